@@ -1,0 +1,21 @@
+//! Compiles `.proto` and `.fbs` schemas into one model, and maps that model onto three formats.
+//!
+//! Programs use this crate through `triwire-dynamic`. Only [`Error`] is a stable interface: the
+//! hidden items are shared among triwire's own crates, which pin this one's exact version.
+
+#![forbid(unsafe_code)]
+
+mod compiler;
+mod diagnostic;
+mod fbs;
+#[doc(hidden)]
+#[allow(missing_docs, reason = "plain data, whose names say most of it")]
+pub mod model;
+mod proto;
+mod source;
+
+#[doc(hidden)]
+pub use compiler::Compiler;
+pub use diagnostic::Error;
+#[doc(hidden)]
+pub use diagnostic::closest;

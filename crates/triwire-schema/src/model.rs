@@ -1,0 +1,389 @@
+//! What a schema says, in terms that serve both languages.
+//!
+//! Names are resolved and inherited features applied, but nothing here is derived for another
+//! format: that is the work of `mapping`.
+
+use std::ops::{Index, IndexMut, RangeInclusive};
+
+pub use crate::source::{SourceId, Sources, Span};
+
+/// Every definition of a set of files and of all that they import, in the order of declaration.
+#[derive(Debug, Default)]
+pub struct Model {
+    /// A file comes after the files that it imports, unless they include each other.
+    pub files: Vec<File>,
+    /// The files that were asked for, as opposed to imported.
+    pub inputs: Vec<FileId>,
+    pub messages: Vec<Message>,
+    pub enums: Vec<Enum>,
+    pub unions: Vec<Union>,
+    pub extensions: Vec<Extension>,
+    pub services: Vec<Service>,
+    /// The text that spans point into.
+    pub sources: Sources,
+}
+
+macro_rules! ids {
+    ($($id:ident => $list:ident: $item:ty,)*) => {$(
+        #[doc = concat!("A position in [`Model::", stringify!($list), "`].")]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $id(pub usize);
+
+        impl Index<$id> for Model {
+            type Output = $item;
+            fn index(&self, id: $id) -> &$item {
+                &self.$list[id.0]
+            }
+        }
+
+        impl IndexMut<$id> for Model {
+            fn index_mut(&mut self, id: $id) -> &mut $item {
+                &mut self.$list[id.0]
+            }
+        }
+    )*};
+}
+
+ids! {
+    FileId => files: File,
+    MessageId => messages: Message,
+    EnumId => enums: Enum,
+    UnionId => unions: Union,
+}
+
+#[derive(Debug)]
+pub struct File {
+    /// The path by which other files import this one.
+    pub name: String,
+    pub syntax: Syntax,
+    /// Empty in a `.fbs`, where each definition has a namespace of its own.
+    pub package: String,
+    pub imports: Vec<Import>,
+    pub root_type: Option<MessageId>,
+    pub file_identifier: Option<[u8; 4]>,
+    pub file_extension: Option<String>,
+    pub options: Vec<Annotation>,
+    pub source: SourceId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Syntax {
+    /// With its edition's number: 998 is proto2, 999 is proto3, 1000 is 2023 and 1001 is 2024.
+    Proto(u32),
+    Fbs,
+}
+
+#[derive(Debug)]
+pub struct Import {
+    pub file: FileId,
+    pub kind: ImportKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ImportKind {
+    Plain,
+    /// Its definitions pass on to the importer's importers, as with every `include`.
+    Public,
+    Weak,
+    OptionsOnly,
+}
+
+/// What every declaration has.
+#[derive(Clone, Debug, Default)]
+pub struct Item {
+    pub name: String,
+    /// The comment above it, without the comment marks.
+    pub docs: String,
+    pub options: Vec<Annotation>,
+    pub deprecated: bool,
+    /// Where its name stands.
+    pub span: Span,
+}
+
+/// Where a type, an extension or a service is declared.
+#[derive(Clone, Debug)]
+pub struct Scope {
+    pub file: FileId,
+    pub parent: Option<MessageId>,
+    /// Package or namespace, enclosing messages and own name, joined by dots.
+    pub full_name: String,
+    pub visibility: Visibility,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Visibility {
+    #[default]
+    Unstated,
+    Local,
+    Export,
+}
+
+/// A message, a group, a table or a struct.
+#[derive(Debug)]
+pub struct Message {
+    pub item: Item,
+    pub scope: Scope,
+    pub form: Form,
+    /// A union is one field: its `_type` companion is implied.
+    pub fields: Vec<Field>,
+    /// Those that the schema declares; a proto3 `optional` makes none.
+    pub oneofs: Vec<Item>,
+    pub extension_ranges: Vec<ExtensionRange>,
+    pub reserved: Reserved,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// A message, a group or a table.
+    Table,
+    Struct {
+        force_align: Option<u8>,
+    },
+    /// Implied by a map field: `key = 1` and `value = 2`.
+    MapEntry,
+    MessageSet,
+}
+
+#[derive(Debug)]
+pub struct ExtensionRange {
+    pub numbers: RangeInclusive<u32>,
+    pub options: Vec<Annotation>,
+}
+
+#[derive(Debug, Default)]
+pub struct Reserved {
+    pub numbers: Vec<RangeInclusive<i64>>,
+    pub names: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub item: Item,
+    /// The field number in a `.proto`. In a `.fbs`, the slot (for a union, that of its value) or
+    /// the position in a struct, from 0.
+    pub id: u32,
+    /// For a repeated field, the type of its elements.
+    pub ty: Type,
+    pub count: Count,
+    pub presence: Presence,
+    /// As declared, already converted to the field's type.
+    pub default: Option<Constant>,
+    /// A position in [`Message::oneofs`].
+    pub oneof: Option<usize>,
+    /// Only when the schema gives one.
+    pub json_name: Option<String>,
+    pub features: Features,
+    pub attributes: Attributes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Scalar(Scalar),
+    String,
+    /// Protobuf's `bytes`. A `[ubyte]` is a repeated [`Scalar::U8`].
+    Bytes,
+    Enum(EnumId),
+    Message(MessageId),
+    Union(UnionId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scalar {
+    Bool,
+    I8,
+    U8,
+    I16,
+    U16,
+    I32,
+    U32,
+    I64,
+    U64,
+    F32,
+    F64,
+}
+
+impl Scalar {
+    /// In bytes.
+    pub fn size(self) -> usize {
+        match self {
+            Self::Bool | Self::I8 | Self::U8 => 1,
+            Self::I16 | Self::U16 => 2,
+            Self::I32 | Self::U32 | Self::F32 => 4,
+            Self::I64 | Self::U64 | Self::F64 => 8,
+        }
+    }
+
+    /// The values of an integer type.
+    pub fn range(self) -> Option<RangeInclusive<i128>> {
+        let values = 1i128 << (8 * self.size());
+        match self {
+            Self::I8 | Self::I16 | Self::I32 | Self::I64 => Some(-values / 2..=values / 2 - 1),
+            Self::U8 | Self::U16 | Self::U32 | Self::U64 => Some(0..=values - 1),
+            Self::Bool | Self::F32 | Self::F64 => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Count {
+    One,
+    /// A repeated field, a map or a vector.
+    Many,
+    /// A fixed array in a struct.
+    Exactly(u16),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presence {
+    /// Absence means the default: a plain proto3 or `.fbs` scalar, a proto3 string, a `repeated`
+    /// field, a member of a struct.
+    Implicit,
+    /// Absence can be told from every value: `optional`, `= null`, a oneof member, a message, and
+    /// a `.fbs` string, vector, table, struct or union.
+    Explicit,
+    /// Also a `.fbs` string that is a `key`.
+    Required,
+}
+
+/// How a `.proto` field is encoded, once syntax, edition and options are applied.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Features {
+    pub integers: IntegerEncoding,
+    pub packed: bool,
+    /// Written as a group.
+    pub delimited: bool,
+    /// A string may hold any bytes, as in proto2.
+    pub lax_utf8: bool,
+    /// Declared `optional` in proto3.
+    pub proto3_optional: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum IntegerEncoding {
+    #[default]
+    Varint,
+    /// `sint32` and `sint64`.
+    ZigZag,
+    /// `fixed32`, `sfixed32`, `fixed64` and `sfixed64`.
+    Fixed,
+}
+
+/// The attributes of a `.fbs` field that bear on its bytes or its JSON.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Attributes {
+    pub key: bool,
+    pub hash: Option<Hash>,
+    pub force_align: Option<u8>,
+    pub nested_flatbuffer: Option<MessageId>,
+    pub flexbuffer: bool,
+    /// Also set by `vector64`.
+    pub offset64: bool,
+    pub vector64: bool,
+}
+
+/// Its width is that of the field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hash {
+    Fnv1,
+    Fnv1a,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Constant {
+    Bool(bool),
+    /// Also the number of an enum value, or a set of bit flags.
+    Integer(i128),
+    /// For a 32-bit field, already rounded to 32 bits.
+    Float(f64),
+    /// A string or bytes.
+    Text(Vec<u8>),
+    EmptyVector,
+}
+
+/// An option or an attribute, as written.
+#[derive(Clone, Debug)]
+pub struct Annotation {
+    /// `(a.b).c` has two parts. An attribute has one.
+    pub name: Vec<NamePart>,
+    pub value: Option<Literal>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NamePart {
+    pub name: String,
+    pub is_extension: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Literal {
+    Identifier(String),
+    Integer(i128),
+    Float(f64),
+    Text(Vec<u8>),
+    List(Vec<Literal>),
+    /// A message in text format.
+    Aggregate(Vec<Annotation>),
+}
+
+#[derive(Debug)]
+pub struct Enum {
+    pub item: Item,
+    pub scope: Scope,
+    /// [`Scalar::I32`] in a `.proto`.
+    pub underlying: Scalar,
+    /// An undeclared number is an unknown field. Never so in a `.fbs`.
+    pub closed: bool,
+    pub bit_flags: bool,
+    pub values: Vec<EnumValue>,
+    pub reserved: Reserved,
+}
+
+#[derive(Debug)]
+pub struct EnumValue {
+    pub item: Item,
+    /// For bit flags the mask, not the bit's position.
+    pub number: i128,
+}
+
+#[derive(Debug)]
+pub struct Union {
+    pub item: Item,
+    pub scope: Scope,
+    /// The type of its tag: [`Scalar::U8`] unless the schema names another.
+    pub underlying: Scalar,
+    /// Without `NONE`.
+    pub members: Vec<UnionMember>,
+}
+
+#[derive(Debug)]
+pub struct UnionMember {
+    /// Named as flatc names it: by its alias, or by its type as written, with `_` for each dot.
+    pub item: Item,
+    pub tag: i128,
+    /// A table, a struct or a string.
+    pub ty: Type,
+}
+
+#[derive(Debug)]
+pub struct Extension {
+    pub scope: Scope,
+    pub extends: MessageId,
+    pub field: Field,
+}
+
+#[derive(Debug)]
+pub struct Service {
+    pub item: Item,
+    pub scope: Scope,
+    pub methods: Vec<Method>,
+}
+
+#[derive(Debug)]
+pub struct Method {
+    pub item: Item,
+    pub request: MessageId,
+    pub response: MessageId,
+    pub client_streams: bool,
+    pub server_streams: bool,
+}
