@@ -1,0 +1,131 @@
+//! Writes a FlatBuffer front to back.
+//!
+//! A table is written first, with gaps for its offsets, and each gap is filled in when the thing
+//! that it points at is begun. Vtables go at the end, the only place where planus can read them all.
+
+use alloc::vec::Vec;
+
+use super::vtables::{Shape, Vtables};
+use crate::output::Output;
+use crate::simd::Isa;
+use crate::window::Window;
+use crate::{Limits, Result};
+
+pub struct Builder<'a> {
+    /// Positions and alignment count from its start, which is that of the size prefix if any.
+    pub out: Output<'a>,
+    vtables: Vtables,
+    /// The union of all alignments so far.
+    alignments: usize,
+    size_prefixed: bool,
+}
+
+impl<'a> Builder<'a> {
+    /// Appends to `vec`, which stays as it was unless [`Builder::finish`] succeeds.
+    #[inline(always)]
+    pub fn new(vec: &'a mut Vec<u8>) -> Self {
+        Self { out: Output::new(vec), vtables: Vtables::new(), alignments: 4, size_prefixed: false }
+    }
+
+    /// Writes the header, and returns the gap for the offset of the root table.
+    #[inline(always)]
+    pub fn start(&mut self, size_prefixed: bool, identifier: Option<[u8; 4]>) -> usize {
+        self.size_prefixed = size_prefixed;
+        self.out.put_first([0; 8], if size_prefixed { 8 } else { 4 });
+        let root = self.out.len() - 4;
+        self.out.put_first(identifier.unwrap_or_default(), if identifier.is_some() { 4 } else { 0 });
+        root
+    }
+
+    /// Pads so that what comes after `header` more bytes is aligned, to at most 32 bytes.
+    #[inline(always)]
+    pub fn align(&mut self, header: usize, alignment: usize) {
+        self.alignments |= alignment;
+        self.out.put_first([0; 32], (self.out.len() + header).wrapping_neg() & (alignment - 1) & 31);
+    }
+
+    /// Points the offset in `gap` at what is written next.
+    #[inline(always)]
+    pub fn link(&mut self, gap: usize) {
+        self.out.patch(gap, ((self.out.len() - gap) as u32).to_le_bytes());
+    }
+
+    /// Begins a table for `gap`. Its fields follow in `out`, from the widest alignment, which is
+    /// `alignment` but at least 4, to the narrowest, so that none needs padding.
+    #[inline(always)]
+    pub fn start_table(&mut self, gap: usize, alignment: usize) -> usize {
+        self.align(4, alignment);
+        self.link(gap);
+        self.out.put([0; 4]);
+        self.out.len() - 4
+    }
+
+    /// Ends the table that began at `table`. If no earlier table had its `shape`, `fields` is asked
+    /// for the slot and the size of each field that was written, in their order.
+    #[inline(always)]
+    pub fn end_table<F>(&mut self, table: usize, shape: Shape, fields: impl FnOnce() -> F)
+    where
+        F: Iterator<Item = (u16, u16)>,
+    {
+        let previous = self.vtables.add_table(table as u32, shape, fields);
+        self.out.patch(table, previous.to_le_bytes());
+    }
+
+    /// For tables of over 64 fields: a number that stands for `shape`, to serve as the `kind` of the
+    /// shape of the next 64.
+    pub fn fold_shape(&mut self, shape: Shape) -> u32 {
+        self.vtables.fold(shape)
+    }
+
+    #[inline(always)]
+    pub fn string<I: Isa>(&mut self, isa: I, gap: usize, text: Window<'_>) {
+        self.start_vector(gap, text.len(), 4);
+        self.out.put_window(isa, text);
+        self.out.put_byte(0);
+    }
+
+    /// Begins a vector for `gap`. Its `len` elements follow in `out`; `alignment` is at least 4.
+    #[inline(always)]
+    pub fn start_vector(&mut self, gap: usize, len: usize, alignment: usize) {
+        self.align(4, alignment);
+        self.link(gap);
+        self.out.put((len as u32).to_le_bytes());
+    }
+
+    /// As [`Builder::start_vector`], for `vector64`.
+    pub fn start_vector64(&mut self, gap: usize, len: usize, alignment: usize) {
+        self.align(8, alignment.max(8));
+        self.link(gap);
+        self.out.put((len as u64).to_le_bytes());
+    }
+
+    /// Leaves `count` gaps for offsets, and returns the first.
+    #[inline(always)]
+    pub fn gaps(&mut self, count: usize) -> usize {
+        let first = self.out.len();
+        if count <= 16 {
+            self.out.put_first([0; 64], 4 * count);
+        } else {
+            self.out.put_zeros(4 * count);
+        }
+        first
+    }
+
+    /// Adds the vtables, and appends the buffer to the vector. Its size is a multiple of its widest
+    /// alignment, so that the next buffer of a stream is aligned too.
+    #[inline(always)]
+    pub fn finish(&mut self, limits: &Limits) -> Result<()> {
+        // Positions were cut to 32 bits, so none may be followed in a buffer that is too large.
+        let prefix = if self.size_prefixed { 4 } else { 0 };
+        limits.check_size(self.out.len() - prefix)?;
+        self.align(0, 2);
+        self.vtables.write(&mut self.out);
+        self.align(0, 1 << self.alignments.ilog2());
+        let size = limits.check_size(self.out.len() - prefix)?;
+        if self.size_prefixed {
+            self.out.patch(0, size.to_le_bytes());
+        }
+        self.out.commit();
+        Ok(())
+    }
+}

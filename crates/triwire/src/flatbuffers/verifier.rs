@@ -1,0 +1,95 @@
+//! Walks an untrusted buffer: the reader's checks, with UTF-8, and one budget against sharing.
+
+use core::ops::Range;
+
+use super::{Reader, Table, Vector};
+use crate::simd::Isa;
+use crate::window::Window;
+use crate::{Error, Excerpt, Limits, Result};
+
+pub struct Verifier<'a> {
+    pub reader: Reader<'a>,
+    limits: &'a Limits,
+    /// The bytes that may still be visited. Shared data is charged at every visit.
+    budget: u64,
+}
+
+impl<'a> Verifier<'a> {
+    /// For the FlatBuffer in the first `len` bytes of `buffer`.
+    #[inline(always)]
+    pub fn new(buffer: &'a [u8], len: u32, limits: &'a Limits) -> Self {
+        Self { reader: Reader::new(buffer, len), limits, budget: limits.budget(len) }
+    }
+
+    /// Where the root table lies, if its offset is at `at`: 4 after a size prefix, or else 0.
+    ///
+    /// A buffer may lack the identifier, as those of the official builders do unless they are asked
+    /// for it. Text in its place that is another identifier is an error.
+    #[inline(always)]
+    pub fn root(&self, at: u32, identifier: Option<[u8; 4]>) -> Result<u32> {
+        if self.reader.range(at, 12, "").is_err() {
+            return Err(Error::malformed(
+                at,
+                "the input is too short for a FlatBuffer, which has at least 12 bytes",
+            ));
+        }
+        if let Some(expected) = identifier {
+            let found = self.reader.bytes(at + 4)?;
+            if found != expected && found.iter().all(|byte| (b' '..=b'~').contains(byte)) {
+                return Err(wrong_identifier(at + 4, found, expected));
+            }
+        }
+        self.reader.follow(at)
+    }
+
+    /// The table at `at`, if `levels` allows one more.
+    #[inline(always)]
+    pub fn table(&mut self, at: u32, levels: u32) -> Result<Table<'a>> {
+        if levels == 0 {
+            return Err(self.limits.too_many_tables().at(at));
+        }
+        let table = self.reader.table(at)?;
+        // A slot costs the work of a test. Charging less than its two bytes leaves room for a
+        // wide, sparse table, whose long vtable is rightly shared.
+        self.charge(at, 8 + table.slots() as u64 / 2)?;
+        Ok(table)
+    }
+
+    #[inline(always)]
+    pub fn vector(&mut self, at: u32, size: u32) -> Result<Vector> {
+        let vector = self.reader.vector(at, size)?;
+        self.charge(at, 4 + u64::from(vector.len) * u64::from(size))?;
+        Ok(vector)
+    }
+
+    pub fn vector64(&mut self, at: u32, size: u32) -> Result<Vector> {
+        let vector = self.reader.vector64(at, size)?;
+        self.charge(at, 8 + u64::from(vector.len) * u64::from(size))?;
+        Ok(vector)
+    }
+
+    /// The bytes of the string at `at`, which are valid UTF-8.
+    #[inline(always)]
+    pub fn string<I: Isa>(&mut self, isa: I, at: u32) -> Result<Range<u32>> {
+        let range = self.reader.string(at)?;
+        let text = Window::new(self.reader.buffer(), range.clone());
+        self.charge(at, 4 + text.len() as u64)?;
+        if text.is_utf8(isa) { Ok(range) } else { Err(Error::not_utf8(range.start, text.bytes())) }
+    }
+
+    /// Counts `bytes` of work that the data at `at` causes.
+    #[inline(always)]
+    pub fn charge(&mut self, at: u32, bytes: u64) -> Result<()> {
+        self.budget = self.budget.checked_sub(bytes).ok_or_else(|| self.limits.too_much_work().at(at))?;
+        Ok(())
+    }
+}
+
+#[cold]
+fn wrong_identifier(at: u32, found: [u8; 4], expected: [u8; 4]) -> Error {
+    let (found, expected) = (Excerpt(&found), Excerpt(&expected));
+    Error::malformed(
+        at,
+        format_args!("the file identifier is \"{found}\", but the schema's is \"{expected}\""),
+    )
+}

@@ -1,0 +1,63 @@
+//! JSON text: strict, and in the relaxed dialect that flatc reads.
+
+mod literal;
+mod number;
+mod reader;
+mod string;
+mod writer;
+
+pub(crate) use literal::split_digits;
+pub use literal::{parse_float, parse_integer};
+pub use number::Float;
+pub use reader::Reader;
+pub use string::{Text, decode_base64};
+pub use writer::Writer;
+
+use crate::simd::BLOCK;
+use crate::window::low_bits;
+
+/// How a message is spelled in JSON. Any style serves any schema.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum JsonStyle {
+    /// ProtoJSON: lowerCamel names, 64-bit integers as strings, bytes as Base64.
+    Proto,
+    /// The dialect of flatc: bytes as arrays of numbers, and `x_type` beside a union `x`. Reading
+    /// also takes comments, bare keys and trailing commas.
+    Flatc,
+    /// What a person would write: the schema's own names, and every integer as a number.
+    Plain,
+}
+
+pub(crate) const POWERS_OF_TEN: [u64; 20] = {
+    let (mut powers, mut exponent) = ([1; 20], 1);
+    while exponent < 20 {
+        powers[exponent] = powers[exponent - 1] * 10;
+        exponent += 1;
+    }
+    powers
+};
+
+/// Short text that is known ahead of time, such as `,"name":`. It is written with one store, and
+/// recognised with one comparison.
+#[derive(Clone, Copy, Debug)]
+pub struct Fragment {
+    bytes: [u8; BLOCK],
+    len: u32,
+    mask: u32,
+}
+
+impl Fragment {
+    /// Writes nothing, and matches no JSON.
+    pub const NONE: Self = Self { bytes: [0xff; BLOCK], len: 0, mask: u32::MAX };
+
+    /// `None` if the text is too long.
+    pub const fn new(text: &[u8]) -> Option<Self> {
+        if text.len() > BLOCK {
+            return None;
+        }
+        let mut bytes = [0; BLOCK];
+        bytes.split_at_mut(text.len()).0.copy_from_slice(text);
+        Some(Self { bytes, len: text.len() as u32, mask: low_bits(text.len()) })
+    }
+}

@@ -1,0 +1,326 @@
+//! The structure of JSON text: space, punctuation, keys and words.
+
+use alloc::borrow::Cow;
+use alloc::format;
+use alloc::vec::Vec;
+
+use super::{Fragment, Text};
+use crate::simd::{Baseline, Isa};
+use crate::window::{Window, chunk};
+use crate::{Error, Excerpt, Limits, Result};
+
+/// A position in JSON text, which is valid UTF-8.
+#[derive(Clone, Copy)]
+pub struct Reader<'a> {
+    /// The text and any number of zeros. A zero is wrong everywhere, so every scan stops there.
+    pub(super) buffer: &'a [u8],
+    pub(super) at: u32,
+    pub(super) len: u32,
+    /// Whether this is flatc's dialect.
+    pub(super) relaxed: bool,
+}
+
+/// The bytes that a number, a keyword or a bare name is made of.
+pub(super) static IS_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'+' | b'-');
+        byte += 1;
+    }
+    table
+};
+
+impl<'a> Reader<'a> {
+    /// For the first `len` bytes of `buffer`. Any others must be zero, and make reading faster.
+    #[inline(always)]
+    pub fn new<I: Isa>(isa: I, buffer: &'a [u8], len: u32, relaxed: bool) -> Result<Self> {
+        let text = &buffer[..len as usize];
+        if !isa.is_utf8(text) {
+            return Err(Error::not_utf8(0, text));
+        }
+        Ok(Self { buffer, at: if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 }, len, relaxed })
+    }
+
+    #[inline(always)]
+    pub fn buffer(&self) -> &'a [u8] {
+        self.buffer
+    }
+
+    #[inline(always)]
+    pub fn position(&self) -> u32 {
+        self.at
+    }
+
+    /// Goes back, or on, to a position that this reader gave.
+    #[inline(always)]
+    pub fn seek(&mut self, position: u32) {
+        self.at = position;
+    }
+
+    #[inline(always)]
+    pub(super) fn byte(&self, at: u32) -> u8 {
+        self.buffer.get(at as usize).copied().unwrap_or(0)
+    }
+
+    /// Passes over space, and returns the next byte without taking it. At the end that is 0.
+    #[inline(always)]
+    pub fn peek(&mut self) -> u8 {
+        let byte = self.byte(self.at);
+        if byte > b' ' && byte != b'/' {
+            return byte;
+        }
+        self.at = skip_space(self.buffer, self.at, self.relaxed);
+        self.byte(self.at)
+    }
+
+    #[inline(always)]
+    pub fn eat(&mut self, byte: u8) -> bool {
+        let found = self.peek() == byte;
+        if found {
+            self.at += 1;
+        }
+        found
+    }
+
+    /// Takes `separator` and the rest of `key`, which is `,"name":`, if exactly these come next.
+    #[inline(always)]
+    pub fn eat_key<I: Isa>(&mut self, isa: I, separator: u8, key: &Fragment) -> bool {
+        let same = isa.equal(self.block(isa, self.at), isa.load(&key.bytes));
+        let found = !(same | 1) & key.mask == 0 && self.byte(self.at) == separator;
+        if found {
+            self.at += key.len;
+        }
+        found
+    }
+
+    #[inline(always)]
+    pub(super) fn block<I: Isa>(&self, isa: I, at: u32) -> I::Block {
+        match chunk(self.buffer, at) {
+            Some(block) => isa.load(block),
+            None => isa.load_short(self.buffer.get(at as usize..).unwrap_or_default()),
+        }
+    }
+
+    /// Takes `separator`, which is `{` at first and `,` later, and says whether a member follows.
+    /// If none does, it has taken the `}`.
+    #[inline(always)]
+    pub fn next_member(&mut self, separator: u8) -> Result<bool> {
+        self.next(separator, b'}')
+    }
+
+    /// As [`Reader::next_member`], with `[` and `]`.
+    #[inline(always)]
+    pub fn next_element(&mut self, separator: u8) -> Result<bool> {
+        self.next(separator, b']')
+    }
+
+    #[inline(always)]
+    fn next(&mut self, separator: u8, close: u8) -> Result<bool> {
+        let byte = self.peek();
+        if byte == separator {
+            self.at += 1;
+            if self.peek() != close {
+                return Ok(true);
+            }
+            if separator == b',' && !self.relaxed {
+                return Err(Error::malformed(self.at, "JSON allows no comma after the last item"));
+            }
+        } else if byte != close || separator != b',' {
+            return Err(self.bad_separator(separator, close));
+        }
+        self.at += 1;
+        Ok(false)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn bad_separator(self, separator: u8, close: u8) -> Error {
+        match separator {
+            b'{' => self.wrong_type("an object"),
+            b'[' => self.wrong_type("an array"),
+            _ => self.unexpected(&format!("`,` or `{}`", close as char)),
+        }
+    }
+
+    /// A member's name, with the colon after it.
+    #[inline(always)]
+    pub fn key<I: Isa>(&mut self, isa: I, unescaped: &mut Vec<u8>) -> Result<Text> {
+        let name = match self.peek() {
+            b'"' => self.string(isa, unescaped)?,
+            b'\'' if self.relaxed => self.string(isa, unescaped)?,
+            byte if self.relaxed && IS_WORD[usize::from(byte)] => self.word(),
+            _ => return Err(self.unexpected("a key in double quotes")),
+        };
+        if self.eat(b':') { Ok(name) } else { Err(self.unexpected("`:`")) }
+    }
+
+    #[inline(always)]
+    pub fn eat_null(&mut self) -> bool {
+        self.peek() == b'n' && self.eat_word(b"null")
+    }
+
+    #[inline(always)]
+    pub fn bool(&mut self) -> Result<bool> {
+        self.peek();
+        if self.eat_word(b"true") {
+            Ok(true)
+        } else if self.eat_word(b"false") {
+            Ok(false)
+        } else {
+            self.unusual_bool()
+        }
+    }
+
+    #[cold]
+    fn unusual_bool(&mut self) -> Result<bool> {
+        let start = *self;
+        let value = self.relaxed.then(|| match &*self.scalar_text("true or false").ok()? {
+            b"true" => Some(true),
+            b"false" => Some(false),
+            number => super::parse_integer(number, true).filter(|n| (0..256).contains(n)).map(|n| n != 0),
+        });
+        value.flatten().ok_or_else(|| start.wrong_type("true or false"))
+    }
+
+    #[inline(always)]
+    fn eat_word<const N: usize>(&mut self, word: &[u8; N]) -> bool {
+        let found =
+            chunk(self.buffer, self.at) == Some(word) && !IS_WORD[usize::from(self.byte(self.at + N as u32))];
+        if found {
+            self.at += N as u32;
+        }
+        found
+    }
+
+    /// Takes a number, a keyword or a bare name. It is empty if none comes next.
+    pub fn word(&mut self) -> Text {
+        let start = self.at;
+        while IS_WORD[usize::from(self.byte(self.at))] {
+            self.at += 1;
+        }
+        Text::Verbatim(start..self.at)
+    }
+
+    /// The text of a word, or of a string that stands in for one.
+    pub fn scalar_text(&mut self, expected: &str) -> Result<Cow<'a, [u8]>> {
+        let mut unescaped = Vec::new();
+        let text = match self.peek() {
+            b'"' | b'\'' => self.string(Baseline, &mut unescaped)?,
+            byte if IS_WORD[usize::from(byte)] => self.word(),
+            _ => return Err(self.wrong_type(expected)),
+        };
+        Ok(match text {
+            Text::Verbatim(range) => Cow::Borrowed(Window::new(self.buffer, range).bytes()),
+            Text::Unescaped(_) => Cow::Owned(unescaped),
+        })
+    }
+
+    /// Passes over one value of any type, in which objects and arrays may nest `levels` deep.
+    pub fn skip_value(&mut self, levels: u32, limits: &Limits) -> Result<()> {
+        match self.peek() {
+            b'{' | b'[' if levels == 0 => Err(limits.too_deep().at(self.at)),
+            open @ (b'{' | b'[') => {
+                let mut separator = open;
+                while self.next(separator, open + 2)? {
+                    if open == b'{' {
+                        self.key(Baseline, &mut Vec::new())?;
+                    }
+                    self.skip_value(levels - 1, limits)?;
+                    separator = b',';
+                }
+                Ok(())
+            }
+            b'"' | b'\'' => self.string(Baseline, &mut Vec::new()).map(drop),
+            _ if self.starts_value() => {
+                self.word();
+                Ok(())
+            }
+            _ => Err(self.unexpected("a value")),
+        }
+    }
+
+    /// Checks that nothing but space is left.
+    #[inline(always)]
+    pub fn end(&mut self) -> Result<()> {
+        if self.at < self.len {
+            self.peek();
+        }
+        if self.at >= self.len {
+            Ok(())
+        } else {
+            Err(self.unexpected("the end of the text after one message"))
+        }
+    }
+
+    fn next_word(mut self) -> &'a [u8] {
+        self.word().window(self.buffer, &[]).bytes()
+    }
+
+    fn starts_value(self) -> bool {
+        match self.next_word() {
+            b"" => matches!(self.byte(self.at), b'{' | b'[' | b'"'),
+            b"true" | b"false" | b"null" => true,
+            word => self.relaxed || super::literal::is_json_number(word),
+        }
+    }
+
+    /// The error for a value, or for something else, where a value of another type belongs.
+    #[cold]
+    #[inline(never)]
+    pub fn wrong_type(self, expected: &str) -> Error {
+        if !self.starts_value() {
+            return self.unexpected(expected);
+        }
+        Error::invalid(format_args!("expected {expected}, found {}", self.describe())).at(self.at)
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub fn unexpected(self, expected: &str) -> Error {
+        Error::malformed(
+            self.at.min(self.len),
+            format_args!("expected {expected}, found {}", self.describe()),
+        )
+    }
+
+    fn describe(mut self) -> Cow<'static, str> {
+        let rest = self.buffer.get(self.at as usize..self.len as usize).unwrap_or_default();
+        match (rest, self.next_word()) {
+            ([], _) => "the end of the text: it may be truncated".into(),
+            ([b'{', ..], _) => "an object".into(),
+            ([b'[', ..], _) => "an array".into(),
+            ([b'/', b'*', ..], _) if self.relaxed => "a comment that does not end".into(),
+            ([b'/', b'/' | b'*', ..], _) => "a comment, which only the flatc style allows".into(),
+            ([b'"', ..], _) => match self.scalar_text("") {
+                Ok(text) => format!("the string \"{}\"", Excerpt(&text)).into(),
+                Err(_) => "a string".into(),
+            },
+            ([_, tail @ ..], []) => {
+                let len = 1 + tail.iter().take_while(|&&byte| byte & 0xc0 == 0x80).count();
+                format!("`{}`", Excerpt(&rest[..len])).into()
+            }
+            (_, word) => format!("`{}`", Excerpt(word)).into(),
+        }
+    }
+}
+
+#[inline(never)]
+fn skip_space(buffer: &[u8], mut at: u32, comments: bool) -> u32 {
+    loop {
+        at += match buffer.get(at as usize..).unwrap_or_default() {
+            // Indentation goes eight bytes at a time.
+            [b' ' | b'\t' | b'\n' | b'\r', rest @ ..] => {
+                let next = rest.first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes));
+                1 + (next ^ 0x2020_2020_2020_2020).trailing_zeros() / 8
+            }
+            [b'/', b'/', rest @ ..] if comments => {
+                2 + rest.iter().take_while(|byte| !matches!(byte, b'\n' | b'\r' | 0)).count() as u32
+            }
+            [b'/', b'*', rest @ ..] if comments => match rest.windows(2).position(|pair| pair == b"*/") {
+                Some(len) => 4 + len as u32,
+                None => return at,
+            },
+            _ => return at,
+        };
+    }
+}

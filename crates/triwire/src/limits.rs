@@ -1,0 +1,123 @@
+//! How much a message may demand of the program that reads it.
+
+use crate::{Error, ErrorKind, Result};
+
+/// Bounds on nesting, size and work. The defaults are above what real files need.
+///
+/// Writers keep to the bounds on nesting and size too, so what is written can be read back.
+///
+/// ```
+/// let limits = triwire::Limits::new().max_depth(200).max_size(1 << 20);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    depth: u32,
+    table_depth: u32,
+    size: u32,
+    expansion: u32,
+}
+
+/// Neither Protobuf nor FlatBuffers can frame more.
+const LARGEST_MESSAGE: u32 = i32::MAX as u32;
+
+/// The work that even the smallest message may cause, for each unit of expansion.
+const ALLOWANCE: u64 = 256 << 10;
+
+impl Limits {
+    /// The default limits.
+    pub const fn new() -> Self {
+        Self { depth: 100, table_depth: 64, size: LARGEST_MESSAGE, expansion: 64 }
+    }
+
+    /// How many messages may nest below the root in Protobuf and JSON. The default is 100.
+    ///
+    /// Codecs recurse: allow 2 KiB of stack for each level in an optimised build.
+    pub const fn max_depth(self, levels: u32) -> Self {
+        Self { depth: levels, ..self }
+    }
+
+    /// How many tables may nest in a FlatBuffer, the root included. The default is 64.
+    ///
+    /// Codecs recurse: allow 2 KiB of stack for each level in an optimised build.
+    pub const fn max_table_depth(self, tables: u32) -> Self {
+        Self { table_depth: tables, ..self }
+    }
+
+    /// The size of one message. The default is the most that the formats allow: under 2 GiB.
+    pub const fn max_size(self, bytes: usize) -> Self {
+        Self { size: if bytes < LARGEST_MESSAGE as usize { bytes as u32 } else { LARGEST_MESSAGE }, ..self }
+    }
+
+    /// The memory that reading a message may take, and the bytes that it may visit, as a multiple
+    /// of its size plus 256 KiB. The default is 64.
+    ///
+    /// It stops FlatBuffers that share one table many times over, and floods of empty messages.
+    pub const fn max_expansion(self, factor: u32) -> Self {
+        Self { expansion: factor, ..self }
+    }
+}
+
+#[doc(hidden)]
+impl Limits {
+    /// The levels of messages, the root included.
+    #[inline]
+    pub fn levels(&self) -> u32 {
+        self.depth.saturating_add(1)
+    }
+
+    #[inline]
+    pub fn table_levels(&self) -> u32 {
+        self.table_depth
+    }
+
+    /// The bytes of memory or of reading that a message of `size` bytes may cause.
+    #[inline]
+    pub fn budget(&self, size: u32) -> u64 {
+        u64::from(self.expansion).saturating_mul(u64::from(size) + ALLOWANCE)
+    }
+
+    #[inline]
+    pub fn check_size(&self, size: usize) -> Result<u32> {
+        if size <= self.size as usize { Ok(size as u32) } else { Err(self.too_large()) }
+    }
+
+    #[cold]
+    pub fn too_large(&self) -> Error {
+        Error::new(
+            ErrorKind::SizeLimit,
+            format_args!("the message is over the size limit of {} bytes", self.size),
+        )
+    }
+
+    #[cold]
+    pub fn too_deep(&self) -> Error {
+        Error::new(
+            ErrorKind::DepthLimit,
+            format_args!("messages nest deeper than the limit of {}", self.depth),
+        )
+    }
+
+    #[cold]
+    pub fn too_many_tables(&self) -> Error {
+        let limit = self.table_depth;
+        Error::new(
+            ErrorKind::DepthLimit,
+            format_args!("FlatBuffers tables nest deeper than the limit of {limit}"),
+        )
+    }
+
+    #[cold]
+    pub fn too_much_work(&self) -> Error {
+        let limit = self.expansion;
+        Error::new(
+            ErrorKind::ExpansionLimit,
+            format_args!("the message expands past the limit of {limit} times its size"),
+        )
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self::new()
+    }
+}

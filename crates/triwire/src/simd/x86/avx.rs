@@ -1,0 +1,149 @@
+//! The kernels in AVX2 and BMI2. AVX-512 adds masked loads, which take a short slice in one step.
+
+use core::arch::x86_64::*;
+use core::mem::transmute;
+
+use super::{Sse2, utf8};
+use crate::simd::{BLOCK, Isa, portable};
+use crate::window::low_bits;
+
+/// Proof that the processor has AVX2, BMI1, BMI2, LZCNT and POPCNT, and with `MASKS` also AVX-512
+/// F, BW and VL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Avx<const MASKS: bool>(());
+
+pub type Avx2 = Avx<false>;
+pub type Avx512 = Avx<true>;
+
+const SEPTETS: u64 = 0x7f7f_7f7f_7f7f_7f7f;
+
+impl<const MASKS: bool> Avx<MASKS> {
+    /// # Safety
+    /// The processor and the operating system must support all that the type stands for.
+    pub(super) unsafe fn assume() -> Self {
+        Self(())
+    }
+}
+
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+#[inline]
+fn with_avx2<S, A, B, C, R>(state: &mut S, a: A, b: B, c: C, body: impl FnOnce(&mut S, A, B, C) -> R) -> R {
+    body(state, a, b, c)
+}
+
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512bw,avx512vl")]
+#[inline]
+fn with_avx512<S, A, B, C, R>(state: &mut S, a: A, b: B, c: C, body: impl FnOnce(&mut S, A, B, C) -> R) -> R {
+    body(state, a, b, c)
+}
+
+impl<const MASKS: bool> Isa for Avx<MASKS> {
+    type Block = __m256i;
+
+    #[inline(always)]
+    fn call<S, A, B, C, R>(
+        self,
+        state: &mut S,
+        a: A,
+        b: B,
+        c: C,
+        body: impl FnOnce(&mut S, A, B, C) -> R,
+    ) -> R {
+        // SAFETY: `self` proves the features.
+        unsafe { if MASKS { with_avx512(state, a, b, c, body) } else { with_avx2(state, a, b, c, body) } }
+    }
+
+    #[inline(always)]
+    fn load(self, bytes: &[u8; BLOCK]) -> __m256i {
+        // SAFETY: `self` proves AVX2, and the array is as large as the load.
+        unsafe { _mm256_loadu_si256(bytes.as_ptr().cast()) }
+    }
+
+    #[inline(always)]
+    fn to_bytes(self, block: __m256i) -> [u8; BLOCK] {
+        // SAFETY: both types are 32 bytes, and take any bits.
+        unsafe { transmute(block) }
+    }
+
+    #[inline(always)]
+    fn load_short(self, bytes: &[u8]) -> __m256i {
+        if !MASKS {
+            return self.load(&portable::pad(bytes));
+        }
+        // SAFETY: `self` proves AVX-512, and the mask covers only bytes of the slice.
+        unsafe { _mm256_maskz_loadu_epi8(low_bits(bytes.len().min(BLOCK)), bytes.as_ptr().cast()) }
+    }
+
+    #[inline(always)]
+    fn high_bits(self, block: __m256i) -> u32 {
+        // SAFETY: `self` proves AVX2.
+        unsafe { _mm256_movemask_epi8(block) as u32 }
+    }
+
+    #[inline(always)]
+    fn equal(self, a: __m256i, b: __m256i) -> u32 {
+        // SAFETY: `self` proves AVX2.
+        self.high_bits(unsafe { _mm256_cmpeq_epi8(a, b) })
+    }
+
+    #[inline(always)]
+    fn json_specials(self, block: __m256i) -> u32 {
+        // Flipping bit 1 moves the quote to 0x20, next to the controls, and keeps those below it.
+        // SAFETY: `self` proves AVX2.
+        self.high_bits(unsafe {
+            let flipped = _mm256_xor_si256(block, _mm256_set1_epi8(2));
+            let low = _mm256_cmpeq_epi8(_mm256_min_epu8(flipped, _mm256_set1_epi8(0x20)), flipped);
+            _mm256_or_si256(low, _mm256_cmpeq_epi8(block, _mm256_set1_epi8(b'\\' as i8)))
+        })
+    }
+
+    #[inline(always)]
+    fn is_short_utf8(self, block: __m256i, len: usize) -> bool {
+        // SAFETY: `self` proves AVX2.
+        unsafe { utf8::is_valid_prefix(block, len) }
+    }
+
+    #[inline(always)]
+    fn is_utf8(self, bytes: &[u8]) -> bool {
+        // SAFETY: `self` proves AVX2.
+        unsafe { utf8::is_valid(bytes) }
+    }
+
+    #[inline(always)]
+    fn join_septets(self, word: u64) -> u64 {
+        // SAFETY: `self` proves BMI2.
+        unsafe { _pext_u64(word, SEPTETS) }
+    }
+
+    #[inline(always)]
+    fn spread_septets(self, value: u64) -> u64 {
+        // SAFETY: `self` proves BMI2.
+        unsafe { _pdep_u64(value, SEPTETS) }
+    }
+
+    #[inline(always)]
+    fn parse_digits(self, text: &[u8; 16]) -> (u64, u32) {
+        // Sixteen bytes from position `count` move that many digits to the end, after zeros.
+        static RIGHT_ALIGN: [u8; 32] = *b"\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\
+                                          \x00\x01\x02\x03\x04\x05\x06\x07\x08\x09\x0a\x0b\x0c\x0d\x0e\x0f";
+        // SAFETY: `self` proves AVX2. `text` is as large as its load, and `count` is at most 16,
+        // since the mask has 16 bits, so the second load ends within the table.
+        unsafe {
+            let digits = _mm_xor_si128(_mm_loadu_si128(text.as_ptr().cast()), _mm_set1_epi8(0x30));
+            let others = _mm_movemask_epi8(_mm_adds_epu8(digits, _mm_set1_epi8(i8::MAX - 9))) as u32;
+            let count = (others | 1 << 16).trailing_zeros();
+            let digits =
+                _mm_shuffle_epi8(digits, _mm_loadu_si128(RIGHT_ALIGN.as_ptr().add(count as usize).cast()));
+            let pairs = _mm_maddubs_epi16(digits, _mm_set1_epi16(0x010a));
+            let quads = _mm_madd_epi16(pairs, _mm_set1_epi32(0x0001_0064));
+            let octets = _mm_madd_epi16(_mm_packus_epi32(quads, quads), _mm_set1_epi32(0x0001_2710));
+            let octets = _mm_cvtsi128_si64(octets) as u64;
+            ((octets & 0xffff_ffff) * 100_000_000 + (octets >> 32), count)
+        }
+    }
+
+    #[inline(always)]
+    fn print_digits(self, value: u64) -> ([u8; 16], u32) {
+        Sse2.print_digits(value)
+    }
+}

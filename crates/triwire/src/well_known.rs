@@ -1,0 +1,127 @@
+//! The text that stands for a Timestamp, a Duration or a FieldMask's path in JSON.
+
+use alloc::format;
+use alloc::string::String;
+use core::ops::RangeInclusive;
+
+use crate::json::split_digits;
+
+/// From 0001-01-01T00:00:00Z to 9999-12-31T23:59:59Z.
+const TIMESTAMPS: RangeInclusive<i64> = -62_135_596_800..=253_402_300_799;
+/// Ten thousand years.
+const LONGEST_DURATION: u64 = 315_576_000_000;
+const BILLION: u32 = 1_000_000_000;
+const DAY: i64 = 86_400;
+/// The calendar repeats every 400 years. Years here start in March, so that a leap day comes last.
+const DAYS_IN_ERA: i64 = 146_097;
+const MARCH_OF_YEAR_0: i64 = -719_468;
+
+/// `None` if it is out of range.
+pub fn format_timestamp(seconds: i64, nanos: i32) -> Option<String> {
+    let nanos =
+        u32::try_from(nanos).ok().filter(|&nanos| nanos < BILLION && TIMESTAMPS.contains(&seconds))?;
+    let ((year, month, day), time) = (date(seconds.div_euclid(DAY)), seconds.rem_euclid(DAY));
+    let (hour, minute, second) = (time / 3600, time / 60 % 60, time % 60);
+    Some(format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}{}Z", fraction(nanos)))
+}
+
+/// RFC 3339, with upper-case letters.
+pub fn parse_timestamp(text: &[u8]) -> Option<(i64, i32)> {
+    let (head, rest) = text.split_at_checked(19)?;
+    let [year, month, day, hour, minute, second] = fields(head, b"dddd-dd-ddTdd:dd:dd")?;
+    let (nanos, zone) = split_nanos(rest)?;
+    let ahead = match zone {
+        b"Z" => 0,
+        [sign @ (b'+' | b'-'), zone @ ..] => {
+            let [hours @ ..24, minutes @ ..60] = fields(zone, b"dd:dd")? else { return None };
+            (hours * 3600 + minutes * 60) * if *sign == b'+' { 1 } else { -1 }
+        }
+        _ => return None,
+    };
+    let days = days_since_1970(year, month, day);
+    let seconds = days * DAY + hour * 3600 + minute * 60 + second - ahead;
+    let exists = date(days) == (year, month, day) && hour < 24 && minute < 60 && second < 60;
+    (exists && TIMESTAMPS.contains(&seconds)).then_some((seconds, nanos))
+}
+
+/// `None` if it is out of range, or if its parts differ in sign.
+pub fn format_duration(seconds: i64, nanos: i32) -> Option<String> {
+    let in_range = seconds.unsigned_abs() <= LONGEST_DURATION && nanos.unsigned_abs() < BILLION;
+    let sign = if seconds < 0 || nanos < 0 { "-" } else { "" };
+    (in_range && seconds.signum() * i64::from(nanos.signum()) >= 0)
+        .then(|| format!("{sign}{}{}s", seconds.abs(), fraction(nanos.unsigned_abs())))
+}
+
+pub fn parse_duration(text: &[u8]) -> Option<(i64, i32)> {
+    let (sign, text) = text.strip_prefix(b"-").map_or((1, text), |text| (-1, text));
+    let (digits, rest) = split_digits(text);
+    let (nanos, b"s") = split_nanos(rest)? else { return None };
+    let seconds = number(digits).filter(|&seconds| seconds as u64 <= LONGEST_DURATION)?;
+    Some((seconds * i64::from(sign), nanos * sign))
+}
+
+/// A path in lowerCamel. `None` if it would not read back the same.
+pub fn format_path(path: &str) -> Option<String> {
+    let mut words = path.split('_');
+    let mut camel = String::from(words.next()?);
+    for word in words {
+        let (first, rest) = word.split_at_checked(1)?;
+        camel += &(first.to_ascii_uppercase() + rest);
+    }
+    (!path.contains(',') && parse_path(&camel)? == path).then_some(camel)
+}
+
+pub fn parse_path(camel: &str) -> Option<String> {
+    let snake = |letter: char| {
+        letter.is_ascii_uppercase().then_some('_').into_iter().chain([letter.to_ascii_lowercase()])
+    };
+    (!camel.contains('_')).then(|| camel.chars().flat_map(snake).collect())
+}
+
+fn fraction(nanos: u32) -> String {
+    match nanos {
+        0 => String::new(),
+        _ if nanos.is_multiple_of(1_000_000) => format!(".{:03}", nanos / 1_000_000),
+        _ if nanos.is_multiple_of(1000) => format!(".{:06}", nanos / 1000),
+        _ => format!(".{nanos:09}"),
+    }
+}
+
+fn split_nanos(text: &[u8]) -> Option<(i32, &[u8])> {
+    let Some(text) = text.strip_prefix(b".") else { return Some((0, text)) };
+    let (digits, rest) = split_digits(text);
+    let missing = 9usize.checked_sub(digits.len())?;
+    Some((number(digits)? as i32 * 10i32.pow(missing as u32), rest))
+}
+
+fn number(digits: &[u8]) -> Option<i64> {
+    core::str::from_utf8(digits).ok()?.parse().ok()
+}
+
+/// The numbers in `text`, which has a digit for each `d` of `pattern` and is otherwise the same.
+fn fields<const N: usize>(text: &[u8], pattern: &[u8]) -> Option<[i64; N]> {
+    let fits =
+        |(&byte, &wanted): (&u8, &u8)| if wanted == b'd' { byte.is_ascii_digit() } else { byte == wanted };
+    let mut numbers = text.split(|byte| !byte.is_ascii_digit()).filter_map(number);
+    let valid = text.len() == pattern.len() && text.iter().zip(pattern).all(fits);
+    valid.then(|| core::array::from_fn(|_| numbers.next().unwrap_or(0)))
+}
+
+fn days_since_1970(year: i64, month: i64, day: i64) -> i64 {
+    let (year, month) = if month > 2 { (year, month - 3) } else { (year - 1, month + 9) };
+    MARCH_OF_YEAR_0 + days_before(year) + (153 * month + 2) / 5 + day - 1
+}
+
+fn days_before(year: i64) -> i64 {
+    365 * year + year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400)
+}
+
+fn date(days_since_1970: i64) -> (i64, i64, i64) {
+    let days = days_since_1970 - MARCH_OF_YEAR_0;
+    let estimate = ((days + 2) * 400).div_euclid(DAYS_IN_ERA);
+    let year = estimate - i64::from(days_before(estimate) > days);
+    let in_year = days - days_before(year);
+    let month = (5 * in_year + 2) / 153;
+    let day = in_year - (153 * month + 2) / 5 + 1;
+    if month < 10 { (year, month + 3, day) } else { (year + 1, month - 9, day) }
+}
