@@ -134,3 +134,29 @@ impl Sizes<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Compiler;
+
+    fn layouts(schema: &str) -> Vec<Option<StructLayout>> {
+        struct_layouts(&Compiler::default().compile_text("test.fbs", schema.as_bytes()).unwrap())
+    }
+
+    fn layout(size: u32, align: u32, offsets: &[u32]) -> Option<StructLayout> {
+        Some(StructLayout { size, align, offsets: offsets.to_vec() })
+    }
+
+    #[test]
+    fn structs_are_padded_as_by_flatc() {
+        let schema = "enum E : short { X }
+            struct A { a: byte; b: long; c: byte; }
+            table T { a: A; }
+            struct B (force_align: 16) { a: bool; e: [E:3]; f: float; }
+            struct C { a: byte; b: [B:2]; c: A; }";
+        let expected =
+            [layout(24, 8, &[0, 8, 16]), None, layout(16, 16, &[0, 2, 8]), layout(80, 16, &[0, 16, 48])];
+        assert_eq!(layouts(schema), expected);
+    }
+}
