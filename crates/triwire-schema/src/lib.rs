@@ -4,12 +4,14 @@
 //! hidden items are shared among triwire's own crates, which pin this one's exact version.
 
 #![forbid(unsafe_code)]
+#![allow(missing_docs, reason = "all but `Error` is hidden, and mostly plain data")]
 
 mod compiler;
 mod diagnostic;
 mod fbs;
 #[doc(hidden)]
-#[allow(missing_docs, reason = "plain data, whose names say most of it")]
+pub mod mapping;
+#[doc(hidden)]
 pub mod model;
 mod proto;
 mod source;

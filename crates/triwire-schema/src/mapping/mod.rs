@@ -1,0 +1,210 @@
+//! How each type of a schema appears in each format.
+//!
+//! Only this module decides numbers, slots, presence, packing and JSON names: no codec asks which
+//! language a schema came from. Users store these bytes, so a rule here never changes, and none
+//! depends on the order of declaration. `docs/mapping.md` states the rules.
+
+mod rules;
+
+pub use crate::model::{Hash, IntegerEncoding, Presence, Scalar};
+
+/// The FlatBuffers slot that holds all fields numbered above 1023, as Protobuf.
+pub const OVERFLOW_SLOT: u16 = 1023;
+/// The name of that slot in the `flatc` style.
+pub const OVERFLOW_NAME: &str = "_protobuf_fields";
+/// The name of the one field of the table that wraps each element of `repeated bytes`.
+pub const WRAPPED_BYTES_NAME: &str = "value";
+/// What the `flatc` style adds to a union's name for the key of its tag.
+pub const UNION_TAG_SUFFIX: &str = "_type";
+/// The name of a union's tag 0.
+pub const UNION_NONE: &str = "NONE";
+
+#[derive(Debug)]
+pub struct Mapping {
+    /// The model's messages at their own positions, and then one for each union.
+    pub messages: Vec<Message>,
+    /// The model's enums, at their own positions.
+    pub enums: Vec<Enum>,
+    /// The style that JSON has unless another is asked for.
+    pub own_style: Style,
+}
+
+/// A JSON style.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Proto,
+    Flatc,
+    Plain,
+}
+
+#[derive(Debug)]
+pub struct Message {
+    pub full_name: String,
+    pub form: Form,
+    /// Extensions too, in the order of their numbers, which is that of their slots.
+    pub fields: Vec<Field>,
+    pub oneofs: Vec<String>,
+    /// The field by which a FlatBuffers vector of these is sorted.
+    pub key: Option<usize>,
+    /// What a FlatBuffer with this root carries as its file identifier.
+    pub identifier: Option<[u8; 4]>,
+    /// Its special JSON form, in the styles other than `flatc`.
+    pub well_known: Option<WellKnown>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Table,
+    /// A table whose fields Protobuf wraps in items.
+    MessageSet,
+    /// A table of the key and the value.
+    MapEntry,
+    Struct {
+        size: u32,
+        align: u32,
+    },
+    /// One oneof of the union's members. Protobuf stores it as a message, FlatBuffers as a tag and a value.
+    Union {
+        tag: Scalar,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WellKnown {
+    Any,
+    Duration,
+    FieldMask,
+    Timestamp,
+    Value,
+    /// A wrapper, `Struct` or `ListValue`: it appears as the value of its one field.
+    Transparent,
+}
+
+#[derive(Debug)]
+pub struct Field {
+    /// As in the schema. An extension's is its full name in brackets.
+    pub name: String,
+    /// Its Protobuf number, unless its slot or tag has no legal one.
+    pub number: Option<u32>,
+    pub place: Place,
+    pub kind: Kind,
+    pub count: Count,
+    pub presence: Presence,
+    pub oneof: Option<usize>,
+    /// Protobuf writes the elements as one run.
+    pub packed: bool,
+    /// The `flatc` style prints it if it is stored, even as its default.
+    pub shows_stored_default: bool,
+    /// The least alignment of a vector's first element.
+    pub vector_align: u8,
+    pub offset: Offset,
+    json_names: [String; 3],
+}
+
+/// Where FlatBuffers keeps a field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// A union's tag is in the slot before.
+    Slot(u16),
+    /// In [`OVERFLOW_SLOT`].
+    Overflow,
+    /// At this offset in its struct.
+    Inline(u32),
+    /// In its union's value, under this tag, as a word.
+    Tag(u64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Offset {
+    Narrow,
+    Wide,
+    /// The vector's length has 64 bits too.
+    WideWithLength,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Count {
+    One,
+    Many,
+    Exactly(u16),
+    /// Many of a [`Form::MapEntry`], sorted, with each key once.
+    Map,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    Number(Number),
+    String {
+        /// From Protobuf to Protobuf, it may hold any bytes.
+        lax: bool,
+    },
+    Bytes(Content),
+    Message {
+        /// A position in [`Mapping::messages`].
+        index: usize,
+        group: bool,
+    },
+}
+
+/// A scalar or an enum. Its value is a *word*: a signed integer sign-extended to 64 bits, an unsigned
+/// one zero-extended, a float as its bits, a bool as 0 or 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Number {
+    pub scalar: Scalar,
+    pub encoding: IntegerEncoding,
+    /// A position in [`Mapping::enums`].
+    pub enumeration: Option<usize>,
+    /// As a word.
+    pub default: u64,
+    /// The `flatc` style reads a string as its hash.
+    pub hash: Option<Hash>,
+}
+
+/// What bytes stand for, which only the `flatc` style shows, and FlatBuffers aligns them by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Content {
+    Unsigned,
+    Signed,
+    /// A FlatBuffer whose root is this position in [`Mapping::messages`].
+    Nested(usize),
+    FlexBuffer,
+}
+
+#[derive(Debug)]
+pub struct Enum {
+    pub full_name: String,
+    /// Names and words in the order of declaration. The first name of a number is the one printed.
+    pub values: Vec<(String, u64)>,
+    /// An undeclared number is an unknown field.
+    pub closed: bool,
+    pub bit_flags: bool,
+    /// Whether Protobuf knows it as an enum and not as a bare integer, and so ProtoJSON prints names.
+    pub named_in_proto: bool,
+    /// `google.protobuf.NullValue`, which is `null` in the styles other than `flatc`.
+    pub is_null: bool,
+}
+
+impl Field {
+    /// The key that `style` prints.
+    pub fn json_name(&self, style: Style) -> &str {
+        &self.json_names[style as usize]
+    }
+
+    /// Further keys that `style` reads, unless they are another field's own.
+    pub fn json_aliases(&self, style: Style) -> impl Iterator<Item = &str> {
+        let aliases = [self.name.as_str(), self.json_name(Style::Proto)];
+        aliases.into_iter().filter(move |_| style != Style::Flatc)
+    }
+
+    pub fn is_repeated(&self) -> bool {
+        self.count != Count::One
+    }
+
+    /// The position in [`Mapping::messages`] of its type, or of its elements' type.
+    pub fn message(&self) -> Option<usize> {
+        match self.kind {
+            Kind::Message { index, .. } => Some(index),
+            _ => None,
+        }
+    }
+}

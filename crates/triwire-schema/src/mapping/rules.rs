@@ -1,0 +1,322 @@
+//! The rules that derive a [`Mapping`] from a [`Model`].
+
+use std::collections::{HashMap, HashSet};
+
+use super::*;
+use crate::fbs::{StructLayout, struct_layouts};
+use crate::model::{self, Constant, MessageId, Model, Syntax, Type};
+
+impl Mapping {
+    pub fn new(model: &Model) -> Self {
+        let rules = Rules::new(model);
+        let messages = (0..model.messages.len()).map(|index| rules.message(MessageId(index)));
+        Self {
+            messages: messages.chain(model.unions.iter().map(|union| rules.union(union))).collect(),
+            enums: model.enums.iter().map(|declared| rules.enumeration(declared)).collect(),
+            own_style: if rules.from_fbs { Style::Flatc } else { Style::Proto },
+        }
+    }
+}
+
+struct Rules<'a> {
+    model: &'a Model,
+    from_fbs: bool,
+    structs: Vec<Option<StructLayout>>,
+    extensions: HashMap<MessageId, Vec<&'a model::Extension>>,
+    /// The identifiers of the files that name a root type.
+    identifiers: HashMap<MessageId, Option<[u8; 4]>>,
+    /// Enough for whatever a nested FlatBuffer may hold.
+    nested_align: u8,
+}
+
+impl<'a> Rules<'a> {
+    fn new(model: &'a Model) -> Self {
+        let mut extensions = HashMap::<_, Vec<_>>::new();
+        for extension in &model.extensions {
+            extensions.entry(extension.extends).or_default().push(extension);
+        }
+        // A file that was asked for comes last, so that it overrides those that it includes.
+        let files = model.files.iter().chain(model.inputs.iter().map(|&input| &model[input]));
+        let structs = struct_layouts(model);
+        let forced = model.messages.iter().flat_map(|message| &message.fields);
+        let forced = forced.filter_map(|field| field.attributes.force_align);
+        Self {
+            model,
+            from_fbs: model.files.iter().any(|file| file.syntax == Syntax::Fbs),
+            extensions,
+            identifiers: files.filter_map(|file| Some((file.root_type?, file.file_identifier))).collect(),
+            nested_align: structs
+                .iter()
+                .flatten()
+                .map(|layout| layout.align as u8)
+                .chain(forced)
+                .fold(8, u8::max),
+            structs,
+        }
+    }
+
+    fn message(&self, id: MessageId) -> Message {
+        let (declared, layout) = (&self.model[id], self.structs[id.0].as_ref());
+        let own = declared.fields.iter().enumerate().map(|(position, field)| {
+            let place =
+                layout.map_or_else(|| self.slot(field), |layout| Place::Inline(layout.offsets[position]));
+            (field, self.field(field, place))
+        });
+        let extensions = self.extensions.get(&id).into_iter().flatten();
+        let mut fields: Vec<_> =
+            own.chain(extensions.map(|found| (&found.field, self.extension(found)))).collect();
+        fields.sort_by_key(|(field, _)| field.id);
+        let key = fields.iter().position(|(field, _)| field.attributes.key);
+        let mut message = Message {
+            full_name: declared.scope.full_name.clone(),
+            form: match (declared.form, layout) {
+                (_, Some(layout)) => Form::Struct { size: layout.size, align: layout.align },
+                (model::Form::MapEntry, _) => Form::MapEntry,
+                (model::Form::MessageSet, _) => Form::MessageSet,
+                _ => Form::Table,
+            },
+            fields: fields.into_iter().map(|(_, field)| field).collect(),
+            oneofs: declared.oneofs.iter().map(|oneof| oneof.name.clone()).collect(),
+            key: if declared.form == model::Form::MapEntry { Some(0) } else { key },
+            identifier: *self
+                .identifiers
+                .get(&id)
+                .unwrap_or(&self.model[declared.scope.file].file_identifier),
+            well_known: None,
+        };
+        if message.form == Form::MapEntry {
+            // A map cannot tell an absent key or value from a default one, whatever the syntax.
+            for field in message.fields.iter_mut().filter(|field| field.message().is_none()) {
+                field.presence = Presence::Implicit;
+            }
+        }
+        message.well_known = well_known(&message).filter(|_| !self.from_fbs);
+        separate_json_names(&mut message.fields);
+        message
+    }
+
+    fn slot(&self, field: &model::Field) -> Place {
+        match field.id {
+            slot if self.from_fbs => Place::Slot(slot as u16),
+            number if number <= OVERFLOW_SLOT.into() => Place::Slot(number as u16 - 1),
+            _ => Place::Overflow,
+        }
+    }
+
+    fn field(&self, declared: &model::Field, place: Place) -> Field {
+        let (name, attributes) = (&declared.item.name, declared.attributes);
+        let (kind, count) = self.kind_and_count(declared);
+        let explicit_name = || declared.json_name.clone();
+        let least_align = match kind {
+            Kind::Bytes(Content::Nested(_)) => self.nested_align,
+            Kind::Bytes(Content::FlexBuffer) => 8,
+            _ => 1,
+        };
+        Field {
+            name: name.clone(),
+            number: legal_number(i128::from(declared.id) + i128::from(self.from_fbs)),
+            place,
+            presence: declared.presence,
+            oneof: declared.oneof,
+            packed: count != Count::One
+                && matches!(kind, Kind::Number(_))
+                && (self.from_fbs || declared.features.packed),
+            shows_stored_default: self.from_fbs,
+            vector_align: attributes.force_align.unwrap_or(1).max(least_align),
+            offset: match (attributes.vector64, attributes.offset64) {
+                (true, _) => Offset::WideWithLength,
+                (_, true) => Offset::Wide,
+                _ => Offset::Narrow,
+            },
+            json_names: [
+                explicit_name().unwrap_or_else(|| lower_camel(name)),
+                name.clone(),
+                explicit_name().unwrap_or_else(|| name.clone()),
+            ],
+            kind,
+            count,
+        }
+    }
+
+    fn extension(&self, extension: &model::Extension) -> Field {
+        let full_name = &extension.scope.full_name;
+        let name = format!("[{full_name}]");
+        let json_names = [name.clone(), full_name.replace('.', "_"), name.clone()];
+        Field { name, json_names, ..self.field(&extension.field, self.slot(&extension.field)) }
+    }
+
+    fn kind_and_count(&self, field: &model::Field) -> (Kind, Count) {
+        let count = match (field.count, field.ty) {
+            (model::Count::Many, Type::Scalar(scalar @ (Scalar::U8 | Scalar::I8))) => {
+                let content = match field.attributes.nested_flatbuffer {
+                    Some(root) => Content::Nested(root.0),
+                    None if field.attributes.flexbuffer => Content::FlexBuffer,
+                    None if scalar == Scalar::I8 => Content::Signed,
+                    None => Content::Unsigned,
+                };
+                return (Kind::Bytes(content), Count::One);
+            }
+            (model::Count::Many, Type::Message(id)) if self.model[id].form == model::Form::MapEntry => {
+                Count::Map
+            }
+            (model::Count::Many, _) => Count::Many,
+            (model::Count::Exactly(len), _) => Count::Exactly(len),
+            (model::Count::One, _) => Count::One,
+        };
+        let number = |scalar, enumeration: Option<model::EnumId>| {
+            // The default of a `.proto` enum is its first value; that of a `.fbs` enum is 0.
+            let first = enumeration.filter(|_| !self.from_fbs).and_then(|id| self.model[id].values.first());
+            let default = match (&field.default, first) {
+                (Some(constant), _) => word(constant, scalar),
+                (None, Some(first)) => first.number as u64,
+                (None, None) => 0,
+            };
+            let (encoding, hash) = (field.features.integers, field.attributes.hash);
+            Kind::Number(Number { scalar, encoding, enumeration: enumeration.map(|id| id.0), default, hash })
+        };
+        let kind = match field.ty {
+            Type::Scalar(scalar) => number(scalar, None),
+            Type::Enum(id) => number(self.model[id].underlying, Some(id)),
+            Type::String => Kind::String { lax: field.features.lax_utf8 },
+            Type::Bytes => Kind::Bytes(Content::Unsigned),
+            Type::Message(id) => Kind::Message { index: id.0, group: field.features.delimited },
+            Type::Union(id) => Kind::Message { index: self.model.messages.len() + id.0, group: false },
+        };
+        (kind, count)
+    }
+
+    fn union(&self, union: &model::Union) -> Message {
+        let mut members: Vec<_> = union.members.iter().collect();
+        members.sort_by_key(|member| member.tag);
+        let field = |member: &model::UnionMember| {
+            let name = &member.item.name;
+            Field {
+                name: name.clone(),
+                number: legal_number(member.tag),
+                place: Place::Tag(member.tag as u64),
+                kind: match member.ty {
+                    Type::Message(id) => Kind::Message { index: id.0, group: false },
+                    _ => Kind::String { lax: false },
+                },
+                count: Count::One,
+                presence: Presence::Explicit,
+                oneof: Some(0),
+                packed: false,
+                shows_stored_default: true,
+                vector_align: 1,
+                offset: Offset::Narrow,
+                json_names: [lower_camel(name), name.clone(), name.clone()],
+            }
+        };
+        let mut fields: Vec<_> = members.into_iter().map(field).collect();
+        separate_json_names(&mut fields);
+        Message {
+            full_name: union.scope.full_name.clone(),
+            form: Form::Union { tag: union.underlying },
+            fields,
+            oneofs: vec![union.item.name.clone()],
+            key: None,
+            identifier: None,
+            well_known: None,
+        }
+    }
+
+    fn enumeration(&self, declared: &model::Enum) -> Enum {
+        let full_name = declared.scope.full_name.clone();
+        Enum {
+            values: declared
+                .values
+                .iter()
+                .map(|value| (value.item.name.clone(), value.number as u64))
+                .collect(),
+            closed: declared.closed,
+            bit_flags: declared.bit_flags,
+            named_in_proto: !self.from_fbs,
+            is_null: !self.from_fbs && full_name == "google.protobuf.NullValue",
+            full_name,
+        }
+    }
+}
+
+fn legal_number(number: i128) -> Option<u32> {
+    matches!(number, 1..19_000 | 20_000..0x2000_0000).then_some(number as u32)
+}
+
+fn word(constant: &Constant, scalar: Scalar) -> u64 {
+    match (constant, scalar) {
+        (&Constant::Float(value), Scalar::F32) => (value as f32).to_bits().into(),
+        (&Constant::Float(value), _) => value.to_bits(),
+        (&Constant::Integer(value), _) => value as u64,
+        (&Constant::Bool(value), _) => value.into(),
+        (Constant::Text(_) | Constant::EmptyVector, _) => 0,
+    }
+}
+
+/// Drops each `_` and upper-cases what follows. Nothing is lower-cased.
+fn lower_camel(name: &str) -> String {
+    let mut words = name.split('_');
+    let first = words.next().unwrap_or_default().to_owned();
+    words.fold(first, |mut camel, word| {
+        let mut letters = word.chars();
+        camel.extend(letters.next().map(|letter| letter.to_ascii_uppercase()).into_iter().chain(letters));
+        camel
+    })
+}
+
+/// proto2 and `.fbs` allow `a_b` beside `aB`, and one key cannot serve both. Fields whose keys clash
+/// go by their own names, which differ; if such a name is itself another's key, then all do.
+fn separate_json_names(fields: &mut [Field]) {
+    let clashes = |fields: &[Field], style: usize| -> HashSet<String> {
+        let mut seen = HashSet::new();
+        let names = fields.iter().map(|field| &field.json_names[style]);
+        names.filter(|&name| !seen.insert(name)).cloned().collect()
+    };
+    for style in 0..3 {
+        for all in [false, true] {
+            let clashing = clashes(fields, style);
+            for field in fields.iter_mut().filter(|_| !clashing.is_empty()) {
+                if all || clashing.contains(&field.json_names[style]) {
+                    field.json_names[style] = field.name.clone();
+                }
+            }
+        }
+    }
+}
+
+/// A type is well known by its name, and only if it has the fields that its JSON form needs.
+fn well_known(message: &Message) -> Option<WellKnown> {
+    let letter = |(position, field): (usize, &Field)| match (&field.kind, field.count) {
+        _ if field.number != Some(position as u32 + 1) => '?',
+        (_, Count::Map) => 'M',
+        (Kind::String { .. }, Count::Many) => 'S',
+        (_, Count::Many | Count::Exactly(_)) => 'L',
+        (Kind::String { .. }, _) => 's',
+        (Kind::Bytes(_), _) => 'b',
+        (Kind::Message { .. }, _) => 'm',
+        (Kind::Number(Number { enumeration: Some(_), .. }), _) => 'e',
+        (Kind::Number(number), _) => match number.scalar {
+            Scalar::Bool => 't',
+            Scalar::I32 => 'i',
+            Scalar::I64 => 'l',
+            Scalar::F64 => 'd',
+            _ => 'n',
+        },
+    };
+    let name = message.full_name.strip_prefix("google.protobuf.")?;
+    let signature: String = message.fields.iter().enumerate().map(letter).collect();
+    Some(match (name, signature.as_str()) {
+        ("Any", "sb") => WellKnown::Any,
+        ("Duration", "li") => WellKnown::Duration,
+        ("FieldMask", "S") => WellKnown::FieldMask,
+        ("Timestamp", "li") => WellKnown::Timestamp,
+        ("Value", "edstmm") => WellKnown::Value,
+        ("Struct", "M")
+        | ("ListValue", "L")
+        | ("StringValue", "s")
+        | ("BytesValue", "b")
+        | ("BoolValue", "t") => WellKnown::Transparent,
+        ("DoubleValue", "d") | ("Int64Value", "l") | ("Int32Value", "i") => WellKnown::Transparent,
+        ("FloatValue" | "UInt64Value" | "UInt32Value", "n") => WellKnown::Transparent,
+        _ => return None,
+    })
+}
