@@ -96,6 +96,8 @@ pub struct Item {
     pub docs: String,
     pub options: Vec<Annotation>,
     pub deprecated: bool,
+    /// A method that ends in braces, which a descriptor records even when they hold no option.
+    pub has_option_block: bool,
     /// Where its name stands.
     pub span: Span,
 }

@@ -1,9 +1,19 @@
 //! The `.proto` compiler.
+//!
+//! [`imports`] finds the files and has [`parser`] turn each into a [`tree`]. Once a file's imports
+//! are in the model, [`link`] resolves its names and features, checks it and adds it too.
 
-use crate::compiler::{Compiler, Input};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::model::Model;
+mod builtin;
+mod edition;
+mod features;
+mod imports;
+mod lexer;
+mod link;
+mod names;
+mod options;
+mod parser;
+mod ranges;
+mod symbols;
+mod tree;
 
-pub(crate) fn compile(_: &Compiler, _: &[Input], _: &mut Model) -> Result<()> {
-    Err(Diagnostic::unplaced(".proto files are not supported yet"))
-}
+pub(crate) use imports::compile;

@@ -1,0 +1,19 @@
+//! Editions, by the numbers that `descriptor.proto` gives them.
+
+pub const PROTO2: u32 = 998;
+pub const PROTO3: u32 = 999;
+pub const E2023: u32 = 1000;
+pub const E2024: u32 = 1001;
+/// What the next edition may become. The conformance suite has a schema in it.
+pub const UNSTABLE: u32 = 9999;
+
+/// What may follow `syntax =`.
+pub const SYNTAXES: &[(&str, u32)] = &[("proto2", PROTO2), ("proto3", PROTO3)];
+/// What may follow `edition =`.
+pub const EDITIONS: &[(&str, u32)] = &[("2023", E2023), ("2024", E2024), ("UNSTABLE", UNSTABLE)];
+
+/// As a sentence would name it.
+pub fn describe(edition: u32) -> String {
+    let name = SYNTAXES.iter().chain(EDITIONS).find(|known| known.1 == edition).map_or("", |known| known.0);
+    if edition < E2023 { name.to_owned() } else { format!("edition {name}") }
+}

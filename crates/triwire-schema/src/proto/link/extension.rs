@@ -1,0 +1,182 @@
+//! Extension ranges, what they declare, and the extensions that fill them.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::RangeInclusive;
+
+use super::field::Owner;
+use super::{Context, FileLinker};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::model::{Annotation, Count, Extension, ExtensionRange, Form, MessageId, Span, Type, Visibility};
+use crate::proto::edition::PROTO3;
+use crate::proto::options::{Setting, Settings, TARGETS, Target, Value};
+use crate::proto::ranges::Reservations;
+use crate::proto::tree::{self, FieldType, Name, Number};
+
+/// The extensions that a range expects, by number. `None` if it takes any.
+pub type Declarations = Option<HashMap<i64, Declaration>>;
+
+pub struct Declaration {
+    /// `None` if the number is reserved.
+    signature: Option<String>,
+    span: Span,
+}
+
+/// What a declaration and its extension have to agree on.
+fn signature(repeated: bool, ty: &str, full_name: &str) -> String {
+    let label = if repeated { "repeated " } else { "" };
+    format!("{label}{} {}", ty.trim_start_matches('.'), full_name.trim_start_matches('.'))
+}
+
+impl FileLinker<'_> {
+    pub(super) fn extension_ranges(
+        &mut self,
+        message: MessageId,
+        ranges: Vec<(tree::Range, Vec<Annotation>)>,
+        max: i64,
+        reservations: &Reservations,
+        outer: Context,
+    ) -> Result<Vec<ExtensionRange>> {
+        let mut declared_names = HashSet::new();
+        let link = |(range, options): (tree::Range, Vec<Annotation>)| {
+            let (start, end) = (range.start, range.end.unwrap_or(max));
+            if start.max(end) > max {
+                return Err(Diagnostic::new(range.span, format!("extension numbers end at {max}")));
+            }
+            let settings = self.settings(&options, Target::ExtensionRange, outer.symbol)?;
+            let declarations = declarations(&settings, start..=end, &mut declared_names)?;
+            let ranges = self.shared.extension_ranges.entry(message).or_default();
+            ranges.insert(&(start..=end), range.span, declarations)?;
+            reservations.numbers.check_clear(&(start..=end), range.span)?;
+            Ok(ExtensionRange { numbers: start as u32..=end as u32, options })
+        };
+        ranges.into_iter().map(link).collect()
+    }
+
+    pub(super) fn extend(&mut self, tree: tree::Extend) -> Result<()> {
+        let outer = self.context(tree.parent);
+        let extends = self.resolve_message(outer.symbol, &tree.extendee)?;
+        self.check_extendee(extends, &tree.extendee)?;
+        for tree in tree.fields {
+            let number = tree.number;
+            let keyword = if let FieldType::Primitive(primitive) = tree.ty { primitive.keyword } else { "" };
+            let (field, _) = self.field(tree, Owner::Extendee(extends), outer)?;
+            let scope = self.scope(&field.item, outer, Visibility::Unstated)?;
+            let extension = Extension { scope, extends, field };
+            self.check_message_set_item(&extension)?;
+            self.claim_number(&extension, number, keyword)?;
+            self.model.extensions.push(extension);
+        }
+        Ok(())
+    }
+
+    fn check_extendee(&self, id: MessageId, name: &Name) -> Result<()> {
+        let extendee = &self.model[id];
+        let holds_options = TARGETS.iter().any(|target| target.options_message() == extendee.scope.full_name);
+        let message = if self.edition == PROTO3 && !holds_options {
+            "proto3 allows extensions only to define custom options"
+        } else if self.shared.lite.contains(&self.file) && !self.shared.lite.contains(&extendee.scope.file) {
+            "a `LITE_RUNTIME` file can only extend the messages of such files"
+        } else {
+            return Ok(());
+        };
+        Err(Diagnostic::new(name.span, message))
+    }
+
+    fn check_message_set_item(&self, Extension { extends, field, .. }: &Extension) -> Result<()> {
+        let is_item =
+            matches!(field.ty, Type::Message(_)) && field.count == Count::One && !field.features.delimited;
+        if self.model[*extends].form == Form::MessageSet && !is_item {
+            let message = "an extension of a MessageSet must be a single, length-prefixed message";
+            return Err(Diagnostic::new(field.item.span, message));
+        }
+        Ok(())
+    }
+
+    /// `keyword` is the extension's type, if that is a primitive.
+    fn claim_number(
+        &mut self,
+        extension: &Extension,
+        Number { value, span }: Number,
+        keyword: &str,
+    ) -> Result<()> {
+        let extendee = &self.model[extension.extends];
+        let ranges = self.shared.extension_ranges.get(&extension.extends);
+        let Some(range) = ranges.and_then(|ranges| ranges.get(value)) else {
+            let message = format!("`{}` has no extension range that holds {value}", extendee.scope.full_name);
+            return Err(Diagnostic::new(span, message).related(extendee.item.span, "defined here"));
+        };
+        if let Some(declarations) = &range.value {
+            let Some(declaration) = declarations.get(&value) else {
+                let error = Diagnostic::new(span, format!("the extension number {value} is not declared"));
+                return Err(
+                    error.related(range.span, "this range takes only the extensions that it declares")
+                );
+            };
+            self.check_declared(extension, keyword, declaration)?;
+        }
+        if let Some(first) = self.shared.extension_numbers.insert((extension.extends, value), span) {
+            let message = format!("two extensions of `{}` have the number {value}", extendee.scope.full_name);
+            return Err(Diagnostic::new(span, message).related(first, "the other"));
+        }
+        Ok(())
+    }
+
+    fn check_declared(&self, extension: &Extension, keyword: &str, declaration: &Declaration) -> Result<()> {
+        let ty = match extension.field.ty {
+            Type::Message(id) => &self.model[id].scope.full_name,
+            Type::Enum(id) => &self.model[id].scope.full_name,
+            _ => keyword,
+        };
+        let actual = signature(extension.field.count == Count::Many, ty, &extension.scope.full_name);
+        let message = match &declaration.signature {
+            Some(declared) if *declared == actual => return Ok(()),
+            Some(declared) => format!("this extension is `{actual}`, but is declared as `{declared}`"),
+            None => "the number of this extension is reserved".to_owned(),
+        };
+        Err(Diagnostic::new(extension.field.item.span, message).related(declaration.span, "declared here"))
+    }
+}
+
+/// `names` are those that the message has declared so far.
+fn declarations(
+    settings: &Settings,
+    numbers: RangeInclusive<i64>,
+    names: &mut HashSet<Vec<u8>>,
+) -> Result<Declarations> {
+    let written = settings.all("declaration");
+    match (settings.choice("verification"), written.is_empty()) {
+        (Some(("UNVERIFIED", span)), false) => {
+            return Err(Diagnostic::new(span, "a range with declarations cannot be UNVERIFIED"));
+        }
+        (Some(("UNVERIFIED", _)) | None, true) => return Ok(None),
+        _ => {}
+    }
+    let mut declarations = HashMap::new();
+    for (fields, span) in written.iter().filter_map(|setting| Some((setting.fields()?, setting.span))) {
+        let number = match fields.get("number") {
+            Some(&Setting { value: Value::Integer(number), .. }) if numbers.contains(&number) => number,
+            _ => return Err(Diagnostic::new(span, "a declaration needs a `number` within its range")),
+        };
+        if let Some(first) = declarations.insert(number, declaration(fields, span, names)?) {
+            let error = Diagnostic::new(span, format!("the extension number {number} is declared twice"));
+            return Err(error.related(first.span, "first here"));
+        }
+    }
+    Ok(Some(declarations))
+}
+
+fn declaration(fields: &Settings, span: Span, names: &mut HashSet<Vec<u8>>) -> Result<Declaration> {
+    let is_reserved = fields.enabled("reserved").is_some();
+    let (span, message) = match (fields.text("full_name"), fields.text("type")) {
+        (None, None) if is_reserved => return Ok(Declaration { signature: None, span }),
+        (Some((name, span)), _) if !name.starts_with(b".") => (span, "a full name starts with a dot"),
+        (Some((name, span)), _) if !names.insert(name.to_vec()) => (span, "this name is declared twice"),
+        (Some((name, _)), Some((ty, _))) => {
+            let (ty, name) = (String::from_utf8_lossy(ty), String::from_utf8_lossy(name));
+            let signature = signature(fields.enabled("repeated").is_some(), &ty, &name);
+            return Ok(Declaration { signature: Some(signature).filter(|_| !is_reserved), span });
+        }
+        _ => (span, "a declaration needs both a `full_name` and a `type`"),
+    };
+    Err(Diagnostic::new(span, message))
+}

@@ -1,0 +1,324 @@
+//! Every name of every file, as a tree of scopes, and protoc's rules for looking one up.
+
+use std::collections::HashMap;
+use std::iter::successors;
+use std::ops::{Index, IndexMut};
+
+use super::builtin;
+use super::tree::{Name, PRIMITIVES};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::model::{EnumId, FileId, ImportKind, MessageId, Model, Span};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct SymbolId(usize);
+
+pub const ROOT: SymbolId = SymbolId(0);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Package,
+    Message(MessageId),
+    Enum(EnumId),
+    /// It lives beside its enum, not within it.
+    EnumValue(EnumId),
+    Field,
+    Oneof,
+    /// With the message that it extends.
+    Extension(MessageId),
+    Service,
+    Method,
+}
+
+impl Kind {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Package => "a package",
+            Self::Message(_) => "a message",
+            Self::Enum(_) => "an enum",
+            Self::EnumValue(_) => "an enum value",
+            Self::Field => "a field",
+            Self::Oneof => "a oneof",
+            Self::Extension(_) => "an extension",
+            Self::Service => "a service",
+            Self::Method => "a method",
+        }
+    }
+
+    fn is_type(self) -> bool {
+        matches!(self, Self::Message(_) | Self::Enum(_))
+    }
+
+    fn is_scope(self) -> bool {
+        self.is_type() || matches!(self, Self::Package | Self::Service)
+    }
+}
+
+pub struct Symbol {
+    pub kind: Kind,
+    pub span: Span,
+    /// Other files cannot use it.
+    pub is_local: bool,
+    /// For a package, the first file that declares it.
+    file: FileId,
+    parent: Option<SymbolId>,
+    members: HashMap<String, SymbolId>,
+    /// For a package, whether the current file sees a file in it.
+    reach: Reach,
+}
+
+/// What a name is looked up for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wanted {
+    /// The only search that passes over a symbol of the wrong kind.
+    FieldType,
+    Message,
+    Option,
+}
+
+impl Wanted {
+    fn suits(self, kind: Kind) -> bool {
+        match self {
+            Self::FieldType => kind.is_type(),
+            Self::Message => matches!(kind, Kind::Message(_)),
+            Self::Option => matches!(kind, Kind::Extension(_)),
+        }
+    }
+
+    fn noun(self) -> &'static str {
+        match self {
+            Self::FieldType => "type",
+            Self::Message => "message",
+            Self::Option => "custom option",
+        }
+    }
+}
+
+/// The latest files that could see something. Marks of earlier files need no clearing.
+#[derive(Clone, Copy, Default)]
+struct Reach {
+    for_types: Option<FileId>,
+    for_options: Option<FileId>,
+}
+
+pub struct Symbols {
+    symbols: Vec<Symbol>,
+    /// Each file's package and reach.
+    files: Vec<(SymbolId, Reach)>,
+    current: FileId,
+}
+
+impl Index<SymbolId> for Symbols {
+    type Output = Symbol;
+    fn index(&self, id: SymbolId) -> &Symbol {
+        &self.symbols[id.0]
+    }
+}
+
+impl IndexMut<SymbolId> for Symbols {
+    fn index_mut(&mut self, id: SymbolId) -> &mut Symbol {
+        &mut self.symbols[id.0]
+    }
+}
+
+impl Default for Symbols {
+    fn default() -> Self {
+        let mut symbols = Self { symbols: Vec::new(), files: Vec::new(), current: FileId(0) };
+        symbols.push(None, Kind::Package, Span::default());
+        symbols
+    }
+}
+
+impl Symbols {
+    /// Makes the model's newest file the one that defines and looks up names. Returns its package.
+    pub fn enter_file(&mut self, model: &Model, package: Option<&Name>) -> Result<SymbolId> {
+        self.current = FileId(self.files.len());
+        let mut scope = ROOT;
+        for (part, span) in package.iter().flat_map(|name| name.text.split('.').map(|part| (part, name.span)))
+        {
+            scope = match self.member(scope, part) {
+                Some(known) if self[known].kind == Kind::Package => known,
+                _ => self.define(scope, part, span, Kind::Package)?,
+            };
+        }
+        self.files.push((scope, Reach::default()));
+        self.mark_reach(model, |reach| &mut reach.for_options, |_| true);
+        self.mark_reach(model, |reach| &mut reach.for_types, |kind| kind != ImportKind::OptionsOnly);
+        Ok(scope)
+    }
+
+    /// Marks the current file, the imports that `count`, what they pass on, and their packages.
+    fn mark_reach(
+        &mut self,
+        model: &Model,
+        mark: fn(&mut Reach) -> &mut Option<FileId>,
+        count: fn(ImportKind) -> bool,
+    ) {
+        let current = self.current;
+        let mut pending = vec![current];
+        while let Some(file) = pending.pop() {
+            let (package, reach) = &mut self.files[file.0];
+            if mark(reach).replace(current) == Some(current) {
+                continue;
+            }
+            let mut scope = Some(*package);
+            while let Some(package) = scope {
+                let is_new = mark(&mut self[package].reach).replace(current) != Some(current);
+                scope = self[package].parent.filter(|_| is_new);
+            }
+            let passes = |kind| if file == current { count(kind) } else { kind == ImportKind::Public };
+            pending.extend(model[file].imports.iter().filter(|it| passes(it.kind)).map(|it| it.file));
+        }
+    }
+
+    pub fn define(&mut self, scope: SymbolId, name: &str, span: Span, kind: Kind) -> Result<SymbolId> {
+        if let Some(known) = self.member(scope, name) {
+            return Err(defined_twice(name, (self[known].span, self[known].kind), (span, kind)));
+        }
+        let id = self.push(Some(scope), kind, span);
+        self[scope].members.insert(name.to_owned(), id);
+        Ok(id)
+    }
+
+    fn push(&mut self, parent: Option<SymbolId>, kind: Kind, span: Span) -> SymbolId {
+        let (file, members, reach) = (self.current, HashMap::new(), Reach::default());
+        self.symbols.push(Symbol { kind, span, is_local: false, file, parent, members, reach });
+        SymbolId(self.symbols.len() - 1)
+    }
+
+    fn member(&self, scope: SymbolId, name: &str) -> Option<SymbolId> {
+        self[scope].members.get(name).copied()
+    }
+
+    /// Finds what `name` means in `scope`. The result is of a kind that suits `wanted`.
+    pub fn resolve(&self, model: &Model, scope: SymbolId, name: &Name, wanted: Wanted) -> Result<Kind> {
+        let in_reach = |id| self.in_reach(id, wanted);
+        let Some(id) = self.look_up(scope, &name.text, wanted, in_reach) else {
+            return Err(self.not_found(model, scope, name, wanted));
+        };
+        let (symbol, text) = (&self[id], &name.text);
+        let message = if !wanted.suits(symbol.kind) {
+            format!("`{text}` is {}, not a {}", symbol.kind.describe(), wanted.noun())
+        } else if symbol.is_local && symbol.file != self.current {
+            format!("`{text}` is local to {}, which does not mark it `export`", model[symbol.file].name)
+        } else {
+            return Ok(symbol.kind);
+        };
+        Err(Diagnostic::new(name.span, message).related(symbol.span, "defined here"))
+    }
+
+    fn in_reach(&self, id: SymbolId, wanted: Wanted) -> bool {
+        let symbol = &self[id];
+        let reach = if symbol.kind == Kind::Package { symbol.reach } else { self.files[symbol.file.0].1 };
+        Some(self.current) == if wanted == Wanted::Option { reach.for_options } else { reach.for_types }
+    }
+
+    fn look_up(
+        &self,
+        scope: SymbolId,
+        name: &str,
+        wanted: Wanted,
+        seen: impl Fn(SymbolId) -> bool + Copy,
+    ) -> Option<SymbolId> {
+        let (start, path) = match name.strip_prefix('.') {
+            Some(path) => (ROOT, path),
+            None => (self.starting_scope(scope, name, wanted, seen), name),
+        };
+        path.split('.').try_fold(start, |scope, part| self.member(scope, part)).filter(|&id| seen(id))
+    }
+
+    /// The innermost scope that holds the first word of `name`. The search never backs out of it.
+    fn starting_scope(
+        &self,
+        scope: SymbolId,
+        name: &str,
+        wanted: Wanted,
+        seen: impl Fn(SymbolId) -> bool,
+    ) -> SymbolId {
+        let (first, is_dotted) = name.split_once('.').map_or((name, false), |(first, _)| (first, true));
+        let fits = |kind: Kind| {
+            if is_dotted { kind.is_scope() } else { wanted != Wanted::FieldType || kind.is_type() }
+        };
+        let holds =
+            |&scope: &SymbolId| self.member(scope, first).is_some_and(|id| seen(id) && fits(self[id].kind));
+        self.outwards(scope).find(holds).unwrap_or(ROOT)
+    }
+
+    fn outwards(&self, scope: SymbolId) -> impl Iterator<Item = SymbolId> {
+        successors(Some(scope), |&scope| self[scope].parent)
+    }
+
+    fn not_found(&self, model: &Model, scope: SymbolId, name: &Name, wanted: Wanted) -> Diagnostic {
+        let text = name.text.as_str();
+        let error = Diagnostic::new(name.span, format!("there is no {} `{text}`", wanted.noun()));
+        let unimported =
+            self.look_up(scope, text, wanted, |_| true).filter(|&id| wanted.suits(self[id].kind));
+        let file =
+            unimported.map(|id| model[self[id].file].name.as_str()).or_else(|| builtin::defining(text));
+        if let Some(file) = file {
+            return error.help(format!("add `import \"{file}\";`"));
+        }
+        let (path, last) = text.rsplit_once('.').unwrap_or(("", text));
+        if let Some(full_name) = self.namesake(model, last, wanted) {
+            // Only a leading dot gets past a nearer scope that has the same first word.
+            let is_hidden = !path.is_empty() && format!(".{full_name}").ends_with(&format!(".{text}"));
+            return error.help(format!("did you mean `{}{full_name}`?", if is_hidden { "." } else { "" }));
+        }
+        if path.is_empty()
+            && wanted == Wanted::FieldType
+            && let Some(primitive) = primitive_for(text)
+        {
+            return error.help(format!("did you mean `{primitive}`?"));
+        }
+        let scopes: Vec<_> = match path {
+            "" => self.outwards(scope).collect(),
+            _ => self.look_up(scope, path, wanted, |_| true).into_iter().collect(),
+        };
+        let members = scopes.iter().flat_map(|&scope| &self[scope].members);
+        let near = members.filter(|&(_, &id)| wanted.suits(self[id].kind) && self.in_reach(id, wanted));
+        let primitives = PRIMITIVES.iter().filter(|_| path.is_empty() && wanted == Wanted::FieldType);
+        error.suggest(last, near.map(|(name, _)| name.as_str()).chain(primitives.map(|it| it.keyword)))
+    }
+
+    /// The full name of something in reach, in any scope, that is called `name`.
+    fn namesake<'m>(&self, model: &'m Model, name: &str, wanted: Wanted) -> Option<&'m str> {
+        let mut found = self.symbols.iter().filter_map(|scope| scope.members.get(name).copied());
+        let id = found.find(|&id| wanted.suits(self[id].kind) && self.in_reach(id, wanted))?;
+        let scope = match self[id].kind {
+            Kind::Message(id) => &model[id].scope,
+            Kind::Enum(id) => &model[id].scope,
+            _ => &model.extensions.iter().find(|it| it.field.item.span == self[id].span)?.scope,
+        };
+        Some(&scope.full_name)
+    }
+}
+
+fn defined_twice(name: &str, mut first: (Span, Kind), mut second: (Span, Kind)) -> Diagnostic {
+    // Names are defined kind by kind, but a reader goes by the order of the text.
+    if first.0.source == second.0.source && first.0.start > second.0.start {
+        std::mem::swap(&mut first, &mut second);
+    }
+    let error = Diagnostic::new(second.0, format!("`{name}` is defined twice"));
+    let error = error.related(first.0, format!("first here, as {}", first.1.describe()));
+    match (first.1, second.1) {
+        (Kind::EnumValue(one), Kind::EnumValue(other)) if one == other => error,
+        (Kind::EnumValue(_), _) | (_, Kind::EnumValue(_)) => {
+            error.help("an enum's values belong to the scope around the enum, so give them a prefix")
+        }
+        _ => error,
+    }
+}
+
+/// The primitive type that other languages call `name`.
+fn primitive_for(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "int" | "integer" | "i32" | "int8" | "int16" | "short" => "int32",
+        "uint" | "u32" | "uint8" | "uint16" => "uint32",
+        "long" | "i64" => "int64",
+        "ulong" | "u64" => "uint64",
+        "f32" | "float32" => "float",
+        "f64" | "float64" | "number" => "double",
+        "boolean" => "bool",
+        "str" | "text" => "string",
+        _ => return None,
+    })
+}

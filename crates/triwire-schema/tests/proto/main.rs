@@ -1,0 +1,3 @@
+//! Tests of the `.proto` compiler.
+
+mod corpus;
