@@ -250,25 +250,10 @@ impl Symbols {
     fn not_found(&self, model: &Model, scope: SymbolId, name: &Name, wanted: Wanted) -> Diagnostic {
         let text = name.text.as_str();
         let error = Diagnostic::new(name.span, format!("there is no {} `{text}`", wanted.noun()));
-        let unimported =
-            self.look_up(scope, text, wanted, |_| true).filter(|&id| wanted.suits(self[id].kind));
-        let file =
-            unimported.map(|id| model[self[id].file].name.as_str()).or_else(|| builtin::defining(text));
-        if let Some(file) = file {
-            return error.help(format!("add `import \"{file}\";`"));
+        if let Some(help) = self.advice(model, scope, text, wanted) {
+            return error.help(help);
         }
         let (path, last) = text.rsplit_once('.').unwrap_or(("", text));
-        if let Some(full_name) = self.namesake(model, last, wanted) {
-            // Only a leading dot gets past a nearer scope that has the same first word.
-            let is_hidden = !path.is_empty() && format!(".{full_name}").ends_with(&format!(".{text}"));
-            return error.help(format!("did you mean `{}{full_name}`?", if is_hidden { "." } else { "" }));
-        }
-        if path.is_empty()
-            && wanted == Wanted::FieldType
-            && let Some(primitive) = primitive_for(text)
-        {
-            return error.help(format!("did you mean `{primitive}`?"));
-        }
         let scopes: Vec<_> = match path {
             "" => self.outwards(scope).collect(),
             _ => self.look_up(scope, path, wanted, |_| true).into_iter().collect(),
@@ -277,6 +262,33 @@ impl Symbols {
         let near = members.filter(|&(_, &id)| wanted.suits(self[id].kind) && self.in_reach(id, wanted));
         let primitives = PRIMITIVES.iter().filter(|_| path.is_empty() && wanted == Wanted::FieldType);
         error.suggest(last, near.map(|(name, _)| name.as_str()).chain(primitives.map(|it| it.keyword)))
+    }
+
+    /// What to do about a name that is not found although it is spelled right.
+    fn advice(&self, model: &Model, scope: SymbolId, name: &str, wanted: Wanted) -> Option<String> {
+        let import = |file: &str| format!("add `import \"{file}\";`");
+        if let Some(id) =
+            self.look_up(scope, name, wanted, |_| true).filter(|&id| wanted.suits(self[id].kind))
+        {
+            let file = &model[self[id].file].name;
+            let is_for_options = self.in_reach(id, Wanted::Option);
+            return Some(if is_for_options {
+                format!("`import option` leaves out the types of {file}")
+            } else {
+                import(file)
+            });
+        }
+        let (path, last) = name.rsplit_once('.').unwrap_or(("", name));
+        let namesake = self.namesake(model, last, wanted);
+        // Only a leading dot gets past a nearer scope that has the same first word.
+        let hidden =
+            namesake.filter(|it| !path.is_empty() && format!(".{it}").ends_with(&format!(".{name}")));
+        let meant = match (hidden, builtin::defining(name)) {
+            (Some(full_name), _) => return Some(format!("did you mean `.{full_name}`?")),
+            (None, Some(file)) => return Some(import(file)),
+            (None, None) => namesake.or(primitive_for(name).filter(|_| wanted == Wanted::FieldType))?,
+        };
+        Some(format!("did you mean `{meant}`?"))
     }
 
     /// The full name of something in reach, in any scope, that is called `name`.

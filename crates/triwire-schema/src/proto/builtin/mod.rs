@@ -19,13 +19,11 @@ pub fn text(name: &str) -> Option<&'static str> {
     FILES.iter().find(|file| file.0 == name).map(|file| file.1)
 }
 
-/// The file to import for a type such as `google.protobuf.Timestamp`.
+/// The file to import for a type such as `google.protobuf.Timestamp`, or for features such as `pb.cpp`.
 pub fn defining(full_name: &str) -> Option<&'static str> {
-    let name = full_name.trim_start_matches('.').strip_prefix("google.protobuf.")?;
-    let defines =
-        |text: &str| ["message", "enum"].iter().any(|word| text.contains(&format!("\n{word} {name} {{")));
-    FILES
-        .iter()
-        .find(|file| file.1.contains("package google.protobuf;") && defines(file.1))
-        .map(|file| file.0)
+    let (package, name) = full_name.trim_start_matches('.').rsplit_once('.')?;
+    let package = format!("package {package};");
+    let forms = [format!("\nmessage {name} {{"), format!("\nenum {name} {{"), format!("Features {name} =")];
+    let defines = |text: &str| text.contains(&package) && forms.iter().any(|form| text.contains(form));
+    FILES.iter().find(|file| defines(file.1)).map(|file| file.0)
 }

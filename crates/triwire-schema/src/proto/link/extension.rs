@@ -10,7 +10,7 @@ use crate::model::{Annotation, Count, Extension, ExtensionRange, Form, MessageId
 use crate::proto::edition::PROTO3;
 use crate::proto::options::{Setting, Settings, TARGETS, Target, Value};
 use crate::proto::ranges::Reservations;
-use crate::proto::tree::{self, FieldType, Name, Number};
+use crate::proto::tree::{self, FieldType, Name, Number, PRIMITIVES};
 
 /// The extensions that a range expects, by number. `None` if it takes any.
 pub type Declarations = Option<HashMap<i64, Declaration>>;
@@ -166,11 +166,15 @@ fn declarations(
 }
 
 fn declaration(fields: &Settings, span: Span, names: &mut HashSet<Vec<u8>>) -> Result<Declaration> {
+    let is_primitive = |ty: &[u8]| PRIMITIVES.iter().any(|it| it.keyword.as_bytes() == ty);
     let is_reserved = fields.enabled("reserved").is_some();
     let (span, message) = match (fields.text("full_name"), fields.text("type")) {
         (None, None) if is_reserved => return Ok(Declaration { signature: None, span }),
         (Some((name, span)), _) if !name.starts_with(b".") => (span, "a full name starts with a dot"),
         (Some((name, span)), _) if !names.insert(name.to_vec()) => (span, "this name is declared twice"),
+        (_, Some((ty, span))) if !ty.starts_with(b".") && !is_primitive(ty) => {
+            (span, "a message or an enum is named in full here, with a leading dot")
+        }
         (Some((name, _)), Some((ty, _))) => {
             let (ty, name) = (String::from_utf8_lossy(ty), String::from_utf8_lossy(name));
             let signature = signature(fields.enabled("repeated").is_some(), &ty, &name);

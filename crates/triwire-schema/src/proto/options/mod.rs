@@ -145,7 +145,12 @@ impl Reader<'_> {
             return Err(error.help(format!("it belongs on {}", targets.join(" or "))));
         }
         if !spec.editions.contains(&self.edition) {
-            let error = self.error(format!("`{name}` is not allowed in {}", edition::describe(self.edition)));
+            let scope = if spec.editions.is_empty() {
+                "any schema".to_owned()
+            } else {
+                edition::describe(self.edition)
+            };
+            let error = self.error(format!("`{name}` is not allowed in {scope}"));
             let needs = || format!("it needs {} or later", edition::describe(spec.editions.start));
             return Err(error.help(spec.instead.map_or_else(needs, str::to_owned)));
         }
