@@ -165,7 +165,9 @@ impl Error {
                 |at: &usize| text[*at] == b'\n' || text[*at] == b'\r' && text.get(at + 1) != Some(&b'\n');
             let (breaks, start) =
                 (0..before.len()).filter(ends_line).fold((0, 0), |(count, _), at| (count + 1, at + 1));
-            let characters = before[start..].iter().filter(|&&byte| byte & 0xc0 != 0x80).count();
+            let line = before.strip_prefix("\u{feff}".as_bytes()).filter(|_| start == 0);
+            let characters =
+                line.unwrap_or(&before[start..]).iter().filter(|&&byte| byte & 0xc0 != 0x80).count();
             (breaks + 1, characters as u64 + 1)
         });
         self

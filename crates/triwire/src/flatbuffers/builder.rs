@@ -61,7 +61,8 @@ impl<'a> Builder<'a> {
     }
 
     /// Ends the table that began at `table`. If no earlier table had its `shape`, `fields` is asked
-    /// for the slot and the size of each field that was written, in their order.
+    /// for the slot and the size of each field that was written, in their order. The table and
+    /// its vtable must each be under 64 KiB.
     #[inline(always)]
     pub fn end_table<F>(&mut self, table: usize, shape: Shape, fields: impl FnOnce() -> F)
     where

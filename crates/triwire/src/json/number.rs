@@ -1,5 +1,6 @@
 //! Reads numbers: their usual spellings with no branch on their length, and the rest by `literal`.
 
+use core::f64::consts::PI;
 use core::ops::{Neg, RangeInclusive};
 
 use super::reader::IS_WORD;
@@ -154,6 +155,9 @@ impl Reader<'_> {
             return Ok((value, self.at + len as u32));
         }
         let text = self.scalar_text("a number")?;
+        if self.relaxed && matches!(&*text, b"rad" | b"deg") && self.eat(b'(') {
+            return self.angle(&text);
+        }
         let names_allowed = self.relaxed || start.byte(start.at) == b'"';
         match parse_float::<F>(&text, self.relaxed) {
             Some(value) if value.into().is_finite() => Ok((value, self.at)),
@@ -164,5 +168,17 @@ impl Reader<'_> {
             Some(value) if names_allowed => Ok((value, self.at)),
             _ => Err(start.wrong_type("a number")),
         }
+    }
+
+    /// The rest of flatc's `rad(degrees)` or `deg(radians)`.
+    #[cold]
+    fn angle<F: Float>(mut self, function: &[u8]) -> Result<(F, u32)> {
+        self.peek();
+        let start = self;
+        let angle = parse_float::<f64>(&self.scalar_text("a number")?, true)
+            .map(|angle| F::round(if function == b"rad" { angle * PI / 180.0 } else { angle / PI * 180.0 }))
+            .filter(|&angle| angle.into().is_finite())
+            .ok_or_else(|| start.wrong_type("an angle"))?;
+        if self.eat(b')') { Ok((angle, self.at)) } else { Err(self.unexpected("`)`")) }
     }
 }

@@ -62,6 +62,11 @@ impl<'a> Reader<'a> {
         self.buffer.get(at as usize).copied().unwrap_or(0)
     }
 
+    #[inline(always)]
+    pub(crate) fn is_quote(&self, byte: u8) -> bool {
+        byte == b'"' || byte == b'\'' && self.relaxed
+    }
+
     /// Passes over space, and returns the next byte without taking it. At the end that is 0.
     #[inline(always)]
     pub fn peek(&mut self) -> u8 {
@@ -146,8 +151,7 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub fn key<I: Isa>(&mut self, isa: I, unescaped: &mut Vec<u8>) -> Result<Text> {
         let name = match self.peek() {
-            b'"' => self.string(isa, unescaped)?,
-            b'\'' if self.relaxed => self.string(isa, unescaped)?,
+            byte if self.is_quote(byte) => self.string(isa, unescaped)?,
             byte if self.relaxed && IS_WORD[usize::from(byte)] => self.word(),
             _ => return Err(self.unexpected("a key in double quotes")),
         };
@@ -205,7 +209,7 @@ impl<'a> Reader<'a> {
     pub fn scalar_text(&mut self, expected: &str) -> Result<Cow<'a, [u8]>> {
         let mut unescaped = Vec::new();
         let text = match self.peek() {
-            b'"' | b'\'' => self.string(Baseline, &mut unescaped)?,
+            byte if self.is_quote(byte) => self.string(Baseline, &mut unescaped)?,
             byte if IS_WORD[usize::from(byte)] => self.word(),
             _ => return Err(self.wrong_type(expected)),
         };
@@ -230,7 +234,7 @@ impl<'a> Reader<'a> {
                 }
                 Ok(())
             }
-            b'"' | b'\'' => self.string(Baseline, &mut Vec::new()).map(drop),
+            byte if self.is_quote(byte) => self.string(Baseline, &mut Vec::new()).map(drop),
             _ if self.starts_value() => {
                 self.word();
                 Ok(())
@@ -258,7 +262,7 @@ impl<'a> Reader<'a> {
 
     fn starts_value(self) -> bool {
         match self.next_word() {
-            b"" => matches!(self.byte(self.at), b'{' | b'[' | b'"'),
+            b"" => matches!(self.byte(self.at), b'{' | b'[') || self.is_quote(self.byte(self.at)),
             b"true" | b"false" | b"null" => true,
             word => self.relaxed || super::literal::is_json_number(word),
         }
@@ -291,7 +295,7 @@ impl<'a> Reader<'a> {
             ([b'[', ..], _) => "an array".into(),
             ([b'/', b'*', ..], _) if self.relaxed => "a comment that does not end".into(),
             ([b'/', b'/' | b'*', ..], _) => "a comment, which only the flatc style allows".into(),
-            ([b'"', ..], _) => match self.scalar_text("") {
+            ([byte, ..], _) if self.is_quote(*byte) => match self.scalar_text("") {
                 Ok(text) => format!("the string \"{}\"", Excerpt(&text)).into(),
                 Err(_) => "a string".into(),
             },

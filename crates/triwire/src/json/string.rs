@@ -61,7 +61,7 @@ impl Reader<'_> {
     #[inline(never)]
     fn unescape(self, out: &mut Vec<u8>) -> Result<u32> {
         let quote = self.byte(self.at);
-        if quote != b'"' && !(quote == b'\'' && self.relaxed) {
+        if !self.is_quote(quote) {
             return Err(self.wrong_type("a string"));
         }
         let (start, mut at) = (out.len(), self.at + 1);

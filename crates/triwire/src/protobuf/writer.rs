@@ -167,7 +167,7 @@ impl<'a> Writer<'a> {
         self.out.put_zeros(self.owed);
         self.long_bodies.sort_unstable();
         let bytes = self.out.written();
-        for &(start, len) in self.long_bodies.iter().rev() {
+        for (start, len) in self.long_bodies.drain(..).rev() {
             let (prefix, width) = encode(Baseline, len as u64);
             bytes.copy_within(start..end, start + self.owed);
             bytes[start + self.owed - width..][..width].copy_from_slice(&prefix[..width]);
