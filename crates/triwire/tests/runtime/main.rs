@@ -1,0 +1,15 @@
+//! The runtime against independent truth: std, serde_json, naive twins and the formats' own examples.
+//!
+//! One binary holds them all, so that it is linked once. Every random test has a fixed seed.
+
+#[macro_use]
+mod support;
+
+mod errors;
+mod flatbuffers;
+mod json_numbers;
+mod json_text;
+mod kernels;
+mod output;
+mod protobuf;
+mod well_known;
