@@ -18,6 +18,8 @@ mod limits;
 #[doc(hidden)]
 pub mod flatbuffers;
 #[doc(hidden)]
+pub mod flexbuffers;
+#[doc(hidden)]
 pub mod json;
 #[doc(hidden)]
 #[allow(unsafe_code)]

@@ -17,7 +17,7 @@ pub struct Reader<'a> {
     pub(super) at: u32,
     pub(super) len: u32,
     /// Whether this is flatc's dialect.
-    pub(super) relaxed: bool,
+    pub(crate) relaxed: bool,
 }
 
 /// The bytes that a number, a keyword or a bare name is made of.

@@ -7,6 +7,8 @@ mod support;
 
 mod errors;
 mod flatbuffers;
+mod flexbuffers;
+mod flexbuffers_official;
 mod json_numbers;
 mod json_text;
 mod kernels;
