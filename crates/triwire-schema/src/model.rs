@@ -215,6 +215,15 @@ impl Scalar {
         }
     }
 
+    pub fn is_signed(self) -> bool {
+        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
+    }
+
+    /// The value of an integer of this type that was extended to 64 bits.
+    pub fn integer(self, word: u64) -> i128 {
+        if self.is_signed() { (word as i64).into() } else { word.into() }
+    }
+
     /// The values of an integer type.
     pub fn range(self) -> Option<RangeInclusive<i128>> {
         let values = 1i128 << (8 * self.size());

@@ -114,7 +114,7 @@ impl<'a> Rules<'a> {
         };
         Field {
             name: name.clone(),
-            number: legal_number(i128::from(declared.id) + i128::from(self.from_fbs)),
+            number: if self.from_fbs { legal_number(i128::from(declared.id) + 1) } else { Some(declared.id) },
             place,
             presence: declared.presence,
             oneof: declared.oneof,

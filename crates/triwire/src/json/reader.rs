@@ -98,6 +98,19 @@ impl<'a> Reader<'a> {
         found
     }
 
+    /// Takes whichever of `choices` comes next, none of which may be the start of another, and
+    /// returns its position. It tries them all, so that no branch depends on which it is.
+    #[inline(always)]
+    pub fn eat_one_of<I: Isa>(&mut self, isa: I, choices: &[Fragment]) -> Option<usize> {
+        let (block, mut matches) = (self.block(isa, self.at), 0u64);
+        for choice in choices.iter().rev() {
+            matches = 2 * matches + u64::from(!isa.equal(block, isa.load(&choice.bytes)) & choice.mask == 0);
+        }
+        let position = matches.trailing_zeros() as usize;
+        self.at += choices.get(position).filter(|_| matches != 0)?.len;
+        Some(position)
+    }
+
     #[inline(always)]
     pub(super) fn block<I: Isa>(&self, isa: I, at: u32) -> I::Block {
         match chunk(self.buffer, at) {

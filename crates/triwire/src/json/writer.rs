@@ -164,6 +164,15 @@ impl<'a> Writer<'a> {
         self.out.put_byte(b'"');
     }
 
+    /// A comma and a byte, for the arrays in which flatc's dialect gives bytes.
+    #[inline(always)]
+    pub fn byte_element(&mut self, byte: u8, signed: bool) {
+        let negative = signed && byte >= 0x80;
+        self.out.put_first(*b",-", 1 + usize::from(negative));
+        let digits = BYTE_DIGITS[usize::from(if negative { byte.wrapping_neg() } else { byte })];
+        self.out.put_first(digits, usize::from(digits[3] & 3));
+    }
+
     pub fn base64(&mut self, bytes: &[u8]) {
         self.out.put_byte(b'"');
         let text = self.out.put_zeros(bytes.len().div_ceil(3) * 4);
@@ -178,6 +187,22 @@ fn digit_count(value: u64) -> usize {
     let estimate = (((value | 1).ilog2() as usize + 1) * 1233) >> 12;
     estimate + usize::from(value | 1 >= POWERS_OF_TEN[estimate])
 }
+
+/// The digits of each byte, with their number in the last place.
+static BYTE_DIGITS: [[u8; 4]; 256] = {
+    let (mut table, mut byte) = ([[0; 4]; 256], 0);
+    while byte < 256 {
+        let [hundreds, tens, ones] =
+            [b'0' + (byte / 100) as u8, b'0' + (byte / 10 % 10) as u8, b'0' + (byte % 10) as u8];
+        table[byte] = match byte {
+            0..10 => [ones, 0, 0, 1],
+            10..100 => [tens, ones, 0, 2],
+            _ => [hundreds, tens, ones, 3],
+        };
+        byte += 1;
+    }
+    table
+};
 
 /// The escape of each ASCII character, with its length in the last byte.
 static ESCAPES: [[u8; 8]; 128] = {

@@ -26,15 +26,30 @@ pub trait Isa: Copy {
     /// Runs `body` as a function of its own that is compiled for this instruction set.
     ///
     /// `body` and all that it calls should be `#[inline(always)]`. Its inputs come as arguments,
-    /// not captures, so that they stay in registers and `state` is known to have no alias.
-    fn call<S, A, B, C, R>(
+    /// not captures, so that they stay in registers and a `&mut` is known to have no alias.
+    fn call<S, A, B, C, D, R>(
         self,
-        state: &mut S,
+        state: S,
         a: A,
         b: B,
         c: C,
-        body: impl FnOnce(&mut S, A, B, C) -> R,
+        d: D,
+        body: impl FnOnce(S, A, B, C, D) -> R,
     ) -> R;
+
+    /// As [`Isa::call`], where a few captures cost nothing that matters.
+    #[inline(always)]
+    fn run<R>(self, body: impl FnOnce() -> R) -> R {
+        self.call(
+            body,
+            (),
+            (),
+            (),
+            (),
+            #[inline(always)]
+            |body, (), (), (), ()| body(),
+        )
+    }
 
     fn load(self, bytes: &[u8; BLOCK]) -> Self::Block;
 
@@ -91,29 +106,58 @@ pub trait Isa: Copy {
     }
 }
 
-/// Turns the methods of a codec into functions that are compiled for the instruction set in its
-/// `isa` field. A codec recurses through these, since a recursive method cannot be inlined.
+/// Calls a method as a function of its own, compiled for the instruction set in its receiver's `isa`
+/// field. Codecs recurse this way, since a recursive method cannot be inlined.
+///
+/// `call!(isa => value.method(..))` names the instruction set, and passes it as the first argument.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! call {
-    ($codec:ident.$method:ident($a:expr, $b:expr, $c:expr)) => {
-        $codec.isa.call(
-            $codec,
+    ($isa:ident => $receiver:ident.$method:ident($a:expr, $b:expr, $c:expr)) => {
+        $isa.call(
+            $receiver,
+            $isa,
             $a,
             $b,
             $c,
             #[inline(always)]
-            |codec, a, b, c| codec.$method(a, b, c),
+            |receiver, isa, a, b, c| receiver.$method(isa, a, b, c),
         )
     };
-    ($codec:ident.$method:ident($a:expr, $b:expr)) => {
-        $codec.isa.call(
-            $codec,
-            $a,
-            $b,
+    ($codec:ident.$method:ident($a:expr, $b:expr, $c:expr, $d:expr)) => {{
+        let (isa, a, b, c, d) = ($codec.isa, $a, $b, $c, $d);
+        isa.call(
+            &mut *$codec,
+            a,
+            b,
+            c,
+            d,
+            #[inline(always)]
+            |codec, a, b, c, d| codec.$method(a, b, c, d),
+        )
+    }};
+    ($codec:ident.$method:ident($a:expr, $b:expr, $c:expr)) => {{
+        let (isa, a, b, c) = ($codec.isa, $a, $b, $c);
+        isa.call(
+            &mut *$codec,
+            a,
+            b,
+            c,
             (),
             #[inline(always)]
-            |codec, a, b, ()| codec.$method(a, b),
+            |codec, a, b, c, ()| codec.$method(a, b, c),
         )
-    };
+    }};
+    ($codec:ident.$method:ident($a:expr, $b:expr)) => {{
+        let (isa, a, b) = ($codec.isa, $a, $b);
+        isa.call(
+            &mut *$codec,
+            a,
+            b,
+            (),
+            (),
+            #[inline(always)]
+            |codec, a, b, (), ()| codec.$method(a, b),
+        )
+    }};
 }

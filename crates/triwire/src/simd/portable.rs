@@ -13,15 +13,16 @@ impl Isa for Portable {
     type Block = [u64; 4];
 
     #[inline]
-    fn call<S, A, B, C, R>(
+    fn call<S, A, B, C, D, R>(
         self,
-        state: &mut S,
+        state: S,
         a: A,
         b: B,
         c: C,
-        body: impl FnOnce(&mut S, A, B, C) -> R,
+        d: D,
+        body: impl FnOnce(S, A, B, C, D) -> R,
     ) -> R {
-        body(state, a, b, c)
+        body(state, a, b, c, d)
     }
 
     #[inline(always)]

@@ -15,7 +15,7 @@ macro_rules! each_isa {
         let $isa = Portable;
         $body;
         for cpu in Cpu::all() {
-            triwire::dispatch!(cpu, |$isa| $isa.call(&mut (), (), (), (), |_, (), (), ()| $body));
+            triwire::dispatch!(cpu, |$isa| $isa.run(|| $body));
         }
     }};
 }

@@ -27,30 +27,40 @@ impl<const MASKS: bool> Avx<MASKS> {
 
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
 #[inline]
-fn with_avx2<S, A, B, C, R>(state: &mut S, a: A, b: B, c: C, body: impl FnOnce(&mut S, A, B, C) -> R) -> R {
-    body(state, a, b, c)
+fn with_avx2<S, A, B, C, D, R>(state: S, a: A, b: B, c: C, d: D, body: impl FnOnce(S, A, B, C, D) -> R) -> R {
+    body(state, a, b, c, d)
 }
 
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512bw,avx512vl")]
 #[inline]
-fn with_avx512<S, A, B, C, R>(state: &mut S, a: A, b: B, c: C, body: impl FnOnce(&mut S, A, B, C) -> R) -> R {
-    body(state, a, b, c)
+fn with_avx512<S, A, B, C, D, R>(
+    state: S,
+    a: A,
+    b: B,
+    c: C,
+    d: D,
+    body: impl FnOnce(S, A, B, C, D) -> R,
+) -> R {
+    body(state, a, b, c, d)
 }
 
 impl<const MASKS: bool> Isa for Avx<MASKS> {
     type Block = __m256i;
 
     #[inline(always)]
-    fn call<S, A, B, C, R>(
+    fn call<S, A, B, C, D, R>(
         self,
-        state: &mut S,
+        state: S,
         a: A,
         b: B,
         c: C,
-        body: impl FnOnce(&mut S, A, B, C) -> R,
+        d: D,
+        body: impl FnOnce(S, A, B, C, D) -> R,
     ) -> R {
         // SAFETY: `self` proves the features.
-        unsafe { if MASKS { with_avx512(state, a, b, c, body) } else { with_avx2(state, a, b, c, body) } }
+        unsafe {
+            if MASKS { with_avx512(state, a, b, c, d, body) } else { with_avx2(state, a, b, c, d, body) }
+        }
     }
 
     #[inline(always)]

@@ -15,15 +15,16 @@ impl Isa for Sse2 {
     type Block = [__m128i; 2];
 
     #[inline]
-    fn call<S, A, B, C, R>(
+    fn call<S, A, B, C, D, R>(
         self,
-        state: &mut S,
+        state: S,
         a: A,
         b: B,
         c: C,
-        body: impl FnOnce(&mut S, A, B, C) -> R,
+        d: D,
+        body: impl FnOnce(S, A, B, C, D) -> R,
     ) -> R {
-        body(state, a, b, c)
+        body(state, a, b, c, d)
     }
 
     #[inline(always)]

@@ -1,0 +1,57 @@
+//! From one format to another.
+
+use std::fmt;
+
+use crate::codec::{Job, Rules};
+use crate::record::Record;
+use crate::{Error, Format, MessageType, Options};
+
+/// Converts messages of one type from one format to another, reusing its memory.
+///
+/// It drops nothing silently. Unknown fields pass from Protobuf to Protobuf; whatever else the
+/// schema lacks is an error, unless [`Options::ignore_unknown`] is set.
+#[derive(Clone)]
+pub struct Converter {
+    pub(crate) ty: MessageType,
+    pub(crate) from: Format,
+    pub(crate) to: Format,
+    pub(crate) options: Options,
+    rules: Rules,
+    record: Record,
+}
+
+impl Converter {
+    /// For messages of type `ty`.
+    pub fn new(ty: &MessageType, from: Format, to: Format, options: Options) -> Self {
+        let rules = Rules { keep_unknown: to.is_protobuf(), ..Rules::new(&ty.plan, &options) };
+        Self { ty: ty.clone(), from, to, options, rules, record: Record::default() }
+    }
+
+    /// Converts one message and appends it to `out`, which an error leaves as it was.
+    ///
+    /// In a stream's format, that is one record with its frame.
+    pub fn convert(&mut self, input: &[u8], out: &mut Vec<u8>) -> Result<(), Error> {
+        let job = Job { plan: &self.ty.plan, ty: self.ty.index, rules: &self.rules };
+        self.record.decode(job, self.from, input)?;
+        self.record.encode(job, self.to, out)
+    }
+
+    /// As [`Converter::convert`], but spares a large message its copy.
+    pub(crate) fn convert_owned(&mut self, input: Vec<u8>, out: &mut Vec<u8>) -> Result<(), Error> {
+        let job = Job { plan: &self.ty.plan, ty: self.ty.index, rules: &self.rules };
+        self.record.decode_owned(job, self.from, input)?;
+        self.record.encode(job, self.to, out)
+    }
+}
+
+impl fmt::Debug for Converter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { ty, from, to, options, .. } = self;
+        f.debug_struct("Converter")
+            .field("ty", ty)
+            .field("from", from)
+            .field("to", to)
+            .field("options", options)
+            .finish()
+    }
+}

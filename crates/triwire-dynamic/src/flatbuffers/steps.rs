@@ -1,0 +1,222 @@
+//! What lies in each slot of a table, for the reader and for the verifier.
+
+use triwire::flatbuffers::{Reader, Table as Source, Vector, Verifier};
+use triwire::{Error, Result};
+use triwire_schema::mapping::{Count, Field, Form, Kind, OVERFLOW_SLOT, Offset, Place, Scalar};
+
+use super::{inline_size, is_vector};
+use crate::plan::{Cell, Frame, Plan};
+
+pub struct Table {
+    pub frame: Frame,
+    /// A table's by slot. A struct's and a union's by the field's position.
+    pub steps: Vec<Step>,
+    /// A struct's.
+    pub size: u32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub cell: Cell,
+    pub scalar: Widening,
+    /// Of the value, or of each element, where it is inline.
+    pub size: u32,
+    pub child: u32,
+    pub op: Op,
+    /// What a vector or an array holds, or what [`Op::Closed`] reads.
+    pub element: Op,
+    pub offset: Offset,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Op {
+    Scalar,
+    Bool,
+    String,
+    Bytes,
+    /// A table around bytes.
+    WrappedBytes,
+    Table,
+    Struct,
+    Vector,
+    /// A closed enum, a vector of them, or a map that has them as values.
+    Closed,
+    Union,
+    UnionTag,
+    Overflow,
+    /// No field has this slot.
+    Gap,
+}
+
+/// Turns the low bytes of a word into the value of a scalar.
+#[derive(Clone, Copy, Default)]
+pub struct Widening {
+    mask: u64,
+    sign: u64,
+}
+
+impl Widening {
+    pub fn of(scalar: Scalar) -> Self {
+        let mask = u64::MAX >> (64 - 8 * scalar.size());
+        Self { mask, sign: if scalar.is_signed() { mask / 2 + 1 } else { 0 } }
+    }
+
+    #[inline(always)]
+    pub fn apply(self, word: u64) -> u64 {
+        (word & self.mask ^ self.sign).wrapping_sub(self.sign)
+    }
+}
+
+#[inline(always)]
+pub fn tables(plan: &Plan) -> &[Table] {
+    plan.flatbuffers_read.get_or_init(|| plan.tables(|ty| Table::new(plan, ty)))
+}
+
+impl Table {
+    fn new(plan: &Plan, ty: usize) -> Self {
+        let mut steps = Vec::new();
+        for (field, cell) in plan.fields(ty) {
+            let step = Step::new(plan, ty, field, cell);
+            match field.place {
+                Place::Slot(slot) => {
+                    steps.resize(slot.into(), Step { op: Op::Gap, ..step });
+                    if let Some(tag) = steps.last_mut().filter(|_| step.op == Op::Union) {
+                        tag.op = Op::UnionTag;
+                    }
+                    steps.push(step);
+                }
+                Place::Overflow => {
+                    steps.resize(OVERFLOW_SLOT.into(), Step { op: Op::Gap, ..step });
+                    steps.push(Step { op: Op::Overflow, offset: Offset::Narrow, ..step });
+                    break;
+                }
+                Place::Inline(_) | Place::Tag(_) => steps.push(step),
+            }
+        }
+        let size = if let Form::Struct { size, .. } = plan.message(ty).form { size } else { 0 };
+        Self { frame: plan.layout(ty).frame, steps, size }
+    }
+}
+
+impl Step {
+    fn new(plan: &Plan, ty: usize, field: &Field, cell: Cell) -> Self {
+        let element = match field.kind {
+            Kind::Number(number) => {
+                if number.scalar == Scalar::Bool {
+                    Op::Bool
+                } else {
+                    Op::Scalar
+                }
+            }
+            Kind::String { .. } => Op::String,
+            Kind::Bytes(_) => {
+                if field.is_repeated() {
+                    Op::WrappedBytes
+                } else {
+                    Op::Bytes
+                }
+            }
+            Kind::Message { index, .. } => match plan.message(index).form {
+                Form::Struct { .. } => Op::Struct,
+                Form::Union { .. } => Op::Union,
+                _ => Op::Table,
+            },
+        };
+        // An entry's value is judged by its map.
+        let is_closed = match field.message().filter(|_| field.count == Count::Map) {
+            Some(entry) => plan.has_closed_values(entry),
+            None => plan.closed_enum(field).is_some() && plan.message(ty).form != Form::MapEntry,
+        };
+        Self {
+            cell,
+            scalar: if let Kind::Number(number) = field.kind {
+                Widening::of(number.scalar)
+            } else {
+                Widening::default()
+            },
+            size: inline_size(plan, &field.kind).0,
+            child: field.message().unwrap_or_default() as u32,
+            op: match element {
+                _ if is_closed => Op::Closed,
+                Op::Union => Op::Union,
+                _ if is_vector(field) => Op::Vector,
+                _ => element,
+            },
+            element,
+            offset: field.offset,
+        }
+    }
+
+    /// Where the field's own offset, at `at`, points.
+    #[inline(always)]
+    pub fn follow(&self, reader: &Reader<'_>, at: u32) -> Result<u32> {
+        if self.offset == Offset::Narrow { reader.follow(at) } else { reader.follow64(at) }
+    }
+
+    /// The vector that the field's offset, at `at`, points at.
+    #[inline(always)]
+    pub fn vector(&self, verifier: &mut Verifier<'_>, at: u32, size: u32) -> Result<Vector> {
+        let at = self.follow(&verifier.reader, at)?;
+        if self.offset == Offset::WideWithLength {
+            verifier.vector64(at, size)
+        } else {
+            verifier.vector(at, size)
+        }
+    }
+}
+
+/// A union's tag as a word, and the position of the offset of its value.
+pub type Tagged = (u64, u32);
+
+/// The tags and values of the union, or the vector of them, whose value is at `at` in `slot`.
+pub fn union_values<'a>(
+    verifier: &mut Verifier<'a>,
+    source: &Source<'_>,
+    (slot, at): (usize, u32),
+    (tag, is_vector): (Scalar, bool),
+) -> Result<impl Iterator<Item = Result<Tagged>> + use<'a>> {
+    let (reader, size) = (verifier.reader, tag.size() as u32);
+    let (tags, values) = match (source.field(slot - 1), is_vector) {
+        (None, false) => (Vector { start: 0, len: 0 }, Vector { start: 0, len: 0 }),
+        (Some(tag), false) => (Vector { start: tag, len: 1 }, Vector { start: at, len: 1 }),
+        (None, true) => return Err(Error::malformed(at, "a vector of unions lacks its vector of types")),
+        (Some(tags), true) => {
+            (verifier.vector(reader.follow(tags)?, size)?, verifier.vector(reader.follow(at)?, 4)?)
+        }
+    };
+    if tags.len != values.len {
+        return Err(Error::malformed(
+            at,
+            format_args!("a vector of {} unions has {} types", values.len, tags.len),
+        ));
+    }
+    let positions = tags.positions(size).zip(values.positions(4));
+    Ok(positions
+        .map(move |(tag_at, value_at)| Ok((Widening::of(tag).apply(reader.word(tag_at, size)?), value_at))))
+}
+
+/// The position among a union's fields of the member that has `tag`.
+pub fn member(plan: &Plan, union: usize, scalar: Scalar, tag: u64) -> Option<usize> {
+    let tag_of = |field: &Field| if let Place::Tag(tag) = field.place { scalar.integer(tag) } else { 0 };
+    plan.message(union).fields.binary_search_by_key(&scalar.integer(tag), tag_of).ok()
+}
+
+/// Where the root table lies. With `framed`, the buffer is one size-prefixed record.
+#[inline(always)]
+pub fn root_table(
+    verifier: &Verifier<'_>,
+    len: u32,
+    framed: bool,
+    identifier: Option<[u8; 4]>,
+) -> Result<u32> {
+    if framed {
+        let size = u32::from_le_bytes(verifier.reader.bytes(0)?);
+        if size != len - 4 {
+            return Err(Error::malformed(
+                0,
+                format_args!("the size prefix says {size} bytes, but {} follow", len - 4),
+            ));
+        }
+    }
+    verifier.root(if framed { 4 } else { 0 }, identifier)
+}

@@ -1,0 +1,117 @@
+//! Verifies a FlatBuffer and builds nothing, as a program does that will read it in place.
+
+use triwire::flatbuffers::{Table as Source, Verifier};
+use triwire::simd::Isa;
+use triwire::{Error, Limits, Result, call};
+use triwire_schema::mapping::{Place, Presence};
+
+use super::steps::{self, Op, Step, Table};
+use crate::plan::Plan;
+
+struct Walker<'a, I> {
+    isa: I,
+    verifier: Verifier<'a>,
+    tables: &'a [Table],
+    plan: &'a Plan,
+}
+
+#[inline(always)]
+pub fn root<I: Isa>(isa: I, plan: &Plan, ty: usize, bytes: &[u8], limits: &Limits) -> Result<()> {
+    let len = limits.check_size(bytes.len())?;
+    let verifier = Verifier::new(bytes, len, limits);
+    let at = steps::root_table(&verifier, len, false, plan.message(ty).identifier)?;
+    let walker = &mut Walker { isa, verifier, tables: steps::tables(plan), plan };
+    call!(walker.table(ty as u32, at, limits.table_levels()))
+}
+
+impl<I: Isa> Walker<'_, I> {
+    #[inline(always)]
+    fn table(&mut self, ty: u32, start: u32, levels: u32) -> Result<()> {
+        let (plan, table) = (self.plan, &self.tables[ty as usize]);
+        let source = self.verifier.table(start, levels)?;
+        let mut present = 0;
+        for (slot, step) in table.steps.iter().enumerate().take(source.slots()) {
+            let Some(at) = source.field(slot) else { continue };
+            let verified = match step.op {
+                Op::Gap | Op::UnionTag => continue,
+                Op::Closed | Op::Union => self.special(&source, (slot, at), step, table, levels - 1),
+                op => self.value(op, step, at, levels - 1),
+            };
+            verified.map_err(|error| error.in_field(&plan.field(&table.frame, step.cell.index).name))?;
+            present |= step.cell.quick_bit;
+        }
+        if table.frame.needs_finishing(present) { self.required(&source, ty as usize) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    fn value(&mut self, op: Op, step: &Step, at: u32, levels: u32) -> Result<()> {
+        let reader = self.verifier.reader;
+        match op {
+            Op::String => self.verifier.string(self.isa, step.follow(&reader, at)?).map(drop),
+            Op::Table => call!(self.table(step.child, reader.follow(at)?, levels)),
+            Op::Vector => call!(self.vector(step, at, levels)),
+            Op::Bytes | Op::Overflow => step.vector(&mut self.verifier, at, 1).map(drop),
+            _ => reader.range(at, step.size.into(), "a value").map(drop),
+        }
+    }
+
+    #[inline(always)]
+    fn vector(&mut self, step: &Step, at: u32, levels: u32) -> Result<()> {
+        let vector = step.vector(&mut self.verifier, at, step.size)?;
+        if !matches!(step.element, Op::String | Op::Table | Op::WrappedBytes) {
+            return Ok(());
+        }
+        for (position, at) in vector.positions(4).enumerate() {
+            self.element(step.element, step, at, levels).map_err(|error| error.in_element(position))?;
+        }
+        Ok(())
+    }
+
+    /// What the offset at `at`, in a vector or a union, points at.
+    #[inline(always)]
+    fn element(&mut self, op: Op, step: &Step, at: u32, levels: u32) -> Result<()> {
+        let target = self.verifier.reader.follow(at)?;
+        match op {
+            Op::String => self.verifier.string(self.isa, target).map(drop),
+            Op::Table => call!(self.table(step.child, target, levels)),
+            Op::Struct => self.verifier.reader.range(target, step.size.into(), "a struct").map(drop),
+            _ => match self.verifier.table(target, levels)?.field(0) {
+                Some(at) => step.vector(&mut self.verifier, at, 1).map(drop),
+                None => Ok(()),
+            },
+        }
+    }
+
+    #[inline(never)]
+    fn special(
+        &mut self,
+        source: &Source<'_>,
+        value: (usize, u32),
+        step: &Step,
+        table: &Table,
+        levels: u32,
+    ) -> Result<()> {
+        let field = self.plan.field(&table.frame, step.cell.index);
+        let Some((union, scalar)) = self.plan.union(field) else {
+            let op = if field.is_repeated() { Op::Vector } else { Op::Scalar };
+            return call!(self.value(op, step, value.1, levels));
+        };
+        for tagged in steps::union_values(&mut self.verifier, source, value, (scalar, field.is_repeated()))? {
+            let (tag, at) = tagged?;
+            if let Some(index) = steps::member(self.plan, union, scalar, tag) {
+                let step = &self.tables[union].steps[index];
+                call!(self.element(step.op, step, at, levels))?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn required(&self, source: &Source<'_>, ty: usize) -> Result<()> {
+        let watched = self.plan.layout(ty).watched.iter().map(|&index| &self.plan.message(ty).fields[index]);
+        let is_absent = |place| matches!(place, Place::Slot(slot) if source.field(slot.into()).is_none());
+        let mut missing =
+            watched.filter(|field| field.presence == Presence::Required && is_absent(field.place));
+        missing.next().map_or(Ok(()), |field| Err(Error::missing(&field.name).at(source.at)))
+    }
+}

@@ -1,0 +1,184 @@
+//! Writes the rarer parts of a FlatBuffer from the mapping itself: structs, unions, bytes, sorted
+//! vectors, wide offsets, and the fields that are kept as Protobuf.
+
+use std::borrow::Cow;
+
+use triwire::flatbuffers::Shape;
+use triwire::simd::{Baseline, Isa};
+use triwire::{Result, call};
+use triwire_schema::mapping::{Count, Field, Form, Kind, Offset, Place};
+
+use super::Writer;
+use super::steps::{Op, Step};
+use crate::codec::Job;
+use crate::flatbuffers::inline_size;
+use crate::plan::Plan;
+use crate::protobuf::write::{overflow, overflow_fields};
+use crate::record::{Block, View};
+
+/// Whether a field whose step is not plain is stored. `word` is its value, if it is set.
+#[inline(never)]
+pub fn is_specially_stored(
+    plan: &Plan,
+    record: &View<'_>,
+    step: &Step,
+    (ty, block): (u32, Block),
+    word: Option<u64>,
+) -> bool {
+    if step.op == Op::Overflow {
+        return overflow_fields(plan, ty as usize, record, block).next().is_some();
+    }
+    let Some(word) = word else { return false };
+    let field = &plan.message(ty as usize).fields[step.index as usize];
+    match plan.union(field) {
+        Some((union, _)) if !field.is_repeated() => record.member(plan, union, word as Block).is_some(),
+        _ => !step.omit.omits(word),
+    }
+}
+
+fn union_tag(plan: &Plan, record: &View<'_>, union: usize, word: u64) -> u64 {
+    match record.member(plan, union, word as Block) {
+        Some((_, &Field { place: Place::Tag(tag), .. }, _)) => tag,
+        _ => 0,
+    }
+}
+
+/// Fills the zeros at the start of `bytes` with a scalar or a struct.
+fn fill(plan: &Plan, record: &View<'_>, kind: &Kind, word: u64, bytes: &mut [u8]) {
+    let &Kind::Message { index: ty, .. } = kind else {
+        let size = inline_size(plan, kind).0 as usize;
+        return bytes[..size].copy_from_slice(&word.to_le_bytes()[..size]);
+    };
+    for (_, field, word) in record.fields(plan, ty, word as Block) {
+        let Place::Inline(offset) = field.place else { continue };
+        let elements = if field.is_repeated() { record.list(word) } else { std::slice::from_ref(&word) };
+        let places = bytes[offset as usize..].chunks_mut(inline_size(plan, &field.kind).0 as usize);
+        for (&element, bytes) in elements.iter().zip(places) {
+            fill(plan, record, &field.kind, element, bytes);
+        }
+    }
+}
+
+impl<I: Isa> Writer<'_, I> {
+    /// Writes the inline part of a stored field whose step is not plain.
+    #[inline(never)]
+    pub(super) fn special_inline(&mut self, record: &View<'_>, step: &Step, word: u64) {
+        let (bytes, child) = (self.builder.out.put_zeros(step.size.into()), step.child as usize);
+        match step.op {
+            Op::Struct => fill(self.plan, record, &Kind::Message { index: child, group: false }, word, bytes),
+            Op::UnionTag => bytes.copy_from_slice(
+                &union_tag(self.plan, record, child, word).to_le_bytes()[..step.size.into()],
+            ),
+            _ => {}
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn overflow(&mut self, record: &View<'_>, ty: usize, block: Block, gap: usize) -> Result<()> {
+        let entered = self.rules.limits.table_levels() - self.levels;
+        let rules = self.rules.nested(self.rules.levels.saturating_sub(entered), self.rules.budget);
+        let bytes = overflow(self.isa, &Job { plan: self.plan, ty, rules: &rules }, record, block)?;
+        self.builder.start_vector(gap, bytes.len(), 4);
+        self.builder.out.put_slice(&bytes);
+        Ok(())
+    }
+
+    #[inline(never)]
+    pub(super) fn any_field(
+        &mut self,
+        record: &View<'_>,
+        step: &Step,
+        field: &Field,
+        word: u64,
+        gap: usize,
+    ) -> Result<()> {
+        let plan = self.plan;
+        if !field.is_repeated() {
+            return self.behind_offset(record, field, word, gap);
+        }
+        let mut elements = Cow::Borrowed(record.list(word));
+        if let Some(ty) = field.message().filter(|_| field.count == Count::Many) {
+            let compare = |a: &u64, b: &u64| record.compare_keys(plan, ty, *a, *b);
+            if !elements.is_sorted_by(|a, b| compare(a, b).is_le()) {
+                elements.to_mut().sort_by(compare);
+            }
+        }
+        if let Some((union, tag)) = plan.union(field).filter(|_| step.op == Op::UnionTags) {
+            let tags: Vec<_> =
+                elements.iter().map(|&element| union_tag(plan, record, union, element)).collect();
+            self.builder.start_vector(gap, tags.len(), tag.size().max(4));
+            self.scalars(&tags, tag.size());
+            return Ok(());
+        }
+        self.start_vector(field, gap, elements.len(), step.vector_align.into());
+        let size = inline_size(plan, &field.kind).0 as usize;
+        match field.kind {
+            Kind::Number(_) => self.scalars(&elements, size),
+            Kind::Message { index, .. } if matches!(plan.message(index).form, Form::Struct { .. }) => {
+                for &element in elements.iter() {
+                    fill(plan, record, &field.kind, element, self.builder.out.put_zeros(size));
+                    // A struct may be mostly padding, which no budget of the reader's counted.
+                    self.rules.limits.check_size(self.builder.out.len())?;
+                }
+            }
+            _ => {
+                let first = self.builder.gaps(elements.len());
+                for (position, &element) in elements.iter().enumerate() {
+                    self.behind_offset(record, field, element, first + 4 * position)
+                        .map_err(|error| error.in_element(position))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn start_vector(&mut self, field: &Field, gap: usize, len: usize, align: usize) {
+        match field.offset {
+            Offset::WideWithLength => self.builder.start_vector64(gap, len, align),
+            _ => self.builder.start_vector(gap, len, align),
+        }
+    }
+
+    /// Writes the value of `field`, or one of its elements, for the offset in `gap`.
+    fn behind_offset(&mut self, record: &View<'_>, field: &Field, word: u64, mut gap: usize) -> Result<()> {
+        let Some(ty) = field.message() else {
+            let text = record.text(word);
+            if matches!(field.kind, Kind::String { .. }) {
+                self.builder.string(Baseline, gap, text);
+                return Ok(());
+            }
+            if field.is_repeated() {
+                gap = self.bytes_wrapper(gap)?;
+            }
+            self.start_vector(field, gap, text.len(), field.vector_align.max(4).into());
+            self.builder.out.put_window(Baseline, text);
+            return Ok(());
+        };
+        match self.plan.message(ty).form {
+            // NONE, which only a vector can hold, keeps the offset 0.
+            Form::Union { .. } => match record.member(self.plan, ty, word as Block) {
+                Some((_, member, word)) => self.behind_offset(record, member, word, gap),
+                None => Ok(()),
+            },
+            Form::Struct { size, align } => {
+                self.builder.align(0, (align as usize).max(4));
+                self.builder.link(gap);
+                fill(self.plan, record, &field.kind, word, self.builder.out.put_zeros(size as usize));
+                self.rules.limits.check_size(self.builder.out.len()).map(drop)
+            }
+            _ => call!(self.table(record, ty as u32, word as Block, gap)),
+        }
+    }
+
+    /// Writes the table around one element of `repeated bytes`, and returns the gap in it.
+    fn bytes_wrapper(&mut self, gap: usize) -> Result<usize> {
+        self.descend()?;
+        self.levels += 1;
+        let table = self.builder.start_table(gap, 4);
+        let gap = self.builder.gaps(1);
+        // No type of the schema has this kind.
+        self.builder
+            .end_table(table, Shape { kind: self.tables.len() as u32, stored: 1 }, || [(0, 4)].into_iter());
+        Ok(gap)
+    }
+}

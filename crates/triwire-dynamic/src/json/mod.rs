@@ -1,0 +1,81 @@
+//! JSON in its three styles, to and from a record.
+
+pub mod read;
+pub mod write;
+
+use triwire::json::{Fragment, parse_integer};
+use triwire::simd::Baseline;
+use triwire::{Error, Excerpt, Limits, Result, json};
+use triwire_schema::closest;
+use triwire_schema::mapping::{Field, Kind, Scalar, Style, WellKnown};
+
+use crate::plan::Plan;
+
+/// The key of an `Any` that names its type.
+const ANY_TYPE: &str = "@type";
+/// The key of an `Any` that holds a type with a special form.
+const ANY_VALUE: &str = "value";
+
+/// `text` as a JSON string, between `before` and `after`.
+fn quoted(before: &str, text: &str, after: &str) -> Vec<u8> {
+    let mut bytes = before.as_bytes().to_vec();
+    let mut writer = json::Writer::new(&mut bytes);
+    writer.string(Baseline, text.into());
+    writer.finish(&Limits::new()).expect("a schema is far smaller than the largest message");
+    drop(writer);
+    bytes.extend(after.as_bytes());
+    bytes
+}
+
+/// `,"name":`, if it is short enough.
+fn key_fragment(name: &str) -> Option<Fragment> {
+    Fragment::new(&quoted(",", name, ":"))
+}
+
+/// The special form that `ty` has in `style`.
+fn well_known(plan: &Plan, ty: usize, style: Style) -> Option<WellKnown> {
+    plan.message(ty).well_known.filter(|_| style != Style::Flatc)
+}
+
+/// Whether `null` is a value of the field, and not its absence.
+fn holds_null(plan: &Plan, field: &Field, style: Style) -> bool {
+    match field.kind {
+        Kind::Number(number) => {
+            style != Style::Flatc && number.enumeration.is_some_and(|index| plan.mapping.enums[index].is_null)
+        }
+        Kind::Message { index, .. } => well_known(plan, index, style) == Some(WellKnown::Value),
+        _ => false,
+    }
+}
+
+/// The type that the URL of an `Any` names.
+fn any_type(plan: &Plan, url: &[u8]) -> Result<usize> {
+    let name = str::from_utf8(url).ok().and_then(|url| url.rsplit_once('/'));
+    name.and_then(|(_, name)| plan.find(name)).ok_or_else(|| {
+        Error::invalid(format_args!(
+            "the Any holds \"{}\", a type that the schema neither declares nor imports",
+            Excerpt(url)
+        ))
+    })
+}
+
+/// The word for the key of a map whose keys are numbers or bools.
+pub fn number_key(key: &[u8], scalar: Scalar) -> Result<u64> {
+    let wrong = |expected| {
+        Error::invalid(format_args!("the map's keys are {expected}, and \"{}\" is not", Excerpt(key)))
+    };
+    match (scalar.range(), key) {
+        (None, b"true" | b"false") => Ok((key == b"true").into()),
+        (None, _) => Err(wrong("true or false")),
+        (Some(range), _) => match parse_integer(key, false).ok_or_else(|| wrong("integers"))? {
+            value if range.contains(&value) => Ok(value as u64),
+            _ => Err(Error::out_of_range(Excerpt(key), range)),
+        },
+    }
+}
+
+/// The end of a message about a misspelt name.
+pub fn suggest<'a>(wrong: &[u8], names: impl Iterator<Item = &'a str>) -> String {
+    closest(&String::from_utf8_lossy(wrong), names)
+        .map_or(String::new(), |name| format!("; did you mean \"{name}\"?"))
+}

@@ -1,0 +1,191 @@
+//! Reads the rarer JSON values from the mapping itself: maps, bytes, enums in any spelling, and
+//! keys that are no field's.
+
+use triwire::json::{decode_base64, parse_integer};
+use triwire::simd::{Baseline, Isa};
+use triwire::{Excerpt, Result, call, flatbuffers};
+use triwire_schema::mapping::{Field, Hash, Kind, Number, Style};
+
+use super::Reader;
+use super::steps::{Op, Step, Table};
+use crate::Format;
+use crate::codec::Job;
+use crate::json::{ANY_TYPE, holds_null, number_key, suggest, well_known};
+use crate::record::{Arena, Block, ROOT, Record};
+use crate::unknown::{undeclared_error, unknown};
+
+impl<I: Isa> Reader<'_, I> {
+    /// Reads the whole value of a field that is no union of the `flatc` style.
+    pub(super) fn any_value(&mut self, arena: &mut Arena, table: &Table, step: &Step) -> Result<u64> {
+        match step.op {
+            Op::List => call!(self.list(arena, table, step)),
+            op => call!(self.value(arena, op, table, step)),
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn any_element(&mut self, arena: &mut Arena, field: &Field, step: &Step) -> Result<u64> {
+        self.input.peek();
+        let at = self.input.position();
+        match field.kind {
+            Kind::Message { index, .. } if self.rules.style == Style::Flatc => self.structure(arena, index),
+            Kind::Message { index, .. } => self.any_message(arena, index),
+            Kind::Bytes(content) if self.rules.style == Style::Flatc => {
+                self.flatc_bytes(arena, field, content)
+            }
+            Kind::Number(Number { hash: Some(hash), scalar, .. })
+                if matches!(self.input.peek(), b'"' | b'\'') =>
+            {
+                let unused = 64 - 8 * scalar.size();
+                let hash =
+                    if hash == Hash::Fnv1 { flatbuffers::Hash::Fnv1 } else { flatbuffers::Hash::Fnv1a };
+                let word = hash.of(&self.input.scalar_text("a string")?, scalar.size());
+                Ok(if scalar.is_signed() { ((word << unused) as i64 >> unused) as u64 } else { word })
+            }
+            Kind::Number(_) => self.input.integer(Baseline, step.min, step.max),
+            _ => {
+                let (mut unescaped, start) = (Vec::new(), arena.made.len());
+                let text = self.input.string(Baseline, &mut unescaped)?;
+                decode_base64(text.window(self.input.buffer(), &unescaped).bytes(), &mut arena.made)
+                    .map_err(|error| error.at(at))?;
+                Ok(arena.made_since(start))
+            }
+        }
+    }
+
+    pub(super) fn any_message(&mut self, arena: &mut Arena, ty: usize) -> Result<u64> {
+        match well_known(self.plan, ty, self.rules.style) {
+            Some(form) => self.well_known(arena, form, ty),
+            None => call!(self.object(arena, ty as u32)),
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn map(&mut self, arena: &mut Arena, entry_type: usize) -> Result<u64> {
+        let (plan, table) = (self.plan, &self.tables.messages[entry_type]);
+        let (list, mut separator) = (arena.start_list(), b'{');
+        while self.input.next_member(separator)? {
+            separator = b',';
+            let at = self.input.position();
+            let text = self.input.key(Baseline, &mut arena.made)?;
+            let key = match plan.message(entry_type).fields[0].kind {
+                Kind::Number(number) => {
+                    let key = text.window(self.input.buffer(), &arena.made).bytes();
+                    number_key(key, number.scalar).map_err(|error| error.at(at))?
+                }
+                _ => arena.text(text.clone()),
+            };
+            let entry = self.enter(arena, table)?;
+            let value = self.any_value(arena, table, &table.steps[1]);
+            self.levels += 1;
+            match value {
+                Ok(value) => {
+                    arena.insert(plan, &table.frame, entry, &table.steps[0].cell, key)?;
+                    arena.insert(plan, &table.frame, entry, &table.steps[1].cell, value)?;
+                    arena.push(entry.into());
+                }
+                Err(error) => {
+                    let key = Excerpt(text.window(self.input.buffer(), &arena.made).bytes());
+                    self.forgive(error.in_element(format_args!("\"{key}\"")))?;
+                }
+            }
+        }
+        Ok(arena.end_list(list)?.word())
+    }
+
+    /// A name, a number, or the names of flags.
+    #[inline(never)]
+    pub(super) fn any_enum(&mut self, field: &Field, step: &Step) -> Result<u64> {
+        let (plan, first) = (self.plan, self.input.peek());
+        let (declared, start) = (&plan.mapping.enums[step.child as usize], self.input);
+        let is_flatc = self.rules.style == Style::Flatc;
+        if holds_null(plan, field, self.rules.style) && self.input.eat_null() {
+            return Ok(0);
+        }
+        if first == b'"' || is_flatc && (first == b'\'' || first == b'_' || first.is_ascii_alphabetic()) {
+            let text = self.input.scalar_text("")?;
+            let names = &self.tables.enums[step.child as usize].words;
+            // flatc lets the enum's own name come first.
+            let word =
+                |name: &[u8]| names.get(name.rsplit(|&byte| is_flatc && byte == b'.').next()?).copied();
+            let flags = || text.split(|&byte| byte == b' ').try_fold(0, |all, name| Some(all | word(name)?));
+            if let Some(word) = if declared.bit_flags { flags() } else { word(&text) } {
+                return Ok(word);
+            }
+            if parse_integer(&text, is_flatc).is_none() {
+                let hint = suggest(&text, declared.values.iter().map(|(name, _)| name.as_str()));
+                let cause = format_args!(
+                    "unknown enum value \"{}\": `{}` has no such name{hint}",
+                    Excerpt(&text),
+                    declared.full_name
+                );
+                return Err(unknown(cause).at(start.position()));
+            }
+            self.input = start;
+        } else if !matches!(first, b'-' | b'+' | b'0'..=b'9') {
+            return Err(start.wrong_type("the name or the number of an enum value"));
+        }
+        let word = self.input.integer(Baseline, step.min, step.max)?;
+        if plan.is_undeclared(field, word) {
+            Err(undeclared_error(plan, field, word).at(start.position()))
+        } else {
+            Ok(word)
+        }
+    }
+
+    /// Reads the value of a key that is no field's.
+    #[inline(never)]
+    pub(super) fn other_member(
+        &mut self,
+        arena: &mut Arena,
+        table: &Table,
+        block: Block,
+        (key, at): (&[u8], u32),
+    ) -> Result<()> {
+        let (message, style) = (self.plan.message(table.frame.ty as usize), self.rules.style);
+        if style == Style::Flatc && self.flatc_member(arena, table, block, key)? {
+            return Ok(());
+        }
+        let is_expected = match style {
+            Style::Flatc => key == b"$schema",
+            _ => self.rules.is_nested && key == ANY_TYPE.as_bytes(),
+        };
+        if !(is_expected && block == ROOT) {
+            self.rules.drop_unknown(|| {
+                let hint = suggest(key, message.fields.iter().map(|field| field.json_name(style)));
+                unknown(format_args!(
+                    "unknown key \"{}\": `{}` has no such field{hint}",
+                    Excerpt(key),
+                    message.full_name
+                ))
+                .at(at)
+            })?;
+        }
+        self.skip_value()
+    }
+
+    pub(super) fn skip_value(&mut self) -> Result<()> {
+        // A level of messages may take an array and an object.
+        self.input.skip_value(self.levels.saturating_add(1).saturating_mul(2), &self.rules.limits)
+    }
+
+    /// Reads the next value as a message of type `ty`, and returns its bytes in `format`.
+    pub(super) fn inside(&mut self, arena: &mut Arena, ty: usize, format: Format) -> Result<u64> {
+        let start = self.input.position();
+        self.skip_value()?;
+        let text = &self.input.buffer()[start as usize..self.input.position() as usize];
+        // The copy is charged before it is made, as each level around it holds one too.
+        arena.charge(text.len() as u64)?;
+        let rules = self.rules.nested(self.levels, arena.budget_left());
+        let (job, mut inner, made) =
+            (Job { plan: self.plan, ty, rules: &rules }, Record::default(), arena.made.len());
+        let converted =
+            inner.decode(job, Format::Json, text).and_then(|()| inner.encode(job, format, &mut arena.made));
+        converted.map_err(|error| error.within(start.into(), (1, 1)))?;
+        let added = (arena.made.len() - made).saturating_sub(text.len()) as u64;
+        arena.charge(
+            rules.budget.min(rules.limits.budget(text.len() as u32)) - inner.arena.budget_left() + added,
+        )?;
+        Ok(arena.made_since(made))
+    }
+}

@@ -1,0 +1,141 @@
+//! The keys that each type has in a style, and how each one's value is read.
+
+use foldhash::HashMap;
+use triwire::json::Fragment;
+use triwire_schema::mapping::{Count, Enum, Field, Form, Kind, Number, Place, Scalar, Style};
+
+use crate::json::{holds_null, key_fragment, quoted, well_known};
+use crate::plan::{Cell, Frame, Plan};
+
+/// Up to so many names of an enum are compared all at once, which needs no branch.
+const FEW_NAMES: usize = 8;
+
+pub struct Tables {
+    pub messages: Vec<Table>,
+    pub enums: Vec<Names>,
+}
+
+pub struct Table {
+    pub frame: Frame,
+    /// By the field's position.
+    pub steps: Vec<Step>,
+    /// Every spelling of a key, with its field's position.
+    pub keys: HashMap<Box<[u8]>, u32>,
+    /// Whether any step is [`Op::Union`].
+    pub has_unions: bool,
+}
+
+pub struct Step {
+    pub key: Fragment,
+    pub cell: Cell,
+    /// The range of an integer.
+    pub min: i64,
+    pub max: u64,
+    /// The position of a message's type, or of an enum.
+    pub child: u32,
+    pub op: Op,
+    /// What a list holds. For a singular field, the same as `op`.
+    pub element: Op,
+    pub holds_null: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Op {
+    Integer,
+    Bool,
+    F32,
+    F64,
+    String,
+    Enum,
+    Message,
+    List,
+    Map,
+    /// In the `flatc` style, where its tag has a key of its own.
+    Union,
+    Other,
+}
+
+pub struct Names {
+    /// The quoted names of a small enum, and their words.
+    pub first_names: Vec<Fragment>,
+    pub first_words: Vec<u64>,
+    pub words: HashMap<Box<[u8]>, u64>,
+}
+
+impl Tables {
+    pub fn new(plan: &Plan, style: Style) -> Self {
+        Self {
+            messages: plan.tables(|ty| Table::new(plan, ty, style)),
+            enums: plan.mapping.enums.iter().map(Names::new).collect(),
+        }
+    }
+}
+
+impl Names {
+    fn new(declared: &Enum) -> Self {
+        let few = declared.values.iter().filter(|_| declared.values.len() <= FEW_NAMES);
+        let (first_names, first_words) =
+            few.filter_map(|(name, word)| Some((Fragment::new(&quoted("", name, ""))?, *word))).unzip();
+        Self {
+            first_names,
+            first_words,
+            words: declared.values.iter().map(|(name, word)| (name.as_bytes().into(), *word)).collect(),
+        }
+    }
+}
+
+impl Table {
+    fn new(plan: &Plan, ty: usize, style: Style) -> Self {
+        let has_key = |(field, _): &(&Field, Cell)| style != Style::Flatc || field.place != Place::Overflow;
+        let fields = plan.fields(ty).filter(has_key);
+        let aliases = fields
+            .clone()
+            .flat_map(|(field, cell)| field.json_aliases(style).map(move |name| (name, cell.index)));
+        let own = fields.clone().map(|(field, cell)| (field.json_name(style), cell.index));
+        let steps: Vec<_> = fields.map(|(field, cell)| Step::new(plan, field, cell, style)).collect();
+        Self {
+            frame: plan.layout(ty).frame,
+            keys: aliases.chain(own).map(|(name, index)| (name.as_bytes().into(), index)).collect(),
+            has_unions: steps.iter().any(|step| step.op == Op::Union),
+            steps,
+        }
+    }
+}
+
+impl Step {
+    fn new(plan: &Plan, field: &Field, cell: Cell, style: Style) -> Self {
+        let is_flatc = style == Style::Flatc;
+        let (element, child) = match field.kind {
+            Kind::Number(Number { hash: Some(_), .. }) if is_flatc => (Op::Other, 0),
+            Kind::Number(Number { enumeration: Some(index), .. }) => (Op::Enum, index),
+            Kind::Number(Number { scalar: Scalar::Bool, .. }) => (Op::Bool, 0),
+            Kind::Number(Number { scalar: Scalar::F32, .. }) => (Op::F32, 0),
+            Kind::Number(Number { scalar: Scalar::F64, .. }) => (Op::F64, 0),
+            Kind::Number(_) => (Op::Integer, 0),
+            Kind::String { .. } => (Op::String, 0),
+            Kind::Bytes(_) => (Op::Other, 0),
+            Kind::Message { index, .. } => match plan.message(index).form {
+                Form::Union { .. } if is_flatc => (Op::Union, index),
+                Form::Struct { .. } if is_flatc => (Op::Other, index),
+                _ if well_known(plan, index, style).is_some() => (Op::Other, index),
+                _ => (Op::Message, index),
+            },
+        };
+        let range = if let Kind::Number(number) = field.kind { number.scalar.range() } else { None };
+        Self {
+            key: key_fragment(field.json_name(style)).unwrap_or(Fragment::NONE),
+            cell,
+            min: range.as_ref().map_or(0, |range| *range.start() as i64),
+            max: range.map_or(0, |range| *range.end() as u64),
+            child: child as u32,
+            op: match field.count {
+                Count::Map if !is_flatc => Op::Map,
+                Count::One => element,
+                _ if element == Op::Union => element,
+                _ => Op::List,
+            },
+            element,
+            holds_null: !field.is_repeated() && holds_null(plan, field, style),
+        }
+    }
+}

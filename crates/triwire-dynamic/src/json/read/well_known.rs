@@ -1,0 +1,144 @@
+//! Reads the special JSON forms of the well-known types.
+
+use triwire::simd::{Baseline, Isa};
+use triwire::well_known::{parse_duration, parse_path, parse_timestamp};
+use triwire::{Error, Excerpt, Result};
+use triwire_schema::mapping::WellKnown;
+
+use super::Reader;
+use super::steps::Table;
+use crate::Format;
+use crate::json::{ANY_TYPE, ANY_VALUE, any_type, well_known};
+use crate::record::{Arena, Block};
+use crate::unknown::unknown;
+
+impl<I: Isa> Reader<'_, I> {
+    pub(super) fn well_known(&mut self, arena: &mut Arena, form: WellKnown, ty: usize) -> Result<u64> {
+        let (first, table) = (self.input.peek(), &self.tables.messages[ty]);
+        let at = self.input.position();
+        let block = self.enter(arena, table)?;
+        let read = match form {
+            WellKnown::Timestamp => self.time(
+                arena,
+                table,
+                block,
+                parse_timestamp,
+                "an RFC 3339 time such as \"2024-05-01T12:00:00Z\"",
+            ),
+            WellKnown::Duration => {
+                self.time(arena, table, block, parse_duration, "a duration such as \"1.5s\"")
+            }
+            WellKnown::FieldMask => {
+                self.field_mask(arena).and_then(|paths| self.set(arena, table, block, 0, paths))
+            }
+            WellKnown::Any => self.any(arena, table, block),
+            WellKnown::Transparent => self.only(arena, table, block, 0),
+            WellKnown::Value => match first {
+                b'n' => self.only(arena, table, block, 0),
+                b'-' | b'0'..=b'9' => self.only(arena, table, block, 1),
+                b'"' => self.only(arena, table, block, 2),
+                b't' | b'f' => self.only(arena, table, block, 3),
+                b'{' => self.only(arena, table, block, 4),
+                b'[' => self.only(arena, table, block, 5),
+                _ => Err(self.input.unexpected("a value")),
+            },
+        };
+        read.map_err(|error| error.at(at))?;
+        self.levels += 1;
+        arena.close(&table.frame, block, at);
+        Ok(block.into())
+    }
+
+    /// Reads the value as the message's field at `index`.
+    fn only(&mut self, arena: &mut Arena, table: &Table, block: Block, index: usize) -> Result<()> {
+        let word = self.any_value(arena, table, &table.steps[index])?;
+        self.set(arena, table, block, index, word)
+    }
+
+    fn set(&self, arena: &mut Arena, table: &Table, block: Block, index: usize, word: u64) -> Result<()> {
+        arena.insert(self.plan, &table.frame, block, &table.steps[index].cell, word)
+    }
+
+    fn text(&mut self) -> Result<Vec<u8>> {
+        let mut unescaped = Vec::new();
+        let text = self.input.string(Baseline, &mut unescaped)?;
+        Ok(text.window(self.input.buffer(), &unescaped).bytes().to_vec())
+    }
+
+    fn time(
+        &mut self,
+        arena: &mut Arena,
+        table: &Table,
+        block: Block,
+        parse: fn(&[u8]) -> Option<(i64, i32)>,
+        form: &str,
+    ) -> Result<()> {
+        let start = self.input;
+        let (seconds, nanos) = parse(&self.text()?).ok_or_else(|| start.wrong_type(form))?;
+        self.set(arena, table, block, 0, seconds as u64)?;
+        self.set(arena, table, block, 1, nanos as u64)
+    }
+
+    fn field_mask(&mut self, arena: &mut Arena) -> Result<u64> {
+        let (start, text, list) = (self.input, self.text()?, arena.start_list());
+        for camel in String::from_utf8_lossy(&text).split(',').filter(|path| !path.is_empty()) {
+            let path = parse_path(camel)
+                .ok_or_else(|| start.wrong_type("paths in lowerCamel, with commas between"))?;
+            let word = arena.make(path.as_bytes());
+            arena.push(word);
+        }
+        Ok(arena.end_list(list)?.word())
+    }
+
+    /// Its type may come last, so it takes one pass to find that and another to read the rest.
+    fn any(&mut self, arena: &mut Arena, table: &Table, block: Block) -> Result<()> {
+        let (start, mut separator) = (self.input.position(), b'{');
+        let (mut url, mut value_at, mut other) = (None, None, None);
+        while self.input.next_member(separator)? {
+            separator = b',';
+            let (at, mut unescaped) = (self.input.position(), Vec::new());
+            let key =
+                self.input.key(Baseline, &mut unescaped)?.window(self.input.buffer(), &unescaped).bytes();
+            if key == ANY_TYPE.as_bytes() {
+                if url.replace(self.text()?).is_some() {
+                    return Err(Error::invalid(format_args!("\"{ANY_TYPE}\" is given twice")).at(at));
+                }
+                continue;
+            }
+            if key == ANY_VALUE.as_bytes() && value_at.is_none() {
+                value_at = Some(self.input.position());
+            } else {
+                other.get_or_insert_with(|| (key.to_vec(), at));
+            }
+            self.skip_value()?;
+        }
+        let Some(url) = url else {
+            let is_empty = value_at.is_none() && other.is_none();
+            return if is_empty {
+                Ok(())
+            } else {
+                Err(Error::invalid(format_args!("the Any lacks its key \"{ANY_TYPE}\"")))
+            };
+        };
+        let (ty, end) = (any_type(self.plan, &url)?, self.input.position());
+        let content_at = match (well_known(self.plan, ty, self.rules.style), other) {
+            (None, _) => Some(start),
+            (Some(_), None) => value_at,
+            (Some(_), Some((key, at))) => {
+                self.rules.drop_unknown(|| {
+                    unknown(format_args!("unknown key \"{}\": this Any has only a value", Excerpt(&key)))
+                        .at(at)
+                })?;
+                value_at
+            }
+        };
+        self.input.seek(
+            content_at
+                .ok_or_else(|| Error::invalid(format_args!("the Any lacks its key \"{ANY_VALUE}\"")))?,
+        );
+        let (content, url) = (self.inside(arena, ty, Format::Protobuf)?, arena.make(&url));
+        self.input.seek(end);
+        self.set(arena, table, block, 0, url)?;
+        self.set(arena, table, block, 1, content)
+    }
+}

@@ -1,0 +1,234 @@
+//! Writes any field as JSON from the mapping itself: maps, bytes, flatc's unions, sparse enums.
+
+use triwire::simd::{Baseline, Isa};
+use triwire::{Result, call, flexbuffers};
+use triwire_schema::mapping::{
+    Content, Count, Field, Kind, Number, OVERFLOW_NAME, Scalar, Style, UNION_NONE, UNION_TAG_SUFFIX,
+    WRAPPED_BYTES_NAME,
+};
+
+use super::{Op, Writer};
+use crate::Format;
+use crate::codec::Job;
+use crate::json::{holds_null, well_known};
+use crate::protobuf::write::overflow;
+use crate::record::{Block, ROOT, Record, Span, View};
+
+impl<I: Isa> Writer<'_, I> {
+    /// Writes a field with its key.
+    #[inline(never)]
+    pub(super) fn any_member(&mut self, record: &View<'_>, field: &Field, word: u64) -> Result<()> {
+        let (plan, style) = (self.plan, self.rules.style);
+        if let Some((union, _)) = plan.union(field).filter(|_| style == Style::Flatc) {
+            let name = |word: u64| {
+                record.member(plan, union, word as Block).map(|(_, member, _)| member.json_name(style))
+            };
+            if !field.is_repeated() && name(word).is_none() {
+                return Ok(());
+            }
+            self.key(&(field.json_name(style).to_owned() + UNION_TAG_SUFFIX));
+            self.each(record, field, word, |writer, word| {
+                writer.text(name(word).unwrap_or(UNION_NONE));
+                Ok(())
+            })?;
+        }
+        self.key(field.json_name(style));
+        self.any_value(record, field, word)
+    }
+
+    /// Writes the whole value of a field, repeated or not.
+    pub(super) fn any_value(&mut self, record: &View<'_>, field: &Field, word: u64) -> Result<()> {
+        match field.message() {
+            Some(entry_type) if field.count == Count::Map && self.rules.style != Style::Flatc => {
+                self.map(record, field, entry_type, word)
+            }
+            _ => self.each(record, field, word, |writer, element| writer.any_element(record, field, element)),
+        }
+    }
+
+    /// Calls `write` for the field's value, or makes an array of what it writes for each element.
+    fn each(
+        &mut self,
+        record: &View<'_>,
+        field: &Field,
+        word: u64,
+        write: impl Fn(&mut Self, u64) -> Result<()>,
+    ) -> Result<()> {
+        if !field.is_repeated() {
+            return write(self, word);
+        }
+        let start = self.out.open();
+        for (position, &element) in record.list(word).iter().enumerate() {
+            self.out.comma();
+            write(self, element).map_err(|error| error.in_element(position))?;
+        }
+        self.out.close(start, b"[]");
+        Ok(())
+    }
+
+    fn map(&mut self, record: &View<'_>, field: &Field, entry_type: usize, word: u64) -> Result<()> {
+        let (plan, start) = (self.plan, self.out.open());
+        let (fields, cells) = (&plan.message(entry_type).fields, &plan.layout(entry_type).cells);
+        for (position, &entry) in record.list(word).iter().enumerate() {
+            // An entry counts as a level, as it does in Protobuf.
+            self.descend()?;
+            let part = |index: usize| record.field(entry as Block, cells[index]).unwrap_or_default();
+            self.out.comma();
+            match fields[0].kind {
+                Kind::Number(_) => self.text(&record.show_key(plan, entry_type, entry)),
+                _ => self.out.string(Baseline, record.text(part(0))),
+            }
+            self.out.out.put_byte(b':');
+            self.any_element(record, &fields[1], part(1))
+                .map_err(|error| record.in_element(error, plan, field, position, entry))?;
+            self.levels += 1;
+        }
+        self.out.close(start, b"{}");
+        Ok(())
+    }
+
+    /// Writes the value of a singular field, or one element of a repeated one.
+    #[inline(never)]
+    pub(super) fn any_element(&mut self, record: &View<'_>, field: &Field, word: u64) -> Result<()> {
+        let (plan, style) = (self.plan, self.rules.style);
+        match (Op::of(plan, field, style), &field.kind) {
+            (Op::Other, Kind::Bytes(_)) if style != Style::Flatc => {
+                self.out.base64(record.text(word).bytes())
+            }
+            (Op::Other, &Kind::Bytes(content)) if field.is_repeated() => {
+                let start = self.out.open();
+                self.key(WRAPPED_BYTES_NAME);
+                self.flatc_bytes(record, content, word)?;
+                self.out.close(start, b"{}");
+            }
+            (Op::Other, &Kind::Bytes(content)) => self.flatc_bytes(record, content, word)?,
+            (Op::Other, &Kind::Message { index, .. }) if style == Style::Flatc => {
+                match record.member(plan, index, word as Block) {
+                    Some((_, member, word)) => {
+                        self.descend()?;
+                        self.any_element(record, member, word)?;
+                        self.levels += 1;
+                    }
+                    None => self.out.out.put(*b"null"),
+                }
+            }
+            (Op::Other, &Kind::Message { index, .. }) => self.any_message(record, index, word as Block)?,
+            (Op::Other, _) => {
+                debug_assert!(holds_null(plan, field, style));
+                self.out.out.put(*b"null");
+            }
+            (
+                op,
+                &(Kind::Number(Number { enumeration: Some(child), .. }) | Kind::Message { index: child, .. }),
+            ) => {
+                call!(self.usual(record, (op, child as u32), word, field))?;
+            }
+            (op, _) => call!(self.usual(record, (op, 0), word, field))?,
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn usual(&mut self, record: &View<'_>, (op, child): (Op, u32), word: u64, field: &Field) -> Result<()> {
+        self.value(record, op, child, word, || field)
+    }
+
+    pub(super) fn any_message(&mut self, record: &View<'_>, ty: usize, block: Block) -> Result<()> {
+        match well_known(self.plan, ty, self.rules.style) {
+            Some(form) => self.well_known(record, form, ty, block),
+            None => self.message(record, ty as u32, block),
+        }
+    }
+
+    /// Writes a name, the names of flags, or else the number.
+    #[inline(never)]
+    pub(super) fn any_enum(&mut self, field: &Field, enumeration: usize, word: u64) {
+        let declared = &self.plan.mapping.enums[enumeration];
+        let flags = || declared.values.iter().filter(|&&(_, flag)| word & flag != 0);
+        if let Some(name) = self.plan.enum_name(enumeration, word) {
+            self.text(name);
+        } else if declared.bit_flags && word != 0 && flags().fold(0, |all, (_, flag)| all | flag) == word {
+            self.text(&flags().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(" "));
+        } else if matches!(field.kind, Kind::Number(Number { scalar: Scalar::U64, .. })) {
+            self.out.unsigned(Baseline, word);
+        } else {
+            self.out.signed(Baseline, word as i64);
+        }
+    }
+
+    fn flatc_bytes(&mut self, record: &View<'_>, content: Content, word: u64) -> Result<()> {
+        let bytes = record.text(word).bytes();
+        match content {
+            // Neither a FlatBuffer nor a FlexBuffer can be empty, and flatc prints such bytes as they are.
+            Content::Nested(ty) if !bytes.is_empty() => {
+                self.inside(record, word, ty, Format::FlatBuffers, |writer, inner| {
+                    writer.message(inner, ty as u32, ROOT)
+                })
+            }
+            Content::FlexBuffer if !bytes.is_empty() => {
+                let mut left = self.budget_left()?;
+                let (before, limits) = (left, &self.rules.limits);
+                let written = flexbuffers::to_json(bytes, &mut self.out, self.levels, &mut left, limits);
+                self.spent += before - left;
+                written.map_err(|error| error.within(Span::of(word).start.into(), (1, 1)))
+            }
+            _ => {
+                self.byte_array(bytes, content == Content::Signed);
+                Ok(())
+            }
+        }
+    }
+
+    fn byte_array(&mut self, bytes: &[u8], signed: bool) {
+        let start = self.out.open();
+        for &byte in bytes {
+            self.out.byte_element(byte, signed);
+        }
+        self.out.close(start, b"[]");
+    }
+
+    /// Decodes the message of type `ty` in the bytes `word`, and has `write` write it.
+    pub(super) fn inside(
+        &mut self,
+        record: &View<'_>,
+        word: u64,
+        ty: usize,
+        format: Format,
+        write: impl FnOnce(&mut Self, &View<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let rules = self.rules.nested(self.levels, self.budget_left()?);
+        let (job, mut inner) = (Job { plan: self.plan, ty, rules: &rules }, Record::default());
+        let read = inner.decode(job, format, record.text(word).bytes()).and_then(|()| inner.check_text(job));
+        self.spent += inner.size();
+        read.and_then(|()| write(self, &inner.view()))
+            .map_err(|error| error.within(Span::of(word).start.into(), (1, 1)))
+    }
+
+    /// Bytes may be shared, and each message inside them is decoded and written anew.
+    fn budget_left(&self) -> Result<u64> {
+        self.budget
+            .checked_sub(self.spent + self.out.out.len() as u64)
+            .ok_or_else(|| self.rules.limits.too_much_work())
+    }
+
+    #[inline(never)]
+    pub(super) fn overflow(&mut self, record: &View<'_>, ty: usize, block: Block) -> Result<()> {
+        let rules = self.rules.nested(self.levels, self.rules.budget);
+        let bytes = overflow(self.isa, &Job { plan: self.plan, ty, rules: &rules }, record, block)?;
+        if !bytes.is_empty() {
+            self.key(OVERFLOW_NAME);
+            self.byte_array(&bytes, false);
+        }
+        Ok(())
+    }
+
+    pub(super) fn key(&mut self, name: &str) {
+        self.out.comma();
+        self.text(name);
+        self.out.out.put_byte(b':');
+    }
+
+    pub(super) fn text(&mut self, text: &str) {
+        self.out.string(Baseline, text.into());
+    }
+}

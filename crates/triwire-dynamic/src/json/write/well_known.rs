@@ -1,0 +1,86 @@
+//! Writes the special JSON forms of the well-known types.
+
+use triwire::simd::{Baseline, Isa};
+use triwire::well_known::{format_duration, format_path, format_timestamp};
+use triwire::{Error, Excerpt, Result, call};
+use triwire_schema::mapping::{Kind, Scalar, WellKnown};
+
+use super::Writer;
+use crate::Format;
+use crate::json::{ANY_TYPE, ANY_VALUE, any_type, well_known};
+use crate::record::{Block, ROOT, View};
+
+impl<I: Isa> Writer<'_, I> {
+    pub(super) fn well_known(
+        &mut self,
+        record: &View<'_>,
+        form: WellKnown,
+        ty: usize,
+        block: Block,
+    ) -> Result<()> {
+        let plan = self.plan;
+        // The default of each of these fields is the word 0.
+        let part = |index: usize| record.field(block, plan.layout(ty).cells[index]).unwrap_or(0);
+        let time = |format: fn(i64, i32) -> Option<String>| {
+            let (seconds, nanos, name) = (part(0) as i64, part(1) as i32, &plan.message(ty).full_name);
+            format(seconds, nanos).ok_or_else(|| {
+                Error::invalid(format_args!("{seconds} s and {nanos} ns are out of range for a {name}"))
+            })
+        };
+        self.descend()?;
+        match form {
+            WellKnown::Timestamp => self.text(&time(format_timestamp)?),
+            WellKnown::Duration => self.text(&time(format_duration)?),
+            WellKnown::FieldMask => self.text(&field_mask(record, part(0))?),
+            WellKnown::Transparent => self.any_value(record, &plan.message(ty).fields[0], part(0))?,
+            WellKnown::Value => match record.member(plan, ty, block) {
+                None => return Err(Error::invalid("a Value that holds nothing has no JSON form")),
+                Some((_, field, word)) => {
+                    if matches!(field.kind, Kind::Number(number) if number.scalar == Scalar::F64)
+                        && !f64::from_bits(word).is_finite()
+                    {
+                        return Err(Error::invalid("a Value that is NaN or infinite has no JSON form"));
+                    }
+                    self.any_element(record, field, word)?;
+                }
+            },
+            WellKnown::Any => self.any(record, part(0), part(1))?,
+        }
+        self.levels += 1;
+        Ok(())
+    }
+
+    fn any(&mut self, record: &View<'_>, url: u64, content: u64) -> Result<()> {
+        let start = self.out.open();
+        if !record.text(url).is_empty() || !record.text(content).is_empty() {
+            let ty = any_type(self.plan, record.text(url).bytes())?;
+            self.key(ANY_TYPE);
+            self.out.string(Baseline, record.text(url));
+            self.inside(record, content, ty, Format::Protobuf, |writer, inner| {
+                match well_known(writer.plan, ty, writer.rules.style) {
+                    Some(form) => {
+                        writer.key(ANY_VALUE);
+                        writer.well_known(inner, form, ty, ROOT)
+                    }
+                    None => call!(writer.members(inner, ty as u32, ROOT)),
+                }
+            })?;
+        }
+        self.out.close(start, b"{}");
+        Ok(())
+    }
+}
+
+fn field_mask(record: &View<'_>, paths: u64) -> Result<String> {
+    let camel = |&path: &u64| {
+        let path = record.text(path).bytes();
+        let camel = str::from_utf8(path).ok().and_then(format_path).filter(|camel| !camel.is_empty());
+        camel.ok_or_else(|| {
+            Error::invalid(format_args!(
+                "the path \"{}\" has no lowerCamel form that reads back",
+                Excerpt(path)
+            ))
+        })
+    };
+    Ok(record.list(paths).iter().map(camel).collect::<Result<Vec<_>>>()?.join(","))
+}

@@ -1,0 +1,45 @@
+//! Reads, writes and converts Protobuf, FlatBuffers and JSON with a schema that is loaded at run time.
+//!
+//! ```
+//! use triwire_dynamic::{Converter, Format, Message, Options, Schema, Value};
+//!
+//! let schema = Schema::from_proto(r#"syntax = "proto3"; message Probe { string site = 1; repeated int32 depths = 2; }"#)?;
+//! let probe = schema.root()?;
+//!
+//! let mut bytes = Vec::new();
+//! let mut converter = Converter::new(&probe, Format::Json, Format::FlatBuffers, Options::new());
+//! converter.convert(br#"{"site": "north", "depths": [4, 9]}"#, &mut bytes)?;
+//!
+//! let mut message = Message::new(&probe);
+//! message.decode(Format::FlatBuffers, &bytes)?;
+//! assert!(matches!(message.get("depths[1]")?, Some(Value::Int(9))));
+//!
+//! message.set("site", "south")?;
+//! bytes.clear();
+//! message.encode(Format::Json, &mut bytes)?;
+//! assert_eq!(bytes, br#"{"site":"south","depths":[4,9]}"#);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod codec;
+mod converter;
+mod flatbuffers;
+#[doc(hidden)]
+pub mod in_place;
+mod json;
+mod message;
+mod options;
+mod plan;
+mod protobuf;
+mod record;
+mod schema;
+mod unknown;
+
+pub use converter::Converter;
+pub use message::{List, Message, MessageRef, Value};
+pub use options::{Format, Options};
+pub use schema::{MessageType, Schema};
+pub use triwire::{Error, ErrorKind, JsonStyle, Limits};
+pub use triwire_schema::Error as SchemaError;

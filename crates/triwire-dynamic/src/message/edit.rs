@@ -1,0 +1,263 @@
+//! Sets and clears fields by their paths.
+
+use triwire::{Error, Excerpt, Result};
+use triwire_schema::mapping::{Count, Field, Kind, Number, Scalar};
+
+use super::path::{self, Element, Step};
+use super::{Message, Value};
+use crate::plan::{Plan, is_filled_in};
+use crate::record::{Block, ROOT, Record, Span};
+use crate::unknown::undeclared_error;
+
+impl Message {
+    /// Sets the field or the element at `path`, and makes the messages on the way to it. An index
+    /// one past a list's end appends, and a new key adds to a map. After an error nothing has changed.
+    ///
+    /// The value may be any number that the field can hold, an enum's name, a string or bytes, or a
+    /// message or a list of the same type from another [`Message`] of this schema, which is copied.
+    /// The memory of what it replaces is reused only by the next [`Message::decode`].
+    pub fn set<'v>(&mut self, path: &str, value: impl Into<Value<'v>>) -> Result<()> {
+        let (plan, limits) = (self.ty.plan.clone(), self.rules[0].limits);
+        let steps = path::resolve(&plan, self.ty.index, path)?;
+        if steps.len() > limits.levels() as usize {
+            return Err(limits.too_deep());
+        }
+        self.ensure_root()?;
+        let mut editor = Editor {
+            plan: &plan,
+            record: &mut self.record,
+            limits,
+            levels: limits.levels() - steps.len() as u32,
+        };
+        let set = editor.set(Some(ROOT), &steps, value.into());
+        // Text that a failed call made is settled too, since the next call counts on its place.
+        self.record.settle(&limits).and(set.map(drop)).map_err(|error| error.in_field(path))
+    }
+
+    /// Unsets the field at `path`, or removes the element or the map's entry there.
+    pub fn clear(&mut self, path: &str) -> Result<()> {
+        let plan = self.ty.plan.clone();
+        let mut steps = path::resolve(&plan, self.ty.index, path)?;
+        if matches!(
+            steps[..],
+            [.., Step { element: Some(Element::NumberKey(_) | Element::TextKey(_)), .. }, _]
+        ) {
+            steps.pop();
+        }
+        self.ensure_root()?;
+        let (record, last) = (&mut self.record, steps.pop().expect("a path has a step"));
+        let follow =
+            |block, step: &Step<'_>| step.follow(&plan, record.view(), block).map(|word| word as Block);
+        let Some(block) = steps.iter().try_fold(ROOT, follow) else { return Ok(()) };
+        let Some(word) = record.arena.field(block, last.cell) else { return Ok(()) };
+        match (&last.element, last.field.count) {
+            (None, _) if !is_filled_in(plan.message(last.ty), last.cell.index as usize) => {
+                record.arena.unset(block, last.cell)
+            }
+            (None, _) => {
+                let default = record.default_value(&plan, last.field)?;
+                record.arena.set(block + last.cell.word, default);
+            }
+            (Some(_), Count::Exactly(_)) => {
+                return Err(Error::invalid("an array has a fixed length").in_field(path));
+            }
+            (Some(_), _) => {
+                let (Ok(position), list) = (last.find(&plan, record.view(), word), Span::of(word)) else {
+                    return Ok(());
+                };
+                record.arena.list_mut(list)[position..].rotate_left(1);
+                record.arena.set(block + last.cell.word, Span { len: list.len - 1, ..list }.word());
+            }
+        }
+        Ok(())
+    }
+
+    /// Readies the record for changes, which only the size of its positions bounds.
+    pub(super) fn ensure_root(&mut self) -> Result<()> {
+        self.is_edited = true;
+        if self.record.is_empty() {
+            self.record.take_input(Vec::new());
+            self.record.arena.reset(self.record.bytes.len(), u64::MAX, &self.rules[0].limits);
+            self.record.default_block(&self.ty.plan, self.ty.index)?;
+        }
+        self.record.arena.set_budget(u64::MAX);
+        Ok(())
+    }
+}
+
+struct Editor<'a> {
+    plan: &'a Plan,
+    record: &'a mut Record,
+    limits: triwire::Limits,
+    /// The levels that a message may have which is copied to the end of the path.
+    levels: u32,
+}
+
+impl Editor<'_> {
+    /// Sets the value at `steps` from `block`, or from a new message, which it returns. Each link is
+    /// made only once all below it has succeeded.
+    fn set(&mut self, block: Option<Block>, steps: &[Step<'_>], value: Value<'_>) -> Result<u64> {
+        let (plan, step, rest) = (self.plan, &steps[0], &steps[1..]);
+        let block = block.map_or_else(|| self.record.default_block(plan, step.ty), Ok)?;
+        let (layout, old) = (plan.layout(step.ty), self.record.arena.field(block, step.cell));
+        let position = step.element.as_ref().map(|_| step.find(plan, self.record.view(), old.unwrap_or(0)));
+        let mut child = step.follow(plan, self.record.view(), block).map(|word| word as Block);
+        if let Some(Err(len)) = position {
+            child = self.new_element(step, len)?;
+        }
+        let word = match (rest, position) {
+            ([], None) => self.field(step.field, value)?,
+            ([], Some(_)) => self.element(step.field, value)?,
+            _ => self.set(child, rest, value)?,
+        };
+        let arena = &mut self.record.arena;
+        match position {
+            None => arena.replace(layout, block, step.cell, step.field.oneof, word),
+            Some(Ok(position)) => arena.list_mut(Span::of(old.unwrap_or(0)))[position] = word,
+            Some(Err(position)) => {
+                arena.append(layout, block, step.cell, word)?;
+                arena.list_mut(Span::of(arena.get(block + step.cell.word)))[position..].rotate_right(1);
+            }
+        }
+        Ok(block.into())
+    }
+
+    /// Checks that the step's element may be added at `position`. For a map, makes its entry.
+    fn new_element(&mut self, step: &Step<'_>, position: usize) -> Result<Option<Block>> {
+        let key = match &step.element {
+            Some(Element::TextKey(text)) => self.record.arena.make(text.as_bytes()),
+            &Some(Element::NumberKey(word)) => word,
+            &Some(Element::Index(index)) if index == position && step.field.count == Count::Many => {
+                return Ok(None);
+            }
+            _ => {
+                return Err(Error::invalid(format_args!(
+                    "`{}` has only {position} elements",
+                    step.field.name
+                )));
+            }
+        };
+        let entry_type = step.field.message().unwrap_or_default();
+        let entry = self.record.default_block(self.plan, entry_type)?;
+        self.record.arena.set(entry + self.plan.layout(entry_type).cells[0].word, key);
+        Ok(Some(entry))
+    }
+
+    fn field(&mut self, field: &Field, value: Value<'_>) -> Result<u64> {
+        let list = match (field.count, value) {
+            (Count::One, _) => return self.element(field, value),
+            (Count::Exactly(len), Value::List(list)) if list.len() != len.into() => {
+                return Err(Error::invalid(format_args!(
+                    "the array must have {len} elements, not {}",
+                    list.len()
+                )));
+            }
+            (_, Value::List(list)) => list,
+            _ => return Err(Error::invalid("the field is repeated: give a list, or an index in the path")),
+        };
+        let words = self.record.arena.allocate(list.len() as u32)?;
+        for (at, value) in words.range().zip(list.iter()) {
+            let word = self.element(field, value)?;
+            self.record.arena.set(at as u32, word);
+        }
+        Ok(words.word())
+    }
+
+    fn element(&mut self, field: &Field, value: Value<'_>) -> Result<u64> {
+        match (&field.kind, value) {
+            (Kind::Number(number), _) => match self.number(number, value)? {
+                word if self.plan.is_undeclared(field, word) => Err(undeclared_error(self.plan, field, word)),
+                word => Ok(word),
+            },
+            (Kind::String { .. } | Kind::Bytes(_), Value::String(text)) => self.text(text.as_bytes()),
+            (Kind::Bytes(_), Value::Bytes(bytes)) => self.text(bytes),
+            (Kind::String { .. }, Value::Bytes(bytes)) => match str::from_utf8(bytes) {
+                Ok(_) => self.text(bytes),
+                Err(_) => Err(Error::not_utf8(0, bytes).unplaced()),
+            },
+            (&Kind::Message { index, .. }, Value::Message(source))
+                if std::ptr::eq(source.plan, self.plan) && source.ty == index =>
+            {
+                self.levels = self.levels.checked_sub(1).ok_or_else(|| self.limits.too_deep())?;
+                let (layout, block) = (self.plan.layout(index), self.record.default_block(self.plan, index)?);
+                for (position, field, word) in
+                    source.block.into_iter().flat_map(|block| source.record.fields(source.plan, index, block))
+                {
+                    let word = self.field(field, Value::of_field(source.plan, source.record, field, word))?;
+                    self.record.arena.replace(layout, block, layout.cells[position], None, word);
+                }
+                for &unknown in source.record.list(
+                    source.block.and_then(|block| source.record.field(block, layout.unknown)).unwrap_or(0),
+                ) {
+                    let word = self.text(source.record.text(unknown).bytes())?;
+                    self.record.arena.append(layout, block, layout.unknown, word)?;
+                }
+                self.levels += 1;
+                Ok(block.into())
+            }
+            (&Kind::Message { index, .. }, _) => {
+                Err(mismatch(&format!("a `{}` of this schema", self.plan.message(index).full_name), value))
+            }
+            (Kind::String { .. }, _) => Err(mismatch("a string", value)),
+            (Kind::Bytes(_), _) => Err(mismatch("bytes", value)),
+        }
+    }
+
+    fn text(&mut self, bytes: &[u8]) -> Result<u64> {
+        self.limits.check_size(bytes.len())?;
+        let total = self.record.bytes.len() + self.record.arena.made.len() + bytes.len();
+        i32::try_from(total).map_err(|_| self.limits.too_large())?;
+        Ok(self.record.arena.make(bytes))
+    }
+
+    fn number(&self, number: &Number, value: Value<'_>) -> Result<u64> {
+        let integer = match value {
+            Value::Int(value) => Some(value.into()),
+            Value::UInt(value) => Some(value.into()),
+            Value::Enum(value, _) => Some(value),
+            _ => None,
+        };
+        let float =
+            if let Value::Float(value) = value { Some(value) } else { integer.map(|value| value as f64) };
+        match (number.scalar, number.scalar.range(), value) {
+            (Scalar::Bool, _, Value::Bool(value)) => Ok(value.into()),
+            (Scalar::Bool, ..) => Err(mismatch("a bool", value)),
+            (_, Some(_), Value::String(name)) if number.enumeration.is_some() => {
+                let declared = &self.plan.mapping.enums[number.enumeration.unwrap_or_default()];
+                let found = declared.values.iter().find(|(known, _)| known == name).map(|&(_, word)| word);
+                found.ok_or_else(|| {
+                    Error::invalid(format_args!(
+                        "`{}` has no value \"{}\"",
+                        declared.full_name,
+                        Excerpt(name.as_bytes())
+                    ))
+                })
+            }
+            (_, Some(range), _) => match integer.ok_or_else(|| mismatch("an integer", value))? {
+                integer if range.contains(&integer) => Ok(integer as u64),
+                integer => Err(Error::out_of_range(integer, range)),
+            },
+            (scalar, None, _) => match float.ok_or_else(|| mismatch("a number", value))? {
+                float if scalar == Scalar::F64 => Ok(float.to_bits()),
+                float if (float as f32).is_finite() == float.is_finite() => {
+                    Ok((float as f32).to_bits().into())
+                }
+                float => Err(Error::invalid(format_args!("{float:e} is out of range for a 32-bit float"))),
+            },
+        }
+    }
+}
+
+fn mismatch(expected: &str, value: Value<'_>) -> Error {
+    let found = match value {
+        Value::Bool(_) => "a bool",
+        Value::Int(_) | Value::UInt(_) => "an integer",
+        Value::Float(_) => "a float",
+        Value::String(_) => "a string",
+        Value::Bytes(_) => "bytes",
+        Value::Enum(..) => "an enum value",
+        Value::Message(_) => "another message",
+        Value::List(_) => "a list",
+    };
+    Error::invalid(format_args!("expected {expected}, found {found}"))
+}

@@ -1,0 +1,124 @@
+//! A message that a program reads and changes by the names of its fields.
+
+mod edit;
+mod path;
+mod value;
+
+use std::fmt;
+
+use triwire_schema::mapping::{Count, Presence};
+
+pub use self::value::{List, MessageRef, Value};
+use crate::codec::{Job, Rules};
+use crate::record::{ROOT, Record};
+use crate::{Error, Format, MessageType, Options};
+
+/// One message of a type that was loaded at run time. It owns its data.
+///
+/// Decoding reuses its memory, so keep one for many messages. Unknown Protobuf fields survive until
+/// it is encoded as Protobuf; other formats leave them out, and unknown FlatBuffers slots are skipped.
+/// An unknown JSON key is an error, unless [`Options::ignore_unknown`] is set.
+///
+/// # Paths
+///
+/// A path names a field as the schema does: `name`, `owner.name`, `people[3].name`, a map's value as
+/// `labels["tier"]` or `counts[7]`, a union's member as `shape.Circle`, an extension as `[pkg.note]`.
+#[derive(Clone)]
+pub struct Message {
+    pub(crate) ty: MessageType,
+    /// For the binary formats, and for JSON.
+    rules: [Rules; 2],
+    /// It has no root block while the message is empty.
+    pub(crate) record: Record,
+    /// Whether required fields may be missing.
+    is_edited: bool,
+}
+
+impl Message {
+    /// A message with no field set.
+    pub fn new(ty: &MessageType) -> Self {
+        Self::with_options(ty, Options::new())
+    }
+
+    /// A message with no field set, which is decoded and encoded with `options`.
+    pub fn with_options(ty: &MessageType, options: Options) -> Self {
+        let json = Rules::new(&ty.plan, &options);
+        let binary = Rules { keep_unknown: true, reject_unknown: false, ..json };
+        Self { ty: ty.clone(), rules: [binary, json], record: Record::default(), is_edited: true }
+    }
+
+    /// Its type.
+    pub fn ty(&self) -> &MessageType {
+        &self.ty
+    }
+
+    /// Replaces the content with the message in `input`, every field of which is read and checked.
+    /// After an error no field is set.
+    ///
+    /// In a stream's format, `input` is one record with its frame.
+    pub fn decode(&mut self, format: Format, input: &[u8]) -> Result<(), Error> {
+        let job =
+            Job { plan: &self.ty.plan, ty: self.ty.index, rules: &self.rules[usize::from(format.is_json())] };
+        let decoded = self.record.decode(job, format, input);
+        self.is_edited = decoded.is_err();
+        if decoded.is_err() {
+            self.record.clear();
+        }
+        decoded
+    }
+
+    /// Appends the message to `out`, which an error leaves as it was.
+    ///
+    /// In a stream's format, that is one record with its frame.
+    pub fn encode(&self, format: Format, out: &mut Vec<u8>) -> Result<(), Error> {
+        let job = Job { plan: &self.ty.plan, ty: self.ty.index, rules: &self.rules[0] };
+        if self.is_edited {
+            self.encode_edited(job, format, out)
+        } else {
+            self.record.encode(job, format, out)
+        }
+    }
+
+    fn encode_edited(&self, job: Job<'_>, format: Format, out: &mut Vec<u8>) -> Result<(), Error> {
+        if self.record.is_empty() {
+            let mut rooted = self.clone();
+            rooted.ensure_root()?;
+            return rooted.encode(format, out);
+        }
+        let (plan, record) = (job.plan, self.record.view());
+        record.visit(plan, job.ty, ROOT, &|ty, block| {
+            for (field, cell) in plan.fields(ty).filter(|(field, _)| field.presence == Presence::Required) {
+                let union = plan.union(field).filter(|_| field.count == Count::One);
+                let is_set = |word: u64| {
+                    union.is_none_or(|(union, _)| record.member(plan, union, word as u32).is_some())
+                };
+                if !record.field(block, cell).is_some_and(is_set) {
+                    return Err(Error::missing(&field.name));
+                }
+            }
+            Ok(())
+        })?;
+        self.record.encode(job, format, out)
+    }
+
+    /// The value at `path`. See [`MessageRef::get`].
+    pub fn get(&self, path: &str) -> Result<Option<Value<'_>>, Error> {
+        self.root().get(path)
+    }
+
+    /// The names and values of the fields that are set. See [`MessageRef::fields`].
+    pub fn fields(&self) -> impl Iterator<Item = (&str, Value<'_>)> {
+        self.root().fields()
+    }
+
+    fn root(&self) -> MessageRef<'_> {
+        let block = (!self.record.is_empty()).then_some(ROOT);
+        MessageRef { plan: &self.ty.plan, record: self.record.view(), ty: self.ty.index, block }
+    }
+}
+
+impl fmt::Debug for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.root().fmt(f)
+    }
+}

@@ -1,0 +1,181 @@
+//! The values that a message lends out.
+
+use std::fmt;
+
+use triwire_schema::mapping::{Field, Kind, Presence, Scalar};
+
+use super::path;
+use crate::Error;
+use crate::plan::{Omit, Plan};
+use crate::record::{Block, View};
+
+/// The value of a field, or of one element.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Value<'a> {
+    /// A bool.
+    Bool(bool),
+    /// A signed integer of any width.
+    Int(i64),
+    /// An unsigned integer of any width.
+    UInt(u64),
+    /// A float of either width.
+    Float(f64),
+    /// A string.
+    String(&'a str),
+    /// Bytes, or a proto2 string that is not UTF-8.
+    Bytes(&'a [u8]),
+    /// An enum's number, with its name if it has one.
+    Enum(i128, Option<&'a str>),
+    /// A message, a table, a struct, or a union with at most one of its members set.
+    Message(MessageRef<'a>),
+    /// A repeated field, a vector or an array. A map is a list of entries with a `key` and a
+    /// `value`, sorted by key.
+    List(List<'a>),
+}
+
+/// A message inside a [`Message`](crate::Message).
+#[derive(Clone, Copy)]
+pub struct MessageRef<'a> {
+    pub(super) plan: &'a Plan,
+    pub(super) record: View<'a>,
+    pub(super) ty: usize,
+    /// An empty message may have none.
+    pub(super) block: Option<Block>,
+}
+
+/// The elements of a repeated field.
+#[derive(Clone, Copy)]
+pub struct List<'a> {
+    plan: &'a Plan,
+    record: View<'a>,
+    kind: &'a Kind,
+    words: &'a [u64],
+}
+
+impl<'a> Value<'a> {
+    pub(super) fn of_field(plan: &'a Plan, record: View<'a>, field: &'a Field, word: u64) -> Self {
+        match field.is_repeated() {
+            true => Self::List(List { plan, record, kind: &field.kind, words: record.list(word) }),
+            false => Self::of(plan, record, &field.kind, word),
+        }
+    }
+
+    fn of(plan: &'a Plan, record: View<'a>, kind: &Kind, word: u64) -> Self {
+        match *kind {
+            Kind::Number(number) => match (number.scalar, number.enumeration) {
+                (scalar, Some(enumeration)) => {
+                    Self::Enum(scalar.integer(word), plan.enum_name(enumeration, word))
+                }
+                (Scalar::Bool, _) => Self::Bool(word != 0),
+                (Scalar::F32, _) => Self::Float(f32::from_bits(word as u32).into()),
+                (Scalar::F64, _) => Self::Float(f64::from_bits(word)),
+                (scalar, _) if scalar.is_signed() => Self::Int(word as i64),
+                _ => Self::UInt(word),
+            },
+            Kind::String { .. } => {
+                let bytes = record.text(word).bytes();
+                str::from_utf8(bytes).map_or(Self::Bytes(bytes), Self::String)
+            }
+            Kind::Bytes(_) => Self::Bytes(record.text(word).bytes()),
+            Kind::Message { index: ty, .. } => {
+                Self::Message(MessageRef { plan, record, ty, block: Some(word as Block) })
+            }
+        }
+    }
+}
+
+impl<'a> MessageRef<'a> {
+    /// The value at `path`, or `None` if it or a message on the way to it is not set. A field that
+    /// cannot tell its default from its absence, such as a proto3 number, always has a value.
+    ///
+    /// A path that the type does not have is an error. [`Message`](crate::Message) describes paths.
+    pub fn get(&self, path: &str) -> Result<Option<Value<'a>>, Error> {
+        let Self { plan, record, ty, mut block } = *self;
+        let mut steps = path::resolve(plan, ty, path)?.into_iter().peekable();
+        while let Some(step) = steps.next() {
+            let word = block.and_then(|block| step.follow(plan, record, block));
+            match (word, steps.peek(), &step.element) {
+                (Some(word), Some(_), _) => block = Some(word as Block),
+                (Some(word), None, Some(_)) => {
+                    return Ok(Some(Value::of(plan, record, &step.field.kind, word)));
+                }
+                (word, None, None) => {
+                    let default = match step.field.kind {
+                        Kind::Number(number) if !step.field.is_repeated() => number.default,
+                        _ => 0,
+                    };
+                    let word = word.or((step.field.presence == Presence::Implicit).then_some(default));
+                    return Ok(word.map(|word| Value::of_field(plan, record, step.field, word)));
+                }
+                (None, ..) => break,
+            }
+        }
+        Ok(None)
+    }
+
+    /// The names and values of the fields that Protobuf would write, in the order of their numbers.
+    pub fn fields(&self) -> impl Iterator<Item = (&'a str, Value<'a>)> + use<'a> {
+        let Self { plan, record, ty, block } = *self;
+        let fields = block.into_iter().flat_map(move |block| record.fields(plan, ty, block));
+        let is_filled_in = move |index| crate::plan::is_filled_in(plan.message(ty), index);
+        let set = fields
+            .filter(move |&(index, field, word)| is_filled_in(index) || !Omit::unless_set(field).omits(word));
+        set.map(move |(_, field, word)| (field.name.as_str(), Value::of_field(plan, record, field, word)))
+    }
+}
+
+impl<'a> List<'a> {
+    /// How many elements there are.
+    pub fn len(&self) -> usize {
+        self.words.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty()
+    }
+
+    /// The element at `index`.
+    pub fn get(&self, index: usize) -> Option<Value<'a>> {
+        self.words.get(index).map(|&word| Value::of(self.plan, self.record, self.kind, word))
+    }
+
+    /// The elements in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Value<'a>> + use<'a> {
+        let Self { plan, record, kind, words } = *self;
+        words.iter().map(move |&word| Value::of(plan, record, kind, word))
+    }
+}
+
+impl fmt::Debug for MessageRef<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut out = f.debug_struct(&self.plan.message(self.ty).full_name);
+        self.fields().fold(&mut out, |out, (name, value)| out.field(name, &value)).finish()
+    }
+}
+
+impl fmt::Debug for List<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
+    }
+}
+
+macro_rules! conversions {
+    ($($variant:ident: $($source:ty),+;)*) => {$($(
+        impl<'a> From<$source> for Value<'a> {
+            fn from(value: $source) -> Self {
+                Self::$variant(value.into())
+            }
+        }
+    )+)*};
+}
+
+conversions! {
+    Bool: bool;
+    Int: i8, i16, i32, i64;
+    UInt: u8, u16, u32, u64;
+    Float: f32, f64;
+    String: &'a str;
+    Bytes: &'a [u8];
+}

@@ -1,0 +1,263 @@
+//! A schema made ready to run: where each field lies in a record, and each codec's tables.
+
+use std::sync::OnceLock;
+
+use foldhash::HashMap;
+use triwire_schema::mapping::{self, Count, Field, Form, Kind, Mapping, Presence};
+
+use crate::{flatbuffers, json, protobuf};
+
+pub struct Plan {
+    pub mapping: Mapping,
+    layouts: Vec<Layout>,
+    by_name: HashMap<String, usize>,
+    /// For each enum, the position of the first name of each number.
+    enum_values: Vec<HashMap<u64, usize>>,
+    /// A codec compiles its tables when it is first used. JSON has them once for each style.
+    pub protobuf_read: OnceLock<Vec<protobuf::read::Table>>,
+    pub protobuf_write: OnceLock<Vec<protobuf::write::Table>>,
+    pub flatbuffers_read: OnceLock<Vec<flatbuffers::steps::Table>>,
+    pub flatbuffers_write: OnceLock<Vec<flatbuffers::write::Table>>,
+    pub json_read: [OnceLock<json::read::Tables>; 3],
+    pub json_write: [OnceLock<json::write::Tables>; 3],
+}
+
+/// A message is a *block* of words: a presence bit for each field, then the fields' values.
+///
+/// After the last field comes one more bit and word, for the list of unknown Protobuf fields.
+pub struct Layout {
+    pub frame: Frame,
+    pub cells: Vec<Cell>,
+    pub unknown: Cell,
+    /// For each oneof, the bits of its members in each presence word that has any.
+    pub oneofs: Vec<Vec<(u32, u64)>>,
+    /// The fields that [`Record::finish`](crate::record::Record::finish) looks at.
+    pub watched: Vec<usize>,
+}
+
+/// What a codec's inner loop needs of a layout.
+#[derive(Clone, Copy)]
+pub struct Frame {
+    /// A position in [`Mapping::messages`].
+    pub ty: u32,
+    pub words: u32,
+    pub presence_words: u32,
+    /// A block needs finishing unless these bits of its first presence word are as expected.
+    watch: u64,
+    expect: u64,
+}
+
+/// Where a field lies in its block. The members of a oneof share a word.
+#[derive(Clone, Copy, Default)]
+pub struct Cell {
+    pub index: u32,
+    pub word: u32,
+    /// The field's presence bit, if the first presence word holds it and all its rivals; else 0.
+    pub quick_bit: u64,
+    /// With `quick_bit`: the bits of the field and of the other members of its oneof.
+    pub rivals: u64,
+}
+
+/// Which value of a field is not written: the one for which `word & mask == value`.
+#[derive(Clone, Copy)]
+pub struct Omit {
+    mask: u64,
+    value: u64,
+}
+
+impl Plan {
+    pub fn new(mapping: Mapping) -> Self {
+        let messages = || mapping.messages.iter().enumerate();
+        let first_names = |values: &[(String, u64)]| {
+            values.iter().enumerate().rev().map(|(at, value)| (value.1, at)).collect()
+        };
+        Self {
+            layouts: messages().map(|(ty, _)| Layout::new(&mapping, ty)).collect(),
+            by_name: messages()
+                .filter(|(_, message)| Self::can_be_root(message))
+                .map(|(ty, message)| (message.full_name.clone(), ty))
+                .collect(),
+            enum_values: mapping.enums.iter().map(|declared| first_names(&declared.values)).collect(),
+            mapping,
+            protobuf_read: OnceLock::new(),
+            protobuf_write: OnceLock::new(),
+            flatbuffers_read: OnceLock::new(),
+            flatbuffers_write: OnceLock::new(),
+            json_read: Default::default(),
+            json_write: Default::default(),
+        }
+    }
+
+    pub fn can_be_root(message: &mapping::Message) -> bool {
+        matches!(message.form, Form::Table | Form::MessageSet)
+    }
+
+    pub fn roots(&self) -> impl Iterator<Item = usize> {
+        (0..self.layouts.len()).filter(|&ty| Self::can_be_root(self.message(ty)))
+    }
+
+    /// The possible root that has this full name.
+    pub fn find(&self, full_name: &str) -> Option<usize> {
+        self.by_name.get(full_name).copied()
+    }
+
+    pub fn message(&self, ty: usize) -> &mapping::Message {
+        &self.mapping.messages[ty]
+    }
+
+    pub fn layout(&self, ty: usize) -> &Layout {
+        &self.layouts[ty]
+    }
+
+    pub fn field(&self, frame: &Frame, index: u32) -> &Field {
+        &self.message(frame.ty as usize).fields[index as usize]
+    }
+
+    pub fn fields(&self, ty: usize) -> impl Iterator<Item = (&Field, Cell)> + Clone {
+        self.message(ty).fields.iter().zip(self.layout(ty).cells.iter().copied())
+    }
+
+    /// Compiles a table for each type.
+    pub fn tables<T>(&self, table: impl FnMut(usize) -> T) -> Vec<T> {
+        (0..self.layouts.len()).map(table).collect()
+    }
+
+    pub fn enum_name(&self, enumeration: usize, word: u64) -> Option<&str> {
+        self.enum_values[enumeration]
+            .get(&word)
+            .map(|&at| self.mapping.enums[enumeration].values[at].0.as_str())
+    }
+
+    /// The enum of `field`, if it is closed.
+    pub fn closed_enum(&self, field: &Field) -> Option<usize> {
+        let Kind::Number(number) = field.kind else { return None };
+        number.enumeration.filter(|&enumeration| self.mapping.enums[enumeration].closed)
+    }
+
+    /// Whether `word` is a number that the closed enum of `field` does not declare.
+    pub fn is_undeclared(&self, field: &Field, word: u64) -> bool {
+        self.closed_enum(field).is_some_and(|enumeration| self.enum_name(enumeration, word).is_none())
+    }
+
+    /// Whether `ty` is the entry of a map whose values are a closed enum.
+    pub fn has_closed_values(&self, ty: usize) -> bool {
+        let message = self.message(ty);
+        message.form == Form::MapEntry && self.closed_enum(&message.fields[1]).is_some()
+    }
+
+    /// The type of `field` and that of its tag, if it is a union.
+    pub fn union(&self, field: &Field) -> Option<(usize, mapping::Scalar)> {
+        let ty = field.message()?;
+        if let Form::Union { tag } = self.message(ty).form { Some((ty, tag)) } else { None }
+    }
+}
+
+impl Layout {
+    fn new(mapping: &Mapping, ty: usize) -> Self {
+        let message = &mapping.messages[ty];
+        let presence_words = message.fields.len() as u32 / 64 + 1;
+        let mut oneofs = vec![Vec::<(u32, u64)>::new(); message.oneofs.len()];
+        for (index, field) in (0..).zip(&message.fields) {
+            match field.oneof.map(|oneof| &mut oneofs[oneof]) {
+                Some(members) => match members.last_mut() {
+                    Some((word, bits)) if *word == index / 64 => *bits |= 1 << (index % 64),
+                    _ => members.push((index / 64, 1 << (index % 64))),
+                },
+                None => continue,
+            }
+        }
+        let mut words = presence_words + oneofs.len() as u32;
+        let mut cell = |index: u32, oneof: Option<usize>| {
+            let bit = 1u64.checked_shl(index).unwrap_or(0);
+            let (word, rivals) = match oneof {
+                Some(oneof) => (
+                    presence_words + oneof as u32,
+                    if let [(0, bits)] = oneofs[oneof][..] { bits } else { 0 },
+                ),
+                None => {
+                    words += 1;
+                    (words - 1, bit)
+                }
+            };
+            Cell { index, word, quick_bit: bit & rivals, rivals }
+        };
+        let cells = (0..).zip(&message.fields).map(|(index, field)| cell(index, field.oneof)).collect();
+        let unknown = cell(message.fields.len() as u32, None);
+        let mut frame = Frame { ty: ty as u32, words, presence_words, watch: 0, expect: 0 };
+        let watched = frame.watch_fields(mapping, message);
+        Self { frame, cells, unknown, oneofs, watched }
+    }
+}
+
+/// Whether the field counts as set to its default when the input lacks it.
+pub fn is_filled_in(message: &mapping::Message, index: usize) -> bool {
+    let is_scalar_key = message.key == Some(index) && message.fields[index].presence == Presence::Implicit;
+    is_scalar_key || matches!(message.form, Form::Struct { .. } | Form::MapEntry)
+}
+
+impl Frame {
+    fn watch_fields(&mut self, mapping: &Mapping, message: &mapping::Message) -> Vec<usize> {
+        let (mut watched, mut always) = (Vec::new(), false);
+        for (index, field) in message.fields.iter().enumerate() {
+            let needed = field.presence == Presence::Required || is_filled_in(message, index);
+            if needed || field.count == Count::Map {
+                let bit = 1u64.checked_shl(index as u32).unwrap_or(0);
+                let is_union =
+                    field.message().is_some_and(|ty| matches!(mapping.messages[ty].form, Form::Union { .. }));
+                always |= bit == 0 || is_union || matches!(field.count, Count::Exactly(_));
+                self.watch |= bit;
+                self.expect |= if needed { bit } else { 0 };
+                watched.push(index);
+            }
+        }
+        if always {
+            (self.watch, self.expect) = (0, 1);
+        }
+        watched
+    }
+
+    #[inline(always)]
+    pub fn needs_finishing(&self, first_presence_word: u64) -> bool {
+        first_presence_word & self.watch != self.expect
+    }
+}
+
+impl Omit {
+    pub const NEVER: Self = Self { mask: 0, value: 1 };
+    pub const ALWAYS: Self = Self { mask: 0, value: 0 };
+    /// A string or a list whose length is 0.
+    const EMPTY: Self = Self { mask: !0 << 32, value: 0 };
+
+    /// What FlatBuffers leaves out: the default of a field with implicit presence, unless it is a key.
+    pub fn unless_stored(message: &mapping::Message, index: usize) -> Self {
+        let field = &message.fields[index];
+        if field.presence != Presence::Implicit || message.key == Some(index) {
+            Self::NEVER
+        } else {
+            Self::default_of(field)
+        }
+    }
+
+    /// What Protobuf leaves out: the default of a field with implicit presence, and an empty list.
+    pub fn unless_set(field: &Field) -> Self {
+        if field.presence == Presence::Implicit || field.is_repeated() {
+            Self::default_of(field)
+        } else {
+            Self::NEVER
+        }
+    }
+
+    fn default_of(field: &Field) -> Self {
+        match field.kind {
+            _ if field.is_repeated() => Self::EMPTY,
+            Kind::Number(number) => Self { mask: !0, value: number.default },
+            Kind::String { .. } | Kind::Bytes(_) => Self::EMPTY,
+            Kind::Message { .. } => Self::NEVER,
+        }
+    }
+
+    #[inline(always)]
+    pub fn omits(self, word: u64) -> bool {
+        word & self.mask == self.value
+    }
+}

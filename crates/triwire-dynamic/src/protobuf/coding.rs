@@ -1,0 +1,88 @@
+//! How a field's word relates to its value on the wire.
+
+use triwire::protobuf::{unzigzag, wire, zigzag};
+use triwire::{Error, Result};
+use triwire_schema::mapping::{Field, IntegerEncoding, Kind, Number, Scalar};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Coding {
+    Varint64,
+    Int32,
+    Uint32,
+    Sint32,
+    Sint64,
+    Bool,
+    /// 8 or 16 bits, widened to 32.
+    Narrow(Scalar),
+    Fixed32,
+    Sfixed32,
+    Fixed64,
+}
+
+impl Coding {
+    pub fn of(number: &Number) -> Self {
+        match (number.scalar, number.encoding) {
+            (Scalar::Bool, _) => Self::Bool,
+            (Scalar::F32, _) | (Scalar::U32, IntegerEncoding::Fixed) => Self::Fixed32,
+            (Scalar::I32, IntegerEncoding::Fixed) => Self::Sfixed32,
+            (Scalar::F64, _) | (_, IntegerEncoding::Fixed) => Self::Fixed64,
+            (Scalar::I32, IntegerEncoding::ZigZag) => Self::Sint32,
+            (_, IntegerEncoding::ZigZag) => Self::Sint64,
+            (Scalar::I32, _) => Self::Int32,
+            (Scalar::U32, _) => Self::Uint32,
+            (Scalar::I64 | Scalar::U64, _) => Self::Varint64,
+            (narrow, _) => Self::Narrow(narrow),
+        }
+    }
+
+    #[inline(always)]
+    pub fn wire_type(self) -> u32 {
+        match self {
+            Self::Fixed32 | Self::Sfixed32 => wire::FIXED32,
+            Self::Fixed64 => wire::FIXED64,
+            _ => wire::VARINT,
+        }
+    }
+
+    #[inline(always)]
+    pub fn decode(self, raw: u64) -> Result<u64> {
+        Ok(match self {
+            Self::Varint64 | Self::Fixed64 | Self::Fixed32 => raw,
+            Self::Int32 | Self::Sfixed32 => raw as i32 as u64,
+            Self::Uint32 => (raw as u32).into(),
+            Self::Sint32 => unzigzag((raw as u32).into()) as u64,
+            Self::Sint64 => unzigzag(raw) as u64,
+            Self::Bool => (raw != 0).into(),
+            Self::Narrow(scalar) => return narrow(scalar, raw),
+        })
+    }
+
+    /// The varint for `word`.
+    #[inline(always)]
+    pub fn encode(self, word: u64) -> u64 {
+        if matches!(self, Self::Sint32 | Self::Sint64) { zigzag(word as i64) } else { word }
+    }
+}
+
+#[inline]
+fn narrow(scalar: Scalar, raw: u64) -> Result<u64> {
+    let value = if scalar.is_signed() { i128::from(raw as i32) } else { i128::from(raw as u32) };
+    match scalar.range() {
+        Some(range) if !range.contains(&value) => Err(Error::out_of_range(value, range)),
+        _ => Ok(value as u64),
+    }
+}
+
+/// The wire type of the field's value, or of one of its elements.
+pub fn element_wire_type(field: &Field) -> u32 {
+    match &field.kind {
+        Kind::Number(number) => Coding::of(number).wire_type(),
+        Kind::Message { group: true, .. } => wire::START_GROUP,
+        _ => wire::LENGTH,
+    }
+}
+
+/// The wire type that the field is written with.
+pub fn wire_type(field: &Field) -> u32 {
+    if field.packed { wire::LENGTH } else { element_wire_type(field) }
+}

@@ -1,0 +1,231 @@
+//! Reads any Protobuf field in any form, from the mapping itself: groups, either packing, closed
+//! enums, MessageSet items, unknown fields, and the fields of very wide messages.
+
+use std::ops::Range;
+
+use triwire::protobuf::{Reader as Input, wire};
+use triwire::simd::{Baseline, Isa};
+use triwire::{Error, Result, call};
+use triwire_schema::mapping::{Field, Form, Kind, OVERFLOW_SLOT};
+
+use super::coding::{Coding, element_wire_type};
+use super::item;
+use super::read::{Reader, Table};
+use crate::plan::Cell;
+use crate::record::{Arena, Block, Span, span};
+use crate::unknown::{Owner, undeclared_error, unknown};
+
+/// A field that is being read, and where its tag is.
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    owner: Owner<'a>,
+    field: &'a Field,
+    cell: Cell,
+    at: u32,
+}
+
+impl<'a, I: Isa> Reader<'a, I> {
+    /// Reads the field that `rest` starts with, and returns the position after it.
+    #[inline(never)]
+    pub(super) fn any_field(
+        &mut self,
+        arena: &mut Arena,
+        table: &Table,
+        rest: Range<u32>,
+        block: Block,
+    ) -> Result<u32> {
+        let (at, ty) = (rest.start, table.frame.ty as usize);
+        let mut input = Input::new(self.buffer, rest);
+        let tag = input.tag()?;
+        let (found, owner) =
+            (self.find(table, tag >> 3), Owner { plan: self.plan, rules: self.rules, ty, block });
+        let fits = |field: &Field| {
+            let is_packable = field.is_repeated() && matches!(field.kind, Kind::Number(_));
+            tag & 7 == element_wire_type(field) || tag & 7 == wire::LENGTH && is_packable
+        };
+        if let Some((field, cell)) = found.filter(|(field, _)| fits(field)) {
+            let place = Place { owner, field, cell, at };
+            let read = if field.is_repeated() { Self::elements } else { Self::single };
+            let read = read(self, arena, &mut input, tag, place);
+            read.map_err(|error| error.at(at).in_field(&field.name))?;
+            return Ok(input.position());
+        }
+        let content = input;
+        input.skip(tag, at, self.levels, &self.rules.limits)?;
+        let is_item = tag == item::START && self.plan.message(ty).form == Form::MessageSet;
+        if !(is_item && self.item(arena, table, content, block)?) {
+            let name = &self.plan.message(ty).full_name;
+            let error = || match found {
+                Some((field, _)) => unknown(format_args!(
+                    "field {} has wire type {}, which does not suit it",
+                    tag >> 3,
+                    tag & 7
+                ))
+                .in_field(&field.name),
+                None => {
+                    unknown(format_args!("unknown field number {}: `{name}` has no such field", tag >> 3))
+                }
+            };
+            owner.add_unknown(arena, |_| span(at..input.position()), || error().at(at))?;
+        }
+        Ok(input.position())
+    }
+
+    /// Reads the fields that a FlatBuffer keeps as Protobuf, into the block of their table.
+    pub fn overflow(
+        &mut self,
+        arena: &mut Arena,
+        ty: usize,
+        mut rest: Range<u32>,
+        block: Block,
+    ) -> Result<()> {
+        let table = &self.tables[ty];
+        while !rest.is_empty() {
+            let number = Input::new(self.buffer, rest.clone()).tag()? >> 3;
+            if number <= OVERFLOW_SLOT.into() {
+                let cause =
+                    format_args!("slot {OVERFLOW_SLOT} holds field {number}, but is only for higher numbers");
+                return Err(Error::malformed(rest.start, cause));
+            }
+            if let Some((field, cell)) = self.find(table, number) {
+                arena
+                    .check_oneof(self.plan, ty, block, cell)
+                    .map_err(|error| error.at(rest.start).in_field(&field.name))?;
+            }
+            rest.start = self.any_field(arena, table, rest.clone(), block)?;
+        }
+        Ok(())
+    }
+
+    fn find(&self, table: &Table, number: u32) -> Option<(&'a Field, Cell)> {
+        let index = table.numbers[table.numbers.binary_search_by_key(&number, |entry| entry.0).ok()?].1;
+        Some((
+            self.plan.field(&table.frame, index),
+            self.plan.layout(table.frame.ty as usize).cells[index as usize],
+        ))
+    }
+
+    fn single(&mut self, arena: &mut Arena, input: &mut Input<'a>, tag: u32, place: Place<'_>) -> Result<()> {
+        let Place { owner, field, cell, .. } = place;
+        let word = self.value(arena, input, tag, field, arena.field(owner.block, cell))?;
+        // It is for the map to decide what becomes of an entry.
+        if self.plan.message(owner.ty).form == Form::MapEntry || owner.accepts(arena, field, word)? {
+            arena.replace(owner.layout(), owner.block, cell, field.oneof, word);
+        }
+        Ok(())
+    }
+
+    fn elements(
+        &mut self,
+        arena: &mut Arena,
+        input: &mut Input<'a>,
+        tag: u32,
+        place: Place<'_>,
+    ) -> Result<()> {
+        let Place { owner, field, cell, at } = place;
+        let element = |reader: &mut Self, arena: &mut Arena, input: &mut Input<'a>| {
+            reader.value(arena, input, tag, field, None)
+        };
+        let list = match field.kind {
+            Kind::Number(number) if tag & 7 == wire::LENGTH => {
+                call!(self.packed(&mut *arena, Coding::of(&number), input.delimited()?))?
+            }
+            Kind::Number(_) => self.run(arena, input, tag, None, element)?,
+            Kind::Message { index, .. } if self.plan.has_closed_values(index) => {
+                let entry = element(self, arena, input)?;
+                let (value, value_cell) =
+                    (&self.plan.message(index).fields[1], self.plan.layout(index).cells[1]);
+                // An entry whose value the enum lacks is unknown as a whole.
+                return match arena
+                    .field(entry as Block, value_cell)
+                    .filter(|&word| self.plan.is_undeclared(value, word))
+                {
+                    Some(word) => owner.add_unknown(
+                        arena,
+                        |_| span(at..input.position()),
+                        || undeclared_error(self.plan, value, word),
+                    ),
+                    None => arena.append(owner.layout(), owner.block, cell, entry),
+                };
+            }
+            _ => {
+                let list = self.run(arena, input, tag, arena.field(owner.block, cell), element)?;
+                arena.replace(owner.layout(), owner.block, cell, None, list);
+                return Ok(());
+            }
+        };
+        let list = owner.accepted(arena, field, Span::of(list))?;
+        arena.extend(owner.layout(), owner.block, cell, list)
+    }
+
+    fn value(
+        &mut self,
+        arena: &mut Arena,
+        input: &mut Input<'a>,
+        tag: u32,
+        field: &Field,
+        earlier: Option<u64>,
+    ) -> Result<u64> {
+        match field.kind {
+            Kind::Number(number) => Coding::of(&number).decode(match tag & 7 {
+                wire::FIXED32 => input.fixed32()?.into(),
+                wire::FIXED64 => input.fixed64()?,
+                _ => input.small_varint(Baseline)?,
+            }),
+            Kind::String { lax } => call!(self.string(&mut *arena, input, lax)),
+            Kind::Bytes(_) => input.delimited().map(span),
+            Kind::Message { index, group: false } => {
+                self.message(arena, index as u32, input.delimited()?, earlier)
+            }
+            Kind::Message { index, group: true } => {
+                self.group(arena, input, tag, &self.tables[index], earlier)
+            }
+        }
+    }
+
+    fn group(
+        &mut self,
+        arena: &mut Arena,
+        input: &mut Input<'a>,
+        tag: u32,
+        table: &Table,
+        earlier: Option<u64>,
+    ) -> Result<u64> {
+        let start = input.position();
+        let block = earlier.map_or_else(|| arena.block(&table.frame), |block| Ok(block as Block))?;
+        self.descend(start)?;
+        loop {
+            let rest = input.rest();
+            if rest.is_empty() {
+                return Err(Input::unclosed_group(tag, rest.start));
+            }
+            if input.tag()? == tag + 1 {
+                break;
+            }
+            *input = Input::new(self.buffer, self.any_field(arena, table, rest.clone(), block)?..rest.end);
+        }
+        self.levels += 1;
+        arena.close(&table.frame, block, start);
+        Ok(block.into())
+    }
+
+    /// Reads a well-formed item, unless it holds anything but one number and message that the set knows.
+    fn item(&mut self, arena: &mut Arena, table: &Table, mut input: Input<'a>, block: Block) -> Result<bool> {
+        let (mut number, mut body) = (None, None);
+        loop {
+            match input.tag()? {
+                item::END => break,
+                item::NUMBER if number.is_none() => number = Some(input.varint(Baseline)?),
+                item::MESSAGE if body.is_none() => body = Some(input.delimited()?),
+                _ => return Ok(false),
+            }
+        }
+        let found = number.and_then(|number| self.find(table, number.try_into().ok()?));
+        let (Some((field, cell)), Some(body)) = (found, body) else { return Ok(false) };
+        let Some(child) = field.message() else { return Ok(false) };
+        let word = self.message(arena, child as u32, body, arena.field(block, cell));
+        let word = word.map_err(|error| error.in_field(&field.name))?;
+        arena.replace(self.plan.layout(table.frame.ty as usize), block, cell, None, word);
+        Ok(true)
+    }
+}

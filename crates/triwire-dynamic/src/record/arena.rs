@@ -1,0 +1,316 @@
+//! The words of a record, as a reader builds them.
+
+use foldhash::HashMap;
+use triwire::json::Text;
+use triwire::{Error, Limits, Result};
+
+use super::{Block, Span, span};
+use crate::plan::{Cell, Frame, Layout, Plan};
+
+/// Words are handed out in order and never freed. Reuse costs nothing: only presence words are
+/// cleared, and no other word is looked at unless its bit is set.
+#[derive(Clone, Default)]
+pub struct Arena {
+    words: Vec<u64>,
+    top: usize,
+    /// How far `top` may go without growth or a look at the budget.
+    room: usize,
+    /// In bytes.
+    budget: u64,
+    limits: Limits,
+    /// The elements of the lists that are being read, innermost last.
+    pending: Vec<u64>,
+    /// The capacity of each list that has more than its length, by its start.
+    capacities: HashMap<u32, u32>,
+    /// Text that the input does not hold as it is. It will lie at `made_at` in the record's bytes.
+    pub made: Vec<u8>,
+    pub(super) made_at: u32,
+    pub(super) unfinished: Vec<Unfinished>,
+    /// Whether a lax string is not UTF-8.
+    pub has_bad_text: bool,
+}
+
+/// A block that may lack a field, or that holds an unsorted map.
+#[derive(Clone, Copy)]
+pub struct Unfinished {
+    pub block: Block,
+    pub ty: u32,
+    /// Where it is in the input.
+    pub at: u32,
+}
+
+impl Arena {
+    /// Empties it, for a record of `bytes` bytes.
+    #[inline(always)]
+    pub fn reset(&mut self, bytes: usize, budget: u64, limits: &Limits) {
+        (self.top, self.made_at, self.has_bad_text, self.limits) = (0, bytes as u32, false, *limits);
+        self.set_budget(budget);
+        self.pending.clear();
+        self.made.clear();
+        self.unfinished.clear();
+        self.capacities.clear();
+    }
+
+    #[inline(always)]
+    pub fn set_budget(&mut self, budget: u64) {
+        self.budget = budget;
+        self.room = (self.words.len() as u64).min(budget / 8) as usize;
+    }
+
+    /// The bytes of the budget that are not used.
+    pub fn budget_left(&self) -> u64 {
+        self.budget.saturating_sub(8 * self.top as u64)
+    }
+
+    /// Takes work that was done outside the arena from its budget.
+    pub fn charge(&mut self, bytes: u64) -> Result<()> {
+        if bytes > self.budget_left() {
+            return Err(self.limits.too_much_work());
+        }
+        self.set_budget(self.budget - bytes);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn words(&self) -> &[u64] {
+        &self.words
+    }
+
+    #[inline(always)]
+    pub fn top(&self) -> u32 {
+        self.top as u32
+    }
+
+    #[inline(always)]
+    pub fn get(&self, at: u32) -> u64 {
+        self.words[at as usize]
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, at: u32, word: u64) {
+        self.words[at as usize] = word;
+    }
+
+    #[inline(always)]
+    pub fn list_mut(&mut self, list: Span) -> &mut [u64] {
+        &mut self.words[list.range()]
+    }
+
+    /// Words whose content is unspecified.
+    #[inline(always)]
+    pub fn allocate(&mut self, len: u32) -> Result<Span> {
+        let start = self.top;
+        if start + len as usize > self.room {
+            self.grow(len)?;
+        }
+        self.top = start + len as usize;
+        Ok(Span { start: start as u32, len })
+    }
+
+    /// Cuts the latest allocation down to `len`.
+    #[inline(always)]
+    pub fn shorten(&mut self, latest: Span, len: u32) -> Span {
+        self.top = (latest.start + len) as usize;
+        Span { len, ..latest }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow(&mut self, len: u32) -> Result<()> {
+        let (needed, most) = (self.top as u64 + u64::from(len), (self.budget / 8).min(i32::MAX as u64));
+        if needed > most {
+            return Err(self.limits.too_much_work());
+        }
+        // The vector doubles its capacity, but only what is about to be used is touched.
+        let ahead = (needed / 2).clamp(48, 1 << 14);
+        self.words.resize((needed + ahead).min(most).max(self.words.len() as u64) as usize, 0);
+        self.set_budget(self.budget);
+        Ok(())
+    }
+
+    /// A message with no field set.
+    #[inline(always)]
+    pub fn block(&mut self, frame: &Frame) -> Result<Block> {
+        let block = self.allocate(frame.words)?.start;
+        self.set(block, 0);
+        if frame.presence_words > 1 {
+            self.list_mut(Span { start: block, len: frame.presence_words }).fill(0);
+        }
+        Ok(block)
+    }
+
+    /// Notes that a reader is done with `block`, which is at `at` in the input.
+    #[inline(always)]
+    pub fn close(&mut self, frame: &Frame, block: Block, at: u32) {
+        if frame.needs_finishing(self.get(block)) {
+            self.defer(Unfinished { block, ty: frame.ty, at });
+        }
+    }
+
+    #[inline(never)]
+    fn defer(&mut self, unfinished: Unfinished) {
+        self.unfinished.push(unfinished);
+    }
+
+    /// The value of a field, if it is set.
+    #[inline]
+    pub fn field(&self, block: Block, cell: Cell) -> Option<u64> {
+        super::View { bytes: &[], words: &self.words }.field(block, cell)
+    }
+
+    /// Sets a field, in place of whichever member of its oneof was set.
+    pub fn replace(&mut self, layout: &Layout, block: Block, cell: Cell, oneof: Option<usize>, word: u64) {
+        for &(at, members) in oneof.map_or(&[][..], |oneof| &layout.oneofs[oneof]) {
+            self.words[(block + at) as usize] &= !members;
+        }
+        self.words[(block + cell.index / 64) as usize] |= 1 << (cell.index % 64);
+        self.set(block + cell.word, word);
+    }
+
+    pub fn unset(&mut self, block: Block, cell: Cell) {
+        self.words[(block + cell.index / 64) as usize] &= !(1 << (cell.index % 64));
+    }
+
+    /// Sets a field, in a format that may give neither it twice nor two members of its oneof.
+    #[inline(always)]
+    pub fn insert(&mut self, plan: &Plan, frame: &Frame, block: Block, cell: &Cell, word: u64) -> Result<()> {
+        let present = self.get(block);
+        if cell.quick_bit == 0 || present & cell.rivals != 0 {
+            return self.insert_slowly(plan, frame.ty as usize, block, *cell, word);
+        }
+        self.set(block, present | cell.quick_bit);
+        self.set(block + cell.word, word);
+        Ok(())
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn insert_slowly(&mut self, plan: &Plan, ty: usize, block: Block, cell: Cell, word: u64) -> Result<()> {
+        if self.field(block, cell).is_some() {
+            return Err(Error::invalid("the field is given twice"));
+        }
+        self.check_oneof(plan, ty, block, cell)?;
+        self.replace(plan.layout(ty), block, cell, None, word);
+        Ok(())
+    }
+
+    /// Fails if another member of the field's oneof is set.
+    pub fn check_oneof(&self, plan: &Plan, ty: usize, block: Block, cell: Cell) -> Result<()> {
+        let message = plan.message(ty);
+        let Some(oneof) = message.fields[cell.index as usize].oneof else { return Ok(()) };
+        for &(at, members) in &plan.layout(ty).oneofs[oneof] {
+            let set = self.get(block + at) & members;
+            let index = 64 * at + set.trailing_zeros();
+            if set != 0 && index != cell.index {
+                let (rival, oneof) = (&message.fields[index as usize].name, &message.oneofs[oneof]);
+                return Err(Error::invalid(format_args!(
+                    "`{rival}` is set too, and `{oneof}` holds only one of them"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// Begins a list whose length is not known, and whose elements may allocate.
+    #[inline(always)]
+    pub fn start_list(&self) -> usize {
+        self.pending.len()
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, element: u64) {
+        self.pending.push(element);
+    }
+
+    /// How many elements the list has so far.
+    #[inline(always)]
+    pub fn count(&self, start: usize) -> usize {
+        self.pending.len() - start
+    }
+
+    #[inline(always)]
+    pub fn end_list(&mut self, start: usize) -> Result<Span> {
+        let list = self.allocate(self.count(start) as u32)?;
+        self.words[list.range()].copy_from_slice(&self.pending[start..]);
+        self.pending.truncate(start);
+        Ok(list)
+    }
+
+    /// The elements of `list` that `keep` accepts, moved to its start.
+    pub fn retain(
+        &mut self,
+        list: Span,
+        mut keep: impl FnMut(&mut Self, u64) -> Result<bool>,
+    ) -> Result<Span> {
+        let mut kept = Span { len: 0, ..list };
+        for at in list.range() {
+            let element = self.words[at];
+            if keep(self, element)? {
+                self.set(kept.start + kept.len, element);
+                kept.len += 1;
+            }
+        }
+        Ok(kept)
+    }
+
+    /// Both lists as one. A list that moves gets spare capacity, so that many joins take linear time.
+    #[inline(never)]
+    pub fn join(&mut self, first: Span, second: Span) -> Result<Span> {
+        let mut joined = Span { start: first.start, len: first.len + second.len };
+        if first.len == 0 {
+            return Ok(second);
+        }
+        let capacity = self.capacities.get(&first.start).copied();
+        if capacity.is_none() && first.start + first.len == second.start {
+            return Ok(joined);
+        }
+        if capacity.is_none_or(|capacity| capacity < joined.len) {
+            // Only a list of some length is worth an entry in the map.
+            let capacity = if joined.len < 8 { joined.len } else { joined.len.saturating_mul(2) };
+            joined.start = self.allocate(capacity)?.start;
+            self.words.copy_within(first.range(), joined.start as usize);
+            if capacity > joined.len {
+                self.capacities.insert(joined.start, capacity);
+            }
+        }
+        self.words.copy_within(second.range(), (joined.start + first.len) as usize);
+        Ok(joined)
+    }
+
+    /// Adds `elements` to the list in a field.
+    pub fn extend(&mut self, layout: &Layout, block: Block, cell: Cell, elements: Span) -> Result<()> {
+        let joined = self.join(Span::of(self.field(block, cell).unwrap_or(0)), elements)?;
+        self.replace(layout, block, cell, None, joined.word());
+        Ok(())
+    }
+
+    /// Adds one element to the list in a field.
+    pub fn append(&mut self, layout: &Layout, block: Block, cell: Cell, element: u64) -> Result<()> {
+        let list = self.allocate(1)?;
+        self.set(list.start, element);
+        self.extend(layout, block, cell, list)
+    }
+
+    /// The word for a JSON string that was read with `made` to unescape into.
+    #[inline(always)]
+    pub fn text(&self, text: Text) -> u64 {
+        match text {
+            Text::Verbatim(range) => span(range),
+            Text::Unescaped(range) => self.made_since(range.start as usize),
+        }
+    }
+
+    /// The word for what was appended to `made` since it had `start` bytes.
+    #[inline(always)]
+    pub fn made_since(&self, start: usize) -> u64 {
+        // This wraps only in a record that `settle` will refuse as too large. An empty span may point
+        // at the very end of the bytes, which is still within them.
+        Span { start: self.made_at.wrapping_add(start as u32), len: (self.made.len() - start) as u32 }.word()
+    }
+
+    /// The word for a copy of `bytes`.
+    pub fn make(&mut self, bytes: &[u8]) -> u64 {
+        self.made.extend_from_slice(bytes);
+        self.made_since(self.made.len() - bytes.len())
+    }
+}

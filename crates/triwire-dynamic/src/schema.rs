@@ -1,0 +1,154 @@
+//! Loads a schema, and finds its message types.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use triwire::JsonStyle;
+use triwire_schema::mapping::{Form, Mapping, Style};
+use triwire_schema::model::Model;
+use triwire_schema::{Compiler, closest};
+
+use crate::SchemaError;
+use crate::plan::Plan;
+
+/// A compiled `.proto` or `.fbs`, with all that it imports. Clones share it.
+#[derive(Clone)]
+pub struct Schema {
+    plan: Arc<Plan>,
+    /// The types that [`Schema::root`] may mean.
+    roots: Arc<[usize]>,
+}
+
+/// A message of a `.proto` or a table of a `.fbs`. It keeps its schema alive, and clones share it.
+#[derive(Clone)]
+pub struct MessageType {
+    pub(crate) plan: Arc<Plan>,
+    pub(crate) index: usize,
+}
+
+impl Schema {
+    /// Compiles a `.proto` or `.fbs` file. Imports are looked for in its folder.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, SchemaError> {
+        Self::load_with(path, &[] as &[&Path])
+    }
+
+    /// Compiles a `.proto` or `.fbs` file. Imports are looked for in `include`, then in its folder.
+    pub fn load_with(path: impl AsRef<Path>, include: &[impl AsRef<Path>]) -> Result<Self, SchemaError> {
+        let compiler =
+            include.iter().fold(Compiler::default(), |compiler, folder| compiler.include(folder.as_ref()));
+        compiler.compile(&[path]).map(Self::new)
+    }
+
+    /// Compiles the text of a `.proto`. It may import the well-known types.
+    pub fn from_proto(text: &str) -> Result<Self, SchemaError> {
+        Compiler::default().compile_text("schema.proto", text.as_bytes()).map(Self::new)
+    }
+
+    /// Compiles the text of a `.fbs`.
+    pub fn from_fbs(text: &str) -> Result<Self, SchemaError> {
+        Compiler::default().compile_text("schema.fbs", text.as_bytes()).map(Self::new)
+    }
+
+    fn new(model: Model) -> Self {
+        let mapping = Mapping::new(&model);
+        let roots = match model.inputs.iter().find_map(|&input| model[input].root_type) {
+            Some(root) => [root.0].into(),
+            None => unused_types(&model, &mapping).into(),
+        };
+        Self { plan: Arc::new(Plan::new(mapping)), roots }
+    }
+
+    /// The type that has this full name, or the only one whose name ends in it.
+    pub fn message(&self, name: &str) -> Result<MessageType, SchemaError> {
+        let name = name.strip_prefix('.').unwrap_or(name);
+        if let Some(index) = self.plan.find(name) {
+            return Ok(self.ty(index));
+        }
+        let full_name = |index: usize| self.plan.message(index).full_name.as_str();
+        let ends_in_name =
+            |&index: &usize| full_name(index).strip_suffix(name).is_some_and(|rest| rest.ends_with('.'));
+        let cause = match &self.plan.roots().filter(ends_in_name).collect::<Vec<_>>()[..] {
+            &[index] => return Ok(self.ty(index)),
+            [] => {
+                let names = || self.plan.roots().map(full_name);
+                let hint = closest(name, names().chain(names().filter_map(|name| name.rsplit('.').next())));
+                let hint = hint.map_or(String::new(), |hint| format!("; did you mean `{hint}`?"));
+                format!("the schema has no message or table `{name}`{hint}")
+            }
+            several => format!("`{name}` is ambiguous: it may mean {}", self.list(several)),
+        };
+        Err(SchemaError::new(cause))
+    }
+
+    /// The schema's `root_type`, or else its only message that no other uses.
+    pub fn root(&self) -> Result<MessageType, SchemaError> {
+        Err(SchemaError::new(match &*self.roots {
+            &[index] => return Ok(self.ty(index)),
+            [] => "the schema has no root: it declares no message or table that no other uses".into(),
+            several => format!("the schema has several possible roots: {}", self.list(several)),
+        }))
+    }
+
+    fn ty(&self, index: usize) -> MessageType {
+        MessageType { plan: self.plan.clone(), index }
+    }
+
+    fn list(&self, types: &[usize]) -> String {
+        const SHOWN: usize = 8;
+        let names =
+            types.iter().take(SHOWN).map(|&index| format!("`{}`", self.plan.message(index).full_name));
+        let more = (types.len() > SHOWN).then(|| format!("and {} more", types.len() - SHOWN));
+        names.chain(more).collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// The types of the file itself that no other type has a field of.
+fn unused_types(model: &Model, mapping: &Mapping) -> Vec<usize> {
+    let mut used = HashSet::new();
+    for (index, message) in mapping.messages.iter().enumerate() {
+        // A map's entry belongs to the message around it, which may thus use itself.
+        let parent = model.messages.get(index).and_then(|declared| declared.scope.parent);
+        let user = parent.filter(|_| message.form == Form::MapEntry).map_or(index, |parent| parent.0);
+        used.extend(message.fields.iter().filter_map(|field| field.message()).filter(|&ty| ty != user));
+    }
+    let is_own = |index: usize| model.inputs.contains(&model.messages[index].scope.file);
+    let is_root = |&index: &usize| {
+        is_own(index) && !used.contains(&index) && Plan::can_be_root(&mapping.messages[index])
+    };
+    (0..model.messages.len()).filter(is_root).collect()
+}
+
+impl MessageType {
+    /// The full name, such as `weather.Report`.
+    pub fn name(&self) -> &str {
+        &self.plan.message(self.index).full_name
+    }
+
+    /// The style of its JSON, unless [`Options`](crate::Options) name another.
+    pub fn json_style(&self) -> JsonStyle {
+        match self.plan.mapping.own_style {
+            Style::Flatc => JsonStyle::Flatc,
+            _ => JsonStyle::Proto,
+        }
+    }
+
+    /// Whether its JSON is an object in every style.
+    pub(crate) fn json_is_object(&self) -> bool {
+        let is_object = matches!(self.name(), "google.protobuf.Any" | "google.protobuf.Struct");
+        is_object || self.plan.message(self.index).well_known.is_none()
+    }
+}
+
+impl fmt::Debug for Schema {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.plan.roots().map(|index| self.ty(index))).finish()
+    }
+}
+
+impl fmt::Debug for MessageType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
