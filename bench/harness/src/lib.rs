@@ -1,0 +1,53 @@
+//! What every suite shares: the options, the workloads, the check and timing of contenders, and the report.
+
+mod contender;
+mod contest;
+mod json;
+mod options;
+mod report;
+mod timing;
+mod workload;
+
+use std::io;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+
+pub use contender::Contender;
+pub use contest::{Bench, Contest, Same};
+pub use json::same_json;
+pub use workload::{Records, Workload};
+
+/// A suite's `main`: reads the command line, calls `suite` for each workload and prints the report.
+pub fn main(suite: impl Fn(&mut Bench, &Workload) -> Result<()>) -> ExitCode {
+    match run(options::Options::parse(), suite) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(options: options::Options, suite: impl Fn(&mut Bench, &Workload) -> Result<()>) -> Result<()> {
+    let mut bench = Bench { options: &options, checked: 0, rows: Vec::new() };
+    for workload in Workload::list(&options.workloads)? {
+        suite(&mut bench, &workload).with_context(|| format!("workload {}", workload.name()))?;
+    }
+    ensure!(bench.checked > 0, "no operation, workload and library match every --only");
+    let out = &mut io::stdout().lock();
+    if options.check {
+        eprintln!("{} contenders give the expected value on every record", bench.checked);
+    } else if options.json {
+        report::write_json(&bench.rows, out)?;
+    } else {
+        report::write_tables(&bench.rows, out)?;
+    }
+    Ok(())
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}

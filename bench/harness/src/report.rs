@@ -1,0 +1,108 @@
+//! The results, as JSON lines or as a table for each operation.
+
+use std::io::{self, Write};
+
+use comfy_table::{CellAlignment, Table, presets};
+use serde::Serialize;
+
+/// The library with its default settings. Other settings are named `triwire (...)`, and are no peers.
+const TRIWIRE: &str = "triwire";
+
+/// One library's nanoseconds per record.
+#[derive(Serialize)]
+pub struct Row {
+    pub operation: &'static str,
+    pub workload: String,
+    pub library: &'static str,
+    pub ns: f64,
+}
+
+pub fn write_json(rows: &[Row], out: &mut impl Write) -> io::Result<()> {
+    rows.iter().try_for_each(|row| writeln!(out, "{}", serde_json::to_string(row)?))
+}
+
+pub fn write_tables(rows: &[Row], out: &mut impl Write) -> io::Result<()> {
+    for operation in distinct(rows.iter().map(|row| row.operation)) {
+        let rows: Vec<_> = rows.iter().filter(|row| row.operation == operation).collect();
+        writeln!(out, "{operation}, ns per record\n")?;
+        write_table(&rows, out)?;
+    }
+    Ok(())
+}
+
+fn write_table(rows: &[&Row], out: &mut impl Write) -> io::Result<()> {
+    let libraries = distinct(rows.iter().map(|row| row.library));
+    let mut table = Table::new();
+    table.load_preset(presets::ASCII_MARKDOWN);
+    table.set_header([&["workload"], &libraries[..], &["fastest peer / triwire"]].concat());
+    let mut ratios = Vec::new();
+    for rows in rows.chunk_by(|a, b| a.workload == b.workload) {
+        let workload = rows[0].workload.as_str();
+        let ratio = ratio(rows);
+        let mut cells = vec![workload.to_owned()];
+        for library in &libraries {
+            cells.push(time(rows, library).map_or_else(String::new, |ns| format!("{ns:.1}")));
+        }
+        cells.extend(ratio.map(|ratio| format!("{ratio:.2}x")));
+        table.add_row(cells);
+        ratios.extend(ratio.map(|ratio| (workload, ratio)));
+    }
+    table.column_iter_mut().skip(1).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    writeln!(out, "{table}\n")?;
+    summary(&ratios).map_or(Ok(()), |summary| writeln!(out, "{summary}\n"))
+}
+
+fn time(rows: &[&Row], library: &str) -> Option<f64> {
+    Some(rows.iter().find(|row| row.library == library)?.ns)
+}
+
+/// The fastest peer's time over triwire's, if both were timed.
+fn ratio(rows: &[&Row]) -> Option<f64> {
+    let peers = rows.iter().filter(|row| !row.library.starts_with(TRIWIRE));
+    Some(peers.map(|row| row.ns).reduce(f64::min)? / time(rows, TRIWIRE)?)
+}
+
+fn summary(ratios: &[(&str, f64)]) -> Option<String> {
+    let (workload, least) = ratios.iter().min_by(|a, b| a.1.total_cmp(&b.1))?;
+    let mean = (ratios.iter().map(|(_, ratio)| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
+    Some(format!("geometric mean {mean:.2}x, least {least:.2}x on {workload}"))
+}
+
+/// The names without repeats, in the order in which they first come.
+fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let mut seen = Vec::new();
+    for name in names {
+        if !seen.contains(&name) {
+            seen.push(name);
+        }
+    }
+    seen
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ratios_are_against_the_fastest_peer() {
+        let mut rows = Vec::new();
+        for (workload, times) in [("a", [10.0, 15.0, 80.0, 90.0]), ("b", [10.0, 15.0, 30.0, 20.0])] {
+            for (library, ns) in ["triwire", "triwire (fresh)", "x", "y"].into_iter().zip(times) {
+                rows.push(Row { operation: "decode", workload: workload.into(), library, ns });
+            }
+        }
+        let mut out = Vec::new();
+        write_tables(&rows, &mut out).unwrap();
+        let expected = "decode, ns per record
+
+| workload | triwire | triwire (fresh) |    x |    y | fastest peer / triwire |
+|----------|---------|-----------------|------|------|------------------------|
+| a        |    10.0 |            15.0 | 80.0 | 90.0 |                  8.00x |
+| b        |    10.0 |            15.0 | 30.0 | 20.0 |                  2.00x |
+
+geometric mean 4.00x, least 2.00x on b
+
+";
+        assert_eq!(String::from_utf8(out).unwrap(), expected);
+    }
+}
