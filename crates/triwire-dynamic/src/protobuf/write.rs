@@ -111,8 +111,6 @@ pub fn overflow<I: Isa>(isa: I, job: &Job<'_>, record: &View<'_>, block: Block) 
     let mut bytes = Vec::new();
     let mut owned = Writer::new(isa, job, &mut bytes);
     let writer = &mut owned;
-    // The table itself is one level.
-    writer.levels = writer.levels.saturating_sub(1);
     for (field, word) in overflow_fields(job.plan, job.ty, record, block) {
         call!(writer.any_field(record, field, word, false)).map_err(|error| error.in_field(&field.name))?;
     }
