@@ -177,7 +177,9 @@ impl<I: Isa> Reader<'_, I> {
 
     fn union_value(&mut self, arena: &mut Arena, field: &Field, tags: &mut Input<'_>) -> Result<u64> {
         let table = &self.tables.messages[field.message().unwrap_or_default()];
-        let (tag, block) = (self.union_tag(field, tags)?, self.enter(arena, table)?);
+        // Here a union is no object of its own, and so no level.
+        let tag = self.union_tag(field, tags)?;
+        let block = arena.block(&table.frame).map_err(|error| error.at(self.input.position()))?;
         match tag {
             Tag::Member(index) => {
                 let word = self.any_value(arena, table, &table.steps[index])?;
@@ -187,7 +189,6 @@ impl<I: Isa> Reader<'_, I> {
             Tag::None => return Err(self.input.wrong_type("null, as the union's type is NONE")),
             Tag::Ignored => self.skip_value()?,
         }
-        self.levels += 1;
         Ok(block.into())
     }
 

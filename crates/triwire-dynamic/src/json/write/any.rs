@@ -104,11 +104,7 @@ impl<I: Isa> Writer<'_, I> {
             (Op::Other, &Kind::Bytes(content)) => self.flatc_bytes(record, content, word)?,
             (Op::Other, &Kind::Message { index, .. }) if style == Style::Flatc => {
                 match record.member(plan, index, word as Block) {
-                    Some((_, member, word)) => {
-                        self.descend()?;
-                        self.any_element(record, member, word)?;
-                        self.levels += 1;
-                    }
+                    Some((_, member, word)) => self.any_element(record, member, word)?,
                     None => self.out.out.put(*b"null"),
                 }
             }
