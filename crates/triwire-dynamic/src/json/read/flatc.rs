@@ -157,7 +157,9 @@ impl<I: Isa> Reader<'_, I> {
 
     fn union(&mut self, arena: &mut Arena, field: &Field, tags: &mut Input<'_>) -> Result<Option<u64>> {
         if !field.is_repeated() {
-            return self.union_value(arena, field, tags).map(Some);
+            let (word, union) = (self.union_value(arena, field, tags)?, field.message().unwrap_or_default());
+            let is_set = |&cell| arena.field(word as Block, cell).is_some();
+            return Ok(self.plan.layout(union).cells.iter().any(is_set).then_some(word));
         }
         let (list, mut separator) = (arena.start_list(), b'[');
         loop {
