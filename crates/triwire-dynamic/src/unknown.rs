@@ -7,9 +7,10 @@ use triwire::simd::Baseline;
 use triwire::{Error, ErrorKind, Limits, Result};
 use triwire_schema::mapping::Field;
 
-use crate::codec::Rules;
+use crate::codec::{Job, Rules};
 use crate::plan::{Layout, Plan};
-use crate::record::{Arena, Block, Span};
+use crate::protobuf;
+use crate::record::{Arena, Block, Span, View};
 
 pub fn unknown(cause: impl Display) -> Error {
     Error::new(ErrorKind::UnknownField, cause)
@@ -19,6 +20,17 @@ pub fn unknown(cause: impl Display) -> Error {
 pub fn undeclared_error(plan: &Plan, field: &Field, word: u64) -> Error {
     let name = plan.closed_enum(field).map_or("", |enumeration| &plan.mapping.enums[enumeration].full_name);
     unknown(format_args!("unknown enum value {}: `{name}` is closed, and has no such number", word as i64))
+}
+
+/// The tag of `field`, and what `value` writes.
+fn encode(field: &Field, wire_type: u32, value: impl FnOnce(&mut Writer<'_>)) -> Result<Vec<u8>> {
+    let mut encoded = Vec::new();
+    let mut writer = Writer::new(&mut encoded);
+    writer.tag(Tag::new(field.number.unwrap_or_default(), wire_type));
+    value(&mut writer);
+    writer.finish(None, &Limits::new())?;
+    drop(writer);
+    Ok(encoded)
 }
 
 impl Rules {
@@ -62,13 +74,23 @@ impl<'a> Owner<'a> {
             return Ok(true);
         }
         let error = || undeclared_error(self.plan, field, word);
-        let mut encoded = Vec::new();
-        let mut writer = Writer::new(&mut encoded);
-        writer.tag(Tag::new(field.number.unwrap_or_default(), wire::VARINT));
-        writer.varint(Baseline, word);
-        writer.finish(None, &Limits::new())?;
-        drop(writer);
+        let encoded = encode(field, wire::VARINT, |writer| writer.varint(Baseline, word))?;
         self.add_unknown(arena, |arena| arena.make(&encoded), error).map(|()| false)
+    }
+
+    /// Whether the map `field` can hold `entry`, whose text is in `bytes`. An entry with a value that
+    /// its closed enum lacks is an unknown field as a whole.
+    pub fn accepts_entry(&self, arena: &mut Arena, field: &Field, entry: u64, bytes: &[u8]) -> Result<bool> {
+        let (plan, ty) = (self.plan, field.message().unwrap_or_default());
+        let (value, word) =
+            (&plan.message(ty).fields[1], arena.field(entry as Block, plan.layout(ty).cells[1]));
+        let Some(word) = word.filter(|&word| plan.is_undeclared(value, word)) else { return Ok(true) };
+        // It points at no other words, so it can be written as the root of those from its own on.
+        let (view, mut body) = (View { bytes, words: &arena.words()[entry as usize..] }, Vec::new());
+        protobuf::write::root(Baseline, &Job { plan, ty, rules: self.rules }, &view, &mut body, false)?;
+        let encoded = encode(field, wire::LENGTH, |writer| writer.bytes(Baseline, body[..].into()))?;
+        self.add_unknown(arena, |arena| arena.make(&encoded), || undeclared_error(plan, value, word))?;
+        Ok(false)
     }
 
     /// The elements of a new list that `field` accepts.

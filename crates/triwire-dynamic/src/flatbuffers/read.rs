@@ -9,8 +9,8 @@ use super::steps::{self, Op, Step, Table, Tagged};
 use crate::codec::{Job, Rules};
 use crate::plan::Plan;
 use crate::protobuf;
-use crate::record::{Arena, Block, Record, Span};
-use crate::unknown::{Owner, undeclared_error, unknown};
+use crate::record::{Arena, Record, Span};
+use crate::unknown::{Owner, unknown};
 
 struct Reader<'a, I> {
     isa: I,
@@ -226,17 +226,11 @@ impl<'a, I: Isa> Reader<'a, I> {
             return Ok(owner.accepts(arena, field, word)?.then_some(word));
         }
         let list = Span::of(call!(self.vector(&mut *arena, step, at))?);
-        let Some(entry_type) = field.message() else {
-            return Ok(Some(owner.accepted(arena, field, list)?.word()));
+        let bytes = self.verifier.reader.buffer();
+        let kept = match field.count {
+            Count::Map => arena.retain(list, |arena, entry| owner.accepts_entry(arena, field, entry, bytes)),
+            _ => owner.accepted(arena, field, list),
         };
-        let (plan, cell) = (self.plan, self.plan.layout(entry_type).cells[1]);
-        let value = &plan.message(entry_type).fields[1];
-        let kept = arena.retain(list, |arena, entry| match arena.field(entry as Block, cell) {
-            Some(word) if plan.is_undeclared(value, word) => {
-                self.rules.drop_unknown(|| undeclared_error(plan, value, word)).map(|()| false)
-            }
-            _ => Ok(true),
-        });
         Ok(Some(kept?.word()))
     }
 
