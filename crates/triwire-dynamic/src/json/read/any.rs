@@ -4,7 +4,7 @@
 use triwire::json::{decode_base64, parse_integer};
 use triwire::simd::{Baseline, Isa};
 use triwire::{Excerpt, Result, call, flatbuffers};
-use triwire_schema::mapping::{Field, Hash, Kind, Number, Style};
+use triwire_schema::mapping::{Count, Field, Hash, Kind, Number, Style};
 
 use super::Reader;
 use super::steps::{Op, Step, Table};
@@ -28,6 +28,7 @@ impl<I: Isa> Reader<'_, I> {
         self.input.peek();
         let at = self.input.position();
         match field.kind {
+            Kind::Message { index, .. } if field.count == Count::Map => self.entry(arena, index),
             Kind::Message { index, .. } if self.rules.style == Style::Flatc => self.structure(arena, index),
             Kind::Message { index, .. } => self.any_message(arena, index),
             Kind::Bytes(content) if self.rules.style == Style::Flatc => {

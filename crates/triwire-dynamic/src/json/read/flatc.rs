@@ -218,6 +218,31 @@ impl<I: Isa> Reader<'_, I> {
         })
     }
 
+    /// A map's entry. Where an unknown enum value is ignored, the whole entry is: its key must not
+    /// be left with the default.
+    pub(super) fn entry(&mut self, arena: &mut Arena, ty: usize) -> Result<u64> {
+        let (value, step) = (&self.plan.message(ty).fields[1], &self.tables.messages[ty].steps[1]);
+        let start = self.input;
+        let entry = call!(self.object(&mut *arena, ty as u32))?;
+        if step.op != Op::Enum || arena.field(entry as Block, step.cell).is_some() {
+            return Ok(entry);
+        }
+        // Only a second look tells a value that was ignored from one that is absent.
+        let (end, mut separator, mut read) = (std::mem::replace(&mut self.input, start), b'{', Ok(0));
+        while read.is_ok() && self.input.next_member(separator)? {
+            separator = b',';
+            let mut unescaped = Vec::new();
+            let key = self.input.key(Baseline, &mut unescaped)?.window(self.input.buffer(), &unescaped);
+            if key.bytes() != value.name.as_bytes() {
+                self.skip_value()?;
+            } else if !self.input.eat_null() {
+                read = self.any_enum(value, step);
+            }
+        }
+        self.input = end;
+        read.map(|_| entry)
+    }
+
     /// An object, or an array of the members in their order.
     pub(super) fn structure(&mut self, arena: &mut Arena, ty: usize) -> Result<u64> {
         if self.input.peek() != b'[' {

@@ -117,6 +117,7 @@ impl Step {
             Kind::Message { index, .. } => match plan.message(index).form {
                 Form::Union { .. } if is_flatc => (Op::Union, index),
                 Form::Struct { .. } if is_flatc => (Op::Other, index),
+                Form::MapEntry if is_flatc => (Op::Other, index),
                 _ if well_known(plan, index, style).is_some() => (Op::Other, index),
                 _ => (Op::Message, index),
             },
