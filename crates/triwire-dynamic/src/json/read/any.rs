@@ -3,7 +3,7 @@
 
 use triwire::json::{decode_base64, parse_integer};
 use triwire::simd::{Baseline, Isa};
-use triwire::{Excerpt, Result, call, flatbuffers};
+use triwire::{Error, Excerpt, Result, call, flatbuffers};
 use triwire_schema::mapping::{Count, Field, Hash, Kind, Number, Style};
 
 use super::Reader;
@@ -13,6 +13,20 @@ use crate::codec::Job;
 use crate::json::{ANY_TYPE, holds_null, number_key, suggest, well_known};
 use crate::record::{Arena, Block, ROOT, Record};
 use crate::unknown::{undeclared_error, unknown};
+
+/// Adds the path to the error for `text` that is not UTF-8, which is found before any field is read.
+/// A control character in place of the bad byte stops a reader at the same place, and in its field.
+#[cold]
+#[inline(never)]
+pub(super) fn bad_text(job: &Job<'_>, text: &[u8], error: Error) -> Error {
+    let good = &text[..error.offset().unwrap_or_default() as usize];
+    match Record::default().decode(*job, Format::Json, &[good, &[1]].concat()) {
+        Err(stop) if stop.offset() == error.offset() && !stop.path().is_empty() => {
+            error.in_field(&stop.path())
+        }
+        _ => error,
+    }
+}
 
 impl<I: Isa> Reader<'_, I> {
     /// Reads the whole value of a field that is no union of the `flatc` style.

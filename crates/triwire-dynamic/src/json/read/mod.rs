@@ -34,7 +34,8 @@ struct Reader<'a, I> {
 pub fn root<I: Isa>(isa: I, job: &Job<'_>, record: &mut Record, len: u32) -> Result<()> {
     let Job { plan, ty, rules } = *job;
     let tables = plan.json_read[rules.style as usize].get_or_init(|| Tables::new(plan, rules.style));
-    let input = Input::new(isa, &record.bytes, len, rules.style == Style::Flatc)?;
+    let input = Input::new(isa, &record.bytes, len, rules.style == Style::Flatc)
+        .map_err(|error| any::bad_text(job, &record.bytes, error))?;
     let reader = &mut Reader {
         isa,
         input,
