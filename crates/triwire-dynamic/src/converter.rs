@@ -33,14 +33,29 @@ impl Converter {
     pub fn convert(&mut self, input: &[u8], out: &mut Vec<u8>) -> Result<(), Error> {
         let job = Job { plan: &self.ty.plan, ty: self.ty.index, rules: &self.rules };
         self.record.decode(job, self.from, input)?;
-        self.record.encode(job, self.to, out)
+        self.write(out)
     }
 
     /// As [`Converter::convert`], but spares a large message its copy.
     pub(crate) fn convert_owned(&mut self, input: Vec<u8>, out: &mut Vec<u8>) -> Result<(), Error> {
         let job = Job { plan: &self.ty.plan, ty: self.ty.index, rules: &self.rules };
         self.record.decode_owned(job, self.from, input)?;
-        self.record.encode(job, self.to, out)
+        self.write(out)
+    }
+
+    #[inline(always)]
+    fn write(&mut self, out: &mut Vec<u8>) -> Result<(), Error> {
+        let (job, start) = (Job { plan: &self.ty.plan, ty: self.ty.index, rules: &self.rules }, out.len());
+        self.record.encode(job, self.to, out)?;
+        // Output that is denser than its input may expand past the limit. If its words come within
+        // half of that, reading it back decides.
+        if 16 * u64::from(self.record.arena.top()) <= self.rules.limits.budget((out.len() - start) as u32) {
+            return Ok(());
+        }
+        self.record.decode(job, self.to, &out[start..]).map_err(|error| {
+            out.truncate(start);
+            error.unplaced()
+        })
     }
 }
 
