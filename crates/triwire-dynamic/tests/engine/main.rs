@@ -1,0 +1,18 @@
+//! Tests the engine through its public interface, against the mapping and the formats' own rules.
+
+mod cases;
+mod errors;
+mod flatc_json;
+mod from_fbs;
+mod from_proto;
+mod golden;
+mod in_place;
+mod layout;
+mod limits;
+mod message;
+mod properties;
+mod proto_json;
+mod protobuf;
+mod random;
+mod schema;
+mod support;
