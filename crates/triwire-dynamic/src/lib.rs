@@ -35,11 +35,15 @@ mod plan;
 mod protobuf;
 mod record;
 mod schema;
+mod stream;
 mod unknown;
 
 pub use converter::Converter;
 pub use message::{List, Message, MessageRef, Value};
 pub use options::{Format, Options};
 pub use schema::{MessageType, Schema};
+#[doc(hidden)]
+pub use stream::stack_size;
+pub use stream::{Place, Records, StreamError};
 pub use triwire::{Error, ErrorKind, JsonStyle, Limits};
 pub use triwire_schema::Error as SchemaError;

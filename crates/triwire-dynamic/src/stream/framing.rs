@@ -1,0 +1,70 @@
+//! Where each record of a stream starts and ends.
+
+use triwire::{Error, ErrorKind, Limits, Result};
+
+use super::json::JsonFraming;
+
+/// What lies at the start of the unread input.
+pub enum Frame {
+    /// A record of this length, with its prefix if it has one.
+    Record(usize),
+    /// This many bytes that lie between records.
+    Gap(usize),
+    /// Too little to tell. Once the input has ended, this means that nothing is left.
+    Incomplete,
+}
+
+pub enum Framing {
+    Json(JsonFraming),
+    /// A varint gives the length of each record.
+    Delimited,
+    /// Four little-endian bytes give the length of each record.
+    SizePrefixed,
+}
+
+impl Framing {
+    /// After [`Frame::Incomplete`], call it again with the same bytes and more.
+    #[inline]
+    pub fn next(&mut self, bytes: &[u8], ended: bool, limits: &Limits) -> Result<Frame> {
+        let prefix = match self {
+            Self::Json(json) => return json.next(bytes, ended, limits),
+            Self::Delimited => varint_prefix(bytes)?,
+            Self::SizePrefixed => bytes.first_chunk().map(|size| (4, u32::from_le_bytes(*size).into())),
+        };
+        let Some((prefix_len, size)) = prefix else {
+            return match ended && !bytes.is_empty() {
+                true => Err(malformed("the input ends inside the length of a record")),
+                false => Ok(Frame::Incomplete),
+            };
+        };
+        let size = limits.check_size(size.try_into().unwrap_or(usize::MAX))? as usize;
+        match bytes.len() - prefix_len {
+            found if found >= size => Ok(Frame::Record(prefix_len + size)),
+            found if ended => Err(malformed(format_args!(
+                "the record is truncated: its length is {size} bytes, but the input ends after {found}"
+            ))),
+            _ => Ok(Frame::Incomplete),
+        }
+    }
+}
+
+/// The length of the varint, and its value.
+#[inline]
+fn varint_prefix(bytes: &[u8]) -> Result<Option<(usize, u64)>> {
+    const LONGEST: usize = 5;
+    let mut size = 0;
+    for (index, byte) in bytes.iter().take(LONGEST).enumerate() {
+        size |= u64::from(byte & 0x7f) << (7 * index);
+        if byte & 0x80 == 0 {
+            return Ok(Some((index + 1, size)));
+        }
+    }
+    match bytes.len() {
+        ..LONGEST => Ok(None),
+        _ => Err(malformed("the length of the record is a varint of more than 5 bytes")),
+    }
+}
+
+pub fn malformed(cause: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Malformed, cause)
+}

@@ -1,0 +1,143 @@
+//! Converts a stream on every core, and keeps its order.
+//!
+//! Workers take turns at the input. In its turn a worker queues a channel for its output and cuts
+//! itself a batch, so the queue is in the order of the input. The calling thread drains one channel
+//! after another. The queue and the channels are bounded, which bounds the memory, and a send fails
+//! once the caller has left, which ends the workers.
+
+use std::io::{Read, Write};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use super::splitter::{Batch, Splitter};
+use super::{StreamError, stack_size};
+use crate::Converter;
+
+/// The output that may wait to be written, for all workers together.
+const OUTPUT_BUDGET: usize = 12 << 20;
+
+/// What a worker hands to the writer.
+struct Piece {
+    bytes: Vec<u8>,
+    then: Then,
+}
+
+enum Then {
+    /// The batch has more output.
+    More,
+    /// The batch is done, and had this many records.
+    NextBatch(usize),
+    End,
+    Fail(StreamError),
+}
+
+/// Buffers that have been written out. Reusing them spares the page faults of new ones.
+type Spares = Arc<Mutex<Vec<Vec<u8>>>>;
+
+pub fn pipe<R: Read + Send + 'static>(
+    converter: &Converter,
+    splitter: Splitter<R>,
+    output: impl Write,
+    workers: usize,
+) -> Result<u64, StreamError> {
+    let (queue, batches) = sync_channel(workers);
+    let (input, spares) = (Arc::new(Mutex::new((splitter, queue))), Spares::default());
+    let piece_size = (OUTPUT_BUDGET / (2 * workers)).clamp(16 << 10, 512 << 10);
+    for started in 0..workers {
+        let worker =
+            Worker { converter: converter.clone(), input: input.clone(), spares: spares.clone(), piece_size };
+        // The threads are never joined, since one may be waiting for input that does not come.
+        let thread = thread::Builder::new().stack_size(stack_size(&converter.options.limits));
+        match thread.spawn(move || worker.run()) {
+            Ok(_) => {}
+            Err(error) if started == 0 => return Err(StreamError::Thread(error)),
+            Err(_) => break,
+        }
+    }
+    drop(input);
+    write_in_order(&batches, &spares, output)
+}
+
+fn write_in_order(
+    batches: &Receiver<Receiver<Piece>>,
+    spares: &Spares,
+    mut output: impl Write,
+) -> Result<u64, StreamError> {
+    const LOST: &str = "a worker panicked";
+    let (mut batch, mut records) = (batches.recv().expect(LOST), 0);
+    loop {
+        let Piece { bytes, then } = batch.recv().expect(LOST);
+        output.write_all(&bytes).and_then(|()| output.flush()).map_err(StreamError::Write)?;
+        spares.lock().expect(LOST).push(bytes);
+        match then {
+            Then::More => {}
+            Then::NextBatch(count) => {
+                (batch, records) = (batches.recv().expect(LOST), records + count as u64)
+            }
+            Then::End => return Ok(records),
+            Then::Fail(error) => return Err(error),
+        }
+    }
+}
+
+type Input<R> = (Splitter<R>, SyncSender<Receiver<Piece>>);
+
+struct Worker<R> {
+    converter: Converter,
+    input: Arc<Mutex<Input<R>>>,
+    spares: Spares,
+    /// Output is handed over when it reaches this size, even in the middle of a batch.
+    piece_size: usize,
+}
+
+impl<R: Read> Worker<R> {
+    /// Returns `None` when the writer has left.
+    fn run(mut self) -> Option<()> {
+        let largest = self.piece_size / 2;
+        let (mut batch, mut target) = (Batch::default(), largest / 8);
+        loop {
+            let (pieces, receiver) = sync_channel(1);
+            let filled = {
+                let (splitter, queue) = &mut *self.input.lock().ok()?;
+                queue.send(receiver).ok()?;
+                splitter.fill(&mut batch, target)
+            };
+            if batch.len() == 0 {
+                let then = filled.map_or_else(Then::Fail, |()| Then::End);
+                return pieces.send(Piece { bytes: Vec::new(), then }).ok();
+            }
+            // A batch of several pieces has to wait for the writer, so aim at half a piece.
+            let written = self.convert(&batch, &pieces)?;
+            target = (batch.weight().saturating_mul(largest) / written.max(1)).min(largest);
+        }
+    }
+
+    /// Returns the size of the output, or `None` if the stream is over.
+    fn convert(&mut self, batch: &Batch, pieces: &SyncSender<Piece>) -> Option<usize> {
+        let (mut bytes, mut written) = (self.buffer()?, 0);
+        for index in 0..batch.len() {
+            if bytes.len() >= self.piece_size {
+                written += bytes.len();
+                pieces.send(Piece { bytes, then: Then::More }).ok()?;
+                bytes = self.buffer()?;
+            }
+            if let Err(error) = self.converter.convert(batch.record(index), &mut bytes) {
+                let then = Then::Fail(batch.place(index).locate(error).into());
+                pieces.send(Piece { bytes, then }).ok()?;
+                return None;
+            }
+        }
+        written += bytes.len();
+        pieces.send(Piece { bytes, then: Then::NextBatch(batch.len()) }).ok()?;
+        Some(written)
+    }
+
+    fn buffer(&self) -> Option<Vec<u8>> {
+        let mut bytes = self.spares.lock().ok()?.pop().unwrap_or_default();
+        bytes.clear();
+        // One large record must not leave its room behind in every buffer.
+        bytes.shrink_to(4 * self.piece_size);
+        Some(bytes)
+    }
+}

@@ -1,0 +1,74 @@
+//! Places in the whole input, of which only a part is in memory.
+
+use memchr::{memchr_iter, memrchr2};
+use triwire::Error;
+
+/// A byte offset, and in text a line and column too.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Position {
+    offset: u64,
+    text: Option<TextPosition>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct TextPosition {
+    line: u64,
+    column: u64,
+    /// A line feed that comes next belongs to a line break that is already counted.
+    after_return: bool,
+}
+
+impl Position {
+    pub const START_OF_BYTES: Self = Self { offset: 0, text: None };
+    pub const START_OF_TEXT: Self =
+        Self { offset: 0, text: Some(TextPosition { line: 1, column: 1, after_return: false }) };
+
+    /// The position after `bytes`, which start here.
+    pub fn after(self, bytes: &[u8]) -> Self {
+        Self { offset: self.offset + bytes.len() as u64, text: self.text.map(|text| text.after(bytes)) }
+    }
+
+    pub fn of_record(self, number: u64) -> Place {
+        Place(Some((number, self)))
+    }
+}
+
+/// Where a record lies in its input.
+#[derive(Clone, Copy, Debug)]
+pub struct Place(Option<(u64, Position)>);
+
+impl Place {
+    /// Of a message that is the whole input.
+    pub(super) const ALONE: Self = Self(None);
+
+    /// Gives an error about the record the record's number, and its position in the whole input.
+    pub fn locate(self, error: Error) -> Error {
+        let Some((number, Position { offset, text })) = self.0 else { return error };
+        let Some(TextPosition { line, column, .. }) = text else {
+            return error.within(offset, (1, 1)).in_record(number);
+        };
+        // An error from writing has no position, and gets the record's.
+        let error =
+            if error.line_and_column().is_none() { error.unplaced().at(0).in_text(b"") } else { error };
+        error.within(offset, (line, column)).in_record(number)
+    }
+}
+
+impl TextPosition {
+    fn after(self, text: &[u8]) -> Self {
+        let Some(&last) = text.last() else { return self };
+        let text = if self.after_return { text.strip_prefix(b"\n").unwrap_or(text) } else { text };
+        let lone_returns = memchr_iter(b'\r', text).filter(|at| text.get(at + 1) != Some(&b'\n'));
+        let breaks = memchr_iter(b'\n', text).count() + lone_returns.count();
+        let (column, last_line) = match memrchr2(b'\n', b'\r', text) {
+            Some(at) => (1, &text[at + 1..]),
+            None => (self.column, text),
+        };
+        let characters = last_line.iter().filter(|&&byte| byte & 0xc0 != 0x80).count();
+        Self {
+            line: self.line + breaks as u64,
+            column: column + characters as u64,
+            after_return: last == b'\r',
+        }
+    }
+}

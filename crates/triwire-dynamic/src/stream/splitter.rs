@@ -1,0 +1,157 @@
+//! Reads a stream and cuts it into batches of whole records.
+
+use std::io::{self, Read};
+use std::ops::Range;
+
+use triwire::{Error, JsonStyle, Limits};
+
+use super::StreamError;
+use super::framing::{Frame, Framing};
+use super::json::JsonFraming;
+use super::position::{Place, Position};
+use crate::{Format, MessageType, Options};
+
+/// How much is asked of the input at a time.
+pub const READ_SIZE: usize = 256 << 10;
+
+/// Consecutive records, with what lies between them.
+#[derive(Default)]
+pub struct Batch {
+    bytes: Vec<u8>,
+    records: Vec<Range<usize>>,
+    start: Position,
+    records_before: u64,
+}
+
+impl Batch {
+    pub fn len(&self) -> usize {
+        self.records.len()
+    }
+
+    pub fn record(&self, index: usize) -> &[u8] {
+        &self.bytes[self.records[index].clone()]
+    }
+
+    /// The memory that the batch takes, in bytes.
+    pub fn weight(&self) -> usize {
+        weight(self.bytes.len(), self.len())
+    }
+
+    pub fn place(&self, index: usize) -> Place {
+        self.start
+            .after(&self.bytes[..self.records[index].start])
+            .of_record(self.records_before + index as u64 + 1)
+    }
+}
+
+fn weight(bytes: usize, records: usize) -> usize {
+    bytes + records * size_of::<Range<usize>>()
+}
+
+pub struct Splitter<R> {
+    input: R,
+    framing: Framing,
+    limits: Limits,
+    buffer: Vec<u8>,
+    /// The part of `buffer` that has been read and is in no batch yet.
+    pending: Range<usize>,
+    /// Of the start of `pending`.
+    position: Position,
+    records: u64,
+    ended: bool,
+    failed: bool,
+}
+
+impl<R: Read> Splitter<R> {
+    /// For a stream format.
+    pub fn new(ty: &MessageType, format: Format, options: Options, input: R) -> Self {
+        let (framing, position) = match format {
+            Format::Protobuf | Format::ProtobufStream => (Framing::Delimited, Position::START_OF_BYTES),
+            Format::FlatBuffers | Format::FlatBuffersStream => {
+                (Framing::SizePrefixed, Position::START_OF_BYTES)
+            }
+            Format::Json | Format::JsonLines => {
+                let relaxed = options.json_style.unwrap_or(ty.json_style()) == JsonStyle::Flatc;
+                (Framing::Json(JsonFraming::new(ty.json_is_object(), relaxed)), Position::START_OF_TEXT)
+            }
+        };
+        let (buffer, limits) = (Vec::new(), options.limits);
+        Self {
+            input,
+            framing,
+            limits,
+            buffer,
+            pending: 0..0,
+            position,
+            records: 0,
+            ended: false,
+            failed: false,
+        }
+    }
+
+    /// Replaces `batch` with the next records, until it weighs `target` or no whole record is at
+    /// hand: it waits for input only while the batch is empty. The batch stays empty at the end of
+    /// the stream, and after an error.
+    pub fn fill(&mut self, batch: &mut Batch, target: usize) -> Result<(), StreamError> {
+        batch.records.clear();
+        while !self.failed {
+            let step = match self.cut(batch, target) {
+                // A fault in the framing is met again by the next call, after these records.
+                _ if batch.len() > 0 => break,
+                Err(error) => Err(self.position.of_record(self.records + 1).locate(error).into()),
+                Ok(()) if self.ended => break,
+                Ok(()) => self.read().map_err(StreamError::Read),
+            };
+            step.inspect_err(|_| self.failed = true)?;
+        }
+        Ok(())
+    }
+
+    /// Moves whole records from the pending bytes to the batch.
+    fn cut(&mut self, batch: &mut Batch, target: usize) -> Result<(), Error> {
+        let pending = &self.buffer[self.pending.clone()];
+        let mut taken = 0;
+        let outcome = loop {
+            match self.framing.next(&pending[taken..], self.ended, &self.limits) {
+                Ok(Frame::Record(len)) => {
+                    batch.records.push(taken..taken + len);
+                    taken += len;
+                    if weight(taken, batch.len()) >= target {
+                        break Ok(());
+                    }
+                }
+                Ok(Frame::Gap(len)) => taken += len,
+                Ok(Frame::Incomplete) => break Ok(()),
+                Err(error) => break Err(error),
+            }
+        };
+        batch.bytes.clear();
+        batch.bytes.shrink_to(2 * taken.max(READ_SIZE));
+        batch.bytes.extend_from_slice(&pending[..taken]);
+        (batch.start, batch.records_before) = (self.position, self.records);
+        self.position = self.position.after(&batch.bytes);
+        self.records += batch.len() as u64;
+        self.pending.start += taken;
+        outcome
+    }
+
+    /// Reads once. The buffer grows with what arrives, never by what a record claims.
+    fn read(&mut self) -> io::Result<()> {
+        if self.pending.start > 0 {
+            self.buffer.copy_within(self.pending.clone(), 0);
+            self.pending = 0..self.pending.len();
+        }
+        let room = self.pending.end..self.pending.end + READ_SIZE;
+        if let Some(lacking) = room.end.checked_sub(self.buffer.len()) {
+            self.buffer.try_reserve(lacking)?;
+            self.buffer.resize(room.end, 0);
+        }
+        match self.input.read(&mut self.buffer[room]) {
+            Ok(0) => self.ended = true,
+            Ok(len) => self.pending.end += len,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+}

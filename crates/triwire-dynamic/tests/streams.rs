@@ -1,0 +1,342 @@
+//! Streams: framing, order, places of errors, and input that arrives slowly.
+
+use std::io::{self, Cursor, Read, Write};
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::thread;
+use std::time::Duration;
+
+use proptest::prelude::*;
+use triwire_dynamic::Format::{FlatBuffers, FlatBuffersStream, Json, JsonLines, Protobuf, ProtobufStream};
+use triwire_dynamic::{
+    Converter, Error, ErrorKind, Format, JsonStyle, Limits, MessageType, Options, Records, Schema,
+    StreamError,
+};
+
+/// Only a test that is about to fail waits this long.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+fn item() -> MessageType {
+    let text =
+        r#"syntax = "proto3"; message Item { uint32 id = 1; string note = 2; repeated Item parts = 3; }"#;
+    Schema::from_proto(text).unwrap().message("Item").unwrap()
+}
+
+/// Gives its bytes a few at a time.
+struct Trickle(Cursor<Vec<u8>>, u64);
+
+impl Read for Trickle {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        (&mut self.0).take(self.1).read(buffer)
+    }
+}
+
+type Outcome = (Vec<u8>, Result<u64, StreamError>);
+
+fn pipe_by(converter: &Converter, input: &[u8], step: u64) -> Outcome {
+    let mut output = Vec::new();
+    let result = converter.pipe(Trickle(Cursor::new(input.to_vec()), step), &mut output);
+    (output, result)
+}
+
+/// Also checks that the outcome does not depend on how the input arrives.
+fn pipe_with(converter: &Converter, input: impl AsRef<[u8]>) -> Outcome {
+    let input = input.as_ref();
+    let whole = pipe_by(converter, input, u64::MAX);
+    let pieces = pipe_by(converter, input, if input.len() < 1000 { 1 } else { 4099 });
+    assert!(whole.0 == pieces.0);
+    assert_eq!(format!("{:?}", whole.1), format!("{:?}", pieces.1));
+    whole
+}
+
+fn pipe(from: Format, to: Format, input: impl AsRef<[u8]>) -> Outcome {
+    pipe_with(&Converter::new(&item(), from, to, Options::new()), input)
+}
+
+fn converted(from: Format, to: Format, input: impl AsRef<[u8]>) -> Vec<u8> {
+    let (output, result) = pipe(from, to, input);
+    result.unwrap();
+    output
+}
+
+fn data_error((_, result): Outcome) -> Error {
+    match result {
+        Err(StreamError::Data(error)) => error,
+        other => panic!("{other:?}"),
+    }
+}
+
+fn lines(count: u32) -> String {
+    (1..=count).map(|id| format!("{{\"id\":{id}}}\n")).collect()
+}
+
+#[test]
+fn frames_are_those_of_each_format() {
+    let delimited = b"\x02\x08\x01\x00\x03\x12\x01x";
+    let text = "{\"id\":1}\n{}\n{\"note\":\"x\"}\n";
+    assert_eq!(converted(JsonLines, ProtobufStream, text), delimited);
+    assert_eq!(converted(ProtobufStream, JsonLines, delimited), text.as_bytes());
+    // A size, and the empty table as flatc writes it.
+    let empty = b"\x0c\0\0\0\x08\0\0\0\x04\0\x04\0\x04\0\0\0";
+    assert_eq!(converted(FlatBuffersStream, JsonLines, empty.repeat(2)), b"{}\n{}\n");
+}
+
+#[test]
+fn many_records_keep_their_order() {
+    let text = lines(40_000);
+    let (flat, count) = pipe(JsonLines, FlatBuffersStream, &text);
+    assert_eq!(count.unwrap(), 40_000);
+    let delimited = converted(FlatBuffersStream, ProtobufStream, flat);
+    assert!(converted(ProtobufStream, JsonLines, delimited) == text.as_bytes());
+}
+
+#[test]
+fn records_larger_than_a_read_come_through() {
+    let text = format!("{{\"id\":1}}\n{{\"note\":\"{}\"}}\n", "}{\\\"".repeat(200_000)).repeat(2);
+    let delimited = converted(JsonLines, ProtobufStream, &text);
+    assert!(converted(ProtobufStream, JsonLines, delimited) == text.as_bytes());
+}
+
+#[test]
+fn one_record_converts_between_any_two_formats() {
+    let formats = [Json, Protobuf, FlatBuffers, JsonLines, ProtobufStream, FlatBuffersStream];
+    for from in formats {
+        for to in formats {
+            let there = converted(from, to, converted(Json, from, r#"{"id":7}"#));
+            assert_eq!(converted(to, Protobuf, there), b"\x08\x07", "{from:?} to {to:?}");
+        }
+    }
+}
+
+#[test]
+fn one_message_needs_exactly_one_record() {
+    assert!(matches!(pipe(JsonLines, Protobuf, " \n").1, Err(StreamError::NoRecord)));
+    let (output, result) = pipe(JsonLines, Protobuf, lines(2));
+    assert!(output.is_empty() && matches!(result, Err(StreamError::SeveralRecords)));
+}
+
+#[test]
+fn an_empty_stream_has_no_records() {
+    for (from, input) in
+        [(JsonLines, ""), (JsonLines, " [ ]\n"), (ProtobufStream, ""), (FlatBuffersStream, "")]
+    {
+        assert_eq!(pipe(from, JsonLines, input).1.unwrap(), 0);
+    }
+}
+
+#[test]
+fn json_records_may_be_laid_out_in_many_ways() {
+    let layouts = [
+        "\u{feff}{\"id\":1}\n\u{feff}{\"id\":2}\n",
+        "{\"id\":1}\r\n{\"id\":2}\r\n",
+        "{\"id\":1}\r{\"id\":2}\r",
+        "\n{\"id\":1}\n \n\t{\"id\":2}",
+        "{\"id\":1}{\"id\":2}",
+        "{\n  \"id\": 1\n}\n{\n  \"id\": 2\n}\n",
+        "\u{feff}[{\"id\":1},{\"id\":2}]",
+        "[\n{\"id\":1}\n,\n{\"id\":2}\n]\n",
+    ];
+    for text in layouts {
+        assert_eq!(converted(JsonLines, JsonLines, text), lines(2).as_bytes(), "{text:?}");
+    }
+}
+
+#[test]
+fn only_the_flatc_style_has_comments() {
+    let flatc = Converter::new(&item(), JsonLines, JsonLines, Options::new().json_style(JsonStyle::Flatc));
+    let inside = "// it's {\n{id: 1, /* } \" */}\n/*\n{id: 9}\n*/ {note: '}', // ]\n} // end";
+    assert_eq!(pipe_with(&flatc, inside).0, b"{\"id\":1}\n{\"note\":\"}\"}\n");
+    assert_eq!(pipe_with(&flatc, "[{id: 1}, /**/ {id: 2},]").1.unwrap(), 2);
+    assert!(data_error(pipe_with(&flatc, "{} /* open")).to_string().contains("comment does not end"));
+    assert!(data_error(pipe(JsonLines, JsonLines, "{}\n// no\n{}")).to_string().contains("a comment"));
+}
+
+#[test]
+fn an_array_is_a_record_where_the_type_can_be_one() {
+    let schema = Schema::from_proto(r#"syntax = "proto3"; import "google/protobuf/struct.proto";"#).unwrap();
+    let converter =
+        |name| Converter::new(&schema.message(name).unwrap(), JsonLines, JsonLines, Options::new());
+    assert_eq!(pipe_with(&converter("ListValue"), "[true,false]\n[]").0, b"[true,false]\n[]\n");
+    let values = "[{}]\n{}\nnull\n\"a b\"\n{\"k\":[]}\n-1.5\ntrue\n";
+    assert_eq!(pipe_with(&converter("Value"), values.trim()).0, values.as_bytes());
+}
+
+#[test]
+fn json_errors_have_their_place_in_the_whole_input() {
+    let cases = [
+        ("{}\r\n\r\n{\"id\":true}", 2, (3, 7), "id"),
+        ("[{\"note\":\"é\"},{\"id\":true}]", 2, (1, 21), "id"),
+        ("{}\r{\n \"parts\": [{\"id\": true}]\n}", 2, (3, 19), "parts[0].id"),
+        ("{\"id\":1\n{\"id\":2}\n", 1, (1, 8), ""),
+        ("{}\n{\"id\":1", 2, (2, 8), ""),
+        ("[{},\n{}", 3, (2, 3), ""),
+        ("[{} {}]", 2, (1, 5), ""),
+        ("[{},]", 2, (1, 5), ""),
+        ("[{}]\n{}", 2, (2, 1), ""),
+        ("{}\n}", 2, (2, 1), ""),
+    ];
+    for (text, record, position, path) in cases {
+        let error = data_error(pipe(JsonLines, ProtobufStream, text));
+        assert_eq!(
+            (error.record(), error.line_and_column()),
+            (Some(record), Some(position)),
+            "{text:?}: {error}"
+        );
+        assert_eq!(error.path(), path, "{text:?}");
+    }
+}
+
+#[test]
+fn the_first_bad_record_is_reported_after_all_before_it() {
+    let good = lines(30_000);
+    let (output, result) = pipe(JsonLines, JsonLines, format!("{good}{{\"id\":-1}}\n{good}{{\"x\":1}}\n]"));
+    assert!(output == good.as_bytes());
+    let error = data_error((output, result));
+    assert_eq!((error.record(), error.line_and_column()), (Some(30_001), Some((30_001, 7))));
+    assert_eq!(error.offset(), Some(good.len() as u64 + 6));
+}
+
+#[test]
+fn binary_errors_have_their_offset_in_the_whole_input() {
+    let cases: [(Format, &[u8], ErrorKind, u64); 6] = [
+        (ProtobufStream, b"\x00\x04\x12\x02a\xff", ErrorKind::InvalidValue, 5),
+        (ProtobufStream, b"\x00\xff\xff\xff\xff\x07abc", ErrorKind::Malformed, 1),
+        (ProtobufStream, b"\x00\xff\xff\xff\xff\x0f", ErrorKind::SizeLimit, 1),
+        (ProtobufStream, b"\x00\x80\x80\x80\x80\x80\x00", ErrorKind::Malformed, 1),
+        (ProtobufStream, b"\x00\x80", ErrorKind::Malformed, 1),
+        (FlatBuffersStream, b"\x0c\0\0\0\x08\0\0\0\x04\0\x04\0\x04\0\0\0\x0c\0", ErrorKind::Malformed, 16),
+    ];
+    for (from, input, kind, offset) in cases {
+        let outcome = pipe(from, JsonLines, input);
+        assert_eq!(outcome.0, b"{}\n");
+        let error = data_error(outcome);
+        assert_eq!((error.kind(), error.record(), error.offset()), (kind, Some(2), Some(offset)), "{error}");
+    }
+}
+
+#[test]
+fn endless_input_stops_at_the_size_limit() {
+    for from in [Json, JsonLines] {
+        let converter =
+            Converter::new(&item(), from, JsonLines, Options::new().limits(Limits::new().max_size(1000)));
+        let result = converter.pipe(b"{\"note\":\"".chain(io::repeat(b'x')), io::sink());
+        assert_eq!(data_error((Vec::new(), result)).kind(), ErrorKind::SizeLimit);
+    }
+}
+
+#[test]
+fn workers_have_the_stack_for_the_depth_limit() {
+    let text = format!("{}{{}}{}\n", "{\"parts\":[".repeat(3000), "]}".repeat(3000));
+    let options = Options::new().limits(Limits::new().max_depth(3000));
+    assert!(pipe_with(&Converter::new(&item(), JsonLines, JsonLines, options), &text).0 == text.as_bytes());
+}
+
+#[test]
+fn failures_of_the_input_and_the_output_are_told_apart() {
+    struct Broken;
+    impl Read for Broken {
+        fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+            Err(io::ErrorKind::ConnectionReset.into())
+        }
+    }
+    let converter = Converter::new(&item(), ProtobufStream, JsonLines, Options::new());
+    let mut output = Vec::new();
+    assert!(matches!(converter.pipe(b"\0".chain(Broken), &mut output), Err(StreamError::Read(_))));
+    assert_eq!(output, b"{}\n");
+    assert!(matches!(converter.pipe(io::repeat(0), &mut [0; 100][..]), Err(StreamError::Write(_))));
+}
+
+/// Sends on each write.
+struct Sent(Sender<Vec<u8>>);
+
+impl Write for Sent {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.send(bytes.to_vec()).map(|()| bytes.len()).map_err(io::Error::other)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn in_background(
+    converter: Converter,
+    input: impl Read + Send + 'static,
+) -> (Receiver<Vec<u8>>, Receiver<Outcome>) {
+    let ((sender, writes), (finish, outcome)) = (channel(), channel());
+    thread::spawn(move || finish.send((Vec::new(), converter.pipe(input, Sent(sender)))).is_ok());
+    (writes, outcome)
+}
+
+#[test]
+fn a_live_pipe_gets_each_answer_and_a_failure_at_once() {
+    let (input, mut feed) = io::pipe().unwrap();
+    let (writes, outcome) =
+        in_background(Converter::new(&item(), JsonLines, ProtobufStream, Options::new()), input);
+    for id in 1..20 {
+        feed.write_all(format!("{{\"id\":{id}}}\n").as_bytes()).unwrap();
+        assert_eq!(writes.recv_timeout(PATIENCE).unwrap(), [2, 8, id]);
+    }
+    feed.write_all(b"{\"note\":\"unclosed\n").unwrap();
+    assert_eq!(data_error(outcome.recv_timeout(PATIENCE).unwrap()).record(), Some(20));
+}
+
+#[test]
+fn records_that_expand_are_handed_over_in_pieces() {
+    let name = "n".repeat(10_000);
+    let schema =
+        Schema::from_proto(&format!(r#"syntax = "proto3"; message M {{ bool {name} = 1; }}"#)).unwrap();
+    let converter = Converter::new(&schema.root().unwrap(), ProtobufStream, JsonLines, Options::new());
+    let (writes, _outcome) = in_background(converter, Cursor::new(b"\x02\x08\x01".repeat(2000)));
+    let sizes: Vec<_> = writes.iter().map(|bytes| bytes.len()).collect();
+    assert_eq!(sizes.iter().sum::<usize>(), 2000 * format!("{{\"{name}\":true}}\n").len());
+    assert!(sizes.iter().all(|&size| size < 1 << 20), "{sizes:?}");
+}
+
+fn split(text: &str, step: u64) -> Result<Vec<Vec<u8>>, StreamError> {
+    let schema = Schema::from_proto(r#"syntax = "proto3"; message M {}"#).unwrap();
+    let input = Trickle(Cursor::new(text.into()), step);
+    let (mut records, mut all) =
+        (Records::new(&schema.root().unwrap(), JsonLines, Options::new(), input), Vec::new());
+    while let Some((bytes, _)) = records.next_record()? {
+        all.push(bytes.to_vec());
+    }
+    Ok(all)
+}
+
+fn objects() -> impl Strategy<Value = serde_json::Value> {
+    let text = || r#"[\]\[{}"'\\/*:, \na]{0,6}"#;
+    let object = move |values: BoxedStrategy<serde_json::Value>| {
+        prop::collection::vec((text(), values), 0..4).prop_map(serde_json::Value::from_iter)
+    };
+    let leaf = prop_oneof![text().prop_map_into(), any::<i8>().prop_map_into()];
+    let value = leaf.prop_recursive(3, 12, 3, move |inner| {
+        prop_oneof![prop::collection::vec(inner.clone(), 0..3).prop_map_into(), object(inner)]
+    });
+    object(value.boxed())
+}
+
+proptest! {
+    #[test]
+    fn splitting_finds_what_serde_json_wrote(
+        values in prop::collection::vec((objects(), 0..3), 0..6),
+        separator in prop::sample::select(vec!["", " ", "\n", "\r\n", "\n\n ", ",", ",\n"]),
+        step in 1..400u64,
+    ) {
+        let texts: Vec<_> = values.iter().map(|(value, layout)| match layout {
+            0 => value.to_string(),
+            1 => format!("{value:#}"),
+            _ => format!("{value:#}").lines().map(str::trim_start).collect::<Vec<_>>().join("\n"),
+        }).collect();
+        let text = texts.join(separator);
+        let text = if separator.starts_with(',') { format!("[{text}]") } else { text };
+        prop_assert_eq!(split(&text, step).unwrap(), texts.into_iter().map(String::into_bytes).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn any_text_is_split_or_refused_with_a_place(text in r#"[\]\[{}"'\\/*:, \n\r1é]{0,24}"#, step in 1..30u64) {
+        match split(&text, step) {
+            Ok(records) => prop_assert!(records.iter().all(|record| !record.is_empty())),
+            Err(error) => prop_assert!(error.to_string().contains("line")),
+        }
+    }
+}
