@@ -1,0 +1,129 @@
+//! The sampled records: decoded once, and from there encoded in every format.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use triwire_dynamic::{Converter, Error, Format, Message, MessageType, Options};
+
+use super::sample::{Coverage, Run, Sample};
+
+/// Each format's title, and its two forms: one message, and a stream.
+const FORMATS: [(&str, Format, Format); 3] = [
+    ("JSON", Format::Json, Format::JsonLines),
+    ("Protobuf", Format::Protobuf, Format::ProtobufStream),
+    ("FlatBuffers", Format::FlatBuffers, Format::FlatBuffersStream),
+];
+
+/// The bytes of all formats together. Records that expand a lot fill it before the sample is used up.
+const BUDGET: usize = 64 << 20;
+
+pub struct Dataset {
+    /// In the order of the input.
+    pub messages: Vec<Message>,
+    pub formats: Vec<Encoded>,
+    pub coverage: Coverage,
+}
+
+/// All the messages in one format.
+pub struct Encoded {
+    pub title: &'static str,
+    pub format: Format,
+    bytes: Vec<u8>,
+    messages: Vec<Range<usize>>,
+    /// With the framing of the format's stream.
+    pub stream: Vec<u8>,
+}
+
+impl Dataset {
+    pub fn build(sample: Sample, mut decoder: Decoder) -> Result<Self, Error> {
+        let mut runs: Vec<_> =
+            sample.runs.into_iter().map(|run| (run.position, decoder.decode_run(run))).collect();
+        runs.sort_by_key(|(position, _)| *position);
+        let mut messages = Vec::new();
+        for (_, run) in runs {
+            messages.extend(run?);
+        }
+        let formats =
+            FORMATS.into_iter().map(|format| Encoded::new(format, &messages)).collect::<Result<_, _>>()?;
+        Ok(Self { messages, formats, coverage: sample.coverage })
+    }
+
+    /// One encoding of each message that differs from the others.
+    pub fn distinct(&self) -> HashSet<&[u8]> {
+        self.formats[0].messages().collect()
+    }
+}
+
+impl Encoded {
+    fn new(
+        (title, format, framed): (&'static str, Format, Format),
+        messages: &[Message],
+    ) -> Result<Self, Error> {
+        let mut encoded = Self { title, format, bytes: Vec::new(), messages: Vec::new(), stream: Vec::new() };
+        for message in messages {
+            let start = encoded.bytes.len();
+            message.encode(format, &mut encoded.bytes)?;
+            encoded.messages.push(start..encoded.bytes.len());
+            message.encode(framed, &mut encoded.stream)?;
+        }
+        Ok(encoded)
+    }
+
+    pub fn messages(&self) -> impl Iterator<Item = &[u8]> {
+        self.messages.iter().map(|range| &self.bytes[range.clone()])
+    }
+}
+
+/// Turns records into messages that hold the same data in every format.
+pub struct Decoder {
+    empty: Message,
+    format: Format,
+    /// Unlike a message, a converter refuses to lose unknown data, or drops it when told to.
+    to_flatbuffers: Converter,
+    scratch: Vec<u8>,
+    encoded_bytes: usize,
+}
+
+impl Decoder {
+    pub fn new(ty: &MessageType, format: Format, options: Options) -> Self {
+        let to_flatbuffers = Converter::new(ty, format, Format::FlatBuffers, options);
+        Self {
+            empty: Message::with_options(ty, options),
+            format,
+            to_flatbuffers,
+            scratch: Vec::new(),
+            encoded_bytes: 0,
+        }
+    }
+
+    /// As much of the run as the budget has room for.
+    fn decode_run(&mut self, run: Run) -> Result<Vec<Message>, Error> {
+        let mut messages = Vec::new();
+        for (bytes, place) in run.records {
+            if self.encoded_bytes >= BUDGET {
+                break;
+            }
+            messages.push(self.decode(&bytes).map_err(|error| place.locate(error))?);
+        }
+        Ok(messages)
+    }
+
+    fn decode(&mut self, bytes: &[u8]) -> Result<Message, Error> {
+        self.scratch.clear();
+        self.to_flatbuffers.convert(bytes, &mut self.scratch)?;
+        let mut message = self.empty.clone();
+        match self.format {
+            // From the original it would keep unknown fields, which would count against Protobuf alone.
+            Format::Protobuf | Format::ProtobufStream => {
+                message.decode(Format::FlatBuffers, &self.scratch)?
+            }
+            format => message.decode(format, bytes)?,
+        }
+        for (_, format, _) in FORMATS {
+            self.scratch.clear();
+            message.encode(format, &mut self.scratch)?;
+            self.encoded_bytes += self.scratch.len();
+        }
+        Ok(message)
+    }
+}

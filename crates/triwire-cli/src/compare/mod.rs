@@ -1,0 +1,62 @@
+//! `triwire compare`: `sample` picks records, `dataset` puts them in every format, `sizes` and
+//! `times` measure them, and `report` and `verdict` tell the result.
+
+mod dataset;
+mod report;
+mod sample;
+mod sizes;
+mod times;
+mod verdict;
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use triwire_dynamic::{Records, StreamError};
+
+use crate::failure::{Failure, Result};
+use crate::flags::{ReadingFlags, SchemaFlags};
+use crate::formats;
+use crate::io::{Input, file_path};
+use dataset::{Dataset, Decoder};
+use report::Report;
+use sample::Sample;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The records to measure, or - for standard input
+    data: PathBuf,
+
+    /// Print the figures as JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    pub reading: ReadingFlags,
+
+    #[command(flatten)]
+    schema: SchemaFlags,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let path = file_path(Some(&args.data));
+    let format = formats::of_input(args.reading.from, path, args.schema.native_format(), true)?;
+    let (ty, options) = (args.schema.load()?, args.reading.options());
+
+    let (input, bytes) = Input::open(path, format, args.reading.decompress, true)?;
+    let load = || -> std::result::Result<_, StreamError> {
+        let sample = Sample::draw(Records::new(&ty, format, options, bytes))?;
+        Ok(Dataset::build(sample, Decoder::new(&ty, format, options))?)
+    };
+    let dataset = load().map_err(|error| input.explain(error))?;
+    drop(input);
+    if dataset.messages.is_empty() {
+        return Err(Failure::new("the input has no record to measure"));
+    }
+
+    let sizes =
+        sizes::measure(&dataset).map_err(|error| Failure::new(format_args!("cannot compress: {error}")))?;
+    let times = times::measure(&dataset, &ty, options, args.reading.limits())?;
+    let report = Report::new(&ty, &dataset, sizes, times);
+    let text = if args.json { report.to_json() } else { report.to_text() };
+    writeln!(anstream::stdout(), "{text}").map_err(|error| Failure::writing("standard output", error))
+}

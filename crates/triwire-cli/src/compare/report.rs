@@ -1,0 +1,195 @@
+//! The figures, as JSON and as a table with notes.
+
+use comfy_table::{CellAlignment, LineStyle, Table, TableStyle};
+use serde::Serialize;
+use triwire_dynamic::MessageType;
+
+use super::dataset::Dataset;
+use super::sizes::{LARGEST_COMPRESSED, Sizes};
+use super::times::Times;
+use super::verdict;
+
+const WIDTH: usize = 100;
+
+#[derive(Serialize)]
+pub struct Report {
+    /// How many were measured.
+    records: u64,
+    records_read: u64,
+    sampled: bool,
+    formats: Vec<Row>,
+    #[serde(skip)]
+    type_name: String,
+    /// What a reader must know to weigh the figures.
+    #[serde(skip)]
+    caveats: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Row {
+    format: String,
+    #[serde(skip)]
+    pub title: &'static str,
+    #[serde(flatten)]
+    pub sizes: Sizes,
+    #[serde(flatten)]
+    pub times: Times,
+}
+
+impl Report {
+    pub fn new(ty: &MessageType, dataset: &Dataset, sizes: Vec<Sizes>, times: Vec<Times>) -> Self {
+        let titles = dataset.formats.iter().map(|encoded| encoded.title);
+        let rows = titles.zip(sizes).zip(times);
+        let sampling: Vec<_> = sampling(dataset).into_iter().chain(slicing(dataset)).collect();
+        Self {
+            records: dataset.messages.len() as u64,
+            records_read: dataset.coverage.records_read,
+            sampled: !sampling.is_empty(),
+            formats: rows
+                .map(|((title, sizes), times)| Row { format: title.to_lowercase(), title, sizes, times })
+                .collect(),
+            type_name: ty.name().to_owned(),
+            caveats: sampling.into_iter().chain(flattery(dataset)).collect(),
+        }
+    }
+
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("every key is a string")
+    }
+
+    pub fn to_text(&self) -> String {
+        let heading = format!(
+            "{} of {}. Sizes are totals; times are for one message.",
+            counted(self.records, "record"),
+            self.type_name
+        );
+        let engine = "The times are those of triwire's run-time engine on this machine; generated code and other \
+                      libraries will differ.";
+        let caveats = self.caveats.iter().map(String::as_str).chain([engine]);
+        [paragraph([heading]), self.table(), paragraph(verdict::sentences(&self.formats)), paragraph(caveats)]
+            .join("\n\n")
+    }
+
+    fn table(&self) -> String {
+        let mut table = Table::new();
+        table.load_style(TableStyle::new().header_separator(LineStyle::none().fill('-')));
+        table.set_header([
+            "",
+            "\nsize",
+            "gzip\neach",
+            "zstd\neach",
+            "gzip\nstream",
+            "zstd\nstream",
+            "\nencode",
+            "decode\nall",
+            "\nverify",
+            "read one\nin place",
+        ]);
+        for Row { title, sizes, times, .. } in &self.formats {
+            let sizes = [
+                sizes.bytes,
+                sizes.gzip_bytes,
+                sizes.zstd_bytes,
+                sizes.gzip_stream_bytes,
+                sizes.zstd_stream_bytes,
+            ];
+            let times = [Some(times.encode_ns), Some(times.decode_ns), times.verify_ns, times.read_ns];
+            let times = times.map(|time| time.map_or("-".into(), duration));
+            table.add_row([title.to_string()].into_iter().chain(sizes.map(size)).chain(times));
+        }
+        for (index, column) in table.column_iter_mut().enumerate() {
+            column.set_padding((if index == 0 { 0 } else { 2 }, 0));
+            column.set_cell_alignment(if index == 0 { CellAlignment::Left } else { CellAlignment::Right });
+        }
+        table.trim_fmt()
+    }
+}
+
+fn sampling(dataset: &Dataset) -> Option<String> {
+    let read = counted(dataset.coverage.records_read, "record");
+    let from = match dataset.coverage.reached_end {
+        true if dataset.messages.len() as u64 == dataset.coverage.records_read => return None,
+        true => format!("all {read}"),
+        false => format!("the first {read}; the rest of the input was not read, to save time"),
+    };
+    Some(format!(
+        "The figures are those of a sample: runs of consecutive records, drawn at random from {from}."
+    ))
+}
+
+fn slicing(dataset: &Dataset) -> Option<String> {
+    let is_sliced = dataset.formats.iter().any(|encoded| encoded.stream.len() > LARGEST_COMPRESSED);
+    is_sliced.then(|| {
+        let largest = LARGEST_COMPRESSED >> 20;
+        format!("Above {largest} MiB, a compressed size is estimated from evenly spaced slices.")
+    })
+}
+
+/// A processor learns the branches of a small set of records, and keeps all of it in its caches.
+fn flattery(dataset: &Dataset) -> Option<String> {
+    const ENOUGH_RECORDS: usize = 2000;
+    const ENOUGH_BYTES: usize = 1 << 20;
+    let distinct = dataset.distinct();
+    let bytes: usize = distinct.iter().map(|message| message.len()).sum();
+    (distinct.len() < ENOUGH_RECORDS && bytes < ENOUGH_BYTES).then(|| {
+        format!(
+            "With only {}, the processor learns the data and the times flatter every format. A few thousand \
+             give truer times.",
+            counted(distinct.len() as u64, "distinct record")
+        )
+    })
+}
+
+/// Each sentence starts a line.
+fn paragraph(sentences: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let options = textwrap::Options::new(WIDTH).subsequent_indent("  ");
+    sentences
+        .into_iter()
+        .map(|sentence| textwrap::fill(sentence.as_ref(), &options))
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    let mut digits = count.to_string();
+    for at in (1..digits.len().saturating_sub(2)).rev().step_by(3) {
+        digits.insert(at, ',');
+    }
+    format!("{digits} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn size(bytes: u64) -> String {
+    if bytes < 1000 { format!("{bytes} B") } else { scaled(bytes as f64 / 1000.0, &["kB", "MB", "GB"]) }
+}
+
+pub fn duration(nanoseconds: f64) -> String {
+    scaled(nanoseconds, &["ns", "µs", "ms", "s"])
+}
+
+/// Three digits, in units that are each 1000 times the last.
+fn scaled(value: f64, units: &[&str]) -> String {
+    match value {
+        999.5.. if units.len() > 1 => scaled(value / 1000.0, &units[1..]),
+        99.95.. => format!("{value:.0} {}", units[0]),
+        9.995.. => format!("{value:.1} {}", units[0]),
+        _ => format!("{value:.2} {}", units[0]),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_read_well() {
+        assert_eq!(
+            [0, 999, 1000, 45_249, 999_499, 999_500].map(size),
+            ["0 B", "999 B", "1.00 kB", "45.2 kB", "999 kB", "1.00 MB"]
+        );
+        assert_eq!([1.5, 99.96, 1234.0, 2e9].map(duration), ["1.50 ns", "100 ns", "1.23 µs", "2.00 s"]);
+        assert_eq!(
+            [1, 999, 1000, 1_234_567].map(|count| counted(count, "record")),
+            ["1 record", "999 records", "1,000 records", "1,234,567 records"]
+        );
+    }
+}

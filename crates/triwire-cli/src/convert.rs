@@ -1,0 +1,55 @@
+//! `triwire convert`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use triwire_dynamic::{Converter, Format, StreamError};
+
+use crate::failure::{Failure, Result};
+use crate::flags::{ReadingFlags, SchemaFlags};
+use crate::formats::{self, FormatName};
+use crate::io::{Input, Output, file_path};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The file to read [default: standard input]
+    input: Option<PathBuf>,
+
+    /// The file to write, which is replaced only on success [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// The format of the output [default: by its extension; on standard output, JSON for binary input]
+    #[arg(long, value_name = "FORMAT")]
+    to: Option<FormatName>,
+
+    #[command(flatten)]
+    pub reading: ReadingFlags,
+
+    #[command(flatten)]
+    schema: SchemaFlags,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let (source, target) = (file_path(args.input.as_deref()), file_path(args.output.as_deref()));
+    let native = args.schema.native_format();
+    let to = formats::of_output(args.to, target, native)?;
+    let from = formats::of_input(args.reading.from, source, native, to.is_some_and(Format::is_stream))?;
+    let to = to.map_or_else(|| formats::default_output(from), Ok)?;
+    let converter = Converter::new(&args.schema.load()?, from, to, args.reading.options());
+
+    let mut output = Output::create(target)?;
+    if output.is_terminal() && !formats::is_json(to) {
+        return Err(Failure::wrong_call("the output is binary, and would go to a terminal")
+            .hint("write it to a file with -o, or redirect it"));
+    }
+    let (input, bytes) = Input::open(source, from, args.reading.decompress, !output.is_terminal())?;
+    let finished = match converter.pipe(bytes, &mut output) {
+        Ok(_) if to == Format::Json => output.write_all(b"\n"),
+        Ok(_) => Ok(()),
+        Err(StreamError::Write(error)) => Err(error),
+        Err(error) => return Err(input.explain(error)),
+    };
+    let name = output.name().to_owned();
+    finished.and_then(|()| output.finish()).map_err(|error| Failure::writing(name, error))
+}

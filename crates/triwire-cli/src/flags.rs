@@ -1,0 +1,129 @@
+//! The flags that several commands share.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum, value_parser};
+use triwire_dynamic::{Format, JsonStyle, Limits, MessageType, Options, Schema};
+
+use crate::failure::{Failure, Result};
+use crate::formats::FormatName;
+use crate::io::Compression;
+
+#[derive(Args)]
+#[command(next_help_heading = "Schema")]
+pub struct SchemaFlags {
+    /// The schema: a .proto or .fbs file
+    #[arg(short, long, value_name = "FILE")]
+    schema: PathBuf,
+
+    /// A folder to search for imports; the schema's own is searched last
+    #[arg(short = 'I', long, value_name = "DIR")]
+    include: Vec<PathBuf>,
+
+    /// The message type, by its full name or an ending [default: the root_type, or the only message
+    /// that no other uses]
+    #[arg(short = 't', long = "type", value_name = "NAME")]
+    type_name: Option<String>,
+}
+
+impl SchemaFlags {
+    pub fn load(&self) -> Result<MessageType> {
+        let schema = Schema::load_with(&self.schema, &self.include).map_err(Failure::new)?;
+        match &self.type_name {
+            Some(name) => schema.message(name).map_err(Failure::wrong_call),
+            None => {
+                schema.root().map_err(|error| Failure::wrong_call(error).hint("name the message with --type"))
+            }
+        }
+    }
+
+    /// The binary format that the schema's language was made for.
+    pub fn native_format(&self) -> Format {
+        match self.schema.extension() {
+            Some(extension) if extension.eq_ignore_ascii_case("fbs") => Format::FlatBuffers,
+            _ => Format::Protobuf,
+        }
+    }
+}
+
+/// How data is read.
+#[derive(Args)]
+pub struct ReadingFlags {
+    /// The format of the input [default: by its extension]
+    #[arg(long, value_name = "FORMAT")]
+    pub from: Option<FormatName>,
+
+    /// The compression of the input [default: by its first bytes]
+    #[arg(long, value_name = "METHOD")]
+    pub decompress: Option<Compression>,
+
+    /// How JSON is spelled [default: proto for a .proto schema, flatc for a .fbs]
+    #[arg(long, value_name = "STYLE")]
+    json_style: Option<StyleName>,
+
+    /// Drop fields, slots and keys that the schema does not have, instead of stopping
+    #[arg(long)]
+    ignore_unknown: bool,
+
+    /// How many messages may nest below the root in Protobuf and JSON [default: 100]
+    #[arg(long, value_name = "N", help_heading = "Limits", value_parser = value_parser!(u32).range(..=DEEPEST))]
+    max_depth: Option<u32>,
+
+    /// How many tables may nest in a FlatBuffer [default: 64]
+    #[arg(long, value_name = "N", help_heading = "Limits", value_parser = value_parser!(u32).range(1..=DEEPEST))]
+    max_table_depth: Option<u32>,
+
+    /// The size of one message, in bytes or with K, M or G [default: 2G, the most that the formats allow]
+    #[arg(long, value_name = "SIZE", help_heading = "Limits", value_parser = parse_size)]
+    max_size: Option<usize>,
+
+    /// The memory and work that a message may cause, as a multiple of its size [default: 64]
+    #[arg(long, value_name = "N", help_heading = "Limits", value_parser = value_parser!(u32).range(1..))]
+    max_expansion: Option<u32>,
+}
+
+/// Each level takes stack, which every thread reserves when it starts.
+const DEEPEST: i64 = 100_000;
+
+#[derive(Clone, Copy, ValueEnum)]
+enum StyleName {
+    /// ProtoJSON
+    Proto,
+    /// The dialect of flatc
+    Flatc,
+    /// The schema's own names, and every integer as a number
+    Plain,
+}
+
+impl ReadingFlags {
+    pub fn options(&self) -> Options {
+        let options = Options::new().ignore_unknown(self.ignore_unknown).limits(self.limits());
+        match self.json_style {
+            Some(StyleName::Proto) => options.json_style(JsonStyle::Proto),
+            Some(StyleName::Flatc) => options.json_style(JsonStyle::Flatc),
+            Some(StyleName::Plain) => options.json_style(JsonStyle::Plain),
+            None => options,
+        }
+    }
+
+    pub fn limits(&self) -> Limits {
+        let limits = Limits::new();
+        let limits = self.max_depth.map_or(limits, |levels| limits.max_depth(levels));
+        let limits = self.max_table_depth.map_or(limits, |tables| limits.max_table_depth(tables));
+        let limits = self.max_size.map_or(limits, |bytes| limits.max_size(bytes));
+        self.max_expansion.map_or(limits, |factor| limits.max_expansion(factor))
+    }
+}
+
+fn parse_size(text: &str) -> std::result::Result<usize, &'static str> {
+    const EXPECTED: &str = "expected a whole number of bytes, or one with K, M or G, such as 64M";
+    let (digits, unit) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+    let scale = match &*unit.to_ascii_lowercase() {
+        "" => 1,
+        "k" | "kib" => 1 << 10,
+        "m" | "mib" => 1 << 20,
+        "g" | "gib" => 1 << 30,
+        _ => return Err(EXPECTED),
+    };
+    digits.parse::<usize>().map(|count| count.saturating_mul(scale)).map_err(|_| EXPECTED)
+}

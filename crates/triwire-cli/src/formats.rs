@@ -1,0 +1,100 @@
+//! The names of formats: on the command line, and as file extensions.
+
+use std::path::Path;
+
+use clap::ValueEnum;
+use triwire_dynamic::Format;
+
+use crate::failure::{Failure, Result};
+use crate::io::Compression;
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum FormatName {
+    /// One JSON message
+    Json,
+    /// One Protobuf message
+    Protobuf,
+    /// One FlatBuffer
+    Flatbuffers,
+    /// JSON records: one a line, one after another, or in one array
+    Jsonl,
+    /// Protobuf records, each after its length as a varint
+    ProtobufStream,
+    /// Size-prefixed FlatBuffers
+    FlatbuffersStream,
+}
+
+impl From<FormatName> for Format {
+    fn from(name: FormatName) -> Self {
+        match name {
+            FormatName::Json => Self::Json,
+            FormatName::Protobuf => Self::Protobuf,
+            FormatName::Flatbuffers => Self::FlatBuffers,
+            FormatName::Jsonl => Self::JsonLines,
+            FormatName::ProtobufStream => Self::ProtobufStream,
+            FormatName::FlatbuffersStream => Self::FlatBuffersStream,
+        }
+    }
+}
+
+pub fn is_json(format: Format) -> bool {
+    matches!(format, Format::Json | Format::JsonLines)
+}
+
+/// The format of the input. Where records are wanted, a `.json` file may hold any number of them.
+pub fn of_input(
+    given: Option<FormatName>,
+    path: Option<&Path>,
+    native: Format,
+    records: bool,
+) -> Result<Format> {
+    match (given, path) {
+        (Some(name), _) => Ok(name.into()),
+        (None, None) => Err(unknown("standard input", "--from")),
+        (None, Some(path)) => match by_extension(path, native) {
+            Some(Format::Json) if records => Ok(Format::JsonLines),
+            format => format.ok_or_else(|| unknown(path.display(), "--from")),
+        },
+    }
+}
+
+/// The format of the output, if the flag or the file's name gives it.
+pub fn of_output(given: Option<FormatName>, path: Option<&Path>, native: Format) -> Result<Option<Format>> {
+    match (given, path) {
+        (Some(name), _) => Ok(Some(name.into())),
+        (None, None) => Ok(None),
+        (None, Some(path)) => {
+            by_extension(path, native).map(Some).ok_or_else(|| unknown(path.display(), "--to"))
+        }
+    }
+}
+
+/// With nothing else to go by, binary input is shown as JSON.
+pub fn default_output(from: Format) -> Result<Format> {
+    match from {
+        _ if is_json(from) => Err(unknown("the output", "--to")),
+        _ if from.is_stream() => Ok(Format::JsonLines),
+        _ => Ok(Format::Json),
+    }
+}
+
+fn by_extension(path: &Path, native: Format) -> Option<Format> {
+    let inner = match Compression::by_extension(path) {
+        Compression::None => path,
+        _ => path.file_stem()?.as_ref(),
+    };
+    match &*inner.extension()?.to_str()?.to_ascii_lowercase() {
+        "json" => Some(Format::Json),
+        "jsonl" | "ndjson" | "jsonlines" => Some(Format::JsonLines),
+        "pb" | "binpb" | "protobuf" | "onnx" | "mvt" => Some(Format::Protobuf),
+        "fb" | "flatbuffer" | "flatbuffers" | "tflite" => Some(Format::FlatBuffers),
+        "bin" => Some(native),
+        _ => None,
+    }
+}
+
+fn unknown(what: impl std::fmt::Display, flag: &str) -> Failure {
+    Failure::wrong_call(format_args!("cannot tell the format of {what}")).hint(format_args!(
+        "pass {flag} json, protobuf or flatbuffers, or for many records jsonl, protobuf-stream or flatbuffers-stream"
+    ))
+}

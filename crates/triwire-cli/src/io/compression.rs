@@ -1,0 +1,66 @@
+//! gzip and zstd, by extension and by their first bytes.
+
+use std::io::{self, Read};
+use std::path::Path;
+
+use clap::ValueEnum;
+use flate2::read::MultiGzDecoder;
+
+use super::peek::Peek;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Compression {
+    None,
+    Gzip,
+    Zstd,
+}
+
+impl Compression {
+    pub fn by_extension(path: &Path) -> Self {
+        match path.extension().map(|extension| extension.to_ascii_lowercase()) {
+            Some(extension) if extension == "gz" || extension == "gzip" => Self::Gzip,
+            Some(extension) if extension == "zst" || extension == "zstd" => Self::Zstd,
+            _ => Self::None,
+        }
+    }
+
+    pub(super) fn by_first_bytes(input: &mut Peek) -> io::Result<Self> {
+        // The last is a skippable frame, with which pzstd starts.
+        const MARKS: [(&[u8], Compression); 3] = [
+            (b"\x1f\x8b\x08", Compression::Gzip),
+            (b"\x28\xb5\x2f\xfd", Compression::Zstd),
+            (b"\x50\x2a\x4d\x18", Compression::Zstd),
+        ];
+        for (mark, compression) in MARKS {
+            if input.starts_with(mark)? {
+                return Ok(compression);
+            }
+        }
+        Ok(Self::None)
+    }
+
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::Gzip => "gzip",
+            Self::Zstd => "zstd",
+        }
+    }
+
+    pub(super) fn decoder<'a>(self, input: impl Read + Send + 'a) -> io::Result<Box<dyn Read + Send + 'a>> {
+        Ok(match self {
+            Self::None => Box::new(input),
+            Self::Gzip => Box::new(MultiGzDecoder::new(input)),
+            Self::Zstd => Box::new(zstd::Decoder::new(input)?),
+        })
+    }
+
+    /// Whether the first `len` bytes come out of `input`, or all that it holds.
+    pub(super) fn try_on(self, input: &mut Peek, len: u64) -> io::Result<()> {
+        // `Peek` keeps what is read, and input can go on without end and without output.
+        const ENOUGH: u64 = 4 << 20;
+        let mut start = input.take(ENOUGH);
+        let outcome = io::copy(&mut self.decoder(&mut start)?.take(len), &mut io::sink());
+        if start.limit() == 0 { Ok(()) } else { outcome.map(drop) }
+    }
+}

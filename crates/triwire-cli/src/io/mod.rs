@@ -1,0 +1,21 @@
+//! Files as people have them: compressed, in UTF-16, behind links, or not files at all.
+
+mod compression;
+mod input;
+mod output;
+mod peek;
+mod replacement;
+mod utf16;
+
+use std::path::Path;
+
+pub use compression::Compression;
+pub use input::Input;
+pub use output::Output;
+
+pub type Reader = Box<dyn std::io::Read + Send>;
+
+/// `None` stands for standard input or output, and so does `-`.
+pub fn file_path(argument: Option<&Path>) -> Option<&Path> {
+    argument.filter(|path| *path != Path::new("-"))
+}

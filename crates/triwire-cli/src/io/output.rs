@@ -1,0 +1,152 @@
+//! The output of a command: standard output, a device or a file, compressed if its name says so.
+
+use std::fs::{self, File};
+use std::io::{self, IsTerminal, Stdout, Write};
+use std::path::{Path, PathBuf};
+
+use flate2::write::GzEncoder;
+
+use super::Compression;
+use super::replacement::Replacement;
+use crate::failure::{Failure, Result};
+
+/// A file stays as it was unless [`Output::finish`] is called.
+pub struct Output {
+    name: String,
+    is_terminal: bool,
+    encoder: Encoder,
+}
+
+enum Encoder {
+    Plain(Destination),
+    Gzip(Box<GzEncoder<Destination>>),
+    Zstd(zstd::Encoder<'static, Destination>),
+}
+
+enum Destination {
+    Stdout(Stdout),
+    /// A device, a pipe or an open descriptor, which a rename would destroy or miss.
+    InPlace(File),
+    Replaced(Replacement),
+}
+
+impl Output {
+    pub fn create(path: Option<&Path>) -> Result<Self> {
+        let name = path.map_or("standard output".into(), |path| path.display().to_string());
+        let fail = |error| Failure::writing(&name, error);
+        let destination =
+            path.map_or(Ok(Destination::Stdout(io::stdout())), Destination::open).map_err(fail)?;
+        let is_terminal = destination.is_terminal();
+        let encoder = match path.map_or(Compression::None, Compression::by_extension) {
+            Compression::None => Encoder::Plain(destination),
+            Compression::Gzip => Encoder::Gzip(Box::new(GzEncoder::new(destination, Default::default()))),
+            Compression::Zstd => {
+                let mut encoder =
+                    zstd::Encoder::new(destination, zstd::DEFAULT_COMPRESSION_LEVEL).map_err(fail)?;
+                encoder.include_checksum(true).map_err(fail)?;
+                Encoder::Zstd(encoder)
+            }
+        };
+        Ok(Self { name, is_terminal, encoder })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        self.is_terminal
+    }
+
+    pub fn finish(self) -> io::Result<()> {
+        let destination = match self.encoder {
+            Encoder::Plain(destination) => destination,
+            Encoder::Gzip(encoder) => encoder.finish()?,
+            Encoder::Zstd(encoder) => encoder.finish()?,
+        };
+        match destination {
+            Destination::Replaced(replacement) => replacement.commit(),
+            mut other => other.flush(),
+        }
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match &mut self.encoder {
+            Encoder::Plain(destination) => destination.write(bytes),
+            Encoder::Gzip(encoder) => encoder.write(bytes),
+            Encoder::Zstd(encoder) => encoder.write(bytes),
+        }
+    }
+
+    /// Leaves a compressor alone: flushing one costs space, and makes its bytes depend on timing.
+    fn flush(&mut self) -> io::Result<()> {
+        match &mut self.encoder {
+            Encoder::Plain(destination) => destination.flush(),
+            Encoder::Gzip(_) | Encoder::Zstd(_) => Ok(()),
+        }
+    }
+}
+
+impl Destination {
+    fn open(path: &Path) -> io::Result<Self> {
+        let target = follow_links(path)?;
+        if ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|name| target == Path::new(name)) {
+            return Ok(Self::Stdout(io::stdout()));
+        }
+        // Opening it also refuses a file that the user may not write, as a shell would.
+        let existing = match File::options().append(true).open(&target) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            opened => Some(opened?),
+        };
+        let metadata = existing.as_ref().and_then(|file| file.metadata().ok()).filter(fs::Metadata::is_file);
+        match existing {
+            Some(file) if metadata.is_none() || is_descriptor(&target) => Ok(Self::InPlace(file)),
+            _ => Replacement::new(target, metadata.as_ref()).map(Self::Replaced),
+        }
+    }
+
+    fn is_terminal(&self) -> bool {
+        match self {
+            Self::Stdout(stdout) => stdout.is_terminal(),
+            Self::InPlace(file) => file.is_terminal(),
+            Self::Replaced(_) => false,
+        }
+    }
+
+    fn writer(&mut self) -> &mut dyn Write {
+        match self {
+            Self::Stdout(stdout) => stdout,
+            Self::InPlace(file) => file,
+            Self::Replaced(replacement) => replacement.file(),
+        }
+    }
+}
+
+impl Write for Destination {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer().flush()
+    }
+}
+
+/// Where a chain of symbolic links ends, which need not exist.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    const LONGEST_CHAIN: usize = 40;
+    let mut path = path.to_owned();
+    for _ in 0..LONGEST_CHAIN {
+        match fs::read_link(&path) {
+            Ok(next) if !is_descriptor(&path) => path = path.with_file_name("").join(next),
+            _ => return Ok(path),
+        }
+    }
+    Err(io::Error::other("too many levels of symbolic links"))
+}
+
+fn is_descriptor(path: &Path) -> bool {
+    ["/dev/fd", "/dev/stdout", "/dev/stderr", "/proc"].iter().any(|folder| path.starts_with(folder))
+}

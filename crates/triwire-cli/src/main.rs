@@ -1,0 +1,50 @@
+//! The `triwire` command: one module a subcommand, over shared flags and input and output.
+
+mod compare;
+mod convert;
+mod failure;
+mod flags;
+mod formats;
+mod io;
+
+use std::process::ExitCode;
+use std::{panic, thread};
+
+use clap::{Parser, Subcommand};
+use triwire_dynamic::{Limits, StreamError, stack_size};
+
+use failure::Result;
+
+/// One schema, three formats: Protobuf, FlatBuffers and JSON
+#[derive(Parser)]
+#[command(name = "triwire", version, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Measure the size and speed of each format on your own records
+    Compare(compare::Args),
+    /// Convert a message, or a stream of records, to another format
+    Convert(convert::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Compare(args) => with_stack_for(args.reading.limits(), || compare::run(&args)),
+        Command::Convert(args) => with_stack_for(args.reading.limits(), || convert::run(&args)),
+    };
+    outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
+}
+
+/// The codecs recurse, and the main thread's stack is not ours to size.
+fn with_stack_for(limits: Limits, command: impl FnOnce() -> Result<()> + Send) -> Result<()> {
+    const FOR_SCHEMAS: usize = 8 << 20;
+    let builder = thread::Builder::new().stack_size(stack_size(&limits).max(FOR_SCHEMAS));
+    thread::scope(|scope| {
+        let thread = builder.spawn_scoped(scope, command).map_err(StreamError::Thread)?;
+        thread.join().unwrap_or_else(|panic| panic::resume_unwind(panic))
+    })
+}

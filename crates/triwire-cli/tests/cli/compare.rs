@@ -1,0 +1,74 @@
+use serde_json::Value;
+
+use crate::{DELIMITED, Folder, LINES, gzip, zstd};
+
+fn figures(folder: &Folder, flags: &str, input: impl AsRef<[u8]>) -> Value {
+    serde_json::from_slice(&folder.run(&format!("compare - -s item.proto --json {flags}"), input).ok())
+        .unwrap()
+}
+
+#[test]
+fn sizes_are_those_of_the_real_bytes() {
+    let folder = Folder::new();
+    let report = figures(&folder, "--from protobuf-stream", DELIMITED);
+    assert_eq!((&report["records"], &report["sampled"]), (&2.into(), &false.into()));
+    let streams = [("json", "jsonl"), ("protobuf", "protobuf-stream"), ("flatbuffers", "flatbuffers-stream")];
+    for (index, (format, stream)) in streams.into_iter().enumerate() {
+        let convert =
+            |to, input| folder.run(&format!("convert -s item.proto --from jsonl --to {to}"), input).ok();
+        let each =
+            |line| if format == "json" { <[u8]>::trim_ascii(line).to_vec() } else { convert(format, line) };
+        let messages: Vec<_> = LINES.split_inclusive(|&byte| byte == b'\n').map(each).collect();
+        let total =
+            |pack: fn(&[u8]) -> Vec<u8>| messages.iter().map(|message| pack(message).len()).sum::<usize>();
+        let row = &report["formats"][index];
+        assert_eq!(row["format"], format);
+        assert_eq!(row["bytes"], total(<[u8]>::to_vec));
+        assert_eq!(row["gzip_bytes"], total(gzip));
+        assert_eq!(row["zstd_bytes"], total(zstd));
+        assert_eq!(row["gzip_stream_bytes"], gzip(&convert(stream, LINES)).len());
+        assert_eq!(row["zstd_stream_bytes"], zstd(&convert(stream, LINES)).len());
+        assert!(row["encode_ns"].is_f64() && row["decode_ns"].is_f64());
+        assert_eq!([row["verify_ns"].is_f64(), row["read_ns"].is_f64()], [format == "flatbuffers"; 2]);
+    }
+}
+
+#[test]
+fn the_table_fits_and_owns_up() {
+    let text = Folder::new()
+        .write("data.jsonl", LINES.repeat(3000))
+        .run("compare data.jsonl -s item.fbs", "")
+        .text();
+    assert!(text.lines().all(|line| line.chars().count() <= 100), "{text}");
+    for words in
+        ["6,000 records of Item", "Protobuf is smallest", "only 2 distinct records", "run-time engine"]
+    {
+        assert!(text.contains(words), "{text}");
+    }
+}
+
+#[test]
+fn a_sample_is_drawn_from_the_whole_input() {
+    // The first half takes no bytes as Protobuf, and the second two a record.
+    let input = [b"\x00".repeat(60_000), b"\x02\x08\x01".repeat(60_000)].concat();
+    let report = figures(&Folder::new(), "--from protobuf-stream", input);
+    assert_eq!((&report["records_read"], &report["sampled"]), (&120_000.into(), &true.into()));
+    let (bytes, records) =
+        (report["formats"][1]["bytes"].as_f64().unwrap(), report["records"].as_f64().unwrap());
+    assert!(records < 60_000.0 && (0.85..1.15).contains(&(bytes / records)), "{report}");
+}
+
+#[test]
+fn unknown_data_is_refused_or_dropped_for_every_format() {
+    let (folder, input) = (Folder::new(), b"\x08\x01\x78\x01");
+    folder.run("compare - -s item.proto --from protobuf", input).fails(1, &["15", "--ignore-unknown"]);
+    assert_eq!(figures(&folder, "--from protobuf --ignore-unknown", input)["formats"][1]["bytes"], 2);
+}
+
+#[test]
+fn bad_or_empty_input_is_an_error() {
+    let (folder, command) = (Folder::new(), "compare - -s item.proto --from jsonl");
+    let input = format!("{}{}", "{}\n".repeat(2), "{\"id\":[]}\n".repeat(5000));
+    folder.run(command, input).fails(1, &["id", "record 3, line 3"]);
+    folder.run(command, "\n").fails(1, &["no record"]);
+}

@@ -1,0 +1,87 @@
+//! The binary, run as a user runs it.
+
+mod compare;
+mod convert;
+mod output;
+
+use std::fs;
+use std::io::{Seek, Write};
+use std::path::PathBuf;
+use std::process::{Command, Output};
+
+use tempfile::TempDir;
+
+const PROTO: &str = r#"syntax = "proto3"; message Item { uint32 id = 1; string note = 2; Item next = 3; }"#;
+const FBS: &str = "table Item { id: uint; note: string; next: Item; } root_type Item;";
+
+const LINES: &[u8] = "{\"id\":7,\"note\":\"é🌦\"}\n{\"id\":8}\n".as_bytes();
+const DELIMITED: &[u8] = b"\x0a\x08\x07\x12\x06\xc3\xa9\xf0\x9f\x8c\xa6\x02\x08\x08";
+
+/// A folder that holds `item.proto` and `item.fbs`, in which commands run.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        folder.write("item.proto", PROTO).write("item.fbs", FBS);
+        folder
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> &Self {
+        fs::write(self.path(name), bytes).unwrap();
+        self
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_triwire"));
+        command.current_dir(&self.0).args(line.split_whitespace()).env("NO_COLOR", "1");
+        command
+    }
+
+    fn run(&self, line: &str, input: impl AsRef<[u8]>) -> Run {
+        let mut stdin = tempfile::tempfile().unwrap();
+        stdin.write_all(input.as_ref()).and_then(|()| stdin.rewind()).unwrap();
+        Run(self.command(line).stdin(stdin).output().unwrap())
+    }
+}
+
+struct Run(Output);
+
+impl Run {
+    /// Standard output, from a run that succeeded and had nothing else to say.
+    #[track_caller]
+    fn ok(self) -> Vec<u8> {
+        assert_eq!((self.0.status.code(), &*String::from_utf8_lossy(&self.0.stderr)), (Some(0), ""));
+        self.0.stdout
+    }
+
+    #[track_caller]
+    fn text(self) -> String {
+        String::from_utf8(self.ok()).unwrap()
+    }
+
+    #[track_caller]
+    fn fails(self, code: i32, words: &[&str]) {
+        let said = String::from_utf8_lossy(&self.0.stderr);
+        assert_eq!(self.0.status.code(), Some(code), "{said}");
+        assert!(said.starts_with("error: ") && words.iter().all(|word| said.contains(word)), "{said}");
+    }
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn zstd(bytes: &[u8]) -> Vec<u8> {
+    zstd::bulk::compress(bytes, 0).unwrap()
+}
