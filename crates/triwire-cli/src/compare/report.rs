@@ -178,7 +178,27 @@ fn scaled(value: f64, units: &[&str]) -> String {
 
 #[cfg(test)]
 mod tests {
+    use triwire_dynamic::{Format, Options, Records, Schema};
+
     use super::*;
+    use crate::compare::{Decoder, Sample};
+
+    #[test]
+    fn a_sample_is_drawn_from_the_whole_input_and_says_so() {
+        let ty = Schema::from_proto("message M { optional bool late = 1; }").unwrap().root().unwrap();
+        let (format, options) = (Format::ProtobufStream, Options::new());
+        let input = [b"\x00".repeat(30_000), b"\x02\x08\x01".repeat(30_000)].concat();
+        let sample = Sample::draw(Records::new(&ty, format, options, &*input)).unwrap();
+        let dataset = Dataset::build(sample, Decoder::new(&ty, format, options)).unwrap();
+
+        let late: Vec<_> = dataset.messages.iter().map(|message| message.fields().count()).collect();
+        let share = late.iter().sum::<usize>() as f64 / late.len() as f64;
+        assert!(late.is_sorted() && (0.4..0.6).contains(&share), "{share}");
+
+        let report = Report::new(&ty, &dataset, Vec::new(), Vec::new());
+        assert!(report.sampled && report.records <= 20_000);
+        assert!(report.caveats[0].contains("at random from all 60,000 records"));
+    }
 
     #[test]
     fn numbers_read_well() {

@@ -12,10 +12,10 @@ use triwire_dynamic::{Place, Records, StreamError};
 /// The bytes of input that are measured.
 const BUDGET: usize = 24 << 20;
 /// A record counts as at least this many bytes, since it takes time however small it is.
-const LIGHTEST_RECORD: usize = BUDGET / 50_000;
+const LIGHTEST_RECORD: usize = BUDGET / 20_000;
 const RUN_WEIGHT: usize = BUDGET / 256;
 /// Input that is being sampled anyway is read for no longer than this.
-const READING_TIME: Duration = Duration::from_secs(3);
+const READING_TIME: Duration = Duration::from_secs(2);
 
 pub struct Sample {
     /// In random order, so that any number of the first are a fair sample too.

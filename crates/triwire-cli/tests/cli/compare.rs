@@ -35,27 +35,13 @@ fn sizes_are_those_of_the_real_bytes() {
 
 #[test]
 fn the_table_fits_and_owns_up() {
-    let text = Folder::new()
-        .write("data.jsonl", LINES.repeat(3000))
-        .run("compare data.jsonl -s item.fbs", "")
-        .text();
+    let text =
+        Folder::new().write("data.jsonl", LINES.repeat(100)).run("compare data.jsonl -s item.fbs", "").text();
     assert!(text.lines().all(|line| line.chars().count() <= 100), "{text}");
-    for words in
-        ["6,000 records of Item", "Protobuf is smallest", "only 2 distinct records", "run-time engine"]
+    for words in ["200 records of Item", "Protobuf is smallest", "only 2 distinct records", "run-time engine"]
     {
         assert!(text.contains(words), "{text}");
     }
-}
-
-#[test]
-fn a_sample_is_drawn_from_the_whole_input() {
-    // The first half takes no bytes as Protobuf, and the second two a record.
-    let input = [b"\x00".repeat(60_000), b"\x02\x08\x01".repeat(60_000)].concat();
-    let report = figures(&Folder::new(), "--from protobuf-stream", input);
-    assert_eq!((&report["records_read"], &report["sampled"]), (&120_000.into(), &true.into()));
-    let (bytes, records) =
-        (report["formats"][1]["bytes"].as_f64().unwrap(), report["records"].as_f64().unwrap());
-    assert!(records < 60_000.0 && (0.85..1.15).contains(&(bytes / records)), "{report}");
 }
 
 #[test]

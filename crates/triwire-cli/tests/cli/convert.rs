@@ -134,12 +134,12 @@ fn the_example_schemas_describe_the_same_bytes() {
     for format in ["protobuf-stream", "flatbuffers-stream"] {
         let bytes = folder.run(&format!("convert -s w.proto --from jsonl --to {format}"), reports).ok();
         let back = folder.run(&format!("convert -s w.fbs --from {format}"), bytes).text();
-        assert_eq!(numbers_as_floats(&back), numbers_as_floats(reports));
+        assert_eq!(values(&back), values(reports));
     }
 }
 
-/// So that `9` equals `9.0`.
-fn numbers_as_floats(lines: &str) -> Vec<serde_json::Value> {
+/// With `9.0` read as `9`.
+fn values(lines: &str) -> Vec<serde_json::Value> {
     lines
         .replace(".0,", ",")
         .replace(".0]", "]")

@@ -3,7 +3,7 @@
 //! Nothing here judges a record. A broken one is cut off somewhere past its first mistake, which
 //! the JSON reader then reports.
 
-use memchr::{memchr_iter, memchr2, memmem};
+use memchr::{memchr_iter, memchr2, memchr3, memmem};
 use triwire::{Limits, Result};
 
 use super::framing::{Frame, malformed};
@@ -158,29 +158,30 @@ impl Scan {
     /// Moves past the next bracket, or into the next string or comment.
     #[inline]
     fn structure(&mut self, text: &[u8]) -> Option<Step> {
-        loop {
-            let (at, byte) = (self.at, *text.get(self.at)?);
-            match byte {
-                // A truncated line must not swallow the lines after it.
-                b'{' if at > 0 && is_line_break(text[at - 1]) && !precedes_value(text[self.end - 1]) => {
-                    return Some(Step::Ends(self.end));
-                }
-                b'{' | b'[' => self.depth += 1,
-                b'}' | b']' => self.depth -= 1,
-                b'"' | b'\'' => self.inside = Some(Token::String { quote: byte }),
-                b'/' if matches!(text.get(at + 1)?, b'/' | b'*') => {
-                    self.inside = Some(Token::Comment { start: at });
-                    return Some(Step::GoesOn);
-                }
-                _ => {
-                    self.at += 1;
-                    self.end = if is_space(byte) { self.end } else { self.at };
-                    continue;
-                }
-            }
-            (self.at, self.end) = (at + 1, at + 1);
-            return Some(Step::GoesOn);
+        let rest = &text[self.at..];
+        let plain =
+            &rest[..rest.iter().position(|&byte| IS_STRUCTURAL[usize::from(byte)]).unwrap_or(rest.len())];
+        if let Some(last) = plain.iter().rposition(|&byte| !is_space(byte)) {
+            self.end = self.at + last + 1;
         }
+        self.at += plain.len();
+        let at = self.at;
+        match *text.get(at)? {
+            // A truncated line must not swallow the lines after it.
+            b'{' if at > 0 && is_line_break(text[at - 1]) && !precedes_value(text[self.end - 1]) => {
+                return Some(Step::Ends(self.end));
+            }
+            b'{' | b'[' => self.depth += 1,
+            b'}' | b']' => self.depth -= 1,
+            quote @ (b'"' | b'\'') => self.inside = Some(Token::String { quote }),
+            _ if matches!(text.get(at + 1)?, b'/' | b'*') => {
+                self.inside = Some(Token::Comment { start: at });
+                return Some(Step::GoesOn);
+            }
+            _ => {}
+        }
+        (self.at, self.end) = (at + 1, at + 1);
+        Some(Step::GoesOn)
     }
 
     /// Moves past the end of a string or a comment.
@@ -189,13 +190,18 @@ impl Scan {
         match token {
             Token::Comment { start } => self.at = self.comment(text, start)?,
             Token::String { quote } => loop {
-                let byte = *text.get(self.at)?;
-                self.at += if byte == b'\\' { 2 } else { 1 };
-                if is_line_break(byte) {
-                    return Some(Step::Ends(self.at));
-                } else if byte == quote {
-                    self.end = self.at;
-                    break;
+                let Some(len) = memchr3(quote, b'\\', b'\n', text.get(self.at..)?) else {
+                    self.at = text.len();
+                    return None;
+                };
+                self.at += len + 1;
+                match text[self.at - 1] {
+                    b'\\' => self.at += 1,
+                    b'\n' => return Some(Step::Ends(self.at)),
+                    _ => {
+                        self.end = self.at;
+                        break;
+                    }
                 }
             },
         }
@@ -219,6 +225,15 @@ enum Step {
     /// The record is broken, and is cut off at this length.
     Ends(usize),
 }
+
+static IS_STRUCTURAL: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte < 128 {
+        table[byte as usize] = matches!(byte, b'{' | b'}' | b'[' | b']' | b'"' | b'\'' | b'/');
+        byte += 1;
+    }
+    table
+};
 
 fn precedes_value(byte: u8) -> bool {
     matches!(byte, b':' | b',' | b'[')

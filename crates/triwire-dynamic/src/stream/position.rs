@@ -64,11 +64,9 @@ impl TextPosition {
             Some(at) => (1, &text[at + 1..]),
             None => (self.column, text),
         };
-        let characters = last_line.iter().filter(|&&byte| byte & 0xc0 != 0x80).count();
-        Self {
-            line: self.line + breaks as u64,
-            column: column + characters as u64,
-            after_return: last == b'\r',
-        }
+        // One line may be the whole input. Sums that fit a byte let the compiler use its widest vectors.
+        let starts = |part: &[u8]| part.iter().map(|byte| u8::from(byte & 0xc0 != 0x80)).sum::<u8>();
+        let characters: u64 = last_line.chunks(128).map(|part| u64::from(starts(part))).sum();
+        Self { line: self.line + breaks as u64, column: column + characters, after_return: last == b'\r' }
     }
 }
