@@ -74,7 +74,7 @@ impl Record {
     }
 
     fn decode_any(&mut self, job: &Job<'_>, format: Format, input: Option<&[u8]>) -> Result<()> {
-        dispatch!(job.rules.cpu, |isa| call!(isa => self.read(job, format, input)))
+        dispatch!(padded job.rules.cpu, |isa| call!(isa => self.read(job, format, input)))
     }
 
     #[inline(always)]
@@ -86,7 +86,7 @@ impl Record {
         limits.check_size(len.saturating_sub(framing))?;
         let len = i32::try_from(len).map_err(|_| limits.too_large())? as u32;
         if let Some(input) = input {
-            self.copy_input(isa, input);
+            self.copy_input(input);
         }
         self.arena.reset(self.bytes.len(), limits.budget(len).min(*budget), limits);
         let (framed, mut leniency) =
@@ -114,7 +114,7 @@ impl Record {
         if !format.is_protobuf() {
             self.check_text(job)?;
         }
-        dispatch!(job.rules.cpu, |isa| call!(isa => self.write(&job, format, out)))
+        dispatch!(padded job.rules.cpu, |isa| call!(isa => self.write(&job, format, out)))
     }
 
     #[inline(always)]

@@ -78,7 +78,7 @@ impl Probe {
 
     /// Finds the field, and returns its first bytes. `None` if the buffer lacks it.
     pub fn read(&self, bytes: &[u8]) -> Option<u64> {
-        let reader = Reader::new(bytes, i32::try_from(bytes.len()).ok()? as u32);
+        let reader = Reader::new(i32::try_from(bytes.len()).ok().and(Some(bytes))?);
         let field = |table_offset, slot| reader.table(reader.follow(table_offset).ok()?).ok()?.field(slot);
         let first = |at, size| {
             Some(reader.vector(reader.follow(at).ok()?, size).ok().filter(|vector| vector.len > 0)?.start)
@@ -91,6 +91,6 @@ impl Probe {
             (Leaf::Inline(size), at) => (at, size),
             (Leaf::First(size), at) => (first(at, size)?, size),
         };
-        Some(reader.word(at, size).ok()? & u64::MAX >> (64 - 8 * size))
+        Some(reader.slice(at, size).ok()?.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)))
     }
 }

@@ -1,5 +1,6 @@
 //! A schema made ready to run: where each field lies in a record, and each codec's tables.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
@@ -52,7 +53,8 @@ pub struct Frame {
 pub struct Cell {
     pub index: u32,
     pub word: u32,
-    /// The field's presence bit, if the first presence word holds it and all its rivals; else 0.
+    /// The field's presence bit, if the first presence word holds it and all its rivals, and
+    /// its word is among the block's [`Cells`](crate::record::Cells); else 0.
     pub quick_bit: u64,
     /// With `quick_bit`: the bits of the field and of the other members of its oneof.
     pub rivals: u64,
@@ -139,6 +141,18 @@ impl Plan {
         self.closed_enum(field).is_some_and(|enumeration| self.enum_name(enumeration, word).is_none())
     }
 
+    /// A range of words, none above `most`, that are all valid for the number in `field`.
+    pub fn ordinary_values(&self, field: &Field, most: u64) -> Range<u64> {
+        if matches!(field.kind, Kind::Number(number) if number.scalar == mapping::Scalar::Bool) {
+            return 0..2;
+        }
+        if self.closed_enum(field).is_none() {
+            return 0..most.saturating_add(1);
+        }
+        let least = self.is_undeclared(field, 0).into();
+        least..least + (least..=most).take_while(|&word| !self.is_undeclared(field, word)).count() as u64
+    }
+
     /// Whether `ty` is the entry of a map whose values are a closed enum.
     pub fn has_closed_values(&self, ty: usize) -> bool {
         let message = self.message(ty);
@@ -179,7 +193,7 @@ impl Layout {
                     (words - 1, bit)
                 }
             };
-            Cell { index, word, quick_bit: bit & rivals, rivals }
+            Cell { index, word, quick_bit: if word <= u8::MAX.into() { bit & rivals } else { 0 }, rivals }
         };
         let cells = (0..).zip(&message.fields).map(|(index, field)| cell(index, field.oneof)).collect();
         let unknown = cell(message.fields.len() as u32, None);

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use triwire::protobuf::{Tag, Writer, wire};
+use triwire::protobuf::{Tag, Value, Writer, wire};
 use triwire::simd::Baseline;
 use triwire::{Error, ErrorKind, Limits, Result};
 use triwire_schema::mapping::Field;
@@ -23,11 +23,10 @@ pub fn undeclared_error(plan: &Plan, field: &Field, word: u64) -> Error {
 }
 
 /// The tag of `field`, and what `value` writes.
-fn encode(field: &Field, wire_type: u32, value: impl FnOnce(&mut Writer<'_>)) -> Result<Vec<u8>> {
+fn encode(field: &Field, wire_type: u32, value: impl FnOnce(Value<'_, '_>)) -> Result<Vec<u8>> {
     let mut encoded = Vec::new();
     let mut writer = Writer::new(&mut encoded);
-    writer.tag(Tag::new(field.number.unwrap_or_default(), wire_type));
-    value(&mut writer);
+    value(writer.field(Tag::new(field.number.unwrap_or_default(), wire_type)));
     writer.finish(None, &Limits::new())?;
     drop(writer);
     Ok(encoded)
@@ -74,7 +73,7 @@ impl<'a> Owner<'a> {
             return Ok(true);
         }
         let error = || undeclared_error(self.plan, field, word);
-        let encoded = encode(field, wire::VARINT, |writer| writer.varint(Baseline, word))?;
+        let encoded = encode(field, wire::VARINT, |value| value.varint(Baseline, word))?;
         self.add_unknown(arena, |arena| arena.make(&encoded), error).map(|()| false)
     }
 
@@ -88,7 +87,7 @@ impl<'a> Owner<'a> {
         // It points at no other words, so it can be written as the root of those from its own on.
         let (view, mut body) = (View { bytes, words: &arena.words()[entry as usize..] }, Vec::new());
         protobuf::write::root(Baseline, &Job { plan, ty, rules: self.rules }, &view, &mut body, false)?;
-        let encoded = encode(field, wire::LENGTH, |writer| writer.bytes(Baseline, body[..].into()))?;
+        let encoded = encode(field, wire::LENGTH, |value| value.bytes(Baseline, body[..].into()))?;
         self.add_unknown(arena, |arena| arena.make(&encoded), || undeclared_error(plan, value, word))?;
         Ok(false)
     }

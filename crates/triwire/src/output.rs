@@ -8,51 +8,63 @@ use alloc::vec::Vec;
 use crate::simd::{BLOCK, Isa};
 use crate::window::Window;
 
-/// The widest single store.
-const SLACK: usize = 64;
+/// The bytes that one check of the capacity is good for.
+const ROOM: usize = 160;
 
 /// Appends to a vector, which stays as it was unless [`Output::commit`] is called.
 ///
-/// Invariant: `start` is the end of `vec`'s elements, the `len` bytes from there are initialised
-/// and within its capacity, and so are `room + SLACK` bytes within its capacity.
+/// Invariant: `start` is the end of `vec`'s elements, the bytes from there to `end` are initialised
+/// and within its capacity, and that capacity ends [`ROOM`] bytes after `limit`.
 pub struct Output<'a> {
     start: *mut u8,
-    len: usize,
-    room: usize,
-    /// At most `len`.
+    end: *mut u8,
+    limit: *mut u8,
+    /// At most the bytes that were written.
     committed: usize,
     vec: &'a mut Vec<u8>,
+}
+
+/// [`ROOM`] bytes at the end of an [`Output`], for the few stores that make up a field. Once these
+/// are inlined, the compiler proves that they fit and drops their checks.
+///
+/// Invariant: the first `used` of the bytes at `start` are initialised.
+#[must_use = "what is written counts only once `done` is called"]
+pub struct Room<'o, 'a> {
+    start: *mut u8,
+    used: usize,
+    out: &'o mut Output<'a>,
 }
 
 impl<'a> Output<'a> {
     #[inline(always)]
     pub fn new(vec: &'a mut Vec<u8>) -> Self {
-        vec.reserve(SLACK);
-        let spare = vec.spare_capacity_mut();
-        Self { start: spare.as_mut_ptr().cast(), len: 0, room: spare.len() - SLACK, committed: 0, vec }
+        vec.reserve(ROOM);
+        let (start, limit) = bounds(vec);
+        Self { start, end: start, limit, committed: 0, vec }
     }
 
     /// Lets what was written so far become part of the vector when this is dropped.
     #[inline(always)]
     pub fn commit(&mut self) {
-        self.committed = self.len;
+        self.committed = self.len();
     }
 
     /// How much was written here, not counting what the vector held before.
     #[inline(always)]
     pub fn len(&self) -> usize {
-        self.len
+        // SAFETY: both point into the vector, and `end` never lies before `start`.
+        unsafe { self.end.offset_from_unsigned(self.start) }
     }
 
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
-        self.len == 0
+        self.end == self.start
     }
 
     #[inline(always)]
     pub fn written(&mut self) -> &mut [u8] {
         // SAFETY: the bytes are initialised by the invariant, and `self` borrows the vector.
-        unsafe { core::slice::from_raw_parts_mut(self.start, self.len) }
+        unsafe { core::slice::from_raw_parts_mut(self.start, self.len()) }
     }
 
     /// Overwrites bytes that were written before.
@@ -61,17 +73,18 @@ impl<'a> Output<'a> {
         self.written()[at..at + N].copy_from_slice(&bytes);
     }
 
+    #[inline(always)]
+    pub fn room(&mut self) -> Room<'_, 'a> {
+        if self.end > self.limit {
+            self.grow(0);
+        }
+        Room { start: self.end, used: 0, out: self }
+    }
+
     /// Appends the first `keep` of `bytes`.
     #[inline(always)]
     pub fn put_first<const N: usize>(&mut self, bytes: [u8; N], keep: usize) {
-        const { assert!(N <= SLACK) };
-        assert!(keep <= N);
-        if self.len > self.room {
-            self.grow(0);
-        }
-        // SAFETY: `len <= room`, so `SLACK` bytes from `len` are within the capacity.
-        unsafe { self.start.add(self.len).cast::<[u8; N]>().write(bytes) };
-        self.len += keep;
+        self.room().put_first(bytes, keep).done();
     }
 
     #[inline(always)]
@@ -86,21 +99,24 @@ impl<'a> Output<'a> {
 
     #[inline(always)]
     pub fn put_window<I: Isa>(&mut self, isa: I, bytes: Window<'_>) {
-        if bytes.len() <= BLOCK {
-            self.put_first(isa.to_bytes(bytes.head(isa)), bytes.len());
-        } else if bytes.len() <= 2 * BLOCK {
-            self.put(isa.to_bytes(bytes.head(isa)));
-            self.put_first(isa.to_bytes(bytes.skip(BLOCK).head(isa)), bytes.len() - BLOCK);
-        } else {
-            self.put_slice(bytes.bytes());
-        }
+        self.room().put_window(isa, bytes).done();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn put_slice(&mut self, bytes: &[u8]) {
-        let at = self.claim(bytes.len());
-        // SAFETY: `claim` gave room for them, which `bytes` cannot borrow while `self` does.
-        unsafe { at.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) }
+        let (from, len, to) = (bytes.as_ptr(), bytes.len(), self.claim(bytes.len()));
+        // SAFETY: `claim` gave room for them, which `bytes` cannot borrow while `self` does. No block
+        // starts after `len - BLOCK`, and the four cover every byte.
+        unsafe {
+            if (BLOCK..=4 * BLOCK).contains(&len) {
+                // `memcpy` would branch on a length that is hard to predict.
+                for at in [0, BLOCK.min(len - BLOCK), (2 * BLOCK).min(len - BLOCK), len - BLOCK] {
+                    to.add(at).copy_from_nonoverlapping(from.add(at), BLOCK);
+                }
+            } else {
+                to.copy_from_nonoverlapping(from, len);
+            }
+        }
     }
 
     /// Appends `N` bytes for each item, with one check of the capacity.
@@ -108,59 +124,70 @@ impl<'a> Output<'a> {
     pub fn put_each<T, const N: usize>(&mut self, items: &[T], bytes: impl Fn(&T) -> [u8; N]) {
         let size = items.len().checked_mul(N).expect("capacity overflow");
         self.reserve(size);
+        let to = self.end.cast::<[u8; N]>();
         for (index, item) in items.iter().enumerate() {
-            // SAFETY: `size` bytes from `len` are within the capacity.
-            unsafe { self.start.add(self.len).cast::<[u8; N]>().add(index).write(bytes(item)) }
+            // SAFETY: `size` bytes from `end` are within the capacity.
+            unsafe { to.add(index).write(bytes(item)) }
         }
-        self.len += size;
+        self.end = self.end.wrapping_add(size);
     }
 
     /// Appends `count` zeros and lends them out.
-    #[inline]
+    #[inline(always)]
     pub fn put_zeros(&mut self, count: usize) -> &mut [u8] {
-        let at = self.claim(count);
-        // SAFETY: `claim` gave room for them, and they are initialised before they are lent.
-        unsafe {
-            at.write_bytes(0, count);
-            core::slice::from_raw_parts_mut(at, count)
+        if count <= 2 * BLOCK {
+            self.put_first([0; 2 * BLOCK], count);
+        } else {
+            // SAFETY: `claim` gives room for them.
+            unsafe { self.claim(count).write_bytes(0, count) }
         }
+        // SAFETY: these are the bytes that were just written.
+        unsafe { core::slice::from_raw_parts_mut(self.end.sub(count), count) }
     }
 
     /// Counts `count` more bytes as written, which the caller must at once make true.
     #[inline(always)]
     fn claim(&mut self, count: usize) -> *mut u8 {
         self.reserve(count);
-        self.len += count;
-        self.start.wrapping_add(self.len - count)
+        let claimed = self.end;
+        self.end = claimed.wrapping_add(count);
+        claimed
     }
 
     #[inline(always)]
     fn reserve(&mut self, count: usize) {
-        if count > self.room + SLACK - self.len {
+        if count > self.limit.addr() + ROOM - self.end.addr() {
             self.grow(count);
         }
     }
 
-    /// Afterwards `len + count <= room`.
+    /// Afterwards there is room for `count` bytes and [`ROOM`] more.
     #[cold]
     #[inline(never)]
     fn grow(&mut self, count: usize) {
-        // `len` is not part of the vector's length, but a vector that grows keeps only that much.
+        // A vector that grows keeps only its elements, so for that long they include what was written.
         struct Restore<'a>(&'a mut Vec<u8>, usize);
         impl Drop for Restore<'_> {
             fn drop(&mut self) {
                 self.0.truncate(self.1);
             }
         }
-        let before = self.vec.len();
+        let (before, len) = (self.vec.len(), self.len());
         let vec = Restore(self.vec, before);
         // SAFETY: by the invariant, that many bytes after the elements are initialised.
-        unsafe { vec.0.set_len(before + self.len) };
-        vec.0.reserve(count.saturating_add(SLACK));
+        unsafe { vec.0.set_len(before + len) };
+        vec.0.reserve(count.saturating_add(ROOM));
         drop(vec);
-        let spare = self.vec.spare_capacity_mut();
-        (self.start, self.room) = (spare.as_mut_ptr().cast(), spare.len() - SLACK);
+        (self.start, self.limit) = bounds(self.vec);
+        self.end = self.start.wrapping_add(len);
     }
+}
+
+/// `start` and `limit` for a vector that has at least [`ROOM`] bytes to spare.
+#[inline(always)]
+fn bounds(vec: &mut Vec<u8>) -> (*mut u8, *mut u8) {
+    let (base, len, capacity) = (vec.as_mut_ptr(), vec.len(), vec.capacity());
+    (base.wrapping_add(len), base.wrapping_add(capacity - ROOM))
 }
 
 impl Drop for Output<'_> {
@@ -171,9 +198,56 @@ impl Drop for Output<'_> {
     }
 }
 
-impl core::fmt::Write for Output<'_> {
-    fn write_str(&mut self, text: &str) -> core::fmt::Result {
-        self.put_slice(text.as_bytes());
-        Ok(())
+impl<'o, 'a> Room<'o, 'a> {
+    /// Appends the first `keep` of `bytes`.
+    #[inline(always)]
+    pub fn put_first<const N: usize>(mut self, bytes: [u8; N], keep: usize) -> Self {
+        assert!(keep <= N && self.used + N <= ROOM);
+        // SAFETY: the store ends within the room, which is within the capacity.
+        unsafe { self.start.add(self.used).cast::<[u8; N]>().write(bytes) };
+        self.used += keep;
+        self
+    }
+
+    #[inline(always)]
+    pub fn put<const N: usize>(self, bytes: [u8; N]) -> Self {
+        self.put_first(bytes, N)
+    }
+
+    /// Appends the first `keep` of `bytes`, with `byte` in place of the one at `at`.
+    #[inline(always)]
+    pub fn put_changed<const N: usize>(self, bytes: [u8; N], keep: usize, (at, byte): (usize, u8)) -> Self {
+        assert!(at < N);
+        let (place, room) = (self.start.wrapping_add(self.used + at), self.put_first(bytes, keep));
+        // SAFETY: `put_first` has just stored there.
+        unsafe { place.write(byte) };
+        room
+    }
+
+    /// Appends any number of bytes, and uses up at most two blocks of the room.
+    #[inline(always)]
+    pub fn put_window<I: Isa>(self, isa: I, bytes: Window<'_>) -> Self {
+        if bytes.len() <= BLOCK {
+            self.put_first(isa.to_bytes(bytes.head(isa)), bytes.len())
+        } else if bytes.len() <= 2 * BLOCK {
+            let room = self.put(isa.to_bytes(bytes.head(isa)));
+            room.put_first(isa.to_bytes(bytes.skip(BLOCK).head(isa)), bytes.len() - BLOCK)
+        } else {
+            let out = self.done();
+            out.put_slice(bytes.bytes());
+            out.room()
+        }
+    }
+
+    /// Where the next byte goes, counted as [`Output::len`] does.
+    #[inline(always)]
+    pub fn position(&self) -> usize {
+        self.start.addr() - self.out.start.addr() + self.used
+    }
+
+    #[inline(always)]
+    pub fn done(self) -> &'o mut Output<'a> {
+        self.out.end = self.start.wrapping_add(self.used);
+        self.out
     }
 }

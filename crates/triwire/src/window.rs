@@ -4,6 +4,9 @@ use core::ops::Range;
 
 use crate::simd::{BLOCK, Isa};
 
+/// With so many bytes after it, any of the input can take the quickest paths.
+pub const PADDING: usize = 2 * BLOCK;
+
 /// The first `len` bytes of a slice. Kernels may load the rest, but it never affects a result.
 #[derive(Clone, Copy)]
 pub struct Window<'a> {
@@ -16,6 +19,14 @@ impl<'a> Window<'a> {
     #[inline(always)]
     pub fn new(buffer: &'a [u8], range: Range<u32>) -> Self {
         Self { all: &buffer[range.start as usize..], len: range.end.wrapping_sub(range.start) as usize }
+    }
+
+    /// `len` bytes at `start`, if [`PADDING`] more follow. Knowing so, the compiler drops the checks
+    /// from what is done with the window.
+    #[inline(always)]
+    pub fn padded(buffer: &'a [u8], start: u32, len: u32) -> Option<Self> {
+        let (start, len) = (start as usize, len as usize);
+        Some(Self { all: buffer.get(start..start.checked_add(len)?.checked_add(PADDING)?)?, len })
     }
 
     #[inline(always)]

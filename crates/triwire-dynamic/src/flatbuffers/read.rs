@@ -1,25 +1,23 @@
-//! Reads a FlatBuffer, verifying each part before it is used.
+//! Reads a FlatBuffer, verifying each part before it is used: the inner loops.
 
-use triwire::flatbuffers::{Table as Source, Verifier};
+use triwire::flatbuffers::Verifier;
 use triwire::simd::Isa;
 use triwire::{Error, Result, call};
-use triwire_schema::mapping::{Count, Field, Place, Scalar, UNION_TAG_SUFFIX};
 
-use super::steps::{self, Op, Step, Table, Tagged};
+use super::steps::{self, Op, Quick, Step, Table};
 use crate::codec::{Job, Rules};
 use crate::plan::Plan;
-use crate::protobuf;
-use crate::record::{Arena, Record, Span};
-use crate::unknown::{Owner, unknown};
+use crate::record::{Arena, Cells, Record, span};
+use crate::unknown::Owner;
 
-struct Reader<'a, I> {
-    isa: I,
-    verifier: Verifier<'a>,
-    tables: &'a [Table],
-    plan: &'a Plan,
-    rules: &'a Rules,
+pub(super) struct Reader<'a, I> {
+    pub isa: I,
+    pub verifier: Verifier<'a>,
+    pub tables: &'a [Table],
+    pub plan: &'a Plan,
+    pub rules: &'a Rules,
     /// The tables that may still be entered.
-    levels: u32,
+    pub levels: u32,
 }
 
 #[inline(always)]
@@ -41,279 +39,131 @@ pub fn root<I: Isa>(
         rules,
         levels: rules.limits.table_levels(),
     };
-    call!(reader.table(&mut record.arena, ty as u32, at)).map(drop)
+    reader.table(&mut record.arena, ty as u32, at).map(drop)
 }
 
-impl<'a, I: Isa> Reader<'a, I> {
+impl<I: Isa> Reader<'_, I> {
     #[inline(always)]
-    fn table(&mut self, arena: &mut Arena, ty: u32, start: u32) -> Result<u64> {
-        let (plan, table) = (self.plan, &self.tables[ty as usize]);
+    pub(super) fn table(&mut self, arena: &mut Arena, ty: u32, start: u32) -> Result<u64> {
+        self.fields(arena, &self.tables[ty as usize], start)
+    }
+
+    #[inline(always)]
+    fn fields(&mut self, arena: &mut Arena, table: &Table, start: u32) -> Result<u64> {
         let source = self.verifier.table(start, self.levels)?;
         let block = arena.block(&table.frame).map_err(|error| error.at(start))?;
-        self.levels -= 1;
-        for (slot, step) in table.steps.iter().enumerate().take(source.slots()) {
-            let Some(at) = source.field(slot) else { continue };
+        let mut slots = table.steps.iter().zip(source.fields());
+        while let Some((step, at)) = self.leaves(&mut slots, arena.cells(block)) {
+            self.levels -= 1;
             let read = match step.op {
-                Op::Closed | Op::Union | Op::UnionTag | Op::Overflow | Op::Gap => {
-                    self.special(
-                        arena,
-                        &source,
-                        (slot, at),
-                        step,
-                        Owner { plan, rules: self.rules, ty: ty as usize, block },
-                    )?;
+                Op::Table => call!(self.subtable(&mut *arena, step.child, at)),
+                Op::Vector => call!(self.vector(&mut *arena, step, at)),
+                _ => {
+                    let slot = table.steps.len().min(source.slots()) - slots.len() - 1;
+                    let owner =
+                        Owner { plan: self.plan, rules: self.rules, ty: table.frame.ty as usize, block };
+                    self.special(arena, &source, (slot, at), step, owner)?;
+                    self.levels += 1;
                     continue;
                 }
-                op => self.value(arena, op, step, at),
             };
-            read.and_then(|word| arena.insert(plan, &table.frame, block, &step.cell, word))
-                .map_err(|error| error.at(at).in_field(&plan.field(&table.frame, step.cell.index).name))?;
+            self.levels += 1;
+            read.and_then(|word| arena.insert(self.plan, &table.frame, block, &step.cell, word)).map_err(
+                |error| error.at(at).in_field(&self.plan.field(&table.frame, step.cell.index).name),
+            )?;
         }
         if source.slots() > table.steps.len() {
-            self.unknown_slots(&source, table.steps.len(), &plan.message(ty as usize).full_name)?;
+            self.unknown_slots(
+                &source,
+                table.steps.len(),
+                &self.plan.message(table.frame.ty as usize).full_name,
+            )?;
         }
-        self.levels += 1;
         arena.close(&table.frame, block, start);
         Ok(block.into())
     }
 
-    /// The value that lies inline at `at`, or that an offset there points at.
+    /// Reads fields that take no more than their own word. It returns the first that it cannot read,
+    /// or that is wrong, with its position.
     #[inline(always)]
-    fn value(&mut self, arena: &mut Arena, op: Op, step: &Step, at: u32) -> Result<u64> {
-        let reader = self.verifier.reader;
-        match op {
-            Op::Scalar => Ok(step.scalar.apply(reader.word(at, step.size)?)),
-            Op::Bool => Ok((reader.bytes(at)? != [0]).into()),
-            Op::String => self.string(step.follow(&reader, at)?),
-            Op::Table => call!(self.table(&mut *arena, step.child, reader.follow(at)?)),
-            Op::Vector => call!(self.vector(&mut *arena, step, at)),
-            _ => self.rarer_value(arena, op, step, at),
-        }
-    }
-
-    #[inline(never)]
-    fn rarer_value(&mut self, arena: &mut Arena, op: Op, step: &Step, at: u32) -> Result<u64> {
-        let at = match op {
-            Op::Struct => return self.structure(arena, step.child, at),
-            Op::WrappedBytes => {
-                let wrapper = self.verifier.table(self.verifier.reader.follow(at)?, self.levels)?;
-                self.unknown_slots(&wrapper, 1, "bytes")?;
-                let Some(at) = wrapper.field(0) else { return Ok(0) };
-                at
-            }
-            _ => at,
-        };
-        step.vector(&mut self.verifier, at, 1).map(|bytes| Span { start: bytes.start, len: bytes.len }.word())
-    }
-
-    #[inline(always)]
-    fn string(&mut self, at: u32) -> Result<u64> {
-        self.verifier.string(self.isa, at).map(crate::record::span)
-    }
-
-    #[inline(always)]
-    fn vector(&mut self, arena: &mut Arena, step: &Step, at: u32) -> Result<u64> {
-        let vector = step.vector(&mut self.verifier, at, step.size)?;
-        let (list, reader) = (arena.allocate(vector.len)?, self.verifier.reader);
-        if step.element == Op::Scalar {
-            let (bytes, words) = (&reader.buffer()[vector.start as usize..], arena.list_mut(list));
-            match step.size {
-                1 => widen::<1>(step, bytes, words),
-                2 => widen::<2>(step, bytes, words),
-                4 => widen::<4>(step, bytes, words),
-                _ => widen::<8>(step, bytes, words),
-            }
-            return Ok(list.word());
-        }
-        for position in 0..vector.len {
-            let at = vector.start + position * step.size;
-            let word = match step.element {
-                // Only the field's own offset can be a wide one.
-                Op::String => reader.follow(at).and_then(
-                    #[inline(always)]
-                    |at| self.string(at),
-                ),
-                element => self.value(arena, element, step, at),
+    fn leaves<'t>(
+        &mut self,
+        slots: &mut impl Iterator<Item = (&'t Step, Option<u32>)>,
+        cells: &mut Cells,
+    ) -> Option<(&'t Step, u32)> {
+        let (reader, mut present) = (self.verifier.reader, cells[0]);
+        for (step, at) in slots {
+            let Some(at) = at else { continue };
+            let scalar = || reader.bytes(at).ok().map(|bytes| step.scalar.apply(u64::from_le_bytes(bytes)));
+            let word = match step.quick {
+                Quick::Scalar => scalar(),
+                Quick::String => self.verifier.quick_string(self.isa, at).map(span),
+                Quick::Small { least, values } => {
+                    scalar().filter(|word| word.wrapping_sub(least.into()) < values.into())
+                }
+                Quick::No => None,
             };
-            arena.set(list.start + position, word.map_err(|error| error.at(at).in_element(position))?);
+            let Some(word) = word.filter(|_| present & step.cell.rivals == 0) else {
+                return Some((step, at));
+            };
+            present |= step.cell.quick_bit;
+            (cells[0], cells[usize::from(step.cell.word as u8)]) = (present, word);
+        }
+        None
+    }
+
+    /// The table that the offset at `at` points at.
+    #[inline(always)]
+    pub(super) fn subtable(&mut self, arena: &mut Arena, ty: u32, at: u32) -> Result<u64> {
+        self.table(arena, ty, self.verifier.reader.follow(at)?)
+    }
+
+    #[inline(always)]
+    pub(super) fn vector(&mut self, arena: &mut Arena, step: &Step, at: u32) -> Result<u64> {
+        let vector = step.vector(&mut self.verifier, at, step.size)?;
+        if step.element == Op::Scalar && step.size == 8 {
+            return Ok(arena.copy_words(&self.verifier.buffer[vector.start as usize..], vector.len)?.word());
+        }
+        let (list, reader) = (arena.allocate(vector.len)?, self.verifier.reader);
+        let in_element = |position: u32| {
+            move |error: Error| error.at(vector.start + position * step.size).in_element(position)
+        };
+        match step.element {
+            Op::Scalar => {
+                let (bytes, words) = (&self.verifier.buffer[vector.start as usize..], arena.list_mut(list));
+                match step.size {
+                    1 => widen::<1>(step, bytes, words),
+                    2 => widen::<2>(step, bytes, words),
+                    _ => widen::<4>(step, bytes, words),
+                }
+            }
+            // Only the field's own offset can be a wide one.
+            Op::String => {
+                for ((position, at), word) in (0..).zip(vector.positions(4)).zip(arena.list_mut(list)) {
+                    *word = match self.verifier.quick_string(self.isa, at) {
+                        Some(text) => span(text),
+                        None => self
+                            .any_string(reader.follow(at).map_err(Error::from))
+                            .map_err(in_element(position))?,
+                    };
+                }
+            }
+            Op::Table => {
+                let table = &self.tables[step.child as usize];
+                for (position, at) in (0..).zip(vector.positions(4)) {
+                    let start = reader.follow(at).map_err(Error::from).map_err(in_element(position))?;
+                    let block = self.fields(arena, table, start).map_err(in_element(position))?;
+                    arena.set(list.start + position, block);
+                }
+            }
+            element => {
+                for (position, at) in (0..).zip(vector.positions(step.size)) {
+                    let word = self.value(arena, element, step, at).map_err(in_element(position))?;
+                    arena.set(list.start + position, word);
+                }
+            }
         }
         Ok(list.word())
-    }
-
-    fn structure(&mut self, arena: &mut Arena, ty: u32, start: u32) -> Result<u64> {
-        let (plan, table) = (self.plan, &self.tables[ty as usize]);
-        self.verifier.reader.range(start, table.size.into(), "a struct")?;
-        let block = arena.block(&table.frame)?;
-        for (step, field) in table.steps.iter().zip(&plan.message(ty as usize).fields) {
-            let at = start + if let Place::Inline(offset) = field.place { offset } else { 0 };
-            let word = match field.count {
-                Count::Exactly(len) => {
-                    let list = arena.allocate(len.into())?;
-                    for position in 0..list.len {
-                        let element = self.member(arena, step, at + position * step.size)?;
-                        arena.set(list.start + position, element);
-                    }
-                    list.word()
-                }
-                _ => self.member(arena, step, at)?,
-            };
-            arena.insert(plan, &table.frame, block, &step.cell, word)?;
-        }
-        Ok(block.into())
-    }
-
-    #[inline(always)]
-    fn member(&mut self, arena: &mut Arena, step: &Step, at: u32) -> Result<u64> {
-        match step.element {
-            Op::Struct => self.structure(arena, step.child, at),
-            Op::Bool => self.value(arena, Op::Bool, step, at),
-            _ => self.value(arena, Op::Scalar, step, at),
-        }
-    }
-
-    /// Reads a slot that may set no field, or several.
-    #[inline(never)]
-    fn special(
-        &mut self,
-        arena: &mut Arena,
-        source: &Source<'_>,
-        (slot, at): (usize, u32),
-        step: &Step,
-        owner: Owner<'_>,
-    ) -> Result<()> {
-        let (plan, frame) = (self.plan, &owner.layout().frame);
-        let field = plan.field(frame, step.cell.index);
-        let word = match (step.op, plan.union(field)) {
-            (Op::Gap, _) => return self.unknown_slot(slot, at, &plan.message(owner.ty).full_name),
-            (Op::Overflow, _) => {
-                let bytes = step.vector(&mut self.verifier, at, 1)?;
-                let levels = self.rules.levels.saturating_sub(self.rules.limits.table_levels() - self.levels);
-                let mut reader = protobuf::read::Reader::new(
-                    self.isa,
-                    plan,
-                    self.rules,
-                    self.verifier.reader.buffer(),
-                    levels,
-                );
-                return reader.overflow(arena, owner.ty, bytes.start..bytes.start + bytes.len, owner.block);
-            }
-            (Op::UnionTag, _) if source.field(slot + 1).is_some() => return Ok(()),
-            (Op::UnionTag, Some(union)) => {
-                return self
-                    .lone_tag(field, union, at)
-                    .map_err(|error| error.in_field(&(field.name.clone() + UNION_TAG_SUFFIX)));
-            }
-            (_, Some(union)) => self.union(arena, source, (slot, at), field, union),
-            _ => self.closed(arena, owner, field, step, at),
-        };
-        let set = word.and_then(|word| {
-            word.map_or(Ok(()), |word| arena.insert(plan, frame, owner.block, &step.cell, word))
-        });
-        set.map_err(|error| error.at(at).in_field(&field.name))
-    }
-
-    /// Reads what may hold numbers that a closed enum lacks, and leaves those out.
-    fn closed(
-        &mut self,
-        arena: &mut Arena,
-        owner: Owner<'_>,
-        field: &Field,
-        step: &Step,
-        at: u32,
-    ) -> Result<Option<u64>> {
-        if !field.is_repeated() {
-            let word = self.value(arena, Op::Scalar, step, at)?;
-            return Ok(owner.accepts(arena, field, word)?.then_some(word));
-        }
-        let list = Span::of(call!(self.vector(&mut *arena, step, at))?);
-        let bytes = self.verifier.reader.buffer();
-        let kept = match field.count {
-            Count::Map => arena.retain(list, |arena, entry| owner.accepts_entry(arena, field, entry, bytes)),
-            _ => owner.accepted(arena, field, list),
-        };
-        Ok(Some(kept?.word()))
-    }
-
-    fn union(
-        &mut self,
-        arena: &mut Arena,
-        source: &Source<'_>,
-        value: (usize, u32),
-        field: &Field,
-        union: (usize, Scalar),
-    ) -> Result<Option<u64>> {
-        let mut values =
-            steps::union_values(&mut self.verifier, source, value, (union.1, field.is_repeated()))?;
-        if !field.is_repeated() {
-            return values.next().map_or(Ok(None), |tagged| self.union_value(arena, union, tagged?));
-        }
-        let list = arena.start_list();
-        for (position, tagged) in values.enumerate() {
-            let word = tagged
-                .and_then(|tagged| self.union_value(arena, union, tagged))
-                .map_err(|error| error.in_element(position))?;
-            let word = word.map_or_else(|| arena.block(&self.tables[union.0].frame).map(u64::from), Ok)?;
-            arena.push(word);
-        }
-        Ok(Some(arena.end_list(list)?.word()))
-    }
-
-    fn union_value(
-        &mut self,
-        arena: &mut Arena,
-        union: (usize, Scalar),
-        (tag, at): Tagged,
-    ) -> Result<Option<u64>> {
-        let Some(index) = self.known_member(union, tag, at)? else { return Ok(None) };
-        let table = &self.tables[union.0];
-        let (step, target) = (&table.steps[index], self.verifier.reader.follow(at)?);
-        let word = match step.op {
-            Op::Struct => self.structure(arena, step.child, target)?,
-            Op::String => self.isa.run(
-                #[inline(always)]
-                || self.string(target),
-            )?,
-            _ => call!(self.table(&mut *arena, step.child, target))?,
-        };
-        let block = arena.block(&table.frame)?;
-        arena.replace(self.plan.layout(union.0), block, step.cell, None, word);
-        Ok(Some(block.into()))
-    }
-
-    fn known_member(&self, (union, scalar): (usize, Scalar), tag: u64, at: u32) -> Result<Option<usize>> {
-        let member = steps::member(self.plan, union, scalar, tag);
-        if member.is_none() && tag != 0 {
-            let (tag, name) = (scalar.integer(tag), &self.plan.message(union).full_name);
-            self.rules.drop_unknown(|| {
-                unknown(format_args!("unknown union tag {tag}: `{name}` has no such member")).at(at)
-            })?;
-        }
-        Ok(member)
-    }
-
-    /// A tag without a value is NONE, but it must be a known one.
-    fn lone_tag(&self, field: &Field, union: (usize, Scalar), at: u32) -> Result<()> {
-        if field.is_repeated() {
-            return Err(Error::malformed(at, "a vector of union types lacks its vector of values"));
-        }
-        let tag = steps::Widening::of(union.1).apply(self.verifier.reader.word(at, union.1.size() as u32)?);
-        self.known_member(union, tag, at).map(drop)
-    }
-
-    #[inline(never)]
-    fn unknown_slots(&self, source: &Source<'_>, first: usize, owner: &str) -> Result<()> {
-        let mut stored = (first..source.slots()).filter_map(|slot| Some((slot, source.field(slot)?)));
-        if self.rules.reject_unknown {
-            stored.try_for_each(|(slot, at)| self.unknown_slot(slot, at, owner))
-        } else {
-            Ok(())
-        }
-    }
-
-    fn unknown_slot(&self, slot: usize, at: u32, owner: &str) -> Result<()> {
-        self.rules.drop_unknown(|| {
-            unknown(format_args!("unknown slot {slot}: `{owner}` has no field there")).at(at)
-        })
     }
 }
 
@@ -322,6 +172,6 @@ fn widen<const N: usize>(step: &Step, bytes: &[u8], words: &mut [u64]) {
     for (word, stored) in words.iter_mut().zip(bytes.as_chunks::<N>().0) {
         let mut wide = [0; 8];
         wide[..N].copy_from_slice(stored);
-        *word = if N == 8 { u64::from_le_bytes(wide) } else { step.scalar.apply(u64::from_le_bytes(wide)) };
+        *word = step.scalar.apply(u64::from_le_bytes(wide));
     }
 }

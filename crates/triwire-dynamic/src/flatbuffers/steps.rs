@@ -26,6 +26,7 @@ pub struct Step {
     /// What a vector or an array holds, or what [`Op::Closed`] reads.
     pub element: Op,
     pub offset: Offset,
+    pub quick: Quick,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,6 +49,19 @@ pub enum Op {
     Gap,
 }
 
+/// How the reader's inner loop takes a field.
+#[derive(Clone, Copy)]
+pub enum Quick {
+    No,
+    Scalar,
+    /// A bool or a closed enum, while its value is at least `least` and one of so many `values`.
+    Small {
+        least: u8,
+        values: u8,
+    },
+    String,
+}
+
 /// Turns the low bytes of a word into the value of a scalar.
 #[derive(Clone, Copy, Default)]
 pub struct Widening {
@@ -59,6 +73,19 @@ impl Widening {
     pub fn of(scalar: Scalar) -> Self {
         let mask = u64::MAX >> (64 - 8 * scalar.size());
         Self { mask, sign: if scalar.is_signed() { mask / 2 + 1 } else { 0 } }
+    }
+
+    /// The scalar at `at`.
+    #[inline(always)]
+    pub fn read(self, reader: &Reader<'_>, at: u32) -> Result<u64> {
+        let word = match reader.bytes(at) {
+            Ok(bytes) => u64::from_le_bytes(bytes),
+            Err(_) => reader
+                .slice(at, self.mask.count_ones() / 8)?
+                .iter()
+                .rfold(0, |word, &byte| word << 8 | u64::from(byte)),
+        };
+        Ok(self.apply(word))
     }
 
     #[inline(always)]
@@ -79,15 +106,15 @@ impl Table {
             let step = Step::new(plan, ty, field, cell);
             match field.place {
                 Place::Slot(slot) => {
-                    steps.resize(slot.into(), Step { op: Op::Gap, ..step });
+                    steps.resize(slot.into(), Step { op: Op::Gap, quick: Quick::No, ..step });
                     if let Some(tag) = steps.last_mut().filter(|_| step.op == Op::Union) {
                         tag.op = Op::UnionTag;
                     }
                     steps.push(step);
                 }
                 Place::Overflow => {
-                    steps.resize(OVERFLOW_SLOT.into(), Step { op: Op::Gap, ..step });
-                    steps.push(Step { op: Op::Overflow, offset: Offset::Narrow, ..step });
+                    steps.resize(OVERFLOW_SLOT.into(), Step { op: Op::Gap, quick: Quick::No, ..step });
+                    steps.push(Step { op: Op::Overflow, offset: Offset::Narrow, quick: Quick::No, ..step });
                     break;
                 }
                 Place::Inline(_) | Place::Tag(_) => steps.push(step),
@@ -144,13 +171,28 @@ impl Step {
             },
             element,
             offset: field.offset,
+            quick: match element {
+                _ if field.is_repeated() || cell.quick_bit == 0 || field.offset != Offset::Narrow => {
+                    Quick::No
+                }
+                Op::Scalar if !is_closed => Quick::Scalar,
+                Op::Scalar | Op::Bool => {
+                    let ordinary = plan.ordinary_values(field, 0x7f);
+                    Quick::Small {
+                        least: ordinary.start as u8,
+                        values: (ordinary.end - ordinary.start) as u8,
+                    }
+                }
+                Op::String => Quick::String,
+                _ => Quick::No,
+            },
         }
     }
 
     /// Where the field's own offset, at `at`, points.
     #[inline(always)]
     pub fn follow(&self, reader: &Reader<'_>, at: u32) -> Result<u32> {
-        if self.offset == Offset::Narrow { reader.follow(at) } else { reader.follow64(at) }
+        Ok(if self.offset == Offset::Narrow { reader.follow(at) } else { reader.follow64(at) }?)
     }
 
     /// The vector that the field's offset, at `at`, points at.
@@ -191,8 +233,7 @@ pub fn union_values<'a>(
         ));
     }
     let positions = tags.positions(size).zip(values.positions(4));
-    Ok(positions
-        .map(move |(tag_at, value_at)| Ok((Widening::of(tag).apply(reader.word(tag_at, size)?), value_at))))
+    Ok(positions.map(move |(tag_at, value_at)| Ok((Widening::of(tag).read(&reader, tag_at)?, value_at))))
 }
 
 /// The position among a union's fields of the member that has `tag`.

@@ -30,8 +30,8 @@ impl<I: Isa> Walker<'_, I> {
         let (plan, table) = (self.plan, &self.tables[ty as usize]);
         let source = self.verifier.table(start, levels)?;
         let mut present = 0;
-        for (slot, step) in table.steps.iter().enumerate().take(source.slots()) {
-            let Some(at) = source.field(slot) else { continue };
+        for (slot, (step, at)) in table.steps.iter().zip(source.fields()).enumerate() {
+            let Some(at) = at else { continue };
             let verified = match step.op {
                 Op::Gap | Op::UnionTag => continue,
                 Op::Closed | Op::Union => self.special(&source, (slot, at), step, table, levels - 1),
@@ -51,7 +51,7 @@ impl<I: Isa> Walker<'_, I> {
             Op::Table => call!(self.table(step.child, reader.follow(at)?, levels)),
             Op::Vector => call!(self.vector(step, at, levels)),
             Op::Bytes | Op::Overflow => step.vector(&mut self.verifier, at, 1).map(drop),
-            _ => reader.range(at, step.size.into(), "a value").map(drop),
+            _ => Ok(reader.slice(at, step.size).map(drop)?),
         }
     }
 
@@ -74,7 +74,7 @@ impl<I: Isa> Walker<'_, I> {
         match op {
             Op::String => self.verifier.string(self.isa, target).map(drop),
             Op::Table => call!(self.table(step.child, target, levels)),
-            Op::Struct => self.verifier.reader.range(target, step.size.into(), "a struct").map(drop),
+            Op::Struct => Ok(self.verifier.reader.slice(target, step.size).map(drop)?),
             _ => match self.verifier.table(target, levels)?.field(0) {
                 Some(at) => step.vector(&mut self.verifier, at, 1).map(drop),
                 None => Ok(()),

@@ -20,7 +20,7 @@ const ANY_VALUE: &str = "value";
 fn quoted(before: &str, text: &str, after: &str) -> Vec<u8> {
     let mut bytes = before.as_bytes().to_vec();
     let mut writer = json::Writer::new(&mut bytes);
-    writer.string(Baseline, text.into());
+    writer.value().string(Baseline, text.into());
     writer.finish(&Limits::new()).expect("a schema is far smaller than the largest message");
     drop(writer);
     bytes.extend(after.as_bytes());

@@ -10,7 +10,7 @@ use triwire_schema::mapping::{Count, Presence};
 
 pub use self::value::{List, MessageRef, Value};
 use crate::codec::{Job, Rules};
-use crate::record::{ROOT, Record};
+use crate::record::{PADDING, ROOT, Record, View};
 use crate::{Error, Format, MessageType, Options};
 
 /// One message of a type that was loaded at run time. It owns its data.
@@ -113,7 +113,8 @@ impl Message {
 
     fn root(&self) -> MessageRef<'_> {
         let block = (!self.record.is_empty()).then_some(ROOT);
-        MessageRef { plan: &self.ty.plan, record: self.record.view(), ty: self.ty.index, block }
+        let record = if block.is_some() { self.record.view() } else { View { bytes: &PADDING, words: &[] } };
+        MessageRef { plan: &self.ty.plan, record, ty: self.ty.index, block }
     }
 }
 

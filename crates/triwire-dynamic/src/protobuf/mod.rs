@@ -3,7 +3,9 @@
 mod coding;
 pub mod read;
 mod read_any;
+mod read_steps;
 pub mod write;
+mod write_steps;
 
 use triwire::protobuf::{tag, wire};
 

@@ -1,190 +1,74 @@
-//! Reads Protobuf: the inner loop, for the usual fields in their usual form.
+//! Reads Protobuf: the inner loops, for the usual fields in their usual form.
 //!
-//! Whatever it has no step for goes to `read_any`, which can read every field by itself.
+//! They build no error. A field that they cannot take, or that is wrong, goes to `read_any`.
 
 use std::ops::Range;
 
-use triwire::protobuf::{Reader as Input, tag, wire};
+use triwire::protobuf::{Reader as Input, leading_length, leading_varint, wire};
 use triwire::simd::Isa;
-use triwire::window::Window;
-use triwire::{Error, Result, call};
-use triwire_schema::mapping::{Count, Field, Kind, Scalar};
+use triwire::window::{PADDING, Window, chunk};
+use triwire::{Error, ErrorKind, Result, call};
 
-use super::coding::{Coding, wire_type};
+use super::coding::Coding;
+pub use super::read_steps::Table;
+use super::read_steps::{Op, Step};
 use crate::codec::{Job, Rules};
-use crate::plan::{Cell, Frame, Plan};
-use crate::record::{Arena, Block, Record, Span, span};
-
-/// Fields with higher numbers are rare, and would make the tables large.
-const MOST_STEPS: u32 = 512;
-
-pub struct Table {
-    pub(super) frame: Frame,
-    /// By field number.
-    steps: Vec<Step>,
-    /// The numbers that the type has, in order, each with its field's position.
-    pub(super) numbers: Vec<(u32, u32)>,
-}
-
-#[derive(Clone, Copy)]
-struct Step {
-    tag: u32,
-    word: u32,
-    /// A message's type. For [`Op::Small`], the least value.
-    child: u32,
-    /// For [`Op::Small`], how many values from the least are valid.
-    values: u32,
-    /// The presence bits that setting the field leaves alone.
-    keep: u64,
-    index: u8,
-    op: Op,
-    coding: Coding,
-}
-
-#[derive(Clone, Copy)]
-enum Op {
-    Other,
-    Varint64,
-    Int32,
-    Uint32,
-    Sint32,
-    Sint64,
-    /// A bool, an enum or a narrow integer, as long as its value is an ordinary one.
-    Small,
-    Fixed32,
-    Fixed64,
-    Bytes,
-    String,
-    LaxString,
-    Message,
-    Packed,
-    Strings,
-    LaxStrings,
-    Messages,
-}
-
-impl Step {
-    const OTHER: Self =
-        Self { tag: 0, word: 0, child: 0, values: 0, keep: 0, index: 0, op: Op::Other, coding: Coding::Bool };
-
-    fn new(plan: &Plan, field: &Field, cell: Cell) -> Option<Self> {
-        let number = field.number.filter(|&number| number < MOST_STEPS && cell.quick_bit != 0)?;
-        let tag = tag(number, wire_type(field));
-        let mut step =
-            Self { tag, word: cell.word, keep: !cell.rivals, index: cell.index as u8, ..Self::OTHER };
-        step.child = field.message().unwrap_or_default() as u32;
-        step.op = match (&field.kind, field.count) {
-            (Kind::Number(number), count) => {
-                step.coding = Coding::of(number);
-                match (step.coding, count) {
-                    (_, Count::One) if number.enumeration.is_some() && number.scalar.size() < 8 => {
-                        step.small(plan, field, number.scalar)
-                    }
-                    (Coding::Bool | Coding::Narrow(_), Count::One) => step.small(plan, field, number.scalar),
-                    (Coding::Varint64, Count::One) => Op::Varint64,
-                    (Coding::Int32, Count::One) => Op::Int32,
-                    (Coding::Uint32, Count::One) => Op::Uint32,
-                    (Coding::Sint32, Count::One) => Op::Sint32,
-                    (Coding::Sint64, Count::One) => Op::Sint64,
-                    (Coding::Fixed32, Count::One) => Op::Fixed32,
-                    (Coding::Fixed64, Count::One) => Op::Fixed64,
-                    _ if field.packed && plan.closed_enum(field).is_none() => Op::Packed,
-                    _ => return None,
-                }
-            }
-            (Kind::Bytes(_), Count::One) => Op::Bytes,
-            (Kind::String { lax }, Count::One) => {
-                if *lax {
-                    Op::LaxString
-                } else {
-                    Op::String
-                }
-            }
-            (Kind::String { lax }, _) => {
-                if *lax {
-                    Op::LaxStrings
-                } else {
-                    Op::Strings
-                }
-            }
-            (Kind::Message { group: false, .. }, Count::One) => Op::Message,
-            (&Kind::Message { group: false, index }, _) if !plan.has_closed_values(index) => Op::Messages,
-            _ => return None,
-        };
-        Some(step)
-    }
-
-    fn small(&mut self, plan: &Plan, field: &Field, scalar: Scalar) -> Op {
-        let most = scalar.range().map_or(1, |range| *range.end()).min(i32::MAX.into()) as u32;
-        (self.child, self.values) = (0, most + 1);
-        if plan.closed_enum(field).is_some() {
-            self.child = plan.is_undeclared(field, 0).into();
-            self.values =
-                (self.child..).take_while(|&value| !plan.is_undeclared(field, value.into())).count() as u32;
-        }
-        Op::Small
-    }
-}
-
-impl Table {
-    fn new(plan: &Plan, ty: usize) -> Self {
-        let mut steps = Vec::new();
-        for step in plan.fields(ty).filter_map(|(field, cell)| Step::new(plan, field, cell)) {
-            steps.resize((step.tag >> 3) as usize, Step::OTHER);
-            steps.push(step);
-        }
-        let numbers = plan.fields(ty).filter_map(|(field, cell)| Some((field.number?, cell.index))).collect();
-        Self { frame: plan.layout(ty).frame, steps, numbers }
-    }
-}
+use crate::plan::Plan;
+use crate::record::{Arena, Block, Cells, Record, Span};
 
 pub struct Reader<'a, I> {
     pub(super) isa: I,
+    /// It is padded.
     pub(super) buffer: &'a [u8],
     pub(super) tables: &'a [Table],
     pub(super) plan: &'a Plan,
     pub(super) rules: &'a Rules,
     /// The levels of messages that may still be entered.
     pub(super) levels: u32,
+    /// Where the latest run of messages ended.
+    run_end: u32,
 }
 
 #[inline(always)]
 pub fn root<I: Isa>(isa: I, job: &Job<'_>, record: &mut Record, len: u32, framed: bool) -> Result<()> {
     let mut reader = Reader::new(isa, job.plan, job.rules, &record.bytes, job.rules.levels);
-    let mut input = Input::new(&record.bytes, 0..len);
-    let body = if framed { input.delimited()? } else { input.rest() };
-    if framed {
-        job.rules.limits.check_size(body.len())?;
-        if !input.at_end() {
-            return Err(Error::malformed(body.end, "more bytes follow the record"));
-        }
-    }
-    reader.message(&mut record.arena, job.ty as u32, body, None).map(drop)
+    let body = if framed { unframe(job, &record.bytes, len)? } else { 0..len };
+    let (arena, table) = (&mut record.arena, &reader.tables[job.ty]);
+    reader.descend(0)?;
+    let block = arena.block(&table.frame)?;
+    reader.fields(arena, table, body, block, 0)
+}
+
+#[inline]
+fn unframe(job: &Job<'_>, buffer: &[u8], len: u32) -> Result<Range<u32>> {
+    let body = Input::new(buffer, 0..len).delimited()?;
+    job.rules.limits.check_size(body.len())?;
+    if body.end == len { Ok(body) } else { Err(Error::malformed(body.end, "more bytes follow the record")) }
 }
 
 impl<'a, I: Isa> Reader<'a, I> {
     #[inline(always)]
     pub fn new(isa: I, plan: &'a Plan, rules: &'a Rules, buffer: &'a [u8], levels: u32) -> Self {
         let tables = plan.protobuf_read.get_or_init(|| plan.tables(|ty| Table::new(plan, ty)));
-        Self { isa, buffer, tables, plan, rules, levels }
+        Self { isa, buffer, tables, plan, rules, levels, run_end: 0 }
     }
 
-    /// Reads the message in `body`, into `earlier` if it is another part of that one.
+    /// Reads the message in the span `body`, into `earlier` if it is another part of that one.
     #[inline(always)]
     pub(super) fn message(
         &mut self,
         arena: &mut Arena,
         ty: u32,
-        body: Range<u32>,
-        earlier: Option<u64>,
+        body: u64,
+        earlier: Option<Block>,
     ) -> Result<u64> {
-        let table = &self.tables[ty as usize];
-        let block = match earlier {
-            Some(block) => block as Block,
-            None => arena.block(&table.frame).map_err(|error| error.at(body.start))?,
+        let (table, Span { start, len }) = (&self.tables[ty as usize], Span::of(body));
+        let (block, present) = match earlier {
+            Some(block) => (block, arena.get(block)),
+            None => (arena.block(&table.frame).map_err(|error| error.at(start))?, 0),
         };
-        self.descend(body.start)?;
-        call!(self.fields(&mut *arena, table, span(body), block))?;
+        self.descend(start)?;
+        self.fields(arena, table, start..start + len, block, present)?;
         self.levels += 1;
         Ok(block.into())
     }
@@ -195,157 +79,128 @@ impl<'a, I: Isa> Reader<'a, I> {
         Ok(())
     }
 
+    /// `present` is the block's first presence word, which stays in a register meanwhile.
     #[inline(always)]
-    fn fields(&mut self, arena: &mut Arena, table: &Table, body: u64, block: Block) -> Result<()> {
-        let (isa, Span { start, len }) = (self.isa, Span::of(body));
-        let mut input = Input::new(self.buffer, start..start + len);
-        let mut present = arena.get(block);
-        'fields: while !input.at_end() {
-            let field_start = input.position();
-            let tag = input.tag()?;
-            'usual: {
-                let Some(step) = table.steps.get(tag as usize >> 3).filter(|step| step.tag == tag) else {
-                    break 'usual;
-                };
-                let earlier =
-                    |arena: &Arena| (present >> step.index & 1 == 1).then(|| arena.get(block + step.word));
-                let word = match step.op {
-                    Op::Other => break 'usual,
-                    Op::Varint64 => input.varint(isa),
-                    Op::Int32 => input.varint(isa).and_then(|raw| Coding::Int32.decode(raw)),
-                    Op::Uint32 => input.varint(isa).and_then(|raw| Coding::Uint32.decode(raw)),
-                    Op::Sint32 => input.varint(isa).and_then(|raw| Coding::Sint32.decode(raw)),
-                    Op::Sint64 => input.varint(isa).and_then(|raw| Coding::Sint64.decode(raw)),
-                    Op::Small => match input.small_varint(isa) {
-                        Ok(raw) if raw.wrapping_sub(step.child.into()) < step.values.into() => Ok(raw),
-                        _ => break 'usual,
-                    },
-                    Op::Fixed32 => input.fixed32().map(u64::from),
-                    Op::Fixed64 => input.fixed64(),
-                    Op::Bytes => input.delimited().map(span),
-                    Op::String => self.string(arena, &mut input, false),
-                    Op::LaxString => self.string(arena, &mut input, true),
-                    Op::Message => match input.delimited() {
-                        Ok(body) => self.message(arena, step.child, body, earlier(arena)),
-                        Err(error) => Err(error),
-                    },
-                    Op::Packed => {
-                        let earlier = earlier(arena);
-                        let list = input
-                            .delimited()
-                            .and_then(|run| call!(self.packed(&mut *arena, step.coding, run)));
-                        list.and_then(|list| joined(arena, earlier, list))
-                    }
-                    Op::Strings => self.run(
-                        arena,
-                        &mut input,
-                        tag,
-                        earlier(arena),
-                        #[inline(always)]
-                        |reader, arena, input| reader.string(arena, input, false),
-                    ),
-                    Op::LaxStrings => self.run(
-                        arena,
-                        &mut input,
-                        tag,
-                        earlier(arena),
-                        #[inline(always)]
-                        |reader, arena, input| reader.string(arena, input, true),
-                    ),
-                    Op::Messages => self.run(
-                        arena,
-                        &mut input,
-                        tag,
-                        earlier(arena),
-                        #[inline(always)]
-                        |reader, arena, input| reader.message(arena, step.child, input.delimited()?, None),
-                    ),
-                };
-                arena.set(
-                    block + step.word,
-                    word.map_err(|error| self.in_field(error, table, step.index, field_start))?,
-                );
-                present = present & step.keep | 1 << step.index;
-                continue 'fields;
+    fn fields(
+        &mut self,
+        arena: &mut Arena,
+        table: &Table,
+        body: Range<u32>,
+        block: Block,
+        mut present: u64,
+    ) -> Result<()> {
+        let (mut at, bytes) = (body.start, &self.buffer[..body.end as usize + PADDING]);
+        loop {
+            let cells = arena.cells(block);
+            let stop = leaves(self.isa, table, bytes, &mut at, cells, &mut present);
+            cells[0] = present;
+            if at >= body.end {
+                arena.close_with(&table.frame, block, present, body.start);
+                return Ok(());
             }
-            arena.set(block, present);
-            let end = input.rest().end;
-            input = Input::new(self.buffer, self.any_field(arena, table, field_start..end, block)?..end);
-            present = arena.get(block);
+            // A field that was seen before must be merged.
+            if let Some((step, value)) = stop.filter(|(step, _)| present & step.bit == 0) {
+                let read = match step.op {
+                    Op::Message => call!(self.message(&mut *arena, step.child, value.word(), None)),
+                    Op::Packed => call!(self.packed(&mut *arena, step.coding, value.word())),
+                    Op::Strings => call!(self.strings(&mut *arena, step, value.word(), body.end)),
+                    _ => call!(self.messages(&mut *arena, step, value.word(), body.end)),
+                };
+                let word = read.map_err(|error| self.in_field(error, table, step, at))?;
+                at = if matches!(step.op, Op::Message | Op::Packed) {
+                    value.start + value.len
+                } else {
+                    self.run_end
+                };
+                arena.cells(block)[usize::from(step.word)] = word;
+                present = present & step.keep | step.bit;
+            } else {
+                at = self.any_field(arena, table, at..body.end, block)?;
+                present = arena.get(block);
+            }
         }
-        arena.set(block, present);
-        arena.close(&table.frame, block, start);
-        Ok(())
     }
 
     #[cold]
     #[inline(never)]
-    fn in_field(&self, error: Error, table: &Table, index: u8, at: u32) -> Error {
-        error.at(at).in_field(&self.plan.field(&table.frame, index.into()).name)
+    fn in_field(&self, error: Error, table: &Table, step: &Step, at: u32) -> Error {
+        error.at(at).in_field(&self.plan.field(&table.frame, step.bit.trailing_zeros()).name)
     }
 
+    /// Reads the message in the span `first`, and those that follow it with the same tag.
     #[inline(always)]
-    pub(super) fn string(&self, arena: &mut Arena, input: &mut Input<'_>, lax: bool) -> Result<u64> {
-        if !lax {
-            return input.string(self.isa).map(span);
-        }
-        let range = input.delimited()?;
-        if !Window::new(self.buffer, range.clone()).is_utf8(self.isa) {
-            arena.has_bad_text = true;
-        }
-        Ok(span(range))
-    }
-
-    /// Reads elements for as long as `tag` repeats, and returns the list of `earlier` and these.
-    #[inline(always)]
-    pub(super) fn run(
-        &mut self,
-        arena: &mut Arena,
-        input: &mut Input<'a>,
-        tag: u32,
-        earlier: Option<u64>,
-        element: impl Fn(&mut Self, &mut Arena, &mut Input<'a>) -> Result<u64>,
-    ) -> Result<u64> {
-        let list = arena.start_list();
-        let before = earlier.map_or(0, |list| Span::of(list).len as usize);
+    fn messages(&mut self, arena: &mut Arena, step: &Step, first: u64, end: u32) -> Result<u64> {
+        let (table, list) = (&self.tables[step.child as usize], arena.start_list());
+        let (bytes, mut next) = (&self.buffer[..end as usize + PADDING], Span::of(first));
+        self.descend(next.start).map_err(|error| error.in_element(0))?;
         loop {
-            let position = before + arena.count(list);
-            let word = element(self, arena, input).map_err(|error| error.in_element(position))?;
-            arena.push(word);
-            if !input.eat_tag(tag) {
-                let list = arena.end_list(list)?;
-                return joined(arena, earlier, list.word());
+            let body = next.start..next.start + next.len;
+            let position = arena.count(list);
+            let block =
+                arena.block(&table.frame).map_err(|error| error.at(body.start).in_element(position))?;
+            self.fields(arena, table, body.clone(), block, 0).map_err(|error| error.in_element(position))?;
+            arena.push(block.into());
+            match repeated(step, bytes, body.end) {
+                Some(value) => next = value,
+                None => {
+                    (self.levels, self.run_end) = (self.levels + 1, body.end);
+                    return Ok(arena.end_list(list)?.word());
+                }
             }
         }
     }
 
-    /// Reads a packed run into a new list.
+    /// As [`Reader::messages`], for strings. The first is valid UTF-8.
     #[inline(always)]
-    pub(super) fn packed(&mut self, arena: &mut Arena, coding: Coding, run: Range<u32>) -> Result<u64> {
-        let bytes = Window::new(self.buffer, run.clone()).bytes();
-        let list = match coding.wire_type() {
-            wire::FIXED64 => fixed(arena, bytes, u64::from_le_bytes)?,
-            wire::FIXED32 => fixed(arena, bytes, |bytes| u32::from_le_bytes(bytes).into())?,
-            _ => {
+    fn strings(&mut self, arena: &mut Arena, step: &Step, first: u64, end: u32) -> Result<u64> {
+        let (bytes, list, mut text) =
+            (&self.buffer[..end as usize + PADDING], arena.start_list(), Span::of(first));
+        loop {
+            arena.push(text.word());
+            match repeated(step, bytes, text.start + text.len) {
+                Some(next) if is_string(self.isa, bytes, next) => text = next,
+                _ => break,
+            }
+        }
+        self.run_end = text.start + text.len;
+        Ok(arena.end_list(list)?.word())
+    }
+
+    /// Reads the packed values in the span `run` into a new list.
+    #[inline(always)]
+    pub(super) fn packed(&mut self, arena: &mut Arena, coding: Coding, run: u64) -> Result<u64> {
+        let (Span { start, len }, wire_type) = (Span::of(run), coding.wire_type());
+        if wire_type == wire::FIXED64 && len.is_multiple_of(8) {
+            return Ok(arena.copy_words(&self.buffer[start as usize..], len / 8)?.word());
+        }
+        let bytes = &self.buffer[Span::of(run).range()];
+        let list = match (wire_type, bytes.as_chunks()) {
+            (wire::VARINT, _) => {
                 // A short run takes a word for each byte for a moment, which spares it the count.
-                let most = if bytes.len() <= 1024 {
-                    bytes.len()
+                let most = if len <= 1024 {
+                    len
                 } else {
-                    1 + bytes.iter().filter(|&&byte| byte < 0x80).count()
+                    1 + bytes.iter().filter(|&&byte| byte < 0x80).count() as u32
                 };
-                let (list, mut input) = (arena.allocate(most as u32)?, Input::new(self.buffer, run));
-                let mut len = 0;
-                for word in arena.list_mut(list) {
-                    if input.at_end() {
-                        break;
-                    }
-                    *word = input.varint(self.isa)?;
-                    len += 1;
+                let list = arena.allocate(most)?;
+                let count = Input::new(self.buffer, start..start + len)
+                    .packed_varints(self.isa, arena.list_mut(list))?;
+                arena.shorten(list, count as u32)
+            }
+            (wire::FIXED32, (values, [])) => {
+                let list = arena.allocate(len / 4)?;
+                for (word, value) in arena.list_mut(list).iter_mut().zip(values) {
+                    *word = u32::from_le_bytes(*value).into();
                 }
-                arena.shorten(list, len)
+                list
+            }
+            _ => {
+                let size = if wire_type == wire::FIXED32 { 4 } else { 8 };
+                let cause = format_args!("{len} packed bytes are no whole number of {size}-byte values");
+                return Err(Error::new(ErrorKind::Malformed, cause));
             }
         };
-        if !matches!(coding, Coding::Varint64 | Coding::Fixed64 | Coding::Fixed32) {
+        if !matches!(coding, Coding::Varint64 | Coding::Fixed32) {
             for word in arena.list_mut(list) {
                 *word = coding.decode(*word)?;
             }
@@ -354,23 +209,103 @@ impl<'a, I: Isa> Reader<'a, I> {
     }
 }
 
+/// Reads fields that take no more than their own word, up to the first that it cannot. If that is a
+/// message or a list, it returns its step and its content.
+///
+/// `bytes` ends [`PADDING`] after the message, so one test shows both that the message goes on and
+/// that a whole field can be looked at.
 #[inline(always)]
-fn joined(arena: &mut Arena, earlier: Option<u64>, list: u64) -> Result<u64> {
-    match earlier {
-        None => Ok(list),
-        Some(earlier) => arena.join(Span::of(earlier), Span::of(list)).map(Span::word),
+fn leaves<'t, I: Isa>(
+    isa: I,
+    table: &'t Table,
+    bytes: &[u8],
+    at: &mut u32,
+    cells: &mut Cells,
+    present: &mut u64,
+) -> Option<(&'t Step, Span)> {
+    loop {
+        let ahead: &[u8; PADDING + 1] = chunk(bytes, *at)?;
+        let (op, step, value, start) = match *ahead {
+            [tag @ 0..0x80, ..] => {
+                (table.ops[usize::from(tag)], table.short(tag), chunk::<8>(ahead, 1)?, *at + 1)
+            }
+            [low, high, ..] => table
+                .long([low, high])
+                .map(|step| (step.op, step, &ahead[2..10].as_chunks().0[0], *at + 2))?,
+        };
+        let (word, len) = match op {
+            Op::Varint64 => leading_varint(isa, value)?,
+            Op::Int32 => varint(isa, value, Coding::Int32)?,
+            Op::Uint32 => varint(isa, value, Coding::Uint32)?,
+            Op::Sint32 => varint(isa, value, Coding::Sint32)?,
+            Op::Sint64 => varint(isa, value, Coding::Sint64)?,
+            Op::Small => (value[0].wrapping_sub(step.least) < step.values).then_some((value[0].into(), 1))?,
+            Op::Fixed32 => (u64::from_le_bytes(*value) & 0xffff_ffff, 4),
+            Op::Fixed64 => (u64::from_le_bytes(*value), 8),
+            Op::String => {
+                let text = delimited(value, start).filter(
+                    #[inline(always)]
+                    |&text| is_string(isa, bytes, text),
+                )?;
+                (text.word(), text.start + text.len - start)
+            }
+            Op::Bytes => delimited(value, start)
+                .map(|content| (content.word(), content.start + content.len - start))?,
+            Op::Strings => {
+                return Some((
+                    step,
+                    delimited(value, start).filter(
+                        #[inline(always)]
+                        |&text| is_string(isa, bytes, text),
+                    )?,
+                ));
+            }
+            Op::Message | Op::Messages | Op::Packed => {
+                return Some((
+                    step,
+                    delimited(value, start).filter(|&content| fits(bytes, content.start + content.len))?,
+                ));
+            }
+            Op::Other => return None,
+        };
+        *at = Some(start + len).filter(|&end| fits(bytes, end))?;
+        cells[usize::from(step.word)] = word;
+        *present = *present & step.keep | step.bit;
     }
 }
 
 #[inline(always)]
-fn fixed<const N: usize>(arena: &mut Arena, bytes: &[u8], word: impl Fn([u8; N]) -> u64) -> Result<Span> {
-    let (values, []) = bytes.as_chunks::<N>() else {
-        let cause = format_args!("{} packed bytes are no whole number of {N}-byte values", bytes.len());
-        return Err(Error::new(triwire::ErrorKind::Malformed, cause));
+fn varint<I: Isa>(isa: I, value: &[u8; 8], coding: Coding) -> Option<(u64, u32)> {
+    let (raw, len) = leading_varint(isa, value)?;
+    Some((coding.decode(raw).ok()?, len))
+}
+
+/// The content of the length-delimited `value` at `start`. It may reach past the message.
+#[inline(always)]
+fn delimited(value: &[u8; 8], start: u32) -> Option<Span> {
+    let (len, prefix) = leading_length(&[value[0], value[1]])?;
+    Some(Span { start: start + prefix, len })
+}
+
+/// Whether something that ends at `end` lies within the message that `bytes` holds and pads.
+#[inline(always)]
+fn fits(bytes: &[u8], end: u32) -> bool {
+    end as usize + PADDING <= bytes.len()
+}
+
+#[inline(always)]
+fn is_string<I: Isa>(isa: I, bytes: &[u8], text: Span) -> bool {
+    matches!(Window::padded(bytes, text.start, text.len), Some(text) if text.is_utf8(isa))
+}
+
+/// The content of the field at `at`, if that is another of the step's.
+#[inline(always)]
+fn repeated(step: &Step, bytes: &[u8], at: u32) -> Option<Span> {
+    let ahead: &[u8; PADDING + 1] = chunk(bytes, at)?;
+    let content = match step.tag {
+        [tag @ 0..0x80, _] if ahead[0] == tag => delimited(chunk(ahead, 1)?, at + 1)?,
+        [0x80..=0xff, _] if ahead[..2] == step.tag => delimited(chunk(ahead, 2)?, at + 2)?,
+        _ => return None,
     };
-    let list = arena.allocate(values.len() as u32)?;
-    for (slot, value) in arena.list_mut(list).iter_mut().zip(values) {
-        *slot = word(*value);
-    }
-    Ok(list)
+    fits(bytes, content.start + content.len).then_some(content)
 }

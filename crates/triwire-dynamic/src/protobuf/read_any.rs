@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use triwire::protobuf::{Reader as Input, wire};
 use triwire::simd::{Baseline, Isa};
+use triwire::window::Window;
 use triwire::{Error, Result, call};
 use triwire_schema::mapping::{Field, Form, Kind, OVERFLOW_SLOT};
 
@@ -123,16 +124,13 @@ impl<'a, I: Isa> Reader<'a, I> {
         place: Place<'_>,
     ) -> Result<()> {
         let Place { owner, field, cell, at } = place;
-        let element = |reader: &mut Self, arena: &mut Arena, input: &mut Input<'a>| {
-            reader.value(arena, input, tag, field, None)
-        };
         let list = match field.kind {
             Kind::Number(number) if tag & 7 == wire::LENGTH => {
-                call!(self.packed(&mut *arena, Coding::of(&number), input.delimited()?))?
+                call!(self.packed(&mut *arena, Coding::of(&number), span(input.delimited()?)))?
             }
-            Kind::Number(_) => self.run(arena, input, tag, None, element)?,
+            Kind::Number(_) => self.run(arena, input, tag, field, None)?,
             Kind::Message { index, .. } if self.plan.has_closed_values(index) => {
-                let entry = element(self, arena, input)?;
+                let entry = self.value(arena, input, tag, field, None)?;
                 let (value, value_cell) =
                     (&self.plan.message(index).fields[1], self.plan.layout(index).cells[1]);
                 // An entry whose value the enum lacks is unknown as a whole.
@@ -149,7 +147,7 @@ impl<'a, I: Isa> Reader<'a, I> {
                 };
             }
             _ => {
-                let list = self.run(arena, input, tag, arena.field(owner.block, cell), element)?;
+                let list = self.run(arena, input, tag, field, arena.field(owner.block, cell))?;
                 arena.replace(owner.layout(), owner.block, cell, None, list);
                 return Ok(());
             }
@@ -175,10 +173,47 @@ impl<'a, I: Isa> Reader<'a, I> {
             Kind::String { lax } => call!(self.string(&mut *arena, input, lax)),
             Kind::Bytes(_) => input.delimited().map(span),
             Kind::Message { index, group: false } => {
-                self.message(arena, index as u32, input.delimited()?, earlier)
+                call!(self.message(
+                    arena,
+                    index as u32,
+                    span(input.delimited()?),
+                    earlier.map(|block| block as Block)
+                ))
             }
             Kind::Message { index, group: true } => {
                 self.group(arena, input, tag, &self.tables[index], earlier)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn string(&self, arena: &mut Arena, input: &mut Input<'_>, lax: bool) -> Result<u64> {
+        if !lax {
+            return input.string(self.isa).map(span);
+        }
+        let range = input.delimited()?;
+        arena.has_bad_text |= !Window::new(self.buffer, range.clone()).is_utf8(self.isa);
+        Ok(span(range))
+    }
+
+    /// Reads elements for as long as `tag` repeats, and returns the list of `earlier` and these.
+    fn run(
+        &mut self,
+        arena: &mut Arena,
+        input: &mut Input<'a>,
+        tag: u32,
+        field: &Field,
+        earlier: Option<u64>,
+    ) -> Result<u64> {
+        let (list, earlier) = (arena.start_list(), Span::of(earlier.unwrap_or(0)));
+        loop {
+            let position = earlier.len as usize + arena.count(list);
+            let word =
+                self.value(arena, input, tag, field, None).map_err(|error| error.in_element(position))?;
+            arena.push(word);
+            if !input.eat_tag(tag) {
+                let list = arena.end_list(list)?;
+                return arena.join(earlier, list).map(Span::word);
             }
         }
     }
@@ -223,7 +258,8 @@ impl<'a, I: Isa> Reader<'a, I> {
         let found = number.and_then(|number| self.find(table, number.try_into().ok()?));
         let (Some((field, cell)), Some(body)) = (found, body) else { return Ok(false) };
         let Some(child) = field.message() else { return Ok(false) };
-        let word = self.message(arena, child as u32, body, arena.field(block, cell));
+        let earlier = arena.field(block, cell).map(|block| block as Block);
+        let word = call!(self.message(&mut *arena, child as u32, span(body), earlier));
         let word = word.map_err(|error| error.in_field(&field.name))?;
         arena.replace(self.plan.layout(table.frame.ty as usize), block, cell, None, word);
         Ok(true)

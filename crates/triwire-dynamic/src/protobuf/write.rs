@@ -7,87 +7,11 @@ use triwire_schema::mapping::{Field, Form, Kind, Place};
 
 use super::coding::{Coding, wire_type};
 use super::item;
+pub use super::write_steps::Table;
+use super::write_steps::{Op, Step};
 use crate::codec::{Job, Rules};
-use crate::plan::{Frame, Omit, Plan};
+use crate::plan::{Omit, Plan};
 use crate::record::{Block, ROOT, View};
-
-pub struct Table {
-    frame: Frame,
-    /// By the field's position, and last for the unknown fields.
-    steps: Vec<Step>,
-}
-
-#[derive(Clone, Copy)]
-struct Step {
-    tag: Tag,
-    omit: Omit,
-    word: u32,
-    child: u32,
-    op: Op,
-}
-
-#[derive(Clone, Copy)]
-enum Op {
-    Varint,
-    /// A bool or an enum.
-    Small,
-    ZigZag,
-    Fixed32,
-    Fixed64,
-    Bytes,
-    Message,
-    Packed(Coding),
-    Strings,
-    Messages,
-    Unknown,
-    Other,
-}
-
-impl Table {
-    fn new(plan: &Plan, ty: usize) -> Self {
-        let (message, layout) = (plan.message(ty), plan.layout(ty));
-        let steps = plan.fields(ty).map(|(field, cell)| Step {
-            tag: Tag::new(field.number.unwrap_or_default(), wire_type(field)),
-            // The official encoders write both parts of a map's entry, whatever they hold.
-            omit: if message.form == Form::MapEntry { Omit::NEVER } else { Omit::unless_set(field) },
-            word: cell.word,
-            child: field.message().unwrap_or_default() as u32,
-            op: if message.form == Form::MessageSet || field.number.is_none() {
-                Op::Other
-            } else {
-                Op::of(field)
-            },
-        });
-        let unknown = Step {
-            tag: Tag::new(0, 0),
-            omit: Omit::NEVER,
-            word: layout.unknown.word,
-            child: 0,
-            op: Op::Unknown,
-        };
-        Self { frame: layout.frame, steps: steps.chain([unknown]).collect() }
-    }
-}
-
-impl Op {
-    fn of(field: &Field) -> Self {
-        match (&field.kind, field.is_repeated()) {
-            (Kind::Number(number), true) if field.packed => Self::Packed(Coding::of(number)),
-            (Kind::Number(number), false) => match Coding::of(number) {
-                Coding::Fixed32 | Coding::Sfixed32 => Self::Fixed32,
-                Coding::Fixed64 => Self::Fixed64,
-                Coding::Sint32 | Coding::Sint64 => Self::ZigZag,
-                coding if coding == Coding::Bool || number.enumeration.is_some() => Self::Small,
-                _ => Self::Varint,
-            },
-            (Kind::String { .. } | Kind::Bytes(_), false) => Self::Bytes,
-            (Kind::String { .. } | Kind::Bytes(_), true) => Self::Strings,
-            (Kind::Message { group: false, .. }, false) => Self::Message,
-            (Kind::Message { group: false, .. }, true) => Self::Messages,
-            _ => Self::Other,
-        }
-    }
-}
 
 struct Writer<'a, I> {
     isa: I,
@@ -95,14 +19,18 @@ struct Writer<'a, I> {
     tables: &'a [Table],
     plan: &'a Plan,
     rules: &'a Rules,
+    /// The levels of messages that may still be entered.
     levels: u32,
+    /// The element at which the latest list failed.
+    failed_at: usize,
 }
 
 #[inline(always)]
 pub fn root<I: Isa>(isa: I, job: &Job<'_>, record: &View<'_>, out: &mut Vec<u8>, framed: bool) -> Result<()> {
     let writer = &mut Writer::new(isa, job, out);
-    let frame = framed.then(|| writer.out.open());
-    call!(writer.fields(record, job.ty as u32, ROOT))?;
+    let frame = framed.then(|| writer.out.value().open());
+    writer.descend()?;
+    writer.fields(record, &writer.tables[job.ty], ROOT)?;
     writer.out.finish(frame, &job.rules.limits)
 }
 
@@ -134,87 +62,108 @@ impl<'a, I: Isa> Writer<'a, I> {
     #[inline(always)]
     fn new(isa: I, &Job { plan, rules, .. }: &Job<'a>, out: &'a mut Vec<u8>) -> Self {
         let tables = plan.protobuf_write.get_or_init(|| plan.tables(|ty| Table::new(plan, ty)));
-        Self { isa, out: Output::new(out), tables, plan, rules, levels: rules.levels }
+        Self { isa, out: Output::new(out), tables, plan, rules, levels: rules.levels, failed_at: 0 }
     }
 
     #[inline(always)]
-    fn fields(&mut self, record: &View<'_>, ty: u32, block: Block) -> Result<()> {
-        let (isa, table) = (self.isa, &self.tables[ty as usize]);
+    fn descend(&mut self) -> Result<()> {
         self.levels = self.levels.checked_sub(1).ok_or_else(|| self.rules.limits.too_deep())?;
-        let words = record.block(&table.frame, block);
-        for index in record.present(&table.frame, block) {
-            let step = &table.steps[index];
-            let word = words[step.word as usize];
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn fields(&mut self, record: &View<'_>, table: &Table, block: Block) -> Result<()> {
+        let isa = self.isa;
+        for (index, step) in record.present(&table.frame, block).steps(&table.steps) {
+            let cell = &record.words[block as usize + step.word as usize];
+            let word = *cell;
             if step.omit.omits(word) {
                 continue;
             }
-            let plan = self.plan;
-            let field = || plan.field(&table.frame, index as u32);
+            let out = &mut self.out;
             match step.op {
-                Op::Varint => self.tagged(step).varint(isa, word),
-                Op::Small => self.tagged(step).small_varint(isa, word),
-                Op::ZigZag => self.tagged(step).varint(isa, zigzag(word as i64)),
-                Op::Fixed32 => self.tagged(step).fixed32(word as u32),
-                Op::Fixed64 => self.tagged(step).fixed64(word),
-                Op::Bytes => self.tagged(step).bytes(isa, record.text(word)),
-                Op::Packed(coding) => {
-                    self.out.tag(step.tag);
-                    self.packed(coding, record.list(word));
-                }
+                Op::Varint => out.field(step.tag).varint(isa, word),
+                Op::Small => out.field(step.tag).small_varint(isa, word),
+                Op::ZigZag => out.field(step.tag).varint(isa, zigzag(word as i64)),
+                Op::Fixed32 => out.field(step.tag).fixed32(word as u32),
+                Op::Fixed64 => out.field(step.tag).fixed64(word),
+                Op::Bytes => out.field(step.tag).bytes(isa, record.text(word)),
                 Op::Strings => {
                     for &text in record.list(word) {
-                        self.tagged(step).bytes(isa, record.text(text));
+                        out.field(step.tag).bytes(isa, record.text(text));
                     }
                 }
-                Op::Message => {
-                    self.out.tag(step.tag);
-                    self.message(record, step.child, word).map_err(|error| error.in_field(&field().name))?;
-                }
-                Op::Messages => {
-                    for (position, &element) in record.list(word).iter().enumerate() {
-                        self.out.tag(step.tag);
-                        self.message(record, step.child, element).map_err(|error| {
-                            record.in_element(error, plan, field(), position, element).in_field(&field().name)
-                        })?;
-                    }
+                Op::Packed(coding) => call!(self.packed(step.tag, coding, record.list(word))),
+                Op::Message | Op::Messages => {
+                    let blocks = if matches!(step.op, Op::Message) {
+                        std::slice::from_ref(cell)
+                    } else {
+                        record.list(word)
+                    };
+                    call!(self.messages(record, step, blocks))
+                        .map_err(|error| self.in_field(error, record, table, index, blocks))?;
                 }
                 Op::Unknown => {
-                    record.list(word).iter().for_each(|&field| self.out.raw(record.text(field).bytes()))
+                    record.list(word).iter().for_each(|&field| out.raw(record.text(field).bytes()))
                 }
                 Op::Other => {
-                    let as_item = plan.message(ty as usize).form == Form::MessageSet;
-                    call!(self.any_field(record, field(), word, as_item))
-                        .map_err(|error| error.in_field(&field().name))?;
+                    let (field, message) = (
+                        self.plan.field(&table.frame, index as u32),
+                        self.plan.message(table.frame.ty as usize),
+                    );
+                    call!(self.any_field(record, field, word, message.form == Form::MessageSet))
+                        .map_err(|error| error.in_field(&field.name))?;
                 }
             }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn messages(&mut self, record: &View<'_>, step: &Step, blocks: &[u64]) -> Result<()> {
+        let table = &self.tables[step.child as usize];
+        self.descend().inspect_err(|_| self.failed_at = 0)?;
+        for (position, &block) in blocks.iter().enumerate() {
+            let mark = self.out.field(step.tag).open();
+            self.fields(record, table, block as Block).inspect_err(|_| self.failed_at = position)?;
+            self.out.close(mark);
         }
         self.levels += 1;
         Ok(())
     }
 
-    #[inline(always)]
-    fn tagged(&mut self, step: &Step) -> &mut Output<'a> {
-        self.out.tag(step.tag);
-        &mut self.out
+    #[cold]
+    #[inline(never)]
+    fn in_field(
+        &self,
+        error: Error,
+        record: &View<'_>,
+        table: &Table,
+        index: usize,
+        blocks: &[u64],
+    ) -> Error {
+        record.in_field(error, self.plan, self.plan.field(&table.frame, index as u32), blocks, self.failed_at)
     }
 
+    /// The content of a message that has no step.
     #[inline(always)]
-    fn message(&mut self, record: &View<'_>, ty: u32, block: u64) -> Result<()> {
-        let mark = self.out.open();
-        call!(self.fields(record, ty, block as Block))?;
-        self.out.close(mark);
+    fn content(&mut self, record: &View<'_>, ty: usize, block: u64) -> Result<()> {
+        self.descend()?;
+        self.fields(record, &self.tables[ty], block as Block)?;
+        self.levels += 1;
         Ok(())
     }
 
     #[inline(always)]
-    fn packed(&mut self, coding: Coding, words: &[u64]) {
+    fn packed(&mut self, tag: Tag, coding: Coding, words: &[u64]) {
+        let value = self.out.field(tag);
         match coding.wire_type() {
-            wire::FIXED64 => self.out.packed_fixed(self.isa, words, |word| word.to_le_bytes()),
-            wire::FIXED32 => self.out.packed_fixed(self.isa, words, |&word| (word as u32).to_le_bytes()),
+            wire::FIXED64 => value.packed_fixed(self.isa, words, |word| word.to_le_bytes()),
+            wire::FIXED32 => value.packed_fixed(self.isa, words, |&word| (word as u32).to_le_bytes()),
             _ => {
-                let mark = self.out.open();
+                let mark = value.open();
                 for &word in words {
-                    self.out.varint(self.isa, coding.encode(word));
+                    self.out.value().varint(self.isa, coding.encode(word));
                 }
                 self.out.close(mark);
             }
@@ -228,8 +177,7 @@ impl<'a, I: Isa> Writer<'a, I> {
             field.number.filter(|&number| as_item || number < 1 << 29).ok_or_else(|| no_number(field))?;
         match &field.kind {
             Kind::Number(kind) if field.packed => {
-                self.out.tag(Tag::new(number, wire::LENGTH));
-                self.packed(Coding::of(kind), record.list(word));
+                call!(self.packed(Tag::new(number, wire::LENGTH), Coding::of(kind), record.list(word)));
             }
             _ if field.is_repeated() => {
                 for (position, &element) in record.list(word).iter().enumerate() {
@@ -239,9 +187,11 @@ impl<'a, I: Isa> Writer<'a, I> {
             }
             &Kind::Message { index, .. } if as_item => {
                 self.out.raw(&[item::START as u8, item::NUMBER as u8]);
-                self.out.varint(self.isa, number.into());
+                self.out.value().varint(self.isa, number.into());
                 self.out.raw(&[item::MESSAGE as u8]);
-                self.message(record, index as u32, word)?;
+                let mark = self.out.value().open();
+                call!(self.content(record, index, word))?;
+                self.out.close(mark);
                 self.out.raw(&[item::END as u8]);
             }
             _ => self.element(record, field, number, word)?,
@@ -252,16 +202,21 @@ impl<'a, I: Isa> Writer<'a, I> {
     #[inline(always)]
     fn element(&mut self, record: &View<'_>, field: &Field, number: u32, word: u64) -> Result<()> {
         let wire_type = wire_type(field);
-        self.out.tag(Tag::new(number, wire_type));
+        let value = self.out.field(Tag::new(number, wire_type));
         match field.kind {
-            Kind::Number(_) if wire_type == wire::FIXED32 => self.out.fixed32(word as u32),
-            Kind::Number(_) if wire_type == wire::FIXED64 => self.out.fixed64(word),
-            Kind::Number(kind) => self.out.varint(self.isa, Coding::of(&kind).encode(word)),
-            Kind::String { .. } | Kind::Bytes(_) => self.out.bytes(self.isa, record.text(word)),
-            Kind::Message { index, group: false } => self.message(record, index as u32, word)?,
+            Kind::Number(_) if wire_type == wire::FIXED32 => value.fixed32(word as u32),
+            Kind::Number(_) if wire_type == wire::FIXED64 => value.fixed64(word),
+            Kind::Number(kind) => value.varint(self.isa, Coding::of(&kind).encode(word)),
+            Kind::String { .. } | Kind::Bytes(_) => value.bytes(self.isa, record.text(word)),
+            Kind::Message { index, group: false } => {
+                let mark = value.open();
+                call!(self.content(record, index, word))?;
+                self.out.close(mark);
+            }
             Kind::Message { index, group: true } => {
-                call!(self.fields(record, index as u32, word as Block))?;
-                self.out.tag(Tag::new(number, wire::END_GROUP));
+                value.nothing();
+                call!(self.content(record, index, word))?;
+                self.out.field(Tag::new(number, wire::END_GROUP)).nothing();
             }
         }
         Ok(())

@@ -4,8 +4,14 @@ use foldhash::HashMap;
 use triwire::json::Text;
 use triwire::{Error, Limits, Result};
 
-use super::{Block, Span, span};
+use super::{Block, Cells, Span, span};
 use crate::plan::{Cell, Frame, Layout, Plan};
+
+/// Words beyond the last that may be handed out, so that every block has its [`Cells`].
+const SLACK: usize = size_of::<Cells>() / 8;
+
+/// A list of up to so many elements is copied with no branch on its length.
+const FEW: usize = 16;
 
 /// Words are handed out in order and never freed. Reuse costs nothing: only presence words are
 /// cleared, and no other word is looked at unless its bit is set.
@@ -20,6 +26,7 @@ pub struct Arena {
     limits: Limits,
     /// The elements of the lists that are being read, innermost last.
     pending: Vec<u64>,
+    pending_len: usize,
     /// The capacity of each list that has more than its length, by its start.
     capacities: HashMap<u32, u32>,
     /// Text that the input does not hold as it is. It will lie at `made_at` in the record's bytes.
@@ -45,7 +52,7 @@ impl Arena {
     pub fn reset(&mut self, bytes: usize, budget: u64, limits: &Limits) {
         (self.top, self.made_at, self.has_bad_text, self.limits) = (0, bytes as u32, false, *limits);
         self.set_budget(budget);
-        self.pending.clear();
+        self.pending_len = 0;
         self.made.clear();
         self.unfinished.clear();
         self.capacities.clear();
@@ -54,7 +61,7 @@ impl Arena {
     #[inline(always)]
     pub fn set_budget(&mut self, budget: u64) {
         self.budget = budget;
-        self.room = (self.words.len() as u64).min(budget / 8) as usize;
+        self.room = (self.words.len().saturating_sub(SLACK) as u64).min(budget / 8) as usize;
     }
 
     /// The bytes of the budget that are not used.
@@ -92,6 +99,32 @@ impl Arena {
     }
 
     #[inline(always)]
+    pub fn cells(&mut self, block: Block) -> &mut Cells {
+        let cells = self
+            .words
+            .get_mut(block as usize..block as usize + SLACK)
+            .and_then(|cells| cells.first_chunk_mut());
+        cells.expect("slack follows every block")
+    }
+
+    /// A list of the first `len` words in `bytes`, which are a record's and so are padded.
+    #[inline(always)]
+    pub fn copy_words(&mut self, bytes: &[u8], len: u32) -> Result<Span> {
+        let (list, values) = (self.allocate(len)?, bytes.as_chunks().0);
+        match values.first_chunk::<FEW>() {
+            Some(few) if len as usize <= FEW => {
+                self.cells(list.start)[..FEW].copy_from_slice(&few.map(u64::from_le_bytes))
+            }
+            _ => self
+                .list_mut(list)
+                .iter_mut()
+                .zip(values)
+                .for_each(|(word, value)| *word = u64::from_le_bytes(*value)),
+        }
+        Ok(list)
+    }
+
+    #[inline(always)]
     pub fn list_mut(&mut self, list: Span) -> &mut [u64] {
         &mut self.words[list.range()]
     }
@@ -123,7 +156,8 @@ impl Arena {
         }
         // The vector doubles its capacity, but only what is about to be used is touched.
         let ahead = (needed / 2).clamp(48, 1 << 14);
-        self.words.resize((needed + ahead).min(most).max(self.words.len() as u64) as usize, 0);
+        self.words
+            .resize(((needed + ahead).min(most) + SLACK as u64).max(self.words.len() as u64) as usize, 0);
         self.set_budget(self.budget);
         Ok(())
     }
@@ -132,7 +166,7 @@ impl Arena {
     #[inline(always)]
     pub fn block(&mut self, frame: &Frame) -> Result<Block> {
         let block = self.allocate(frame.words)?.start;
-        self.set(block, 0);
+        self.cells(block)[0] = 0;
         if frame.presence_words > 1 {
             self.list_mut(Span { start: block, len: frame.presence_words }).fill(0);
         }
@@ -142,7 +176,13 @@ impl Arena {
     /// Notes that a reader is done with `block`, which is at `at` in the input.
     #[inline(always)]
     pub fn close(&mut self, frame: &Frame, block: Block, at: u32) {
-        if frame.needs_finishing(self.get(block)) {
+        self.close_with(frame, block, self.get(block), at);
+    }
+
+    /// As [`Arena::close`], for a reader that has the block's first presence word at hand.
+    #[inline(always)]
+    pub fn close_with(&mut self, frame: &Frame, block: Block, present: u64, at: u32) {
+        if frame.needs_finishing(present) {
             self.defer(Unfinished { block, ty: frame.ty, at });
         }
     }
@@ -214,25 +254,40 @@ impl Arena {
     /// Begins a list whose length is not known, and whose elements may allocate.
     #[inline(always)]
     pub fn start_list(&self) -> usize {
-        self.pending.len()
+        self.pending_len
     }
 
     #[inline(always)]
     pub fn push(&mut self, element: u64) {
-        self.pending.push(element);
+        if self.pending_len + FEW >= self.pending.len() {
+            self.grow_pending();
+        }
+        self.pending[self.pending_len] = element;
+        self.pending_len += 1;
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow_pending(&mut self) {
+        self.pending.resize(self.pending_len + (self.pending_len / 2).clamp(32, 1 << 14), 0);
     }
 
     /// How many elements the list has so far.
     #[inline(always)]
     pub fn count(&self, start: usize) -> usize {
-        self.pending.len() - start
+        self.pending_len - start
     }
 
     #[inline(always)]
     pub fn end_list(&mut self, start: usize) -> Result<Span> {
         let list = self.allocate(self.count(start) as u32)?;
-        self.words[list.range()].copy_from_slice(&self.pending[start..]);
-        self.pending.truncate(start);
+        match self.pending[start..].first_chunk::<FEW>() {
+            Some(few) if list.len as usize <= FEW => {
+                self.words[list.start as usize..list.start as usize + FEW].copy_from_slice(few)
+            }
+            _ => self.words[list.range()].copy_from_slice(&self.pending[start..self.pending_len]),
+        }
+        self.pending_len = start;
         Ok(list)
     }
 
@@ -303,9 +358,11 @@ impl Arena {
     /// The word for what was appended to `made` since it had `start` bytes.
     #[inline(always)]
     pub fn made_since(&self, start: usize) -> u64 {
-        // This wraps only in a record that `settle` will refuse as too large. An empty span may point
-        // at the very end of the bytes, which is still within them.
-        Span { start: self.made_at.wrapping_add(start as u32), len: (self.made.len() - start) as u32 }.word()
+        // This wraps only in a record that `settle` will refuse as too large.
+        let text =
+            Span { start: self.made_at.wrapping_add(start as u32), len: (self.made.len() - start) as u32 };
+        // Empty text adds nothing to the bytes, so no padding would follow it there.
+        if text.len == 0 { 0 } else { text.word() }
     }
 
     /// The word for a copy of `bytes`.

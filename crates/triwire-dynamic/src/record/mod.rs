@@ -13,15 +13,17 @@ use std::ops::Range;
 pub use arena::Arena;
 pub use finish::Leniency;
 use triwire::output::Output;
-use triwire::simd::Isa;
 use triwire::{Limits, Result};
 pub use view::View;
 
 /// Zeros after the bytes, so that a wide load from any of them stays in the buffer.
-const PADDING: [u8; 64] = [0; 64];
+pub const PADDING: [u8; 128] = [0; 128];
 
 /// The position of a message's first word. The root's is 0.
 pub type Block = u32;
+
+/// The first words of a block, and whatever follows. A byte indexes them with no check.
+pub type Cells = [u64; 256];
 
 pub const ROOT: Block = 0;
 
@@ -64,10 +66,10 @@ pub fn span(range: Range<u32>) -> u64 {
 impl Record {
     /// Replaces the bytes with a padded copy of `input`.
     #[inline(always)]
-    pub fn copy_input<I: Isa>(&mut self, isa: I, input: &[u8]) {
+    pub fn copy_input(&mut self, input: &[u8]) {
         self.bytes.clear();
         let mut out = Output::new(&mut self.bytes);
-        out.put_window(isa, input.into());
+        out.put_slice(input);
         out.put(PADDING);
         out.commit();
     }

@@ -6,7 +6,7 @@ use triwire::window::Window;
 use triwire::{Error, Excerpt, Result};
 use triwire_schema::mapping::{Count, Field, Kind, Scalar};
 
-use super::{Block, Span};
+use super::{Block, Cells, Span};
 use crate::plan::{Cell, Frame, Plan};
 
 #[derive(Clone, Copy)]
@@ -17,8 +17,9 @@ pub struct View<'a> {
 
 impl<'a> View<'a> {
     #[inline(always)]
-    pub fn block(&self, frame: &Frame, block: Block) -> &'a [u64] {
-        self.list(Span { start: block, len: frame.words }.word())
+    pub fn cells(&self, block: Block) -> &'a Cells {
+        let cells = self.words.get(block as usize..block as usize + size_of::<Cells>() / 8);
+        cells.and_then(<[u64]>::first_chunk).expect("slack follows every block")
     }
 
     #[inline(always)]
@@ -29,7 +30,7 @@ impl<'a> View<'a> {
     #[inline(always)]
     pub fn text(&self, word: u64) -> Window<'a> {
         let Span { start, len } = Span::of(word);
-        Window::new(self.bytes, start..start.wrapping_add(len))
+        Window::padded(self.bytes, start, len).expect("padding follows every text")
     }
 
     /// The value of a field, if it is set.
@@ -43,7 +44,7 @@ impl<'a> View<'a> {
     #[inline(always)]
     pub fn present(&self, frame: &Frame, block: Block) -> Present<'a> {
         let words = self.list(Span { start: block, len: frame.presence_words }.word());
-        Present { bits: words[0], first: 0, rest: &words[1..] }
+        Present { bits: words.first().copied().unwrap_or(0), first: 0, words }
     }
 
     /// The fields that are set, with their values.
@@ -125,6 +126,22 @@ impl<'a> View<'a> {
         }
     }
 
+    /// Adds to `error` the steps to `field`, and if it is repeated to the one of `elements` at `position`.
+    #[cold]
+    pub fn in_field(
+        &self,
+        error: Error,
+        plan: &Plan,
+        field: &Field,
+        elements: &[u64],
+        position: usize,
+    ) -> Error {
+        match elements.get(position).filter(|_| field.is_repeated()) {
+            Some(&element) => self.in_element(error, plan, field, position, element).in_field(&field.name),
+            None => error.in_field(&field.name),
+        }
+    }
+
     /// Runs `check` on each message, parents first, and adds the path to its error.
     pub fn visit(
         &self,
@@ -167,8 +184,17 @@ fn first_difference(mut orders: impl Iterator<Item = Ordering>) -> Ordering {
 /// See [`View::present`].
 pub struct Present<'a> {
     bits: u64,
+    /// The position of the field that the lowest of `bits` stands for.
     first: usize,
-    rest: &'a [u64],
+    words: &'a [u64],
+}
+
+impl Present<'_> {
+    /// Each position with its step, as far as there are steps.
+    #[inline(always)]
+    pub fn steps<T>(self, steps: &[T]) -> impl Iterator<Item = (usize, &T)> {
+        self.map_while(|index| Some((index, steps.get(index)?)))
+    }
 }
 
 impl Iterator for Present<'_> {
@@ -177,8 +203,8 @@ impl Iterator for Present<'_> {
     #[inline(always)]
     fn next(&mut self) -> Option<usize> {
         while self.bits == 0 {
-            self.bits = *self.rest.split_off_first()?;
             self.first += 64;
+            self.bits = *self.words.get(self.first / 64)?;
         }
         let index = self.first + self.bits.trailing_zeros() as usize;
         self.bits &= self.bits - 1;

@@ -5,8 +5,8 @@
 
 use alloc::vec::Vec;
 
-use super::vtables::{Shape, Vtables};
-use crate::output::Output;
+use super::vtables::{TableType, Vtables};
+use crate::output::{Output, Room};
 use crate::simd::Isa;
 use crate::window::Window;
 use crate::{Limits, Result};
@@ -14,7 +14,7 @@ use crate::{Limits, Result};
 pub struct Builder<'a> {
     /// Positions and alignment count from its start, which is that of the size prefix if any.
     pub out: Output<'a>,
-    vtables: Vtables,
+    vtables: Vtables<'a>,
     /// The union of all alignments so far.
     alignments: usize,
     size_prefixed: bool,
@@ -47,50 +47,49 @@ impl<'a> Builder<'a> {
     /// Points the offset in `gap` at what is written next.
     #[inline(always)]
     pub fn link(&mut self, gap: usize) {
-        self.out.patch(gap, ((self.out.len() - gap) as u32).to_le_bytes());
+        let target = self.out.len();
+        link(&mut self.out, gap, target);
     }
 
     /// Begins a table for `gap`. Its fields follow in `out`, from the widest alignment, which is
     /// `alignment` but at least 4, to the narrowest, so that none needs padding.
     #[inline(always)]
     pub fn start_table(&mut self, gap: usize, alignment: usize) -> usize {
-        self.align(4, alignment);
-        self.link(gap);
-        self.out.put([0; 4]);
-        self.out.len() - 4
+        self.alignments |= alignment;
+        let (room, start) = header(self.out.room(), alignment, 0);
+        link(room.done(), gap, start);
+        start
     }
 
-    /// Ends the table that began at `table`. If no earlier table had its `shape`, `fields` is asked
-    /// for the slot and the size of each field that was written, in their order. The table and
-    /// its vtable must each be under 64 KiB.
+    /// Ends the table that began at `table`. `stored` has a bit for each of the type's at most 64
+    /// fields, set if it was written.
     #[inline(always)]
-    pub fn end_table<F>(&mut self, table: usize, shape: Shape, fields: impl FnOnce() -> F)
-    where
-        F: Iterator<Item = (u16, u16)>,
-    {
-        let previous = self.vtables.add_table(table as u32, shape, fields);
-        self.out.patch(table, previous.to_le_bytes());
+    pub fn end_table(&mut self, table: usize, ty: TableType<'a>, stored: u64) {
+        let previous = self.vtables.add(table as u32, ty, stored);
+        self.out.patch(table as u32 as usize, previous.to_le_bytes());
     }
 
-    /// For tables of over 64 fields: a number that stands for `shape`, to serve as the `kind` of the
-    /// shape of the next 64.
-    pub fn fold_shape(&mut self, shape: Shape) -> u32 {
-        self.vtables.fold(shape)
+    /// As [`Builder::end_table`], for any number of fields.
+    pub fn end_wide_table(&mut self, table: usize, ty: TableType<'a>, stored: &[u64]) {
+        if ty.fields.len() <= 64 {
+            return self.end_table(table, ty, stored.first().copied().unwrap_or(0));
+        }
+        let previous = self.vtables.add_wide(table as u32, ty, stored);
+        self.out.patch(table, previous.to_le_bytes());
     }
 
     #[inline(always)]
     pub fn string<I: Isa>(&mut self, isa: I, gap: usize, text: Window<'_>) {
-        self.start_vector(gap, text.len(), 4);
-        self.out.put_window(isa, text);
-        self.out.put_byte(0);
+        let (room, start) = header(self.out.room(), 4, text.len());
+        link(room.put_window(isa, text).put([0]).done(), gap, start);
     }
 
     /// Begins a vector for `gap`. Its `len` elements follow in `out`; `alignment` is at least 4.
     #[inline(always)]
     pub fn start_vector(&mut self, gap: usize, len: usize, alignment: usize) {
-        self.align(4, alignment);
-        self.link(gap);
-        self.out.put((len as u32).to_le_bytes());
+        self.alignments |= alignment;
+        let (room, start) = header(self.out.room(), alignment, len);
+        link(room.done(), gap, start);
     }
 
     /// As [`Builder::start_vector`], for `vector64`.
@@ -104,11 +103,7 @@ impl<'a> Builder<'a> {
     #[inline(always)]
     pub fn gaps(&mut self, count: usize) -> usize {
         let first = self.out.len();
-        if count <= 16 {
-            self.out.put_first([0; 64], 4 * count);
-        } else {
-            self.out.put_zeros(4 * count);
-        }
+        self.out.put_zeros(4 * count);
         first
     }
 
@@ -129,4 +124,21 @@ impl<'a> Builder<'a> {
         self.out.commit();
         Ok(())
     }
+}
+
+/// Writes the four bytes that a table or a vector starts with, so that what follows is aligned, and
+/// returns where they are.
+#[inline(always)]
+fn header<'o, 'a>(room: Room<'o, 'a>, alignment: usize, value: usize) -> (Room<'o, 'a>, usize) {
+    let padding = (room.position() + 4).wrapping_neg() & (alignment - 1) & 31;
+    let start = room.position() + padding;
+    let room =
+        if alignment <= 8 { room.put_first([0; 8], padding & 7) } else { room.put_first([0; 32], padding) };
+    (room.put((value as u32).to_le_bytes()), start)
+}
+
+/// Positions are cut to 32 bits, which saves a check: `finish` refuses a buffer that has larger ones.
+#[inline(always)]
+fn link(out: &mut Output<'_>, gap: usize, target: usize) {
+    out.patch(gap as u32 as usize, (target.wrapping_sub(gap) as u32).to_le_bytes());
 }

@@ -6,9 +6,9 @@ mod verifier;
 mod vtables;
 
 pub use builder::Builder;
-pub use reader::{Reader, Table, Vector};
+pub use reader::{Damage, Reader, Table, Vector};
 pub use verifier::Verifier;
-pub use vtables::Shape;
+pub use vtables::TableType;
 
 /// The hash functions of the `hash` attribute.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

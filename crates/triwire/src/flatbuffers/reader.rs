@@ -5,14 +5,13 @@
 
 use core::ops::Range;
 
+use crate::Error;
 use crate::window::chunk;
-use crate::{Error, Result};
 
-/// A FlatBuffer in the first `len` bytes of `buffer`. Wide loads may reach into the rest.
+/// A FlatBuffer of under 2 GiB, so that adding an offset to a position cannot overflow.
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
-    buffer: &'a [u8],
-    len: u32,
+    bytes: &'a [u8],
 }
 
 /// A table whose vtable lies within the buffer.
@@ -29,127 +28,109 @@ pub struct Vector {
     pub len: u32,
 }
 
-impl<'a> Reader<'a> {
-    /// `len` is below 2 GiB, so adding an offset to a position cannot overflow.
-    #[inline(always)]
-    pub fn new(buffer: &'a [u8], len: u32) -> Self {
-        assert!(len <= i32::MAX as u32);
-        Self { buffer, len }
-    }
+/// What is wrong with a buffer, and where. It costs nothing until it is made an [`Error`].
+#[derive(Clone, Copy, Debug)]
+pub struct Damage {
+    at: u32,
+    part: Part,
+}
 
+#[derive(Clone, Copy, Debug)]
+enum Part {
+    Value,
+    Offset,
+    Table,
+    Vtable,
+    Vector,
+    String,
+    Terminator,
+}
+
+type Result<T> = core::result::Result<T, Damage>;
+
+impl<'a> Reader<'a> {
     #[inline(always)]
-    pub fn buffer(&self) -> &'a [u8] {
-        self.buffer
+    pub fn new(bytes: &'a [u8]) -> Self {
+        assert!(bytes.len() <= i32::MAX as usize);
+        Self { bytes }
     }
 
     #[inline(always)]
     pub fn bytes<const N: usize>(&self, at: u32) -> Result<[u8; N]> {
-        match chunk(self.buffer, at) {
-            Some(bytes) if u64::from(at) + N as u64 <= self.len.into() => Ok(*bytes),
-            _ => Err(self.outside(at, "a value")),
-        }
+        chunk(self.bytes, at).copied().ok_or(Damage { at, part: Part::Value })
     }
 
-    /// The scalar of `size` bytes at `at`, in the low bytes of a word whose others are unspecified.
+    /// The `size` bytes of a value at `at`.
     #[inline(always)]
-    pub fn word(&self, at: u32, size: u32) -> Result<u64> {
-        let range = self.range(at, size.into(), "a value")?;
-        Ok(u64::from_le_bytes(
-            chunk(self.buffer, at).copied().unwrap_or_else(|| last_word(self.buffer, range)),
-        ))
+    pub fn slice(&self, at: u32, size: u32) -> Result<&'a [u8]> {
+        self.part(at, size.into(), Part::Value)
     }
 
     #[inline(always)]
-    pub fn range(&self, at: u32, size: u64, what: &'static str) -> Result<Range<u32>> {
-        if u64::from(at) + size <= self.len.into() {
-            Ok(at..at + size as u32)
-        } else {
-            Err(self.outside(at, what))
-        }
+    fn part(&self, at: u32, size: u64, part: Part) -> Result<&'a [u8]> {
+        let end = usize::try_from(u64::from(at) + size).unwrap_or(usize::MAX);
+        self.bytes.get(at as usize..end).ok_or(Damage { at, part })
     }
 
-    /// Where the offset that is stored at `at` points.
+    /// Where the offset that is stored at `at` points, which whoever reads there checks.
     #[inline(always)]
     pub fn follow(&self, at: u32) -> Result<u32> {
-        self.target(at, u32::from_le_bytes(self.bytes(at)?).into())
+        match i32::from_le_bytes(self.bytes(at)?) {
+            offset @ 1.. => Ok(at + offset as u32),
+            _ => Err(Damage { at, part: Part::Offset }),
+        }
     }
 
     /// As [`Reader::follow`], for `offset64` and `vector64`.
     pub fn follow64(&self, at: u32) -> Result<u32> {
-        self.target(at, u64::from_le_bytes(self.bytes(at)?))
-    }
-
-    #[inline(always)]
-    fn target(&self, at: u32, offset: u64) -> Result<u32> {
-        if offset.wrapping_sub(1) < self.len.into() {
-            Ok(at + offset as u32)
+        if self.bytes::<8>(at)?[4..] == [0; 4] {
+            self.follow(at)
         } else {
-            Err(self.bad_offset(at, offset))
+            Err(Damage { at, part: Part::Offset })
         }
     }
 
     #[inline(always)]
     pub fn table(&self, at: u32) -> Result<Table<'a>> {
-        let back = i32::from_le_bytes(self.header(at, "a table")?);
-        let vtable = (i64::from(at) - i64::from(back)) as u64;
-        if vtable.is_multiple_of(2) && vtable < self.len.into() {
-            let vtable = vtable as u32;
-            let size = u32::from(chunk(self.buffer, vtable).map_or(0, |size| u16::from_le_bytes(*size)));
-            if size % 2 == 0
-                && vtable + size <= self.len
-                && let Some(slots) = self.buffer.get(vtable as usize + 4..vtable as usize + size as usize)
-            {
-                return Ok(Table { at, slots: slots.as_chunks().0 });
+        // A vtable before the buffer's start wraps to a position of 2 GiB or more.
+        let vtable = at.wrapping_sub(u32::from_le_bytes(self.header(at, Part::Table)?));
+        let size = usize::from(chunk(self.bytes, vtable).map_or(0, |size| u16::from_le_bytes(*size)));
+        match self.bytes.get((vtable as usize).saturating_add(4)..(vtable as usize).saturating_add(size)) {
+            Some(slots) if (vtable as usize | size).is_multiple_of(2) => {
+                Ok(Table { at, slots: slots.as_chunks().0 })
             }
+            _ => Err(Damage { at, part: Part::Vtable }),
         }
-        Err(Error::malformed(
-            at,
-            "the table's vtable is damaged, or lies outside a buffer that may be truncated",
-        ))
     }
 
     /// The vector at `at`, whose elements have `size` bytes.
     #[inline(always)]
     pub fn vector(&self, at: u32, size: u32) -> Result<Vector> {
-        let len = u32::from_le_bytes(self.header(at, "a vector")?);
-        self.range(at, 4 + u64::from(len) * u64::from(size), "a vector")?;
+        let len = u32::from_le_bytes(self.header(at, Part::Vector)?);
+        self.part(at, 4 + u64::from(len) * u64::from(size), Part::Vector)?;
         Ok(Vector { start: at + 4, len })
     }
 
     /// As [`Reader::vector`], for `vector64`.
     pub fn vector64(&self, at: u32, size: u32) -> Result<Vector> {
-        let len = u32::try_from(u64::from_le_bytes(self.header(at, "a vector")?)).unwrap_or(u32::MAX);
-        self.range(at, 8 + u64::from(len) * u64::from(size), "a vector")?;
+        let len = u32::try_from(u64::from_le_bytes(self.header(at, Part::Vector)?)).unwrap_or(u32::MAX);
+        self.part(at, 8 + u64::from(len) * u64::from(size), Part::Vector)?;
         Ok(Vector { start: at + 8, len })
     }
 
     /// The bytes of the string at `at`, which are followed by a NUL but may not be UTF-8.
     #[inline(always)]
     pub fn string(&self, at: u32) -> Result<Range<u32>> {
-        let len = u32::from_le_bytes(self.header(at, "a string")?);
-        let end = self.range(at, 5 + u64::from(len), "a string")?.end - 1;
-        match chunk(self.buffer, end) {
-            Some([0]) => Ok(at + 4..end),
-            _ => Err(Error::malformed(end, "a string does not end in a NUL")),
+        let len = u32::from_le_bytes(self.header(at, Part::String)?);
+        match self.part(at, 5 + u64::from(len), Part::String)? {
+            [.., 0] => Ok(at + 4..at + 4 + len),
+            _ => Err(Damage { at: at + 4 + len, part: Part::Terminator }),
         }
     }
 
     #[inline(always)]
-    fn header<const N: usize>(&self, at: u32, what: &'static str) -> Result<[u8; N]> {
-        match chunk(self.buffer, at) {
-            Some(bytes) if at.is_multiple_of(4) && u64::from(at) + N as u64 <= self.len.into() => Ok(*bytes),
-            _ => Err(bad_header(at, self.len, what)),
-        }
-    }
-
-    #[inline(always)]
-    fn outside(&self, at: u32, what: &'static str) -> Error {
-        outside(at, self.len, what)
-    }
-
-    #[inline(always)]
-    fn bad_offset(&self, at: u32, offset: u64) -> Error {
-        if offset == 0 { Error::malformed(at, "an offset is 0") } else { outside(at, self.len, "an offset") }
+    fn header<const N: usize>(&self, at: u32, part: Part) -> Result<[u8; N]> {
+        chunk(self.bytes, at).filter(|_| at.is_multiple_of(4)).copied().ok_or(Damage { at, part })
     }
 }
 
@@ -159,6 +140,13 @@ impl Table<'_> {
     pub fn field(&self, slot: usize) -> Option<u32> {
         let offset = u16::from_le_bytes(*self.slots.get(slot)?);
         (offset != 0).then(|| self.at + u32::from(offset))
+    }
+
+    /// As [`Table::field`], for each slot in turn.
+    #[inline(always)]
+    pub fn fields(&self) -> impl ExactSizeIterator<Item = Option<u32>> {
+        let at = self.at;
+        self.slots.iter().map(move |&slot| (slot != [0; 2]).then(|| at + u32::from(u16::from_le_bytes(slot))))
     }
 
     /// How many slots the vtable has.
@@ -176,27 +164,31 @@ impl Vector {
     }
 }
 
-#[cold]
-fn last_word(buffer: &[u8], range: Range<u32>) -> [u8; 8] {
-    let mut word = [0; 8];
-    word[..range.len()].copy_from_slice(&buffer[range.start as usize..range.end as usize]);
-    word
-}
-
-#[cold]
-#[inline(never)]
-fn bad_header(at: u32, len: u32, what: &str) -> Error {
-    match at % 4 {
-        0 => outside(at, len, what),
-        _ => Error::malformed(at, format_args!("{what} is not aligned to 4 bytes")),
+impl From<Damage> for Error {
+    #[cold]
+    #[inline(never)]
+    fn from(Damage { at, part }: Damage) -> Self {
+        let what = match part {
+            Part::Offset => return Self::malformed(at, "an offset is 0, or 2 GiB or more"),
+            Part::Terminator => return Self::malformed(at, "a string does not end in a NUL"),
+            Part::Vtable => {
+                return Self::malformed(
+                    at,
+                    "the table's vtable is damaged, or lies outside a buffer that may be truncated",
+                );
+            }
+            Part::Value => "a value",
+            Part::Table => "a table",
+            Part::Vector => "a vector",
+            Part::String => "a string",
+        };
+        if at.is_multiple_of(4) || matches!(part, Part::Value) {
+            Self::malformed(
+                at,
+                format_args!("{what} reaches past the end of the buffer, which is truncated or damaged"),
+            )
+        } else {
+            Self::malformed(at, format_args!("{what} is not aligned to 4 bytes"))
+        }
     }
-}
-
-#[cold]
-#[inline(never)]
-fn outside(at: u32, len: u32, what: &str) -> Error {
-    Error::malformed(
-        at,
-        format_args!("{what} reaches past the end of the {len} bytes: the buffer is truncated or damaged"),
-    )
 }

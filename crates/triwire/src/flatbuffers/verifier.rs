@@ -9,6 +9,8 @@ use crate::{Error, Excerpt, Limits, Result};
 
 pub struct Verifier<'a> {
     pub reader: Reader<'a>,
+    /// The reader's bytes and what follows them.
+    pub buffer: &'a [u8],
     limits: &'a Limits,
     /// The bytes that may still be visited. Shared data is charged at every visit.
     budget: u64,
@@ -18,7 +20,7 @@ impl<'a> Verifier<'a> {
     /// For the FlatBuffer in the first `len` bytes of `buffer`.
     #[inline(always)]
     pub fn new(buffer: &'a [u8], len: u32, limits: &'a Limits) -> Self {
-        Self { reader: Reader::new(buffer, len), limits, budget: limits.budget(len) }
+        Self { reader: Reader::new(&buffer[..len as usize]), buffer, limits, budget: limits.budget(len) }
     }
 
     /// Where the root table lies, if its offset is at `at`: 4 after a size prefix, or else 0.
@@ -27,7 +29,7 @@ impl<'a> Verifier<'a> {
     /// for it. Text in its place that is another identifier is an error.
     #[inline(always)]
     pub fn root(&self, at: u32, identifier: Option<[u8; 4]>) -> Result<u32> {
-        if self.reader.range(at, 12, "").is_err() {
+        if self.reader.slice(at, 12).is_err() {
             return Err(Error::malformed(
                 at,
                 "the input is too short for a FlatBuffer, which has at least 12 bytes",
@@ -39,7 +41,7 @@ impl<'a> Verifier<'a> {
                 return Err(wrong_identifier(at + 4, found, expected));
             }
         }
-        self.reader.follow(at)
+        Ok(self.reader.follow(at)?)
     }
 
     /// The table at `at`, if `levels` allows one more.
@@ -72,9 +74,22 @@ impl<'a> Verifier<'a> {
     #[inline(always)]
     pub fn string<I: Isa>(&mut self, isa: I, at: u32) -> Result<Range<u32>> {
         let range = self.reader.string(at)?;
-        let text = Window::new(self.reader.buffer(), range.clone());
+        let text = Window::new(self.buffer, range.clone());
         self.charge(at, 4 + text.len() as u64)?;
         if text.is_utf8(isa) { Ok(range) } else { Err(Error::not_utf8(range.start, text.bytes())) }
+    }
+
+    /// As [`Verifier::string`], if the offset of a valid string is at `at` and the buffer is padded.
+    /// Otherwise it leaves it to that method to say what is wrong.
+    #[inline(always)]
+    pub fn quick_string<I: Isa>(&mut self, isa: I, at: u32) -> Option<Range<u32>> {
+        let range = self.reader.string(self.reader.follow(at).ok()?).ok()?;
+        let text = Window::padded(self.buffer, range.start, range.end - range.start)?;
+        if !text.is_utf8(isa) {
+            return None;
+        }
+        self.budget = self.budget.checked_sub(4 + text.len() as u64)?;
+        Some(range)
     }
 
     /// Counts `bytes` of work that the data at `at` causes.

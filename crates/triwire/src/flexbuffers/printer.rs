@@ -91,12 +91,14 @@ impl<'a> Printer<'a, '_> {
         let bits = self.number(slot)?;
         match (kind, slot.width) {
             (NULL, _) => self.out.out.put(*b"null"),
-            (BOOL, _) => self.out.bool(bits != 0),
-            (INT, width) => self.out.signed(Baseline, sign_extend(bits, width)),
-            (UINT, _) => self.out.unsigned(Baseline, bits),
+            (BOOL, _) => self.out.value().bool(bits != 0),
+            (INT, width) => self.out.value().signed(Baseline, sign_extend(bits, width)),
+            (UINT, _) => self.out.value().unsigned(Baseline, bits),
             // The width tells nothing of the precision: any double is stored narrow if it fits.
-            (_, 4) => self.out.float(Baseline, f64::from(f32::from_bits(bits as u32)), JsonStyle::Flatc),
-            (_, 8) => self.out.float(Baseline, f64::from_bits(bits), JsonStyle::Flatc),
+            (_, 4) => {
+                self.out.value().float(Baseline, f64::from(f32::from_bits(bits as u32)), JsonStyle::Flatc)
+            }
+            (_, 8) => self.out.value().float(Baseline, f64::from_bits(bits), JsonStyle::Flatc),
             _ => return Err(malformed(slot.at, "has a float of fewer than 4 bytes")),
         }
         Ok(())
@@ -138,7 +140,7 @@ impl<'a> Printer<'a, '_> {
     fn text(&mut self, at: usize, len: usize) -> Result<&'a [u8]> {
         let bytes = self.visit(at, len)?;
         let text = str::from_utf8(bytes).map_err(|_| Error::not_utf8(at as u32, bytes))?;
-        self.out.string(Baseline, text.into());
+        self.out.value().string(Baseline, text.into());
         Ok(bytes)
     }
 
@@ -167,7 +169,7 @@ impl<'a> Printer<'a, '_> {
             levels.checked_sub(1).ok_or_else(|| self.limits.too_deep().at(values.first.at as u32))?;
         let start = self.out.open();
         for index in 0..values.len {
-            self.out.comma();
+            self.out.element().open();
             let name = keys.map(|keys| self.name(keys.forward(index))).transpose()?;
             let type_byte = match values.types {
                 Types::All(kind) => kind << 2,

@@ -2,6 +2,7 @@
 
 mod literal;
 mod number;
+mod quick;
 mod reader;
 mod string;
 mod writer;
@@ -11,7 +12,7 @@ pub use literal::{parse_float, parse_integer};
 pub use number::Float;
 pub use reader::Reader;
 pub use string::{Text, decode_base64};
-pub use writer::Writer;
+pub use writer::{Value, Writer};
 
 use crate::simd::BLOCK;
 use crate::window::low_bits;
@@ -38,6 +39,16 @@ pub(crate) const POWERS_OF_TEN: [u64; 20] = {
     powers
 };
 
+/// Each is exact.
+const FLOAT_POWERS_OF_TEN: [f64; 17] = {
+    let (mut powers, mut exponent) = ([1.0; 17], 1);
+    while exponent < 17 {
+        powers[exponent] = POWERS_OF_TEN[exponent] as f64;
+        exponent += 1;
+    }
+    powers
+};
+
 /// Short text that is known ahead of time, such as `,"name":`. It is written with one store, and
 /// recognised with one comparison.
 #[derive(Clone, Copy, Debug)]
@@ -53,7 +64,7 @@ impl Fragment {
 
     /// `None` if the text is too long.
     pub const fn new(text: &[u8]) -> Option<Self> {
-        if text.len() > BLOCK {
+        if text.len() >= BLOCK {
             return None;
         }
         let mut bytes = [0; BLOCK];

@@ -1,12 +1,10 @@
-//! Reads numbers: their usual spellings with no branch on their length, and the rest by `literal`.
+//! Reads numbers: the usual spellings by `quick`, and the rest by `literal`.
 
 use core::f64::consts::PI;
 use core::ops::{Neg, RangeInclusive};
 
-use super::reader::IS_WORD;
-use super::{POWERS_OF_TEN, Reader, parse_float, parse_integer};
+use super::{Reader, parse_float, parse_integer};
 use crate::simd::Isa;
-use crate::window::chunk;
 use crate::{Error, Excerpt, Result};
 
 /// `f32` or `f64`.
@@ -53,52 +51,13 @@ impl Reader<'_> {
     /// An integer from `min` to `max`, bare or in quotes, in two's complement.
     #[inline(always)]
     pub fn integer<I: Isa>(&mut self, isa: I, min: i64, max: u64) -> Result<u64> {
-        let usual = match self.peek() {
-            b'"' => self
-                .signed(isa, self.at + 1, min, max)
-                .filter(|&(_, end)| self.byte(end) == b'"')
-                .map(|(n, end)| (n, end + 1)),
-            _ => {
-                self.signed(isa, self.at, min, max).filter(|&(_, end)| !IS_WORD[usize::from(self.byte(end))])
-            }
-        };
-        let (value, end) = match usual {
-            Some(read) => read,
-            None => self.unusual_integer(min.into()..=max.into())?,
-        };
+        self.peek();
+        if let Some(value) = self.quick_integer(isa, min, max) {
+            return Ok(value);
+        }
+        let (value, end) = self.unusual_integer(min.into()..=max.into())?;
         self.at = end;
         Ok(value)
-    }
-
-    #[inline(always)]
-    fn signed<I: Isa>(&self, isa: I, at: u32, min: i64, max: u64) -> Option<(u64, u32)> {
-        if self.byte(at) == b'-' {
-            let (magnitude, end) = self.natural(isa, at + 1)?;
-            (magnitude <= min.unsigned_abs()).then_some((magnitude.wrapping_neg(), end))
-        } else {
-            self.natural(isa, at).filter(|&(value, _)| value <= max)
-        }
-    }
-
-    /// Digits with no leading zero, and the position after them.
-    #[inline(always)]
-    fn natural<I: Isa>(&self, isa: I, at: u32) -> Option<(u64, u32)> {
-        let (value, count) = self.digits(isa, at);
-        if count == 16 {
-            let (low, more) = self.digits(isa, at + 16);
-            let value = value.checked_mul(POWERS_OF_TEN[more as usize])?.checked_add(low)?;
-            return (self.byte(at) != b'0').then_some((value, at + 16 + more));
-        }
-        // One test, since the number of digits is hard to predict.
-        (count > 0 && (self.byte(at) != b'0') | (count == 1)).then_some((value, at + count))
-    }
-
-    #[inline(always)]
-    fn digits<I: Isa>(&self, isa: I, at: u32) -> (u64, u32) {
-        match chunk(self.buffer, at) {
-            Some(text) => isa.parse_digits(text),
-            None => isa.parse_digits(&isa.to_bytes(self.block(isa, at)).as_chunks().0[0]),
-        }
     }
 
     #[cold]
@@ -116,36 +75,13 @@ impl Reader<'_> {
     /// A number, bare or in quotes, or the name of one that is not finite.
     #[inline(always)]
     pub fn float<I: Isa, F: Float>(&mut self, isa: I) -> Result<F> {
-        let negative = self.peek() == b'-';
-        let short = if negative {
-            self.decimal::<I, F>(isa, self.at + 1).map(|(value, end)| (-value, end))
-        } else {
-            self.decimal(isa, self.at)
-        };
-        let (value, end) = match short {
-            Some(read) => read,
-            None => self.other_float()?,
-        };
+        self.peek();
+        if let Some(value) = self.quick_float(isa) {
+            return Ok(value);
+        }
+        let (value, end) = self.other_float()?;
         self.at = end;
         Ok(value)
-    }
-
-    /// A decimal whose digits make an integer that a double holds. The power of ten that it is
-    /// divided by is exact too, so the one division rounds correctly.
-    #[inline(always)]
-    fn decimal<I: Isa, F: Float>(&self, isa: I, at: u32) -> Option<(F, u32)> {
-        let (whole, point) = self.natural(isa, at)?;
-        let (fraction, places, end) = if self.byte(point) == b'.' {
-            let (fraction, places) = self.digits(isa, point + 1);
-            (fraction, (places > 0).then_some(places)?, point + 1 + places)
-        } else {
-            (0, 0, point)
-        };
-        let scale = POWERS_OF_TEN[places as usize];
-        let digits = whole.checked_mul(scale)?.checked_add(fraction)?;
-        let value = digits as i64 as f64 / scale as i64 as f64;
-        let exact = digits <= 1 << 53 && !IS_WORD[usize::from(self.byte(end))] && F::rounds_once(value);
-        exact.then(|| (F::round(value), end))
     }
 
     #[inline(never)]

@@ -4,8 +4,8 @@ use alloc::borrow::Cow;
 use alloc::format;
 use alloc::vec::Vec;
 
-use super::{Fragment, Text};
-use crate::simd::{Baseline, Isa};
+use super::Text;
+use crate::simd::{BLOCK, Baseline, Isa};
 use crate::window::{Window, chunk};
 use crate::{Error, Excerpt, Limits, Result};
 
@@ -35,7 +35,8 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub fn new<I: Isa>(isa: I, buffer: &'a [u8], len: u32, relaxed: bool) -> Result<Self> {
         let text = &buffer[..len as usize];
-        if !isa.is_utf8(text) {
+        // Whole blocks are quicker, and zeros change nothing.
+        if !isa.is_utf8(buffer.get(..(text.len() | (BLOCK - 1)) + 1).unwrap_or(text)) {
             return Err(Error::not_utf8(0, text));
         }
         Ok(Self { buffer, at: if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 }, len, relaxed })
@@ -85,30 +86,6 @@ impl<'a> Reader<'a> {
             self.at += 1;
         }
         found
-    }
-
-    /// Takes `separator` and the rest of `key`, which is `,"name":`, if exactly these come next.
-    #[inline(always)]
-    pub fn eat_key<I: Isa>(&mut self, isa: I, separator: u8, key: &Fragment) -> bool {
-        let same = isa.equal(self.block(isa, self.at), isa.load(&key.bytes));
-        let found = !(same | 1) & key.mask == 0 && self.byte(self.at) == separator;
-        if found {
-            self.at += key.len;
-        }
-        found
-    }
-
-    /// Takes whichever of `choices` comes next, none of which may be the start of another, and
-    /// returns its position. It tries them all, so that no branch depends on which it is.
-    #[inline(always)]
-    pub fn eat_one_of<I: Isa>(&mut self, isa: I, choices: &[Fragment]) -> Option<usize> {
-        let (block, mut matches) = (self.block(isa, self.at), 0u64);
-        for choice in choices.iter().rev() {
-            matches = 2 * matches + u64::from(!isa.equal(block, isa.load(&choice.bytes)) & choice.mask == 0);
-        }
-        let position = matches.trailing_zeros() as usize;
-        self.at += choices.get(position).filter(|_| matches != 0)?.len;
-        Some(position)
     }
 
     #[inline(always)]
@@ -179,18 +156,18 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub fn bool(&mut self) -> Result<bool> {
         self.peek();
-        if self.eat_word(b"true") {
-            Ok(true)
-        } else if self.eat_word(b"false") {
-            Ok(false)
-        } else {
-            self.unusual_bool()
+        match self.quick_bool() {
+            Some(value) => Ok(value),
+            None => self.unusual_bool(),
         }
     }
 
     #[cold]
     fn unusual_bool(&mut self) -> Result<bool> {
         let start = *self;
+        if self.eat_word(b"true") || self.eat_word(b"false") {
+            return Ok(start.byte(start.at) == b't');
+        }
         let value = self.relaxed.then(|| match &*self.scalar_text("true or false").ok()? {
             b"true" => Some(true),
             b"false" => Some(false),

@@ -35,12 +35,9 @@ impl Reader<'_> {
     /// A string. If it has escapes, its content is appended to `unescaped`.
     #[inline(always)]
     pub fn string<I: Isa>(&mut self, isa: I, unescaped: &mut Vec<u8>) -> Result<Text> {
-        if self.peek() == b'"' {
-            let (start, end) = (self.at + 1, self.next_special(isa, self.at + 1));
-            if self.byte(end) == b'"' {
-                self.at = end + 1;
-                return Ok(Text::Verbatim(start..end));
-            }
+        self.peek();
+        if let Some(range) = self.quick_string(isa) {
+            return Ok(Text::Verbatim(range));
         }
         let start = unescaped.len() as u32;
         self.at = self.unescape(unescaped)?;
@@ -48,7 +45,7 @@ impl Reader<'_> {
     }
 
     #[inline(always)]
-    fn next_special<I: Isa>(&self, isa: I, mut at: u32) -> u32 {
+    pub(super) fn next_special<I: Isa>(&self, isa: I, mut at: u32) -> u32 {
         loop {
             match isa.json_specials(self.block(isa, at)) {
                 0 => at += BLOCK as u32,

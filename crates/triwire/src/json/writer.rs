@@ -8,8 +8,8 @@ use alloc::vec::Vec;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::{Float, Fragment, JsonStyle, POWERS_OF_TEN};
-use crate::output::Output;
+use super::{FLOAT_POWERS_OF_TEN, Float, Fragment, JsonStyle, POWERS_OF_TEN};
+use crate::output::{Output, Room};
 use crate::simd::{BLOCK, Isa};
 use crate::window::{Window, low_bits};
 use crate::{Limits, Result};
@@ -50,135 +50,186 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Begins a value with nothing before it.
     #[inline(always)]
-    pub fn comma(&mut self) {
-        self.out.put_byte(b',');
+    pub fn value(&mut self) -> Value<'_, 'a> {
+        Value(self.out.room())
+    }
+
+    /// Begins a value after a comma.
+    #[inline(always)]
+    pub fn element(&mut self) -> Value<'_, 'a> {
+        Value(self.out.room().put(*b","))
+    }
+
+    /// Begins a value after `key`, which is `,"name":`.
+    #[inline(always)]
+    pub fn member(&mut self, key: &Fragment) -> Value<'_, 'a> {
+        Value(key.put(self.out.room()))
+    }
+}
+
+/// The place for one value.
+#[must_use]
+pub struct Value<'o, 'a>(Room<'o, 'a>);
+
+impl Value<'_, '_> {
+    /// For an object or an array: it returns what [`Writer::open`] does.
+    #[inline(always)]
+    pub fn open(self) -> usize {
+        self.0.done().len()
     }
 
     #[inline(always)]
-    pub fn fragment(&mut self, fragment: &Fragment) {
-        self.out.put_first(fragment.bytes, fragment.len as usize);
+    pub fn fragment(self, fragment: &Fragment) {
+        fragment.put(self.0).done();
     }
 
     #[inline(always)]
-    pub fn bool(&mut self, value: bool) {
+    pub fn null(self) {
+        self.0.put(*b"null").done();
+    }
+
+    #[inline(always)]
+    pub fn bool(self, value: bool) {
         const WORDS: [u64; 2] = [u64::from_le_bytes(*b"false   "), u64::from_le_bytes(*b"true    ")];
-        self.out.put_first(WORDS[usize::from(value)].to_le_bytes(), 5 - usize::from(value));
+        self.0.put_first(WORDS[usize::from(value)].to_le_bytes(), 5 - usize::from(value)).done();
     }
 
     #[inline(always)]
-    pub fn signed<I: Isa>(&mut self, isa: I, value: i64) {
-        self.out.put_first([b'-'], usize::from(value < 0));
-        self.unsigned(isa, value.unsigned_abs());
-    }
-
-    /// Up to 16 digits are written with no branch on their number.
-    #[inline(always)]
-    pub fn unsigned<I: Isa>(&mut self, isa: I, value: u64) {
-        const WIDE: u64 = POWERS_OF_TEN[16];
-        if value < WIDE {
-            self.digits(isa, value);
-        } else {
-            self.digits(isa, value / WIDE);
-            self.out.put(isa.print_digits(value % WIDE).0);
-        }
+    pub fn signed<I: Isa>(self, isa: I, value: i64) {
+        digits(isa, self.0.put_first(*b"-", usize::from(value < 0)), value.unsigned_abs()).done();
     }
 
     #[inline(always)]
-    fn digits<I: Isa>(&mut self, isa: I, value: u64) {
-        let count = digit_count(value);
-        // Scaling puts the zeros behind the digits, where they are simply not kept.
-        self.out.put_first(isa.print_digits(value * POWERS_OF_TEN[16 - count]).0, count);
+    pub fn unsigned<I: Isa>(self, isa: I, value: u64) {
+        digits(isa, self.0, value).done();
+    }
+
+    /// An integer as a string, the way that ProtoJSON gives those of 64 bits.
+    #[inline(always)]
+    pub fn quoted<I: Isa>(self, isa: I, word: u64, is_signed: bool) {
+        let negative = is_signed && (word as i64) < 0;
+        let room = self.0.put_first(*b"\"-", 1 + usize::from(negative));
+        digits(isa, room, if negative { word.wrapping_neg() } else { word }).put(*b"\"").done();
+    }
+
+    /// For the arrays in which flatc's dialect gives bytes.
+    #[inline(always)]
+    pub fn byte(self, byte: u8, is_signed: bool) {
+        let negative = is_signed && byte >= 0x80;
+        let digits = BYTE_DIGITS[usize::from(if negative { byte.wrapping_neg() } else { byte })];
+        self.0.put_first(*b"-", negative.into()).put_first(digits, usize::from(digits[3] & 3)).done();
     }
 
     /// The shortest text that reads back as `value`.
     #[inline(always)]
-    pub fn float<I: Isa, F: Float>(&mut self, isa: I, value: F, style: JsonStyle) {
-        if size_of::<F>() < 8 || !self.short_decimal(isa, value.into()) {
-            self.any_float(value, style);
+    pub fn float<I: Isa, F: Float>(self, isa: I, value: F, style: JsonStyle) {
+        let wide: f64 = value.into();
+        if size_of::<F>() == 8
+            && let Some((digits, point)) = short_decimal(wide.abs())
+        {
+            let (text, nonzero) = isa.print_digits(digits);
+            let len = ((nonzero | 2 << point) as u16 | 1).ilog2() as usize + 1;
+            self.0.put_first(*b"-", usize::from(wide < 0.0)).put_changed(text, len, (point, b'.')).done();
+        } else {
+            any_float(self.0.done(), value, style);
         }
-    }
-
-    /// Most doubles in real data began as decimals of at most 15 digits. No other such decimal reads
-    /// as the same double, so if rounding to 15 digits reads back, less its zeros it is the shortest.
-    #[inline(always)]
-    fn short_decimal<I: Isa>(&mut self, isa: I, value: f64) -> bool {
-        let size = value.abs();
-        if !(1e-4..1e14).contains(&size) {
-            return false;
-        }
-        let whole = size as i64 as u64;
-        let point = digit_count(whole);
-        let scale = POWERS_OF_TEN[15 - point];
-        let digits = (size * scale as i64 as f64 + 0.5) as i64;
-        if digits as f64 / scale as i64 as f64 != size {
-            return false;
-        }
-        // Ten times the whole part leaves a zero where the point goes.
-        let (text, nonzero) = isa.print_digits(digits as u64 + 9 * whole * scale);
-        self.out.put_first([b'-'], usize::from(value < 0.0));
-        let start = self.out.len();
-        self.out.put_first(text, (nonzero | 2 << point).ilog2() as usize + 1);
-        self.out.patch(start + point, *b".");
-        true
-    }
-
-    #[inline(never)]
-    fn any_float<F: Float>(&mut self, value: F, style: JsonStyle) {
-        let (mut buffer, wide): (_, f64) = (zmij::Buffer::new(), value.into());
-        let names = match style {
-            JsonStyle::Flatc => ["\"nan\"", "\"inf\"", "\"-inf\""],
-            _ => ["\"NaN\"", "\"Infinity\"", "\"-Infinity\""],
-        };
-        let text = match wide {
-            _ if wide.is_finite() => buffer.format_finite(value),
-            f64::INFINITY => names[1],
-            f64::NEG_INFINITY => names[2],
-            _ => names[0],
-        };
-        self.out.put_slice(text.as_bytes());
     }
 
     /// `text` is valid UTF-8. The search for what needs an escape shares its loads with the copy.
     #[inline(always)]
-    pub fn string<I: Isa>(&mut self, isa: I, mut text: Window<'_>) {
-        self.out.put_byte(b'"');
-        loop {
-            let block = text.head(isa);
-            let specials = isa.json_specials(block);
-            if text.len() <= BLOCK && specials & low_bits(text.len()) == 0 {
-                self.out.put_first(isa.to_bytes(block), text.len());
-                break;
-            }
-            if specials == 0 {
-                self.out.put(isa.to_bytes(block));
-                text = text.skip(BLOCK);
-            } else {
-                let plain = specials.trailing_zeros() as usize;
-                self.out.put_first(isa.to_bytes(block), plain);
-                let escape = ESCAPES[usize::from(text.bytes()[plain] & 0x7f)];
-                self.out.put_first(escape, usize::from(escape[7] & 7));
-                text = text.skip(plain + 1);
-            }
+    pub fn string<I: Isa>(self, isa: I, text: Window<'_>) {
+        let (room, block) = (self.0.put(*b"\""), text.head(isa));
+        if text.len() <= BLOCK && isa.json_specials(block) & low_bits(text.len()) == 0 {
+            room.put_first(isa.to_bytes(block), text.len()).put(*b"\"").done();
+        } else {
+            rest_of_string(isa, room.done(), text);
         }
-        self.out.put_byte(b'"');
     }
 
-    /// A comma and a byte, for the arrays in which flatc's dialect gives bytes.
-    #[inline(always)]
-    pub fn byte_element(&mut self, byte: u8, signed: bool) {
-        let negative = signed && byte >= 0x80;
-        self.out.put_first(*b",-", 1 + usize::from(negative));
-        let digits = BYTE_DIGITS[usize::from(if negative { byte.wrapping_neg() } else { byte })];
-        self.out.put_first(digits, usize::from(digits[3] & 3));
-    }
-
-    pub fn base64(&mut self, bytes: &[u8]) {
-        self.out.put_byte(b'"');
-        let text = self.out.put_zeros(bytes.len().div_ceil(3) * 4);
+    pub fn base64(self, bytes: &[u8]) {
+        let out = self.0.put(*b"\"").done();
+        let text = out.put_zeros(bytes.len().div_ceil(3) * 4);
         STANDARD.encode_slice(bytes, text).expect("three bytes take four characters");
-        self.out.put_byte(b'"');
+        out.put_byte(b'"');
     }
+}
+
+impl Fragment {
+    #[inline(always)]
+    fn put<'o, 'a>(&self, room: Room<'o, 'a>) -> Room<'o, 'a> {
+        room.put_first(self.bytes, self.len as usize % BLOCK)
+    }
+}
+
+#[inline(always)]
+fn rest_of_string<I: Isa>(isa: I, out: &mut Output<'_>, mut text: Window<'_>) {
+    loop {
+        let (room, block) = (out.room(), text.head(isa));
+        let specials = isa.json_specials(block);
+        if text.len() <= BLOCK && specials & low_bits(text.len()) == 0 {
+            room.put_first(isa.to_bytes(block), text.len()).put(*b"\"").done();
+            return;
+        }
+        if specials == 0 {
+            room.put(isa.to_bytes(block)).done();
+            text = text.skip(BLOCK);
+        } else {
+            let plain = specials.trailing_zeros() as usize;
+            let escape = ESCAPES[usize::from(text.bytes()[plain] & 0x7f)];
+            room.put_first(isa.to_bytes(block), plain).put_first(escape, usize::from(escape[7] & 7)).done();
+            text = text.skip(plain + 1);
+        }
+    }
+}
+
+/// Up to 16 digits are written with no branch on their number.
+#[inline(always)]
+fn digits<'o, 'a, I: Isa>(isa: I, room: Room<'o, 'a>, value: u64) -> Room<'o, 'a> {
+    const WIDE: u64 = POWERS_OF_TEN[16];
+    let high = if value < WIDE { value } else { value / WIDE };
+    let zeros = (16 - digit_count(high)) % 16;
+    // Scaling puts the zeros behind the digits, where they are simply not kept.
+    let room = room.put_first(isa.print_digits(high * POWERS_OF_TEN[zeros]).0, 16 - zeros);
+    if value < WIDE { room } else { room.put(isa.print_digits(value % WIDE).0) }
+}
+
+/// Most doubles in real data began as decimals of at most 15 digits. No other such decimal reads as
+/// the same double, so if rounding to 15 digits reads back, less its zeros it is the shortest.
+///
+/// Returns 16 digits, one of which is a zero in place of the point, and the position of that.
+#[inline(always)]
+fn short_decimal(size: f64) -> Option<(u64, usize)> {
+    // Adding this rounds to a whole number, which then lies in the low bits.
+    const ROUNDER: f64 = (1u64 << 52) as f64;
+    if !(1e-4f64.to_bits()..1e14f64.to_bits()).contains(&size.to_bits()) {
+        return None;
+    }
+    let bits = ((size.to_bits() >> 52) as usize).saturating_sub(1022);
+    let estimate = ((bits * 1233) >> 12) % 16;
+    let point = (estimate + usize::from(size >= FLOAT_POWERS_OF_TEN[estimate])).max(1) % 16;
+    let rounded = size * FLOAT_POWERS_OF_TEN[15 - point] + ROUNDER;
+    // Ten times the whole part makes the gap for the point.
+    let whole = size as i64 as u64;
+    let digits = rounded.to_bits() - ROUNDER.to_bits() + 9 * whole * POWERS_OF_TEN[15 - point];
+    ((rounded - ROUNDER) / FLOAT_POWERS_OF_TEN[15 - point] == size).then_some((digits, point))
+}
+
+#[inline(never)]
+fn any_float<F: Float>(out: &mut Output<'_>, value: F, style: JsonStyle) {
+    let (mut buffer, wide): (_, f64) = (zmij::Buffer::new(), value.into());
+    let names = match style {
+        JsonStyle::Flatc => ["\"nan\"", "\"inf\"", "\"-inf\""],
+        _ => ["\"NaN\"", "\"Infinity\"", "\"-Infinity\""],
+    };
+    let text = match wide {
+        _ if wide.is_finite() => buffer.format_finite(value),
+        f64::INFINITY => names[1],
+        f64::NEG_INFINITY => names[2],
+        _ => names[0],
+    };
+    out.put_slice(text.as_bytes());
 }
 
 #[inline(always)]

@@ -3,8 +3,11 @@
 mod reader;
 mod writer;
 
-pub use reader::Reader;
-pub use writer::{Mark, Tag, Writer};
+pub use reader::{Reader, leading_length, leading_varint};
+pub use writer::{Mark, Tag, Value, Writer};
+
+/// The bit of each byte of a varint that says that another follows.
+const CONTINUES: u64 = 0x8080_8080_8080_8080;
 
 /// The low three bits of a tag: how the value that follows is framed.
 pub mod wire {

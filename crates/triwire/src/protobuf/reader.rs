@@ -2,12 +2,29 @@
 
 use core::ops::Range;
 
-use super::wire;
-use crate::simd::{Baseline, Isa};
+use super::{CONTINUES, wire};
+use crate::simd::{BLOCK, Baseline, Isa};
 use crate::window::{Window, chunk};
 use crate::{Error, Limits, Result};
 
-const CONTINUES: u64 = 0x8080_8080_8080_8080;
+/// The varint that `bytes` start with, and its length, unless it is longer than they are. No branch
+/// depends on the length, which data makes hard to predict.
+#[inline(always)]
+pub fn leading_varint<I: Isa>(isa: I, bytes: &[u8; 8]) -> Option<(u64, u32)> {
+    let word = u64::from_le_bytes(*bytes);
+    let stops = core::num::NonZero::new(!word & CONTINUES)?;
+    Some((isa.join_septets(word & (stops.get() ^ (stops.get() - 1))), 1 + stops.trailing_zeros() / 8))
+}
+
+/// As [`leading_varint`], for a length or a tag, which mostly takes one byte.
+#[inline(always)]
+pub fn leading_length(&[low, high]: &[u8; 2]) -> Option<(u32, u32)> {
+    if low < 0x80 {
+        Some((low.into(), 1))
+    } else {
+        (high < 0x80).then(|| (u32::from(low & 0x7f) | u32::from(high) << 7, 2))
+    }
+}
 
 /// A position in a message. It is small and `Copy`, so that it lives in registers.
 ///
@@ -68,19 +85,50 @@ impl<'a> Reader<'a> {
         found
     }
 
-    /// Up to eight bytes are read with no branch on their number, which data makes hard to predict.
     #[inline(always)]
     pub fn varint<I: Isa>(&mut self, isa: I) -> Result<u64> {
-        if let Some(bytes) = chunk(self.buffer, self.at) {
-            let word = u64::from_le_bytes(*bytes);
-            let stops = !word & CONTINUES;
-            let next = self.at + 1 + stops.trailing_zeros() / 8;
-            if stops != 0 && next <= self.end {
-                self.at = next;
-                return Ok(isa.join_septets(word & (stops ^ (stops - 1))));
-            }
+        if let Some(bytes) = chunk(self.buffer, self.at)
+            && let Some((value, len)) = leading_varint(isa, bytes)
+            && self.at + len <= self.end
+        {
+            self.at += len;
+            return Ok(value);
         }
         self.advance(long_varint(self.buffer, self.at, self.end))
+    }
+
+    /// Reads varints to the end, into `values`, which must have room. Returns their number.
+    ///
+    /// It finds the ends of a whole block of them at once, so that none waits for the one before.
+    #[inline(always)]
+    pub fn packed_varints<I: Isa>(&mut self, isa: I, values: &mut [u64]) -> Result<usize> {
+        let mut count = 0;
+        while !self.at_end() {
+            let mut taken = 0;
+            if let Some(bytes) = chunk::<{ 2 * BLOCK + 8 }>(self.buffer, self.at) {
+                let blocks = bytes.as_chunks().0;
+                let (low, high) = (isa.high_bits(isa.load(&blocks[0])), isa.high_bits(isa.load(&blocks[1])));
+                let left = self.end - self.at;
+                let mut stops =
+                    !(u64::from(low) | u64::from(high) << 32) & if left < 64 { (1 << left) - 1 } else { !0 };
+                while stops != 0 {
+                    let Some((value, _)) = chunk(bytes, taken % 64).and_then(
+                        #[inline(always)]
+                        |bytes| leading_varint(isa, bytes),
+                    ) else {
+                        break;
+                    };
+                    values[count] = value;
+                    (count, taken, stops) = (count + 1, stops.trailing_zeros() + 1, stops & (stops - 1));
+                }
+            }
+            self.at += taken;
+            if taken == 0 {
+                values[count] = self.varint(isa)?;
+                count += 1;
+            }
+        }
+        Ok(count)
     }
 
     /// For values that mostly take one byte, such as a bool or an enum.
@@ -168,21 +216,15 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// A tag or a length. Its first byte may lie just past the end, which the caller checks.
+    /// A tag or a length.
     #[inline(always)]
     fn short_varint(&mut self, what: &'static str) -> Result<u32> {
-        match chunk(self.buffer, self.at) {
-            Some(&[low]) if low < 0x80 => {
-                self.at += 1;
-                Ok(low.into())
+        match chunk(self.buffer, self.at).and_then(leading_length) {
+            Some((value, len)) if self.at + len <= self.end => {
+                self.at += len;
+                Ok(value)
             }
-            _ => match chunk(self.buffer, self.at) {
-                Some(&[low, high]) if high < 0x80 && self.at + 2 <= self.end => {
-                    self.at += 2;
-                    Ok(u32::from(low & 0x7f) | u32::from(high) << 7)
-                }
-                _ => self.advance(varint32(self.buffer, self.at, self.end, what)),
-            },
+            _ => self.advance(varint32(self.buffer, self.at, self.end, what)),
         }
     }
 
@@ -231,11 +273,8 @@ fn truncated(at: u32) -> Error {
 #[cold]
 #[inline(never)]
 fn too_long(from: u32, len: u32, at: u32, end: u32) -> Error {
-    match end.checked_sub(at) {
-        Some(left) => Error::malformed(
-            from,
-            format_args!("the message is truncated: a value of {len} bytes has only {left} left"),
-        ),
-        None => truncated(from),
-    }
+    Error::malformed(
+        from,
+        format_args!("the message is truncated: a value of {len} bytes has only {} left", end - at),
+    )
 }

@@ -6,12 +6,11 @@
 
 use alloc::vec::Vec;
 
-use crate::output::Output;
-use crate::simd::{Baseline, Isa};
+use super::CONTINUES;
+use crate::output::{Output, Room};
+use crate::simd::{BLOCK, Baseline, Isa};
 use crate::window::Window;
 use crate::{Limits, Result};
-
-const CONTINUES: u64 = 0x8080_8080_8080_8080;
 
 /// Bodies of this size and more are moved at the end.
 const LONG_BODY: usize = 1024;
@@ -53,70 +52,25 @@ impl<'a> Writer<'a> {
         Self { out: Output::new(vec), long_bodies: Vec::new(), owed: 0 }
     }
 
+    /// Begins a field with its tag.
     #[inline(always)]
-    pub fn tag(&mut self, tag: Tag) {
-        self.out.put_first(tag.0.to_le_bytes(), (tag.0 >> 56) as usize & 7);
-    }
-
-    /// Up to eight bytes are written with no branch on their number.
-    #[inline(always)]
-    pub fn varint<I: Isa>(&mut self, isa: I, value: u64) {
-        if value < 1 << 56 {
-            let (bytes, len) = encode(isa, value);
-            self.out.put_first(bytes, len);
-        } else {
-            self.out.put((isa.spread_septets(value) | CONTINUES).to_le_bytes());
-            // The top bit both continues the ninth byte and is the tenth.
-            self.out.put_first([(value >> 56) as u8, 1], 1 + (value >> 63) as usize);
+    pub fn field(&mut self, tag: Tag) -> Value<'_, 'a> {
+        Value {
+            room: self.out.room().put_first(tag.0.to_le_bytes(), (tag.0 >> 56) as usize & 7),
+            owed: self.owed,
         }
     }
 
-    /// For values that mostly take one byte, such as a length or an enum.
+    /// Begins a value that has no tag.
     #[inline(always)]
-    pub fn small_varint<I: Isa>(&mut self, isa: I, value: u64) {
-        if value < 0x80 { self.out.put_byte(value as u8) } else { self.varint(isa, value) }
-    }
-
-    #[inline(always)]
-    pub fn fixed32(&mut self, value: u32) {
-        self.out.put(value.to_le_bytes());
-    }
-
-    #[inline(always)]
-    pub fn fixed64(&mut self, value: u64) {
-        self.out.put(value.to_le_bytes());
-    }
-
-    /// A string or bytes, after their length.
-    #[inline(always)]
-    pub fn bytes<I: Isa>(&mut self, isa: I, bytes: Window<'_>) {
-        self.small_varint(isa, bytes.len() as u64);
-        self.out.put_window(isa, bytes);
-    }
-
-    /// A packed run of fixed-width values, after its length.
-    #[inline(always)]
-    pub fn packed_fixed<I: Isa, T, const N: usize>(
-        &mut self,
-        isa: I,
-        items: &[T],
-        bytes: impl Fn(&T) -> [u8; N],
-    ) {
-        self.small_varint(isa, items.len() as u64 * N as u64);
-        self.out.put_each(items, bytes);
+    pub fn value(&mut self) -> Value<'_, 'a> {
+        Value { room: self.out.room(), owed: self.owed }
     }
 
     /// Fields that are already encoded.
     #[inline]
     pub fn raw(&mut self, bytes: &[u8]) {
         self.out.put_slice(bytes);
-    }
-
-    /// Starts a value whose length is not known yet.
-    #[inline(always)]
-    pub fn open(&mut self) -> Mark {
-        self.out.put_byte(0);
-        Mark { start: self.out.len(), owed: self.owed }
     }
 
     #[inline(always)]
@@ -175,6 +129,81 @@ impl<'a> Writer<'a> {
             end = start - 1;
         }
     }
+}
+
+/// The place for one value.
+#[must_use]
+pub struct Value<'o, 'a> {
+    room: Room<'o, 'a>,
+    owed: usize,
+}
+
+impl Value<'_, '_> {
+    /// For the tag that starts or ends a group.
+    #[inline(always)]
+    pub fn nothing(self) {
+        self.room.done();
+    }
+
+    /// Up to eight bytes are written with no branch on their number.
+    #[inline(always)]
+    pub fn varint<I: Isa>(self, isa: I, value: u64) {
+        varint(isa, self.room, value).done();
+    }
+
+    /// For values that mostly take one byte, such as a bool or an enum.
+    #[inline(always)]
+    pub fn small_varint<I: Isa>(self, isa: I, value: u64) {
+        small_varint(isa, self.room, value).done();
+    }
+
+    #[inline(always)]
+    pub fn fixed32(self, value: u32) {
+        self.room.put(value.to_le_bytes()).done();
+    }
+
+    #[inline(always)]
+    pub fn fixed64(self, value: u64) {
+        self.room.put(value.to_le_bytes()).done();
+    }
+
+    /// A string or bytes, after their length.
+    #[inline(always)]
+    pub fn bytes<I: Isa>(self, isa: I, bytes: Window<'_>) {
+        if bytes.len() <= BLOCK {
+            self.room.put([bytes.len() as u8]).put_window(isa, bytes).done();
+        } else {
+            small_varint(isa, self.room, bytes.len() as u64).put_window(isa, bytes).done();
+        }
+    }
+
+    /// A packed run of fixed-width values, after its length.
+    #[inline(always)]
+    pub fn packed_fixed<I: Isa, T, const N: usize>(self, isa: I, items: &[T], bytes: impl Fn(&T) -> [u8; N]) {
+        small_varint(isa, self.room, items.len() as u64 * N as u64).done().put_each(items, bytes);
+    }
+
+    /// Starts a value whose length is not known yet, for [`Writer::close`] to end.
+    #[inline(always)]
+    pub fn open(self) -> Mark {
+        Mark { start: self.room.put([0]).done().len(), owed: self.owed }
+    }
+}
+
+#[inline(always)]
+fn varint<'o, 'a, I: Isa>(isa: I, room: Room<'o, 'a>, value: u64) -> Room<'o, 'a> {
+    if value < 1 << 56 {
+        let (bytes, len) = encode(isa, value);
+        return room.put_first(bytes, len);
+    }
+    // The top bit both continues the ninth byte and is the tenth.
+    let room = room.put((isa.spread_septets(value) | CONTINUES).to_le_bytes());
+    room.put_first([(value >> 56) as u8, 1], 1 + (value >> 63) as usize)
+}
+
+#[inline(always)]
+fn small_varint<'o, 'a, I: Isa>(isa: I, room: Room<'o, 'a>, value: u64) -> Room<'o, 'a> {
+    if value < 0x80 { room.put([value as u8]) } else { varint(isa, room, value) }
 }
 
 /// The varint of a value below 2^56, and its length.

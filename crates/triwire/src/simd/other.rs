@@ -24,6 +24,9 @@ impl Cpu {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! dispatch {
+    (padded $cpu:expr, |$isa:ident| $body:expr) => {
+        $crate::dispatch!($cpu, |$isa| $body)
+    };
     ($cpu:expr, |$isa:ident| $body:expr) => {{
         let (_, $isa) = ($cpu, $crate::simd::Portable);
         $body

@@ -3,33 +3,32 @@
 
 use std::borrow::Cow;
 
-use triwire::flatbuffers::Shape;
+use smallvec::SmallVec;
+use triwire::flatbuffers::TableType;
 use triwire::simd::{Baseline, Isa};
 use triwire::{Result, call};
 use triwire_schema::mapping::{Count, Field, Form, Kind, Offset, Place};
 
 use super::Writer;
-use super::steps::{Op, Step};
+use super::steps::{Op, Step, Table};
 use crate::codec::Job;
 use crate::flatbuffers::inline_size;
-use crate::plan::Plan;
+use crate::plan::{Cell, Plan};
 use crate::protobuf::write::{overflow, overflow_fields};
 use crate::record::{Block, View};
 
-/// Whether a field whose step is not plain is stored. `word` is its value, if it is set.
-#[inline(never)]
-pub fn is_specially_stored(
-    plan: &Plan,
-    record: &View<'_>,
-    step: &Step,
-    (ty, block): (u32, Block),
-    word: Option<u64>,
-) -> bool {
+fn is_stored(plan: &Plan, record: &View<'_>, step: &Step, ty: usize, block: Block) -> bool {
     if step.op == Op::Overflow {
-        return overflow_fields(plan, ty as usize, record, block).next().is_some();
+        return overflow_fields(plan, ty, record, block).next().is_some();
     }
-    let Some(word) = word else { return false };
-    let field = &plan.message(ty as usize).fields[step.index as usize];
+    let Some(word) = record.field(block, Cell { index: step.index, word: step.word, ..Cell::default() })
+    else {
+        return false;
+    };
+    if step.is_plain {
+        return !step.omit.omits(word);
+    }
+    let field = &plan.message(ty).fields[step.index as usize];
     match plan.union(field) {
         Some((union, _)) if !field.is_repeated() => record.member(plan, union, word as Block).is_some(),
         _ => !step.omit.omits(word),
@@ -59,10 +58,42 @@ fn fill(plan: &Plan, record: &View<'_>, kind: &Kind, word: u64, bytes: &mut [u8]
     }
 }
 
-impl<I: Isa> Writer<'_, I> {
-    /// Writes the inline part of a stored field whose step is not plain.
-    #[inline(never)]
-    pub(super) fn special_inline(&mut self, record: &View<'_>, step: &Step, word: u64) {
+impl<'a, I: Isa> Writer<'a, I> {
+    /// Writes a table of any width, with any kind of field.
+    #[inline(always)]
+    pub(super) fn any_table(
+        &mut self,
+        record: &View<'_>,
+        table: &'a Table,
+        block: Block,
+        gap: usize,
+    ) -> Result<()> {
+        let (ty, start) = (table.frame.ty, self.builder.start_table(gap, table.align));
+        let (mut stored, mut gap) = (SmallVec::<[u64; 4]>::from_elem(0, table.steps.len().div_ceil(64)), 0);
+        for (position, step) in table.steps.iter().enumerate() {
+            if position == table.offsets.start {
+                gap = self.builder.out.len();
+            }
+            if is_stored(self.plan, record, step, ty as usize, block) {
+                stored[position / 64] |= 1 << (position % 64);
+                self.inline(record, step, record.words[block as usize + step.word as usize]);
+            }
+        }
+        self.builder.end_wide_table(start, TableType { id: ty, fields: &table.fields }, &stored);
+        for position in
+            table.offsets.clone().filter(|position| stored[position / 64] >> (position % 64) & 1 == 1)
+        {
+            call!(self.pointee(record, &table.steps[position], (ty, block), gap))?;
+            gap += usize::from(table.steps[position].size);
+        }
+        Ok(())
+    }
+
+    /// Writes the inline part of a stored field.
+    fn inline(&mut self, record: &View<'_>, step: &Step, word: u64) {
+        if step.is_plain {
+            return self.builder.out.put_first(word.to_le_bytes(), step.size.into());
+        }
         let (bytes, child) = (self.builder.out.put_zeros(step.size.into()), step.child as usize);
         match step.op {
             Op::Struct => fill(self.plan, record, &Kind::Message { index: child, group: false }, word, bytes),
@@ -176,9 +207,8 @@ impl<I: Isa> Writer<'_, I> {
         self.levels += 1;
         let table = self.builder.start_table(gap, 4);
         let gap = self.builder.gaps(1);
-        // No type of the schema has this kind.
-        self.builder
-            .end_table(table, Shape { kind: self.tables.len() as u32, stored: 1 }, || [(0, 4)].into_iter());
+        // No type of the schema has this id.
+        self.builder.end_table(table, TableType { id: self.tables.len() as u32, fields: &[(0, 4)] }, 1);
         Ok(gap)
     }
 }

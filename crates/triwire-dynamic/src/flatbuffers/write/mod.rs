@@ -3,11 +3,10 @@
 mod any;
 mod steps;
 
-use triwire::flatbuffers::{Builder, Shape};
+use triwire::flatbuffers::{Builder, TableType};
 use triwire::simd::Isa;
 use triwire::{Result, call};
 
-use self::any::is_specially_stored;
 pub use self::steps::Table;
 use self::steps::{Op, Step};
 use crate::codec::{Job, Rules};
@@ -42,55 +41,48 @@ pub fn root<I: Isa>(
         levels: rules.limits.table_levels(),
     };
     let gap = writer.builder.start(framed, plan.message(ty).identifier.filter(|_| !rules.is_nested));
-    call!(writer.table(record, ty as u32, ROOT, gap))?;
+    writer.table(record, ty as u32, ROOT, gap)?;
     writer.builder.finish(&rules.limits)
 }
 
-#[inline(always)]
-fn is_stored(plan: &Plan, record: &View<'_>, step: &Step, owner: (u32, Block), words: &[u64]) -> bool {
-    let (is_set, word) =
-        (words[step.index as usize / 64] >> (step.index % 64) & 1 == 1, words[step.word as usize]);
-    if step.is_plain {
-        is_set & !step.omit.omits(word)
-    } else {
-        is_specially_stored(plan, record, step, owner, is_set.then_some(word))
-    }
-}
-
-impl<I: Isa> Writer<'_, I> {
+impl<'a, I: Isa> Writer<'a, I> {
     #[inline(always)]
     fn table(&mut self, record: &View<'_>, ty: u32, block: Block, gap: usize) -> Result<()> {
-        let (plan, table) = (self.plan, &self.tables[ty as usize]);
         self.descend()?;
-        let words = record.block(&table.frame, block);
-        let is_stored = |step: &Step| is_stored(plan, record, step, (ty, block), words);
-        let start = self.builder.start_table(gap, table.align);
-        let (mut shape, mut gap) = (Shape { kind: ty, stored: 0 }, 0);
-        for (position, step) in table.steps.iter().enumerate() {
-            if position % 64 == 0 && position > 0 {
-                shape = Shape { kind: self.builder.fold_shape(shape), stored: 0 };
-            }
-            if position == table.offsets.start {
-                gap = self.builder.out.len();
-            }
-            let (stored, word) = (is_stored(step), words[step.word as usize]);
-            shape.stored = shape.stored << 1 | u64::from(stored);
-            if step.is_plain {
-                self.builder.out.put_first(word.to_le_bytes(), usize::from(step.size) * usize::from(stored));
-            } else if stored {
-                self.special_inline(record, step, word);
-            }
-        }
-        self.builder.end_table(start, shape, || {
-            table.steps.iter().filter(|step| is_stored(step)).map(|step| (step.slot, step.size))
-        });
-        for step in &table.steps[table.offsets.clone()] {
-            if is_stored(step) {
-                self.pointee(record, step, (ty, block), words[step.word as usize], gap)?;
-                gap += usize::from(step.size);
-            }
-        }
+        self.fields(record, &self.tables[ty as usize], block, gap)?;
         self.levels += 1;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn fields(&mut self, record: &View<'_>, table: &'a Table, block: Block, gap: usize) -> Result<()> {
+        if !table.is_plain {
+            return call!(self.any_table(record, table, block, gap));
+        }
+        let (cells, start) = (record.cells(block), self.builder.start_table(gap, table.align));
+        let (mut stored, mut bit, mut gap) = (0, 1u64, start + 4);
+        // Whether a field is stored is hard to predict, so each is written and then kept or not.
+        for step in &table.steps {
+            let word = cells[usize::from(step.word as u8)];
+            let keep = (cells[0] >> (step.index % 64) & u64::from(!step.omit.omits(word))).wrapping_neg();
+            self.builder.out.put_first(word.to_le_bytes(), usize::from(step.size) & keep as usize);
+            (stored, bit) = (stored | bit & keep, bit << 1);
+        }
+        self.builder.end_table(start, TableType { id: table.frame.ty, fields: &table.fields }, stored);
+        // All that comes before the offsets takes eight bytes.
+        gap += 8 * (stored & !(!0 << table.offsets.start)).count_ones() as usize;
+        stored >>= table.offsets.start;
+        for step in &table.steps[table.offsets.clone()] {
+            if stored & 1 == 1 {
+                let word = cells[usize::from(step.word as u8)];
+                match step.op {
+                    Op::String => self.builder.string(self.isa, gap, record.text(word)),
+                    _ => call!(self.pointee(record, step, (table.frame.ty, block), gap))?,
+                }
+                gap += 4;
+            }
+            stored >>= 1;
+        }
         Ok(())
     }
 
@@ -107,14 +99,14 @@ impl<I: Isa> Writer<'_, I> {
         record: &View<'_>,
         step: &Step,
         (ty, block): (u32, Block),
-        word: u64,
         gap: usize,
     ) -> Result<()> {
-        let (isa, plan) = (self.isa, self.plan);
+        let (isa, plan, word) = (self.isa, self.plan, record.words[block as usize + step.word as usize]);
         let field = || &plan.message(ty as usize).fields[step.index as usize];
         match step.op {
             Op::String => self.builder.string(isa, gap, record.text(word)),
-            Op::Table => call!(self.table(record, step.child, word as Block, gap))
+            Op::Table => self
+                .table(record, step.child, word as Block, gap)
                 .map_err(|error| error.in_field(&field().name))?,
             Op::Scalars(size) => {
                 self.builder.start_vector(gap, record.list(word).len(), step.vector_align.into());
@@ -127,13 +119,15 @@ impl<I: Isa> Writer<'_, I> {
                 }
             }
             Op::Tables => {
-                let first = self.offsets(gap, record.list(word).len(), step);
-                for (position, &element) in record.list(word).iter().enumerate() {
-                    call!(self.table(record, step.child, element as Block, first + 4 * position)).map_err(
-                        |error| {
-                            record.in_element(error, plan, field(), position, element).in_field(&field().name)
-                        },
-                    )?;
+                let (blocks, table) = (record.list(word), &self.tables[step.child as usize]);
+                let first = self.offsets(gap, blocks.len(), step);
+                if !blocks.is_empty() {
+                    self.descend().map_err(|error| record.in_field(error, plan, field(), blocks, 0))?;
+                    for (position, &element) in blocks.iter().enumerate() {
+                        self.fields(record, table, element as Block, first + 4 * position)
+                            .map_err(|error| record.in_field(error, plan, field(), blocks, position))?;
+                    }
+                    self.levels += 1;
                 }
             }
             Op::Overflow => self.overflow(record, ty as usize, block, gap)?,

@@ -14,6 +14,10 @@ pub struct Table {
     pub steps: Vec<Step>,
     pub offsets: Range<usize>,
     pub align: usize,
+    /// The slot and the size of each step.
+    pub fields: Vec<(u16, u16)>,
+    /// Whether all its steps are plain, and it has one presence word and all its words in [`Cells`](crate::record::Cells).
+    pub is_plain: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -91,6 +95,8 @@ impl Table {
             frame: plan.layout(ty).frame,
             offsets: first..first + steps.iter().filter(|step| !step.is_inline()).count(),
             align: steps.first().map_or(4, |step| step.align.max(4).into()),
+            fields: steps.iter().map(|step| (step.slot, step.size)).collect(),
+            is_plain: plan.layout(ty).frame.presence_words == 1 && steps.iter().all(|step| step.is_plain),
             steps,
         }
     }

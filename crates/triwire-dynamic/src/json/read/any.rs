@@ -32,6 +32,7 @@ impl<I: Isa> Reader<'_, I> {
     /// Reads the whole value of a field that is no union of the `flatc` style.
     pub(super) fn any_value(&mut self, arena: &mut Arena, table: &Table, step: &Step) -> Result<u64> {
         match step.op {
+            Op::List if step.element == Op::Message => call!(self.objects(arena, step.child)),
             Op::List => call!(self.list(arena, table, step)),
             op => call!(self.value(arena, op, table, step)),
         }

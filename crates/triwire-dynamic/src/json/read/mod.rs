@@ -15,7 +15,7 @@ pub use self::steps::Tables;
 use self::steps::{Op, Step, Table};
 use crate::codec::{Job, Rules};
 use crate::plan::Plan;
-use crate::record::{Arena, Block, Record};
+use crate::record::{Arena, Block, Cells, Record, span};
 
 struct Reader<'a, I> {
     isa: I,
@@ -29,6 +29,17 @@ struct Reader<'a, I> {
     unions: Vec<PendingUnion>,
     overflows: Vec<Overflow>,
 }
+
+/// How far an object has got.
+struct Progress {
+    /// The position of the field that is expected next.
+    next: usize,
+    /// Whether its `{` is still to come.
+    is_first: bool,
+}
+
+/// Up to so many absent fields are passed over by trying the keys after them.
+const LOOKAHEAD: usize = 4;
 
 #[inline(always)]
 pub fn root<I: Isa>(isa: I, job: &Job<'_>, record: &mut Record, len: u32) -> Result<()> {
@@ -48,7 +59,7 @@ pub fn root<I: Isa>(isa: I, job: &Job<'_>, record: &mut Record, len: u32) -> Res
     };
     match super::well_known(plan, ty, rules.style) {
         Some(_) => reader.any_message(&mut record.arena, ty)?,
-        None => call!(reader.object(&mut record.arena, ty as u32))?,
+        None => reader.object(&mut record.arena, ty as u32)?,
     };
     reader.input.end()?;
     let overflows = std::mem::take(&mut reader.overflows);
@@ -58,39 +69,36 @@ pub fn root<I: Isa>(isa: I, job: &Job<'_>, record: &mut Record, len: u32) -> Res
 impl<I: Isa> Reader<'_, I> {
     #[inline(always)]
     fn object(&mut self, arena: &mut Arena, ty: u32) -> Result<u64> {
-        let (isa, plan, table) = (self.isa, self.plan, &self.tables.messages[ty as usize]);
+        self.members(arena, &self.tables.messages[ty as usize])
+    }
+
+    #[inline(always)]
+    fn members(&mut self, arena: &mut Arena, table: &Table) -> Result<u64> {
         let start = self.input.position();
         let block = self.enter(arena, table)?;
-        let (mut separator, mut next) = (b'{', 0);
+        let mut progress = Progress { next: 0, is_first: true };
         loop {
-            let step = match table.steps.get(next) {
-                Some(step) if self.input.eat_key(isa, separator, &step.key) => step,
-                _ if !self.input.next_member(separator)? => break,
-                _ => match self.member(arena, table, block)? {
-                    Some(step) => step,
-                    None => {
-                        separator = b',';
-                        continue;
-                    }
-                },
-            };
-            (separator, next) = (b',', step.cell.index as usize + 1);
-            if self.input.peek() == b'n' && !step.holds_null && self.input.eat_null() {
-                continue;
-            }
-            let at = self.input.position();
-            let read = match step.op {
-                Op::List => call!(self.list(&mut *arena, table, step)),
-                Op::Union => {
-                    self.union_part(arena, table, step, block, false)?;
-                    continue;
+            let (mut input, cells) = (self.input, arena.cells(block));
+            let keyed = leaves(self.isa, &mut input, (self.tables, table), &mut progress, cells);
+            self.input.seek(input.position());
+            match keyed {
+                Some(step)
+                    if matches!(step.op, Op::Message | Op::List)
+                        && matches!(input.quick_peek(), b'[' | b'{') =>
+                {
+                    let read = match (step.op, step.element) {
+                        (Op::Message, _) => call!(self.object(&mut *arena, step.child)),
+                        (_, Op::Message) => call!(self.objects(&mut *arena, step.child)),
+                        _ => call!(self.list(&mut *arena, table, step)),
+                    };
+                    let read =
+                        read.and_then(|word| arena.insert(self.plan, &table.frame, block, &step.cell, word));
+                    read.or_else(|error| self.forgive_field(error.at(input.position()), table, step))?;
                 }
-                op => self.value(arena, op, table, step),
-            };
-            if let Err(error) =
-                read.and_then(|word| arena.insert(plan, &table.frame, block, &step.cell, word))
-            {
-                self.forgive(error.at(at).in_field(&plan.field(&table.frame, step.cell.index).name))?;
+                Some(step) => call!(self.field(&mut *arena, table, step, block))?,
+                None if !progress.is_first && self.input.quick_eat(b'}') => break,
+                None if call!(self.next_member(&mut *arena, table, &mut progress, block))? => {}
+                None => break,
             }
         }
         if table.has_unions {
@@ -99,6 +107,48 @@ impl<I: Isa> Reader<'_, I> {
         self.levels += 1;
         arena.close(&table.frame, block, start);
         Ok(block.into())
+    }
+
+    /// Reads a member whose key is not the expected text, unless the object ends here.
+    #[inline(always)]
+    fn next_member(
+        &mut self,
+        arena: &mut Arena,
+        table: &Table,
+        progress: &mut Progress,
+        block: Block,
+    ) -> Result<bool> {
+        let separator = if std::mem::take(&mut progress.is_first) { b'{' } else { b',' };
+        if !self.input.next_member(separator)? {
+            return Ok(false);
+        }
+        if let Some(step) = self.key(arena, table, block)? {
+            progress.next = step.cell.index as usize + 1;
+            self.field(arena, table, step, block)?;
+        }
+        Ok(true)
+    }
+
+    /// Reads the value after the key of a field, in any form.
+    #[inline(always)]
+    fn field(&mut self, arena: &mut Arena, table: &Table, step: &Step, block: Block) -> Result<()> {
+        if self.input.peek() == b'n' && !step.holds_null && self.input.eat_null() {
+            return Ok(());
+        }
+        let at = self.input.position();
+        let read = match step.op {
+            Op::Union => return self.union_part(arena, table, step, block, false),
+            Op::List => self.any_value(arena, table, step),
+            op => self.value(arena, op, table, step),
+        };
+        let read = read.and_then(|word| arena.insert(self.plan, &table.frame, block, &step.cell, word));
+        read.or_else(|error| self.forgive_field(error.at(at), table, step))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn forgive_field(&self, error: Error, table: &Table, step: &Step) -> Result<()> {
+        self.forgive(error.in_field(&self.plan.field(&table.frame, step.cell.index).name))
     }
 
     /// Goes one level down, into a new block.
@@ -119,7 +169,7 @@ impl<I: Isa> Reader<'_, I> {
 
     /// Reads a key that was not the expected one. Unless it is a field's, it reads the value too.
     #[inline(always)]
-    fn member<'t>(&mut self, arena: &mut Arena, table: &'t Table, block: Block) -> Result<Option<&'t Step>> {
+    fn key<'t>(&mut self, arena: &mut Arena, table: &'t Table, block: Block) -> Result<Option<&'t Step>> {
         let (at, made) = (self.input.position(), arena.made.len());
         let text = self.input.key(self.isa, &mut arena.made)?;
         let key = text.window(self.input.buffer(), &arena.made).bytes();
@@ -133,13 +183,37 @@ impl<I: Isa> Reader<'_, I> {
     }
 
     #[inline(always)]
+    fn objects(&mut self, arena: &mut Arena, ty: u32) -> Result<u64> {
+        let (table, list) = (&self.tables.messages[ty as usize], arena.start_list());
+        let mut goes_on = self.input.next_element(b'[')?;
+        while goes_on {
+            let position = arena.count(list);
+            let block = self.members(arena, table).map_err(|error| error.in_element(position))?;
+            arena.push(block);
+            goes_on = self.input.next_element(b',')?;
+        }
+        Ok(arena.end_list(list)?.word())
+    }
+
+    #[inline(always)]
     fn list(&mut self, arena: &mut Arena, table: &Table, step: &Step) -> Result<u64> {
         let (list, mut separator) = (arena.start_list(), b'[');
         while self.input.next_element(separator)? {
             separator = b',';
-            match self.value(arena, step.element, table, step) {
-                Ok(word) => arena.push(word),
-                Err(error) => self.forgive(error.in_element(arena.count(list)))?,
+            let (mut input, mut end) = (self.input, None);
+            while let Some(word) = leaf(self.isa, &mut input, self.tables, step.element, step) {
+                arena.push(word);
+                end = Some(input.position());
+                if !input.quick_eat(b',') {
+                    break;
+                }
+            }
+            match end {
+                Some(end) => self.input.seek(end),
+                None => match self.value(arena, step.element, table, step) {
+                    Ok(word) => arena.push(word),
+                    Err(error) => self.forgive(error.in_element(arena.count(list)))?,
+                },
             }
         }
         Ok(arena.end_list(list)?.word())
@@ -158,11 +232,7 @@ impl<I: Isa> Reader<'_, I> {
             Op::F64 => input.float(isa).map(f64::to_bits),
             Op::String => input.string(isa, &mut arena.made).map(|text| arena.text(text)),
             Op::Enum => {
-                let names = &self.tables.enums[step.child as usize];
-                match input.eat_one_of(isa, &names.first_names) {
-                    Some(position) => Ok(names.first_words[position]),
-                    None => self.any_enum(field(), step),
-                }
+                leaf(isa, input, self.tables, Op::Enum, step).map_or_else(|| self.any_enum(field(), step), Ok)
             }
             Op::Message => call!(self.object(&mut *arena, step.child)),
             Op::Map => self.map(arena, step.child as usize),
@@ -175,5 +245,58 @@ impl<I: Isa> Reader<'_, I> {
     #[cold]
     fn forgive(&self, error: Error) -> Result<()> {
         if error.kind() == ErrorKind::UnknownField { self.rules.drop_unknown(|| error) } else { Err(error) }
+    }
+}
+
+/// Reads members in their order, as long as their values take no more than a word. If it stops after
+/// a key, it returns that field's step.
+#[inline(always)]
+fn leaves<'t, I: Isa>(
+    isa: I,
+    input: &mut Input<'_>,
+    (tables, table): (&Tables, &'t Table),
+    progress: &mut Progress,
+    cells: &mut Cells,
+) -> Option<&'t Step> {
+    if progress.is_first && input.quick_peek() != b'{' {
+        return None;
+    }
+    let (mut present, mut absent) = (cells[0], 0);
+    for step in table.steps.get(progress.next..)? {
+        if !input.quick_key(isa, &step.key, progress.is_first) {
+            absent += 1;
+            if absent > LOOKAHEAD || input.quick_peek() == b'}' {
+                break;
+            }
+            continue;
+        }
+        *progress = Progress { next: step.cell.index as usize + 1, is_first: false };
+        if present & step.cell.rivals != 0 {
+            return Some(step);
+        }
+        let Some(word) = leaf(isa, input, tables, step.quick, step) else { return Some(step) };
+        present |= step.cell.quick_bit;
+        (cells[0], cells[usize::from(step.cell.word as u8)]) = (present, word);
+    }
+    None
+}
+
+#[inline(always)]
+fn leaf<I: Isa>(isa: I, input: &mut Input<'_>, tables: &Tables, op: Op, step: &Step) -> Option<u64> {
+    match op {
+        Op::Integer => input.quick_integer(isa, step.min, step.max),
+        Op::Bool => input.quick_bool().map(u64::from),
+        Op::F32 => input.quick_float(isa).map(|value: f32| value.to_bits().into()),
+        Op::F64 => input.quick_float(isa).map(f64::to_bits),
+        Op::String => input.quick_string(isa).map(span),
+        Op::Enum => {
+            for (names, words) in &tables.enums[step.child as usize].groups {
+                if let Some(position) = input.quick_choice(isa, names) {
+                    return Some(words[position]);
+                }
+            }
+            None
+        }
+        Op::Message | Op::List | Op::Map | Op::Union | Op::Other => None,
     }
 }

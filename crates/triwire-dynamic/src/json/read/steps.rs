@@ -1,5 +1,7 @@
 //! The keys that each type has in a style, and how each one's value is read.
 
+use std::array::from_fn;
+
 use foldhash::HashMap;
 use triwire::json::Fragment;
 use triwire_schema::mapping::{Count, Enum, Field, Form, Kind, Number, Place, Scalar, Style};
@@ -7,8 +9,10 @@ use triwire_schema::mapping::{Count, Enum, Field, Form, Kind, Number, Place, Sca
 use crate::json::{holds_null, key_fragment, quoted, well_known};
 use crate::plan::{Cell, Frame, Plan};
 
-/// Up to so many names of an enum are compared all at once, which needs no branch.
-const FEW_NAMES: usize = 8;
+/// So many names of an enum are compared at once, which needs no branch.
+const GROUP: usize = 4;
+/// Larger enums are looked up by hash.
+const MOST_GROUPS: usize = 4;
 
 pub struct Tables {
     pub messages: Vec<Table>,
@@ -36,6 +40,8 @@ pub struct Step {
     pub op: Op,
     /// What a list holds. For a singular field, the same as `op`.
     pub element: Op,
+    /// As `op`, if the inner loop may set the field.
+    pub quick: Op,
     pub holds_null: bool,
 }
 
@@ -57,8 +63,7 @@ pub enum Op {
 
 pub struct Names {
     /// The quoted names of a small enum, and their words.
-    pub first_names: Vec<Fragment>,
-    pub first_words: Vec<u64>,
+    pub groups: Vec<([Fragment; GROUP], [u64; GROUP])>,
     pub words: HashMap<Box<[u8]>, u64>,
 }
 
@@ -73,12 +78,16 @@ impl Tables {
 
 impl Names {
     fn new(declared: &Enum) -> Self {
-        let few = declared.values.iter().filter(|_| declared.values.len() <= FEW_NAMES);
-        let (first_names, first_words) =
-            few.filter_map(|(name, word)| Some((Fragment::new(&quoted("", name, ""))?, *word))).unzip();
+        let group = |values: &[(String, u64)]| {
+            let name = |at: usize| Fragment::new(&quoted("", &values.get(at)?.0, ""));
+            (
+                from_fn(|at| name(at).unwrap_or(Fragment::NONE)),
+                from_fn(|at| values.get(at).map_or(0, |value| value.1)),
+            )
+        };
+        let is_small = declared.values.len() <= GROUP * MOST_GROUPS;
         Self {
-            first_names,
-            first_words,
+            groups: declared.values.chunks(GROUP).filter(|_| is_small).map(group).collect(),
             words: declared.values.iter().map(|(name, word)| (name.as_bytes().into(), *word)).collect(),
         }
     }
@@ -136,6 +145,7 @@ impl Step {
                 _ => Op::List,
             },
             element,
+            quick: if field.is_repeated() || cell.quick_bit == 0 { Op::Other } else { element },
             holds_null: !field.is_repeated() && holds_null(plan, field, style),
         }
     }

@@ -7,7 +7,8 @@ use triwire_schema::mapping::{
     WRAPPED_BYTES_NAME,
 };
 
-use super::{Op, Writer};
+use super::steps::Op;
+use super::{Writer, leaf};
 use crate::Format;
 use crate::codec::Job;
 use crate::json::{holds_null, well_known};
@@ -59,7 +60,7 @@ impl<I: Isa> Writer<'_, I> {
         }
         let start = self.out.open();
         for (position, &element) in record.list(word).iter().enumerate() {
-            self.out.comma();
+            self.out.element().open();
             write(self, element).map_err(|error| error.in_element(position))?;
         }
         self.out.close(start, b"[]");
@@ -73,10 +74,10 @@ impl<I: Isa> Writer<'_, I> {
             // An entry counts as a level, as it does in Protobuf.
             self.descend()?;
             let part = |index: usize| record.field(entry as Block, cells[index]).unwrap_or_default();
-            self.out.comma();
+            self.out.element().open();
             match fields[0].kind {
                 Kind::Number(_) => self.text(&record.show_key(plan, entry_type, entry)),
-                _ => self.out.string(Baseline, record.text(part(0))),
+                _ => self.out.value().string(Baseline, record.text(part(0))),
             }
             self.out.out.put_byte(b':');
             self.any_element(record, &fields[1], part(1))
@@ -93,7 +94,7 @@ impl<I: Isa> Writer<'_, I> {
         let (plan, style) = (self.plan, self.rules.style);
         match (Op::of(plan, field, style), &field.kind) {
             (Op::Other, Kind::Bytes(_)) if style != Style::Flatc => {
-                self.out.base64(record.text(word).bytes())
+                self.out.value().base64(record.text(word).bytes())
             }
             (Op::Other, &Kind::Bytes(content)) if field.is_repeated() => {
                 let start = self.out.open();
@@ -105,34 +106,33 @@ impl<I: Isa> Writer<'_, I> {
             (Op::Other, &Kind::Message { index, .. }) if style == Style::Flatc => {
                 match record.member(plan, index, word as Block) {
                     Some((_, member, word)) => self.any_element(record, member, word)?,
-                    None => self.out.out.put(*b"null"),
+                    None => self.out.value().null(),
                 }
             }
             (Op::Other, &Kind::Message { index, .. }) => self.any_message(record, index, word as Block)?,
             (Op::Other, _) => {
                 debug_assert!(holds_null(plan, field, style));
-                self.out.out.put(*b"null");
+                self.out.value().null();
             }
-            (
-                op,
-                &(Kind::Number(Number { enumeration: Some(child), .. }) | Kind::Message { index: child, .. }),
-            ) => {
-                call!(self.usual(record, (op, child as u32), word, field))?;
+            (Op::Message, &Kind::Message { index, .. }) => {
+                call!(self.object(record, index as u32, word as Block))?
             }
-            (op, _) => call!(self.usual(record, (op, 0), word, field))?,
+            (Op::Enum, &Kind::Number(Number { enumeration: Some(index), .. })) => {
+                self.any_enum(field, index, word)
+            }
+            (op, _) => {
+                let written =
+                    leaf(Baseline, self.out.value(), (self.tables, self.rules), record, (op, 0), word);
+                debug_assert!(written.is_ok());
+            }
         }
         Ok(())
-    }
-
-    #[inline(always)]
-    fn usual(&mut self, record: &View<'_>, (op, child): (Op, u32), word: u64, field: &Field) -> Result<()> {
-        self.value(record, op, child, word, || field)
     }
 
     pub(super) fn any_message(&mut self, record: &View<'_>, ty: usize, block: Block) -> Result<()> {
         match well_known(self.plan, ty, self.rules.style) {
             Some(form) => self.well_known(record, form, ty, block),
-            None => self.message(record, ty as u32, block),
+            None => call!(self.object(record, ty as u32, block)),
         }
     }
 
@@ -146,9 +146,9 @@ impl<I: Isa> Writer<'_, I> {
         } else if declared.bit_flags && word != 0 && flags().fold(0, |all, (_, flag)| all | flag) == word {
             self.text(&flags().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(" "));
         } else if matches!(field.kind, Kind::Number(Number { scalar: Scalar::U64, .. })) {
-            self.out.unsigned(Baseline, word);
+            self.out.value().unsigned(Baseline, word);
         } else {
-            self.out.signed(Baseline, word as i64);
+            self.out.value().signed(Baseline, word as i64);
         }
     }
 
@@ -158,7 +158,7 @@ impl<I: Isa> Writer<'_, I> {
             // Neither a FlatBuffer nor a FlexBuffer can be empty, and flatc prints such bytes as they are.
             Content::Nested(ty) if !bytes.is_empty() => {
                 self.inside(record, word, ty, Format::FlatBuffers, |writer, inner| {
-                    writer.message(inner, ty as u32, ROOT)
+                    call!(writer.object(inner, ty as u32, ROOT))
                 })
             }
             Content::FlexBuffer if !bytes.is_empty() => {
@@ -178,7 +178,7 @@ impl<I: Isa> Writer<'_, I> {
     fn byte_array(&mut self, bytes: &[u8], signed: bool) {
         let start = self.out.open();
         for &byte in bytes {
-            self.out.byte_element(byte, signed);
+            self.out.element().byte(byte, signed);
         }
         self.out.close(start, b"[]");
     }
@@ -219,12 +219,12 @@ impl<I: Isa> Writer<'_, I> {
     }
 
     pub(super) fn key(&mut self, name: &str) {
-        self.out.comma();
+        self.out.element().open();
         self.text(name);
         self.out.out.put_byte(b':');
     }
 
     pub(super) fn text(&mut self, text: &str) {
-        self.out.string(Baseline, text.into());
+        self.out.value().string(Baseline, text.into());
     }
 }

@@ -1,142 +1,20 @@
-//! Writes JSON: the inner loop, for the values that need no look at the mapping.
+//! Writes JSON: the inner loops, for the values that need no look at the mapping.
 
 mod any;
+mod steps;
 mod well_known;
 
-use triwire::json::{Fragment, Writer as Output};
+use triwire::json::{Fragment, Value, Writer as Output};
 use triwire::simd::Isa;
-use triwire::{JsonStyle, Result, call};
-use triwire_schema::mapping::{Count, Enum, Field, Form, Kind, Number, Place, Presence, Scalar, Style};
+use triwire::{Error, JsonStyle, Result, call};
+use triwire_schema::mapping::Style;
 
-use super::{holds_null, key_fragment, quoted, well_known};
+pub use self::steps::Tables;
+use self::steps::{Op, Step, Table};
+use super::well_known;
 use crate::codec::{Job, Rules};
-use crate::plan::{Frame, Omit, Plan};
+use crate::plan::Plan;
 use crate::record::{Block, ROOT, View};
-
-pub struct Tables {
-    messages: Vec<Table>,
-    /// For each enum, the quoted names of its numbers from 0, as far as they are dense and short.
-    enums: Vec<Vec<Fragment>>,
-}
-
-struct Table {
-    frame: Frame,
-    /// By the field's position.
-    steps: Vec<Step>,
-    /// Whether the style shows the slot of the fields that FlatBuffers keeps as Protobuf.
-    has_overflow: bool,
-}
-
-struct Step {
-    key: Fragment,
-    omit: Omit,
-    word: u32,
-    /// The position of a message's type, or of an enum.
-    child: u32,
-    op: Op,
-    /// What a list holds.
-    element: Op,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Op {
-    Signed,
-    Unsigned,
-    QuotedSigned,
-    QuotedUnsigned,
-    Bool,
-    F32,
-    F64,
-    String,
-    Enum,
-    Message,
-    List,
-    /// Left to `any`, key and all.
-    Other,
-}
-
-impl Tables {
-    fn new(plan: &Plan, style: Style) -> Self {
-        let names = |(index, _): (usize, &Enum)| {
-            (0..).map_while(|number| Fragment::new(&quoted("", plan.enum_name(index, number)?, ""))).collect()
-        };
-        Self {
-            messages: plan.tables(|ty| Table::new(plan, ty, style)),
-            enums: plan.mapping.enums.iter().enumerate().map(names).collect(),
-        }
-    }
-}
-
-impl Table {
-    fn new(plan: &Plan, ty: usize, style: Style) -> Self {
-        let message = plan.message(ty);
-        let is_overflow = |field: &Field| style == Style::Flatc && field.place == Place::Overflow;
-        let steps = plan.fields(ty).map(|(field, cell)| {
-            let is_demanded =
-                field.presence == Presence::Required || matches!(message.form, Form::Struct { .. });
-            let (element, key) = (Op::of(plan, field, style), key_fragment(field.json_name(style)));
-            let op = match field.count {
-                _ if key.is_none() || element == Op::Other => Op::Other,
-                Count::Map if style != Style::Flatc => Op::Other,
-                Count::One => element,
-                _ => Op::List,
-            };
-            Step {
-                key: key.filter(|_| op != Op::Other).unwrap_or(Fragment::NONE),
-                omit: match style {
-                    _ if is_overflow(field) => Omit::ALWAYS,
-                    Style::Flatc if field.shows_stored_default => Omit::NEVER,
-                    Style::Flatc => Omit::unless_stored(message, cell.index as usize),
-                    Style::Plain if is_demanded => Omit::NEVER,
-                    _ => Omit::unless_set(field),
-                },
-                word: cell.word,
-                child: match field.kind {
-                    Kind::Number(Number { enumeration: Some(index), .. }) | Kind::Message { index, .. } => {
-                        index as u32
-                    }
-                    _ => 0,
-                },
-                op,
-                element,
-            }
-        });
-        Self {
-            frame: plan.layout(ty).frame,
-            steps: steps.collect(),
-            has_overflow: message.fields.iter().any(is_overflow),
-        }
-    }
-}
-
-impl Op {
-    /// For the field's value, or for one of its elements.
-    fn of(plan: &Plan, field: &Field, style: Style) -> Self {
-        let is_named = |index: usize| style != Style::Proto || plan.mapping.enums[index].named_in_proto;
-        match field.kind {
-            _ if holds_null(plan, field, style) => Self::Other,
-            Kind::Number(number) if number.enumeration.is_some_and(is_named) => Self::Enum,
-            Kind::Number(number) => Self::of_scalar(number.scalar, style),
-            Kind::String { .. } => Self::String,
-            Kind::Message { index, .. } if well_known(plan, index, style).is_some() => Self::Other,
-            Kind::Message { .. } if style == Style::Flatc && plan.union(field).is_some() => Self::Other,
-            Kind::Message { .. } => Self::Message,
-            Kind::Bytes(_) => Self::Other,
-        }
-    }
-
-    fn of_scalar(scalar: Scalar, style: Style) -> Self {
-        match scalar {
-            Scalar::Bool => Self::Bool,
-            Scalar::F32 => Self::F32,
-            Scalar::F64 => Self::F64,
-            Scalar::I64 if style == Style::Proto => Self::QuotedSigned,
-            Scalar::U64 if style == Style::Proto => Self::QuotedUnsigned,
-            _ if scalar.is_signed() => Self::Signed,
-            _ => Self::Unsigned,
-        }
-    }
-}
 
 struct Writer<'a, I> {
     isa: I,
@@ -173,7 +51,7 @@ pub fn root<I: Isa>(
     };
     match well_known(plan, ty, rules.style) {
         Some(_) => writer.any_message(record, ty, ROOT)?,
-        None => writer.message(record, ty as u32, ROOT)?,
+        None => writer.object(record, ty as u32, ROOT)?,
     }
     writer.out.finish(&rules.limits)?;
     writer.out.out.put_first(*b"\n", as_line.into());
@@ -183,39 +61,52 @@ pub fn root<I: Isa>(
 
 impl<I: Isa> Writer<'_, I> {
     #[inline(always)]
-    fn message(&mut self, record: &View<'_>, ty: u32, block: Block) -> Result<()> {
+    fn object(&mut self, record: &View<'_>, ty: u32, block: Block) -> Result<()> {
         let start = self.out.open();
-        call!(self.members(record, ty, block))?;
+        self.content(record, ty, block)?;
         self.out.close(start, b"{}");
         Ok(())
     }
 
+    /// The members of an object, one level down.
     #[inline(always)]
-    fn members(&mut self, record: &View<'_>, ty: u32, block: Block) -> Result<()> {
-        let (plan, table) = (self.plan, &self.tables.messages[ty as usize]);
+    fn content(&mut self, record: &View<'_>, ty: u32, block: Block) -> Result<()> {
         self.descend()?;
-        let words = record.block(&table.frame, block);
-        for index in record.present(&table.frame, block) {
-            // Unknown fields have no step.
-            let Some(step) = table.steps.get(index) else { break };
-            let word = words[step.word as usize];
+        self.members(record, &self.tables.messages[ty as usize], block)?;
+        self.levels += 1;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn members(&mut self, record: &View<'_>, table: &Table, block: Block) -> Result<()> {
+        for (index, step) in record.present(&table.frame, block).steps(&table.steps) {
+            let word = record.words[block as usize + step.word as usize];
             if step.omit.omits(word) {
                 continue;
             }
-            self.out.fragment(&step.key);
-            let field = || plan.field(&table.frame, index as u32);
-            let written = match step.op {
-                Op::List => self.list(record, step, word, field),
-                Op::Other => self.any_member(record, field(), word),
-                op => self.value(record, op, step.child, word, field),
+            let value = self.out.member(&step.key);
+            let Err(value) =
+                leaf(self.isa, value, (self.tables, self.rules), record, (step.op, step.child), word)
+            else {
+                continue;
             };
-            written.map_err(|error| error.in_field(&field().name))?;
+            value.open();
+            let written = match step.op {
+                Op::Message => call!(self.object(record, step.child, word as Block)),
+                Op::Messages => call!(self.objects(record, step.child, record.list(word))),
+                Op::List => call!(self.list(record, (table, index), step, word)),
+                Op::Other => self.any_member(record, self.plan.field(&table.frame, index as u32), word),
+                _ => self.any_element(record, self.plan.field(&table.frame, index as u32), word),
+            };
+            written.map_err(|error| self.in_field(error, table, index))?;
         }
-        if table.has_overflow {
-            self.overflow(record, ty as usize, block)?;
-        }
-        self.levels += 1;
-        Ok(())
+        if table.has_overflow { self.overflow(record, table.frame.ty as usize, block) } else { Ok(()) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn in_field(&self, error: Error, table: &Table, index: usize) -> Error {
+        error.in_field(&self.plan.field(&table.frame, index as u32).name)
     }
 
     #[inline(always)]
@@ -225,57 +116,66 @@ impl<I: Isa> Writer<'_, I> {
     }
 
     #[inline(always)]
-    fn list<'f>(
-        &mut self,
-        record: &View<'_>,
-        step: &Step,
-        word: u64,
-        field: impl Fn() -> &'f Field + Copy,
-    ) -> Result<()> {
-        let start = self.out.open();
-        for (position, &element) in record.list(word).iter().enumerate() {
-            self.out.comma();
-            self.value(record, step.element, step.child, element, field)
-                .map_err(|error| error.in_element(position))?;
+    fn objects(&mut self, record: &View<'_>, ty: u32, blocks: &[u64]) -> Result<()> {
+        let (table, list) = (&self.tables.messages[ty as usize], self.out.open());
+        if !blocks.is_empty() {
+            self.descend().map_err(|error| error.in_element(0))?;
+            for (position, &block) in blocks.iter().enumerate() {
+                let start = self.out.element().open();
+                self.members(record, table, block as Block).map_err(|error| error.in_element(position))?;
+                self.out.close(start, b"{}");
+            }
+            self.levels += 1;
         }
-        self.out.close(start, b"[]");
+        self.out.close(list, b"[]");
         Ok(())
     }
 
     #[inline(always)]
-    fn value<'f>(
+    fn list(
         &mut self,
         record: &View<'_>,
-        op: Op,
-        child: u32,
+        (table, index): (&Table, usize),
+        step: &Step,
         word: u64,
-        field: impl Fn() -> &'f Field,
     ) -> Result<()> {
-        let (isa, out) = (self.isa, &mut self.out);
-        let style = if self.rules.style == Style::Flatc { JsonStyle::Flatc } else { JsonStyle::Proto };
-        match op {
-            Op::Signed => out.signed(isa, word as i64),
-            Op::Unsigned => out.unsigned(isa, word),
-            Op::QuotedSigned | Op::QuotedUnsigned => {
-                let negative = op == Op::QuotedSigned && (word as i64) < 0;
-                out.out.put_first(*b"\"-", 1 + usize::from(negative));
-                out.unsigned(isa, if negative { word.wrapping_neg() } else { word });
-                out.out.put_byte(b'"');
+        let (start, context, op) = (self.out.open(), (self.tables, self.rules), (step.element, step.child));
+        for &element in record.list(word) {
+            if let Err(value) = leaf(self.isa, self.out.element(), context, record, op, element) {
+                value.open();
+                self.any_element(record, self.plan.field(&table.frame, index as u32), element)?;
             }
-            Op::Bool => out.bool(word != 0),
-            Op::F32 => out.float(isa, f32::from_bits(word as u32), style),
-            Op::F64 => out.float(isa, f64::from_bits(word), style),
-            Op::String => out.string(isa, record.text(word)),
-            Op::Enum => match usize::try_from(word)
-                .ok()
-                .and_then(|number| self.tables.enums[child as usize].get(number))
-            {
-                Some(name) => out.fragment(name),
-                None => self.any_enum(field(), child as usize, word),
-            },
-            Op::Message => return self.message(record, child, word as Block),
-            Op::List | Op::Other => return self.any_element(record, field(), word),
         }
+        self.out.close(start, b"[]");
         Ok(())
     }
+}
+
+/// Writes a value that has no parts, or else hands its place back.
+#[inline(always)]
+fn leaf<'o, 'a, I: Isa>(
+    isa: I,
+    value: Value<'o, 'a>,
+    (tables, rules): (&Tables, &Rules),
+    record: &View<'_>,
+    (op, child): (Op, u32),
+    word: u64,
+) -> std::result::Result<(), Value<'o, 'a>> {
+    let style = || if rules.style == Style::Flatc { JsonStyle::Flatc } else { JsonStyle::Proto };
+    let name = || -> Option<&Fragment> { tables.enums[child as usize].get(usize::try_from(word).ok()?) };
+    match op {
+        Op::Signed => value.signed(isa, word as i64),
+        Op::Unsigned => value.unsigned(isa, word),
+        Op::QuotedSigned | Op::QuotedUnsigned => value.quoted(isa, word, op == Op::QuotedSigned),
+        Op::Bool => value.bool(word != 0),
+        Op::F32 => value.float(isa, f32::from_bits(word as u32), style()),
+        Op::F64 => value.float(isa, f64::from_bits(word), style()),
+        Op::String => value.string(isa, record.text(word)),
+        Op::Enum => match name() {
+            Some(name) => value.fragment(name),
+            None => return Err(value),
+        },
+        Op::Message | Op::Messages | Op::List | Op::Other => return Err(value),
+    }
+    Ok(())
 }

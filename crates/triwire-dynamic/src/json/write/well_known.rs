@@ -55,14 +55,14 @@ impl<I: Isa> Writer<'_, I> {
         if !record.text(url).is_empty() || !record.text(content).is_empty() {
             let ty = any_type(self.plan, record.text(url).bytes())?;
             self.key(ANY_TYPE);
-            self.out.string(Baseline, record.text(url));
+            self.out.value().string(Baseline, record.text(url));
             self.inside(record, content, ty, Format::Protobuf, |writer, inner| {
                 match well_known(writer.plan, ty, writer.rules.style) {
                     Some(form) => {
                         writer.key(ANY_VALUE);
                         writer.well_known(inner, form, ty, ROOT)
                     }
-                    None => call!(writer.members(inner, ty as u32, ROOT)),
+                    None => call!(writer.content(inner, ty as u32, ROOT)),
                 }
             })?;
         }

@@ -32,6 +32,12 @@ impl Cpu {
         (SSE2..=level()).map(Self::from_level)
     }
 
+    #[inline]
+    pub fn avx2(self) -> Option<Avx2> {
+        // SAFETY: AVX-512 stands for all of AVX2 too.
+        (self != Self::Sse2(Sse2)).then(|| unsafe { Avx2::assume() })
+    }
+
     /// Only for levels up to [`level`].
     #[inline]
     fn from_level(level: u8) -> Self {
@@ -46,9 +52,21 @@ impl Cpu {
 }
 
 /// Evaluates `$body` with `$isa` bound to the instruction set that `$cpu` names.
+///
+/// With `padded`, all input has room for a whole block after it. Masked loads then gain nothing, so
+/// AVX2 stands in for AVX-512 and the code is compiled once less.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! dispatch {
+    (padded $cpu:expr, |$isa:ident| $body:expr) => {
+        match $crate::simd::Cpu::avx2($cpu) {
+            Some($isa) => $body,
+            None => {
+                let $isa = $crate::simd::Sse2;
+                $body
+            }
+        }
+    };
     ($cpu:expr, |$isa:ident| $body:expr) => {
         match $cpu {
             $crate::simd::Cpu::Avx512($isa) => $body,

@@ -88,6 +88,9 @@ pub fn is_valid(bytes: &[u8]) -> bool {
         found = _mm256_or_si256(found, errors(previous, block));
         previous = block;
     }
-    found = _mm256_or_si256(found, errors(previous, load(&portable::pad(rest))));
+    // The zeros after the rest also expose a character that the last whole block cuts short.
+    if !rest.is_empty() || bytes.last().is_some_and(|last| !last.is_ascii()) {
+        found = _mm256_or_si256(found, errors(previous, load(&portable::pad(rest))));
+    }
     _mm256_testz_si256(found, found) == 1
 }

@@ -1,0 +1,219 @@
+//! Reads any slot of a FlatBuffer, and says what is wrong with it: structs, unions, closed enums,
+//! the fields that are kept as Protobuf, unknown slots, and whatever the inner loop left.
+
+use triwire::flatbuffers::Table as Source;
+use triwire::simd::{Baseline, Isa};
+use triwire::{Error, Result, call};
+use triwire_schema::mapping::{Count, Field, Place, Scalar, UNION_TAG_SUFFIX};
+
+use super::read::Reader;
+use super::steps::{self, Op, Step, Tagged};
+use crate::protobuf;
+use crate::record::{Arena, Span, span};
+use crate::unknown::{Owner, unknown};
+
+impl<I: Isa> Reader<'_, I> {
+    /// The value that lies inline at `at`, or that an offset there points at.
+    #[inline(always)]
+    pub(super) fn value(&mut self, arena: &mut Arena, op: Op, step: &Step, at: u32) -> Result<u64> {
+        let reader = self.verifier.reader;
+        match op {
+            Op::Scalar => step.scalar.read(&reader, at),
+            Op::Bool => Ok((reader.bytes(at)? != [0]).into()),
+            Op::String => self.any_string(step.follow(&reader, at)),
+            Op::Table => call!(self.subtable(&mut *arena, step.child, at)),
+            Op::Vector => call!(self.vector(&mut *arena, step, at)),
+            _ => self.rarer_value(arena, op, step, at),
+        }
+    }
+
+    #[inline(never)]
+    fn rarer_value(&mut self, arena: &mut Arena, op: Op, step: &Step, at: u32) -> Result<u64> {
+        let at = match op {
+            Op::Struct => return self.structure(arena, step.child, at),
+            Op::WrappedBytes => {
+                let wrapper = self.verifier.table(self.verifier.reader.follow(at)?, self.levels)?;
+                self.unknown_slots(&wrapper, 1, "bytes")?;
+                let Some(at) = wrapper.field(0) else { return Ok(0) };
+                at
+            }
+            _ => at,
+        };
+        step.vector(&mut self.verifier, at, 1).map(|bytes| Span { start: bytes.start, len: bytes.len }.word())
+    }
+
+    /// The string at `at`, unless finding it has failed.
+    #[inline(never)]
+    pub(super) fn any_string(&mut self, at: Result<u32>) -> Result<u64> {
+        self.verifier.string(Baseline, at?).map(span)
+    }
+
+    fn structure(&mut self, arena: &mut Arena, ty: u32, start: u32) -> Result<u64> {
+        let (plan, table) = (self.plan, &self.tables[ty as usize]);
+        self.verifier.reader.slice(start, table.size)?;
+        let block = arena.block(&table.frame)?;
+        for (step, field) in table.steps.iter().zip(&plan.message(ty as usize).fields) {
+            let at = start + if let Place::Inline(offset) = field.place { offset } else { 0 };
+            let word = match field.count {
+                Count::Exactly(len) => {
+                    let list = arena.allocate(len.into())?;
+                    for position in 0..list.len {
+                        let element = self.member(arena, step, at + position * step.size)?;
+                        arena.set(list.start + position, element);
+                    }
+                    list.word()
+                }
+                _ => self.member(arena, step, at)?,
+            };
+            arena.insert(plan, &table.frame, block, &step.cell, word)?;
+        }
+        Ok(block.into())
+    }
+
+    #[inline(always)]
+    fn member(&mut self, arena: &mut Arena, step: &Step, at: u32) -> Result<u64> {
+        match step.element {
+            Op::Struct => self.structure(arena, step.child, at),
+            Op::Bool => self.value(arena, Op::Bool, step, at),
+            _ => self.value(arena, Op::Scalar, step, at),
+        }
+    }
+
+    /// Reads any slot, also one that sets no field or several.
+    #[inline(never)]
+    pub(super) fn special(
+        &mut self,
+        arena: &mut Arena,
+        source: &Source<'_>,
+        (slot, at): (usize, u32),
+        step: &Step,
+        owner: Owner<'_>,
+    ) -> Result<()> {
+        let (plan, frame) = (self.plan, &owner.layout().frame);
+        let field = plan.field(frame, step.cell.index);
+        let word = match (step.op, plan.union(field)) {
+            (Op::Gap, _) => return self.unknown_slot(slot, at, &plan.message(owner.ty).full_name),
+            (Op::Overflow, _) => {
+                let bytes = step.vector(&mut self.verifier, at, 1)?;
+                let levels = self.rules.levels.saturating_sub(self.rules.limits.table_levels() - self.levels);
+                let mut reader =
+                    protobuf::read::Reader::new(self.isa, plan, self.rules, self.verifier.buffer, levels);
+                return reader.overflow(arena, owner.ty, bytes.start..bytes.start + bytes.len, owner.block);
+            }
+            (Op::UnionTag, _) if source.field(slot + 1).is_some() => return Ok(()),
+            (Op::UnionTag, Some(union)) => {
+                return self
+                    .lone_tag(field, union, at)
+                    .map_err(|error| error.in_field(&(field.name.clone() + UNION_TAG_SUFFIX)));
+            }
+            (_, Some(union)) => self.union(arena, source, (slot, at), field, union),
+            (Op::Closed, _) => self.closed(arena, owner, field, step, at),
+            (op, _) => self.value(arena, op, step, at).map(Some),
+        };
+        let set = word.and_then(|word| {
+            word.map_or(Ok(()), |word| arena.insert(plan, frame, owner.block, &step.cell, word))
+        });
+        set.map_err(|error| error.at(at).in_field(&field.name))
+    }
+
+    /// Reads what may hold numbers that a closed enum lacks, and leaves those out.
+    fn closed(
+        &mut self,
+        arena: &mut Arena,
+        owner: Owner<'_>,
+        field: &Field,
+        step: &Step,
+        at: u32,
+    ) -> Result<Option<u64>> {
+        if !field.is_repeated() {
+            let word = self.value(arena, Op::Scalar, step, at)?;
+            return Ok(owner.accepts(arena, field, word)?.then_some(word));
+        }
+        let list = Span::of(call!(self.vector(&mut *arena, step, at))?);
+        let bytes = self.verifier.buffer;
+        let kept = match field.count {
+            Count::Map => arena.retain(list, |arena, entry| owner.accepts_entry(arena, field, entry, bytes)),
+            _ => owner.accepted(arena, field, list),
+        };
+        Ok(Some(kept?.word()))
+    }
+
+    fn union(
+        &mut self,
+        arena: &mut Arena,
+        source: &Source<'_>,
+        value: (usize, u32),
+        field: &Field,
+        union: (usize, Scalar),
+    ) -> Result<Option<u64>> {
+        let mut values =
+            steps::union_values(&mut self.verifier, source, value, (union.1, field.is_repeated()))?;
+        if !field.is_repeated() {
+            return values.next().map_or(Ok(None), |tagged| self.union_value(arena, union, tagged?));
+        }
+        let list = arena.start_list();
+        for (position, tagged) in values.enumerate() {
+            let word = tagged
+                .and_then(|tagged| self.union_value(arena, union, tagged))
+                .map_err(|error| error.in_element(position))?;
+            let word = word.map_or_else(|| arena.block(&self.tables[union.0].frame).map(u64::from), Ok)?;
+            arena.push(word);
+        }
+        Ok(Some(arena.end_list(list)?.word()))
+    }
+
+    fn union_value(
+        &mut self,
+        arena: &mut Arena,
+        union: (usize, Scalar),
+        (tag, at): Tagged,
+    ) -> Result<Option<u64>> {
+        let Some(index) = self.known_member(union, tag, at)? else { return Ok(None) };
+        let table = &self.tables[union.0];
+        let (step, target) = (&table.steps[index], self.verifier.reader.follow(at)?);
+        let word = match step.op {
+            Op::Struct => self.structure(arena, step.child, target)?,
+            Op::String => self.any_string(Ok(target))?,
+            _ => call!(self.table(&mut *arena, step.child, target))?,
+        };
+        let block = arena.block(&table.frame)?;
+        arena.replace(self.plan.layout(union.0), block, step.cell, None, word);
+        Ok(Some(block.into()))
+    }
+
+    fn known_member(&self, (union, scalar): (usize, Scalar), tag: u64, at: u32) -> Result<Option<usize>> {
+        let member = steps::member(self.plan, union, scalar, tag);
+        if member.is_none() && tag != 0 {
+            let (tag, name) = (scalar.integer(tag), &self.plan.message(union).full_name);
+            self.rules.drop_unknown(|| {
+                unknown(format_args!("unknown union tag {tag}: `{name}` has no such member")).at(at)
+            })?;
+        }
+        Ok(member)
+    }
+
+    /// A tag without a value is NONE, but it must be a known one.
+    fn lone_tag(&self, field: &Field, union: (usize, Scalar), at: u32) -> Result<()> {
+        if field.is_repeated() {
+            return Err(Error::malformed(at, "a vector of union types lacks its vector of values"));
+        }
+        let tag = steps::Widening::of(union.1).read(&self.verifier.reader, at)?;
+        self.known_member(union, tag, at).map(drop)
+    }
+
+    #[inline(never)]
+    pub(super) fn unknown_slots(&self, source: &Source<'_>, first: usize, owner: &str) -> Result<()> {
+        let mut stored = (first..source.slots()).filter_map(|slot| Some((slot, source.field(slot)?)));
+        if self.rules.reject_unknown {
+            stored.try_for_each(|(slot, at)| self.unknown_slot(slot, at, owner))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn unknown_slot(&self, slot: usize, at: u32, owner: &str) -> Result<()> {
+        self.rules.drop_unknown(|| {
+            unknown(format_args!("unknown slot {slot}: `{owner}` has no field there")).at(at)
+        })
+    }
+}

@@ -1,0 +1,134 @@
+//! How the JSON writer's inner loop writes each field in a style.
+
+use triwire::json::Fragment;
+use triwire_schema::mapping::{Count, Enum, Field, Form, Kind, Number, Place, Presence, Scalar, Style};
+
+use crate::json::{holds_null, key_fragment, quoted, well_known};
+use crate::plan::{Frame, Omit, Plan};
+
+pub struct Tables {
+    pub messages: Vec<Table>,
+    /// For each enum, the quoted names of its numbers from 0, as far as they are dense and short.
+    pub enums: Vec<Vec<Fragment>>,
+}
+
+pub struct Table {
+    pub frame: Frame,
+    /// By the field's position.
+    pub steps: Vec<Step>,
+    /// Whether the style shows the slot of the fields that FlatBuffers keeps as Protobuf.
+    pub has_overflow: bool,
+}
+
+pub struct Step {
+    pub key: Fragment,
+    pub omit: Omit,
+    pub word: u32,
+    /// The position of a message's type, or of an enum.
+    pub child: u32,
+    pub op: Op,
+    /// What a list holds.
+    pub element: Op,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Op {
+    Signed,
+    Unsigned,
+    QuotedSigned,
+    QuotedUnsigned,
+    Bool,
+    F32,
+    F64,
+    String,
+    Enum,
+    Message,
+    List,
+    Messages,
+    /// Left to `any`, key and all.
+    Other,
+}
+
+impl Tables {
+    pub fn new(plan: &Plan, style: Style) -> Self {
+        let names = |(index, _): (usize, &Enum)| {
+            (0..).map_while(|number| Fragment::new(&quoted("", plan.enum_name(index, number)?, ""))).collect()
+        };
+        Self {
+            messages: plan.tables(|ty| Table::new(plan, ty, style)),
+            enums: plan.mapping.enums.iter().enumerate().map(names).collect(),
+        }
+    }
+}
+
+impl Table {
+    fn new(plan: &Plan, ty: usize, style: Style) -> Self {
+        let message = plan.message(ty);
+        let is_overflow = |field: &Field| style == Style::Flatc && field.place == Place::Overflow;
+        let steps = plan.fields(ty).map(|(field, cell)| {
+            let is_demanded =
+                field.presence == Presence::Required || matches!(message.form, Form::Struct { .. });
+            let (element, key) = (Op::of(plan, field, style), key_fragment(field.json_name(style)));
+            let op = match field.count {
+                _ if key.is_none() || element == Op::Other => Op::Other,
+                Count::Map if style != Style::Flatc => Op::Other,
+                Count::One => element,
+                _ if element == Op::Message => Op::Messages,
+                _ => Op::List,
+            };
+            Step {
+                key: key.filter(|_| op != Op::Other).unwrap_or(Fragment::NONE),
+                omit: match style {
+                    _ if is_overflow(field) => Omit::ALWAYS,
+                    Style::Flatc if field.shows_stored_default => Omit::NEVER,
+                    Style::Flatc => Omit::unless_stored(message, cell.index as usize),
+                    Style::Plain if is_demanded => Omit::NEVER,
+                    _ => Omit::unless_set(field),
+                },
+                word: cell.word,
+                child: match field.kind {
+                    Kind::Number(Number { enumeration: Some(index), .. }) | Kind::Message { index, .. } => {
+                        index as u32
+                    }
+                    _ => 0,
+                },
+                op,
+                element,
+            }
+        });
+        Self {
+            frame: plan.layout(ty).frame,
+            steps: steps.collect(),
+            has_overflow: message.fields.iter().any(is_overflow),
+        }
+    }
+}
+
+impl Op {
+    /// For the field's value, or for one of its elements.
+    pub fn of(plan: &Plan, field: &Field, style: Style) -> Self {
+        let is_named = |index: usize| style != Style::Proto || plan.mapping.enums[index].named_in_proto;
+        match field.kind {
+            _ if holds_null(plan, field, style) => Self::Other,
+            Kind::Number(number) if number.enumeration.is_some_and(is_named) => Self::Enum,
+            Kind::Number(number) => Self::of_scalar(number.scalar, style),
+            Kind::String { .. } => Self::String,
+            Kind::Message { index, .. } if well_known(plan, index, style).is_some() => Self::Other,
+            Kind::Message { .. } if style == Style::Flatc && plan.union(field).is_some() => Self::Other,
+            Kind::Message { .. } => Self::Message,
+            Kind::Bytes(_) => Self::Other,
+        }
+    }
+
+    fn of_scalar(scalar: Scalar, style: Style) -> Self {
+        match scalar {
+            Scalar::Bool => Self::Bool,
+            Scalar::F32 => Self::F32,
+            Scalar::F64 => Self::F64,
+            Scalar::I64 if style == Style::Proto => Self::QuotedSigned,
+            Scalar::U64 if style == Style::Proto => Self::QuotedUnsigned,
+            _ if scalar.is_signed() => Self::Signed,
+            _ => Self::Unsigned,
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! What the Protobuf reader's inner loop does for each tag.
+
+use triwire::protobuf::tag;
+use triwire_schema::mapping::{Count, Field, Kind, Number};
+
+use super::coding::{Coding, wire_type};
+use crate::plan::{Cell, Frame, Plan};
+
+/// Fields with higher numbers are rare, and would make the tables large.
+const MOST_STEPS: u32 = 512;
+/// The numbers whose tags take one byte.
+const SHORT: usize = 16;
+
+pub struct Table {
+    pub(super) frame: Frame,
+    /// By a tag of one byte.
+    pub(super) ops: [Op; 128],
+    /// By field number.
+    short: [Step; SHORT],
+    long: Vec<Step>,
+    /// The numbers that the type has, in order, each with its field's position.
+    pub(super) numbers: Vec<(u32, u32)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub bit: u64,
+    /// The presence bits that setting the field leaves alone.
+    pub keep: u64,
+    pub child: u32,
+    /// As a varint, followed by a zero if that takes one byte.
+    pub tag: [u8; 2],
+    pub word: u8,
+    /// For [`Op::Small`], the least valid value and how many there are from it.
+    pub least: u8,
+    pub values: u8,
+    pub op: Op,
+    pub coding: Coding,
+}
+
+#[derive(Clone, Copy)]
+pub enum Op {
+    Other,
+    Varint64,
+    Int32,
+    Uint32,
+    Sint32,
+    Sint64,
+    /// A bool, an enum or a narrow integer, as long as its value is a valid one of one byte.
+    Small,
+    Fixed32,
+    Fixed64,
+    Bytes,
+    String,
+    Message,
+    Packed,
+    Strings,
+    Messages,
+}
+
+impl Table {
+    pub fn new(plan: &Plan, ty: usize) -> Self {
+        let (mut ops, mut short, mut long) = ([Op::Other; 128], [Step::OTHER; SHORT], Vec::new());
+        for (number, step) in plan.fields(ty).filter_map(|(field, cell)| Step::new(plan, field, cell)) {
+            if number < SHORT {
+                (ops[usize::from(step.tag[0])], short[number]) = (step.op, step);
+            } else {
+                long.resize(number, Step::OTHER);
+                long.push(step);
+            }
+        }
+        let numbers = plan.fields(ty).filter_map(|(field, cell)| Some((field.number?, cell.index))).collect();
+        Self { frame: plan.layout(ty).frame, ops, short, long, numbers }
+    }
+
+    #[inline(always)]
+    pub(super) fn short(&self, tag: u8) -> &Step {
+        &self.short[usize::from(tag >> 3) % SHORT]
+    }
+
+    #[inline(always)]
+    pub(super) fn long(&self, tag: [u8; 2]) -> Option<&Step> {
+        self.long
+            .get(usize::from(tag[0] & 0x7f) >> 3 | usize::from(tag[1]) << 4)
+            .filter(|step| step.tag == tag)
+    }
+}
+
+impl Step {
+    const OTHER: Self = Self {
+        bit: 0,
+        keep: 0,
+        child: 0,
+        tag: [0; 2],
+        word: 0,
+        least: 0,
+        values: 0,
+        op: Op::Other,
+        coding: Coding::Bool,
+    };
+
+    /// The field's number and its step, if it can have one.
+    fn new(plan: &Plan, field: &Field, cell: Cell) -> Option<(usize, Self)> {
+        let number = field.number.filter(|&number| number < MOST_STEPS && cell.quick_bit != 0)?;
+        let tag = tag(number, wire_type(field));
+        let mut step = Self {
+            bit: cell.quick_bit,
+            keep: !cell.rivals,
+            child: field.message().unwrap_or_default() as u32,
+            tag: [tag as u8 & 0x7f | u8::from(tag >= 0x80) << 7, (tag >> 7) as u8],
+            word: cell.word as u8,
+            ..Self::OTHER
+        };
+        step.op = match (&field.kind, field.count) {
+            (Kind::Number(number), Count::One) => step.number(plan, field, number)?,
+            (Kind::Number(number), _) if field.packed && plan.closed_enum(field).is_none() => {
+                step.coding = Coding::of(number);
+                Op::Packed
+            }
+            (Kind::Bytes(_), Count::One) => Op::Bytes,
+            (Kind::String { .. }, Count::One) => Op::String,
+            (Kind::String { .. }, _) => Op::Strings,
+            (Kind::Message { group: false, .. }, Count::One) => Op::Message,
+            (&Kind::Message { group: false, index }, _) if !plan.has_closed_values(index) => Op::Messages,
+            _ => return None,
+        };
+        Some((number as usize, step))
+    }
+
+    fn number(&mut self, plan: &Plan, field: &Field, number: &Number) -> Option<Op> {
+        let coding = Coding::of(number);
+        if plan.closed_enum(field).is_some() || coding == Coding::Bool || matches!(coding, Coding::Narrow(_))
+        {
+            let ordinary = plan.ordinary_values(field, 0x7f);
+            (self.least, self.values) = (ordinary.start as u8, (ordinary.end - ordinary.start) as u8);
+            return Some(Op::Small);
+        }
+        Some(match coding {
+            Coding::Varint64 => Op::Varint64,
+            Coding::Int32 => Op::Int32,
+            Coding::Uint32 => Op::Uint32,
+            Coding::Sint32 => Op::Sint32,
+            Coding::Sint64 => Op::Sint64,
+            Coding::Fixed32 => Op::Fixed32,
+            Coding::Fixed64 => Op::Fixed64,
+            _ => return None,
+        })
+    }
+}

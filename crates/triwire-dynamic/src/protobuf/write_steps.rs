@@ -1,0 +1,85 @@
+//! How the Protobuf writer's inner loop writes each field.
+
+use triwire::protobuf::Tag;
+use triwire_schema::mapping::{Field, Form, Kind};
+
+use super::coding::{Coding, wire_type};
+use crate::plan::{Frame, Omit, Plan};
+
+pub struct Table {
+    pub(super) frame: Frame,
+    /// By the field's position, and last for the unknown fields.
+    pub(super) steps: Vec<Step>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub tag: Tag,
+    pub omit: Omit,
+    pub word: u32,
+    pub child: u32,
+    pub op: Op,
+}
+
+#[derive(Clone, Copy)]
+pub enum Op {
+    Varint,
+    /// A bool or an enum.
+    Small,
+    ZigZag,
+    Fixed32,
+    Fixed64,
+    Bytes,
+    Message,
+    Packed(Coding),
+    Strings,
+    Messages,
+    Unknown,
+    Other,
+}
+
+impl Table {
+    pub fn new(plan: &Plan, ty: usize) -> Self {
+        let (message, layout) = (plan.message(ty), plan.layout(ty));
+        let steps = plan.fields(ty).map(|(field, cell)| Step {
+            tag: Tag::new(field.number.unwrap_or_default(), wire_type(field)),
+            // The official encoders write both parts of a map's entry, whatever they hold.
+            omit: if message.form == Form::MapEntry { Omit::NEVER } else { Omit::unless_set(field) },
+            word: cell.word,
+            child: field.message().unwrap_or_default() as u32,
+            op: if message.form == Form::MessageSet || field.number.is_none() {
+                Op::Other
+            } else {
+                Op::of(field)
+            },
+        });
+        let unknown = Step {
+            tag: Tag::new(0, 0),
+            omit: Omit::NEVER,
+            word: layout.unknown.word,
+            child: 0,
+            op: Op::Unknown,
+        };
+        Self { frame: layout.frame, steps: steps.chain([unknown]).collect() }
+    }
+}
+
+impl Op {
+    fn of(field: &Field) -> Self {
+        match (&field.kind, field.is_repeated()) {
+            (Kind::Number(number), true) if field.packed => Self::Packed(Coding::of(number)),
+            (Kind::Number(number), false) => match Coding::of(number) {
+                Coding::Fixed32 | Coding::Sfixed32 => Self::Fixed32,
+                Coding::Fixed64 => Self::Fixed64,
+                Coding::Sint32 | Coding::Sint64 => Self::ZigZag,
+                coding if coding == Coding::Bool || number.enumeration.is_some() => Self::Small,
+                _ => Self::Varint,
+            },
+            (Kind::String { .. } | Kind::Bytes(_), false) => Self::Bytes,
+            (Kind::String { .. } | Kind::Bytes(_), true) => Self::Strings,
+            (Kind::Message { group: false, .. }, false) => Self::Message,
+            (Kind::Message { group: false, .. }, true) => Self::Messages,
+            _ => Self::Other,
+        }
+    }
+}

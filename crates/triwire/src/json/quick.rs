@@ -1,0 +1,150 @@
+//! Keys and values in their usual form, read from a fixed window with no branch on their length.
+//!
+//! Each method takes what comes next if it can, and otherwise takes nothing and leaves it to the
+//! full method of the same name to read it or to say what is wrong. None passes over space.
+
+use core::ops::Range;
+
+use super::reader::IS_WORD;
+use super::{FLOAT_POWERS_OF_TEN, Float, Fragment, POWERS_OF_TEN, Reader};
+use crate::simd::{BLOCK, Isa};
+use crate::window::{PADDING, chunk};
+
+type Ahead = [u8; PADDING];
+
+impl<'a> Reader<'a> {
+    #[inline(always)]
+    fn ahead(&self) -> Option<&'a Ahead> {
+        chunk(self.buffer, self.at)
+    }
+
+    /// The next byte, which at the end is 0.
+    #[inline(always)]
+    pub fn quick_peek(&self) -> u8 {
+        self.byte(self.at)
+    }
+
+    #[inline(always)]
+    pub fn quick_eat(&mut self, byte: u8) -> bool {
+        let found = self.quick_peek() == byte;
+        if found {
+            self.at += 1;
+        }
+        found
+    }
+
+    /// Takes `key`, which is `,"name":`. With `is_first`, the caller has seen that the next byte is
+    /// the `{` that stands in place of the comma.
+    #[inline(always)]
+    pub fn quick_key<I: Isa>(&mut self, isa: I, key: &Fragment, is_first: bool) -> bool {
+        let Some(ahead) = chunk(self.buffer, self.at) else { return false };
+        let found = !(isa.equal(isa.load(ahead), isa.load(&key.bytes)) | u32::from(is_first)) & key.mask == 0;
+        if found {
+            self.at += key.len;
+        }
+        found
+    }
+
+    /// Takes whichever of `choices` comes next, none of which may be the start of another, and
+    /// returns its position. It tries them all, so that no branch depends on which it is.
+    #[inline(always)]
+    pub fn quick_choice<I: Isa, const N: usize>(&mut self, isa: I, choices: &[Fragment; N]) -> Option<usize> {
+        let (block, mut matches) = (isa.load(chunk(self.buffer, self.at)?), 0u32);
+        for choice in choices.iter().rev() {
+            matches = 2 * matches + u32::from(!isa.equal(block, isa.load(&choice.bytes)) & choice.mask == 0);
+        }
+        let position = matches.trailing_zeros() as usize;
+        self.at += choices.get(position)?.len;
+        Some(position)
+    }
+
+    #[inline(always)]
+    pub fn quick_bool(&mut self) -> Option<bool> {
+        let ahead = self.ahead()?;
+        let word = u64::from_le_bytes(*chunk(ahead, 0)?);
+        let value = word as u32 == u32::from_le_bytes(*b"true");
+        let (is_false, len) = (word << 24 == u64::from_le_bytes(*b"\0\0\0false"), 5 - u32::from(value));
+        self.take(ahead, len, value | is_false).then_some(value)
+    }
+
+    /// A string without escapes.
+    #[inline(always)]
+    pub fn quick_string<I: Isa>(&mut self, isa: I) -> Option<Range<u32>> {
+        let (ahead, start) = (self.ahead().filter(|ahead| ahead[0] == b'"')?, self.at + 1);
+        let (end, last) = match isa.json_specials(isa.load(chunk(ahead, 1)?)) {
+            0 => {
+                let end = self.next_special(isa, start + BLOCK as u32);
+                (end, self.byte(end))
+            }
+            specials => (start + specials.trailing_zeros(), ahead[1 + specials.trailing_zeros() as usize]),
+        };
+        (last == b'"').then(|| {
+            self.at = end + 1;
+            start..end
+        })
+    }
+
+    /// An integer from `min` to `max`, bare or in quotes, in two's complement.
+    #[inline(always)]
+    pub fn quick_integer<I: Isa>(&mut self, isa: I, min: i64, max: u64) -> Option<u64> {
+        let ahead = self.ahead()?;
+        if ahead[0] >= b'0' {
+            let (value, end) = natural(isa, ahead, 0)?;
+            return self.take(ahead, end, value <= max).then_some(value);
+        }
+        let is_quoted = ahead[0] == b'"';
+        let is_negative = ahead[usize::from(is_quoted)] == b'-';
+        let (size, end) = natural(isa, ahead, u32::from(is_quoted) + u32::from(is_negative))?;
+        let (value, most) = if is_negative { (size.wrapping_neg(), min.unsigned_abs()) } else { (size, max) };
+        let is_closed = !is_quoted || ahead[end as usize % PADDING] == b'"';
+        self.take(ahead, end + u32::from(is_quoted), is_closed && size <= most).then_some(value)
+    }
+
+    /// A decimal whose digits make an integer that a double holds. The power of ten that it is
+    /// divided by is exact too, so the one division rounds correctly.
+    #[inline(always)]
+    pub fn quick_float<I: Isa, F: Float>(&mut self, isa: I) -> Option<F> {
+        let ahead = self.ahead()?;
+        let is_negative = ahead[0] == b'-';
+        let (whole, point) = if is_negative { natural(isa, ahead, 1)? } else { natural(isa, ahead, 0)? };
+        let (mut digits, mut places, mut end) = (whole, 0, point);
+        if ahead[point as usize % PADDING] == b'.' {
+            let fraction;
+            (fraction, places) = isa.parse_digits(chunk(ahead, point + 1)?);
+            end += 1 + places;
+            // No more than 19 digits, so nothing overflows.
+            if places == 0 || end > 20 {
+                return None;
+            }
+            digits = whole * POWERS_OF_TEN[places as usize] + fraction;
+        }
+        let size = digits as i64 as f64 / FLOAT_POWERS_OF_TEN[places as usize];
+        let value = F::round(f64::from_bits(size.to_bits() | u64::from(is_negative) << 63));
+        self.take(ahead, end, digits <= 1 << 53 && F::rounds_once(size)).then_some(value)
+    }
+
+    /// Takes a word of `len` bytes, if it `is_valid` and ends there.
+    #[inline(always)]
+    fn take(&mut self, ahead: &Ahead, len: u32, is_valid: bool) -> bool {
+        let found = is_valid && !IS_WORD[usize::from(ahead[len as usize % PADDING])];
+        if found {
+            self.at += len;
+        }
+        found
+    }
+}
+
+/// Digits with no leading zero, and the position after them.
+#[inline(always)]
+fn natural<I: Isa>(isa: I, ahead: &Ahead, at: u32) -> Option<(u64, u32)> {
+    let (value, count) = isa.parse_digits(chunk(ahead, at)?);
+    let most = if ahead[at as usize] == b'0' { 1 } else { 15 };
+    if count.wrapping_sub(1) < most {
+        return Some((value, at + count));
+    }
+    if count != 16 || most == 1 {
+        return None;
+    }
+    let (low, more) = isa.parse_digits(chunk(ahead, at + 16)?);
+    Some((value.checked_mul(POWERS_OF_TEN[more as usize])?.checked_add(low)?, at + 16 + more))
+}
