@@ -62,7 +62,7 @@ impl Rules {
 
 impl Record {
     /// Replaces the content with the message in `input`. After an error it must not be walked.
-    #[inline]
+    #[inline(always)]
     pub fn decode(&mut self, job: Job<'_>, format: Format, input: &[u8]) -> Result<()> {
         self.decode_any(&job, format, Some(input))
     }
@@ -73,60 +73,68 @@ impl Record {
         self.decode_any(&job, format, None)
     }
 
+    /// Without `input`, it reads the bytes that it has.
+    #[inline(always)]
     fn decode_any(&mut self, job: &Job<'_>, format: Format, input: Option<&[u8]>) -> Result<()> {
-        dispatch!(padded job.rules.cpu, |isa| call!(isa => self.read(job, format, input)))
+        let framed = format.is_stream();
+        dispatch!(padded job.rules.cpu, |isa| match format {
+            Format::Protobuf | Format::ProtobufStream => call!(isa => self.read_protobuf(job, framed, input)),
+            Format::FlatBuffers | Format::FlatBuffersStream => call!(isa => self.read_flatbuffers(job, framed, input)),
+            Format::Json | Format::JsonLines => call!(isa => self.read_json(job, false, input)),
+        })
     }
 
+    /// Takes the input in, and returns its length.
     #[inline(always)]
-    fn read<I: Isa>(&mut self, isa: I, job: &Job<'_>, format: Format, input: Option<&[u8]>) -> Result<()> {
-        let Rules { limits, style, budget, .. } = job.rules;
-        // The frame of a stream's record does not count, and is checked by its reader.
-        let framing = if format.is_stream() && !format.is_json() { 5 } else { 0 };
+    fn begin(&mut self, rules: &Rules, framed: bool, input: Option<&[u8]>) -> Result<u32> {
         let len = input.map_or_else(|| self.input_len(), <[u8]>::len);
-        limits.check_size(len.saturating_sub(framing))?;
-        let len = i32::try_from(len).map_err(|_| limits.too_large())? as u32;
+        // A record's frame does not count, so its reader checks the size within that.
+        if !framed {
+            rules.limits.check_size(len)?;
+        } else if len > i32::MAX as usize {
+            return Err(rules.limits.too_large());
+        }
         if let Some(input) = input {
             self.copy_input(input);
         }
-        self.arena.reset(self.bytes.len(), limits.budget(len).min(*budget), limits);
-        let (framed, mut leniency) =
-            (format.is_stream(), Leniency { absent_vectors: true, absent_members: true, equal_keys: true });
-        match format {
-            Format::Protobuf | Format::ProtobufStream => protobuf::read::root(isa, job, self, len, framed)?,
-            Format::FlatBuffers | Format::FlatBuffersStream => {
-                leniency.absent_vectors = false;
-                flatbuffers::read::root(isa, job, self, len, framed)?;
-            }
-            Format::Json | Format::JsonLines => {
-                let (absent_vectors, absent_members) = (*style == Style::Proto, *style != Style::Flatc);
-                leniency = Leniency { absent_vectors, absent_members, equal_keys: false };
-                let read = json::read::root(isa, job, self, len)
-                    .and_then(|()| self.finish(job.plan, job.ty, leniency, limits));
-                return read.map_err(|error| error.in_text(&self.bytes[..len as usize]));
-            }
-        }
-        self.finish(job.plan, job.ty, leniency, limits)
+        self.arena.reset(self.bytes.len(), rules.limits.budget(len as u32).min(rules.budget), &rules.limits);
+        Ok(len as u32)
+    }
+
+    #[inline(always)]
+    fn read_protobuf<I: Isa>(&mut self, isa: I, job: &Job<'_>, framed: bool, input: Option<&[u8]>) -> Result<()> {
+        let len = self.begin(job.rules, framed, input)?;
+        protobuf::read::root(isa, job, self, len, framed)?;
+        self.finish(job, Leniency { absent_vectors: true, absent_members: true, equal_keys: true })
+    }
+
+    #[inline(always)]
+    fn read_flatbuffers<I: Isa>(&mut self, isa: I, job: &Job<'_>, framed: bool, input: Option<&[u8]>) -> Result<()> {
+        let len = self.begin(job.rules, framed, input)?;
+        flatbuffers::read::root(isa, job, self, len, framed)?;
+        self.finish(job, Leniency { absent_vectors: false, absent_members: true, equal_keys: true })
+    }
+
+    #[inline(always)]
+    fn read_json<I: Isa>(&mut self, isa: I, job: &Job<'_>, framed: bool, input: Option<&[u8]>) -> Result<()> {
+        let (len, style) = (self.begin(job.rules, framed, input)?, job.rules.style);
+        let leniency = Leniency { absent_vectors: style == Style::Proto, absent_members: style != Style::Flatc, equal_keys: false };
+        let read = json::read::root(isa, job, self, len).and_then(|()| self.finish(job, leniency));
+        read.map_err(|error| error.in_text(&self.bytes[..len as usize]))
     }
 
     /// Appends the message to `out`, which an error leaves as it was.
-    #[inline]
+    #[inline(always)]
     pub fn encode(&self, job: Job<'_>, format: Format, out: &mut Vec<u8>) -> Result<()> {
         if !format.is_protobuf() {
             self.check_text(job)?;
         }
-        dispatch!(padded job.rules.cpu, |isa| call!(isa => self.write(&job, format, out)))
-    }
-
-    #[inline(always)]
-    fn write<I: Isa>(&self, isa: I, job: &Job<'_>, format: Format, out: &mut Vec<u8>) -> Result<()> {
         let (record, framed) = (&self.view(), format.is_stream());
-        match format {
-            Format::Protobuf | Format::ProtobufStream => protobuf::write::root(isa, job, record, out, framed),
-            Format::FlatBuffers | Format::FlatBuffersStream => {
-                flatbuffers::write::root(isa, job, record, out, framed)
-            }
-            Format::Json | Format::JsonLines => json::write::root(isa, job, record, out, framed),
-        }
+        dispatch!(padded job.rules.cpu, |isa| match format {
+            Format::Protobuf | Format::ProtobufStream => call!(isa => protobuf::write::root(&job, record, out, framed)),
+            Format::FlatBuffers | Format::FlatBuffersStream => call!(isa => flatbuffers::write::root(&job, record, out, framed)),
+            Format::Json | Format::JsonLines => call!(isa => json::write::root(&job, record, out, framed)),
+        })
     }
 
     /// Fails if a lax string is not UTF-8, which only Protobuf allows.

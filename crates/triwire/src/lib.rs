@@ -25,6 +25,9 @@ pub mod json;
 #[allow(unsafe_code)]
 pub mod output;
 #[doc(hidden)]
+#[allow(unsafe_code)]
+pub mod padded;
+#[doc(hidden)]
 pub mod protobuf;
 #[doc(hidden)]
 #[allow(unsafe_code)]
@@ -39,3 +42,8 @@ pub use error::{Error, ErrorKind};
 pub use error::{Excerpt, Result};
 pub use json::JsonStyle;
 pub use limits::Limits;
+
+/// Marks the branch that calls it as the rare one.
+#[cold]
+#[inline(always)]
+fn unlikely() {}

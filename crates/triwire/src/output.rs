@@ -104,19 +104,8 @@ impl<'a> Output<'a> {
 
     #[inline(always)]
     pub fn put_slice(&mut self, bytes: &[u8]) {
-        let (from, len, to) = (bytes.as_ptr(), bytes.len(), self.claim(bytes.len()));
-        // SAFETY: `claim` gave room for them, which `bytes` cannot borrow while `self` does. No block
-        // starts after `len - BLOCK`, and the four cover every byte.
-        unsafe {
-            if (BLOCK..=4 * BLOCK).contains(&len) {
-                // `memcpy` would branch on a length that is hard to predict.
-                for at in [0, BLOCK.min(len - BLOCK), (2 * BLOCK).min(len - BLOCK), len - BLOCK] {
-                    to.add(at).copy_from_nonoverlapping(from.add(at), BLOCK);
-                }
-            } else {
-                to.copy_from_nonoverlapping(from, len);
-            }
-        }
+        // SAFETY: `claim` gives room for them, which `bytes` cannot borrow while `self` does.
+        unsafe { copy(bytes, self.claim(bytes.len())) }
     }
 
     /// Appends `N` bytes for each item, with one check of the capacity.
@@ -180,6 +169,37 @@ impl<'a> Output<'a> {
         drop(vec);
         (self.start, self.limit) = bounds(self.vec);
         self.end = self.start.wrapping_add(len);
+    }
+}
+
+/// Replaces the content of `vec` with `bytes` and then `N` zeros.
+#[inline(always)]
+pub fn copy_padded<const N: usize>(bytes: &[u8], vec: &mut Vec<u8>) {
+    vec.clear();
+    vec.reserve(bytes.len() + N);
+    // SAFETY: the vector has the capacity, and all of its new length is written first.
+    unsafe {
+        copy(bytes, vec.as_mut_ptr());
+        vec.as_mut_ptr().add(bytes.len()).write_bytes(0, N);
+        vec.set_len(bytes.len() + N);
+    }
+}
+
+/// # Safety
+/// `to` must be valid for writing as many bytes as `bytes` has, and must not overlap them.
+#[inline(always)]
+unsafe fn copy(bytes: &[u8], to: *mut u8) {
+    let (from, len) = (bytes.as_ptr(), bytes.len());
+    // SAFETY: no block starts after `len - BLOCK`, and the four cover every byte.
+    unsafe {
+        if (BLOCK..=4 * BLOCK).contains(&len) {
+            // `memcpy` would branch on a length that is hard to predict.
+            for at in [0, BLOCK.min(len - BLOCK), (2 * BLOCK).min(len - BLOCK), len - BLOCK] {
+                to.add(at).copy_from_nonoverlapping(from.add(at), BLOCK);
+            }
+        } else {
+            to.copy_from_nonoverlapping(from, len);
+        }
     }
 }
 

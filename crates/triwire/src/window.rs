@@ -21,6 +21,12 @@ impl<'a> Window<'a> {
         Self { all: &buffer[range.start as usize..], len: range.end.wrapping_sub(range.start) as usize }
     }
 
+    /// The first `len` of `all`.
+    #[inline(always)]
+    pub fn first(all: &'a [u8], len: usize) -> Self {
+        Self { all, len }
+    }
+
     /// `len` bytes at `start`, if [`PADDING`] more follow. Knowing so, the compiler drops the checks
     /// from what is done with the window.
     #[inline(always)]

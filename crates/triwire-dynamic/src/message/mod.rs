@@ -56,6 +56,7 @@ impl Message {
     /// After an error no field is set.
     ///
     /// In a stream's format, `input` is one record with its frame.
+    #[inline]
     pub fn decode(&mut self, format: Format, input: &[u8]) -> Result<(), Error> {
         let job =
             Job { plan: &self.ty.plan, ty: self.ty.index, rules: &self.rules[usize::from(format.is_json())] };

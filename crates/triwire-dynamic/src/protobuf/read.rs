@@ -6,7 +6,8 @@ use std::ops::Range;
 
 use triwire::protobuf::{Reader as Input, leading_length, leading_varint, wire};
 use triwire::simd::Isa;
-use triwire::window::{PADDING, Window, chunk};
+use triwire::padded::Padded;
+use triwire::window::{PADDING, chunk};
 use triwire::{Error, ErrorKind, Result, call};
 
 use super::coding::Coding;
@@ -14,7 +15,7 @@ pub use super::read_steps::Table;
 use super::read_steps::{Op, Step};
 use crate::codec::{Job, Rules};
 use crate::plan::Plan;
-use crate::record::{Arena, Block, Cells, Record, Span};
+use crate::record::{Arena, Block, Cells, Record, Span, span};
 
 pub struct Reader<'a, I> {
     pub(super) isa: I,
@@ -25,18 +26,15 @@ pub struct Reader<'a, I> {
     pub(super) rules: &'a Rules,
     /// The levels of messages that may still be entered.
     pub(super) levels: u32,
-    /// Where the latest run of messages ended.
-    run_end: u32,
+    /// Where the latest message or list ended.
+    run_end: usize,
 }
 
 #[inline(always)]
 pub fn root<I: Isa>(isa: I, job: &Job<'_>, record: &mut Record, len: u32, framed: bool) -> Result<()> {
     let mut reader = Reader::new(isa, job.plan, job.rules, &record.bytes, job.rules.levels);
     let body = if framed { unframe(job, &record.bytes, len)? } else { 0..len };
-    let (arena, table) = (&mut record.arena, &reader.tables[job.ty]);
-    reader.descend(0)?;
-    let block = arena.block(&table.frame)?;
-    reader.fields(arena, table, body, block, 0)
+    reader.message(&mut record.arena, job.ty as u32, span(body), None).map(drop)
 }
 
 #[inline]
@@ -68,7 +66,8 @@ impl<'a, I: Isa> Reader<'a, I> {
             None => (arena.block(&table.frame).map_err(|error| error.at(start))?, 0),
         };
         self.descend(start)?;
-        self.fields(arena, table, start..start + len, block, present)?;
+        let bytes = Padded::new(self.buffer).before((start + len) as usize).expect("the body is part of the buffer");
+        self.fields(arena, table, (bytes, start as usize), block, present)?;
         self.levels += 1;
         Ok(block.into())
     }
@@ -79,46 +78,43 @@ impl<'a, I: Isa> Reader<'a, I> {
         Ok(())
     }
 
-    /// `present` is the block's first presence word, which stays in a register meanwhile.
+    /// Reads from `start` to the end of `bytes`. `present` is the block's first presence word, which
+    /// stays in a register meanwhile.
     #[inline(always)]
-    fn fields(
-        &mut self,
-        arena: &mut Arena,
-        table: &Table,
-        body: Range<u32>,
-        block: Block,
-        mut present: u64,
-    ) -> Result<()> {
-        let (mut at, bytes) = (body.start, &self.buffer[..body.end as usize + PADDING]);
+    fn fields(&mut self, arena: &mut Arena, table: &Table, (bytes, start): (Padded<'a>, usize), block: Block, mut present: u64) -> Result<()> {
+        let mut at = start;
         loop {
             let cells = arena.cells(block);
             let stop = leaves(self.isa, table, bytes, &mut at, cells, &mut present);
             cells[0] = present;
-            if at >= body.end {
-                arena.close_with(&table.frame, block, present, body.start);
-                return Ok(());
-            }
-            // A field that was seen before must be merged.
-            if let Some((step, value)) = stop.filter(|(step, _)| present & step.bit == 0) {
-                let read = match step.op {
-                    Op::Message => call!(self.message(&mut *arena, step.child, value.word(), None)),
-                    Op::Packed => call!(self.packed(&mut *arena, step.coding, value.word())),
-                    Op::Strings => call!(self.strings(&mut *arena, step, value.word(), body.end)),
-                    _ => call!(self.messages(&mut *arena, step, value.word(), body.end)),
-                };
-                let word = read.map_err(|error| self.in_field(error, table, step, at))?;
-                at = if matches!(step.op, Op::Message | Op::Packed) {
-                    value.start + value.len
-                } else {
-                    self.run_end
-                };
-                arena.cells(block)[usize::from(step.word)] = word;
-                present = present & step.keep | step.bit;
-            } else {
-                at = self.any_field(arena, table, at..body.end, block)?;
-                present = arena.get(block);
+            let Some(step) = stop else { break };
+            // A field that was seen before must be merged, which is left to the general path.
+            let read = match (step.op, content(step, bytes, at).filter(|_| present & step.bit == 0)) {
+                (Op::Messages, Some(first)) => call!(self.messages(&mut *arena, step, first.word(), bytes)),
+                (Op::Message, Some(body)) => {
+                    call!(self.message(&mut *arena, step.child, body.word(), None)).inspect(|_| self.run_end = body.range().end)
+                }
+                (Op::Packed, Some(run)) => {
+                    self.run_end = run.range().end;
+                    call!(self.packed(&mut *arena, step.coding, run.word()))
+                }
+                (Op::Strings, Some(first)) if is_utf8(self.isa, bytes, first) => call!(self.strings(&mut *arena, step, first.word(), bytes)),
+                _ => {
+                    at = self.any_field(arena, table, at as u32..bytes.end() as u32, block)? as usize;
+                    present = arena.get(block);
+                    continue;
+                }
+            };
+            let word = read.map_err(|error| self.in_field(error, table, step, at as u32))?;
+            let cells = arena.cells(block);
+            (at, present) = (self.run_end, present & step.keep | step.bit);
+            (cells[0], cells[usize::from(step.word)]) = (present, word);
+            if at >= bytes.end() {
+                break;
             }
         }
+        arena.close_with(&table.frame, block, present, start as u32);
+        Ok(())
     }
 
     #[cold]
@@ -127,42 +123,35 @@ impl<'a, I: Isa> Reader<'a, I> {
         error.at(at).in_field(&self.plan.field(&table.frame, step.bit.trailing_zeros()).name)
     }
 
-    /// Reads the message in the span `first`, and those that follow it with the same tag.
+    /// Reads the message in the span `first`, and those that follow it in `bytes` with the same tag.
     #[inline(always)]
-    fn messages(&mut self, arena: &mut Arena, step: &Step, first: u64, end: u32) -> Result<u64> {
-        let (table, list) = (&self.tables[step.child as usize], arena.start_list());
-        let (bytes, mut next) = (&self.buffer[..end as usize + PADDING], Span::of(first));
-        self.descend(next.start).map_err(|error| error.in_element(0))?;
-        loop {
-            let body = next.start..next.start + next.len;
+    fn messages(&mut self, arena: &mut Arena, step: &Step, first: u64, bytes: Padded<'a>) -> Result<u64> {
+        let (table, list, mut body) = (&self.tables[step.child as usize], arena.start_list(), Span::of(first));
+        self.descend(body.start).map_err(|error| error.in_element(0))?;
+        while let Some(inner) = bytes.before(body.range().end) {
             let position = arena.count(list);
-            let block =
-                arena.block(&table.frame).map_err(|error| error.at(body.start).in_element(position))?;
-            self.fields(arena, table, body.clone(), block, 0).map_err(|error| error.in_element(position))?;
+            let block = arena.allocate(table.frame.words).map_err(|error| error.at(body.start).in_element(position))?.start;
+            self.fields(arena, table, (inner, body.start as usize), block, 0).map_err(|error| error.in_element(position))?;
             arena.push(block.into());
-            match repeated(step, bytes, body.end) {
-                Some(value) => next = value,
-                None => {
-                    (self.levels, self.run_end) = (self.levels + 1, body.end);
-                    return Ok(arena.end_list(list)?.word());
-                }
-            }
+            let Some(next) = content(step, bytes, inner.end()) else { break };
+            body = next;
         }
+        (self.levels, self.run_end) = (self.levels + 1, body.range().end);
+        Ok(arena.end_list(list)?.word())
     }
 
     /// As [`Reader::messages`], for strings. The first is valid UTF-8.
     #[inline(always)]
-    fn strings(&mut self, arena: &mut Arena, step: &Step, first: u64, end: u32) -> Result<u64> {
-        let (bytes, list, mut text) =
-            (&self.buffer[..end as usize + PADDING], arena.start_list(), Span::of(first));
-        loop {
+    fn strings(&mut self, arena: &mut Arena, step: &Step, first: u64, bytes: Padded<'a>) -> Result<u64> {
+        let (list, mut end) = (arena.start_list(), Span::of(first).range().end);
+        arena.push(first);
+        while let Some(text) = content(step, bytes, end)
+            && is_utf8(self.isa, bytes, text)
+        {
             arena.push(text.word());
-            match repeated(step, bytes, text.start + text.len) {
-                Some(next) if is_string(self.isa, bytes, next) => text = next,
-                _ => break,
-            }
+            end = text.range().end;
         }
-        self.run_end = text.start + text.len;
+        self.run_end = end;
         Ok(arena.end_list(list)?.word())
     }
 
@@ -209,103 +198,78 @@ impl<'a, I: Isa> Reader<'a, I> {
     }
 }
 
-/// Reads fields that take no more than their own word, up to the first that it cannot. If that is a
-/// message or a list, it returns its step and its content.
-///
-/// `bytes` ends [`PADDING`] after the message, so one test shows both that the message goes on and
-/// that a whole field can be looked at.
+/// Reads fields that take no more than their own word. Unless the message ends, it returns the step
+/// for the number of the first field that it cannot read.
 #[inline(always)]
-fn leaves<'t, I: Isa>(
-    isa: I,
-    table: &'t Table,
-    bytes: &[u8],
-    at: &mut u32,
-    cells: &mut Cells,
-    present: &mut u64,
-) -> Option<(&'t Step, Span)> {
+fn leaves<'t, I: Isa>(isa: I, table: &'t Table, bytes: Padded<'_>, at: &mut usize, cells: &mut Cells, present: &mut u64) -> Option<&'t Step> {
     loop {
-        let ahead: &[u8; PADDING + 1] = chunk(bytes, *at)?;
-        let (op, step, value, start) = match *ahead {
-            [tag @ 0..0x80, ..] => {
-                (table.ops[usize::from(tag)], table.short(tag), chunk::<8>(ahead, 1)?, *at + 1)
-            }
-            [low, high, ..] => table
-                .long([low, high])
-                .map(|step| (step.op, step, &ahead[2..10].as_chunks().0[0], *at + 2))?,
-        };
-        let (word, len) = match op {
-            Op::Varint64 => leading_varint(isa, value)?,
-            Op::Int32 => varint(isa, value, Coding::Int32)?,
-            Op::Uint32 => varint(isa, value, Coding::Uint32)?,
-            Op::Sint32 => varint(isa, value, Coding::Sint32)?,
-            Op::Sint64 => varint(isa, value, Coding::Sint64)?,
-            Op::Small => (value[0].wrapping_sub(step.least) < step.values).then_some((value[0].into(), 1))?,
-            Op::Fixed32 => (u64::from_le_bytes(*value) & 0xffff_ffff, 4),
-            Op::Fixed64 => (u64::from_le_bytes(*value), 8),
-            Op::String => {
-                let text = delimited(value, start).filter(
-                    #[inline(always)]
-                    |&text| is_string(isa, bytes, text),
-                )?;
-                (text.word(), text.start + text.len - start)
-            }
-            Op::Bytes => delimited(value, start)
-                .map(|content| (content.word(), content.start + content.len - start))?,
-            Op::Strings => {
-                return Some((
-                    step,
-                    delimited(value, start).filter(
-                        #[inline(always)]
-                        |&text| is_string(isa, bytes, text),
-                    )?,
-                ));
-            }
-            Op::Message | Op::Messages | Op::Packed => {
-                return Some((
-                    step,
-                    delimited(value, start).filter(|&content| fits(bytes, content.start + content.len))?,
-                ));
-            }
-            Op::Other => return None,
-        };
-        *at = Some(start + len).filter(|&end| fits(bytes, end))?;
-        cells[usize::from(step.word)] = word;
+        let ahead = bytes.ahead(*at)?;
+        let mut step = table.short(ahead[0]);
+        let mut read = leaf(isa, table.ops[usize::from(ahead[0])], step, bytes, after::<1>(ahead), *at + 1);
+        if read.is_none() && ahead[0] >= 0x80 {
+            step = table.long([ahead[0], ahead[1]]);
+            read = leaf(isa, step.op, step, bytes, after::<2>(ahead), *at + 2);
+        }
+        let Some((word, end)) = read else { return Some(step) };
+        (cells[usize::from(step.word)], *at) = (word, end);
         *present = *present & step.keep | step.bit;
     }
 }
 
+/// The word for the `value` at `start`, and the position after it.
 #[inline(always)]
-fn varint<I: Isa>(isa: I, value: &[u8; 8], coding: Coding) -> Option<(u64, u32)> {
+fn leaf<I: Isa>(isa: I, op: Op, step: &Step, bytes: Padded<'_>, value: &[u8; 8], start: usize) -> Option<(u64, usize)> {
+    let sized = |word: u64, len: usize| (start + len <= bytes.end()).then_some((word, start + len));
+    match op {
+        Op::Varint64 => varint(isa, value, Coding::Varint64, sized),
+        Op::Int32 => varint(isa, value, Coding::Int32, sized),
+        Op::Uint32 => varint(isa, value, Coding::Uint32, sized),
+        Op::Sint32 => varint(isa, value, Coding::Sint32, sized),
+        Op::Sint64 => varint(isa, value, Coding::Sint64, sized),
+        Op::Small if value[0].wrapping_sub(step.least) < step.values => sized(value[0].into(), 1),
+        Op::Fixed32 => sized(u64::from_le_bytes(*value) & 0xffff_ffff, 4),
+        Op::Fixed64 => sized(u64::from_le_bytes(*value), 8),
+        Op::String => {
+            let text = delimited(value, start)?;
+            is_utf8(isa, bytes, text).then_some((text.word(), text.range().end))
+        }
+        Op::Bytes => delimited(value, start).and_then(|content| sized(content.word(), content.range().end - start)),
+        _ => None,
+    }
+}
+
+#[inline(always)]
+fn after<const TAG: usize>(ahead: &[u8; PADDING]) -> &[u8; 8] {
+    chunk(ahead, TAG as u32).expect("a tag is short")
+}
+
+#[inline(always)]
+fn varint<I: Isa, T>(isa: I, value: &[u8; 8], coding: Coding, sized: impl FnOnce(u64, usize) -> Option<T>) -> Option<T> {
     let (raw, len) = leading_varint(isa, value)?;
-    Some((coding.decode(raw).ok()?, len))
+    sized(coding.decode(raw).ok()?, len as usize)
 }
 
 /// The content of the length-delimited `value` at `start`. It may reach past the message.
 #[inline(always)]
-fn delimited(value: &[u8; 8], start: u32) -> Option<Span> {
+fn delimited(value: &[u8; 8], start: usize) -> Option<Span> {
     let (len, prefix) = leading_length(&[value[0], value[1]])?;
-    Some(Span { start: start + prefix, len })
+    Some(Span { start: start as u32 + prefix, len })
 }
 
-/// Whether something that ends at `end` lies within the message that `bytes` holds and pads.
+/// Whether `text` lies within `bytes`, and is valid.
 #[inline(always)]
-fn fits(bytes: &[u8], end: u32) -> bool {
-    end as usize + PADDING <= bytes.len()
+fn is_utf8<I: Isa>(isa: I, bytes: Padded<'_>, text: Span) -> bool {
+    matches!(bytes.window(text.start, text.len), Some(text) if text.is_utf8(isa))
 }
 
+/// The content of the field at `at`, if that has the step's tag and lies within `bytes`.
 #[inline(always)]
-fn is_string<I: Isa>(isa: I, bytes: &[u8], text: Span) -> bool {
-    matches!(Window::padded(bytes, text.start, text.len), Some(text) if text.is_utf8(isa))
-}
-
-/// The content of the field at `at`, if that is another of the step's.
-#[inline(always)]
-fn repeated(step: &Step, bytes: &[u8], at: u32) -> Option<Span> {
-    let ahead: &[u8; PADDING + 1] = chunk(bytes, at)?;
-    let content = match step.tag {
-        [tag @ 0..0x80, _] if ahead[0] == tag => delimited(chunk(ahead, 1)?, at + 1)?,
-        [0x80..=0xff, _] if ahead[..2] == step.tag => delimited(chunk(ahead, 2)?, at + 2)?,
-        _ => return None,
+fn content(step: &Step, bytes: Padded<'_>, at: usize) -> Option<Span> {
+    let content = match (bytes.ahead(at)?, step.tag) {
+        (ahead, [first, _]) if ahead[0] != first => None,
+        (ahead, [_, 0]) => delimited(after::<1>(ahead), at + 1),
+        (ahead, [_, second]) if ahead[1] == second => delimited(after::<2>(ahead), at + 2),
+        _ => None,
     };
-    fits(bytes, content.start + content.len).then_some(content)
+    content.filter(|content| content.range().end <= bytes.end())
 }

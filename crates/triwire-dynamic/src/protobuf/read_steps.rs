@@ -13,8 +13,8 @@ const SHORT: usize = 16;
 
 pub struct Table {
     pub(super) frame: Frame,
-    /// By a tag of one byte.
-    pub(super) ops: [Op; 128],
+    /// By a tag's first byte.
+    pub(super) ops: [Op; 256],
     /// By field number.
     short: [Step; SHORT],
     long: Vec<Step>,
@@ -60,7 +60,7 @@ pub enum Op {
 
 impl Table {
     pub fn new(plan: &Plan, ty: usize) -> Self {
-        let (mut ops, mut short, mut long) = ([Op::Other; 128], [Step::OTHER; SHORT], Vec::new());
+        let (mut ops, mut short, mut long) = ([Op::Other; 256], [Step::OTHER; SHORT], Vec::new());
         for (number, step) in plan.fields(ty).filter_map(|(field, cell)| Step::new(plan, field, cell)) {
             if number < SHORT {
                 (ops[usize::from(step.tag[0])], short[number]) = (step.op, step);
@@ -79,10 +79,10 @@ impl Table {
     }
 
     #[inline(always)]
-    pub(super) fn long(&self, tag: [u8; 2]) -> Option<&Step> {
+    pub(super) fn long(&self, tag: [u8; 2]) -> &Step {
         self.long
             .get(usize::from(tag[0] & 0x7f) >> 3 | usize::from(tag[1]) << 4)
-            .filter(|step| step.tag == tag)
+            .filter(|step| step.tag == tag).unwrap_or(&Step::OTHER)
     }
 }
 
@@ -120,6 +120,8 @@ impl Step {
             (Kind::Bytes(_), Count::One) => Op::Bytes,
             (Kind::String { .. }, Count::One) => Op::String,
             (Kind::String { .. }, _) => Op::Strings,
+            // The inner loop knows of only one presence word.
+            (&Kind::Message { index, .. }, _) if plan.layout(index).frame.presence_words > 1 => return None,
             (Kind::Message { group: false, .. }, Count::One) => Op::Message,
             (&Kind::Message { group: false, index }, _) if !plan.has_closed_values(index) => Op::Messages,
             _ => return None,

@@ -26,7 +26,7 @@ pub struct Arena {
     limits: Limits,
     /// The elements of the lists that are being read, innermost last.
     pending: Vec<u64>,
-    pending_len: usize,
+    pending_len: u32,
     /// The capacity of each list that has more than its length, by its start.
     capacities: HashMap<u32, u32>,
     /// Text that the input does not hold as it is. It will lie at `made_at` in the record's bytes.
@@ -253,39 +253,40 @@ impl Arena {
 
     /// Begins a list whose length is not known, and whose elements may allocate.
     #[inline(always)]
-    pub fn start_list(&self) -> usize {
+    pub fn start_list(&self) -> u32 {
         self.pending_len
     }
 
     #[inline(always)]
     pub fn push(&mut self, element: u64) {
-        if self.pending_len + FEW >= self.pending.len() {
-            self.grow_pending();
+        let at = self.pending_len as usize;
+        match self.pending.get_mut(at..at + FEW) {
+            Some(place) => place[0] = element,
+            None => self.grow_pending(element),
         }
-        self.pending[self.pending_len] = element;
-        self.pending_len += 1;
+        self.pending_len = at as u32 + 1;
     }
 
     #[cold]
     #[inline(never)]
-    fn grow_pending(&mut self) {
-        self.pending.resize(self.pending_len + (self.pending_len / 2).clamp(32, 1 << 14), 0);
+    fn grow_pending(&mut self, element: u64) {
+        let at = self.pending_len as usize;
+        self.pending.resize(at + (at / 2).clamp(2 * FEW, 1 << 14), 0);
+        self.pending[at] = element;
     }
 
     /// How many elements the list has so far.
     #[inline(always)]
-    pub fn count(&self, start: usize) -> usize {
-        self.pending_len - start
+    pub fn count(&self, start: u32) -> usize {
+        (self.pending_len - start) as usize
     }
 
     #[inline(always)]
-    pub fn end_list(&mut self, start: usize) -> Result<Span> {
-        let list = self.allocate(self.count(start) as u32)?;
-        match self.pending[start..].first_chunk::<FEW>() {
-            Some(few) if list.len as usize <= FEW => {
-                self.words[list.start as usize..list.start as usize + FEW].copy_from_slice(few)
-            }
-            _ => self.words[list.range()].copy_from_slice(&self.pending[start..self.pending_len]),
+    pub fn end_list(&mut self, start: u32) -> Result<Span> {
+        let (list, from) = (self.allocate(self.pending_len - start)?, start as usize);
+        match (self.pending.get(from..from + FEW), self.words.get_mut(list.start as usize..list.start as usize + FEW)) {
+            (Some(few), Some(place)) if list.len as usize <= FEW => place.copy_from_slice(few),
+            _ => self.words[list.range()].copy_from_slice(&self.pending[from..self.pending_len as usize]),
         }
         self.pending_len = start;
         Ok(list)

@@ -12,7 +12,7 @@ use std::ops::Range;
 
 pub use arena::Arena;
 pub use finish::Leniency;
-use triwire::output::Output;
+use triwire::output::copy_padded;
 use triwire::{Limits, Result};
 pub use view::View;
 
@@ -67,11 +67,7 @@ impl Record {
     /// Replaces the bytes with a padded copy of `input`.
     #[inline(always)]
     pub fn copy_input(&mut self, input: &[u8]) {
-        self.bytes.clear();
-        let mut out = Output::new(&mut self.bytes);
-        out.put_slice(input);
-        out.put(PADDING);
-        out.commit();
+        copy_padded::<{ PADDING.len() }>(input, &mut self.bytes);
     }
 
     /// Replaces the bytes with `input`, and pads it.

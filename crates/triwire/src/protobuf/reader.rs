@@ -22,6 +22,7 @@ pub fn leading_length(&[low, high]: &[u8; 2]) -> Option<(u32, u32)> {
     if low < 0x80 {
         Some((low.into(), 1))
     } else {
+        crate::unlikely();
         (high < 0x80).then(|| (u32::from(low & 0x7f) | u32::from(high) << 7, 2))
     }
 }
@@ -112,12 +113,8 @@ impl<'a> Reader<'a> {
                 let mut stops =
                     !(u64::from(low) | u64::from(high) << 32) & if left < 64 { (1 << left) - 1 } else { !0 };
                 while stops != 0 {
-                    let Some((value, _)) = chunk(bytes, taken % 64).and_then(
-                        #[inline(always)]
-                        |bytes| leading_varint(isa, bytes),
-                    ) else {
-                        break;
-                    };
+                    let Some(first) = chunk(bytes, taken % 64) else { break };
+                    let Some((value, _)) = leading_varint(isa, first) else { break };
                     values[count] = value;
                     (count, taken, stops) = (count + 1, stops.trailing_zeros() + 1, stops & (stops - 1));
                 }

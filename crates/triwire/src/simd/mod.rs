@@ -113,6 +113,9 @@ pub trait Isa: Copy {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! call {
+    ($isa:ident => $($function:ident)::+($a:expr, $b:expr, $c:expr, $d:expr)) => {
+        $isa.call($a, $b, $c, $d, $isa, #[inline(always)] |a, b, c, d, isa| $($function)::+(isa, a, b, c, d))
+    };
     ($isa:ident => $receiver:ident.$method:ident($a:expr, $b:expr, $c:expr)) => {
         $isa.call(
             $receiver,
