@@ -1,7 +1,9 @@
 //! The FlatBuffers builder and verifier, against each other and against buffers laid out by hand.
 
+use std::sync::LazyLock;
+
 use fastrand::Rng;
-use triwire::flatbuffers::{Builder, Hash, Reader, Shape, Verifier};
+use triwire::flatbuffers::{Builder, Hash, Reader, TableType, Verifier};
 use triwire::simd::{Baseline, Isa};
 use triwire::window::Window;
 use triwire::{ErrorKind, Limits, Result};
@@ -10,6 +12,7 @@ use crate::support::*;
 
 /// The slot and the size of each field of a [`Node`], from the widest to the narrowest.
 const FIELDS: [(u16, u16); 8] = [(7, 8), (0, 8), (1, 4), (2, 4), (3, 4), (9, 4), (4, 2), (300, 1)];
+const NODE: TableType<'_> = TableType { id: 0, fields: &FIELDS };
 const NAME: usize = 2;
 const BLOCKS: usize = 3;
 const CHILDREN: usize = 4;
@@ -54,8 +57,7 @@ fn write_node(isa: impl Isa, builder: &mut Builder<'_>, gap: usize, node: &Node)
             _ => builder.out.put_first([*fill.next().unwrap(); 8], FIELDS[field].1.into()),
         }
     }
-    let shape = Shape { kind: 0, stored: node.stored };
-    builder.end_table(table, shape, || stored_fields(node.stored).map(|field| FIELDS[field]));
+    builder.end_table(table, NODE, node.stored);
     for (field, gap) in gaps {
         match field {
             NAME => builder.string(isa, gap, node.name.as_str().into()),
@@ -99,7 +101,7 @@ fn read_node(verifier: &mut Verifier<'_>, at: u32, levels: u32, misaligned: &mut
         *misaligned += u32::from(at % u32::from(size) != 0);
         match field {
             NAME => {
-                let text = Window::new(reader.buffer(), verifier.string(Baseline, reader.follow(at)?)?);
+                let text = Window::new(verifier.buffer, verifier.string(Baseline, reader.follow(at)?)?);
                 node.name = String::from_utf8(text.bytes().to_vec()).unwrap();
             }
             BLOCKS => {
@@ -112,7 +114,7 @@ fn read_node(verifier: &mut Verifier<'_>, at: u32, levels: u32, misaligned: &mut
                     node.children.push(read_node(verifier, reader.follow(at)?, levels - 1, misaligned)?);
                 }
             }
-            _ => node.fill.push(reader.word(at, size.into())?.to_le_bytes()[usize::from(size) - 1]),
+            _ => node.fill.push(reader.slice(at, size.into())?[usize::from(size) - 1]),
         }
     }
     Ok(node)
@@ -120,7 +122,7 @@ fn read_node(verifier: &mut Verifier<'_>, at: u32, levels: u32, misaligned: &mut
 
 /// The root, and how many values are misaligned. What follows the buffer must make no difference.
 fn read(bytes: &[u8], root_at: u32, limits: &Limits) -> Result<(Node, u32)> {
-    let [bare, followed] = [bytes, &[bytes, &[0; 64]].concat()].map(|buffer| {
+    let [bare, followed] = [bytes, &padded(bytes)].map(|buffer| {
         let (mut verifier, mut misaligned) = (Verifier::new(buffer, bytes.len() as u32, limits), 0);
         let root = verifier.root(root_at, Some(*b"NODE"))?;
         Ok((read_node(&mut verifier, root, limits.table_levels(), &mut misaligned)?, misaligned))
@@ -170,19 +172,19 @@ fn random_trees_read_back_aligned() {
 #[test]
 fn each_of_many_shapes_has_one_vtable() {
     const SHAPES: usize = 700;
+    static SLOTS: LazyLock<Vec<(u16, u16)>> =
+        LazyLock::new(|| (0..SHAPES as u16).map(|slot| (slot, 4)).collect());
     let bytes = build(false, None, |builder, gap| {
         builder.start_vector(gap, 3 * SHAPES, 4);
         let first = builder.gaps(3 * SHAPES);
         for index in 0..3 * SHAPES {
             let (table, slot) = (builder.start_table(first + 4 * index, 4), index % SHAPES);
             builder.out.put((index as u32).to_le_bytes());
-            let kind = builder.fold_shape(Shape { kind: 0, stored: slot as u64 / 64 });
-            builder.end_table(table, Shape { kind, stored: 1 << (slot % 64) }, || {
-                [(slot as u16, 4)].into_iter()
-            });
+            let ty = TableType { id: slot as u32 / 64, fields: SLOTS.chunks(64).nth(slot / 64).unwrap() };
+            builder.end_table(table, ty, 1 << (slot % 64));
         }
     });
-    let (reader, mut vtables) = (Reader::new(&bytes, bytes.len() as u32), std::collections::BTreeSet::new());
+    let (reader, mut vtables) = (Reader::new(&bytes), std::collections::BTreeSet::new());
     for (index, at) in reader.vector(reader.follow(0).unwrap(), 4).unwrap().positions(4).enumerate() {
         let table = reader.table(reader.follow(at).unwrap()).unwrap();
         assert_eq!(table.slots(), index % SHAPES + 1);
@@ -206,22 +208,23 @@ fn vectors_with_64_bit_offsets() {
         verifier.vector64(verifier.reader.follow64(8)?, 1).map(|vector| (vector.start, vector.len))
     };
     assert_eq!(elements(&bytes).unwrap(), (24, 3));
-    for high_half in [12, 20] {
+    for (high_half, cause) in [(12, "2 GiB or more"), (20, "reaches past the end")] {
         bytes[high_half] = 1;
-        assert!(failure(elements(&bytes)).contains("reaches past the end"));
+        assert!(failure(elements(&bytes)).contains(cause));
         bytes[high_half] = 0;
     }
 }
 
 #[test]
 fn each_kind_of_damage_is_named() {
-    const PAST: &str = "reaches past the end of the 32 bytes: the buffer is truncated or damaged";
+    const PAST: &str = "reaches past the end of the buffer, which is truncated or damaged";
     const VTABLE: &str =
         "the table's vtable is damaged, or lies outside a buffer that may be truncated (byte 16)";
     let cases = [
-        (0, 0, "an offset is 0 (byte 0)"),
+        (0, 0, "an offset is 0, or 2 GiB or more (byte 0)"),
         (0, 18, "a table is not aligned to 4 bytes (byte 18)"),
-        (3, 0x80, &format!("an offset {PAST} (byte 0)")),
+        (3, 0x80, "an offset is 0, or 2 GiB or more (byte 0)"),
+        (1, 1, &format!("a table {PAST} (byte 272)")),
         (4, b'M', "the file identifier is \"MODE\", but the schema's is \"NODE\" (byte 4)"),
         (8, 2, VTABLE),
         (8, 7, VTABLE),
@@ -263,7 +266,7 @@ fn shared_chain(tables: usize) -> Vec<u8> {
             builder.link(gaps[1]);
             let table = builder.start_table(gaps[0], 4);
             let gap = builder.gaps(1);
-            builder.end_table(table, Shape { kind: 0, stored: 1 }, || [FIELDS[CHILDREN]].into_iter());
+            builder.end_table(table, NODE, 1 << CHILDREN);
             builder.start_vector(gap, if left == 0 { 0 } else { 2 }, 4);
             gaps = [builder.gaps(1), builder.gaps(1)];
         }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, process};
 
 use serde_json::{Value, json};
-use triwire::flatbuffers::{Builder, Reader, Shape};
+use triwire::flatbuffers::{Builder, Reader, TableType};
 
 use crate::flexbuffers::{build, parse, print, random_value, values_at_each_width};
 use crate::support::*;
@@ -34,7 +34,7 @@ fn printed_by_flatc(flex: &[u8]) -> Value {
     let mut builder = Builder::new(&mut bytes);
     let root = builder.start(false, None);
     let (table, gap) = (builder.start_table(root, 4), builder.gaps(1));
-    builder.end_table(table, Shape { kind: 0, stored: 1 }, || [(0, 4)].into_iter());
+    builder.end_table(table, TableType { id: 0, fields: &[(0, 4)] }, 1);
     builder.start_vector(gap, flex.len(), 8);
     builder.out.put_slice(flex);
     builder.finish(&LIMITS).unwrap();
@@ -44,7 +44,7 @@ fn printed_by_flatc(flex: &[u8]) -> Value {
 
 fn built_by_flatc(value: &Value) -> triwire::Result<Vec<u8>> {
     let bytes = flatc(json!({"flex": value}).to_string().as_bytes(), "json");
-    let reader = Reader::new(&bytes, bytes.len() as u32);
+    let reader = Reader::new(&bytes);
     let field = reader.table(reader.follow(0)?)?.field(0).unwrap();
     let flex = reader.vector(reader.follow(field)?, 1)?;
     Ok(bytes[flex.start as usize..][..flex.len as usize].to_vec())

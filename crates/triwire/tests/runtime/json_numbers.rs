@@ -36,8 +36,8 @@ fn integers_both_ways() {
         let negated = value.wrapping_neg() as i64;
         let (unsigned, signed) = (value.to_string(), negated.to_string());
         each_isa!(|isa| {
-            assert_eq!(write_json(|writer| writer.unsigned(isa, value)), unsigned);
-            assert_eq!(write_json(|writer| writer.signed(isa, negated)), signed);
+            assert_eq!(write_json(|writer| writer.value().unsigned(isa, value)), unsigned);
+            assert_eq!(write_json(|writer| writer.value().signed(isa, negated)), signed);
             let read =
                 |text: &str, min, max| read_json(text, STRICT, |from| from.integer(isa, min, max)).ok();
             assert_eq!(read(&unsigned, 0, value), Some(value));
@@ -176,13 +176,13 @@ fn floats_print_as_in_zmij() {
         if value.is_finite() {
             let text = buffer.format(value);
             each_isa!(|isa| assert_eq!(
-                write_json(|writer| writer.float(isa, value, JsonStyle::Plain)),
+                write_json(|writer| writer.value().float(isa, value, JsonStyle::Plain)),
                 text
             ));
         }
         if narrow.is_finite() {
             assert_eq!(
-                write_json(|writer| writer.float(Baseline, narrow, JsonStyle::Plain)),
+                write_json(|writer| writer.value().float(Baseline, narrow, JsonStyle::Plain)),
                 buffer.format(narrow)
             );
         }
@@ -193,7 +193,7 @@ fn floats_print_as_in_zmij() {
 fn floats_that_are_not_finite_print_as_strings() {
     let print = |style| {
         [f64::NAN, f64::INFINITY, f64::NEG_INFINITY]
-            .map(|value| write_json(|to| to.float(Baseline, value, style)))
+            .map(|value| write_json(|to| to.value().float(Baseline, value, style)))
     };
     assert_eq!(print(JsonStyle::Proto).join(" "), r#""NaN" "Infinity" "-Infinity""#);
     assert_eq!(print(JsonStyle::Plain), print(JsonStyle::Proto));

@@ -1,7 +1,7 @@
 //! The strings and the structure of JSON, against serde_json.
 
 use triwire::json::{Fragment, Reader, decode_base64};
-use triwire::simd::{Baseline, Isa};
+use triwire::simd::{BLOCK, Baseline, Isa};
 use triwire::window::Window;
 use triwire::{ErrorKind, Result};
 
@@ -23,7 +23,7 @@ fn check_string(text: &str) {
     let (quoted, followed) = (serde_json::to_string(text).unwrap(), text.to_owned() + &"\"".repeat(40));
     each_isa!(|isa| {
         for window in [text.into(), Window::new(followed.as_bytes(), 0..text.len() as u32)] {
-            assert_eq!(write_json(|writer| writer.string(isa, window)), quoted);
+            assert_eq!(write_json(|writer| writer.value().string(isa, window)), quoted);
         }
         assert_eq!(string(isa, &quoted, STRICT).unwrap(), text);
     });
@@ -110,20 +110,29 @@ fn bools_and_null() {
     assert_eq!([" true", "false "].map(read), [[Some(true); 2], [Some(false); 2]]);
     assert_eq!(["\"true\"", "2", "0"].map(read), [true, true, false].map(|value| [None, Some(value)]));
     assert_eq!(["truer", "tru", "null", "256", ""].map(read), [[None; 2]; 5]);
-    let is_null =
-        |text: &str| Reader::new(Baseline, text.as_bytes(), text.len() as u32, STRICT).unwrap().eat_null();
-    assert_eq!([" null", "null,", "nulls", "nul"].map(is_null), [true, true, false, false]);
+    let is_null = |text: &str| {
+        [text.as_bytes(), &padded(text.as_bytes())]
+            .map(|buffer| Reader::new(Baseline, buffer, text.len() as u32, STRICT).unwrap().eat_null())
+    };
+    assert_eq!(
+        [" null", "null,", "nulls", "nul"].map(is_null),
+        [[true; 2], [true; 2], [false; 2], [false; 2]]
+    );
 }
 
 #[test]
 fn an_expected_key_is_taken_only_if_every_byte_matches() {
-    for len in 0..=28 {
+    for len in 0..=27 {
         let key = format!(",\"{}\":", "k".repeat(len));
         let fragment = Fragment::new(key.as_bytes()).unwrap();
         each_isa!(|isa| {
             let taken = |text: &[u8], separator, key: &Fragment| {
-                let mut reader = Reader::new(isa, text, text.len() as u32, STRICT).unwrap();
-                (reader.eat_key(isa, separator, key), reader.position() as usize)
+                let [bare, padded] = [text, &padded(text)].map(|buffer| {
+                    let mut reader = Reader::new(isa, buffer, text.len() as u32, STRICT).unwrap();
+                    (reader.quick_key(isa, key, separator == b'{'), reader.position() as usize)
+                });
+                assert_eq!(bare, if text.len() < BLOCK { (false, 0) } else { padded });
+                padded
             };
             assert_eq!(taken(key.as_bytes(), b',', &fragment), (true, key.len()));
             assert_eq!(
@@ -138,21 +147,19 @@ fn an_expected_key_is_taken_only_if_every_byte_matches() {
             }
         });
     }
-    assert!(Fragment::new(&[b'k'; 33]).is_none());
+    assert!(Fragment::new(&[b'k'; 32]).is_none());
 }
 
 #[test]
 fn closing_turns_the_first_comma_into_a_bracket() {
     let text = write_json(|writer| {
         let object = writer.open();
-        writer.fragment(&Fragment::new(b",\"a\":").unwrap());
-        let array = writer.open();
+        let array = writer.member(&Fragment::new(b",\"a\":").unwrap()).open();
         for value in [true, false] {
-            writer.comma();
-            writer.bool(value);
+            writer.element().bool(value);
         }
-        writer.comma();
-        writer.close(writer.open(), b"{}");
+        let empty = writer.element().open();
+        writer.close(empty, b"{}");
         writer.close(array, b"[]");
         writer.close(object, b"{}");
     });
@@ -169,7 +176,7 @@ fn base64_as_in_rfc_4648() {
         ["", "Zg==", "Zm8=", "Zm9v", "Zm9vYg==", "Zm9vYmE=", "Zm9vYmFy"].into_iter().enumerate()
     {
         let bytes = &b"foobar"[..len];
-        assert_eq!(write_json(|writer| writer.base64(bytes)), format!("\"{text}\""));
+        assert_eq!(write_json(|writer| writer.value().base64(bytes)), format!("\"{text}\""));
         assert_eq!([text, text.trim_end_matches('=')].map(|text| decode(text).unwrap()), [bytes; 2]);
     }
     assert_eq!(["+/8=", "-_8"].map(|text| decode(text).unwrap()), [[0xfb, 0xff]; 2]);

@@ -20,7 +20,7 @@ fn read<T: PartialEq + std::fmt::Debug>(
     bytes: &[u8],
     read: impl Fn(&mut Reader<'_>) -> Result<T>,
 ) -> Result<T> {
-    let [bare, followed @ ..] = [&[][..], &[0; 40], &[0x81; 40]].map(|after| {
+    let [bare, followed @ ..] = [&[][..], &[0; 40], &[0x81; 40], &[0; 80], &[0x81; 80]].map(|after| {
         let buffer = [bytes, after].concat();
         let mut reader = Reader::new(&buffer, 0..bytes.len() as u32);
         read(&mut reader).inspect(|_| assert_eq!(reader.position(), bytes.len() as u32))
@@ -53,13 +53,10 @@ fn skip_all(bytes: &[u8]) -> Result<()> {
 #[test]
 fn the_examples_of_the_encoding_guide() {
     let bytes = write(|writer| {
-        writer.tag(Tag::new(3, wire::LENGTH));
-        let mark = writer.open();
-        writer.tag(Tag::new(1, wire::VARINT));
-        writer.varint(Baseline, 150);
+        let mark = writer.field(Tag::new(3, wire::LENGTH)).open();
+        writer.field(Tag::new(1, wire::VARINT)).varint(Baseline, 150);
         writer.close(mark);
-        writer.tag(Tag::new(2, wire::LENGTH));
-        writer.bytes(Baseline, "testing".into());
+        writer.field(Tag::new(2, wire::LENGTH)).bytes(Baseline, "testing".into());
     });
     assert_eq!(bytes, b"\x1a\x03\x08\x96\x01\x12\x07testing");
     for (signed, encoded) in [(0, 0), (-1, 1), (1, 2), (-0x8000_0000, 0xffff_ffff), (i64::MIN, u64::MAX)] {
@@ -72,8 +69,8 @@ fn varints_both_ways() {
     for value in integers() {
         let bytes = varint(value);
         each_isa!(|isa| {
-            assert_eq!(write(|writer| writer.varint(isa, value)), bytes);
-            assert_eq!(write(|writer| writer.small_varint(isa, value)), bytes);
+            assert_eq!(write(|writer| writer.value().varint(isa, value)), bytes);
+            assert_eq!(write(|writer| writer.value().small_varint(isa, value)), bytes);
             assert_eq!(read(&bytes, |reader| reader.varint(isa)).unwrap(), value);
             assert_eq!(read(&bytes, |reader| reader.small_varint(isa)).unwrap(), value);
             let cut = read(&bytes[..bytes.len() - 1], |reader| reader.small_varint(isa));
@@ -100,7 +97,7 @@ fn tags_both_ways() {
     for number in [1, 15, 16, 2047, 2048, 262_143, 262_144, 1 << 25, (1 << 29) - 1] {
         for wire_type in 0..6 {
             let (tag, bytes) = (tag(number, wire_type), varint(u64::from(number * 8 + wire_type)));
-            assert_eq!(write(|writer| writer.tag(Tag::new(number, wire_type))), bytes);
+            assert_eq!(write(|writer| writer.field(Tag::new(number, wire_type)).nothing()), bytes);
             assert_eq!(read(&bytes, |reader| reader.tag()).unwrap(), tag);
             let len = bytes.len() as u32;
             let mut reader = Reader::new(&bytes, 0..len);
@@ -114,9 +111,9 @@ fn tags_both_ways() {
 #[test]
 fn fixed_values_and_strings_both_ways() {
     let bytes = write(|writer| {
-        writer.fixed32(0x0403_0201);
-        writer.fixed64(5);
-        writer.packed_fixed(Baseline, &[6u32, 7], |value| value.to_le_bytes());
+        writer.value().fixed32(0x0403_0201);
+        writer.value().fixed64(5);
+        writer.value().packed_fixed(Baseline, &[6u32, 7], |value| value.to_le_bytes());
         writer.raw(b"\x02\xc3\xa9");
     });
     assert_eq!(bytes, b"\x01\x02\x03\x04\x05\0\0\0\0\0\0\0\x08\x06\0\0\0\x07\0\0\0\x02\xc3\xa9");
@@ -169,7 +166,7 @@ fn random_body(rng: &mut Rng, writer: &mut Writer<'_>, levels: u32) -> Vec<u8> {
     let mut expected = Vec::new();
     for _ in 0..rng.u32(..4) {
         if levels > 0 && rng.u32(..3) > 0 {
-            let mark = writer.open();
+            let mark = writer.value().open();
             expected.extend(delimited(&random_body(rng, writer, levels - 1)));
             writer.close(mark);
         } else {
@@ -192,7 +189,7 @@ fn nested_bodies_get_their_shortest_lengths() {
     for len in [0, 125, 1020, 16_380, (1 << 21) - 8].into_iter().flat_map(|len| len..len + 9) {
         let body = vec![b'x'; len];
         let bytes = write(|writer| {
-            let marks = [writer.open(), writer.open(), writer.open()];
+            let marks = [writer.value().open(), writer.value().open(), writer.value().open()];
             writer.raw(&body);
             marks.into_iter().rev().for_each(|mark| writer.close(mark));
         });
@@ -205,12 +202,12 @@ fn one_writer_serves_a_stream_of_records() {
     let (mut rng, mut bytes, mut expected) = (rng(), Vec::new(), Vec::new());
     let mut writer = Writer::new(&mut bytes);
     for _ in 0..50 {
-        let frame = writer.open();
+        let frame = writer.value().open();
         let body = random_body(&mut rng, &mut writer, 3);
         writer.finish(Some(frame), &LIMITS.max_size(body.len())).unwrap();
         expected.extend(delimited(&body));
     }
-    let frame = writer.open();
+    let frame = writer.value().open();
     writer.raw(b"abc");
     assert_eq!(writer.finish(Some(frame), &LIMITS.max_size(2)).unwrap_err().kind(), ErrorKind::SizeLimit);
     drop(writer);

@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 use triwire::simd::Baseline;
+use triwire::window::PADDING;
 use triwire::{Limits, Result, json};
 
 pub const LIMITS: Limits = Limits::new();
@@ -63,6 +64,11 @@ pub fn damage(rng: &mut Rng, bytes: &[u8], likely: &[u8]) -> Vec<u8> {
     copy
 }
 
+/// A copy with the zeros after it that let a reader take its quick paths.
+pub fn padded(bytes: &[u8]) -> Vec<u8> {
+    [bytes, &[0; PADDING]].concat()
+}
+
 /// Reads all of `text` with `read`. Zeros after the text must make no difference.
 pub fn read_json<T: PartialEq + std::fmt::Debug>(
     text: impl AsRef<[u8]>,
@@ -70,7 +76,7 @@ pub fn read_json<T: PartialEq + std::fmt::Debug>(
     read: impl Fn(&mut json::Reader<'_>) -> Result<T>,
 ) -> Result<T> {
     let text = text.as_ref();
-    let [bare, padded] = [text, &[text, &[0; 64]].concat()].map(|buffer| {
+    let [bare, padded] = [text, &padded(text)].map(|buffer| {
         let mut reader = json::Reader::new(Baseline, buffer, text.len() as u32, relaxed)?;
         let value = read(&mut reader)?;
         reader.end().map(|()| value)
