@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use fastrand::Rng;
 use triwire::flatbuffers::{Builder, Hash, Reader, TableType, Verifier};
 use triwire::simd::{Baseline, Isa};
-use triwire::window::Window;
+use triwire::window::{PADDING, Window};
 use triwire::{ErrorKind, Limits, Result};
 
 use crate::support::*;
@@ -78,7 +78,7 @@ fn write_children(isa: impl Isa, builder: &mut Builder<'_>, gap: usize, children
     }
 }
 
-fn build(
+pub fn build(
     size_prefixed: bool,
     identifier: Option<[u8; 4]>,
     root: impl FnOnce(&mut Builder<'_>, usize),
@@ -297,4 +297,38 @@ fn hashes_match_the_published_values() {
     // From flatc, whose 64-bit basis is its own.
     assert_eq!(Hash::Fnv1a.of(b"a", 8), 12_638_996_441_114_005_292);
     assert_eq!(Hash::Fnv1.of("é".as_bytes(), 8), 1_356_151_968_601_641_373);
+}
+
+/// Whether the quick method takes the root string. If so it must do all that the full one does.
+fn quick_string_agrees(isa: impl Isa, bytes: &[u8], after: &[u8], budget: u64) -> bool {
+    let buffer = [bytes, after].concat();
+    let [mut quick, mut full] = [(); 2].map(|()| {
+        let mut verifier = Verifier::new(&buffer, bytes.len() as u32, &LIMITS);
+        verifier.charge(0, LIMITS.budget(bytes.len() as u32) - budget).unwrap();
+        verifier
+    });
+    let expected = full.reader.follow(0).ok().and_then(|at| full.string(isa, at).ok());
+    let found = quick.quick_string(isa, 0);
+    assert_eq!(found, expected.filter(|range| range.end as usize + PADDING <= buffer.len()));
+    let left = budget - found.as_ref().map_or(0, |range| 4 + range.len() as u64);
+    assert!(quick.charge(0, left).is_ok() && quick.charge(0, 1).is_err());
+    found.is_some()
+}
+
+#[test]
+fn quick_strings_agree_with_the_full_method() {
+    let mut rng = rng();
+    for round in 0..400 {
+        let text = if round < 100 { "a".repeat(round) } else { random_text(&mut rng, round % 80) };
+        let good = build(false, None, |builder, gap| builder.string(Baseline, gap, text.as_str().into()));
+        let (bad, cost) = (damage(&mut rng, &good, b"\0\x04\x7f\x80\xff"), 4 + text.len() as u64);
+        each_isa!(|isa| {
+            assert!(!quick_string_agrees(isa, &good, &[], cost));
+            for after in [[0; PADDING], [0x80; PADDING]] {
+                assert!(quick_string_agrees(isa, &good, &after, cost));
+                assert!(!quick_string_agrees(isa, &good, &after, cost - 1));
+                quick_string_agrees(isa, &bad, &after, 1000);
+            }
+        });
+    }
 }

@@ -17,7 +17,7 @@ fn float<F: Float>(isa: impl Isa, text: &str, relaxed: bool) -> Result<u64> {
     read_json(text, relaxed, |reader| reader.float::<_, F>(isa).map(|value| value.into().to_bits()))
 }
 
-fn random_decimal(rng: &mut Rng) -> String {
+pub fn random_decimal(rng: &mut Rng) -> String {
     let sign = if rng.bool() { "-" } else { "" };
     let whole = rng.u64(..).checked_shr(rng.u32(..80)).unwrap_or(0);
     let (zeros, digits) = (rng.usize(..12).saturating_sub(6), rng.u32(1..18));
@@ -217,4 +217,39 @@ fn errors_name_the_number_and_its_place() {
     }
     let large = float::<f32>(Baseline, "1e39", STRICT);
     assert_eq!(failure(large), "1e39 is out of range for a 32-bit float (line 1, column 1)");
+}
+
+#[test]
+fn doubles_around_each_power_print_as_in_zmij() {
+    let parse = |text: String| text.parse::<f64>().unwrap();
+    let tens = (-323..=308).map(|power| parse(format!("1e{power}")));
+    let twos = std::iter::successors(Some(5e-324f64), |value| Some(value * 2.0)).take(2098);
+    let mut values: Vec<f64> = tens.chain(twos).collect();
+    // Decimals of each length on both sides of the powers, where the count of digits is estimated.
+    for power in values.clone().into_iter().filter(|power| (1e-7..1e18).contains(power)) {
+        for places in 0..17 {
+            let step = 0.1f64.powi(places as i32);
+            values.extend(
+                [1.0 - step, 1.0, 1.0 + step].map(|factor| parse(format!("{:.places$e}", power * factor))),
+            );
+        }
+    }
+    for value in values.into_iter().flat_map(|value| [value.next_down(), value, -value, value.next_up()]) {
+        let text = zmij::Buffer::new().format(value).to_owned();
+        each_isa!(|isa| assert_eq!(write_json(|to| to.value().float(isa, value, JsonStyle::Plain)), text));
+    }
+}
+
+#[test]
+fn bytes_and_quoted_integers_print_as_in_std() {
+    for byte in 0..=255 {
+        assert_eq!(write_json(|to| to.value().byte(byte, false)), byte.to_string());
+        assert_eq!(write_json(|to| to.value().byte(byte, true)), (byte as i8).to_string());
+    }
+    for word in integers().into_iter().flat_map(|word| [word, word.wrapping_neg()]) {
+        each_isa!(|isa| {
+            assert_eq!(write_json(|to| to.value().quoted(isa, word, false)), format!("\"{word}\""));
+            assert_eq!(write_json(|to| to.value().quoted(isa, word, true)), format!("\"{}\"", word as i64));
+        });
+    }
 }

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use triwire::protobuf::{Reader, Tag, Writer, tag, unzigzag, wire, zigzag};
-use triwire::simd::Baseline;
+use triwire::simd::{Baseline, Isa};
 use triwire::{ErrorKind, Result};
 
 use crate::support::*;
@@ -212,4 +212,54 @@ fn one_writer_serves_a_stream_of_records() {
     assert_eq!(writer.finish(Some(frame), &LIMITS.max_size(2)).unwrap_err().kind(), ErrorKind::SizeLimit);
     drop(writer);
     assert!(bytes == expected);
+}
+
+/// Reads a packed run into exactly as many values as it has ends of varints.
+fn packed(isa: impl Isa, bytes: &[u8]) -> Result<Vec<u64>> {
+    read(bytes, |reader| {
+        let mut values = vec![0; bytes.iter().filter(|&&byte| byte < 0x80).count()];
+        assert_eq!(reader.packed_varints(isa, &mut values)?, values.len());
+        Ok(values)
+    })
+}
+
+#[test]
+fn packed_varints_cut_at_every_length() {
+    let mut rng = rng();
+    let fixed = (1..=10).map(|width| width..=width);
+    for widths in fixed.chain([1..=2, 1..=8, 1..=10, 1..=10, 8..=10]) {
+        let value = |_| (rng.u64(..) | 1 << 63) >> 64u32.saturating_sub(7 * rng.u32(widths.clone()));
+        let values: Vec<u64> = (0..220).map(value).collect();
+        let bytes: Vec<u8> = values.iter().flat_map(|&value| varint(value)).collect();
+        for run in (0..=220).map(|len| &bytes[..len]) {
+            let whole = run.iter().rposition(|&byte| byte < 0x80).map_or(0, |last| last + 1);
+            let expected = if whole == run.len() {
+                Ok(values[..run.iter().filter(|&&byte| byte < 0x80).count()].to_vec())
+            } else {
+                Err(format!("the message is truncated in the middle of a field (byte {whole})"))
+            };
+            each_isa!(|isa| assert_eq!(packed(isa, run).map_err(|error| error.to_string()), expected));
+        }
+    }
+}
+
+#[test]
+fn packed_varints_refuse_one_that_is_too_long_at_every_place() {
+    for (place, len) in (0..140).flat_map(|place| [10, 64, 90].map(|len| (place, len))) {
+        let bytes = [vec![1; place], vec![0x80; len], vec![1; 80]].concat();
+        let message = format!("a varint is longer than 10 bytes (byte {place})");
+        each_isa!(|isa| assert_eq!(failure(packed(isa, &bytes)), message));
+    }
+}
+
+#[test]
+fn bytes_of_every_length_follow_the_longest_tag() {
+    let (bytes, number) = (random_bytes(&mut rng(), 200), (1 << 29) - 1);
+    for body in (0..=200).map(|len| &bytes[..len]) {
+        let expected = [varint(tag(number, wire::LENGTH).into()), delimited(body)].concat();
+        each_isa!(|isa| assert_eq!(
+            write(|to| to.field(Tag::new(number, wire::LENGTH)).bytes(isa, body.into())),
+            expected
+        ));
+    }
 }
