@@ -49,6 +49,7 @@ impl<'a> Reader<'a> {
     /// returns its position. It tries them all, so that no branch depends on which it is.
     #[inline(always)]
     pub fn quick_choice<I: Isa, const N: usize>(&mut self, isa: I, choices: &[Fragment; N]) -> Option<usize> {
+        const { assert!(N <= u32::BITS as usize, "each choice takes one bit of a mask") };
         let (block, mut matches) = (isa.load(chunk(self.buffer, self.at)?), 0u32);
         for choice in choices.iter().rev() {
             matches = 2 * matches + u32::from(!isa.equal(block, isa.load(&choice.bytes)) & choice.mask == 0);
