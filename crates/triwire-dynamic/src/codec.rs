@@ -102,14 +102,26 @@ impl Record {
     }
 
     #[inline(always)]
-    fn read_protobuf<I: Isa>(&mut self, isa: I, job: &Job<'_>, framed: bool, input: Option<&[u8]>) -> Result<()> {
+    fn read_protobuf<I: Isa>(
+        &mut self,
+        isa: I,
+        job: &Job<'_>,
+        framed: bool,
+        input: Option<&[u8]>,
+    ) -> Result<()> {
         let len = self.begin(job.rules, framed, input)?;
         protobuf::read::root(isa, job, self, len, framed)?;
         self.finish(job, Leniency { absent_vectors: true, absent_members: true, equal_keys: true })
     }
 
     #[inline(always)]
-    fn read_flatbuffers<I: Isa>(&mut self, isa: I, job: &Job<'_>, framed: bool, input: Option<&[u8]>) -> Result<()> {
+    fn read_flatbuffers<I: Isa>(
+        &mut self,
+        isa: I,
+        job: &Job<'_>,
+        framed: bool,
+        input: Option<&[u8]>,
+    ) -> Result<()> {
         let len = self.begin(job.rules, framed, input)?;
         flatbuffers::read::root(isa, job, self, len, framed)?;
         self.finish(job, Leniency { absent_vectors: false, absent_members: true, equal_keys: true })
@@ -118,7 +130,11 @@ impl Record {
     #[inline(always)]
     fn read_json<I: Isa>(&mut self, isa: I, job: &Job<'_>, framed: bool, input: Option<&[u8]>) -> Result<()> {
         let (len, style) = (self.begin(job.rules, framed, input)?, job.rules.style);
-        let leniency = Leniency { absent_vectors: style == Style::Proto, absent_members: style != Style::Flatc, equal_keys: false };
+        let leniency = Leniency {
+            absent_vectors: style == Style::Proto,
+            absent_members: style != Style::Flatc,
+            equal_keys: false,
+        };
         let read = json::read::root(isa, job, self, len).and_then(|()| self.finish(job, leniency));
         read.map_err(|error| error.in_text(&self.bytes[..len as usize]))
     }

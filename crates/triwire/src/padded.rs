@@ -49,7 +49,8 @@ impl<'a> Padded<'a> {
             return None;
         }
         // SAFETY: they end at or before `len`, and so the slice ends within the borrowed bytes.
-        let all = unsafe { core::slice::from_raw_parts(self.start.add(start as usize), len as usize + PADDING) };
+        let all =
+            unsafe { core::slice::from_raw_parts(self.start.add(start as usize), len as usize + PADDING) };
         Some(Window::first(all, len as usize))
     }
 }

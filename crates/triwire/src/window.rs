@@ -79,7 +79,7 @@ impl<'a> Window<'a> {
         {
             return true;
         }
-        isa.is_utf8(self.bytes())
+        isa.is_utf8(self)
     }
 }
 

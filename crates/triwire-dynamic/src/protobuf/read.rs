@@ -4,9 +4,9 @@
 
 use std::ops::Range;
 
+use triwire::padded::Padded;
 use triwire::protobuf::{Reader as Input, leading_length, leading_varint, wire};
 use triwire::simd::Isa;
-use triwire::padded::Padded;
 use triwire::window::{PADDING, chunk};
 use triwire::{Error, ErrorKind, Result, call};
 
@@ -66,7 +66,8 @@ impl<'a, I: Isa> Reader<'a, I> {
             None => (arena.block(&table.frame).map_err(|error| error.at(start))?, 0),
         };
         self.descend(start)?;
-        let bytes = Padded::new(self.buffer).before((start + len) as usize).expect("the body is part of the buffer");
+        let bytes =
+            Padded::new(self.buffer).before((start + len) as usize).expect("the body is part of the buffer");
         self.fields(arena, table, (bytes, start as usize), block, present)?;
         self.levels += 1;
         Ok(block.into())
@@ -81,7 +82,14 @@ impl<'a, I: Isa> Reader<'a, I> {
     /// Reads from `start` to the end of `bytes`. `present` is the block's first presence word, which
     /// stays in a register meanwhile.
     #[inline(always)]
-    fn fields(&mut self, arena: &mut Arena, table: &Table, (bytes, start): (Padded<'a>, usize), block: Block, mut present: u64) -> Result<()> {
+    fn fields(
+        &mut self,
+        arena: &mut Arena,
+        table: &Table,
+        (bytes, start): (Padded<'a>, usize),
+        block: Block,
+        mut present: u64,
+    ) -> Result<()> {
         let mut at = start;
         loop {
             let cells = arena.cells(block);
@@ -91,14 +99,15 @@ impl<'a, I: Isa> Reader<'a, I> {
             // A field that was seen before must be merged, which is left to the general path.
             let read = match (step.op, content(step, bytes, at).filter(|_| present & step.bit == 0)) {
                 (Op::Messages, Some(first)) => call!(self.messages(&mut *arena, step, first.word(), bytes)),
-                (Op::Message, Some(body)) => {
-                    call!(self.message(&mut *arena, step.child, body.word(), None)).inspect(|_| self.run_end = body.range().end)
-                }
+                (Op::Message, Some(body)) => call!(self.message(&mut *arena, step.child, body.word(), None))
+                    .inspect(|_| self.run_end = body.range().end),
                 (Op::Packed, Some(run)) => {
                     self.run_end = run.range().end;
                     call!(self.packed(&mut *arena, step.coding, run.word()))
                 }
-                (Op::Strings, Some(first)) if is_utf8(self.isa, bytes, first) => call!(self.strings(&mut *arena, step, first.word(), bytes)),
+                (Op::Strings, Some(first)) if is_utf8(self.isa, bytes, first) => {
+                    call!(self.strings(&mut *arena, step, first.word(), bytes))
+                }
                 _ => {
                     at = self.any_field(arena, table, at as u32..bytes.end() as u32, block)? as usize;
                     present = arena.get(block);
@@ -126,12 +135,17 @@ impl<'a, I: Isa> Reader<'a, I> {
     /// Reads the message in the span `first`, and those that follow it in `bytes` with the same tag.
     #[inline(always)]
     fn messages(&mut self, arena: &mut Arena, step: &Step, first: u64, bytes: Padded<'a>) -> Result<u64> {
-        let (table, list, mut body) = (&self.tables[step.child as usize], arena.start_list(), Span::of(first));
+        let (table, list, mut body) =
+            (&self.tables[step.child as usize], arena.start_list(), Span::of(first));
         self.descend(body.start).map_err(|error| error.in_element(0))?;
         while let Some(inner) = bytes.before(body.range().end) {
             let position = arena.count(list);
-            let block = arena.allocate(table.frame.words).map_err(|error| error.at(body.start).in_element(position))?.start;
-            self.fields(arena, table, (inner, body.start as usize), block, 0).map_err(|error| error.in_element(position))?;
+            let block = arena
+                .allocate(table.frame.words)
+                .map_err(|error| error.at(body.start).in_element(position))?
+                .start;
+            self.fields(arena, table, (inner, body.start as usize), block, 0)
+                .map_err(|error| error.in_element(position))?;
             arena.push(block.into());
             let Some(next) = content(step, bytes, inner.end()) else { break };
             body = next;
@@ -201,7 +215,14 @@ impl<'a, I: Isa> Reader<'a, I> {
 /// Reads fields that take no more than their own word. Unless the message ends, it returns the step
 /// for the number of the first field that it cannot read.
 #[inline(always)]
-fn leaves<'t, I: Isa>(isa: I, table: &'t Table, bytes: Padded<'_>, at: &mut usize, cells: &mut Cells, present: &mut u64) -> Option<&'t Step> {
+fn leaves<'t, I: Isa>(
+    isa: I,
+    table: &'t Table,
+    bytes: Padded<'_>,
+    at: &mut usize,
+    cells: &mut Cells,
+    present: &mut u64,
+) -> Option<&'t Step> {
     loop {
         let ahead = bytes.ahead(*at)?;
         let mut step = table.short(ahead[0]);
@@ -218,7 +239,14 @@ fn leaves<'t, I: Isa>(isa: I, table: &'t Table, bytes: Padded<'_>, at: &mut usiz
 
 /// The word for the `value` at `start`, and the position after it.
 #[inline(always)]
-fn leaf<I: Isa>(isa: I, op: Op, step: &Step, bytes: Padded<'_>, value: &[u8; 8], start: usize) -> Option<(u64, usize)> {
+fn leaf<I: Isa>(
+    isa: I,
+    op: Op,
+    step: &Step,
+    bytes: Padded<'_>,
+    value: &[u8; 8],
+    start: usize,
+) -> Option<(u64, usize)> {
     let sized = |word: u64, len: usize| (start + len <= bytes.end()).then_some((word, start + len));
     match op {
         Op::Varint64 => varint(isa, value, Coding::Varint64, sized),
@@ -233,7 +261,9 @@ fn leaf<I: Isa>(isa: I, op: Op, step: &Step, bytes: Padded<'_>, value: &[u8; 8],
             let text = delimited(value, start)?;
             is_utf8(isa, bytes, text).then_some((text.word(), text.range().end))
         }
-        Op::Bytes => delimited(value, start).and_then(|content| sized(content.word(), content.range().end - start)),
+        Op::Bytes => {
+            delimited(value, start).and_then(|content| sized(content.word(), content.range().end - start))
+        }
         _ => None,
     }
 }
@@ -244,7 +274,12 @@ fn after<const TAG: usize>(ahead: &[u8; PADDING]) -> &[u8; 8] {
 }
 
 #[inline(always)]
-fn varint<I: Isa, T>(isa: I, value: &[u8; 8], coding: Coding, sized: impl FnOnce(u64, usize) -> Option<T>) -> Option<T> {
+fn varint<I: Isa, T>(
+    isa: I,
+    value: &[u8; 8],
+    coding: Coding,
+    sized: impl FnOnce(u64, usize) -> Option<T>,
+) -> Option<T> {
     let (raw, len) = leading_varint(isa, value)?;
     sized(coding.decode(raw).ok()?, len as usize)
 }

@@ -82,7 +82,8 @@ impl Table {
     pub(super) fn long(&self, tag: [u8; 2]) -> &Step {
         self.long
             .get(usize::from(tag[0] & 0x7f) >> 3 | usize::from(tag[1]) << 4)
-            .filter(|step| step.tag == tag).unwrap_or(&Step::OTHER)
+            .filter(|step| step.tag == tag)
+            .unwrap_or(&Step::OTHER)
     }
 }
 

@@ -284,7 +284,10 @@ impl Arena {
     #[inline(always)]
     pub fn end_list(&mut self, start: u32) -> Result<Span> {
         let (list, from) = (self.allocate(self.pending_len - start)?, start as usize);
-        match (self.pending.get(from..from + FEW), self.words.get_mut(list.start as usize..list.start as usize + FEW)) {
+        match (
+            self.pending.get(from..from + FEW),
+            self.words.get_mut(list.start as usize..list.start as usize + FEW),
+        ) {
             (Some(few), Some(place)) if list.len as usize <= FEW => place.copy_from_slice(few),
             _ => self.words[list.range()].copy_from_slice(&self.pending[from..self.pending_len as usize]),
         }

@@ -5,7 +5,7 @@ use alloc::format;
 use alloc::vec::Vec;
 
 use super::Text;
-use crate::simd::{BLOCK, Baseline, Isa};
+use crate::simd::{Baseline, Isa};
 use crate::window::{Window, chunk};
 use crate::{Error, Excerpt, Limits, Result};
 
@@ -35,8 +35,7 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub fn new<I: Isa>(isa: I, buffer: &'a [u8], len: u32, relaxed: bool) -> Result<Self> {
         let text = &buffer[..len as usize];
-        // Whole blocks are quicker, and zeros change nothing.
-        if !isa.is_utf8(buffer.get(..(text.len() | (BLOCK - 1)) + 1).unwrap_or(text)) {
+        if !isa.is_utf8(Window::new(buffer, 0..len)) {
             return Err(Error::not_utf8(0, text));
         }
         Ok(Self { buffer, at: if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 }, len, relaxed })

@@ -71,7 +71,7 @@ impl Reader<'_> {
             at = match self.byte(end) {
                 b'\\' => self.escape(end, out)?,
                 // `\x` can make any byte.
-                byte if byte == quote && self.relaxed && !Baseline.is_utf8(&out[start..]) => {
+                byte if byte == quote && self.relaxed && !Baseline.is_utf8(out[start..].into()) => {
                     return Err(Error::not_utf8(self.at, &[]));
                 }
                 byte if byte == quote => return Ok(end + 1),

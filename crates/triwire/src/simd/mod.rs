@@ -15,6 +15,8 @@ mod portable;
 pub use arch::*;
 pub use portable::Portable;
 
+use crate::window::Window;
+
 /// The bytes that a kernel looks at in one step. Bit `n` of a mask stands for byte `n`.
 pub const BLOCK: usize = 32;
 
@@ -73,12 +75,12 @@ pub trait Isa: Copy {
     /// Whether the first `len` bytes, fewer than [`BLOCK`], are valid UTF-8.
     #[inline(always)]
     fn is_short_utf8(self, block: Self::Block, len: usize) -> bool {
-        self.is_utf8(&self.to_bytes(block)[..len])
+        self.is_utf8(self.to_bytes(block)[..len].into())
     }
 
     #[inline(always)]
-    fn is_utf8(self, bytes: &[u8]) -> bool {
-        core::str::from_utf8(bytes).is_ok()
+    fn is_utf8(self, text: Window<'_>) -> bool {
+        core::str::from_utf8(text.bytes()).is_ok()
     }
 
     /// Joins the low seven bits of each byte.

@@ -5,7 +5,7 @@ use core::mem::transmute;
 
 use super::{Sse2, utf8};
 use crate::simd::{BLOCK, Isa, portable};
-use crate::window::low_bits;
+use crate::window::{Window, low_bits};
 
 /// Proof that the processor has AVX2, BMI1, BMI2, LZCNT and POPCNT, and with `MASKS` also AVX-512
 /// F, BW and VL.
@@ -114,9 +114,9 @@ impl<const MASKS: bool> Isa for Avx<MASKS> {
     }
 
     #[inline(always)]
-    fn is_utf8(self, bytes: &[u8]) -> bool {
+    fn is_utf8(self, text: Window<'_>) -> bool {
         // SAFETY: `self` proves AVX2.
-        unsafe { utf8::is_valid(bytes) }
+        unsafe { utf8::is_valid(Avx(()), text) }
     }
 
     #[inline(always)]

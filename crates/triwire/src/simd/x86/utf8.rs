@@ -7,7 +7,9 @@
 use core::arch::x86_64::*;
 use core::mem::transmute;
 
-use crate::simd::{BLOCK, portable};
+use super::Avx2;
+use crate::simd::{BLOCK, Isa};
+use crate::window::Window;
 
 /// Each error as the halves that make it: of the first byte, upper and lower, and of the second,
 /// upper. A half is given as a set of 16 bits.
@@ -62,35 +64,37 @@ fn errors(previous: __m256i, block: __m256i) -> __m256i {
     _mm256_xor_si256(in_pairs, _mm256_and_si256(_mm256_or_si256(third, fourth), _mm256_set1_epi8(i8::MIN)))
 }
 
-/// `len` is below [`BLOCK`], so a zero follows the text and exposes a character that is cut short.
+/// The first `len` bytes, fewer than a block. The zeros after them expose a character that is cut short.
+#[target_feature(enable = "avx2")]
+#[inline]
+fn prefix(block: __m256i, len: usize) -> __m256i {
+    let positions =
+        _mm256_set_epi64x(0x1f1e1d1c1b1a1918, 0x1716151413121110, 0x0f0e0d0c0b0a0908, 0x0706050403020100);
+    _mm256_and_si256(block, _mm256_cmpgt_epi8(_mm256_set1_epi8(len as i8), positions))
+}
+
 #[target_feature(enable = "avx2")]
 #[inline]
 pub fn is_valid_prefix(block: __m256i, len: usize) -> bool {
-    let positions =
-        _mm256_set_epi64x(0x1f1e1d1c1b1a1918, 0x1716151413121110, 0x0f0e0d0c0b0a0908, 0x0706050403020100);
-    let text = _mm256_and_si256(block, _mm256_cmpgt_epi8(_mm256_set1_epi8(len as i8), positions));
-    let errors = errors(_mm256_setzero_si256(), text);
+    let errors = errors(_mm256_setzero_si256(), prefix(block, len));
     _mm256_testz_si256(errors, errors) == 1
 }
 
 #[target_feature(enable = "avx2")]
-pub fn is_valid(bytes: &[u8]) -> bool {
-    // SAFETY: the array is as large as the load.
-    let load = |block: &[u8; BLOCK]| unsafe { _mm256_loadu_si256(block.as_ptr().cast()) };
-    let (blocks, rest) = bytes.as_chunks::<BLOCK>();
-    // One pass without branches settles the common case of plain ASCII.
-    let last = bytes.last_chunk().map_or_else(|| load(&portable::pad(bytes)), load);
-    if _mm256_movemask_epi8(blocks.iter().fold(last, |all, block| _mm256_or_si256(all, load(block)))) == 0 {
+pub fn is_valid(isa: Avx2, text: Window<'_>) -> bool {
+    let (blocks, rest) = text.bytes().as_chunks::<BLOCK>();
+    let last = prefix(text.skip(text.len() - rest.len()).head(isa), rest.len());
+    // One pass without branches settles long text that is plain ASCII.
+    if blocks.len() > 2
+        && isa.high_bits(blocks.iter().fold(last, |all, block| _mm256_or_si256(all, isa.load(block)))) == 0
+    {
         return true;
     }
     let (mut previous, mut found) = (_mm256_setzero_si256(), _mm256_setzero_si256());
-    for block in blocks.iter().map(load) {
-        found = _mm256_or_si256(found, errors(previous, block));
-        previous = block;
+    for block in blocks {
+        found = _mm256_or_si256(found, errors(previous, isa.load(block)));
+        previous = isa.load(block);
     }
-    // The zeros after the rest also expose a character that the last whole block cuts short.
-    if !rest.is_empty() || bytes.last().is_some_and(|last| !last.is_ascii()) {
-        found = _mm256_or_si256(found, errors(previous, load(&portable::pad(rest))));
-    }
+    found = _mm256_or_si256(found, errors(previous, last));
     _mm256_testz_si256(found, found) == 1
 }
