@@ -47,3 +47,8 @@ pub use stream::stack_size;
 pub use stream::{Place, Records, StreamError};
 pub use triwire::{Error, ErrorKind, JsonStyle, Limits};
 pub use triwire_schema::Error as SchemaError;
+
+/// Keeps the README's example working.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;

@@ -14,7 +14,7 @@ const ROOM: usize = 160;
 /// Appends to a vector, which stays as it was unless [`Output::commit`] is called.
 ///
 /// Invariant: `start` is the end of `vec`'s elements, the bytes from there to `end` are initialised
-/// and within its capacity, and that capacity ends [`ROOM`] bytes after `limit`.
+/// and within its capacity, and that capacity ends `ROOM` bytes after `limit`.
 pub struct Output<'a> {
     start: *mut u8,
     end: *mut u8,
@@ -24,7 +24,7 @@ pub struct Output<'a> {
     vec: &'a mut Vec<u8>,
 }
 
-/// [`ROOM`] bytes at the end of an [`Output`], for the few stores that make up a field. Once these
+/// `ROOM` bytes at the end of an [`Output`], for the few stores that make up a field. Once these
 /// are inlined, the compiler proves that they fit and drops their checks.
 ///
 /// Invariant: the first `used` of the bytes at `start` are initialised.
@@ -150,7 +150,7 @@ impl<'a> Output<'a> {
         }
     }
 
-    /// Afterwards there is room for `count` bytes and [`ROOM`] more.
+    /// Afterwards there is room for `count` bytes and `ROOM` more.
     #[cold]
     #[inline(never)]
     fn grow(&mut self, count: usize) {
@@ -203,7 +203,7 @@ unsafe fn copy(bytes: &[u8], to: *mut u8) {
     }
 }
 
-/// `start` and `limit` for a vector that has at least [`ROOM`] bytes to spare.
+/// `start` and `limit` for a vector that has at least `ROOM` bytes to spare.
 #[inline(always)]
 fn bounds(vec: &mut Vec<u8>) -> (*mut u8, *mut u8) {
     let (base, len, capacity) = (vec.as_mut_ptr(), vec.len(), vec.capacity());
