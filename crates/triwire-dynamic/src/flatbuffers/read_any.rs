@@ -8,6 +8,7 @@ use triwire_schema::mapping::{Count, Field, Place, Scalar, UNION_TAG_SUFFIX};
 
 use super::read::Reader;
 use super::steps::{self, Op, Step, Tagged};
+use super::verify::nested_field;
 use crate::protobuf;
 use crate::record::{Arena, Span, span};
 use crate::unknown::{Owner, unknown};
@@ -31,6 +32,10 @@ impl<I: Isa> Reader<'_, I> {
     fn rarer_value(&mut self, arena: &mut Arena, op: Op, step: &Step, at: u32) -> Result<u64> {
         let at = match op {
             Op::Struct => return self.structure(arena, step.child, at),
+            // Whoever opens one nested buffer opens those inside it too.
+            Op::Nested if !self.rules.is_nested => {
+                return nested_field(self.plan, &mut self.verifier, step, at, self.levels).map(Span::word);
+            }
             Op::WrappedBytes => {
                 let wrapper = self.verifier.table(self.verifier.reader.follow(at)?, self.levels)?;
                 self.unknown_slots(&wrapper, 1, "bytes")?;

@@ -2,7 +2,7 @@
 
 use triwire::flatbuffers::{Reader, Table as Source, Vector, Verifier};
 use triwire::{Error, Result};
-use triwire_schema::mapping::{Count, Field, Form, Kind, OVERFLOW_SLOT, Offset, Place, Scalar};
+use triwire_schema::mapping::{Content, Count, Field, Form, Kind, OVERFLOW_SLOT, Offset, Place, Scalar};
 
 use super::{inline_size, is_vector};
 use crate::plan::{Cell, Frame, Plan};
@@ -35,6 +35,8 @@ pub enum Op {
     Bool,
     String,
     Bytes,
+    /// Bytes that hold a FlatBuffer.
+    Nested,
     /// A table around bytes.
     WrappedBytes,
     Table,
@@ -136,6 +138,7 @@ impl Step {
                 }
             }
             Kind::String { .. } => Op::String,
+            Kind::Bytes(Content::Nested(_)) => Op::Nested,
             Kind::Bytes(_) => {
                 if field.is_repeated() {
                     Op::WrappedBytes
@@ -162,7 +165,10 @@ impl Step {
                 Widening::default()
             },
             size: inline_size(plan, &field.kind).0,
-            child: field.message().unwrap_or_default() as u32,
+            child: match field.kind {
+                Kind::Bytes(Content::Nested(root)) => root as u32,
+                _ => field.message().unwrap_or_default() as u32,
+            },
             op: match element {
                 _ if is_closed => Op::Closed,
                 Op::Union => Op::Union,

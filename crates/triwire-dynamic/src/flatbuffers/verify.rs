@@ -1,12 +1,13 @@
 //! Verifies a FlatBuffer and builds nothing, as a program does that will read it in place.
 
 use triwire::flatbuffers::{Table as Source, Verifier};
-use triwire::simd::Isa;
+use triwire::simd::{Baseline, Isa};
 use triwire::{Error, Limits, Result, call};
 use triwire_schema::mapping::{Place, Presence};
 
 use super::steps::{self, Op, Step, Table};
 use crate::plan::Plan;
+use crate::record::Span;
 
 struct Walker<'a, I> {
     isa: I,
@@ -22,6 +23,41 @@ pub fn root<I: Isa>(isa: I, plan: &Plan, ty: usize, bytes: &[u8], limits: &Limit
     let at = steps::root_table(&verifier, len, false, plan.message(ty).identifier)?;
     let walker = &mut Walker { isa, verifier, tables: steps::tables(plan), plan };
     call!(walker.table(ty as u32, at, limits.table_levels()))
+}
+
+/// Verifies the FlatBuffer of type `ty` in the range `bytes` of `buffer`. It has the `levels` and the
+/// `budget` that the one around it has left, so nesting buys no more of either.
+#[inline(never)]
+pub fn nested(
+    (plan, ty): (&Plan, u32),
+    (buffer, bytes): (&[u8], Span),
+    limits: &Limits,
+    levels: u32,
+    budget: &mut u64,
+) -> Result<()> {
+    if bytes.len == 0 {
+        return Ok(());
+    }
+    let verifier = Verifier::new(&buffer[bytes.start as usize..], bytes.len, limits);
+    let walker = &mut Walker { isa: Baseline, verifier, tables: steps::tables(plan), plan };
+    walker.verifier.budget = *budget;
+    let verified = walker.verifier.root(0, None).and_then(|at| call!(walker.table(ty, at, levels)));
+    *budget = walker.verifier.budget;
+    verified.map_err(|error| error.within(bytes.start.into(), (1, 1)))
+}
+
+/// The bytes that the offset at `at` points at, once the FlatBuffer in them is verified.
+#[inline(never)]
+pub fn nested_field(
+    plan: &Plan,
+    outer: &mut Verifier<'_>,
+    step: &Step,
+    at: u32,
+    levels: u32,
+) -> Result<Span> {
+    let bytes = step.vector(outer, at, 1).map(|bytes| Span { start: bytes.start, len: bytes.len })?;
+    nested((plan, step.child), (outer.buffer, bytes), outer.limits, levels, &mut outer.budget)?;
+    Ok(bytes)
 }
 
 impl<I: Isa> Walker<'_, I> {
@@ -50,6 +86,7 @@ impl<I: Isa> Walker<'_, I> {
             Op::String => self.verifier.string(self.isa, step.follow(&reader, at)?).map(drop),
             Op::Table => call!(self.table(step.child, reader.follow(at)?, levels)),
             Op::Vector => call!(self.vector(step, at, levels)),
+            Op::Nested => nested_field(self.plan, &mut self.verifier, step, at, levels).map(drop),
             Op::Bytes | Op::Overflow => step.vector(&mut self.verifier, at, 1).map(drop),
             _ => Ok(reader.slice(at, step.size).map(drop)?),
         }

@@ -201,7 +201,22 @@ fn nested_flatbuffers_and_flexbuffers_are_bytes() {
 fn damaged_embedded_bytes_fail_only_where_they_are_opened() {
     let subject = fbs(EMBEDDED);
     for (input, path) in [("0a01ff", "nested"), ("1201ff", "flex")] {
-        subject.check(FlatBuffers, &subject.text(Protobuf, input, FlatBuffers), Protobuf, input);
+        subject.check(Protobuf, input, Protobuf, input);
         subject.fails(Protobuf, input, Flatc, (Malformed, path, ""));
+    }
+    subject.check(FlatBuffers, &subject.text(Protobuf, "1201ff", FlatBuffers), Protobuf, "1201ff");
+}
+
+#[test]
+fn a_nested_flatbuffer_is_verified_with_the_one_around_it() {
+    // The vtable puts `d` at byte 16 of these 20.
+    let damaged = "0a14 0c000000 00000600 0c000400 06000000 00000000";
+    let (subject, fault) = (fbs(EMBEDDED), (Malformed, "nested.d", "past the end"));
+    subject.fails(Protobuf, damaged, FlatBuffers, fault);
+    let buffer = fbs("table M { nested:[ubyte]; }").text(Protobuf, damaged, FlatBuffers);
+    for to in Wire::ALL {
+        let error = subject.fails(FlatBuffers, &buffer, to, fault);
+        let start = hex(&buffer).windows(8).position(|bytes| bytes == &hex(damaged)[2..10]).unwrap();
+        assert_eq!(error.offset(), Some(start as u64 + 16));
     }
 }

@@ -81,6 +81,21 @@ fn map_entries_and_wrapped_bytes_count_as_tables() {
 }
 
 #[test]
+fn nested_flatbuffers_share_the_limits_of_the_outermost() {
+    let subject = fbs(r#"table M { n:[ubyte] (nested_flatbuffer: "M"); pad:string; }"#);
+    let message = |depth, pad| {
+        let json = format!("{}{{pad:'{}'}}{}", "{n:".repeat(depth), "x".repeat(pad), "}".repeat(depth));
+        subject.convert(Flatc, json.as_bytes(), Protobuf).unwrap()
+    };
+    let shallow = subject.limited(Limits::new().max_table_depth(3));
+    nests_exactly(&shallow, FlatBuffers, 2, "limit of 3", |depth| message(depth, 0));
+    let (frugal, refusal) =
+        (subject.limited(Limits::new().max_expansion(1)), (ErrorKind::ExpansionLimit, "limit of 1"));
+    check(&frugal, &message(1, 100_000), FlatBuffers, None);
+    check(&frugal, &message(5, 100_000), FlatBuffers, Some(refusal));
+}
+
+#[test]
 fn the_deepest_flatbuffer_of_unions_has_json_in_the_flatc_style() {
     with_a_large_stack(|| {
         let subject = fbs("union U { M } table M { u:U; }");

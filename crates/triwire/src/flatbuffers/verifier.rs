@@ -11,9 +11,9 @@ pub struct Verifier<'a> {
     pub reader: Reader<'a>,
     /// The reader's bytes and what follows them.
     pub buffer: &'a [u8],
-    limits: &'a Limits,
+    pub limits: &'a Limits,
     /// The bytes that may still be visited. Shared data is charged at every visit.
-    budget: u64,
+    pub budget: u64,
 }
 
 impl<'a> Verifier<'a> {

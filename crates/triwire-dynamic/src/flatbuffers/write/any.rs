@@ -6,16 +6,16 @@ use std::borrow::Cow;
 use smallvec::SmallVec;
 use triwire::flatbuffers::TableType;
 use triwire::simd::{Baseline, Isa};
-use triwire::{Result, call};
-use triwire_schema::mapping::{Count, Field, Form, Kind, Offset, Place};
+use triwire::{Error, Result, call};
+use triwire_schema::mapping::{Content, Count, Field, Form, Kind, Offset, Place};
 
 use super::Writer;
 use super::steps::{Op, Step, Table};
 use crate::codec::Job;
-use crate::flatbuffers::inline_size;
+use crate::flatbuffers::{inline_size, verify};
 use crate::plan::{Cell, Plan};
 use crate::protobuf::write::{overflow, overflow_fields};
-use crate::record::{Block, View};
+use crate::record::{Block, Span, View};
 
 fn is_stored(plan: &Plan, record: &View<'_>, step: &Step, ty: usize, block: Block) -> bool {
     if step.op == Op::Overflow {
@@ -177,6 +177,12 @@ impl<'a, I: Isa> Writer<'a, I> {
             if matches!(field.kind, Kind::String { .. }) {
                 self.builder.string(Baseline, gap, text);
                 return Ok(());
+            }
+            // The other formats carry any bytes here, which a reader of this buffer would refuse.
+            if let (Kind::Bytes(Content::Nested(root)), false) = (&field.kind, self.rules.is_nested) {
+                let (root, bytes) = ((self.plan, *root as u32), (record.bytes, Span::of(word)));
+                verify::nested(root, bytes, &self.rules.limits, self.levels, &mut self.budget)
+                    .map_err(Error::unplaced)?;
             }
             if field.is_repeated() {
                 gap = self.bytes_wrapper(gap)?;

@@ -21,6 +21,8 @@ struct Writer<'a, I> {
     rules: &'a Rules,
     /// The tables that may still be entered.
     levels: u32,
+    /// The work that verifying nested FlatBuffers may still take.
+    budget: u64,
 }
 
 #[inline(always)]
@@ -39,6 +41,7 @@ pub fn root<I: Isa>(
         plan,
         rules,
         levels: rules.limits.table_levels(),
+        budget: rules.limits.budget(record.bytes.len() as u32),
     };
     let gap = writer.builder.start(framed, plan.message(ty).identifier.filter(|_| !rules.is_nested));
     writer.table(record, ty as u32, ROOT, gap)?;
