@@ -78,6 +78,23 @@ pub fn default_output(from: Format) -> Result<Format> {
     }
 }
 
+/// No extension tells one binary message from a stream of them, so this offers the other reading.
+pub fn other_framing(format: Format) -> Option<&'static str> {
+    match format {
+        Format::Protobuf => {
+            Some("if each record of the input follows its length, pass --from protobuf-stream")
+        }
+        Format::FlatBuffers => Some("if the input is size-prefixed, pass --from flatbuffers-stream"),
+        Format::ProtobufStream => {
+            Some("if the input is one message with no length before it, pass --from protobuf")
+        }
+        Format::FlatBuffersStream => {
+            Some("if the input is one FlatBuffer with no size prefix, pass --from flatbuffers")
+        }
+        _ => None,
+    }
+}
+
 fn by_extension(path: &Path, native: Format) -> Option<Format> {
     let inner = match Compression::by_extension(path) {
         Compression::None => path,
@@ -86,7 +103,7 @@ fn by_extension(path: &Path, native: Format) -> Option<Format> {
     match &*inner.extension()?.to_str()?.to_ascii_lowercase() {
         "json" => Some(Format::Json),
         "jsonl" | "ndjson" | "jsonlines" => Some(Format::JsonLines),
-        "pb" | "binpb" | "protobuf" | "onnx" | "mvt" => Some(Format::Protobuf),
+        "pb" | "binpb" | "protobuf" | "onnx" | "mvt" | "pbf" => Some(Format::Protobuf),
         "fb" | "flatbuffer" | "flatbuffers" | "tflite" => Some(Format::FlatBuffers),
         "bin" => Some(native),
         _ => None,

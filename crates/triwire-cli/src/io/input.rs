@@ -5,16 +5,17 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use triwire_dynamic::{Format, StreamError};
+use triwire_dynamic::{Error, ErrorKind, Format, StreamError};
 
 use super::peek::Peek;
 use super::{Compression, Reader, utf16};
 use crate::failure::{Failure, Result};
-use crate::formats::is_json;
+use crate::formats::{is_json, other_framing};
 
 /// What is known of the input, apart from its bytes. Dropping it clears the progress bar.
 pub struct Input {
     name: String,
+    format: Format,
     compression: Compression,
     /// Says why input that looked compressed was taken as it is.
     fallback: Option<String>,
@@ -30,7 +31,7 @@ impl Input {
         show_progress: bool,
     ) -> Result<(Self, Reader)> {
         let name = path.map_or("standard input".into(), |path| path.display().to_string());
-        let mut input = Self { name, compression: Compression::None, fallback: None, progress: None };
+        let mut input = Self { name, format, compression: Compression::None, fallback: None, progress: None };
         let opened = input.raw(path, show_progress && format.is_stream()).and_then(|raw| {
             let bytes = input.decompressed(raw, compression, path, format)?;
             if is_json(format) { utf16::to_utf8(bytes) } else { Ok(bytes) }
@@ -48,6 +49,9 @@ impl Input {
             (StreamError::Read(error), method) => {
                 Failure::reading(format_args!("{} as {}", self.name, method.name()), error)
                     .hint("if the input is not compressed, pass --decompress none")
+            }
+            (StreamError::Data(error), _) if may_be_misframed(&error) => {
+                other_framing(self.format).into_iter().fold(error.into(), Failure::hint)
             }
             (error, _) => error.into(),
         };
@@ -98,6 +102,11 @@ impl Drop for Input {
     fn drop(&mut self) {
         self.progress.iter().for_each(ProgressBar::finish_and_clear);
     }
+}
+
+/// Wrong framing shows at once, as damage or as fields that the schema lacks.
+fn may_be_misframed(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::Malformed | ErrorKind::UnknownField) && error.record().unwrap_or(1) == 1
 }
 
 fn progress_bar(size: Option<u64>) -> ProgressBar {

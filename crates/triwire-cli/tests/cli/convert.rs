@@ -66,6 +66,22 @@ fn bad_input_is_named_with_its_place_and_cure() {
 }
 
 #[test]
+fn a_stream_that_is_taken_for_one_message_is_refused_with_its_flag() {
+    let folder = Folder::new();
+    folder.write("ids.jsonl", "{\"id\":1}\n".repeat(3)).write("s.pbf", DELIMITED);
+    folder.run("convert ids.jsonl -s item.fbs --to flatbuffers-stream -o s.fb", "").ok();
+    for command in ["convert", "compare"] {
+        let run = |file| folder.run(&format!("{command} {file} -s item.fbs"), "");
+        run("s.fb").fails(1, &["starts with a size prefix", "--from flatbuffers-stream"]);
+        run("s.pbf").fails(1, &["--from protobuf-stream"]);
+    }
+    folder.run("convert -s item.proto --from protobuf-stream", b"\x08\x07").fails(1, &["--from protobuf\n"]);
+    // The offset of this root is also the number of bytes that follow it.
+    let empty = b"\x08\0\0\0\x04\0\x04\0\x04\0\0\0";
+    assert_eq!(folder.run("convert -s item.fbs --from flatbuffers", empty).text(), "{}\n");
+}
+
+#[test]
 fn each_limit_has_its_flag() {
     let folder = Folder::new();
     let deep = format!("{}{{}}{}\n", r#"{"next":"#.repeat(2000), "}".repeat(2000));

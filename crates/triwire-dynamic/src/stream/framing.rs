@@ -1,5 +1,6 @@
 //! Where each record of a stream starts and ends.
 
+use triwire::flatbuffers::Reader;
 use triwire::{Error, ErrorKind, Limits, Result};
 
 use super::json::JsonFraming;
@@ -46,6 +47,15 @@ impl Framing {
             _ => Ok(Frame::Incomplete),
         }
     }
+}
+
+/// Whether `bytes` start with a size and a FlatBuffer of that size. Taken for the offset of a root,
+/// the size can lead to bytes that pass as a table with other values. A buffer with no prefix is not
+/// mistaken for this: its offsets point forward, so no table lies before its root.
+pub fn starts_size_prefixed(bytes: &[u8]) -> bool {
+    let record =
+        bytes.split_first_chunk().and_then(|(size, rest)| rest.get(..u32::from_le_bytes(*size) as usize));
+    record.map(Reader::new).is_some_and(|reader| reader.follow(0).and_then(|root| reader.table(root)).is_ok())
 }
 
 /// The length of the varint, and its value.

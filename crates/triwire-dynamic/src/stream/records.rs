@@ -2,8 +2,9 @@
 
 use std::io::Read;
 
-use triwire::Limits;
+use triwire::{Error, Limits};
 
+use super::framing::starts_size_prefixed;
 use super::splitter::{Batch, READ_SIZE, Splitter};
 use super::{Place, StreamError};
 use crate::{Format, MessageType, Options};
@@ -16,7 +17,7 @@ pub struct Records<R>(Source<R>);
 
 enum Source<R> {
     Stream { splitter: Splitter<R>, batch: Batch },
-    Single { input: Option<R>, limits: Limits, bytes: Vec<u8> },
+    Single { input: Option<R>, format: Format, limits: Limits, bytes: Vec<u8> },
 }
 
 impl<R: Read> Records<R> {
@@ -27,7 +28,7 @@ impl<R: Read> Records<R> {
                 splitter: Splitter::new(ty, format, options, input),
                 batch: Batch::default(),
             },
-            false => Source::Single { input: Some(input), limits: options.limits, bytes: Vec::new() },
+            false => Source::Single { input: Some(input), format, limits: options.limits, bytes: Vec::new() },
         })
     }
 
@@ -40,9 +41,9 @@ impl<R: Read> Records<R> {
                 splitter.fill(batch, 0)?;
                 Ok((batch.len() > 0).then(|| (batch.record(0), batch.place(0))))
             }
-            Source::Single { input, limits, bytes } => {
+            Source::Single { input, format, limits, bytes } => {
                 let Some(input) = input.take() else { return Ok(None) };
-                *bytes = read_message(input, limits)?;
+                *bytes = read_message(input, *format, limits)?;
                 Ok(Some((bytes, Place::ALONE)))
             }
         }
@@ -50,13 +51,19 @@ impl<R: Read> Records<R> {
 }
 
 /// Reads all of `input`, but stops soon after the size limit.
-pub fn read_message(mut input: impl Read, limits: &Limits) -> Result<Vec<u8>, StreamError> {
+pub fn read_message(mut input: impl Read, format: Format, limits: &Limits) -> Result<Vec<u8>, StreamError> {
     let mut bytes = Vec::new();
     loop {
         let len = input.by_ref().take(READ_SIZE as u64).read_to_end(&mut bytes).map_err(StreamError::Read)?;
         limits.check_size(bytes.len())?;
         if len < READ_SIZE {
-            return Ok(bytes);
+            break;
         }
     }
+    if format == Format::FlatBuffers && starts_size_prefixed(&bytes) {
+        return Err(
+            Error::malformed(0, "the FlatBuffer starts with a size prefix, as those of a stream do").into()
+        );
+    }
+    Ok(bytes)
 }
