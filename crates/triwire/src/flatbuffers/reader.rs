@@ -188,7 +188,7 @@ impl From<Damage> for Error {
                 format_args!("{what} reaches past the end of the buffer, which is truncated or damaged"),
             )
         } else {
-            Self::malformed(at, format_args!("{what} is not aligned to 4 bytes"))
+            Self::malformed(at, format_args!("an offset points at {what} that is not aligned to 4 bytes"))
         }
     }
 }

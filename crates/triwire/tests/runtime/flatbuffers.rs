@@ -222,7 +222,7 @@ fn each_kind_of_damage_is_named() {
         "the table's vtable is damaged, or lies outside a buffer that may be truncated (byte 16)";
     let cases = [
         (0, 0, "an offset is 0, or 2 GiB or more (byte 0)"),
-        (0, 18, "a table is not aligned to 4 bytes (byte 18)"),
+        (0, 18, "an offset points at a table that is not aligned to 4 bytes (byte 18)"),
         (3, 0x80, "an offset is 0, or 2 GiB or more (byte 0)"),
         (1, 1, &format!("a table {PAST} (byte 272)")),
         (4, b'M', "the file identifier is \"MODE\", but the schema's is \"NODE\" (byte 4)"),
