@@ -1,5 +1,7 @@
 //! The `triwire` command: one module a subcommand, over shared flags and input and output.
 
+#![forbid(unsafe_code)]
+
 mod compare;
 mod convert;
 mod failure;

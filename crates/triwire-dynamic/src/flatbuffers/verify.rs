@@ -5,7 +5,7 @@ use triwire::simd::{Baseline, Isa};
 use triwire::{Error, Limits, Result, call};
 use triwire_schema::mapping::{Place, Presence};
 
-use super::steps::{self, Op, Step, Table};
+use super::steps::{self, Op, Quick, Step, Table};
 use crate::plan::Plan;
 use crate::record::Span;
 
@@ -22,7 +22,7 @@ pub fn root<I: Isa>(isa: I, plan: &Plan, ty: usize, bytes: &[u8], limits: &Limit
     let verifier = Verifier::new(bytes, len, limits);
     let at = steps::root_table(&verifier, len, false, plan.message(ty).identifier)?;
     let walker = &mut Walker { isa, verifier, tables: steps::tables(plan), plan };
-    call!(walker.table(ty as u32, at, limits.table_levels()))
+    walker.table(ty as u32, at, limits.table_levels())
 }
 
 /// Verifies the FlatBuffer of type `ty` in the range `bytes` of `buffer`. It has the `levels` and the
@@ -63,20 +63,34 @@ pub fn nested_field(
 impl<I: Isa> Walker<'_, I> {
     #[inline(always)]
     fn table(&mut self, ty: u32, start: u32, levels: u32) -> Result<()> {
-        let (plan, table) = (self.plan, &self.tables[ty as usize]);
-        let source = self.verifier.table(start, levels)?;
-        let mut present = 0;
-        for (slot, (step, at)) in table.steps.iter().zip(source.fields()).enumerate() {
+        self.fields(&self.tables[ty as usize], start, levels)
+    }
+
+    #[inline(always)]
+    fn fields(&mut self, table: &Table, start: u32, levels: u32) -> Result<()> {
+        let (source, reader) = (self.verifier.table(start, levels)?, self.verifier.reader);
+        let (mut slots, mut present) = (table.steps.iter().zip(source.fields()), 0);
+        while let Some((step, at)) = slots.next() {
             let Some(at) = at else { continue };
-            let verified = match step.op {
-                Op::Gap | Op::UnionTag => continue,
-                Op::Closed | Op::Union => self.special(&source, (slot, at), step, table, levels - 1),
-                op => self.value(op, step, at, levels - 1),
+            let verified = match (step.quick, step.op) {
+                (Quick::Scalar | Quick::Small { .. }, _) if reader.slice(at, step.size).is_ok() => Ok(()),
+                (Quick::String, _) if self.verifier.is_string(self.isa, at) => Ok(()),
+                (_, Op::Gap | Op::UnionTag) => continue,
+                (_, Op::Vector) => call!(self.vector(step, at, levels - 1)),
+                (_, Op::Closed | Op::Union) => {
+                    let slot = table.steps.len().min(source.slots()) - slots.len() - 1;
+                    self.special(&source, (slot, at), step, table, levels - 1)
+                }
+                (_, op) => call!(self.value(op, step, at, levels - 1)),
             };
-            verified.map_err(|error| error.in_field(&plan.field(&table.frame, step.cell.index).name))?;
+            verified.map_err(|error| error.in_field(&self.plan.field(&table.frame, step.cell.index).name))?;
             present |= step.cell.quick_bit;
         }
-        if table.frame.needs_finishing(present) { self.required(&source, ty as usize) } else { Ok(()) }
+        if table.frame.needs_finishing(present) {
+            self.required(&source, table.frame.ty as usize)
+        } else {
+            Ok(())
+        }
     }
 
     #[inline(always)]
@@ -84,7 +98,7 @@ impl<I: Isa> Walker<'_, I> {
         let reader = self.verifier.reader;
         match op {
             Op::String => self.verifier.string(self.isa, step.follow(&reader, at)?).map(drop),
-            Op::Table => call!(self.table(step.child, reader.follow(at)?, levels)),
+            Op::Table => self.table(step.child, reader.follow(at)?, levels),
             Op::Vector => call!(self.vector(step, at, levels)),
             Op::Nested => nested_field(self.plan, &mut self.verifier, step, at, levels).map(drop),
             Op::Bytes | Op::Overflow => step.vector(&mut self.verifier, at, 1).map(drop),
@@ -110,7 +124,7 @@ impl<I: Isa> Walker<'_, I> {
         let target = self.verifier.reader.follow(at)?;
         match op {
             Op::String => self.verifier.string(self.isa, target).map(drop),
-            Op::Table => call!(self.table(step.child, target, levels)),
+            Op::Table => self.table(step.child, target, levels),
             Op::Struct => Ok(self.verifier.reader.slice(target, step.size).map(drop)?),
             _ => match self.verifier.table(target, levels)?.field(0) {
                 Some(at) => step.vector(&mut self.verifier, at, 1).map(drop),

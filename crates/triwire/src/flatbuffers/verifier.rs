@@ -88,8 +88,21 @@ impl<'a> Verifier<'a> {
         if !text.is_utf8(isa) {
             return None;
         }
+        self.spend(text).and(Some(range))
+    }
+
+    /// As [`Verifier::quick_string`], for a buffer that need not be padded.
+    #[inline(always)]
+    pub fn is_string<I: Isa>(&mut self, isa: I, at: u32) -> bool {
+        let Ok(range) = self.reader.follow(at).and_then(|at| self.reader.string(at)) else { return false };
+        let text = Window::new(self.buffer, range);
+        text.is_utf8(isa) && self.spend(text).is_some()
+    }
+
+    #[inline(always)]
+    fn spend(&mut self, text: Window<'_>) -> Option<()> {
         self.budget = self.budget.checked_sub(4 + text.len() as u64)?;
-        Some(range)
+        Some(())
     }
 
     /// Counts `bytes` of work that the data at `at` causes.
