@@ -28,6 +28,7 @@ fn the_syntax_is_loose() {
         ),
         (r#"{"$schema": "m.json", i: 1}"#, r#"{"i":1}"#),
         ("{s: null, y: null, maybe: /**/ null}", "{}"),
+        ("{s: null, s: 'a', s: null}", r#"{"s":"a"}"#),
     ]);
 }
 

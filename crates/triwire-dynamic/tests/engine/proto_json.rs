@@ -121,6 +121,30 @@ fn null_unsets_a_field_but_sets_a_value() {
 }
 
 #[test]
+fn a_value_that_sets_nothing_still_gives_its_field() {
+    let subject = proto3(
+        "enum E { Z = 0; } message M { int32 a = 1; int32 b_c = 2; E e = 3; M m = 4; repeated M r = 5; }",
+    );
+    let twice = [
+        (r#"{"a":null,"a":1}"#, "a"),
+        (r#"{"a":1,"a":null}"#, "a"),
+        (r#"{"a":null,"a":null}"#, "a"),
+        (r#"{"b_c":null,"bC":1}"#, "b_c"),
+        (r#"{"bC":null,"a":1,"bC":2}"#, "b_c"),
+        (r#"{"bC":null,"a":null,"bC":2}"#, "b_c"),
+        (r#"{"a":null,"m":{"a":null},"a":1}"#, "a"),
+        (r#"{"r":[{"a":null},{"m":null,"m":{}}]}"#, "r[1].m"),
+        (r#"{"e":"OTHER","e":"Z"}"#, "e"),
+        (r#"{"e":"Z","e":"OTHER"}"#, "e"),
+    ];
+    for (json, path) in twice {
+        subject.ignoring_unknown().fails(Proto, json, Protobuf, (InvalidValue, path, "twice"));
+    }
+    let once = r#"{"r":[{"a":null},{"e":null,"a":2}],"m":{"bC":null,"a":null},"e":null,"bC":3,"a":1}"#;
+    subject.check(Proto, once, Protobuf, "0801 1003 2200 2a00 2a020802");
+}
+
+#[test]
 fn the_syntax_is_strict() {
     let texts =
         ["", "null", "[]", "{i:1}", r#"{"i":1,}"#, "{,}", "{} {}", "{}x", "{/**/}", "//\n{}", r#"{"i" 1}"#];

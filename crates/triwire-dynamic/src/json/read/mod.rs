@@ -3,6 +3,7 @@
 mod any;
 mod flatc;
 mod steps;
+mod unset;
 mod well_known;
 
 use triwire::json::Reader as Input;
@@ -13,6 +14,7 @@ use triwire_schema::mapping::Style;
 use self::flatc::{Overflow, PendingUnion};
 pub use self::steps::Tables;
 use self::steps::{Op, Step, Table};
+use self::unset::Unset;
 use crate::codec::{Job, Rules};
 use crate::plan::Plan;
 use crate::record::{Arena, Block, Cells, Record, span};
@@ -28,6 +30,7 @@ struct Reader<'a, I> {
     /// Those of the objects that are being read, innermost last.
     unions: Vec<PendingUnion>,
     overflows: Vec<Overflow>,
+    unset: Unset,
 }
 
 /// How far an object has got.
@@ -56,6 +59,7 @@ pub fn root<I: Isa>(isa: I, job: &Job<'_>, record: &mut Record, len: u32) -> Res
         levels: rules.levels,
         unions: Vec::new(),
         overflows: Vec::new(),
+        unset: Unset::default(),
     };
     match super::well_known(plan, ty, rules.style) {
         Some(_) => reader.any_message(&mut record.arena, ty)?,
@@ -123,7 +127,11 @@ impl<I: Isa> Reader<'_, I> {
             return Ok(false);
         }
         if let Some(step) = self.key(arena, table, block)? {
-            progress.next = step.cell.index as usize + 1;
+            let index = step.cell.index as usize;
+            // The inner loop never goes back to before a field that was left unset, so it need not look for one.
+            if index >= progress.next || !self.follows_unset(table, step, block)? {
+                progress.next = index + 1;
+            }
             self.field(arena, table, step, block)?;
         }
         Ok(true)
@@ -133,7 +141,7 @@ impl<I: Isa> Reader<'_, I> {
     #[inline(always)]
     fn field(&mut self, arena: &mut Arena, table: &Table, step: &Step, block: Block) -> Result<()> {
         if self.input.peek() == b'n' && !step.holds_null && self.input.eat_null() {
-            return Ok(());
+            return self.leave_unset(arena, table, step, block);
         }
         let at = self.input.position();
         let read = match step.op {
@@ -142,7 +150,10 @@ impl<I: Isa> Reader<'_, I> {
             op => self.value(arena, op, table, step),
         };
         let read = read.and_then(|word| arena.insert(self.plan, &table.frame, block, &step.cell, word));
-        read.or_else(|error| self.forgive_field(error.at(at), table, step))
+        read.or_else(|error| {
+            self.forgive_field(error.at(at), table, step)?;
+            self.leave_unset(arena, table, step, block)
+        })
     }
 
     #[cold]
