@@ -47,6 +47,43 @@ fn a_message_survives_every_format_and_style() {
     });
 }
 
+/// Compact JSON with one of `gaps` after each mark of punctuation, and before each closing one.
+fn spaced(json: &[u8], gaps: &[&str]) -> Vec<u8> {
+    let (mut text, mut gaps) = (Vec::new(), gaps.iter().cycle().map(|gap| gap.as_bytes()));
+    let (mut in_string, mut escaped) = (false, false);
+    for &byte in json {
+        let is_mark = !in_string && b"{}[],:".contains(&byte);
+        text.extend(gaps.next().filter(|_| is_mark && b"}]".contains(&byte)).unwrap_or_default());
+        text.push(byte);
+        text.extend(gaps.next().filter(|_| is_mark).unwrap_or_default());
+        in_string ^= byte == b'"' && !escaped;
+        escaped = in_string && byte == b'\\' && !escaped;
+    }
+    text
+}
+
+#[test]
+fn space_between_tokens_changes_nothing() {
+    let (mut random, wide) = (Random(7), " ".repeat(40));
+    for_random_messages(7, 20, |subject, from, compact, protobuf| {
+        if !Wire::JSON.contains(&from) {
+            return;
+        }
+        for gaps in [&[" "][..], &["\n    "], &["", "\r\n\t", " ", &wide, "\n"]] {
+            let text = spaced(compact, gaps);
+            assert_eq!(subject.convert(from, &text, Protobuf).unwrap(), protobuf, "{}", from.show(&text));
+            let damaged = random.damage(&text);
+            let is_json = serde_json::from_slice::<serde_json::Value>(&damaged).is_ok();
+            let is_strict = from != Flatc;
+            assert!(
+                is_json || !is_strict || subject.convert(from, &damaged, Protobuf).is_err(),
+                "{}",
+                from.show(&damaged)
+            );
+        }
+    });
+}
+
 #[test]
 fn a_message_copied_field_by_field_is_the_same() {
     for_random_messages(2, 20, |subject, from, input, protobuf| {

@@ -1,7 +1,8 @@
 //! Keys and values in their usual form, read from a fixed window with no branch on their length.
 //!
 //! Each method takes what comes next if it can, and otherwise takes nothing and leaves it to the
-//! full method of the same name to read it or to say what is wrong. None passes over space.
+//! full method of the same name to read it or to say what is wrong. Only those that say so
+//! pass over space.
 
 use core::ops::Range;
 
@@ -41,6 +42,34 @@ impl<'a> Reader<'a> {
         let found = !(isa.equal(isa.load(ahead), isa.load(&key.bytes)) | u32::from(is_first)) & key.mask == 0;
         if found {
             self.at += key.len;
+        }
+        found
+    }
+
+    /// Takes up to a block of blanks and line feeds, and says whether there were any.
+    #[inline(always)]
+    pub fn quick_space<I: Isa>(&mut self, isa: I) -> bool {
+        let Some(ahead) = chunk::<BLOCK>(self.buffer, self.at).filter(|ahead| ahead[0] <= b' ') else {
+            return false;
+        };
+        let block = isa.load(ahead);
+        let space = isa.equal(block, isa.load(&[b' '; BLOCK])) | isa.equal(block, isa.load(&[b'\n'; BLOCK]));
+        self.at += space.trailing_ones();
+        space & 1 == 1
+    }
+
+    /// As [`Reader::quick_key`], with space between the comma or the `{` and the key.
+    #[inline(always)]
+    pub fn quick_spaced_key<I: Isa>(&mut self, isa: I, key: &Fragment, is_first: bool) -> bool {
+        let mut rest = *self;
+        if !(rest.quick_eat(if is_first { b'{' } else { b',' }) && rest.quick_space(isa)) {
+            return false;
+        }
+        // The last of the space stands in for the comma.
+        rest.at -= 1;
+        let found = rest.quick_key(isa, key, true);
+        if found {
+            self.at = rest.at;
         }
         found
     }

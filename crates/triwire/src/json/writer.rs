@@ -188,11 +188,18 @@ fn rest_of_string<I: Isa>(isa: I, out: &mut Output<'_>, mut text: Window<'_>) {
 #[inline(always)]
 fn digits<'o, 'a, I: Isa>(isa: I, room: Room<'o, 'a>, value: u64) -> Room<'o, 'a> {
     const WIDE: u64 = POWERS_OF_TEN[16];
-    let high = if value < WIDE { value } else { value / WIDE };
-    let zeros = (16 - digit_count(high)) % 16;
+    if value < WIDE {
+        return few_digits(isa, room, value);
+    }
+    crate::unlikely();
+    few_digits(isa, room, value / WIDE).put(isa.print_digits(value % WIDE).0)
+}
+
+#[inline(always)]
+fn few_digits<'o, 'a, I: Isa>(isa: I, room: Room<'o, 'a>, value: u64) -> Room<'o, 'a> {
+    let zeros = (16 - digit_count(value)) % 16;
     // Scaling puts the zeros behind the digits, where they are simply not kept.
-    let room = room.put_first(isa.print_digits(high * POWERS_OF_TEN[zeros]).0, 16 - zeros);
-    if value < WIDE { room } else { room.put(isa.print_digits(value % WIDE).0) }
+    room.put_first(isa.print_digits(value * POWERS_OF_TEN[zeros]).0, 16 - zeros)
 }
 
 /// Most doubles in real data began as decimals of at most 15 digits. No other such decimal reads as

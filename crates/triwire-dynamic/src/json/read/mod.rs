@@ -100,7 +100,7 @@ impl<I: Isa> Reader<'_, I> {
                     read.or_else(|error| self.forgive_field(error.at(input.position()), table, step))?;
                 }
                 Some(step) => call!(self.field(&mut *arena, table, step, block))?,
-                None if !progress.is_first && self.input.quick_eat(b'}') => break,
+                None if !progress.is_first && self.input.eat(b'}') => break,
                 None if call!(self.next_member(&mut *arena, table, &mut progress, block))? => {}
                 None => break,
             }
@@ -218,6 +218,7 @@ impl<I: Isa> Reader<'_, I> {
                 if !input.quick_eat(b',') {
                     break;
                 }
+                input.quick_space(self.isa);
             }
             match end {
                 Some(end) => self.input.seek(end),
@@ -274,9 +275,11 @@ fn leaves<'t, I: Isa>(
     }
     let (mut present, mut absent) = (cells[0], 0);
     for step in table.steps.get(progress.next..)? {
-        if !input.quick_key(isa, &step.key, progress.is_first) {
+        if !input.quick_key(isa, &step.key, progress.is_first)
+            && !input.quick_spaced_key(isa, &step.key, progress.is_first)
+        {
             absent += 1;
-            if absent > LOOKAHEAD || input.quick_peek() == b'}' {
+            if absent > LOOKAHEAD || !matches!(input.quick_peek(), b',' | b'{') {
                 break;
             }
             continue;
@@ -285,7 +288,13 @@ fn leaves<'t, I: Isa>(
         if present & step.cell.rivals != 0 {
             return Some(step);
         }
-        let Some(word) = leaf(isa, input, tables, step.quick, step) else { return Some(step) };
+        let word = loop {
+            match leaf(isa, input, tables, step.quick, step) {
+                Some(word) => break word,
+                None if input.quick_eat(b' ') => {}
+                None => return Some(step),
+            }
+        };
         present |= step.cell.quick_bit;
         (cells[0], cells[usize::from(step.cell.word as u8)]) = (present, word);
     }
