@@ -31,14 +31,14 @@ impl Limits {
 
     /// How many messages may nest below the root in Protobuf and JSON. The default is 100.
     ///
-    /// Codecs recurse: allow 2 KiB of stack for each level in an optimised build.
+    /// Codecs recurse: allow 4 KiB of stack for each level in an optimised build.
     pub const fn max_depth(self, levels: u32) -> Self {
         Self { depth: levels, ..self }
     }
 
     /// How many tables may nest in a FlatBuffer, the root included. The default is 64.
     ///
-    /// Codecs recurse: allow 2 KiB of stack for each level in an optimised build.
+    /// Codecs recurse: allow 4 KiB of stack for each level in an optimised build.
     pub const fn max_table_depth(self, tables: u32) -> Self {
         Self { table_depth: tables, ..self }
     }

@@ -41,8 +41,7 @@ impl Converter {
     ) -> Result<u64, StreamError> {
         let mut message = Vec::new();
         if !self.from.is_stream() {
-            let mut bytes = records::read_message(input, self.from, &self.options.limits)?;
-            bytes.reserve_exact(64);
+            let bytes = records::read_message(input, self.from, &self.options.limits)?;
             self.clone().convert_owned(bytes, &mut message)?;
         } else if !self.to.is_stream() {
             let mut records = Records::new(&self.ty, self.from, self.options, input);
