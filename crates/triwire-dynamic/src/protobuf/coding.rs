@@ -57,6 +57,27 @@ impl Coding {
         })
     }
 
+    /// As [`Coding::decode`], in place. Each usual coding gets a loop of its own, which vectorises.
+    #[inline(always)]
+    pub fn decode_all(self, words: &mut [u64]) -> Result<()> {
+        match self {
+            Self::Varint64 | Self::Fixed64 | Self::Fixed32 => Ok(()),
+            Self::Int32 => Self::Int32.decode_each(words),
+            Self::Uint32 => Self::Uint32.decode_each(words),
+            Self::Sint32 => Self::Sint32.decode_each(words),
+            Self::Sint64 => Self::Sint64.decode_each(words),
+            _ => self.decode_each(words),
+        }
+    }
+
+    #[inline(always)]
+    fn decode_each(self, words: &mut [u64]) -> Result<()> {
+        for word in words {
+            *word = self.decode(*word)?;
+        }
+        Ok(())
+    }
+
     /// The varint for `word`.
     #[inline(always)]
     pub fn encode(self, word: u64) -> u64 {

@@ -203,11 +203,7 @@ impl<'a, I: Isa> Reader<'a, I> {
                 return Err(Error::new(ErrorKind::Malformed, cause));
             }
         };
-        if !matches!(coding, Coding::Varint64 | Coding::Fixed32) {
-            for word in arena.list_mut(list) {
-                *word = coding.decode(*word)?;
-            }
-        }
+        coding.decode_all(arena.list_mut(list))?;
         Ok(list.word())
     }
 }

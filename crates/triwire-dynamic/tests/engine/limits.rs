@@ -151,6 +151,29 @@ fn a_message_may_be_as_large_as_the_limit_and_no_larger() {
 }
 
 #[test]
+fn a_writer_stops_soon_after_the_size_limit_however_much_its_input_expands() {
+    const LIMIT: usize = 200_000;
+    let long_name =
+        proto3(&format!("enum E {{ {} = 0; }} message M {{ repeated E e = 1; }}", "N".repeat(2000)));
+    // Every element sets other fields, and so needs a vtable of its own that reaches slot 1022.
+    let flags: String = (1..=12).map(|number| format!("bool b{number} = {number}; ")).collect();
+    let far_slot = proto3(&format!("message M {{ repeated M m = 13; {flags} bool far = 1023; }}"));
+    let element = |bits: u32| {
+        let set = (1..=12).filter(|number| bits >> (number - 1) & 1 == 1).chain([1023]);
+        delimited(13, &set.flat_map(|number| [tag(number, 0), vec![1]].concat()).collect::<Vec<_>>())
+    };
+    for (subject, input, to) in [
+        (long_name, delimited(1, &[0; 5000]), Proto),
+        (far_slot, (0..4096).flat_map(element).collect(), FlatBuffers),
+    ] {
+        let (mut converter, mut out) =
+            (subject.limited(Limits::new().max_size(LIMIT)).converter(Protobuf, to), Vec::new());
+        assert_eq!(converter.convert(&input, &mut out).unwrap_err().kind(), ErrorKind::SizeLimit);
+        assert!((LIMIT..3 * LIMIT).contains(&out.capacity()), "{to:?} took {} bytes", out.capacity());
+    }
+}
+
+#[test]
 fn writers_refuse_what_the_input_format_allowed() {
     let subject = proto3("message M { M m = 1; repeated int32 r = 2; }");
     let (deep, shallow) = (subject.build("{m: {m: {}}}"), subject.limited(Limits::new().max_depth(1)));

@@ -111,13 +111,11 @@ impl<'a> Builder<'a> {
     /// alignment, so that the next buffer of a stream is aligned too.
     #[inline(always)]
     pub fn finish(&mut self, limits: &Limits) -> Result<()> {
-        // Positions were cut to 32 bits, so none may be followed in a buffer that is too large.
-        let prefix = if self.size_prefixed { 4 } else { 0 };
-        limits.check_size(self.out.len() - prefix)?;
         self.align(0, 2);
-        self.vtables.write(&mut self.out);
+        // It checks the size first, as it must: positions were cut to 32 bits.
+        self.vtables.write(&mut self.out, limits)?;
         self.align(0, 1 << self.alignments.ilog2());
-        let size = limits.check_size(self.out.len() - prefix)?;
+        let size = limits.check_size(self.out.len() - if self.size_prefixed { 4 } else { 0 })?;
         if self.size_prefixed {
             self.out.patch(0, size.to_le_bytes());
         }

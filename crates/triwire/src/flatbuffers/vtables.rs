@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 use smallvec::SmallVec;
 
 use crate::output::Output;
+use crate::{Limits, Result};
 
 /// A type of table. A table of it and its vtable must each be under 64 KiB.
 #[derive(Clone, Copy)]
@@ -78,11 +79,12 @@ impl<'a> Vtables<'a> {
         core::mem::replace(&mut self.list[position].last_table, table)
     }
 
-    /// Appends the vtables, and points every table at its own.
+    /// Appends the vtables, and points every table at its own. Each may be far larger than its
+    /// tables, so it stops as soon as the output is over the limit.
     #[inline(always)]
-    pub fn write(&self, out: &mut Output<'_>) {
+    pub fn write(&self, out: &mut Output<'_>, limits: &Limits) -> Result<()> {
         for vtable in &self.list {
-            let start = out.len() as u32;
+            let start = limits.check_size(out.len())?;
             match &self.rare {
                 Some(rare) if vtable.ty.fields.len() > 64 => {
                     let words = vtable.ty.fields.chunks(64).zip(&rare.wide[vtable.stored as usize..]);
@@ -96,6 +98,7 @@ impl<'a> Vtables<'a> {
                 table = u32::from_le_bytes(core::mem::replace(link, table.wrapping_sub(start).to_le_bytes()));
             }
         }
+        Ok(())
     }
 }
 

@@ -19,6 +19,7 @@ impl<I: Isa> Writer<'_, I> {
     /// Writes a field with its key.
     #[inline(never)]
     pub(super) fn any_member(&mut self, record: &View<'_>, field: &Field, word: u64) -> Result<()> {
+        self.check_size()?;
         let (plan, style) = (self.plan, self.rules.style);
         if let Some((union, _)) = plan.union(field).filter(|_| style == Style::Flatc) {
             let name = |word: u64| {
@@ -91,6 +92,7 @@ impl<I: Isa> Writer<'_, I> {
     /// Writes the value of a singular field, or one element of a repeated one.
     #[inline(never)]
     pub(super) fn any_element(&mut self, record: &View<'_>, field: &Field, word: u64) -> Result<()> {
+        self.check_size()?;
         let (plan, style) = (self.plan, self.rules.style);
         match (Op::of(plan, field, style), &field.kind) {
             (Op::Other, Kind::Bytes(_)) if style != Style::Flatc => {
@@ -198,6 +200,11 @@ impl<I: Isa> Writer<'_, I> {
         self.spent += inner.size();
         read.and_then(|()| write(self, &inner.view()))
             .map_err(|error| error.within(Span::of(word).start.into(), (1, 1)))
+    }
+
+    /// A name may be any length, so the size of the record does not bound what is written here.
+    fn check_size(&self) -> Result<()> {
+        self.rules.limits.check_size(self.out.out.len()).map(drop)
     }
 
     /// Bytes may be shared, and each message inside them is decoded and written anew.
