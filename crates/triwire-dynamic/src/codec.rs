@@ -6,7 +6,7 @@ use triwire_schema::mapping::{Kind, Style};
 
 use crate::plan::Plan;
 use crate::record::{Leniency, ROOT, Record, Span, View};
-use crate::{Format, Options, flatbuffers, json, protobuf};
+use crate::{Format, MessageType, Options, flatbuffers, json, protobuf};
 
 /// What a codec goes by, beside the schema.
 #[derive(Clone, Copy)]
@@ -33,6 +33,13 @@ pub struct Job<'a> {
     pub plan: &'a Plan,
     pub ty: usize,
     pub rules: &'a Rules,
+}
+
+impl MessageType {
+    #[inline(always)]
+    pub(crate) fn job<'a>(&'a self, rules: &'a Rules) -> Job<'a> {
+        Job { plan: &self.plan, ty: self.index, rules }
+    }
 }
 
 impl Rules {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::codec::{Job, Rules};
+use crate::codec::Rules;
 use crate::record::Record;
 use crate::{Error, Format, MessageType, Options};
 
@@ -31,21 +31,21 @@ impl Converter {
     ///
     /// In a stream's format, that is one record with its frame.
     pub fn convert(&mut self, input: &[u8], out: &mut Vec<u8>) -> Result<(), Error> {
-        let job = Job { plan: &self.ty.plan, ty: self.ty.index, rules: &self.rules };
+        let job = self.ty.job(&self.rules);
         self.record.decode(job, self.from, input)?;
         self.write(out)
     }
 
     /// As [`Converter::convert`], but spares a large message its copy.
     pub(crate) fn convert_owned(&mut self, input: Vec<u8>, out: &mut Vec<u8>) -> Result<(), Error> {
-        let job = Job { plan: &self.ty.plan, ty: self.ty.index, rules: &self.rules };
+        let job = self.ty.job(&self.rules);
         self.record.decode_owned(job, self.from, input)?;
         self.write(out)
     }
 
     #[inline(always)]
     fn write(&mut self, out: &mut Vec<u8>) -> Result<(), Error> {
-        let (job, start) = (Job { plan: &self.ty.plan, ty: self.ty.index, rules: &self.rules }, out.len());
+        let (job, start) = (self.ty.job(&self.rules), out.len());
         self.record.encode(job, self.to, out)?;
         // Output that is denser than its input may expand past the limit. If its words come within
         // half of that, reading it back decides.

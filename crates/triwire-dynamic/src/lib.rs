@@ -42,9 +42,9 @@ pub use converter::Converter;
 pub use message::{List, Message, MessageRef, Value};
 pub use options::{Format, Options};
 pub use schema::{MessageType, Schema};
+pub use stream::StreamError;
 #[doc(hidden)]
-pub use stream::stack_size;
-pub use stream::{Place, Records, StreamError};
+pub use stream::{Place, Records, stack_size};
 pub use triwire::{Error, ErrorKind, JsonStyle, Limits};
 pub use triwire_schema::Error as SchemaError;
 

@@ -23,7 +23,7 @@ impl<'a> Window<'a> {
 
     /// The first `len` of `all`.
     #[inline(always)]
-    pub fn first(all: &'a [u8], len: usize) -> Self {
+    pub(crate) fn first(all: &'a [u8], len: usize) -> Self {
         Self { all, len }
     }
 

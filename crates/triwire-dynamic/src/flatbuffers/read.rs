@@ -30,7 +30,9 @@ pub fn root<I: Isa>(
 ) -> Result<()> {
     let verifier = Verifier::new(&record.bytes, len, &rules.limits);
     let at = steps::root_table(&verifier, len, framed, plan.message(ty).identifier)?;
-    rules.limits.check_size(len as usize - if framed { 4 } else { 0 })?;
+    if framed {
+        rules.limits.check_size(len as usize - 4)?;
+    }
     let reader = &mut Reader {
         isa,
         verifier,

@@ -58,8 +58,7 @@ impl Message {
     /// In a stream's format, `input` is one record with its frame.
     #[inline]
     pub fn decode(&mut self, format: Format, input: &[u8]) -> Result<(), Error> {
-        let job =
-            Job { plan: &self.ty.plan, ty: self.ty.index, rules: &self.rules[usize::from(format.is_json())] };
+        let job = self.ty.job(&self.rules[usize::from(format.is_json())]);
         let decoded = self.record.decode(job, format, input);
         self.is_edited = decoded.is_err();
         if decoded.is_err() {
@@ -72,7 +71,7 @@ impl Message {
     ///
     /// In a stream's format, that is one record with its frame.
     pub fn encode(&self, format: Format, out: &mut Vec<u8>) -> Result<(), Error> {
-        let job = Job { plan: &self.ty.plan, ty: self.ty.index, rules: &self.rules[0] };
+        let job = self.ty.job(&self.rules[0]);
         if self.is_edited {
             self.encode_edited(job, format, out)
         } else {

@@ -16,7 +16,8 @@ use triwire::output::copy_padded;
 use triwire::{Limits, Result};
 pub use view::View;
 
-/// Zeros after the bytes, so that a wide load from any of them stays in the buffer.
+/// Zeros after the bytes, so that a wide load from any of them stays in the buffer. The widest is that
+/// of [`Arena::copy_words`], which is why there are more than the runtime's readers need.
 pub const PADDING: [u8; 128] = [0; 128];
 
 /// The position of a message's first word. The root's is 0.
