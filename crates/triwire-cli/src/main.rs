@@ -7,6 +7,7 @@ mod convert;
 mod failure;
 mod flags;
 mod formats;
+mod generate;
 mod io;
 
 use std::process::ExitCode;
@@ -31,12 +32,15 @@ enum Command {
     Compare(compare::Args),
     /// Convert a message, or a stream of records, to another format
     Convert(convert::Args),
+    /// Generate code from schemas
+    Gen(generate::Args),
 }
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Compare(args) => with_stack_for(args.reading.limits(), || compare::run(&args)),
         Command::Convert(args) => with_stack_for(args.reading.limits(), || convert::run(&args)),
+        Command::Gen(args) => with_stack_for(Limits::new(), || generate::run(&args)),
     };
     outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
 }

@@ -106,7 +106,20 @@ impl Error {
     #[cold]
     #[inline(never)]
     pub fn missing(name: &str) -> Self {
-        Self::new(ErrorKind::MissingField, "this required field is missing").in_field(name)
+        Self::unset().in_field(name)
+    }
+
+    /// As [`Error::missing`], for whoever catches it to add the name.
+    #[cold]
+    #[inline(never)]
+    pub fn unset() -> Self {
+        Self::new(ErrorKind::MissingField, "this required field is missing")
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub fn unknown(cause: impl Display) -> Self {
+        Self::new(ErrorKind::UnknownField, cause)
     }
 
     #[cold]
@@ -154,6 +167,13 @@ impl Error {
     pub fn in_element(mut self, index: impl Display) -> Self {
         self.0.path.push(format!("[{index}]"));
         self
+    }
+
+    /// Adds a map's key, of which a long one is cut short.
+    #[cold]
+    #[inline(never)]
+    pub fn in_key(self, key: &dyn fmt::Debug) -> Self {
+        self.in_element(Excerpt(format!("{key:?}").as_bytes()))
     }
 
     /// Works out the line and column of the offset in `text`.

@@ -1,19 +1,49 @@
 //! The runtime of triwire: Protobuf, FlatBuffers and JSON from one schema.
 //!
-//! This crate holds what every codec shares: [`Error`], [`Limits`] and [`JsonStyle`], and in hidden
-//! modules the readers and writers of the three formats. To load a schema and convert messages,
-//! see `triwire-dynamic`.
+//! `triwire-build` turns a `.proto` or a `.fbs` into Rust. For each message `Person` it generates
 //!
-//! The hidden modules are no stable interface. They serve triwire's own crates, which pin this
-//! one's exact version.
+//! | Type | What it is | Its traits |
+//! |---|---|---|
+//! | `Person` | A plain struct that owns its data | [`Protobuf`], [`FlatBuffers`], [`Json`] |
+//! | `PersonView` | Protobuf with borrowed strings | [`View`] |
+//! | `PersonTable` | A FlatBuffer, read in place | [`Table`] |
+//!
+//! Import the [`prelude`] for their methods. To load a schema at run time, see `triwire-dynamic`.
+//!
+//! # Features
+//!
+//! - `std`, on by default: streams, and conversions to and from `SystemTime`. Without it the crate and
+//!   generated code need only `alloc`.
+//! - `serde`: `Serialize` and `Deserialize` for [`Str`] and the [well-known types](well_known).
+//!
+//! The hidden modules are no stable interface. `v1` serves generated code, and the rest triwire's own
+//! crates, which pin this one's exact version.
 
 #![no_std]
 #![deny(unsafe_code)]
 
 extern crate alloc;
+// The well-known types are generated code, which names this crate.
+extern crate self as triwire;
+#[cfg(feature = "std")]
+extern crate std;
 
+#[allow(unsafe_code)]
+mod arena;
 mod error;
+mod formats;
+#[allow(unsafe_code, missing_docs, reason = "most of it is public only for generated code")]
+mod in_place;
+#[allow(unsafe_code)]
+mod input;
 mod limits;
+mod options;
+#[allow(unsafe_code)]
+mod string;
+#[allow(missing_docs, reason = "it is public only for generated code")]
+mod typed;
+mod unknown;
+pub mod well_known;
 
 #[doc(hidden)]
 pub mod flatbuffers;
@@ -33,15 +63,44 @@ pub mod protobuf;
 #[allow(unsafe_code)]
 pub mod simd;
 #[doc(hidden)]
-pub mod well_known;
+pub mod v1;
 #[doc(hidden)]
 pub mod window;
 
+pub use arena::Arena;
 pub use error::{Error, ErrorKind};
 #[doc(hidden)]
 pub use error::{Excerpt, Result};
+pub use formats::{FlatBuffers, Json, Protobuf, Table, View};
 pub use json::JsonStyle;
 pub use limits::Limits;
+pub use options::Options;
+pub use string::Str;
+pub use unknown::UnknownFields;
+
+/// The methods of generated types. It imports no name, so none clashes with a schema's.
+pub mod prelude {
+    pub use crate::{FlatBuffers as _, Json as _, Protobuf as _, Table as _, View as _};
+}
+
+/// What the accessors of a [`Table`] return.
+pub mod table {
+    pub use crate::in_place::{
+        BytesTable, Elements, EntryTable, NestedBuffer, Slot, Stored, UnionVector, Vector,
+    };
+}
+
+/// Includes the code that `triwire_build::compile` has generated, by the name of its first schema file.
+///
+/// ```ignore
+/// triwire::include_schema!("book.proto");
+/// ```
+#[macro_export]
+macro_rules! include_schema {
+    ($file:literal) => {
+        ::core::include!(::core::concat!(::core::env!("OUT_DIR"), "/", $file, ".rs"));
+    };
+}
 
 /// Marks the branch that calls it as the rare one.
 #[cold]

@@ -76,6 +76,16 @@ impl Limits {
         u64::from(self.expansion).saturating_mul(u64::from(size) + ALLOWANCE)
     }
 
+    /// What `size` more bytes add to a budget.
+    pub fn budget_for_more(&self, size: usize) -> u64 {
+        u64::from(self.expansion).saturating_mul(size as u64)
+    }
+
+    /// The levels of messages that are left inside a FlatBuffer that has `tables` left.
+    pub fn levels_within(&self, tables: u32) -> u32 {
+        self.levels().saturating_sub(self.table_depth - tables)
+    }
+
     #[inline]
     pub fn check_size(&self, size: usize) -> Result<u32> {
         if size <= self.size as usize { Ok(size as u32) } else { Err(self.too_large()) }

@@ -4,9 +4,10 @@
 //! `memcpy` and a branch on the length. The rest lands in the vector's spare capacity.
 
 use alloc::vec::Vec;
+use core::mem::MaybeUninit;
 
 use crate::simd::{BLOCK, Isa};
-use crate::window::Window;
+use crate::window::{PADDING, Window};
 
 /// The bytes that one check of the capacity is good for.
 const ROOM: usize = 160;
@@ -134,6 +135,12 @@ impl<'a> Output<'a> {
         unsafe { core::slice::from_raw_parts_mut(self.end.sub(count), count) }
     }
 
+    /// Takes back all but the first `len` bytes, or all that are not committed.
+    #[inline(always)]
+    pub fn truncate(&mut self, len: usize) {
+        self.end = self.start.wrapping_add(len.min(self.len()).max(self.committed));
+    }
+
     /// Counts `count` more bytes as written, which the caller must at once make true.
     #[inline(always)]
     fn claim(&mut self, count: usize) -> *mut u8 {
@@ -185,20 +192,40 @@ pub fn copy_padded<const N: usize>(bytes: &[u8], vec: &mut Vec<u8>) {
     }
 }
 
+/// Lends a copy of `bytes` that is followed by [`PADDING`] zeros. A short one is made in `stack`.
+#[inline(always)]
+pub(crate) fn pad<'a>(bytes: &[u8], stack: &'a mut [MaybeUninit<u8>], heap: &'a mut Vec<u8>) -> &'a [u8] {
+    let Some(stack) = stack.get_mut(..bytes.len() + PADDING) else {
+        copy_padded::<PADDING>(bytes, heap);
+        return heap;
+    };
+    let start = stack.as_mut_ptr().cast::<u8>();
+    // SAFETY: `stack` has just that length, and all of it is written first.
+    unsafe {
+        copy(bytes, start);
+        start.add(bytes.len()).write_bytes(0, PADDING);
+        core::slice::from_raw_parts(start, stack.len())
+    }
+}
+
 /// # Safety
 /// `to` must be valid for writing as many bytes as `bytes` has, and must not overlap them.
 #[inline(always)]
 unsafe fn copy(bytes: &[u8], to: *mut u8) {
     let (from, len) = (bytes.as_ptr(), bytes.len());
-    // SAFETY: no block starts after `len - BLOCK`, and the four cover every byte.
+    // SAFETY: in each case no move starts after `len` less its width, and together they cover every byte.
     unsafe {
-        if (BLOCK..=4 * BLOCK).contains(&len) {
-            // `memcpy` would branch on a length that is hard to predict.
-            for at in [0, BLOCK.min(len - BLOCK), (2 * BLOCK).min(len - BLOCK), len - BLOCK] {
-                to.add(at).copy_from_nonoverlapping(from.add(at), BLOCK);
+        // `memcpy` would branch on a length that is hard to predict.
+        let four = |width: usize| {
+            for at in [0, width.min(len - width), (2 * width).min(len - width), len - width] {
+                to.add(at).copy_from_nonoverlapping(from.add(at), width);
             }
-        } else {
-            to.copy_from_nonoverlapping(from, len);
+        };
+        match len {
+            BLOCK..=128 => four(BLOCK),
+            8..BLOCK => four(8),
+            2..8 => four(2),
+            _ => to.copy_from_nonoverlapping(from, len),
         }
     }
 }

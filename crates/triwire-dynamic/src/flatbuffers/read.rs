@@ -29,10 +29,7 @@ pub fn root<I: Isa>(
     framed: bool,
 ) -> Result<()> {
     let verifier = Verifier::new(&record.bytes, len, &rules.limits);
-    let at = steps::root_table(&verifier, len, framed, plan.message(ty).identifier)?;
-    if framed {
-        rules.limits.check_size(len as usize - 4)?;
-    }
+    let at = verifier.root_table(framed, plan.message(ty).identifier)?;
     let reader = &mut Reader {
         isa,
         verifier,

@@ -1,10 +1,9 @@
 //! What lies in each slot of a table, for the reader and for the verifier.
 
+use triwire::Result;
 use triwire::flatbuffers::{Reader, Table as Source, Vector, Verifier};
-use triwire::{Error, Result};
 use triwire_schema::mapping::{Content, Count, Field, Form, Kind, OVERFLOW_SLOT, Offset, Place, Scalar};
 
-use super::{inline_size, is_vector};
 use crate::plan::{Cell, Frame, Plan};
 
 pub struct Table {
@@ -164,7 +163,7 @@ impl Step {
             } else {
                 Widening::default()
             },
-            size: inline_size(plan, &field.kind).0,
+            size: plan.mapping.inline_size(&field.kind).0,
             child: match field.kind {
                 Kind::Bytes(Content::Nested(root)) => root as u32,
                 _ => field.message().unwrap_or_default() as u32,
@@ -172,7 +171,7 @@ impl Step {
             op: match element {
                 _ if is_closed => Op::Closed,
                 Op::Union => Op::Union,
-                _ if is_vector(field) => Op::Vector,
+                _ if field.is_vector() => Op::Vector,
                 _ => element,
             },
             element,
@@ -227,17 +226,8 @@ pub fn union_values<'a>(
     let (tags, values) = match (source.field(slot - 1), is_vector) {
         (None, false) => (Vector { start: 0, len: 0 }, Vector { start: 0, len: 0 }),
         (Some(tag), false) => (Vector { start: tag, len: 1 }, Vector { start: at, len: 1 }),
-        (None, true) => return Err(Error::malformed(at, "a vector of unions lacks its vector of types")),
-        (Some(tags), true) => {
-            (verifier.vector(reader.follow(tags)?, size)?, verifier.vector(reader.follow(at)?, 4)?)
-        }
+        (tags, true) => verifier.union_vectors(tags, Some(at), size)?,
     };
-    if tags.len != values.len {
-        return Err(Error::malformed(
-            at,
-            format_args!("a vector of {} unions has {} types", values.len, tags.len),
-        ));
-    }
     let positions = tags.positions(size).zip(values.positions(4));
     Ok(positions.map(move |(tag_at, value_at)| Ok((Widening::of(tag).read(&reader, tag_at)?, value_at))))
 }
@@ -246,24 +236,4 @@ pub fn union_values<'a>(
 pub fn member(plan: &Plan, union: usize, scalar: Scalar, tag: u64) -> Option<usize> {
     let tag_of = |field: &Field| if let Place::Tag(tag) = field.place { scalar.integer(tag) } else { 0 };
     plan.message(union).fields.binary_search_by_key(&scalar.integer(tag), tag_of).ok()
-}
-
-/// Where the root table lies. With `framed`, the buffer is one size-prefixed record.
-#[inline(always)]
-pub fn root_table(
-    verifier: &Verifier<'_>,
-    len: u32,
-    framed: bool,
-    identifier: Option<[u8; 4]>,
-) -> Result<u32> {
-    if framed {
-        let size = u32::from_le_bytes(verifier.reader.bytes(0)?);
-        if size != len - 4 {
-            return Err(Error::malformed(
-                0,
-                format_args!("the size prefix says {size} bytes, but {} follow", len - 4),
-            ));
-        }
-    }
-    verifier.root(if framed { 4 } else { 0 }, identifier)
 }

@@ -18,9 +18,8 @@ struct Walker<'a, I> {
 
 #[inline(always)]
 pub fn root<I: Isa>(isa: I, plan: &Plan, ty: usize, bytes: &[u8], limits: &Limits) -> Result<()> {
-    let len = limits.check_size(bytes.len())?;
-    let verifier = Verifier::new(bytes, len, limits);
-    let at = steps::root_table(&verifier, len, false, plan.message(ty).identifier)?;
+    let verifier = Verifier::whole(bytes, false, limits)?;
+    let at = verifier.root_table(false, plan.message(ty).identifier)?;
     let walker = &mut Walker { isa, verifier, tables: steps::tables(plan), plan };
     walker.table(ty as u32, at, limits.table_levels())
 }

@@ -3,18 +3,14 @@
 pub mod read;
 pub mod write;
 
-use triwire::json::{Fragment, parse_integer};
+use triwire::json::Fragment;
 use triwire::simd::Baseline;
-use triwire::{Error, Excerpt, Limits, Result, json};
+use triwire::well_known::text::unknown_any;
+use triwire::{Limits, Result, json};
 use triwire_schema::closest;
 use triwire_schema::mapping::{Field, Kind, Scalar, Style, WellKnown};
 
 use crate::plan::Plan;
-
-/// The key of an `Any` that names its type.
-const ANY_TYPE: &str = "@type";
-/// The key of an `Any` that holds a type with a special form.
-const ANY_VALUE: &str = "value";
 
 /// `text` as a JSON string, between `before` and `after`.
 fn quoted(before: &str, text: &str, after: &str) -> Vec<u8> {
@@ -51,27 +47,12 @@ fn holds_null(plan: &Plan, field: &Field, style: Style) -> bool {
 /// The type that the URL of an `Any` names.
 fn any_type(plan: &Plan, url: &[u8]) -> Result<usize> {
     let name = str::from_utf8(url).ok().and_then(|url| url.rsplit_once('/'));
-    name.and_then(|(_, name)| plan.find(name)).ok_or_else(|| {
-        Error::invalid(format_args!(
-            "the Any holds \"{}\", a type that the schema neither declares nor imports",
-            Excerpt(url)
-        ))
-    })
+    name.and_then(|(_, name)| plan.find(name)).ok_or_else(|| unknown_any(url))
 }
 
 /// The word for the key of a map whose keys are numbers or bools.
 pub fn number_key(key: &[u8], scalar: Scalar) -> Result<u64> {
-    let wrong = |expected| {
-        Error::invalid(format_args!("the map's keys are {expected}, and \"{}\" is not", Excerpt(key)))
-    };
-    match (scalar.range(), key) {
-        (None, b"true" | b"false") => Ok((key == b"true").into()),
-        (None, _) => Err(wrong("true or false")),
-        (Some(range), _) => match parse_integer(key, false).ok_or_else(|| wrong("integers"))? {
-            value if range.contains(&value) => Ok(value as u64),
-            _ => Err(Error::out_of_range(Excerpt(key), range)),
-        },
-    }
+    json::parse_key(key, scalar.range())
 }
 
 /// The end of a message about a misspelt name.

@@ -4,8 +4,10 @@
 //! language a schema came from. Users store these bytes, so a rule here never changes, and none
 //! depends on the order of declaration. `docs/mapping.md` states the rules.
 
+mod layout;
 mod rules;
 
+pub use self::layout::Part;
 pub use crate::model::{Hash, IntegerEncoding, Presence, Scalar};
 
 /// The FlatBuffers slot that holds all fields numbered above 1023, as Protobuf.
@@ -198,6 +200,11 @@ impl Field {
 
     pub fn is_repeated(&self) -> bool {
         self.count != Count::One
+    }
+
+    /// Whether it is repeated, and no fixed array.
+    pub fn is_vector(&self) -> bool {
+        matches!(self.count, Count::Many | Count::Map)
     }
 
     /// The position in [`Mapping::messages`] of its type, or of its elements' type.

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 use super::vtables::{TableType, Vtables};
 use crate::output::{Output, Room};
-use crate::simd::Isa;
+use crate::simd::{BLOCK, Isa};
 use crate::window::Window;
 use crate::{Limits, Result};
 
@@ -64,14 +64,15 @@ impl<'a> Builder<'a> {
     /// Ends the table that began at `table`. `stored` has a bit for each of the type's at most 64
     /// fields, set if it was written.
     #[inline(always)]
-    pub fn end_table(&mut self, table: usize, ty: TableType<'a>, stored: u64) {
+    pub fn end_table(&mut self, table: usize, ty: &'a TableType, stored: u64) {
         let previous = self.vtables.add(table as u32, ty, stored);
         self.out.patch(table as u32 as usize, previous.to_le_bytes());
     }
 
     /// As [`Builder::end_table`], for any number of fields.
-    pub fn end_wide_table(&mut self, table: usize, ty: TableType<'a>, stored: &[u64]) {
-        if ty.fields.len() <= 64 {
+    #[inline(always)]
+    pub fn end_wide_table(&mut self, table: usize, ty: &'a TableType, stored: &[u64]) {
+        if !ty.is_wide() {
             return self.end_table(table, ty, stored.first().copied().unwrap_or(0));
         }
         let previous = self.vtables.add_wide(table as u32, ty, stored);
@@ -82,6 +83,13 @@ impl<'a> Builder<'a> {
     pub fn string<I: Isa>(&mut self, isa: I, gap: usize, text: Window<'_>) {
         let (room, start) = header(self.out.room(), 4, text.len());
         link(room.put_window(isa, text).put([0]).done(), gap, start);
+    }
+
+    /// As [`Builder::string`], for the start of a block.
+    #[inline(always)]
+    pub fn short_string(&mut self, gap: usize, block: &[u8; BLOCK], len: usize) {
+        let (room, start) = header(self.out.room(), 4, len);
+        link(room.put_first(*block, len).put([0]).done(), gap, start);
     }
 
     /// Begins a vector for `gap`. Its `len` elements follow in `out`; `alignment` is at least 4.

@@ -10,6 +10,9 @@ pub use reader::{Damage, Reader, Table, Vector};
 pub use verifier::Verifier;
 pub use vtables::TableType;
 
+/// The table around each element of `repeated bytes`.
+pub const BYTES_WRAPPER: &TableType = &TableType::new(&[(0, 4)]);
+
 /// The hash functions of the `hash` attribute.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hash {

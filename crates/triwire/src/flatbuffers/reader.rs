@@ -56,6 +56,11 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.bytes.len()
+    }
+
+    #[inline(always)]
     pub fn bytes<const N: usize>(&self, at: u32) -> Result<[u8; N]> {
         chunk(self.bytes, at).copied().ok_or(Damage { at, part: Part::Value })
     }

@@ -23,6 +23,16 @@ impl<'a> Verifier<'a> {
         Self { reader: Reader::new(&buffer[..len as usize]), buffer, limits, budget: limits.budget(len) }
     }
 
+    /// For all of `buffer`, if the limit on size allows it. A size prefix does not count towards that.
+    #[inline(always)]
+    pub fn whole(buffer: &'a [u8], framed: bool, limits: &'a Limits) -> Result<Self> {
+        let len = match framed {
+            true => i32::try_from(buffer.len()).map_err(|_| limits.too_large())? as u32,
+            false => limits.check_size(buffer.len())?,
+        };
+        Ok(Self::new(buffer, len, limits))
+    }
+
     /// Where the root table lies, if its offset is at `at`: 4 after a size prefix, or else 0.
     ///
     /// A buffer may lack the identifier, as those of the official builders do unless they are asked
@@ -42,6 +52,49 @@ impl<'a> Verifier<'a> {
             }
         }
         Ok(self.reader.follow(at)?)
+    }
+
+    /// As [`Verifier::root`], for the whole buffer. With `framed`, it is one size-prefixed record.
+    #[inline(always)]
+    pub fn root_table(&self, framed: bool, identifier: Option<[u8; 4]>) -> Result<u32> {
+        if framed {
+            let (size, len) = (u32::from_le_bytes(self.reader.bytes(0)?), self.reader.len() - 4);
+            if size as usize != len {
+                return Err(Error::malformed(
+                    0,
+                    format_args!("the size prefix says {size} bytes, but {len} follow"),
+                ));
+            }
+            self.limits.check_size(len)?;
+        }
+        self.root(if framed { 4 } else { 0 }, identifier)
+    }
+
+    /// The tags and the offsets of a vector of unions, whose own offsets are at those positions.
+    pub fn union_vectors(
+        &mut self,
+        tags: Option<u32>,
+        values: Option<u32>,
+        tag_size: u32,
+    ) -> Result<(Vector, Vector)> {
+        let (tags_at, at) = match (tags, values) {
+            (Some(tags), Some(values)) => (tags, values),
+            (Some(at), None) => {
+                return Err(Error::malformed(at, "a vector of union types lacks its vector of values"));
+            }
+            (None, at) => {
+                return Err(Error::malformed(at.unwrap_or(0), "a vector of unions lacks its vector of types"));
+            }
+        };
+        let tags = self.vector(self.reader.follow(tags_at)?, tag_size)?;
+        let values = self.vector(self.reader.follow(at)?, 4)?;
+        if tags.len != values.len {
+            return Err(Error::malformed(
+                at,
+                format_args!("a vector of {} unions has {} types", values.len, tags.len),
+            ));
+        }
+        Ok((tags, values))
     }
 
     /// The table at `at`, if `levels` allows one more.

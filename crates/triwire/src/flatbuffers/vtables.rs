@@ -1,5 +1,6 @@
 //! The vtables of a buffer that is being written: one for each type and set of stored fields.
 
+use alloc::borrow::Cow;
 use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
@@ -7,19 +8,81 @@ use alloc::vec::Vec;
 use smallvec::SmallVec;
 
 use crate::output::Output;
+use crate::simd::BLOCK;
 use crate::{Limits, Result};
 
-/// A type of table. A table of it and its vtable must each be under 64 KiB.
-#[derive(Clone, Copy)]
-pub struct TableType<'a> {
-    /// Tells it from the buffer's other types.
-    pub id: u32,
+/// The layout of a type of table. A table of it and its vtable must each be under 64 KiB.
+///
+/// Types that have the same layout share their vtables.
+pub struct TableType {
     /// The slot and the size of each field, in the order in which they are written.
-    pub fields: &'a [(u16, u16)],
+    fields: Cow<'static, [(u16, u16)]>,
+    hash: u64,
+    /// The size of a table that stores every field.
+    pub(crate) size: usize,
+    /// The bits of such a table, its vtable and that one's length, if a block holds it.
+    full: Option<(u64, [u8; BLOCK], u8)>,
 }
 
+impl TableType {
+    pub const fn new(fields: &'static [(u16, u16)]) -> Self {
+        let (hash, size, full) = Self::summary(fields);
+        Self { fields: Cow::Borrowed(fields), hash, size, full }
+    }
+
+    const fn summary(fields: &[(u16, u16)]) -> (u64, usize, Option<(u64, [u8; BLOCK], u8)>) {
+        let (mut hash, mut size, mut entries, mut len, mut at) = (0u64, 4, [0u16; BLOCK / 2], 2, 0);
+        while at < fields.len() {
+            let (entry, width) = (fields[at].0 as usize + 2, fields[at].1 as usize);
+            hash = (hash ^ (entry << 16 | width) as u64).wrapping_mul(MIX).rotate_left(32);
+            entries[entry % entries.len()] = size as u16;
+            (size, len, at) = (size + width, if entry < len { len } else { entry + 1 }, at + 1);
+        }
+        if len > entries.len() {
+            return (hash, size, None);
+        }
+        (entries[0], entries[1], at) = (2 * len as u16, size as u16, 0);
+        let mut vtable = [0; BLOCK];
+        while at < BLOCK {
+            (vtable[at], at) = (entries[at / 2].to_le_bytes()[at % 2], at + 1);
+        }
+        (hash, size, Some(((1 << fields.len()) - 1, vtable, 2 * len as u8)))
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_wide(&self) -> bool {
+        self.fields.len() > 64
+    }
+
+    /// How many words it takes to give each field a bit.
+    #[inline(always)]
+    pub(crate) fn words(&self) -> usize {
+        self.fields.len().div_ceil(64)
+    }
+
+    #[inline(always)]
+    fn is(&self, other: &Self) -> bool {
+        core::ptr::eq(self, other) || self.hash == other.hash && self.has_fields_of(other)
+    }
+
+    #[inline(never)]
+    fn has_fields_of(&self, other: &Self) -> bool {
+        self.fields == other.fields
+    }
+}
+
+impl FromIterator<(u16, u16)> for TableType {
+    fn from_iter<I: IntoIterator<Item = (u16, u16)>>(fields: I) -> Self {
+        let fields: Cow<'_, [_]> = fields.into_iter().collect();
+        let (hash, size, full) = Self::summary(&fields);
+        Self { fields, hash, size, full }
+    }
+}
+
+const MIX: u64 = 0x9e37_79b9_7f4a_7c15;
+
 struct Vtable<'a> {
-    ty: TableType<'a>,
+    ty: &'a TableType,
     /// A bit for each field, set if it is stored. With over 64 fields, where those start in `wide`.
     stored: u64,
     /// The latest table that has this vtable, or 0. Until the vtables are written, each table holds
@@ -32,18 +95,18 @@ const FEW: usize = 16;
 
 pub struct Vtables<'a> {
     list: SmallVec<[Vtable<'a>; FEW]>,
-    /// By the hash of a type and its stored fields, a position in `list` that is likely to hold them.
+    /// By the hash of a type and its stored fields, one more than a position in `list` that is likely
+    /// to hold them. It is 0 only if none does.
     hints: [u8; 64],
-    rare: Option<Box<Rare>>,
+    rare: Option<Box<Rare<'a>>>,
 }
 
 #[derive(Default)]
-struct Rare {
-    /// The position in `list` of each wide vtable and of those after the first few, by its type's id
-    /// and then its bits.
-    index: BTreeMap<Vec<u64>, usize>,
+struct Rare<'a> {
+    /// The position in `list` of each wide vtable and of those after the first few, by its type's
+    /// fields and then its bits.
+    index: BTreeMap<&'a [(u16, u16)], BTreeMap<Vec<u64>, usize>>,
     wide: Vec<u64>,
-    key: Vec<u64>,
 }
 
 impl<'a> Vtables<'a> {
@@ -54,22 +117,27 @@ impl<'a> Vtables<'a> {
 
     /// Notes the table at `table`, of at most 64 fields, and returns what it must hold for now.
     #[inline(always)]
-    pub fn add(&mut self, table: u32, ty: TableType<'a>, stored: u64) -> u32 {
-        let hint = &mut self.hints
-            [((stored ^ u64::from(ty.id) << 40).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58) as usize];
-        if let Some(vtable) = self.list.get_mut(usize::from(*hint))
-            && vtable.stored == stored
-            && vtable.ty.id == ty.id
-        {
-            return core::mem::replace(&mut vtable.last_table, table);
+    pub fn add(&mut self, table: u32, ty: &'a TableType, stored: u64) -> u32 {
+        let hint = &mut self.hints[((stored ^ ty.hash).wrapping_mul(MIX) >> 58) as usize];
+        let has_room = self.list.len() < FEW;
+        match self.list.get_mut(usize::from(*hint).wrapping_sub(1)) {
+            Some(vtable) if vtable.stored == stored && vtable.ty.is(ty) => {
+                return core::mem::replace(&mut vtable.last_table, table);
+            }
+            None if has_room => {
+                self.list.push(Vtable { ty, stored, last_table: table });
+                *hint = self.list.len() as u8;
+                return 0;
+            }
+            _ => {}
         }
         let position = find(&mut self.list, &mut self.rare, ty, stored);
-        *hint = position as u8;
+        *hint = position.min(254) as u8 + 1;
         core::mem::replace(&mut self.list[position].last_table, table)
     }
 
     /// As [`Vtables::add`], for a table of over 64 fields.
-    pub fn add_wide(&mut self, table: u32, ty: TableType<'a>, stored: &[u64]) -> u32 {
+    pub fn add_wide(&mut self, table: u32, ty: &'a TableType, stored: &[u64]) -> u32 {
         let rare = self.rare.get_or_insert_default();
         let position = rare.position(ty, stored, self.list.len());
         if position == self.list.len() {
@@ -85,12 +153,11 @@ impl<'a> Vtables<'a> {
     pub fn write(&self, out: &mut Output<'_>, limits: &Limits) -> Result<()> {
         for vtable in &self.list {
             let start = limits.check_size(out.len())?;
-            match &self.rare {
-                Some(rare) if vtable.ty.fields.len() > 64 => {
-                    let words = vtable.ty.fields.chunks(64).zip(&rare.wide[vtable.stored as usize..]);
-                    write_vtable(out, words.flat_map(|(fields, &bits)| Stored { fields, bits }));
+            match &vtable.ty.full {
+                Some((all, bytes, len)) if *all == vtable.stored => {
+                    out.put_first(*bytes, usize::from(*len).min(BLOCK))
                 }
-                _ => write_vtable(out, Stored { fields: vtable.ty.fields, bits: vtable.stored }),
+                _ => self.write_one(vtable, out),
             }
             let (bytes, mut table) = (out.written(), vtable.last_table);
             while table != 0 {
@@ -100,39 +167,45 @@ impl<'a> Vtables<'a> {
         }
         Ok(())
     }
+
+    #[inline(never)]
+    fn write_one(&self, vtable: &Vtable<'_>, out: &mut Output<'_>) {
+        match &self.rare {
+            Some(rare) if vtable.ty.is_wide() => {
+                let words = vtable.ty.fields.chunks(64).zip(&rare.wide[vtable.stored as usize..]);
+                write_vtable(out, words.flat_map(|(fields, &bits)| Stored { fields, bits }));
+            }
+            _ => write_vtable(out, Stored { fields: &vtable.ty.fields, bits: vtable.stored }),
+        }
+    }
 }
 
 /// The position in `list` of a vtable, which is added if it is new.
 #[inline(never)]
 fn find<'a>(
     list: &mut SmallVec<[Vtable<'a>; FEW]>,
-    rare: &mut Option<Box<Rare>>,
-    ty: TableType<'a>,
+    rare: &mut Option<Box<Rare<'a>>>,
+    ty: &'a TableType,
     stored: u64,
 ) -> usize {
-    let position =
-        match list.iter().take(FEW).position(|vtable| vtable.stored == stored && vtable.ty.id == ty.id) {
-            Some(position) => position,
-            None if list.len() < FEW => list.len(),
-            None => rare.get_or_insert_default().position(ty, &[stored], list.len()),
-        };
+    let position = match list.iter().take(FEW).position(|vtable| vtable.stored == stored && vtable.ty.is(ty))
+    {
+        Some(position) => position,
+        None if list.len() < FEW => list.len(),
+        None => rare.get_or_insert_default().position(ty, &[stored], list.len()),
+    };
     if position == list.len() {
         list.push(Vtable { ty, stored, last_table: 0 });
     }
     position
 }
 
-impl Rare {
+impl<'a> Rare<'a> {
     /// The position of a vtable, which is `next` if it is new.
     #[cold]
-    fn position(&mut self, ty: TableType<'_>, stored: &[u64], next: usize) -> usize {
-        self.key.clear();
-        self.key.push(ty.id.into());
-        self.key.extend(stored);
-        self.index
-            .get(&self.key)
-            .copied()
-            .unwrap_or_else(|| *self.index.entry(self.key.clone()).or_insert(next))
+    fn position(&mut self, ty: &'a TableType, stored: &[u64], next: usize) -> usize {
+        let known = self.index.entry(&ty.fields).or_default();
+        known.get(stored).copied().unwrap_or_else(|| *known.entry(stored.to_vec()).or_insert(next))
     }
 }
 

@@ -1,7 +1,10 @@
 //! Every spelling of a number: JSON's, and with `relaxed` also flatc's.
 
+use core::ops::RangeInclusive;
+
 use super::Float;
 use super::reader::IS_WORD;
+use crate::{Error, Excerpt, Result};
 
 /// The parts of a decimal number.
 struct Decimal<'a> {
@@ -76,6 +79,21 @@ pub fn parse_integer(text: &[u8], relaxed: bool) -> Option<i128> {
     let zeros = (exponent - fraction.len() as i64).clamp(0, 38) as u32;
     let size = size.saturating_mul(10i128.pow(zeros));
     digits.all(|&digit| digit == b'0').then_some(if negative { -size } else { size })
+}
+
+/// The word for the key of a map whose keys are integers in `range`, or without one bools.
+pub fn parse_key(key: &[u8], range: Option<RangeInclusive<i128>>) -> Result<u64> {
+    let wrong = |expected| {
+        Error::invalid(format_args!("the map's keys are {expected}, and \"{}\" is not", Excerpt(key)))
+    };
+    match (range, key) {
+        (None, b"true" | b"false") => Ok((key == b"true").into()),
+        (None, _) => Err(wrong("true or false")),
+        (Some(range), _) => match parse_integer(key, false).ok_or_else(|| wrong("integers"))? {
+            value if range.contains(&value) => Ok(value as u64),
+            _ => Err(Error::out_of_range(Excerpt(key), range)),
+        },
+    }
 }
 
 /// A number, which is infinite if it is too large, or the name of one that is not finite.

@@ -8,7 +8,7 @@ mod string;
 mod writer;
 
 pub(crate) use literal::split_digits;
-pub use literal::{parse_float, parse_integer};
+pub use literal::{parse_float, parse_integer, parse_key};
 pub use number::Float;
 pub use reader::Reader;
 pub use string::{Text, decode_base64};
@@ -70,5 +70,29 @@ impl Fragment {
         let mut bytes = [0; BLOCK];
         bytes.split_at_mut(text.len()).0.copy_from_slice(text);
         Some(Self { bytes, len: text.len() as u32, mask: low_bits(text.len()) })
+    }
+
+    /// `name` between two pieces of punctuation, or [`Fragment::NONE`] if that is too long or needs an escape.
+    pub(crate) const fn around(before: &[u8], name: &str, after: &[u8]) -> Self {
+        let (name, mut bytes, mut at) = (name.as_bytes(), [0; BLOCK], 0);
+        let len = before.len() + name.len() + after.len();
+        if len >= BLOCK {
+            return Self::NONE;
+        }
+        while at < len {
+            bytes[at] = match at.checked_sub(before.len()) {
+                None => before[at],
+                Some(at) if at >= name.len() => after[at - name.len()],
+                Some(at) if matches!(name[at], b'"' | b'\\' | ..b' ') => return Self::NONE,
+                Some(at) => name[at],
+            };
+            at += 1;
+        }
+        Self { bytes, len: len as u32, mask: low_bits(len) }
+    }
+
+    #[inline(always)]
+    pub(crate) const fn is_none(&self) -> bool {
+        self.len == 0
     }
 }

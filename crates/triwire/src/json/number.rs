@@ -1,5 +1,6 @@
 //! Reads numbers: the usual spellings by `quick`, and the rest by `literal`.
 
+use alloc::vec::Vec;
 use core::f64::consts::PI;
 use core::ops::{Neg, RangeInclusive};
 
@@ -70,6 +71,18 @@ impl Reader<'_> {
             Some(_) => Err(Error::out_of_range(Excerpt(&text), range).at(start.at)),
             None => Err(start.wrong_type("an integer")),
         }
+    }
+
+    /// Appends the array of numbers in which flatc's dialect gives bytes.
+    #[inline(always)]
+    pub fn byte_array<I: Isa>(&mut self, isa: I, bytes: &mut Vec<u8>, is_signed: bool) -> Result<()> {
+        let ((min, max), start, mut separator) =
+            (if is_signed { (-128, 127) } else { (0, 255) }, bytes.len(), b'[');
+        while self.next_element(core::mem::replace(&mut separator, b','))? {
+            let byte = self.integer(isa, min, max).map_err(|error| error.in_element(bytes.len() - start))?;
+            bytes.push(byte as u8);
+        }
+        Ok(())
     }
 
     /// A number, bare or in quotes, or the name of one that is not finite.

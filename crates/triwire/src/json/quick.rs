@@ -8,6 +8,7 @@ use core::ops::Range;
 
 use super::reader::IS_WORD;
 use super::{FLOAT_POWERS_OF_TEN, Float, Fragment, POWERS_OF_TEN, Reader};
+use crate::input::Text;
 use crate::simd::{BLOCK, Isa};
 use crate::window::{PADDING, chunk};
 
@@ -77,8 +78,8 @@ impl<'a> Reader<'a> {
     /// Takes whichever of `choices` comes next, none of which may be the start of another, and
     /// returns its position. It tries them all, so that no branch depends on which it is.
     #[inline(always)]
-    pub fn quick_choice<I: Isa, const N: usize>(&mut self, isa: I, choices: &[Fragment; N]) -> Option<usize> {
-        const { assert!(N <= u32::BITS as usize, "each choice takes one bit of a mask") };
+    pub fn quick_choice<I: Isa>(&mut self, isa: I, choices: &[Fragment]) -> Option<usize> {
+        assert!(choices.len() <= u32::BITS as usize, "each choice takes one bit of a mask");
         let (block, mut matches) = (isa.load(chunk(self.buffer, self.at)?), 0u32);
         for choice in choices.iter().rev() {
             matches = 2 * matches + u32::from(!isa.equal(block, isa.load(&choice.bytes)) & choice.mask == 0);
@@ -95,6 +96,15 @@ impl<'a> Reader<'a> {
         let value = word as u32 == u32::from_le_bytes(*b"true");
         let (is_false, len) = (word << 24 == u64::from_le_bytes(*b"\0\0\0false"), 5 - u32::from(value));
         self.take(ahead, len, value | is_false).then_some(value)
+    }
+
+    /// A string of plain ASCII that is shorter than a block.
+    #[inline(always)]
+    pub(crate) fn quick_ascii<I: Isa>(&mut self, isa: I) -> Option<Text<'a, 'a>> {
+        let ahead = self.ahead().filter(|ahead| ahead[0] == b'"')?;
+        let text = Text::until_quote(isa, chunk(ahead, 1)?)?;
+        self.at += 2 + text.as_str().len() as u32;
+        Some(text)
     }
 
     /// A string without escapes.

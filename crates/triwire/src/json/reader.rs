@@ -9,7 +9,7 @@ use crate::simd::{Baseline, Isa};
 use crate::window::{Window, chunk};
 use crate::{Error, Excerpt, Limits, Result};
 
-/// A position in JSON text, which is valid UTF-8.
+/// A position in JSON text.
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
     /// The text and any number of zeros. A zero is wrong everywhere, so every scan stops there.
@@ -38,7 +38,13 @@ impl<'a> Reader<'a> {
         if !isa.is_utf8(Window::new(buffer, 0..len)) {
             return Err(Error::not_utf8(0, text));
         }
-        Ok(Self { buffer, at: if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 }, len, relaxed })
+        Ok(Self::unchecked(buffer, len, relaxed))
+    }
+
+    /// As [`Reader::new`], for a caller that checks each string for UTF-8 itself.
+    #[inline(always)]
+    pub(crate) fn unchecked(buffer: &'a [u8], len: u32, relaxed: bool) -> Self {
+        Self { buffer, at: if buffer.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 }, len, relaxed }
     }
 
     #[inline(always)]

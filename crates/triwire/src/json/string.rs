@@ -12,7 +12,7 @@ use crate::simd::{BLOCK, Baseline, Isa};
 use crate::window::{Window, chunk};
 use crate::{Error, Result};
 
-/// Where the content of a string lies. It is valid UTF-8.
+/// Where the content of a string lies. It is valid UTF-8 if the reader's text is.
 #[derive(Clone)]
 pub enum Text {
     /// In the reader's buffer.

@@ -10,7 +10,7 @@ use base64::engine::general_purpose::STANDARD;
 
 use super::{FLOAT_POWERS_OF_TEN, Float, Fragment, JsonStyle, POWERS_OF_TEN};
 use crate::output::{Output, Room};
-use crate::simd::{BLOCK, Isa};
+use crate::simd::{BLOCK, Baseline, Isa};
 use crate::window::{Window, low_bits};
 use crate::{Limits, Result};
 
@@ -60,6 +60,21 @@ impl<'a> Writer<'a> {
     #[inline(always)]
     pub fn element(&mut self) -> Value<'_, 'a> {
         Value(self.out.room().put(*b","))
+    }
+
+    /// Writes `,"name":` for any name.
+    pub fn key(&mut self, name: &str) {
+        self.element().string(Baseline, name.into());
+        self.out.put_byte(b':');
+    }
+
+    /// Writes the array of numbers in which flatc's dialect gives bytes.
+    pub fn byte_array(&mut self, bytes: &[u8], is_signed: bool) {
+        let start = self.open();
+        for &byte in bytes {
+            self.element().byte(byte, is_signed);
+        }
+        self.close(start, b"[]");
     }
 
     /// Begins a value after `key`, which is `,"name":`.
@@ -114,6 +129,22 @@ impl Value<'_, '_> {
         digits(isa, room, if negative { word.wrapping_neg() } else { word }).put(*b"\"").done();
     }
 
+    /// An integer of 64 bits, perhaps as a string.
+    #[inline(always)]
+    pub fn wide<I: Isa>(self, isa: I, word: u64, is_signed: bool, is_quoted: bool) {
+        let (negative, quote) = (is_signed && (word as i64) < 0, usize::from(is_quoted));
+        let room = self.0.put_first(*b"\"", quote).put_first(*b"-", negative.into());
+        digits(isa, room, if negative { word.wrapping_neg() } else { word }).put_first(*b"\"", quote).done();
+    }
+
+    /// An integer of up to 32 bits.
+    #[inline(always)]
+    pub fn narrow<I: Isa>(self, isa: I, word: u64, is_signed: bool) {
+        let negative = is_signed && (word as i64) < 0;
+        let size = if negative { word.wrapping_neg() } else { word } as u32;
+        few_digits(isa, self.0.put_first(*b"-", negative.into()), size.into()).done();
+    }
+
     /// For the arrays in which flatc's dialect gives bytes.
     #[inline(always)]
     pub fn byte(self, byte: u8, is_signed: bool) {
@@ -146,6 +177,27 @@ impl Value<'_, '_> {
         } else {
             rest_of_string(isa, room.done(), text);
         }
+    }
+
+    /// As [`Value::string`], for the start of a block, if that needs no escape. Otherwise it writes nothing.
+    #[inline(always)]
+    pub fn short_string<I: Isa>(
+        self,
+        isa: I,
+        block: &[u8; BLOCK],
+        len: usize,
+    ) -> core::result::Result<(), Self> {
+        if isa.json_specials(isa.load(block)) & low_bits(len) != 0 {
+            return Err(self);
+        }
+        self.0.put(*b"\"").put_first(*block, len).put(*b"\"").done();
+        Ok(())
+    }
+
+    /// As [`Value::string`], where nothing may be loaded after the text.
+    #[inline(always)]
+    pub fn exact_string<I: Isa>(self, isa: I, text: &[u8]) {
+        self.string(isa, text.into());
     }
 
     pub fn base64(self, bytes: &[u8]) {

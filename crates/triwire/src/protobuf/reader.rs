@@ -180,20 +180,25 @@ impl<'a> Reader<'a> {
             wire::FIXED64 => self.fixed64().map(drop),
             wire::LENGTH => self.delimited().map(drop),
             wire::FIXED32 => self.fixed32().map(drop),
-            wire::START_GROUP if levels == 0 => Err(limits.too_deep().at(tag_at)),
-            wire::START_GROUP => loop {
-                if self.at_end() {
-                    return Err(Self::unclosed_group(tag, self.at));
-                }
-                match (self.at, self.tag()?) {
-                    (_, inner) if inner == tag + 1 => return Ok(()),
-                    (at, inner) => self.skip(inner, at, levels - 1, limits)?,
-                }
-            },
+            wire::START_GROUP => self.group(tag, levels, limits).map(drop).map_err(|error| error.at(tag_at)),
             wire::END_GROUP => {
                 Err(Error::malformed(tag_at, format_args!("group {} ends but is not open", tag >> 3)))
             }
             other => Err(Error::malformed(tag_at, format_args!("{other} is not a Protobuf wire type"))),
+        }
+    }
+
+    /// Passes over the group that `tag` has started, and returns where its content lies.
+    pub fn group(&mut self, tag: u32, levels: u32, limits: &Limits) -> Result<Range<u32>> {
+        let (start, levels) = (self.at, levels.checked_sub(1).ok_or_else(|| limits.too_deep())?);
+        loop {
+            if self.at_end() {
+                return Err(Self::unclosed_group(tag, self.at));
+            }
+            match (self.at, self.tag()?) {
+                (end, inner) if inner == tag + 1 => return Ok(start..end),
+                (at, inner) => self.skip(inner, at, levels, limits)?,
+            }
         }
     }
 

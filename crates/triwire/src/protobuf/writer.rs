@@ -21,12 +21,34 @@ pub struct Tag(u64);
 
 impl Tag {
     pub const fn new(number: u32, wire_type: u32) -> Self {
-        let (mut rest, mut bytes, mut len) = (super::tag(number, wire_type) as u64, 0, 0);
+        let (mut rest, mut bytes, mut len) = ((number as u64) << 3 | wire_type as u64, 0, 0);
         while rest >= 0x80 {
             bytes |= (rest & 0x7f | 0x80) << (8 * len);
             (rest, len) = (rest >> 7, len + 1);
         }
         Self(bytes | rest << (8 * len) | (len + 1) << 56)
+    }
+
+    /// The same number with another wire type.
+    #[inline(always)]
+    pub(crate) const fn with(self, wire_type: u32) -> Self {
+        Self(self.0 & !7 | wire_type as u64)
+    }
+
+    #[inline(always)]
+    pub(crate) const fn len(self) -> usize {
+        (self.0 >> 56) as usize & 7
+    }
+
+    /// Its bytes, and others after them.
+    #[inline(always)]
+    pub(crate) const fn bytes(self) -> [u8; 8] {
+        self.0.to_le_bytes()
+    }
+
+    #[inline(always)]
+    pub(crate) fn starts(self, bytes: &[u8; BLOCK]) -> bool {
+        (u64::from_le_bytes(bytes.as_chunks().0[0]) ^ self.0) & ((1 << (8 * self.len())) - 1) == 0
     }
 }
 
@@ -55,10 +77,7 @@ impl<'a> Writer<'a> {
     /// Begins a field with its tag.
     #[inline(always)]
     pub fn field(&mut self, tag: Tag) -> Value<'_, 'a> {
-        Value {
-            room: self.out.room().put_first(tag.0.to_le_bytes(), (tag.0 >> 56) as usize & 7),
-            owed: self.owed,
-        }
+        Value { room: self.out.room().put_first(tag.bytes(), tag.len()), owed: self.owed }
     }
 
     /// Begins a value that has no tag.
@@ -175,6 +194,18 @@ impl Value<'_, '_> {
         } else {
             small_varint(isa, self.room, bytes.len() as u64).put_window(isa, bytes).done();
         }
+    }
+
+    /// As [`Value::bytes`], for the start of a block.
+    #[inline(always)]
+    pub fn short(self, block: &[u8; BLOCK], len: usize) {
+        self.room.put([len as u8]).put_first(*block, len).done();
+    }
+
+    /// As [`Value::bytes`], where nothing may be loaded after them.
+    #[inline(always)]
+    pub fn slice<I: Isa>(self, isa: I, bytes: &[u8]) {
+        small_varint(isa, self.room, bytes.len() as u64).done().put_slice(bytes);
     }
 
     /// A packed run of fixed-width values, after its length.

@@ -14,6 +14,7 @@ mod portable;
 
 pub use arch::*;
 pub use portable::Portable;
+pub(crate) use portable::pad;
 
 use crate::window::Window;
 
@@ -21,7 +22,10 @@ use crate::window::Window;
 pub const BLOCK: usize = 32;
 
 /// An instruction set. Each provided method is the plain twin of the tuned ones.
-pub trait Isa: Copy {
+///
+/// # Safety
+/// `high_bits` and the tests for UTF-8 must be right, since text that passes them becomes a `str`.
+pub unsafe trait Isa: Copy {
     /// [`BLOCK`] bytes in registers.
     type Block: Copy;
 
@@ -51,6 +55,14 @@ pub trait Isa: Copy {
             #[inline(always)]
             |body, (), (), (), ()| body(),
         )
+    }
+
+    /// Runs the code for one field of a generated type. It is inlined, so that all that the schema says
+    /// of the field is constant, except where size matters more: in a build without optimisation, and
+    /// for an instruction set that few processors are left with.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn step<S, A, B, R>(self, state: S, a: A, b: B, body: impl FnOnce(S, A, B) -> R) -> R {
+        body(state, a, b)
     }
 
     fn load(self, bytes: &[u8; BLOCK]) -> Self::Block;
@@ -115,8 +127,17 @@ pub trait Isa: Copy {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! call {
-    ($isa:ident => $($function:ident)::+($a:expr, $b:expr, $c:expr, $d:expr)) => {
-        $isa.call($a, $b, $c, $d, $isa, #[inline(always)] |a, b, c, d, isa| $($function)::+(isa, a, b, c, d))
+    ($isa:ident => $($function:ident)::+ $(::<$($types:ty),*>)? ($($argument:expr),*)) => {
+        $crate::call!(@ $isa, $($function)::+ $(::<$($types),*>)?, $($argument),*)
+    };
+    (@ $isa:ident, $function:expr, $a:expr, $b:expr) => {
+        $crate::simd::Isa::call($isa, $a, $b, (), (), $isa, #[inline(always)] |a, b, (), (), isa| $function(isa, a, b))
+    };
+    (@ $isa:ident, $function:expr, $a:expr, $b:expr, $c:expr) => {
+        $crate::simd::Isa::call($isa, $a, $b, $c, (), $isa, #[inline(always)] |a, b, c, (), isa| $function(isa, a, b, c))
+    };
+    (@ $isa:ident, $function:expr, $a:expr, $b:expr, $c:expr, $d:expr) => {
+        $crate::simd::Isa::call($isa, $a, $b, $c, $d, $isa, #[inline(always)] |a, b, c, d, isa| $function(isa, a, b, c, d))
     };
     ($isa:ident => $receiver:ident.$method:ident($a:expr, $b:expr, $c:expr)) => {
         $isa.call(

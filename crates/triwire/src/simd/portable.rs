@@ -9,7 +9,8 @@ pub struct Portable;
 const ONES: u64 = 0x0101_0101_0101_0101;
 const HIGH: u64 = ONES << 7;
 
-impl Isa for Portable {
+// SAFETY: tests hold each kernel to a naive twin.
+unsafe impl Isa for Portable {
     type Block = [u64; 4];
 
     #[inline]

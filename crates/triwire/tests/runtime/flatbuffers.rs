@@ -12,7 +12,7 @@ use crate::support::*;
 
 /// The slot and the size of each field of a [`Node`], from the widest to the narrowest.
 const FIELDS: [(u16, u16); 8] = [(7, 8), (0, 8), (1, 4), (2, 4), (3, 4), (9, 4), (4, 2), (300, 1)];
-const NODE: TableType<'_> = TableType { id: 0, fields: &FIELDS };
+const NODE: &TableType = &TableType::new(&FIELDS);
 const NAME: usize = 2;
 const BLOCKS: usize = 3;
 const CHILDREN: usize = 4;
@@ -172,16 +172,19 @@ fn random_trees_read_back_aligned() {
 #[test]
 fn each_of_many_shapes_has_one_vtable() {
     const SHAPES: usize = 700;
-    static SLOTS: LazyLock<Vec<(u16, u16)>> =
-        LazyLock::new(|| (0..SHAPES as u16).map(|slot| (slot, 4)).collect());
+    static TYPES: LazyLock<Vec<TableType>> = LazyLock::new(|| {
+        (0..SHAPES as u16)
+            .step_by(64)
+            .map(|first| (first..first + 64).map(|slot| (slot, 4)).collect())
+            .collect()
+    });
     let bytes = build(false, None, |builder, gap| {
         builder.start_vector(gap, 3 * SHAPES, 4);
         let first = builder.gaps(3 * SHAPES);
         for index in 0..3 * SHAPES {
             let (table, slot) = (builder.start_table(first + 4 * index, 4), index % SHAPES);
             builder.out.put((index as u32).to_le_bytes());
-            let ty = TableType { id: slot as u32 / 64, fields: SLOTS.chunks(64).nth(slot / 64).unwrap() };
-            builder.end_table(table, ty, 1 << (slot % 64));
+            builder.end_table(table, &TYPES[slot / 64], 1 << (slot % 64));
         }
     });
     let (reader, mut vtables) = (Reader::new(&bytes), std::collections::BTreeSet::new());

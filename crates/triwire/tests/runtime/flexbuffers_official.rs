@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, process};
 
 use serde_json::{Value, json};
-use triwire::flatbuffers::{Builder, Reader, TableType};
+use triwire::flatbuffers::{BYTES_WRAPPER, Builder, Reader};
 
 use crate::flexbuffers::{build, parse, print, random_value, values_at_each_width};
 use crate::support::*;
@@ -34,7 +34,7 @@ fn printed_by_flatc(flex: &[u8]) -> Value {
     let mut builder = Builder::new(&mut bytes);
     let root = builder.start(false, None);
     let (table, gap) = (builder.start_table(root, 4), builder.gaps(1));
-    builder.end_table(table, TableType { id: 0, fields: &[(0, 4)] }, 1);
+    builder.end_table(table, BYTES_WRAPPER, 1);
     builder.start_vector(gap, flex.len(), 8);
     builder.out.put_slice(flex);
     builder.finish(&LIMITS).unwrap();

@@ -16,6 +16,10 @@ static TYPES: LazyLock<[Vec<(u16, u16)>; 8]> = LazyLock::new(|| {
     [0, 5, 63, 64, 65, 128, 129, 300].map(|len| (0..len).rev().map(|slot| (slot, 4)).collect())
 });
 
+/// Each of them twice, since types that have the same layout must share their vtables too.
+static LAYOUTS: LazyLock<[[TableType; 2]; 8]> =
+    LazyLock::new(|| TYPES.each_ref().map(|fields| [(); 2].map(|()| fields.iter().copied().collect())));
+
 fn write_table(builder: &mut Builder<'_>, gap: usize, (id, positions): &Shape) {
     let (table, fields) = (builder.start_table(gap, 4), &TYPES[*id]);
     let mut stored = vec![0; fields.len().div_ceil(64)];
@@ -23,7 +27,7 @@ fn write_table(builder: &mut Builder<'_>, gap: usize, (id, positions): &Shape) {
         builder.out.put((position as u32).to_le_bytes());
         stored[position / 64] |= 1 << (position % 64);
     }
-    builder.end_wide_table(table, TableType { id: *id as u32, fields }, &stored);
+    builder.end_wide_table(table, &LAYOUTS[*id][gap / 4 % 2], &stored);
 }
 
 /// Checks the fields of the table at `at`, and returns where its vtable is.

@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use smallvec::SmallVec;
-use triwire::flatbuffers::TableType;
+use triwire::flatbuffers::BYTES_WRAPPER;
 use triwire::simd::{Baseline, Isa};
 use triwire::{Error, Result, call};
 use triwire_schema::mapping::{Content, Count, Field, Form, Kind, Offset, Place};
@@ -12,7 +12,7 @@ use triwire_schema::mapping::{Content, Count, Field, Form, Kind, Offset, Place};
 use super::Writer;
 use super::steps::{Op, Step, Table};
 use crate::codec::Job;
-use crate::flatbuffers::{inline_size, verify};
+use crate::flatbuffers::verify;
 use crate::plan::{Cell, Plan};
 use crate::protobuf::write::{overflow, overflow_fields};
 use crate::record::{Block, Span, View};
@@ -45,13 +45,13 @@ fn union_tag(plan: &Plan, record: &View<'_>, union: usize, word: u64) -> u64 {
 /// Fills the zeros at the start of `bytes` with a scalar or a struct.
 fn fill(plan: &Plan, record: &View<'_>, kind: &Kind, word: u64, bytes: &mut [u8]) {
     let &Kind::Message { index: ty, .. } = kind else {
-        let size = inline_size(plan, kind).0 as usize;
+        let size = plan.mapping.inline_size(kind).0 as usize;
         return bytes[..size].copy_from_slice(&word.to_le_bytes()[..size]);
     };
     for (_, field, word) in record.fields(plan, ty, word as Block) {
         let Place::Inline(offset) = field.place else { continue };
         let elements = if field.is_repeated() { record.list(word) } else { std::slice::from_ref(&word) };
-        let places = bytes[offset as usize..].chunks_mut(inline_size(plan, &field.kind).0 as usize);
+        let places = bytes[offset as usize..].chunks_mut(plan.mapping.inline_size(&field.kind).0 as usize);
         for (&element, bytes) in elements.iter().zip(places) {
             fill(plan, record, &field.kind, element, bytes);
         }
@@ -79,7 +79,7 @@ impl<'a, I: Isa> Writer<'a, I> {
                 self.inline(record, step, record.words[block as usize + step.word as usize]);
             }
         }
-        self.builder.end_wide_table(start, TableType { id: ty, fields: &table.fields }, &stored);
+        self.builder.end_wide_table(start, &table.ty, &stored);
         for position in
             table.offsets.clone().filter(|position| stored[position / 64] >> (position % 64) & 1 == 1)
         {
@@ -142,7 +142,7 @@ impl<'a, I: Isa> Writer<'a, I> {
             return Ok(());
         }
         self.start_vector(field, gap, elements.len(), step.vector_align.into());
-        let size = inline_size(plan, &field.kind).0 as usize;
+        let size = plan.mapping.inline_size(&field.kind).0 as usize;
         match field.kind {
             Kind::Number(_) => self.scalars(&elements, size),
             Kind::Message { index, .. } if matches!(plan.message(index).form, Form::Struct { .. }) => {
@@ -213,8 +213,7 @@ impl<'a, I: Isa> Writer<'a, I> {
         self.levels += 1;
         let table = self.builder.start_table(gap, 4);
         let gap = self.builder.gaps(1);
-        // No type of the schema has this id.
-        self.builder.end_table(table, TableType { id: self.tables.len() as u32, fields: &[(0, 4)] }, 1);
+        self.builder.end_table(table, BYTES_WRAPPER, 1);
         Ok(gap)
     }
 }

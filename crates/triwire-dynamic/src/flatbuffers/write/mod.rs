@@ -3,7 +3,7 @@
 mod any;
 mod steps;
 
-use triwire::flatbuffers::{Builder, TableType};
+use triwire::flatbuffers::Builder;
 use triwire::simd::Isa;
 use triwire::{Result, call};
 
@@ -71,7 +71,7 @@ impl<'a, I: Isa> Writer<'a, I> {
             self.builder.out.put_first(word.to_le_bytes(), usize::from(step.size) & keep as usize);
             (stored, bit) = (stored | bit & keep, bit << 1);
         }
-        self.builder.end_table(start, TableType { id: table.frame.ty, fields: &table.fields }, stored);
+        self.builder.end_table(start, &table.ty, stored);
         // All that comes before the offsets takes eight bytes.
         gap += 8 * (stored & !(!0 << table.offsets.start)).count_ones() as usize;
         stored >>= table.offsets.start;

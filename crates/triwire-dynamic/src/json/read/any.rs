@@ -3,6 +3,7 @@
 
 use triwire::json::{decode_base64, parse_integer};
 use triwire::simd::{Baseline, Isa};
+use triwire::well_known::text::ANY_TYPE;
 use triwire::{Error, Excerpt, Result, call, flatbuffers};
 use triwire_schema::mapping::{Count, Field, Hash, Kind, Number, Style};
 
@@ -10,7 +11,7 @@ use super::Reader;
 use super::steps::{Op, Step, Table};
 use crate::Format;
 use crate::codec::Job;
-use crate::json::{ANY_TYPE, holds_null, number_key, suggest, well_known};
+use crate::json::{holds_null, number_key, suggest, well_known};
 use crate::record::{Arena, Block, ROOT, Record};
 use crate::unknown::{undeclared_error, unknown};
 

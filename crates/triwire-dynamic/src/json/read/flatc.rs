@@ -301,24 +301,12 @@ impl<I: Isa> Reader<'_, I> {
     }
 
     fn byte_array(&mut self, arena: &mut Arena, content: Content) -> Result<u64> {
-        let (min, max) = if content == Content::Signed { (-128, 127) } else { (0, 255) };
-        let start = arena.made.len();
-        call!(self.bytes(&mut arena.made, min, max))?;
+        let (isa, start) = (self.isa, arena.made.len());
+        isa.run(
+            #[inline(always)]
+            || self.input.byte_array(isa, &mut arena.made, content == Content::Signed),
+        )?;
         Ok(arena.made_since(start))
-    }
-
-    #[inline(always)]
-    fn bytes(&mut self, bytes: &mut Vec<u8>, min: i64, max: u64) -> Result<()> {
-        let (start, mut separator) = (bytes.len(), b'[');
-        while self.input.next_element(separator)? {
-            separator = b',';
-            let byte = self
-                .input
-                .integer(self.isa, min, max)
-                .map_err(|error| error.in_element(bytes.len() - start))?;
-            bytes.push(byte as u8);
-        }
-        Ok(())
     }
 
     /// flatc lets an integer be given as `"Color.Red"`, or as several such flags. Failing that, the

@@ -1,16 +1,15 @@
 //! Reads the special JSON forms of the well-known types.
 
+use triwire::Result;
 use triwire::simd::{Baseline, Isa};
-use triwire::well_known::{parse_duration, parse_path, parse_timestamp};
-use triwire::{Error, Excerpt, Result};
+use triwire::well_known::text::{AnyKeys, parse_duration, parse_field_mask, parse_timestamp};
 use triwire_schema::mapping::WellKnown;
 
 use super::Reader;
 use super::steps::Table;
 use crate::Format;
-use crate::json::{ANY_TYPE, ANY_VALUE, any_type, well_known};
+use crate::json::{any_type, well_known};
 use crate::record::{Arena, Block};
-use crate::unknown::unknown;
 
 impl<I: Isa> Reader<'_, I> {
     pub(super) fn well_known(&mut self, arena: &mut Arena, form: WellKnown, ty: usize) -> Result<u64> {
@@ -81,9 +80,8 @@ impl<I: Isa> Reader<'_, I> {
 
     fn field_mask(&mut self, arena: &mut Arena) -> Result<u64> {
         let (start, text, list) = (self.input, self.text()?, arena.start_list());
-        for camel in String::from_utf8_lossy(&text).split(',').filter(|path| !path.is_empty()) {
-            let path = parse_path(camel)
-                .ok_or_else(|| start.wrong_type("paths in lowerCamel, with commas between"))?;
+        for path in parse_field_mask(&String::from_utf8_lossy(&text)) {
+            let path = path.ok_or_else(|| start.wrong_type("paths in lowerCamel, with commas between"))?;
             let word = arena.make(path.as_bytes());
             arena.push(word);
         }
@@ -92,51 +90,17 @@ impl<I: Isa> Reader<'_, I> {
 
     /// Its type may come last, so it takes one pass to find that and another to read the rest.
     fn any(&mut self, arena: &mut Arena, table: &Table, block: Block) -> Result<()> {
-        let (start, mut separator) = (self.input.position(), b'{');
-        let (mut url, mut value_at, mut other) = (None, None, None);
-        while self.input.next_member(separator)? {
-            separator = b',';
-            let (at, mut unescaped) = (self.input.position(), Vec::new());
-            let key =
-                self.input.key(Baseline, &mut unescaped)?.window(self.input.buffer(), &unescaped).bytes();
-            if key == ANY_TYPE.as_bytes() {
-                if url.replace(self.text()?).is_some() {
-                    return Err(Error::invalid(format_args!("\"{ANY_TYPE}\" is given twice")).at(at));
-                }
-                continue;
-            }
-            if key == ANY_VALUE.as_bytes() && value_at.is_none() {
-                value_at = Some(self.input.position());
-            } else {
-                other.get_or_insert_with(|| (key.to_vec(), at));
-            }
-            self.skip_value()?;
-        }
-        let Some(url) = url else {
-            let is_empty = value_at.is_none() && other.is_none();
-            return if is_empty {
-                Ok(())
-            } else {
-                Err(Error::invalid(format_args!("the Any lacks its key \"{ANY_TYPE}\"")))
-            };
-        };
-        let (ty, end) = (any_type(self.plan, &url)?, self.input.position());
-        let content_at = match (well_known(self.plan, ty, self.rules.style), other) {
-            (None, _) => Some(start),
-            (Some(_), None) => value_at,
-            (Some(_), Some((key, at))) => {
-                self.rules.drop_unknown(|| {
-                    unknown(format_args!("unknown key \"{}\": this Any has only a value", Excerpt(&key)))
-                        .at(at)
-                })?;
-                value_at
-            }
-        };
-        self.input.seek(
-            content_at
-                .ok_or_else(|| Error::invalid(format_args!("the Any lacks its key \"{ANY_VALUE}\"")))?,
-        );
-        let (content, url) = (self.inside(arena, ty, Format::Protobuf)?, arena.make(&url));
+        let start = self.input.position();
+        let keys = AnyKeys::find(
+            &mut self.input,
+            self.levels.saturating_add(1).saturating_mul(2),
+            &self.rules.limits,
+        )?;
+        let Some(url) = &keys.url else { return Ok(()) };
+        let (ty, end) = (any_type(self.plan, url)?, self.input.position());
+        let is_special = well_known(self.plan, ty, self.rules.style).is_some();
+        self.input.seek(if is_special { keys.value_at(!self.rules.reject_unknown)? } else { start });
+        let (content, url) = (self.inside(arena, ty, Format::Protobuf)?, arena.make(url));
         self.input.seek(end);
         self.set(arena, table, block, 0, url)?;
         self.set(arena, table, block, 1, content)

@@ -28,13 +28,13 @@ impl<I: Isa> Writer<'_, I> {
             if !field.is_repeated() && name(word).is_none() {
                 return Ok(());
             }
-            self.key(&(field.json_name(style).to_owned() + UNION_TAG_SUFFIX));
+            self.out.key(&(field.json_name(style).to_owned() + UNION_TAG_SUFFIX));
             self.each(record, field, word, |writer, word| {
                 writer.text(name(word).unwrap_or(UNION_NONE));
                 Ok(())
             })?;
         }
-        self.key(field.json_name(style));
+        self.out.key(field.json_name(style));
         self.any_value(record, field, word)
     }
 
@@ -100,7 +100,7 @@ impl<I: Isa> Writer<'_, I> {
             }
             (Op::Other, &Kind::Bytes(content)) if field.is_repeated() => {
                 let start = self.out.open();
-                self.key(WRAPPED_BYTES_NAME);
+                self.out.key(WRAPPED_BYTES_NAME);
                 self.flatc_bytes(record, content, word)?;
                 self.out.close(start, b"{}");
             }
@@ -171,18 +171,10 @@ impl<I: Isa> Writer<'_, I> {
                 written.map_err(|error| error.within(Span::of(word).start.into(), (1, 1)))
             }
             _ => {
-                self.byte_array(bytes, content == Content::Signed);
+                self.out.byte_array(bytes, content == Content::Signed);
                 Ok(())
             }
         }
-    }
-
-    fn byte_array(&mut self, bytes: &[u8], signed: bool) {
-        let start = self.out.open();
-        for &byte in bytes {
-            self.out.element().byte(byte, signed);
-        }
-        self.out.close(start, b"[]");
     }
 
     /// Decodes the message of type `ty` in the bytes `word`, and has `write` write it.
@@ -219,16 +211,10 @@ impl<I: Isa> Writer<'_, I> {
         let rules = self.rules.nested(self.levels, self.rules.budget);
         let bytes = overflow(self.isa, &Job { plan: self.plan, ty, rules: &rules }, record, block)?;
         if !bytes.is_empty() {
-            self.key(OVERFLOW_NAME);
-            self.byte_array(&bytes, false);
+            self.out.key(OVERFLOW_NAME);
+            self.out.byte_array(&bytes, false);
         }
         Ok(())
-    }
-
-    pub(super) fn key(&mut self, name: &str) {
-        self.out.element().open();
-        self.text(name);
-        self.out.out.put_byte(b':');
     }
 
     pub(super) fn text(&mut self, text: &str) {

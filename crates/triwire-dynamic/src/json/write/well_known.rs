@@ -1,13 +1,13 @@
 //! Writes the special JSON forms of the well-known types.
 
 use triwire::simd::{Baseline, Isa};
-use triwire::well_known::{format_duration, format_path, format_timestamp};
-use triwire::{Error, Excerpt, Result, call};
+use triwire::well_known::text::{ANY_TYPE, ANY_VALUE, format_duration, format_field_mask, format_timestamp};
+use triwire::{Error, Result, call};
 use triwire_schema::mapping::{Kind, Scalar, WellKnown};
 
 use super::Writer;
 use crate::Format;
-use crate::json::{ANY_TYPE, ANY_VALUE, any_type, well_known};
+use crate::json::{any_type, well_known};
 use crate::record::{Block, ROOT, View};
 
 impl<I: Isa> Writer<'_, I> {
@@ -31,7 +31,9 @@ impl<I: Isa> Writer<'_, I> {
         match form {
             WellKnown::Timestamp => self.text(&time(format_timestamp)?),
             WellKnown::Duration => self.text(&time(format_duration)?),
-            WellKnown::FieldMask => self.text(&field_mask(record, part(0))?),
+            WellKnown::FieldMask => self.text(&format_field_mask(
+                record.list(part(0)).iter().map(|&path| record.text(path).bytes()),
+            )?),
             WellKnown::Transparent => self.any_value(record, &plan.message(ty).fields[0], part(0))?,
             WellKnown::Value => match record.member(plan, ty, block) {
                 None => return Err(Error::invalid("a Value that holds nothing has no JSON form")),
@@ -54,12 +56,12 @@ impl<I: Isa> Writer<'_, I> {
         let start = self.out.open();
         if !record.text(url).is_empty() || !record.text(content).is_empty() {
             let ty = any_type(self.plan, record.text(url).bytes())?;
-            self.key(ANY_TYPE);
+            self.out.key(ANY_TYPE);
             self.out.value().string(Baseline, record.text(url));
             self.inside(record, content, ty, Format::Protobuf, |writer, inner| {
                 match well_known(writer.plan, ty, writer.rules.style) {
                     Some(form) => {
-                        writer.key(ANY_VALUE);
+                        writer.out.key(ANY_VALUE);
                         writer.well_known(inner, form, ty, ROOT)
                     }
                     None => call!(writer.content(inner, ty as u32, ROOT)),
@@ -69,18 +71,4 @@ impl<I: Isa> Writer<'_, I> {
         self.out.close(start, b"{}");
         Ok(())
     }
-}
-
-fn field_mask(record: &View<'_>, paths: u64) -> Result<String> {
-    let camel = |&path: &u64| {
-        let path = record.text(path).bytes();
-        let camel = str::from_utf8(path).ok().and_then(format_path).filter(|camel| !camel.is_empty());
-        camel.ok_or_else(|| {
-            Error::invalid(format_args!(
-                "the path \"{}\" has no lowerCamel form that reads back",
-                Excerpt(path)
-            ))
-        })
-    };
-    Ok(record.list(paths).iter().map(camel).collect::<Result<Vec<_>>>()?.join(","))
 }

@@ -3,7 +3,7 @@
 use core::arch::x86_64::*;
 use core::mem::transmute;
 
-use super::{Sse2, utf8};
+use super::{Sse2, has_fast_pext, utf8};
 use crate::simd::{BLOCK, Isa, portable};
 use crate::window::{Window, low_bits};
 
@@ -44,7 +44,8 @@ fn with_avx512<S, A, B, C, D, R>(
     body(state, a, b, c, d)
 }
 
-impl<const MASKS: bool> Isa for Avx<MASKS> {
+// SAFETY: tests hold each kernel to a naive twin.
+unsafe impl<const MASKS: bool> Isa for Avx<MASKS> {
     type Block = __m256i;
 
     #[inline(always)]
@@ -122,13 +123,13 @@ impl<const MASKS: bool> Isa for Avx<MASKS> {
     #[inline(always)]
     fn join_septets(self, word: u64) -> u64 {
         // SAFETY: `self` proves BMI2.
-        unsafe { _pext_u64(word, SEPTETS) }
+        if has_fast_pext() { unsafe { _pext_u64(word, SEPTETS) } } else { portable::join_septets(word) }
     }
 
     #[inline(always)]
     fn spread_septets(self, value: u64) -> u64 {
         // SAFETY: `self` proves BMI2.
-        unsafe { _pdep_u64(value, SEPTETS) }
+        if has_fast_pext() { unsafe { _pdep_u64(value, SEPTETS) } } else { portable::spread_septets(value) }
     }
 
     #[inline(always)]

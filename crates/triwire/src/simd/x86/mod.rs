@@ -5,7 +5,7 @@ mod sse2;
 mod utf8;
 
 use core::arch::x86_64::{__cpuid, __cpuid_count, _xgetbv};
-use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use core::sync::atomic::{AtomicBool, AtomicU8, Ordering::Relaxed};
 
 pub use avx::{Avx2, Avx512};
 pub use sse2::Sse2;
@@ -80,6 +80,15 @@ const SSE2: u8 = 1;
 const AVX2: u8 = 2;
 const AVX512: u8 = 3;
 
+/// Before Zen 3, AMD's and Hygon's `pext` and `pdep` take hundreds of cycles. A branch that always
+/// goes one way costs less than a copy of every codec for those processors.
+static FAST_PEXT: AtomicBool = AtomicBool::new(false);
+
+#[inline(always)]
+fn has_fast_pext() -> bool {
+    FAST_PEXT.load(Relaxed)
+}
+
 #[inline]
 fn level() -> u8 {
     static LEVEL: AtomicU8 = AtomicU8::new(0);
@@ -111,12 +120,11 @@ fn probe() -> u8 {
     }
     // SAFETY: OSXSAVE says that the operating system enabled `xgetbv`.
     let saved_registers = unsafe { _xgetbv(0) } as u32;
-    // Before Zen 3, AMD's and Hygon's `pext` and `pdep` take hundreds of cycles.
-    let family = (basic.eax >> 8 & 0xf) + (basic.eax >> 20 & 0xff);
-    let slow_bmi2 = matches!(&vendor.ebx.to_le_bytes(), b"Auth" | b"Hygo") && family < 0x19;
-    if slow_bmi2 || !has(saved_registers, &[1, 2]) {
+    if !has(saved_registers, &[1, 2]) {
         return SSE2;
     }
+    let family = (basic.eax >> 8 & 0xf) + (basic.eax >> 20 & 0xff);
+    FAST_PEXT.store(!matches!(&vendor.ebx.to_le_bytes(), b"Auth" | b"Hygo") || family >= 0x19, Relaxed);
     // AVX-512 F, BW and VL, with the mask and upper registers saved.
     if has(structured.ebx, &[16, 30, 31]) && has(saved_registers, &[5, 6, 7]) { AVX512 } else { AVX2 }
 }

@@ -11,7 +11,8 @@ use crate::simd::{BLOCK, Isa};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Sse2;
 
-impl Isa for Sse2 {
+// SAFETY: tests hold each kernel to a naive twin.
+unsafe impl Isa for Sse2 {
     type Block = [__m128i; 2];
 
     #[inline]
@@ -25,6 +26,11 @@ impl Isa for Sse2 {
         body: impl FnOnce(S, A, B, C, D) -> R,
     ) -> R {
         body(state, a, b, c, d)
+    }
+
+    #[inline(never)]
+    fn step<S, A, B, R>(self, state: S, a: A, b: B, body: impl FnOnce(S, A, B) -> R) -> R {
+        body(state, a, b)
     }
 
     #[inline(always)]

@@ -1,10 +1,13 @@
-//! The text that stands for a Timestamp, a Duration or a FieldMask's path in JSON.
+//! The text that stands for a Timestamp, a Duration or a FieldMask in JSON, and the keys of an Any.
 
 use alloc::format;
 use alloc::string::String;
+use alloc::vec::Vec;
 use core::ops::RangeInclusive;
 
-use crate::json::split_digits;
+use crate::json::{Reader, split_digits};
+use crate::simd::Baseline;
+use crate::{Error, Excerpt, Limits, Result};
 
 /// From 0001-01-01T00:00:00Z to 9999-12-31T23:59:59Z.
 const TIMESTAMPS: RangeInclusive<i64> = -62_135_596_800..=253_402_300_799;
@@ -76,6 +79,93 @@ pub fn parse_path(camel: &str) -> Option<String> {
         letter.is_ascii_uppercase().then_some('_').into_iter().chain([letter.to_ascii_lowercase()])
     };
     (!camel.contains('_')).then(|| camel.chars().flat_map(snake).collect())
+}
+
+pub fn format_field_mask<'a>(paths: impl Iterator<Item = &'a [u8]>) -> Result<String> {
+    let camel = |path| {
+        let camel = str::from_utf8(path).ok().and_then(format_path).filter(|camel| !camel.is_empty());
+        camel.ok_or_else(|| {
+            Error::invalid(format_args!(
+                "the path \"{}\" has no lowerCamel form that reads back",
+                Excerpt(path)
+            ))
+        })
+    };
+    Ok(paths.map(camel).collect::<Result<Vec<_>>>()?.join(","))
+}
+
+/// Each path, or `None` for one that is not in lowerCamel.
+pub fn parse_field_mask(text: &str) -> impl Iterator<Item = Option<String>> {
+    text.split(',').filter(|path| !path.is_empty()).map(parse_path)
+}
+
+/// The key of an `Any` that names its type.
+pub const ANY_TYPE: &str = "@type";
+/// The key of an `Any` that holds a type with a special form.
+pub const ANY_VALUE: &str = "value";
+
+/// What a first pass over the object of an `Any` finds.
+#[derive(Default)]
+pub struct AnyKeys {
+    /// `None` if the object is empty.
+    pub url: Option<Vec<u8>>,
+    value_at: Option<u32>,
+    /// The first other key, and where it is.
+    other: Option<(Vec<u8>, u32)>,
+}
+
+impl AnyKeys {
+    /// Passes over the object, in whose values objects and arrays may nest `levels` deep.
+    pub fn find(input: &mut Reader<'_>, levels: u32, limits: &Limits) -> Result<Self> {
+        let (mut keys, mut separator) = (Self::default(), b'{');
+        while input.next_member(core::mem::replace(&mut separator, b','))? {
+            let (at, mut unescaped) = (input.position(), Vec::new());
+            let key = input.key(Baseline, &mut unescaped)?.window(input.buffer(), &unescaped).bytes();
+            if key == ANY_TYPE.as_bytes() {
+                let url = input.string(Baseline, &mut unescaped)?.window(input.buffer(), &unescaped).bytes();
+                if keys.url.replace(url.to_vec()).is_some() {
+                    return Err(Error::invalid(format_args!("\"{ANY_TYPE}\" is given twice")).at(at));
+                }
+                continue;
+            }
+            if key == ANY_VALUE.as_bytes() && keys.value_at.is_none() {
+                keys.value_at = Some(input.position());
+            } else {
+                keys.other.get_or_insert_with(|| (key.to_vec(), at));
+            }
+            input.skip_value(levels, limits)?;
+        }
+        match keys {
+            Self { url: None, value_at: Some(_), .. } | Self { url: None, other: Some(_), .. } => {
+                Err(lacks(ANY_TYPE))
+            }
+            keys => Ok(keys),
+        }
+    }
+
+    /// Where the value of a type with a special form is.
+    pub fn value_at(&self, ignore_unknown: bool) -> Result<u32> {
+        match self.other.as_ref().filter(|_| !ignore_unknown) {
+            Some((key, at)) => Err(Error::unknown(format_args!(
+                "unknown key \"{}\": this Any has only a value",
+                Excerpt(key)
+            ))
+            .at(*at)),
+            None => self.value_at.ok_or_else(|| lacks(ANY_VALUE)),
+        }
+    }
+}
+
+fn lacks(key: &str) -> Error {
+    Error::invalid(format_args!("the Any lacks its key \"{key}\""))
+}
+
+#[cold]
+pub fn unknown_any(url: &[u8]) -> Error {
+    Error::invalid(format_args!(
+        "the Any holds \"{}\", a type that the schema neither declares nor imports",
+        Excerpt(url)
+    ))
 }
 
 fn fraction(nanos: u32) -> String {

@@ -1,0 +1,178 @@
+//! What to generate, and where to put it.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use triwire_schema::Compiler;
+use triwire_schema::model::Model;
+
+use crate::{Error, rust};
+
+/// Options for the generated code.
+///
+/// Where a method takes a `scope`, that is a package, a namespace, a type or a field by its full name in
+/// the schema, such as `shop.Order.total`. It covers all that lies within it, and `""` covers everything.
+///
+/// ```no_run
+/// triwire_build::Config::new()
+///     .include("vendor")
+///     .derive("", "serde::Serialize")
+///     .compile(&["schema/shop.proto", "schema/stock.proto"])?;
+/// # Ok::<(), triwire_build::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Config {
+    compiler: Compiler,
+    pub(crate) protobuf: bool,
+    pub(crate) flatbuffers: bool,
+    pub(crate) json: bool,
+    pub(crate) views: bool,
+    pub(crate) std_string: bool,
+    pub(crate) derives: Scoped,
+    pub(crate) type_attributes: Scoped,
+    pub(crate) field_attributes: Scoped,
+    pub(crate) externs: Scoped,
+    pub(crate) is_runtime: bool,
+}
+
+/// Text that applies within scopes of the schema.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Scoped(pub Vec<(String, String)>);
+
+impl Scoped {
+    fn add(&mut self, scope: &str, text: &str) {
+        self.0.push((scope.trim_start_matches('.').into(), text.into()));
+    }
+
+    /// Each scope that covers `name`, with its text.
+    pub fn covering<'a>(&'a self, name: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+        let covers = move |scope: &str| {
+            scope.is_empty()
+                || name.strip_prefix(scope).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        self.0
+            .iter()
+            .filter(move |(scope, _)| covers(scope))
+            .map(|(scope, text)| (scope.as_str(), text.as_str()))
+    }
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Config {
+    /// All three formats, with views and tables, and `triwire::Str` for strings.
+    pub fn new() -> Self {
+        Self {
+            compiler: Compiler::default(),
+            protobuf: true,
+            flatbuffers: true,
+            json: true,
+            views: true,
+            std_string: false,
+            derives: Scoped::default(),
+            type_attributes: Scoped::default(),
+            field_attributes: Scoped::default(),
+            externs: Scoped::default(),
+            is_runtime: false,
+        }
+    }
+
+    /// Adds a folder to search for imports. A schema's own folder is searched last.
+    pub fn include(self, folder: impl Into<PathBuf>) -> Self {
+        Self { compiler: self.compiler.include(folder), ..self }
+    }
+
+    /// Whether types implement `triwire::Protobuf`. Without it there are no views either.
+    pub fn protobuf(self, wanted: bool) -> Self {
+        Self { protobuf: wanted, ..self }
+    }
+
+    /// Whether types implement `triwire::FlatBuffers`, and have tables. Only those need `unsafe`.
+    pub fn flatbuffers(self, wanted: bool) -> Self {
+        Self { flatbuffers: wanted, ..self }
+    }
+
+    /// Whether types implement `triwire::Json`.
+    pub fn json(self, wanted: bool) -> Self {
+        Self { json: wanted, ..self }
+    }
+
+    /// Whether types have borrowed Protobuf views.
+    pub fn views(self, wanted: bool) -> Self {
+        Self { views: wanted, ..self }
+    }
+
+    /// Whether strings are `String`, and not `triwire::Str`.
+    pub fn std_string(self, wanted: bool) -> Self {
+        Self { std_string: wanted, ..self }
+    }
+
+    /// Adds a derive, such as `serde::Serialize` or `Hash`, to the owned types in `scope`.
+    pub fn derive(mut self, scope: &str, name: &str) -> Self {
+        self.derives.add(scope, name);
+        self
+    }
+
+    /// Adds an attribute, such as `#[non_exhaustive]`, to the owned types in `scope`.
+    pub fn type_attribute(mut self, scope: &str, attribute: &str) -> Self {
+        self.type_attributes.add(scope, attribute);
+        self
+    }
+
+    /// Adds an attribute to the fields, and to the members of oneofs and unions, in `scope`.
+    pub fn field_attribute(mut self, scope: &str, attribute: &str) -> Self {
+        self.field_attributes.add(scope, attribute);
+        self
+    }
+
+    /// Uses the types that another crate or module has generated for `scope`, a package or a type, and
+    /// generates none for it. `path` is what `scope` is called there, such as `::money::acme::money`.
+    pub fn extern_path(mut self, scope: &str, path: &str) -> Self {
+        self.externs.add(scope, path);
+        self
+    }
+
+    /// Generates the well-known types themselves, as the runtime holds them.
+    #[doc(hidden)]
+    pub fn for_runtime(self) -> Self {
+        Self { is_runtime: true, ..self }
+    }
+
+    /// For a build script: generates code for the files and all that they import, where
+    /// `triwire::include_schema!` finds it by the name of the first. Cargo runs the script again when
+    /// any of them changes.
+    pub fn compile(&self, files: &[impl AsRef<Path>]) -> Result<(), Error> {
+        let folder = env::var_os("OUT_DIR").ok_or_else(|| {
+            Error::new("OUT_DIR is not set: outside a build script, use `Config::generate`".into())
+        })?;
+        let model = self.load(files)?;
+        for file in &model.files {
+            // The files that are built in have no path.
+            let path = model.sources.path(file.source);
+            if Path::new(path).is_file() {
+                println!("cargo::rerun-if-changed={path}");
+            }
+        }
+        let mut name = files[0].as_ref().file_name().unwrap_or_default().to_owned();
+        name.push(".rs");
+        let (path, code) = (Path::new(&folder).join(name), rust::generate(&model, self)?);
+        fs::write(&path, code)
+            .map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))
+    }
+
+    /// The code for the files and all that they import, as the text of one module.
+    pub fn generate(&self, files: &[impl AsRef<Path>]) -> Result<String, Error> {
+        rust::generate(&self.load(files)?, self)
+    }
+
+    fn load(&self, files: &[impl AsRef<Path>]) -> Result<Model, Error> {
+        if files.is_empty() {
+            return Err(Error::new("no schema file is given".into()));
+        }
+        self.compiler.compile(files)
+    }
+}

@@ -1,0 +1,353 @@
+//! Which types are generated, in which modules and under which names.
+
+use std::collections::HashMap;
+
+use triwire_schema::mapping::{Form, Kind, Mapping};
+use triwire_schema::model::{Item, Model, Scope};
+
+use super::graph::{child, edges, visit};
+use super::names::{Case, Namespace, stem};
+use crate::{Config, Error};
+
+pub const ROOT: usize = 0;
+
+pub struct Catalog {
+    pub modules: Vec<Module>,
+    /// By their positions in the mapping.
+    pub messages: Vec<Names>,
+    pub enums: Vec<Names>,
+    /// For each message, those of its oneofs.
+    pub oneofs: Vec<Vec<Names>>,
+}
+
+pub struct Module {
+    /// Its own name is the last.
+    pub path: Vec<String>,
+    pub docs: String,
+    pub children: Vec<usize>,
+    pub content: Vec<Declaration>,
+    pub names: Namespace,
+}
+
+#[derive(Clone, Copy)]
+pub enum Declaration {
+    Message(usize),
+    Enum(usize),
+    Oneof(usize, usize),
+}
+
+#[derive(Clone, Default)]
+pub struct Names {
+    pub module: usize,
+    /// Unless it is generated here, the path of the module that has it.
+    pub home: Option<String>,
+    pub owned: String,
+    /// One that borrows nothing is its own view and its own table.
+    pub borrowed: Option<(String, String)>,
+}
+
+/// The declaration of a message or a union of the mapping.
+pub fn declared(model: &Model, ty: usize) -> (&Item, &Scope) {
+    match model.messages.get(ty) {
+        Some(message) => (&message.item, &message.scope),
+        None => {
+            (&model.unions[ty - model.messages.len()].item, &model.unions[ty - model.messages.len()].scope)
+        }
+    }
+}
+
+struct Builder<'a> {
+    model: &'a Model,
+    mapping: &'a Mapping,
+    catalog: Catalog,
+    /// By the full name of a package, or of a message that has declarations inside it.
+    packages: HashMap<&'a str, usize>,
+    insides: HashMap<usize, usize>,
+}
+
+impl Catalog {
+    pub fn new(model: &Model, mapping: &Mapping, config: &Config) -> Result<Self, Error> {
+        let catalog = Self {
+            modules: vec![Module::new(Vec::new(), String::new())],
+            messages: vec![Names::default(); mapping.messages.len()],
+            enums: vec![Names::default(); mapping.enums.len()],
+            oneofs: vec![Vec::new(); mapping.messages.len()],
+        };
+        let mut builder =
+            Builder { model, mapping, catalog, packages: [("", ROOT)].into(), insides: HashMap::new() };
+        let all = builder.declarations();
+        builder.name_types(&all);
+        builder.name_companions(&all);
+        builder.place(&all, config);
+        let is_known = |scope: &str| {
+            builder.packages.contains_key(scope)
+                || all.iter().any(|&declared| builder.scope(declared).full_name == scope)
+        };
+        match config.externs.0.iter().find(|(scope, _)| !is_known(scope)) {
+            Some((scope, _)) => Err(Error::new(format!(
+                "the extern path is for `{scope}`, but the schema has no such package or type"
+            ))),
+            None => Ok(builder.catalog),
+        }
+    }
+
+    pub fn names(&self, declaration: Declaration) -> &Names {
+        match declaration {
+            Declaration::Message(ty) => &self.messages[ty],
+            Declaration::Enum(index) => &self.enums[index],
+            Declaration::Oneof(ty, index) => &self.oneofs[ty][index],
+        }
+    }
+
+    fn names_mut(&mut self, declaration: Declaration) -> &mut Names {
+        match declaration {
+            Declaration::Message(ty) => &mut self.messages[ty],
+            Declaration::Enum(index) => &mut self.enums[index],
+            Declaration::Oneof(ty, index) => &mut self.oneofs[ty][index],
+        }
+    }
+
+    pub fn is_empty(&self, module: usize) -> bool {
+        self.modules[module].content.is_empty()
+            && self.modules[module].children.iter().all(|&child| self.is_empty(child))
+    }
+
+    /// What code in the module `from` writes before the name of a type.
+    pub fn prefix(&self, from: usize, names: &Names) -> String {
+        if let Some(home) = &names.home {
+            return home.clone();
+        }
+        let (from, to) = (&self.modules[from].path, &self.modules[names.module].path);
+        let shared = from.iter().zip(to).take_while(|(a, b)| a == b).count();
+        to[shared..].iter().fold("super::".repeat(from.len() - shared), |path, name| path + name + "::")
+    }
+}
+
+impl Module {
+    fn new(path: Vec<String>, docs: String) -> Self {
+        Self { path, docs, children: Vec::new(), content: Vec::new(), names: Namespace::reserving(&["tw"]) }
+    }
+}
+
+impl<'a> Builder<'a> {
+    /// The messages, unions and enums, in the order of the files and of their text.
+    fn declarations(&self) -> Vec<Declaration> {
+        let messages =
+            (0..self.mapping.messages.len()).filter(|&ty| self.mapping.messages[ty].form != Form::MapEntry);
+        let mut all: Vec<_> = messages
+            .map(Declaration::Message)
+            .chain((0..self.model.enums.len()).map(Declaration::Enum))
+            .collect();
+        all.sort_by_key(|&declaration| (self.scope(declaration).file, self.item(declaration).span.start));
+        all
+    }
+
+    fn scope(&self, declaration: Declaration) -> &'a Scope {
+        match declaration {
+            Declaration::Message(ty) | Declaration::Oneof(ty, _) => declared(self.model, ty).1,
+            Declaration::Enum(index) => &self.model.enums[index].scope,
+        }
+    }
+
+    fn item(&self, declaration: Declaration) -> &'a Item {
+        match declaration {
+            Declaration::Message(ty) => declared(self.model, ty).0,
+            Declaration::Enum(index) => &self.model.enums[index].item,
+            Declaration::Oneof(ty, index) => &self.model.messages[ty].oneofs[index],
+        }
+    }
+
+    fn add_module(&mut self, parent: usize, name: &str, docs: String) -> usize {
+        let modules = &mut self.catalog.modules;
+        let (name, id) = (modules[parent].names.claim(&Case::Snake.of(name)), modules.len());
+        modules.push(Module::new([&modules[parent].path[..], &[name]].concat(), docs));
+        modules[parent].children.push(id);
+        id
+    }
+
+    fn package(&mut self, full_name: &'a str) -> usize {
+        let ends = full_name.match_indices('.').map(|(at, _)| at).chain([full_name.len()]);
+        ends.fold(ROOT, |parent, end| {
+            let package = &full_name[..end];
+            let name = package.rsplit('.').next().unwrap_or_default();
+            let id = self
+                .packages
+                .get(package)
+                .copied()
+                .unwrap_or_else(|| self.add_module(parent, name, format!("`{package}`")));
+            *self.packages.entry(package).or_insert(id)
+        })
+    }
+
+    /// The module for what is declared inside a message.
+    fn inside(&mut self, ty: usize) -> usize {
+        if let Some(&id) = self.insides.get(&ty) {
+            return id;
+        }
+        let (item, scope) = declared(self.model, ty);
+        let parent = self.module_of(scope);
+        let id = self.add_module(parent, &item.name, format!("What `{}` declares.", scope.full_name));
+        *self.insides.entry(ty).or_insert(id)
+    }
+
+    fn module_of(&mut self, scope: &'a Scope) -> usize {
+        match scope.parent {
+            Some(parent) => self.inside(parent.0),
+            None => self.package(scope.full_name.rsplit_once('.').map_or("", |(package, _)| package)),
+        }
+    }
+
+    /// Packages are first in line for the name of a module, and the schema's own types for that of a type.
+    fn name_types(&mut self, all: &[Declaration]) {
+        let mut by_module = HashMap::<_, Vec<_>>::new();
+        let (outer, nested): (Vec<_>, Vec<_>) =
+            all.iter().partition(|&&declaration| self.scope(declaration).parent.is_none());
+        for declaration in outer.into_iter().chain(nested) {
+            by_module.entry(self.module_of(self.scope(declaration))).or_default().push(declaration);
+        }
+        for (module, declarations) in by_module {
+            let names: Vec<_> =
+                declarations.iter().map(|&declaration| self.item(declaration).name.as_str()).collect();
+            for (declaration, owned) in
+                declarations.into_iter().zip(self.catalog.modules[module].names.claim_all(Case::Type, &names))
+            {
+                *self.catalog.names_mut(declaration) = Names { module, owned, ..Names::default() };
+            }
+        }
+    }
+
+    /// Names oneofs, and then views and tables.
+    fn name_companions(&mut self, all: &[Declaration]) {
+        let messages =
+            all.iter().filter_map(
+                |declaration| if let Declaration::Message(ty) = *declaration { Some(ty) } else { None },
+            );
+        let mut borrowing = Vec::new();
+        for ty in messages {
+            let message = &self.mapping.messages[ty];
+            let borrows = |oneof| {
+                message
+                    .fields
+                    .iter()
+                    .any(|field| field.oneof == Some(oneof) && self.mapping.borrows(&field.kind))
+            };
+            match message.form {
+                Form::Struct { .. } => continue,
+                Form::Union { .. } => {
+                    borrowing.extend(borrows(0).then_some(Declaration::Message(ty)));
+                    continue;
+                }
+                _ => borrowing.push(Declaration::Message(ty)),
+            }
+            borrowing.extend(
+                (0..message.oneofs.len())
+                    .filter(|&oneof| borrows(oneof))
+                    .map(|oneof| Declaration::Oneof(ty, oneof)),
+            );
+            for name in &message.oneofs {
+                let module = self.inside(ty);
+                let owned = self.catalog.modules[module].names.claim(&Case::Type.of(name));
+                self.catalog.oneofs[ty].push(Names { module, owned, ..Names::default() });
+            }
+        }
+        for declaration in borrowing {
+            let Names { module, owned, .. } = self.catalog.names(declaration).clone();
+            let mut claim =
+                |suffix| self.catalog.modules[module].names.claim(&[stem(&owned), suffix].concat());
+            self.catalog.names_mut(declaration).borrowed = Some((claim("View"), claim("Table")));
+        }
+    }
+
+    /// Puts each type that is needed into its module, unless it has a home elsewhere.
+    fn place(&mut self, all: &[Declaration], config: &Config) {
+        let (is_needed, needed_enums) = self.needed(all);
+        for &declaration in all {
+            let oneofs = if let Declaration::Message(ty) = declaration {
+                (0..self.catalog.oneofs[ty].len()).map(|oneof| Declaration::Oneof(ty, oneof)).collect()
+            } else {
+                Vec::new()
+            };
+            let is_wanted = match declaration {
+                Declaration::Enum(index) => needed_enums[index],
+                Declaration::Message(ty) | Declaration::Oneof(ty, _) => is_needed[ty],
+            };
+            if self.is_in_runtime(declaration) && !config.is_runtime {
+                self.catalog.names_mut(declaration).home = Some("tw::well_known::".into());
+            } else if let Some((scope, path)) = config
+                .externs
+                .covering(&self.scope(declaration).full_name)
+                .max_by_key(|(scope, _)| scope.len())
+            {
+                self.send_away(declaration, scope, path);
+            } else if is_wanted {
+                for declaration in [declaration].into_iter().chain(oneofs) {
+                    let module = self.catalog.names(declaration).module;
+                    self.catalog.modules[module].content.push(declaration);
+                }
+            }
+        }
+    }
+
+    /// Every type of every file is needed, except of protoc's own, which are mostly imported for their options.
+    fn needed(&self, all: &[Declaration]) -> (Vec<bool>, Vec<bool>) {
+        let is_asked_for = |declaration| {
+            let file = self.scope(declaration).file;
+            self.model.inputs.contains(&file)
+                || !self.model[file].name.starts_with("google/protobuf/")
+                || self.is_in_runtime(declaration)
+        };
+        let (mut messages, mut enums) =
+            (vec![false; self.mapping.messages.len()], vec![false; self.mapping.enums.len()]);
+        let mut starts = Vec::new();
+        for &declaration in all.iter().filter(|&&declaration| is_asked_for(declaration)) {
+            match declaration {
+                Declaration::Enum(index) => enums[index] = true,
+                Declaration::Message(ty) | Declaration::Oneof(ty, _) => starts.push(ty),
+            }
+        }
+        for ty in visit(&edges(self.mapping, child), starts, &mut messages) {
+            for field in &self.mapping.messages[ty].fields {
+                if let Kind::Number(number) = field.kind {
+                    number.enumeration.into_iter().for_each(|index| enums[index] = true);
+                }
+            }
+        }
+        (messages, enums)
+    }
+
+    fn is_in_runtime(&self, declaration: Declaration) -> bool {
+        match declaration {
+            Declaration::Enum(index) => self.mapping.enums[index].is_null,
+            Declaration::Message(ty) | Declaration::Oneof(ty, _) => {
+                let message = &self.mapping.messages[ty];
+                message.well_known.is_some()
+                    || message.full_name == "google.protobuf.Empty" && message.fields.is_empty()
+            }
+        }
+    }
+
+    /// For a type in `scope`, which another crate has generated and calls `path`.
+    fn send_away(&mut self, declaration: Declaration, scope: &str, path: &str) {
+        let depth = scope.split('.').filter(|part| !part.is_empty()).count();
+        let mut names = self.catalog.names(declaration).clone();
+        let modules = &self.catalog.modules[names.module].path;
+        let (parent, last) = path
+            .rsplit_once("::")
+            .map_or((String::new(), path), |(parent, last)| (format!("{parent}::"), last));
+        let within =
+            |start: String, modules: &[String]| modules.iter().fold(start, |path, name| path + name + "::");
+        names.home = Some(if depth > modules.len() {
+            if last != names.owned {
+                names.borrowed = names.borrowed.map(|_| (format!("{last}View"), format!("{last}Table")));
+                names.owned = last.into();
+            }
+            parent
+        } else if self.packages.contains_key(scope) {
+            within(format!("{path}::"), &modules[depth..])
+        } else {
+            // The scope is a type, and this one is declared inside it.
+            within(parent, &modules[depth - 1..])
+        });
+        *self.catalog.names_mut(declaration) = names;
+    }
+}

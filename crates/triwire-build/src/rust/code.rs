@@ -1,0 +1,59 @@
+//! Rust text, indented by its brackets.
+
+use super::docs;
+
+#[derive(Default)]
+pub struct Code {
+    text: String,
+    depth: usize,
+}
+
+/// Appends lines, as `format!` makes them.
+macro_rules! put {
+    ($code:expr, $($format:tt)*) => {
+        $code.lines(&format!($($format)*))
+    };
+}
+
+pub(super) use put;
+
+impl Code {
+    /// Appends lines, whose own indentation does not count.
+    pub fn lines(&mut self, lines: &str) {
+        for line in lines.split('\n').map(str::trim) {
+            if line.is_empty() {
+                self.gap();
+                continue;
+            }
+            if line.starts_with(['}', ']', ')']) {
+                self.depth -= 1;
+                self.text.truncate(self.text.trim_end().len() + 1);
+            }
+            self.verbatim(line);
+            self.depth += usize::from(line.ends_with(['{', '[', '(']));
+        }
+    }
+
+    /// Appends a line that opens and closes nothing, whatever it holds.
+    pub fn verbatim(&mut self, line: &str) {
+        self.text.extend(["    ".repeat(self.depth).as_str(), line, "\n"]);
+    }
+
+    /// An empty line, unless one is there or a block has just begun.
+    pub fn gap(&mut self) {
+        if !["\n\n", "{\n", "[\n"].iter().any(|end| self.text.ends_with(end)) {
+            self.text.push('\n');
+        }
+    }
+
+    /// A schema's comment, as a doc comment.
+    pub fn docs(&mut self, comment: &str) {
+        for line in docs::markdown(comment) {
+            self.verbatim(format!("/// {line}").trim_end());
+        }
+    }
+
+    pub fn finish(self) -> String {
+        self.text.trim_end().to_owned() + "\n"
+    }
+}

@@ -1,0 +1,82 @@
+//! The constants that describe a type and its fields to the runtime.
+
+use std::fmt::Write;
+
+use triwire_schema::mapping::{Count, Form, Hash, Kind, Offset, Place, Presence, Style};
+
+use super::catalog::Declaration;
+use super::code::{Code, put};
+use super::record::{Field, Record};
+use super::types::{Flavour, Spelling, word};
+
+pub fn write(code: &mut Code, spelling: Spelling, record: &Record) {
+    code.lines("const FIELDS: &[tw::Field] = &[");
+    for field in &record.fields {
+        code.verbatim(&(describe(spelling, record, field) + ","));
+    }
+    let mapped = record.mapped;
+    let form = match (mapped.form, mapped.well_known) {
+        (Form::Struct { .. }, _) => Some("Struct".into()),
+        (Form::Union { tag }, _) => Some(format!("Union(tw::Scalar::{tag:?})")),
+        (Form::MessageSet, _) => Some("MessageSet".into()),
+        (_, form) => form.map(|form| format!("{form:?}")),
+    };
+    let marks = [
+        form.map(|form| format!(".form(tw::Form::{form})")),
+        (spelling.generator.mapping.own_style == Style::Flatc).then(|| ".flatc()".into()),
+        mapped
+            .identifier
+            .filter(|_| record.is_table())
+            .map(|bytes| format!(".identifier(*b\"{}\")", bytes.escape_ascii())),
+    ];
+    let marks: String = marks.into_iter().flatten().collect();
+    put!(code, "];\nconst TYPE: &tw::Type = &tw::Type::new({:?}, FIELDS){marks};\n", mapped.full_name);
+}
+
+fn describe(spelling: Spelling, record: &Record, field: &Field) -> String {
+    let (generator, mapped, number) = (spelling.generator, field.mapped, field.mapped.number.unwrap_or(0));
+    let mut text = format!("tw::Field::new({}, {:?}, {number})", field.index, mapped.name);
+    let mut mark = |applies: bool, mark: std::fmt::Arguments| {
+        if applies {
+            write!(text, ".{mark}").expect("a string takes any text");
+        }
+    };
+    match (mapped.place, record.mapped.form) {
+        (Place::Slot(slot), _) => mark(u32::from(slot) + 1 != number, format_args!("slot({slot})")),
+        (Place::Overflow, _) => mark(true, format_args!("overflow()")),
+        (Place::Tag(tag), Form::Union { tag: scalar }) => {
+            mark(true, format_args!("tag({})", word(scalar, tag)))
+        }
+        _ => {}
+    }
+    mark(mapped.presence == Presence::Required, format_args!("required()"));
+    mark(mapped.count == Count::Many, format_args!("repeated()"));
+    mark(mapped.count == Count::Map, format_args!("map()"));
+    mark(mapped.packed, format_args!("packed()"));
+    mark(matches!(mapped.kind, Kind::Message { group: true, .. }), format_args!("group()"));
+    mark(record.mapped.key == Some(field.index), format_args!("key()"));
+    mark(mapped.vector_align > 4, format_args!("align({})", mapped.vector_align));
+    mark(mapped.offset == Offset::Wide, format_args!("offset64()"));
+    mark(mapped.offset == Offset::WideWithLength, format_args!("vector64()"));
+    if let Some(oneof) = mapped.oneof {
+        mark(true, format_args!("oneof({})", record.fields.len() + oneof));
+    }
+    if let Kind::Number(number) = mapped.kind {
+        mark(
+            number.default != 0 && !mapped.is_repeated(),
+            format_args!("default({})", word(number.scalar, number.default)),
+        );
+        mark(number.hash == Some(Hash::Fnv1), format_args!("fnv1()"));
+        mark(number.hash == Some(Hash::Fnv1a), format_args!("fnv1a()"));
+    }
+    if let Some(child) = generator.entry(mapped).map_or(mapped, |[_, value]| value).message() {
+        let is_looked_into = generator.graph.has_required[child] || generator.is_union(mapped);
+        mark(
+            is_looked_into,
+            format_args!("of::<{}>()", spelling.ty(Declaration::Message(child), Flavour::Owned)),
+        );
+    }
+    let keys = [Style::Proto, Style::Flatc, Style::Plain].map(|style| mapped.json_name(style));
+    mark(keys != [mapped.name.as_str(); 3], format_args!("json(&{keys:?})"));
+    text
+}

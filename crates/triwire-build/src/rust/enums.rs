@@ -1,0 +1,59 @@
+//! An enum is a struct around its number, with a constant for each value, and so keeps any other number.
+
+use triwire_schema::model::Enum;
+
+use super::code::{Code, put};
+use super::names::{Case, Namespace};
+use super::types::{Spelling, literal, primitive, word};
+
+/// The name of each value's constant. It goes without the enum's own name, which Protobuf's style puts before it.
+pub fn constants(declared: &Enum) -> Vec<String> {
+    let prefix = Case::Constant.of(&declared.item.name) + "_";
+    let is_taken = |name: &str| declared.values.iter().any(|value| value.item.name == name);
+    let names = declared.values.iter().map(|value| {
+        let short = value.item.name.strip_prefix(&prefix);
+        short
+            .filter(|short| short.starts_with(char::is_alphabetic) && !is_taken(short))
+            .unwrap_or(&value.item.name)
+    });
+    Namespace::default().claim_all(Case::Constant, &names.collect::<Vec<_>>())
+}
+
+pub fn write(code: &mut Code, spelling: Spelling, index: usize) {
+    let generator = spelling.generator;
+    let (declared, mapped) = (&generator.model.enums[index], &generator.mapping.enums[index]);
+    let (name, scalar) = (&generator.catalog.enums[index].owned, declared.underlying);
+    generator.introduce(code, &declared.item);
+    generator.attributes(
+        code,
+        &mapped.full_name,
+        "Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash",
+        &["Debug", "Default"],
+    );
+    put!(code, "pub struct {name}(pub {});\n\nimpl {name} {{", primitive(scalar));
+    for (value, constant) in declared.values.iter().zip(constants(declared)) {
+        generator.introduce(code, &value.item);
+        put!(code, "pub const {constant}: Self = Self({});", literal(scalar, value.number as u64));
+    }
+    let default = mapped.values.first().filter(|_| mapped.named_in_proto).map_or(0, |first| first.1);
+    put!(
+        code,
+        "}}\n\ntw::enumeration!({name}({}), {}, tw::Enum::new({:?}, &[",
+        primitive(scalar),
+        literal(scalar, default),
+        mapped.full_name
+    );
+    for (name, number) in &mapped.values {
+        put!(code, "({name:?}, {}),", word(scalar, *number));
+    }
+    let marks = [
+        (mapped.closed, ".closed()"),
+        (mapped.bit_flags, ".bit_flags()"),
+        (!mapped.named_in_proto, ".integer_in_proto()"),
+        (mapped.is_null, ".null()"),
+    ];
+    put!(code, "]){});", marks.iter().filter(|mark| mark.0).map(|mark| mark.1).collect::<String>());
+    if mapped.bit_flags {
+        put!(code, "tw::flags!({name});");
+    }
+}

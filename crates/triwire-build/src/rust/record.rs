@@ -1,0 +1,168 @@
+//! A message, a struct or a union, with what the model, the mapping and Rust each say of its fields.
+
+use triwire_schema::mapping::{self, Form, Presence};
+use triwire_schema::model::{Constant, Item, MessageId};
+
+use super::Generator;
+use super::catalog::{Names, declared};
+use super::names::{Case, Namespace, stem};
+
+/// The field of an owned message or a view that holds what the schema lacks.
+pub const UNKNOWN: &str = "unknown_fields";
+
+/// The methods that a table has from its traits.
+const TABLE_METHODS: &[&str] =
+    &["verify", "verify_with", "trusted", "trusted_with", "to_message", "to_message_with", "locate", "clone"];
+
+pub struct Record<'a> {
+    pub index: usize,
+    pub mapped: &'a mapping::Message,
+    pub item: &'a Item,
+    pub names: &'a Names,
+    /// In the order of the mapping.
+    pub fields: Vec<Field<'a>>,
+    /// The name of the struct's field for each oneof.
+    pub oneofs: Vec<String>,
+}
+
+pub struct Field<'a> {
+    pub index: usize,
+    pub mapped: &'a mapping::Field,
+    pub item: &'a Item,
+    pub default: Option<&'a Constant>,
+    pub holder: Holder,
+    pub is_boxed: bool,
+    /// That of the struct's field, or of the enum's variant.
+    pub name: String,
+    /// That of the table's method, of the one that fills in the default, and of the table's constant.
+    pub accessor: String,
+    pub getter: String,
+    pub slot: String,
+}
+
+/// How a Rust type holds the value of a field.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Holder {
+    Plain,
+    Optional,
+    Oneof(usize),
+    Union,
+}
+
+impl<'a> Record<'a> {
+    pub fn new(generator: &'a Generator<'a>, index: usize) -> Self {
+        let (model, mapped) = (generator.model, &generator.mapping.messages[index]);
+        let mut sources: Vec<(i128, &Item, Option<&Constant>)> = match model.messages.get(index) {
+            Some(message) => {
+                let extensions = generator.extensions.get(&MessageId(index)).into_iter().flatten().copied();
+                message
+                    .fields
+                    .iter()
+                    .chain(extensions)
+                    .map(|field| (field.id.into(), &field.item, field.default.as_ref()))
+                    .collect()
+            }
+            None => model.unions[index - model.messages.len()]
+                .members
+                .iter()
+                .map(|member| (member.tag, &member.item, None))
+                .collect(),
+        };
+        sources.sort_by_key(|source| source.0);
+        let fields =
+            mapped.fields.iter().zip(sources).enumerate().map(|(position, (field, (_, item, default)))| {
+                let is_boxed = generator.graph.is_boxed(generator.mapping, index, field);
+                let holder = match (field.oneof, field.presence) {
+                    _ if matches!(mapped.form, Form::Union { .. }) => Holder::Union,
+                    (Some(oneof), _) => Holder::Oneof(oneof),
+                    // NONE stands for its absence.
+                    _ if generator.is_union(field) && !field.is_repeated() => Holder::Plain,
+                    // A type that requires itself has no finite value, and needs a default all the same.
+                    (_, Presence::Explicit) => Holder::Optional,
+                    _ if is_boxed => Holder::Optional,
+                    _ => Holder::Plain,
+                };
+                let [name, accessor, getter, slot] = Default::default();
+                Field {
+                    index: position,
+                    mapped: field,
+                    item,
+                    default,
+                    holder,
+                    is_boxed,
+                    name,
+                    accessor,
+                    getter,
+                    slot,
+                }
+            });
+        let (item, names) = (declared(model, index).0, &generator.catalog.messages[index]);
+        let mut record = Self { index, mapped, item, names, fields: fields.collect(), oneofs: Vec::new() };
+        record.name_members();
+        record.name_methods();
+        record
+    }
+
+    fn name_members(&mut self) {
+        let is_union = self.is_union();
+        let oneofs = self.mapped.oneofs.iter().filter(|_| !is_union).map(String::as_str);
+        let holds = |field: &Field| matches!(field.holder, Holder::Plain | Holder::Optional);
+        self.oneofs = self.name(Case::Snake, if self.is_table() { &[UNKNOWN] } else { &[] }, holds, oneofs);
+        self.name(Case::Type, &["None"], |field| field.holder == Holder::Union, []);
+        for oneof in 0..self.oneofs.len() {
+            self.name(Case::Type, &[], |field| field.holder == Holder::Oneof(oneof), []);
+        }
+    }
+
+    /// Names the fields that are `chosen`, and returns the names of some `others` beside them.
+    fn name(
+        &mut self,
+        case: Case,
+        reserved: &[&str],
+        chosen: impl Fn(&Field) -> bool,
+        others: impl IntoIterator<Item = &'a str>,
+    ) -> Vec<String> {
+        let mut fields: Vec<_> = self.fields.iter_mut().filter(|field| chosen(field)).collect();
+        let names: Vec<_> = fields.iter().map(|field| field.item.name.as_str()).chain(others).collect();
+        let mut names = Namespace::reserving(reserved).claim_all(case, &names).into_iter();
+        fields.iter_mut().zip(&mut names).for_each(|(field, name)| field.name = name);
+        names.collect()
+    }
+
+    fn name_methods(&mut self) {
+        let (mut taken, names) =
+            (Namespace::reserving(TABLE_METHODS), self.fields.iter().map(|field| field.item.name.as_str()));
+        let accessors = taken.claim_all(Case::Snake, &names.collect::<Vec<_>>());
+        for (field, accessor) in self.fields.iter_mut().zip(accessors) {
+            field.getter = taken.claim(&format!("{}_or_default", stem(&accessor)));
+            field.slot = taken.claim(&Case::Constant.of(stem(&accessor)));
+            field.accessor = accessor;
+        }
+    }
+
+    pub fn is_table(&self) -> bool {
+        matches!(self.mapped.form, Form::Table | Form::MessageSet)
+    }
+
+    pub fn is_union(&self) -> bool {
+        matches!(self.mapped.form, Form::Union { .. })
+    }
+
+    /// Its fields as the schema declares them, with extensions last.
+    pub fn declared(&self) -> Vec<&Field<'a>> {
+        let mut fields: Vec<_> = self.fields.iter().collect();
+        fields.sort_by_key(|field| if field.is_extension() { u32::MAX } else { field.item.span.start });
+        fields
+    }
+}
+
+impl Field<'_> {
+    pub fn is_extension(&self) -> bool {
+        self.mapped.name.starts_with('[')
+    }
+
+    /// What generated code calls its description.
+    pub fn description(&self) -> String {
+        format!("&FIELDS[{}]", self.index)
+    }
+}

@@ -1,0 +1,176 @@
+//! What reads a FlatBuffer in place: tables, the unions in them, and the bytes of structs.
+
+use triwire_schema::mapping::{Form, Kind, Offset, Place, Presence};
+
+use super::code::{Code, put};
+use super::record::{Field, Record};
+use super::types::{Flavour, Spelling};
+use super::visitors::method;
+
+/// The fields that have a slot of their own, with that slot.
+fn slotted<'r, 'a>(
+    fields: impl IntoIterator<Item = &'r Field<'a>>,
+) -> impl Iterator<Item = (&'r Field<'a>, u16)>
+where
+    'a: 'r,
+{
+    fields.into_iter().filter_map(|field| {
+        if let Place::Slot(slot) = field.mapped.place { Some((field, slot)) } else { None }
+    })
+}
+
+pub fn definition(code: &mut Code, spelling: Spelling, record: &Record) {
+    let (owned, (name, _)) = (&record.names.owned, record.names.of(Flavour::Table));
+    put!(
+        code,
+        "/// A [`{owned}`] in a FlatBuffer.\n#[derive(Clone, Copy)]\npub struct {name}<'a>(tw::RawTable<'a>);\n"
+    );
+    if slotted(&record.fields).next().is_none() {
+        return;
+    }
+    put!(code, "impl<'a> {name}<'a> {{");
+    let is_inline = |field: &Field| {
+        !field.mapped.is_repeated()
+            && !spelling.generator.mapping.borrows(&field.mapped.kind)
+            && !spelling.generator.is_union(field.mapped)
+    };
+    for (field, slot) in slotted(record.declared()).filter(|(field, _)| is_inline(field)) {
+        put!(
+            code,
+            "pub const {}: tw::Slot<{owned}, {}> = tw::Slot::new({slot});",
+            field.slot,
+            spelling.value(field, Flavour::Table)
+        );
+    }
+    for (field, slot) in slotted(record.declared()) {
+        accessor(code, spelling, field, slot);
+    }
+    code.lines("}\n");
+}
+
+/// The method of the runtime that reads the field, and the one that checks it.
+fn methods(spelling: Spelling, field: &Field) -> (&'static str, &'static str) {
+    match (spelling.generator.is_union(field.mapped), field.mapped.is_repeated()) {
+        (true, true) => ("unions", "unions"),
+        (true, false) => ("union", "union"),
+        _ if field.mapped.offset == Offset::WideWithLength => ("vector64", "field"),
+        _ => ("get", "field"),
+    }
+}
+
+fn accessor(code: &mut Code, spelling: Spelling, field: &Field, slot: u16) {
+    let (ty, read) = (spelling.value(field, Flavour::Table), methods(spelling, field).0);
+    let call = format!("self.0.{read}({slot})");
+    let (returned, body) = match (field.mapped.presence, &field.mapped.kind) {
+        _ if read == "union" => (ty.clone(), format!("unsafe {{ {call} }}")),
+        (Presence::Required, _) => (ty.clone(), format!("unsafe {{ {call}.unwrap_unchecked() }}")),
+        (Presence::Explicit, _) => (spelling.optional(&ty), format!("unsafe {{ {call} }}")),
+        (_, &Kind::Number(number)) if !field.mapped.is_repeated() => {
+            (ty.clone(), format!("unsafe {{ {call} }}.unwrap_or({})", spelling.number(number)))
+        }
+        _ => (ty.clone(), format!("unsafe {{ {call} }}.unwrap_or_default()")),
+    };
+    code.gap();
+    spelling.generator.introduce(code, field.item);
+    put!(code, "#[inline]\npub fn {}(&self) -> {returned} {{\n{body}\n}}", field.accessor);
+    if let Some(default) =
+        spelling.declared_default(field).filter(|_| field.mapped.presence == Presence::Explicit)
+    {
+        put!(code, "\n/// `{}`, or the schema's default if it is not stored.", field.item.name);
+        put!(code, "#[inline]\npub fn {}(&self) -> {ty} {{", field.getter);
+        code.verbatim(&format!("self.{}().unwrap_or({default})", field.accessor));
+        code.lines("}");
+    }
+}
+
+pub fn table(code: &mut Code, spelling: Spelling, record: &Record) {
+    let (name, _) = record.names.of(Flavour::Table);
+    code.lines("// SAFETY: these are the types that the accessors read.");
+    put!(
+        code,
+        "unsafe impl<'a> tw::TableFields<'a> for {name}<'a> {{\nconst TYPE: &'static tw::Type = TYPE;"
+    );
+    let check = |(field, _): (&Field, u16)| {
+        let (check, kind) = (methods(spelling, field).1, &field.mapped.kind);
+        let ty = if check == "field" {
+            spelling.value(field, Flavour::Table)
+        } else {
+            spelling.element(kind, Flavour::Table)
+        };
+        format!("v.{check}::<{ty}>({});", field.description())
+    };
+    method(
+        code,
+        "check_fields(v: &mut tw::TableChecker<'_, 'a, '_, impl tw::Isa>)",
+        slotted(&record.fields).map(check),
+    );
+    put!(code, "}}\n\ntw::table!({name}, {});\n", record.names.owned);
+    if let Some(key) = record.mapped.key.map(|key| &record.fields[key]) {
+        let value = format!(
+            "self.{}(){}",
+            key.accessor,
+            if key.mapped.presence == Presence::Explicit { ".unwrap_or_default()" } else { "" }
+        );
+        match key.mapped.kind {
+            Kind::String { .. } => keyed(code, &format!("{name}<'_>"), "str", &value),
+            _ => keyed(
+                code,
+                &format!("{name}<'_>"),
+                &spelling.value(key, Flavour::Owned),
+                &format!("&{value}"),
+            ),
+        }
+    }
+}
+
+fn keyed(code: &mut Code, name: &str, ty: &str, key: &str) {
+    put!(code, "impl tw::Keyed for {name} {{\ntype Key = {ty};\n");
+    put!(
+        code,
+        "#[inline]\nfn compare_key(&self, key: &{ty}) -> tw::Ordering {{\ntw::Key::order({key}, key)\n}}\n}}\n"
+    );
+}
+
+pub fn union(code: &mut Code, spelling: Spelling, record: &Record) {
+    let (name, lifetime) = record.names.of(Flavour::Table);
+    let tag = |field: &Field| if let Place::Tag(tag) = field.mapped.place { tag } else { 0 };
+    code.lines("// SAFETY: each member is read as the type that it is checked as.");
+    put!(
+        code,
+        "unsafe impl<'a> tw::UnionMembers<'a> for {name}{lifetime} {{\nconst TYPE: &'static tw::Type = TYPE;\n"
+    );
+    if record.fields.is_empty() {
+        return code.lines("}\n");
+    }
+    code.lines("fn check(isa: impl tw::Isa, checker: &mut tw::Checker<'a, '_>, tag: u64, at: u32) -> tw::Result<()> {\nmatch tag {");
+    for field in &record.fields {
+        put!(
+            code,
+            "{} => checker.pointee::<{}>(isa, at),",
+            tag(field),
+            spelling.value(field, Flavour::Table)
+        );
+    }
+    code.lines("_ => tw::Ok(()),\n}\n}\n\n#[inline]\nunsafe fn read(buffer: &'a [u8], tag: u64, at: usize) -> Self {\nmatch tag {");
+    for field in &record.fields {
+        put!(code, "{} => Self::{}(unsafe {{ tw::follow(buffer, at) }}),", tag(field), field.name);
+    }
+    code.lines("_ => Self::None,\n}\n}\n}\n");
+}
+
+pub fn structure(code: &mut Code, spelling: Spelling, record: &Record) {
+    let (name, Form::Struct { size, align }) = (&record.names.owned, record.mapped.form) else { return };
+    let offset = |field: &Field| if let Place::Inline(offset) = field.mapped.place { offset } else { 0 };
+    put!(code, "impl tw::Inline for {name} {{\nconst SIZE: usize = {size};\nconst ALIGN: usize = {align};\n");
+    code.lines("#[inline]\nfn load(bytes: &[u8]) -> Self {\nSelf {");
+    record.fields.iter().for_each(|field| put!(code, "{}: tw::load(bytes, {}),", field.name, offset(field)));
+    code.lines("}\n}\n\n#[inline]\nfn store(&self, bytes: &mut [u8]) {");
+    record.fields.iter().for_each(|field| {
+        put!(code, "tw::Inline::store(&self.{}, &mut bytes[{}..]);", field.name, offset(field))
+    });
+    let members: Vec<_> = record.fields.iter().map(|field| field.name.as_str()).collect();
+    put!(code, "}}\n}}\n\ntw::ordered!({name}: {});\n", members.join(", "));
+    if let Some(key) = record.mapped.key.map(|key| &record.fields[key]) {
+        keyed(code, name, &spelling.value(key, Flavour::Owned), &format!("&self.{}", key.name));
+    }
+}

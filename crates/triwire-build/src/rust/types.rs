@@ -1,0 +1,197 @@
+//! How the types, the kinds and the values of fields are spelled within one module.
+
+use triwire_schema::mapping::{self, Content, Count, Form, IntegerEncoding, Kind, Number, Scalar};
+use triwire_schema::model::Constant;
+
+use super::Generator;
+use super::catalog::{Declaration, Names};
+use super::record::{Field, Holder};
+
+/// Which of a type's three forms is meant.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Flavour {
+    Owned,
+    View,
+    Table,
+}
+
+#[derive(Clone, Copy)]
+pub struct Spelling<'a> {
+    pub generator: &'a Generator<'a>,
+    pub module: usize,
+}
+
+impl Names {
+    /// Its name, and its lifetime if it has one.
+    pub fn of(&self, flavour: Flavour) -> (&str, &'static str) {
+        match (&self.borrowed, flavour) {
+            (Some((view, _)), Flavour::View) => (view, "<'a>"),
+            (Some((_, table)), Flavour::Table) => (table, "<'a>"),
+            _ => (&self.owned, ""),
+        }
+    }
+}
+
+pub fn primitive(scalar: Scalar) -> String {
+    format!("{scalar:?}").to_lowercase()
+}
+
+/// A number as the runtime takes it in a description.
+pub fn word(scalar: Scalar, word: u64) -> String {
+    match scalar {
+        Scalar::F32 | Scalar::F64 => format!("{word:#x}"),
+        _ if scalar.integer(word) < 0 => format!("{}_i64 as u64", word as i64),
+        _ => word.to_string(),
+    }
+}
+
+pub fn literal(scalar: Scalar, word: u64) -> String {
+    let (single, double) = (f32::from_bits(word as u32), f64::from_bits(word));
+    match scalar {
+        Scalar::Bool => (word != 0).to_string(),
+        Scalar::F32 if single.is_finite() => format!("{single:?}"),
+        Scalar::F64 if double.is_finite() => format!("{double:?}"),
+        Scalar::F32 | Scalar::F64 => format!("{}::from_bits({word:#x})", primitive(scalar)),
+        _ => scalar.integer(word).to_string(),
+    }
+}
+
+impl Spelling<'_> {
+    /// A name that every module has, unless a type of the schema has taken it.
+    pub fn common(self, name: &str) -> String {
+        if self.generator.catalog.modules[self.module].names.has(name) {
+            format!("tw::{name}")
+        } else {
+            name.into()
+        }
+    }
+
+    /// The path of a type, without its lifetime.
+    pub fn path(self, declaration: Declaration, flavour: Flavour) -> String {
+        let names = self.generator.catalog.names(declaration);
+        self.generator.catalog.prefix(self.module, names) + names.of(flavour).0
+    }
+
+    pub fn ty(self, declaration: Declaration, flavour: Flavour) -> String {
+        self.path(declaration, flavour) + self.generator.catalog.names(declaration).of(flavour).1
+    }
+
+    /// The type of a field's value, or of one of its elements.
+    pub fn element(self, kind: &Kind, flavour: Flavour) -> String {
+        let byte = |content| if content == Content::Signed { "i8" } else { "u8" };
+        match (kind, flavour) {
+            (&Kind::Number(Number { enumeration: Some(index), .. }), _) => {
+                self.ty(Declaration::Enum(index), flavour)
+            }
+            (Kind::Number(number), _) => primitive(number.scalar),
+            (Kind::String { .. }, Flavour::Owned) => {
+                self.common(if self.generator.config.std_string { "String" } else { "Str" })
+            }
+            (Kind::String { .. }, _) => "&'a str".into(),
+            (&Kind::Bytes(content), Flavour::Owned) => format!("{}<{}>", self.common("Vec"), byte(content)),
+            (&Kind::Bytes(Content::Nested(root)), Flavour::Table) => {
+                format!("tw::NestedBuffer<'a, {}>", self.ty(Declaration::Message(root), flavour))
+            }
+            (&Kind::Bytes(content), _) => format!("&'a [{}]", byte(content)),
+            (&Kind::Message { index, .. }, _) => self.ty(Declaration::Message(index), flavour),
+        }
+    }
+
+    /// The type of a field's value where it is set.
+    pub fn value(self, field: &Field, flavour: Flavour) -> String {
+        let element = match self.generator.entry(field.mapped) {
+            Some([key, value]) => {
+                format!("{}, {}", self.element(&key.kind, flavour), self.element(&value.kind, flavour))
+            }
+            None => self.element(&field.mapped.kind, flavour),
+        };
+        match (field.mapped.count, flavour) {
+            (Count::One, Flavour::Owned) if field.is_boxed => format!("{}<{element}>", self.common("Box")),
+            (Count::One, Flavour::View) if field.is_boxed => format!("&'a {element}"),
+            (Count::One, _) => element,
+            (Count::Exactly(len), _) => format!("[{element}; {len}]"),
+            (Count::Many, Flavour::Owned) => format!("{}<{element}>", self.common("Vec")),
+            (Count::Many, Flavour::View) => format!("&'a [{element}]"),
+            (Count::Many, _) if self.generator.is_union(field.mapped) => {
+                format!("tw::UnionVector<'a, {element}>")
+            }
+            (Count::Many, _) if matches!(field.mapped.kind, Kind::Bytes(_)) => {
+                format!("{}<'a, tw::BytesTable<'a>>", self.common("Vector"))
+            }
+            (Count::Many, _) => format!("{}<'a, {element}>", self.common("Vector")),
+            (Count::Map, Flavour::Owned) => format!("{}<{element}>", self.common("BTreeMap")),
+            (Count::Map, Flavour::View) => format!("&'a [({element})]"),
+            (Count::Map, _) => format!("{}<'a, tw::EntryTable<'a, {element}>>", self.common("Vector")),
+        }
+    }
+
+    pub fn optional(self, ty: &str) -> String {
+        format!("{}<{ty}>", self.common("Option"))
+    }
+
+    /// The type of the struct's field, or of what the enum's variant holds.
+    pub fn held(self, field: &Field, flavour: Flavour) -> String {
+        let value = self.value(field, flavour);
+        if field.holder == Holder::Optional { self.optional(&value) } else { value }
+    }
+
+    fn element_kind(self, field: &mapping::Field, flavour: Flavour) -> String {
+        let name = match field.kind {
+            Kind::Number(number) => match number.encoding {
+                IntegerEncoding::Varint => "NUMBER",
+                IntegerEncoding::ZigZag => "ZIGZAG",
+                IntegerEncoding::Fixed => "FIXED",
+            },
+            Kind::String { .. } => "TEXT",
+            Kind::Bytes(Content::Nested(root)) if flavour == Flavour::Owned => {
+                return format!("tw::nested::<{}>()", self.ty(Declaration::Message(root), flavour));
+            }
+            Kind::Bytes(Content::FlexBuffer) => "FLEXBUFFER",
+            Kind::Bytes(_) => "BYTES",
+            Kind::Message { index, .. } => match self.generator.mapping.messages[index].form {
+                Form::Struct { .. } => "STRUCT",
+                Form::Union { .. } => "UNION",
+                _ => "MESSAGE",
+            },
+        };
+        format!("tw::{name}")
+    }
+
+    /// What tells the codecs how the field is encoded.
+    pub fn kind(self, field: &Field, flavour: Flavour) -> String {
+        let element = match self.generator.entry(field.mapped) {
+            Some([key, value]) => {
+                format!("tw::Map({}, {})", self.element_kind(key, flavour), self.element_kind(value, flavour))
+            }
+            None => self.element_kind(field.mapped, flavour),
+        };
+        match field.mapped.count {
+            Count::One if field.is_boxed => format!("tw::Boxed({element})"),
+            Count::One => element,
+            Count::Map if flavour == Flavour::Owned => element,
+            Count::Many | Count::Map => format!("tw::List({element})"),
+            Count::Exactly(_) => format!("tw::Array({element})"),
+        }
+    }
+
+    pub fn number(self, number: Number) -> String {
+        let Some(index) = number.enumeration else { return literal(number.scalar, number.default) };
+        let path = self.path(Declaration::Enum(index), Flavour::Owned);
+        match self.generator.mapping.enums[index].values.iter().position(|value| value.1 == number.default) {
+            Some(position) => {
+                format!("{path}::{}", super::enums::constants(&self.generator.model.enums[index])[position])
+            }
+            None => format!("{path}({})", literal(number.scalar, number.default)),
+        }
+    }
+
+    /// The default that the schema declares, as a view holds it.
+    pub fn declared_default(self, field: &Field) -> Option<String> {
+        Some(match (&field.mapped.kind, field.default?) {
+            (Kind::Number(number), _) if !field.mapped.is_repeated() => self.number(*number),
+            (Kind::String { .. }, Constant::Text(text)) => format!("{:?}", String::from_utf8_lossy(text)),
+            (Kind::Bytes(_), Constant::Text(bytes)) => format!("b\"{}\"", bytes.escape_ascii()),
+            _ => return None,
+        })
+    }
+}

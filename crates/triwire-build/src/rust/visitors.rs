@@ -1,0 +1,176 @@
+//! The methods that list a type's fields to the runtime's codecs.
+
+use triwire_schema::mapping::{Form, Place};
+
+use super::catalog::Declaration;
+use super::code::{Code, put};
+use super::record::{Field, Holder, Record, UNKNOWN};
+use super::types::{Flavour, Spelling};
+
+/// The call of the macro `variant` or `member` for the member of a oneof or a union.
+pub fn variant(
+    spelling: Spelling,
+    record: &Record,
+    field: &Field,
+    flavour: Flavour,
+    name: &str,
+    borrow: &str,
+) -> String {
+    match field.holder {
+        Holder::Oneof(oneof) => {
+            let path = spelling.path(Declaration::Oneof(record.index, oneof), flavour);
+            format!("tw::{name}!({borrow}self.{}, Some({path}::{}))", record.oneofs[oneof], field.name)
+        }
+        _ => format!("tw::{name}!(self, Self::{})", field.name),
+    }
+}
+
+fn show(spelling: Spelling, record: &Record, field: &Field, flavour: Flavour, kind: &str) -> String {
+    let (method, value) = match field.holder {
+        Holder::Plain => ("field", format!("&self.{}", field.name)),
+        Holder::Optional => ("optional", format!("self.{}.as_ref()", field.name)),
+        _ => ("optional", variant(spelling, record, field, flavour, "variant", "&")),
+    };
+    format!("v.{method}({kind}, {}, {value});", field.description())
+}
+
+fn lend(spelling: Spelling, record: &Record, field: &Field, flavour: Flavour) -> String {
+    let (method, place) = match field.holder {
+        Holder::Plain => ("field", format!("&mut self.{}", field.name)),
+        Holder::Optional => ("optional", format!("&mut self.{}", field.name)),
+        _ => ("optional", variant(spelling, record, field, flavour, "member", "&mut ")),
+    };
+    format!("v.{method}({}, {}, {place});", spelling.kind(field, flavour), field.description())
+}
+
+/// A method whose `signature` has the visitor `v`, with a line for each field.
+pub fn method(code: &mut Code, signature: &str, lines: impl IntoIterator<Item = String>) {
+    let lines: Vec<_> = lines.into_iter().collect();
+    if lines.is_empty() {
+        return put!(code, "\nfn {} {{}}", signature.replace("v: ", "_: "));
+    }
+    put!(code, "\n#[inline(always)]\nfn {signature} {{\n{}\n}}", lines.join("\n"));
+}
+
+fn shown(spelling: Spelling, record: &Record, flavour: Flavour) -> Vec<String> {
+    record
+        .fields
+        .iter()
+        .map(|field| show(spelling, record, field, flavour, &spelling.kind(field, flavour)))
+        .collect()
+}
+
+fn lent(spelling: Spelling, record: &Record, flavour: Flavour) -> Vec<String> {
+    record.fields.iter().map(|field| lend(spelling, record, field, flavour)).collect()
+}
+
+/// The type of a set of its fields and oneofs, or of the parts of its table.
+fn bits(spelling: Spelling, record: &Record) -> String {
+    let parts = spelling.generator.mapping.table_parts(record.index).len();
+    format!("[u64; {}]", parts.max(record.fields.len() + record.mapped.oneofs.len()).div_ceil(64).max(1))
+}
+
+pub fn message(code: &mut Code, spelling: Spelling, record: &Record) {
+    let (generator, name) = (spelling.generator, &record.names.owned);
+    put!(code, "impl tw::Message for {name} {{\nconst TYPE: &'static tw::Type = TYPE;");
+    if generator.config.json && !record.fields.is_empty() {
+        put!(code, "const KEYS: &'static [tw::Keys] = &tw::keys::<{}>(TYPE);", record.fields.len());
+    }
+    if generator.config.json && record.is_table() && generator.graph.has_any[record.index] {
+        any_types(code, spelling, record);
+    }
+    // Even without FlatBuffers, the flatc style of JSON reads a nested one.
+    let has_table = record.is_table() && (generator.config.flatbuffers || generator.has_nested_buffers);
+    let parts = if has_table { generator.mapping.table_parts(record.index) } else { Vec::new() };
+    if let Some(first) = parts.first() {
+        let fields: Vec<_> = parts.iter().map(|part| (part.slot, part.size)).collect();
+        put!(
+            code,
+            "const TABLE: (&'static tw::TableType, usize) = (&tw::TableType::new(&{fields:?}), {});",
+            first.align.max(4)
+        );
+    }
+    let key = record.mapped.key.map(|key| &record.fields[key].name);
+    if key.is_some() {
+        code.lines("const HAS_KEY: bool = true;");
+    }
+    put!(code, "type Bits = {};", bits(spelling, record));
+    method(code, "visit(&self, v: &mut impl tw::Visitor)", shown(spelling, record, Flavour::Owned));
+    method(code, "visit_mut(&mut self, v: &mut impl tw::VisitorMut)", lent(spelling, record, Flavour::Owned));
+    if !parts.is_empty() {
+        let lines = parts.iter().map(|part| {
+            let (field, kind) =
+                (&record.fields[part.field], spelling.kind(&record.fields[part.field], Flavour::Owned));
+            match field.mapped.place {
+                Place::Overflow => "v.overflow();".into(),
+                _ => show(
+                    spelling,
+                    record,
+                    field,
+                    Flavour::Owned,
+                    &if part.is_tag { format!("tw::Tags({kind})") } else { kind },
+                ),
+            }
+        });
+        method(code, "visit_table(&self, v: &mut impl tw::TableVisitor)", lines);
+    }
+    if let Some(key) = key {
+        put!(
+            code,
+            "\n#[inline]\nfn compare_keys(&self, other: &Self) -> tw::Ordering {{\ntw::Key::order(&self.{key}, &other.{key})\n}}"
+        );
+    }
+    if record.is_table() {
+        put!(code, "\ntw::unknown!({UNKNOWN});");
+    }
+    code.lines("}\n");
+}
+
+/// The first type that needs the list holds it for all.
+fn any_types(code: &mut Code, spelling: Spelling, record: &Record) {
+    let (generator, owned) = (spelling.generator, |ty| spelling.ty(Declaration::Message(ty), Flavour::Owned));
+    let is_holder =
+        |&&ty: &&usize| generator.graph.has_any[ty] && generator.catalog.messages[ty].home.is_none();
+    match generator.tables.iter().find(is_holder).filter(|&&first| first != record.index) {
+        Some(&first) => put!(
+            code,
+            "const ANY_TYPES: &'static [tw::AnyType] = <{} as tw::Message>::ANY_TYPES;",
+            owned(first)
+        ),
+        None => {
+            code.lines("const ANY_TYPES: &'static [tw::AnyType] = &[");
+            generator.tables.iter().for_each(|&ty| put!(code, "tw::AnyType::of::<{}>(),", owned(ty)));
+            code.lines("];");
+        }
+    }
+}
+
+pub fn view(code: &mut Code, spelling: Spelling, record: &Record) {
+    let ((name, _), bits) = (record.names.of(Flavour::View), bits(spelling, record));
+    put!(code, "impl tw::Encode for {name}<'_> {{\nconst DESCRIPTION: &'static tw::Type = TYPE;");
+    method(
+        code,
+        "write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Isa>)",
+        shown(spelling, record, Flavour::View),
+    );
+    match record.mapped.form {
+        Form::Union { .. } => {
+            code.lines("\n#[inline]\nfn is_none(&self) -> bool {\n::core::matches!(self, Self::None)\n}")
+        }
+        _ => put!(code, "\n#[inline]\nfn unknown_bytes(&self) -> &[u8] {{\nself.{UNKNOWN}\n}}"),
+    }
+    put!(
+        code,
+        "}}\n\nimpl<'a> tw::Decode<'a> for {name}<'a> {{\nconst DESCRIPTION: &'static tw::Type = TYPE;\ntype Seen = {bits};"
+    );
+    let signature =
+        format!("read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, {bits}>)");
+    method(code, &signature, lent(spelling, record, Flavour::View));
+    if record.is_table() {
+        put!(
+            code,
+            "\n#[inline]\nfn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {{\ntw::Some(&mut self.{UNKNOWN})\n}}"
+        );
+    }
+    code.lines("}\n");
+}

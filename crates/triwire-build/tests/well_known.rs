@@ -1,0 +1,20 @@
+//! The runtime's well-known types are this generator's output. `TRIWIRE_BLESS=1` writes them anew.
+
+use std::path::Path;
+use std::{env, fs};
+
+#[test]
+fn the_runtime_holds_what_the_generator_writes() {
+    let crates = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+    let files = ["any", "duration", "empty", "field_mask", "struct", "timestamp", "wrappers"]
+        .map(|name| crates.join(format!("triwire-schema/src/proto/builtin/{name}.proto")));
+    let code = triwire_build::Config::new().for_runtime().generate(&files).unwrap();
+    let path = crates.join("triwire/src/well_known/generated.rs");
+    if env::var_os("TRIWIRE_BLESS").is_some() {
+        fs::write(&path, &code).unwrap();
+    }
+    assert!(
+        fs::read_to_string(path).unwrap().replace('\r', "") == code,
+        "run this test with TRIWIRE_BLESS=1"
+    );
+}

@@ -1,0 +1,114 @@
+//! `triwire gen`
+
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use triwire_build::Config;
+
+use crate::failure::{Failure, Result};
+use crate::io::Output;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The .proto or .fbs files; what they import is generated too
+    #[arg(required = true, value_name = "SCHEMA")]
+    schemas: Vec<PathBuf>,
+
+    /// A folder to search for imports; a schema's own is searched last
+    #[arg(short = 'I', long, value_name = "DIR")]
+    include: Vec<PathBuf>,
+
+    /// What to generate
+    #[arg(long)]
+    lang: Language,
+
+    /// The folder to write mod.rs into
+    #[arg(short, long, value_name = "PATH")]
+    output: PathBuf,
+
+    #[command(flatten)]
+    rust: RustFlags,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Language {
+    Rust,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Rust")]
+struct RustFlags {
+    /// Leave out formats, or the Protobuf views
+    #[arg(long, value_name = "PART", value_delimiter = ',')]
+    without: Vec<Part>,
+
+    /// Use String for strings, in place of triwire::Str
+    #[arg(long)]
+    std_string: bool,
+
+    /// Add a derive, such as serde::Serialize, to every owned type
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    derive: Vec<String>,
+
+    /// Add an attribute to the owned types in a package or type
+    #[arg(long, value_name = "SCOPE=ATTRIBUTE", value_parser = scoped)]
+    type_attribute: Vec<(String, String)>,
+
+    /// Add an attribute to the fields in a package, type or field
+    #[arg(long, value_name = "SCOPE=ATTRIBUTE", value_parser = scoped)]
+    field_attribute: Vec<(String, String)>,
+
+    /// Use the types that were generated elsewhere for a package or type, as in acme.money=::money::acme::money
+    #[arg(long, value_name = "SCOPE=PATH", value_parser = scoped)]
+    extern_path: Vec<(String, String)>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    Protobuf,
+    Flatbuffers,
+    Json,
+    Views,
+}
+
+fn scoped(text: &str) -> std::result::Result<(String, String), &'static str> {
+    text.split_once('=')
+        .map(|(scope, value)| (scope.into(), value.into()))
+        .ok_or("it has no `=` after the scope")
+}
+
+impl RustFlags {
+    fn config(&self) -> Config {
+        let has = |part| !self.without.contains(&part);
+        let config = Config::new()
+            .protobuf(has(Part::Protobuf))
+            .flatbuffers(has(Part::Flatbuffers))
+            .json(has(Part::Json));
+        let config = config.views(has(Part::Views)).std_string(self.std_string);
+        let config = self.derive.iter().fold(config, |config, name| config.derive("", name));
+        let config = self
+            .type_attribute
+            .iter()
+            .fold(config, |config, (scope, text)| config.type_attribute(scope, text));
+        let config = self
+            .field_attribute
+            .iter()
+            .fold(config, |config, (scope, text)| config.field_attribute(scope, text));
+        self.extern_path.iter().fold(config, |config, (scope, path)| config.extern_path(scope, path))
+    }
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let config = match args.lang {
+        Language::Rust => args.include.iter().fold(args.rust.config(), Config::include),
+    };
+    let (code, path) = (config.generate(&args.schemas).map_err(Failure::new)?, args.output.join("mod.rs"));
+    fs::create_dir_all(&args.output).map_err(|error| Failure::writing(args.output.display(), error))?;
+    let mut output = Output::create(Some(&path))?;
+    output
+        .write_all(code.as_bytes())
+        .and_then(|()| output.finish())
+        .map_err(|error| Failure::writing(path.display(), error))
+}

@@ -1,0 +1,142 @@
+//! The memory that views keep their lists in.
+
+use alloc::collections::BTreeMap;
+use core::alloc::Layout;
+use core::cell::RefCell;
+use core::fmt;
+use core::ptr::NonNull;
+
+use bumpalo::Bump;
+
+/// Holds the lists of the [views](crate::View) that are parsed with it, until it is reset or dropped.
+#[derive(Default)]
+pub struct Arena {
+    bump: Bump,
+    /// The lists that have room to grow in place, by their addresses and sizes, each with its capacity.
+    growing: RefCell<BTreeMap<(usize, usize), Spare>>,
+}
+
+struct Spare {
+    start: NonNull<u8>,
+    bytes: usize,
+}
+
+// SAFETY: it points into the arena's own memory, which moves between threads with it.
+unsafe impl Send for Spare {}
+
+impl Arena {
+    /// An arena that has allocated nothing yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Frees all that it holds, and keeps its largest block of memory for the next views.
+    #[inline]
+    pub fn reset(&mut self) {
+        if !self.growing.get_mut().is_empty() {
+            self.growing.get_mut().clear();
+        }
+        self.bump.reset();
+    }
+
+    #[inline]
+    #[allow(clippy::mut_from_ref, reason = "each call gives new memory")]
+    pub(crate) fn keep<T: Copy>(&self, value: T) -> &mut T {
+        self.bump.alloc(value)
+    }
+}
+
+impl fmt::Debug for Arena {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Arena").field("bytes", &self.bump.allocated_bytes()).finish()
+    }
+}
+
+/// A list that is being appended to.
+///
+/// Invariant: `len` elements at `start` are initialised and borrowed for `'a`. The rest of the
+/// `capacity` is memory of the arena that nothing else uses.
+pub struct ArenaVec<'a, T> {
+    start: NonNull<T>,
+    len: usize,
+    capacity: usize,
+    arena: &'a Arena,
+}
+
+impl<'a, T: Copy> ArenaVec<'a, T> {
+    /// One that starts with the elements of `list`.
+    #[inline(always)]
+    pub(crate) fn new(arena: &'a Arena, list: &'a [T]) -> Self {
+        let this = Self { start: NonNull::from(list).cast(), len: list.len(), capacity: list.len(), arena };
+        if list.is_empty() { this } else { this.reopen() }
+    }
+
+    /// Protobuf may interleave the elements of two lists, and copying one for each would take quadratic time.
+    #[cold]
+    fn reopen(self) -> Self {
+        match self.arena.growing.borrow_mut().remove(&self.key()) {
+            Some(spare) => Self { start: spare.start.cast(), capacity: spare.bytes / size_of::<T>(), ..self },
+            None => self,
+        }
+    }
+
+    fn key(&self) -> (usize, usize) {
+        (self.start.addr().get(), self.len * size_of::<T>())
+    }
+
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub(crate) fn spare(&self) -> usize {
+        self.capacity - self.len
+    }
+
+    /// Moves it to where there is room for `more`, and for at least as many as it has.
+    #[inline(always)]
+    pub(crate) fn grow(&mut self, more: usize) {
+        let capacity = self.len.saturating_add(more.max(self.len));
+        let start =
+            self.arena.bump.alloc_layout(Layout::array::<T>(capacity).expect("capacity overflow")).cast();
+        if self.len > 0 {
+            // SAFETY: the new memory is larger than the elements, and apart from them.
+            unsafe { self.start.copy_to_nonoverlapping(start, self.len) };
+        }
+        (self.start, self.capacity) = (start, capacity);
+    }
+
+    /// It must have room.
+    #[inline(always)]
+    pub(crate) fn push(&mut self, value: T) -> &mut T {
+        assert!(self.len < self.capacity);
+        // SAFETY: the place is within the capacity, and so not shared.
+        unsafe {
+            let mut place = self.start.add(self.len);
+            place.write(value);
+            self.len += 1;
+            place.as_mut()
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn finish(self) -> &'a [T] {
+        if self.spare() > 0 && self.len > 0 {
+            remember(
+                self.arena,
+                self.key(),
+                Spare { start: self.start.cast(), bytes: self.capacity * size_of::<T>() },
+            );
+        }
+        // SAFETY: by the invariant. Whoever reopens the list writes only after these elements.
+        unsafe { core::slice::from_raw_parts(self.start.as_ptr(), self.len) }
+    }
+}
+
+#[cold]
+fn remember(arena: &Arena, (address, size): (usize, usize), spare: Spare) {
+    if size > 0 {
+        arena.growing.borrow_mut().insert((address, size), spare);
+    }
+}

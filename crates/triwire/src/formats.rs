@@ -1,0 +1,276 @@
+//! What generated types can do: a trait for each format, and one each for views and tables.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use crate::flatbuffers::Verifier;
+use crate::in_place::{self, InPlace, RawTable, Slot, Stored, TableFields};
+use crate::typed::protobuf::{Decode, Encode};
+use crate::typed::visit::{Message, Mode};
+use crate::typed::{flatbuffers, json, protobuf};
+use crate::{Arena, Error, Options};
+
+const DEFAULT: &Options = &Options::new();
+
+#[inline(always)]
+fn written(write: impl FnOnce(&mut Vec<u8>) -> Result<(), Error>) -> Result<Vec<u8>, Error> {
+    let mut out = Vec::new();
+    write(&mut out).map(|()| out)
+}
+
+#[inline(always)]
+fn fresh<M: Default>(read: impl FnOnce(&mut M) -> Result<(), Error>) -> Result<M, Error> {
+    let mut message = M::default();
+    read(&mut message)?;
+    Ok(message)
+}
+
+/// A message that could not be read is left as the default, and not as a mix of two.
+#[inline(always)]
+fn reused<M: Default>(message: &mut M, read: impl FnOnce(&mut M) -> Result<(), Error>) -> Result<(), Error> {
+    #[cold]
+    #[inline(never)]
+    fn reset<M: Default>(message: &mut M) {
+        *message = M::default();
+    }
+    read(message).inspect_err(|_| reset(message))
+}
+
+/// A generated message as Protobuf.
+pub trait Protobuf: Message {
+    /// Its bytes. Writing fails only past a [limit](crate::Limits), or for a required field that is unset.
+    #[inline]
+    fn to_protobuf(&self) -> Result<Vec<u8>, Error> {
+        written(|out| self.write_protobuf(out))
+    }
+
+    /// Appends its bytes to `out`, which an error leaves as it was.
+    #[inline]
+    fn write_protobuf(&self, out: &mut Vec<u8>) -> Result<(), Error> {
+        self.write_protobuf_with(out, DEFAULT)
+    }
+
+    /// As [`Protobuf::write_protobuf`], with options.
+    #[inline]
+    fn write_protobuf_with(&self, out: &mut Vec<u8>, options: &Options) -> Result<(), Error> {
+        protobuf::write_root(self, out, options)
+    }
+
+    /// Reads a message. Fields that the schema lacks are kept in its `unknown_fields`.
+    #[inline]
+    fn from_protobuf(bytes: &[u8]) -> Result<Self, Error> {
+        Self::from_protobuf_with(bytes, DEFAULT)
+    }
+
+    /// As [`Protobuf::from_protobuf`], with options.
+    #[inline]
+    fn from_protobuf_with(bytes: &[u8], options: &Options) -> Result<Self, Error> {
+        fresh(|message| protobuf::read_root(message, (bytes, None), Mode::Fresh, options))
+    }
+
+    /// Replaces it with the message in `bytes`, and reuses its allocations. An error leaves the default.
+    #[inline]
+    fn read_protobuf(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        self.read_protobuf_with(bytes, DEFAULT)
+    }
+
+    /// As [`Protobuf::read_protobuf`], with options.
+    #[inline]
+    fn read_protobuf_with(&mut self, bytes: &[u8], options: &Options) -> Result<(), Error> {
+        reused(self, |message| protobuf::read_root(message, (bytes, None), Mode::Reuse, options))
+    }
+}
+
+/// A generated message as a FlatBuffer. To read one in place, see [`Table`].
+pub trait FlatBuffers: Message {
+    /// Its bytes, with the schema's file identifier if it has one. Writing fails only past a
+    /// [limit](crate::Limits), for a required field that is unset, or for a damaged nested FlatBuffer.
+    #[inline]
+    fn to_flatbuffers(&self) -> Result<Vec<u8>, Error> {
+        written(|out| self.write_flatbuffers(out))
+    }
+
+    /// Appends its bytes to `out`, which an error leaves as it was. Alignment counts from their start.
+    #[inline]
+    fn write_flatbuffers(&self, out: &mut Vec<u8>) -> Result<(), Error> {
+        self.write_flatbuffers_with(out, DEFAULT)
+    }
+
+    /// As [`FlatBuffers::write_flatbuffers`], with options.
+    #[inline]
+    fn write_flatbuffers_with(&self, out: &mut Vec<u8>, options: &Options) -> Result<(), Error> {
+        flatbuffers::write_root(self, out, Self::TYPE.identifier, options)
+    }
+
+    /// Verifies a buffer and reads it. Slots and union members that the schema lacks are skipped.
+    #[inline]
+    fn from_flatbuffers(buffer: &[u8]) -> Result<Self, Error> {
+        Self::from_flatbuffers_with(buffer, DEFAULT)
+    }
+
+    /// As [`FlatBuffers::from_flatbuffers`], with options.
+    #[inline]
+    fn from_flatbuffers_with(buffer: &[u8], options: &Options) -> Result<Self, Error> {
+        fresh(|message| flatbuffers::read_root(message, buffer, Mode::Fresh, options))
+    }
+
+    /// Replaces it with the message in `buffer`, and reuses its allocations. An error leaves the default.
+    #[inline]
+    fn read_flatbuffers(&mut self, buffer: &[u8]) -> Result<(), Error> {
+        self.read_flatbuffers_with(buffer, DEFAULT)
+    }
+
+    /// As [`FlatBuffers::read_flatbuffers`], with options.
+    #[inline]
+    fn read_flatbuffers_with(&mut self, buffer: &[u8], options: &Options) -> Result<(), Error> {
+        reused(self, |message| flatbuffers::read_root(message, buffer, Mode::Reuse, options))
+    }
+}
+
+/// A generated message as JSON, in its schema's own [style](crate::JsonStyle) unless the options name another.
+pub trait Json: Message {
+    /// Its compact text. Writing fails past a [limit](crate::Limits), for a required field that is unset,
+    /// and for a value that has no JSON form, such as a `Timestamp` out of range.
+    #[inline]
+    fn to_json(&self) -> Result<String, Error> {
+        self.to_json_with(DEFAULT)
+    }
+
+    /// As [`Json::to_json`], with options.
+    #[inline]
+    fn to_json_with(&self, options: &Options) -> Result<String, Error> {
+        crate::input::into_string(written(|out| self.write_json_with(out, options))?)
+    }
+
+    /// Appends its text to `out`, which an error leaves as it was.
+    #[inline]
+    fn write_json(&self, out: &mut Vec<u8>) -> Result<(), Error> {
+        self.write_json_with(out, DEFAULT)
+    }
+
+    /// As [`Json::write_json`], with options.
+    #[inline]
+    fn write_json_with(&self, out: &mut Vec<u8>, options: &Options) -> Result<(), Error> {
+        json::write_root(self, out, options)
+    }
+
+    /// Reads a message. A key that the schema lacks is an error, unless the options
+    /// [ignore it](Options::ignore_unknown).
+    #[inline]
+    fn from_json(text: impl AsRef<[u8]>) -> Result<Self, Error> {
+        Self::from_json_with(text, DEFAULT)
+    }
+
+    /// As [`Json::from_json`], with options.
+    #[inline]
+    fn from_json_with(text: impl AsRef<[u8]>, options: &Options) -> Result<Self, Error> {
+        fresh(|message| json::read_root(message, text.as_ref(), Mode::Fresh, options))
+    }
+
+    /// Replaces it with the message in `text`, and reuses its allocations. An error leaves the default.
+    #[inline]
+    fn read_json(&mut self, text: impl AsRef<[u8]>) -> Result<(), Error> {
+        self.read_json_with(text, DEFAULT)
+    }
+
+    /// As [`Json::read_json`], with options.
+    #[inline]
+    fn read_json_with(&mut self, text: impl AsRef<[u8]>, options: &Options) -> Result<(), Error> {
+        reused(self, |message| json::read_root(message, text.as_ref(), Mode::Reuse, options))
+    }
+}
+
+/// A Protobuf message that borrows its strings, bytes and lists, and so allocates nothing of its own.
+///
+/// Its fields are public: one that is made by hand can be written too.
+pub trait View<'a>: Decode<'a> + Encode + Copy {
+    /// Reads and checks the whole message. Strings and bytes point into `bytes`, and lists into `arena`.
+    #[inline]
+    fn parse(bytes: &'a [u8], arena: &'a Arena) -> Result<Self, Error> {
+        Self::parse_with(bytes, arena, DEFAULT)
+    }
+
+    /// As [`View::parse`], with options.
+    #[inline]
+    fn parse_with(bytes: &'a [u8], arena: &'a Arena, options: &Options) -> Result<Self, Error> {
+        fresh(|view| protobuf::read_root(view, (bytes, Some(arena)), Mode::Fresh, options))
+    }
+
+    /// As [`Protobuf::to_protobuf`].
+    #[inline]
+    fn to_protobuf(&self) -> Result<Vec<u8>, Error> {
+        written(|out| self.write_protobuf(out))
+    }
+
+    /// As [`Protobuf::write_protobuf`].
+    #[inline]
+    fn write_protobuf(&self, out: &mut Vec<u8>) -> Result<(), Error> {
+        self.write_protobuf_with(out, DEFAULT)
+    }
+
+    /// As [`View::write_protobuf`], with options.
+    #[inline]
+    fn write_protobuf_with(&self, out: &mut Vec<u8>, options: &Options) -> Result<(), Error> {
+        protobuf::write_root(self, out, options)
+    }
+}
+
+/// A table of a FlatBuffer, read in place. The buffer is verified once, and the accessors check nothing.
+#[allow(unsafe_code)]
+pub trait Table<'a>: TableFields<'a> + InPlace<'a> {
+    /// The owned type that has the same fields.
+    type Message: FlatBuffers;
+
+    #[doc(hidden)]
+    fn raw(&self) -> RawTable<'a>;
+
+    /// The root table of a buffer from anywhere, once all that the schema knows of it is verified.
+    #[inline]
+    fn verify(buffer: &'a [u8]) -> Result<Self, Error> {
+        Self::verify_with(buffer, DEFAULT)
+    }
+
+    /// As [`Table::verify`], with options.
+    #[inline]
+    fn verify_with(buffer: &'a [u8], options: &Options) -> Result<Self, Error> {
+        in_place::verify_root(buffer, options)
+    }
+
+    /// The root table of a buffer that is not verified.
+    ///
+    /// # Safety
+    /// [`Table::verify`] must accept the buffer, given high enough limits.
+    #[inline]
+    unsafe fn trusted(buffer: &'a [u8]) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { Self::trusted_with(buffer, DEFAULT) }
+    }
+
+    /// As [`Table::trusted`], for a buffer that may have a [size prefix](Options::framed).
+    ///
+    /// # Safety
+    /// [`Table::verify_with`] must accept the buffer, given high enough limits.
+    #[inline]
+    unsafe fn trusted_with(buffer: &'a [u8], options: &Options) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { in_place::follow(buffer, if options.framed { 4 } else { 0 }) }
+    }
+
+    /// Copies this table, and all below it, into an owned message.
+    fn to_message(&self) -> Result<Self::Message, Error> {
+        self.to_message_with(DEFAULT)
+    }
+
+    /// As [`Table::to_message`], with options.
+    fn to_message_with(&self, options: &Options) -> Result<Self::Message, Error> {
+        let (RawTable { buffer, at }, limits) = (self.raw(), &options.limits);
+        let table = (Verifier::whole(buffer, true, limits)?, at as u32);
+        fresh(|message| flatbuffers::read_table(message, table, Mode::Fresh, options))
+    }
+
+    /// Where a scalar, an enum or a struct is stored, so that it can be changed. `None` if it is not stored,
+    /// as one that has its default mostly is not.
+    fn locate<T>(&self, slot: Slot<Self::Message, T>) -> Option<Stored<T>> {
+        slot.locate(self.raw())
+    }
+}

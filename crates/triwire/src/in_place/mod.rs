@@ -1,0 +1,226 @@
+//! Reads a FlatBuffer in place, with no checks, once it is verified.
+//!
+//! A *verified* `T` at some position of a buffer is one for which [`InPlace::check`] has succeeded, or
+//! would. Each type here holds such a position, and the buffer stays borrowed meanwhile.
+
+mod checker;
+mod inline;
+mod stored;
+mod vector;
+mod wrappers;
+
+pub use checker::{Checker, TableChecker};
+pub use inline::{Byte, Inline, load};
+pub use stored::{Slot, Stored};
+pub use vector::{Elements, Keyed, UnionVector, Vector};
+pub use wrappers::{BytesTable, EntryTable, NestedBuffer};
+
+use crate::simd::Isa;
+use crate::typed::describe::Type;
+use crate::{Options, Result};
+
+/// What an accessor returns.
+///
+/// # Safety
+/// `read` must be sound wherever `check` succeeds.
+pub unsafe trait InPlace<'a>: Sized {
+    /// Its size, if it lies inline and not behind an offset.
+    const INLINE: Option<usize> = None;
+
+    /// With `is_long`, it is a vector whose length has 64 bits.
+    fn check<I: Isa>(isa: I, checker: &mut Checker<'a, '_>, at: u32, is_long: bool) -> Result<()>;
+
+    /// # Safety
+    /// A verified value must lie at `at`.
+    unsafe fn read(buffer: &'a [u8], at: usize, is_long: bool) -> Self;
+}
+
+/// A generated table.
+///
+/// # Safety
+/// `check_fields` must check each field as the type that its accessor reads, and be all that its
+/// [`InPlace::check`] asks of the table.
+pub unsafe trait TableFields<'a>: Copy {
+    const TYPE: &'static Type;
+
+    fn check_fields(v: &mut TableChecker<'_, 'a, '_, impl Isa>);
+}
+
+/// A generated union.
+///
+/// # Safety
+/// `read` must read each member as the type that `check` checks it as.
+pub unsafe trait UnionMembers<'a>: Default {
+    const TYPE: &'static Type;
+
+    /// Checks the member that has this tag, if any does, whose offset is at `at`.
+    fn check(_isa: impl Isa, _checker: &mut Checker<'a, '_>, _tag: u64, _at: u32) -> Result<()> {
+        Ok(())
+    }
+
+    /// # Safety
+    /// The offset of a verified member with this tag must lie at `at`.
+    unsafe fn read(_buffer: &'a [u8], _tag: u64, _at: usize) -> Self {
+        Self::default()
+    }
+}
+
+#[inline(always)]
+pub(crate) fn verify_root<'a, T: TableFields<'a> + InPlace<'a>>(
+    buffer: &'a [u8],
+    options: &Options,
+) -> Result<T> {
+    // SAFETY: it has just been verified there.
+    checker::check_root::<T>(buffer, options).map(|at| unsafe { T::read(buffer, at as usize, false) })
+}
+
+/// # Safety
+/// `N` bytes must lie at `at`.
+#[inline(always)]
+unsafe fn bytes<const N: usize>(buffer: &[u8], at: usize) -> [u8; N] {
+    debug_assert!(at + N <= buffer.len());
+    // SAFETY: the caller's promise.
+    unsafe { buffer.as_ptr().add(at).cast::<[u8; N]>().read() }
+}
+
+/// # Safety
+/// Four bytes must lie at `at`.
+#[inline(always)]
+unsafe fn word(buffer: &[u8], at: usize) -> usize {
+    // SAFETY: the caller's promise.
+    u32::from_le_bytes(unsafe { bytes(buffer, at) }) as usize
+}
+
+/// What the offset at `at` points at. That of 64 bits has zeros in its upper half.
+///
+/// # Safety
+/// The offset must lie there, and point at a verified `T`.
+#[inline(always)]
+pub unsafe fn follow<'a, T: InPlace<'a>>(buffer: &'a [u8], at: usize) -> T {
+    // SAFETY: the caller's promise.
+    unsafe { T::read(buffer, at + word(buffer, at), false) }
+}
+
+/// # Safety
+/// A verified `T` must lie at `at` if it is inline, and otherwise its offset.
+#[inline(always)]
+unsafe fn value<'a, T: InPlace<'a>>(buffer: &'a [u8], at: usize) -> T {
+    // SAFETY: the caller's promise.
+    unsafe { if T::INLINE.is_some() { T::read(buffer, at, false) } else { follow(buffer, at) } }
+}
+
+/// Invariant: a table lies at `at`, and its vtable within the buffer.
+#[derive(Clone, Copy)]
+pub struct RawTable<'a> {
+    pub(crate) buffer: &'a [u8],
+    pub(crate) at: usize,
+}
+
+impl<'a> RawTable<'a> {
+    /// # Safety
+    /// A verified table must lie at `at`.
+    #[inline(always)]
+    pub unsafe fn new(buffer: &'a [u8], at: usize) -> Self {
+        Self { buffer, at }
+    }
+
+    /// Where the field in `slot` is stored, if it is.
+    #[inline(always)]
+    fn position(self, slot: u16) -> Option<usize> {
+        let entry = 4 + 2 * usize::from(slot);
+        // SAFETY: by the invariant. A vtable's size is even, so an entry that starts within it ends there.
+        let offset = unsafe {
+            let vtable = self.at.wrapping_sub(i32::from_le_bytes(bytes(self.buffer, self.at)) as usize);
+            if entry >= u16::from_le_bytes(bytes(self.buffer, vtable)).into() {
+                return None;
+            }
+            usize::from(u16::from_le_bytes(bytes(self.buffer, vtable + entry)))
+        };
+        (offset != 0).then_some(self.at + offset)
+    }
+
+    /// # Safety
+    /// The slot must have been checked as a `T`.
+    #[inline(always)]
+    pub unsafe fn get<T: InPlace<'a>>(self, slot: u16) -> Option<T> {
+        // SAFETY: the caller's promise.
+        Some(unsafe { value(self.buffer, self.position(slot)?) })
+    }
+
+    /// # Safety
+    /// As [`RawTable::get`], for `vector64`.
+    #[inline(always)]
+    pub unsafe fn vector64<T: InPlace<'a>>(self, slot: u16) -> Option<T> {
+        let at = self.position(slot)?;
+        // SAFETY: the caller's promise.
+        Some(unsafe { T::read(self.buffer, at + word(self.buffer, at), true) })
+    }
+
+    /// # Safety
+    /// The slot must have been checked as the union `U`.
+    #[inline(always)]
+    pub unsafe fn union<U: UnionMembers<'a>>(self, slot: u16) -> U {
+        let (tag, at) = match (self.position(slot - 1), self.position(slot)) {
+            (Some(tag), Some(at)) => (U::TYPE.tag().load(&self.buffer[tag..]), at),
+            _ => (0, 0),
+        };
+        // SAFETY: the caller's promise. No member has the tag 0.
+        unsafe { U::read(self.buffer, tag, at) }
+    }
+
+    /// # Safety
+    /// The slot must have been checked as a vector of the union `U`.
+    #[inline(always)]
+    pub unsafe fn unions<U: UnionMembers<'a>>(self, slot: u16) -> Option<UnionVector<'a, U>> {
+        let (tags, values) = (self.position(slot - 1)?, self.position(slot)?);
+        // SAFETY: the caller's promise.
+        Some(unsafe {
+            UnionVector::new(self.buffer, tags + word(self.buffer, tags), values + word(self.buffer, values))
+        })
+    }
+}
+
+// SAFETY: `check` finds the length, and as many bytes of UTF-8.
+unsafe impl<'a> InPlace<'a> for &'a str {
+    #[inline(always)]
+    fn check<I: Isa>(isa: I, checker: &mut Checker<'a, '_>, at: u32, _: bool) -> Result<()> {
+        checker.string(isa, at)
+    }
+
+    #[inline(always)]
+    unsafe fn read(buffer: &'a [u8], at: usize, _: bool) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { str::from_utf8_unchecked(<&[u8]>::read(buffer, at, false)) }
+    }
+}
+
+// SAFETY: `check` finds the length, and as many bytes.
+unsafe impl<'a, B: Byte> InPlace<'a> for &'a [B] {
+    #[inline(always)]
+    fn check<I: Isa>(_: I, checker: &mut Checker<'a, '_>, at: u32, is_long: bool) -> Result<()> {
+        checker.vector(at, 1, is_long).map(drop)
+    }
+
+    #[inline(always)]
+    unsafe fn read(buffer: &'a [u8], at: usize, is_long: bool) -> Self {
+        let start = at + if is_long { 8 } else { 4 };
+        // SAFETY: the caller's promise.
+        B::from_unsigned(unsafe { buffer.get_unchecked(start..start + word(buffer, at)) })
+    }
+}
+
+// SAFETY: `check` finds all of its bytes, and it takes any.
+unsafe impl<'a, T: Inline> InPlace<'a> for T {
+    const INLINE: Option<usize> = Some(T::SIZE);
+
+    #[inline(always)]
+    fn check<I: Isa>(_: I, checker: &mut Checker<'a, '_>, at: u32, _: bool) -> Result<()> {
+        checker.bytes(at, T::SIZE)
+    }
+
+    #[inline(always)]
+    unsafe fn read(buffer: &'a [u8], at: usize, _: bool) -> Self {
+        // SAFETY: the caller's promise.
+        T::load(unsafe { buffer.get_unchecked(at..at + T::SIZE) })
+    }
+}

@@ -1,0 +1,252 @@
+//! Vectors in place.
+
+use core::cmp::Ordering;
+use core::fmt;
+use core::iter::FusedIterator;
+use core::marker::PhantomData;
+use core::ops::Range;
+
+use super::{Checker, InPlace, Inline, Stored, UnionMembers, value, word};
+use crate::simd::Isa;
+use crate::{Result, call};
+
+/// A vector of a verified FlatBuffer. Its elements are read when they are asked for.
+// Invariant: `len` verified elements, or their offsets, lie at `start`.
+pub struct Vector<'a, T> {
+    buffer: &'a [u8],
+    start: usize,
+    len: usize,
+    elements: PhantomData<T>,
+}
+
+/// A table or a struct that has a `key`.
+pub trait Keyed {
+    type Key: ?Sized;
+
+    fn compare_key(&self, key: &Self::Key) -> Ordering;
+}
+
+impl<'a, T: InPlace<'a>> Vector<'a, T> {
+    const STRIDE: usize = match T::INLINE {
+        Some(size) => size,
+        None => 4,
+    };
+
+    /// How many elements it has.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether it has none.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The element at `index`, if it has that many.
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<T> {
+        // SAFETY: by the invariant.
+        (index < self.len).then(|| unsafe { value(self.buffer, self.start + index * Self::STRIDE) })
+    }
+
+    /// Its elements, in order.
+    #[inline]
+    pub fn iter(&self) -> Elements<'a, T> {
+        Elements { vector: *self, rest: 0..self.len }
+    }
+
+    /// An element that has `key`, by binary search. It may miss it if the writer did not sort the vector.
+    pub fn lookup(&self, key: &T::Key) -> Option<T>
+    where
+        T: Keyed,
+    {
+        let mut range = 0..self.len;
+        while !range.is_empty() {
+            let middle = range.start.midpoint(range.end);
+            let element = self.get(middle)?;
+            match element.compare_key(key) {
+                Ordering::Less => range.start = middle + 1,
+                Ordering::Equal => return Some(element),
+                Ordering::Greater => range.end = middle,
+            }
+        }
+        None
+    }
+}
+
+impl<T: Inline> Vector<'_, T> {
+    /// Where the element at `index` is stored, so that it can be changed.
+    pub fn locate(&self, index: usize) -> Option<Stored<T>> {
+        (index < self.len).then(|| Stored::new(self.buffer, self.start + index * T::SIZE))
+    }
+}
+
+// SAFETY: `check` finds the length, and verifies as many elements.
+unsafe impl<'a, T: InPlace<'a>> InPlace<'a> for Vector<'a, T> {
+    #[inline(always)]
+    fn check<I: Isa>(isa: I, checker: &mut Checker<'a, '_>, at: u32, is_long: bool) -> Result<()> {
+        #[inline(always)]
+        fn offsets<'a, I: Isa, T: InPlace<'a>>(
+            isa: I,
+            checker: &mut Checker<'a, '_>,
+            at: u32,
+            is_long: bool,
+        ) -> Result<()> {
+            for (position, at) in checker.vector(at, 4, is_long)?.positions(4).enumerate() {
+                checker.pointee::<T>(isa, at).map_err(|error| error.in_element(position))?;
+            }
+            Ok(())
+        }
+        match T::INLINE {
+            Some(size) => checker.vector(at, size, is_long).map(drop),
+            None => call!(isa => offsets::<_, T>(checker, at, is_long)),
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn read(buffer: &'a [u8], at: usize, is_long: bool) -> Self {
+        // SAFETY: the caller's promise.
+        Self {
+            buffer,
+            start: at + if is_long { 8 } else { 4 },
+            len: unsafe { word(buffer, at) },
+            elements: PhantomData,
+        }
+    }
+}
+
+impl<T> Clone for Vector<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Vector<'_, T> {}
+
+impl<T> Default for Vector<'_, T> {
+    #[inline]
+    fn default() -> Self {
+        Self { buffer: &[], start: 0, len: 0, elements: PhantomData }
+    }
+}
+
+impl<'a, T: InPlace<'a> + fmt::Debug> fmt::Debug for Vector<'a, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self).finish()
+    }
+}
+
+impl<'a, T: InPlace<'a>> IntoIterator for Vector<'a, T> {
+    type Item = T;
+    type IntoIter = Elements<'a, T>;
+
+    #[inline]
+    fn into_iter(self) -> Elements<'a, T> {
+        self.iter()
+    }
+}
+
+impl<'a, T: InPlace<'a>> IntoIterator for &Vector<'a, T> {
+    type Item = T;
+    type IntoIter = Elements<'a, T>;
+
+    #[inline]
+    fn into_iter(self) -> Elements<'a, T> {
+        self.iter()
+    }
+}
+
+/// The iterator of a [`Vector`].
+#[derive(Clone)]
+pub struct Elements<'a, T> {
+    vector: Vector<'a, T>,
+    rest: Range<usize>,
+}
+
+impl<'a, T: InPlace<'a>> Iterator for Elements<'a, T> {
+    type Item = T;
+
+    #[inline]
+    fn next(&mut self) -> Option<T> {
+        self.vector.get(self.rest.next()?)
+    }
+
+    #[inline]
+    fn nth(&mut self, skipped: usize) -> Option<T> {
+        self.vector.get(self.rest.nth(skipped)?)
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.rest.size_hint()
+    }
+}
+
+impl<'a, T: InPlace<'a>> DoubleEndedIterator for Elements<'a, T> {
+    #[inline]
+    fn next_back(&mut self) -> Option<T> {
+        self.vector.get(self.rest.next_back()?)
+    }
+}
+
+impl<'a, T: InPlace<'a>> ExactSizeIterator for Elements<'a, T> {}
+
+impl<'a, T: InPlace<'a>> FusedIterator for Elements<'a, T> {}
+
+/// A vector of unions in a verified FlatBuffer.
+// Invariant: `len` tags lie at `tags`, and at `values` the offsets of as many verified members.
+#[derive(Clone, Copy)]
+pub struct UnionVector<'a, U> {
+    buffer: &'a [u8],
+    tags: usize,
+    values: usize,
+    len: usize,
+    members: PhantomData<U>,
+}
+
+impl<'a, U: UnionMembers<'a>> UnionVector<'a, U> {
+    /// # Safety
+    /// The two vectors must lie there, and be verified.
+    pub(super) unsafe fn new(buffer: &'a [u8], tags: usize, values: usize) -> Self {
+        // SAFETY: the caller's promise.
+        Self {
+            buffer,
+            tags: tags + 4,
+            values: values + 4,
+            len: unsafe { word(buffer, values) },
+            members: PhantomData,
+        }
+    }
+
+    /// How many elements it has.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether it has none.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The element at `index`, if it has that many.
+    pub fn get(&self, index: usize) -> Option<U> {
+        let scalar = U::TYPE.tag();
+        let tag =
+            (index < self.len).then(|| scalar.load(&self.buffer[self.tags + index * scalar.size()..]))?;
+        // SAFETY: by the invariant.
+        Some(unsafe { U::read(self.buffer, tag, self.values + 4 * index) })
+    }
+
+    /// Its elements, in order.
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = U> {
+        (0..self.len).filter_map(move |index| self.get(index))
+    }
+}
+
+impl<'a, U: UnionMembers<'a> + Copy + fmt::Debug> fmt::Debug for UnionVector<'a, U> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
+    }
+}

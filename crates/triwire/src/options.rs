@@ -1,0 +1,60 @@
+//! How a generated type is read or written.
+
+use crate::simd::Cpu;
+use crate::{JsonStyle, Limits};
+
+/// Settings for the methods whose names end in `_with`.
+///
+/// ```
+/// use triwire::{JsonStyle, Limits, Options};
+///
+/// const API: Options = Options::new().json_style(JsonStyle::Plain).limits(Limits::new().max_size(1 << 20));
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    pub(crate) limits: Limits,
+    pub(crate) json_style: Option<JsonStyle>,
+    pub(crate) ignore_unknown: bool,
+    pub(crate) framed: bool,
+    cpu: Option<Cpu>,
+}
+
+impl Options {
+    /// One bare message, the default limits, the schema's own JSON style, and no unknown JSON key ignored.
+    pub const fn new() -> Self {
+        Self { limits: Limits::new(), json_style: None, ignore_unknown: false, framed: false, cpu: None }
+    }
+
+    /// Bounds on nesting, size and work.
+    pub const fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// The default is [`JsonStyle::Proto`] for a type of a `.proto` and [`JsonStyle::Flatc`] for one of a `.fbs`.
+    pub const fn json_style(self, style: JsonStyle) -> Self {
+        Self { json_style: Some(style), ..self }
+    }
+
+    /// Skips the JSON keys, enum values and union types that the schema lacks, where they would otherwise
+    /// be an error. The binary formats always pass over what they do not know.
+    pub const fn ignore_unknown(self, ignore: bool) -> Self {
+        Self { ignore_unknown: ignore, ..self }
+    }
+
+    /// Makes the message one record of a stream: Protobuf after its length as a varint, a FlatBuffer with
+    /// a size prefix, or a line of JSON.
+    pub const fn framed(self, framed: bool) -> Self {
+        Self { framed, ..self }
+    }
+
+    /// Overrides the choice of instruction set, so that tests reach all of them.
+    #[doc(hidden)]
+    pub const fn cpu(self, cpu: Cpu) -> Self {
+        Self { cpu: Some(cpu), ..self }
+    }
+
+    #[inline(always)]
+    pub(crate) fn chosen_cpu(&self) -> Cpu {
+        self.cpu.unwrap_or_else(Cpu::detect)
+    }
+}

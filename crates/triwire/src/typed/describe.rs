@@ -1,0 +1,277 @@
+//! What generated code says of its types and fields, as constants.
+
+use super::number::Scalar;
+use super::visit::Message;
+use crate::JsonStyle;
+use crate::flatbuffers::Hash;
+use crate::protobuf::Tag;
+
+/// The FlatBuffers slot that holds all fields numbered above 1023, as Protobuf.
+pub(crate) const OVERFLOW_SLOT: u16 = 1023;
+
+/// A message, a table, a struct or a union.
+pub struct Type {
+    pub(crate) name: &'static str,
+    /// In the order of their numbers.
+    pub(crate) fields: &'static [Field],
+    pub(crate) form: Form,
+    pub(crate) style: JsonStyle,
+    pub(crate) identifier: Option<[u8; 4]>,
+    /// The bits of the required fields among the first 64.
+    pub(crate) required: u64,
+    pub(crate) has_required: bool,
+    pub(crate) has_overflow: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Form {
+    Table,
+    MessageSet,
+    MapEntry,
+    Struct,
+    Union(Scalar),
+    // The well-known types that have a JSON form of their own.
+    Any,
+    Duration,
+    FieldMask,
+    Timestamp,
+    Value,
+    /// It appears as the value of its one field.
+    Transparent,
+}
+
+impl Type {
+    pub const fn new(name: &'static str, fields: &'static [Field]) -> Self {
+        let (form, style) = (Form::Table, JsonStyle::Proto);
+        let (mut required, mut has_required, mut has_overflow, mut at) = (0, false, false, 0);
+        while at < fields.len() {
+            let field = &fields[at];
+            required |= if at < 64 { (field.required as u64) << at } else { 0 };
+            has_required |= field.required;
+            has_overflow |= field.overflows;
+            at += 1;
+        }
+        Self { name, fields, form, style, identifier: None, required, has_required, has_overflow }
+    }
+
+    pub const fn form(self, form: Form) -> Self {
+        Self { form, ..self }
+    }
+
+    /// Its JSON is in the `flatc` style unless another is asked for.
+    pub const fn flatc(self) -> Self {
+        Self { style: JsonStyle::Flatc, ..self }
+    }
+
+    pub const fn identifier(self, identifier: [u8; 4]) -> Self {
+        Self { identifier: Some(identifier), ..self }
+    }
+
+    pub(crate) fn by_number(&self, number: u64) -> Option<&'static Field> {
+        let mut fields = self.fields.iter();
+        match self.fields.binary_search_by_key(&number, |field| field.number.into()) {
+            Ok(index) => fields.nth(index),
+            // A field that has no legal number spoils the order.
+            Err(_) if self.style == JsonStyle::Flatc => {
+                fields.find(|field| u64::from(field.number) == number)
+            }
+            Err(_) => None,
+        }
+        .filter(|_| number != 0)
+    }
+
+    /// The member of a union that has this tag.
+    pub(crate) fn by_tag(&self, tag: u64) -> Option<&'static Field> {
+        let found = self
+            .fields
+            .binary_search_by_key(&self.tag().integer(tag), |field| self.tag().integer(field.word));
+        self.fields.get(found.ok()?)
+    }
+
+    /// The type of a union's tag.
+    pub(crate) const fn tag(&self) -> Scalar {
+        if let Form::Union(tag) = self.form { tag } else { Scalar::U8 }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Field {
+    pub(crate) name: &'static str,
+    /// Its key in each style, unless that is its name in all.
+    keys: Option<&'static [&'static str; 3]>,
+    /// The type of its messages, where a codec has to look into them without knowing it.
+    pub(crate) child: Option<fn() -> &'static Type>,
+    /// With wire type 0.
+    pub(crate) tag: Tag,
+    /// A number's default, or a union member's tag, as a word.
+    pub(crate) word: u64,
+    /// Its position among the fields of its type.
+    pub(crate) index: u32,
+    /// 0 if it has no legal one.
+    pub(crate) number: u32,
+    /// The bit that stands for its oneof among those of the fields, or 0.
+    pub(crate) oneof: u32,
+    pub(crate) slot: u16,
+    pub(crate) count: Count,
+    pub(crate) offset: Offset,
+    pub(crate) hash: Option<Hash>,
+    /// The least alignment of a vector's first element.
+    pub(crate) align: u8,
+    pub(crate) required: bool,
+    pub(crate) packed: bool,
+    pub(crate) group: bool,
+    pub(crate) is_key: bool,
+    pub(crate) overflows: bool,
+    /// It takes a number that its closed enum lacks, for its map to decide what becomes of the entry.
+    pub(crate) is_map_value: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Count {
+    One,
+    Many,
+    Map,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Offset {
+    Narrow,
+    Wide,
+    /// The vector's length has 64 bits too.
+    WideWithLength,
+}
+
+impl Field {
+    /// A field in the slot before its number.
+    pub const fn new(index: u32, name: &'static str, number: u32) -> Self {
+        Self {
+            name,
+            keys: None,
+            child: None,
+            tag: Tag::new(number, 0),
+            word: 0,
+            index,
+            number,
+            oneof: 0,
+            slot: number.wrapping_sub(1) as u16,
+            count: Count::One,
+            offset: Offset::Narrow,
+            hash: None,
+            align: 4,
+            required: false,
+            packed: false,
+            group: false,
+            is_key: false,
+            overflows: false,
+            is_map_value: false,
+        }
+    }
+
+    pub const fn slot(self, slot: u16) -> Self {
+        Self { slot, ..self }
+    }
+
+    /// FlatBuffers keeps it as Protobuf, in the overflow slot.
+    pub const fn overflow(self) -> Self {
+        Self { slot: OVERFLOW_SLOT, overflows: true, ..self }
+    }
+
+    /// Its keys in the `proto`, `flatc` and `plain` styles.
+    pub const fn json(self, keys: &'static [&'static str; 3]) -> Self {
+        Self { keys: Some(keys), ..self }
+    }
+
+    pub const fn default(self, word: u64) -> Self {
+        Self { word, ..self }
+    }
+
+    /// It is the member of a union that has this tag.
+    pub const fn tag(self, word: u64) -> Self {
+        Self { word, ..self }
+    }
+
+    pub const fn oneof(self, bit: u32) -> Self {
+        Self { oneof: bit, ..self }
+    }
+
+    pub const fn required(self) -> Self {
+        Self { required: true, ..self }
+    }
+
+    pub const fn repeated(self) -> Self {
+        Self { count: Count::Many, ..self }
+    }
+
+    pub const fn map(self) -> Self {
+        Self { count: Count::Map, ..self }
+    }
+
+    pub const fn packed(self) -> Self {
+        Self { packed: true, ..self }
+    }
+
+    pub const fn group(self) -> Self {
+        Self { group: true, ..self }
+    }
+
+    pub const fn key(self) -> Self {
+        Self { is_key: true, ..self }
+    }
+
+    /// It holds messages of type `M`, or for a map has them as values.
+    pub const fn of<M: Message>(self) -> Self {
+        Self { child: Some(|| M::TYPE), ..self }
+    }
+
+    pub const fn align(self, align: u8) -> Self {
+        Self { align: if align > 4 { align } else { 4 }, ..self }
+    }
+
+    pub const fn offset64(self) -> Self {
+        Self { offset: Offset::Wide, ..self }
+    }
+
+    pub const fn vector64(self) -> Self {
+        Self { offset: Offset::WideWithLength, ..self }
+    }
+
+    pub const fn fnv1(self) -> Self {
+        Self { hash: Some(Hash::Fnv1), ..self }
+    }
+
+    pub const fn fnv1a(self) -> Self {
+        Self { hash: Some(Hash::Fnv1a), ..self }
+    }
+
+    pub(crate) const fn map_value(self) -> Self {
+        Self { is_map_value: true, ..self }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_repeated(&self) -> bool {
+        self.count != Count::One
+    }
+
+    /// Whether Protobuf and the `proto` style require it. They cannot tell an empty vector from none.
+    pub(crate) fn is_demanded(&self) -> bool {
+        self.required && self.count == Count::One
+    }
+
+    /// The key that a style prints.
+    #[inline(always)]
+    pub(crate) const fn json_name(&self, style: JsonStyle) -> &'static str {
+        match self.keys {
+            Some(keys) => keys[style as usize],
+            None => self.name,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) const fn has_one_key(&self) -> bool {
+        self.keys.is_none()
+    }
+}
+
+/// What the elements of a list and the members of a union go by: a field with no attributes.
+pub(crate) const ELEMENT: &Field = &Field::new(0, "", 0);

@@ -1,0 +1,102 @@
+//! Lists that a reader is filling.
+
+use alloc::vec::Vec;
+
+use super::visit::Mode;
+
+pub trait Filling<T> {
+    /// How many elements it has so far.
+    fn count(&self) -> usize;
+
+    fn spare(&self) -> usize;
+
+    /// Makes room for `more` elements.
+    fn grow(&mut self, more: usize);
+
+    /// One more element, for which it has room, and what that holds.
+    fn next(&mut self) -> (&mut T, Mode);
+
+    /// As [`Filling::next`], for a value that has no allocations to reuse.
+    fn push(&mut self, value: T);
+
+    /// As [`Filling::push`], for each.
+    #[inline(always)]
+    fn extend(&mut self, values: impl ExactSizeIterator<Item = T>) {
+        values.for_each(|value| self.push(value));
+    }
+
+    fn close(self);
+}
+
+/// The elements after `count` are left from an earlier message, and their allocations are reused.
+pub struct Overwriting<'v, T> {
+    vec: &'v mut Vec<T>,
+    count: usize,
+}
+
+impl<'v, T> Overwriting<'v, T> {
+    /// Begins to add to the elements, or unless merging to replace them.
+    #[inline(always)]
+    pub fn new(vec: &'v mut Vec<T>, mode: Mode) -> Self {
+        let count = if mode == Mode::Merge { vec.len() } else { 0 };
+        if !core::mem::needs_drop::<T>() {
+            vec.truncate(count);
+        }
+        Self { vec, count }
+    }
+
+    /// Takes back the latest element.
+    #[inline(always)]
+    pub fn undo(&mut self) {
+        self.count -= 1;
+    }
+}
+
+impl<T: Default> Filling<T> for Overwriting<'_, T> {
+    #[inline(always)]
+    fn count(&self) -> usize {
+        self.count
+    }
+
+    #[inline(always)]
+    fn spare(&self) -> usize {
+        self.vec.capacity() - self.count
+    }
+
+    #[inline(always)]
+    fn grow(&mut self, more: usize) {
+        match self.vec.capacity() {
+            0 => *self.vec = Vec::with_capacity(more),
+            _ => self.vec.reserve(self.count + more - self.vec.len()),
+        }
+    }
+
+    #[inline(always)]
+    fn next(&mut self) -> (&mut T, Mode) {
+        let is_new = self.count >= self.vec.len();
+        if is_new {
+            self.vec.push(T::default());
+        }
+        self.count += 1;
+        (&mut self.vec[self.count - 1], if is_new { Mode::Fresh } else { Mode::Reuse })
+    }
+
+    #[inline(always)]
+    fn push(&mut self, value: T) {
+        self.vec.push(value);
+        self.count += 1;
+    }
+
+    #[inline(always)]
+    fn extend(&mut self, values: impl ExactSizeIterator<Item = T>) {
+        self.count += values.len();
+        self.vec.extend(values);
+    }
+
+    #[inline(always)]
+    fn close(self) {
+        if self.count < self.vec.len() {
+            self.vec.truncate(self.count);
+        }
+    }
+}

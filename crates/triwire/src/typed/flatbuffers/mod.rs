@@ -1,0 +1,35 @@
+//! FlatBuffers, to and from owned types. Reading in place is the work of `in_place`.
+
+mod read;
+mod read_kinds;
+mod write;
+mod write_kinds;
+
+pub use read::Read;
+pub(crate) use read::{read_nested, read_root, read_table};
+pub(crate) use write::write_root;
+pub use write::{TableVisitor, Write};
+pub use write_kinds::Tags;
+
+use super::kinds::{FlexBuffer, Nested, Raw};
+use super::visit::Message;
+use crate::{Limits, Result};
+
+/// What bytes stand for.
+pub trait Content {
+    /// Checks them with the levels of tables and the budget that are left.
+    #[inline(always)]
+    fn check(_: &[u8], _: (&Limits, u32, &mut u64)) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl Content for Raw {}
+
+impl Content for FlexBuffer {}
+
+impl<M: Message> Content for Nested<M> {
+    fn check(bytes: &[u8], left: (&Limits, u32, &mut u64)) -> Result<()> {
+        if bytes.is_empty() { Ok(()) } else { read_nested::<M>(bytes, left).map(drop) }
+    }
+}

@@ -1,0 +1,299 @@
+//! How each kind of field is read from a FlatBuffer.
+
+use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+use core::fmt::Debug;
+
+use super::Content;
+use super::read::{Read, Reader, Source, table};
+use crate::in_place::{Byte, Inline};
+use crate::input;
+use crate::simd::Isa;
+use crate::typed::describe::{ELEMENT, Field};
+use crate::typed::entry::Entry;
+use crate::typed::filling::{Filling, Overwriting};
+use crate::typed::kinds::{
+    Array, Boxed, Bytes, Kind, List, Map, Numeric, OwnedStr, Struct, Table, Text, Union, Value,
+};
+use crate::typed::number::Number;
+use crate::typed::protobuf::write_field;
+use crate::typed::visit::{Message, Mode, OneField, Place, Plain, Target, visit_one};
+use crate::{Error, Result, call};
+
+impl Reader<'_> {
+    #[inline(always)]
+    fn inline<T: Inline>(&self, at: u32) -> Result<T> {
+        Ok(T::load(self.verifier.reader.slice(at, T::SIZE as u32)?))
+    }
+}
+
+impl<const E: u8, N: Number> Read<N> for Numeric<E> {
+    const SIZE: Option<u32> = Some(N::SIZE as u32);
+
+    #[inline(always)]
+    fn read<I: Isa>(_: I, r: &mut Reader<'_>, from: Source, mut into: Target<impl Place<N>>) -> Result<bool> {
+        let value = r.inline(from.at)?;
+        if const { N::ENUM.is_some() } && !into.field.is_map_value && !Self::is_declared(&value) {
+            r.strays.extend(write_field::<Self, N>(into.field, &value)?);
+            return Ok(false);
+        }
+        into.place.set(value);
+        Ok(true)
+    }
+}
+
+impl<M: Inline> Read<M> for Struct {
+    const SIZE: Option<u32> = Some(M::SIZE as u32);
+
+    #[inline(always)]
+    fn read<I: Isa>(_: I, r: &mut Reader<'_>, from: Source, mut into: Target<impl Place<M>>) -> Result<bool> {
+        into.place.set(r.inline(from.at)?);
+        Ok(true)
+    }
+}
+
+/// An array is part of its struct, which loads it.
+impl<K, T: Inline, const N: usize> Read<[T; N]> for Array<K> {
+    fn read<I: Isa>(
+        isa: I,
+        r: &mut Reader<'_>,
+        from: Source,
+        into: Target<impl Place<[T; N]>>,
+    ) -> Result<bool> {
+        Struct::read(isa, r, from, into)
+    }
+}
+
+impl<S: OwnedStr> Read<S> for Text {
+    #[inline(always)]
+    fn read<I: Isa>(
+        isa: I,
+        r: &mut Reader<'_>,
+        from: Source,
+        mut into: Target<impl Place<S>>,
+    ) -> Result<bool> {
+        #[inline(always)]
+        fn text<I: Isa, S: OwnedStr>(
+            isa: I,
+            r: &mut Reader<'_>,
+            value: &mut S,
+            field: &Field,
+            at: u32,
+        ) -> Result<()> {
+            let range = r.verifier.reader.string(r.follow(field, at)?)?;
+            r.verifier.charge(at, range.len() as u64)?;
+            let rest = &r.verifier.buffer[range.start as usize..];
+            match input::Text::at_start(isa, rest, range.len()) {
+                Some(text) => value.assign(text),
+                None => {
+                    let bytes = &rest[..range.len()];
+                    value.assign_str(str::from_utf8(bytes).map_err(|_| Error::not_utf8(range.start, bytes))?);
+                }
+            }
+            Ok(())
+        }
+        call!(isa => text(r, into.place.open(into.mode).0, into.field, from.at)).map(|()| true)
+    }
+}
+
+impl<C: Content, B: Byte> Read<Vec<B>> for Bytes<C> {
+    #[inline]
+    fn read<I: Isa>(
+        _: I,
+        r: &mut Reader<'_>,
+        from: Source,
+        mut into: Target<impl Place<Vec<B>>>,
+    ) -> Result<bool> {
+        let (start, bytes) = r.bytes(into.field, from.at)?;
+        let left = (r.verifier.limits, r.levels, &mut r.verifier.budget);
+        C::check(bytes, left).map_err(|error| error.within(start.into(), (1, 1)))?;
+        B::assign(into.place.open(into.mode).0, bytes);
+        Ok(true)
+    }
+
+    fn read_element<I: Isa>(
+        isa: I,
+        r: &mut Reader<'_>,
+        from: Source,
+        mut into: Target<impl Place<Vec<B>>>,
+    ) -> Result<bool> {
+        match r.verifier.table(r.follow(ELEMENT, from.at)?, r.levels)?.field(0) {
+            Some(at) => return Self::read(isa, r, Source { at, ..from }, into),
+            None => into.place.open(into.mode).0.clear(),
+        }
+        Ok(true)
+    }
+}
+
+impl<M: Message> Read<M> for Table {
+    #[inline(always)]
+    fn read<I: Isa>(
+        isa: I,
+        r: &mut Reader<'_>,
+        from: Source,
+        mut into: Target<impl Place<M>>,
+    ) -> Result<bool> {
+        let (at, (message, mode)) = (r.follow(ELEMENT, from.at)?, into.place.open(into.mode));
+        call!(isa => table(r, message, at, mode)).map(|()| true)
+    }
+}
+
+impl<K: Read<T>, T: Default> Read<Box<T>> for Boxed<K> {
+    const SIZE: Option<u32> = K::SIZE;
+
+    #[inline(always)]
+    fn read<I: Isa>(
+        isa: I,
+        r: &mut Reader<'_>,
+        from: Source,
+        mut into: Target<impl Place<Box<T>>>,
+    ) -> Result<bool> {
+        r.verifier.charge(from.at, size_of::<T>() as u64)?;
+        let (value, mode) = into.place.open(into.mode);
+        K::read(isa, r, from, Target { field: into.field, place: Plain(&mut **value), mode })
+    }
+}
+
+/// An unknown tag is NONE, and so is a value without a tag.
+impl<M: Message> Read<M> for Union {
+    const TAG_SIZE: Option<u32> = Some(M::TYPE.tag().size() as u32);
+
+    #[inline(always)]
+    fn read<I: Isa>(
+        isa: I,
+        r: &mut Reader<'_>,
+        from: Source,
+        mut into: Target<impl Place<M>>,
+    ) -> Result<bool> {
+        let (union, mode) = into.place.open(into.mode);
+        call!(isa => member(r, union, from, mode))
+    }
+
+    #[inline(always)]
+    fn read_element<I: Isa>(
+        isa: I,
+        r: &mut Reader<'_>,
+        from: Source,
+        into: Target<impl Place<M>>,
+    ) -> Result<bool> {
+        Self::read(isa, r, from, into).map(|_| true)
+    }
+}
+
+#[inline(always)]
+fn member<I: Isa, M: Message>(
+    isa: I,
+    r: &mut Reader<'_>,
+    union: &mut M,
+    from: Source,
+    mode: Mode,
+) -> Result<bool> {
+    struct Member<'r, 'a, I>(I, &'r mut Reader<'a>, (u32, Mode), Result<bool>);
+    impl<I: Isa> OneField for Member<'_, '_, I> {
+        #[inline(always)]
+        fn visit<K: Kind<T>, T>(&mut self, _: &'static Field, place: impl Place<T>) {
+            let Self(isa, r, (at, mode), result) = self;
+            // A struct too lies behind the offset.
+            let at = if <K as Read<T>>::SIZE.is_some() { r.follow(ELEMENT, *at) } else { Ok(*at) };
+            let into = Target { field: ELEMENT, place, mode: *mode };
+            *result = at.and_then(|at| <K as Read<T>>::read(*isa, r, Source { at, tag: None }, into));
+        }
+    }
+    let scalar = M::TYPE.tag();
+    let tag = from
+        .tag
+        .map_or(Ok(0), |at| r.verifier.reader.slice(at, scalar.size() as u32).map(|tag| scalar.load(tag)))?;
+    let Some(field) = M::TYPE.by_tag(tag) else {
+        *union = M::default();
+        return Ok(false);
+    };
+    let mut v = Member(isa, r, (from.at, mode), Ok(false));
+    visit_one(union, field.index, &mut v);
+    v.3
+}
+
+impl<K: Read<T>, T: Default> Read<Vec<T>> for List<K> {
+    const TAG_SIZE: Option<u32> = K::TAG_SIZE;
+
+    #[inline(always)]
+    fn read<I: Isa>(
+        isa: I,
+        r: &mut Reader<'_>,
+        from: Source,
+        mut into: Target<impl Place<Vec<T>>>,
+    ) -> Result<bool> {
+        call!(isa => elements::<_, K, T>(r, into.place.open(into.mode).0, from, into.field)).map(|()| true)
+    }
+}
+
+#[inline(always)]
+fn elements<I: Isa, K: Read<T>, T: Default>(
+    isa: I,
+    r: &mut Reader<'_>,
+    vec: &mut Vec<T>,
+    from: Source,
+    field: &'static Field,
+) -> Result<()> {
+    let size = K::SIZE.unwrap_or(4);
+    let (tags, values) = match K::TAG_SIZE {
+        Some(tag_size) => r
+            .verifier
+            .union_vectors(from.tag, Some(from.at), tag_size)
+            .map(|(tags, values)| (tags.start, values))?,
+        None => (0, r.vector(field, from.at, size)?),
+    };
+    r.verifier.charge(from.at, u64::from(values.len) * size_of::<T>() as u64)?;
+    let mut list = Overwriting::new(vec, Mode::Reuse);
+    if list.spare() < values.len as usize {
+        list.grow(values.len as usize);
+    }
+    // Only a stray needs its field, and only the field's own offset can be a wide one.
+    let field = if K::SIZE.is_some() { field } else { ELEMENT };
+    for (position, at) in (0..).zip(values.positions(size)) {
+        let (from, (element, mode)) =
+            (Source { at, tag: K::TAG_SIZE.map(|size| tags + position * size) }, list.next());
+        if !K::read_element(isa, r, from, Target { field, place: Plain(element), mode })
+            .map_err(|error| error.in_element(position))?
+        {
+            list.undo();
+        }
+    }
+    list.close();
+    Ok(())
+}
+
+impl<KK, VK, K, V> Read<BTreeMap<K, V>> for Map<KK, VK>
+where
+    KK: Kind<K> + 'static,
+    VK: Kind<V> + 'static,
+    K: Default + Ord + Debug + 'static,
+    V: Default + 'static,
+{
+    #[inline]
+    fn read<I: Isa>(
+        isa: I,
+        r: &mut Reader<'_>,
+        from: Source,
+        mut into: Target<impl Place<BTreeMap<K, V>>>,
+    ) -> Result<bool> {
+        let (field, map) = (into.field, into.place.open(into.mode).0);
+        let entries = r.vector(field, from.at, 4)?;
+        r.verifier.charge(from.at, Map::<KK, VK>::memory::<K, V>(entries.len as usize))?;
+        map.clear();
+        for (position, at) in entries.positions(4).enumerate() {
+            let mut entry = Entry::<KK, VK, K, V>::default();
+            let read = r
+                .follow(ELEMENT, at)
+                .and_then(|at| call!(isa => table(&mut *r, &mut entry, at, Mode::Fresh)));
+            read.and_then(|()| entry.check_value(field))
+                .map_err(|error| error.at(at).in_element(position))?;
+            if VK::is_declared(&entry.value) {
+                map.insert(entry.key, entry.value);
+            } else {
+                r.strays.extend(write_field::<Self, _>(field, &(entry.key, entry.value))?);
+            }
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,253 @@
+//! Writes a FlatBuffer. Each table's parts are listed twice: for the table itself, and then for what its
+//! offsets point at.
+
+use alloc::vec::Vec;
+use core::cmp::Ordering;
+
+use crate::flatbuffers::{Builder, TableType};
+use crate::output::Output;
+use crate::simd::Isa;
+use crate::typed::describe::{ELEMENT, Field, Offset};
+use crate::typed::kinds::{BYTES, Value};
+use crate::typed::protobuf::overflow_bytes;
+use crate::typed::visit::{Bits, Message};
+use crate::{Error, Limits, Options, Result, call, dispatch};
+
+pub struct Writer<'o> {
+    pub(super) builder: Builder<'o>,
+    pub(super) limits: &'o Limits,
+    /// The tables that may still be entered.
+    pub(super) levels: u32,
+    /// The work that checking nested FlatBuffers may still take.
+    pub(super) budget: u64,
+}
+
+pub trait Write<T>: Value<T> {
+    /// Its size and alignment, if it lies inline.
+    const INLINE: Option<(usize, usize)> = None;
+    /// Whether a vector of these is sorted, by [`Write::compare`].
+    const IS_SORTED: bool = false;
+
+    /// Fills `bytes` with an inline value.
+    fn store(_: &T, _: &mut [u8]) {}
+
+    /// Appends inline values.
+    #[inline(always)]
+    fn store_all(out: &mut Output<'_>, values: &[T]) {
+        let size = Self::INLINE.map_or(1, |inline| inline.0);
+        let places = out.put_zeros(size * values.len()).chunks_exact_mut(size);
+        values.iter().zip(places).for_each(|(value, bytes)| Self::store(value, bytes));
+    }
+
+    /// Writes the value for the offset in `gap`.
+    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &T, gap: usize) -> Result<()>;
+
+    /// As [`Write::write`], for an element of a vector.
+    #[inline(always)]
+    fn write_element<I: Isa>(isa: I, w: &mut Writer<'_>, value: &T, gap: usize) -> Result<()> {
+        Self::write(isa, w, ELEMENT, value, gap)
+    }
+
+    fn compare(_: &T, _: &T) -> Ordering {
+        Ordering::Equal
+    }
+}
+
+pub trait TableVisitor: Sized {
+    /// With `implicit`, the field has no presence: its default stands for its absence.
+    fn part<K: Write<T>, T>(&mut self, field: &'static Field, value: Option<&T>, implicit: bool);
+
+    /// The slot of the fields that are kept as Protobuf.
+    fn overflow(&mut self);
+
+    #[inline(always)]
+    fn field<K: Write<T>, T>(&mut self, _: K, field: &'static Field, value: &T) {
+        self.part::<K, T>(field, Some(value), !field.required);
+    }
+
+    #[inline(always)]
+    fn optional<K: Write<T>, T>(&mut self, _: K, field: &'static Field, value: Option<&T>) {
+        self.part::<K, T>(field, value, false);
+    }
+}
+
+/// A generated type, or the entry of a map.
+pub(super) trait Parts {
+    const LAYOUT: (&'static TableType, usize);
+    type Stored: Bits;
+
+    fn list(&self, v: &mut impl TableVisitor);
+
+    #[inline(always)]
+    fn overflow(&self, _: &Writer<'_>) -> Result<Vec<u8>> {
+        Ok(Vec::new())
+    }
+}
+
+impl<M: Message> Parts for M {
+    const LAYOUT: (&'static TableType, usize) = M::TABLE;
+    type Stored = M::Bits;
+
+    #[inline(always)]
+    fn list(&self, v: &mut impl TableVisitor) {
+        self.visit_table(v);
+    }
+
+    #[inline(always)]
+    fn overflow(&self, w: &Writer<'_>) -> Result<Vec<u8>> {
+        if const { M::TYPE.has_overflow } {
+            overflow_bytes(self, w.limits, w.limits.levels_within(w.levels))
+        } else {
+            Ok(Vec::new())
+        }
+    }
+}
+
+#[inline(always)]
+pub(crate) fn write_root<M: Message>(
+    message: &M,
+    out: &mut Vec<u8>,
+    identifier: Option<[u8; 4]>,
+    options: &Options,
+) -> Result<()> {
+    #[inline(always)]
+    fn root<I: Isa, M: Message>(
+        isa: I,
+        message: &M,
+        out: &mut Vec<u8>,
+        identifier: Option<[u8; 4]>,
+        options: &Options,
+    ) -> Result<()> {
+        let limits = &options.limits;
+        let mut w = Writer {
+            builder: Builder::new(out),
+            limits,
+            levels: limits.table_levels(),
+            budget: limits.budget(0),
+        };
+        let gap = w.builder.start(options.framed, identifier);
+        call!(isa => table(&mut w, message, gap))?;
+        w.builder.finish(limits)
+    }
+    dispatch!(padded options.chosen_cpu(), |isa| call!(isa => root(message, out, identifier, options)))
+}
+
+#[inline(always)]
+pub(super) fn table<I: Isa, P: Parts>(isa: I, w: &mut Writer<'_>, parts: &P, gap: usize) -> Result<()> {
+    w.levels = w.levels.checked_sub(1).ok_or_else(|| w.limits.too_many_tables())?;
+    let ((ty, align), overflow) = (P::LAYOUT, &parts.overflow(w)?);
+    let start = w.builder.start_table(gap, align);
+    let bytes = w.builder.out.put_zeros(ty.size - 4);
+    let mut v =
+        InlineParts { isa, bytes, len: 0, stored: P::Stored::NONE, position: 0, first_gap: None, overflow };
+    parts.list(&mut v);
+    let (len, stored, first_gap) = (v.len, v.stored, v.first_gap);
+    w.builder.out.truncate(start + 4 + len);
+    w.builder.end_wide_table(start, ty, &stored.as_ref()[..ty.words()]);
+    let mut v = Pointees { isa, w, gap: start + 4 + first_gap.unwrap_or(0), overflow, result: Ok(()) };
+    parts.list(&mut v);
+    v.result?;
+    w.levels += 1;
+    Ok(())
+}
+
+#[inline(always)]
+fn stored<'v, K: Value<T>, T>(field: &Field, value: Option<&'v T>, implicit: bool) -> Option<&'v T> {
+    value.filter(|value| !((implicit && !field.is_key || K::IS_UNION) && K::is_default(field, value)))
+}
+
+#[inline(always)]
+fn offset_size(field: &Field) -> usize {
+    if field.offset == Offset::Narrow { 4 } else { 8 }
+}
+
+/// Writes a table, with gaps for its offsets.
+struct InlineParts<'b, I, B> {
+    isa: I,
+    /// Room for every part.
+    bytes: &'b mut [u8],
+    len: usize,
+    /// A bit for each part, and the next of them.
+    stored: B,
+    position: u32,
+    first_gap: Option<usize>,
+    overflow: &'b Vec<u8>,
+}
+
+impl<I: Isa, B: Bits> TableVisitor for InlineParts<'_, I, B> {
+    #[inline(always)]
+    fn part<K: Write<T>, T>(&mut self, field: &'static Field, value: Option<&T>, implicit: bool) {
+        self.isa.step(
+            self,
+            (field, implicit),
+            value,
+            #[inline(always)]
+            |this, (field, implicit), value| {
+                let size = K::INLINE.map_or(offset_size(field), |inline| inline.0);
+                // Whether a part is stored is hard to predict, so each is written and then kept or not.
+                match (K::INLINE, value) {
+                    (Some(_), Some(value)) => K::store(value, &mut this.bytes[this.len..][..size]),
+                    (Some(_), None) => {}
+                    (None, _) => {
+                        this.first_gap.get_or_insert(this.len);
+                        // A link fills only the lower half of a wide offset.
+                        this.bytes[this.len..][4..size].fill(0);
+                    }
+                }
+                let is_stored = stored::<K, T>(field, value, implicit).is_some();
+                this.len += size * usize::from(is_stored);
+                this.stored.as_mut()[this.position as usize / 64] |=
+                    u64::from(is_stored) << (this.position % 64);
+                this.position += 1;
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn overflow(&mut self) {
+        self.field(BYTES, ELEMENT, self.overflow);
+    }
+}
+
+/// Writes what a table's offsets point at.
+struct Pointees<'w, 'o, I> {
+    isa: I,
+    w: &'w mut Writer<'o>,
+    gap: usize,
+    overflow: &'w Vec<u8>,
+    result: Result<()>,
+}
+
+impl<I: Isa> TableVisitor for Pointees<'_, '_, I> {
+    #[inline(always)]
+    fn part<K: Write<T>, T>(&mut self, field: &'static Field, value: Option<&T>, implicit: bool) {
+        if const { K::INLINE.is_some() } && !field.required {
+            return;
+        }
+        self.isa.step(
+            self,
+            (field, implicit),
+            value,
+            #[inline(always)]
+            |this, (field, implicit), value| {
+                let written = match stored::<K, T>(field, value, implicit) {
+                    _ if this.result.is_err() => return,
+                    Some(value) if K::INLINE.is_none() => {
+                        this.gap += offset_size(field);
+                        K::write(this.isa, this.w, field, value, this.gap - offset_size(field))
+                    }
+                    None if field.required => Err(Error::unset()),
+                    _ => return,
+                };
+                if let Err(error) = written {
+                    this.result = Err(error.in_field(field.name));
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn overflow(&mut self) {
+        self.field(BYTES, ELEMENT, self.overflow);
+    }
+}

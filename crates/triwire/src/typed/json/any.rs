@@ -1,0 +1,86 @@
+//! The JSON of an `Any`, which is that of the message inside it.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::is_special;
+use super::read::{self, Reader};
+use super::write::{self, Writer};
+use crate::simd::Baseline;
+use crate::typed::describe::Type;
+use crate::typed::protobuf::{read_nested, to_bytes};
+use crate::typed::visit::{Message, Mode};
+use crate::well_known::Any;
+use crate::well_known::text::{ANY_TYPE, ANY_VALUE, AnyKeys, unknown_any};
+use crate::{Result, call};
+
+/// A type that an `Any` may hold.
+pub struct AnyType {
+    ty: &'static Type,
+    is_special: bool,
+    /// Writes the members for the Protobuf of a message.
+    write: fn(&mut Writer<'_>, &[u8]) -> Result<()>,
+    /// Reads a message, and gives its Protobuf.
+    read: fn(&mut Reader<'_>) -> Result<Vec<u8>>,
+}
+
+impl AnyType {
+    pub const fn of<M: Message>() -> Self {
+        Self {
+            ty: M::TYPE,
+            is_special: is_special::<M>(),
+            write: write_content::<M>,
+            read: read_content::<M>,
+        }
+    }
+
+    fn find(types: &'static [Self], url: &[u8]) -> Result<&'static Self> {
+        let name = url.iter().rposition(|&byte| byte == b'/').map(|slash| &url[slash + 1..]);
+        types.iter().find(|known| Some(known.ty.name.as_bytes()) == name).ok_or_else(|| unknown_any(url))
+    }
+}
+
+fn write_content<M: Message>(w: &mut Writer<'_>, bytes: &[u8]) -> Result<()> {
+    let (isa, message) = (Baseline, &read_nested::<M>(bytes, w.left())?);
+    if is_special::<M>() {
+        w.out.key(ANY_VALUE);
+        return call!(isa => write::object(w, message));
+    }
+    call!(isa => write::members(w, message))
+}
+
+fn read_content<M: Message>(r: &mut Reader<'_>) -> Result<Vec<u8>> {
+    let (isa, mut message) = (Baseline, M::default());
+    call!(isa => read::object(&mut *r, &mut message, Mode::Fresh))?;
+    to_bytes(&message, r.limits, r.levels)
+}
+
+pub fn write(w: &mut Writer<'_>, any: &Any) -> Result<()> {
+    let start = w.out.open();
+    if !any.type_url.is_empty() || !any.value.is_empty() {
+        let content = AnyType::find(w.any_types, any.type_url.as_bytes())?;
+        w.out.key(ANY_TYPE);
+        w.text(&any.type_url);
+        w.inside(&any.value, |w| (content.write)(w, &any.value))?;
+    }
+    w.out.close(start, b"{}");
+    Ok(())
+}
+
+/// Its type may come last, so it takes one pass to find that and another to read the rest.
+pub fn read(r: &mut Reader<'_>) -> Result<Any> {
+    let start = r.input.position();
+    let keys = AnyKeys::find(&mut r.input, r.levels.saturating_add(1).saturating_mul(2), r.limits)?;
+    let (end, Some(url)) = (r.input.position(), &keys.url) else { return Ok(Any::default()) };
+    r.check_text_since(start)?;
+    // Each level of them passes over its content once more.
+    r.charge((end - start).into())?;
+    let content = AnyType::find(r.any_types, url)?;
+    let at = if content.is_special { keys.value_at(r.ignore_unknown)? } else { start };
+    let outer = core::mem::replace(&mut r.any_at, start);
+    r.input.seek(at);
+    let value = (content.read)(r)?;
+    r.any_at = outer;
+    r.input.seek(end);
+    Ok(Any { type_url: String::from_utf8_lossy(url).into(), value, ..Any::default() })
+}

@@ -1,0 +1,68 @@
+//! JSON in its three styles.
+
+mod any;
+mod members;
+mod read;
+mod read_kinds;
+mod read_numbers;
+mod well_known;
+mod write;
+mod write_kinds;
+
+pub use any::AnyType;
+pub use read::Read;
+pub(crate) use read::read_root;
+pub use write::Write;
+pub(crate) use write::write_root;
+
+use super::describe::{Field, Form, Type};
+use super::visit::Message;
+use crate::JsonStyle;
+use crate::json::Fragment;
+
+/// The name of the overflow slot in the `flatc` style.
+const OVERFLOW_NAME: &str = "_protobuf_fields";
+/// The key of the one field of the table that wraps each element of `repeated bytes`.
+const WRAPPED_BYTES_NAME: &str = "value";
+/// What the `flatc` style adds to a union's name for the key of its tag.
+const UNION_TAG_SUFFIX: &str = "_type";
+const UNION_NONE: &str = "NONE";
+
+/// A field's `,"name":` in each style.
+#[derive(Clone, Copy)]
+pub struct Keys([Fragment; 3]);
+
+/// What [`Message::KEYS`] holds.
+pub const fn keys<const N: usize>(ty: &Type) -> [Keys; N] {
+    const fn key(field: &Field, style: JsonStyle) -> Fragment {
+        Fragment::around(b",\"", field.json_name(style), b"\":")
+    }
+    let (mut keys, mut at) = ([Keys([Fragment::NONE; 3]); N], 0);
+    while at < N {
+        let (field, proto) = (&ty.fields[at], key(&ty.fields[at], JsonStyle::Proto));
+        keys[at].0 = if field.has_one_key() {
+            [proto; 3]
+        } else {
+            [proto, key(field, JsonStyle::Flatc), key(field, JsonStyle::Plain)]
+        };
+        at += 1;
+    }
+    keys
+}
+
+/// The key of `field`, or [`Fragment::NONE`] if it must go by its name.
+#[inline(always)]
+fn key(keys: &'static [Keys], field: &Field, style: JsonStyle) -> &'static Fragment {
+    match keys.get(field.index as usize) {
+        Some(Keys(keys)) => &keys[if field.has_one_key() { 0 } else { style as usize }],
+        None => &Fragment::NONE,
+    }
+}
+
+/// Whether `M` has a form of its own in the styles other than `flatc`.
+const fn is_special<M: Message>() -> bool {
+    matches!(
+        M::TYPE.form,
+        Form::Any | Form::Duration | Form::FieldMask | Form::Timestamp | Form::Value | Form::Transparent
+    )
+}

@@ -1,0 +1,233 @@
+//! Writes JSON objects.
+
+use alloc::vec::Vec;
+
+use super::{AnyType, Keys, OVERFLOW_NAME, UNION_TAG_SUFFIX, is_special, key, well_known};
+use crate::json::{self, Fragment};
+use crate::simd::Isa;
+use crate::typed::describe::{Field, Form};
+use crate::typed::kinds::{Kind, Value};
+use crate::typed::protobuf::overflow_bytes;
+use crate::typed::visit::{Message, Visitor};
+use crate::{Error, JsonStyle, Limits, Options, Result, call, dispatch};
+
+pub struct Writer<'o> {
+    pub(super) out: json::Writer<'o>,
+    pub(super) style: JsonStyle,
+    pub(super) limits: &'o Limits,
+    /// The levels of messages that may still be entered.
+    pub(super) levels: u32,
+    /// The work that the messages inside bytes may still cause.
+    budget: u64,
+    /// Whether it is within such a message, whose own bytes earn no more.
+    is_inside: bool,
+    pub(super) any_types: &'static [AnyType],
+}
+
+/// What comes before a value.
+#[derive(Clone, Copy)]
+pub enum Before {
+    Nothing,
+    Comma,
+    Key(&'static Fragment),
+}
+
+pub trait Write<T>: Value<T> {
+    /// It is a union or a list of them, whose tags have a key of their own in the `flatc` style.
+    const HAS_TAGS: bool = false;
+
+    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, before: Before, value: &T) -> Result<()>;
+
+    /// As [`Write::write`], after a comma.
+    #[inline(always)]
+    fn write_element<I: Isa>(isa: I, w: &mut Writer<'_>, value: &T) -> Result<()> {
+        Self::write(isa, w, Before::Comma, value)
+    }
+
+    fn write_tags(_: &mut Writer<'_>, _: Before, _: &T) {}
+}
+
+#[inline(always)]
+pub(crate) fn write_root<M: Message>(message: &M, out: &mut Vec<u8>, options: &Options) -> Result<()> {
+    #[inline(always)]
+    fn root<I: Isa, M: Message>(isa: I, message: &M, out: &mut Vec<u8>, options: &Options) -> Result<()> {
+        let (limits, style) = (&options.limits, options.json_style.unwrap_or(M::TYPE.style));
+        let (out, levels, budget) = (json::Writer::new(out), limits.levels(), limits.budget(0));
+        let mut w = Writer { out, style, limits, levels, budget, is_inside: false, any_types: M::ANY_TYPES };
+        call!(isa => object(&mut w, message))?;
+        w.out.finish(limits)?;
+        if options.framed {
+            w.out.out.put_byte(b'\n');
+            w.out.out.commit();
+        }
+        Ok(())
+    }
+    dispatch!(padded options.chosen_cpu(), |isa| call!(isa => root(message, out, options)))
+}
+
+impl<'o> Writer<'o> {
+    #[inline(always)]
+    pub(super) fn begin(&mut self, before: Before) -> json::Value<'_, 'o> {
+        match before {
+            Before::Nothing => self.out.value(),
+            Before::Comma => self.out.element(),
+            Before::Key(key) => self.out.member(key),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn descend(&mut self) -> Result<()> {
+        self.levels = self.levels.checked_sub(1).ok_or_else(|| self.limits.too_deep())?;
+        Ok(())
+    }
+
+    /// Has `write` write the message inside `bytes`, which it charges to the budget that it is given.
+    pub(super) fn inside(&mut self, bytes: &[u8], write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let was_inside = core::mem::replace(&mut self.is_inside, true);
+        if !was_inside {
+            self.budget = self.budget.saturating_add(self.limits.budget_for_more(bytes.len()));
+        }
+        write(self).map_err(Error::unplaced)?;
+        self.is_inside = was_inside;
+        self.limits.check_size(self.out.out.len()).map(drop)
+    }
+
+    /// What is left of the limits, for a message inside bytes.
+    pub(super) fn left(&mut self) -> (&'o Limits, u32, &mut u64) {
+        (self.limits, self.levels, &mut self.budget)
+    }
+
+    pub(super) fn flexbuffer(&mut self, bytes: &[u8]) -> Result<()> {
+        self.inside(bytes, |w| {
+            crate::flexbuffers::to_json(bytes, &mut w.out, w.levels, &mut w.budget, w.limits)
+        })
+    }
+}
+
+#[inline(always)]
+pub(super) fn object<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message: &M) -> Result<()> {
+    if const { is_special::<M>() } && w.style != JsonStyle::Flatc {
+        return well_known::write(isa, w, message);
+    }
+    let start = w.out.open();
+    members(isa, w, message)?;
+    w.out.close(start, b"{}");
+    Ok(())
+}
+
+/// The members of an object, one level down.
+#[inline(always)]
+pub(super) fn members<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message: &M) -> Result<()> {
+    w.descend()?;
+    let mut v = Members {
+        isa,
+        style: w.style,
+        w,
+        keys: M::KEYS,
+        in_struct: M::TYPE.form == Form::Struct,
+        result: Ok(()),
+    };
+    message.visit(&mut v);
+    v.result?;
+    if const { M::TYPE.has_overflow } && w.style == JsonStyle::Flatc {
+        let bytes = overflow_bytes(message, w.limits, w.levels)?;
+        if !bytes.is_empty() {
+            w.out.key(OVERFLOW_NAME);
+            w.out.byte_array(&bytes, false);
+        }
+    }
+    w.levels += 1;
+    Ok(())
+}
+
+pub(super) struct Members<'w, 'o, I> {
+    isa: I,
+    w: &'w mut Writer<'o>,
+    style: JsonStyle,
+    keys: &'static [Keys],
+    in_struct: bool,
+    result: Result<()>,
+}
+
+impl<'w, 'o, I: Isa> Members<'w, 'o, I> {
+    /// Writes the members that `list` shows it, by their names.
+    pub fn by_name(isa: I, w: &'w mut Writer<'o>, list: impl FnOnce(&mut Self)) -> Result<()> {
+        let mut v = Self { isa, style: w.style, w, keys: &[], in_struct: false, result: Ok(()) };
+        list(&mut v);
+        v.result
+    }
+
+    /// Whether the style leaves out a default of `field`.
+    #[inline(always)]
+    fn omits_default<K: Value<T>, T>(&self, field: &Field, implicit: bool) -> bool {
+        K::IS_UNION
+            || match self.style {
+                JsonStyle::Proto => implicit || K::IS_LIST,
+                JsonStyle::Flatc => implicit && !field.is_key && !self.in_struct,
+                JsonStyle::Plain => (implicit || K::IS_LIST) && !field.required && !self.in_struct,
+            }
+    }
+
+    #[inline(always)]
+    fn write<K: Write<T>, T>(
+        &mut self,
+        field: &'static Field,
+        value: Option<&T>,
+        implicit: bool,
+    ) -> Result<()> {
+        let Some(value) = value
+            .filter(|value| !(self.omits_default::<K, T>(field, implicit) && K::is_default(field, value)))
+        else {
+            return if field.required && !K::IS_LIST { Err(Error::unset()) } else { Ok(()) };
+        };
+        if (K::HAS_TAGS || field.overflows) && self.style == JsonStyle::Flatc {
+            if field.overflows {
+                return Ok(());
+            }
+            self.w.out.key(&[field.json_name(self.style), UNION_TAG_SUFFIX].concat());
+            K::write_tags(self.w, Before::Nothing, value);
+        }
+        let key = key(self.keys, field, self.style);
+        if key.is_none() {
+            crate::unlikely();
+            self.w.out.key(field.json_name(self.style));
+        }
+        K::write(self.isa, self.w, Before::Key(key), value)
+    }
+}
+
+impl<I: Isa> Visitor for Members<'_, '_, I> {
+    #[inline(always)]
+    fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, value: Option<&T>, implicit: bool) {
+        self.isa.step(
+            self,
+            (field, implicit),
+            value,
+            #[inline(always)]
+            |this, (field, implicit), value| {
+                if this.result.is_ok()
+                    && let Err(error) = this.write::<K, T>(field, value, implicit)
+                {
+                    this.result = Err(error.in_field(field.name));
+                }
+            },
+        );
+    }
+}
+
+/// Writes the value of each field that is set, without its key, and says whether there was one.
+#[inline(always)]
+pub(super) fn bare_value<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message: &M) -> Result<bool> {
+    struct Bare<'w, 'o, I>(I, &'w mut Writer<'o>, Result<bool>);
+    impl<I: Isa> Visitor for Bare<'_, '_, I> {
+        #[inline(always)]
+        fn visit<K: Kind<T>, T>(&mut self, _: &'static Field, value: Option<&T>, _: bool) {
+            if let Some(value) = value {
+                self.2 = <K as Write<T>>::write(self.0, self.1, Before::Nothing, value).map(|()| true);
+            }
+        }
+    }
+    let mut v = Bare(isa, w, Ok(false));
+    message.visit(&mut v);
+    v.2
+}

@@ -1,0 +1,275 @@
+//! How each kind of field is written as JSON.
+
+use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+use core::fmt::Debug;
+
+use super::write::{Before, Members, Write, Writer, bare_value, object};
+use super::{UNION_NONE, WRAPPED_BYTES_NAME};
+use crate::in_place::Byte;
+use crate::simd::{Baseline, Isa};
+use crate::typed::entry::{KEY, VALUE};
+use crate::typed::flatbuffers::read_nested;
+use crate::typed::kinds::{
+    AnyStr, Array, Boxed, Bytes, Composite, FlexBuffer, Kind, List, Map, Nested, Numeric, Raw, Text,
+};
+use crate::typed::number::{Enum, Number, Scalar};
+use crate::typed::visit::{self, Message, Visitor};
+use crate::{JsonStyle, Result, call};
+
+#[inline(always)]
+fn scalar<I: Isa>(isa: I, w: &mut Writer<'_>, before: Before, scalar: Scalar, word: u64) {
+    let (style, value) = (w.style, w.begin(before));
+    match scalar {
+        Scalar::Bool => value.bool(word != 0),
+        Scalar::F32 => value.float(isa, f32::from_word(word), style),
+        Scalar::F64 => value.float(isa, f64::from_word(word), style),
+        Scalar::I64 | Scalar::U64 => value.wide(isa, word, scalar.is_signed(), style == JsonStyle::Proto),
+        _ => value.narrow(isa, word, scalar.is_signed()),
+    }
+}
+
+impl<const E: u8, N: Number> Write<N> for Numeric<E> {
+    #[inline(always)]
+    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, before: Before, value: &N) -> Result<()> {
+        let word = value.to_word();
+        let Some(values) = N::ENUM else {
+            scalar(isa, w, before, N::SCALAR, word);
+            return Ok(());
+        };
+        let is_named = !values.is_null && (values.named_in_proto || w.style != JsonStyle::Proto);
+        match values.quick_position(word).map(|position| &N::NAMES[position]) {
+            Some(name) if is_named && !name.is_none() => w.begin(before).fragment(name),
+            _ => {
+                w.begin(before).open();
+                any_enum(w, values, N::SCALAR, word);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Writes a name, the names of flags, or else the number.
+#[inline(never)]
+fn any_enum(w: &mut Writer<'_>, values: &Enum, underlying: Scalar, word: u64) {
+    match (w.style, values.name_of(word), values.flags(word)) {
+        (JsonStyle::Proto | JsonStyle::Plain, ..) if values.is_null => w.out.value().null(),
+        (JsonStyle::Proto, ..) if !values.named_in_proto => {
+            scalar(Baseline, w, Before::Nothing, underlying, word)
+        }
+        (_, Some(name), _) => w.text(name),
+        (_, _, Some(flags)) => w.text(&flags.collect::<Vec<_>>().join(" ")),
+        _ => scalar(Baseline, w, Before::Nothing, underlying, word),
+    }
+}
+
+impl Writer<'_> {
+    #[inline(never)]
+    pub(super) fn text(&mut self, text: &str) {
+        self.out.value().string(Baseline, text.into());
+    }
+}
+
+impl<S: AnyStr> Write<S> for Text {
+    #[inline(always)]
+    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, before: Before, value: &S) -> Result<()> {
+        #[inline(always)]
+        fn any<I: Isa>(isa: I, w: &mut Writer<'_>, text: &str) {
+            w.out.value().exact_string(isa, text.as_bytes());
+        }
+        let place = w.begin(before);
+        let written = match value.block() {
+            Some((block, len)) => place.short_string(isa, block, len),
+            None => Err(place),
+        };
+        if let Err(place) = written {
+            place.open();
+            call!(isa => any(w, value.text()));
+        }
+        Ok(())
+    }
+}
+
+/// How the `flatc` style shows bytes that are not empty.
+pub trait ShowBytes {
+    fn show(w: &mut Writer<'_>, bytes: &[u8], is_signed: bool) -> Result<()>;
+}
+
+impl ShowBytes for Raw {
+    fn show(w: &mut Writer<'_>, bytes: &[u8], is_signed: bool) -> Result<()> {
+        w.out.byte_array(bytes, is_signed);
+        Ok(())
+    }
+}
+
+impl ShowBytes for FlexBuffer {
+    fn show(w: &mut Writer<'_>, bytes: &[u8], _: bool) -> Result<()> {
+        w.flexbuffer(bytes)
+    }
+}
+
+impl<M: Message> ShowBytes for Nested<M> {
+    fn show(w: &mut Writer<'_>, bytes: &[u8], _: bool) -> Result<()> {
+        w.inside(bytes, |w| {
+            let (isa, (limits, levels, budget)) = (Baseline, w.left());
+            let message = read_nested::<M>(bytes, (limits, levels.min(limits.table_levels()), budget))?;
+            call!(isa => object(w, &message))
+        })
+    }
+}
+
+impl<C: ShowBytes, B: Byte> Write<Vec<B>> for Bytes<C> {
+    #[inline]
+    fn write<I: Isa>(_: I, w: &mut Writer<'_>, before: Before, value: &Vec<B>) -> Result<()> {
+        let bytes = B::to_unsigned(value);
+        if w.style != JsonStyle::Flatc {
+            w.begin(before).base64(bytes);
+            return Ok(());
+        }
+        w.begin(before).open();
+        // Neither a FlatBuffer nor a FlexBuffer can be empty, and flatc prints such bytes as they are.
+        if bytes.is_empty() { Raw::show(w, bytes, false) } else { C::show(w, bytes, B::SCALAR.is_signed()) }
+    }
+
+    fn write_element<I: Isa>(isa: I, w: &mut Writer<'_>, value: &Vec<B>) -> Result<()> {
+        if w.style != JsonStyle::Flatc {
+            return Self::write(isa, w, Before::Comma, value);
+        }
+        let start = w.out.element().open();
+        w.out.key(WRAPPED_BYTES_NAME);
+        Self::write(isa, w, Before::Nothing, value)?;
+        w.out.close(start, b"{}");
+        Ok(())
+    }
+}
+
+impl<const FORM: u8, M: Message> Write<M> for Composite<FORM> {
+    const HAS_TAGS: bool = FORM == 2;
+
+    #[inline(always)]
+    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, before: Before, value: &M) -> Result<()> {
+        w.begin(before).open();
+        if const { FORM == 2 } && w.style == JsonStyle::Flatc {
+            if !call!(isa => bare_value(&mut *w, value))? {
+                w.out.value().null();
+            }
+            return Ok(());
+        }
+        call!(isa => object(w, value))
+    }
+
+    fn write_tags(w: &mut Writer<'_>, before: Before, value: &M) {
+        w.begin(before).open();
+        w.text(visit::member(value).map_or(UNION_NONE, |member| member.json_name(JsonStyle::Flatc)));
+    }
+}
+
+impl<K: Write<T>, T> Write<Box<T>> for Boxed<K> {
+    #[inline(always)]
+    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, before: Before, value: &Box<T>) -> Result<()> {
+        K::write(isa, w, before, value)
+    }
+}
+
+#[inline(always)]
+fn elements<I: Isa, K: Write<T>, T>(isa: I, w: &mut Writer<'_>, values: &[T]) -> Result<()> {
+    let start = w.out.open();
+    for (position, value) in values.iter().enumerate() {
+        K::write_element(isa, w, value).map_err(|error| error.in_element(position))?;
+    }
+    w.out.close(start, b"[]");
+    Ok(())
+}
+
+impl<K: Write<T>, T> Write<Vec<T>> for List<K> {
+    const HAS_TAGS: bool = K::HAS_TAGS;
+
+    #[inline(always)]
+    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, before: Before, values: &Vec<T>) -> Result<()> {
+        w.begin(before).open();
+        call!(isa => elements::<_, K, T>(w, values.as_slice()))
+    }
+
+    fn write_tags(w: &mut Writer<'_>, before: Before, values: &Vec<T>) {
+        let start = w.begin(before).open();
+        values.iter().for_each(|value| K::write_tags(w, Before::Comma, value));
+        w.out.close(start, b"[]");
+    }
+}
+
+impl<K: Write<T>, T, const N: usize> Write<[T; N]> for Array<K> {
+    #[inline(always)]
+    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, before: Before, values: &[T; N]) -> Result<()> {
+        w.begin(before).open();
+        call!(isa => elements::<_, K, T>(w, values.as_slice()))
+    }
+}
+
+/// The key of a map, which is always a string.
+pub trait WriteKey<T> {
+    fn write_key<I: Isa>(isa: I, w: &mut Writer<'_>, key: &T) -> Result<()>;
+}
+
+impl<S: AnyStr> WriteKey<S> for Text {
+    #[inline(always)]
+    fn write_key<I: Isa>(isa: I, w: &mut Writer<'_>, key: &S) -> Result<()> {
+        Self::write(isa, w, Before::Comma, key)
+    }
+}
+
+impl<const E: u8, N: Number> WriteKey<N> for Numeric<E> {
+    #[inline(always)]
+    fn write_key<I: Isa>(isa: I, w: &mut Writer<'_>, key: &N) -> Result<()> {
+        match (N::SCALAR, key.to_word()) {
+            (Scalar::Bool, word) => {
+                w.out.element().string(isa, if word == 0 { "false" } else { "true" }.into())
+            }
+            (scalar, word) => w.out.element().quoted(isa, word, scalar.is_signed()),
+        }
+        Ok(())
+    }
+}
+
+impl<KK: Kind<K> + WriteKey<K>, VK: Kind<V>, K: Debug, V> Write<BTreeMap<K, V>> for Map<KK, VK> {
+    #[inline(always)]
+    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, before: Before, map: &BTreeMap<K, V>) -> Result<()> {
+        w.begin(before).open();
+        call!(isa => entries::<_, KK, VK, K, V>(w, map))
+    }
+}
+
+#[inline(always)]
+fn entries<I: Isa, KK: Kind<K> + WriteKey<K>, VK: Kind<V>, K: Debug, V>(
+    isa: I,
+    w: &mut Writer<'_>,
+    map: &BTreeMap<K, V>,
+) -> Result<()> {
+    let (start, is_flatc) = (w.out.open(), w.style == JsonStyle::Flatc);
+    for (key, value) in map {
+        // An entry counts as a level, as it does in Protobuf.
+        w.descend()?;
+        let written = if is_flatc {
+            flatc_entry::<KK, VK, K, V>(w, key, value)
+        } else {
+            KK::write_key(isa, w, key)?;
+            w.out.out.put_byte(b':');
+            <VK as Write<V>>::write(isa, w, Before::Nothing, value)
+        };
+        written.map_err(|error| error.in_key(key))?;
+        w.levels += 1;
+    }
+    w.out.close(start, if is_flatc { b"[]" } else { b"{}" });
+    Ok(())
+}
+
+#[inline(never)]
+fn flatc_entry<KK: Kind<K>, VK: Kind<V>, K, V>(w: &mut Writer<'_>, key: &K, value: &V) -> Result<()> {
+    let start = w.out.element().open();
+    Members::by_name(Baseline, w, |v| {
+        v.visit::<KK, K>(KEY, Some(key), true);
+        v.visit::<VK, V>(VALUE, Some(value), true);
+    })?;
+    w.out.close(start, b"{}");
+    Ok(())
+}

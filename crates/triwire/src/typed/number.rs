@@ -1,0 +1,207 @@
+//! Scalars and enums. Codecs handle each as a *word*: a signed integer sign-extended to 64 bits, an
+//! unsigned one zero-extended, a float as its bits, a bool as 0 or 1.
+
+use core::fmt;
+use core::ops::RangeInclusive;
+
+use crate::json::Fragment;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scalar {
+    Bool,
+    I8,
+    U8,
+    I16,
+    U16,
+    I32,
+    U32,
+    I64,
+    U64,
+    F32,
+    F64,
+}
+
+impl Scalar {
+    #[inline(always)]
+    pub(crate) const fn size(self) -> usize {
+        match self {
+            Self::Bool | Self::I8 | Self::U8 => 1,
+            Self::I16 | Self::U16 => 2,
+            Self::I32 | Self::U32 | Self::F32 => 4,
+            Self::I64 | Self::U64 | Self::F64 => 8,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) const fn is_signed(self) -> bool {
+        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
+    }
+
+    #[inline(always)]
+    pub(crate) const fn min(self) -> i64 {
+        if self.is_signed() { i64::MIN >> (64 - 8 * self.size()) } else { 0 }
+    }
+
+    #[inline(always)]
+    pub(crate) const fn max(self) -> u64 {
+        u64::MAX >> (64 - 8 * self.size() + self.is_signed() as usize)
+    }
+
+    pub(crate) fn range(self) -> RangeInclusive<i128> {
+        self.min().into()..=self.max().into()
+    }
+
+    /// The value of an integer's word.
+    #[inline(always)]
+    pub(crate) fn integer(self, word: u64) -> i128 {
+        if self.is_signed() { (word as i64).into() } else { word.into() }
+    }
+
+    /// The word for the value that `bytes` start with.
+    #[inline(always)]
+    pub(crate) fn load(self, bytes: &[u8]) -> u64 {
+        let (mut word, unused) = ([0; 8], 64 - 8 * self.size());
+        word[..self.size()].copy_from_slice(&bytes[..self.size()]);
+        let word = u64::from_le_bytes(word);
+        if self.is_signed() { ((word << unused) as i64 >> unused) as u64 } else { word }
+    }
+}
+
+pub trait Number: Copy + Default {
+    const SCALAR: Scalar;
+    const ENUM: Option<&'static Enum> = None;
+    /// For an enum, each name in quotes.
+    const NAMES: &'static [Fragment] = &[];
+
+    fn to_word(self) -> u64;
+
+    fn from_word(word: u64) -> Self;
+}
+
+macro_rules! numbers {
+    ($($ty:ty: $scalar:ident, $value:ident => $to:expr, $word:ident => $from:expr;)*) => {$(
+        impl Number for $ty {
+            const SCALAR: Scalar = Scalar::$scalar;
+
+            #[inline(always)]
+            fn to_word(self) -> u64 {
+                let $value = self;
+                $to
+            }
+
+            #[inline(always)]
+            fn from_word($word: u64) -> Self {
+                $from
+            }
+        }
+    )*};
+}
+
+numbers! {
+    bool: Bool, value => value.into(), word => word != 0;
+    i8: I8, value => value as u64, word => word as i8;
+    u8: U8, value => value.into(), word => word as u8;
+    i16: I16, value => value as u64, word => word as i16;
+    u16: U16, value => value.into(), word => word as u16;
+    i32: I32, value => value as u64, word => word as i32;
+    u32: U32, value => value.into(), word => word as u32;
+    i64: I64, value => value as u64, word => word as i64;
+    u64: U64, value => value, word => word;
+    f32: F32, value => value.to_bits().into(), word => f32::from_bits(word as u32);
+    f64: F64, value => value.to_bits(), word => f64::from_bits(word);
+}
+
+pub struct Enum {
+    pub(crate) name: &'static str,
+    /// Names and words in the order of declaration. The first name of a number is the one printed.
+    pub(crate) values: &'static [(&'static str, u64)],
+    /// So many of the first values count up from the first, and are found without a search.
+    dense: usize,
+    /// An undeclared number is an unknown field.
+    pub(crate) closed: bool,
+    pub(crate) bit_flags: bool,
+    pub(crate) named_in_proto: bool,
+    pub(crate) is_null: bool,
+}
+
+impl Enum {
+    pub const fn new(name: &'static str, values: &'static [(&'static str, u64)]) -> Self {
+        let mut dense = 0;
+        while dense < values.len() && values[dense].1.wrapping_sub(values[0].1) == dense as u64 {
+            dense += 1;
+        }
+        Self { name, values, dense, closed: false, bit_flags: false, named_in_proto: true, is_null: false }
+    }
+
+    pub const fn closed(self) -> Self {
+        Self { closed: true, ..self }
+    }
+
+    pub const fn bit_flags(self) -> Self {
+        Self { bit_flags: true, ..self }
+    }
+
+    /// Protobuf knows it as a bare integer, and so ProtoJSON prints numbers.
+    pub const fn integer_in_proto(self) -> Self {
+        Self { named_in_proto: false, ..self }
+    }
+
+    /// It is `null` in the styles other than `flatc`.
+    pub const fn null(self) -> Self {
+        Self { is_null: true, ..self }
+    }
+
+    pub const fn count(&self) -> usize {
+        self.values.len()
+    }
+
+    /// What [`Number::NAMES`] holds.
+    pub const fn quoted_names<const N: usize>(&self) -> [Fragment; N] {
+        let (mut names, mut at) = ([Fragment::NONE; N], 0);
+        while at < N {
+            (names[at], at) = (Fragment::around(b"\"", self.values[at].0, b"\""), at + 1);
+        }
+        names
+    }
+
+    /// The position of `word` among the values, if it is found without a search.
+    #[inline(always)]
+    pub(crate) fn quick_position(&self, word: u64) -> Option<usize> {
+        let position = word.wrapping_sub(self.values.first()?.1);
+        (position < self.dense as u64).then_some(position as usize)
+    }
+
+    pub fn name_of(&self, word: u64) -> Option<&'static str> {
+        match self.quick_position(word) {
+            Some(position) => Some(self.values[position].0),
+            None => self.values[self.dense..].iter().find(|value| value.1 == word).map(|value| value.0),
+        }
+    }
+
+    pub fn word_of(&self, name: &[u8]) -> Option<u64> {
+        self.values.iter().find(|value| value.0.as_bytes() == name).map(|value| value.1)
+    }
+
+    /// Whether a field of this type can hold `word`.
+    #[inline(always)]
+    pub(crate) fn accepts(&self, word: u64) -> bool {
+        !self.closed || self.quick_position(word).is_some() || self.name_of(word).is_some()
+    }
+
+    /// The names of the flags that make up all of `word`, if there are any.
+    pub(crate) fn flags(&self, word: u64) -> Option<impl Iterator<Item = &'static str>> {
+        let flags = self.values.iter().filter(move |value| word & value.1 != 0);
+        let is_whole =
+            self.bit_flags && word != 0 && flags.clone().fold(0, |all, value| all | value.1) == word;
+        is_whole.then(|| flags.map(|value| value.0))
+    }
+
+    /// Shows a name, the names of flags, or else `number`.
+    pub fn debug(&self, word: u64, number: &dyn fmt::Debug, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.name_of(word), self.flags(word)) {
+            (Some(name), _) => f.write_str(name),
+            (_, Some(flags)) => f.write_str(&flags.collect::<alloc::vec::Vec<_>>().join(" | ")),
+            _ => number.fmt(f),
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Protobuf, for owned types and for views.
+
+mod detour;
+mod lists;
+mod numbers;
+mod read;
+mod read_kinds;
+mod required;
+mod write;
+
+pub use read::{Decode, Read, ViewReader};
+pub(crate) use read::{read_nested, read_overflow, read_root};
+pub use write::{Encode, ViewWriter, Write};
+pub(crate) use write::{overflow_bytes, to_bytes, write_field, write_root};
+
+use super::describe::Field;
+use super::kinds::encoding;
+use super::number::{Number, Scalar};
+use crate::protobuf::{tag, wire};
+
+/// The tags within a MessageSet, whose every field is an item of a number and a message.
+mod item {
+    use super::{tag, wire};
+
+    pub const START: u32 = tag(1, wire::START_GROUP);
+    pub const END: u32 = tag(1, wire::END_GROUP);
+    pub const NUMBER: u32 = tag(2, wire::VARINT);
+    pub const MESSAGE: u32 = tag(3, wire::LENGTH);
+}
+
+const fn number_wire_type(scalar: Scalar, encoding: u8) -> u32 {
+    match (scalar, encoding) {
+        (Scalar::F32, _) | (Scalar::I32 | Scalar::U32, encoding::FIXED) => wire::FIXED32,
+        (Scalar::F64, _) | (_, encoding::FIXED) => wire::FIXED64,
+        _ => wire::VARINT,
+    }
+}
+
+/// Whether its values mostly take one byte.
+const fn is_small<N: Number>() -> bool {
+    N::ENUM.is_some() || N::SCALAR.size() == 1
+}
+
+#[inline(always)]
+fn message_wire_type(field: &Field) -> u32 {
+    if field.group { wire::START_GROUP } else { wire::LENGTH }
+}

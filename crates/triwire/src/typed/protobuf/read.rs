@@ -1,0 +1,406 @@
+//! Reads Protobuf.
+//!
+//! A *pass* goes through a type's fields once, and reads each whose tag comes next. That is all that a
+//! message needs if its fields are in order. Whatever stops a pass early is left to a [`Detour`], after
+//! which the next pass begins.
+//!
+//! Readers return the position after what they have read, or [`STOP`] with the reason in the [`Context`].
+//! No tag lies there, so the rest of the pass does nothing and no field tests for an error.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
+use super::detour::{Detour, Next};
+use super::required;
+use crate::arena::{Arena, ArenaVec};
+use crate::input::{Input, Part};
+use crate::protobuf::{Reader, wire};
+use crate::simd::{BLOCK, Baseline, Isa};
+use crate::typed::describe::{Field, Form, OVERFLOW_SLOT, Type};
+use crate::typed::kinds::Kind;
+use crate::typed::visit::{self, Bits, Message, Mode, Place, Plain, Target, VisitorMut};
+use crate::{Error, Limits, Options, Result, call, dispatch};
+
+pub const STOP: usize = usize::MAX;
+
+/// An owned message, or a view of input that lives for `'a`.
+pub trait Decode<'a>: Default {
+    const DESCRIPTION: &'static Type;
+    type Seen: Bits;
+
+    fn read_fields(&mut self, v: &mut ViewReader<'_, 'a, '_, impl Isa, Self::Seen>);
+
+    /// Where a view keeps its unknown fields.
+    fn unknown_slice(&mut self) -> Option<&mut &'a [u8]> {
+        None
+    }
+
+    fn keep_unknown(&mut self, fields: &[u8], arena: Option<&'a Arena>) {
+        let (Some(kept), Some(arena)) = (self.unknown_slice(), arena) else { return };
+        let mut all = ArenaVec::new(arena, kept);
+        if all.spare() < fields.len() {
+            all.grow(fields.len());
+        }
+        fields.iter().for_each(|&byte| _ = all.push(byte));
+        *kept = all.finish();
+    }
+
+    fn begin(&mut self, _: Mode) {}
+
+    fn end(&mut self, _: Mode, _: Self::Seen) {}
+}
+
+impl<'a, M: Message> Decode<'a> for M {
+    const DESCRIPTION: &'static Type = M::TYPE;
+    type Seen = M::Bits;
+
+    #[inline(always)]
+    fn read_fields(&mut self, v: &mut ViewReader<'_, 'a, '_, impl Isa, M::Bits>) {
+        self.visit_mut(v);
+    }
+
+    #[inline]
+    fn keep_unknown(&mut self, fields: &[u8], _: Option<&Arena>) {
+        if let Some(unknown) = self.unknown_mut() {
+            unknown.extend(fields);
+        }
+    }
+
+    #[inline(always)]
+    fn begin(&mut self, mode: Mode) {
+        visit::begin(self, mode);
+    }
+
+    #[inline(always)]
+    fn end(&mut self, mode: Mode, seen: M::Bits) {
+        visit::end(self, mode, seen);
+    }
+}
+
+pub trait Read<'a, T> {
+    /// It is a list of numbers, which may also come as one packed run.
+    const IS_PACKABLE: bool = false;
+
+    #[inline(always)]
+    fn wire_type(_: &Field) -> u32 {
+        wire::LENGTH
+    }
+
+    fn read<I: Isa>(isa: I, cx: &mut Context<'a>, from: Cursor<'a, '_>, into: Target<impl Place<T>>)
+    -> usize;
+}
+
+/// The value after a tag.
+#[derive(Clone, Copy)]
+pub struct Cursor<'a, 'i> {
+    pub(super) part: Part<'a, 'i>,
+    pub(super) at: usize,
+    /// The bytes from there, which may reach past the end.
+    pub(super) ahead: &'i [u8; 8],
+    pub(super) is_packed: bool,
+}
+
+impl<'a, 'i> Cursor<'a, 'i> {
+    /// After the tag of `field`, which is at `at` and starts `ahead`.
+    #[inline(always)]
+    pub(super) fn after(field: &Field, part: Part<'a, 'i>, at: usize, ahead: &'i [u8; BLOCK]) -> Self {
+        let ahead = ahead[field.tag.len()..].first_chunk().expect("a tag is short");
+        Self { part, at: at.wrapping_add(field.tag.len()), ahead, is_packed: false }
+    }
+}
+
+pub struct Context<'a> {
+    pub(super) arena: Option<&'a Arena>,
+    pub(super) limits: Limits,
+    /// The levels of messages that may still be entered.
+    pub(super) levels: u32,
+    /// The bytes that may still be allocated.
+    budget: u64,
+    rare: Option<Box<Rare>>,
+}
+
+#[derive(Default)]
+pub(super) struct Rare {
+    pub error: Option<Error>,
+    /// Where to go on after a stop that was no error, and whether the field that made it is set.
+    pub resume: Option<(usize, bool)>,
+    /// Unknown fields, for the message that is being read to keep.
+    pub strays: Vec<u8>,
+    /// The start of a message, and the position of a required field that this part of it lacks.
+    pub missing: Vec<(u32, u32)>,
+}
+
+impl Context<'_> {
+    #[cold]
+    pub(super) fn rare(&mut self) -> &mut Rare {
+        self.rare.get_or_insert_default()
+    }
+
+    #[inline(always)]
+    pub(super) fn has_strays(&self) -> bool {
+        self.rare.as_ref().is_some_and(|rare| !rare.strays.is_empty())
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(super) fn fail(&mut self, error: Error) -> usize {
+        self.rare().error = Some(error);
+        STOP
+    }
+
+    /// Adds to the error, if the reader has stopped for one.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn explain(&mut self, add: &dyn Fn(Error) -> Error) -> usize {
+        self.rare().error = self.rare().error.take().map(add);
+        STOP
+    }
+
+    /// Stops so that the message can keep the strays, and has it go on at `next`.
+    #[cold]
+    pub(super) fn pause(&mut self, next: usize, is_set: bool) -> usize {
+        self.rare().resume = Some((next, is_set));
+        STOP
+    }
+
+    /// Counts memory that the data at `at` causes, and says whether the limit allows it.
+    #[inline(always)]
+    pub(super) fn charge(&mut self, bytes: u64, at: usize) -> bool {
+        match self.budget.checked_sub(bytes) {
+            Some(left) => self.budget = left,
+            None => return self.fail_limit(Limits::too_much_work, at) != STOP,
+        }
+        true
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn fail_limit(&mut self, error: fn(&Limits) -> Error, at: usize) -> usize {
+        self.fail(error(&self.limits).at(at as u32))
+    }
+
+    /// A later part of the message may still bring them, so they are no error yet.
+    #[cold]
+    #[inline(never)]
+    fn note_missing(&mut self, ty: &Type, seen: &[u64], start: usize) -> bool {
+        let lacks = |field: &&Field| field.is_demanded() && !visit::has(seen, field.index);
+        ty.fields.iter().filter(lacks).all(|field| {
+            self.rare().missing.push((start as u32, field.index));
+            self.charge(8, start)
+        })
+    }
+
+    /// For a value that is absent, and whose default may lack required fields.
+    #[cold]
+    pub(super) fn suspect(&mut self) {
+        self.rare().missing.push((u32::MAX, 0));
+    }
+
+    /// The verdict on the message of type `ty` that has been read from `body`.
+    #[inline(always)]
+    fn finish(&mut self, ty: &'static Type, buffer: &[u8], body: core::ops::Range<usize>) -> Result<()> {
+        #[cold]
+        #[inline(never)]
+        fn settle(
+            rare: Box<Rare>,
+            ty: &'static Type,
+            buffer: &[u8],
+            body: core::ops::Range<usize>,
+        ) -> Result<()> {
+            let Rare { error, missing, .. } = *rare;
+            error.map_or_else(|| required::check(ty, buffer, body, missing), Err)
+        }
+        self.rare.take().map_or(Ok(()), |rare| settle(rare, ty, buffer, body))
+    }
+}
+
+#[inline(always)]
+pub(crate) fn read_root<'a, M: Decode<'a>>(
+    message: &mut M,
+    (bytes, arena): (&'a [u8], Option<&'a Arena>),
+    mode: Mode,
+    options: &Options,
+) -> Result<()> {
+    let limits = options.limits;
+    let start = if options.framed { unframe(bytes, &limits)? } else { 0 };
+    let budget = limits.budget(limits.check_size(bytes.len() - start)?);
+    let mut cx = Context { arena, limits, levels: limits.levels(), budget, rare: None };
+    let mut tail = [[0; BLOCK]; 2];
+    let input = Input::new(bytes, &mut tail);
+    dispatch!(padded options.chosen_cpu(), |isa| call!(isa => body(&mut cx, message, input.whole(), (start, mode))));
+    cx.finish(M::DESCRIPTION, bytes, start..bytes.len())
+}
+
+/// Reads the message inside the bytes of another, with the `levels` and the `budget` that that one has left.
+pub(crate) fn read_nested<M: Message>(
+    bytes: &[u8],
+    (limits, levels, budget): (&Limits, u32, &mut u64),
+) -> Result<M> {
+    limits.check_size(bytes.len())?;
+    let (mut message, mut tail) = (M::default(), [[0; BLOCK]; 2]);
+    let mut cx = Context { arena: None, limits: *limits, levels, budget: *budget, rare: None };
+    let (isa, input) = (Baseline, Input::new(bytes, &mut tail));
+    if cx.charge(bytes.len() as u64, 0) {
+        call!(isa => body(&mut cx, &mut message, input.whole(), (0, Mode::Fresh)));
+    }
+    *budget = cx.budget;
+    cx.finish(M::TYPE, bytes, 0..bytes.len()).map(|()| message)
+}
+
+/// Where the message of one record starts.
+fn unframe(bytes: &[u8], limits: &Limits) -> Result<usize> {
+    let len = i32::try_from(bytes.len()).map_err(|_| limits.too_large())? as u32;
+    match Reader::new(bytes, 0..len).delimited()? {
+        body if body.end == len => Ok(body.start as usize),
+        body => Err(Error::malformed(body.end, "more bytes follow the record")),
+    }
+}
+
+/// Reads the fields that a FlatBuffer keeps as Protobuf, and adds them to those `seen` of their table.
+pub(crate) fn read_overflow<M: Message>(
+    (message, mode, seen): (&mut M, Mode, &mut M::Bits),
+    bytes: &[u8],
+    (limits, levels, budget): (&Limits, u32, &mut u64),
+) -> Result<()> {
+    check_overflow(M::TYPE, bytes, seen.as_mut(), limits)?;
+    let mut cx = Context { arena: None, limits: *limits, levels, budget: *budget, rare: None };
+    let mut tail = [[0; BLOCK]; 2];
+    let input = Input::new(bytes, &mut tail);
+    *seen = fields(Baseline, &mut cx, message, input.whole(), (0, mode), *seen).unwrap_or(*seen);
+    *budget = cx.budget;
+    cx.finish(M::TYPE, bytes, 0..bytes.len())
+}
+
+/// The rules of FlatBuffers hold there too: no second member of a oneof, and no field that has a slot.
+fn check_overflow(ty: &Type, bytes: &[u8], seen: &mut [u64], limits: &Limits) -> Result<()> {
+    let (mut input, mut members) = (Reader::new(bytes, 0..limits.check_size(bytes.len())?), Vec::new());
+    while !input.at_end() {
+        let (at, tag) = (input.position(), input.tag()?);
+        if tag >> 3 <= OVERFLOW_SLOT.into() {
+            let cause =
+                format_args!("slot {OVERFLOW_SLOT} holds field {}, but is only for higher numbers", tag >> 3);
+            return Err(Error::malformed(at, cause));
+        }
+        let member = ty.by_number((tag >> 3).into()).filter(|field| field.oneof != 0);
+        if let Some(field) = member.filter(|field| !members.contains(&field.index)) {
+            visit::claim_oneof(field, seen).map_err(|error| error.at(at).in_field(field.name))?;
+            members.push(field.index);
+        }
+        input.skip(tag, at, limits.levels(), limits)?;
+    }
+    Ok(())
+}
+
+/// Reads the message from `start` to the end of `part`.
+#[inline(always)]
+pub(super) fn body<'a, I: Isa, M: Decode<'a>>(
+    isa: I,
+    cx: &mut Context<'a>,
+    message: &mut M,
+    part: Part<'a, '_>,
+    (start, mode): (usize, Mode),
+) -> usize {
+    let Some(levels) = cx.levels.checked_sub(1) else { return cx.fail_limit(Limits::too_deep, start) };
+    cx.levels = levels;
+    message.begin(mode);
+    let Some(seen) = fields(isa, cx, message, part, (start, mode), Bits::NONE) else { return STOP };
+    cx.levels += 1;
+    if !seen.has_required(M::DESCRIPTION) && !cx.note_missing(M::DESCRIPTION, { seen }.as_ref(), start) {
+        return STOP;
+    }
+    message.end(mode, seen);
+    part.end()
+}
+
+#[inline(always)]
+fn fields<'a, I: Isa, M: Decode<'a>>(
+    isa: I,
+    cx: &mut Context<'a>,
+    message: &mut M,
+    whole: Part<'a, '_>,
+    (mut at, mode): (usize, Mode),
+    mut seen: M::Seen,
+) -> Option<M::Seen> {
+    let (mut part, mut ahead, mut last) = (whole, whole.ahead(at), None::<Detour>);
+    loop {
+        let mut v = ViewReader { isa, cx, part, at, ahead, mode, before: seen, taken: Bits::NONE };
+        message.read_fields(&mut v);
+        let (stop, mut taken) = (v.at, v.taken);
+        if stop == whole.end() {
+            return Some(seen.union(taken));
+        }
+        let next = Detour::take(&mut last, cx, (M::DESCRIPTION, whole), stop, taken.as_mut());
+        seen = seen.union(taken);
+        keep_strays(cx, message);
+        match (next, &last) {
+            (Next::Pass, Some(detour)) => (at, ahead) = (detour.at, Some(&detour.ahead)),
+            (Next::End, _) => return Some(seen),
+            _ => return None,
+        }
+        if const { matches!(M::DESCRIPTION.form, Form::MessageSet) } {
+            part = whole.before(last.as_ref()?.end)?;
+        }
+    }
+}
+
+#[cold]
+fn keep_strays<'a, M: Decode<'a>>(cx: &mut Context<'a>, message: &mut M) {
+    if let Some(rare) = cx.rare.as_mut().filter(|rare| !rare.strays.is_empty()) {
+        message.keep_unknown(&rare.strays, cx.arena);
+        rare.strays.clear();
+    }
+}
+
+/// Makes one pass.
+pub struct ViewReader<'c, 'a, 'i, I, B> {
+    isa: I,
+    cx: &'c mut Context<'a>,
+    part: Part<'a, 'i>,
+    at: usize,
+    /// The bytes at `at`, unless the message ends there.
+    ahead: Option<&'i [u8; BLOCK]>,
+    mode: Mode,
+    /// The fields that earlier passes have read, and those of this one.
+    before: B,
+    taken: B,
+}
+
+impl<'a, I: Isa, B: Bits> ViewReader<'_, 'a, '_, I, B> {
+    #[inline(always)]
+    pub fn field<K: Read<'a, T>, T>(&mut self, _: K, field: &'static Field, value: &mut T) {
+        self.read::<K, T>(field, Plain(value));
+    }
+
+    #[inline(always)]
+    pub fn optional<K: Read<'a, T>, T>(&mut self, _: K, field: &'static Field, place: impl Place<T>) {
+        self.read::<K, T>(field, place);
+    }
+
+    #[inline(always)]
+    pub(super) fn read<K: Read<'a, T>, T>(&mut self, field: &'static Field, place: impl Place<T>) {
+        self.isa.step(
+            self,
+            field,
+            place,
+            #[inline(always)]
+            |this, field, place| {
+                let Some(ahead) = this.ahead.filter(|_| field.number != 0) else { return };
+                let is_packed = K::IS_PACKABLE && field.tag.with(wire::LENGTH).starts(ahead);
+                if is_packed || field.tag.with(K::wire_type(field)).starts(ahead) {
+                    let from = Cursor { is_packed, ..Cursor::after(field, this.part, this.at, ahead) };
+                    let mode = if this.before.has(field.index) { Mode::Merge } else { this.mode };
+                    this.at = K::read(this.isa, this.cx, from, Target { field, place, mode });
+                    this.ahead = this.part.ahead(this.at);
+                    this.taken.insert(field.index);
+                }
+            },
+        );
+    }
+}
+
+impl<I: Isa, B: Bits> VisitorMut for ViewReader<'_, '_, '_, I, B> {
+    #[inline(always)]
+    fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, place: impl Place<T>) {
+        self.read::<K, T>(field, place);
+    }
+}

@@ -1,0 +1,303 @@
+//! Reads strings, bytes, messages and maps from Protobuf.
+
+use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+
+use super::message_wire_type;
+use super::read::{Context, Cursor, Decode, Read, STOP, ViewReader, body};
+use crate::in_place::Byte;
+use crate::input::Part;
+use crate::protobuf::{Reader, leading_length, tag, wire};
+use crate::simd::Isa;
+use crate::typed::describe::{Field, Type};
+use crate::typed::entry::{ENTRY, KEY, VALUE};
+use crate::typed::kinds::{Boxed, Bytes, Composite, Map, StrFrom, Text, Value};
+use crate::typed::visit::{Bits, Mode, Place, Plain, Target};
+use crate::{Error, call};
+
+impl<'a, 'i> Cursor<'a, 'i> {
+    /// Where the length-delimited value here starts, and the part that ends with it.
+    #[inline(always)]
+    pub(super) fn delimited(self, cx: &mut Context<'_>) -> Option<(usize, Part<'a, 'i>)> {
+        if let Some((len, prefix)) = leading_length(&[self.ahead[0], self.ahead[1]])
+            && let start = self.at + prefix as usize
+            && let Some(part) = self.part.before(start + len as usize)
+        {
+            return Some((start, part));
+        }
+        let (start, end) = any_delimited(cx, self.part, self.at);
+        Some((start, self.part.before(end)?))
+    }
+}
+
+fn reader<'a>(part: Part<'a, '_>, at: usize) -> Reader<'a> {
+    Reader::new(part.buffer(), at as u32..part.end() as u32)
+}
+
+#[cold]
+#[inline(never)]
+fn any_delimited(cx: &mut Context<'_>, part: Part<'_, '_>, at: usize) -> (usize, usize) {
+    match reader(part, at).delimited() {
+        Ok(range) => (range.start as usize, range.end as usize),
+        Err(error) => (0, cx.fail(error)),
+    }
+}
+
+impl<'a, S: StrFrom<'a>> Read<'a, S> for Text {
+    #[inline(always)]
+    fn read<I: Isa>(
+        isa: I,
+        cx: &mut Context<'a>,
+        from: Cursor<'a, '_>,
+        mut into: Target<impl Place<S>>,
+    ) -> usize {
+        let (value, len) = (into.place.open(into.mode).0, usize::from(from.ahead[0]));
+        match from.part.short_ascii(isa, from.at + 1, len) {
+            Some(text) => value.assign(text),
+            None => return call!(isa => any_text(cx, value, from.part, (from.at, from.ahead))),
+        }
+        from.at + 1 + len
+    }
+}
+
+#[inline(always)]
+fn any_text<'a, 'i, I: Isa, S: StrFrom<'a>>(
+    isa: I,
+    cx: &mut Context<'a>,
+    value: &mut S,
+    part: Part<'a, 'i>,
+    (at, ahead): (usize, &'i [u8; 8]),
+) -> usize {
+    let Some((start, part)) = Cursor { part, at, ahead, is_packed: false }.delimited(cx) else { return STOP };
+    match part.text(isa, start, part.end() - start) {
+        Some(text) => value.assign(text),
+        None => return cx.fail(Error::not_utf8(start as u32, &part.buffer()[start..part.end()])),
+    }
+    part.end()
+}
+
+impl<'a, C, B: Byte> Read<'a, &'a [B]> for Bytes<C> {
+    #[inline(always)]
+    fn read<I: Isa>(
+        _: I,
+        cx: &mut Context<'a>,
+        from: Cursor<'a, '_>,
+        mut into: Target<impl Place<&'a [B]>>,
+    ) -> usize {
+        let Some((start, part)) = from.delimited(cx) else { return STOP };
+        into.place.set(B::from_unsigned(&part.buffer()[start..part.end()]));
+        part.end()
+    }
+}
+
+impl<'a, C, B: Byte> Read<'a, Vec<B>> for Bytes<C> {
+    #[inline(always)]
+    fn read<I: Isa>(
+        _: I,
+        cx: &mut Context<'a>,
+        from: Cursor<'a, '_>,
+        mut into: Target<impl Place<Vec<B>>>,
+    ) -> usize {
+        let Some((start, part)) = from.delimited(cx) else { return STOP };
+        B::assign(into.place.open(into.mode).0, &part.buffer()[start..part.end()]);
+        part.end()
+    }
+}
+
+impl<'a, const FORM: u8, M: Decode<'a>> Read<'a, M> for Composite<FORM> {
+    #[inline(always)]
+    fn wire_type(field: &Field) -> u32 {
+        message_wire_type(field)
+    }
+
+    #[inline(always)]
+    fn read<I: Isa>(
+        isa: I,
+        cx: &mut Context<'a>,
+        from: Cursor<'a, '_>,
+        into: Target<impl Place<M>>,
+    ) -> usize {
+        let Target { field, mut place, mode } = into;
+        let found = if field.group {
+            group(cx, from.part, from.at, field)
+        } else {
+            from.delimited(cx).map(|(start, part)| (start, part, 0))
+        };
+        let Some((start, part, end_tag)) = found else { return STOP };
+        if FORM == 2 && field.required {
+            // It may turn out to hold no member.
+            cx.suspect();
+        }
+        let (message, mode) = place.open(mode);
+        call!(isa => body(cx, message, part, (start, mode))).saturating_add(end_tag)
+    }
+}
+
+/// Where the group at `at` starts, the part that ends with its content, and the length of its end tag.
+#[inline(never)]
+fn group<'a, 'i>(
+    cx: &mut Context<'_>,
+    part: Part<'a, 'i>,
+    at: usize,
+    field: &Field,
+) -> Option<(usize, Part<'a, 'i>, usize)> {
+    let mut input = reader(part, at);
+    let content = input
+        .group(tag(field.number, wire::START_GROUP), cx.levels, &cx.limits)
+        .map_err(|error| cx.fail(error.at(at as u32)))
+        .ok()?;
+    Some((at, part.before(content.end as usize)?, (input.position() - content.end) as usize))
+}
+
+impl<'a, K: Read<'a, T>, T: Default> Read<'a, Box<T>> for Boxed<K> {
+    #[inline(always)]
+    fn wire_type(field: &Field) -> u32 {
+        K::wire_type(field)
+    }
+
+    #[inline(always)]
+    fn read<I: Isa>(
+        isa: I,
+        cx: &mut Context<'a>,
+        from: Cursor<'a, '_>,
+        mut into: Target<impl Place<Box<T>>>,
+    ) -> usize {
+        if !cx.charge(size_of::<T>() as u64, from.at) {
+            return STOP;
+        }
+        let (value, mode) = into.place.open(into.mode);
+        K::read(isa, cx, from, Target { field: into.field, place: Plain(&mut **value), mode })
+    }
+}
+
+impl<'a, K: Read<'a, T>, T: Copy + Default> Read<'a, &'a T> for Boxed<K> {
+    #[inline(always)]
+    fn wire_type(field: &Field) -> u32 {
+        K::wire_type(field)
+    }
+
+    #[inline(always)]
+    fn read<I: Isa>(
+        isa: I,
+        cx: &mut Context<'a>,
+        from: Cursor<'a, '_>,
+        mut into: Target<impl Place<&'a T>>,
+    ) -> usize {
+        let Some(arena) = cx.arena.filter(|_| cx.charge(size_of::<T>() as u64, from.at)) else { return STOP };
+        // An earlier part is shared already, so the rest is merged into a copy.
+        let (value, mode) = match into.place.get() {
+            Some(earlier) => (arena.keep(**earlier), Mode::Merge),
+            None => (arena.keep(T::default()), Mode::Fresh),
+        };
+        let next = K::read(isa, cx, from, Target { field: into.field, place: Plain(&mut *value), mode });
+        into.place.set(value);
+        next
+    }
+}
+
+/// Reads an entry into a pair.
+#[derive(Default)]
+struct Pair<Kinds, K, V> {
+    pair: (K, V),
+    has_value: bool,
+    kinds: PhantomData<Kinds>,
+}
+
+impl<KK, VK> Default for Kinds<KK, VK> {
+    fn default() -> Self {
+        Self(PhantomData)
+    }
+}
+
+struct Kinds<KK, VK>(PhantomData<(KK, VK)>);
+
+impl<'a, KK: Read<'a, K>, VK: Read<'a, V>, K: Default, V: Default> Decode<'a> for Pair<Kinds<KK, VK>, K, V> {
+    const DESCRIPTION: &'static Type = ENTRY;
+    type Seen = [u64; 1];
+
+    #[inline(always)]
+    fn read_fields(&mut self, v: &mut ViewReader<'_, 'a, '_, impl Isa, [u64; 1]>) {
+        v.read::<KK, K>(KEY, Plain(&mut self.pair.0));
+        v.read::<VK, V>(VALUE, Plain(&mut self.pair.1));
+    }
+
+    #[inline(always)]
+    fn end(&mut self, _: Mode, seen: [u64; 1]) {
+        self.has_value = seen.has(VALUE.index);
+    }
+}
+
+impl<'a, KK: Read<'a, K>, VK: Read<'a, V> + Value<V>, K: Default, V: Default> Read<'a, (K, V)>
+    for Map<KK, VK>
+{
+    #[inline(always)]
+    fn read<I: Isa>(
+        isa: I,
+        cx: &mut Context<'a>,
+        from: Cursor<'a, '_>,
+        mut into: Target<impl Place<(K, V)>>,
+    ) -> usize {
+        let Some((start, part)) = from.delimited(cx) else { return STOP };
+        let mut entry = Pair::<Kinds<KK, VK>, K, V>::default();
+        let next = call!(isa => body(&mut *cx, &mut entry, part, (start, Mode::Fresh)));
+        if !entry.has_value && into.field.child.is_some() {
+            cx.suspect();
+        }
+        // An entry whose value the enum lacks is unknown as a whole.
+        if next != STOP && !VK::is_declared(&entry.pair.1) {
+            let tag = into.field.tag.with(wire::LENGTH);
+            cx.rare().strays.extend(tag.bytes()[..tag.len()].iter().chain(&part.buffer()[from.at..next]));
+            return cx.pause(next, true);
+        }
+        into.place.set(entry.pair);
+        next
+    }
+}
+
+impl<'a, KK, VK, K: Ord, V> Read<'a, BTreeMap<K, V>> for Map<KK, VK>
+where
+    Self: Read<'a, (K, V)>,
+{
+    #[inline(always)]
+    fn read<I: Isa>(
+        isa: I,
+        cx: &mut Context<'a>,
+        from: Cursor<'a, '_>,
+        mut into: Target<impl Place<BTreeMap<K, V>>>,
+    ) -> usize {
+        let (map, mode) = into.place.open(into.mode);
+        if mode == Mode::Reuse {
+            map.clear();
+        }
+        call!(isa => entries::<_, Self, _, _>(cx, map, from, into.field))
+    }
+}
+
+#[inline(always)]
+fn entries<'a, I: Isa, Kind: Read<'a, (K, V)>, K: Ord, V>(
+    isa: I,
+    cx: &mut Context<'a>,
+    map: &mut BTreeMap<K, V>,
+    mut from: Cursor<'a, '_>,
+    field: &'static Field,
+) -> usize {
+    loop {
+        let mut entry = None;
+        let next = Kind::read(isa, cx, from, Target { field, place: &mut entry, mode: Mode::Fresh });
+        match entry {
+            Some((key, value)) if next != STOP && cx.charge(Map::<(), ()>::growth(map), from.at) => {
+                map.insert(key, value)
+            }
+            _ => {
+                let position = map.len();
+                return cx.explain(&move |error| error.in_element(position));
+            }
+        };
+        match from.next(field, wire::LENGTH, next) {
+            Some(following) => from = following,
+            None => return next,
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Finds the required field that a message lacks.
+//!
+//! A message may come in several parts, and a later one may complete an earlier. So the reader only
+//! notes what each part lacks. If it has noted anything, this walks the input again to join the parts.
+
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use super::detour::item_of;
+use super::{item, message_wire_type};
+use crate::protobuf::Reader;
+use crate::typed::describe::{Count, Field, Form, Type};
+use crate::typed::entry::VALUE;
+use crate::well_known::Empty;
+use crate::{Error, Limits, Result};
+
+type Body = Range<u32>;
+
+struct Walker<'a> {
+    buffer: &'a [u8],
+    /// In order, the start of each part with the position of each required field that it lacks.
+    missing: Vec<(u32, u32)>,
+}
+
+/// The input is otherwise valid.
+pub fn check(
+    ty: &'static Type,
+    buffer: &[u8],
+    body: Range<usize>,
+    mut missing: Vec<(u32, u32)>,
+) -> Result<()> {
+    if missing.is_empty() {
+        return Ok(());
+    }
+    missing.sort_unstable();
+    Walker { buffer, missing }.message(ty, core::slice::from_ref(&(body.start as u32..body.end as u32)))
+}
+
+impl Walker<'_> {
+    fn message(&self, ty: &Type, parts: &[Body]) -> Result<()> {
+        let lacks = |field: &&Field| {
+            field.is_demanded()
+                && parts.iter().all(|part| self.missing.binary_search(&(part.start, field.index)).is_ok())
+        };
+        if let Some(field) = ty.fields.iter().find(lacks) {
+            let error = Error::missing(field.name);
+            return Err(if let Some(part) = parts.first() { error.at(part.start) } else { error });
+        }
+        for (index, bodies) in self.children(ty, parts)? {
+            let field = &ty.fields[index as usize];
+            self.field(field, &bodies).map_err(|error| error.in_field(field.name))?;
+        }
+        Ok(())
+    }
+
+    fn field(&self, field: &Field, bodies: &[Body]) -> Result<()> {
+        let Some(child) = field.child.map(|child| child()) else { return Ok(()) };
+        if field.count == Count::One {
+            let is_none = || Ok::<_, Error>(self.fields(child, bodies)?.is_empty());
+            if matches!(child.form, Form::Union(_)) && field.required && is_none()? {
+                return Err(Error::unset().at(bodies[0].start));
+            }
+            return self.message(child, bodies);
+        }
+        bodies.chunks(1).enumerate().try_for_each(|(position, body)| {
+            let checked = match field.count {
+                Count::Map => self.fields(ENTRY, body).and_then(|values| {
+                    let values: Vec<_> = values.into_iter().map(|(_, value)| value).collect();
+                    self.message(child, &values).map_err(|error| error.at(body[0].start).in_field(VALUE.name))
+                }),
+                _ => self.message(child, body),
+            };
+            checked.map_err(|error| error.in_element(position))
+        })
+    }
+
+    /// The bodies of each field that the message holds in the end.
+    fn children(&self, ty: &Type, parts: &[Body]) -> Result<BTreeMap<u32, Vec<Body>>> {
+        let (mut children, mut members) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
+        for (field, body) in self.fields(ty, parts)? {
+            let earlier = (field.oneof != 0).then(|| members.insert(field.oneof, field.index)).flatten();
+            if let Some(earlier) = earlier.filter(|&earlier| earlier != field.index) {
+                children.remove(&earlier);
+            }
+            if field.child.is_some() {
+                children.entry(field.index).or_default().push(body);
+            }
+        }
+        Ok(children)
+    }
+
+    /// Each field that the type has, with the body of its value.
+    fn fields(&self, ty: &Type, parts: &[Body]) -> Result<Vec<(&'static Field, Body)>> {
+        let mut found = Vec::new();
+        for part in parts {
+            let mut input = Reader::new(self.buffer, part.clone());
+            while !input.at_end() {
+                let (at, tag) = (input.position(), input.tag()?);
+                let mut value = input;
+                input.skip(tag, at, u32::MAX, &Limits::new())?;
+                if tag == item::START && ty.form == Form::MessageSet {
+                    found.extend(item_of(ty, value).map(|(field, _, body)| (field, body)));
+                    continue;
+                }
+                match ty.by_number((tag >> 3).into()) {
+                    Some(field) if field.child.is_none() => found.push((field, 0..0)),
+                    Some(field) if tag & 7 != message_wire_type(field) => {}
+                    Some(field) if field.group => {
+                        found.push((field, value.group(tag, u32::MAX, &Limits::new())?))
+                    }
+                    Some(field) => found.push((field, value.delimited()?)),
+                    None => {}
+                }
+            }
+        }
+        Ok(found)
+    }
+}
+
+/// A map's entry, less its key. Any type stands for that of its value.
+const ENTRY: &Type = &Type::new("", const { &[VALUE.of::<Empty>()] });

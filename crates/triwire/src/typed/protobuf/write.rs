@@ -1,0 +1,410 @@
+//! Writes Protobuf, in the order of field numbers, with unknown fields last.
+
+use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+
+use super::{is_small, item, message_wire_type, number_wire_type};
+use crate::in_place::Byte;
+use crate::protobuf::{self, Tag, wire, zigzag};
+use crate::simd::{Baseline, Isa};
+use crate::typed::describe::{Field, Form, Type};
+use crate::typed::entry::{KEY, VALUE};
+use crate::typed::kinds::{
+    AnyStr, Array, Boxed, Bytes, Composite, Kind, List, Map, Numeric, Text, Value, encoding,
+};
+use crate::typed::number::Number;
+use crate::typed::visit::{self, Message, Visitor};
+use crate::{Error, Limits, Options, Result, UnknownFields, call, dispatch};
+
+pub struct Writer<'o> {
+    out: protobuf::Writer<'o>,
+    limits: &'o Limits,
+    /// The levels of messages that may still be entered.
+    levels: u32,
+}
+
+/// An owned message or a view.
+pub trait Encode {
+    const DESCRIPTION: &'static Type;
+
+    fn write_fields(&self, v: &mut ViewWriter<'_, '_, impl Isa>);
+
+    fn unknown_bytes(&self) -> &[u8] {
+        &[]
+    }
+
+    /// Whether it is a union that holds no member.
+    fn is_none(&self) -> bool {
+        false
+    }
+}
+
+impl<M: Message> Encode for M {
+    const DESCRIPTION: &'static Type = M::TYPE;
+
+    #[inline(always)]
+    fn write_fields(&self, v: &mut ViewWriter<'_, '_, impl Isa>) {
+        self.visit(v);
+    }
+
+    #[inline(always)]
+    fn unknown_bytes(&self) -> &[u8] {
+        self.unknown().map_or(&[], UnknownFields::as_bytes)
+    }
+
+    #[inline(always)]
+    fn is_none(&self) -> bool {
+        const { matches!(M::TYPE.form, Form::Union(_)) }.then(|| visit::member(self).is_none()) == Some(true)
+    }
+}
+
+pub trait Write<T>: Value<T> {
+    /// Writes the value with the tag of `field`.
+    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &T) -> Result<()>;
+
+    /// Writes the elements of a repeated field, of which there is at least one.
+    #[inline(always)]
+    fn write_all<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, values: &[T]) -> Result<()> {
+        for (position, value) in values.iter().enumerate() {
+            Self::write(isa, w, field, value).map_err(|error| error.in_element(position))?;
+        }
+        Ok(())
+    }
+}
+
+#[inline(always)]
+pub(crate) fn write_root<M: Encode>(message: &M, out: &mut Vec<u8>, options: &Options) -> Result<()> {
+    #[inline(always)]
+    fn root<I: Isa, M: Encode>(isa: I, message: &M, out: &mut Vec<u8>, options: &Options) -> Result<()> {
+        let mut w = Writer::new(out, &options.limits, options.limits.levels());
+        let frame = options.framed.then(|| w.out.value().open());
+        call!(isa => content(&mut w, message))?;
+        w.out.finish(frame, &options.limits)
+    }
+    dispatch!(padded options.chosen_cpu(), |isa| call!(isa => root(message, out, options)))
+}
+
+/// The fields of `message` that a FlatBuffer keeps as Protobuf.
+pub(crate) fn overflow_bytes<M: Message>(message: &M, limits: &Limits, levels: u32) -> Result<Vec<u8>> {
+    to_vec(limits, levels, |w| {
+        let mut v = ViewWriter { isa: Baseline, w, which: Which::Overflow, result: Ok(()) };
+        message.visit(&mut v);
+        v.result
+    })
+}
+
+/// The Protobuf of a message inside another's bytes.
+pub(crate) fn to_bytes<M: Message>(message: &M, limits: &Limits, levels: u32) -> Result<Vec<u8>> {
+    let isa = Baseline;
+    to_vec(limits, levels, |w| call!(isa => content(w, message)))
+}
+
+/// One field on its own, to be kept as an unknown one.
+pub(crate) fn write_field<K: Write<T>, T>(field: &'static Field, value: &T) -> Result<Vec<u8>> {
+    to_vec(&Limits::new(), 1, |w| K::write(Baseline, w, field, value))
+}
+
+fn to_vec(
+    limits: &Limits,
+    levels: u32,
+    write: impl FnOnce(&mut Writer<'_>) -> Result<()>,
+) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut w = Writer::new(&mut bytes, limits, levels);
+    write(&mut w).and_then(|()| w.out.finish(None, limits))?;
+    drop(w);
+    Ok(bytes)
+}
+
+impl<'o> Writer<'o> {
+    #[inline(always)]
+    fn new(out: &'o mut Vec<u8>, limits: &'o Limits, levels: u32) -> Self {
+        Self { out: protobuf::Writer::new(out), limits, levels }
+    }
+
+    #[inline(always)]
+    fn descend(&mut self) -> Result<()> {
+        self.levels = self.levels.checked_sub(1).ok_or_else(|| self.limits.too_deep())?;
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn content<I: Isa, M: Encode>(isa: I, w: &mut Writer<'_>, message: &M) -> Result<()> {
+    w.descend()?;
+    let which = if M::DESCRIPTION.form == Form::MessageSet { Which::Items } else { Which::All };
+    let mut v = ViewWriter { isa, w, which, result: Ok(()) };
+    message.write_fields(&mut v);
+    v.result?;
+    if !message.unknown_bytes().is_empty() {
+        w.out.raw(message.unknown_bytes());
+    }
+    w.levels += 1;
+    Ok(())
+}
+
+/// Writes each field that it is shown.
+pub struct ViewWriter<'w, 'o, I> {
+    isa: I,
+    w: &'w mut Writer<'o>,
+    which: Which,
+    result: Result<()>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Which {
+    All,
+    /// All, as the items of a MessageSet.
+    Items,
+    Overflow,
+}
+
+impl<I: Isa> ViewWriter<'_, '_, I> {
+    #[inline(always)]
+    pub fn field<K: Write<T>, T>(&mut self, _: K, field: &'static Field, value: &T) {
+        self.write::<K, T>(field, Some(value), !field.required);
+    }
+
+    #[inline(always)]
+    pub fn optional<K: Write<T>, T>(&mut self, _: K, field: &'static Field, value: Option<&T>) {
+        self.write::<K, T>(field, value, false);
+    }
+
+    #[inline(always)]
+    fn write<K: Write<T>, T>(&mut self, field: &'static Field, value: Option<&T>, implicit: bool) {
+        self.isa.step(
+            self,
+            (field, implicit),
+            value,
+            #[inline(always)]
+            |this, (field, implicit), value| {
+                if this.result.is_ok()
+                    && (this.which != Which::Overflow || field.overflows)
+                    && let Err(error) = this.unless_omitted::<K, T>(field, value, implicit)
+                {
+                    this.result = Err(error.in_field(field.name));
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn unless_omitted<K: Write<T>, T>(
+        &mut self,
+        field: &'static Field,
+        value: Option<&T>,
+        implicit: bool,
+    ) -> Result<()> {
+        match value {
+            Some(value) if !((implicit || K::IS_LIST || K::IS_UNION) && K::is_default(field, value)) => {
+                if self.which == Which::Items {
+                    write_item::<K, T>(self.w, field, value)
+                } else if !(1..1 << 29).contains(&field.number) {
+                    Err(no_number(field))
+                } else {
+                    K::write(self.isa, self.w, field, value)
+                }
+            }
+            _ if field.required && !K::IS_LIST => Err(Error::unset()),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl<I: Isa> Visitor for ViewWriter<'_, '_, I> {
+    #[inline(always)]
+    fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, value: Option<&T>, implicit: bool) {
+        self.write::<K, T>(field, value, implicit);
+    }
+}
+
+#[inline]
+fn write_item<K: Write<T>, T>(w: &mut Writer<'_>, field: &Field, value: &T) -> Result<()> {
+    w.out.raw(&[item::START as u8, item::NUMBER as u8]);
+    w.out.value().varint(Baseline, field.number.into());
+    K::write(Baseline, w, const { &Field::new(0, "message", item::MESSAGE >> 3) }, value)?;
+    w.out.raw(&[item::END as u8]);
+    Ok(())
+}
+
+#[cold]
+fn no_number(field: &Field) -> Error {
+    let (what, id) = match field {
+        Field { number: 1.., .. } => ("field", field.number.into()),
+        Field { oneof: 0, .. } => ("slot", field.slot.into()),
+        _ => ("union tag", field.word as i64),
+    };
+    Error::invalid(format_args!("{what} {id} has no legal Protobuf field number"))
+}
+
+impl<const E: u8> Numeric<E> {
+    #[inline(always)]
+    fn put<I: Isa, N: Number>(isa: I, place: protobuf::Value<'_, '_>, value: N) {
+        let word = value.to_word();
+        match const { number_wire_type(N::SCALAR, E) } {
+            wire::FIXED32 => place.fixed32(word as u32),
+            wire::FIXED64 => place.fixed64(word),
+            _ if E == encoding::ZIGZAG => place.varint(isa, zigzag(word as i64)),
+            _ if const { is_small::<N>() } => place.small_varint(isa, word),
+            _ => place.varint(isa, word),
+        }
+    }
+
+    #[inline(always)]
+    fn write_packed<I: Isa, N: Number>(isa: I, w: &mut Writer<'_>, tag: Tag, values: &[N]) {
+        let place = w.out.field(tag);
+        match const { number_wire_type(N::SCALAR, E) } {
+            wire::FIXED32 => place.packed_fixed(isa, values, |value| (value.to_word() as u32).to_le_bytes()),
+            wire::FIXED64 => place.packed_fixed(isa, values, |value| value.to_word().to_le_bytes()),
+            _ => {
+                let mark = place.open();
+                for &value in values {
+                    Self::put(isa, w.out.value(), value);
+                }
+                w.out.close(mark);
+            }
+        }
+    }
+}
+
+impl<const E: u8, N: Number> Write<N> for Numeric<E> {
+    #[inline(always)]
+    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &N) -> Result<()> {
+        Self::put(isa, w.out.field(field.tag.with(const { number_wire_type(N::SCALAR, E) })), *value);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn write_all<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, values: &[N]) -> Result<()> {
+        if field.packed {
+            call!(isa => Self::write_packed(w, field.tag.with(wire::LENGTH), values));
+            return Ok(());
+        }
+        for value in values {
+            Self::write(isa, w, field, value)?;
+        }
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn slice<I: Isa>(isa: I, w: &mut Writer<'_>, tag: Tag, bytes: &[u8]) {
+    w.out.field(tag).slice(isa, bytes);
+}
+
+impl<S: AnyStr> Write<S> for Text {
+    #[inline(always)]
+    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &S) -> Result<()> {
+        let tag = field.tag.with(wire::LENGTH);
+        match value.block() {
+            Some((block, len)) => w.out.field(tag).short(block, len),
+            None => call!(isa => slice(w, tag, value.text().as_bytes())),
+        }
+        Ok(())
+    }
+}
+
+impl<C, B: Byte> Write<&[B]> for Bytes<C> {
+    #[inline(always)]
+    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &&[B]) -> Result<()> {
+        call!(isa => slice(w, field.tag.with(wire::LENGTH), B::to_unsigned(value)));
+        Ok(())
+    }
+}
+
+impl<C, B: Byte> Write<Vec<B>> for Bytes<C> {
+    #[inline(always)]
+    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &Vec<B>) -> Result<()> {
+        Self::write(isa, w, field, &value.as_slice())
+    }
+}
+
+impl<const FORM: u8, M: Encode> Write<M> for Composite<FORM> {
+    #[inline(always)]
+    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &M) -> Result<()> {
+        let place = w.out.field(field.tag.with(message_wire_type(field)));
+        let mark = if field.group {
+            place.nothing();
+            None
+        } else {
+            Some(place.open())
+        };
+        call!(isa => content(&mut *w, value))?;
+        match mark {
+            Some(mark) => w.out.close(mark),
+            None => w.out.field(field.tag.with(wire::END_GROUP)).nothing(),
+        }
+        Ok(())
+    }
+}
+
+/// Implements `Write` for a value that stands for another.
+macro_rules! write_through {
+    ($($kind:ident<K>: $ty:ty $(, const $len:ident)? => $method:ident;)*) => {$(
+        impl<K: Write<T>, T $(, const $len: usize)?> Write<$ty> for $kind<K> {
+            #[inline(always)]
+            fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &$ty) -> Result<()> {
+                K::$method(isa, w, field, value)
+            }
+        }
+    )*};
+}
+
+write_through! {
+    Boxed<K>: Box<T> => write;
+    Boxed<K>: &T => write;
+    List<K>: Vec<T> => write_all;
+    List<K>: &[T] => write_all;
+    Array<K>: [T; N], const N => write_all;
+}
+
+impl<KK, VK> Map<KK, VK> {
+    /// The official encoders write both parts of an entry, whatever they hold.
+    #[inline(always)]
+    fn write_entry<I: Isa, K, V>(isa: I, w: &mut Writer<'_>, field: &Field, key: &K, value: &V) -> Result<()>
+    where
+        KK: Write<K>,
+        VK: Write<V>,
+    {
+        let mark = w.out.field(field.tag.with(wire::LENGTH)).open();
+        w.descend()?;
+        KK::write(isa, w, KEY, key)?;
+        VK::write(isa, w, VALUE, value).map_err(|error| error.in_field(VALUE.name))?;
+        w.levels += 1;
+        w.out.close(mark);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn write_entries<I: Isa, K, V>(
+        isa: I,
+        w: &mut Writer<'_>,
+        field: &Field,
+        map: &BTreeMap<K, V>,
+    ) -> Result<()>
+    where
+        KK: Write<K>,
+        VK: Write<V>,
+        K: core::fmt::Debug,
+    {
+        for (key, value) in map {
+            Self::write_entry(isa, w, field, key, value).map_err(|error| error.in_key(key))?;
+        }
+        Ok(())
+    }
+}
+
+impl<KK: Write<K>, VK: Write<V>, K, V> Write<(K, V)> for Map<KK, VK> {
+    #[inline(always)]
+    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, (key, value): &(K, V)) -> Result<()> {
+        Self::write_entry(isa, w, field, key, value)
+    }
+}
+
+impl<KK: Write<K>, VK: Write<V>, K: core::fmt::Debug, V> Write<BTreeMap<K, V>> for Map<KK, VK> {
+    #[inline(always)]
+    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, map: &BTreeMap<K, V>) -> Result<()> {
+        call!(isa => Self::write_entries(w, field, map))
+    }
+}

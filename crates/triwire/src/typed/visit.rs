@@ -1,0 +1,320 @@
+//! How a generated type shows its fields to the codecs.
+
+use core::cmp::Ordering;
+
+use super::describe::{Field, Type};
+use super::flatbuffers::TableVisitor;
+use super::json::{AnyType, Keys};
+use super::kinds::Kind;
+use crate::flatbuffers::TableType;
+use crate::{Error, Result, UnknownFields};
+
+/// An owned message, table, struct or union.
+pub trait Message: Default + 'static {
+    const TYPE: &'static Type;
+    /// For each field, its JSON key in each style. Without them, keys go by their names, more slowly.
+    const KEYS: &'static [Keys] = &[];
+    /// The types that an `Any` within it may hold in JSON.
+    const ANY_TYPES: &'static [AnyType] = &[];
+    /// The parts that [`Message::visit_table`] lists, and the alignment of the first.
+    const TABLE: (&'static TableType, usize) = (&TableType::new(&[]), 4);
+    const HAS_KEY: bool = false;
+
+    /// A bit for each field and then for each oneof, or for each part of its table if those are more.
+    type Bits: Bits;
+
+    /// Lists the fields in the order of their numbers.
+    fn visit(&self, v: &mut impl Visitor);
+
+    fn visit_mut(&mut self, v: &mut impl VisitorMut);
+
+    /// Lists the parts of its FlatBuffers table in the order of their bytes.
+    fn visit_table(&self, _: &mut impl TableVisitor) {}
+
+    fn unknown(&self) -> Option<&UnknownFields> {
+        None
+    }
+
+    fn unknown_mut(&mut self) -> Option<&mut UnknownFields> {
+        None
+    }
+
+    /// With [`Message::HAS_KEY`], the order in which a FlatBuffer's vector of these is sorted.
+    fn compare_keys(&self, _: &Self) -> Ordering {
+        Ordering::Equal
+    }
+}
+
+pub trait Visitor: Sized {
+    /// With `implicit`, the field has no presence: its default stands for its absence.
+    fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, value: Option<&T>, implicit: bool);
+
+    /// A field that always has a value.
+    #[inline(always)]
+    fn field<K: Kind<T>, T>(&mut self, _: K, field: &'static Field, value: &T) {
+        self.visit::<K, T>(field, Some(value), !field.required);
+    }
+
+    /// A field that may be unset, or the member of a oneof or a union.
+    #[inline(always)]
+    fn optional<K: Kind<T>, T>(&mut self, _: K, field: &'static Field, value: Option<&T>) {
+        self.visit::<K, T>(field, value, false);
+    }
+}
+
+pub trait VisitorMut: Sized {
+    fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, place: impl Place<T>);
+
+    #[inline(always)]
+    fn field<K: Kind<T>, T>(&mut self, _: K, field: &'static Field, value: &mut T) {
+        self.visit::<K, T>(field, Plain(value));
+    }
+
+    #[inline(always)]
+    fn optional<K: Kind<T>, T>(&mut self, _: K, field: &'static Field, place: impl Place<T>) {
+        self.visit::<K, T>(field, place);
+    }
+}
+
+/// What a value holds before something is read into it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    /// Its default.
+    Fresh,
+    /// An earlier message, of which only the allocations are to be kept.
+    Reuse,
+    /// An earlier part of this message, which Protobuf merges with the rest.
+    Merge,
+}
+
+/// Where a reader puts the value of a field.
+pub trait Place<T>: Sized {
+    fn get(&mut self) -> Option<&mut T>;
+
+    fn set(&mut self, value: T);
+
+    /// Leaves the field unset. If it cannot be, `reset` gives it its default.
+    fn clear(self, reset: impl FnOnce(&mut T));
+
+    /// The value, which is made if there is none, and what that means for `mode`.
+    #[inline(always)]
+    fn open(&mut self, mode: Mode) -> (&mut T, Mode)
+    where
+        T: Default,
+    {
+        let is_new = self.get().is_none();
+        if is_new {
+            self.set(T::default());
+        }
+        (self.get().expect("it was just set"), if is_new { Mode::Fresh } else { mode })
+    }
+}
+
+/// A field to read into.
+pub struct Target<P> {
+    pub(crate) field: &'static Field,
+    pub(crate) place: P,
+    pub(crate) mode: Mode,
+}
+
+pub struct Plain<'p, T>(pub(crate) &'p mut T);
+
+impl<T> Place<T> for Plain<'_, T> {
+    #[inline(always)]
+    fn get(&mut self) -> Option<&mut T> {
+        Some(self.0)
+    }
+
+    #[inline(always)]
+    fn set(&mut self, value: T) {
+        *self.0 = value;
+    }
+
+    #[inline(always)]
+    fn clear(self, reset: impl FnOnce(&mut T)) {
+        reset(self.0);
+    }
+}
+
+impl<T> Place<T> for &mut Option<T> {
+    #[inline(always)]
+    fn get(&mut self) -> Option<&mut T> {
+        self.as_mut()
+    }
+
+    #[inline(always)]
+    fn set(&mut self, value: T) {
+        **self = Some(value);
+    }
+
+    #[inline(always)]
+    fn clear(self, _: impl FnOnce(&mut T)) {
+        *self = None;
+    }
+}
+
+/// One variant of a oneof or a union, whose default is that no member is set.
+pub struct Member<'p, H, T> {
+    holder: &'p mut H,
+    get: fn(&mut H) -> Option<&mut T>,
+    wrap: fn(T) -> H,
+}
+
+impl<'p, H, T> Member<'p, H, T> {
+    #[inline(always)]
+    pub fn new(holder: &'p mut H, get: fn(&mut H) -> Option<&mut T>, wrap: fn(T) -> H) -> Self {
+        Self { holder, get, wrap }
+    }
+}
+
+impl<H: Default, T> Place<T> for Member<'_, H, T> {
+    #[inline(always)]
+    fn get(&mut self) -> Option<&mut T> {
+        (self.get)(self.holder)
+    }
+
+    #[inline(always)]
+    fn set(&mut self, value: T) {
+        *self.holder = (self.wrap)(value);
+    }
+
+    #[inline(always)]
+    fn clear(mut self, _: impl FnOnce(&mut T)) {
+        if self.get().is_some() {
+            *self.holder = H::default();
+        }
+    }
+}
+
+/// A set of fields. With constant positions, it lives in registers.
+pub trait Bits: Copy + AsRef<[u64]> + AsMut<[u64]> {
+    const NONE: Self;
+
+    #[inline(always)]
+    fn has(&self, bit: u32) -> bool {
+        has(self.as_ref(), bit)
+    }
+
+    #[inline(always)]
+    fn insert(&mut self, bit: u32) {
+        insert(self.as_mut(), bit);
+    }
+
+    #[inline(always)]
+    fn union(mut self, other: Self) -> Self {
+        self.as_mut().iter_mut().zip(other.as_ref()).for_each(|(bits, more)| *bits |= more);
+        self
+    }
+
+    /// Whether it has the first `count`.
+    #[inline(always)]
+    fn has_first(&self, count: usize) -> bool {
+        let wanted = |word: usize| !u64::MAX.checked_shl(count.saturating_sub(64 * word) as u32).unwrap_or(0);
+        self.as_ref().iter().enumerate().all(|(word, bits)| !bits & wanted(word) == 0)
+    }
+
+    /// Whether it is sure to have the required fields of `ty`.
+    #[inline(always)]
+    fn has_required(&self, ty: &Type) -> bool {
+        !ty.has_required || ty.fields.len() <= 64 && !self.as_ref()[0] & ty.required == 0
+    }
+}
+
+impl<const N: usize> Bits for [u64; N] {
+    const NONE: Self = [0; N];
+}
+
+#[inline(always)]
+pub(crate) fn has(bits: &[u64], bit: u32) -> bool {
+    bits[bit as usize / 64] >> (bit % 64) & 1 == 1
+}
+
+#[inline(always)]
+pub(crate) fn insert(bits: &mut [u64], bit: u32) {
+    bits[bit as usize / 64] |= 1 << (bit % 64);
+}
+
+/// Notes that the oneof of `field`, if any, has a member. Only Protobuf lets a later one replace it.
+#[inline(always)]
+pub(crate) fn claim_oneof(field: &Field, seen: &mut [u64]) -> Result<()> {
+    if field.oneof != 0 {
+        if has(seen, field.oneof) {
+            return Err(Error::invalid("another member of its oneof is set too"));
+        }
+        insert(seen, field.oneof);
+    }
+    Ok(())
+}
+
+/// Fails if the message at `at` lacks a field that `is_needed`.
+#[inline(never)]
+pub(crate) fn check_required(ty: &Type, seen: &[u64], at: u32, is_needed: fn(&Field) -> bool) -> Result<()> {
+    let missing = ty.fields.iter().find(|field| is_needed(field) && !has(seen, field.index));
+    missing.map_or(Ok(()), |field| Err(Error::missing(field.name).at(at)))
+}
+
+/// Drops the unknown fields of an earlier message from one that is about to be read.
+#[inline(always)]
+pub(crate) fn begin<M: Message>(message: &mut M, mode: Mode) {
+    if let (Mode::Reuse, Some(unknown)) = (mode, message.unknown_mut()) {
+        unknown.clear();
+    }
+}
+
+/// Clears the fields that still hold an earlier message, as they are not among those `seen`.
+#[inline(always)]
+pub(crate) fn end<M: Message>(message: &mut M, mode: Mode, seen: M::Bits) {
+    #[inline(never)]
+    fn clear<M: Message>(message: &mut M, seen: M::Bits) {
+        message.visit_mut(&mut Clear(seen));
+    }
+    if mode == Mode::Reuse && !seen.has_first(M::TYPE.fields.len()) {
+        clear(message, seen);
+    }
+}
+
+struct Clear<B>(B);
+
+impl<B: Bits> VisitorMut for Clear<B> {
+    #[inline(always)]
+    fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, place: impl Place<T>) {
+        if !self.0.has(field.index) {
+            place.clear(|value| K::reset(field, value));
+        }
+    }
+}
+
+/// The member that a union holds.
+#[inline(always)]
+pub(crate) fn member<M: Message>(union: &M) -> Option<&'static Field> {
+    struct Find(Option<&'static Field>);
+    impl Visitor for Find {
+        #[inline(always)]
+        fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, value: Option<&T>, _: bool) {
+            self.0 = value.map_or(self.0, |_| Some(field));
+        }
+    }
+    let mut found = Find(None);
+    union.visit(&mut found);
+    found.0
+}
+
+/// What one field is read by, when a codec has found its position.
+pub(crate) trait OneField {
+    fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, place: impl Place<T>);
+}
+
+/// Shows `visitor` the field at `index`. The tests of the index become one jump.
+#[inline(always)]
+pub(crate) fn visit_one<M: Message>(message: &mut M, index: u32, visitor: &mut impl OneField) {
+    struct Only<'v, V>(u32, &'v mut V);
+    impl<V: OneField> VisitorMut for Only<'_, V> {
+        #[inline(always)]
+        fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, place: impl Place<T>) {
+            if field.index == self.0 {
+                self.1.visit::<K, T>(field, place);
+            }
+        }
+    }
+    message.visit_mut(&mut Only(index, visitor));
+}
