@@ -1,12 +1,9 @@
 //! One library's way to do one operation.
 
-use std::hint::black_box;
-use std::time::{Duration, Instant};
-
 use anyhow::Result;
 
-/// A pass is timed in this many parts, so that an interruption spoils one part and not the pass.
-const LAPS: usize = 32;
+use crate::Same;
+use crate::work::{Prepared, Steps, Work};
 
 /// One library's way to do one operation on an input of type `I`.
 ///
@@ -14,6 +11,7 @@ const LAPS: usize = 32;
 pub struct Contender<I: ?Sized = [u8]> {
     pub(crate) library: &'static str,
     pub(crate) work: Box<dyn Work<I>>,
+    pub(crate) same: Option<Same>,
 }
 
 impl<I: ?Sized> Contender<I> {
@@ -25,13 +23,26 @@ impl<I: ?Sized> Contender<I> {
         step: impl FnMut(&mut S, &I) -> Result<()> + 'static,
         outcome: impl Fn(&S) -> Result<Vec<u8>> + 'static,
     ) -> Self {
-        Self { library, work: Box::new(Steps { state, step, outcome }) }
+        Self { library, work: Box::new(Steps { state, step, outcome }), same: None }
+    }
+
+    /// Like [`new`](Self::new), but `step` starts from the library's own value, which `prepare` makes of
+    /// each input before any timing. The values are then cloned in order, so that every library's lie alike in memory.
+    pub fn prepared<T: Clone + 'static, S: 'static>(
+        library: &'static str,
+        prepare: impl Fn(&I) -> Result<T> + 'static,
+        state: S,
+        step: impl FnMut(&mut S, &T) -> Result<()> + 'static,
+        outcome: impl Fn(&S) -> Result<Vec<u8>> + 'static,
+    ) -> Self {
+        let work = Prepared { prepare, values: Vec::new(), steps: Steps { state, step, outcome } };
+        Self { library, work: Box::new(work), same: None }
     }
 
     /// A contender that makes a new value for each record. Dropping that value is timed too.
     pub fn fresh<T: 'static>(
         library: &'static str,
-        make: impl Fn(&I) -> Result<T> + 'static,
+        mut make: impl FnMut(&I) -> Result<T> + 'static,
         outcome: impl Fn(&T) -> Result<Vec<u8>> + 'static,
     ) -> Self {
         let step = move |last: &mut Option<T>, input: &I| {
@@ -53,45 +64,31 @@ impl<I: ?Sized> Contender<I> {
         };
         Self::new(library, Vec::new(), step, |out| Ok(out.clone()))
     }
-}
 
-/// Hides a contender's types behind one dynamic call for each pass.
-pub(crate) trait Work<I: ?Sized> {
-    /// Does the timed work on one input and gives its result.
-    fn outcome(&mut self, input: &I) -> Result<Vec<u8>>;
-
-    /// Does the work on every input and gives the time of each lap.
-    fn pass(&mut self, inputs: &[&I]) -> Result<Vec<Duration>>;
-}
-
-struct Steps<S, F, G> {
-    state: S,
-    step: F,
-    outcome: G,
-}
-
-impl<I: ?Sized, S, F, G> Work<I> for Steps<S, F, G>
-where
-    F: FnMut(&mut S, &I) -> Result<()>,
-    G: Fn(&S) -> Result<Vec<u8>>,
-{
-    fn outcome(&mut self, input: &I) -> Result<Vec<u8>> {
-        // Through `pass`, so that the code that is checked is the very code that is timed.
-        self.pass(&[input])?;
-        (self.outcome)(&self.state)
+    /// A [`prepared`](Self::prepared) contender that appends to a buffer, which is cleared and reused.
+    pub fn encoding<T: Clone + 'static>(
+        library: &'static str,
+        prepare: impl Fn(&I) -> Result<T> + 'static,
+        mut write: impl FnMut(&T, &mut Vec<u8>) -> Result<()> + 'static,
+    ) -> Self {
+        let step = move |out: &mut Vec<u8>, value: &T| {
+            out.clear();
+            write(value, out)
+        };
+        Self::prepared(library, prepare, Vec::new(), step, |out| Ok(out.clone()))
     }
 
-    #[inline(never)]
-    fn pass(&mut self, inputs: &[&I]) -> Result<Vec<Duration>> {
-        let mut laps = Vec::with_capacity(LAPS);
-        for lap in inputs.chunks(inputs.len().div_ceil(LAPS)) {
-            let start = Instant::now();
-            for input in lap {
-                (self.step)(&mut self.state, input)?;
-                black_box(&mut self.state);
-            }
-            laps.push(start.elapsed());
-        }
-        Ok(laps)
+    /// A contender that gives a checksum of each record. Its outcome is that number in decimal.
+    pub fn reading(library: &'static str, mut read: impl FnMut(&I) -> Result<u64> + 'static) -> Self {
+        let step = move |sum: &mut u64, input: &I| {
+            *sum = read(input)?;
+            Ok(())
+        };
+        Self::new(library, 0, step, |sum| Ok(sum.to_string().into_bytes()))
+    }
+
+    /// Checks this contender with `same` in place of the contest's comparison.
+    pub fn compared_by(self, same: Same) -> Self {
+        Self { same: Some(same), ..self }
     }
 }

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 
 use crate::options::Options;
-use crate::report::Row;
+use crate::report::{Row, is_triwire};
 use crate::{Contender, Workload, timing};
 
 /// Whether two encodings hold the same value.
@@ -14,12 +14,24 @@ pub struct Contest<I: ?Sized = [u8]> {
     operation: &'static str,
     workload: String,
     contenders: Vec<Contender<I>>,
+    reports_sizes: bool,
+    size_limit: Option<usize>,
 }
 
 impl<I: ?Sized> Contest<I> {
     /// Whether `--only` left no contender, so that no input need be prepared.
     pub fn is_empty(&self) -> bool {
         self.contenders.is_empty()
+    }
+
+    /// Reports the total size of each library's outcomes beside its time.
+    pub fn reporting_sizes(self) -> Self {
+        Self { reports_sizes: true, ..self }
+    }
+
+    /// Fails the check if triwire's outcomes take more than `bytes` in all.
+    pub fn limiting_triwire_to(self, bytes: usize) -> Self {
+        Self { size_limit: Some(bytes), ..self }
     }
 }
 
@@ -42,7 +54,7 @@ impl Bench<'_> {
         let selected =
             |contender: &Contender<I>| self.options.selects([operation, &workload, contender.library]);
         let contenders = contenders.into_iter().filter(selected).collect();
-        Contest { operation, workload, contenders }
+        Contest { operation, workload, contenders, reports_sizes: false, size_limit: None }
     }
 
     /// Checks that each contender turns each input into the `same` value as `expected`, then times them.
@@ -53,43 +65,61 @@ impl Bench<'_> {
         expected: &[&[u8]],
         same: Same,
     ) -> Result<()> {
-        let Contest { operation, workload, mut contenders } = contest;
+        let Contest { operation, workload, mut contenders, reports_sizes, size_limit } = contest;
+        let mut sizes = Vec::new();
         for contender in &mut contenders {
-            check(contender, inputs, expected, same)
+            let size = check(contender, inputs, expected, same, size_limit)
                 .with_context(|| format!("{operation}: {}", contender.library))?;
+            sizes.push(reports_sizes.then_some(size));
             self.checked += 1;
         }
         if self.options.check || contenders.is_empty() {
             return Ok(());
         }
         eprintln!("timing {workload}: {operation}");
-        for (library, ns) in timing::race(&mut contenders, inputs, self.options)? {
-            self.rows.push(Row { operation, workload: workload.clone(), library, ns });
+        let times = timing::race(&mut contenders, inputs, self.options)?;
+        let mut rows: Vec<Row> = Vec::new();
+        for ((contender, ns), bytes) in contenders.iter().zip(times).zip(sizes) {
+            let row = Row { operation, workload: workload.clone(), library: contender.library, ns, bytes };
+            match rows.iter_mut().find(|best| best.library == row.library) {
+                Some(best) if row.ns < best.ns => *best = row,
+                Some(_) => {}
+                None => rows.push(row),
+            }
         }
+        self.rows.extend(rows);
         Ok(())
     }
 }
 
+/// Prepares the contender, checks its outcomes and gives their total size.
 fn check<I: ?Sized>(
     contender: &mut Contender<I>,
     inputs: &[&I],
     expected: &[&[u8]],
     same: Same,
-) -> Result<()> {
+    size_limit: Option<usize>,
+) -> Result<usize> {
     assert_eq!(inputs.len(), expected.len());
-    for (index, (input, expected)) in inputs.iter().zip(expected).enumerate() {
-        let verdict = contender.work.outcome(input).and_then(|found| {
+    contender.work.prepare(inputs)?;
+    let same = contender.same.unwrap_or(same);
+    let mut size = 0;
+    for (index, expected) in expected.iter().enumerate() {
+        let verdict = contender.work.outcome(inputs, index).and_then(|found| {
             ensure!(
                 found == *expected || same(&found, expected)?,
                 "the values differ\n   found: {}\nexpected: {}",
                 found.escape_ascii(),
                 expected.escape_ascii()
             );
-            Ok(())
+            Ok(found.len())
         });
-        verdict.with_context(|| format!("record {}", index + 1))?;
+        size += verdict.with_context(|| format!("record {}", index + 1))?;
     }
-    Ok(())
+    if let Some(limit) = size_limit.filter(|_| is_triwire(contender.library)) {
+        ensure!(size <= limit, "it writes {size} bytes in all, and the limit is {limit}");
+    }
+    Ok(size)
 }
 
 #[cfg(test)]
@@ -103,8 +133,26 @@ mod tests {
             Ok(())
         });
         let inputs: [&[u8]; 2] = [b"[1]", b"[2]"];
-        check(&mut copy, &inputs, &[b"[ 1 ]", b"[2]"], crate::same_json).unwrap();
-        let error = check(&mut copy, &inputs, &[b"[1]", b"[3]"], crate::same_json).unwrap_err();
+        check(&mut copy, &inputs, &[b"[ 1 ]", b"[2]"], crate::same_json, None).unwrap();
+        let error = check(&mut copy, &inputs, &[b"[1]", b"[3]"], crate::same_json, None).unwrap_err();
         assert_eq!(format!("{error:#}"), "record 2: the values differ\n   found: [2]\nexpected: [3]");
+    }
+
+    #[test]
+    fn prepared_values_are_checked_in_order_and_only_triwire_is_limited_in_size() {
+        let size = |library, limit| {
+            let parse = |input: &str| Ok(input.parse::<usize>()?);
+            let mut contender = Contender::encoding(library, parse, |&count, out| {
+                out.resize(count, b'x');
+                Ok(())
+            });
+            check(&mut contender, &["1", "3"], &[b"x", b"xxx"], |_, _| Ok(false), Some(limit))
+        };
+        assert_eq!(size("triwire", 4).unwrap(), 4);
+        assert_eq!(size("peer", 3).unwrap(), 4);
+        assert_eq!(
+            size("triwire", 3).unwrap_err().to_string(),
+            "it writes 4 bytes in all, and the limit is 3"
+        );
     }
 }

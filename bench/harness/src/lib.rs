@@ -6,6 +6,7 @@ mod json;
 mod options;
 mod report;
 mod timing;
+mod work;
 mod workload;
 
 use std::io;
@@ -17,6 +18,7 @@ use clap::Parser;
 pub use contender::Contender;
 pub use contest::{Bench, Contest, Same};
 pub use json::same_json;
+pub use report::MEMCPY;
 pub use workload::{Records, Workload};
 
 /// A suite's `main`: reads the command line, calls `suite` for each workload and prints the report.

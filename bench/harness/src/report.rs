@@ -8,6 +8,13 @@ use serde::Serialize;
 /// The library with its default settings. Other settings are named `triwire (...)`, and are no peers.
 const TRIWIRE: &str = "triwire";
 
+/// The name of a contender that only copies the expected output. It is no peer.
+pub const MEMCPY: &str = "memcpy";
+
+pub fn is_triwire(library: &str) -> bool {
+    library.starts_with(TRIWIRE)
+}
+
 /// One library's nanoseconds per record.
 #[derive(Serialize)]
 pub struct Row {
@@ -15,6 +22,9 @@ pub struct Row {
     pub workload: String,
     pub library: &'static str,
     pub ns: f64,
+    /// The size of its output for all records.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bytes: Option<usize>,
 }
 
 pub fn write_json(rows: &[Row], out: &mut impl Write) -> io::Result<()> {
@@ -25,31 +35,47 @@ pub fn write_tables(rows: &[Row], out: &mut impl Write) -> io::Result<()> {
     for operation in distinct(rows.iter().map(|row| row.operation)) {
         let rows: Vec<_> = rows.iter().filter(|row| row.operation == operation).collect();
         writeln!(out, "{operation}, ns per record\n")?;
-        write_table(&rows, out)?;
+        write_times(&rows, out)?;
+        if rows.iter().any(|row| row.bytes.is_some()) {
+            writeln!(out, "{operation}, bytes in all\n")?;
+            let sizes = table(&rows, |row| row.bytes.map(|bytes| bytes.to_string()), false);
+            writeln!(out, "{sizes}\n")?;
+        }
     }
     Ok(())
 }
 
-fn write_table(rows: &[&Row], out: &mut impl Write) -> io::Result<()> {
+fn write_times(rows: &[&Row], out: &mut impl Write) -> io::Result<()> {
+    let ratios: Vec<_> =
+        by_workload(rows).filter_map(|rows| Some((rows[0].workload.as_str(), ratio(rows)?))).collect();
+    writeln!(out, "{}\n", table(rows, |row| Some(format!("{:.1}", row.ns)), !ratios.is_empty()))?;
+    summary(&ratios).map_or(Ok(()), |summary| writeln!(out, "{summary}\n"))
+}
+
+/// A line for each workload and a column for each library.
+fn table(rows: &[&Row], cell: fn(&Row) -> Option<String>, with_ratios: bool) -> Table {
     let libraries = distinct(rows.iter().map(|row| row.library));
     let mut table = Table::new();
     table.load_preset(presets::ASCII_MARKDOWN);
-    table.set_header([&["workload"], &libraries[..], &["fastest peer / triwire"]].concat());
-    let mut ratios = Vec::new();
-    for rows in rows.chunk_by(|a, b| a.workload == b.workload) {
-        let workload = rows[0].workload.as_str();
-        let ratio = ratio(rows);
-        let mut cells = vec![workload.to_owned()];
+    table.set_header(
+        ["workload"].iter().chain(&libraries).chain(with_ratios.then_some(&"fastest peer / triwire")),
+    );
+    for rows in by_workload(rows) {
+        let mut cells = vec![rows[0].workload.clone()];
         for library in &libraries {
-            cells.push(time(rows, library).map_or_else(String::new, |ns| format!("{ns:.1}")));
+            cells.push(
+                rows.iter().find(|row| row.library == *library).and_then(|row| cell(row)).unwrap_or_default(),
+            );
         }
-        cells.extend(ratio.map(|ratio| format!("{ratio:.2}x")));
+        cells.extend(ratio(rows).filter(|_| with_ratios).map(|ratio| format!("{ratio:.2}x")));
         table.add_row(cells);
-        ratios.extend(ratio.map(|ratio| (workload, ratio)));
     }
     table.column_iter_mut().skip(1).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
-    writeln!(out, "{table}\n")?;
-    summary(&ratios).map_or(Ok(()), |summary| writeln!(out, "{summary}\n"))
+    table
+}
+
+fn by_workload<'a>(rows: &'a [&'a Row]) -> impl Iterator<Item = &'a [&'a Row]> {
+    rows.chunk_by(|a, b| a.workload == b.workload)
 }
 
 fn time(rows: &[&Row], library: &str) -> Option<f64> {
@@ -58,7 +84,7 @@ fn time(rows: &[&Row], library: &str) -> Option<f64> {
 
 /// The fastest peer's time over triwire's, if both were timed.
 fn ratio(rows: &[&Row]) -> Option<f64> {
-    let peers = rows.iter().filter(|row| !row.library.starts_with(TRIWIRE));
+    let peers = rows.iter().filter(|row| !is_triwire(row.library) && row.library != MEMCPY);
     Some(peers.map(|row| row.ns).reduce(f64::min)? / time(rows, TRIWIRE)?)
 }
 
@@ -88,7 +114,7 @@ mod tests {
         let mut rows = Vec::new();
         for (workload, times) in [("a", [10.0, 15.0, 80.0, 90.0]), ("b", [10.0, 15.0, 30.0, 20.0])] {
             for (library, ns) in ["triwire", "triwire (fresh)", "x", "y"].into_iter().zip(times) {
-                rows.push(Row { operation: "decode", workload: workload.into(), library, ns });
+                rows.push(Row { operation: "decode", workload: workload.into(), library, ns, bytes: None });
             }
         }
         let mut out = Vec::new();
@@ -104,5 +130,28 @@ geometric mean 4.00x, least 2.00x on b
 
 ";
         assert_eq!(String::from_utf8(out).unwrap(), expected);
+    }
+
+    #[test]
+    fn memcpy_is_no_peer_and_sizes_have_a_table() {
+        let rows = [("triwire", 10.0, 7), (MEMCPY, 1.0, 8), ("x", 30.0, 9)].map(|(library, ns, bytes)| Row {
+            operation: "encode",
+            workload: "a".into(),
+            library,
+            ns,
+            bytes: Some(bytes),
+        });
+        let mut out = Vec::new();
+        write_tables(&rows, &mut out).unwrap();
+        let expected = "geometric mean 3.00x, least 3.00x on a
+
+encode, bytes in all
+
+| workload | triwire | memcpy | x |
+|----------|---------|--------|---|
+| a        |       7 |      8 | 9 |
+
+";
+        assert!(String::from_utf8(out).unwrap().ends_with(expected));
     }
 }

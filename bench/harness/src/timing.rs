@@ -7,32 +7,23 @@ use anyhow::Result;
 use crate::Contender;
 use crate::options::Options;
 
-/// Gives each library's nanoseconds per record. A round is one pass over all inputs by each contender.
+/// Gives each contender's nanoseconds per record. A round is one pass over all inputs by each contender.
 pub fn race<I: ?Sized>(
     contenders: &mut [Contender<I>],
     inputs: &[&I],
     options: &Options,
-) -> Result<Vec<(&'static str, f64)>> {
+) -> Result<Vec<f64>> {
     let mut passes = vec![Vec::new(); contenders.len()];
     let start = Instant::now();
     let mut round = 0;
     while round < options.rounds as usize || start.elapsed() < options.seconds {
         for turn in 0..contenders.len() {
             let index = (round + turn) % contenders.len();
-            passes[index].push(contenders[index].work.pass(inputs)?);
+            passes[index].push(contenders[index].work.pass(inputs, 0..inputs.len())?);
         }
         round += 1;
     }
-
-    let mut times: Vec<(&str, f64)> = Vec::new();
-    for (contender, passes) in contenders.iter().zip(&passes) {
-        let ns = undisturbed_pass(passes).as_nanos() as f64 / inputs.len() as f64;
-        match times.iter_mut().find(|(library, _)| *library == contender.library) {
-            Some((_, best)) => *best = best.min(ns),
-            None => times.push((contender.library, ns)),
-        }
-    }
-    Ok(times)
+    Ok(passes.iter().map(|passes| undisturbed_pass(passes).as_nanos() as f64 / inputs.len() as f64).collect())
 }
 
 /// The sum, over the laps, of the lower decile of each lap's times. Noise only ever adds time.
