@@ -2,15 +2,11 @@
 
 use anyhow::{Context, Result};
 use bench_harness::Contender;
-use bench_peers::Schema;
+use bench_peers::{ReusedUpb, Schema};
 use prost::Message;
 use prost_reflect::{DescriptorPool, DynamicMessage, MessageDescriptor, SerializeOptions};
-use protobuf::{ClearAndParse, Parse, Serialize as _};
+use protobuf::{Parse, Serialize as _};
 use simdutf8::basic::from_utf8;
-
-/// `clear_and_parse` frees nothing: upb's arena grows until the message is dropped. Starting a new message
-/// after this much input keeps the arena in the cache, where a longer life would time page faults.
-const UPB_INPUT_PER_ARENA: usize = 8 * 1024;
 
 /// No Protobuf encoding is this many times longer than its JSON: at worst `-1,` takes 15 bytes.
 const PROTOBUF_PER_JSON_BYTE: usize = 8;
@@ -30,25 +26,18 @@ pub fn protobuf_decode<S: Schema>() -> Result<[Contender; 4]> {
             move |input| Ok(DynamicMessage::decode(root.clone(), input)?),
             encode,
         ),
-        upb_reusing::<S>(),
+        Contender::new(
+            "protobuf-v4",
+            ReusedUpb::<S::Upb>::default(),
+            |reused, input| Ok(reused.parse(input)?),
+            |reused| Ok(reused.message.serialize()?),
+        ),
         Contender::fresh(
             "protobuf-v4",
             |input| Ok(S::Upb::parse(input)?),
             |message| Ok(message.serialize()?),
         ),
     ])
-}
-
-fn upb_reusing<S: Schema>() -> Contender {
-    let mut parsed = 0;
-    let step = move |message: &mut S::Upb, input: &[u8]| {
-        if parsed >= UPB_INPUT_PER_ARENA {
-            (*message, parsed) = Default::default();
-        }
-        parsed += input.len();
-        Ok(message.clear_and_parse(input)?)
-    };
-    Contender::new("protobuf-v4", S::Upb::default(), step, |message| Ok(message.serialize()?))
 }
 
 pub fn protobuf_to_json<S: Schema>() -> Result<[Contender; 4]> {

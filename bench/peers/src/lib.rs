@@ -3,9 +3,12 @@
 //! Nothing here depends on triwire, so a change to triwire does not regenerate them.
 
 mod plain;
+mod upb;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+pub use upb::ReusedUpb;
 
 /// One pair of schemas, and each peer's type for its `Root`.
 pub trait Schema: 'static {

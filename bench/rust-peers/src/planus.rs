@@ -1,0 +1,50 @@
+//! planus' contenders.
+
+use bench_harness::Contender;
+use bench_peers::Schema;
+use planus::{Builder, ReadAsRoot};
+
+use crate::Entries;
+
+const NAME: &str = "planus";
+
+macro_rules! read {
+    (item $item:ident) => {
+        $item?
+    };
+    (enum $value:ident, $field:ident, $_:ident) => {
+        $value.$field()? as i32
+    };
+    ($kind:ident $value:ident, $field:ident, $_:ident) => {
+        $value.$field()?
+    };
+}
+
+pub fn enter(schema: &str, entries: &mut Entries) {
+    macro_rules! enter {
+        ($schema:ident) => {{
+            use bench_peers::$schema::Types;
+            use bench_peers::$schema::planus::$schema::RootRef;
+            entries.flatbuffers_encode.push(encode::<Types>());
+            entries.flatbuffers_verify_read.push(Contender::reading(NAME, |input| {
+                Ok(checksum!($schema, read, RootRef::read_as_root(input)?))
+            }));
+        }};
+    }
+    match_schema!(schema, enter)
+}
+
+fn encode<S: Schema<Planus: Clone>>() -> Contender {
+    let step = |builder: &mut Builder, value: &S::Planus| {
+        builder.clear();
+        builder.finish(value, None);
+        Ok(())
+    };
+    Contender::prepared(
+        NAME,
+        |input| Ok(S::read_planus(input)?),
+        Builder::new(),
+        step,
+        |builder| Ok(builder.as_slice().to_vec()),
+    )
+}

@@ -1,0 +1,62 @@
+//! The contenders of the official `protobuf` crate, which wraps upb.
+
+use bench_harness::Contender;
+use bench_peers::ReusedUpb;
+use protobuf::{Message, Parse};
+
+use crate::Entries;
+
+const NAME: &str = "protobuf-v4";
+
+macro_rules! read {
+    (item $item:ident) => {
+        $item
+    };
+    (enum $value:ident, $_:ident, $field:ident) => {
+        i32::from($value.$field())
+    };
+    (message $value:ident, $_:ident, $field:ident) => {
+        Some($value.$field())
+    };
+    (list $value:ident, $_:ident, $field:ident) => {
+        Some($value.$field())
+    };
+    ($kind:ident $value:ident, $_:ident, $field:ident) => {
+        $value.$field()
+    };
+}
+
+pub fn enter(schema: &str, entries: &mut Entries) {
+    macro_rules! enter {
+        ($schema:ident) => {{
+            use bench_peers::$schema::upb::Root;
+            owned::<Root>(entries);
+            let mut reused = ReusedUpb::<Root>::default();
+            entries.protobuf_view_read.extend([
+                Contender::reading(NAME, |input| {
+                    let root = Root::parse(input)?;
+                    Ok(checksum!($schema, read, root.as_view()))
+                }),
+                Contender::reading(NAME, move |input| {
+                    reused.parse(input)?;
+                    Ok(checksum!($schema, read, reused.message.as_view()))
+                }),
+            ]);
+        }};
+    }
+    match_schema!(schema, enter)
+}
+
+fn owned<M: Message + 'static>(entries: &mut Entries) {
+    entries.protobuf_decode.push(Contender::fresh(
+        NAME,
+        |input| Ok(M::parse(input)?),
+        |message| Ok(message.serialize()?),
+    ));
+    entries.protobuf_decode_reuse.push(Contender::new(
+        NAME,
+        ReusedUpb::<M>::default(),
+        |reused, input| Ok(reused.parse(input)?),
+        |reused| Ok(reused.message.serialize()?),
+    ));
+}
