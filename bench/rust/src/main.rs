@@ -1,5 +1,7 @@
 //! The `rust` suite: triwire's generated code against other libraries'.
 
+mod generated;
+
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
@@ -20,6 +22,7 @@ fn main() -> ExitCode {
 /// Every library's contenders for the schema of that name.
 fn entries(schema: &str) -> Entries {
     let mut entries = Entries::default();
+    generated::enter(schema, &mut entries);
     if cfg!(feature = "peers") {
         bench_rust_peers::enter(schema, &mut entries);
     }

@@ -8,6 +8,9 @@ use core::ptr::NonNull;
 
 use bumpalo::Bump;
 
+use crate::in_place::load_all;
+use crate::typed::number::Number;
+
 /// Holds the lists of the [views](crate::View) that are parsed with it, until it is reset or dropped.
 #[derive(Default)]
 pub struct Arena {
@@ -44,6 +47,22 @@ impl Arena {
     pub(crate) fn keep<T: Copy>(&self, value: T) -> &mut T {
         self.bump.alloc(value)
     }
+
+    /// Protobuf may interleave the elements of two lists, and copying one for each would take quadratic time.
+    /// So a list that has been added to is remembered with its spare room.
+    #[cold]
+    #[inline(never)]
+    fn remember(&self, start: NonNull<u8>, size: usize, bytes: usize) {
+        if size < bytes {
+            self.growing.borrow_mut().insert((start.addr().get(), size), Spare { start, bytes });
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn reopen(&self, start: NonNull<u8>, size: usize) -> Option<Spare> {
+        self.growing.borrow_mut().remove(&(start.addr().get(), size))
+    }
 }
 
 impl fmt::Debug for Arena {
@@ -60,6 +79,7 @@ pub struct ArenaVec<'a, T> {
     start: NonNull<T>,
     len: usize,
     capacity: usize,
+    is_reopened: bool,
     arena: &'a Arena,
 }
 
@@ -67,21 +87,14 @@ impl<'a, T: Copy> ArenaVec<'a, T> {
     /// One that starts with the elements of `list`.
     #[inline(always)]
     pub(crate) fn new(arena: &'a Arena, list: &'a [T]) -> Self {
-        let this = Self { start: NonNull::from(list).cast(), len: list.len(), capacity: list.len(), arena };
-        if list.is_empty() { this } else { this.reopen() }
-    }
-
-    /// Protobuf may interleave the elements of two lists, and copying one for each would take quadratic time.
-    #[cold]
-    fn reopen(self) -> Self {
-        match self.arena.growing.borrow_mut().remove(&self.key()) {
-            Some(spare) => Self { start: spare.start.cast(), capacity: spare.bytes / size_of::<T>(), ..self },
-            None => self,
-        }
-    }
-
-    fn key(&self) -> (usize, usize) {
-        (self.start.addr().get(), self.len * size_of::<T>())
+        let (start, len) = (NonNull::from(list).cast::<T>(), list.len());
+        let (start, capacity) = match len {
+            0 => (start, 0),
+            _ => arena
+                .reopen(start.cast(), size_of_val(list))
+                .map_or((start, len), |spare| (spare.start.cast(), spare.bytes / size_of::<T>())),
+        };
+        Self { start, len, capacity, is_reopened: len > 0, arena }
     }
 
     #[inline(always)]
@@ -120,23 +133,27 @@ impl<'a, T: Copy> ArenaVec<'a, T> {
         }
     }
 
+    /// Appends the numbers in `bytes`, for which it must have room.
+    #[inline(always)]
+    pub(crate) fn extend_from_stored(&mut self, bytes: &[u8])
+    where
+        T: Number,
+    {
+        let count = bytes.len() / T::SCALAR.size();
+        assert!(count <= self.spare());
+        // SAFETY: the places are within the capacity, and so not shared.
+        load_all::<T>(bytes, unsafe {
+            core::slice::from_raw_parts_mut(self.start.add(self.len).cast().as_ptr(), count)
+        });
+        self.len += count;
+    }
+
     #[inline(always)]
     pub(crate) fn finish(self) -> &'a [T] {
-        if self.spare() > 0 && self.len > 0 {
-            remember(
-                self.arena,
-                self.key(),
-                Spare { start: self.start.cast(), bytes: self.capacity * size_of::<T>() },
-            );
+        if self.is_reopened {
+            self.arena.remember(self.start.cast(), self.len * size_of::<T>(), self.capacity * size_of::<T>());
         }
         // SAFETY: by the invariant. Whoever reopens the list writes only after these elements.
         unsafe { core::slice::from_raw_parts(self.start.as_ptr(), self.len) }
-    }
-}
-
-#[cold]
-fn remember(arena: &Arena, (address, size): (usize, usize), spare: Spare) {
-    if size > 0 {
-        arena.growing.borrow_mut().insert((address, size), spare);
     }
 }

@@ -1,24 +1,31 @@
 //! Input that has no padding, and is not copied to get any.
 //!
-//! Only its last block is. A load from that near the end comes from the copy, which has zeros after
+//! Only its last few bytes are. A load from that near the end comes from the copy, which has zeros after
 //! it, so no field needs a slow path for lying there.
 
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::hint::select_unpredictable;
+use core::hint::{assert_unchecked, select_unpredictable};
 use core::marker::PhantomData;
 
 use crate::simd::{BLOCK, Cpu, Isa, pad};
 use crate::window::{Window, low_bits};
-use crate::{Error, Result, dispatch};
+use crate::{Error, Result, call, dispatch};
 
-/// Where an [`Input`] keeps its last block.
-pub type Tail = [[u8; BLOCK]; 2];
+/// So many bytes can be loaded from any position: a tag, a length and a block.
+pub const AHEAD: usize = 48;
+
+/// A position past the end of any input, and far from overflowing.
+pub const BEYOND: usize = 3 << 30;
+
+/// Where an [`Input`] keeps its last bytes.
+pub type Tail = [[u8; AHEAD]; 2];
 
 /// Invariant: a [`Tail`] is borrowed at `tail + tail_start`, and starts with the bytes from `tail_start`,
-/// of which there are at most a block.
+/// of which there are at most [`AHEAD`]. The input is under 2 GiB.
 pub struct Input<'a, 't> {
     bytes: &'a [u8],
+    start: *const u8,
     tail_start: usize,
     tail: *const u8,
     borrowed: PhantomData<&'t Tail>,
@@ -33,6 +40,17 @@ pub struct Part<'a, 'i> {
     end: usize,
 }
 
+/// A position in a [`Part`], with the next `N` bytes at hand.
+///
+/// Invariant: if `at` is before the part's end, `bytes` start with the input from there, as far as that
+/// goes. `at` is under 3 GiB and a little.
+#[derive(Clone, Copy)]
+pub struct Spot<'a, 'i, const N: usize> {
+    part: Part<'a, 'i>,
+    at: usize,
+    bytes: &'i [u8; N],
+}
+
 /// Valid UTF-8, and a block that starts with as much of it as fits.
 #[derive(Clone, Copy)]
 pub struct Text<'a, 'b> {
@@ -43,13 +61,26 @@ pub struct Text<'a, 'b> {
 impl<'a, 't> Input<'a, 't> {
     #[inline(always)]
     pub fn new(bytes: &'a [u8], tail: &'t mut Tail) -> Self {
-        tail[0] = match bytes.last_chunk() {
-            Some(last) => *last,
-            None => pad(bytes),
-        };
-        let tail_start = bytes.len().saturating_sub(BLOCK);
+        assert!(bytes.len() <= i32::MAX as usize);
+        let tail_start = bytes.len().saturating_sub(AHEAD);
+        match bytes.len().min(AHEAD) {
+            // Three moves that may overlap need no branch on the length.
+            len @ 16.. => {
+                for at in [0, 16.min(len - 16), len - 16] {
+                    // SAFETY: `len` bytes follow `tail_start`, the tail has more, and each move ends within them.
+                    unsafe {
+                        tail.as_mut_ptr()
+                            .cast::<u8>()
+                            .add(at)
+                            .copy_from_nonoverlapping(bytes.as_ptr().add(tail_start + at), 16)
+                    };
+                }
+            }
+            _ => tail[0][..BLOCK].copy_from_slice(&pad(bytes)),
+        }
         Self {
             bytes,
+            start: bytes.as_ptr(),
             tail_start,
             tail: tail.as_ptr().cast::<u8>().wrapping_sub(tail_start),
             borrowed: PhantomData,
@@ -65,6 +96,8 @@ impl<'a, 't> Input<'a, 't> {
 impl<'a, 'i> Part<'a, 'i> {
     #[inline(always)]
     pub fn end(self) -> usize {
+        // SAFETY: by the invariants. Knowing it, the compiler drops the checks from sums of positions.
+        unsafe { assert_unchecked(self.end <= i32::MAX as usize) };
         self.end
     }
 
@@ -80,49 +113,103 @@ impl<'a, 'i> Part<'a, 'i> {
         (end <= self.end).then_some(Self { end, ..self })
     }
 
-    /// The block at `at`, if that is before the end. It may reach past it.
+    /// The bytes at `at`, if that is before the end. They may reach past it.
     #[inline(always)]
-    pub fn ahead(self, at: usize) -> Option<&'i [u8; BLOCK]> {
+    pub fn ahead(self, at: usize) -> Option<Spot<'a, 'i, AHEAD>> {
         // SAFETY: `at` is within the input.
-        (at < self.end).then(|| unsafe { self.block(at) })
+        (at < self.end()).then(|| Spot { part: self, at, bytes: unsafe { self.load(at) } })
+    }
+
+    /// The spot at `at`, and the bytes that it starts with. From the end on they are zeros.
+    #[inline(always)]
+    pub fn spot(self, at: usize) -> (Spot<'a, 'i, AHEAD>, [u8; 8]) {
+        match self.ahead(at) {
+            Some(spot) => (spot, *spot.first()),
+            None => (Spot { part: self, at: at.min(BEYOND), bytes: &[0; AHEAD] }, [0; 8]),
+        }
     }
 
     /// # Safety
     /// `at` must be at most the length of the input.
     #[inline(always)]
-    unsafe fn block(self, at: usize) -> &'i [u8; BLOCK] {
-        let base =
-            select_unpredictable(at < self.input.tail_start, self.input.bytes.as_ptr(), self.input.tail);
-        // SAFETY: a whole block of the input follows a position before `tail_start`. Any other is at
-        // most a block into the tail, which has two.
-        unsafe { &*base.wrapping_add(at).cast() }
-    }
-
-    /// The `len` bytes at `start`, if they end within the part, and the block that starts with them.
-    #[inline(always)]
-    pub fn bytes(self, start: usize, len: usize) -> Option<(&'a [u8], &'i [u8; BLOCK])> {
-        let end = start.checked_add(len).filter(|&end| end <= self.end)?;
-        // SAFETY: the range is within the input.
-        Some(unsafe { (self.input.bytes.get_unchecked(start..end), self.block(start)) })
-    }
-
-    /// The `len` bytes at `start`, if they are within the part, shorter than a block and ASCII.
-    #[inline(always)]
-    pub fn short_ascii<I: Isa>(self, isa: I, start: usize, len: usize) -> Option<Text<'a, 'i>> {
-        let (bytes, head) = self.bytes(start, len).filter(|_| len < BLOCK)?;
-        if isa.high_bits(isa.load(head)) & low_bits(len) != 0 {
-            return None;
+    unsafe fn load(self, at: usize) -> &'i [u8; AHEAD] {
+        // SAFETY: `AHEAD` bytes of the input follow a position before `tail_start`. Any other is at most
+        // that far into the tail, which has twice as many. Volatile loads keep the compiler from giving
+        // these three registers for good, which costs more than loading them.
+        unsafe {
+            let (tail_start, tail, bytes) =
+                (&raw const self.input.tail_start, &raw const self.input.tail, &raw const self.input.start);
+            let start = select_unpredictable(
+                at < tail_start.read_volatile(),
+                bytes.read_volatile(),
+                tail.read_volatile(),
+            )
+            .wrapping_add(at);
+            assert_unchecked(!start.is_null());
+            &*start.cast()
         }
-        // SAFETY: `head` starts with the bytes, and they are ASCII.
-        Some(Text { text: unsafe { str::from_utf8_unchecked(bytes) }, head })
+    }
+
+    /// The `len` bytes at `start`, if they end within the part.
+    #[inline(always)]
+    fn bytes(self, start: usize, len: usize) -> Option<&'a [u8]> {
+        let end = start.checked_add(len).filter(|&end| end <= self.end())?;
+        // SAFETY: the range is within the input.
+        Some(unsafe { self.input.bytes.get_unchecked(start..end) })
     }
 
     /// The `len` bytes at `start`, if they are within the part and valid UTF-8.
     #[inline(always)]
     pub fn text<I: Isa>(self, isa: I, start: usize, len: usize) -> Option<Text<'a, 'i>> {
-        let (bytes, head) = self.bytes(start, len)?;
-        // SAFETY: `head` starts with the bytes.
-        unsafe { Text::check(isa, bytes, head) }
+        // SAFETY: once the bytes are found, `start` is within the input, and the block starts with them.
+        unsafe { Text::check(isa, self.bytes(start, len)?, self.load(start).first_chunk()?) }
+    }
+}
+
+impl<'a, 'i, const N: usize> Spot<'a, 'i, N> {
+    #[inline(always)]
+    pub fn part(self) -> Part<'a, 'i> {
+        self.part
+    }
+
+    #[inline(always)]
+    pub fn at(self) -> usize {
+        self.at
+    }
+
+    /// The first `M` bytes. They may reach past the end.
+    #[inline(always)]
+    pub fn first<const M: usize>(self) -> &'i [u8; M] {
+        self.bytes.first_chunk().expect("so many are at hand")
+    }
+
+    /// The spot `count` bytes on.
+    #[inline(always)]
+    pub fn skip<const M: usize>(self, count: usize) -> Spot<'a, 'i, M> {
+        let bytes = self.bytes[count..].first_chunk().expect("so many are at hand");
+        Spot { part: self.part, at: self.at + count, bytes }
+    }
+
+    /// The first `len` bytes, if they are within the part, shorter than a block and valid UTF-8.
+    #[inline(always)]
+    pub fn short_text<I: Isa>(self, isa: I, len: usize) -> Option<Text<'a, 'i>> {
+        #[inline(always)]
+        fn is_utf8<I: Isa>(isa: I, head: &[u8; BLOCK], len: usize) -> bool {
+            isa.is_short_utf8(isa.load(head), len)
+        }
+        if len >= BLOCK || self.at + len > self.part.end() {
+            return None;
+        }
+        if isa.high_bits(isa.load(self.first())) & low_bits(len) != 0 {
+            crate::unlikely();
+            if !call!(isa => apart is_utf8(self.first(), len)) {
+                return None;
+            }
+        }
+        // SAFETY: they are within the input, and valid.
+        let text =
+            unsafe { str::from_utf8_unchecked(self.part.input.bytes.get_unchecked(self.at..self.at + len)) };
+        Some(Text { text, head: self.first() })
     }
 }
 

@@ -16,7 +16,7 @@ pub struct Options {
     pub(crate) json_style: Option<JsonStyle>,
     pub(crate) ignore_unknown: bool,
     pub(crate) framed: bool,
-    cpu: Option<Cpu>,
+    pub(crate) cpu: Option<Cpu>,
 }
 
 impl Options {

@@ -14,14 +14,15 @@ const ROOM: usize = 160;
 
 /// Appends to a vector, which stays as it was unless [`Output::commit`] is called.
 ///
-/// Invariant: `start` is the end of `vec`'s elements, the bytes from there to `end` are initialised
-/// and within its capacity, and that capacity ends `ROOM` bytes after `limit`.
+/// Invariant: `start` lies `before` bytes into `vec`, and the `len` bytes from there are initialised.
+/// They are within its capacity, which ends `limit + ROOM` bytes after `start`.
+///
+/// No method lets the address of this escape, so that the compiler can keep it in registers.
 pub struct Output<'a> {
     start: *mut u8,
-    end: *mut u8,
-    limit: *mut u8,
-    /// At most the bytes that were written.
-    committed: usize,
+    len: usize,
+    limit: usize,
+    before: usize,
     vec: &'a mut Vec<u8>,
 }
 
@@ -32,54 +33,88 @@ pub struct Output<'a> {
 #[must_use = "what is written counts only once `done` is called"]
 pub struct Room<'o, 'a> {
     start: *mut u8,
+    /// The length of the output, which ends at `start`.
+    position: usize,
     used: usize,
     out: &'o mut Output<'a>,
+}
+
+/// Zeros at the end of an [`Output`], to be written in any order.
+#[must_use = "what is written counts only once `keep` is called"]
+pub struct Zeros<'o> {
+    pub bytes: &'o mut [u8],
+    /// So many were made.
+    count: usize,
+    start: usize,
+    len: &'o mut usize,
+}
+
+impl Zeros<'_> {
+    /// Appends the first `count`.
+    #[inline(always)]
+    pub fn keep(self, count: usize) {
+        assert!(count <= self.count);
+        *self.len = self.start + count;
+    }
 }
 
 impl<'a> Output<'a> {
     #[inline(always)]
     pub fn new(vec: &'a mut Vec<u8>) -> Self {
         vec.reserve(ROOM);
-        let (start, limit) = bounds(vec);
-        Self { start, end: start, limit, committed: 0, vec }
+        let before = vec.len();
+        let (start, limit) = bounds(vec, before);
+        Self { start, len: 0, limit, before, vec }
     }
 
-    /// Lets what was written so far become part of the vector when this is dropped.
+    /// Makes what was written so far part of the vector.
     #[inline(always)]
     pub fn commit(&mut self) {
-        self.committed = self.len();
+        // SAFETY: by the invariant, that many bytes are initialised.
+        unsafe { self.vec.set_len(self.before + self.len) }
     }
 
     /// How much was written here, not counting what the vector held before.
     #[inline(always)]
     pub fn len(&self) -> usize {
-        // SAFETY: both point into the vector, and `end` never lies before `start`.
-        unsafe { self.end.offset_from_unsigned(self.start) }
+        self.len
     }
 
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
-        self.end == self.start
+        self.len == 0
+    }
+
+    #[inline(always)]
+    fn end(&self) -> *mut u8 {
+        // SAFETY: by the invariant, it is within the vector.
+        unsafe { self.start.add(self.len) }
     }
 
     #[inline(always)]
     pub fn written(&mut self) -> &mut [u8] {
         // SAFETY: the bytes are initialised by the invariant, and `self` borrows the vector.
-        unsafe { core::slice::from_raw_parts_mut(self.start, self.len()) }
+        unsafe { core::slice::from_raw_parts_mut(self.start, self.len) }
     }
 
     /// Overwrites bytes that were written before.
     #[inline(always)]
     pub fn patch<const N: usize>(&mut self, at: usize, bytes: [u8; N]) {
-        self.written()[at..at + N].copy_from_slice(&bytes);
+        debug_assert!(at + N <= self.len);
+        // Safety needs no more than this one comparison.
+        if N > ROOM || at > self.limit {
+            return patch_near_end(self.written(), at, bytes);
+        }
+        // SAFETY: the capacity ends `ROOM` bytes after `limit`.
+        unsafe { self.start.add(at).cast::<[u8; N]>().write(bytes) }
     }
 
     #[inline(always)]
     pub fn room(&mut self) -> Room<'_, 'a> {
-        if self.end > self.limit {
+        if self.len > self.limit {
             self.grow(0);
         }
-        Room { start: self.end, used: 0, out: self }
+        Room { start: self.end(), position: self.len, used: 0, out: self }
     }
 
     /// Appends the first `keep` of `bytes`.
@@ -114,12 +149,12 @@ impl<'a> Output<'a> {
     pub fn put_each<T, const N: usize>(&mut self, items: &[T], bytes: impl Fn(&T) -> [u8; N]) {
         let size = items.len().checked_mul(N).expect("capacity overflow");
         self.reserve(size);
-        let to = self.end.cast::<[u8; N]>();
+        let to = self.end().cast::<[u8; N]>();
         for (index, item) in items.iter().enumerate() {
             // SAFETY: `size` bytes from `end` are within the capacity.
             unsafe { to.add(index).write(bytes(item)) }
         }
-        self.end = self.end.wrapping_add(size);
+        self.len += size;
     }
 
     /// Appends `count` zeros and lends them out.
@@ -132,51 +167,71 @@ impl<'a> Output<'a> {
             unsafe { self.claim(count).write_bytes(0, count) }
         }
         // SAFETY: these are the bytes that were just written.
-        unsafe { core::slice::from_raw_parts_mut(self.end.sub(count), count) }
+        unsafe { core::slice::from_raw_parts_mut(self.end().sub(count), count) }
     }
 
-    /// Takes back all but the first `len` bytes, or all that are not committed.
+    /// Lends out `count` zeros, of which any number can then be appended.
     #[inline(always)]
-    pub fn truncate(&mut self, len: usize) {
-        self.end = self.start.wrapping_add(len.min(self.len()).max(self.committed));
+    pub fn zeros(&mut self, count: usize) -> Zeros<'_> {
+        self.reserve(count);
+        let (end, start) = (self.end(), self.len);
+        // SAFETY: there is room for them, and they are initialised before they are lent.
+        let bytes = unsafe {
+            end.write_bytes(0, count);
+            core::slice::from_raw_parts_mut(end, count)
+        };
+        Zeros { bytes, count, start, len: &mut self.len }
     }
 
     /// Counts `count` more bytes as written, which the caller must at once make true.
     #[inline(always)]
     fn claim(&mut self, count: usize) -> *mut u8 {
         self.reserve(count);
-        let claimed = self.end;
-        self.end = claimed.wrapping_add(count);
+        let claimed = self.end();
+        self.len += count;
         claimed
     }
 
     #[inline(always)]
     fn reserve(&mut self, count: usize) {
-        if count > self.limit.addr() + ROOM - self.end.addr() {
+        // Neither term exceeds `isize::MAX`.
+        if self.len + count.min(isize::MAX as usize).saturating_sub(ROOM) > self.limit {
             self.grow(count);
         }
     }
 
     /// Afterwards there is room for `count` bytes and `ROOM` more.
-    #[cold]
-    #[inline(never)]
+    #[inline(always)]
     fn grow(&mut self, count: usize) {
-        // A vector that grows keeps only its elements, so for that long they include what was written.
-        struct Restore<'a>(&'a mut Vec<u8>, usize);
-        impl Drop for Restore<'_> {
-            fn drop(&mut self) {
-                self.0.truncate(self.1);
-            }
-        }
-        let (before, len) = (self.vec.len(), self.len());
-        let vec = Restore(self.vec, before);
-        // SAFETY: by the invariant, that many bytes after the elements are initialised.
-        unsafe { vec.0.set_len(before + len) };
-        vec.0.reserve(count.saturating_add(ROOM));
-        drop(vec);
-        (self.start, self.limit) = bounds(self.vec);
-        self.end = self.start.wrapping_add(len);
+        // SAFETY: by the invariant, that many bytes are initialised.
+        (self.start, self.limit) = unsafe { grow(self.vec, self.before, self.len, count) };
     }
+}
+
+/// # Safety
+/// `before + len` bytes of `vec` must be initialised.
+#[cold]
+#[inline(never)]
+unsafe fn grow(vec: &mut Vec<u8>, before: usize, len: usize, count: usize) -> (*mut u8, usize) {
+    // A vector that grows keeps only its elements, so for that long they include what was written.
+    struct Restore<'a>(usize, &'a mut Vec<u8>);
+    impl Drop for Restore<'_> {
+        fn drop(&mut self) {
+            self.1.truncate(self.0);
+        }
+    }
+    let restore = Restore(vec.len(), vec);
+    // SAFETY: the caller's promise.
+    unsafe { restore.1.set_len(before + len) };
+    restore.1.reserve(count.saturating_add(ROOM));
+    drop(restore);
+    bounds(vec, before)
+}
+
+#[cold]
+#[inline(never)]
+fn patch_near_end<const N: usize>(written: &mut [u8], at: usize, bytes: [u8; N]) {
+    written[at..][..N].copy_from_slice(&bytes);
 }
 
 /// Replaces the content of `vec` with `bytes` and then `N` zeros.
@@ -211,7 +266,7 @@ pub(crate) fn pad<'a>(bytes: &[u8], stack: &'a mut [MaybeUninit<u8>], heap: &'a 
 /// # Safety
 /// `to` must be valid for writing as many bytes as `bytes` has, and must not overlap them.
 #[inline(always)]
-unsafe fn copy(bytes: &[u8], to: *mut u8) {
+pub(crate) unsafe fn copy(bytes: &[u8], to: *mut u8) {
     let (from, len) = (bytes.as_ptr(), bytes.len());
     // SAFETY: in each case no move starts after `len` less its width, and together they cover every byte.
     unsafe {
@@ -230,19 +285,10 @@ unsafe fn copy(bytes: &[u8], to: *mut u8) {
     }
 }
 
-/// `start` and `limit` for a vector that has at least `ROOM` bytes to spare.
+/// `start` and `limit` for a vector that has room for `ROOM` bytes after the first `before`.
 #[inline(always)]
-fn bounds(vec: &mut Vec<u8>) -> (*mut u8, *mut u8) {
-    let (base, len, capacity) = (vec.as_mut_ptr(), vec.len(), vec.capacity());
-    (base.wrapping_add(len), base.wrapping_add(capacity - ROOM))
-}
-
-impl Drop for Output<'_> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        // SAFETY: by the invariant, that many bytes after the elements are initialised.
-        unsafe { self.vec.set_len(self.vec.len() + self.committed) }
-    }
+fn bounds(vec: &mut Vec<u8>, before: usize) -> (*mut u8, usize) {
+    (vec.as_mut_ptr().wrapping_add(before), vec.capacity() - before - ROOM)
 }
 
 impl<'o, 'a> Room<'o, 'a> {
@@ -289,12 +335,12 @@ impl<'o, 'a> Room<'o, 'a> {
     /// Where the next byte goes, counted as [`Output::len`] does.
     #[inline(always)]
     pub fn position(&self) -> usize {
-        self.start.addr() - self.out.start.addr() + self.used
+        self.position + self.used
     }
 
     #[inline(always)]
     pub fn done(self) -> &'o mut Output<'a> {
-        self.out.end = self.start.wrapping_add(self.used);
+        self.out.len = self.position();
         self.out
     }
 }

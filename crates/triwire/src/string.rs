@@ -3,11 +3,12 @@
 use alloc::borrow::{Borrow, Cow};
 use alloc::string::String;
 use core::cmp::Ordering;
+use core::fmt;
 use core::hash::{Hash, Hasher};
 use core::ops::Deref;
-use core::{fmt, mem};
 
 use crate::input::Text;
+use crate::output::copy;
 use crate::simd::{BLOCK, pad};
 
 /// A string that holds up to 31 bytes in itself, and more on the heap. It derefs to `str`.
@@ -119,7 +120,10 @@ impl Str {
             Repr::Inline(inline) if text.as_str().len() < BLOCK => unsafe {
                 inline.fill(text.head(), text.as_str().len())
             },
-            _ => self.assign_str(text.as_str()),
+            _ => {
+                crate::unlikely();
+                self.assign_str(text.as_str());
+            }
         }
     }
 
@@ -127,12 +131,30 @@ impl Str {
     #[inline(never)]
     pub(crate) fn assign_str(&mut self, text: &str) {
         match &mut self.0 {
-            Repr::Heap(own) => {
-                own.clear();
-                own.push_str(text);
-            }
-            Repr::Inline(_) => mem::forget(mem::replace(self, text.into())),
+            Repr::Heap(own) if own.capacity() >= text.len() => overwrite(own, text),
+            _ => self.replace(text),
         }
+    }
+
+    #[inline(never)]
+    fn replace(&mut self, text: &str) {
+        if text.len() < BLOCK {
+            return *self = text.into();
+        }
+        let mut own = String::with_capacity(text.len());
+        overwrite(&mut own, text);
+        self.0 = Repr::Heap(own);
+    }
+}
+
+/// `own` must have room for `text`.
+#[inline(always)]
+fn overwrite(own: &mut String, text: &str) {
+    assert!(own.capacity() >= text.len());
+    // SAFETY: it has the room, and its content is then `text`.
+    unsafe {
+        copy(text.as_bytes(), own.as_mut_vec().as_mut_ptr());
+        own.as_mut_vec().set_len(text.len());
     }
 }
 

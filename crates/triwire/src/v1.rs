@@ -42,6 +42,22 @@ pub mod scope {
     pub use crate::v1 as tw;
 }
 
+/// For `#[serde(with)]`, since serde's own arrays end at 32 elements.
+#[cfg(feature = "serde")]
+pub mod long_array {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+    pub fn serialize<S: Serializer>(array: &[impl Serialize], serializer: S) -> Result<S::Ok, S::Error> {
+        array.serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>, T: Deserialize<'de>, const N: usize>(
+        deserializer: D,
+    ) -> Result<[T; N], D::Error> {
+        super::Array::<()>::exactly(Deserialize::deserialize(deserializer)?).map_err(de::Error::custom)
+    }
+}
+
 /// The value in one variant of a oneof or a union, if it holds that.
 #[doc(hidden)]
 #[macro_export]
@@ -206,13 +222,13 @@ macro_rules! __v1_table {
         // SAFETY: `check` verifies the table.
         unsafe impl<'a> $crate::v1::InPlace<'a> for $table<'a> {
             #[inline(always)]
-            fn check<__I: $crate::v1::Isa>(
-                isa: __I,
+            fn check(
                 checker: &mut $crate::v1::Checker<'a, '_>,
-                at: u32,
+                at: usize,
+                levels: u32,
                 _: bool,
             ) -> $crate::v1::Result<()> {
-                checker.table::<Self>(isa, at)
+                checker.table::<Self>(at, levels)
             }
 
             #[inline(always)]

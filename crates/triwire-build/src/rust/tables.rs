@@ -99,11 +99,7 @@ pub fn table(code: &mut Code, spelling: Spelling, record: &Record) {
         };
         format!("v.{check}::<{ty}>({});", field.description())
     };
-    method(
-        code,
-        "check_fields(v: &mut tw::TableChecker<'_, 'a, '_, impl tw::Isa>)",
-        slotted(&record.fields).map(check),
-    );
+    method(code, "check_fields(v: &mut tw::TableChecker<'_, 'a, '_>)", slotted(&record.fields).map(check));
     put!(code, "}}\n\ntw::table!({name}, {});\n", record.names.owned);
     if let Some(key) = record.mapped.key.map(|key| &record.fields[key]) {
         let value = format!(
@@ -142,11 +138,11 @@ pub fn union(code: &mut Code, spelling: Spelling, record: &Record) {
     if record.fields.is_empty() {
         return code.lines("}\n");
     }
-    code.lines("fn check(isa: impl tw::Isa, checker: &mut tw::Checker<'a, '_>, tag: u64, at: u32) -> tw::Result<()> {\nmatch tag {");
+    code.lines("fn check(checker: &mut tw::Checker<'a, '_>, tag: u64, at: usize, levels: u32) -> tw::Result<()> {\nmatch tag {");
     for field in &record.fields {
         put!(
             code,
-            "{} => checker.pointee::<{}>(isa, at),",
+            "{} => checker.pointee::<{}>(at, levels),",
             tag(field),
             spelling.value(field, Flavour::Table)
         );

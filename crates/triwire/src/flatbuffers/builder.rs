@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 use super::vtables::{TableType, Vtables};
 use crate::output::{Output, Room};
-use crate::simd::{BLOCK, Isa};
+use crate::simd::Isa;
 use crate::window::Window;
 use crate::{Limits, Result};
 
@@ -15,8 +15,8 @@ pub struct Builder<'a> {
     /// Positions and alignment count from its start, which is that of the size prefix if any.
     pub out: Output<'a>,
     vtables: Vtables<'a>,
-    /// The union of all alignments so far.
-    alignments: usize,
+    /// One less than the widest alignment so far.
+    pub(super) widest: usize,
     size_prefixed: bool,
 }
 
@@ -24,23 +24,23 @@ impl<'a> Builder<'a> {
     /// Appends to `vec`, which stays as it was unless [`Builder::finish`] succeeds.
     #[inline(always)]
     pub fn new(vec: &'a mut Vec<u8>) -> Self {
-        Self { out: Output::new(vec), vtables: Vtables::new(), alignments: 4, size_prefixed: false }
+        Self { out: Output::new(vec), vtables: Vtables::new(), widest: 3, size_prefixed: false }
     }
 
     /// Writes the header, and returns the gap for the offset of the root table.
     #[inline(always)]
     pub fn start(&mut self, size_prefixed: bool, identifier: Option<[u8; 4]>) -> usize {
         self.size_prefixed = size_prefixed;
-        self.out.put_first([0; 8], if size_prefixed { 8 } else { 4 });
-        let root = self.out.len() - 4;
-        self.out.put_first(identifier.unwrap_or_default(), if identifier.is_some() { 4 } else { 0 });
+        let room = self.out.room().put_first([0; 8], if size_prefixed { 8 } else { 4 });
+        let root = room.position() - 4;
+        room.put_first(identifier.unwrap_or_default(), if identifier.is_some() { 4 } else { 0 }).done();
         root
     }
 
     /// Pads so that what comes after `header` more bytes is aligned, to at most 32 bytes.
     #[inline(always)]
     pub fn align(&mut self, header: usize, alignment: usize) {
-        self.alignments |= alignment;
+        self.widest |= alignment - 1;
         self.out.put_first([0; 32], (self.out.len() + header).wrapping_neg() & (alignment - 1) & 31);
     }
 
@@ -55,7 +55,7 @@ impl<'a> Builder<'a> {
     /// `alignment` but at least 4, to the narrowest, so that none needs padding.
     #[inline(always)]
     pub fn start_table(&mut self, gap: usize, alignment: usize) -> usize {
-        self.alignments |= alignment;
+        self.widest |= alignment - 1;
         let (room, start) = header(self.out.room(), alignment, 0);
         link(room.done(), gap, start);
         start
@@ -66,7 +66,7 @@ impl<'a> Builder<'a> {
     #[inline(always)]
     pub fn end_table(&mut self, table: usize, ty: &'a TableType, stored: u64) {
         let previous = self.vtables.add(table as u32, ty, stored);
-        self.out.patch(table as u32 as usize, previous.to_le_bytes());
+        self.out.patch(table, previous.to_le_bytes());
     }
 
     /// As [`Builder::end_table`], for any number of fields.
@@ -75,7 +75,7 @@ impl<'a> Builder<'a> {
         if !ty.is_wide() {
             return self.end_table(table, ty, stored.first().copied().unwrap_or(0));
         }
-        let previous = self.vtables.add_wide(table as u32, ty, stored);
+        let previous = self.vtables.add_more(table as u32, ty, stored);
         self.out.patch(table, previous.to_le_bytes());
     }
 
@@ -85,17 +85,10 @@ impl<'a> Builder<'a> {
         link(room.put_window(isa, text).put([0]).done(), gap, start);
     }
 
-    /// As [`Builder::string`], for the start of a block.
-    #[inline(always)]
-    pub fn short_string(&mut self, gap: usize, block: &[u8; BLOCK], len: usize) {
-        let (room, start) = header(self.out.room(), 4, len);
-        link(room.put_first(*block, len).put([0]).done(), gap, start);
-    }
-
     /// Begins a vector for `gap`. Its `len` elements follow in `out`; `alignment` is at least 4.
     #[inline(always)]
     pub fn start_vector(&mut self, gap: usize, len: usize, alignment: usize) {
-        self.alignments |= alignment;
+        self.widest |= alignment - 1;
         let (room, start) = header(self.out.room(), alignment, len);
         link(room.done(), gap, start);
     }
@@ -111,7 +104,11 @@ impl<'a> Builder<'a> {
     #[inline(always)]
     pub fn gaps(&mut self, count: usize) -> usize {
         let first = self.out.len();
-        self.out.put_zeros(4 * count);
+        if count <= 4 {
+            self.out.put_first([0; 16], 4 * count);
+        } else {
+            self.out.put_zeros(4 * count);
+        }
         first
     }
 
@@ -119,10 +116,35 @@ impl<'a> Builder<'a> {
     /// alignment, so that the next buffer of a stream is aligned too.
     #[inline(always)]
     pub fn finish(&mut self, limits: &Limits) -> Result<()> {
-        self.align(0, 2);
+        self.align(0, 4);
+        self.finish_aligned(limits)
+    }
+
+    /// As [`Builder::finish`], where the output ends on a multiple of four.
+    #[inline(always)]
+    pub(crate) fn finish_aligned(&mut self, limits: &Limits) -> Result<()> {
         // It checks the size first, as it must: positions were cut to 32 bits.
         self.vtables.write(&mut self.out, limits)?;
-        self.align(0, 1 << self.alignments.ilog2());
+        self.commit(limits)
+    }
+
+    /// As [`Builder::finish_aligned`], in place of [`Builder::end_table`] for the buffer's only table.
+    #[inline(always)]
+    pub(crate) fn finish_sole(
+        &mut self,
+        table: usize,
+        ty: &TableType,
+        stored: u64,
+        limits: &Limits,
+    ) -> Result<()> {
+        self.out.patch(table, (table.wrapping_sub(self.out.len()) as u32).to_le_bytes());
+        ty.write_vtable(stored, &mut self.out);
+        self.commit(limits)
+    }
+
+    #[inline(always)]
+    fn commit(&mut self, limits: &Limits) -> Result<()> {
+        self.align(0, self.widest + 1);
         let size = limits.check_size(self.out.len() - if self.size_prefixed { 4 } else { 0 })?;
         if self.size_prefixed {
             self.out.patch(0, size.to_le_bytes());
@@ -143,8 +165,8 @@ fn header<'o, 'a>(room: Room<'o, 'a>, alignment: usize, value: usize) -> (Room<'
     (room.put((value as u32).to_le_bytes()), start)
 }
 
-/// Positions are cut to 32 bits, which saves a check: `finish` refuses a buffer that has larger ones.
+/// Offsets are cut to 32 bits: `finish` refuses a buffer that has larger ones.
 #[inline(always)]
-fn link(out: &mut Output<'_>, gap: usize, target: usize) {
-    out.patch(gap as u32 as usize, (target.wrapping_sub(gap) as u32).to_le_bytes());
+pub(super) fn link(out: &mut Output<'_>, gap: usize, target: usize) {
+    out.patch(gap, (target.wrapping_sub(gap) as u32).to_le_bytes());
 }

@@ -1,5 +1,6 @@
 //! The FlatBuffers layout.
 
+mod aligned;
 mod builder;
 mod reader;
 mod verifier;

@@ -83,7 +83,10 @@ impl<'a> Verifier<'a> {
                 return Err(Error::malformed(at, "a vector of union types lacks its vector of values"));
             }
             (None, at) => {
-                return Err(Error::malformed(at.unwrap_or(0), "a vector of unions lacks its vector of types"));
+                return Err(Error::malformed(
+                    at.unwrap_or(0),
+                    "a vector of unions lacks its vector of types",
+                ));
             }
         };
         let tags = self.vector(self.reader.follow(tags_at)?, tag_size)?;

@@ -4,8 +4,9 @@ use alloc::borrow::Cow;
 use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
+use core::mem::ManuallyDrop;
 
-use smallvec::SmallVec;
+use arrayvec::ArrayVec;
 
 use crate::output::Output;
 use crate::simd::BLOCK;
@@ -17,36 +18,44 @@ use crate::{Limits, Result};
 pub struct TableType {
     /// The slot and the size of each field, in the order in which they are written.
     fields: Cow<'static, [(u16, u16)]>,
-    hash: u64,
+    hash: u8,
     /// The size of a table that stores every field.
     pub(crate) size: usize,
-    /// The bits of such a table, its vtable and that one's length, if a block holds it.
-    full: Option<(u64, [u8; BLOCK], u8)>,
+    /// Whether every table's size is a multiple of four.
+    pub(crate) is_aligned: bool,
+    full: Option<Full>,
+}
+
+/// The vtable of a table that stores every field, where a block holds it.
+#[derive(Clone, Copy)]
+struct Full {
+    entries: [u16; BLOCK / 2],
+    /// A bit for each field, and for each entry that is not 0.
+    fields: u16,
+    used: u16,
 }
 
 impl TableType {
     pub const fn new(fields: &'static [(u16, u16)]) -> Self {
-        let (hash, size, full) = Self::summary(fields);
-        Self { fields: Cow::Borrowed(fields), hash, size, full }
+        let (hash, size, is_aligned, full) = Self::summary(fields);
+        Self { fields: Cow::Borrowed(fields), hash, size, is_aligned, full }
     }
 
-    const fn summary(fields: &[(u16, u16)]) -> (u64, usize, Option<(u64, [u8; BLOCK], u8)>) {
-        let (mut hash, mut size, mut entries, mut len, mut at) = (0u64, 4, [0u16; BLOCK / 2], 2, 0);
+    const fn summary(fields: &[(u16, u16)]) -> (u8, usize, bool, Option<Full>) {
+        let (mut hash, mut size, mut is_aligned, mut fits, mut at) = (0u32, 4, true, true, 0);
+        let mut full = Full { entries: [0; BLOCK / 2], fields: 0, used: 0b11 };
         while at < fields.len() {
             let (entry, width) = (fields[at].0 as usize + 2, fields[at].1 as usize);
-            hash = (hash ^ (entry << 16 | width) as u64).wrapping_mul(MIX).rotate_left(32);
-            entries[entry % entries.len()] = size as u16;
-            (size, len, at) = (size + width, if entry < len { len } else { entry + 1 }, at + 1);
+            hash = (hash ^ (entry << 8 | width) as u32).wrapping_mul(MIX);
+            fits &= entry < full.entries.len();
+            if fits {
+                (full.entries[entry], full.fields, full.used) =
+                    (size as u16, 2 * full.fields + 1, full.used | 1 << entry);
+            }
+            (size, is_aligned, at) = (size + width, is_aligned && width % 4 == 0, at + 1);
         }
-        if len > entries.len() {
-            return (hash, size, None);
-        }
-        (entries[0], entries[1], at) = (2 * len as u16, size as u16, 0);
-        let mut vtable = [0; BLOCK];
-        while at < BLOCK {
-            (vtable[at], at) = (entries[at / 2].to_le_bytes()[at % 2], at + 1);
-        }
-        (hash, size, Some(((1 << fields.len()) - 1, vtable, 2 * len as u8)))
+        full.entries[1] = size as u16;
+        ((hash >> 26) as u8, size, is_aligned, if fits { Some(full) } else { None })
     }
 
     #[inline(always)]
@@ -54,32 +63,35 @@ impl TableType {
         self.fields.len() > 64
     }
 
+    /// Appends the vtable of a table that is not wide.
+    #[inline(always)]
+    pub(super) fn write_vtable(&self, stored: u64, out: &mut Output<'_>) {
+        #[inline(never)]
+        fn write_long(out: &mut Output<'_>, fields: &[(u16, u16)], bits: u64) {
+            write_vtable(out, Stored { fields, bits });
+        }
+        match &self.full {
+            Some(full) => full.write_without(!stored as u16, &self.fields, out),
+            None => write_long(out, &self.fields, stored),
+        }
+    }
+
     /// How many words it takes to give each field a bit.
     #[inline(always)]
     pub(crate) fn words(&self) -> usize {
         self.fields.len().div_ceil(64)
-    }
-
-    #[inline(always)]
-    fn is(&self, other: &Self) -> bool {
-        core::ptr::eq(self, other) || self.hash == other.hash && self.has_fields_of(other)
-    }
-
-    #[inline(never)]
-    fn has_fields_of(&self, other: &Self) -> bool {
-        self.fields == other.fields
     }
 }
 
 impl FromIterator<(u16, u16)> for TableType {
     fn from_iter<I: IntoIterator<Item = (u16, u16)>>(fields: I) -> Self {
         let fields: Cow<'_, [_]> = fields.into_iter().collect();
-        let (hash, size, full) = Self::summary(&fields);
-        Self { fields, hash, size, full }
+        let (hash, size, is_aligned, full) = Self::summary(&fields);
+        Self { fields, hash, size, is_aligned, full }
     }
 }
 
-const MIX: u64 = 0x9e37_79b9_7f4a_7c15;
+const MIX: u32 = 0x9e37_79b1;
 
 struct Vtable<'a> {
     ty: &'a TableType,
@@ -94,17 +106,31 @@ struct Vtable<'a> {
 const FEW: usize = 16;
 
 pub struct Vtables<'a> {
-    list: SmallVec<[Vtable<'a>; FEW]>,
-    /// By the hash of a type and its stored fields, one more than a position in `list` that is likely
+    few: ArrayVec<Vtable<'a>, FEW>,
+    /// By the hash of a type and its stored fields, one more than a position in `few` that is likely
     /// to hold them. It is 0 only if none does.
     hints: [u8; 64],
-    rare: Option<Box<Rare<'a>>>,
+    more: ManuallyDrop<Option<Box<More<'a>>>>,
 }
 
+/// The compiler's own would be a call, even where there is nothing to drop.
+impl Drop for Vtables<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        #[cold]
+        #[inline(never)]
+        fn free(_: Box<More<'_>>) {}
+        if let Some(more) = self.more.take() {
+            free(more);
+        }
+    }
+}
+
+/// The vtables from the first that is wide, or that finds the few taken.
 #[derive(Default)]
-struct Rare<'a> {
-    /// The position in `list` of each wide vtable and of those after the first few, by its type's
-    /// fields and then its bits.
+struct More<'a> {
+    list: Vec<Vtable<'a>>,
+    /// The position in `list` of each, by its type's fields and then its bits.
     index: BTreeMap<&'a [(u16, u16)], BTreeMap<Vec<u64>, usize>>,
     wide: Vec<u64>,
 }
@@ -112,100 +138,127 @@ struct Rare<'a> {
 impl<'a> Vtables<'a> {
     #[inline(always)]
     pub fn new() -> Self {
-        Self { list: SmallVec::new(), hints: [0; 64], rare: None }
+        Self { few: ArrayVec::new(), hints: [0; 64], more: ManuallyDrop::new(None) }
     }
 
     /// Notes the table at `table`, of at most 64 fields, and returns what it must hold for now.
     #[inline(always)]
     pub fn add(&mut self, table: u32, ty: &'a TableType, stored: u64) -> u32 {
-        let hint = &mut self.hints[((stored ^ ty.hash).wrapping_mul(MIX) >> 58) as usize];
-        let has_room = self.list.len() < FEW;
-        match self.list.get_mut(usize::from(*hint).wrapping_sub(1)) {
-            Some(vtable) if vtable.stored == stored && vtable.ty.is(ty) => {
-                return core::mem::replace(&mut vtable.last_table, table);
+        let hash = usize::from(((stored as u32).wrapping_mul(MIX) >> 26) as u8 ^ ty.hash) % 64;
+        match self.few.get_mut(usize::from(self.hints[hash]).wrapping_sub(1)) {
+            Some(vtable) if vtable.stored == stored && core::ptr::eq(vtable.ty, ty) => {
+                core::mem::replace(&mut vtable.last_table, table)
             }
-            None if has_room => {
-                self.list.push(Vtable { ty, stored, last_table: table });
-                *hint = self.list.len() as u8;
-                return 0;
-            }
-            _ => {}
+            Some(_) => self.search(hash, table, ty, stored),
+            None => self.push(hash, table, ty, stored),
         }
-        let position = find(&mut self.list, &mut self.rare, ty, stored);
-        *hint = position.min(254) as u8 + 1;
-        core::mem::replace(&mut self.list[position].last_table, table)
     }
 
-    /// As [`Vtables::add`], for a table of over 64 fields.
-    pub fn add_wide(&mut self, table: u32, ty: &'a TableType, stored: &[u64]) -> u32 {
-        let rare = self.rare.get_or_insert_default();
-        let position = rare.position(ty, stored, self.list.len());
-        if position == self.list.len() {
-            self.list.push(Vtable { ty, stored: rare.wide.len() as u64, last_table: 0 });
-            rare.wide.extend(stored);
+    #[inline(never)]
+    fn search(&mut self, hash: usize, table: u32, ty: &'a TableType, stored: u64) -> u32 {
+        let is_it = |vtable: &Vtable<'_>| {
+            vtable.stored == stored && vtable.ty.hash == ty.hash && vtable.ty.fields == ty.fields
+        };
+        let Some(position) = self.few.iter().position(is_it) else {
+            return self.push(hash, table, ty, stored);
+        };
+        (self.hints[hash], self.few[position].ty) = (position as u8 + 1, ty);
+        core::mem::replace(&mut self.few[position].last_table, table)
+    }
+
+    /// For a vtable that is not among the few.
+    #[inline(always)]
+    fn push(&mut self, hash: usize, table: u32, ty: &'a TableType, stored: u64) -> u32 {
+        if self.more.is_some() || self.few.try_push(Vtable { ty, stored, last_table: table }).is_err() {
+            return self.add_more(table, ty, &[stored]);
         }
-        core::mem::replace(&mut self.list[position].last_table, table)
+        self.hints[hash] = self.few.len() as u8;
+        0
+    }
+
+    /// As [`Vtables::add`], for a table of any number of fields.
+    #[cold]
+    #[inline(never)]
+    pub fn add_more(&mut self, table: u32, ty: &'a TableType, stored: &[u64]) -> u32 {
+        let More { list, index, wide } = &mut **self.more.get_or_insert_default();
+        let known = index.entry(&ty.fields).or_default();
+        let position = known.get(stored).copied().unwrap_or_else(|| {
+            list.push(Vtable {
+                ty,
+                stored: if ty.is_wide() { wide.len() as u64 } else { stored[0] },
+                last_table: 0,
+            });
+            wide.extend(stored.iter().filter(|_| ty.is_wide()));
+            *known.entry(stored.to_vec()).or_insert(list.len() - 1)
+        });
+        core::mem::replace(&mut list[position].last_table, table)
     }
 
     /// Appends the vtables, and points every table at its own. Each may be far larger than its
     /// tables, so it stops as soon as the output is over the limit.
     #[inline(always)]
-    pub fn write(&self, out: &mut Output<'_>, limits: &Limits) -> Result<()> {
-        for vtable in &self.list {
-            let start = limits.check_size(out.len())?;
-            match &vtable.ty.full {
-                Some((all, bytes, len)) if *all == vtable.stored => {
-                    out.put_first(*bytes, usize::from(*len).min(BLOCK))
-                }
-                _ => self.write_one(vtable, out),
-            }
-            let (bytes, mut table) = (out.written(), vtable.last_table);
-            while table != 0 {
-                let link = bytes[table as usize..].first_chunk_mut().expect("a table starts with four bytes");
-                table = u32::from_le_bytes(core::mem::replace(link, table.wrapping_sub(start).to_le_bytes()));
-            }
+    pub fn write(&mut self, out: &mut Output<'_>, limits: &Limits) -> Result<()> {
+        for vtable in &self.few {
+            vtable.write(out, &[], limits)?;
+        }
+        self.more.take().map_or(Ok(()), |more| more.write(out, limits))
+    }
+}
+
+impl More<'_> {
+    #[inline(never)]
+    fn write(self: Box<Self>, out: &mut Output<'_>, limits: &Limits) -> Result<()> {
+        self.list.iter().try_for_each(|vtable| vtable.write(out, &self.wide, limits))
+    }
+}
+
+impl Vtable<'_> {
+    #[inline(always)]
+    fn write(&self, out: &mut Output<'_>, wide: &[u64], limits: &Limits) -> Result<()> {
+        let start = limits.check_size(out.len())?;
+        if self.ty.is_wide() {
+            self.write_wide(out, wide);
+        } else {
+            self.ty.write_vtable(self.stored, out);
+        }
+        let (bytes, mut table) = (out.written(), self.last_table);
+        while table != 0 {
+            let link =
+                bytes.get_mut(table as usize..table as usize + 4).and_then(|link| link.first_chunk_mut());
+            let link = link.expect("a table starts with four bytes");
+            table = u32::from_le_bytes(core::mem::replace(link, table.wrapping_sub(start).to_le_bytes()));
         }
         Ok(())
     }
 
     #[inline(never)]
-    fn write_one(&self, vtable: &Vtable<'_>, out: &mut Output<'_>) {
-        match &self.rare {
-            Some(rare) if vtable.ty.is_wide() => {
-                let words = vtable.ty.fields.chunks(64).zip(&rare.wide[vtable.stored as usize..]);
-                write_vtable(out, words.flat_map(|(fields, &bits)| Stored { fields, bits }));
+    fn write_wide(&self, out: &mut Output<'_>, wide: &[u64]) {
+        let words = self.ty.fields.chunks(64).zip(&wide[self.stored as usize..]);
+        write_vtable(out, words.flat_map(|(fields, &bits)| Stored { fields, bits }));
+    }
+}
+
+impl Full {
+    /// Takes each absent field out of all entries at once, from the last in the table to the first.
+    #[inline(always)]
+    fn write_without(&self, absent: u16, fields: &[(u16, u16)], out: &mut Output<'_>) {
+        let (mut entries, mut used, mut absent) = (self.entries, self.used, absent & self.fields);
+        while let Some(last) = absent.checked_ilog2() {
+            let (slot, size) = fields[last as usize];
+            let offset = self.entries[usize::from(slot + 2) % self.entries.len()];
+            for entry in &mut entries {
+                *entry = if *entry == offset {
+                    0
+                } else {
+                    entry.wrapping_sub(if *entry > offset { size } else { 0 })
+                };
             }
-            _ => write_vtable(out, Stored { fields: &vtable.ty.fields, bits: vtable.stored }),
+            (used, absent) = (used & !(4 << slot), absent ^ 1 << last);
         }
-    }
-}
-
-/// The position in `list` of a vtable, which is added if it is new.
-#[inline(never)]
-fn find<'a>(
-    list: &mut SmallVec<[Vtable<'a>; FEW]>,
-    rare: &mut Option<Box<Rare<'a>>>,
-    ty: &'a TableType,
-    stored: u64,
-) -> usize {
-    let position = match list.iter().take(FEW).position(|vtable| vtable.stored == stored && vtable.ty.is(ty))
-    {
-        Some(position) => position,
-        None if list.len() < FEW => list.len(),
-        None => rare.get_or_insert_default().position(ty, &[stored], list.len()),
-    };
-    if position == list.len() {
-        list.push(Vtable { ty, stored, last_table: 0 });
-    }
-    position
-}
-
-impl<'a> Rare<'a> {
-    /// The position of a vtable, which is `next` if it is new.
-    #[cold]
-    fn position(&mut self, ty: &'a TableType, stored: &[u64], next: usize) -> usize {
-        let known = self.index.entry(&ty.fields).or_default();
-        known.get(stored).copied().unwrap_or_else(|| *known.entry(stored.to_vec()).or_insert(next))
+        let len = 2 * (used | 1).ilog2() as usize + 2;
+        let mut bytes = [0; BLOCK];
+        bytes.copy_from_slice(entries.map(u16::to_le_bytes).as_flattened());
+        out.room().put_changed(bytes, len, (0, len as u8)).done();
     }
 }
 

@@ -1,196 +1,347 @@
-//! Verifies the tables of generated types. Each quick test leaves it to the [`Verifier`] to say what is wrong.
+//! Verifies the tables of generated types.
+//!
+//! Its tests are as few as can be, and say only yes or no. The [`Verifier`] then says what is wrong. They
+//! need no instruction set of their own, so a small table's are inlined and share loads with its accessors.
 
-#![deny(unsafe_code)]
+use core::ops::Range;
 
-use super::{InPlace, TableFields, UnionMembers};
-use crate::flatbuffers::{Table, Vector, Verifier};
-use crate::input::{Input, Part};
-use crate::simd::{BLOCK, Baseline, Isa};
+use super::{InPlace, TableFields, UnionMembers, bytes, word};
+use crate::flatbuffers::Verifier;
+use crate::simd::{BLOCK, Baseline, Cpu, Isa, settled};
 use crate::typed::describe::{Field, Offset};
-use crate::{Error, Options, Result, call, dispatch};
+use crate::window::Window;
+use crate::{Error, Limits, Options, Result, call, dispatch};
 
-pub struct Checker<'a, 'i> {
-    buffer: Part<'a, 'i>,
-    verifier: Verifier<'i>,
-    /// The tables that may still be entered.
-    levels: u32,
+/// Invariant: the buffer has at least four bytes, and under 2 GiB.
+pub struct Checker<'a, 'o> {
+    buffer: &'a [u8],
+    limits: &'o Limits,
+    cpu: Option<Cpu>,
+    /// The bytes that may still be visited. Shared data is charged at every visit.
+    budget: u64,
 }
 
 /// Where the root table lies, once it is verified as a `T`.
 #[inline(always)]
-pub(super) fn check_root<'a, T: TableFields<'a>>(buffer: &'a [u8], options: &Options) -> Result<u32> {
-    let verifier = Verifier::whole(buffer, options.framed, &options.limits)?;
-    let (at, mut tail) = (verifier.root_table(options.framed, T::TYPE.identifier)?, [[0; BLOCK]; 2]);
-    let input = Input::new(buffer, &mut tail);
-    let checker = &mut Checker { buffer: input.whole(), verifier, levels: options.limits.table_levels() };
-    dispatch!(padded options.chosen_cpu(), |isa| checker.table::<T>(isa, at)).map(|()| at)
+pub(super) fn check_root<'a, T: TableFields<'a>>(buffer: &'a [u8], options: &Options) -> Result<usize> {
+    let (verifier, limits) = (Verifier::whole(buffer, options.framed, &options.limits)?, &options.limits);
+    // These two find the buffer's length within the invariant.
+    let at = verifier.root_table(options.framed, T::TYPE.identifier)? as usize;
+    Checker { buffer, limits, cpu: options.cpu, budget: verifier.budget }
+        .table::<T>(at, limits.table_levels())
+        .map(|()| at)
+}
+
+/// What `verify` finds wrong at `at`. If that is nothing, it was the budget that ran out.
+#[cold]
+#[inline(never)]
+fn explain(
+    buffer: &[u8],
+    limits: &Limits,
+    at: usize,
+    verify: fn(&mut Verifier<'_>, u32) -> Result<()>,
+) -> Error {
+    let verified = verify(&mut Verifier::new(buffer, buffer.len() as u32, limits), at as u32);
+    verified.err().unwrap_or_else(|| limits.too_much_work().at(at as u32))
+}
+
+#[cold]
+#[inline(never)]
+fn past_end(buffer: &[u8], limits: &Limits, at: usize) -> Error {
+    explain(buffer, limits, at, |verifier, at| Ok(verifier.reader.slice(at, u32::MAX).map(drop)?))
 }
 
 impl<'a> Checker<'a, '_> {
+    /// The four bytes at `at`, if they are within the buffer.
     #[inline(always)]
-    pub fn table<T: TableFields<'a>>(&mut self, isa: impl Isa, at: u32) -> Result<()> {
-        call!(isa => table::<_, T>(self, at))
+    fn word(&self, at: usize) -> Option<usize> {
+        // SAFETY: by the invariant the difference is exact, so they are.
+        (at <= self.buffer.len() - 4).then(|| unsafe { word(self.buffer, at) })
+    }
+
+    /// The same, for what a table, a vector or a string starts with.
+    #[inline(always)]
+    fn header(&self, at: usize) -> Option<usize> {
+        if at.is_multiple_of(4) { self.word(at) } else { None }
+    }
+
+    #[inline(always)]
+    fn charge(&mut self, bytes: usize) -> Option<()> {
+        self.budget = self.budget.checked_sub(bytes as u64)?;
+        Some(())
+    }
+
+    #[inline]
+    pub fn table<T: TableFields<'a>>(&mut self, at: usize, levels: u32) -> Result<()> {
+        let Some(levels) = levels.checked_sub(1) else {
+            return Err(self.limits.too_many_tables().at(at as u32));
+        };
+        // A slot costs the work of a test, and less is charged for it so that a wide, sparse table passes.
+        let Some((vtable, len)) =
+            self.vtable(at).filter(|_| self.charge(8 + T::TYPE.fields.len() / 2).is_some())
+        else {
+            return Err(explain(self.buffer, self.limits, at, |verifier, at| {
+                verifier.table(at, 1).map(drop)
+            }));
+        };
+        let mut v = TableChecker {
+            room: self.buffer.len() - at,
+            checker: self,
+            at,
+            vtable,
+            len,
+            levels,
+            result: Ok(()),
+        };
+        T::check_fields(&mut v);
+        v.result
+    }
+
+    /// Where the vtable of the table at `at` lies, and its length.
+    #[inline(always)]
+    fn vtable(&self, at: usize) -> Option<(usize, usize)> {
+        let vtable = settled(at.wrapping_sub(self.header(at)? as i32 as usize));
+        let len = self.word(vtable)? & 0xffff;
+        if len < 4 || vtable + len > self.buffer.len() || !(vtable | len).is_multiple_of(2) {
+            return None;
+        }
+        Some((vtable, len))
+    }
+
+    /// Where the `offset` that lies at `at` points.
+    #[inline(always)]
+    fn target(&self, at: usize, offset: usize) -> Result<usize> {
+        if offset as i32 > 0 {
+            return Ok(settled(at + offset));
+        }
+        Err(explain(self.buffer, self.limits, at, |verifier, at| Ok(verifier.reader.follow(at).map(drop)?)))
     }
 
     /// Checks what the offset at `at` points at.
-    #[inline(always)]
-    pub fn pointee<T: InPlace<'a>>(&mut self, isa: impl Isa, at: u32) -> Result<()> {
-        T::check(isa, self, self.verifier.reader.follow(at)?, false)
+    #[inline]
+    pub fn pointee<T: InPlace<'a>>(&mut self, at: usize, levels: u32) -> Result<()> {
+        let offset = self.word(at).ok_or_else(|| past_end(self.buffer, self.limits, at))?;
+        T::check(self, self.target(at, offset)?, levels, false)
+    }
+
+    /// Checks the vector of offsets at `at`, and what each points at.
+    #[inline]
+    pub(super) fn pointees<T: InPlace<'a>>(&mut self, at: usize, levels: u32, is_long: bool) -> Result<()> {
+        let Range { start, end } = self.vector(at, 4, is_long)?;
+        let mut at = start;
+        while at < end {
+            // SAFETY: the vector lies within the buffer.
+            let target = self.target(at, unsafe { word(self.buffer, at) });
+            target
+                .and_then(|target| T::check(self, target, levels, false))
+                .map_err(|error| error.in_element((at - start) / 4))?;
+            at = settled(at + 4);
+        }
+        Ok(())
     }
 
     #[inline(always)]
-    pub(super) fn bytes(&mut self, at: u32, size: usize) -> Result<()> {
-        Ok(self.verifier.reader.slice(at, size as u32).map(drop)?)
+    pub(super) fn bytes(&self, at: usize, size: usize) -> Result<()> {
+        if self.buffer.get(at..).is_some_and(|rest| rest.len() >= size) {
+            Ok(())
+        } else {
+            Err(past_end(self.buffer, self.limits, at))
+        }
     }
 
+    /// The bytes of the elements of the vector at `at`.
     #[inline(always)]
-    pub(super) fn vector(&mut self, at: u32, size: usize, is_long: bool) -> Result<Vector> {
-        if is_long { self.verifier.vector64(at, size as u32) } else { self.verifier.vector(at, size as u32) }
+    pub(super) fn vector(&mut self, at: usize, size: usize, is_long: bool) -> Result<Range<usize>> {
+        if let Some(bytes) = self.header(at).filter(|_| !is_long).and_then(|len| len.checked_mul(size))
+            && bytes <= self.buffer.len() - 4 - at
+            && self.charge(4 + bytes).is_some()
+        {
+            return Ok(at + 4..at + 4 + bytes);
+        }
+        let (range, budget) = any_vector((self.buffer, self.limits, self.budget), at, size, is_long)?;
+        self.budget = budget;
+        Ok(range)
     }
 
     /// A short string takes a fixed amount of work, which its table or its vector has paid for.
     #[inline(always)]
-    pub(super) fn string<I: Isa>(&mut self, isa: I, at: u32) -> Result<()> {
-        if let Ok(len) = self.verifier.reader.bytes(at)
-            && let (start, len) = (at as usize + 4, u32::from_le_bytes(len) as usize)
-            && let Some(text) = self.buffer.short_ascii(isa, start, len)
-            && text.head()[len % BLOCK] == 0
-            && start + len < self.buffer.end()
-            && at.is_multiple_of(4)
+    pub(super) fn string(&mut self, at: usize) -> Result<()> {
+        if let Some(len) = self.header(at)
+            && let end = (at + 4).wrapping_add(len)
+            && (usize::BITS > 32 || end > at)
+            && self.buffer.get(end) == Some(&0)
         {
-            return Ok(());
+            // The block that ends in the NUL lies within the buffer, even if the string comes last.
+            if len < BLOCK && end >= BLOCK - 1 {
+                // SAFETY: it starts at or after the buffer's start, and ends at `end`.
+                let block = unsafe { bytes::<BLOCK>(self.buffer, end - (BLOCK - 1)) };
+                if Baseline.high_bits(Baseline.load(&block)) >> (BLOCK - 1 - len) == 0 {
+                    return Ok(());
+                }
+            }
+            crate::unlikely();
+            if self.is_utf8(at + 4, len) {
+                return Ok(());
+            }
         }
-        call!(isa => any_string(self, at))
+        Err(explain(self.buffer, self.limits, at, |verifier, at| verifier.string(Baseline, at).map(drop)))
     }
 
-    /// Checks the FlatBuffer in `bytes`, with the levels and the budget that this one has left.
-    pub(super) fn nested<T: TableFields<'a>>(&mut self, isa: impl Isa, bytes: Vector) -> Result<()> {
-        let (buffer, mut tail) =
-            (&self.buffer.buffer()[bytes.start as usize..][..bytes.len as usize], [[0; BLOCK]; 2]);
-        let (input, verifier) =
-            (Input::new(buffer, &mut tail), Verifier::new(buffer, bytes.len, self.verifier.limits));
-        let inner = &mut Checker { buffer: input.whole(), verifier, levels: self.levels };
-        inner.verifier.budget = self.verifier.budget;
-        let checked = inner.verifier.root(0, None).and_then(|at| inner.table::<T>(isa, at));
-        self.verifier.budget = inner.verifier.budget;
-        checked.map_err(|error| error.within(bytes.start.into(), (1, 1)))
-    }
-
-    fn tag<U: UnionMembers<'a>>(&self, at: u32) -> Result<u64> {
-        Ok(U::TYPE.tag().load(self.verifier.reader.slice(at, U::TYPE.tag().size() as u32)?))
-    }
-}
-
-#[inline(always)]
-fn any_string<I: Isa>(isa: I, checker: &mut Checker<'_, '_>, at: u32) -> Result<()> {
-    #[cold]
+    /// Whether the budget allows the `len` bytes at `start`, and they are valid.
     #[inline(never)]
-    fn explain(verifier: &mut Verifier<'_>, at: u32) -> Result<()> {
-        verifier.string(Baseline, at).map(drop)
+    fn is_utf8(&mut self, start: usize, len: usize) -> bool {
+        #[inline(always)]
+        fn is_valid<I: Isa>(isa: I, rest: &[u8], len: usize) -> bool {
+            match rest.first_chunk() {
+                Some(block) if len < BLOCK => isa.is_short_utf8(isa.load(block), len),
+                _ => call!(isa => apart is_long_valid(rest, len)),
+            }
+        }
+        #[inline(always)]
+        fn is_long_valid<I: Isa>(isa: I, rest: &[u8], len: usize) -> bool {
+            Window::first(rest, len).is_utf8(isa)
+        }
+        let Some(rest) = self.buffer.get(start..).filter(|_| self.charge(len).is_some()) else {
+            return false;
+        };
+        dispatch!(padded self.cpu.unwrap_or_else(Cpu::detect), |isa| call!(isa => apart is_valid(rest, len)))
     }
-    if let Ok(range) = checker.verifier.reader.string(at)
-        && let Some(left) = checker.verifier.budget.checked_sub(range.len() as u64)
-        && checker.buffer.text(isa, range.start as usize, range.len()).is_some()
-    {
-        checker.verifier.budget = left;
-        return Ok(());
+
+    /// Checks the FlatBuffer in `bytes`, with the budget that this one has left.
+    pub(super) fn nested<T: TableFields<'a>>(&mut self, bytes: Range<usize>, levels: u32) -> Result<()> {
+        let mut inner = Checker { buffer: &self.buffer[bytes.clone()], ..*self };
+        // This finds its length within the invariant.
+        let root = Verifier::new(inner.buffer, bytes.len() as u32, self.limits).root(0, None);
+        let checked = root.and_then(|at| inner.table::<T>(at as usize, levels));
+        self.budget = inner.budget;
+        checked.map_err(|error| error.within(bytes.start as u64, (1, 1)))
     }
-    explain(&mut checker.verifier, at)
+
+    fn member<U: UnionMembers<'a>>(&mut self, tag_at: usize, at: usize, levels: u32) -> Result<()> {
+        self.bytes(tag_at, U::TYPE.tag().size())?;
+        U::check(self, U::TYPE.tag().load(&self.buffer[tag_at..]), at, levels)
+    }
 }
 
-#[inline(always)]
-fn table<'a, I: Isa, T: TableFields<'a>>(isa: I, checker: &mut Checker<'a, '_>, at: u32) -> Result<()> {
-    let table = checker.verifier.table(at, checker.levels)?;
-    checker.levels -= 1;
-    let mut v = TableChecker { isa, checker, table, result: Ok(()) };
-    T::check_fields(&mut v);
-    v.result?;
-    checker.levels += 1;
-    Ok(())
+#[inline(never)]
+fn any_vector(
+    (buffer, limits, budget): (&[u8], &Limits, u64),
+    at: usize,
+    size: usize,
+    is_long: bool,
+) -> Result<(Range<usize>, u64)> {
+    let mut verifier = Verifier { budget, ..Verifier::new(buffer, buffer.len() as u32, limits) };
+    let vector = if is_long {
+        verifier.vector64(at as u32, size as u32)
+    } else {
+        verifier.vector(at as u32, size as u32)
+    }?;
+    Ok((vector.start as usize..vector.start as usize + vector.len as usize * size, verifier.budget))
 }
 
 /// Checks each field that it is shown.
-pub struct TableChecker<'c, 'a, 'i, I> {
-    isa: I,
-    checker: &'c mut Checker<'a, 'i>,
-    table: Table<'i>,
+///
+/// Invariant: `len` bytes lie at `vtable`, an even number, and `room` bytes from `at` to the buffer's end.
+pub struct TableChecker<'c, 'a, 'o> {
+    checker: &'c mut Checker<'a, 'o>,
+    at: usize,
+    room: usize,
+    vtable: usize,
+    len: usize,
+    levels: u32,
     result: Result<()>,
 }
 
-impl<'a, I: Isa> TableChecker<'_, 'a, '_, I> {
+impl<'a> TableChecker<'_, 'a, '_> {
+    /// How far into the table the field in `slot` lies, or 0.
     #[inline(always)]
+    fn offset(&self, slot: u16) -> usize {
+        let entry = 4 + 2 * usize::from(slot);
+        // SAFETY: by the invariant, an entry that starts within the vtable ends there.
+        if entry < self.len {
+            u16::from_le_bytes(unsafe { bytes(self.checker.buffer, self.vtable + entry) }).into()
+        } else {
+            0
+        }
+    }
+
+    fn position(&self, slot: u16) -> Option<usize> {
+        Some(self.at + self.offset(slot)).filter(|&at| at != self.at)
+    }
+
+    #[inline(always)]
+    fn note(&mut self, field: &Field, check: impl FnOnce(&mut Self) -> Result<()>) {
+        if self.result.is_ok() {
+            let checked = if field.required && self.offset(field.slot) == 0 {
+                Err(Error::unset().at(self.at as u32))
+            } else {
+                check(self)
+            };
+            self.result = checked.map_err(|error| error.in_field(field.name));
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn field<T: InPlace<'a>>(&mut self, field: &'static Field) {
-        self.check(
+        self.note(
             field,
             #[inline(always)]
-            |this, field, at| {
-                let (Some(at), reader) = (at, this.checker.verifier.reader) else { return Ok(()) };
-                let at = match field.offset {
-                    _ if T::INLINE.is_some() => at,
-                    Offset::Narrow => reader.follow(at)?,
-                    _ => reader.follow64(at)?,
-                };
-                T::check(this.isa, this.checker, at, field.offset == Offset::WideWithLength)
-            },
+            |this| this.value::<T>(field),
         );
     }
 
     #[inline(always)]
+    fn value<T: InPlace<'a>>(&mut self, field: &Field) -> Result<()> {
+        let (offset, checker) = (self.offset(field.slot), &mut *self.checker);
+        let (at, size) =
+            (self.at + offset, T::INLINE.unwrap_or(if field.offset == Offset::Narrow { 4 } else { 8 }));
+        // An absent scalar mostly passes too, so that no branch depends on whether it is stored.
+        if offset + size > self.room {
+            crate::unlikely();
+            return if offset == 0 { Ok(()) } else { Err(past_end(checker.buffer, checker.limits, at)) };
+        }
+        if T::INLINE.is_some() || offset == 0 {
+            return Ok(());
+        }
+        // SAFETY: its `size` bytes lie within the buffer.
+        let (low, high) =
+            unsafe { (word(checker.buffer, at), if size == 8 { word(checker.buffer, at + 4) } else { 0 }) };
+        if high != 0 {
+            return Err(explain(checker.buffer, checker.limits, at, |verifier, at| {
+                Ok(verifier.reader.follow64(at).map(drop)?)
+            }));
+        }
+        T::check(checker, checker.target(at, low)?, self.levels, field.offset == Offset::WideWithLength)
+    }
+
+    #[inline]
     pub fn union<U: UnionMembers<'a>>(&mut self, field: &'static Field) {
-        self.check(
-            field,
-            #[inline(always)]
-            |this, field, at| match (this.table.field(usize::from(field.slot) - 1), at) {
-                (Some(tag), Some(at)) => U::check(this.isa, this.checker, this.checker.tag::<U>(tag)?, at),
-                _ => Ok(()),
-            },
-        );
+        self.note(field, |this| match (this.position(field.slot - 1), this.position(field.slot)) {
+            (Some(tag_at), Some(at)) => this.checker.member::<U>(tag_at, at, this.levels),
+            _ => Ok(()),
+        });
     }
 
-    #[inline(always)]
     pub fn unions<U: UnionMembers<'a>>(&mut self, field: &'static Field) {
-        self.check(
-            field,
-            #[inline(always)]
-            |this, field, at| {
-                let (tags, size) =
-                    (this.table.field(usize::from(field.slot) - 1), U::TYPE.tag().size() as u32);
-                if tags.or(at).is_none() {
-                    return Ok(());
-                }
-                let (tags, values) = this.checker.verifier.union_vectors(tags, at, size)?;
-                tags.positions(size).zip(values.positions(4)).enumerate().try_for_each(
-                    |(position, (tag, at))| {
-                        U::check(this.isa, this.checker, this.checker.tag::<U>(tag)?, at)
-                            .map_err(|error| error.in_element(position))
-                    },
-                )
-            },
-        );
-    }
-
-    #[inline(always)]
-    fn check(
-        &mut self,
-        field: &'static Field,
-        check: impl FnOnce(&mut Self, &'static Field, Option<u32>) -> Result<()>,
-    ) {
-        self.isa.step(
-            self,
-            field,
-            check,
-            #[inline(always)]
-            |this, field, check| {
-                if this.result.is_ok() {
-                    let checked = match this.table.field(field.slot.into()) {
-                        None if field.required => Err(Error::unset().at(this.table.at)),
-                        at => check(this, field, at),
-                    };
-                    if let Err(error) = checked {
-                        this.result = Err(error.in_field(field.name));
-                    }
-                }
-            },
-        );
+        self.note(field, |this| {
+            let [tags, values] =
+                [field.slot - 1, field.slot].map(|slot| this.position(slot).map(|at| at as u32));
+            if tags.or(values).is_none() {
+                return Ok(());
+            }
+            let (Checker { buffer, limits, budget, .. }, size) =
+                (&mut *this.checker, U::TYPE.tag().size() as u32);
+            let mut verifier =
+                Verifier { budget: *budget, ..Verifier::new(buffer, buffer.len() as u32, limits) };
+            let (tags, values) = verifier.union_vectors(tags, values, size)?;
+            *budget = verifier.budget;
+            tags.positions(size).zip(values.positions(4)).enumerate().try_for_each(
+                |(position, (tag_at, at))| {
+                    this.checker
+                        .member::<U>(tag_at as usize, at as usize, this.levels)
+                        .map_err(|error| error.in_element(position))
+                },
+            )
+        });
     }
 }

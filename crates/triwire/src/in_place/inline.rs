@@ -1,7 +1,10 @@
 //! Values that lie inline: scalars, enums, structs and their arrays. Any bytes are a valid one.
 
 use alloc::vec::Vec;
+use core::any::TypeId;
+use core::mem::MaybeUninit;
 
+use crate::output::copy;
 use crate::typed::number::Number;
 
 pub trait Inline: Copy {
@@ -52,7 +55,7 @@ impl<T: Inline, const N: usize> Inline for [T; N] {
 }
 
 /// `u8` or `i8`.
-pub trait Byte: Number + 'static {
+pub trait Byte: Number {
     fn to_unsigned(bytes: &[Self]) -> &[u8];
 
     fn from_unsigned(bytes: &[u8]) -> &[Self];
@@ -90,4 +93,44 @@ impl Byte for i8 {
         // SAFETY: as above.
         unsafe { core::slice::from_raw_parts(bytes.as_ptr().cast(), bytes.len()) }
     }
+}
+
+/// Whether `N` is a number whose bytes in memory are those that the formats store, and which takes any.
+#[inline(always)]
+fn is_plain<N: 'static>() -> bool {
+    let id = TypeId::of::<N>();
+    macro_rules! any_of {
+        ($($ty:ty),*) => { $(id == TypeId::of::<$ty>())||* };
+    }
+    cfg!(target_endian = "little") && any_of!(i16, u16, i32, u32, i64, u64, f32, f64)
+}
+
+/// The stored form of `values`, if that is how they lie in memory.
+#[inline(always)]
+pub(crate) fn as_stored<N: 'static>(values: &[N]) -> Option<&[u8]> {
+    // SAFETY: a plain number has no padding.
+    is_plain::<N>()
+        .then(|| unsafe { core::slice::from_raw_parts(values.as_ptr().cast(), size_of_val(values)) })
+}
+
+/// Fills `places` with the numbers that `bytes` start with.
+#[inline(always)]
+pub(crate) fn load_all<N: Number>(bytes: &[u8], places: &mut [MaybeUninit<N>]) {
+    let bytes = &bytes[..places.len() * N::SCALAR.size()];
+    if is_plain::<N>() {
+        // SAFETY: a plain number has its scalar's size, so the places take just so many bytes.
+        return unsafe { copy(bytes, places.as_mut_ptr().cast()) };
+    }
+    for (position, place) in places.iter_mut().enumerate() {
+        place.write(N::load(&bytes[position * N::SCALAR.size()..]));
+    }
+}
+
+/// Appends the numbers in `bytes`, for which `vec` must have room.
+#[inline(always)]
+pub(crate) fn extend_from_stored<N: Number>(vec: &mut Vec<N>, bytes: &[u8]) {
+    let count = bytes.len() / N::SCALAR.size();
+    load_all(bytes, &mut vec.spare_capacity_mut()[..count]);
+    // SAFETY: so many more have just been initialised.
+    unsafe { vec.set_len(vec.len() + count) }
 }

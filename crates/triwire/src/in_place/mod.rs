@@ -11,11 +11,11 @@ mod wrappers;
 
 pub use checker::{Checker, TableChecker};
 pub use inline::{Byte, Inline, load};
+pub(crate) use inline::{as_stored, extend_from_stored, load_all};
 pub use stored::{Slot, Stored};
 pub use vector::{Elements, Keyed, UnionVector, Vector};
 pub use wrappers::{BytesTable, EntryTable, NestedBuffer};
 
-use crate::simd::Isa;
 use crate::typed::describe::Type;
 use crate::{Options, Result};
 
@@ -27,8 +27,8 @@ pub unsafe trait InPlace<'a>: Sized {
     /// Its size, if it lies inline and not behind an offset.
     const INLINE: Option<usize> = None;
 
-    /// With `is_long`, it is a vector whose length has 64 bits.
-    fn check<I: Isa>(isa: I, checker: &mut Checker<'a, '_>, at: u32, is_long: bool) -> Result<()>;
+    /// So many `levels` of tables may still be entered. With `is_long`, it is a vector whose length has 64 bits.
+    fn check(checker: &mut Checker<'a, '_>, at: usize, levels: u32, is_long: bool) -> Result<()>;
 
     /// # Safety
     /// A verified value must lie at `at`.
@@ -43,7 +43,7 @@ pub unsafe trait InPlace<'a>: Sized {
 pub unsafe trait TableFields<'a>: Copy {
     const TYPE: &'static Type;
 
-    fn check_fields(v: &mut TableChecker<'_, 'a, '_, impl Isa>);
+    fn check_fields(v: &mut TableChecker<'_, 'a, '_>);
 }
 
 /// A generated union.
@@ -54,7 +54,7 @@ pub unsafe trait UnionMembers<'a>: Default {
     const TYPE: &'static Type;
 
     /// Checks the member that has this tag, if any does, whose offset is at `at`.
-    fn check(_isa: impl Isa, _checker: &mut Checker<'a, '_>, _tag: u64, _at: u32) -> Result<()> {
+    fn check(_checker: &mut Checker<'a, '_>, _tag: u64, _at: usize, _levels: u32) -> Result<()> {
         Ok(())
     }
 
@@ -71,7 +71,7 @@ pub(crate) fn verify_root<'a, T: TableFields<'a> + InPlace<'a>>(
     options: &Options,
 ) -> Result<T> {
     // SAFETY: it has just been verified there.
-    checker::check_root::<T>(buffer, options).map(|at| unsafe { T::read(buffer, at as usize, false) })
+    checker::check_root::<T>(buffer, options).map(|at| unsafe { T::read(buffer, at, false) })
 }
 
 /// # Safety
@@ -183,8 +183,8 @@ impl<'a> RawTable<'a> {
 // SAFETY: `check` finds the length, and as many bytes of UTF-8.
 unsafe impl<'a> InPlace<'a> for &'a str {
     #[inline(always)]
-    fn check<I: Isa>(isa: I, checker: &mut Checker<'a, '_>, at: u32, _: bool) -> Result<()> {
-        checker.string(isa, at)
+    fn check(checker: &mut Checker<'a, '_>, at: usize, _: u32, _: bool) -> Result<()> {
+        checker.string(at)
     }
 
     #[inline(always)]
@@ -197,7 +197,7 @@ unsafe impl<'a> InPlace<'a> for &'a str {
 // SAFETY: `check` finds the length, and as many bytes.
 unsafe impl<'a, B: Byte> InPlace<'a> for &'a [B] {
     #[inline(always)]
-    fn check<I: Isa>(_: I, checker: &mut Checker<'a, '_>, at: u32, is_long: bool) -> Result<()> {
+    fn check(checker: &mut Checker<'a, '_>, at: usize, _: u32, is_long: bool) -> Result<()> {
         checker.vector(at, 1, is_long).map(drop)
     }
 
@@ -214,7 +214,7 @@ unsafe impl<'a, T: Inline> InPlace<'a> for T {
     const INLINE: Option<usize> = Some(T::SIZE);
 
     #[inline(always)]
-    fn check<I: Isa>(_: I, checker: &mut Checker<'a, '_>, at: u32, _: bool) -> Result<()> {
+    fn check(checker: &mut Checker<'a, '_>, at: usize, _: u32, _: bool) -> Result<()> {
         checker.bytes(at, T::SIZE)
     }
 

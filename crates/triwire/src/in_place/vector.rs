@@ -4,11 +4,9 @@ use core::cmp::Ordering;
 use core::fmt;
 use core::iter::FusedIterator;
 use core::marker::PhantomData;
-use core::ops::Range;
 
 use super::{Checker, InPlace, Inline, Stored, UnionMembers, value, word};
-use crate::simd::Isa;
-use crate::{Result, call};
+use crate::Result;
 
 /// A vector of a verified FlatBuffer. Its elements are read when they are asked for.
 // Invariant: `len` verified elements, or their offsets, lie at `start`.
@@ -54,7 +52,7 @@ impl<'a, T: InPlace<'a>> Vector<'a, T> {
     /// Its elements, in order.
     #[inline]
     pub fn iter(&self) -> Elements<'a, T> {
-        Elements { vector: *self, rest: 0..self.len }
+        Elements(*self)
     }
 
     /// An element that has `key`, by binary search. It may miss it if the writer did not sort the vector.
@@ -86,22 +84,10 @@ impl<T: Inline> Vector<'_, T> {
 // SAFETY: `check` finds the length, and verifies as many elements.
 unsafe impl<'a, T: InPlace<'a>> InPlace<'a> for Vector<'a, T> {
     #[inline(always)]
-    fn check<I: Isa>(isa: I, checker: &mut Checker<'a, '_>, at: u32, is_long: bool) -> Result<()> {
-        #[inline(always)]
-        fn offsets<'a, I: Isa, T: InPlace<'a>>(
-            isa: I,
-            checker: &mut Checker<'a, '_>,
-            at: u32,
-            is_long: bool,
-        ) -> Result<()> {
-            for (position, at) in checker.vector(at, 4, is_long)?.positions(4).enumerate() {
-                checker.pointee::<T>(isa, at).map_err(|error| error.in_element(position))?;
-            }
-            Ok(())
-        }
+    fn check(checker: &mut Checker<'a, '_>, at: usize, levels: u32, is_long: bool) -> Result<()> {
         match T::INLINE {
             Some(size) => checker.vector(at, size, is_long).map(drop),
-            None => call!(isa => offsets::<_, T>(checker, at, is_long)),
+            None => checker.pointees::<T>(at, levels, is_long),
         }
     }
 
@@ -160,34 +146,37 @@ impl<'a, T: InPlace<'a>> IntoIterator for &Vector<'a, T> {
 
 /// The iterator of a [`Vector`].
 #[derive(Clone)]
-pub struct Elements<'a, T> {
-    vector: Vector<'a, T>,
-    rest: Range<usize>,
-}
+pub struct Elements<'a, T>(Vector<'a, T>);
 
 impl<'a, T: InPlace<'a>> Iterator for Elements<'a, T> {
     type Item = T;
 
     #[inline]
     fn next(&mut self) -> Option<T> {
-        self.vector.get(self.rest.next()?)
+        let first = self.0.get(0)?;
+        (self.0.start, self.0.len) = (self.0.start + Vector::<T>::STRIDE, self.0.len - 1);
+        Some(first)
     }
 
     #[inline]
     fn nth(&mut self, skipped: usize) -> Option<T> {
-        self.vector.get(self.rest.nth(skipped)?)
+        let skipped = skipped.min(self.0.len);
+        (self.0.start, self.0.len) = (self.0.start + skipped * Vector::<T>::STRIDE, self.0.len - skipped);
+        self.next()
     }
 
     #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
-        self.rest.size_hint()
+        (self.0.len, Some(self.0.len))
     }
 }
 
 impl<'a, T: InPlace<'a>> DoubleEndedIterator for Elements<'a, T> {
     #[inline]
     fn next_back(&mut self) -> Option<T> {
-        self.vector.get(self.rest.next_back()?)
+        let last = self.0.get(self.0.len.checked_sub(1)?);
+        self.0.len -= 1;
+        last
     }
 }
 

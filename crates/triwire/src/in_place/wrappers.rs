@@ -6,7 +6,6 @@ use core::marker::PhantomData;
 
 use super::{Checker, InPlace, Keyed, RawTable, TableChecker, TableFields, follow};
 use crate::Result;
-use crate::simd::Isa;
 use crate::typed::describe::{Field, Type};
 use crate::typed::entry::{ENTRY, KEY, VALUE};
 use crate::typed::key::Key;
@@ -61,7 +60,7 @@ unsafe impl<'a, K: InPlace<'a> + Copy, V: InPlace<'a> + Copy> TableFields<'a> fo
     const TYPE: &'static Type = ENTRY;
 
     #[inline(always)]
-    fn check_fields(v: &mut TableChecker<'_, 'a, '_, impl Isa>) {
+    fn check_fields(v: &mut TableChecker<'_, 'a, '_>) {
         v.field::<K>(KEY);
         v.field::<V>(VALUE);
     }
@@ -70,8 +69,8 @@ unsafe impl<'a, K: InPlace<'a> + Copy, V: InPlace<'a> + Copy> TableFields<'a> fo
 // SAFETY: `check` verifies the table.
 unsafe impl<'a, K: InPlace<'a> + Copy, V: InPlace<'a> + Copy> InPlace<'a> for EntryTable<'a, K, V> {
     #[inline(always)]
-    fn check<I: Isa>(isa: I, checker: &mut Checker<'a, '_>, at: u32, _: bool) -> Result<()> {
-        checker.table::<Self>(isa, at)
+    fn check(checker: &mut Checker<'a, '_>, at: usize, levels: u32, _: bool) -> Result<()> {
+        checker.table::<Self>(at, levels)
     }
 
     #[inline(always)]
@@ -104,7 +103,7 @@ unsafe impl<'a> TableFields<'a> for BytesTable<'a> {
     const TYPE: &'static Type = &Type::new("bytes", &[Field::new(0, "value", 1)]);
 
     #[inline(always)]
-    fn check_fields(v: &mut TableChecker<'_, 'a, '_, impl Isa>) {
+    fn check_fields(v: &mut TableChecker<'_, 'a, '_>) {
         v.field::<&[u8]>(&Self::TYPE.fields[0]);
     }
 }
@@ -112,8 +111,8 @@ unsafe impl<'a> TableFields<'a> for BytesTable<'a> {
 // SAFETY: `check` verifies the table.
 unsafe impl<'a> InPlace<'a> for BytesTable<'a> {
     #[inline(always)]
-    fn check<I: Isa>(isa: I, checker: &mut Checker<'a, '_>, at: u32, _: bool) -> Result<()> {
-        checker.table::<Self>(isa, at)
+    fn check(checker: &mut Checker<'a, '_>, at: usize, levels: u32, _: bool) -> Result<()> {
+        checker.table::<Self>(at, levels)
     }
 
     #[inline(always)]
@@ -142,10 +141,10 @@ impl<'a, T: InPlace<'a>> NestedBuffer<'a, T> {
 
 // SAFETY: `check` verifies the bytes, and the FlatBuffer in them.
 unsafe impl<'a, T: TableFields<'a>> InPlace<'a> for NestedBuffer<'a, T> {
-    fn check<I: Isa>(isa: I, checker: &mut Checker<'a, '_>, at: u32, is_long: bool) -> Result<()> {
+    fn check(checker: &mut Checker<'a, '_>, at: usize, levels: u32, is_long: bool) -> Result<()> {
         match checker.vector(at, 1, is_long)? {
-            bytes if bytes.len == 0 => Ok(()),
-            bytes => checker.nested::<T>(isa, bytes),
+            bytes if bytes.is_empty() => Ok(()),
+            bytes => checker.nested::<T>(bytes, levels),
         }
     }
 

@@ -72,7 +72,7 @@ impl Reader<'_> {
                 b'\\' => self.escape(end, out)?,
                 // `\x` can make any byte.
                 byte if byte == quote && self.relaxed && !Baseline.is_utf8(out[start..].into()) => {
-                    return Err(Error::not_utf8(self.at, &[]));
+                    return Err(Error::not_utf8(self.at, &self.buffer[self.at as usize..end as usize]));
                 }
                 byte if byte == quote => return Ok(end + 1),
                 _ if end >= self.len => {

@@ -47,43 +47,48 @@ impl Tag {
     }
 
     #[inline(always)]
-    pub(crate) fn starts(self, bytes: &[u8; BLOCK]) -> bool {
-        (u64::from_le_bytes(bytes.as_chunks().0[0]) ^ self.0) & ((1 << (8 * self.len())) - 1) == 0
+    pub(crate) fn starts(self, bytes: [u8; 8]) -> bool {
+        (u64::from_le_bytes(bytes) ^ self.0) & ((1 << (8 * self.len())) - 1) == 0
     }
 }
 
 /// The start of a length-delimited value that is being written.
 #[derive(Clone, Copy)]
-pub struct Mark {
+pub struct Mark(usize);
+
+/// A body whose length takes more than the one byte that was left for it.
+#[derive(Clone, Copy)]
+struct LongBody {
     start: usize,
+    len: usize,
+    /// The bytes that its length and those of the bodies that ended before it still need.
     owed: usize,
 }
 
 pub struct Writer<'a> {
     out: Output<'a>,
-    /// The start and the length of each long body.
-    long_bodies: Vec<(usize, usize)>,
-    /// The bytes that their lengths still need.
-    owed: usize,
+    /// In the order in which they ended.
+    long_bodies: Vec<LongBody>,
 }
 
 impl<'a> Writer<'a> {
     /// Appends to `vec`, which stays as it was unless [`Writer::finish`] succeeds.
     #[inline(always)]
     pub fn new(vec: &'a mut Vec<u8>) -> Self {
-        Self { out: Output::new(vec), long_bodies: Vec::new(), owed: 0 }
+        Self { out: Output::new(vec), long_bodies: Vec::new() }
     }
 
     /// Begins a field with its tag.
     #[inline(always)]
     pub fn field(&mut self, tag: Tag) -> Value<'_, 'a> {
-        Value { room: self.out.room().put_first(tag.bytes(), tag.len()), owed: self.owed }
+        // Without its length, a constant tag fits in the instruction that stores it.
+        Value { room: self.out.room().put_first((tag.0 << 8 >> 8).to_le_bytes(), tag.len()) }
     }
 
     /// Begins a value that has no tag.
     #[inline(always)]
     pub fn value(&mut self) -> Value<'_, 'a> {
-        Value { room: self.out.room(), owed: self.owed }
+        Value { room: self.out.room() }
     }
 
     /// Fields that are already encoded.
@@ -93,60 +98,70 @@ impl<'a> Writer<'a> {
     }
 
     #[inline(always)]
-    pub fn close(&mut self, mark: Mark) {
-        match self.out.len() - mark.start {
-            len @ ..0x80 => self.out.patch(mark.start - 1, [len as u8]),
-            len => self.close_longer(mark, len),
+    pub fn close(&mut self, Mark(start): Mark) {
+        match self.out.len() - start {
+            len @ ..0x80 => self.out.patch(start - 1, [len as u8]),
+            len @ ..LONG_BODY => {
+                self.out.put_byte(0);
+                widen_length(&mut self.out.written()[start - 1..], len);
+            }
+            _ => {
+                self.long_bodies =
+                    add_long_body(core::mem::take(&mut self.long_bodies), start, self.out.len())
+            }
         }
-    }
-
-    #[inline(never)]
-    fn close_longer(&mut self, mark: Mark, len: usize) {
-        if len < LONG_BODY {
-            self.out.put_byte(0);
-            self.out.written().copy_within(mark.start..mark.start + len, mark.start + 1);
-            self.out.patch(mark.start - 1, [len as u8 | 0x80, (len >> 7) as u8]);
-        } else {
-            let len = self.len_since(mark);
-            self.long_bodies.push((mark.start, len));
-            self.owed += encode(Baseline, len as u64).1 - 1;
-        }
-    }
-
-    /// How much was written since `mark`.
-    #[inline(always)]
-    fn len_since(&self, mark: Mark) -> usize {
-        self.out.len() - mark.start + self.owed - mark.owed
     }
 
     /// Appends what was written to the vector. With `frame`, that is one record of a stream, whose
     /// length was opened there.
     #[inline(always)]
     pub fn finish(&mut self, frame: Option<Mark>, limits: &Limits) -> Result<()> {
-        limits.check_size(self.len_since(frame.unwrap_or(Mark { start: 0, owed: 0 })))?;
+        limits.check_size(self.out.len() - frame.map_or(0, |frame| frame.0) + owed(&self.long_bodies))?;
         if let Some(frame) = frame {
             self.close(frame);
         }
-        if self.owed > 0 {
-            self.insert_long_lengths();
+        if !self.long_bodies.is_empty() {
+            self.out.put_zeros(owed(&self.long_bodies));
+            insert_long_lengths(self.out.written(), core::mem::take(&mut self.long_bodies));
         }
         self.out.commit();
         Ok(())
     }
+}
 
-    #[inline(never)]
-    fn insert_long_lengths(&mut self) {
-        let mut end = self.out.len();
-        self.out.put_zeros(self.owed);
-        self.long_bodies.sort_unstable();
-        let bytes = self.out.written();
-        for (start, len) in self.long_bodies.drain(..).rev() {
-            let (prefix, width) = encode(Baseline, len as u64);
-            bytes.copy_within(start..end, start + self.owed);
-            bytes[start + self.owed - width..][..width].copy_from_slice(&prefix[..width]);
-            self.owed -= width - 1;
-            end = start - 1;
-        }
+/// `bytes` are one for a length, a body of `len`, and one more.
+#[inline(never)]
+fn widen_length(bytes: &mut [u8], len: usize) {
+    bytes.copy_within(1..=len, 2);
+    bytes[..2].copy_from_slice(&[len as u8 | 0x80, (len >> 7) as u8]);
+}
+
+#[inline(always)]
+fn owed(bodies: &[LongBody]) -> usize {
+    bodies.last().map_or(0, |body| body.owed)
+}
+
+#[inline(never)]
+fn add_long_body(mut bodies: Vec<LongBody>, start: usize, end: usize) -> Vec<LongBody> {
+    // The bodies inside this one are the latest.
+    let outside = &bodies[..bodies.partition_point(|body| body.start < start)];
+    let len = end - start + owed(&bodies) - owed(outside);
+    bodies.push(LongBody { start, len, owed: owed(&bodies) + encode(Baseline, len as u64).1 - 1 });
+    bodies
+}
+
+/// `bytes` end in the room that the lengths need.
+#[inline(never)]
+fn insert_long_lengths(bytes: &mut [u8], mut bodies: Vec<LongBody>) {
+    let mut owed = owed(&bodies);
+    let mut end = bytes.len() - owed;
+    bodies.sort_unstable_by_key(|body| body.start);
+    for LongBody { start, len, .. } in bodies.into_iter().rev() {
+        let (prefix, width) = encode(Baseline, len as u64);
+        bytes.copy_within(start..end, start + owed);
+        bytes[start + owed - width..][..width].copy_from_slice(&prefix[..width]);
+        owed -= width - 1;
+        end = start - 1;
     }
 }
 
@@ -154,7 +169,6 @@ impl<'a> Writer<'a> {
 #[must_use]
 pub struct Value<'o, 'a> {
     room: Room<'o, 'a>,
-    owed: usize,
 }
 
 impl Value<'_, '_> {
@@ -217,7 +231,7 @@ impl Value<'_, '_> {
     /// Starts a value whose length is not known yet, for [`Writer::close`] to end.
     #[inline(always)]
     pub fn open(self) -> Mark {
-        Mark { start: self.room.put([0]).done().len(), owed: self.owed }
+        Mark(self.room.put([0]).done().len())
     }
 }
 
@@ -240,7 +254,16 @@ fn small_varint<'o, 'a, I: Isa>(isa: I, room: Room<'o, 'a>, value: u64) -> Room<
 /// The varint of a value below 2^56, and its length.
 #[inline(always)]
 fn encode<I: Isa>(isa: I, value: u64) -> ([u8; 8], usize) {
-    let septets = isa.spread_septets(value);
-    let top_bit = (septets | 1).ilog2();
-    ((septets | CONTINUES & ((1 << top_bit) - 1)).to_le_bytes(), top_bit as usize / 8 + 1)
+    /// By a value's leading zeros, the bits that continue its varint, and how many they are.
+    static SHAPES: ([u64; 65], [u8; 65]) = {
+        let (mut shapes, mut zeros) = (([0; 65], [0; 65]), 8);
+        while zeros < 64 {
+            let len = (64 - zeros as u32).div_ceil(7);
+            (shapes.0[zeros], shapes.1[zeros]) = (CONTINUES & ((1 << (8 * len - 8)) - 1), len as u8 - 1);
+            zeros += 1;
+        }
+        shapes
+    };
+    let zeros = value.leading_zeros() as usize;
+    ((isa.spread_septets(value) | SHAPES.0[zeros]).to_le_bytes(), usize::from(SHAPES.1[zeros]) % 8 + 1)
 }

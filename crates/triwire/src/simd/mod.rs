@@ -29,6 +29,10 @@ pub unsafe trait Isa: Copy {
     /// [`BLOCK`] bytes in registers.
     type Block: Copy;
 
+    /// Whether the code for each field of a generated type is inlined, so that all that the schema says of
+    /// it is constant. Size matters more for an instruction set that few processors are left with.
+    const INLINES: bool = true;
+
     /// Runs `body` as a function of its own that is compiled for this instruction set.
     ///
     /// `body` and all that it calls should be `#[inline(always)]`. Its inputs come as arguments,
@@ -42,6 +46,20 @@ pub unsafe trait Isa: Copy {
         d: D,
         body: impl FnOnce(S, A, B, C, D) -> R,
     ) -> R;
+
+    /// As [`Isa::call`], for a body that is never worth inlining.
+    #[inline(never)]
+    fn call_apart<S, A, B, C, D, R>(
+        self,
+        state: S,
+        a: A,
+        b: B,
+        c: C,
+        d: D,
+        body: impl FnOnce(S, A, B, C, D) -> R,
+    ) -> R {
+        body(state, a, b, c, d)
+    }
 
     /// As [`Isa::call`], where a few captures cost nothing that matters.
     #[inline(always)]
@@ -124,20 +142,24 @@ pub unsafe trait Isa: Copy {
 /// field. Codecs recurse this way, since a recursive method cannot be inlined.
 ///
 /// `call!(isa => value.method(..))` names the instruction set, and passes it as the first argument.
+/// `call!(isa => apart function(..))` is never inlined.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! call {
-    ($isa:ident => $($function:ident)::+ $(::<$($types:ty),*>)? ($($argument:expr),*)) => {
-        $crate::call!(@ $isa, $($function)::+ $(::<$($types),*>)?, $($argument),*)
+    ($isa:ident => apart $($function:ident)::+ $(::<$($types:tt),*>)? ($($argument:expr),*)) => {
+        $crate::call!(@call_apart $isa, $($function)::+ $(::<$($types),*>)?, $($argument),*)
     };
-    (@ $isa:ident, $function:expr, $a:expr, $b:expr) => {
-        $crate::simd::Isa::call($isa, $a, $b, (), (), $isa, #[inline(always)] |a, b, (), (), isa| $function(isa, a, b))
+    ($isa:ident => $($function:ident)::+ $(::<$($types:tt),*>)? ($($argument:expr),*)) => {
+        $crate::call!(@call $isa, $($function)::+ $(::<$($types),*>)?, $($argument),*)
     };
-    (@ $isa:ident, $function:expr, $a:expr, $b:expr, $c:expr) => {
-        $crate::simd::Isa::call($isa, $a, $b, $c, (), $isa, #[inline(always)] |a, b, c, (), isa| $function(isa, a, b, c))
+    (@$how:ident $isa:ident, $function:expr, $a:expr, $b:expr) => {
+        $crate::simd::Isa::$how($isa, $a, $b, (), (), $isa, #[inline(always)] |a, b, (), (), isa| $function(isa, a, b))
     };
-    (@ $isa:ident, $function:expr, $a:expr, $b:expr, $c:expr, $d:expr) => {
-        $crate::simd::Isa::call($isa, $a, $b, $c, $d, $isa, #[inline(always)] |a, b, c, d, isa| $function(isa, a, b, c, d))
+    (@$how:ident $isa:ident, $function:expr, $a:expr, $b:expr, $c:expr) => {
+        $crate::simd::Isa::$how($isa, $a, $b, $c, (), $isa, #[inline(always)] |a, b, c, (), isa| $function(isa, a, b, c))
+    };
+    (@$how:ident $isa:ident, $function:expr, $a:expr, $b:expr, $c:expr, $d:expr) => {
+        $crate::simd::Isa::$how($isa, $a, $b, $c, $d, $isa, #[inline(always)] |a, b, c, d, isa| $function(isa, a, b, c, d))
     };
     ($isa:ident => $receiver:ident.$method:ident($a:expr, $b:expr, $c:expr)) => {
         $isa.call(
@@ -186,4 +208,25 @@ macro_rules! call {
             |codec, a, b, (), ()| codec.$method(a, b),
         )
     }};
+}
+
+/// Asks for the memory some way after `value`. A list goes on there, and so mostly do the lists that were
+/// allocated next, which is more than the processor can tell from a writer's jumps among them.
+#[inline(always)]
+pub(crate) fn prefetch_after<T>(value: &T) {
+    for line in 0..size_of::<T>().div_ceil(64).min(4) {
+        arch::prefetch(core::ptr::from_ref(value).cast::<u8>().wrapping_add(768 + 64 * line));
+    }
+}
+
+/// `position`, hidden from the optimiser. In a loop it would otherwise keep every term of such a sum in a
+/// register, and add them up anew for each use.
+#[inline(always)]
+pub(crate) fn settled(mut position: usize) -> usize {
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    // SAFETY: it is no instruction at all.
+    unsafe {
+        core::arch::asm!("/* {0} */", inout(reg) position, options(pure, nomem, nostack, preserves_flags));
+    }
+    core::mem::take(&mut position)
 }

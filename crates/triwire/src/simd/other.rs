@@ -20,6 +20,9 @@ impl Cpu {
     }
 }
 
+#[inline(always)]
+pub(super) fn prefetch(_: *const u8) {}
+
 /// Evaluates `$body` with `$isa` bound to the instruction set that `$cpu` names.
 #[doc(hidden)]
 #[macro_export]

@@ -68,6 +68,12 @@ impl Type {
         Self { identifier: Some(identifier), ..self }
     }
 
+    /// Whether the code for each of its fields is inlined. In a larger type most fields are mostly absent,
+    /// and their code would only fill the cache.
+    pub(crate) const fn is_small(&self) -> bool {
+        self.fields.len() <= 16
+    }
+
     pub(crate) fn by_number(&self, number: u64) -> Option<&'static Field> {
         let mut fields = self.fields.iter();
         match self.fields.binary_search_by_key(&number, |field| field.number.into()) {

@@ -2,7 +2,9 @@
 
 use alloc::vec::Vec;
 
+use super::number::Number;
 use super::visit::Mode;
+use crate::in_place::extend_from_stored;
 
 pub trait Filling<T> {
     /// How many elements it has so far.
@@ -19,11 +21,10 @@ pub trait Filling<T> {
     /// As [`Filling::next`], for a value that has no allocations to reuse.
     fn push(&mut self, value: T);
 
-    /// As [`Filling::push`], for each.
-    #[inline(always)]
-    fn extend(&mut self, values: impl ExactSizeIterator<Item = T>) {
-        values.for_each(|value| self.push(value));
-    }
+    /// Appends the numbers whose stored form is `bytes`, for which it has room.
+    fn extend(&mut self, bytes: &[u8])
+    where
+        T: Number;
 
     fn close(self);
 }
@@ -75,6 +76,8 @@ impl<T: Default> Filling<T> for Overwriting<'_, T> {
     fn next(&mut self) -> (&mut T, Mode) {
         let is_new = self.count >= self.vec.len();
         if is_new {
+            // Knowing that it will not grow, the compiler makes the element in its place.
+            assert!(self.vec.len() < self.vec.capacity());
             self.vec.push(T::default());
         }
         self.count += 1;
@@ -83,14 +86,18 @@ impl<T: Default> Filling<T> for Overwriting<'_, T> {
 
     #[inline(always)]
     fn push(&mut self, value: T) {
+        assert!(self.vec.len() < self.vec.capacity());
         self.vec.push(value);
         self.count += 1;
     }
 
     #[inline(always)]
-    fn extend(&mut self, values: impl ExactSizeIterator<Item = T>) {
-        self.count += values.len();
-        self.vec.extend(values);
+    fn extend(&mut self, bytes: &[u8])
+    where
+        T: Number,
+    {
+        extend_from_stored(self.vec, bytes);
+        self.count = self.vec.len();
     }
 
     #[inline(always)]

@@ -67,7 +67,7 @@ impl Scalar {
     }
 }
 
-pub trait Number: Copy + Default {
+pub trait Number: Copy + Default + 'static {
     const SCALAR: Scalar;
     const ENUM: Option<&'static Enum> = None;
     /// For an enum, each name in quotes.

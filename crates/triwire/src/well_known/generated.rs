@@ -140,7 +140,7 @@ pub mod google {
                 const TYPE: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_, impl tw::Isa>) {
+                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_>) {
                     v.field::<&'a str>(&FIELDS[0]);
                     v.field::<&'a [u8]>(&FIELDS[1]);
                 }
@@ -263,7 +263,7 @@ pub mod google {
                 const TYPE: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_, impl tw::Isa>) {
+                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_>) {
                     v.field::<i64>(&FIELDS[0]);
                     v.field::<i32>(&FIELDS[1]);
                 }
@@ -340,7 +340,7 @@ pub mod google {
             unsafe impl<'a> tw::TableFields<'a> for EmptyTable<'a> {
                 const TYPE: &'static tw::Type = TYPE;
 
-                fn check_fields(_: &mut tw::TableChecker<'_, 'a, '_, impl tw::Isa>) {}
+                fn check_fields(_: &mut tw::TableChecker<'_, 'a, '_>) {}
             }
 
             tw::table!(EmptyTable, Empty);
@@ -444,7 +444,7 @@ pub mod google {
                 const TYPE: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_, impl tw::Isa>) {
+                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_>) {
                     v.field::<Vector<'a, &'a str>>(&FIELDS[0]);
                 }
             }
@@ -550,7 +550,7 @@ pub mod google {
                 const TYPE: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_, impl tw::Isa>) {
+                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_>) {
                     v.field::<Vector<'a, tw::EntryTable<'a, &'a str, ValueTable<'a>>>>(&FIELDS[0]);
                 }
             }
@@ -715,7 +715,7 @@ pub mod google {
                 const TYPE: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_, impl tw::Isa>) {
+                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_>) {
                     v.field::<NullValue>(&FIELDS[0]);
                     v.field::<f64>(&FIELDS[1]);
                     v.field::<&'a str>(&FIELDS[2]);
@@ -826,7 +826,7 @@ pub mod google {
                 const TYPE: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_, impl tw::Isa>) {
+                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_>) {
                     v.field::<Vector<'a, ValueTable<'a>>>(&FIELDS[0]);
                 }
             }
@@ -960,7 +960,7 @@ pub mod google {
                 const TYPE: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_, impl tw::Isa>) {
+                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_>) {
                     v.field::<i64>(&FIELDS[0]);
                     v.field::<i32>(&FIELDS[1]);
                 }
@@ -1069,7 +1069,7 @@ pub mod google {
                 const TYPE: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_, impl tw::Isa>) {
+                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_>) {
                     v.field::<f64>(&FIELDS[0]);
                 }
             }
@@ -1177,7 +1177,7 @@ pub mod google {
                 const TYPE: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_, impl tw::Isa>) {
+                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_>) {
                     v.field::<f32>(&FIELDS[0]);
                 }
             }
@@ -1285,7 +1285,7 @@ pub mod google {
                 const TYPE: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_, impl tw::Isa>) {
+                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_>) {
                     v.field::<i64>(&FIELDS[0]);
                 }
             }
@@ -1393,7 +1393,7 @@ pub mod google {
                 const TYPE: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_, impl tw::Isa>) {
+                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_>) {
                     v.field::<u64>(&FIELDS[0]);
                 }
             }
@@ -1501,7 +1501,7 @@ pub mod google {
                 const TYPE: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_, impl tw::Isa>) {
+                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_>) {
                     v.field::<i32>(&FIELDS[0]);
                 }
             }
@@ -1609,7 +1609,7 @@ pub mod google {
                 const TYPE: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_, impl tw::Isa>) {
+                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_>) {
                     v.field::<u32>(&FIELDS[0]);
                 }
             }
@@ -1717,7 +1717,7 @@ pub mod google {
                 const TYPE: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_, impl tw::Isa>) {
+                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_>) {
                     v.field::<bool>(&FIELDS[0]);
                 }
             }
@@ -1823,7 +1823,7 @@ pub mod google {
                 const TYPE: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_, impl tw::Isa>) {
+                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_>) {
                     v.field::<&'a str>(&FIELDS[0]);
                 }
             }
@@ -1929,7 +1929,7 @@ pub mod google {
                 const TYPE: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_, impl tw::Isa>) {
+                fn check_fields(v: &mut tw::TableChecker<'_, 'a, '_>) {
                     v.field::<&'a [u8]>(&FIELDS[0]);
                 }
             }

@@ -3,7 +3,7 @@
 use core::arch::x86_64::*;
 use core::mem::transmute;
 
-use super::{Sse2, has_fast_pext, utf8};
+use super::{Sse2, utf8};
 use crate::simd::{BLOCK, Isa, portable};
 use crate::window::{Window, low_bits};
 
@@ -15,8 +15,6 @@ pub struct Avx<const MASKS: bool>(());
 pub type Avx2 = Avx<false>;
 pub type Avx512 = Avx<true>;
 
-const SEPTETS: u64 = 0x7f7f_7f7f_7f7f_7f7f;
-
 impl<const MASKS: bool> Avx<MASKS> {
     /// # Safety
     /// The processor and the operating system must support all that the type stands for.
@@ -25,23 +23,20 @@ impl<const MASKS: bool> Avx<MASKS> {
     }
 }
 
-#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-#[inline]
-fn with_avx2<S, A, B, C, D, R>(state: S, a: A, b: B, c: C, d: D, body: impl FnOnce(S, A, B, C, D) -> R) -> R {
-    body(state, a, b, c, d)
+macro_rules! entry_points {
+    ($($name:ident, $features:literal, $inline:meta;)*) => {$(
+        #[target_feature(enable = $features)]
+        #[$inline]
+        fn $name<S, A, B, C, D, R>(state: S, a: A, b: B, c: C, d: D, body: impl FnOnce(S, A, B, C, D) -> R) -> R {
+            body(state, a, b, c, d)
+        }
+    )*};
 }
 
-#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512bw,avx512vl")]
-#[inline]
-fn with_avx512<S, A, B, C, D, R>(
-    state: S,
-    a: A,
-    b: B,
-    c: C,
-    d: D,
-    body: impl FnOnce(S, A, B, C, D) -> R,
-) -> R {
-    body(state, a, b, c, d)
+entry_points! {
+    with_avx2, "avx2,bmi1,bmi2,lzcnt,popcnt", inline;
+    apart_with_avx2, "avx2,bmi1,bmi2,lzcnt,popcnt", inline(never);
+    with_avx512, "avx2,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512bw,avx512vl", inline;
 }
 
 // SAFETY: tests hold each kernel to a naive twin.
@@ -61,6 +56,26 @@ unsafe impl<const MASKS: bool> Isa for Avx<MASKS> {
         // SAFETY: `self` proves the features.
         unsafe {
             if MASKS { with_avx512(state, a, b, c, d, body) } else { with_avx2(state, a, b, c, d, body) }
+        }
+    }
+
+    #[inline(always)]
+    fn call_apart<S, A, B, C, D, R>(
+        self,
+        state: S,
+        a: A,
+        b: B,
+        c: C,
+        d: D,
+        body: impl FnOnce(S, A, B, C, D) -> R,
+    ) -> R {
+        // SAFETY: `self` proves the features.
+        unsafe {
+            if MASKS {
+                with_avx512(state, a, b, c, d, body)
+            } else {
+                apart_with_avx2(state, a, b, c, d, body)
+            }
         }
     }
 
@@ -120,16 +135,29 @@ unsafe impl<const MASKS: bool> Isa for Avx<MASKS> {
         unsafe { utf8::is_valid(Avx(()), text) }
     }
 
+    // `pext` and `pdep` would save a few instructions, and take hundreds of cycles on AMD before Zen 3.
     #[inline(always)]
     fn join_septets(self, word: u64) -> u64 {
-        // SAFETY: `self` proves BMI2.
-        if has_fast_pext() { unsafe { _pext_u64(word, SEPTETS) } } else { portable::join_septets(word) }
+        // SAFETY: `self` proves AVX2.
+        let halves = unsafe {
+            let septets = _mm_and_si128(_mm_cvtsi64_si128(word as i64), _mm_set1_epi8(0x7f));
+            let pairs = _mm_maddubs_epi16(_mm_set1_epi16(0x8001u16 as i16), septets);
+            _mm_cvtsi128_si64(_mm_madd_epi16(pairs, _mm_set1_epi32(0x4000_0001))) as u64
+        };
+        u64::from(halves as u32) | (halves >> 32) << 28
     }
 
     #[inline(always)]
     fn spread_septets(self, value: u64) -> u64 {
-        // SAFETY: `self` proves BMI2.
-        if has_fast_pext() { unsafe { _pdep_u64(value, SEPTETS) } } else { portable::spread_septets(value) }
+        // Each lane takes the two bytes that hold its septet, and a product moves that to its top.
+        // SAFETY: `self` proves AVX2.
+        unsafe {
+            let bytes = _mm_setr_epi8(-1, 0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, -1);
+            let lanes = _mm_shuffle_epi8(_mm_cvtsi64_si128(value as i64), bytes);
+            let septets =
+                _mm_srli_epi16::<9>(_mm_mullo_epi16(lanes, _mm_setr_epi16(2, 4, 8, 16, 32, 64, 128, 256)));
+            _mm_cvtsi128_si64(_mm_packus_epi16(septets, septets)) as u64
+        }
     }
 
     #[inline(always)]

@@ -4,8 +4,8 @@ mod avx;
 mod sse2;
 mod utf8;
 
-use core::arch::x86_64::{__cpuid, __cpuid_count, _xgetbv};
-use core::sync::atomic::{AtomicBool, AtomicU8, Ordering::Relaxed};
+use core::arch::x86_64::{__cpuid, __cpuid_count, _MM_HINT_T0, _mm_prefetch, _xgetbv};
+use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 pub use avx::{Avx2, Avx512};
 pub use sse2::Sse2;
@@ -76,28 +76,28 @@ macro_rules! dispatch {
     };
 }
 
+#[inline(always)]
+pub(super) fn prefetch(address: *const u8) {
+    // SAFETY: the target has SSE, and a prefetch reads nothing and never faults.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
+}
+
 const SSE2: u8 = 1;
 const AVX2: u8 = 2;
 const AVX512: u8 = 3;
 
-/// Before Zen 3, AMD's and Hygon's `pext` and `pdep` take hundreds of cycles. A branch that always
-/// goes one way costs less than a copy of every codec for those processors.
-static FAST_PEXT: AtomicBool = AtomicBool::new(false);
-
-#[inline(always)]
-fn has_fast_pext() -> bool {
-    FAST_PEXT.load(Relaxed)
-}
-
 #[inline]
 fn level() -> u8 {
     static LEVEL: AtomicU8 = AtomicU8::new(0);
+    #[cold]
+    #[inline(never)]
+    fn first_time() -> u8 {
+        let level = probe();
+        LEVEL.store(level, Relaxed);
+        level
+    }
     match LEVEL.load(Relaxed) {
-        0 => {
-            let level = probe();
-            LEVEL.store(level, Relaxed);
-            level
-        }
+        0 => first_time(),
         level => level,
     }
 }
@@ -123,8 +123,6 @@ fn probe() -> u8 {
     if !has(saved_registers, &[1, 2]) {
         return SSE2;
     }
-    let family = (basic.eax >> 8 & 0xf) + (basic.eax >> 20 & 0xff);
-    FAST_PEXT.store(!matches!(&vendor.ebx.to_le_bytes(), b"Auth" | b"Hygo") || family >= 0x19, Relaxed);
     // AVX-512 F, BW and VL, with the mask and upper registers saved.
     if has(structured.ebx, &[16, 30, 31]) && has(saved_registers, &[5, 6, 7]) { AVX512 } else { AVX2 }
 }

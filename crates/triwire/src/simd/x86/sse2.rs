@@ -15,7 +15,9 @@ pub struct Sse2;
 unsafe impl Isa for Sse2 {
     type Block = [__m128i; 2];
 
-    #[inline]
+    const INLINES: bool = false;
+
+    #[inline(never)]
     fn call<S, A, B, C, D, R>(
         self,
         state: S,

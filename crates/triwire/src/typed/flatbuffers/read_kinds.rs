@@ -93,7 +93,7 @@ impl<S: OwnedStr> Read<S> for Text {
             }
             Ok(())
         }
-        call!(isa => text(r, into.place.open(into.mode).0, into.field, from.at)).map(|()| true)
+        call!(isa => apart text(r, into.place.open(into.mode).0, into.field, from.at)).map(|()| true)
     }
 }
 
@@ -167,7 +167,7 @@ impl<M: Message> Read<M> for Union {
         mut into: Target<impl Place<M>>,
     ) -> Result<bool> {
         let (union, mode) = into.place.open(into.mode);
-        call!(isa => member(r, union, from, mode))
+        call!(isa => apart member(r, union, from, mode))
     }
 
     #[inline(always)]
@@ -223,7 +223,8 @@ impl<K: Read<T>, T: Default> Read<Vec<T>> for List<K> {
         from: Source,
         mut into: Target<impl Place<Vec<T>>>,
     ) -> Result<bool> {
-        call!(isa => elements::<_, K, T>(r, into.place.open(into.mode).0, from, into.field)).map(|()| true)
+        call!(isa => apart elements::<_, K, T>(r, into.place.open(into.mode).0, from, into.field))
+            .map(|()| true)
     }
 }
 

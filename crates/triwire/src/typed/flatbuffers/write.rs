@@ -1,17 +1,16 @@
 //! Writes a FlatBuffer. Each table's parts are listed twice: for the table itself, and then for what its
-//! offsets point at.
+//! offsets point at. Whatever is written ends on a multiple of four bytes.
 
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 
 use crate::flatbuffers::{Builder, TableType};
 use crate::output::Output;
-use crate::simd::Isa;
 use crate::typed::describe::{ELEMENT, Field, Offset};
 use crate::typed::kinds::{BYTES, Value};
 use crate::typed::protobuf::overflow_bytes;
 use crate::typed::visit::{Bits, Message};
-use crate::{Error, Limits, Options, Result, call, dispatch};
+use crate::{Error, Limits, Options, Result};
 
 pub struct Writer<'o> {
     pub(super) builder: Builder<'o>,
@@ -25,6 +24,9 @@ pub struct Writer<'o> {
 pub trait Write<T>: Value<T> {
     /// Its size and alignment, if it lies inline.
     const INLINE: Option<(usize, usize)> = None;
+    /// Whether it may be a table or hold any, and whether an element of a vector may.
+    const HOLDS_TABLES: bool = false;
+    const ELEMENT_HOLDS_TABLES: bool = Self::HOLDS_TABLES;
     /// Whether a vector of these is sorted, by [`Write::compare`].
     const IS_SORTED: bool = false;
 
@@ -40,12 +42,12 @@ pub trait Write<T>: Value<T> {
     }
 
     /// Writes the value for the offset in `gap`.
-    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &T, gap: usize) -> Result<()>;
+    fn write(w: &mut Writer<'_>, field: &'static Field, value: &T, gap: usize) -> Result<()>;
 
     /// As [`Write::write`], for an element of a vector.
     #[inline(always)]
-    fn write_element<I: Isa>(isa: I, w: &mut Writer<'_>, value: &T, gap: usize) -> Result<()> {
-        Self::write(isa, w, ELEMENT, value, gap)
+    fn write_element(w: &mut Writer<'_>, value: &T, gap: usize) -> Result<()> {
+        Self::write(w, ELEMENT, value, gap)
     }
 
     fn compare(_: &T, _: &T) -> Ordering {
@@ -110,45 +112,77 @@ pub(crate) fn write_root<M: Message>(
     identifier: Option<[u8; 4]>,
     options: &Options,
 ) -> Result<()> {
-    #[inline(always)]
-    fn root<I: Isa, M: Message>(
-        isa: I,
-        message: &M,
-        out: &mut Vec<u8>,
-        identifier: Option<[u8; 4]>,
-        options: &Options,
-    ) -> Result<()> {
-        let limits = &options.limits;
-        let mut w = Writer {
-            builder: Builder::new(out),
-            limits,
-            levels: limits.table_levels(),
-            budget: limits.budget(0),
-        };
-        let gap = w.builder.start(options.framed, identifier);
-        call!(isa => table(&mut w, message, gap))?;
-        w.builder.finish(limits)
+    let limits = &options.limits;
+    let mut w = Writer {
+        builder: Builder::new(out),
+        limits,
+        levels: limits.table_levels(),
+        budget: limits.budget(0),
+    };
+    let (gap, mut nests) = (w.builder.start(options.framed, identifier), Nests(M::TABLE.0.is_wide()));
+    message.visit_table(&mut nests);
+    if nests.0 {
+        table(&mut w, message, gap)?;
+        return w.builder.finish_aligned(limits);
     }
-    dispatch!(padded options.chosen_cpu(), |isa| call!(isa => root(message, out, identifier, options)))
+    // With one table there is no vtable to share, and none need be looked up.
+    let (start, stored) = parts_of_table::<M, false>(&mut w, message, gap)?;
+    w.builder.finish_sole(start, M::TABLE.0, stored.as_ref()[0], limits)
 }
 
+#[inline]
+pub(super) fn table<P: Parts>(w: &mut Writer<'_>, parts: &P, gap: usize) -> Result<()> {
+    parts_of_table::<P, true>(w, parts, gap).map(drop)
+}
+
+/// Writes a table and all below it, and returns where it starts and which parts it stores.
 #[inline(always)]
-pub(super) fn table<I: Isa, P: Parts>(isa: I, w: &mut Writer<'_>, parts: &P, gap: usize) -> Result<()> {
-    w.levels = w.levels.checked_sub(1).ok_or_else(|| w.limits.too_many_tables())?;
-    let ((ty, align), overflow) = (P::LAYOUT, &parts.overflow(w)?);
-    let start = w.builder.start_table(gap, align);
-    let bytes = w.builder.out.put_zeros(ty.size - 4);
-    let mut v =
-        InlineParts { isa, bytes, len: 0, stored: P::Stored::NONE, position: 0, first_gap: None, overflow };
-    parts.list(&mut v);
-    let (len, stored, first_gap) = (v.len, v.stored, v.first_gap);
-    w.builder.out.truncate(start + 4 + len);
-    w.builder.end_wide_table(start, ty, &stored.as_ref()[..ty.words()]);
-    let mut v = Pointees { isa, w, gap: start + 4 + first_gap.unwrap_or(0), overflow, result: Ok(()) };
+fn parts_of_table<P: Parts, const SHARES_VTABLE: bool>(
+    w: &mut Writer<'_>,
+    parts: &P,
+    gap: usize,
+) -> Result<(usize, P::Stored)> {
+    let levels = w.levels;
+    w.levels = levels.checked_sub(1).ok_or_else(|| w.limits.too_many_tables())?;
+    let (ty, overflow) = (P::LAYOUT.0, &parts.overflow(w)?);
+    let (start, (stored, first_gap)) = w.builder.aligned_table(
+        gap,
+        P::LAYOUT,
+        #[inline(always)]
+        |bytes| {
+            let mut v = InlineParts {
+                bytes,
+                len: 0,
+                stored: P::Stored::NONE,
+                position: 0,
+                first_gap: None,
+                overflow,
+            };
+            parts.list(&mut v);
+            (v.len, (v.stored, v.first_gap))
+        },
+    );
+    if SHARES_VTABLE {
+        w.builder.end_wide_table(start, ty, &stored.as_ref()[..ty.words()]);
+    }
+    let mut v = Pointees { w, gap: start + 4 + first_gap.unwrap_or(0), overflow, result: Ok(()) };
     parts.list(&mut v);
     v.result?;
-    w.levels += 1;
-    Ok(())
+    w.levels = levels;
+    Ok((start, stored))
+}
+
+/// Finds out whether a type of table can hold others.
+struct Nests(bool);
+
+impl TableVisitor for Nests {
+    #[inline(always)]
+    fn part<K: Write<T>, T>(&mut self, _: &'static Field, _: Option<&T>, _: bool) {
+        self.0 |= K::HOLDS_TABLES;
+    }
+
+    #[inline(always)]
+    fn overflow(&mut self) {}
 }
 
 #[inline(always)]
@@ -162,8 +196,7 @@ fn offset_size(field: &Field) -> usize {
 }
 
 /// Writes a table, with gaps for its offsets.
-struct InlineParts<'b, I, B> {
-    isa: I,
+struct InlineParts<'b, B> {
     /// Room for every part.
     bytes: &'b mut [u8],
     len: usize,
@@ -174,33 +207,24 @@ struct InlineParts<'b, I, B> {
     overflow: &'b Vec<u8>,
 }
 
-impl<I: Isa, B: Bits> TableVisitor for InlineParts<'_, I, B> {
-    #[inline(always)]
+impl<B: Bits> TableVisitor for InlineParts<'_, B> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn part<K: Write<T>, T>(&mut self, field: &'static Field, value: Option<&T>, implicit: bool) {
-        self.isa.step(
-            self,
-            (field, implicit),
-            value,
-            #[inline(always)]
-            |this, (field, implicit), value| {
-                let size = K::INLINE.map_or(offset_size(field), |inline| inline.0);
-                // Whether a part is stored is hard to predict, so each is written and then kept or not.
-                match (K::INLINE, value) {
-                    (Some(_), Some(value)) => K::store(value, &mut this.bytes[this.len..][..size]),
-                    (Some(_), None) => {}
-                    (None, _) => {
-                        this.first_gap.get_or_insert(this.len);
-                        // A link fills only the lower half of a wide offset.
-                        this.bytes[this.len..][4..size].fill(0);
-                    }
-                }
-                let is_stored = stored::<K, T>(field, value, implicit).is_some();
-                this.len += size * usize::from(is_stored);
-                this.stored.as_mut()[this.position as usize / 64] |=
-                    u64::from(is_stored) << (this.position % 64);
-                this.position += 1;
-            },
-        );
+        let size = K::INLINE.map_or(offset_size(field), |inline| inline.0);
+        // Whether a part is stored is hard to predict, so each is written and then kept or not.
+        match (K::INLINE, value) {
+            (Some(_), Some(value)) => K::store(value, &mut self.bytes[self.len..][..size]),
+            (Some(_), None) => {}
+            (None, _) => {
+                self.first_gap.get_or_insert(self.len);
+                // A link fills only the lower half of a wide offset.
+                self.bytes[self.len..][4..size].fill(0);
+            }
+        }
+        let is_stored = stored::<K, T>(field, value, implicit).is_some();
+        self.len += size * usize::from(is_stored);
+        self.stored.as_mut()[self.position as usize / 64] |= u64::from(is_stored) << (self.position % 64);
+        self.position += 1;
     }
 
     #[inline(always)]
@@ -210,40 +234,31 @@ impl<I: Isa, B: Bits> TableVisitor for InlineParts<'_, I, B> {
 }
 
 /// Writes what a table's offsets point at.
-struct Pointees<'w, 'o, I> {
-    isa: I,
+struct Pointees<'w, 'o> {
     w: &'w mut Writer<'o>,
     gap: usize,
     overflow: &'w Vec<u8>,
     result: Result<()>,
 }
 
-impl<I: Isa> TableVisitor for Pointees<'_, '_, I> {
-    #[inline(always)]
+impl TableVisitor for Pointees<'_, '_> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn part<K: Write<T>, T>(&mut self, field: &'static Field, value: Option<&T>, implicit: bool) {
         if const { K::INLINE.is_some() } && !field.required {
             return;
         }
-        self.isa.step(
-            self,
-            (field, implicit),
-            value,
-            #[inline(always)]
-            |this, (field, implicit), value| {
-                let written = match stored::<K, T>(field, value, implicit) {
-                    _ if this.result.is_err() => return,
-                    Some(value) if K::INLINE.is_none() => {
-                        this.gap += offset_size(field);
-                        K::write(this.isa, this.w, field, value, this.gap - offset_size(field))
-                    }
-                    None if field.required => Err(Error::unset()),
-                    _ => return,
-                };
-                if let Err(error) = written {
-                    this.result = Err(error.in_field(field.name));
-                }
-            },
-        );
+        let written = match stored::<K, T>(field, value, implicit) {
+            _ if self.result.is_err() => return,
+            Some(value) if K::INLINE.is_none() => {
+                self.gap += offset_size(field);
+                K::write(self.w, field, value, self.gap - offset_size(field))
+            }
+            None if field.required => Err(Error::unset()),
+            _ => return,
+        };
+        if let Err(error) = written {
+            self.result = Err(error.in_field(field.name));
+        }
     }
 
     #[inline(always)]

@@ -10,9 +10,9 @@ use core::marker::PhantomData;
 use super::Content;
 use super::write::{Parts, TableVisitor, Write, Writer, table};
 use crate::flatbuffers::{BYTES_WRAPPER, TableType};
-use crate::in_place::{Byte, Inline};
+use crate::in_place::{Byte, Inline, as_stored};
 use crate::output::Output;
-use crate::simd::Isa;
+use crate::simd::prefetch_after;
 use crate::typed::describe::{ELEMENT, Field, Offset};
 use crate::typed::entry::{KEY, VALUE};
 use crate::typed::kinds::{
@@ -20,14 +20,14 @@ use crate::typed::kinds::{
 };
 use crate::typed::number::Number;
 use crate::typed::visit::{Message, Visitor};
-use crate::{Error, Result, call};
+use crate::{Error, Result};
 
 impl Writer<'_> {
     #[inline(always)]
     fn start_vector(&mut self, field: &Field, gap: usize, len: usize, align: usize) {
         match (field.offset, align.max(field.align.into())) {
             (Offset::WideWithLength, align) => self.builder.start_vector64(gap, len, align),
-            (_, align) => self.builder.start_vector(gap, len, align),
+            (_, align) => self.builder.aligned_vector(gap, len, align),
         }
     }
 
@@ -35,7 +35,7 @@ impl Writer<'_> {
     fn out_of_line<T: Inline>(&mut self, value: &T, gap: usize) -> Result<()> {
         self.builder.align(0, T::ALIGN.max(4));
         self.builder.link(gap);
-        value.store(self.builder.out.put_zeros(T::SIZE));
+        value.store(self.builder.out.put_zeros(T::SIZE.next_multiple_of(4)));
         Ok(())
     }
 }
@@ -50,6 +50,9 @@ impl<const E: u8, N: Number> Write<N> for Numeric<E> {
 
     #[inline(always)]
     fn store_all(out: &mut Output<'_>, values: &[N]) {
+        if let Some(bytes) = as_stored(values) {
+            return out.put_slice(bytes);
+        }
         match const { N::SIZE } {
             1 => out.put_each(values, |value| [value.to_word() as u8]),
             2 => out.put_each(values, |value| (value.to_word() as u16).to_le_bytes()),
@@ -58,7 +61,7 @@ impl<const E: u8, N: Number> Write<N> for Numeric<E> {
         }
     }
 
-    fn write<I: Isa>(_: I, w: &mut Writer<'_>, _: &'static Field, value: &N, gap: usize) -> Result<()> {
+    fn write(w: &mut Writer<'_>, _: &'static Field, value: &N, gap: usize) -> Result<()> {
         w.out_of_line(value, gap)
     }
 }
@@ -73,7 +76,7 @@ impl<M: Message + Inline> Write<M> for Struct {
         value.store(bytes);
     }
 
-    fn write<I: Isa>(_: I, w: &mut Writer<'_>, _: &'static Field, value: &M, gap: usize) -> Result<()> {
+    fn write(w: &mut Writer<'_>, _: &'static Field, value: &M, gap: usize) -> Result<()> {
         w.out_of_line(value, gap)
     }
 
@@ -84,62 +87,60 @@ impl<M: Message + Inline> Write<M> for Struct {
 
 /// An array is part of its struct, which stores it.
 impl<K, T: Inline, const N: usize> Write<[T; N]> for Array<K> {
-    fn write<I: Isa>(_: I, w: &mut Writer<'_>, _: &'static Field, value: &[T; N], gap: usize) -> Result<()> {
+    fn write(w: &mut Writer<'_>, _: &'static Field, value: &[T; N], gap: usize) -> Result<()> {
         w.out_of_line(value, gap)
     }
 }
 
 impl<S: AnyStr> Write<S> for Text {
     #[inline(always)]
-    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, _: &'static Field, value: &S, gap: usize) -> Result<()> {
-        #[inline(always)]
-        fn any<I: Isa>(_: I, w: &mut Writer<'_>, text: &str, gap: usize) {
-            w.builder.start_vector(gap, text.len(), 4);
+    fn write(w: &mut Writer<'_>, _: &'static Field, value: &S, gap: usize) -> Result<()> {
+        #[inline(never)]
+        fn any(w: &mut Writer<'_>, text: &str, gap: usize) {
+            w.builder.aligned_vector(gap, text.len(), 4);
             w.builder.out.put_slice(text.as_bytes());
-            w.builder.out.put_byte(0);
+            w.builder.pad(1);
         }
         match value.block() {
             Some((block, len)) => w.builder.short_string(gap, block, len),
-            None => call!(isa => any(w, value.text(), gap)),
+            None => any(w, value.text(), gap),
         }
         Ok(())
     }
 }
 
 impl<C: Content, B: Byte> Write<Vec<B>> for Bytes<C> {
+    const ELEMENT_HOLDS_TABLES: bool = true;
+
     #[inline]
-    fn write<I: Isa>(
-        _: I,
-        w: &mut Writer<'_>,
-        field: &'static Field,
-        value: &Vec<B>,
-        gap: usize,
-    ) -> Result<()> {
+    fn write(w: &mut Writer<'_>, field: &'static Field, value: &Vec<B>, gap: usize) -> Result<()> {
         let bytes = B::to_unsigned(value);
         // The other formats carry any bytes here, which a reader of this buffer would refuse.
         w.budget = w.budget.saturating_add(w.limits.budget_for_more(bytes.len()));
         C::check(bytes, (w.limits, w.levels, &mut w.budget)).map_err(Error::unplaced)?;
         w.start_vector(field, gap, bytes.len(), 1);
         w.builder.out.put_slice(bytes);
+        w.builder.pad(0);
         Ok(())
     }
 
-    fn write_element<I: Isa>(isa: I, w: &mut Writer<'_>, value: &Vec<B>, gap: usize) -> Result<()> {
+    fn write_element(w: &mut Writer<'_>, value: &Vec<B>, gap: usize) -> Result<()> {
         if w.levels == 0 {
             return Err(w.limits.too_many_tables());
         }
         let (wrapper, gap) = (w.builder.start_table(gap, 4), w.builder.gaps(1));
         w.builder.end_table(wrapper, BYTES_WRAPPER, 1);
-        Self::write(isa, w, ELEMENT, value, gap)
+        Self::write(w, ELEMENT, value, gap)
     }
 }
 
 impl<M: Message> Write<M> for Table {
+    const HOLDS_TABLES: bool = true;
     const IS_SORTED: bool = M::HAS_KEY;
 
     #[inline(always)]
-    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, _: &'static Field, value: &M, gap: usize) -> Result<()> {
-        call!(isa => table(w, value, gap))
+    fn write(w: &mut Writer<'_>, _: &'static Field, value: &M, gap: usize) -> Result<()> {
+        table(w, value, gap)
     }
 
     #[inline]
@@ -149,38 +150,36 @@ impl<M: Message> Write<M> for Table {
 }
 
 impl<K: Write<T>, T> Write<Box<T>> for Boxed<K> {
+    const HOLDS_TABLES: bool = true;
+
     #[inline(always)]
-    fn write<I: Isa>(
-        isa: I,
-        w: &mut Writer<'_>,
-        field: &'static Field,
-        value: &Box<T>,
-        gap: usize,
-    ) -> Result<()> {
-        K::write(isa, w, field, value, gap)
+    fn write(w: &mut Writer<'_>, field: &'static Field, value: &Box<T>, gap: usize) -> Result<()> {
+        K::write(w, field, value, gap)
     }
 }
 
 /// NONE, which only a vector can hold, keeps the offset 0.
 impl<M: Message> Write<M> for Union {
+    const HOLDS_TABLES: bool = true;
+
     #[inline(always)]
-    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, _: &'static Field, value: &M, gap: usize) -> Result<()> {
-        struct Member<'w, 'o, I>(I, &'w mut Writer<'o>, usize, Result<()>);
-        impl<I: Isa> Visitor for Member<'_, '_, I> {
+    fn write(w: &mut Writer<'_>, _: &'static Field, value: &M, gap: usize) -> Result<()> {
+        struct Member<'w, 'o>(&'w mut Writer<'o>, usize, Result<()>);
+        impl Visitor for Member<'_, '_> {
             #[inline(always)]
             fn visit<K: Kind<T>, T>(&mut self, _: &'static Field, value: Option<&T>, _: bool) {
                 if let Some(value) = value {
-                    self.3 = <K as Write<T>>::write(self.0, self.1, ELEMENT, value, self.2);
+                    self.2 = <K as Write<T>>::write(self.0, ELEMENT, value, self.1);
                 }
             }
         }
-        #[inline(always)]
-        fn member<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, union: &M, gap: usize) -> Result<()> {
-            let mut v = Member(isa, w, gap, Ok(()));
+        #[inline(never)]
+        fn member<M: Message>(w: &mut Writer<'_>, union: &M, gap: usize) -> Result<()> {
+            let mut v = Member(w, gap, Ok(()));
             union.visit(&mut v);
-            v.3
+            v.2
         }
-        call!(isa => member(w, value, gap))
+        member(w, value, gap)
     }
 }
 
@@ -204,61 +203,63 @@ impl<M: Message> Write<M> for Tags<Union> {
         bytes.copy_from_slice(&union_tag(value).to_le_bytes()[..M::TYPE.tag().size()]);
     }
 
-    fn write<I: Isa>(_: I, _: &mut Writer<'_>, _: &'static Field, _: &M, _: usize) -> Result<()> {
+    fn write(_: &mut Writer<'_>, _: &'static Field, _: &M, _: usize) -> Result<()> {
         unreachable!("a tag lies inline")
     }
 }
 
 impl<M: Message> Write<Vec<M>> for Tags<List<Union>> {
-    fn write<I: Isa>(_: I, w: &mut Writer<'_>, _: &'static Field, values: &Vec<M>, gap: usize) -> Result<()> {
+    fn write(w: &mut Writer<'_>, _: &'static Field, values: &Vec<M>, gap: usize) -> Result<()> {
         w.start_vector(ELEMENT, gap, values.len(), M::TYPE.tag().size());
         Tags::<Union>::store_all(&mut w.builder.out, values);
+        w.builder.pad(0);
         Ok(())
     }
 }
 
 impl<K: Write<T>, T> Write<Vec<T>> for List<K> {
+    const HOLDS_TABLES: bool = K::ELEMENT_HOLDS_TABLES;
+
     #[inline(always)]
-    fn write<I: Isa>(
-        isa: I,
-        w: &mut Writer<'_>,
-        field: &'static Field,
-        values: &Vec<T>,
-        gap: usize,
-    ) -> Result<()> {
+    fn write(w: &mut Writer<'_>, field: &'static Field, values: &Vec<T>, gap: usize) -> Result<()> {
         w.start_vector(field, gap, values.len(), K::INLINE.map_or(4, |inline| inline.1));
         if const { K::IS_SORTED } && !values.is_sorted_by(|a, b| K::compare(a, b).is_le()) {
-            return sorted::<I, K, T>(isa, w, values);
+            return sorted::<K, T>(w, values);
         }
-        call!(isa => elements::<_, K, T>(w, values.as_slice()))
+        elements::<K, T>(w, values.as_slice())
     }
 }
 
-#[inline(always)]
-fn elements<I: Isa, K: Write<T>, T>(isa: I, w: &mut Writer<'_>, values: &[T]) -> Result<()> {
+#[inline]
+fn elements<K: Write<T>, T>(w: &mut Writer<'_>, values: &[T]) -> Result<()> {
     if const { K::INLINE.is_some() } {
         K::store_all(&mut w.builder.out, values);
+        if const { matches!(K::INLINE, Some((size, _)) if size % 4 != 0) } {
+            w.builder.pad(0);
+        }
         return Ok(());
     }
     let first = w.builder.gaps(values.len());
     for (position, value) in values.iter().enumerate() {
-        K::write_element(isa, w, value, first + 4 * position).map_err(|error| error.in_element(position))?;
+        prefetch_after(value);
+        K::write_element(w, value, first + 4 * position).map_err(|error| error.in_element(position))?;
     }
     Ok(())
 }
 
 /// As [`elements`], in the order of their keys. Equal keys keep their order.
 #[inline(never)]
-fn sorted<I: Isa, K: Write<T>, T>(isa: I, w: &mut Writer<'_>, values: &[T]) -> Result<()> {
+fn sorted<K: Write<T>, T>(w: &mut Writer<'_>, values: &[T]) -> Result<()> {
     let order = stable_order(values.len(), &|a, b| K::compare(&values[a], &values[b]));
     let first = w.builder.gaps(if K::INLINE.is_some() { 0 } else { values.len() });
     for (position, index) in order.into_iter().enumerate() {
         match K::INLINE {
             Some(_) => K::store_all(&mut w.builder.out, &values[index..=index]),
-            None => K::write_element(isa, w, &values[index], first + 4 * position)
+            None => K::write_element(w, &values[index], first + 4 * position)
                 .map_err(|error| error.in_element(index))?,
         }
     }
+    w.builder.pad(0);
     Ok(())
 }
 
@@ -308,19 +309,15 @@ impl<KK: Write<K>, VK: Write<V>, K, V> Parts for Entry<'_, KK, VK, K, V> {
 }
 
 impl<KK: Write<K>, VK: Write<V>, K: Debug, V> Write<BTreeMap<K, V>> for Map<KK, VK> {
+    const HOLDS_TABLES: bool = true;
+
     #[inline]
-    fn write<I: Isa>(
-        isa: I,
-        w: &mut Writer<'_>,
-        field: &'static Field,
-        map: &BTreeMap<K, V>,
-        gap: usize,
-    ) -> Result<()> {
+    fn write(w: &mut Writer<'_>, field: &'static Field, map: &BTreeMap<K, V>, gap: usize) -> Result<()> {
         w.start_vector(field, gap, map.len(), 4);
         let first = w.builder.gaps(map.len());
         for (position, (key, value)) in map.iter().enumerate() {
             let entry = &Entry::<KK, VK, K, V>(key, value, PhantomData);
-            call!(isa => table(&mut *w, entry, first + 4 * position)).map_err(|error| error.in_key(key))?;
+            table(&mut *w, entry, first + 4 * position).map_err(|error| error.in_key(key))?;
         }
         Ok(())
     }

@@ -176,7 +176,7 @@ pub(super) fn object<I: Isa, M: Message>(
         v.result?;
     }
     if is_first || !r.input.quick_eat(b'}') {
-        seen = call!(isa => rest(&mut *r, &mut *message, seen, (start, is_first, mode)))?;
+        seen = call!(isa => apart rest(&mut *r, &mut *message, seen, (start, is_first, mode)))?;
     }
     if !seen.has_required(M::TYPE) || M::TYPE.form == Form::Struct && !seen.has_first(M::TYPE.fields.len()) {
         check_required(M::TYPE, { seen }.as_ref(), start, r.style)?;
@@ -216,7 +216,7 @@ impl<I: Isa, B: Bits> Pass<'_, '_, I, B> {
         let mut is_set = K::quick(isa, &mut self.input, self.mode, &mut place);
         if !is_set {
             self.r.input.seek(self.input.position());
-            is_set = call!(isa => member::<_, K, T>(&mut *self.r, field, place, self.mode))?;
+            is_set = call!(isa => apart member::<_, K, T>(&mut *self.r, field, place, self.mode))?;
             self.input.seek(self.r.input.position());
         }
         note(field, is_set, self.seen.as_mut(), self.style, self.input.position())
@@ -291,7 +291,7 @@ fn rest<I: Isa, M: Message>(
 ) -> Result<M::Bits> {
     let mut members = Members::new(r, (M::TYPE, M::KEYS), start, is_first);
     loop {
-        match call!(isa => Members::next(&mut members, &mut *r, seen.as_ref()))? {
+        match call!(isa => apart Members::next(&mut members, &mut *r, seen.as_ref()))? {
             Next::Field(field) => {
                 let read = read_one(isa, r, message, field, mode);
                 let read =
@@ -322,7 +322,7 @@ pub(super) fn read_one<I: Isa, M: Message>(
         #[inline(always)]
         fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, place: impl Place<T>) {
             let isa = self.0;
-            self.3 = call!(isa => member::<_, K, T>(&mut *self.1, field, place, self.2));
+            self.3 = call!(isa => apart member::<_, K, T>(&mut *self.1, field, place, self.2));
         }
     }
     let mut v = One(isa, r, mode, Ok(false));

@@ -147,7 +147,7 @@ impl<const FORM: u8, M: Message> Read<M> for Composite<FORM> {
     fn read<I: Isa>(isa: I, r: &mut Reader<'_>, into: Target<&mut impl Place<M>>) -> Result<bool> {
         let (message, mode) = into.place.open(into.mode);
         if const { FORM == 2 } && r.is_flatc() {
-            return call!(isa => tagged(r, message, mode)).map(|()| true);
+            return call!(isa => apart tagged(r, message, mode)).map(|()| true);
         }
         call!(isa => object(r, message, mode)).map(|()| true)
     }
@@ -285,7 +285,7 @@ where
         if r.is_flatc() {
             Self::flatc_entries(r, map, into.field)
         } else {
-            call!(isa => Self::members(r, map))
+            call!(isa => apart Self::members(r, map))
         }
         .map(|()| true)
     }

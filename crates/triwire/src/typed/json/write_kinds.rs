@@ -8,7 +8,7 @@ use core::fmt::Debug;
 use super::write::{Before, Members, Write, Writer, bare_value, object};
 use super::{UNION_NONE, WRAPPED_BYTES_NAME};
 use crate::in_place::Byte;
-use crate::simd::{Baseline, Isa};
+use crate::simd::{Baseline, Isa, prefetch_after};
 use crate::typed::entry::{KEY, VALUE};
 use crate::typed::flatbuffers::read_nested;
 use crate::typed::kinds::{
@@ -85,7 +85,7 @@ impl<S: AnyStr> Write<S> for Text {
         };
         if let Err(place) = written {
             place.open();
-            call!(isa => any(w, value.text()));
+            call!(isa => apart any(w, value.text()));
         }
         Ok(())
     }
@@ -151,7 +151,7 @@ impl<const FORM: u8, M: Message> Write<M> for Composite<FORM> {
     fn write<I: Isa>(isa: I, w: &mut Writer<'_>, before: Before, value: &M) -> Result<()> {
         w.begin(before).open();
         if const { FORM == 2 } && w.style == JsonStyle::Flatc {
-            if !call!(isa => bare_value(&mut *w, value))? {
+            if !call!(isa => apart bare_value(&mut *w, value))? {
                 w.out.value().null();
             }
             return Ok(());
@@ -176,6 +176,7 @@ impl<K: Write<T>, T> Write<Box<T>> for Boxed<K> {
 fn elements<I: Isa, K: Write<T>, T>(isa: I, w: &mut Writer<'_>, values: &[T]) -> Result<()> {
     let start = w.out.open();
     for (position, value) in values.iter().enumerate() {
+        prefetch_after(value);
         K::write_element(isa, w, value).map_err(|error| error.in_element(position))?;
     }
     w.out.close(start, b"[]");
@@ -235,7 +236,7 @@ impl<KK: Kind<K> + WriteKey<K>, VK: Kind<V>, K: Debug, V> Write<BTreeMap<K, V>> 
     #[inline(always)]
     fn write<I: Isa>(isa: I, w: &mut Writer<'_>, before: Before, map: &BTreeMap<K, V>) -> Result<()> {
         w.begin(before).open();
-        call!(isa => entries::<_, KK, VK, K, V>(w, map))
+        call!(isa => apart entries::<_, KK, VK, K, V>(w, map))
     }
 }
 

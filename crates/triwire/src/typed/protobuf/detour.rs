@@ -5,14 +5,14 @@ use super::item;
 use super::read::{Context, STOP};
 use crate::input::Part;
 use crate::protobuf::Reader;
-use crate::simd::{BLOCK, Baseline};
+use crate::simd::Baseline;
 use crate::typed::describe::{Field, Form, Type};
 use crate::{Error, Result};
 
 /// A field for a pass to start with.
 pub struct Detour {
-    /// Its tag in the shortest form, and then its value.
-    pub ahead: [u8; BLOCK],
+    /// Its tag in the shortest form.
+    pub tag: [u8; 8],
     /// Where such a tag would be.
     pub at: usize,
     /// Where the pass must end.
@@ -55,6 +55,9 @@ impl Detour {
                 return Next::Failed;
             };
             taken[field.index as usize / 64] &= !(u64::from(!is_set) << (field.index % 64));
+            if field.oneof != 0 && !is_set {
+                cx.rare().refused.push(next as u32 - 1);
+            }
             stop = next;
         }
         // A field that a pass was shown and did not take has another wire type than its own.
@@ -86,18 +89,17 @@ impl Detour {
             let (content, is_item) = (input, tag == item::START && ty.form == Form::MessageSet);
             let known = ty.by_number((tag >> 3).into()).filter(|_| !is_item);
             if let Some(field) = known.filter(|_| !is_refused) {
-                return Ok(Some(Self::new(field, tag & 7, part, tag_at, input.position())));
+                return Ok(Some(Self::new(ty, field, tag & 7, part.end(), (tag_at, input.position()))));
             }
             input.skip(tag, tag_at, cx.levels, &cx.limits)?;
             if let Some((field, length_at, body)) =
                 (is_item && !is_refused).then(|| item_of(ty, content)).flatten()
             {
-                let (end, resume) = (body.end as usize, Some(input.position() as usize));
-                return Ok(Some(Self {
-                    end,
-                    resume,
-                    ..Self::new(field, item::MESSAGE & 7, part, tag_at, length_at)
-                }));
+                let item = Self::new(ty, field, item::MESSAGE & 7, body.end as usize, (tag_at, length_at));
+                return Ok(Some(Self { resume: Some(input.position() as usize), ..item }));
+            }
+            if known.is_some_and(|field| field.oneof != 0) {
+                cx.rare().refused.push(tag_at);
             }
             cx.rare().strays.extend_from_slice(&part.buffer()[tag_at as usize..input.position() as usize]);
             is_refused = false;
@@ -105,13 +107,9 @@ impl Detour {
         Ok(None)
     }
 
-    fn new(field: &Field, wire_type: u32, part: Part<'_, '_>, tag_at: u32, value_at: u32) -> Self {
-        let (tag, mut ahead) = (field.tag.with(wire_type), [0; BLOCK]);
-        ahead[..8].copy_from_slice(&tag.bytes());
-        ahead[tag.len()..]
-            .copy_from_slice(&part.ahead(value_at as usize).unwrap_or(&[0; BLOCK])[..BLOCK - tag.len()]);
-        let at = (value_at as usize).wrapping_sub(tag.len());
-        Self { ahead, at, end: part.end(), tag_at: tag_at as usize, resume: None }
+    fn new(ty: &Type, field: &Field, wire_type: u32, end: usize, (tag_at, value_at): (u32, u32)) -> Self {
+        let at = value_at as usize - if ty.form == Form::MessageSet { 1 } else { field.tag.len() };
+        Self { tag: field.tag.with(wire_type).bytes(), at, end, tag_at: tag_at as usize, resume: None }
     }
 }
 

@@ -5,10 +5,11 @@ use alloc::vec::Vec;
 use super::read::{Context, Cursor, Read, STOP};
 use crate::arena::{Arena, ArenaVec};
 use crate::protobuf::{leading_length, wire};
-use crate::simd::Isa;
+use crate::simd::{Baseline, Isa};
 use crate::typed::describe::Field;
 use crate::typed::filling::{Filling, Overwriting};
 use crate::typed::kinds::{Array, Bytes, Composite, List, Map, Text};
+use crate::typed::number::Number;
 use crate::typed::visit::{Mode, Place, Plain, Target};
 use crate::{Error, call};
 
@@ -82,6 +83,14 @@ impl<T: Copy + Default> Filling<T> for Appending<'_, '_, T> {
     }
 
     #[inline(always)]
+    fn extend(&mut self, bytes: &[u8])
+    where
+        T: Number,
+    {
+        self.vec.extend_from_stored(bytes);
+    }
+
+    #[inline(always)]
     fn close(self) {
         *self.slice = self.vec.finish();
     }
@@ -90,6 +99,17 @@ impl<T: Copy + Default> Filling<T> for Appending<'_, '_, T> {
 /// A kind that a list can hold.
 pub trait ReadAll<'a, T: Default>: Read<'a, T> {
     const PACKS: bool = false;
+
+    /// Reads one packed run.
+    fn read_run<I: Isa>(
+        _: I,
+        _: &mut Context<'a>,
+        _: Cursor<'a, '_>,
+        _: &'static Field,
+        _: &mut impl Filling<T>,
+    ) -> usize {
+        unreachable!("only numbers are packed")
+    }
 
     /// Reads the element here, and those that follow it with the same tag.
     #[inline(always)]
@@ -101,8 +121,7 @@ pub trait ReadAll<'a, T: Default>: Read<'a, T> {
         list: &mut impl Filling<T>,
     ) -> usize {
         loop {
-            if list.spare() == 0
-                && !reserve(list, cx, if field.group { 1 } else { from.run_length(field) }, from.at)
+            if list.spare() == 0 && !reserve(list, cx, from.room_for_run::<T>(field, list.count()), from.at())
             {
                 return STOP;
             }
@@ -144,7 +163,7 @@ where
             let mut entry = None;
             let next = Self::read(isa, cx, from, Target { field, place: &mut entry, mode: Mode::Fresh });
             let Some(entry) = entry.filter(|_| next != STOP) else { return in_element(cx, list.count()) };
-            if list.spare() == 0 && !reserve(list, cx, from.run_length(field), from.at) {
+            if list.spare() == 0 && !reserve(list, cx, from.run_length(field), from.at()) {
                 return STOP;
             }
             list.push(entry);
@@ -158,16 +177,29 @@ impl Cursor<'_, '_> {
     /// The value of the field at `at`, if that is `field` again.
     #[inline(always)]
     pub(super) fn next(self, field: &Field, wire_type: u32, at: usize) -> Option<Self> {
-        let ahead = self.part.ahead(at)?;
-        field.tag.with(wire_type).starts(ahead).then(|| Self::after(field, self.part, at, ahead))
+        let spot = self.part().ahead(at)?;
+        field.tag.with(wire_type).starts(*spot.first()).then(|| spot.skip(field.tag.len()))
+    }
+
+    /// How many more elements to make room for, in a list that has `count`.
+    #[inline(always)]
+    fn room_for_run<T>(self, field: &Field, count: usize) -> usize {
+        const FEW: usize = 4;
+        let (first, left) = (usize::from(self.first::<1>()[0]), self.part().end().saturating_sub(self.at()));
+        match count {
+            _ if field.group => 1,
+            // Counting would cost a short run more than a little spare room does.
+            0 if (size_of::<T>() / 4..FEW * first).contains(&left) => FEW,
+            _ => self.run_length(field),
+        }
     }
 
     /// How many length-delimited values of `field` lie here in a row. Each takes bytes of the input.
     #[inline(always)]
     fn run_length(mut self, field: &Field) -> usize {
         let mut count = 1;
-        while let Some((len, prefix)) = leading_length(&[self.ahead[0], self.ahead[1]])
-            && let Some(next) = self.next(field, wire::LENGTH, self.at + (prefix + len) as usize)
+        while let Some((len, prefix)) = leading_length(self.first())
+            && let Some(next) = self.next(field, wire::LENGTH, self.at() + (prefix + len) as usize)
         {
             (self, count) = (next, count + 1);
         }
@@ -191,22 +223,72 @@ impl<'a, K: ReadAll<'a, S::Item>, S: Sequence<'a>> Read<'a, S> for List<K> {
         mut into: Target<impl Place<S>>,
     ) -> usize {
         let (sequence, mode) = into.place.open(into.mode);
-        call!(isa => list::<_, K, S>(cx, sequence, from, (into.field, mode)))
+        call!(isa => apart list::<_, K, S, false>(cx, sequence, &from, (into.field, mode)))
+    }
+
+    #[inline(always)]
+    fn read_packed<I: Isa>(
+        isa: I,
+        cx: &mut Context<'a>,
+        from: Cursor<'a, '_>,
+        mut into: Target<impl Place<S>>,
+    ) -> usize {
+        let (sequence, mode) = into.place.open(into.mode);
+        call!(isa => list::<_, K, S, true>(cx, sequence, &from, (into.field, mode)))
     }
 }
 
 #[inline(always)]
-fn list<'a, I: Isa, K: ReadAll<'a, S::Item>, S: Sequence<'a>>(
+fn list<'a, I: Isa, K: ReadAll<'a, S::Item>, S: Sequence<'a>, const PACKED: bool>(
     isa: I,
     cx: &mut Context<'a>,
     sequence: &mut S,
-    from: Cursor<'a, '_>,
+    from: &Cursor<'a, '_>,
     (field, mode): (&'static Field, Mode),
 ) -> usize {
     let mut list = sequence.open(cx.arena, mode);
-    let next = K::read_all(isa, cx, from, field, &mut list);
+    let next = if PACKED {
+        K::read_run(isa, cx, *from, field, &mut list)
+    } else {
+        K::read_all(isa, cx, *from, field, &mut list)
+    };
     list.close();
     next
+}
+
+impl<K> Array<K> {
+    /// Its elements must lie together, but may come in either form.
+    fn gather<'a, T: Default, const N: usize>(
+        cx: &mut Context<'a>,
+        mut from: (Cursor<'a, '_>, bool),
+        mut into: Target<impl Place<[T; N]>>,
+    ) -> usize
+    where
+        K: ReadAll<'a, T>,
+    {
+        let (field, start, mut elements) = (into.field, from.0.at(), Vec::new());
+        let end = loop {
+            let target = Target { field, place: Plain(&mut elements), mode: Mode::Merge };
+            let next = if from.1 {
+                List::<K>::read_packed(Baseline, cx, from.0, target)
+            } else {
+                List::<K>::read(Baseline, cx, from.0, target)
+            };
+            from =
+                match (from.0.next(field, K::wire_type(field), next), from.0.next(field, wire::LENGTH, next))
+                {
+                    (Some(element), _) => (element, false),
+                    (_, Some(run)) => (run, true),
+                    _ => break next,
+                };
+        };
+        let filled = match into.mode {
+            _ if end == STOP => return STOP,
+            Mode::Merge => Err(Error::invalid("the array is given twice")),
+            _ => Self::exactly(elements).map(|array| into.place.set(array)),
+        };
+        filled.map_or_else(|error| cx.fail(error.at(start as u32)), |()| end)
+    }
 }
 
 impl<'a, K: ReadAll<'a, T>, T: Default, const N: usize> Read<'a, [T; N]> for Array<K> {
@@ -217,22 +299,21 @@ impl<'a, K: ReadAll<'a, T>, T: Default, const N: usize> Read<'a, [T; N]> for Arr
         K::wire_type(field)
     }
 
-    /// Its elements must lie together.
-    #[inline(always)]
     fn read<I: Isa>(
-        isa: I,
+        _: I,
         cx: &mut Context<'a>,
         from: Cursor<'a, '_>,
-        mut into: Target<impl Place<[T; N]>>,
+        into: Target<impl Place<[T; N]>>,
     ) -> usize {
-        let mut elements = Vec::new();
-        let next =
-            call!(isa => list::<_, K, Vec<T>>(&mut *cx, &mut elements, from, (into.field, Mode::Fresh)));
-        let filled = match into.mode {
-            _ if next == STOP => return STOP,
-            Mode::Merge => Err(Error::invalid("the array is given twice")),
-            _ => Self::exactly(elements).map(|array| into.place.set(array)),
-        };
-        filled.map_or_else(|error| cx.fail(error.at(from.at as u32)), |()| next)
+        Self::gather(cx, (from, false), into)
+    }
+
+    fn read_packed<I: Isa>(
+        _: I,
+        cx: &mut Context<'a>,
+        from: Cursor<'a, '_>,
+        into: Target<impl Place<[T; N]>>,
+    ) -> usize {
+        Self::gather(cx, (from, true), into)
     }
 }

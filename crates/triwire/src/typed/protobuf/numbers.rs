@@ -83,40 +83,45 @@ impl<const E: u8> Numeric<E> {
     ) -> Option<()> {
         let bytes = &part.buffer()[at..part.end()];
         if const { number_wire_type(N::SCALAR, E) != wire::VARINT } {
-            let (size, values) = (N::SCALAR.size(), bytes.chunks_exact(N::SCALAR.size()));
-            if !values.remainder().is_empty() {
+            let size = N::SCALAR.size();
+            if !bytes.len().is_multiple_of(size) {
                 cx.fail(uneven(at, bytes.len(), size));
                 return None;
             }
-            reserve(list, cx, values.len(), at)
-                .then(|| list.extend(values.map(|bytes| N::from_word(N::SCALAR.load(bytes)))))?;
+            reserve(list, cx, bytes.len() / size, at).then_some(())?;
+            list.extend(bytes);
             return Some(());
         }
-        let mut count = 0;
-        for block in (at..part.end()).step_by(2 * BLOCK) {
-            count += stops(isa, part, block).count_ones() as usize;
+        let mut ends = stops(isa, part, at);
+        let (mut count, mut block) = (ends.count_ones() as usize, at + 2 * BLOCK);
+        while block < part.end() {
+            (count, block) = (count + stops(isa, part, block).count_ones() as usize, block + 2 * BLOCK);
         }
         reserve(list, cx, count, at).then_some(())?;
-        while at < part.end() {
+        loop {
             // The ends of many are known at once, so that none waits for the one before.
-            let (base, mut ends) = (at, stops(isa, part, at));
-            loop {
-                let quick = match part.ahead(at) {
-                    Some(ahead) if ends != 0 => Self::quick(isa, &ahead.as_chunks().0[0]),
-                    _ => None,
-                };
-                match quick.map_or_else(|| Self::any(cx, part, at, field), |(value, _)| (Some(value), 0)) {
-                    (Some(value), _) if ends != 0 => list.push(value),
-                    (_, STOP) => return (in_element(cx, list.count()) != STOP).then_some(()),
-                    _ => {}
-                }
-                (at, ends) = (base + ends.trailing_zeros() as usize + 1, ends & ends.wrapping_sub(1));
-                if ends == 0 {
-                    break;
-                }
+            let base = at + 1;
+            while ends != 0
+                && let Some(spot) = part.ahead(at)
+                && let Some((value, _)) = Self::quick(isa, spot.first())
+            {
+                list.push(value);
+                (at, ends) = (base + ends.trailing_zeros() as usize, ends & (ends - 1));
             }
+            if at >= part.end() {
+                return Some(());
+            }
+            if ends != 0 || at < base {
+                let value;
+                (value, at) = Self::any(cx, part, at, field);
+                if at == STOP {
+                    in_element(cx, list.count());
+                    return None;
+                }
+                value.into_iter().for_each(|value| list.push(value));
+            }
+            ends = stops(isa, part, at);
         }
-        Some(())
     }
 }
 
@@ -126,8 +131,8 @@ fn stops<I: Isa>(isa: I, part: Part<'_, '_>, at: usize) -> u64 {
     let left = part.end() - at;
     let Some(low) = part.ahead(at) else { return 0 };
     let high = part.ahead(at + if left > BLOCK { BLOCK } else { 0 }).unwrap_or(low);
-    let continues =
-        u64::from(isa.high_bits(isa.load(low))) | u64::from(isa.high_bits(isa.load(high))) << BLOCK;
+    let continues = u64::from(isa.high_bits(isa.load(low.first())))
+        | u64::from(isa.high_bits(isa.load(high.first()))) << BLOCK;
     !continues & u64::MAX >> (64 - left.min(64))
 }
 
@@ -150,11 +155,11 @@ impl<'a, const E: u8, N: Number> Read<'a, N> for Numeric<E> {
         from: Cursor<'a, '_>,
         mut into: Target<impl Place<N>>,
     ) -> usize {
-        let (value, next) = match Self::quick(isa, from.ahead) {
-            Some((value, len)) => (value, from.at + len),
+        let (value, next) = match Self::quick(isa, from.first()) {
+            Some((value, len)) => (value, from.at() + len),
             None => {
                 crate::unlikely();
-                match Self::any(cx, from.part, from.at, into.field) {
+                match Self::any(cx, from.part(), from.at(), into.field) {
                     (Some(value), next) => (value, next),
                     (None, next) if is_closed::<N>() && next != STOP => return cx.pause(next, false),
                     (None, _) => return STOP,
@@ -173,7 +178,22 @@ const fn is_closed<N: Number>() -> bool {
 impl<'a, const E: u8, N: Number> ReadAll<'a, N> for Numeric<E> {
     const PACKS: bool = true;
 
-    /// It takes both forms, mixed.
+    #[inline(always)]
+    fn read_run<I: Isa>(
+        isa: I,
+        cx: &mut Context<'a>,
+        from: Cursor<'a, '_>,
+        field: &'static Field,
+        list: &mut impl Filling<N>,
+    ) -> usize {
+        let Some((start, part)) = from.delimited(cx) else { return STOP };
+        match Self::packed(isa, cx, (start, part), field, list) {
+            Some(()) if is_closed::<N>() && cx.has_strays() => cx.pause(part.end(), true),
+            Some(()) => part.end(),
+            None => STOP,
+        }
+    }
+
     #[inline(always)]
     fn read_all<I: Isa>(
         isa: I,
@@ -183,34 +203,22 @@ impl<'a, const E: u8, N: Number> ReadAll<'a, N> for Numeric<E> {
         list: &mut impl Filling<N>,
     ) -> usize {
         loop {
-            let next = if from.is_packed {
-                let Some((start, part)) = from.delimited(cx) else { return STOP };
-                let Some(()) = Self::packed(isa, cx, (start, part), field, list) else { return STOP };
-                part.end()
-            } else {
-                let (value, next) = match Self::quick(isa, from.ahead) {
-                    Some((value, len)) => (Some(value), from.at + len),
-                    None => Self::any(cx, from.part, from.at, field),
-                };
-                match value {
-                    _ if next == STOP => return in_element(cx, list.count()),
-                    Some(value) if reserve(list, cx, if list.count() == 0 { 4 } else { 1 }, from.at) => {
-                        list.push(value)
-                    }
-                    Some(_) => return STOP,
-                    None => {}
-                }
-                next
+            let (value, next) = match Self::quick(isa, from.first()) {
+                Some((value, len)) => (Some(value), from.at() + len),
+                None => Self::any(cx, from.part(), from.at(), field),
             };
-            let packed =
-                || from.next(field, wire::LENGTH, next).map(|from| Cursor { is_packed: true, ..from });
-            match from.next(field, const { number_wire_type(N::SCALAR, E) }, next).or_else(packed) {
-                Some(following) => from = following,
-                None if is_closed::<N>() && next <= from.part.end() && cx.has_strays() => {
-                    return cx.pause(next, true);
+            match value {
+                _ if next == STOP => return in_element(cx, list.count()),
+                Some(value) if reserve(list, cx, if list.count() == 0 { 4 } else { 1 }, from.at()) => {
+                    list.push(value)
                 }
-                None => return next,
+                Some(_) => return STOP,
+                None => return cx.pause(next, true),
             }
+            let Some(following) = from.next(field, const { number_wire_type(N::SCALAR, E) }, next) else {
+                return next;
+            };
+            from = following;
         }
     }
 }

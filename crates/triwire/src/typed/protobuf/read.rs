@@ -13,15 +13,15 @@ use alloc::vec::Vec;
 use super::detour::{Detour, Next};
 use super::required;
 use crate::arena::{Arena, ArenaVec};
-use crate::input::{Input, Part};
+use crate::input::{AHEAD, BEYOND, Input, Part, Spot};
 use crate::protobuf::{Reader, wire};
-use crate::simd::{BLOCK, Baseline, Isa};
+use crate::simd::{Baseline, Isa};
 use crate::typed::describe::{Field, Form, OVERFLOW_SLOT, Type};
 use crate::typed::kinds::Kind;
 use crate::typed::visit::{self, Bits, Message, Mode, Place, Plain, Target, VisitorMut};
 use crate::{Error, Limits, Options, Result, call, dispatch};
 
-pub const STOP: usize = usize::MAX;
+pub const STOP: usize = BEYOND;
 
 /// An owned message, or a view of input that lives for `'a`.
 pub trait Decode<'a>: Default {
@@ -41,7 +41,7 @@ pub trait Decode<'a>: Default {
         if all.spare() < fields.len() {
             all.grow(fields.len());
         }
-        fields.iter().for_each(|&byte| _ = all.push(byte));
+        all.extend_from_stored(fields);
         *kept = all.finish();
     }
 
@@ -88,26 +88,21 @@ pub trait Read<'a, T> {
 
     fn read<I: Isa>(isa: I, cx: &mut Context<'a>, from: Cursor<'a, '_>, into: Target<impl Place<T>>)
     -> usize;
+
+    /// As [`Read::read`], after the tag of a packed run.
+    #[inline(always)]
+    fn read_packed<I: Isa>(
+        isa: I,
+        cx: &mut Context<'a>,
+        from: Cursor<'a, '_>,
+        into: Target<impl Place<T>>,
+    ) -> usize {
+        Self::read(isa, cx, from, into)
+    }
 }
 
 /// The value after a tag.
-#[derive(Clone, Copy)]
-pub struct Cursor<'a, 'i> {
-    pub(super) part: Part<'a, 'i>,
-    pub(super) at: usize,
-    /// The bytes from there, which may reach past the end.
-    pub(super) ahead: &'i [u8; 8],
-    pub(super) is_packed: bool,
-}
-
-impl<'a, 'i> Cursor<'a, 'i> {
-    /// After the tag of `field`, which is at `at` and starts `ahead`.
-    #[inline(always)]
-    pub(super) fn after(field: &Field, part: Part<'a, 'i>, at: usize, ahead: &'i [u8; BLOCK]) -> Self {
-        let ahead = ahead[field.tag.len()..].first_chunk().expect("a tag is short");
-        Self { part, at: at.wrapping_add(field.tag.len()), ahead, is_packed: false }
-    }
-}
+pub type Cursor<'a, 'i> = Spot<'a, 'i, { AHEAD - 8 }>;
 
 pub struct Context<'a> {
     pub(super) arena: Option<&'a Arena>,
@@ -128,6 +123,9 @@ pub(super) struct Rare {
     pub strays: Vec<u8>,
     /// The start of a message, and the position of a required field that this part of it lacks.
     pub missing: Vec<(u32, u32)>,
+    /// The members of oneofs that turned out to be unknown fields, and so replace no other: where the tag
+    /// starts, or for a number that a closed enum lacks, its last byte.
+    pub refused: Vec<u32>,
 }
 
 impl Context<'_> {
@@ -207,8 +205,8 @@ impl Context<'_> {
             buffer: &[u8],
             body: core::ops::Range<usize>,
         ) -> Result<()> {
-            let Rare { error, missing, .. } = *rare;
-            error.map_or_else(|| required::check(ty, buffer, body, missing), Err)
+            let Rare { error, missing, refused, .. } = *rare;
+            error.map_or_else(|| required::check(ty, buffer, body, missing, refused), Err)
         }
         self.rare.take().map_or(Ok(()), |rare| settle(rare, ty, buffer, body))
     }
@@ -221,14 +219,24 @@ pub(crate) fn read_root<'a, M: Decode<'a>>(
     mode: Mode,
     options: &Options,
 ) -> Result<()> {
-    let limits = options.limits;
-    let start = if options.framed { unframe(bytes, &limits)? } else { 0 };
-    let budget = limits.budget(limits.check_size(bytes.len() - start)?);
-    let mut cx = Context { arena, limits, levels: limits.levels(), budget, rare: None };
-    let mut tail = [[0; BLOCK]; 2];
-    let input = Input::new(bytes, &mut tail);
-    dispatch!(padded options.chosen_cpu(), |isa| call!(isa => body(&mut cx, message, input.whole(), (start, mode))));
-    cx.finish(M::DESCRIPTION, bytes, start..bytes.len())
+    #[inline(always)]
+    fn root<'a, I: Isa, M: Decode<'a>>(
+        isa: I,
+        message: &mut M,
+        bytes: &'a [u8],
+        (arena, mode): (Option<&'a Arena>, Mode),
+        options: &Options,
+    ) -> Result<()> {
+        let limits = options.limits;
+        let start = if options.framed { unframe(bytes, &limits)? } else { 0 };
+        let budget = limits.budget(limits.check_size(bytes.len() - start)?);
+        let mut cx = Context { arena, limits, levels: limits.levels(), budget, rare: None };
+        let mut tail = [[0; AHEAD]; 2];
+        let input = Input::new(bytes, &mut tail);
+        call!(isa => body(&mut cx, message, input.whole(), (start, mode)));
+        cx.finish(M::DESCRIPTION, bytes, start..bytes.len())
+    }
+    dispatch!(padded options.chosen_cpu(), |isa| call!(isa => root(message, bytes, (arena, mode), options)))
 }
 
 /// Reads the message inside the bytes of another, with the `levels` and the `budget` that that one has left.
@@ -237,7 +245,7 @@ pub(crate) fn read_nested<M: Message>(
     (limits, levels, budget): (&Limits, u32, &mut u64),
 ) -> Result<M> {
     limits.check_size(bytes.len())?;
-    let (mut message, mut tail) = (M::default(), [[0; BLOCK]; 2]);
+    let (mut message, mut tail) = (M::default(), [[0; AHEAD]; 2]);
     let mut cx = Context { arena: None, limits: *limits, levels, budget: *budget, rare: None };
     let (isa, input) = (Baseline, Input::new(bytes, &mut tail));
     if cx.charge(bytes.len() as u64, 0) {
@@ -264,9 +272,11 @@ pub(crate) fn read_overflow<M: Message>(
 ) -> Result<()> {
     check_overflow(M::TYPE, bytes, seen.as_mut(), limits)?;
     let mut cx = Context { arena: None, limits: *limits, levels, budget: *budget, rare: None };
-    let mut tail = [[0; BLOCK]; 2];
+    let mut tail = [[0; AHEAD]; 2];
     let input = Input::new(bytes, &mut tail);
-    *seen = fields(Baseline, &mut cx, message, input.whole(), (0, mode), *seen).unwrap_or(*seen);
+    let mut progress = Progress { stop: 0, mode, taken: Bits::NONE, seen: *seen };
+    more_passes(Baseline, &mut cx, message, input.whole(), &mut progress);
+    *seen = progress.seen;
     *budget = cx.budget;
     cx.finish(M::TYPE, bytes, 0..bytes.len())
 }
@@ -300,11 +310,38 @@ pub(super) fn body<'a, I: Isa, M: Decode<'a>>(
     part: Part<'a, '_>,
     (start, mode): (usize, Mode),
 ) -> usize {
-    let Some(levels) = cx.levels.checked_sub(1) else { return cx.fail_limit(Limits::too_deep, start) };
-    cx.levels = levels;
+    let levels = cx.levels;
+    if levels == 0 {
+        return cx.fail_limit(Limits::too_deep, start);
+    }
+    cx.levels = levels - 1;
     message.begin(mode);
-    let Some(seen) = fields(isa, cx, message, part, (start, mode), Bits::NONE) else { return STOP };
-    cx.levels += 1;
+    let (mut stop, mut seen) = (start, M::Seen::NONE);
+    if const { M::DESCRIPTION.is_small() && !matches!(M::DESCRIPTION.form, Form::MessageSet) } {
+        let (spot, tag) = part.spot(start);
+        let mut v = ViewReader {
+            isa,
+            cx,
+            spot,
+            tag,
+            is_set: false,
+            is_inlined: true,
+            mode,
+            before: seen,
+            taken: seen,
+        };
+        message.read_fields(&mut v);
+        (stop, seen) = (v.spot.at(), v.taken);
+    }
+    if stop != part.end() {
+        crate::unlikely();
+        let progress = &mut Progress { stop, mode, taken: seen, seen: M::Seen::NONE };
+        if !call!(isa => apart more_passes(&mut *cx, &mut *message, part, &mut *progress)) {
+            return STOP;
+        }
+        seen = progress.seen;
+    }
+    cx.levels = levels;
     if !seen.has_required(M::DESCRIPTION) && !cx.note_missing(M::DESCRIPTION, { seen }.as_ref(), start) {
         return STOP;
     }
@@ -312,33 +349,57 @@ pub(super) fn body<'a, I: Isa, M: Decode<'a>>(
     part.end()
 }
 
+/// Where the latest pass has stopped, what it has taken, and what those before it have.
+struct Progress<B> {
+    stop: usize,
+    mode: Mode,
+    taken: B,
+    seen: B,
+}
+
+/// Reads to the end, and says whether it got there. These passes call the code for each field.
 #[inline(always)]
-fn fields<'a, I: Isa, M: Decode<'a>>(
+fn more_passes<'a, I: Isa, M: Decode<'a>>(
     isa: I,
     cx: &mut Context<'a>,
     message: &mut M,
     whole: Part<'a, '_>,
-    (mut at, mode): (usize, Mode),
-    mut seen: M::Seen,
-) -> Option<M::Seen> {
-    let (mut part, mut ahead, mut last) = (whole, whole.ahead(at), None::<Detour>);
+    progress: &mut Progress<M::Seen>,
+) -> bool {
+    let (Progress { stop, mode, taken, seen }, mut last) = (progress, None::<Detour>);
+    let is_set = const { matches!(M::DESCRIPTION.form, Form::MessageSet) };
+    // A large type has had no first pass.
+    let mut start = const { !M::DESCRIPTION.is_small() }.then(|| whole.spot(*stop)).filter(|_| !is_set);
     loop {
-        let mut v = ViewReader { isa, cx, part, at, ahead, mode, before: seen, taken: Bits::NONE };
-        message.read_fields(&mut v);
-        let (stop, mut taken) = (v.at, v.taken);
-        if stop == whole.end() {
-            return Some(seen.union(taken));
+        if let Some((spot, tag)) = start {
+            let mut v = ViewReader {
+                isa,
+                cx,
+                spot,
+                tag,
+                is_set,
+                is_inlined: false,
+                mode: *mode,
+                before: *seen,
+                taken: Bits::NONE,
+            };
+            message.read_fields(&mut v);
+            (*stop, *taken) = (v.spot.at(), v.taken);
         }
-        let next = Detour::take(&mut last, cx, (M::DESCRIPTION, whole), stop, taken.as_mut());
-        seen = seen.union(taken);
-        keep_strays(cx, message);
+        let next = if *stop == whole.end() {
+            Next::End
+        } else {
+            Detour::take(&mut last, cx, (M::DESCRIPTION, whole), *stop, taken.as_mut())
+        };
+        *seen = seen.union(*taken);
+        if cx.has_strays() {
+            keep_strays(cx, message);
+        }
         match (next, &last) {
-            (Next::Pass, Some(detour)) => (at, ahead) = (detour.at, Some(&detour.ahead)),
-            (Next::End, _) => return Some(seen),
-            _ => return None,
-        }
-        if const { matches!(M::DESCRIPTION.form, Form::MessageSet) } {
-            part = whole.before(last.as_ref()?.end)?;
+            (Next::Pass, Some(detour)) => {
+                start = whole.before(detour.end).map(|part| (part.spot(detour.at).0, detour.tag))
+            }
+            (next, _) => return matches!(next, Next::End),
         }
     }
 }
@@ -355,10 +416,12 @@ fn keep_strays<'a, M: Decode<'a>>(cx: &mut Context<'a>, message: &mut M) {
 pub struct ViewReader<'c, 'a, 'i, I, B> {
     isa: I,
     cx: &'c mut Context<'a>,
-    part: Part<'a, 'i>,
-    at: usize,
-    /// The bytes at `at`, unless the message ends there.
-    ahead: Option<&'i [u8; BLOCK]>,
+    spot: Spot<'a, 'i, AHEAD>,
+    /// The tag there, and zeros at the end.
+    tag: [u8; 8],
+    /// It is a MessageSet, each of whose fields a detour finds, one byte before its value.
+    is_set: bool,
+    is_inlined: bool,
     mode: Mode,
     /// The fields that earlier passes have read, and those of this one.
     before: B,
@@ -376,25 +439,41 @@ impl<'a, I: Isa, B: Bits> ViewReader<'_, 'a, '_, I, B> {
         self.read::<K, T>(field, place);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn read<K: Read<'a, T>, T>(&mut self, field: &'static Field, place: impl Place<T>) {
-        self.isa.step(
-            self,
-            field,
-            place,
-            #[inline(always)]
-            |this, field, place| {
-                let Some(ahead) = this.ahead.filter(|_| field.number != 0) else { return };
-                let is_packed = K::IS_PACKABLE && field.tag.with(wire::LENGTH).starts(ahead);
-                if is_packed || field.tag.with(K::wire_type(field)).starts(ahead) {
-                    let from = Cursor { is_packed, ..Cursor::after(field, this.part, this.at, ahead) };
-                    let mode = if this.before.has(field.index) { Mode::Merge } else { this.mode };
-                    this.at = K::read(this.isa, this.cx, from, Target { field, place, mode });
-                    this.ahead = this.part.ahead(this.at);
-                    this.taken.insert(field.index);
-                }
-            },
-        );
+        if field.number == 0
+            || !(field.tag.with(K::wire_type(field)).starts(self.tag) || self.is_packed::<K, T>(field))
+        {
+            return;
+        }
+        let isa = self.isa;
+        if self.is_inlined && I::INLINES {
+            Self::take::<K, T>(isa, self, field, place);
+        } else {
+            call!(isa => apart Self::take::<K, T>(self, field, place));
+        }
+    }
+
+    #[inline(always)]
+    fn is_packed<K: Read<'a, T>, T>(&self, field: &Field) -> bool {
+        K::IS_PACKABLE && field.tag.with(wire::LENGTH).starts(self.tag)
+    }
+
+    #[inline(always)]
+    fn take<K: Read<'a, T>, T>(isa: I, this: &mut Self, field: &'static Field, place: impl Place<T>) {
+        let from = this.spot.skip(if this.is_set { 1 } else { field.tag.len() });
+        let into =
+            Target { field, place, mode: if this.before.has(field.index) { Mode::Merge } else { this.mode } };
+        let next = if this.is_packed::<K, T>(field) {
+            K::read_packed(isa, this.cx, from, into)
+        } else {
+            K::read(isa, this.cx, from, into)
+        };
+        (this.spot, this.tag) = from.part().spot(next);
+        if this.is_set {
+            this.tag = [0; 8];
+        }
+        this.taken.insert(field.index);
     }
 }
 

@@ -10,7 +10,7 @@ use super::read::{Context, Cursor, Decode, Read, STOP, ViewReader, body};
 use crate::in_place::Byte;
 use crate::input::Part;
 use crate::protobuf::{Reader, leading_length, tag, wire};
-use crate::simd::Isa;
+use crate::simd::{BLOCK, Isa};
 use crate::typed::describe::{Field, Type};
 use crate::typed::entry::{ENTRY, KEY, VALUE};
 use crate::typed::kinds::{Boxed, Bytes, Composite, Map, StrFrom, Text, Value};
@@ -21,15 +21,25 @@ impl<'a, 'i> Cursor<'a, 'i> {
     /// Where the length-delimited value here starts, and the part that ends with it.
     #[inline(always)]
     pub(super) fn delimited(self, cx: &mut Context<'_>) -> Option<(usize, Part<'a, 'i>)> {
-        if let Some((len, prefix)) = leading_length(&[self.ahead[0], self.ahead[1]])
-            && let start = self.at + prefix as usize
-            && let Some(part) = self.part.before(start + len as usize)
-        {
-            return Some((start, part));
-        }
-        let (start, end) = any_delimited(cx, self.part, self.at);
-        Some((start, self.part.before(end)?))
+        delimited(cx, self.part(), self.at(), self.first())
     }
+}
+
+#[inline(always)]
+fn delimited<'a, 'i>(
+    cx: &mut Context<'_>,
+    part: Part<'a, 'i>,
+    at: usize,
+    length: &[u8; 2],
+) -> Option<(usize, Part<'a, 'i>)> {
+    if let Some((len, prefix)) = leading_length(length)
+        && let start = at + prefix as usize
+        && let Some(part) = part.before(start + len as usize)
+    {
+        return Some((start, part));
+    }
+    let (start, end) = any_delimited(cx, part, at);
+    Some((start, part.before(end)?))
 }
 
 fn reader<'a>(part: Part<'a, '_>, at: usize) -> Reader<'a> {
@@ -53,24 +63,27 @@ impl<'a, S: StrFrom<'a>> Read<'a, S> for Text {
         from: Cursor<'a, '_>,
         mut into: Target<impl Place<S>>,
     ) -> usize {
-        let (value, len) = (into.place.open(into.mode).0, usize::from(from.ahead[0]));
-        match from.part.short_ascii(isa, from.at + 1, len) {
+        let (value, len) = (into.place.open(into.mode).0, usize::from(from.first::<1>()[0]));
+        match from.skip::<BLOCK>(1).short_text(isa, len) {
             Some(text) => value.assign(text),
-            None => return call!(isa => any_text(cx, value, from.part, (from.at, from.ahead))),
+            None => {
+                crate::unlikely();
+                return call!(isa => apart any_text(cx, value, from.part(), (from.at(), u16::from_le_bytes(*from.first()))));
+            }
         }
-        from.at + 1 + len
+        from.at() + 1 + len
     }
 }
 
 #[inline(always)]
-fn any_text<'a, 'i, I: Isa, S: StrFrom<'a>>(
+fn any_text<'a, I: Isa, S: StrFrom<'a>>(
     isa: I,
     cx: &mut Context<'a>,
     value: &mut S,
-    part: Part<'a, 'i>,
-    (at, ahead): (usize, &'i [u8; 8]),
+    part: Part<'a, '_>,
+    (at, length): (usize, u16),
 ) -> usize {
-    let Some((start, part)) = Cursor { part, at, ahead, is_packed: false }.delimited(cx) else { return STOP };
+    let Some((start, part)) = delimited(cx, part, at, &length.to_le_bytes()) else { return STOP };
     match part.text(isa, start, part.end() - start) {
         Some(text) => value.assign(text),
         None => return cx.fail(Error::not_utf8(start as u32, &part.buffer()[start..part.end()])),
@@ -121,7 +134,7 @@ impl<'a, const FORM: u8, M: Decode<'a>> Read<'a, M> for Composite<FORM> {
     ) -> usize {
         let Target { field, mut place, mode } = into;
         let found = if field.group {
-            group(cx, from.part, from.at, field)
+            group(cx, from.part(), from.at(), field)
         } else {
             from.delimited(cx).map(|(start, part)| (start, part, 0))
         };
@@ -131,7 +144,8 @@ impl<'a, const FORM: u8, M: Decode<'a>> Read<'a, M> for Composite<FORM> {
             cx.suspect();
         }
         let (message, mode) = place.open(mode);
-        call!(isa => body(cx, message, part, (start, mode))).saturating_add(end_tag)
+        let end = call!(isa => body(cx, message, part, (start, mode)));
+        if end == STOP { STOP } else { end + end_tag }
     }
 }
 
@@ -164,7 +178,7 @@ impl<'a, K: Read<'a, T>, T: Default> Read<'a, Box<T>> for Boxed<K> {
         from: Cursor<'a, '_>,
         mut into: Target<impl Place<Box<T>>>,
     ) -> usize {
-        if !cx.charge(size_of::<T>() as u64, from.at) {
+        if !cx.charge(size_of::<T>() as u64, from.at()) {
             return STOP;
         }
         let (value, mode) = into.place.open(into.mode);
@@ -185,7 +199,9 @@ impl<'a, K: Read<'a, T>, T: Copy + Default> Read<'a, &'a T> for Boxed<K> {
         from: Cursor<'a, '_>,
         mut into: Target<impl Place<&'a T>>,
     ) -> usize {
-        let Some(arena) = cx.arena.filter(|_| cx.charge(size_of::<T>() as u64, from.at)) else { return STOP };
+        let Some(arena) = cx.arena.filter(|_| cx.charge(size_of::<T>() as u64, from.at())) else {
+            return STOP;
+        };
         // An earlier part is shared already, so the rest is merged into a copy.
         let (value, mode) = match into.place.get() {
             Some(earlier) => (arena.keep(**earlier), Mode::Merge),
@@ -248,7 +264,7 @@ impl<'a, KK: Read<'a, K>, VK: Read<'a, V> + Value<V>, K: Default, V: Default> Re
         // An entry whose value the enum lacks is unknown as a whole.
         if next != STOP && !VK::is_declared(&entry.pair.1) {
             let tag = into.field.tag.with(wire::LENGTH);
-            cx.rare().strays.extend(tag.bytes()[..tag.len()].iter().chain(&part.buffer()[from.at..next]));
+            cx.rare().strays.extend(tag.bytes()[..tag.len()].iter().chain(&part.buffer()[from.at()..next]));
             return cx.pause(next, true);
         }
         into.place.set(entry.pair);
@@ -271,7 +287,7 @@ where
         if mode == Mode::Reuse {
             map.clear();
         }
-        call!(isa => entries::<_, Self, _, _>(cx, map, from, into.field))
+        call!(isa => apart entries::<_, Self, _, _>(cx, map, from, into.field))
     }
 }
 
@@ -287,7 +303,7 @@ fn entries<'a, I: Isa, Kind: Read<'a, (K, V)>, K: Ord, V>(
         let mut entry = None;
         let next = Kind::read(isa, cx, from, Target { field, place: &mut entry, mode: Mode::Fresh });
         match entry {
-            Some((key, value)) if next != STOP && cx.charge(Map::<(), ()>::growth(map), from.at) => {
+            Some((key, value)) if next != STOP && cx.charge(Map::<(), ()>::growth(map), from.at()) => {
                 map.insert(key, value)
             }
             _ => {

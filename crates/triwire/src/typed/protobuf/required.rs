@@ -9,7 +9,7 @@ use core::ops::Range;
 
 use super::detour::item_of;
 use super::{item, message_wire_type};
-use crate::protobuf::Reader;
+use crate::protobuf::{Reader, wire};
 use crate::typed::describe::{Count, Field, Form, Type};
 use crate::typed::entry::VALUE;
 use crate::well_known::Empty;
@@ -21,6 +21,8 @@ struct Walker<'a> {
     buffer: &'a [u8],
     /// In order, the start of each part with the position of each required field that it lacks.
     missing: Vec<(u32, u32)>,
+    /// In order, as the reader has noted them.
+    refused: Vec<u32>,
 }
 
 /// The input is otherwise valid.
@@ -29,12 +31,14 @@ pub fn check(
     buffer: &[u8],
     body: Range<usize>,
     mut missing: Vec<(u32, u32)>,
+    refused: Vec<u32>,
 ) -> Result<()> {
     if missing.is_empty() {
         return Ok(());
     }
     missing.sort_unstable();
-    Walker { buffer, missing }.message(ty, core::slice::from_ref(&(body.start as u32..body.end as u32)))
+    Walker { buffer, missing, refused }
+        .message(ty, core::slice::from_ref(&(body.start as u32..body.end as u32)))
 }
 
 impl Walker<'_> {
@@ -103,7 +107,9 @@ impl Walker<'_> {
                     found.extend(item_of(ty, value).map(|(field, _, body)| (field, body)));
                     continue;
                 }
+                let is_refused = |at| self.refused.binary_search(&at).is_ok();
                 match ty.by_number((tag >> 3).into()) {
+                    _ if is_refused(at) || tag & 7 == wire::VARINT && is_refused(input.position() - 1) => {}
                     Some(field) if field.child.is_none() => found.push((field, 0..0)),
                     Some(field) if tag & 7 != message_wire_type(field) => {}
                     Some(field) if field.group => {

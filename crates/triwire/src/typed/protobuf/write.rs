@@ -5,9 +5,9 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use super::{is_small, item, message_wire_type, number_wire_type};
-use crate::in_place::Byte;
+use crate::in_place::{Byte, as_stored};
 use crate::protobuf::{self, Tag, wire, zigzag};
-use crate::simd::{Baseline, Isa};
+use crate::simd::{Baseline, Isa, prefetch_after};
 use crate::typed::describe::{Field, Form, Type};
 use crate::typed::entry::{KEY, VALUE};
 use crate::typed::kinds::{
@@ -67,6 +67,7 @@ pub trait Write<T>: Value<T> {
     #[inline(always)]
     fn write_all<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, values: &[T]) -> Result<()> {
         for (position, value) in values.iter().enumerate() {
+            prefetch_after(value);
             Self::write(isa, w, field, value).map_err(|error| error.in_element(position))?;
         }
         Ok(())
@@ -253,8 +254,11 @@ impl<const E: u8> Numeric<E> {
 
     #[inline(always)]
     fn write_packed<I: Isa, N: Number>(isa: I, w: &mut Writer<'_>, tag: Tag, values: &[N]) {
-        let place = w.out.field(tag);
-        match const { number_wire_type(N::SCALAR, E) } {
+        let (place, wire_type) = (w.out.field(tag), const { number_wire_type(N::SCALAR, E) });
+        if let Some(bytes) = as_stored(values).filter(|_| wire_type != wire::VARINT) {
+            return place.slice(isa, bytes);
+        }
+        match wire_type {
             wire::FIXED32 => place.packed_fixed(isa, values, |value| (value.to_word() as u32).to_le_bytes()),
             wire::FIXED64 => place.packed_fixed(isa, values, |value| value.to_word().to_le_bytes()),
             _ => {
@@ -299,7 +303,7 @@ impl<S: AnyStr> Write<S> for Text {
         let tag = field.tag.with(wire::LENGTH);
         match value.block() {
             Some((block, len)) => w.out.field(tag).short(block, len),
-            None => call!(isa => slice(w, tag, value.text().as_bytes())),
+            None => call!(isa => apart slice(w, tag, value.text().as_bytes())),
         }
         Ok(())
     }
@@ -308,7 +312,7 @@ impl<S: AnyStr> Write<S> for Text {
 impl<C, B: Byte> Write<&[B]> for Bytes<C> {
     #[inline(always)]
     fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &&[B]) -> Result<()> {
-        call!(isa => slice(w, field.tag.with(wire::LENGTH), B::to_unsigned(value)));
+        call!(isa => apart slice(w, field.tag.with(wire::LENGTH), B::to_unsigned(value)));
         Ok(())
     }
 }
@@ -405,6 +409,6 @@ impl<KK: Write<K>, VK: Write<V>, K, V> Write<(K, V)> for Map<KK, VK> {
 impl<KK: Write<K>, VK: Write<V>, K: core::fmt::Debug, V> Write<BTreeMap<K, V>> for Map<KK, VK> {
     #[inline(always)]
     fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, map: &BTreeMap<K, V>) -> Result<()> {
-        call!(isa => Self::write_entries(w, field, map))
+        call!(isa => apart Self::write_entries(w, field, map))
     }
 }
