@@ -38,6 +38,8 @@ mod in_place;
 mod input;
 mod limits;
 mod options;
+#[cfg(feature = "std")]
+pub mod stream;
 #[allow(unsafe_code)]
 mod string;
 #[allow(missing_docs, reason = "it is public only for generated code")]

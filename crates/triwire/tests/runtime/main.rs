@@ -15,5 +15,10 @@ mod json_text;
 mod kernels;
 mod output;
 mod protobuf;
+#[cfg(feature = "std")]
+mod stream;
+mod string;
 mod vtables;
 mod well_known;
+#[cfg(feature = "std")]
+mod well_known_helpers;
