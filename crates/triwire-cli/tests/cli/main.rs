@@ -2,6 +2,7 @@
 
 mod compare;
 mod convert;
+mod generate;
 mod output;
 
 use std::fs;
