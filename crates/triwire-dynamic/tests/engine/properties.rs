@@ -4,13 +4,8 @@ use triwire::simd::Cpu;
 use triwire_dynamic::in_place::{Probe, verify};
 use triwire_dynamic::{Converter, Error, Limits, Message};
 
-use crate::random::{Generator, Random};
+use crate::random::{Generator, Random, rounds};
 use crate::support::*;
-
-/// `TRIWIRE_ROUNDS` asks for a longer search.
-fn rounds(usual: usize) -> std::ops::Range<usize> {
-    0..usual * std::env::var("TRIWIRE_ROUNDS").map_or(1, |factor| factor.parse().unwrap())
-}
 
 /// Calls `test` with `usual` random messages of each schema in each format, and with their Protobuf.
 fn for_random_messages(seed: u64, usual: usize, mut test: impl FnMut(&Subject, Wire, &[u8], &[u8])) {
@@ -45,21 +40,6 @@ fn a_message_survives_every_format_and_style() {
             serde_json::from_slice::<serde_json::Value>(input).unwrap();
         }
     });
-}
-
-/// Compact JSON with one of `gaps` after each mark of punctuation, and before each closing one.
-fn spaced(json: &[u8], gaps: &[&str]) -> Vec<u8> {
-    let (mut text, mut gaps) = (Vec::new(), gaps.iter().cycle().map(|gap| gap.as_bytes()));
-    let (mut in_string, mut escaped) = (false, false);
-    for &byte in json {
-        let is_mark = !in_string && b"{}[],:".contains(&byte);
-        text.extend(gaps.next().filter(|_| is_mark && b"}]".contains(&byte)).unwrap_or_default());
-        text.push(byte);
-        text.extend(gaps.next().filter(|_| is_mark).unwrap_or_default());
-        in_string ^= byte == b'"' && !escaped;
-        escaped = in_string && byte == b'\\' && !escaped;
-    }
-    text
 }
 
 #[test]

@@ -7,6 +7,11 @@ use triwire_schema::mapping::{
 
 use crate::support::*;
 
+/// `TRIWIRE_ROUNDS` asks for a longer search.
+pub fn rounds(usual: usize) -> std::ops::Range<usize> {
+    0..usual * std::env::var("TRIWIRE_ROUNDS").map_or(1, |factor| factor.parse().unwrap())
+}
+
 /// SplitMix64.
 pub struct Random(pub u64);
 
@@ -18,11 +23,11 @@ impl Random {
         mixed ^ mixed >> 31
     }
 
-    fn below(&mut self, end: usize) -> usize {
+    pub fn below(&mut self, end: usize) -> usize {
         (self.next() % end as u64) as usize
     }
 
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
         choices[self.below(choices.len())]
     }
 
@@ -58,17 +63,23 @@ impl Random {
 
 pub struct Generator {
     pub subject: Subject,
-    mapping: Mapping,
+    pub mapping: Mapping,
+    /// Keys are in no order and may repeat, and well-known types hold anything, so not all of it is canonical
+    /// or has a JSON form.
+    pub is_wild: bool,
     random: Random,
 }
 
 impl Generator {
+    pub fn new(subject: Subject, mapping: Mapping, seed: u64) -> Self {
+        Self { subject, mapping, is_wild: false, random: Random(seed) }
+    }
+
     /// For the type `M` of a `.proto`, and for that of a `.fbs`, that use every feature.
     pub fn both(seed: u64) -> [Self; 2] {
-        let new = |name, text: &str, subject: fn(&str) -> Subject| Self {
-            subject: subject(text),
-            mapping: Mapping::new(&Compiler::default().compile_text(name, text.as_bytes()).unwrap()),
-            random: Random(seed),
+        let new = |name, text: &str, subject: fn(&str) -> Subject| {
+            let model = Compiler::default().compile_text(name, text.as_bytes()).unwrap();
+            Self::new(subject(text), Mapping::new(&model), seed)
         };
         [
             new("everything.proto", include_str!("schemas/everything.proto"), proto),
@@ -77,20 +88,38 @@ impl Generator {
     }
 
     pub fn root(&mut self) -> Vec<u8> {
-        self.message(self.mapping.messages.iter().position(|message| message.full_name == "M").unwrap(), 0, 0)
+        self.message(self.root_type(), 0, 0)
+    }
+
+    pub fn root_type(&self) -> usize {
+        self.mapping.messages.iter().position(|message| message.full_name == self.subject.ty.name()).unwrap()
+    }
+
+    /// An `Any` of one of the schema's messages.
+    fn any(&mut self, depth: usize) -> Vec<u8> {
+        let ty = loop {
+            let ty = self.random.below(self.mapping.messages.len());
+            if self.mapping.messages[ty].form == Form::Table {
+                break ty;
+            }
+        };
+        let url = delimited(1, format!("x/{}", self.mapping.messages[ty].full_name).as_bytes());
+        let value = self.message(ty, depth + 1, 0);
+        if value.is_empty() { url } else { [url, delimited(2, &value)].concat() }
     }
 
     /// Its key, if it has one, follows from its `position` in a list, so that the list is sorted.
     fn message(&mut self, ty: usize, depth: usize, position: usize) -> Vec<u8> {
         match self.mapping.messages[ty].well_known {
-            Some(WellKnown::Any) => return [delimited(1, b"x/Leaf"), delimited(2, &[8, 1])].concat(),
+            _ if self.is_wild && self.random.below(4) == 0 => {}
+            Some(WellKnown::Any) => return self.any(depth),
             Some(WellKnown::Duration | WellKnown::Timestamp) => return hex("08 80a305 10 c0843d"),
             Some(WellKnown::FieldMask) => return delimited(1, b"a_b.c"),
             _ => {}
         }
         let fields = self.mapping.messages[ty].fields.len();
         // Past some depth only the first two members of a oneof are chosen, and little else is set.
-        let chosen = self.random.below(if depth > 4 { fields.min(2) } else { fields });
+        let chosen = self.random.below(if depth > 4 { fields.min(2) } else { fields }.max(1));
         (0..fields).flat_map(|index| self.field((ty, index), (depth, position), index == chosen)).collect()
     }
 
@@ -116,10 +145,10 @@ impl Generator {
             (Count::One, _) => 1,
             (Count::Exactly(len), _) => len.into(),
             (_, Kind::Number(_)) => self.random.pick(&[1, 2, 9, 70]),
-            _ => 1 + self.random.below(2),
+            _ => 1 + self.random.below(if self.is_wild { 4 } else { 2 }),
         };
         let may_omit = count == Count::One && presence == Presence::Implicit && !is_entry;
-        let key = is_key.then_some(position);
+        let key = (is_key && !self.is_wild).then_some(position);
         let values: Vec<_> =
             (0..len).filter_map(|at| self.value(&kind, key, may_omit, (depth, at))).collect();
         if packed {

@@ -26,7 +26,7 @@ impl Wire {
         }
     }
 
-    fn style(self) -> Option<JsonStyle> {
+    pub fn style(self) -> Option<JsonStyle> {
         match self {
             Proto => Some(JsonStyle::Proto),
             Flatc => Some(JsonStyle::Flatc),
@@ -79,6 +79,21 @@ pub fn tag(number: u32, wire_type: u32) -> Vec<u8> {
 /// A length-delimited Protobuf field.
 pub fn delimited(number: u32, body: &[u8]) -> Vec<u8> {
     [&tag(number, 2), &varint(body.len() as u64), body].concat()
+}
+
+/// Compact JSON with one of `gaps` after each mark of punctuation, and before each closing one.
+pub fn spaced(json: &[u8], gaps: &[&str]) -> Vec<u8> {
+    let (mut text, mut gaps) = (Vec::new(), gaps.iter().cycle().map(|gap| gap.as_bytes()));
+    let (mut in_string, mut escaped) = (false, false);
+    for &byte in json {
+        let is_mark = !in_string && b"{}[],:".contains(&byte);
+        text.extend(gaps.next().filter(|_| is_mark && b"}]".contains(&byte)).unwrap_or_default());
+        text.push(byte);
+        text.extend(gaps.next().filter(|_| is_mark).unwrap_or_default());
+        in_string ^= byte == b'"' && !escaped;
+        escaped = in_string && byte == b'\\' && !escaped;
+    }
+    text
 }
 
 /// Replaces each `<gaps 2 5>` in a `.fbs` with deprecated fields for the slots 2, 3 and 4.

@@ -1,0 +1,10 @@
+//! Generates the types that the tests use.
+
+use triwire_build::{Error, compile};
+
+fn main() -> Result<(), Error> {
+    compile(&["../triwire-dynamic/tests/engine/schemas/everything.proto"])?;
+    compile(&["../triwire-dynamic/tests/engine/schemas/everything.fbs"])?;
+    compile(&["schemas/corners.proto"])?;
+    compile(&["schemas/corners.fbs"])
+}

@@ -1,0 +1,23 @@
+//! Generated code for the tests. It has no `std`, as a user's crate need not.
+
+#![no_std]
+
+/// The engine's `.proto` that has a field of every kind.
+pub mod proto {
+    triwire::include_schema!("everything.proto");
+}
+
+/// The engine's `.fbs` that has a field of every kind.
+pub mod fbs {
+    triwire::include_schema!("everything.fbs");
+}
+
+/// What `everything.proto` lacks.
+pub mod proto_corners {
+    triwire::include_schema!("corners.proto");
+}
+
+/// What `everything.fbs` lacks.
+pub mod fbs_corners {
+    triwire::include_schema!("corners.fbs");
+}

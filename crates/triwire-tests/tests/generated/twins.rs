@@ -1,0 +1,112 @@
+//! A generated type and the engine's type for the same message, behind one interface.
+
+use std::path::Path;
+
+use triwire::prelude::*;
+use triwire::{Arena, Error, Options};
+use triwire_dynamic::{Message, Schema};
+use triwire_schema::Compiler;
+use triwire_schema::mapping::Mapping;
+use triwire_tests::{fbs, fbs_corners, proto, proto_corners};
+
+use crate::random::Generator;
+use crate::support::*;
+
+/// An owned message of any generated type.
+pub trait Owned: std::fmt::Debug {
+    fn renew(&mut self, wire: Wire, input: &[u8], options: &Options) -> Result<(), Error>;
+    fn reuse(&mut self, wire: Wire, input: &[u8], options: &Options) -> Result<(), Error>;
+    fn append(&self, wire: Wire, out: &mut Vec<u8>, options: &Options) -> Result<(), Error>;
+
+    /// Also checks that output is only ever appended, and not at all on an error.
+    fn write(&self, wire: Wire, options: &Options) -> Result<Vec<u8>, Error> {
+        // Its odd length shows that alignment counts from the start of the message.
+        const EARLIER: &[u8] = b"earlier";
+        let mut out = EARLIER.to_vec();
+        let written = self.append(wire, &mut out, options);
+        let added = out.split_off(EARLIER.len());
+        assert!(out == EARLIER && (written.is_ok() || added.is_empty()), "the output was disturbed");
+        written.map(|()| added)
+    }
+}
+
+impl<M: triwire::Protobuf + triwire::FlatBuffers + triwire::Json + std::fmt::Debug> Owned for M {
+    fn renew(&mut self, wire: Wire, input: &[u8], options: &Options) -> Result<(), Error> {
+        *self = match wire.style() {
+            Some(style) => M::from_json_with(input, &options.json_style(style)),
+            None if wire == Protobuf => M::from_protobuf_with(input, options),
+            None => M::from_flatbuffers_with(input, options),
+        }?;
+        Ok(())
+    }
+
+    fn reuse(&mut self, wire: Wire, input: &[u8], options: &Options) -> Result<(), Error> {
+        match wire.style() {
+            Some(style) => self.read_json_with(input, &options.json_style(style)),
+            None if wire == Protobuf => self.read_protobuf_with(input, options),
+            None => self.read_flatbuffers_with(input, options),
+        }
+    }
+
+    fn append(&self, wire: Wire, out: &mut Vec<u8>, options: &Options) -> Result<(), Error> {
+        match wire.style() {
+            Some(style) => self.write_json_with(out, &options.json_style(style)),
+            None if wire == Protobuf => self.write_protobuf_with(out, options),
+            None => self.write_flatbuffers_with(out, options),
+        }
+    }
+}
+
+pub struct Twins {
+    pub generator: Generator,
+    pub default: fn() -> Box<dyn Owned>,
+    /// Parses a view and writes it again.
+    pub through_view: fn(&[u8], &Options) -> Result<Vec<u8>, Error>,
+}
+
+macro_rules! twins {
+    ($file:literal, $name:literal, $($module:ident)::+, $seed:expr) => {{
+        use $($module)::+::{M, MView};
+        Twins {
+            generator: generator($file, $name, $seed),
+            default: || Box::new(M::default()),
+            through_view: |input, options| {
+                let (arena, mut out) = (Arena::new(), Vec::new());
+                MView::parse_with(input, &arena, options)?.write_protobuf_with(&mut out, options).map(|()| out)
+            },
+        }
+    }};
+}
+
+fn generator(file: &str, name: &str, seed: u64) -> Generator {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(file);
+    let subject = Subject::new(Schema::load(&path).unwrap().message(name).unwrap());
+    Generator::new(subject, Mapping::new(&Compiler::default().compile(&[path]).unwrap()), seed)
+}
+
+impl Twins {
+    pub fn all(seed: u64) -> [Self; 4] {
+        [
+            twins!("../triwire-dynamic/tests/engine/schemas/everything.proto", "M", proto, seed),
+            twins!("../triwire-dynamic/tests/engine/schemas/everything.fbs", "M", fbs, seed),
+            twins!("schemas/corners.proto", "old.M", proto_corners::old, seed),
+            twins!("schemas/corners.fbs", "app.M", fbs_corners::app, seed),
+        ]
+    }
+
+    pub fn read(&self, wire: Wire, input: &[u8], options: &Options) -> Result<Box<dyn Owned>, Error> {
+        let mut message = (self.default)();
+        message.renew(wire, input, options).map(|()| message)
+    }
+
+    /// What the engine writes for the message in `input`.
+    pub fn expected(&self, from: Wire, input: &[u8], to: Wire) -> Result<Vec<u8>, Error> {
+        let (subject, mut out) = (&self.generator.subject, Vec::new());
+        let mut message = Message::with_options(
+            &subject.ty,
+            subject.options_for(if from.style().is_some() { from } else { to }),
+        );
+        message.decode(from.format(), input)?;
+        message.encode(to.format(), &mut out).map(|()| out)
+    }
+}
