@@ -125,7 +125,10 @@ impl Catalog {
 
 impl Module {
     fn new(path: Vec<String>, docs: String) -> Self {
-        Self { path, docs, children: Vec::new(), content: Vec::new(), names: Namespace::reserving(&["tw"]) }
+        // At the root, a module could hide what `#[rustfmt::skip]` or `triwire::include_schema!` names.
+        let names =
+            Namespace::reserving(if path.is_empty() { &["tw", "rustfmt", "triwire"] } else { &["tw"] });
+        Self { path, docs, children: Vec::new(), content: Vec::new(), names }
     }
 }
 

@@ -7,6 +7,9 @@ use super::code::{Code, put};
 use super::record::{Field, Holder, Record, UNKNOWN};
 use super::types::{Flavour, Spelling};
 
+/// Neither `Default` nor serde's traits are implemented for a longer one.
+const LONGEST_USUAL_ARRAY: u16 = 32;
+
 pub fn structure(code: &mut Code, spelling: Spelling, record: &Record, flavour: Flavour) {
     let (generator, (name, lifetime)) = (spelling.generator, record.names.of(flavour));
     let is_plain = record.fields.iter().all(|field| initial(spelling, field, flavour).is_none());
@@ -32,6 +35,9 @@ pub fn structure(code: &mut Code, spelling: Spelling, record: &Record, flavour: 
             }
             _ => {
                 introduce(code, spelling, record, member, flavour);
+                if matches!(member.mapped.count, Count::Exactly(len) if len > LONGEST_USUAL_ARRAY) {
+                    generator.serde_attribute(code, &record.mapped.full_name, "with = \"tw::long_array\"");
+                }
                 put!(code, "pub {}: {},", member.name, spelling.held(member, flavour));
             }
         }
@@ -90,7 +96,7 @@ fn initial(spelling: Spelling, field: &Field, flavour: Flavour) -> Option<String
     match (&field.mapped.kind, field.mapped.count) {
         _ if field.holder != Holder::Plain => None,
         (_, Count::Exactly(len)) => {
-            (len > 32).then(|| format!("[{}::default(); {len}]", spelling.common("Default")))
+            (len > LONGEST_USUAL_ARRAY).then(|| format!("[{}::default(); {len}]", spelling.common("Default")))
         }
         (Kind::Number(number), _)
             if number.default == 0

@@ -35,8 +35,8 @@ const ALLOWED: &str = "dead_code, deprecated, missing_docs, unused_imports, rust
     clippy::approx_constant, clippy::derivable_impls, clippy::doc_lazy_continuation, clippy::doc_nested_refdefs,
     clippy::doc_overindented_list_items, clippy::enum_variant_names, clippy::large_enum_variant,
     clippy::len_without_is_empty, clippy::module_inception, clippy::new_ret_no_self, clippy::should_implement_trait,
-    clippy::type_complexity, clippy::undocumented_unsafe_blocks, clippy::upper_case_acronyms,
-    clippy::wrong_self_convention, clippy::pedantic, clippy::nursery,";
+    clippy::type_complexity, clippy::undocumented_unsafe_blocks, clippy::unnecessary_map_or,
+    clippy::upper_case_acronyms, clippy::wrong_self_convention, clippy::pedantic, clippy::nursery,";
 
 pub struct Generator<'a> {
     model: &'a Model,
