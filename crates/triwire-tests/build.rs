@@ -6,5 +6,7 @@ fn main() -> Result<(), Error> {
     compile(&["../triwire-dynamic/tests/engine/schemas/everything.proto"])?;
     compile(&["../triwire-dynamic/tests/engine/schemas/everything.fbs"])?;
     compile(&["schemas/corners.proto"])?;
-    compile(&["schemas/corners.fbs"])
+    compile(&["schemas/corners.fbs"])?;
+    compile(&["schemas/names/names.proto"])?;
+    compile(&["schemas/names/names.fbs"])
 }

@@ -21,3 +21,13 @@ pub mod proto_corners {
 pub mod fbs_corners {
     triwire::include_schema!("corners.fbs");
 }
+
+/// Awkward names and comments. That it compiles is the test.
+pub mod proto_names {
+    triwire::include_schema!("names.proto");
+}
+
+/// As [`proto_names`].
+pub mod fbs_names {
+    triwire::include_schema!("names.fbs");
+}

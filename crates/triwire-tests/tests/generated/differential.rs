@@ -1,11 +1,12 @@
 //! Random messages, whole and damaged. The seeds are fixed, so a failure repeats.
 
+use triwire::Options;
 use triwire::simd::Cpu;
-use triwire::{Error, Options};
+use triwire_dynamic::{Converter, Format};
 
 use crate::random::rounds;
 use crate::support::*;
-use crate::twins::Twins;
+use crate::twins::{Outcome, Twins};
 
 pub fn every_cpu() -> impl Iterator<Item = Options> {
     Cpu::all().into_iter().map(|cpu| Options::new().cpu(cpu))
@@ -22,15 +23,10 @@ pub fn for_random_messages(seed: u64, usual: usize, is_wild: bool, mut test: imp
     }
 }
 
-#[track_caller]
-pub fn assert_same(
-    wire: Wire,
-    found: &Result<Vec<u8>, Error>,
-    expected: &Result<Vec<u8>, Error>,
-    cause: &dyn Fn() -> String,
-) {
+/// Where two outcomes part, unless they are the same bytes or both errors.
+pub fn difference(wire: Wire, found: &Outcome, expected: &Outcome) -> Option<String> {
     if found.as_ref().ok() == expected.as_ref().ok() {
-        return;
+        return None;
     }
     let [found, expected] = [found, expected].map(|outcome| match outcome {
         Ok(bytes) => wire.show(bytes),
@@ -38,8 +34,15 @@ pub fn assert_same(
     });
     let same = found.chars().zip(expected.chars()).take_while(|(a, b)| a == b).count();
     let [found, expected] = [found, expected]
-        .map(|text| text.chars().skip(same.saturating_sub(80)).take(240).collect::<String>());
-    panic!("{wire:?} differs at {same}\n   found {found}\nexpected {expected}\nfor {}", cause());
+        .map(|text| text.chars().skip(same.saturating_sub(60)).take(200).collect::<String>());
+    Some(format!("   found {found}\nexpected {expected}"))
+}
+
+#[track_caller]
+fn assert_same(wire: Wire, found: &Outcome, expected: &Outcome, cause: &dyn Fn() -> String) {
+    if let Some(difference) = difference(wire, found, expected) {
+        panic!("{wire:?} differs:\n{difference}\nfor {}", cause());
+    }
 }
 
 #[test]
@@ -91,6 +94,29 @@ fn a_view_writes_what_it_has_read() {
             assert_same(Protobuf, &again, &twins.expected(Protobuf, protobuf, Protobuf), &|| {
                 Protobuf.show(protobuf)
             });
+        }
+    });
+}
+
+#[test]
+fn a_framed_message_is_a_record_of_the_engines_streams() {
+    for_random_messages(14, 5, false, |twins, protobuf| {
+        let (subject, framed) = (&twins.generator.subject, Options::new().framed(true));
+        let message = twins.read(Protobuf, protobuf, &Options::new()).unwrap();
+        for (wire, format) in [
+            (Protobuf, Format::ProtobufStream),
+            (FlatBuffers, Format::FlatBuffersStream),
+            (Plain, Format::JsonLines),
+        ] {
+            let mut record = Vec::new();
+            Converter::new(&subject.ty, Format::Protobuf, format, subject.options_for(wire))
+                .convert(protobuf, &mut record)
+                .unwrap();
+            let again = twins.read(wire, &record, &framed).and_then(|read| read.write(wire, &framed));
+            let view = (wire == Protobuf).then(|| (twins.through_view)(&record, &framed));
+            for found in [message.write(wire, &framed), again].into_iter().chain(view) {
+                assert_same(wire, &found, &Ok(record.clone()), &|| Protobuf.show(protobuf));
+            }
         }
     });
 }

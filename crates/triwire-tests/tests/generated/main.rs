@@ -1,10 +1,14 @@
 //! Holds generated code to the run-time engine, which is itself held to protoc and flatc.
 
 mod differential;
+mod limits;
 #[allow(dead_code, reason = "the engine's tests use the rest")]
 #[path = "../../../triwire-dynamic/tests/engine/random.rs"]
 mod random;
+mod reading;
+mod reshape;
 #[allow(dead_code, reason = "the engine's tests use the rest")]
 #[path = "../../../triwire-dynamic/tests/engine/support.rs"]
 mod support;
+mod tables;
 mod twins;

@@ -12,6 +12,8 @@ use triwire_tests::{fbs, fbs_corners, proto, proto_corners};
 use crate::random::Generator;
 use crate::support::*;
 
+pub type Outcome = Result<Vec<u8>, Error>;
+
 /// An owned message of any generated type.
 pub trait Owned: std::fmt::Debug {
     fn renew(&mut self, wire: Wire, input: &[u8], options: &Options) -> Result<(), Error>;
@@ -19,7 +21,7 @@ pub trait Owned: std::fmt::Debug {
     fn append(&self, wire: Wire, out: &mut Vec<u8>, options: &Options) -> Result<(), Error>;
 
     /// Also checks that output is only ever appended, and not at all on an error.
-    fn write(&self, wire: Wire, options: &Options) -> Result<Vec<u8>, Error> {
+    fn write(&self, wire: Wire, options: &Options) -> Outcome {
         // Its odd length shows that alignment counts from the start of the message.
         const EARLIER: &[u8] = b"earlier";
         let mut out = EARLIER.to_vec();
@@ -58,16 +60,18 @@ impl<M: triwire::Protobuf + triwire::FlatBuffers + triwire::Json + std::fmt::Deb
 }
 
 pub struct Twins {
+    pub file: &'static str,
     pub generator: Generator,
     pub default: fn() -> Box<dyn Owned>,
     /// Parses a view and writes it again.
-    pub through_view: fn(&[u8], &Options) -> Result<Vec<u8>, Error>,
+    pub through_view: fn(&[u8], &Options) -> Outcome,
 }
 
 macro_rules! twins {
     ($file:literal, $name:literal, $($module:ident)::+, $seed:expr) => {{
         use $($module)::+::{M, MView};
         Twins {
+            file: $file,
             generator: generator($file, $name, $seed),
             default: || Box::new(M::default()),
             through_view: |input, options| {
@@ -99,14 +103,15 @@ impl Twins {
         message.renew(wire, input, options).map(|()| message)
     }
 
-    /// What the engine writes for the message in `input`.
-    pub fn expected(&self, from: Wire, input: &[u8], to: Wire) -> Result<Vec<u8>, Error> {
-        let (subject, mut out) = (&self.generator.subject, Vec::new());
-        let mut message = Message::with_options(
-            &subject.ty,
-            subject.options_for(if from.style().is_some() { from } else { to }),
-        );
-        message.decode(from.format(), input)?;
-        message.encode(to.format(), &mut out).map(|()| out)
+    pub fn expected(&self, from: Wire, input: &[u8], to: Wire) -> Outcome {
+        expected(&self.generator.subject, from, input, to)
     }
+}
+
+/// What the engine writes for the message in `input`.
+pub fn expected(subject: &Subject, from: Wire, input: &[u8], to: Wire) -> Outcome {
+    let options = subject.options_for(if from.style().is_some() { from } else { to });
+    let (mut message, mut out) = (Message::with_options(&subject.ty, options), Vec::new());
+    message.decode(from.format(), input)?;
+    message.encode(to.format(), &mut out).map(|()| out)
 }

@@ -1,0 +1,253 @@
+//! FlatBuffers read in place hold what the owned types hold.
+
+#![allow(deprecated, reason = "deprecated fields have accessors too")]
+
+use std::collections::BTreeMap;
+
+use triwire::prelude::*;
+use triwire::table::{BytesTable, NestedBuffer};
+use triwire::{Options, Str, Table, well_known};
+use triwire_tests::fbs_corners::app;
+use triwire_tests::fbs_corners::geo::shapes;
+use triwire_tests::{fbs, proto};
+
+use crate::differential::every_cpu;
+use crate::random::{Random, rounds};
+use crate::support::*;
+use crate::twins::Twins;
+
+/// Text that an accessor's result and the owned field have in common. Making it calls every accessor below.
+trait Show {
+    fn show(&self) -> String;
+}
+
+macro_rules! show {
+    ($($ty:ty),+ => |$this:ident| $text:expr) => {$(
+        impl Show for $ty {
+            fn show(&self) -> String {
+                let $this = self;
+                $text
+            }
+        }
+    )+};
+}
+
+fn list<T: Show>(elements: impl IntoIterator<Item = T>) -> String {
+    format!("[{}]", elements.into_iter().map(|element| element.show()).collect::<Vec<_>>().join(", "))
+}
+
+show!(bool, i8, u8, i16, u16, i32, u32, i64, u64, f32, f64, String, fbs::Level, fbs::Flags, fbs::Point, fbs::Grid,
+    fbs::Pair, proto::Open, proto::Closed, shapes::Side, shapes::Marks, shapes::Cell, shapes::Block, shapes::Spot
+    => |value| format!("{value:?}"));
+show!(str, Str => |text| format!("{:?}", std::str::from_utf8(text.as_bytes()).unwrap()));
+show!(BytesTable<'_> => |bytes| bytes.value().show());
+
+impl<T: Show + ?Sized> Show for &T {
+    fn show(&self) -> String {
+        T::show(self)
+    }
+}
+
+impl<T: Show> Show for Box<T> {
+    fn show(&self) -> String {
+        T::show(self)
+    }
+}
+
+impl<T: Show> Show for Option<T> {
+    fn show(&self) -> String {
+        self.as_ref().map_or("-".into(), T::show)
+    }
+}
+
+impl<T: Show> Show for [T] {
+    fn show(&self) -> String {
+        list(self)
+    }
+}
+
+impl<T: Show> Show for Vec<T> {
+    fn show(&self) -> String {
+        list(self)
+    }
+}
+
+impl<K: Show, V: Show> Show for BTreeMap<K, V> {
+    fn show(&self) -> String {
+        list(self.iter().map(|(key, value)| key.show() + &value.show()))
+    }
+}
+
+impl<'a, T: triwire::v1::InPlace<'a> + Show> Show for triwire::table::Vector<'a, T> {
+    fn show(&self) -> String {
+        assert!(self.get(self.len()).is_none() && self.iter().rev().count() == self.len());
+        list(self)
+    }
+}
+
+impl<'a, T: triwire::v1::InPlace<'a> + Show> Show for NestedBuffer<'a, T> {
+    fn show(&self) -> String {
+        self.root().show();
+        self.bytes().show()
+    }
+}
+
+type Entries<'a, K, V> = triwire::table::Vector<'a, triwire::table::EntryTable<'a, K, V>>;
+
+macro_rules! show_entries {
+    ($($key:ty, $value:ty, |$entry:ident| $shown:expr;)+) => {$(
+        impl<'a> Show for Entries<'a, $key, $value> {
+            fn show(&self) -> String {
+                list(self.iter().map(|$entry| $entry.key().show() + &$shown.show()))
+            }
+        }
+    )+};
+}
+
+show_entries! {
+    &'a str, proto::MTable<'a>, |entry| entry.value();
+    i32, &'a [u8], |entry| entry.value().unwrap_or_default();
+    u64, proto::Closed, |entry| entry.value().unwrap_or_default();
+    bool, f32, |entry| entry.value().unwrap_or_default();
+}
+
+macro_rules! show_tables {
+    ($($owned:ty, $table:ty: $($field:ident)*;)+) => {$(
+        show!($owned => |_message| list::<String>([$(_message.$field.show()),*]));
+        show!($table => |_table| list::<String>([$(_table.$field().show()),*]));
+    )+};
+}
+
+show_tables! {
+    fbs::M, fbs::MTable<'_>: a_byte a_ubyte a_short a_ushort an_int a_uint a_long a_ulong a_float a_double a_bool
+        level flags text child point grid thing wide bytes signed_bytes bools shorts ulongs floats levels strings
+        points pairs named numbered children things nested flex far_text far_ints long_bytes long_points;
+    fbs::Named, fbs::NamedTable<'_>: name weight;
+    fbs::Numbered, fbs::NumberedTable<'_>: note number;
+    app::M, app::MTable<'_>: last side marks real block spots reals sides hashes strict shapes gone all_marks
+        doubles long_nested small next;
+    app::ByReal, app::ByRealTable<'_>: real;
+    app::BySide, app::BySideTable<'_>: side;
+    app::ByHash, app::ByHashTable<'_>: id;
+    app::Strict, app::StrictTable<'_>: shape cell ints bytes label;
+    shapes::Label, shapes::LabelTable<'_>: name;
+    shapes::Blank, shapes::BlankTable<'_>: ;
+    proto::M, proto::MTable<'_>: an_int32 an_int64 a_uint32 a_uint64 a_sint32 a_sint64 a_fixed32 a_fixed64
+        a_sfixed32 a_sfixed64 a_float a_double a_bool a_string some_bytes open closed child group ints expanded
+        fixeds doubles bools strings blobs opens closeds leaves groups children by_int by_fixed by_bool any
+        duration mask wrapped beyond_the_quick_steps notes;
+    proto::Leaf, proto::LeafTable<'_>: id lax;
+    well_known::Any, well_known::AnyTable<'_>: type_url value;
+    well_known::Duration, well_known::DurationTable<'_>: seconds nanos;
+    well_known::FieldMask, well_known::FieldMaskTable<'_>: paths;
+    well_known::UInt64Value, well_known::UInt64ValueTable<'_>: value;
+}
+
+macro_rules! show_unions {
+    ($($module:ident::{$owned:ident, $table:ident}: $($member:ident)+;)+) => {$(
+        show_unions!($module::$owned, $module::$owned: $($member)+);
+        show_unions!($module::$table, $module::$table<'_>: $($member)+);
+        show!(triwire::table::UnionVector<'_, $module::$table<'_>> => |members| list(members.iter()));
+    )+};
+    ($module:ident::$union:ident, $ty:ty: $($member:ident)+) => {
+        show!($ty => |union| match union {
+            $module::$union::None => "-".into(),
+            $($module::$union::$member(value) => format!("{}{}", stringify!($member), value.show()),)+
+        });
+    };
+}
+
+show_unions! {
+    fbs::{Thing, ThingTable}: M Point Text Other;
+    fbs::{Wide, WideTable}: Named;
+    shapes::{Shape, ShapeTable}: Label Blank Cell;
+}
+
+/// Checks a buffer, whole or damaged, and says whether it was verified.
+fn check<'a, T: Table<'a, Message: Show> + Show>(
+    buffer: &'a [u8],
+    options: &Options,
+    is_whole: bool,
+) -> bool {
+    let (table, owned) =
+        (T::verify_with(buffer, options), T::Message::from_flatbuffers_with(buffer, options));
+    let Ok(table) = table else {
+        assert!(!is_whole && owned.is_err(), "{:?} for {}", table.err(), FlatBuffers.show(buffer));
+        return false;
+    };
+    // SAFETY: it has just been verified.
+    let (shown, trusted) = (table.show(), unsafe { T::trusted_with(buffer, options) });
+    assert_eq!(trusted.show(), shown);
+    let owned = owned.ok().map(|owned| owned.show());
+    assert_eq!(table.to_message().ok().map(|copy| copy.show()), owned);
+    // A table shows a damaged map or closed enum as it is stored.
+    assert!(!is_whole || owned == Some(shown), "{owned:?}\n{}", table.show());
+    true
+}
+
+#[test]
+fn accessors_give_what_the_owned_type_holds_and_are_sound_once_verified() {
+    let ([proto, fbs, _, corners], mut random, mut verified) = (Twins::all(13), Random(13), 0);
+    let checks: [(_, fn(&[u8], &Options, bool) -> bool); 3] = [
+        (proto, |buffer, options, is_whole| check::<proto::MTable>(buffer, options, is_whole)),
+        (fbs, |buffer, options, is_whole| check::<fbs::MTable>(buffer, options, is_whole)),
+        (corners, |buffer, options, is_whole| check::<app::MTable>(buffer, options, is_whole)),
+    ];
+    for (mut twins, check) in checks {
+        twins.generator.is_wild = true;
+        for round in rounds(20) {
+            let (protobuf, framed) = (twins.generator.root(), round % 2 == 0);
+            let message = twins.read(Protobuf, &protobuf, &Options::new()).unwrap();
+            let buffer = message.write(FlatBuffers, &Options::new().framed(framed)).unwrap();
+            for options in every_cpu().map(|options| options.framed(framed)) {
+                check(&buffer, &options, true);
+                verified += (0..8).filter(|_| check(&random.damage(&buffer), &options, false)).count();
+            }
+        }
+    }
+    assert!(verified > 50, "only {verified} damaged buffers were verified");
+}
+
+#[test]
+fn lookup_finds_each_key_of_a_vector_that_was_given_unsorted() {
+    let json = "{named: [{name: 'é'}, {name: 'b', weight: 2}, {name: ''}], numbered: [{number: 5}, {}, {number: -5}],
+        pairs: [[9, 1], [300, 2], [0, 3]]}";
+    let buffer = fbs::M::from_json(json).unwrap().to_flatbuffers().unwrap();
+    let table = fbs::MTable::verify(&buffer).unwrap();
+    let weights =
+        ["", "a", "b", "é"].map(|key| table.named().unwrap().lookup(key).map(|named| named.weight()));
+    assert_eq!(weights, [Some(1.5), None, Some(2.0), Some(1.5)]);
+    assert_eq!(
+        [-5, 0, 1, 5].map(|key| table.numbered().unwrap().lookup(&key).is_some()),
+        [true, true, false, true]
+    );
+    let values = [0, 9, 10, 300].map(|key| table.pairs().unwrap().lookup(&key).map(|pair| pair.value));
+    assert_eq!(values, [Some(3.0), Some(1.0), None, Some(2.0)]);
+
+    let json =
+        r#"{"byInt": {"1": "AQ==", "-1": "Ag=="}, "children": {"a": {"anInt32": 3}}, "chosenString": "c"}"#;
+    let buffer = proto::M::from_json(json).unwrap().to_flatbuffers().unwrap();
+    let table = proto::MTable::verify(&buffer).unwrap();
+    assert_eq!(table.by_int().lookup(&-1).unwrap().value(), Some(&[2][..]));
+    let child = table.children().lookup("a").unwrap().value().unwrap();
+    assert_eq!((child.an_int32_or_default(), table.an_int32_or_default()), (3, 7));
+    assert_eq!((table.chosen_string(), table.chosen_enum()), (Some("c"), None));
+}
+
+#[test]
+fn a_stored_value_can_be_changed_in_its_own_buffer() {
+    let mut message =
+        fbs::M::from_json("{a_float: 0, an_int: 1, point: [1, 2, Low, true], shorts: [1, 2]}").unwrap();
+    let mut buffer = message.to_flatbuffers().unwrap();
+    let table = fbs::MTable::verify(&buffer).unwrap();
+    assert!(table.locate(fbs::MTable::A_LONG).is_none() && table.shorts().unwrap().locate(2).is_none());
+    let (int, point) =
+        (table.locate(fbs::MTable::AN_INT).unwrap(), table.locate(fbs::MTable::POINT).unwrap());
+    let short = table.shorts().unwrap().locate(1).unwrap();
+    assert!(int.set(&mut buffer.clone(), 5).is_err());
+    int.set(&mut buffer, -7).unwrap();
+    point.set(&mut buffer, fbs::Point::default()).unwrap();
+    short.set(&mut buffer, 9).unwrap();
+    (message.an_int, message.point, message.shorts) = (-7, Some(fbs::Point::default()), Some(vec![1, 9]));
+    assert_eq!(fbs::M::from_flatbuffers(&buffer).unwrap(), message);
+}
