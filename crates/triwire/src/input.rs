@@ -43,7 +43,7 @@ pub struct Part<'a, 'i> {
 /// A position in a [`Part`], with the next `N` bytes at hand.
 ///
 /// Invariant: if `at` is before the part's end, `bytes` start with the input from there, as far as that
-/// goes. `at` is under 3 GiB and a little.
+/// goes. `at` is small enough that no sum wraps.
 #[derive(Clone, Copy)]
 pub struct Spot<'a, 'i, const N: usize> {
     part: Part<'a, 'i>,
@@ -125,7 +125,14 @@ impl<'a, 'i> Part<'a, 'i> {
     pub fn spot(self, at: usize) -> (Spot<'a, 'i, AHEAD>, [u8; 8]) {
         match self.ahead(at) {
             Some(spot) => (spot, *spot.first()),
-            None => (Spot { part: self, at: at.min(BEYOND), bytes: &[0; AHEAD] }, [0; 8]),
+            None => (
+                Spot {
+                    part: self,
+                    at: if usize::BITS > 32 { at as u32 as usize } else { at.min(BEYOND) },
+                    bytes: &[0; AHEAD],
+                },
+                [0; 8],
+            ),
         }
     }
 
@@ -256,9 +263,11 @@ impl<'a> Text<'a, 'a> {
     pub fn until_quote<I: Isa>(isa: I, head: &'a [u8; BLOCK]) -> Option<Self> {
         let block = isa.load(head);
         let len = (isa.json_specials(block) | isa.high_bits(block)).trailing_zeros() as usize;
+        if head.get(len) != Some(&b'"') {
+            return None;
+        }
         // SAFETY: no byte before `len` has its high bit set.
-        (head.get(len) == Some(&b'"'))
-            .then(|| Self { text: unsafe { str::from_utf8_unchecked(&head[..len]) }, head })
+        Some(Self { text: unsafe { str::from_utf8_unchecked(&head[..len]) }, head })
     }
 }
 

@@ -88,7 +88,7 @@ pub mod prelude {
 /// What the accessors of a [`Table`] return.
 pub mod table {
     pub use crate::in_place::{
-        BytesTable, Elements, EntryTable, NestedBuffer, Slot, Stored, UnionVector, Vector,
+        BytesTable, Elements, EntryTable, NestedBuffer, Slot, Stored, UnionElements, UnionVector, Vector,
     };
 }
 

@@ -1,6 +1,7 @@
 //! How a generated type is read or written.
 
 use crate::simd::Cpu;
+use crate::well_known::AnyType;
 use crate::{JsonStyle, Limits};
 
 /// Settings for the methods whose names end in `_with`.
@@ -16,13 +17,21 @@ pub struct Options {
     pub(crate) json_style: Option<JsonStyle>,
     pub(crate) ignore_unknown: bool,
     pub(crate) framed: bool,
+    pub(crate) any_types: &'static [AnyType],
     pub(crate) cpu: Option<Cpu>,
 }
 
 impl Options {
     /// One bare message, the default limits, the schema's own JSON style, and no unknown JSON key ignored.
     pub const fn new() -> Self {
-        Self { limits: Limits::new(), json_style: None, ignore_unknown: false, framed: false, cpu: None }
+        Self {
+            limits: Limits::new(),
+            json_style: None,
+            ignore_unknown: false,
+            framed: false,
+            any_types: &[],
+            cpu: None,
+        }
     }
 
     /// Bounds on nesting, size and work.
@@ -45,6 +54,12 @@ impl Options {
     /// a size prefix, or a line of JSON.
     pub const fn framed(self, framed: bool) -> Self {
         Self { framed, ..self }
+    }
+
+    /// Further types that an `Any` may hold in JSON. It always knows those that were generated together
+    /// with the root message.
+    pub const fn any_types(self, any_types: &'static [AnyType]) -> Self {
+        Self { any_types, ..self }
     }
 
     /// Overrides the choice of instruction set, so that tests reach all of them.

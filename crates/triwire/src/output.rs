@@ -280,6 +280,8 @@ pub(crate) unsafe fn copy(bytes: &[u8], to: *mut u8) {
             BLOCK..=128 => four(BLOCK),
             8..BLOCK => four(8),
             2..8 => four(2),
+            1 => to.write(*from),
+            0 => {}
             _ => to.copy_from_nonoverlapping(from, len),
         }
     }
@@ -330,6 +332,16 @@ impl<'o, 'a> Room<'o, 'a> {
             out.put_slice(bytes.bytes());
             out.room()
         }
+    }
+
+    /// Appends up to four blocks, with moves that stay within `bytes`.
+    #[inline(always)]
+    pub fn put_blocks(mut self, bytes: &[u8]) -> Self {
+        assert!(bytes.len() <= 4 * BLOCK && self.used + 4 * BLOCK <= ROOM);
+        // SAFETY: they end within the room, which `bytes` cannot borrow.
+        unsafe { copy(bytes, self.start.add(self.used)) };
+        self.used += bytes.len();
+        self
     }
 
     /// Where the next byte goes, counted as [`Output::len`] does.

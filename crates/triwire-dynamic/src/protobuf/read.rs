@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use triwire::padded::Padded;
-use triwire::protobuf::{Reader as Input, leading_length, leading_varint, wire};
+use triwire::protobuf::{Reader as Input, leading_length, wire};
 use triwire::simd::Isa;
 use triwire::window::{PADDING, chunk};
 use triwire::{Error, ErrorKind, Result, call};
@@ -276,7 +276,7 @@ fn varint<I: Isa, T>(
     coding: Coding,
     sized: impl FnOnce(u64, usize) -> Option<T>,
 ) -> Option<T> {
-    let (raw, len) = leading_varint(isa, value)?;
+    let (raw, len) = isa.leading_varint(value)?;
     sized(coding.decode(raw).ok()?, len as usize)
 }
 

@@ -71,4 +71,25 @@ impl Builder<'_> {
             start,
         );
     }
+
+    #[inline(never)]
+    pub(crate) fn aligned_string(&mut self, gap: usize, text: &[u8]) {
+        if text.len() > 4 * BLOCK {
+            return self.long_string(gap, text);
+        }
+        let (room, len) = (self.out.room(), text.len());
+        let start = room.position();
+        link(
+            room.put((len as u32).to_le_bytes()).put_blocks(text).put_first([0; 4], 4 - len % 4).done(),
+            gap,
+            start,
+        );
+    }
+
+    #[inline(never)]
+    fn long_string(&mut self, gap: usize, text: &[u8]) {
+        self.aligned_vector(gap, text.len(), 4);
+        self.out.put_slice(text);
+        self.pad(1);
+    }
 }

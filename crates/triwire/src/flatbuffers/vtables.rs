@@ -12,12 +12,14 @@ use crate::output::Output;
 use crate::simd::BLOCK;
 use crate::{Limits, Result};
 
+/// The slot and the size of each field, in the order in which they are written.
+type Fields = [(u16, u16)];
+
 /// The layout of a type of table. A table of it and its vtable must each be under 64 KiB.
 ///
 /// Types that have the same layout share their vtables.
 pub struct TableType {
-    /// The slot and the size of each field, in the order in which they are written.
-    fields: Cow<'static, [(u16, u16)]>,
+    fields: Cow<'static, Fields>,
     hash: u8,
     /// The size of a table that stores every field.
     pub(crate) size: usize,
@@ -131,7 +133,7 @@ impl Drop for Vtables<'_> {
 struct More<'a> {
     list: Vec<Vtable<'a>>,
     /// The position in `list` of each, by its type's fields and then its bits.
-    index: BTreeMap<&'a [(u16, u16)], BTreeMap<Vec<u64>, usize>>,
+    index: BTreeMap<&'a Fields, BTreeMap<Vec<u64>, usize>>,
     wide: Vec<u64>,
 }
 
@@ -201,13 +203,13 @@ impl<'a> Vtables<'a> {
         for vtable in &self.few {
             vtable.write(out, &[], limits)?;
         }
-        self.more.take().map_or(Ok(()), |more| more.write(out, limits))
+        self.more.as_ref().map_or(Ok(()), |more| more.write(out, limits))
     }
 }
 
 impl More<'_> {
     #[inline(never)]
-    fn write(self: Box<Self>, out: &mut Output<'_>, limits: &Limits) -> Result<()> {
+    fn write(&self, out: &mut Output<'_>, limits: &Limits) -> Result<()> {
         self.list.iter().try_for_each(|vtable| vtable.write(out, &self.wide, limits))
     }
 }

@@ -7,7 +7,7 @@ use core::ops::Range;
 
 use super::{InPlace, TableFields, UnionMembers, bytes, word};
 use crate::flatbuffers::Verifier;
-use crate::simd::{BLOCK, Baseline, Cpu, Isa, settled};
+use crate::simd::{BLOCK, Baseline, Cpu, Isa, prefetch_start, settled};
 use crate::typed::describe::{Field, Offset};
 use crate::window::Window;
 use crate::{Error, Limits, Options, Result, call, dispatch};
@@ -25,6 +25,7 @@ pub struct Checker<'a, 'o> {
 #[inline(always)]
 pub(super) fn check_root<'a, T: TableFields<'a>>(buffer: &'a [u8], options: &Options) -> Result<usize> {
     let (verifier, limits) = (Verifier::whole(buffer, options.framed, &options.limits)?, &options.limits);
+    prefetch_start(buffer);
     // These two find the buffer's length within the invariant.
     let at = verifier.root_table(options.framed, T::TYPE.identifier)? as usize;
     Checker { buffer, limits, cpu: options.cpu, budget: verifier.budget }
@@ -257,8 +258,8 @@ impl<'a> TableChecker<'_, 'a, '_> {
     #[inline(always)]
     fn offset(&self, slot: u16) -> usize {
         let entry = 4 + 2 * usize::from(slot);
-        // SAFETY: by the invariant, an entry that starts within the vtable ends there.
         if entry < self.len {
+            // SAFETY: by the invariant, an entry that starts within the vtable ends there.
             u16::from_le_bytes(unsafe { bytes(self.checker.buffer, self.vtable + entry) }).into()
         } else {
             0

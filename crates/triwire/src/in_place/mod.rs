@@ -6,6 +6,7 @@
 mod checker;
 mod inline;
 mod stored;
+mod unions;
 mod vector;
 mod wrappers;
 
@@ -13,7 +14,8 @@ pub use checker::{Checker, TableChecker};
 pub use inline::{Byte, Inline, load};
 pub(crate) use inline::{as_stored, extend_from_stored, load_all};
 pub use stored::{Slot, Stored};
-pub use vector::{Elements, Keyed, UnionVector, Vector};
+pub use unions::{UnionElements, UnionVector};
+pub use vector::{Elements, Keyed, Vector};
 pub use wrappers::{BytesTable, EntryTable, NestedBuffer};
 
 use crate::typed::describe::Type;

@@ -14,6 +14,14 @@ use crate::{Error, Result};
 #[derive(Debug)]
 pub struct Slot<M, T>(u16, PhantomData<fn() -> (M, T)>);
 
+impl<M, T> Clone for Slot<M, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<M, T> Copy for Slot<M, T> {}
+
 impl<M, T> Slot<M, T> {
     #[doc(hidden)]
     pub const fn new(slot: u16) -> Self {

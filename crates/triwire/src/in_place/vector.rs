@@ -5,7 +5,7 @@ use core::fmt;
 use core::iter::FusedIterator;
 use core::marker::PhantomData;
 
-use super::{Checker, InPlace, Inline, Stored, UnionMembers, value, word};
+use super::{Checker, InPlace, Inline, Stored, value, word};
 use crate::Result;
 
 /// A vector of a verified FlatBuffer. Its elements are read when they are asked for.
@@ -94,12 +94,8 @@ unsafe impl<'a, T: InPlace<'a>> InPlace<'a> for Vector<'a, T> {
     #[inline(always)]
     unsafe fn read(buffer: &'a [u8], at: usize, is_long: bool) -> Self {
         // SAFETY: the caller's promise.
-        Self {
-            buffer,
-            start: at + if is_long { 8 } else { 4 },
-            len: unsafe { word(buffer, at) },
-            elements: PhantomData,
-        }
+        let len = unsafe { word(buffer, at) };
+        Self { buffer, start: at + if is_long { 8 } else { 4 }, len, elements: PhantomData }
     }
 }
 
@@ -183,59 +179,3 @@ impl<'a, T: InPlace<'a>> DoubleEndedIterator for Elements<'a, T> {
 impl<'a, T: InPlace<'a>> ExactSizeIterator for Elements<'a, T> {}
 
 impl<'a, T: InPlace<'a>> FusedIterator for Elements<'a, T> {}
-
-/// A vector of unions in a verified FlatBuffer.
-// Invariant: `len` tags lie at `tags`, and at `values` the offsets of as many verified members.
-#[derive(Clone, Copy)]
-pub struct UnionVector<'a, U> {
-    buffer: &'a [u8],
-    tags: usize,
-    values: usize,
-    len: usize,
-    members: PhantomData<U>,
-}
-
-impl<'a, U: UnionMembers<'a>> UnionVector<'a, U> {
-    /// # Safety
-    /// The two vectors must lie there, and be verified.
-    pub(super) unsafe fn new(buffer: &'a [u8], tags: usize, values: usize) -> Self {
-        // SAFETY: the caller's promise.
-        Self {
-            buffer,
-            tags: tags + 4,
-            values: values + 4,
-            len: unsafe { word(buffer, values) },
-            members: PhantomData,
-        }
-    }
-
-    /// How many elements it has.
-    pub fn len(&self) -> usize {
-        self.len
-    }
-
-    /// Whether it has none.
-    pub fn is_empty(&self) -> bool {
-        self.len == 0
-    }
-
-    /// The element at `index`, if it has that many.
-    pub fn get(&self, index: usize) -> Option<U> {
-        let scalar = U::TYPE.tag();
-        let tag =
-            (index < self.len).then(|| scalar.load(&self.buffer[self.tags + index * scalar.size()..]))?;
-        // SAFETY: by the invariant.
-        Some(unsafe { U::read(self.buffer, tag, self.values + 4 * index) })
-    }
-
-    /// Its elements, in order.
-    pub fn iter(self) -> impl DoubleEndedIterator<Item = U> {
-        (0..self.len).filter_map(move |index| self.get(index))
-    }
-}
-
-impl<'a, U: UnionMembers<'a> + Copy + fmt::Debug> fmt::Debug for UnionVector<'a, U> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.iter()).finish()
-    }
-}

@@ -3,7 +3,7 @@
 mod reader;
 mod writer;
 
-pub use reader::{Reader, leading_length, leading_varint};
+pub use reader::{Reader, leading_length};
 pub use writer::{Mark, Tag, Value, Writer};
 
 /// The bit of each byte of a varint that says that another follows.

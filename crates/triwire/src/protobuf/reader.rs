@@ -2,21 +2,12 @@
 
 use core::ops::Range;
 
-use super::{CONTINUES, wire};
+use super::wire;
 use crate::simd::{BLOCK, Baseline, Isa};
 use crate::window::{Window, chunk};
 use crate::{Error, Limits, Result};
 
-/// The varint that `bytes` start with, and its length, unless it is longer than they are. No branch
-/// depends on the length, which data makes hard to predict.
-#[inline(always)]
-pub fn leading_varint<I: Isa>(isa: I, bytes: &[u8; 8]) -> Option<(u64, u32)> {
-    let word = u64::from_le_bytes(*bytes);
-    let stops = core::num::NonZero::new(!word & CONTINUES)?;
-    Some((isa.join_septets(word & (stops.get() ^ (stops.get() - 1))), 1 + stops.trailing_zeros() / 8))
-}
-
-/// As [`leading_varint`], for a length or a tag, which mostly takes one byte.
+/// As [`Isa::leading_varint`], for a length or a tag, which mostly takes one byte.
 #[inline(always)]
 pub fn leading_length(&[low, high]: &[u8; 2]) -> Option<(u32, u32)> {
     if low < 0x80 {
@@ -89,7 +80,7 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub fn varint<I: Isa>(&mut self, isa: I) -> Result<u64> {
         if let Some(bytes) = chunk(self.buffer, self.at)
-            && let Some((value, len)) = leading_varint(isa, bytes)
+            && let Some((value, len)) = isa.leading_varint(bytes)
             && self.at + len <= self.end
         {
             self.at += len;
@@ -114,7 +105,7 @@ impl<'a> Reader<'a> {
                     !(u64::from(low) | u64::from(high) << 32) & if left < 64 { (1 << left) - 1 } else { !0 };
                 while stops != 0 {
                     let Some(first) = chunk(bytes, taken % 64) else { break };
-                    let Some((value, _)) = leading_varint(isa, first) else { break };
+                    let Some((value, _)) = isa.leading_varint(first) else { break };
                     values[count] = value;
                     (count, taken, stops) = (count + 1, stops.trailing_zeros() + 1, stops & (stops - 1));
                 }

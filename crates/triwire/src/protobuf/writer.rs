@@ -116,6 +116,16 @@ impl<'a> Writer<'a> {
     /// length was opened there.
     #[inline(always)]
     pub fn finish(&mut self, frame: Option<Mark>, limits: &Limits) -> Result<()> {
+        if frame.is_some() || self.long_bodies.capacity() > 0 {
+            return self.finish_lengths(frame, limits);
+        }
+        limits.check_size(self.out.len())?;
+        self.out.commit();
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn finish_lengths(&mut self, frame: Option<Mark>, limits: &Limits) -> Result<()> {
         limits.check_size(self.out.len() - frame.map_or(0, |frame| frame.0) + owed(&self.long_bodies))?;
         if let Some(frame) = frame {
             self.close(frame);
@@ -218,8 +228,16 @@ impl Value<'_, '_> {
 
     /// As [`Value::bytes`], where nothing may be loaded after them.
     #[inline(always)]
-    pub fn slice<I: Isa>(self, isa: I, bytes: &[u8]) {
-        small_varint(isa, self.room, bytes.len() as u64).done().put_slice(bytes);
+    pub fn slice(self, bytes: &[u8]) {
+        #[inline(never)]
+        fn long(out: &mut Output<'_>, bytes: &[u8]) {
+            varint(Baseline, out.room(), bytes.len() as u64).done().put_slice(bytes);
+        }
+        if bytes.len() < 0x80 {
+            self.room.put([bytes.len() as u8]).put_blocks(bytes).done();
+        } else {
+            long(self.room.done(), bytes);
+        }
     }
 
     /// A packed run of fixed-width values, after its length.

@@ -113,10 +113,11 @@ pub unsafe trait Isa: Copy {
         core::str::from_utf8(text.bytes()).is_ok()
     }
 
-    /// Joins the low seven bits of each byte.
+    /// The varint that `bytes` start with, and its length, unless it is longer than they are. No branch
+    /// depends on the length, which data makes hard to predict.
     #[inline(always)]
-    fn join_septets(self, word: u64) -> u64 {
-        portable::join_septets(word)
+    fn leading_varint(self, bytes: &[u8; 8]) -> Option<(u64, u32)> {
+        portable::leading_varint(bytes)
     }
 
     /// Spreads the low 56 bits, seven to a byte.
@@ -216,6 +217,14 @@ macro_rules! call {
 pub(crate) fn prefetch_after<T>(value: &T) {
     for line in 0..size_of::<T>().div_ceil(64).min(4) {
         arch::prefetch(core::ptr::from_ref(value).cast::<u8>().wrapping_add(768 + 64 * line));
+    }
+}
+
+/// Asks for the start of `bytes`, which are about to be read in no order that the processor could foresee.
+#[inline(always)]
+pub(crate) fn prefetch_start(bytes: &[u8]) {
+    for lines in bytes[..bytes.len().min(16 << 10)].chunks_exact(256) {
+        (0..4).for_each(|line| arch::prefetch(&raw const lines[64 * line]));
     }
 }
 

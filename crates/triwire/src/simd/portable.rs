@@ -89,7 +89,15 @@ pub fn pad(bytes: &[u8]) -> [u8; BLOCK] {
 }
 
 #[inline(always)]
-pub fn join_septets(word: u64) -> u64 {
+pub fn leading_varint(bytes: &[u8; 8]) -> Option<(u64, u32)> {
+    let word = u64::from_le_bytes(*bytes);
+    let stops = core::num::NonZero::new(!word & HIGH)?;
+    Some((join_septets(word & (stops.get() ^ (stops.get() - 1))), 1 + stops.trailing_zeros() / 8))
+}
+
+/// Joins the low seven bits of each byte.
+#[inline(always)]
+fn join_septets(word: u64) -> u64 {
     let pairs = (word & 0x007f_007f_007f_007f) | (word & 0x7f00_7f00_7f00_7f00) >> 1;
     let quads = (pairs & 0x0000_3fff_0000_3fff) | (pairs & 0x3fff_0000_3fff_0000) >> 2;
     (quads & 0x0fff_ffff) | (quads >> 32) << 28

@@ -44,10 +44,10 @@ impl TryFrom<time::Duration> for Duration {
 }
 
 /// It is an error if it is negative, or if its nanoseconds make a second or more.
-impl TryFrom<Duration> for time::Duration {
+impl TryFrom<&Duration> for time::Duration {
     type Error = Error;
 
-    fn try_from(Duration { seconds, nanos, .. }: Duration) -> Result<Self> {
+    fn try_from(&Duration { seconds, nanos, .. }: &Duration) -> Result<Self> {
         match (seconds, nanos) {
             (0.., 0..BILLION) => Ok(Self::new(seconds as u64, nanos as u32)),
             _ => Err(Error::invalid(format_args!(
@@ -75,10 +75,10 @@ impl From<std::time::SystemTime> for Timestamp {
 
 /// It is an error if its nanoseconds are negative or make a second, or if the platform has no such time.
 #[cfg(feature = "std")]
-impl TryFrom<Timestamp> for std::time::SystemTime {
+impl TryFrom<&Timestamp> for std::time::SystemTime {
     type Error = Error;
 
-    fn try_from(Timestamp { seconds, nanos, .. }: Timestamp) -> Result<Self> {
+    fn try_from(&Timestamp { seconds, nanos, .. }: &Timestamp) -> Result<Self> {
         let (epoch, distance) = (std::time::UNIX_EPOCH, time::Duration::from_secs(seconds.unsigned_abs()));
         let whole = if seconds < 0 { epoch.checked_sub(distance) } else { epoch.checked_add(distance) };
         let time = whole
@@ -87,5 +87,22 @@ impl TryFrom<Timestamp> for std::time::SystemTime {
         time.ok_or_else(|| {
             Error::invalid(format_args!("{seconds} s and {nanos} ns are out of range for a SystemTime"))
         })
+    }
+}
+
+impl TryFrom<Duration> for time::Duration {
+    type Error = Error;
+
+    fn try_from(duration: Duration) -> Result<Self> {
+        Self::try_from(&duration)
+    }
+}
+
+#[cfg(feature = "std")]
+impl TryFrom<Timestamp> for std::time::SystemTime {
+    type Error = Error;
+
+    fn try_from(time: Timestamp) -> Result<Self> {
+        Self::try_from(&time)
     }
 }

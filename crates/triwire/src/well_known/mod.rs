@@ -8,3 +8,5 @@ mod helpers;
 pub mod text;
 
 pub use generated::google::protobuf::*;
+
+pub use crate::typed::json::AnyType;

@@ -51,9 +51,14 @@ fn short_loads_end_in_zeros() {
 #[test]
 fn septets_join_and_spread() {
     for word in integers() {
-        let joined = (0..8).map(|byte| (word >> (8 * byte) & 0x7f) << (7 * byte)).sum();
+        let len = word.to_le_bytes().iter().position(|&byte| byte < 0x80).map(|last| last as u32 + 1);
+        let joined =
+            len.map(|len| ((0..len).map(|byte| (word >> (8 * byte) & 0x7f) << (7 * byte)).sum(), len));
         let spread = (0..8).map(|byte| (word >> (7 * byte) & 0x7f) << (8 * byte)).sum();
-        each_isa!(|isa| assert_eq!((isa.join_septets(word), isa.spread_septets(word)), (joined, spread)));
+        each_isa!(|isa| assert_eq!(
+            (isa.leading_varint(&word.to_le_bytes()), isa.spread_septets(word)),
+            (joined, spread)
+        ));
     }
 }
 

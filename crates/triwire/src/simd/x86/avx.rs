@@ -137,14 +137,24 @@ unsafe impl<const MASKS: bool> Isa for Avx<MASKS> {
 
     // `pext` and `pdep` would save a few instructions, and take hundreds of cycles on AMD before Zen 3.
     #[inline(always)]
-    fn join_septets(self, word: u64) -> u64 {
-        // SAFETY: `self` proves AVX2.
-        let halves = unsafe {
-            let septets = _mm_and_si128(_mm_cvtsi64_si128(word as i64), _mm_set1_epi8(0x7f));
-            let pairs = _mm_maddubs_epi16(_mm_set1_epi16(0x8001u16 as i16), septets);
-            _mm_cvtsi128_si64(_mm_madd_epi16(pairs, _mm_set1_epi32(0x4000_0001))) as u64
+    fn leading_varint(self, bytes: &[u8; 8]) -> Option<(u64, u32)> {
+        /// By the position of a varint's last byte, the bits of its value.
+        const SEPTETS: [i64; 8] = {
+            let (mut masks, mut last) = ([0x7f; 8], 1);
+            while last < 8 {
+                (masks[last], last) = (masks[last - 1] << 8 | 0x7f, last + 1);
+            }
+            masks
         };
-        u64::from(halves as u32) | (halves >> 32) << 28
+        // SAFETY: `self` proves AVX2, and the array is as large as the load.
+        unsafe {
+            let bytes = _mm_loadl_epi64(bytes.as_ptr().cast());
+            let last = _mm_movemask_epi8(bytes).trailing_ones();
+            let septets = _mm_and_si128(bytes, _mm_cvtsi64_si128(*SEPTETS.get(last as usize)?));
+            let pairs = _mm_maddubs_epi16(_mm_set1_epi16(0x8001u16 as i16), septets);
+            let halves = _mm_cvtsi128_si64(_mm_madd_epi16(pairs, _mm_set1_epi32(0x4000_0001))) as u64;
+            Some((u64::from(halves as u32) | (halves >> 32) << 28, last + 1))
+        }
     }
 
     #[inline(always)]

@@ -95,15 +95,9 @@ impl<K, T: Inline, const N: usize> Write<[T; N]> for Array<K> {
 impl<S: AnyStr> Write<S> for Text {
     #[inline(always)]
     fn write(w: &mut Writer<'_>, _: &'static Field, value: &S, gap: usize) -> Result<()> {
-        #[inline(never)]
-        fn any(w: &mut Writer<'_>, text: &str, gap: usize) {
-            w.builder.aligned_vector(gap, text.len(), 4);
-            w.builder.out.put_slice(text.as_bytes());
-            w.builder.pad(1);
-        }
         match value.block() {
             Some((block, len)) => w.builder.short_string(gap, block, len),
-            None => any(w, value.text(), gap),
+            None => w.builder.aligned_string(gap, value.text().as_bytes()),
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::fmt;
 
 use super::is_special;
 use super::read::{self, Reader};
@@ -14,7 +15,8 @@ use crate::well_known::Any;
 use crate::well_known::text::{ANY_TYPE, ANY_VALUE, AnyKeys, unknown_any};
 use crate::{Result, call};
 
-/// A type that an `Any` may hold.
+/// A type that an [`Any`] may hold in JSON, for [`Options::any_types`](crate::Options::any_types).
+#[derive(Clone, Copy)]
 pub struct AnyType {
     ty: &'static Type,
     is_special: bool,
@@ -24,7 +26,17 @@ pub struct AnyType {
     read: fn(&mut Reader<'_>) -> Result<Vec<u8>>,
 }
 
+/// Those of the options, and those of the root message.
+pub type AnyTypes = [&'static [AnyType]; 2];
+
+impl fmt::Debug for AnyType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.ty.name)
+    }
+}
+
 impl AnyType {
+    /// For the generated message `M`.
     pub const fn of<M: Message>() -> Self {
         Self {
             ty: M::TYPE,
@@ -34,9 +46,13 @@ impl AnyType {
         }
     }
 
-    fn find(types: &'static [Self], url: &[u8]) -> Result<&'static Self> {
+    fn find(types: AnyTypes, url: &[u8]) -> Result<&'static Self> {
         let name = url.iter().rposition(|&byte| byte == b'/').map(|slash| &url[slash + 1..]);
-        types.iter().find(|known| Some(known.ty.name.as_bytes()) == name).ok_or_else(|| unknown_any(url))
+        types
+            .into_iter()
+            .flatten()
+            .find(|known| Some(known.ty.name.as_bytes()) == name)
+            .ok_or_else(|| unknown_any(url))
     }
 }
 

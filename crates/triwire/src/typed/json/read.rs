@@ -6,8 +6,9 @@
 use alloc::vec::{IntoIter, Vec};
 use core::mem::MaybeUninit;
 
+use super::any::AnyTypes;
 use super::members::{Members, Next, UnionTag};
-use super::{AnyType, Keys, is_special, key, well_known};
+use super::{Keys, is_special, key, well_known};
 use crate::simd::{Baseline, Isa};
 use crate::typed::describe::{Field, Form, Type};
 use crate::typed::kinds::{Kind, Reset, Value};
@@ -26,7 +27,7 @@ pub struct Reader<'a> {
     pub(super) levels: u32,
     /// The bytes that may still be allocated.
     pub(super) budget: u64,
-    pub(super) any_types: &'static [AnyType],
+    pub(super) any_types: AnyTypes,
     /// For the content of a string that has escapes.
     pub(super) unescaped: Vec<u8>,
     /// In the `flatc` style, the tags of the unions whose values come next.
@@ -86,7 +87,7 @@ pub(crate) fn read_root<M: Message>(
             limits,
             levels: limits.levels(),
             budget: limits.budget(len),
-            any_types: M::ANY_TYPES,
+            any_types: [options.any_types, M::ANY_TYPES],
             unescaped: Vec::new(),
             tags: None,
             any_at: u32::MAX,

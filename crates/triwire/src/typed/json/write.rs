@@ -2,7 +2,8 @@
 
 use alloc::vec::Vec;
 
-use super::{AnyType, Keys, OVERFLOW_NAME, UNION_TAG_SUFFIX, is_special, key, well_known};
+use super::any::AnyTypes;
+use super::{Keys, OVERFLOW_NAME, UNION_TAG_SUFFIX, is_special, key, well_known};
 use crate::json::{self, Fragment};
 use crate::simd::Isa;
 use crate::typed::describe::{Field, Form};
@@ -21,7 +22,7 @@ pub struct Writer<'o> {
     budget: u64,
     /// Whether it is within such a message, whose own bytes earn no more.
     is_inside: bool,
-    pub(super) any_types: &'static [AnyType],
+    pub(super) any_types: AnyTypes,
 }
 
 /// What comes before a value.
@@ -53,7 +54,15 @@ pub(crate) fn write_root<M: Message>(message: &M, out: &mut Vec<u8>, options: &O
     fn root<I: Isa, M: Message>(isa: I, message: &M, out: &mut Vec<u8>, options: &Options) -> Result<()> {
         let (limits, style) = (&options.limits, options.json_style.unwrap_or(M::TYPE.style));
         let (out, levels, budget) = (json::Writer::new(out), limits.levels(), limits.budget(0));
-        let mut w = Writer { out, style, limits, levels, budget, is_inside: false, any_types: M::ANY_TYPES };
+        let mut w = Writer {
+            out,
+            style,
+            limits,
+            levels,
+            budget,
+            is_inside: false,
+            any_types: [options.any_types, M::ANY_TYPES],
+        };
         call!(isa => object(&mut w, message))?;
         w.out.finish(limits)?;
         if options.framed {

@@ -5,7 +5,7 @@ use super::read::{Context, Cursor, Read, STOP};
 use super::write::write_field;
 use super::{is_small, number_wire_type};
 use crate::input::Part;
-use crate::protobuf::{Reader, leading_varint, unzigzag, wire};
+use crate::protobuf::{Reader, unzigzag, wire};
 use crate::simd::{BLOCK, Baseline, Isa};
 use crate::typed::describe::Field;
 use crate::typed::filling::Filling;
@@ -38,7 +38,7 @@ impl<const E: u8> Numeric<E> {
     fn quick<I: Isa, N: Number>(isa: I, ahead: &[u8; 8]) -> Option<(N, usize)> {
         let (raw, len) = match const { number_wire_type(N::SCALAR, E) } {
             wire::VARINT if const { is_small::<N>() } => (ahead[0] < 0x80).then_some((ahead[0].into(), 1))?,
-            wire::VARINT => leading_varint(isa, ahead)?,
+            wire::VARINT => isa.leading_varint(ahead)?,
             _ => return Some((N::from_word(N::SCALAR.load(ahead)), N::SCALAR.size())),
         };
         let word = Self::word::<N>(raw);

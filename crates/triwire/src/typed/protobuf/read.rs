@@ -9,6 +9,8 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::mem::ManuallyDrop;
+use core::ops::Range;
 
 use super::detour::{Detour, Next};
 use super::required;
@@ -111,7 +113,8 @@ pub struct Context<'a> {
     pub(super) levels: u32,
     /// The bytes that may still be allocated.
     budget: u64,
-    rare: Option<Box<Rare>>,
+    /// [`Context::finish`] takes it, which spares every message a call to drop nothing.
+    rare: ManuallyDrop<Option<Box<Rare>>>,
 }
 
 #[derive(Default)]
@@ -196,19 +199,19 @@ impl Context<'_> {
 
     /// The verdict on the message of type `ty` that has been read from `body`.
     #[inline(always)]
-    fn finish(&mut self, ty: &'static Type, buffer: &[u8], body: core::ops::Range<usize>) -> Result<()> {
+    fn finish(&mut self, ty: &'static Type, buffer: &[u8], body: Range<usize>) -> Result<()> {
         #[cold]
         #[inline(never)]
         fn settle(
-            rare: Box<Rare>,
+            rare: &mut Option<Box<Rare>>,
             ty: &'static Type,
             buffer: &[u8],
-            body: core::ops::Range<usize>,
+            body: Range<usize>,
         ) -> Result<()> {
-            let Rare { error, missing, refused, .. } = *rare;
+            let Rare { error, missing, refused, .. } = *rare.take().unwrap_or_default();
             error.map_or_else(|| required::check(ty, buffer, body, missing, refused), Err)
         }
-        self.rare.take().map_or(Ok(()), |rare| settle(rare, ty, buffer, body))
+        if self.rare.is_none() { Ok(()) } else { settle(&mut self.rare, ty, buffer, body) }
     }
 }
 
@@ -222,21 +225,21 @@ pub(crate) fn read_root<'a, M: Decode<'a>>(
     #[inline(always)]
     fn root<'a, I: Isa, M: Decode<'a>>(
         isa: I,
+        cx: &mut Context<'a>,
         message: &mut M,
         bytes: &'a [u8],
-        (arena, mode): (Option<&'a Arena>, Mode),
-        options: &Options,
-    ) -> Result<()> {
-        let limits = options.limits;
-        let start = if options.framed { unframe(bytes, &limits)? } else { 0 };
-        let budget = limits.budget(limits.check_size(bytes.len() - start)?);
-        let mut cx = Context { arena, limits, levels: limits.levels(), budget, rare: None };
+        from: (usize, Mode),
+    ) {
         let mut tail = [[0; AHEAD]; 2];
         let input = Input::new(bytes, &mut tail);
-        call!(isa => body(&mut cx, message, input.whole(), (start, mode)));
-        cx.finish(M::DESCRIPTION, bytes, start..bytes.len())
+        call!(isa => body(cx, message, input.whole(), from));
     }
-    dispatch!(padded options.chosen_cpu(), |isa| call!(isa => root(message, bytes, (arena, mode), options)))
+    let limits = options.limits;
+    let start = if options.framed { unframe(bytes, &limits)? } else { 0 };
+    let budget = limits.budget(limits.check_size(bytes.len() - start)?);
+    let mut cx = Context { arena, limits, levels: limits.levels(), budget, rare: ManuallyDrop::new(None) };
+    dispatch!(padded options.chosen_cpu(), |isa| call!(isa => root(&mut cx, message, bytes, (start, mode))));
+    cx.finish(M::DESCRIPTION, bytes, start..bytes.len())
 }
 
 /// Reads the message inside the bytes of another, with the `levels` and the `budget` that that one has left.
@@ -246,7 +249,8 @@ pub(crate) fn read_nested<M: Message>(
 ) -> Result<M> {
     limits.check_size(bytes.len())?;
     let (mut message, mut tail) = (M::default(), [[0; AHEAD]; 2]);
-    let mut cx = Context { arena: None, limits: *limits, levels, budget: *budget, rare: None };
+    let mut cx =
+        Context { arena: None, limits: *limits, levels, budget: *budget, rare: ManuallyDrop::new(None) };
     let (isa, input) = (Baseline, Input::new(bytes, &mut tail));
     if cx.charge(bytes.len() as u64, 0) {
         call!(isa => body(&mut cx, &mut message, input.whole(), (0, Mode::Fresh)));
@@ -271,7 +275,8 @@ pub(crate) fn read_overflow<M: Message>(
     (limits, levels, budget): (&Limits, u32, &mut u64),
 ) -> Result<()> {
     check_overflow(M::TYPE, bytes, seen.as_mut(), limits)?;
-    let mut cx = Context { arena: None, limits: *limits, levels, budget: *budget, rare: None };
+    let mut cx =
+        Context { arena: None, limits: *limits, levels, budget: *budget, rare: ManuallyDrop::new(None) };
     let mut tail = [[0; AHEAD]; 2];
     let input = Input::new(bytes, &mut tail);
     let mut progress = Progress { stop: 0, mode, taken: Bits::NONE, seen: *seen };

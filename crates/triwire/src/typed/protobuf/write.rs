@@ -256,7 +256,7 @@ impl<const E: u8> Numeric<E> {
     fn write_packed<I: Isa, N: Number>(isa: I, w: &mut Writer<'_>, tag: Tag, values: &[N]) {
         let (place, wire_type) = (w.out.field(tag), const { number_wire_type(N::SCALAR, E) });
         if let Some(bytes) = as_stored(values).filter(|_| wire_type != wire::VARINT) {
-            return place.slice(isa, bytes);
+            return place.slice(bytes);
         }
         match wire_type {
             wire::FIXED32 => place.packed_fixed(isa, values, |value| (value.to_word() as u32).to_le_bytes()),
@@ -293,8 +293,8 @@ impl<const E: u8, N: Number> Write<N> for Numeric<E> {
 }
 
 #[inline(always)]
-fn slice<I: Isa>(isa: I, w: &mut Writer<'_>, tag: Tag, bytes: &[u8]) {
-    w.out.field(tag).slice(isa, bytes);
+fn slice<I: Isa>(_: I, w: &mut Writer<'_>, tag: Tag, bytes: &[u8]) {
+    w.out.field(tag).slice(bytes);
 }
 
 impl<S: AnyStr> Write<S> for Text {
