@@ -12,7 +12,7 @@ pub mod fbs {
     triwire::include_schema!("everything.fbs");
 }
 
-/// What `everything.proto` lacks.
+/// What `everything.proto` lacks, with `String` for strings.
 pub mod proto_corners {
     triwire::include_schema!("corners.proto");
 }

@@ -9,7 +9,7 @@ use crate::support::*;
 use crate::twins::{Outcome, Twins};
 
 pub fn every_cpu() -> impl Iterator<Item = Options> {
-    Cpu::all().into_iter().map(|cpu| Options::new().cpu(cpu))
+    Cpu::all().map(|cpu| Options::new().cpu(cpu))
 }
 
 /// Calls `test` with `usual` random messages of each schema, as Protobuf.

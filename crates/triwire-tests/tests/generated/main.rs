@@ -1,6 +1,7 @@
 //! Holds generated code to the run-time engine, which is itself held to protoc and flatc.
 
 mod differential;
+mod interface;
 mod limits;
 #[allow(dead_code, reason = "the engine's tests use the rest")]
 #[path = "../../../triwire-dynamic/tests/engine/random.rs"]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use triwire::{Error, ErrorKind, Options};
+use triwire::{Error, ErrorKind, JsonStyle, Options};
 
 use crate::differential::{difference, every_cpu, for_random_messages};
 use crate::random::Random;
@@ -19,9 +19,31 @@ pub struct Judge {
     accepted: usize,
 }
 
-/// What generated code refuses on purpose, and the engine takes.
-fn is_stricter(error: &Error) -> bool {
-    ["UTF-8", "the array "].iter().any(|cause| error.to_string().contains(cause))
+/// Whether two outcomes differ in one of the ways that generated code is meant to differ from the engine.
+fn is_intended(subject: &Subject, (from, input): (Wire, &[u8]), found: &Outcome, expected: &Outcome) -> bool {
+    let says = |error: &Error, causes: &[&str]| causes.iter().any(|cause| error.to_string().contains(cause));
+    let holds_unknown = |causes: &[&str]| {
+        let strict = subject.convert(from, input, FlatBuffers);
+        strict.is_err_and(|error| error.kind() == ErrorKind::UnknownField && says(&error, causes))
+    };
+    match (from, found, expected) {
+        // Every string must be UTF-8, and the elements of a fixed array must lie together.
+        (Protobuf, Err(error), Ok(_)) => says(error, &["UTF-8", "the array "]),
+        // A map's entry keeps no unknown fields.
+        (Protobuf, Ok(_), Ok(_)) => holds_unknown(&["Entry`"]),
+        // A union's tag is not looked at unless it has a value.
+        (FlatBuffers, Ok(_), Err(error)) => error.path().ends_with("_type"),
+        // The unknown fields of slot 1023 are kept, even from JSON.
+        (Flatc, Ok(_), _) => {
+            from.show(input).contains("_protobuf_fields") && holds_unknown(&["field number", "is closed"])
+        }
+        // A union without a known member is NONE, and not an empty message.
+        (Proto | Plain, Ok(found), Ok(expected)) if subject.ty.json_style() == JsonStyle::Flatc => {
+            let stored = |protobuf| subject.convert(Protobuf, protobuf, FlatBuffers).ok();
+            found.len() < expected.len() && stored(found).is_some() && stored(found) == stored(expected)
+        }
+        _ => false,
+    }
 }
 
 impl Judge {
@@ -41,7 +63,8 @@ impl Judge {
             if from == Protobuf {
                 self.view(twins, input, &options, (to, &fresh));
             }
-            if !(from == Protobuf && expected.is_ok() && fresh.as_ref().is_err_and(is_stricter)) {
+            let differs = fresh.as_ref().ok() != expected.as_ref().ok();
+            if differs && !is_intended(&twins.generator.subject, (from, input), &fresh, &expected) {
                 self.compare("fresh", twins, (from, input), (to, &fresh, &expected));
             }
         }
@@ -192,7 +215,7 @@ fn an_error_has_the_path_and_the_place_that_the_engine_gives() {
             let facts = |error: &Error| {
                 (error.kind(), error.path().replace('"', ""), error.offset(), error.line_and_column())
             };
-            assert_eq!(facts(&found), facts(&expected), "{from:?}: {found:?}, {expected:?}");
+            assert_eq!(facts(&found), facts(&expected), "{found:?} for {from:?} {}", from.show(&input));
             checked += usize::from(found.kind() == ErrorKind::InvalidValue);
         }
     });

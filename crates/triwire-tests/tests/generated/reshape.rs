@@ -81,7 +81,7 @@ impl Reshaper<'_> {
             Kind::Number(kind) => {
                 let is_fixed = kind.encoding == IntegerEncoding::Fixed
                     || matches!(kind.scalar, Scalar::F32 | Scalar::F64);
-                let (size, mut numbers) = (kind.scalar.size() as usize, Vec::new());
+                let (size, mut numbers) = (kind.scalar.size(), Vec::new());
                 while !value.is_empty() {
                     numbers.push(match is_fixed {
                         true => value.split_off(..size).unwrap().to_vec(),

@@ -36,10 +36,11 @@ fn list<T: Show>(elements: impl IntoIterator<Item = T>) -> String {
     format!("[{}]", elements.into_iter().map(|element| element.show()).collect::<Vec<_>>().join(", "))
 }
 
-show!(bool, i8, u8, i16, u16, i32, u32, i64, u64, f32, f64, String, fbs::Level, fbs::Flags, fbs::Point, fbs::Grid,
+show!(bool, i8, u8, i16, u16, i32, u32, i64, u64, f32, f64, fbs::Level, fbs::Flags, fbs::Point, fbs::Grid,
     fbs::Pair, proto::Open, proto::Closed, shapes::Side, shapes::Marks, shapes::Cell, shapes::Block, shapes::Spot
     => |value| format!("{value:?}"));
 show!(str, Str => |text| format!("{:?}", std::str::from_utf8(text.as_bytes()).unwrap()));
+show!(String => |shown| shown.clone());
 show!(BytesTable<'_> => |bytes| bytes.value().show());
 
 impl<T: Show + ?Sized> Show for &T {
@@ -188,7 +189,8 @@ fn check<'a, T: Table<'a, Message: Show> + Show>(
 #[test]
 fn accessors_give_what_the_owned_type_holds_and_are_sound_once_verified() {
     let ([proto, fbs, _, corners], mut random, mut verified) = (Twins::all(13), Random(13), 0);
-    let checks: [(_, fn(&[u8], &Options, bool) -> bool); 3] = [
+    type Check = fn(&[u8], &Options, bool) -> bool;
+    let checks: [(_, Check); 3] = [
         (proto, |buffer, options, is_whole| check::<proto::MTable>(buffer, options, is_whole)),
         (fbs, |buffer, options, is_whole| check::<fbs::MTable>(buffer, options, is_whole)),
         (corners, |buffer, options, is_whole| check::<app::MTable>(buffer, options, is_whole)),
