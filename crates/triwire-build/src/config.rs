@@ -46,15 +46,23 @@ impl Scoped {
 
     /// Each scope that covers `name`, with its text.
     pub fn covering<'a>(&'a self, name: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
-        let covers = move |scope: &str| {
-            scope.is_empty()
-                || name.strip_prefix(scope).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-        };
-        self.0
-            .iter()
-            .filter(move |(scope, _)| covers(scope))
-            .map(|(scope, text)| (scope.as_str(), text.as_str()))
+        self.0.iter().filter(|(scope, _)| covers(scope, name)).map(|(scope, text)| (scope.as_str(), text.as_str()))
     }
+
+    /// Fails for a scope that covers none of `names`, which are those of each `item`. It is probably mistyped.
+    pub fn check(&self, names: &[String], item: &str) -> Result<(), Error> {
+        let is_idle = |scope: &str| !scope.is_empty() && !names.iter().any(|name| covers(scope, name));
+        match self.0.iter().find(|(scope, _)| is_idle(scope)) {
+            Some((scope, text)) => {
+                Err(Error::new(format!("`{text}` is for `{scope}`, but the schema has no {item} there")))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+fn covers(scope: &str, name: &str) -> bool {
+    scope.is_empty() || name.strip_prefix(scope).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
 impl Default for Config {

@@ -53,6 +53,7 @@ pub struct Generator<'a> {
 pub fn generate(model: &Model, config: &Config) -> Result<String, Error> {
     let mapping = &Mapping::new(model);
     let generator = Generator::new(model, mapping, config)?;
+    generator.check_scopes()?;
     let mut code = Code::default();
     let inputs: Vec<_> = model.inputs.iter().map(|&input| model[input].name.as_str()).collect();
     code.verbatim(&format!(
@@ -105,6 +106,21 @@ impl<'a> Generator<'a> {
             tables,
             has_nested_buffers,
         })
+    }
+
+    fn check_scopes(&self) -> Result<(), Error> {
+        let mut types: Vec<_> = self.mapping.enums.iter().map(|ty| ty.full_name.clone()).collect();
+        let mut fields = Vec::new();
+        for message in &self.mapping.messages {
+            let within = |name: &String| format!("{}.{name}", message.full_name);
+            types.extend(message.oneofs.iter().map(within).chain([message.full_name.clone()]));
+            fields.extend(message.fields.iter().map(|field| &field.name).chain(&message.oneofs).map(within));
+        }
+        let extension = |it: &model::Extension| format!("{}.{}", self.model[it.extends].scope.full_name, it.field.item.name);
+        fields.extend(self.model.extensions.iter().map(extension));
+        self.config.derives.check(&types, "type")?;
+        self.config.type_attributes.check(&types, "type")?;
+        self.config.field_attributes.check(&fields, "field")
     }
 
     fn allow_lints(&self, code: &mut Code) {

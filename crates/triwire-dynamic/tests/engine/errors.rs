@@ -186,3 +186,12 @@ fn a_record_of_a_stream_must_fill_its_frame() {
         assert_eq!(lines, format!("{TWO_PEOPLE}\n").as_bytes());
     }
 }
+
+#[test]
+fn a_list_inside_a_bad_element_does_not_move_its_position() {
+    let subject = proto3("message P { repeated string tags = 1; } message M { repeated P people = 1; }");
+    for from in Wire::JSON {
+        let error = subject.error(from, r#"{"people":[{"tags":["a","b","c",1]}]}"#, Protobuf);
+        assert_eq!(error.path(), "people[0].tags[3]", "{from:?}");
+    }
+}

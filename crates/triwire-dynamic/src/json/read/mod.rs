@@ -220,11 +220,13 @@ impl<I: Isa> Reader<'_, I> {
                 }
                 input.quick_space(self.isa);
             }
+            // A value that fails leaves the elements of its own lists on top of this one's.
+            let position = arena.count(list);
             match end {
                 Some(end) => self.input.seek(end),
                 None => match self.value(arena, step.element, table, step) {
                     Ok(word) => arena.push(word),
-                    Err(error) => self.forgive(error.in_element(arena.count(list)))?,
+                    Err(error) => self.forgive(error.in_element(position))?,
                 },
             }
         }
