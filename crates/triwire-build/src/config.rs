@@ -1,6 +1,8 @@
 //! What to generate, and where to put it.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 use std::{env, fs};
 
 use triwire_schema::Compiler;
@@ -21,6 +23,7 @@ use crate::{Error, rust};
 /// # Ok::<(), triwire_build::Error>(())
 /// ```
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Config {
     compiler: Compiler,
     pub(crate) protobuf: bool,
@@ -31,6 +34,7 @@ pub struct Config {
     pub(crate) derives: Scoped,
     pub(crate) type_attributes: Scoped,
     pub(crate) field_attributes: Scoped,
+    pub(crate) unknown_attributes: Scoped,
     pub(crate) externs: Scoped,
     pub(crate) is_runtime: bool,
 }
@@ -46,7 +50,10 @@ impl Scoped {
 
     /// Each scope that covers `name`, with its text.
     pub fn covering<'a>(&'a self, name: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
-        self.0.iter().filter(|(scope, _)| covers(scope, name)).map(|(scope, text)| (scope.as_str(), text.as_str()))
+        self.0
+            .iter()
+            .filter(|(scope, _)| covers(scope, name))
+            .map(|(scope, text)| (scope.as_str(), text.as_str()))
     }
 
     /// Fails for a scope that covers none of `names`, which are those of each `item`. It is probably mistyped.
@@ -84,6 +91,7 @@ impl Config {
             derives: Scoped::default(),
             type_attributes: Scoped::default(),
             field_attributes: Scoped::default(),
+            unknown_attributes: Scoped::default(),
             externs: Scoped::default(),
             is_runtime: false,
         }
@@ -132,8 +140,14 @@ impl Config {
     }
 
     /// Adds an attribute to the fields, and to the members of oneofs and unions, in `scope`.
+    ///
+    /// Only a scope that ends in `unknown_fields` reaches those: `shop.unknown_fields` stands for that
+    /// field of every type in `shop`.
     pub fn field_attribute(mut self, scope: &str, attribute: &str) -> Self {
-        self.field_attributes.add(scope, attribute);
+        match scope.rsplit_once('.').unwrap_or(("", scope)) {
+            (types, "unknown_fields") => self.unknown_attributes.add(types, attribute),
+            _ => self.field_attributes.add(scope, attribute),
+        }
         self
     }
 
@@ -168,6 +182,7 @@ impl Config {
         let mut name = files[0].as_ref().file_name().unwrap_or_default().to_owned();
         name.push(".rs");
         let (path, code) = (Path::new(&folder).join(name), rust::generate(&model, self)?);
+        claim(&path, files[0].as_ref())?;
         fs::write(&path, code)
             .map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))
     }
@@ -183,4 +198,18 @@ impl Config {
         }
         self.compiler.compile(files)
     }
+}
+
+/// Fails if this build script has already written `output`, since that code would be lost.
+fn claim(output: &Path, schema: &Path) -> Result<(), Error> {
+    static WRITTEN: Mutex<BTreeMap<PathBuf, PathBuf>> = Mutex::new(BTreeMap::new());
+    let earlier = WRITTEN.lock().unwrap_or_else(PoisonError::into_inner).insert(output.into(), schema.into());
+    earlier.map_or(Ok(()), |earlier| {
+        Err(Error::new(format!(
+            "the code for {} would replace that for {}, as it goes by the file's name: \
+             give both to one call, or write the result of `Config::generate` to a file of your own",
+            schema.display(),
+            earlier.display()
+        )))
+    })
 }

@@ -34,6 +34,15 @@ fn every_option_gives_code_without_warnings() {
         add(&format!("{name}_proto"), attributes, config, "names/names.proto");
         add(&format!("{name}_fbs"), attributes, config, "names/names.fbs");
     }
+    let by_attribute = new().type_attribute("", "#[cfg_attr(not(test), derive(::serde::Serialize))]");
+    add(
+        "by_attribute",
+        "",
+        &by_attribute.field_attribute("unknown_fields", "#[serde(rename = \"?\")]"),
+        "modern.proto",
+    );
+    let ordered = new().derive("contacts", "Eq").derive("contacts", "Hash");
+    add("ordered", "", &ordered, "../../../examples/book/schema/book.proto");
     add("corners", "", &serde, "corners.proto");
     let marked = serde
         .derive("geo.shapes.Cell", "Hash")

@@ -8,7 +8,15 @@ fn the_runtime_holds_what_the_generator_writes() {
     let crates = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
     let files = ["any", "duration", "empty", "field_mask", "struct", "timestamp", "wrappers"]
         .map(|name| crates.join(format!("triwire-schema/src/proto/builtin/{name}.proto")));
-    let code = triwire_build::Config::new().for_runtime().generate(&files).unwrap();
+    let mut config = triwire_build::Config::new().for_runtime();
+    let without_floats = "Any Duration Empty FieldMask Timestamp Int64Value UInt64Value Int32Value UInt32Value \
+        BoolValue StringValue BytesValue";
+    for name in without_floats.split(' ') {
+        for derive in ["Eq", "Hash", "PartialOrd", "Ord"] {
+            config = config.derive(&format!("google.protobuf.{name}"), derive);
+        }
+    }
+    let code = config.generate(&files).unwrap();
     let path = crates.join("triwire/src/well_known/generated.rs");
     if env::var_os("TRIWIRE_BLESS").is_some() {
         fs::write(&path, &code).unwrap();

@@ -38,6 +38,7 @@ impl Format {
 
 /// Settings for reading and writing.
 #[derive(Clone, Copy, Debug, Default)]
+#[must_use]
 pub struct Options {
     pub(crate) json_style: Option<JsonStyle>,
     pub(crate) ignore_unknown: bool,

@@ -99,7 +99,7 @@ pub trait FlatBuffers: Message {
     /// As [`FlatBuffers::write_flatbuffers`], with options.
     #[inline]
     fn write_flatbuffers_with(&self, out: &mut Vec<u8>, options: &Options) -> Result<(), Error> {
-        flatbuffers::write_root(self, out, Self::TYPE.identifier, options)
+        flatbuffers::write_root(self, out, Self::TYPE.identifier, (options, &mut options.limits.budget(0)))
     }
 
     /// Verifies a buffer and reads it. Slots and union members that the schema lacks are skipped.

@@ -63,16 +63,17 @@ impl<'a, 't> Input<'a, 't> {
     pub fn new(bytes: &'a [u8], tail: &'t mut Tail) -> Self {
         assert!(bytes.len() <= i32::MAX as usize);
         let tail_start = bytes.len().saturating_sub(AHEAD);
-        match bytes.len().min(AHEAD) {
+        match (bytes.last_chunk(), bytes.len()) {
+            (Some(last), _) => tail[0] = *last,
             // Three moves that may overlap need no branch on the length.
-            len @ 16.. => {
+            (None, len @ 16..) => {
                 for at in [0, 16.min(len - 16), len - 16] {
-                    // SAFETY: `len` bytes follow `tail_start`, the tail has more, and each move ends within them.
+                    // SAFETY: the tail has more than `len` bytes, and each move ends within those.
                     unsafe {
                         tail.as_mut_ptr()
                             .cast::<u8>()
                             .add(at)
-                            .copy_from_nonoverlapping(bytes.as_ptr().add(tail_start + at), 16)
+                            .copy_from_nonoverlapping(bytes.as_ptr().add(at), 16)
                     };
                 }
             }

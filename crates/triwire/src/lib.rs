@@ -14,10 +14,13 @@
 //!
 //! - `std`, on by default: streams, and conversions to and from `SystemTime`. Without it the crate and
 //!   generated code need only `alloc`.
-//! - `serde`: `Serialize` and `Deserialize` for [`Str`] and the [well-known types](well_known).
+//! - `serde`: `Serialize` and `Deserialize` for [`Str`], [`UnknownFields`] and the [well-known types](well_known).
+//!
+//! # Stability
 //!
 //! The hidden modules are no stable interface. `v1` serves generated code, and the rest triwire's own
-//! crates, which pin this one's exact version.
+//! crates, which pin this one's exact version. Only generated code implements this crate's traits, and
+//! the items of their supertraits, which these pages do not show, may change in any release.
 
 #![no_std]
 #![deny(unsafe_code)]
@@ -88,7 +91,8 @@ pub mod prelude {
 /// What the accessors of a [`Table`] return.
 pub mod table {
     pub use crate::in_place::{
-        BytesTable, Elements, EntryTable, NestedBuffer, Slot, Stored, UnionElements, UnionVector, Vector,
+        BytesTable, Element, Elements, EntryTable, Keyed, NestedBuffer, Slot, Stored, UnionElements,
+        UnionVector, Vector,
     };
 }
 

@@ -10,6 +10,7 @@ use crate::{Error, ErrorKind, Result};
 /// let limits = triwire::Limits::new().max_depth(200).max_size(1 << 20);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
 pub struct Limits {
     depth: u32,
     table_depth: u32,

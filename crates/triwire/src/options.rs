@@ -12,6 +12,7 @@ use crate::{JsonStyle, Limits};
 /// const API: Options = Options::new().json_style(JsonStyle::Plain).limits(Limits::new().max_size(1 << 20));
 /// ```
 #[derive(Clone, Copy, Debug, Default)]
+#[must_use]
 pub struct Options {
     pub(crate) limits: Limits,
     pub(crate) json_style: Option<JsonStyle>,

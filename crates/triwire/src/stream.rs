@@ -24,6 +24,9 @@ use std::vec::Vec;
 use crate::{FlatBuffers, Json, Limits, Options, Protobuf};
 
 const BUFFER_SIZE: usize = 64 << 10;
+/// A reused message keeps, in each place, the largest allocation that any record has needed there. So that
+/// this cannot add up without end, it is made anew after so many records or so many bytes.
+const LONGEST_REUSE: (u32, usize) = (32, 16 << 20);
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 type Decoder<M> = fn(&mut M, &[u8], &Options) -> crate::Result<()>;
@@ -79,6 +82,8 @@ pub struct Reader<M, R> {
     splitter: Splitter<R>,
     decode: Decoder<M>,
     options: Options,
+    /// The records and the bytes that have been read since the message was last made anew.
+    reused: (u32, usize),
 }
 
 impl<M: Protobuf, R: Read> Reader<M, R> {
@@ -105,7 +110,7 @@ impl<M: Json, R: Read> Reader<M, R> {
 
 impl<M, R: Read> Reader<M, R> {
     fn new(input: R, framing: Framing, decode: Decoder<M>) -> Self {
-        Self { splitter: Splitter::new(input, framing), decode, options: Options::new() }
+        Self { splitter: Splitter::new(input, framing), decode, options: Options::new(), reused: (0, 0) }
     }
 
     /// The options for each record. [`Options::framed`] has no effect.
@@ -114,9 +119,16 @@ impl<M, R: Read> Reader<M, R> {
         Self { options: options.framed(false), ..self }
     }
 
-    /// Replaces `message` with the next one, and reuses its allocations. It is `false` at the end.
-    pub fn read(&mut self, message: &mut M) -> Result<bool, Error> {
+    /// Replaces `message` with the next one, and mostly reuses its allocations. It is `false` at the end.
+    pub fn read(&mut self, message: &mut M) -> Result<bool, Error>
+    where
+        M: Default,
+    {
         let Some(record) = self.splitter.next(&self.options.limits)? else { return Ok(false) };
+        if self.reused.0 >= LONGEST_REUSE.0 || self.reused.1 >= LONGEST_REUSE.1 {
+            (*message, self.reused) = (M::default(), (0, 0));
+        }
+        self.reused = (self.reused.0 + 1, self.reused.1 + record.bytes.len());
         (self.decode)(message, record.bytes, &self.options).map_err(|error| record.locate(error))?;
         Ok(true)
     }

@@ -122,8 +122,21 @@ impl Str {
             },
             _ => {
                 crate::unlikely();
-                self.assign_str(text.as_str());
+                self.assign_on_heap(text);
             }
+        }
+    }
+
+    #[inline(never)]
+    fn assign_on_heap(&mut self, text: Text<'_, '_>) {
+        let len = text.as_str().len();
+        match &mut self.0 {
+            // SAFETY: it has room for the head, which starts with the text.
+            Repr::Heap(own) if len <= BLOCK && own.capacity() >= BLOCK => unsafe {
+                own.as_mut_vec().as_mut_ptr().cast::<[u8; BLOCK]>().write(*text.head());
+                own.as_mut_vec().set_len(len);
+            },
+            _ => self.assign_str(text.as_str()),
         }
     }
 

@@ -50,3 +50,18 @@ impl fmt::Debug for UnknownFields {
         self.as_bytes().fmt(f)
     }
 }
+
+#[cfg(feature = "serde")]
+impl serde::Serialize for UnknownFields {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.as_bytes().serialize(serializer)
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<'de> serde::Deserialize<'de> for UnknownFields {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let bytes = Vec::deserialize(deserializer)?;
+        Ok(Self((!bytes.is_empty()).then(|| Box::new(bytes))))
+    }
+}

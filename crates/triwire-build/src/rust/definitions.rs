@@ -46,6 +46,8 @@ pub fn structure(code: &mut Code, spelling: Spelling, record: &Record, flavour: 
         code.docs("The Protobuf fields that the schema lacks.");
         if flavour == Flavour::Owned {
             generator.serde_attribute(code, &record.mapped.full_name, "skip");
+            let attributes = generator.config.unknown_attributes.covering(&record.mapped.full_name);
+            attributes.for_each(|(_, attribute)| code.verbatim(attribute));
         }
         put!(
             code,

@@ -116,10 +116,13 @@ impl<'a> Generator<'a> {
             types.extend(message.oneofs.iter().map(within).chain([message.full_name.clone()]));
             fields.extend(message.fields.iter().map(|field| &field.name).chain(&message.oneofs).map(within));
         }
-        let extension = |it: &model::Extension| format!("{}.{}", self.model[it.extends].scope.full_name, it.field.item.name);
+        let extension = |it: &model::Extension| {
+            format!("{}.{}", self.model[it.extends].scope.full_name, it.field.item.name)
+        };
         fields.extend(self.model.extensions.iter().map(extension));
         self.config.derives.check(&types, "type")?;
         self.config.type_attributes.check(&types, "type")?;
+        self.config.unknown_attributes.check(&types, "type")?;
         self.config.field_attributes.check(&fields, "field")
     }
 
@@ -253,11 +256,15 @@ impl<'a> Generator<'a> {
 
     /// Tells serde something, if the type derives its traits.
     fn serde_attribute(&self, code: &mut Code, full_name: &str, attribute: &str) {
-        let is_serde =
-            |path: &str| matches!(path.trim_start_matches("::"), "serde::Serialize" | "serde::Deserialize");
+        let is_serde = |text: &str| {
+            let paths = ["serde::Serialize", "serde::Deserialize", "serde_derive::"];
+            paths.iter().any(|path| text.contains(path)) && !text.contains("cfg_attr")
+        };
+        let mut added =
+            self.config.derives.covering(full_name).chain(self.config.type_attributes.covering(full_name));
         if self.config.is_runtime {
             put!(code, "#[cfg_attr(feature = \"serde\", serde({attribute}))]");
-        } else if self.config.derives.covering(full_name).any(|(_, path)| is_serde(path)) {
+        } else if added.any(|(_, text)| is_serde(text)) {
             put!(code, "#[serde({attribute})]");
         }
     }

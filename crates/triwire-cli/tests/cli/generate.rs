@@ -95,7 +95,8 @@ fn attributes_keep_to_their_scope() {
 fn a_mistyped_scope_is_refused() {
     let gen_with = |flag| shop().run(&format!("gen order.proto --lang rust -o out {flag}"), "");
     gen_with("--type-attribute shop.Ord=#[must_use]").fails(1, &["`shop.Ord`", "no type"]);
-    gen_with("--field-attribute shop.Order.notes=#[doc(hidden)]").fails(1, &["`shop.Order.notes`", "no field"]);
+    gen_with("--field-attribute shop.Order.notes=#[doc(hidden)]")
+        .fails(1, &["`shop.Order.notes`", "no field"]);
 }
 
 #[test]

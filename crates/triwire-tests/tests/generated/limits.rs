@@ -3,6 +3,7 @@
 use triwire::prelude::*;
 use triwire::{Error, ErrorKind, Limits, Options};
 use triwire_tests::fbs::MTable;
+use triwire_tests::fbs_corners::app::Doll;
 
 use crate::differential::for_random_messages;
 use crate::support::*;
@@ -109,18 +110,35 @@ fn a_flood_of_empty_messages_meets_the_limit_on_expansion() {
     assert_eq!(kind((twins.through_view)(&children, &frugal)), Some(ErrorKind::ExpansionLimit));
 }
 
+/// Points the first element of each vector of two at the table of the second.
+fn share_tables(buffer: &mut [u8]) {
+    let word = |buffer: &[u8], at: usize| u32::from_le_bytes(buffer[at..at + 4].try_into().unwrap());
+    for at in (0..buffer.len() - 8).step_by(4).filter(|&at| word(buffer, at) == 2).collect::<Vec<_>>() {
+        let second = word(buffer, at + 8) + 4;
+        buffer[at + 4..at + 8].copy_from_slice(&second.to_le_bytes());
+    }
+}
+
 #[test]
 fn shared_tables_are_charged_for_every_visit() {
     let ([_, twins, ..], frugal) = (&Twins::all(0), Options::new().limits(Limits::new().max_expansion(1)));
     let json = format!("{}{{}}{}", "{children:[{},".repeat(24), "]}".repeat(24));
     let mut buffer = twins.expected(Flatc, json.as_bytes(), FlatBuffers).unwrap();
     MTable::verify_with(&buffer, &frugal).unwrap();
-    // Points the first element of each vector at the table of the second.
-    let word = |buffer: &[u8], at: usize| u32::from_le_bytes(buffer[at..at + 4].try_into().unwrap());
-    for at in (0..buffer.len() - 8).step_by(4).filter(|&at| word(&buffer, at) == 2).collect::<Vec<_>>() {
-        let second = word(&buffer, at + 8) + 4;
-        buffer[at + 4..at + 8].copy_from_slice(&second.to_le_bytes());
-    }
+    share_tables(&mut buffer);
     assert_eq!(kind(MTable::verify_with(&buffer, &frugal)), Some(ErrorKind::ExpansionLimit));
     assert_eq!(kind(twins.read(FlatBuffers, &buffer, &frugal)), Some(ErrorKind::ExpansionLimit));
+}
+
+#[test]
+fn the_buffers_that_json_nests_share_one_budget() {
+    let frugal = Options::new().limits(Limits::new().max_expansion(1));
+    let chain = Doll::from_json(format!("{}{{}}{}", "{dolls:[{},".repeat(8), "]}".repeat(8))).unwrap();
+    let mut buffer = chain.to_flatbuffers().unwrap();
+    share_tables(&mut buffer);
+    let read = |count| {
+        let dolls = format!("{{inner:{{inner:{buffer:?}}}}},").repeat(count);
+        kind(Doll::from_json_with(format!("{{dolls:[{dolls}]}}"), &frugal))
+    };
+    assert_eq!([read(1), read(50)], [None, Some(ErrorKind::ExpansionLimit)]);
 }

@@ -253,3 +253,12 @@ fn a_stored_value_can_be_changed_in_its_own_buffer() {
     (message.an_int, message.point, message.shorts) = (-7, Some(fbs::Point::default()), Some(vec![1, 9]));
     assert_eq!(fbs::M::from_flatbuffers(&buffer).unwrap(), message);
 }
+
+#[test]
+fn two_members_of_a_oneof_are_not_verified() {
+    let both = fbs("table M { <gaps 0 39> text:string; <gaps 40 41> closed:int = null; }");
+    let verify =
+        |json| proto::MTable::verify(&hex(&both.build(json))).map(drop).map_err(|error| error.path());
+    assert_eq!([verify("{text:'a'}"), verify("{closed:1}")], [Ok(()), Ok(())]);
+    assert_eq!(verify("{text:'a',closed:1}"), Err("chosen_enum".into()));
+}

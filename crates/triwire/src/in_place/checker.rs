@@ -8,7 +8,7 @@ use core::ops::Range;
 use super::{InPlace, TableFields, UnionMembers, bytes, word};
 use crate::flatbuffers::Verifier;
 use crate::simd::{BLOCK, Baseline, Cpu, Isa, prefetch_start, settled};
-use crate::typed::describe::{Field, Offset};
+use crate::typed::describe::{Field, Offset, Type};
 use crate::window::Window;
 use crate::{Error, Limits, Options, Result, call, dispatch};
 
@@ -92,6 +92,8 @@ impl<'a> Checker<'a, '_> {
             vtable,
             len,
             levels,
+            ty: T::TYPE,
+            oneofs: 0,
             result: Ok(()),
         };
         T::check_fields(&mut v);
@@ -250,6 +252,9 @@ pub struct TableChecker<'c, 'a, 'o> {
     vtable: usize,
     len: usize,
     levels: u32,
+    ty: &'static Type,
+    /// A bit for each oneof that has a member. Those after the first 64 share bits with them.
+    oneofs: u64,
     result: Result<()>,
 }
 
@@ -271,10 +276,20 @@ impl<'a> TableChecker<'_, 'a, '_> {
     }
 
     #[inline(always)]
+    fn is_second_member(&mut self, field: &Field) -> bool {
+        let (bit, earlier) = (1 << (field.oneof % 64), &self.ty.fields[..field.index as usize]);
+        let may_be = self.oneofs & bit != 0;
+        self.oneofs |= bit;
+        may_be && earlier.iter().any(|other| other.oneof == field.oneof && self.offset(other.slot) != 0)
+    }
+
+    #[inline(always)]
     fn note(&mut self, field: &Field, check: impl FnOnce(&mut Self) -> Result<()>) {
         if self.result.is_ok() {
             let checked = if field.required && self.offset(field.slot) == 0 {
                 Err(Error::unset().at(self.at as u32))
+            } else if field.oneof != 0 && self.offset(field.slot) != 0 && self.is_second_member(field) {
+                Err(Error::invalid("another member of its oneof is set too").at(self.at as u32))
             } else {
                 check(self)
             };
@@ -319,6 +334,7 @@ impl<'a> TableChecker<'_, 'a, '_> {
     pub fn union<U: UnionMembers<'a>>(&mut self, field: &'static Field) {
         self.note(field, |this| match (this.position(field.slot - 1), this.position(field.slot)) {
             (Some(tag_at), Some(at)) => this.checker.member::<U>(tag_at, at, this.levels),
+            _ if field.required => Err(Error::unset().at(this.at as u32)),
             _ => Ok(()),
         });
     }

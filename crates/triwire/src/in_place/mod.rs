@@ -15,7 +15,7 @@ pub use inline::{Byte, Inline, load};
 pub(crate) use inline::{as_stored, extend_from_stored, load_all};
 pub use stored::{Slot, Stored};
 pub use unions::{UnionElements, UnionVector};
-pub use vector::{Elements, Keyed, Vector};
+pub use vector::{Element, Elements, Keyed, Vector};
 pub use wrappers::{BytesTable, EntryTable, NestedBuffer};
 
 use crate::typed::describe::Type;
@@ -153,6 +153,7 @@ impl<'a> RawTable<'a> {
     /// As [`RawTable::get`], for `vector64`.
     #[inline(always)]
     pub unsafe fn vector64<T: InPlace<'a>>(self, slot: u16) -> Option<T> {
+        const { assert!(T::INLINE.is_none()) };
         let at = self.position(slot)?;
         // SAFETY: the caller's promise.
         Some(unsafe { T::read(self.buffer, at + word(self.buffer, at), true) })
@@ -162,12 +163,11 @@ impl<'a> RawTable<'a> {
     /// The slot must have been checked as the union `U`.
     #[inline(always)]
     pub unsafe fn union<U: UnionMembers<'a>>(self, slot: u16) -> U {
-        let (tag, at) = match (self.position(slot - 1), self.position(slot)) {
-            (Some(tag), Some(at)) => (U::TYPE.tag().load(&self.buffer[tag..]), at),
-            _ => (0, 0),
+        let (Some(tag), Some(at)) = (self.position(slot - 1), self.position(slot)) else {
+            return U::default();
         };
-        // SAFETY: the caller's promise. No member has the tag 0.
-        unsafe { U::read(self.buffer, tag, at) }
+        // SAFETY: the caller's promise.
+        unsafe { U::read(self.buffer, U::TYPE.tag().load(&self.buffer[tag..]), at) }
     }
 
     /// # Safety

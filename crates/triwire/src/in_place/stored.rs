@@ -8,7 +8,7 @@
 use core::marker::PhantomData;
 
 use super::{Inline, RawTable};
-use crate::{Error, Result};
+use crate::Error;
 
 /// Names a scalar, enum or struct field `T` of the table of `M`, for [`Table::locate`](crate::Table::locate).
 #[derive(Debug)]
@@ -48,7 +48,9 @@ impl<T> Stored<T> {
 
 impl<T: Inline> Stored<T> {
     /// Overwrites the value. It is an error unless `buffer` is the very memory that it was found in.
-    pub fn set(self, buffer: &mut [u8], value: T) -> Result<()> {
+    ///
+    /// That is told by the address alone: if the memory holds another message by now, this damages it.
+    pub fn set(self, buffer: &mut [u8], value: T) -> Result<(), Error> {
         let at = self.address.wrapping_sub(buffer.as_ptr().addr());
         let bytes = buffer.get_mut(at..).and_then(|rest| rest.get_mut(..T::SIZE));
         value.store(bytes.ok_or_else(|| Error::invalid("the value was located in another buffer"))?);

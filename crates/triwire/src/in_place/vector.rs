@@ -17,19 +17,21 @@ pub struct Vector<'a, T> {
     elements: PhantomData<T>,
 }
 
-/// A table or a struct that has a `key`.
+/// What a [`Vector`] can hold. It serves as a bound, and is not to be implemented.
+pub trait Element<'a>: InPlace<'a> {}
+
+impl<'a, T: InPlace<'a>> Element<'a> for T {}
+
+/// A table or a struct that has a `key`. Only generated code implements it.
 pub trait Keyed {
+    /// What [`Vector::lookup`] takes.
     type Key: ?Sized;
 
+    #[doc(hidden)]
     fn compare_key(&self, key: &Self::Key) -> Ordering;
 }
 
-impl<'a, T: InPlace<'a>> Vector<'a, T> {
-    const STRIDE: usize = match T::INLINE {
-        Some(size) => size,
-        None => 4,
-    };
-
+impl<T> Vector<'_, T> {
     /// How many elements it has.
     #[inline]
     pub fn len(&self) -> usize {
@@ -41,6 +43,13 @@ impl<'a, T: InPlace<'a>> Vector<'a, T> {
     pub fn is_empty(&self) -> bool {
         self.len == 0
     }
+}
+
+impl<'a, T: Element<'a>> Vector<'a, T> {
+    const STRIDE: usize = match T::INLINE {
+        Some(size) => size,
+        None => 4,
+    };
 
     /// The element at `index`, if it has that many.
     #[inline]

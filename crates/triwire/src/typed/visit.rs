@@ -269,7 +269,11 @@ pub(crate) fn end<M: Message>(message: &mut M, mode: Mode, seen: M::Bits) {
         message.visit_mut(&mut Clear(seen));
     }
     if mode == Mode::Reuse && !seen.has_first(M::TYPE.fields.len()) {
-        clear(message, seen);
+        if const { M::TYPE.fields.len() <= 4 } {
+            message.visit_mut(&mut Clear(seen));
+        } else {
+            clear(message, seen);
+        }
     }
 }
 

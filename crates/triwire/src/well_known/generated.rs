@@ -15,7 +15,7 @@ pub mod google {
     pub mod protobuf {
         use ::triwire::v1::scope::*;
 
-        #[derive(Clone, Debug, Default, PartialEq)]
+        #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(default))]
         pub struct Any {
@@ -154,7 +154,7 @@ pub mod google {
             impl<'a> tw::View<'a> for AnyView<'a> {}
         };
 
-        #[derive(Clone, Debug, Default, PartialEq)]
+        #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(default))]
         pub struct Duration {
@@ -277,7 +277,7 @@ pub mod google {
             impl<'a> tw::View<'a> for DurationView<'a> {}
         };
 
-        #[derive(Clone, Debug, Default, PartialEq)]
+        #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(default))]
         pub struct Empty {
@@ -351,7 +351,7 @@ pub mod google {
             impl<'a> tw::View<'a> for EmptyView<'a> {}
         };
 
-        #[derive(Clone, Debug, Default, PartialEq)]
+        #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(default))]
         pub struct FieldMask {
@@ -851,7 +851,7 @@ pub mod google {
             ("NULL_VALUE", 0),
         ]).null());
 
-        #[derive(Clone, Debug, Default, PartialEq)]
+        #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(default))]
         pub struct Timestamp {
@@ -1190,7 +1190,7 @@ pub mod google {
             impl<'a> tw::View<'a> for FloatValueView<'a> {}
         };
 
-        #[derive(Clone, Debug, Default, PartialEq)]
+        #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(default))]
         pub struct Int64Value {
@@ -1298,7 +1298,7 @@ pub mod google {
             impl<'a> tw::View<'a> for Int64ValueView<'a> {}
         };
 
-        #[derive(Clone, Debug, Default, PartialEq)]
+        #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(default))]
         pub struct UInt64Value {
@@ -1406,7 +1406,7 @@ pub mod google {
             impl<'a> tw::View<'a> for UInt64ValueView<'a> {}
         };
 
-        #[derive(Clone, Debug, Default, PartialEq)]
+        #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(default))]
         pub struct Int32Value {
@@ -1514,7 +1514,7 @@ pub mod google {
             impl<'a> tw::View<'a> for Int32ValueView<'a> {}
         };
 
-        #[derive(Clone, Debug, Default, PartialEq)]
+        #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(default))]
         pub struct UInt32Value {
@@ -1622,7 +1622,7 @@ pub mod google {
             impl<'a> tw::View<'a> for UInt32ValueView<'a> {}
         };
 
-        #[derive(Clone, Debug, Default, PartialEq)]
+        #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(default))]
         pub struct BoolValue {
@@ -1730,7 +1730,7 @@ pub mod google {
             impl<'a> tw::View<'a> for BoolValueView<'a> {}
         };
 
-        #[derive(Clone, Debug, Default, PartialEq)]
+        #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(default))]
         pub struct StringValue {
@@ -1836,7 +1836,7 @@ pub mod google {
             impl<'a> tw::View<'a> for StringValueView<'a> {}
         };
 
-        #[derive(Clone, Debug, Default, PartialEq)]
+        #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(default))]
         pub struct BytesValue {

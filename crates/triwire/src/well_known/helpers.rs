@@ -6,13 +6,13 @@ use core::time;
 #[cfg(feature = "std")]
 use super::Timestamp;
 use super::{Any, Duration};
-use crate::{Error, Protobuf, Result};
+use crate::{Error, Protobuf};
 
 const BILLION: i32 = 1_000_000_000;
 
 impl Any {
     /// Holds `message`, under the usual URL of its type.
-    pub fn pack<M: Protobuf>(message: &M) -> Result<Self> {
+    pub fn pack<M: Protobuf>(message: &M) -> Result<Self, Error> {
         let type_url = format!("type.googleapis.com/{}", M::TYPE.name).into();
         Ok(Self { type_url, value: message.to_protobuf()?, ..Self::default() })
     }
@@ -23,7 +23,7 @@ impl Any {
     }
 
     /// The message that it holds. It is an error if that is no `M`.
-    pub fn unpack<M: Protobuf>(&self) -> Result<M> {
+    pub fn unpack<M: Protobuf>(&self) -> Result<M, Error> {
         if !self.is::<M>() {
             let url = crate::Excerpt(self.type_url.as_bytes());
             return Err(Error::invalid(format_args!("the Any holds \"{url}\", not a {}", M::TYPE.name)));
@@ -36,7 +36,7 @@ impl Any {
 impl TryFrom<time::Duration> for Duration {
     type Error = Error;
 
-    fn try_from(duration: time::Duration) -> Result<Self> {
+    fn try_from(duration: time::Duration) -> Result<Self, Error> {
         let seconds =
             duration.as_secs().try_into().map_err(|_| Error::invalid("the duration is too long"))?;
         Ok(Self { seconds, nanos: duration.subsec_nanos() as i32, ..Self::default() })
@@ -47,7 +47,7 @@ impl TryFrom<time::Duration> for Duration {
 impl TryFrom<&Duration> for time::Duration {
     type Error = Error;
 
-    fn try_from(&Duration { seconds, nanos, .. }: &Duration) -> Result<Self> {
+    fn try_from(&Duration { seconds, nanos, .. }: &Duration) -> Result<Self, Error> {
         match (seconds, nanos) {
             (0.., 0..BILLION) => Ok(Self::new(seconds as u64, nanos as u32)),
             _ => Err(Error::invalid(format_args!(
@@ -78,7 +78,7 @@ impl From<std::time::SystemTime> for Timestamp {
 impl TryFrom<&Timestamp> for std::time::SystemTime {
     type Error = Error;
 
-    fn try_from(&Timestamp { seconds, nanos, .. }: &Timestamp) -> Result<Self> {
+    fn try_from(&Timestamp { seconds, nanos, .. }: &Timestamp) -> Result<Self, Error> {
         let (epoch, distance) = (std::time::UNIX_EPOCH, time::Duration::from_secs(seconds.unsigned_abs()));
         let whole = if seconds < 0 { epoch.checked_sub(distance) } else { epoch.checked_add(distance) };
         let time = whole
@@ -93,7 +93,7 @@ impl TryFrom<&Timestamp> for std::time::SystemTime {
 impl TryFrom<Duration> for time::Duration {
     type Error = Error;
 
-    fn try_from(duration: Duration) -> Result<Self> {
+    fn try_from(duration: Duration) -> Result<Self, Error> {
         Self::try_from(&duration)
     }
 }
@@ -102,7 +102,7 @@ impl TryFrom<Duration> for time::Duration {
 impl TryFrom<Timestamp> for std::time::SystemTime {
     type Error = Error;
 
-    fn try_from(time: Timestamp) -> Result<Self> {
+    fn try_from(time: Timestamp) -> Result<Self, Error> {
         Self::try_from(&time)
     }
 }

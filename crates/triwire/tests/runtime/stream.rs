@@ -4,7 +4,7 @@ use std::io::{self, Read, Write};
 
 use triwire::prelude::*;
 use triwire::stream::{Error, Reader, Writer};
-use triwire::well_known::{Duration, StringValue, StringValueTable, StringValueView};
+use triwire::well_known::{BytesValue, Duration, StringValue, StringValueTable, StringValueView};
 use triwire::{Arena, ErrorKind, JsonStyle, Limits, Options};
 
 use crate::support::{damage, random_text, rng};
@@ -372,4 +372,19 @@ fn a_full_output_is_reported_and_a_dropped_writer_writes_what_it_holds() {
     let mut writer = Format::Json.writer(io::BufWriter::new(Vec::new()));
     writer.write(&note("a")).unwrap();
     assert_eq!(writer.finish().unwrap().get_ref(), b"\"a\"\n");
+}
+
+#[test]
+fn a_reused_message_does_not_keep_a_large_allocation_for_good() {
+    let mut writer = Writer::protobuf(Vec::new());
+    for len in [1 << 20].into_iter().chain([1; 40]) {
+        writer.write(&BytesValue { value: vec![7; len], ..Default::default() }).unwrap();
+    }
+    let bytes = writer.finish().unwrap();
+    let (mut reader, mut message, mut capacities) =
+        (Reader::protobuf(&bytes[..]), BytesValue::default(), Vec::new());
+    while reader.read(&mut message).unwrap() {
+        capacities.push(message.value.capacity());
+    }
+    assert!(capacities[1] >= 1 << 20 && capacities[40] < 100, "{capacities:?}");
 }

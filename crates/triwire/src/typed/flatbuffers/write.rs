@@ -105,28 +105,26 @@ impl<M: Message> Parts for M {
     }
 }
 
+/// Checking the FlatBuffers that are nested in `message` is charged to `budget`.
 #[inline(always)]
 pub(crate) fn write_root<M: Message>(
     message: &M,
     out: &mut Vec<u8>,
     identifier: Option<[u8; 4]>,
-    options: &Options,
+    (options, budget): (&Options, &mut u64),
 ) -> Result<()> {
     let limits = &options.limits;
-    let mut w = Writer {
-        builder: Builder::new(out),
-        limits,
-        levels: limits.table_levels(),
-        budget: limits.budget(0),
-    };
+    let mut w = Writer { builder: Builder::new(out), limits, levels: limits.table_levels(), budget: *budget };
     let (gap, mut nests) = (w.builder.start(options.framed, identifier), Nests(M::TABLE.0.is_wide()));
     message.visit_table(&mut nests);
     if nests.0 {
         table(&mut w, message, gap)?;
+        *budget = w.budget;
         return w.builder.finish_aligned(limits);
     }
     // With one table there is no vtable to share, and none need be looked up.
     let (start, stored) = parts_of_table::<M, false>(&mut w, message, gap)?;
+    *budget = w.budget;
     w.builder.finish_sole(start, M::TABLE.0, stored.as_ref()[0], limits)
 }
 

@@ -93,7 +93,7 @@ impl<M: Message> ParseBytes for Nested<M> {
         }
         let (isa, at, mut message) = (Baseline, r.input.position(), M::default());
         call!(isa => object(&mut *r, &mut message, Mode::Fresh))?;
-        flatbuffers::write_root(&message, bytes, None, &Options::new().limits(*r.limits))
+        flatbuffers::write_root(&message, bytes, None, (&Options::new().limits(*r.limits), &mut r.budget))
             .map_err(|error| error.at(at))?;
         r.charge(bytes.len() as u64)
     }

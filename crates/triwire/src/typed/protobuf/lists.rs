@@ -234,6 +234,10 @@ impl<'a, K: ReadAll<'a, S::Item>, S: Sequence<'a>> Read<'a, S> for List<K> {
         mut into: Target<impl Place<S>>,
     ) -> usize {
         let (sequence, mode) = into.place.open(into.mode);
+        // A run of fixed-width numbers is one copy, which is less work than the call.
+        if K::wire_type(into.field) != wire::VARINT {
+            return list::<_, K, S, true>(isa, cx, sequence, &from, (into.field, mode));
+        }
         call!(isa => list::<_, K, S, true>(cx, sequence, &from, (into.field, mode)))
     }
 }
