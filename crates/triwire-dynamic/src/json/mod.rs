@@ -18,7 +18,6 @@ fn quoted(before: &str, text: &str, after: &str) -> Vec<u8> {
     let mut writer = json::Writer::new(&mut bytes);
     writer.value().string(Baseline, text.into());
     writer.finish(&Limits::new()).expect("a schema is far smaller than the largest message");
-    drop(writer);
     bytes.extend(after.as_bytes());
     bytes
 }

@@ -47,7 +47,6 @@ fn only_what_is_committed_is_kept_across_growth() {
                 committed = twin.len();
             }
         }
-        drop(out);
         assert_eq!(vec, [&before, &twin[..committed]].concat());
     }
 }
@@ -98,7 +97,6 @@ fn check_appends(expected: &[u8], write: impl Fn(&mut Output<'_>)) {
         out.put_slice(&before);
         write(&mut out);
         out.commit();
-        drop(out);
         assert_eq!(vec, [&before, expected].concat());
     }
 }

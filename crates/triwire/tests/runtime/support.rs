@@ -90,7 +90,6 @@ pub fn write_json(write: impl FnOnce(&mut json::Writer<'_>)) -> String {
     let mut writer = json::Writer::new(&mut text);
     write(&mut writer);
     writer.finish(&LIMITS).unwrap();
-    drop(writer);
     String::from_utf8(text).unwrap()
 }
 
