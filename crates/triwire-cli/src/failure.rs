@@ -43,6 +43,15 @@ impl Failure {
         Self::new(format_args!("cannot read {name}: {error}"))
     }
 
+    /// Reports all but the last of `failures`, and fails with that.
+    pub fn of_all(failures: impl Iterator<Item = Self>) -> Result<()> {
+        let report_earlier = |earlier: Self, later| {
+            earlier.report();
+            later
+        };
+        failures.reduce(report_earlier).map_or(Ok(()), Err)
+    }
+
     pub fn hint(mut self, hint: impl Display) -> Self {
         self.hints.push(hint.to_string());
         self

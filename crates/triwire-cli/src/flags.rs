@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum, value_parser};
 use triwire_dynamic::{Format, JsonStyle, Limits, MessageType, Options, Schema};
+use triwire_schema::Compiler;
 
 use crate::failure::{Failure, Result};
 use crate::formats::FormatName;
@@ -12,7 +13,7 @@ use crate::io::Compression;
 #[derive(Args)]
 #[command(next_help_heading = "Schema")]
 pub struct SchemaFlags {
-    /// The schema: a .proto or .fbs file
+    /// The schema: a .proto, a .fbs, a .bfbs or a descriptor set
     #[arg(short, long, value_name = "FILE")]
     schema: PathBuf,
 
@@ -36,13 +37,28 @@ impl SchemaFlags {
             }
         }
     }
+}
 
-    /// The binary format that the schema's language was made for.
-    pub fn native_format(&self) -> Format {
-        match self.schema.extension() {
-            Some(extension) if extension.eq_ignore_ascii_case("fbs") => Format::FlatBuffers,
-            _ => Format::Protobuf,
-        }
+/// The binary format that the language of the type's schema was made for.
+pub fn native_format(ty: &MessageType) -> Format {
+    if ty.json_style() == JsonStyle::Flatc { Format::FlatBuffers } else { Format::Protobuf }
+}
+
+/// The schemas of a command that takes several.
+#[derive(Args)]
+pub struct SchemaFiles {
+    /// The schemas: .proto, .fbs or .bfbs files, or descriptor sets
+    #[arg(required = true, value_name = "SCHEMA")]
+    pub files: Vec<PathBuf>,
+
+    /// A folder to search for imports; a schema's own is searched last
+    #[arg(short = 'I', long, value_name = "DIR")]
+    pub include: Vec<PathBuf>,
+}
+
+impl SchemaFiles {
+    pub fn compiler(&self) -> Compiler {
+        self.include.iter().fold(Compiler::default(), Compiler::include)
     }
 }
 

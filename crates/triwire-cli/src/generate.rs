@@ -6,25 +6,22 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 use triwire_build::Config;
+use triwire_schema::{bfbs, descriptor, export};
 
 use crate::failure::{Failure, Result};
+use crate::flags::SchemaFiles;
 use crate::io::Output;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The .proto or .fbs files; what they import is generated too
-    #[arg(required = true, value_name = "SCHEMA")]
-    schemas: Vec<PathBuf>,
-
-    /// A folder to search for imports; a schema's own is searched last
-    #[arg(short = 'I', long, value_name = "DIR")]
-    include: Vec<PathBuf>,
+    #[command(flatten)]
+    schemas: SchemaFiles,
 
     /// What to generate
     #[arg(long)]
     lang: Language,
 
-    /// The folder to write mod.rs into
+    /// The file to write, or for Rust the folder to write mod.rs into
     #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
 
@@ -32,12 +29,21 @@ pub struct Args {
     rust: RustFlags,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Language {
+    /// Types that read and write all three formats
     Rust,
+    /// From a .fbs, the .proto that has the same Protobuf as triwire
+    Proto,
+    /// From a .proto, the .fbs that has the same FlatBuffers as triwire
+    Fbs,
+    /// A descriptor set, as protoc --include_imports -o writes it
+    Descriptor,
+    /// A binary schema, as flatc -b --schema writes it
+    Bfbs,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "Rust")]
 struct RustFlags {
     /// Leave out formats, or the Protobuf views
@@ -101,14 +107,31 @@ impl RustFlags {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let config = match args.lang {
-        Language::Rust => args.include.iter().fold(args.rust.config(), Config::include),
-    };
-    let (code, path) = (config.generate(&args.schemas).map_err(Failure::new)?, args.output.join("mod.rs"));
-    fs::create_dir_all(&args.output).map_err(|error| Failure::writing(args.output.display(), error))?;
+    if args.lang != Language::Rust && args.rust != RustFlags::default() {
+        return Err(Failure::wrong_call("the flags for Rust need --lang rust"));
+    }
+    let (content, mut path) = (generate(args).map_err(Failure::new)?, args.output.clone());
+    if args.lang == Language::Rust {
+        fs::create_dir_all(&path).map_err(|error| Failure::writing(path.display(), error))?;
+        path.push("mod.rs");
+    }
     let mut output = Output::create(Some(&path))?;
     output
-        .write_all(code.as_bytes())
+        .write_all(&content)
         .and_then(|()| output.finish())
         .map_err(|error| Failure::writing(path.display(), error))
+}
+
+fn generate(args: &Args) -> std::result::Result<Vec<u8>, triwire_schema::Error> {
+    let SchemaFiles { files, include } = &args.schemas;
+    let model = || args.schemas.compiler().compile(files);
+    match args.lang {
+        Language::Rust => {
+            include.iter().fold(args.rust.config(), Config::include).generate(files).map(Vec::from)
+        }
+        Language::Proto => export::to_proto(&model()?).map(Vec::from),
+        Language::Fbs => export::to_fbs(&model()?).map(Vec::from),
+        Language::Descriptor => descriptor::write(&model()?),
+        Language::Bfbs => bfbs::write(&model()?),
+    }
 }

@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod check;
 mod compare;
 mod convert;
 mod failure;
@@ -32,7 +33,9 @@ enum Command {
     Compare(compare::Args),
     /// Convert a message, or a stream of records, to another format
     Convert(convert::Args),
-    /// Generate code from schemas
+    /// Check that schemas are valid
+    Check(check::Args),
+    /// Generate code, or a schema in another language
     Gen(generate::Args),
 }
 
@@ -40,6 +43,7 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Compare(args) => with_stack_for(args.reading.limits(), || compare::run(&args)),
         Command::Convert(args) => with_stack_for(args.reading.limits(), || convert::run(&args)),
+        Command::Check(args) => with_stack_for(Limits::new(), || check::run(&args)),
         Command::Gen(args) => with_stack_for(Limits::new(), || generate::run(&args)),
     };
     outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)

@@ -1,10 +1,10 @@
-//! The entry point: picks a language by the file's name and runs its compiler.
+//! The entry point: tells a file's language and runs its compiler.
 
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::model::{Model, SourceId};
-use crate::{fbs, proto};
+use crate::{bfbs, descriptor, fbs, proto};
 
 /// Compiles schema files, with all that they import, into a [`Model`].
 #[derive(Clone, Debug)]
@@ -67,20 +67,59 @@ impl Compiler {
     }
 
     fn compile_inputs(&self, inputs: &[Input], model: &mut Model) -> Result<()> {
-        let ends_in = |input: &Input, suffix| {
-            input.path.extension().is_some_and(|end| end.eq_ignore_ascii_case(suffix))
+        let language_of = |input: &Input| Language::of(&input.path, model.sources.text(input.source));
+        let Some((first, rest)) = inputs.split_first() else {
+            return Err(Diagnostic::unplaced("no schema file is given"));
         };
-        if inputs.iter().all(|input| ends_in(input, "proto")) {
-            return proto::compile(self, inputs, model);
-        }
-        if inputs.iter().all(|input| ends_in(input, "fbs")) {
-            return fbs::compile(self, inputs, model);
-        }
-        Err(match inputs.iter().find(|input| !ends_in(input, "proto") && !ends_in(input, "fbs")) {
-            Some(input) => {
-                Diagnostic::unplaced(format!("{} is neither a .proto nor a .fbs file", input.path.display()))
+        let language = language_of(first)?;
+        for other in rest {
+            if language_of(other)? != language {
+                let (first, other) = (first.path.display(), other.path.display());
+                let cause =
+                    format!("cannot compile {first} and {other} together, as they are of different kinds");
+                return Err(Diagnostic::unplaced(cause));
             }
-            None => Diagnostic::unplaced("cannot compile .proto and .fbs files together"),
-        })
+        }
+        match language {
+            Language::Proto => proto::compile(self, inputs, model),
+            Language::Fbs => fbs::compile(self, inputs, model),
+            Language::DescriptorSet => descriptor::compile(self, inputs, model),
+            Language::Bfbs => bfbs::compile(self, inputs, model),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Language {
+    Proto,
+    Fbs,
+    DescriptorSet,
+    Bfbs,
+}
+
+impl Language {
+    /// By the file's extension, or else by its first bytes: descriptor sets have no settled extension.
+    fn of(path: &Path, bytes: &[u8]) -> Result<Self> {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+        let has_identifier_at = |at| bytes.get(at..at + 4) == Some(b"BFBS");
+        match &*extension {
+            "proto" => Ok(Self::Proto),
+            "fbs" => Ok(Self::Fbs),
+            "bfbs" => Ok(Self::Bfbs),
+            _ if has_identifier_at(4) || has_identifier_at(8) => Ok(Self::Bfbs),
+            "binpb" | "pb" | "desc" | "protoset" => Ok(Self::DescriptorSet),
+            // The tag of its first file, that file's length, and the tag of its name.
+            _ if matches!(
+                bytes,
+                [0x0a, 0x80..=0xff, _, _, 0x0a, ..] | [0x0a, 0x80..=0xff, _, 0x0a, ..] | [0x0a, _, 0x0a, ..]
+            ) =>
+            {
+                Ok(Self::DescriptorSet)
+            }
+            _ => Err(Diagnostic::unplaced(format!(
+                "{} is not a .proto, a .fbs, a .bfbs or a descriptor set",
+                path.display()
+            ))),
+        }
     }
 }

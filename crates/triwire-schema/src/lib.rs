@@ -6,8 +6,14 @@
 #![forbid(unsafe_code)]
 #![allow(missing_docs, reason = "all but `Error` is hidden, and mostly plain data")]
 
+#[doc(hidden)]
+pub mod bfbs;
 mod compiler;
+#[doc(hidden)]
+pub mod descriptor;
 mod diagnostic;
+#[doc(hidden)]
+pub mod export;
 mod fbs;
 #[doc(hidden)]
 pub mod mapping;

@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use triwire_dynamic::{Records, StreamError};
 
 use crate::failure::{Failure, Result};
-use crate::flags::{ReadingFlags, SchemaFlags};
+use crate::flags::{ReadingFlags, SchemaFlags, native_format};
 use crate::formats;
 use crate::io::{Input, file_path};
 use dataset::{Dataset, Decoder};
@@ -39,8 +39,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let path = file_path(Some(&args.data));
-    let format = formats::of_input(args.reading.from, path, args.schema.native_format(), true)?;
     let (ty, options) = (args.schema.load()?, args.reading.options());
+    let format = formats::of_input(args.reading.from, path, native_format(&ty), true)?;
 
     let (input, bytes) = Input::open(path, format, args.reading.decompress, true)?;
     let load = || -> std::result::Result<_, StreamError> {
