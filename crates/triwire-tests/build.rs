@@ -1,5 +1,8 @@
 //! Generates the types that the tests use.
 
+use std::path::Path;
+use std::{env, fs};
+
 use triwire_build::{Config, Error, compile};
 
 fn main() -> Result<(), Error> {
@@ -8,5 +11,22 @@ fn main() -> Result<(), Error> {
     Config::new().std_string(true).compile(&["schemas/corners.proto"])?;
     compile(&["schemas/corners.fbs"])?;
     compile(&["schemas/names/names.proto"])?;
-    compile(&["schemas/names/names.fbs"])
+    compile(&["schemas/names/names.fbs"])?;
+    cases()
+}
+
+/// Schemas that broke other generators. Each folder's `case.json` says how, and each becomes a module.
+fn cases() -> Result<(), Error> {
+    println!("cargo::rerun-if-changed=schemas/cases");
+    let mut code = String::new();
+    for folder in fs::read_dir("schemas/cases").unwrap().map(|entry| entry.unwrap().path()) {
+        let file = ["schema.proto", "schema.fbs"]
+            .map(|name| folder.join(name))
+            .into_iter()
+            .find(|file| file.exists());
+        let name = folder.file_name().unwrap().to_string_lossy().replace('-', "_");
+        code += &format!("pub mod {name} {{\n{}}}\n", Config::new().generate(&[file.unwrap()])?);
+    }
+    fs::write(Path::new(&env::var_os("OUT_DIR").unwrap()).join("cases.rs"), code).unwrap();
+    Ok(())
 }

@@ -31,3 +31,9 @@ pub mod proto_names {
 pub mod fbs_names {
     triwire::include_schema!("names.fbs");
 }
+
+/// Schemas that broke other generators.
+#[allow(missing_docs)]
+pub mod cases {
+    triwire::include_schema!("cases");
+}

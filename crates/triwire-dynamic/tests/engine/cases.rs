@@ -9,7 +9,7 @@ use triwire_dynamic::Schema;
 use crate::support::*;
 
 #[test]
-fn every_case_gives_its_expected_json() {
+fn every_case_has_its_right_result() {
     let folders = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/engine/cases")).unwrap();
     for folder in folders.map(|entry| entry.unwrap().path()) {
         let read = |name| fs::read(folder.join(name)).unwrap();
@@ -18,9 +18,14 @@ fn every_case_gives_its_expected_json() {
             true => ("schema.fbs", FlatBuffers, Flatc),
             false => ("schema.proto", Protobuf, Proto),
         };
-        let schema = Schema::load(folder.join(file)).unwrap();
-        let subject = Subject::new(schema.message(case["type"].as_str().unwrap()).unwrap());
+        let schema = Schema::load(folder.join(file));
+        if case["kind"] == "refuse" {
+            assert!(schema.unwrap_err().to_string().contains(&format!("{file}:")), "{}", case["what"]);
+            continue;
+        }
+        let subject = Subject::new(schema.unwrap().message(case["type"].as_str().unwrap()).unwrap());
         let bytes = match case["kind"].as_str().unwrap() {
+            "compile" => continue,
             "decode" => read("input.bin"),
             _ => subject.convert(json, &read("input.json"), binary).unwrap(),
         };
