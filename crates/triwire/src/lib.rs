@@ -76,6 +76,7 @@ pub use arena::Arena;
 pub use error::{Error, ErrorKind};
 #[doc(hidden)]
 pub use error::{Excerpt, Result};
+pub use flexbuffers::FlexValue;
 pub use formats::{FlatBuffers, Json, Protobuf, Table, View};
 pub use json::JsonStyle;
 pub use limits::Limits;
@@ -91,8 +92,8 @@ pub mod prelude {
 /// What the accessors of a [`Table`] return.
 pub mod table {
     pub use crate::in_place::{
-        BytesTable, Element, Elements, EntryTable, Keyed, NestedBuffer, Slot, Stored, UnionElements,
-        UnionVector, Vector,
+        BytesTable, Element, Elements, EntryTable, FlexBuffer, Keyed, NestedBuffer, Slot, Stored,
+        UnionElements, UnionVector, Vector,
     };
 }
 

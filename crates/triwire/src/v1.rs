@@ -15,8 +15,8 @@ pub use alloc::vec::Vec;
 
 pub use crate::flatbuffers::TableType;
 pub use crate::in_place::{
-    BytesTable, Checker, EntryTable, InPlace, Inline, Keyed, NestedBuffer, RawTable, Slot, TableChecker,
-    TableFields, UnionMembers, UnionVector, Vector, follow, load,
+    BytesTable, Checker, EntryTable, FlexBuffer, InPlace, Inline, Keyed, NestedBuffer, RawTable, Slot,
+    TableChecker, TableFields, UnionMembers, UnionVector, Vector, follow, load,
 };
 pub use crate::json::Fragment;
 pub use crate::simd::Isa;

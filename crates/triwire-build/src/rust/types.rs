@@ -92,6 +92,7 @@ impl Spelling<'_> {
             (&Kind::Bytes(Content::Nested(root)), Flavour::Table) => {
                 format!("tw::NestedBuffer<'a, {}>", self.ty(Declaration::Message(root), flavour))
             }
+            (Kind::Bytes(Content::FlexBuffer), Flavour::Table) => "tw::FlexBuffer<'a>".into(),
             (&Kind::Bytes(content), _) => format!("&'a [{}]", byte(content)),
             (&Kind::Message { index, .. }, _) => self.ty(Declaration::Message(index), flavour),
         }

@@ -8,7 +8,7 @@ use triwire_schema::mapping::{Count, Field, Place, Scalar, UNION_TAG_SUFFIX};
 
 use super::read::Reader;
 use super::steps::{self, Op, Step, Tagged};
-use super::verify::nested_field;
+use super::verify::{flexbuffer_field, nested_field};
 use crate::protobuf;
 use crate::record::{Arena, Span, span};
 use crate::unknown::{Owner, unknown};
@@ -36,6 +36,7 @@ impl<I: Isa> Reader<'_, I> {
             Op::Nested if !self.rules.is_nested => {
                 return nested_field(self.plan, &mut self.verifier, step, at, self.levels).map(Span::word);
             }
+            Op::FlexBuffer => return flexbuffer_field(&mut self.verifier, step, at).map(Span::word),
             Op::WrappedBytes => {
                 let wrapper = self.verifier.table(self.verifier.reader.follow(at)?, self.levels)?;
                 self.unknown_slots(&wrapper, 1, "bytes")?;

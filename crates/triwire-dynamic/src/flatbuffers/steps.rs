@@ -36,6 +36,7 @@ pub enum Op {
     Bytes,
     /// Bytes that hold a FlatBuffer.
     Nested,
+    FlexBuffer,
     /// A table around bytes.
     WrappedBytes,
     Table,
@@ -138,6 +139,7 @@ impl Step {
             }
             Kind::String { .. } => Op::String,
             Kind::Bytes(Content::Nested(_)) => Op::Nested,
+            Kind::Bytes(Content::FlexBuffer) => Op::FlexBuffer,
             Kind::Bytes(_) => {
                 if field.is_repeated() {
                     Op::WrappedBytes

@@ -1,8 +1,8 @@
 //! Verifies a FlatBuffer and builds nothing, as a program does that will read it in place.
 
-use triwire::flatbuffers::{Table as Source, Verifier};
+use triwire::flatbuffers::{Table as Source, Vector, Verifier};
 use triwire::simd::{Baseline, Isa};
-use triwire::{Error, Limits, Result, call};
+use triwire::{Error, Limits, Result, call, flexbuffers};
 use triwire_schema::mapping::{Place, Presence};
 
 use super::steps::{self, Op, Quick, Step, Table};
@@ -59,6 +59,16 @@ pub fn nested_field(
     Ok(bytes)
 }
 
+/// As [`nested_field`], for a FlexBuffer.
+#[inline(never)]
+pub fn flexbuffer_field(outer: &mut Verifier<'_>, step: &Step, at: u32) -> Result<Span> {
+    let Vector { start, len } = step.vector(outer, at, 1)?;
+    let bytes = &outer.buffer[start as usize..][..len as usize];
+    flexbuffers::verify(bytes, &mut outer.budget, outer.limits)
+        .map_err(|error| error.within(start.into(), (1, 1)))?;
+    Ok(Span { start, len })
+}
+
 impl<I: Isa> Walker<'_, I> {
     #[inline(always)]
     fn table(&mut self, ty: u32, start: u32, levels: u32) -> Result<()> {
@@ -100,6 +110,7 @@ impl<I: Isa> Walker<'_, I> {
             Op::Table => self.table(step.child, reader.follow(at)?, levels),
             Op::Vector => call!(self.vector(step, at, levels)),
             Op::Nested => nested_field(self.plan, &mut self.verifier, step, at, levels).map(drop),
+            Op::FlexBuffer => flexbuffer_field(&mut self.verifier, step, at).map(drop),
             Op::Bytes | Op::Overflow => step.vector(&mut self.verifier, at, 1).map(drop),
             _ => Ok(reader.slice(at, step.size).map(drop)?),
         }

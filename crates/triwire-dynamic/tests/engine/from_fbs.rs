@@ -203,8 +203,8 @@ fn damaged_embedded_bytes_fail_only_where_they_are_opened() {
     for (input, path) in [("0a01ff", "nested"), ("1201ff", "flex")] {
         subject.check(Protobuf, input, Protobuf, input);
         subject.fails(Protobuf, input, Flatc, (Malformed, path, ""));
+        subject.fails(Protobuf, input, FlatBuffers, (Malformed, path, ""));
     }
-    subject.check(FlatBuffers, &subject.text(Protobuf, "1201ff", FlatBuffers), Protobuf, "1201ff");
 }
 
 #[test]

@@ -5,8 +5,8 @@
 use std::collections::BTreeMap;
 
 use triwire::prelude::*;
-use triwire::table::{BytesTable, NestedBuffer};
-use triwire::{Options, Str, Table, well_known};
+use triwire::table::{BytesTable, FlexBuffer, NestedBuffer};
+use triwire::{FlexValue, Options, Str, Table, well_known};
 use triwire_tests::fbs_corners::app;
 use triwire_tests::fbs_corners::geo::shapes;
 use triwire_tests::{fbs, proto};
@@ -86,7 +86,14 @@ impl<'a, T: triwire::v1::InPlace<'a> + Show> Show for triwire::table::Vector<'a,
     }
 }
 
-impl<'a, T: triwire::v1::InPlace<'a> + Show> Show for NestedBuffer<'a, T> {
+impl Show for FlexBuffer<'_> {
+    fn show(&self) -> String {
+        self.to_value().unwrap();
+        self.bytes().show()
+    }
+}
+
+impl<'a, T: triwire::table::Element<'a> + Show> Show for NestedBuffer<'a, T> {
     fn show(&self) -> String {
         self.root().show();
         self.bytes().show()
@@ -261,4 +268,27 @@ fn two_members_of_a_oneof_are_not_verified() {
         |json| proto::MTable::verify(&hex(&both.build(json))).map(drop).map_err(|error| error.path());
     assert_eq!([verify("{text:'a'}"), verify("{closed:1}")], [Ok(()), Ok(())]);
     assert_eq!(verify("{text:'a',closed:1}"), Err("chosen_enum".into()));
+}
+
+#[test]
+fn a_flexbuffer_is_verified_with_the_buffer_around_it() {
+    let ([_, twins, ..], value) =
+        (&Twins::all(0), FlexValue::Vector(vec![FlexValue::String("marker".into())]));
+    let mut message = fbs::M { flex: Some(value.to_bytes().unwrap()), ..Default::default() };
+    let mut buffer = message.to_flatbuffers().unwrap();
+    assert_eq!(fbs::MTable::verify(&buffer).unwrap().flex().unwrap().to_value().unwrap(), value);
+
+    let at = buffer.windows(6).position(|bytes| bytes == b"marker").unwrap();
+    buffer[at] = 0xff;
+    for error in [
+        fbs::MTable::verify(&buffer).unwrap_err(),
+        fbs::M::from_flatbuffers(&buffer).unwrap_err(),
+        twins.expected(FlatBuffers, &buffer, Protobuf).unwrap_err(),
+    ] {
+        assert_eq!((&*error.path(), error.offset()), ("flex[0]", Some(at as u64)), "{error}");
+    }
+    message.flex = Some(vec![1]);
+    let protobuf = message.to_protobuf().unwrap();
+    assert_eq!(message.to_flatbuffers().unwrap_err().path(), "flex");
+    assert_eq!(twins.expected(Protobuf, &protobuf, FlatBuffers).unwrap_err().path(), "flex");
 }

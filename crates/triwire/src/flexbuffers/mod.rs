@@ -1,14 +1,51 @@
-//! FlexBuffers, to and from the JSON that stands for them in the flatc style.
+//! FlexBuffers: verified, as a tree, and as the JSON that stands for them in the flatc style.
 //!
 //! A value lies in a slot that is as wide as its parent says: a scalar itself, and anything else as
 //! an offset backward. A type byte holds the value's kind and the width of what it points at. The
 //! root's slot, type byte and width end the buffer.
 
 mod builder;
+mod parser;
 mod printer;
+mod reader;
+mod value;
 
-pub use builder::from_json;
+pub use parser::from_json;
 pub use printer::to_json;
+pub use reader::verify;
+pub use value::FlexValue;
+
+use crate::{Error, ErrorKind, Limits, Result};
+
+/// The maps and vectors that may still be entered, by the FlexBuffer's own limit and by that of the JSON around it.
+#[derive(Clone, Copy)]
+struct Levels {
+    own: u32,
+    around: u32,
+}
+
+impl Levels {
+    fn for_reading(around: u32, limits: &Limits) -> Self {
+        Self { own: limits.table_levels(), around }
+    }
+
+    /// One less, since the official verifier counts a string as a level too.
+    fn for_writing(around: u32, limits: &Limits) -> Self {
+        Self { own: limits.table_levels().saturating_sub(1), around }
+    }
+
+    fn descend(self, limits: &Limits) -> Result<Self> {
+        let around = self.around.checked_sub(1).ok_or_else(|| limits.too_deep())?;
+        let own = self.own.checked_sub(1).ok_or_else(|| {
+            let limit = limits.table_levels();
+            Error::new(
+                ErrorKind::DepthLimit,
+                format_args!("the FlexBuffer nests deeper than the limit of {limit} for tables"),
+            )
+        })?;
+        Ok(Self { own, around })
+    }
+}
 
 /// The upper six bits of a type byte.
 mod kind {

@@ -10,7 +10,7 @@ use crate::flatbuffers::Verifier;
 use crate::simd::{BLOCK, Baseline, Cpu, Isa, prefetch_start, settled};
 use crate::typed::describe::{Field, Offset, Type};
 use crate::window::Window;
-use crate::{Error, Limits, Options, Result, call, dispatch};
+use crate::{Error, Limits, Options, Result, call, dispatch, flexbuffers};
 
 /// Invariant: the buffer has at least four bytes, and under 2 GiB.
 pub struct Checker<'a, 'o> {
@@ -218,6 +218,11 @@ impl<'a> Checker<'a, '_> {
         let checked = root.and_then(|at| inner.table::<T>(at as usize, levels));
         self.budget = inner.budget;
         checked.map_err(|error| error.within(bytes.start as u64, (1, 1)))
+    }
+
+    pub(super) fn flexbuffer(&mut self, bytes: Range<usize>) -> Result<()> {
+        let verified = flexbuffers::verify(&self.buffer[bytes.clone()], &mut self.budget, self.limits);
+        verified.map_err(|error| error.within(bytes.start as u64, (1, 1)))
     }
 
     fn member<U: UnionMembers<'a>>(&mut self, tag_at: usize, at: usize, levels: u32) -> Result<()> {

@@ -16,7 +16,7 @@ pub(crate) use inline::{as_stored, extend_from_stored, load_all};
 pub use stored::{Slot, Stored};
 pub use unions::{UnionElements, UnionVector};
 pub use vector::{Element, Elements, Keyed, Vector};
-pub use wrappers::{BytesTable, EntryTable, NestedBuffer};
+pub use wrappers::{BytesTable, EntryTable, FlexBuffer, NestedBuffer};
 
 use crate::typed::describe::Type;
 use crate::{Options, Result};

@@ -1,15 +1,15 @@
-//! The tables that the mapping adds to a schema's own, and FlatBuffers inside bytes.
+//! The tables that the mapping adds to a schema's own, and FlatBuffers and FlexBuffers inside bytes.
 
 use core::cmp::Ordering;
 use core::fmt;
 use core::marker::PhantomData;
 
 use super::{Checker, InPlace, Keyed, RawTable, TableChecker, TableFields, follow};
-use crate::Result;
 use crate::typed::describe::{Field, Type};
 use crate::typed::entry::{ENTRY, KEY, VALUE};
 use crate::typed::key::Key;
 use crate::typed::number::Number;
+use crate::{Error, FlexValue, Result};
 
 /// An entry of a map in a verified FlatBuffer. [`Vector::lookup`](super::Vector::lookup) finds one by its key.
 #[derive(Clone, Copy)]
@@ -152,5 +152,35 @@ unsafe impl<'a, T: TableFields<'a>> InPlace<'a> for NestedBuffer<'a, T> {
     unsafe fn read(buffer: &'a [u8], at: usize, is_long: bool) -> Self {
         // SAFETY: the caller's promise.
         Self(unsafe { <&[u8]>::read(buffer, at, is_long) }, PhantomData)
+    }
+}
+
+/// The bytes of a `flexbuffer` field, which were verified with the buffer around them.
+#[derive(Clone, Copy, Debug)]
+pub struct FlexBuffer<'a>(&'a [u8]);
+
+impl<'a> FlexBuffer<'a> {
+    /// The bytes.
+    pub fn bytes(&self) -> &'a [u8] {
+        self.0
+    }
+
+    /// A copy of the content, within the default limits. Empty bytes are [`FlexValue::Null`].
+    pub fn to_value(&self) -> core::result::Result<FlexValue, Error> {
+        if self.0.is_empty() { Ok(FlexValue::Null) } else { FlexValue::from_bytes(self.0) }
+    }
+}
+
+// SAFETY: `check` finds the length, and as many bytes.
+unsafe impl<'a> InPlace<'a> for FlexBuffer<'a> {
+    fn check(checker: &mut Checker<'a, '_>, at: usize, _: u32, is_long: bool) -> Result<()> {
+        let bytes = checker.vector(at, 1, is_long)?;
+        checker.flexbuffer(bytes)
+    }
+
+    #[inline(always)]
+    unsafe fn read(buffer: &'a [u8], at: usize, is_long: bool) -> Self {
+        // SAFETY: the caller's promise.
+        Self(unsafe { <&[u8]>::read(buffer, at, is_long) })
     }
 }

@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use serde_json::{Value, json};
-use triwire::flexbuffers::{from_json, to_json};
-use triwire::{ErrorKind, Limits, Result};
+use triwire::flexbuffers::{from_json, to_json, verify};
+use triwire::{ErrorKind, FlexValue, Limits, Result};
 
 use crate::support::*;
 
@@ -117,6 +117,41 @@ fn values_come_back_the_same() {
     }
 }
 
+fn tree(value: &Value) -> FlexValue {
+    match value {
+        Value::Null => FlexValue::Null,
+        &Value::Bool(value) => FlexValue::Bool(value),
+        Value::Number(number) => (number.as_i64().map(FlexValue::Int))
+            .or(number.as_u64().map(FlexValue::Uint))
+            .unwrap_or(FlexValue::Float(number.as_f64().unwrap())),
+        Value::String(text) => FlexValue::String(text.clone()),
+        Value::Array(elements) => FlexValue::Vector(elements.iter().map(tree).collect()),
+        Value::Object(map) => {
+            FlexValue::Map(map.iter().map(|(key, value)| (key.clone(), tree(value))).collect())
+        }
+    }
+}
+
+#[test]
+fn a_tree_has_the_bytes_of_its_json() {
+    let mut rng = rng();
+    for value in (0..200).map(|round| random_value(&mut rng, round % 5)).chain(values_at_each_width()) {
+        let bytes = build(&value.to_string()).unwrap();
+        assert_eq!(tree(&value).to_bytes().unwrap(), bytes);
+        assert_eq!(FlexValue::from_bytes(&bytes).unwrap(), tree(&value));
+    }
+    let (blob, bytes) = (FlexValue::Blob(b"M\0".into()), b"\x02M\0\x02\x64\x01");
+    assert_eq!((blob.to_bytes().unwrap(), FlexValue::from_bytes(bytes).unwrap()), (bytes.into(), blob));
+}
+
+#[test]
+fn a_tree_nests_as_deep_as_the_official_verifier_allows() {
+    let nested =
+        |depth| (0..depth).fold(FlexValue::String("s".into()), |inner, _| FlexValue::Vector(vec![inner]));
+    assert_eq!(FlexValue::from_bytes(&nested(63).to_bytes().unwrap()).unwrap(), nested(63));
+    assert_eq!(nested(64).to_bytes().unwrap_err().kind(), ErrorKind::DepthLimit);
+}
+
 #[test]
 fn keys_are_sorted_and_written_once() {
     let bytes = build(r#"[{"é": 1, "name": 2, "B": 3, "n": 4, "": 5}, {"n\u0061me": 6}]"#).unwrap();
@@ -182,7 +217,10 @@ fn damaged_input_gives_an_error_or_valid_json() {
         let good = build(&text).unwrap();
         for _ in 0..20 {
             let bytes = damage(&mut rng, &good, b"\0\x01\x02\x08\x14\x24\x28\x2b\x38\x62\x64\x90\xff");
-            match print_within(&bytes, 64, &mut 100_000) {
+            let printed = print_within(&bytes, 64, &mut 100_000);
+            assert_eq!(verify(&bytes, &mut 100_000, &LIMITS).is_ok(), printed.is_ok() || bytes.is_empty());
+            assert_eq!(FlexValue::from_bytes(&bytes).is_ok(), printed.is_ok());
+            match printed {
                 Ok(text) => accepted += u32::from(!parse(&text).is_null()),
                 Err(error) => assert!(error.offset().unwrap() <= bytes.len() as u64),
             }
@@ -219,5 +257,6 @@ fn work_is_charged_to_the_budget() {
 
     // Each vector holds the one before it twice.
     let doubling = [&b"\0\0\0\0\0"[..], &b"\x02\x05\x06\x28\x28".repeat(50), b"\x04\x28\x01"].concat();
+    assert_eq!(FlexValue::from_bytes(&doubling).unwrap_err().kind(), ErrorKind::ExpansionLimit);
     assert_eq!(print_within(&doubling, 64, &mut 100_000).unwrap_err().kind(), ErrorKind::ExpansionLimit);
 }

@@ -184,6 +184,10 @@ impl<'a, I: Isa> Writer<'a, I> {
                 verify::nested(root, bytes, &self.rules.limits, self.levels, &mut self.budget)
                     .map_err(Error::unplaced)?;
             }
+            if field.kind == Kind::Bytes(Content::FlexBuffer) {
+                triwire::flexbuffers::verify(text.bytes(), &mut self.budget, &self.rules.limits)
+                    .map_err(Error::unplaced)?;
+            }
             if field.is_repeated() {
                 gap = self.bytes_wrapper(gap)?;
             }

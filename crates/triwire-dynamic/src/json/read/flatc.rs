@@ -16,9 +16,6 @@ use crate::record::{Arena, Block, Record, Span};
 use crate::unknown::unknown;
 use crate::{Format, flatbuffers, protobuf};
 
-/// The deepest FlexBuffer that the official verifier takes.
-const FLEXBUFFER_LEVELS: u32 = 63;
-
 /// Where the two keys of a union have their values. Either may come first.
 pub struct PendingUnion {
     block: Block,
@@ -272,12 +269,7 @@ impl<I: Isa> Reader<'_, I> {
             Content::Nested(ty) if self.input.peek() != b'[' => self.inside(arena, ty, Format::FlatBuffers),
             Content::FlexBuffer => {
                 let start = arena.made.len();
-                flexbuffers::from_json(
-                    &mut self.input,
-                    &mut arena.made,
-                    self.levels.min(FLEXBUFFER_LEVELS),
-                    &self.rules.limits,
-                )?;
+                flexbuffers::from_json(&mut self.input, &mut arena.made, self.levels, &self.rules.limits)?;
                 Ok(arena.made_since(start))
             }
             _ => self.byte_array(arena, content),

@@ -26,7 +26,11 @@ pub trait Content {
 
 impl Content for Raw {}
 
-impl Content for FlexBuffer {}
+impl Content for FlexBuffer {
+    fn check(bytes: &[u8], (limits, _, budget): (&Limits, u32, &mut u64)) -> Result<()> {
+        crate::flexbuffers::verify(bytes, budget, limits)
+    }
+}
 
 impl<M: Message> Content for Nested<M> {
     fn check(bytes: &[u8], left: (&Limits, u32, &mut u64)) -> Result<()> {

@@ -24,9 +24,6 @@ use crate::typed::number::{Number, Scalar};
 use crate::typed::visit::{Message, Mode, Place, Plain, Target};
 use crate::{Error, Options, Result, call, flexbuffers, input};
 
-/// The deepest FlexBuffer that the official verifier takes.
-const FLEXBUFFER_LEVELS: u32 = 63;
-
 impl Reader<'_> {
     /// Gives `value` a string or a key that was just read from `at`, if that is UTF-8.
     #[inline(always)]
@@ -81,7 +78,7 @@ impl ParseBytes for Raw {
 impl ParseBytes for FlexBuffer {
     fn parse(r: &mut Reader<'_>, bytes: &mut Vec<u8>, _: bool) -> Result<()> {
         let start = r.input.position();
-        flexbuffers::from_json(&mut r.input, bytes, r.levels.min(FLEXBUFFER_LEVELS), r.limits)?;
+        flexbuffers::from_json(&mut r.input, bytes, r.levels, r.limits)?;
         r.check_text_since(start)
     }
 }
