@@ -1,6 +1,7 @@
 //! The structs and enums that users work with: owned ones, and views.
 
 use triwire_schema::mapping::{Count, Kind};
+use triwire_schema::model::Constant;
 
 use super::catalog::Declaration;
 use super::code::{Code, put};
@@ -100,6 +101,7 @@ fn initial(spelling: Spelling, field: &Field, flavour: Flavour) -> Option<String
         (_, Count::Exactly(len)) => {
             (len > LONGEST_USUAL_ARRAY).then(|| format!("[{}::default(); {len}]", spelling.common("Default")))
         }
+        _ if field.default == Some(&Constant::EmptyVector) => None,
         (Kind::Number(number), _)
             if number.default == 0
                 && number.enumeration.is_none_or(|index| !spelling.generator.mapping.enums[index].closed) =>
@@ -149,13 +151,19 @@ fn getters(code: &mut Code, spelling: Spelling, record: &Record, flavour: Flavou
     let (name, lifetime) = record.names.of(flavour);
     put!(code, "impl{lifetime} {name}{lifetime} {{");
     for (field, default) in fields {
-        let is_lent = flavour == Flavour::Owned && !matches!(field.mapped.kind, Kind::Number(_));
+        let is_copied = matches!(field.mapped.kind, Kind::Number(_)) && !field.mapped.is_repeated();
+        let is_lent = flavour == Flavour::Owned && !is_copied;
         let value = match field.holder {
             Holder::Oneof(_) => super::visitors::variant(spelling, record, field, flavour, "variant", "&"),
             _ => format!("self.{}.as_ref()", field.name),
         };
-        let ty = spelling.value(field, Flavour::View);
-        let ty = if is_lent { ty.replace("'a ", "") } else { ty };
+        let ty = match spelling.value(field, Flavour::View) {
+            _ if is_lent && field.mapped.is_repeated() => {
+                format!("&[{}]", spelling.element(&field.mapped.kind, flavour))
+            }
+            ty if is_lent => ty.replace("'a ", ""),
+            ty => ty,
+        };
         code.gap();
         code.verbatim(&format!("/// `{}`, or the schema's default if it is unset.", field.item.name));
         put!(code, "#[inline]\npub fn {}(&self) -> {ty} {{", field.getter);

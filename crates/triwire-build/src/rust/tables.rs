@@ -1,6 +1,7 @@
 //! What reads a FlatBuffer in place: tables, the unions in them, and the bytes of structs.
 
 use triwire_schema::mapping::{Form, Kind, Offset, Place, Presence};
+use triwire_schema::model::Constant;
 
 use super::code::{Code, put};
 use super::record::{Field, Record};
@@ -78,7 +79,9 @@ fn accessor(code: &mut Code, spelling: Spelling, field: &Field, slot: u16) {
     {
         put!(code, "\n/// `{}`, or the schema's default if it is not stored.", field.item.name);
         put!(code, "#[inline]\npub fn {}(&self) -> {ty} {{", field.getter);
-        code.verbatim(&format!("self.{}().unwrap_or({default})", field.accessor));
+        let is_empty = field.default == Some(&Constant::EmptyVector);
+        let fallback = if is_empty { "unwrap_or_default()".into() } else { format!("unwrap_or({default})") };
+        code.verbatim(&format!("self.{}().{fallback}", field.accessor));
         code.lines("}");
     }
 }

@@ -192,6 +192,7 @@ impl Spelling<'_> {
             (Kind::Number(number), _) if !field.mapped.is_repeated() => self.number(*number),
             (Kind::String { .. }, Constant::Text(text)) => format!("{:?}", String::from_utf8_lossy(text)),
             (Kind::Bytes(_), Constant::Text(bytes)) => format!("b\"{}\"", bytes.escape_ascii()),
+            (_, Constant::EmptyVector) => format!("{}::default()", self.common("Default")),
             _ => return None,
         })
     }

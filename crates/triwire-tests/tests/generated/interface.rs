@@ -25,6 +25,20 @@ fn defaults_are_those_of_the_schema() {
 }
 
 #[test]
+fn strings_and_vectors_have_defaults_too() {
+    let owned = app::Defaults { ints: Some(vec![1]), ..Default::default() };
+    assert_eq!(
+        (owned.motto_or_default(), owned.ints_or_default(), owned.dolls_or_default()),
+        ("aA", &[1][..], &[][..])
+    );
+    let buffer = owned.to_flatbuffers().unwrap();
+    let table = app::DefaultsTable::verify(&buffer).unwrap();
+    assert_eq!((table.motto_or_default(), table.ints_or_default().get(0)), ("aA", Some(1)));
+    assert!(table.shapes_or_default().is_empty() && table.inner_or_default().root().is_none());
+    assert!(app::DefaultsView::default().texts_or_default().is_empty());
+}
+
+#[test]
 fn enums_have_names_and_flags_have_operators() {
     assert_eq!((Color::CRIMSON.name(), Color(7).name()), (Some("RED"), None));
     assert_eq!((Side::from_name("Right"), Side::from_name("RIGHT")), (Some(Side::RIGHT), None));

@@ -51,6 +51,12 @@ impl<'a, U: UnionMembers<'a>> UnionVector<'a, U> {
     }
 }
 
+impl<U> Default for UnionVector<'_, U> {
+    fn default() -> Self {
+        Self { buffer: &[], tags: 0, values: 0, len: 0, members: PhantomData }
+    }
+}
+
 impl<'a, U: UnionMembers<'a>> IntoIterator for UnionVector<'a, U> {
     type Item = U;
     type IntoIter = UnionElements<'a, U>;

@@ -139,6 +139,12 @@ impl<'a, T: InPlace<'a>> NestedBuffer<'a, T> {
     }
 }
 
+impl<T> Default for NestedBuffer<'_, T> {
+    fn default() -> Self {
+        Self(&[], PhantomData)
+    }
+}
+
 // SAFETY: `check` verifies the bytes, and the FlatBuffer in them.
 unsafe impl<'a, T: TableFields<'a>> InPlace<'a> for NestedBuffer<'a, T> {
     fn check(checker: &mut Checker<'a, '_>, at: usize, levels: u32, is_long: bool) -> Result<()> {
@@ -156,7 +162,7 @@ unsafe impl<'a, T: TableFields<'a>> InPlace<'a> for NestedBuffer<'a, T> {
 }
 
 /// The bytes of a `flexbuffer` field, which were verified with the buffer around them.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct FlexBuffer<'a>(&'a [u8]);
 
 impl<'a> FlexBuffer<'a> {
