@@ -8,6 +8,7 @@ mod layout;
 mod rules;
 
 pub use self::layout::Part;
+pub(crate) use self::rules::lower_camel;
 pub use crate::model::{Hash, IntegerEncoding, Presence, Scalar};
 
 /// The FlatBuffers slot that holds all fields numbered above 1023, as Protobuf.

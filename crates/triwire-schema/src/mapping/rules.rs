@@ -91,6 +91,9 @@ impl<'a> Rules<'a> {
             }
         }
         message.well_known = well_known(&message).filter(|_| !self.from_fbs);
+        if !self.from_fbs {
+            separate_flatc_names(&mut message.fields);
+        }
         separate_json_names(&mut message.fields);
         message
     }
@@ -253,7 +256,7 @@ fn word(constant: &Constant, scalar: Scalar) -> u64 {
 }
 
 /// Drops each `_` and upper-cases what follows. Nothing is lower-cased.
-fn lower_camel(name: &str) -> String {
+pub(crate) fn lower_camel(name: &str) -> String {
     let mut words = name.split('_');
     let first = words.next().unwrap_or_default().to_owned();
     words.fold(first, |mut camel, word| {
@@ -280,6 +283,28 @@ fn separate_json_names(fields: &mut [Field]) {
                 }
             }
         }
+    }
+}
+
+/// flatc refuses `a_length` beside a vector `a`, and an extension may come to have the name of a field.
+/// So that there is an equivalent `.fbs`, the longer name, or the extension's, gains `_` until it is free.
+fn separate_flatc_names(fields: &mut [Field]) {
+    const OF_VECTOR: &[&str] = &["", "_length", "Length"];
+    let mut taken: HashSet<_> = OF_VECTOR.iter().map(|suffix| format!("{OVERFLOW_NAME}{suffix}")).collect();
+    let mut fields: Vec<_> = fields.iter_mut().filter(|field| field.place != Place::Overflow).collect();
+    fields.sort_by_key(|field| (field.name.starts_with('['), field.name.len()));
+    for field in fields {
+        let suffixes = match field.kind {
+            _ if field.is_repeated() => OF_VECTOR,
+            Kind::Bytes(_) => OF_VECTOR,
+            Kind::String { .. } => &["", "_byte_vector", "ByteVector"],
+            Kind::Number(_) | Kind::Message { .. } => &[""],
+        };
+        let name = &mut field.json_names[Style::Flatc as usize];
+        while suffixes.iter().any(|suffix| taken.contains(&format!("{name}{suffix}"))) {
+            name.push('_');
+        }
+        taken.extend(suffixes.iter().map(|suffix| format!("{name}{suffix}")));
     }
 }
 
