@@ -1,12 +1,39 @@
-//! To be written.
+//! Writes a schema in the other language: the *equivalent schema* of `docs/mapping.md`.
+//!
+//! All that bears on bytes or on JSON is taken from the mapping. The model adds the names of types,
+//! comments and services.
 
+mod comments;
+mod fbs;
+mod literals;
+mod names;
+mod proto;
+mod schema;
+mod text;
+
+use self::schema::Schema;
 use crate::Error;
+use crate::mapping::Style;
 use crate::model::Model;
 
-pub fn to_fbs(_: &Model) -> Result<String, Error> {
-    Err(Error::new("to be written".into()))
+/// The `.fbs` with which flatc reads and writes the FlatBuffers of a `.proto`.
+pub fn to_fbs(model: &Model) -> Result<String, Error> {
+    let schema = Schema::new(model);
+    if schema.mapping.own_style == Style::Flatc {
+        return Err(own_language(&schema, "FlatBuffers", "a .fbs is made from a .proto or a descriptor set"));
+    }
+    Ok(fbs::write(&schema))
 }
 
-pub fn to_proto(_: &Model) -> Result<String, Error> {
-    Err(Error::new("to be written".into()))
+/// The `.proto` with which protoc reads and writes the Protobuf of a `.fbs`.
+pub fn to_proto(model: &Model) -> Result<String, Error> {
+    let schema = Schema::new(model);
+    if schema.mapping.own_style == Style::Proto {
+        return Err(own_language(&schema, "Protobuf", "a .proto is made from a .fbs or a .bfbs"));
+    }
+    proto::write(&schema).map_err(|diagnostic| diagnostic.render(&model.sources))
+}
+
+fn own_language(schema: &Schema, format: &str, rule: &str) -> Error {
+    Error::new(format!("{} is a {format} schema already: {rule}", schema.input_names()))
 }

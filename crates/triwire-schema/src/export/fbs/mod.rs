@@ -1,0 +1,258 @@
+//! Writes the equivalent `.fbs` of a `.proto`. What only the `.proto` can say is said in comments.
+
+mod contents;
+mod names;
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use self::names::{Name, Names};
+use super::literals;
+use super::names::first_variant;
+use super::schema::{Definition, Member, Schema};
+use super::text::Text;
+use crate::mapping::{
+    Field, Kind, Message, Number, OVERFLOW_NAME, OVERFLOW_SLOT, Place, Presence, Scalar, Style,
+    WRAPPED_BYTES_NAME,
+};
+use crate::model::{Constant, Item};
+
+const GAPS_ON_A_LINE: usize = 3;
+
+pub fn write(schema: &Schema) -> String {
+    let package = schema.model.inputs.last().map_or("", |&input| &schema.model[input].package);
+    let home = names::namespace(package);
+    let definitions = contents::definitions(schema, &home);
+    let names = &Names::new(schema, &definitions, &home);
+    let mut writer = Writer { schema, names, text: Text::default(), namespace: "" };
+    writer
+        .text
+        .line(format!("// The FlatBuffers of {}, as triwire reads and writes them.", schema.input_names()));
+
+    let wraps_bytes = |&definition: &Definition| match definition {
+        Definition::Message(index) => schema.mapping.messages[index].fields.iter().any(is_wrapped),
+        _ => false,
+    };
+    let mut needs_wrapper = definitions.iter().any(wraps_bytes);
+    for &definition in &definitions {
+        let name = names.of(definition);
+        // It comes first of the tables, so that no reference to it is an early one.
+        if !matches!(definition, Definition::Enum(_)) && std::mem::take(&mut needs_wrapper) {
+            writer.wrapper();
+        }
+        writer.start(name);
+        match definition {
+            Definition::Enum(index) => writer.enumeration(index),
+            Definition::Message(index) => writer.table(index),
+            Definition::Service(index) => writer.service(index),
+        }
+    }
+    if let Some(root) = contents::root(schema) {
+        writer.text.paragraph();
+        writer.text.line(format!("root_type {};", writer.spell(root)));
+    } else if !definitions.iter().any(|it| matches!(it, Definition::Enum(_) | Definition::Message(_))) {
+        // flatc refuses a file that has only comments.
+        writer.declare_namespace(&home);
+    }
+    writer.text.finish()
+}
+
+fn is_wrapped(field: &Field) -> bool {
+    matches!(field.kind, Kind::Bytes(_)) && field.is_repeated() && field.place != Place::Overflow
+}
+
+struct Writer<'a> {
+    schema: &'a Schema<'a>,
+    names: &'a Names,
+    text: Text,
+    /// The namespace in force.
+    namespace: &'a str,
+}
+
+impl<'a> Writer<'a> {
+    fn start(&mut self, name: &'a Name) {
+        if name.namespace != self.namespace {
+            self.declare_namespace(&name.namespace);
+        }
+        self.text.paragraph();
+    }
+
+    fn declare_namespace(&mut self, namespace: &'a str) {
+        self.namespace = namespace;
+        self.text.paragraph();
+        self.text.line(format!("namespace {namespace};"));
+    }
+
+    fn spell(&self, definition: Definition) -> String {
+        self.names.spell(self.names.of(definition), self.namespace)
+    }
+
+    /// flatc copies a `///` comment into generated code unescaped, where some text would end it or go on with it.
+    fn comment(&mut self, indent: &str, item: &Item) {
+        let comment = self.schema.comment(item);
+        let is_harmless = !["/*", "*/", "\\"].iter().any(|mark| comment.contains(mark));
+        self.text.comment(&format!("{indent}{}", if is_harmless { "///" } else { "//" }), &comment);
+    }
+
+    fn open(&mut self, definition: Definition, keyword: &str, suffix: &str) {
+        let ((item, scope), name) = (self.schema.declaration(definition), &self.names.of(definition).bare);
+        let mut notes = Vec::from_iter(deprecation(item));
+        if *name != names::flattened(self.schema, definition).bare {
+            notes.push(format!("{} in the .proto", scope.full_name));
+        }
+        self.comment("", item);
+        self.text.noted(format!("{keyword} {name}{suffix} {{"), &notes);
+    }
+
+    fn wrapper(&mut self) {
+        let name = &self.names.wrapper;
+        self.start(name);
+        self.text.line("/// One element of `repeated bytes`, since vectors cannot nest.");
+        self.text.line(format!("table {} {{", name.bare));
+        self.text.line(format!("  {WRAPPED_BYTES_NAME}:[ubyte];"));
+        self.text.close();
+    }
+
+    fn enumeration(&mut self, index: usize) {
+        let declared = &self.schema.model.enums[index];
+        self.open(Definition::Enum(index), "enum", &format!(" : {}", scalar_name(declared.underlying)));
+        let values = &self.schema.mapping.enums[index].values;
+        for ((name, word), item) in values.iter().zip(declared.values.iter().map(|value| &value.item)) {
+            let number = literals::number(declared.underlying, *word);
+            // flatc refuses some aliases, and for the rest it generates code that does not compile.
+            if let Some(first) = self.schema.value_name(index, *word).filter(|first| first != name) {
+                self.text.comment("  //", &self.schema.comment(item));
+                self.text.line(format!("  // {name} = {number} is another name for {first}."));
+                continue;
+            }
+            // To flatc, `null` means that a field is optional.
+            let is_free = |it: &str| it != "null" && (it == name || values.iter().all(|value| value.0 != it));
+            self.comment("  ", item);
+            let line = format!("  {} = {number},", first_variant(name, is_free));
+            self.text.noted(line, deprecation(item).as_slice());
+        }
+        self.text.close();
+    }
+
+    fn table(&mut self, index: usize) {
+        let (message, members) = (&self.schema.mapping.messages[index], &self.schema.members[index]);
+        self.open(Definition::Message(index), "table", "");
+        let taken: HashSet<_> = message.fields.iter().map(|field| field.json_name(Style::Flatc)).collect();
+        let mut next = 0;
+        for (position, (field, member)) in message.fields.iter().zip(members).enumerate() {
+            let slot = if let Place::Slot(slot) = field.place { slot } else { OVERFLOW_SLOT };
+            self.gaps(next..slot, &taken);
+            if slot < OVERFLOW_SLOT {
+                self.field(message, position, member);
+            } else {
+                if next <= slot {
+                    self.text.line("  /// The Protobuf encoding of the fields whose numbers are above 1023.");
+                    self.text.line(format!("  {OVERFLOW_NAME}:[ubyte];"));
+                }
+                self.text.comment("  //  ", &self.schema.comment(member.item));
+                let line = format!("  //   {} = {}", field.name, member.id);
+                self.text.noted(line, &self.notes(message, field, member));
+            }
+            next = slot + 1;
+        }
+        self.text.close();
+    }
+
+    /// A slot may still hold a field that was removed. The narrowest type reads no further than that does.
+    fn gaps(&mut self, slots: Range<u16>, taken: &HashSet<&str>) {
+        let is_free = |name: &str| !taken.contains(name) && !self.names.is_a_definition(name);
+        let name = |slot| first_variant(&format!("unused_{}", slot + 1), is_free);
+        let fields: Vec<_> = slots.map(|slot| format!("{}:ubyte (deprecated);", name(slot))).collect();
+        fields.chunks(GAPS_ON_A_LINE).for_each(|fields| self.text.line(format!("  {}", fields.join(" "))));
+    }
+
+    fn field(&mut self, message: &Message, position: usize, member: &Member) {
+        let field = &message.fields[position];
+        let element = match field.kind {
+            Kind::Number(Number { enumeration: Some(index), .. }) => self.spell(Definition::Enum(index)),
+            Kind::Number(number) => scalar_name(number.scalar).into(),
+            Kind::String { .. } => "string".into(),
+            Kind::Bytes(_) if is_wrapped(field) => self.names.spell(&self.names.wrapper, self.namespace),
+            Kind::Bytes(_) => "[ubyte]".into(),
+            Kind::Message { index, .. } => self.spell(Definition::Message(index)),
+        };
+        let ty = match field.kind {
+            _ if field.is_repeated() => format!("[{element}]"),
+            Kind::Number(_) if field.presence != Presence::Implicit => format!("{element} = null"),
+            Kind::Number(Number { scalar, default: word @ 1.., .. }) => {
+                format!("{element} = {}", literals::number(scalar, word))
+            }
+            _ => element,
+        };
+        let key = if message.key == Some(position) { " (key)" } else { "" };
+        self.comment("  ", member.item);
+        let line = format!("  {}:{ty}{key};", field.json_name(Style::Flatc));
+        self.text.noted(line, &self.notes(message, field, member));
+    }
+
+    fn notes(&self, message: &Message, field: &Field, member: &Member) -> Vec<String> {
+        let default = member.default.map(|constant| match (constant, &field.kind) {
+            (Constant::Text(text), _) => literals::string(text),
+            (_, Kind::Number(number)) => {
+                let name = number.enumeration.and_then(|index| self.schema.value_name(index, number.default));
+                name.map_or_else(|| literals::number(number.scalar, number.default), String::from)
+            }
+            _ => "empty".into(),
+        });
+        let is_renamed = field.place != Place::Overflow && field.name != field.json_name(Style::Flatc);
+        let notes = [
+            is_renamed.then(|| format!("{} in the .proto", field.name)),
+            (field.presence == Presence::Required).then(|| "required".into()),
+            field.oneof.map(|index| format!("oneof {}", message.oneofs[index])),
+            default.map(|default| format!("default {default}")),
+            deprecation(member.item),
+        ];
+        notes.into_iter().flatten().collect()
+    }
+
+    fn service(&mut self, index: usize) {
+        let service = &self.schema.model.services[index];
+        if service.methods.is_empty() {
+            self.text.comment("//", &self.schema.comment(&service.item));
+            self.text
+                .line(format!("// The service {} has no methods, which flatc refuses.", service.item.name));
+            return;
+        }
+        self.open(Definition::Service(index), "rpc_service", "");
+        for method in &service.methods {
+            let streaming = match (method.client_streams, method.server_streams) {
+                (false, false) => "",
+                (true, false) => r#" (streaming: "client")"#,
+                (false, true) => r#" (streaming: "server")"#,
+                (true, true) => r#" (streaming: "bidi")"#,
+            };
+            let [request, response] =
+                [method.request, method.response].map(|ty| self.spell(Definition::Message(ty.0)));
+            self.comment("  ", &method.item);
+            let line = format!("  {}({request}):{response}{streaming};", method.item.name);
+            self.text.noted(line, deprecation(&method.item).as_slice());
+        }
+        self.text.close();
+    }
+}
+
+fn scalar_name(scalar: Scalar) -> &'static str {
+    match scalar {
+        Scalar::Bool => "bool",
+        Scalar::I8 => "byte",
+        Scalar::U8 => "ubyte",
+        Scalar::I16 => "short",
+        Scalar::U16 => "ushort",
+        Scalar::I32 => "int",
+        Scalar::U32 => "uint",
+        Scalar::I64 => "long",
+        Scalar::U64 => "ulong",
+        Scalar::F32 => "float",
+        Scalar::F64 => "double",
+    }
+}
+
+/// Only a note: flatc generates no code for a field that is `deprecated`, and protoc does.
+fn deprecation(item: &Item) -> Option<String> {
+    item.deprecated.then(|| "deprecated".into())
+}

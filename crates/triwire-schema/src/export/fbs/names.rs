@@ -1,0 +1,158 @@
+//! Names the definitions of an exported `.fbs`.
+//!
+//! A package becomes a namespace, and `Outer.Inner` becomes `Outer_Inner`, since C++ and Java cannot have
+//! a namespace with the name of a table. No name of a type is stored or printed, so where a type and a
+//! field clash, it is the type that gives way.
+
+use std::collections::{HashMap, HashSet};
+use std::iter::successors;
+
+use crate::export::names::{Taken, first_variant, is_among, join};
+use crate::export::schema::{Definition, Schema};
+use crate::mapping::{OVERFLOW_NAME, Style, WRAPPED_BYTES_NAME};
+
+const BUILT_IN: &str = "bool byte ubyte short ushort int uint long ulong float double string \
+                        int8 uint8 int16 uint16 int32 uint32 int64 uint64 float32 float64";
+
+/// What the code that flatc generates for C++, Java or Rust uses without a qualifier.
+const IN_GENERATED_CODE: &str = "Builder ByteBuffer Constants Default Object Option Result Self String Struct \
+                                 Table Vector";
+
+pub struct Name {
+    pub namespace: String,
+    pub bare: String,
+}
+
+pub struct Names {
+    definitions: HashMap<Definition, Name>,
+    /// The table around each element of `repeated bytes`.
+    pub wrapper: Name,
+    /// How many definitions have each bare name.
+    uses: HashMap<String, usize>,
+}
+
+impl Names {
+    pub fn new(schema: &Schema, definitions: &[Definition], home: &str) -> Self {
+        let mut claims = Claims::new(schema, definitions, home);
+        let mut wanted: Vec<_> = definitions.iter().map(|&it| (it, flattened(schema, it))).collect();
+        // The schema's own top-level types choose first, and `A` before `ABuilder`.
+        wanted.sort_by_key(|(definition, name)| {
+            let is_nested = schema.declaration(*definition).1.parent.is_some();
+            (schema.is_imported(*definition), is_nested, name.bare.len())
+        });
+        let claim = |(definition, name)| {
+            let values = match definition {
+                Definition::Message(_) => None,
+                Definition::Enum(index) => Some(&*schema.mapping.enums[index].values),
+                Definition::Service(_) => Some(&[][..]),
+            };
+            (definition, claims.claim(name, values))
+        };
+        let definitions: HashMap<_, _> = wanted.into_iter().map(claim).collect();
+        let wrapper = claims.claim(Name { namespace: home.into(), bare: "Bytes".into() }, None);
+        let mut uses = HashMap::new();
+        for name in definitions.values().chain([&wrapper]) {
+            *uses.entry(name.bare.clone()).or_default() += 1;
+        }
+        Self { definitions, wrapper, uses }
+    }
+
+    pub fn of(&self, definition: Definition) -> &Name {
+        &self.definitions[&definition]
+    }
+
+    /// How to refer to `name` from `namespace`. flatc may take a bare name for that of any namespace.
+    pub fn spell(&self, name: &Name, namespace: &str) -> String {
+        let is_plain = name.namespace == namespace && self.uses[&name.bare] == 1;
+        join(if is_plain { "" } else { &name.namespace }, &name.bare)
+    }
+
+    pub fn is_a_definition(&self, bare: &str) -> bool {
+        self.uses.contains_key(bare)
+    }
+}
+
+/// The name that a definition has unless it clashes.
+pub fn flattened(schema: &Schema, definition: Definition) -> Name {
+    let scope = schema.declaration(definition).1;
+    let package = &schema.model[scope.file].package;
+    let local = scope.full_name.strip_prefix(&format!("{package}.")).unwrap_or(&scope.full_name);
+    Name { namespace: namespace(package), bare: local.replace('.', "_") }
+}
+
+/// flatc takes a type that starts like `string.Tool` for a built-in one.
+pub fn namespace(package: &str) -> String {
+    let (first, rest) = package.split_at(package.find('.').unwrap_or(package.len()));
+    if is_among(BUILT_IN, first) { format!("{first}_{rest}") } else { package.into() }
+}
+
+#[derive(Default)]
+struct Claims {
+    identifiers: Taken,
+    /// The full names that no table may have, since a field in or below their namespace has the bare one.
+    fields: HashSet<String>,
+    /// flatc looks a name up from the inside out, and has no way to write an absolute one. So no full name
+    /// may be the ending of another.
+    full_names: HashSet<String>,
+    endings: HashSet<String>,
+}
+
+impl Claims {
+    fn new(schema: &Schema, definitions: &[Definition], home: &str) -> Self {
+        let mut claims = Self::default();
+        claims.fields.extend(enclosing(home).map(|outer| join(outer, WRAPPED_BYTES_NAME)));
+        for &definition in definitions {
+            let namespace = flattened(schema, definition).namespace;
+            for outer in enclosing(&namespace) {
+                claims.identifiers.take([outer.into()]);
+                if let Definition::Message(index) = definition {
+                    let fields = schema.mapping.messages[index].fields.iter();
+                    let names = fields.map(|field| field.json_name(Style::Flatc)).chain([OVERFLOW_NAME]);
+                    claims.fields.extend(names.map(|name| join(outer, name)));
+                }
+            }
+        }
+        claims
+    }
+
+    /// A table has no `values`.
+    fn claim(&mut self, Name { namespace, bare }: Name, values: Option<&[(String, u64)]>) -> Name {
+        let bare = first_variant(&bare, |bare| {
+            let full_name = join(&namespace, bare);
+            let is_refused = is_among(BUILT_IN, bare)
+                || is_among(IN_GENERATED_CODE, bare)
+                || (values.is_none() && self.fields.contains(&full_name))
+                || self.endings.contains(&full_name)
+                || endings(&full_name).any(|ending| self.full_names.contains(ending));
+            let derived = derived(bare, values).into_iter().map(|name| join(&namespace, &name));
+            !is_refused && self.identifiers.take(derived.chain([full_name]))
+        });
+        let full_name = join(&namespace, &bare);
+        self.endings.extend(endings(&full_name).map(String::from));
+        self.full_names.insert(full_name);
+        Name { namespace, bare }
+    }
+}
+
+/// What flatc's generators put beside a table, or beside an enum with these `values`.
+fn derived(name: &str, values: Option<&[(String, u64)]>) -> Vec<String> {
+    match values {
+        Some(values) => values.iter().map(|(value, _)| format!("{name}_{value}")).collect(),
+        None => {
+            let suffixed = ["Args", "Builder", "Offset", "T"].map(|suffix| format!("{name}{suffix}"));
+            suffixed.into_iter().chain([format!("Create{name}")]).collect()
+        }
+    }
+}
+
+/// For `a.b`: `a.b`, `a` and the global namespace.
+fn enclosing(namespace: &str) -> impl Iterator<Item = &str> {
+    successors(Some(namespace), |inner| {
+        (!inner.is_empty()).then(|| inner.rsplit_once('.').map_or("", |(outer, _)| outer))
+    })
+}
+
+/// For `a.b.C`: `b.C` and `C`.
+fn endings(full_name: &str) -> impl Iterator<Item = &str> {
+    full_name.match_indices('.').map(|(at, _)| &full_name[at + 1..])
+}

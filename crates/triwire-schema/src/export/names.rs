@@ -1,0 +1,38 @@
+//! Keeps names apart.
+
+use std::collections::HashSet;
+
+/// The identifiers of one scope: names, and what generated code derives from them.
+#[derive(Default)]
+pub struct Taken(HashSet<String>);
+
+impl Taken {
+    /// Takes all of `identifiers`, or none if one is taken already.
+    pub fn take(&mut self, identifiers: impl IntoIterator<Item = String>) -> bool {
+        let identifiers: Vec<_> = identifiers.into_iter().collect();
+        let are_free = !identifiers.iter().any(|identifier| self.0.contains(identifier));
+        if are_free {
+            self.0.extend(identifiers);
+        }
+        are_free
+    }
+}
+
+/// The first of `name`, `name_`, `name_2`, `name_3` and so on that `accept` accepts.
+pub fn first_variant(name: &str, mut accept: impl FnMut(&str) -> bool) -> String {
+    let (mut variant, mut count) = (name.to_owned(), 0_usize);
+    while !accept(&variant) {
+        count += 1;
+        variant = if count == 1 { format!("{name}_") } else { format!("{name}_{count}") };
+    }
+    variant
+}
+
+pub fn join(namespace: &str, name: &str) -> String {
+    if namespace.is_empty() { name.into() } else { format!("{namespace}.{name}") }
+}
+
+/// Whether `name` is one of the words of `list`.
+pub fn is_among(list: &str, name: &str) -> bool {
+    list.split(' ').any(|word| word == name)
+}
