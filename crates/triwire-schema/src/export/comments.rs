@@ -67,6 +67,7 @@ fn trailing(mut after: &[u8]) -> Option<&[u8]> {
     loop {
         match *after {
             [b'/', b'/' | b'*', ..] if depth == 0 => break,
+            [b'/', b'/' | b'*', ..] => return None,
             [b' ' | b'\t', ..] => {}
             _ if has_ended => return None,
             [quote @ (b'"' | b'\''), ref rest @ ..] => {

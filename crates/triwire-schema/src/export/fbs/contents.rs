@@ -10,7 +10,7 @@ use crate::mapping::{Form, Kind, Number};
 /// `descriptor.proto` only for the sake of options.
 ///
 /// Enums come first, since flatc must know one before it is used. The tables of a namespace stay together,
-/// since flatc takes an early bare name and an early full name for two tables. Those of `home` follow its enums.
+/// since flatc takes an early bare name and an early full name for two tables. `home` is in the middle.
 pub fn definitions(schema: &Schema, home: &str) -> Vec<Definition> {
     let is_built_in = |&it: &Definition| {
         schema.is_imported(it) && schema.declaration(it).1.full_name.starts_with("google.protobuf.")

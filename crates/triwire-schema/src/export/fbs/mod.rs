@@ -50,7 +50,8 @@ pub fn write(schema: &Schema) -> String {
     if let Some(root) = contents::root(schema) {
         writer.text.paragraph();
         writer.text.line(format!("root_type {};", writer.spell(root)));
-    } else if !definitions.iter().any(|it| matches!(it, Definition::Enum(_) | Definition::Message(_))) {
+    } else if writer.namespace.is_empty() && definitions.iter().all(|it| matches!(it, Definition::Service(_)))
+    {
         // flatc refuses a file that has only comments.
         writer.declare_namespace(&home);
     }
@@ -80,14 +81,14 @@ impl<'a> Writer<'a> {
     fn declare_namespace(&mut self, namespace: &'a str) {
         self.namespace = namespace;
         self.text.paragraph();
-        self.text.line(format!("namespace {namespace};"));
+        self.text.line(format!("{};", format!("namespace {namespace}").trim_end()));
     }
 
     fn spell(&self, definition: Definition) -> String {
         self.names.spell(self.names.of(definition), self.namespace)
     }
 
-    /// flatc copies a `///` comment into generated code unescaped, where some text would end it or go on with it.
+    /// flatc copies a `///` comment into generated code unescaped, where some text would break it.
     fn comment(&mut self, indent: &str, item: &Item) {
         let comment = self.schema.comment(item);
         let is_harmless = !["/*", "*/", "\\"].iter().any(|mark| comment.contains(mark));
@@ -176,17 +177,20 @@ impl<'a> Writer<'a> {
             Kind::Bytes(_) => "[ubyte]".into(),
             Kind::Message { index, .. } => self.spell(Definition::Message(index)),
         };
+        let is_key = message.key == Some(position);
         let ty = match field.kind {
             _ if field.is_repeated() => format!("[{element}]"),
+            // flatc's Java for a `key` that is a bool does not compile. This too is stored when false.
+            Kind::Number(Number { scalar: Scalar::Bool, .. }) if is_key => format!("{element} = null"),
+            _ if is_key => format!("{element} (key)"),
             Kind::Number(_) if field.presence != Presence::Implicit => format!("{element} = null"),
             Kind::Number(Number { scalar, default: word @ 1.., .. }) => {
                 format!("{element} = {}", literals::number(scalar, word))
             }
             _ => element,
         };
-        let key = if message.key == Some(position) { " (key)" } else { "" };
         self.comment("  ", member.item);
-        let line = format!("  {}:{ty}{key};", field.json_name(Style::Flatc));
+        let line = format!("  {}:{ty};", field.json_name(Style::Flatc));
         self.text.noted(line, &self.notes(message, field, member));
     }
 

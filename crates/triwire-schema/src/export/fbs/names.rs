@@ -14,9 +14,10 @@ use crate::mapping::{OVERFLOW_NAME, Style, WRAPPED_BYTES_NAME};
 const BUILT_IN: &str = "bool byte ubyte short ushort int uint long ulong float double string \
                         int8 uint8 int16 uint16 int32 uint32 int64 uint64 float32 float64";
 
-/// What the code that flatc generates for C++, Java or Rust uses without a qualifier.
-const IN_GENERATED_CODE: &str = "Builder ByteBuffer Constants Default Object Option Result Self String Struct \
-                                 Table Vector";
+/// What the code that flatc generates for C++, C#, Java or Rust uses without a qualifier.
+const IN_GENERATED_CODE: &str = "BaseVector BooleanVector Builder ByteBuffer ByteOrder ByteVector Constants \
+    Default DoubleVector FlatBufferBuilder FloatVector IntVector Integer LongVector Option Result Self \
+    ShortVector String StringVector Struct Table UnionVector Vector str";
 
 pub struct Name {
     pub namespace: String,

@@ -58,7 +58,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// A comment: a Protobuf enum has only 32 bits, and in proto2 it drops the numbers that it does not declare.
+    /// A comment: a Protobuf enum has only 32 bits, and in proto2 it drops undeclared numbers.
     fn enumeration(&mut self, index: usize) {
         let declared = &self.schema.model.enums[index];
         let kind = if declared.bit_flags { "bit flags" } else { "enum" };
