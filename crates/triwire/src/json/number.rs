@@ -104,8 +104,8 @@ impl Reader<'_> {
             return Ok((value, self.at + len as u32));
         }
         let text = self.scalar_text("a number")?;
-        if self.relaxed && matches!(&*text, b"rad" | b"deg") && self.eat(b'(') {
-            return self.angle(&text);
+        if self.relaxed && self.is_call() {
+            return start.calls();
         }
         let names_allowed = self.relaxed || start.byte(start.at) == b'"';
         match parse_float::<F>(&text, self.relaxed) {
@@ -119,15 +119,64 @@ impl Reader<'_> {
         }
     }
 
-    /// The rest of flatc's `rad(degrees)` or `deg(radians)`.
-    #[cold]
-    fn angle<F: Float>(mut self, function: &[u8]) -> Result<(F, u32)> {
-        self.peek();
-        let start = self;
-        let angle = parse_float::<f64>(&self.scalar_text("a number")?, true)
-            .map(|angle| F::round(if function == b"rad" { angle * PI / 180.0 } else { angle / PI * 180.0 }))
-            .filter(|&angle| angle.into().is_finite())
-            .ok_or_else(|| start.wrong_type("an angle"))?;
-        if self.eat(b')') { Ok((angle, self.at)) } else { Err(self.unexpected("`)`")) }
+    fn is_call(mut self) -> bool {
+        self.peek() == b'('
     }
+
+    /// A number in flatc's functions, such as `cos(rad(60))`.
+    #[cold]
+    fn calls<F: Float>(mut self) -> Result<(F, u32)> {
+        let (first, mut functions) = (self.at, Vec::new());
+        let mut value = loop {
+            self.peek();
+            let (start, text) = (self, self.scalar_text("a number")?);
+            if !self.eat(b'(') {
+                break parse_float::<f64>(&text, true).ok_or_else(|| start.wrong_type("a number"))?;
+            }
+            functions.push(function(&text).map_err(|error| error.at(start.at))?);
+        };
+        for function in functions.into_iter().rev() {
+            if !self.eat(b')') {
+                return Err(self.unexpected("`)`"));
+            }
+            value = function(value);
+        }
+        match F::round(value) {
+            value if value.into().is_finite() => Ok((value, self.at)),
+            _ => {
+                Err(Error::invalid(format_args!("the function's result is not finite as {}", F::NAME))
+                    .at(first))
+            }
+        }
+    }
+}
+
+fn function(name: &[u8]) -> Result<fn(f64) -> f64> {
+    Ok(match name {
+        b"rad" => |degrees| degrees * PI / 180.0,
+        b"deg" => |radians| radians / PI * 180.0,
+        #[cfg(feature = "std")]
+        b"sin" => f64::sin,
+        #[cfg(feature = "std")]
+        b"cos" => f64::cos,
+        #[cfg(feature = "std")]
+        b"tan" => f64::tan,
+        #[cfg(feature = "std")]
+        b"asin" => f64::asin,
+        #[cfg(feature = "std")]
+        b"acos" => f64::acos,
+        #[cfg(feature = "std")]
+        b"atan" => f64::atan,
+        _ => {
+            let known = if cfg!(feature = "std") {
+                "rad, deg, sin, cos, tan, asin, acos and atan"
+            } else {
+                "rad and deg, as trigonometry needs the `std` feature"
+            };
+            return Err(Error::invalid(format_args!(
+                "unknown function `{}`: there are {known}",
+                Excerpt(name)
+            )));
+        }
+    })
 }

@@ -140,7 +140,9 @@ fn the_spellings_of_a_float() {
     let decimals = [("+1.5", 1.5), (".5", 0.5), ("5.", 5.0), ("01.5", 1.5), ("-.5e1", -5.0)];
     let hex = [("0x10", 16.0), ("-0x1.8p1", -3.0), ("0x.1P+4", 1.0), ("0x1p-1074", 5e-324)];
     let angles = [("rad(180)", std::f64::consts::PI), ("deg ( -3.141592653589793 )", -180.0)];
-    for (text, value) in [&names[..], &decimals, &hex, &angles].concat() {
+    let calls = [("cos(rad(180))", -1.0), ("sin(tan('0'))", 0.0), ("deg(asin(1))", 90.0)];
+    let inverses = [("acos(1)", 0.0), ("deg(atan(-inf))", -90.0)];
+    for (text, value) in [&names[..], &decimals, &hex, &angles, &calls, &inverses].concat() {
         assert_eq!(read(text), [None, Some(value.to_bits())], "{text}");
     }
     for text in [
@@ -158,6 +160,10 @@ fn the_spellings_of_a_float() {
         "null",
         "rad",
         "rad(1",
+        "sin(rad(1)",
+        "sin()",
+        "sqrt(4)",
+        "acos(2)",
     ] {
         assert_eq!(read(text), [None; 2], "{text}");
     }
