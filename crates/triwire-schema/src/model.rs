@@ -100,6 +100,18 @@ pub struct Item {
     pub has_option_block: bool,
     /// Where its name stands.
     pub span: Span,
+    pub spelling: Spelling,
+}
+
+/// How a declaration of a `.fbs` is written, where only a binary schema records that.
+#[derive(Clone, Debug, Default)]
+pub struct Spelling {
+    /// Each line of its comment, with all the space after the `///`.
+    pub doc_lines: Vec<String>,
+    /// The default of a float, not rounded to 32 bits.
+    pub real_default: f64,
+    /// A union names the type of its tag.
+    pub has_underlying: bool,
 }
 
 /// Where a type, an extension or a service is declared.
