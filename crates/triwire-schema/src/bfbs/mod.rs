@@ -1,14 +1,60 @@
-//! To be written.
+//! Binary schemas (`.bfbs`), in both directions.
+//!
+//! To write one, `reflect` describes the model as a `reflection::Schema`, and `encode` makes that a
+//! FlatBuffer. To read one, `decode` verifies it, `restore` puts back what flatc has dropped, and
+//! `print` turns it into text for the `.fbs` compiler, which checks every rule of the language. Last,
+//! `agree` holds the offsets and sizes in the file to those that follow from the text.
+
+mod agree;
+mod decode;
+mod encode;
+mod paths;
+mod print;
+mod reflect;
+mod reflection;
+mod restore;
+mod slots;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashSet;
+use std::fmt::Display;
+use std::path::Path;
 
 use crate::compiler::{Compiler, Input};
 use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::model::Model;
+use crate::model::{Model, Syntax};
+use crate::{export, fbs};
 
-/// Compiles a binary schema. Each input's source holds its bytes.
-pub(crate) fn compile(_: &Compiler, _: &[Input], _: &mut Model) -> Result<()> {
-    Err(Diagnostic::unplaced("to be written"))
+/// Compiles binary schemas. Each input's source holds its bytes.
+pub(crate) fn compile(compiler: &Compiler, inputs: &[Input], model: &mut Model) -> Result<()> {
+    let (mut schemas, mut texts, mut known) = (Vec::new(), Vec::new(), HashSet::new());
+    for input in inputs {
+        let mut schema = decode::decode(model.sources.text(input.source)).map_err(|it| invalid(input, it))?;
+        restore::restore(&mut schema);
+        let text = print::print(&schema, &mut known).map_err(|cause| invalid(input, cause))?;
+        texts.push(model.sources.add(&format!("{} (as text)", input.path.display()), text.as_bytes())?);
+        schemas.push(schema);
+    }
+    fbs::compile_printed(compiler, inputs.iter().zip(texts), model)?;
+    let derived = reflect::reflect(model);
+    let agree = |(input, schema)| agree::check(schema, &derived).map_err(|cause| invalid(input, cause));
+    inputs.iter().zip(&schemas).try_for_each(agree)
 }
 
-pub fn write(_: &Model) -> std::result::Result<Vec<u8>, Error> {
-    Err(Error::new("to be written".into()))
+fn invalid(input: &Input, cause: impl Display) -> Diagnostic {
+    Diagnostic::unplaced(format!("{} is not a valid binary schema: {cause}", input.path.display()))
+}
+
+/// What `flatc -b --schema --bfbs-comments --bfbs-builtins` writes for a `.fbs`, or for the one that is
+/// exported from a `.proto`.
+pub fn write(model: &Model) -> std::result::Result<Vec<u8>, Error> {
+    match model.inputs.first().map(|&input| &model[input]) {
+        Some(file) if file.syntax != Syntax::Fbs => {
+            let name = Path::new(&file.name).with_extension("fbs");
+            let text = export::to_fbs(model)?;
+            write(&Compiler::default().compile_text(&name.to_string_lossy(), text.as_bytes())?)
+        }
+        _ => encode::encode(&reflect::reflect(model)).map_err(|error| Error::new(error.to_string())),
+    }
 }

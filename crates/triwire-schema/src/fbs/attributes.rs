@@ -11,10 +11,18 @@ use crate::model::{
 };
 
 /// Those that need no declaration.
-pub(super) const BUILT_IN: &str = "bit_flags cpp_ptr_type cpp_ptr_type_get cpp_str_flex_ctor cpp_str_type \
+const BUILT_IN: &str = "bit_flags cpp_ptr_type cpp_ptr_type_get cpp_str_flex_ctor cpp_str_type \
     cpp_type csharp_partial deprecated flexbuffer force_align hash id idempotent key native_custom_alloc \
     native_default native_inline native_type native_type_pack_name nested_flatbuffer offset64 \
     original_order private required shared streaming vector64";
+
+pub(crate) fn is_built_in_attribute(name: &str) -> bool {
+    BUILT_IN.split(' ').any(|built_in| built_in == name)
+}
+
+pub(super) fn built_in() -> HashSet<String> {
+    BUILT_IN.split(' ').map(String::from).collect()
+}
 
 /// Of an attribute that is given twice, the first counts.
 pub(super) fn find<'a>(item: &'a Item, wanted: &str) -> Option<&'a Annotation> {
@@ -37,7 +45,7 @@ pub(super) fn integer(attribute: &Annotation) -> Option<i128> {
     match attribute.value {
         None => Some(0),
         Some(Literal::Integer(number)) => Some(number),
-        _ => numbers::integer(text(attribute)?),
+        _ => numbers::integer(text(attribute)?.trim_start_matches(' ')),
     }
 }
 
@@ -76,11 +84,12 @@ impl Resolver<'_> {
         let item = &field.item;
         let is_vector = field.count == Count::Many;
         let is_string = field.count == Count::One && field.ty == Type::String;
-        let is_bytes = is_vector && field.ty == Type::Scalar(Scalar::U8);
+        let is_bytes = is_vector && self.scalar(field.ty) == Some(Scalar::U8);
         let is_flat = is_vector && (matches!(field.ty, Type::Scalar(_)) || self.is_struct(field.ty));
         let is_inline = self.scalar(field.ty).is_some() || self.is_struct(field.ty);
         let is_sortable = is_string || (is_inline && !is_vector && field.presence == Presence::Implicit);
-        let can_inline = matches!(field.ty, Type::Message(_)) && (is_vector || is_inline);
+        let can_inline =
+            matches!(field.ty, Type::Message(_)) && (is_vector || (is_inline && field.count == Count::One));
 
         let hash = self.hash(field)?;
         only(item, "shared", is_string, "a string")?;
@@ -97,6 +106,10 @@ impl Resolver<'_> {
         if nested.or(vector64).is_some() {
             forbid(item, "flexbuffer", "a field with `nested_flatbuffer` or `vector64`")?;
         }
+        let inline = find(item, "native_inline").filter(|_| !is_vector);
+        if let Some(attribute) = key.or(vector64).or(offset64).or(inline) {
+            self.check_struct_is_above(field.ty, attribute)?;
+        }
         Ok(Attributes {
             key: key.is_some(),
             hash,
@@ -107,6 +120,18 @@ impl Resolver<'_> {
             offset64: offset64.or(vector64).is_some(),
             vector64: vector64.is_some(),
         })
+    }
+
+    /// Until its definition, flatc takes a struct for a table.
+    fn check_struct_is_above(&self, ty: Type, attribute: &Annotation) -> Result<()> {
+        match ty {
+            Type::Message(id) if !self.names.is_above(&self.model[id]) => {
+                let message = format!("`{}` needs the struct to be defined first", name(attribute));
+                Err(Diagnostic::new(attribute.span, message)
+                    .related(self.model[id].item.span, "defined here"))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn hash(&self, field: &Field) -> Result<Option<Hash>> {

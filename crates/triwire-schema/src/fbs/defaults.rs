@@ -36,7 +36,7 @@ impl Resolver<'_> {
         }
         let constant = match (count, self.scalar(ty), &value.kind) {
             (Count::One, Some(scalar), ValueKind::Bare(text) | ValueKind::Quoted(text)) => {
-                match text.trim_matches(' ') {
+                match unpadded(text) {
                     "null" if value.functions.is_empty() => return Ok(Fallback::Null),
                     text if is_float => Constant::Float(float(text, scalar, value)?),
                     text if scalar == Scalar::Bool => Constant::Bool(boolean(text, value.span)?),
@@ -76,11 +76,13 @@ impl Resolver<'_> {
             Type::Enum(_) => (ty, word),
             _ => qualified().unwrap_or((ty, word)),
         };
-        let Type::Enum(id) = of else { return Err(expected("an integer", word, span)) };
-        let values = &self.enum_values[id.0].by_name;
+        let (item, values) = match of {
+            Type::Enum(id) => (&self.model[id].item, &self.enum_values[id.0].by_name),
+            Type::Union(id) => (&self.model[id].item, &self.union_tags[id.0]),
+            _ => return Err(expected("an integer", word, span)),
+        };
         values.get(name).copied().ok_or_else(|| {
-            let error =
-                Diagnostic::new(span, format!("`{}` has no value `{name}`", self.model[id].item.name));
+            let error = Diagnostic::new(span, format!("`{}` has no value `{name}`", item.name));
             error.suggest(name, values.keys().map(String::as_str))
         })
     }
@@ -108,12 +110,28 @@ impl Resolver<'_> {
     }
 }
 
+/// In quotes, a number may have spaces around it, and a name may not.
+fn unpadded(text: &str) -> &str {
+    let inner = text.trim_matches(' ');
+    if numbers::integer(inner).is_some() || numbers::float(inner, Scalar::F64).is_some() {
+        inner
+    } else {
+        text
+    }
+}
+
 fn boolean(text: &str, span: Span) -> Result<bool> {
     match (text, numbers::integer(text)) {
         ("false", _) | (_, Some(0)) => Ok(false),
         ("true", _) | (_, Some(1..=255)) => Ok(true),
         _ => Err(expected("`true` or `false`", text, span)),
     }
+}
+
+/// The default of a float as a `double`, whatever the field's width.
+pub(super) fn wide_float(value: &Value) -> Option<f64> {
+    let (ValueKind::Bare(text) | ValueKind::Quoted(text)) = &value.kind else { return None };
+    float(unpadded(text), Scalar::F64, value).ok()
 }
 
 fn float(text: &str, scalar: Scalar, value: &Value) -> Result<f64> {

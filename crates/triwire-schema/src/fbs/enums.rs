@@ -33,32 +33,37 @@ impl Resolver<'_> {
         }
         let bit_flags = attributes::find(&item, "bit_flags").is_some();
         let numbers = number(&members, 0, underlying, bit_flags)?;
-        let values: Vec<_> = members
+        let mut values: Vec<_> = members
             .into_iter()
             .zip(numbers)
             .map(|(it, number)| EnumValue { item: it.item, number })
             .collect();
         check_aliases(&values)?;
+        // This order decides which of two names flatc prints for a number, and how it lists flags.
+        values.sort_by(|a, b| (a.number, &a.item.name).cmp(&(b.number, &b.item.name)));
         self.enum_values.push(Values {
             by_name: values.iter().map(|value| (value.item.name.clone(), value.number)).collect(),
             numbers: values.iter().map(|value| value.number).collect(),
         });
-        self.names.define_enum(&item.name, Type::Enum(EnumId(self.model.enums.len())));
+        self.name_enum(&item, Type::Enum(EnumId(self.model.enums.len())));
         let (scope, reserved) = (self.scope(&item), Reserved::default());
         self.model.enums.push(Enum { item, scope, underlying, closed: false, bit_flags, values, reserved });
         Ok(())
     }
 
-    pub fn define_union(&mut self, ast::Enum { item, underlying, members }: ast::Enum) -> Result<()> {
+    pub fn define_union(&mut self, ast::Enum { mut item, underlying, members }: ast::Enum) -> Result<()> {
         attributes::forbid(&item, "force_align", "a union")?;
         attributes::forbid(&item, "bit_flags", "a union")?;
+        item.spelling.has_underlying = underlying.is_some();
         let underlying = underlying.map_or(Ok(Scalar::U8), |name| self.underlying(&name))?;
         let tags = number(&members, 1, underlying, false)?;
         let members = members.into_iter().zip(tags).map(|(member, tag)| self.union_member(member, tag));
         let members = members.collect::<Result<Vec<_>>>()?;
         self.check_items(&item, members.iter().map(|member| &member.item))?;
         check_distinct(members.iter().map(|member| (&member.item, member.tag)))?;
-        self.names.define_enum(&item.name, Type::Union(UnionId(self.model.unions.len())));
+        let tags = members.iter().map(|member| (member.item.name.clone(), member.tag));
+        self.union_tags.push(tags.chain([("NONE".into(), 0)]).collect());
+        self.name_enum(&item, Type::Union(UnionId(self.model.unions.len())));
         self.model.unions.push(Union { scope: self.scope(&item), item, underlying, members });
         Ok(())
     }

@@ -1,12 +1,12 @@
 //! The fields of tables and structs.
 
-use super::ast;
-use super::defaults::Fallback;
+use super::ast::{self, ValueKind};
+use super::defaults::{Fallback, wide_float};
 use super::names::{Distinct, used_too_early};
 use super::resolve::Resolver;
-use super::{attributes, slots};
+use super::{Origin, attributes, slots};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::model::{Attributes, Constant, Count, Features, Field, MessageId, Presence, Type};
+use crate::model::{Attributes, Constant, Count, Features, Field, MessageId, Presence, Scalar, Type};
 
 impl Resolver<'_> {
     pub fn fields(&mut self, owner: MessageId, message: ast::Message) -> Result<Vec<Field>> {
@@ -52,9 +52,13 @@ impl Resolver<'_> {
         attributes::forbid(&declared.item, "required", "a struct's field, which is always there")?;
         attributes::forbid(&declared.item, "deprecated", "a struct's field, which is always there")?;
         let default_span = declared.default.as_ref().map(|value| value.span);
+        let is_plain_zero = declared.default.as_ref().is_some_and(
+            |value| matches!(&value.kind, ValueKind::Bare(text) | ValueKind::Quoted(text) if text == "0"),
+        );
         let field = self.field(declared, ty)?;
         let is_zero = match field.default {
-            Some(Constant::Float(value)) => value.to_bits() == 0,
+            // flatc refuses `0.0`.
+            Some(Constant::Float(value)) => value == 0.0 && is_plain_zero,
             Some(Constant::Integer(0) | Constant::Bool(false)) => true,
             _ => false,
         };
@@ -91,7 +95,8 @@ impl Resolver<'_> {
     }
 
     fn field_type(&mut self, ast::Field { item, ty, .. }: &ast::Field) -> Result<Type> {
-        if let Some(id) = self.names.known_message(&item.name) {
+        // This rule goes by the order of declaration, which a binary schema has lost.
+        if let (Origin::Written, Some(id)) = (self.names.origin, self.names.known_message(&item.name)) {
             let error = Diagnostic::new(item.span, "a field cannot have the name of a table or a struct");
             return Err(error.related(self.model[id].item.span, "defined here"));
         }
@@ -117,7 +122,14 @@ impl Resolver<'_> {
             features: Features::default(),
             attributes: Attributes::default(),
         };
+        if let (Some(Constant::Float(_)), Some(value)) = (&field.default, &declared.default) {
+            field.item.spelling.real_default = wide_float(value).unwrap_or_default();
+        }
         field.attributes = self.field_attributes(&field)?;
+        if field.attributes.flexbuffer || field.attributes.nested_flatbuffer.is_some() {
+            // flatc lets the bytes be declared as an enum, whose names then mean nothing.
+            field.ty = Type::Scalar(Scalar::U8);
+        }
         Ok(field)
     }
 }
@@ -132,7 +144,9 @@ fn check_keys(fields: &[Field]) -> Result<()> {
 fn check_implied_names(field: &Field, names: &Distinct) -> Result<()> {
     let (part, suffixes): (_, &[_]) = match (field.ty, field.count) {
         (Type::Union(_), Count::One) => ("tag", &["_type", "Type"]),
-        (Type::Union(_), _) => ("tags or length", &["_type", "_length", "Length"]),
+        (Type::Union(_), _) => {
+            ("tags or length", &["_type", "_length", "Length", "_type_length", "_typeLength"])
+        }
         (_, Count::Many) if !field.attributes.vector64 => ("length", &["_length", "Length"]),
         (Type::String, _) => ("bytes", &["_byte_vector", "ByteVector"]),
         _ => return Ok(()),

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::{ast, parser};
+use super::{Origin, ast, parser};
 use crate::compiler::Input;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::{File, FileId, Import, ImportKind, Model, SourceId, Sources, Syntax};
@@ -15,6 +15,14 @@ pub(super) struct Loader<'a> {
     /// As for flatc, copies of a file that keep its name are one file.
     by_content: HashMap<(Option<OsString>, Vec<u8>), SourceId>,
     ids: HashMap<SourceId, FileId>,
+}
+
+/// A file of the model, with its declarations.
+pub(super) struct Loaded {
+    pub id: FileId,
+    pub declarations: Vec<ast::Declaration>,
+    /// No earlier input has it.
+    pub is_new: bool,
 }
 
 /// A file that is parsed but not yet in the model.
@@ -29,7 +37,7 @@ struct Parsed {
 
 impl Parsed {
     fn new(name: String, source: SourceId, folder: Option<&Path>, sources: &Sources) -> Result<Self> {
-        let ast = parser::parse(source, sources.text(source))?;
+        let ast = parser::parse(source, sources.text(source), Origin::Written)?;
         Ok(Self { name, source, folder: folder.map(Path::to_owned), ast, included: Vec::new() })
     }
 }
@@ -39,26 +47,45 @@ impl<'a> Loader<'a> {
         Self { folders, by_path: HashMap::new(), by_content: HashMap::new(), ids: HashMap::new() }
     }
 
-    /// Adds the files that are new to the model, and returns their declarations, included files first.
-    pub fn load(&mut self, input: &Input, model: &mut Model) -> Result<Vec<(FileId, Vec<ast::Declaration>)>> {
+    /// Returns an input and all that it includes, included files first, and adds the new ones to the model.
+    pub fn load(&mut self, input: &Input, model: &mut Model) -> Result<Vec<Loaded>> {
         let source = self.first_copy(&input.path, input.source, &model.sources);
         if input.on_disk {
             self.by_path.entry(canonical(&input.path)).or_insert(source);
         }
-        let is_new = !self.ids.contains_key(&source);
-        let files = if is_new { self.follow_includes(input, &mut model.sources)? } else { Vec::new() };
-        self.ids.extend(files.iter().map(|file| file.source).zip((model.files.len()..).map(FileId)));
+        let files = self.follow_includes(input, source, &mut model.sources)?;
+        for file in &files {
+            let next = FileId(self.ids.len());
+            self.ids.entry(file.source).or_insert(next);
+        }
         if !model.inputs.contains(&self.ids[&source]) {
             model.inputs.push(self.ids[&source]);
         }
-        Ok(files.into_iter().map(|file| self.add_to_model(file, model)).collect())
+        Ok(files.into_iter().map(|file| self.add_to_model(self.ids[&file.source], file, model)).collect())
+    }
+
+    /// Adds a binary schema to the model, given the `text` that was printed from it.
+    pub fn load_printed(&self, input: &Input, text: SourceId, model: &mut Model) -> Result<Loaded> {
+        let (id, name) = (FileId(model.files.len()), self.import_name(&input.path));
+        let ast = parser::parse(text, model.sources.text(text), Origin::Printed)?;
+        model.inputs.push(id);
+        Ok(self.add_to_model(
+            id,
+            Parsed { name, source: input.source, folder: None, ast, included: Vec::new() },
+            model,
+        ))
     }
 
     /// Goes depth first with a stack of its own, since a chain of includes may be of any length.
-    fn follow_includes(&mut self, input: &Input, sources: &mut Sources) -> Result<Vec<Parsed>> {
+    fn follow_includes(
+        &mut self,
+        input: &Input,
+        source: SourceId,
+        sources: &mut Sources,
+    ) -> Result<Vec<Parsed>> {
         let home = input.path.parent().filter(|_| input.on_disk);
-        let mut open = vec![Parsed::new(self.import_name(&input.path), input.source, home, sources)?];
-        let mut seen = HashSet::from([input.source]);
+        let mut open = vec![Parsed::new(self.import_name(&input.path), source, home, sources)?];
+        let mut seen = HashSet::from([source]);
         let mut done = Vec::new();
         while let Some(file) = open.last_mut() {
             let Some(include) = file.ast.includes.get(file.included.len()) else {
@@ -70,7 +97,7 @@ impl<'a> Loader<'a> {
             let path = self.find(&name, file.folder.as_deref(), home).map_err(place)?;
             let source = self.read(&path, sources).map_err(place)?;
             file.included.push(source);
-            if !self.ids.contains_key(&source) && seen.insert(source) {
+            if seen.insert(source) {
                 open.push(Parsed::new(name, source, path.parent(), sources)?);
             }
         }
@@ -111,7 +138,11 @@ impl<'a> Loader<'a> {
         name.to_string_lossy().replace('\\', "/")
     }
 
-    fn add_to_model(&self, file: Parsed, model: &mut Model) -> (FileId, Vec<ast::Declaration>) {
+    fn add_to_model(&self, id: FileId, file: Parsed, model: &mut Model) -> Loaded {
+        let loaded = Loaded { id, declarations: file.ast.declarations, is_new: id.0 == model.files.len() };
+        if !loaded.is_new {
+            return loaded;
+        }
         let mut listed = HashSet::from([file.source]);
         let included = file.included.into_iter().filter(|&source| listed.insert(source));
         model.files.push(File {
@@ -127,7 +158,7 @@ impl<'a> Loader<'a> {
             options: file.ast.options,
             source: file.source,
         });
-        (self.ids[&file.source], file.ast.declarations)
+        loaded
     }
 }
 

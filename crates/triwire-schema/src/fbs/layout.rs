@@ -13,6 +13,8 @@ pub(crate) struct StructLayout {
     pub align: u32,
     /// In the order of [`Message::fields`].
     pub offsets: Vec<u32>,
+    /// The unused bytes after each field.
+    pub paddings: Vec<u32>,
 }
 
 /// The layout of each struct, indexed by [`MessageId`]. The structs may come in any order.
@@ -80,11 +82,14 @@ impl Sizes<'_> {
             let (size, align) = self.inline(field);
             let offset = narrow(u64::next_multiple_of(end, align));
             end = u64::from(offset) + size;
-            offset
+            (offset, narrow(end))
         };
-        let offsets = message.fields.iter().map(place).collect();
+        let (offsets, ends): (Vec<_>, Vec<_>) = message.fields.iter().map(place).unzip();
         let align = self.natural_align(message).max(force_align.map_or(1, u64::from));
-        StructLayout { size: narrow(end.next_multiple_of(align)), align: narrow(align), offsets }
+        let size = narrow(end.next_multiple_of(align));
+        let paddings =
+            offsets.iter().skip(1).chain([&size]).zip(ends).map(|(next, end)| next - end).collect();
+        StructLayout { size, align: narrow(align), offsets, paddings }
     }
 
     fn check_force_align(&self, message: &Message, layout: &StructLayout) -> Result<()> {
@@ -144,8 +149,8 @@ mod tests {
         struct_layouts(&Compiler::default().compile_text("test.fbs", schema.as_bytes()).unwrap())
     }
 
-    fn layout(size: u32, align: u32, offsets: &[u32]) -> Option<StructLayout> {
-        Some(StructLayout { size, align, offsets: offsets.to_vec() })
+    fn layout(size: u32, align: u32, offsets: &[u32], paddings: &[u32]) -> Option<StructLayout> {
+        Some(StructLayout { size, align, offsets: offsets.to_vec(), paddings: paddings.to_vec() })
     }
 
     #[test]
@@ -155,8 +160,12 @@ mod tests {
             table T { a: A; }
             struct B (force_align: 16) { a: bool; e: [E:3]; f: float; }
             struct C { a: byte; b: [B:2]; c: A; }";
-        let expected =
-            [layout(24, 8, &[0, 8, 16]), None, layout(16, 16, &[0, 2, 8]), layout(80, 16, &[0, 16, 48])];
+        let expected = [
+            layout(24, 8, &[0, 8, 16], &[7, 0, 7]),
+            None,
+            layout(16, 16, &[0, 2, 8], &[1, 0, 4]),
+            layout(80, 16, &[0, 16, 48], &[15, 0, 8]),
+        ];
         assert_eq!(layouts(schema), expected);
     }
 }

@@ -19,7 +19,8 @@ pub(super) struct Token {
     pub kind: Kind,
     /// As written; for a string, its contents with the escapes applied.
     pub text: String,
-    pub docs: String,
+    /// Each line of its doc comment, from after the `///`.
+    pub docs: Vec<String>,
     pub span: Span,
 }
 
@@ -84,7 +85,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Skips white space and comments, and returns the text of the `///` lines among them.
-    fn comments(&mut self) -> Result<String> {
+    fn comments(&mut self) -> Result<Vec<String>> {
         let mut lines = Vec::new();
         let mut on_new_line = self.at == 0;
         loop {
@@ -99,8 +100,7 @@ impl<'a> Lexer<'a> {
                         let help = "move it above what it describes, or start it with `//`";
                         return Err(Diagnostic::new(self.since(start), message).help(help));
                     }
-                    let line = line.strip_prefix(b" ").unwrap_or(line);
-                    lines.push(String::from_utf8_lossy(line.trim_ascii_end()));
+                    lines.push(String::from_utf8_lossy(line).into());
                 }
                 [b'/', b'*', body @ ..] => {
                     self.at += 2;
@@ -108,7 +108,7 @@ impl<'a> Lexer<'a> {
                     let unclosed = || Diagnostic::new(self.since(start), "this comment has no closing `*/`");
                     self.at += end.ok_or_else(unclosed)? + 2;
                 }
-                _ => return Ok(lines.join("\n")),
+                _ => return Ok(lines),
             }
         }
     }
@@ -183,6 +183,10 @@ impl<'a> Lexer<'a> {
         self.at += digits;
         Ok(value)
     }
+}
+
+pub(crate) fn is_identifier(text: &str) -> bool {
+    text.bytes().all(is_word) && text.starts_with(|first: char| !first.is_ascii_digit())
 }
 
 fn is_word(byte: u8) -> bool {

@@ -18,19 +18,43 @@ mod parser;
 mod resolve;
 mod slots;
 
+pub(crate) use attributes::is_built_in_attribute;
 pub(crate) use layout::{StructLayout, struct_layouts};
+pub(crate) use lexer::is_identifier;
+pub(crate) use names::scalar_name;
 
 use crate::compiler::{Compiler, Input};
 use crate::diagnostic::Result;
-use crate::model::Model;
+use crate::model::{Model, SourceId};
 
+/// Where a text comes from.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Origin {
+    #[default]
+    Written,
+    /// From a binary schema. A dot may come before a full name, which then means just that type.
+    Printed,
+}
+
+/// As for flatc, each input sees only what it includes.
 pub(crate) fn compile(compiler: &Compiler, inputs: &[Input], model: &mut Model) -> Result<()> {
     let mut loader = includes::Loader::new(&compiler.include);
     let mut resolver = resolve::Resolver::new(model);
     for input in inputs {
         let files = loader.load(input, resolver.model)?;
-        resolver.add(files)?;
+        resolver.add(files, Origin::Written)?;
     }
-    let layouts: Vec<Option<StructLayout>> = struct_layouts(model);
-    layout::check(model, &layouts, compiler.max_depth)
+    layout::check(model, &struct_layouts(model), compiler.max_depth)
+}
+
+/// Compiles binary schemas, each with the text that was printed from it. They see each other's types.
+pub(crate) fn compile_printed<'a>(
+    compiler: &Compiler,
+    texts: impl Iterator<Item = (&'a Input, SourceId)>,
+    model: &mut Model,
+) -> Result<()> {
+    let loader = includes::Loader::new(&compiler.include);
+    let files = texts.map(|(input, text)| loader.load_printed(input, text, model)).collect::<Result<_>>()?;
+    resolve::Resolver::new(model).add(files, Origin::Printed)?;
+    layout::check(model, &struct_layouts(model), compiler.max_depth)
 }

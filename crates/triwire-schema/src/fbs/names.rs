@@ -3,10 +3,13 @@
 //! A name means an enum or a union defined above, else a table or a struct defined above, in the
 //! nearest enclosing namespace. Failing that, it means the next table or struct that has it as its
 //! bare or its full name, whatever the namespace, and keeps that meaning until the definition.
+//!
+//! In text that was printed from a binary schema, all tables and structs count as above.
 
 use std::collections::{HashMap, VecDeque};
 use std::iter::successors;
 
+use super::Origin;
 use super::ast::Name;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::{Item, Message, MessageId, Scalar, Span, Type};
@@ -28,6 +31,7 @@ const BUILT_IN: [(&str, &str, Type); 12] = [
 
 #[derive(Default)]
 pub(super) struct Names {
+    pub origin: Origin,
     /// The namespace in force.
     pub namespace: String,
     /// Every type, above or below, by its full name.
@@ -41,6 +45,10 @@ pub(super) struct Names {
 }
 
 impl Names {
+    pub fn new(origin: Origin) -> Self {
+        Self { origin, ..Self::default() }
+    }
+
     pub fn full_name(&self, name: &str) -> String {
         join(&self.namespace, name)
     }
@@ -53,11 +61,17 @@ impl Names {
             for name in spellings(&item.name, &full_name) {
                 self.messages_below.entry(name.into()).or_default().push_back(id);
             }
+            if self.origin == Origin::Printed {
+                self.messages_above.insert(full_name, id);
+            }
         }
         Ok(())
     }
 
     pub fn define_message(&mut self, id: MessageId, message: &Message) {
+        if self.origin == Origin::Printed {
+            return;
+        }
         for name in spellings(&message.item.name, &message.scope.full_name) {
             self.messages_below.get_mut(name).and_then(VecDeque::pop_front);
             self.awaited.remove(name);
@@ -83,10 +97,15 @@ impl Names {
         self.message(&name.text).map_or_else(|| self.resolve(name), |id| Ok(Type::Message(id)))
     }
 
-    /// Unlike any other name, a root type is looked for outside of all namespaces first.
-    pub fn resolve_root(&mut self, name: &Name) -> Result<Type> {
-        let global = self.messages_above.get(&name.text).copied();
-        global.map_or_else(|| self.resolve_message_first(name), |id| Ok(Type::Message(id)))
+    /// Unlike any other name, a root type is looked for outside of all namespaces, then in this one,
+    /// and no further. It must have been defined or referred to.
+    pub fn root(&self, name: &str) -> Option<MessageId> {
+        let known = |name: &str| self.messages_above.get(name).or(self.awaited.get(name)).copied();
+        known(name.strip_prefix('.').unwrap_or(name)).or_else(|| known(&self.full_name(name)))
+    }
+
+    pub fn is_above(&self, message: &Message) -> bool {
+        self.messages_above.contains_key(&message.scope.full_name)
     }
 
     pub fn known_enum(&self, name: &str) -> Option<Type> {
@@ -101,14 +120,18 @@ impl Names {
     fn message(&mut self, name: &str) -> Option<MessageId> {
         self.known_message(name).or_else(|| {
             let id = *self.messages_below.get(name)?.front()?;
-            self.awaited.insert(name.into(), id);
+            if self.origin == Origin::Written {
+                self.awaited.insert(name.into(), id);
+            }
             Some(id)
         })
     }
 
     /// The full names that `name` may stand for, innermost first.
     fn candidates(&self, name: &str) -> impl Iterator<Item = String> {
-        let namespaces = successors(Some(self.namespace.as_str()), |inner| {
+        let rooted = name.strip_prefix('.').filter(|_| self.origin == Origin::Printed);
+        let (innermost, name) = rooted.map_or((self.namespace.as_str(), name), |name| ("", name));
+        let namespaces = successors(Some(innermost), |inner| {
             (!inner.is_empty()).then(|| inner.rsplit_once('.').map_or("", |(outer, _)| outer))
         });
         namespaces.map(move |namespace| join(namespace, name))
@@ -158,7 +181,7 @@ pub(super) fn used_too_early(name: &str, used: Span, defined: Span) -> Diagnosti
     Diagnostic::new(used, format!("`{name}` is used before its definition")).related(defined, "defined here")
 }
 
-pub(super) fn scalar_name(scalar: Scalar) -> &'static str {
+pub(crate) fn scalar_name(scalar: Scalar) -> &'static str {
     BUILT_IN.iter().find(|&&(.., ty)| ty == Type::Scalar(scalar)).map_or("", |&(word, ..)| word)
 }
 

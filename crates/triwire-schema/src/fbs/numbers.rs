@@ -27,8 +27,10 @@ pub(super) fn float(text: &str, scalar: Scalar) -> Option<f64> {
     Some(if value.is_nan() { f64::NAN } else { value })
 }
 
+pub(super) type Function = fn(f64) -> f64;
+
 /// The function that a float default may call by this name.
-pub(super) fn function(name: &str) -> Option<fn(f64) -> f64> {
+pub(super) fn function(name: &str) -> Option<Function> {
     Some(match name {
         "deg" => |x| x / PI * 180.0,
         "rad" => |x| x * PI / 180.0,

@@ -2,9 +2,9 @@
 
 use super::ast::{self, Declaration, Name, Value, ValueKind};
 use super::lexer::{Kind, Lexer, Token};
-use super::{attributes, numbers};
+use super::{Origin, attributes, numbers};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::model::{Annotation, Count, Item, Literal, NamePart, SourceId, Span};
+use crate::model::{Annotation, Count, Item, Literal, NamePart, SourceId, Span, Spelling};
 
 const KEYWORDS: &str = "table struct enum union namespace root_type attribute rpc_service \
                         file_identifier file_extension include native_include";
@@ -13,13 +13,13 @@ const KEYWORDS: &str = "table struct enum union namespace root_type attribute rp
 const MAX_NAMESPACE_BYTES: usize = 1024;
 const MAX_NAMESPACE_PARTS: usize = 64;
 
-pub(super) fn parse(source: SourceId, text: &[u8]) -> Result<ast::File> {
+pub(super) fn parse(source: SourceId, text: &[u8], origin: Origin) -> Result<ast::File> {
     let mut lexer = Lexer::new(source, text);
     let token = lexer.token()?;
     if token.kind == Kind::End {
         return Err(Diagnostic::new(token.span, "the file declares nothing"));
     }
-    let mut parser = Parser { lexer, previous: token.span, token, file: ast::File::default() };
+    let mut parser = Parser { lexer, origin, previous: token.span, token, file: ast::File::default() };
     parser.includes()?;
     while parser.token.kind != Kind::End {
         parser.declaration()?;
@@ -29,6 +29,7 @@ pub(super) fn parse(source: SourceId, text: &[u8]) -> Result<ast::File> {
 
 struct Parser<'a> {
     lexer: Lexer<'a>,
+    origin: Origin,
     token: Token,
     /// The token before `token`.
     previous: Span,
@@ -140,13 +141,13 @@ impl Parser<'_> {
         self.take(Kind::End, "the end of the file after the JSON object").map(drop)
     }
 
-    fn message(&mut self, docs: String, is_struct: bool) -> Result<ast::Message> {
+    fn message(&mut self, docs: Vec<String>, is_struct: bool) -> Result<ast::Message> {
         let name = self.name("a name")?;
         let item = self.item(name, docs)?;
         Ok(ast::Message { item, is_struct, fields: self.block(Self::field)? })
     }
 
-    fn field(&mut self, docs: String) -> Result<ast::Field> {
+    fn field(&mut self, docs: Vec<String>) -> Result<ast::Field> {
         let name = self.name("a field or `}`")?;
         self.expect(b':')?;
         let (ty, count) = self.field_type()?;
@@ -177,7 +178,7 @@ impl Parser<'_> {
     fn value(&mut self) -> Result<Value> {
         let start = self.token.span;
         let mut functions = Vec::new();
-        while let Some(function) = self.function_call() {
+        while let Some(function) = self.function_call()? {
             functions.push(function);
             self.advance()?;
             self.expect(b'(')?;
@@ -197,12 +198,18 @@ impl Parser<'_> {
     }
 
     /// With a space before it, the `(` opens the field's attributes instead.
-    fn function_call(&self) -> Option<fn(f64) -> f64> {
-        let is_call = self.token.kind == Kind::Word && self.lexer.rest().starts_with(b"(");
-        numbers::function(&self.token.text).filter(|_| is_call)
+    fn function_call(&self) -> Result<Option<numbers::Function>> {
+        if self.token.kind != Kind::Word || !self.lexer.rest().starts_with(b"(") {
+            return Ok(None);
+        }
+        numbers::function(&self.token.text).map(Some).ok_or_else(|| {
+            Diagnostic::new(self.token.span, format!("unknown function `{}`", self.token.text)).help(
+                "there are rad, deg, sin, cos, tan, asin, acos and atan; before attributes, leave a space",
+            )
+        })
     }
 
-    fn enumeration(&mut self, docs: String, is_union: bool) -> Result<ast::Enum> {
+    fn enumeration(&mut self, docs: Vec<String>, is_union: bool) -> Result<ast::Enum> {
         let name = self.name("a name")?;
         let underlying = self.after(b':', Self::type_name)?;
         let item = self.item(name, docs)?;
@@ -210,7 +217,7 @@ impl Parser<'_> {
         Ok(ast::Enum { item, underlying, members })
     }
 
-    fn member(&mut self, docs: String, in_union: bool) -> Result<ast::Member> {
+    fn member(&mut self, docs: Vec<String>, in_union: bool) -> Result<ast::Member> {
         let (name, ty) = if in_union {
             (self.dotted_name("a member or `}`")?, self.after(b':', Self::type_name)?)
         } else {
@@ -224,13 +231,13 @@ impl Parser<'_> {
         Ok(ast::Member { item, ty, number })
     }
 
-    fn service(&mut self, docs: String) -> Result<ast::Service> {
+    fn service(&mut self, docs: Vec<String>) -> Result<ast::Service> {
         let name = self.name("a name")?;
         let item = self.item(name, docs)?;
         Ok(ast::Service { item, methods: self.block(Self::method)? })
     }
 
-    fn method(&mut self, docs: String) -> Result<ast::Method> {
+    fn method(&mut self, docs: Vec<String>) -> Result<ast::Method> {
         let name = self.name("a method or `}`")?;
         self.expect(b'(')?;
         let request = self.type_name()?;
@@ -243,8 +250,15 @@ impl Parser<'_> {
     }
 
     /// Completes a declaration with the attributes that follow, if any do.
-    fn item(&mut self, name: Name, docs: String) -> Result<Item> {
-        let mut item = Item { name: name.text, docs, span: name.span, ..Item::default() };
+    fn item(&mut self, name: Name, docs: Vec<String>) -> Result<Item> {
+        let trimmed = docs.iter().map(|line| line.strip_prefix(' ').unwrap_or(line).trim_ascii_end());
+        let mut item = Item {
+            name: name.text,
+            docs: trimmed.collect::<Vec<_>>().join("\n"),
+            span: name.span,
+            spelling: Spelling { doc_lines: docs, ..Spelling::default() },
+            ..Item::default()
+        };
         if self.eat(b'(')? {
             item.options.push(self.attribute()?);
             while !self.eat(b')')? {
@@ -278,7 +292,7 @@ impl Parser<'_> {
     }
 
     /// Entries between braces. `entry` is given the doc comment of each.
-    fn block<T>(&mut self, entry: impl Fn(&mut Self, String) -> Result<T>) -> Result<Vec<T>> {
+    fn block<T>(&mut self, entry: impl Fn(&mut Self, Vec<String>) -> Result<T>) -> Result<Vec<T>> {
         self.expect(b'{')?;
         let mut entries = Vec::new();
         while !self.eat(b'}')? {
@@ -293,7 +307,11 @@ impl Parser<'_> {
     }
 
     fn dotted_name(&mut self, what: &str) -> Result<Name> {
-        let mut name = self.name(what)?;
+        let is_rooted = self.origin == Origin::Printed && self.at(b'.');
+        let mut name = match is_rooted {
+            true => Name { text: String::new(), span: self.token.span },
+            false => self.name(what)?,
+        };
         while let Some(part) = self.after(b'.', |parser| parser.name("a name"))? {
             name.text.extend([".", &part.text]);
             name.span = name.span.to(part.span);

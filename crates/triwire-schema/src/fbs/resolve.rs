@@ -1,14 +1,15 @@
 //! Adds declarations to the model, from the first to the last.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::ast::{self, Declaration, Name};
-use super::attributes;
 use super::enums::Values;
-use super::names::{Distinct, Names};
+use super::includes::Loaded;
+use super::names::{Distinct, Names, used_too_early};
+use super::{Origin, attributes};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::{
-    FileId, Form, Item, Message, MessageId, Method, Model, Reserved, Scope, Service, Type, Visibility,
+    FileId, Form, Item, Message, MessageId, Method, Model, Reserved, Scope, Service, Span, Type, Visibility,
 };
 
 pub(super) struct Resolver<'a> {
@@ -16,36 +17,41 @@ pub(super) struct Resolver<'a> {
     pub names: Names,
     /// The values of each enum in the model.
     pub enum_values: Vec<Values>,
+    /// The tags of each union in the model, by their names.
+    pub union_tags: Vec<HashMap<String, i128>>,
     /// The attributes that may be used.
     attributes: HashSet<String>,
     services: Distinct,
     file: FileId,
-    /// The first message whose definition has not been reached.
-    next_message: MessageId,
+    /// The types of all inputs, by their full names.
+    types: HashMap<String, (Type, Span)>,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(model: &'a mut Model) -> Self {
         Self {
-            next_message: MessageId(model.messages.len()),
             model,
             names: Names::default(),
             enum_values: Vec::new(),
-            attributes: attributes::BUILT_IN.split(' ').map(String::from).collect(),
+            union_tags: Vec::new(),
+            attributes: HashSet::new(),
             services: Distinct::default(),
             file: FileId(0),
+            types: HashMap::new(),
         }
     }
 
-    /// Adds one input and its includes, any of which may refer to the tables of any other.
-    pub fn add(&mut self, files: Vec<(FileId, Vec<Declaration>)>) -> Result<()> {
-        for (file, declarations) in &files {
-            self.enter(*file);
-            declarations.iter().try_for_each(|declaration| self.announce(declaration))?;
+    /// Adds one input and its includes, any of which may refer to the tables of any other, but to
+    /// nothing else. A file that an earlier input has keeps the meaning that it got there.
+    pub fn add(&mut self, files: Vec<Loaded>, origin: Origin) -> Result<()> {
+        (self.names, self.attributes) = (Names::new(origin), attributes::built_in());
+        for Loaded { id, declarations, is_new } in &files {
+            self.enter(*id);
+            declarations.iter().try_for_each(|declaration| self.announce(declaration, *is_new))?;
         }
-        for (file, declarations) in files {
-            self.enter(file);
-            declarations.into_iter().try_for_each(|declaration| self.define(declaration))?;
+        for Loaded { id, declarations, is_new } in files {
+            self.enter(id);
+            declarations.into_iter().try_for_each(|declaration| self.define(declaration, is_new))?;
         }
         Ok(())
     }
@@ -56,50 +62,98 @@ impl<'a> Resolver<'a> {
     }
 
     /// Notes the name of a type, and gives a table or a struct its place in the model.
-    fn announce(&mut self, declaration: &Declaration) -> Result<()> {
-        match declaration {
-            Declaration::Namespace(namespace) => self.names.namespace.clone_from(namespace),
-            Declaration::Enum(it) | Declaration::Union(it) => self.names.announce(&it.item, None)?,
-            Declaration::Message(ast::Message { item, is_struct, .. }) => {
-                self.names.announce(item, Some(MessageId(self.model.messages.len())))?;
-                let form = match is_struct {
-                    true => Form::Struct { force_align: attributes::force_align(item)? },
-                    false => Form::Table,
-                };
-                self.model.messages.push(Message {
-                    item: item.clone(),
-                    scope: self.scope(item),
-                    form,
-                    fields: Vec::new(),
-                    oneofs: Vec::new(),
-                    extension_ranges: Vec::new(),
-                    reserved: Reserved::default(),
-                });
+    fn announce(&mut self, declaration: &Declaration, is_new: bool) -> Result<()> {
+        let (item, message) = match declaration {
+            Declaration::Namespace(namespace) => {
+                self.names.namespace.clone_from(namespace);
+                return Ok(());
             }
-            Declaration::Attribute(_) | Declaration::RootType(_) | Declaration::Service(_) => {}
+            Declaration::Enum(it) | Declaration::Union(it) => (&it.item, None),
+            Declaration::Message(it) => (&it.item, Some(it)),
+            Declaration::Attribute(_) | Declaration::RootType(_) | Declaration::Service(_) => return Ok(()),
+        };
+        if !is_new {
+            return self.names.announce(item, self.message_id(item));
         }
+        let id = MessageId(self.model.messages.len());
+        self.names.announce(item, message.map(|_| id))?;
+        self.check_other_inputs(item)?;
+        let Some(message) = message else { return Ok(()) };
+        self.types.insert(self.names.full_name(&item.name), (Type::Message(id), item.span));
+        let form = match message.is_struct {
+            true => Form::Struct { force_align: attributes::force_align(item)? },
+            false => Form::Table,
+        };
+        self.model.messages.push(Message {
+            item: item.clone(),
+            scope: self.scope(item),
+            form,
+            fields: Vec::new(),
+            oneofs: Vec::new(),
+            extension_ranges: Vec::new(),
+            reserved: Reserved::default(),
+        });
         Ok(())
     }
 
-    fn define(&mut self, declaration: Declaration) -> Result<()> {
+    /// flatc has an output for each input, and we have one for all.
+    fn check_other_inputs(&self, item: &Item) -> Result<()> {
+        let name = self.names.full_name(&item.name);
+        let Some(&(_, first)) = self.types.get(&name) else { return Ok(()) };
+        let error = Diagnostic::new(item.span, format!("two of the inputs each have a type `{name}`"));
+        let help = "one output cannot hold both: compile the files one at a time, or give them namespaces";
+        Err(error.related(first, "the other one").help(help))
+    }
+
+    fn message_id(&self, item: &Item) -> Option<MessageId> {
+        match self.types.get(&self.names.full_name(&item.name))? {
+            &(Type::Message(id), _) => Some(id),
+            _ => None,
+        }
+    }
+
+    fn define(&mut self, declaration: Declaration, is_new: bool) -> Result<()> {
         match declaration {
             Declaration::Namespace(namespace) => self.names.namespace = namespace,
             Declaration::Attribute(name) => drop(self.attributes.insert(name)),
-            Declaration::RootType(name) => {
-                let ty = self.names.resolve_root(&name)?;
-                self.model[self.file].root_type = Some(self.table(ty, &name, "a root type")?);
-            }
             Declaration::Message(message) => {
-                let id = self.next_message;
-                self.next_message.0 += 1;
+                let id = self.message_id(&message.item).expect("it has been announced");
                 self.names.define_message(id, &self.model[id]);
-                self.model[id].fields = self.fields(id, message)?;
+                if is_new {
+                    self.model[id].fields = self.fields(id, message)?;
+                }
             }
+            Declaration::Enum(it) | Declaration::Union(it) if !is_new => {
+                self.names.define_enum(&it.item.name, self.types[&self.names.full_name(&it.item.name)].0);
+            }
+            Declaration::RootType(_) | Declaration::Service(_) if !is_new => {}
+            Declaration::RootType(name) => self.model[self.file].root_type = Some(self.root(&name)?),
             Declaration::Enum(declared) => self.define_enum(declared)?,
             Declaration::Union(declared) => self.define_union(declared)?,
             Declaration::Service(service) => self.define_service(service)?,
         }
         Ok(())
+    }
+
+    /// From here on, the name of `item` means the enum or the union `ty`.
+    pub fn name_enum(&mut self, item: &Item, ty: Type) {
+        self.names.define_enum(&item.name, ty);
+        self.types.insert(self.names.full_name(&item.name), (ty, item.span));
+    }
+
+    fn root(&mut self, name: &Name) -> Result<MessageId> {
+        if let Some(id) = self.names.root(&name.text) {
+            return self.table(Type::Message(id), name, "a root type");
+        }
+        let ty = self.names.resolve_message_first(name)?;
+        let table = &self.model[self.table(ty, name, "a root type")?];
+        if !self.names.is_above(table) {
+            return Err(
+                used_too_early(&name.text, name.span, table.item.span).help("move `root_type` below it")
+            );
+        }
+        let error = Diagnostic::new(name.span, "`root_type` does not look in the enclosing namespaces");
+        Err(error.help(format!("write its full name, `{}`", table.scope.full_name)))
     }
 
     fn define_service(&mut self, ast::Service { item, methods }: ast::Service) -> Result<()> {
@@ -115,7 +169,13 @@ impl<'a> Resolver<'a> {
     }
 
     fn method(&mut self, ast::Method { item, request, response }: ast::Method) -> Result<Method> {
-        let mut table = |name, role| self.names.resolve(name).and_then(|ty| self.table(ty, name, role));
+        let mut table = |name: &Name, role| {
+            let ty = self
+                .names
+                .known_enum(&name.text)
+                .map_or_else(|| self.names.resolve_message_first(name), Ok)?;
+            self.table(ty, name, role)
+        };
         let streaming = attributes::find(&item, "streaming").and_then(attributes::text);
         Ok(Method {
             request: table(&request, "a request")?,

@@ -3,8 +3,8 @@
 use std::fs;
 
 use tempfile::TempDir;
-use triwire_schema::Compiler;
-use triwire_schema::model::{FileId, Model};
+use triwire_schema::model::{EnumId, FileId, MessageId, Model, Type};
+use triwire_schema::{Compiler, Error};
 
 fn folder(files: &[(impl AsRef<str>, impl AsRef<str>)]) -> TempDir {
     let folder = TempDir::new().unwrap();
@@ -17,9 +17,13 @@ fn folder(files: &[(impl AsRef<str>, impl AsRef<str>)]) -> TempDir {
 }
 
 /// Compiles `inputs`, with `lib` as an include folder.
-fn compile(folder: &TempDir, inputs: &[&str]) -> Model {
+fn try_compile(folder: &TempDir, inputs: &[&str]) -> Result<Model, Error> {
     let inputs: Vec<_> = inputs.iter().map(|name| folder.path().join(name)).collect();
-    Compiler::default().include(folder.path().join("lib")).compile(&inputs).unwrap()
+    Compiler::default().include(folder.path().join("lib")).compile(&inputs)
+}
+
+fn compile(folder: &TempDir, inputs: &[&str]) -> Model {
+    try_compile(folder, inputs).unwrap()
 }
 
 fn tables(model: &Model) -> Vec<&str> {
@@ -74,4 +78,29 @@ fn a_long_chain_needs_no_stack() {
     let thread = std::thread::Builder::new().stack_size(128 << 10);
     let model = thread.spawn(move || compile(&folder, &["0.fbs"])).unwrap().join().unwrap();
     assert_eq!(model.messages.len(), 2000);
+}
+
+#[test]
+fn an_input_sees_only_what_it_includes() {
+    let folder = folder(&[
+        ("base.fbs", "attribute tag; enum E : int { A, B } table X {} rpc_service S { Get(X): X; }"),
+        ("one.fbs", "include 'base.fbs'; attribute own; namespace n; table X {} table One {}"),
+        ("two.fbs", "include 'base.fbs'; namespace n; table Two (tag) { x: X; e: E = B; One: int; }"),
+        ("type.fbs", "table T { one: n.One; }"),
+        ("attribute.fbs", "table T (own) {}"),
+        ("again.fbs", "enum X : int { A }"),
+    ]);
+    let model = compile(&folder, &["one.fbs", "two.fbs"]);
+    assert_eq!(tables(&model), ["X", "X", "One", "Two"]);
+    let types: Vec<_> = model.messages[3].fields.iter().map(|field| field.ty).collect();
+    assert_eq!(types[..2], [Type::Message(MessageId(0)), Type::Enum(EnumId(0))]);
+    assert_eq!((model.enums.len(), model.services.len()), (1, 1));
+    for (second, cause) in [
+        ("type.fbs", "unknown type `n.One`"),
+        ("attribute.fbs", "unknown attribute `own`"),
+        ("again.fbs", "two of the inputs each have a type `X`"),
+    ] {
+        let error = try_compile(&folder, &["one.fbs", second]).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
 }

@@ -2,7 +2,7 @@
 
 use triwire_schema::Compiler;
 
-use crate::{TOUR, compile, refusal, try_compile};
+use crate::{TOUR, compile, dice, refusal, try_compile};
 
 fn assert_limit(schema: impl Fn(usize) -> String, most: usize) {
     compile(&schema(most));
@@ -51,11 +51,7 @@ fn deep_brackets_need_no_stack() {
 
 #[test]
 fn damaged_schemas_get_a_verdict() {
-    let mut state = 1u64;
-    let mut below = |bound: usize| {
-        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (state >> 33) as usize % bound
-    };
+    let mut below = dice();
     let words: Vec<_> = TOUR.split_inclusive(|it: char| !it.is_alphanumeric()).map(str::as_bytes).collect();
     let bytes: Vec<u8> = (0..=255).collect();
     let mut accepted = 0;

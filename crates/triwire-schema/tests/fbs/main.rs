@@ -1,5 +1,7 @@
 //! Tests of the `.fbs` compiler.
 
+mod binary;
+mod binary_flatc;
 mod diagnostics;
 mod flatc;
 mod includes;
@@ -35,8 +37,22 @@ fn field<'a>(message: &'a Message, name: &str) -> &'a Field {
     message.fields.iter().find(|field| field.item.name == name).expect(name)
 }
 
+/// Seeded numbers below a bound.
+fn dice() -> impl FnMut(usize) -> usize {
+    let mut state = 1u64;
+    move |bound| {
+        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (state >> 33) as usize % bound
+    }
+}
+
 fn test_file(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fbs").join(name)
+}
+
+/// Valid schemas, one a line, that are at the edge of the language.
+fn odd_schemas() -> impl Iterator<Item = &'static str> {
+    include_str!("odd.txt").lines().chain(model::LOOKUPS.map(|(text, _)| text)).chain([TOUR])
 }
 
 /// The files in `invalid/`, each of which has one schema in each paragraph.

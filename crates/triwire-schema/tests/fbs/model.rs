@@ -195,3 +195,15 @@ fn a_json_object_may_follow_the_schema() {
     let model = compile("table T { t: T; s: string; } root_type T; { t: { s: \"}\" } } // Data.");
     assert_eq!(model.messages[0].fields.len(), 2);
 }
+
+#[test]
+fn enum_values_are_in_the_order_of_flatc() {
+    let model = compile("enum E : int { Z = 1, Y = 1, X = 0 }");
+    assert_eq!(model.enums[0].values.iter().map(|it| &it.item.name).collect::<Vec<_>>(), ["X", "Y", "Z"]);
+}
+
+#[test]
+fn a_flexbuffer_of_an_enum_is_bytes() {
+    let model = compile("enum E : ubyte { A } table T { a: [E] (flexbuffer); }");
+    assert_eq!(model.messages[0].fields[0].ty, Type::Scalar(Scalar::U8));
+}

@@ -1,0 +1,187 @@
+//! What a binary schema holds, as plain data.
+
+use crate::model::Scalar;
+
+#[derive(Default)]
+pub(super) struct Schema {
+    /// Tables and structs.
+    pub objects: Vec<Object>,
+    /// Enums and unions.
+    pub enums: Vec<Enum>,
+    pub services: Vec<Service>,
+    pub identifier: String,
+    pub extension: String,
+    /// A position in `objects`.
+    pub root: Option<usize>,
+    /// A set of [`Feature`]s.
+    pub features: u64,
+    pub files: Vec<File>,
+}
+
+/// What not all of flatc's generators support.
+#[derive(Clone, Copy)]
+pub(super) enum Feature {
+    Arrays = 1,
+    UnionVectors = 2,
+    OptionalScalars = 4,
+    VectorAndStringDefaults = 8,
+}
+
+/// What every declaration has.
+#[derive(Default)]
+pub(super) struct Item {
+    /// That of a definition includes its namespace.
+    pub name: String,
+    /// One that has no value in the text has "0" here.
+    pub attributes: Vec<(String, String)>,
+    pub doc_lines: Vec<String>,
+}
+
+impl Item {
+    pub fn has(&self, attribute: &str) -> bool {
+        self.attributes.iter().any(|(name, _)| name == attribute)
+    }
+}
+
+pub(super) struct Object {
+    pub item: Item,
+    pub file: String,
+    pub is_struct: bool,
+    /// A union is two fields: its tag and its value.
+    pub fields: Vec<Field>,
+    pub align: u32,
+    pub size: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Field {
+    pub item: Item,
+    pub ty: Type,
+    pub id: u16,
+    /// In the vtable, or in the struct.
+    pub offset: u16,
+    /// The bytes that follow it in a struct.
+    pub padding: u16,
+    pub default_integer: i64,
+    pub default_real: f64,
+    pub deprecated: bool,
+    pub required: bool,
+    pub key: bool,
+    pub optional: bool,
+    pub offset64: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Type {
+    pub kind: Kind,
+    pub shape: Shape,
+    /// A valid position: in [`Schema::objects`] for a [`Kind::Object`], or else in [`Schema::enums`].
+    pub index: Option<usize>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Kind {
+    #[default]
+    None,
+    /// The tag of a union.
+    Tag,
+    /// With an index, an enum.
+    Scalar(Scalar),
+    String,
+    Object,
+    Union,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Shape {
+    #[default]
+    One,
+    Vector,
+    Array(u16),
+    Vector64,
+}
+
+/// The format numbers kinds and shapes in one series. These are the shapes, and [`KINDS`] has the rest.
+pub(super) const VECTOR: u64 = 14;
+pub(super) const ARRAY: u64 = 17;
+pub(super) const VECTOR64: u64 = 18;
+
+pub(super) const KINDS: [(u64, Kind); 16] = [
+    (0, Kind::None),
+    (1, Kind::Tag),
+    (2, Kind::Scalar(Scalar::Bool)),
+    (3, Kind::Scalar(Scalar::I8)),
+    (4, Kind::Scalar(Scalar::U8)),
+    (5, Kind::Scalar(Scalar::I16)),
+    (6, Kind::Scalar(Scalar::U16)),
+    (7, Kind::Scalar(Scalar::I32)),
+    (8, Kind::Scalar(Scalar::U32)),
+    (9, Kind::Scalar(Scalar::I64)),
+    (10, Kind::Scalar(Scalar::U64)),
+    (11, Kind::Scalar(Scalar::F32)),
+    (12, Kind::Scalar(Scalar::F64)),
+    (13, Kind::String),
+    (15, Kind::Object),
+    (16, Kind::Union),
+];
+
+pub(super) struct Enum {
+    pub item: Item,
+    pub file: String,
+    pub is_union: bool,
+    pub underlying: Type,
+    /// Those of a union include `NONE`.
+    pub members: Vec<Member>,
+}
+
+#[derive(Default)]
+pub(super) struct Member {
+    pub item: Item,
+    /// For bit flags the mask.
+    pub value: i64,
+    /// Only in a union.
+    pub ty: Type,
+}
+
+pub(super) struct Service {
+    pub item: Item,
+    pub file: String,
+    pub calls: Vec<Call>,
+}
+
+pub(super) struct Call {
+    pub item: Item,
+    /// Positions in [`Schema::objects`].
+    pub request: usize,
+    pub response: usize,
+}
+
+pub(super) struct File {
+    pub path: String,
+    pub includes: Vec<String>,
+}
+
+impl Schema {
+    /// The full name of the definition that `ty` refers to, if it refers to one.
+    pub fn name_of(&self, ty: Type) -> Option<&str> {
+        let index = ty.index?;
+        Some(if ty.kind == Kind::Object {
+            &self.objects[index].item.name
+        } else {
+            &self.enums[index].item.name
+        })
+    }
+
+    /// The table or the struct that `ty` refers to.
+    pub fn object_of(&self, ty: Type) -> Option<&Object> {
+        ty.index.filter(|_| ty.kind == Kind::Object).map(|index| &self.objects[index])
+    }
+}
+
+impl Object {
+    pub fn fields_by_id(&self) -> Vec<&Field> {
+        let mut fields: Vec<_> = self.fields.iter().collect();
+        fields.sort_by_key(|field| field.id);
+        fields
+    }
+}
