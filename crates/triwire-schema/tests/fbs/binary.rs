@@ -144,3 +144,12 @@ fn damaged_files_get_a_printable_verdict() {
     }
     assert!((1..rounds).contains(&accepted), "the damage is all alike: {accepted} accepted");
 }
+
+#[test]
+fn a_proto_is_written_as_its_exported_fbs() {
+    let text = b"syntax = 'proto3'; package p; message M { string a = 1; optional sint64 b = 3; }";
+    let proto = Compiler::default().compile_text("m.proto", text).unwrap();
+    let model = load(&bfbs::write(&proto).unwrap()).unwrap();
+    let slots = ["a", "b"].map(|name| field(message(&model, "p.M"), name).id);
+    assert_eq!(slots, [0, 2]);
+}
