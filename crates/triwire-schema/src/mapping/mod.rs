@@ -53,6 +53,8 @@ pub struct Message {
     pub identifier: Option<[u8; 4]>,
     /// Its special JSON form, in the styles other than `flatc`.
     pub well_known: Option<WellKnown>,
+    /// The text format passes over fields of these names.
+    pub reserved_names: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,6 +104,8 @@ pub struct Field {
     pub vector_align: u8,
     pub offset: Offset,
     json_names: [String; 3],
+    /// Only where it is not `name`.
+    text_name: Option<String>,
 }
 
 /// Where FlatBuffers keeps a field.
@@ -197,6 +201,12 @@ impl Field {
     pub fn json_aliases(&self, style: Style) -> impl Iterator<Item = &str> {
         let aliases = [self.name.as_str(), self.json_name(Style::Proto)];
         aliases.into_iter().filter(move |_| style != Style::Flatc)
+    }
+
+    /// The name that the text format prints, and reads beside `name`. A group goes by the name of its
+    /// type, and so does an extension of a MessageSet that is declared within its type.
+    pub fn text_name(&self) -> &str {
+        self.text_name.as_ref().unwrap_or(&self.name)
     }
 
     pub fn is_repeated(&self) -> bool {

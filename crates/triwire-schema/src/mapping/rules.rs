@@ -60,7 +60,7 @@ impl<'a> Rules<'a> {
         let own = declared.fields.iter().enumerate().map(|(position, field)| {
             let place =
                 layout.map_or_else(|| self.slot(field), |layout| Place::Inline(layout.offsets[position]));
-            (field, self.field(field, place))
+            (field, Field { text_name: self.group_name(id, field), ..self.field(field, place) })
         });
         let extensions = self.extensions.get(&id).into_iter().flatten();
         let mut fields: Vec<_> =
@@ -83,6 +83,7 @@ impl<'a> Rules<'a> {
                 .get(&id)
                 .unwrap_or(&self.model[declared.scope.file].file_identifier),
             well_known: None,
+            reserved_names: declared.reserved.names.clone(),
         };
         if message.form == Form::MapEntry {
             // A map cannot tell an absent key or value from a default one, whatever the syntax.
@@ -96,6 +97,14 @@ impl<'a> Rules<'a> {
         }
         separate_json_names(&mut message.fields);
         message
+    }
+
+    /// The name of the field's type, if both are declared as the `group` of proto2 declares them.
+    fn group_name(&self, owner: MessageId, field: &model::Field) -> Option<String> {
+        let Type::Message(id) = field.ty else { return None };
+        let (name, parent) = (&self.model[id].item.name, self.model[id].scope.parent);
+        (field.features.delimited && parent == Some(owner) && field.item.name == name.to_ascii_lowercase())
+            .then(|| name.clone())
     }
 
     fn slot(&self, field: &model::Field) -> Place {
@@ -136,6 +145,7 @@ impl<'a> Rules<'a> {
                 name.clone(),
                 explicit_name().unwrap_or_else(|| name.clone()),
             ],
+            text_name: None,
             kind,
             count,
         }
@@ -145,7 +155,11 @@ impl<'a> Rules<'a> {
         let full_name = &extension.scope.full_name;
         let name = format!("[{full_name}]");
         let json_names = [name.clone(), full_name.replace('.', "_"), name.clone()];
-        Field { name, json_names, ..self.field(&extension.field, self.slot(&extension.field)) }
+        let is_item = self.model[extension.extends].form == model::Form::MessageSet;
+        let own_type =
+            extension.scope.parent.filter(|&id| is_item && extension.field.ty == Type::Message(id));
+        let text_name = own_type.map(|id| format!("[{}]", self.model[id].scope.full_name));
+        Field { name, json_names, text_name, ..self.field(&extension.field, self.slot(&extension.field)) }
     }
 
     fn kind_and_count(&self, field: &model::Field) -> (Kind, Count) {
@@ -209,6 +223,7 @@ impl<'a> Rules<'a> {
                 vector_align: 1,
                 offset: Offset::Narrow,
                 json_names: [lower_camel(name), name.clone(), name.clone()],
+                text_name: None,
             }
         };
         let mut fields: Vec<_> = members.into_iter().map(field).collect();
@@ -221,6 +236,7 @@ impl<'a> Rules<'a> {
             key: None,
             identifier: None,
             well_known: None,
+            reserved_names: Vec::new(),
         }
     }
 
