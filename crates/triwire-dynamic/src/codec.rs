@@ -1,4 +1,4 @@
-//! Three readers and three writers behind two functions.
+//! A reader and a writer for each format, behind two functions.
 
 use triwire::simd::{Cpu, Isa};
 use triwire::{Error, JsonStyle, Limits, Result, call, dispatch};
@@ -6,7 +6,7 @@ use triwire_schema::mapping::{Kind, Style};
 
 use crate::plan::Plan;
 use crate::record::{Leniency, ROOT, Record, Span, View};
-use crate::{Format, MessageType, Options, flatbuffers, json, protobuf};
+use crate::{Format, MessageType, Options, flatbuffers, json, protobuf, text};
 
 /// What a codec goes by, beside the schema.
 #[derive(Clone, Copy)]
@@ -17,6 +17,8 @@ pub struct Rules {
     pub keep_unknown: bool,
     /// Unknown data that is not kept is an error.
     pub reject_unknown: bool,
+    /// A lax string that is not UTF-8 may be of use. Text refuses it at once otherwise, while it has its place.
+    pub keep_bad_text: bool,
     pub limits: Limits,
     /// The levels of messages that are left. A message inside bytes goes on from its parent's.
     pub levels: u32,
@@ -54,6 +56,7 @@ impl Rules {
             },
             keep_unknown: false,
             reject_unknown: !options.ignore_unknown,
+            keep_bad_text: true,
             limits: options.limits,
             levels: options.limits.levels(),
             budget: u64::MAX,
@@ -88,6 +91,7 @@ impl Record {
             Format::Protobuf | Format::ProtobufStream => call!(isa => self.read_protobuf(job, framed, input)),
             Format::FlatBuffers | Format::FlatBuffersStream => call!(isa => self.read_flatbuffers(job, framed, input)),
             Format::Json | Format::JsonLines => call!(isa => self.read_json(job, false, input)),
+            Format::Text => self.read_text(job, input),
         })
     }
 
@@ -118,7 +122,7 @@ impl Record {
     ) -> Result<()> {
         let len = self.begin(job.rules, framed, input)?;
         protobuf::read::root(isa, job, self, len, framed)?;
-        self.finish(job, Leniency { absent_vectors: true, absent_members: true, equal_keys: true })
+        self.finish(job, Leniency::PROTOBUF)
     }
 
     #[inline(always)]
@@ -146,6 +150,12 @@ impl Record {
         read.map_err(|error| error.in_text(&self.bytes[..len as usize]))
     }
 
+    #[inline(never)]
+    fn read_text(&mut self, job: &Job<'_>, input: Option<&[u8]>) -> Result<()> {
+        let len = self.begin(job.rules, false, input)?;
+        text::read::root(job, self, len).map_err(|error| error.in_text(&self.bytes[..len as usize]))
+    }
+
     /// Appends the message to `out`, which an error leaves as it was.
     #[inline(always)]
     pub fn encode(&self, job: Job<'_>, format: Format, out: &mut Vec<u8>) -> Result<()> {
@@ -157,10 +167,11 @@ impl Record {
             Format::Protobuf | Format::ProtobufStream => call!(isa => protobuf::write::root(&job, record, out, framed)),
             Format::FlatBuffers | Format::FlatBuffersStream => call!(isa => flatbuffers::write::root(&job, record, out, framed)),
             Format::Json | Format::JsonLines => call!(isa => json::write::root(&job, record, out, framed)),
+            Format::Text => text::write::root(&job, record, out),
         })
     }
 
-    /// Fails if a lax string is not UTF-8, which only Protobuf allows.
+    /// Fails if a lax string is not UTF-8, which only Protobuf and its text allow.
     #[inline(always)]
     pub fn check_text(&self, job: Job<'_>) -> Result<()> {
         if self.arena.has_bad_text { find_bad_text(job, self.view()) } else { Ok(()) }

@@ -8,8 +8,9 @@ use crate::{Error, Format, MessageType, Options};
 
 /// Converts messages of one type from one format to another, reusing its memory.
 ///
-/// It drops nothing silently. Unknown fields pass from Protobuf to Protobuf; whatever else the
-/// schema lacks is an error, unless [`Options::ignore_unknown`] is set.
+/// It drops nothing silently. Unknown fields pass from Protobuf to Protobuf, and are printed by
+/// number in text; whatever else the schema lacks is an error, unless
+/// [`Options::ignore_unknown`] is set.
 #[derive(Clone)]
 pub struct Converter {
     pub(crate) ty: MessageType,
@@ -23,7 +24,8 @@ pub struct Converter {
 impl Converter {
     /// For messages of type `ty`.
     pub fn new(ty: &MessageType, from: Format, to: Format, options: Options) -> Self {
-        let rules = Rules { keep_unknown: to.is_protobuf(), ..Rules::new(&ty.plan, &options) };
+        let keep = to.is_protobuf();
+        let rules = Rules { keep_unknown: keep, keep_bad_text: keep, ..Rules::new(&ty.plan, &options) };
         Self { ty: ty.clone(), from, to, options, rules, record: Record::default() }
     }
 
@@ -46,13 +48,16 @@ impl Converter {
     #[inline(always)]
     fn write(&mut self, out: &mut Vec<u8>) -> Result<(), Error> {
         let (job, start) = (self.ty.job(&self.rules), out.len());
-        self.record.encode(job, self.to, out)?;
+        // The strings of a text are copies, whose positions are not those in the input.
+        let placed = |error: Error| if self.from == Format::Text { error.unplaced() } else { error };
+        self.record.encode(job, self.to, out).map_err(placed)?;
         // Output that is denser than its input may expand past the limit. If its words come within
         // half of that, reading it back decides.
         if 16 * u64::from(self.record.arena.top()) <= self.rules.limits.budget((out.len() - start) as u32) {
             return Ok(());
         }
-        self.record.decode(job, self.to, &out[start..]).map_err(|error| {
+        let lenient = Rules { reject_unknown: false, ..self.rules };
+        self.record.decode(self.ty.job(&lenient), self.to, &out[start..]).map_err(|error| {
             out.truncate(start);
             error.unplaced()
         })

@@ -1,4 +1,5 @@
-//! Reads, writes and converts Protobuf, FlatBuffers and JSON with a schema that is loaded at run time.
+//! Reads, writes and converts Protobuf, FlatBuffers, JSON and Protobuf's text format with a schema that is
+//! loaded at run time.
 //!
 //! ```
 //! use triwire_dynamic::{Converter, Format, Message, Options, Schema, Value};
@@ -36,6 +37,7 @@ mod protobuf;
 mod record;
 mod schema;
 mod stream;
+mod text;
 mod unknown;
 
 pub use converter::Converter;

@@ -19,6 +19,8 @@ pub enum Format {
     ProtobufStream,
     /// Size-prefixed FlatBuffers.
     FlatBuffersStream,
+    /// One message in Protobuf's text format.
+    Text,
 }
 
 impl Format {
@@ -27,12 +29,14 @@ impl Format {
         matches!(self, Self::JsonLines | Self::ProtobufStream | Self::FlatBuffersStream)
     }
 
-    pub(crate) fn is_json(self) -> bool {
-        matches!(self, Self::Json | Self::JsonLines)
+    /// Whether it gives fields by their names.
+    pub(crate) fn has_names(self) -> bool {
+        matches!(self, Self::Json | Self::JsonLines | Self::Text)
     }
 
+    /// Whether it is Protobuf, in binary or as text, and so has room for unknown fields and lax strings.
     pub(crate) fn is_protobuf(self) -> bool {
-        matches!(self, Self::Protobuf | Self::ProtobufStream)
+        matches!(self, Self::Protobuf | Self::ProtobufStream | Self::Text)
     }
 }
 
@@ -58,7 +62,7 @@ impl Options {
     }
 
     /// Drops the fields, slots, keys and enum values that the schema lacks and the target cannot
-    /// hold, where they would otherwise be an error.
+    /// hold, where they would otherwise be an error. [`Format::Text`] then prints no unknown fields.
     pub fn ignore_unknown(self, ignore: bool) -> Self {
         Self { ignore_unknown: ignore, ..self }
     }

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 use triwire_schema::mapping::{self, Count, Field, Form, Kind, Mapping, Presence};
 
-use crate::{flatbuffers, json, protobuf};
+use crate::{flatbuffers, json, protobuf, text};
 
 pub struct Plan {
     pub mapping: Mapping,
@@ -21,6 +21,7 @@ pub struct Plan {
     pub flatbuffers_write: OnceLock<Vec<flatbuffers::write::Table>>,
     pub json_read: [OnceLock<json::read::Tables>; 3],
     pub json_write: [OnceLock<json::write::Tables>; 3],
+    pub text_names: OnceLock<text::Names>,
 }
 
 /// A message is a *block* of words: a presence bit for each field, then the fields' values.
@@ -87,6 +88,7 @@ impl Plan {
             flatbuffers_write: OnceLock::new(),
             json_read: Default::default(),
             json_write: Default::default(),
+            text_names: OnceLock::new(),
         }
     }
 

@@ -16,8 +16,8 @@ use crate::{Error, Format, MessageType, Options};
 /// One message of a type that was loaded at run time. It owns its data.
 ///
 /// Decoding reuses its memory, so keep one for many messages. Unknown Protobuf fields survive until
-/// it is encoded as Protobuf; other formats leave them out, and unknown FlatBuffers slots are skipped.
-/// An unknown JSON key is an error, unless [`Options::ignore_unknown`] is set.
+/// it is encoded as Protobuf or as text; other formats leave them out, and unknown FlatBuffers slots are
+/// skipped. An unknown name in JSON or text is an error, unless [`Options::ignore_unknown`] is set.
 ///
 /// # Paths
 ///
@@ -26,7 +26,7 @@ use crate::{Error, Format, MessageType, Options};
 #[derive(Clone)]
 pub struct Message {
     pub(crate) ty: MessageType,
-    /// For the binary formats, and for JSON.
+    /// For the binary formats, and for those with names.
     rules: [Rules; 2],
     /// It has no root block while the message is empty.
     pub(crate) record: Record,
@@ -42,9 +42,9 @@ impl Message {
 
     /// A message with no field set, which is decoded and encoded with `options`.
     pub fn with_options(ty: &MessageType, options: Options) -> Self {
-        let json = Rules::new(&ty.plan, &options);
-        let binary = Rules { keep_unknown: true, reject_unknown: false, ..json };
-        Self { ty: ty.clone(), rules: [binary, json], record: Record::default(), is_edited: true }
+        let named = Rules::new(&ty.plan, &options);
+        let binary = Rules { keep_unknown: true, reject_unknown: false, ..named };
+        Self { ty: ty.clone(), rules: [binary, named], record: Record::default(), is_edited: true }
     }
 
     /// Its type.
@@ -58,7 +58,7 @@ impl Message {
     /// In a stream's format, `input` is one record with its frame.
     #[inline]
     pub fn decode(&mut self, format: Format, input: &[u8]) -> Result<(), Error> {
-        let job = self.ty.job(&self.rules[usize::from(format.is_json())]);
+        let job = self.ty.job(&self.rules[usize::from(format.has_names())]);
         let decoded = self.record.decode(job, format, input);
         self.is_edited = decoded.is_err();
         if decoded.is_err() {
@@ -71,7 +71,7 @@ impl Message {
     ///
     /// In a stream's format, that is one record with its frame.
     pub fn encode(&self, format: Format, out: &mut Vec<u8>) -> Result<(), Error> {
-        let job = self.ty.job(&self.rules[0]);
+        let job = self.ty.job(&self.rules[usize::from(format == Format::Text)]);
         if self.is_edited {
             self.encode_edited(job, format, out)
         } else {

@@ -245,18 +245,10 @@ impl<'a, I: Isa> Reader<'a, I> {
     }
 
     /// Reads a well-formed item, unless it holds anything but one number and message that the set knows.
-    fn item(&mut self, arena: &mut Arena, table: &Table, mut input: Input<'a>, block: Block) -> Result<bool> {
-        let (mut number, mut body) = (None, None);
-        loop {
-            match input.tag()? {
-                item::END => break,
-                item::NUMBER if number.is_none() => number = Some(input.varint(Baseline)?),
-                item::MESSAGE if body.is_none() => body = Some(input.delimited()?),
-                _ => return Ok(false),
-            }
-        }
-        let found = number.and_then(|number| self.find(table, number.try_into().ok()?));
-        let (Some((field, cell)), Some(body)) = (found, body) else { return Ok(false) };
+    fn item(&mut self, arena: &mut Arena, table: &Table, input: Input<'a>, block: Block) -> Result<bool> {
+        let Some((number, body)) = item::parts(input)? else { return Ok(false) };
+        let found = number.try_into().ok().and_then(|number| self.find(table, number));
+        let Some((field, cell)) = found else { return Ok(false) };
         let Some(child) = field.message() else { return Ok(false) };
         let earlier = arena.field(block, cell).map(|block| block as Block);
         let word = call!(self.message(&mut *arena, child as u32, span(body), earlier));

@@ -20,6 +20,11 @@ pub struct Leniency {
     pub equal_keys: bool,
 }
 
+impl Leniency {
+    /// That of Protobuf, in binary and as text.
+    pub const PROTOBUF: Self = Self { absent_vectors: true, absent_members: true, equal_keys: true };
+}
+
 /// What is wrong with a field. It is small, since every message of the input may have one.
 #[derive(Clone, Copy)]
 enum Fault {

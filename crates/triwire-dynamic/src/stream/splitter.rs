@@ -70,6 +70,7 @@ impl<R: Read> Splitter<R> {
             Format::FlatBuffers | Format::FlatBuffersStream => {
                 (Framing::SizePrefixed, Position::START_OF_BYTES)
             }
+            Format::Text => unreachable!("text has no stream"),
             Format::Json | Format::JsonLines => {
                 let relaxed = options.json_style.unwrap_or(ty.json_style()) == JsonStyle::Flatc;
                 (Framing::Json(JsonFraming::new(ty.json_is_object(), relaxed)), Position::START_OF_TEXT)

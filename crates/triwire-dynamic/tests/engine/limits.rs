@@ -5,7 +5,7 @@ use triwire_dynamic::{ErrorKind, Limits, Message, in_place};
 use crate::support::*;
 
 /// Codecs recurse, and the frames of a debug build are many times those of an optimised one.
-fn with_a_large_stack(test: impl FnOnce() + Send + 'static) {
+pub fn with_a_large_stack(test: impl FnOnce() + Send + 'static) {
     std::thread::Builder::new().stack_size(64 << 20).spawn(test).unwrap().join().unwrap();
 }
 

@@ -16,3 +16,5 @@ mod protobuf;
 mod random;
 mod schema;
 mod support;
+mod text;
+mod text_protoc;

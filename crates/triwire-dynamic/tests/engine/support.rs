@@ -1,4 +1,4 @@
-//! Converts between messages that are written as text: JSON as it is, the binary formats in hex.
+//! Converts between messages that are written as text: JSON and text as they are, the binary formats in hex.
 
 use triwire_dynamic::{Converter, Error, ErrorKind, Format, JsonStyle, Limits, MessageType, Options, Schema};
 
@@ -12,6 +12,8 @@ pub enum Wire {
     Proto,
     Flatc,
     Plain,
+    /// Only the engine has it, so it is not among [`Wire::ALL`].
+    Text,
 }
 
 impl Wire {
@@ -22,6 +24,7 @@ impl Wire {
         match self {
             Protobuf => Format::Protobuf,
             FlatBuffers => Format::FlatBuffers,
+            Text => Format::Text,
             _ => Format::Json,
         }
     }
@@ -37,17 +40,25 @@ impl Wire {
 
     /// What one converter can write from it: both of its ends have the same JSON style.
     pub fn targets(self) -> impl Iterator<Item = Self> {
-        Self::ALL.into_iter().filter(move |&to| to == self || self.style().and(to.style()).is_none())
+        Self::ALL.into_iter().filter(move |&to| self.converts_to(to))
+    }
+
+    fn converts_to(self, to: Self) -> bool {
+        to == self || self.style().and(to.style()).is_none()
+    }
+
+    fn is_binary(self) -> bool {
+        matches!(self, Protobuf | FlatBuffers)
     }
 
     pub fn bytes(self, text: &str) -> Vec<u8> {
-        if self.style().is_some() { text.into() } else { hex(text) }
+        if self.is_binary() { hex(text) } else { text.into() }
     }
 
     pub fn show(self, bytes: &[u8]) -> String {
-        match self.style() {
-            Some(_) => String::from_utf8_lossy(bytes).into(),
-            None => bytes.iter().map(|byte| format!("{byte:02x}")).collect(),
+        match self.is_binary() {
+            false => String::from_utf8_lossy(bytes).into(),
+            true => bytes.iter().map(|byte| format!("{byte:02x}")).collect(),
         }
     }
 }
@@ -147,7 +158,7 @@ impl Subject {
     }
 
     pub fn converter(&self, from: Wire, to: Wire) -> Converter {
-        assert!(from.targets().any(|target| target == to), "no converter from {from:?} to {to:?}");
+        assert!(from.converts_to(to), "no converter from {from:?} to {to:?}");
         let options = self.options_for(if from.style().is_some() { from } else { to });
         Converter::new(&self.ty, from.format(), to.format(), options)
     }

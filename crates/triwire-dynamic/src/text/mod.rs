@@ -1,0 +1,11 @@
+//! Protobuf's text format, to and from a record. It goes by the mapping alone, with no tuned loops.
+
+mod literal;
+mod names;
+mod print;
+pub mod read;
+mod scanner;
+pub mod write;
+mod write_unknown;
+
+pub use self::names::Names;
