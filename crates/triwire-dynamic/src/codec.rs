@@ -17,7 +17,8 @@ pub struct Rules {
     pub keep_unknown: bool,
     /// Unknown data that is not kept is an error.
     pub reject_unknown: bool,
-    /// A lax string that is not UTF-8 may be of use. Text refuses it at once otherwise, while it has its place.
+    /// The target may take a lax string that is not UTF-8. If not, the reader of text refuses it, as only
+    /// that knows its line.
     pub keep_bad_text: bool,
     pub limits: Limits,
     /// The levels of messages that are left. A message inside bytes goes on from its parent's.
