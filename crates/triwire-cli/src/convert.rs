@@ -19,7 +19,7 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 
-    /// The format of the output [default: by its extension; on standard output, JSON for binary input]
+    /// The format of the output [default: by its extension; on standard output, JSON for any other input]
     #[arg(long, value_name = "FORMAT")]
     to: Option<FormatName>,
 
@@ -40,7 +40,7 @@ pub fn run(args: &Args) -> Result<()> {
     let converter = Converter::new(&ty, from, to, args.reading.options());
 
     let mut output = Output::create(target)?;
-    if output.is_terminal() && !formats::is_json(to) {
+    if output.is_terminal() && formats::is_binary(to) {
         return Err(Failure::wrong_call("the output is binary, and would go to a terminal")
             .hint("write it to a file with -o, or redirect it"));
     }

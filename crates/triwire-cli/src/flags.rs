@@ -81,7 +81,7 @@ pub struct ReadingFlags {
     #[arg(long)]
     ignore_unknown: bool,
 
-    /// How many messages may nest below the root in Protobuf and JSON [default: 100]
+    /// How many messages may nest below the root in Protobuf, JSON and text [default: 100]
     #[arg(long, value_name = "N", help_heading = "Limits", value_parser = value_parser!(u32).range(..=DEEPEST))]
     max_depth: Option<u32>,
 

@@ -16,6 +16,8 @@ pub enum FormatName {
     Protobuf,
     /// One FlatBuffer
     Flatbuffers,
+    /// One message in Protobuf's text format
+    Text,
     /// JSON records: one a line, one after another, or in one array
     Jsonl,
     /// Protobuf records, each after its length as a varint
@@ -30,6 +32,7 @@ impl From<FormatName> for Format {
             FormatName::Json => Self::Json,
             FormatName::Protobuf => Self::Protobuf,
             FormatName::Flatbuffers => Self::FlatBuffers,
+            FormatName::Text => Self::Text,
             FormatName::Jsonl => Self::JsonLines,
             FormatName::ProtobufStream => Self::ProtobufStream,
             FormatName::FlatbuffersStream => Self::FlatBuffersStream,
@@ -37,8 +40,8 @@ impl From<FormatName> for Format {
     }
 }
 
-pub fn is_json(format: Format) -> bool {
-    matches!(format, Format::Json | Format::JsonLines)
+pub fn is_binary(format: Format) -> bool {
+    !matches!(format, Format::Json | Format::JsonLines | Format::Text)
 }
 
 /// The format of the input. Where records are wanted, a `.json` file may hold any number of them.
@@ -69,10 +72,10 @@ pub fn of_output(given: Option<FormatName>, path: Option<&Path>, native: Format)
     }
 }
 
-/// With nothing else to go by, binary input is shown as JSON.
+/// With nothing else to go by, input in another format is shown as JSON.
 pub fn default_output(from: Format) -> Result<Format> {
     match from {
-        _ if is_json(from) => Err(unknown("the output", "--to")),
+        Format::Json | Format::JsonLines => Err(unknown("the output", "--to")),
         _ if from.is_stream() => Ok(Format::JsonLines),
         _ => Ok(Format::Json),
     }
@@ -105,6 +108,7 @@ fn by_extension(path: &Path, native: Format) -> Option<Format> {
         "jsonl" | "ndjson" | "jsonlines" => Some(Format::JsonLines),
         "pb" | "binpb" | "protobuf" | "onnx" | "mvt" | "pbf" => Some(Format::Protobuf),
         "fb" | "flatbuffer" | "flatbuffers" | "tflite" => Some(Format::FlatBuffers),
+        "txtpb" | "textproto" | "textpb" | "pbtxt" => Some(Format::Text),
         "bin" => Some(native),
         _ => None,
     }
@@ -112,6 +116,6 @@ fn by_extension(path: &Path, native: Format) -> Option<Format> {
 
 fn unknown(what: impl std::fmt::Display, flag: &str) -> Failure {
     Failure::wrong_call(format_args!("cannot tell the format of {what}")).hint(format_args!(
-        "pass {flag} json, protobuf or flatbuffers, or for many records jsonl, protobuf-stream or flatbuffers-stream"
+        "pass {flag} json, protobuf, flatbuffers or text, or for many records jsonl, protobuf-stream or flatbuffers-stream"
     ))
 }

@@ -10,7 +10,7 @@ use triwire_dynamic::{Error, ErrorKind, Format, StreamError};
 use super::peek::Peek;
 use super::{Compression, Reader, utf16};
 use crate::failure::{Failure, Result};
-use crate::formats::{is_json, other_framing};
+use crate::formats::{is_binary, other_framing};
 
 /// What is known of the input, apart from its bytes. Dropping it clears the progress bar.
 pub struct Input {
@@ -23,7 +23,7 @@ pub struct Input {
 }
 
 impl Input {
-    /// Also returns the bytes: decompressed, and JSON in UTF-8.
+    /// Also returns the bytes: decompressed, and text in UTF-8.
     pub fn open(
         path: Option<&Path>,
         format: Format,
@@ -34,7 +34,7 @@ impl Input {
         let mut input = Self { name, format, compression: Compression::None, fallback: None, progress: None };
         let opened = input.raw(path, show_progress && format.is_stream()).and_then(|raw| {
             let bytes = input.decompressed(raw, compression, path, format)?;
-            if is_json(format) { utf16::to_utf8(bytes) } else { Ok(bytes) }
+            if is_binary(format) { Ok(bytes) } else { utf16::to_utf8(bytes) }
         });
         match opened {
             Ok(bytes) => Ok((input, bytes)),
@@ -84,7 +84,7 @@ impl Input {
         let method = given.map_or_else(|| Compression::by_first_bytes(&mut raw), Ok)?;
         let is_named = given.is_some() || path.is_some_and(|path| Compression::by_extension(path) == method);
         // Binary messages can start like compressed data. A stream may be live, so it gets a short trial.
-        let in_doubt = method != Compression::None && !is_named && !is_json(format);
+        let in_doubt = method != Compression::None && !is_named && is_binary(format);
         let trial = if format.is_stream() { 1 } else { 256 << 10 };
         if in_doubt && let Err(error) = method.try_on(&mut raw, trial) {
             let method = method.name();

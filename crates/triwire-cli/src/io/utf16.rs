@@ -1,4 +1,4 @@
-//! JSON in UTF-16, as PowerShell writes it.
+//! Text in UTF-16, as PowerShell writes it.
 
 use std::io::{self, Read};
 
@@ -8,7 +8,7 @@ use super::peek::Peek;
 /// Gives UTF-8 for input in either encoding.
 pub fn to_utf8(input: Reader) -> io::Result<Reader> {
     let mut input = Peek::new(input);
-    // With no byte order mark a zero tells, since JSON starts with an ASCII character.
+    // With no byte order mark a zero tells, since each format starts with an ASCII character.
     let unit = match (input.byte(0)?, input.byte(1)?) {
         (Some(0xff), Some(0xfe)) | (Some(b'\t'..=b'~'), Some(0)) => u16::from_le_bytes,
         (Some(0xfe), Some(0xff)) | (Some(0), Some(b'\t'..=b'~')) => u16::from_be_bytes,

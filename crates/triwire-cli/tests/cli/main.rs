@@ -5,6 +5,7 @@ mod compare;
 mod convert;
 mod generate;
 mod output;
+mod text;
 
 use std::fs;
 use std::io::{Seek, Write};
