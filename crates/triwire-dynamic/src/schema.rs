@@ -29,12 +29,12 @@ pub struct MessageType {
 }
 
 impl Schema {
-    /// Compiles a `.proto` or `.fbs` file. Imports are looked for in its folder.
+    /// Compiles a `.proto`, a `.fbs`, a descriptor set or a `.bfbs`. Imports are looked for in its folder.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, SchemaError> {
         Self::load_with(path, &[] as &[&Path])
     }
 
-    /// Compiles a `.proto` or `.fbs` file. Imports are looked for in `include`, then in its folder.
+    /// As [`Schema::load`]. Imports are looked for in `include`, then in the file's folder.
     pub fn load_with(path: impl AsRef<Path>, include: &[impl AsRef<Path>]) -> Result<Self, SchemaError> {
         let compiler =
             include.iter().fold(Compiler::default(), |compiler, folder| compiler.include(folder.as_ref()));

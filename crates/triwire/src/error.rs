@@ -63,7 +63,7 @@ impl Error {
         self.0.offset
     }
 
-    /// The position in JSON input: the line and the character in it, both from 1.
+    /// The position in JSON or text input: the line and the character in it, both from 1.
     pub fn line_and_column(&self) -> Option<(u64, u64)> {
         self.0.line_and_column
     }

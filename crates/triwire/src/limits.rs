@@ -30,7 +30,7 @@ impl Limits {
         Self { depth: 100, table_depth: 64, size: LARGEST_MESSAGE, expansion: 64 }
     }
 
-    /// How many messages may nest below the root in Protobuf and JSON. The default is 100.
+    /// How many messages may nest below the root in Protobuf, JSON and text. The default is 100.
     ///
     /// Codecs recurse: allow 4 KiB of stack for each level in an optimised build.
     pub const fn max_depth(self, levels: u32) -> Self {
