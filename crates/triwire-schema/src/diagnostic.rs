@@ -36,6 +36,12 @@ impl Diagnostic {
         self
     }
 
+    /// Puts `context` before the message.
+    pub fn within(mut self, context: impl fmt::Display) -> Self {
+        self.0.message = format!("{context}: {}", self.0.message);
+        self
+    }
+
     /// Points at a second place, such as an earlier definition.
     pub fn related(mut self, place: Span, label: impl Into<String>) -> Self {
         self.0.related.push((place, label.into()));

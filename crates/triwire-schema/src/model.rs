@@ -21,6 +21,7 @@ pub struct Model {
     pub services: Vec<Service>,
     /// The text that spans point into.
     pub sources: Sources,
+    pub(crate) details: crate::proto::Details,
 }
 
 macro_rules! ids {
@@ -162,6 +163,7 @@ pub enum Form {
 pub struct ExtensionRange {
     pub numbers: RangeInclusive<u32>,
     pub options: Vec<Annotation>,
+    pub span: Span,
 }
 
 #[derive(Debug, Default)]
@@ -340,6 +342,7 @@ pub struct NamePart {
 
 #[derive(Clone, Debug)]
 pub enum Literal {
+    /// In a `.proto`, also `-inf`, `-nan` and the integer `-0`, whose meaning depends on their type.
     Identifier(String),
     Integer(i128),
     Float(f64),

@@ -14,7 +14,7 @@ const MAX_SIZE: u64 = 64 << 20;
 pub struct SourceId(u32);
 
 /// A range of bytes in one source.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Span {
     pub source: SourceId,
     pub start: u32,

@@ -47,7 +47,7 @@ impl FileLinker<'_> {
             let ranges = self.shared.extension_ranges.entry(message).or_default();
             ranges.insert(&(start..=end), range.span, declarations)?;
             reservations.numbers.check_clear(&(start..=end), range.span)?;
-            Ok(ExtensionRange { numbers: start as u32..=end as u32, options })
+            Ok(ExtensionRange { numbers: start as u32..=end as u32, options, span: range.span })
         };
         ranges.into_iter().map(link).collect()
     }

@@ -7,7 +7,7 @@ use self::Target::{Enum, EnumValue, ExtensionRange, Field, File, Message, Method
 use crate::proto::edition::{E2023, E2024};
 
 /// What an option is set on.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
     File,
     Message,
