@@ -1,14 +1,14 @@
-//! To be written.
+//! Descriptor sets, the binary form of `.proto` files, in both directions.
+//!
+//! A set is read by [`restore`]-ing the text of each of its files and compiling that. So one parser
+//! and one linker check every rule, and a diagnostic has a line to show.
 
-use crate::compiler::{Compiler, Input};
-use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::model::Model;
+pub(crate) mod numbers;
+mod read;
+mod restore;
+mod spelling;
+pub(crate) mod wire;
+mod write;
 
-/// Compiles a descriptor set. Each input's source holds its bytes.
-pub(crate) fn compile(_: &Compiler, _: &[Input], _: &mut Model) -> Result<()> {
-    Err(Diagnostic::unplaced("to be written"))
-}
-
-pub fn write(_: &Model) -> std::result::Result<Vec<u8>, Error> {
-    Err(Error::new("to be written".into()))
-}
+pub(crate) use read::compile;
+pub use write::write;

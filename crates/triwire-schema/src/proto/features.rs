@@ -54,6 +54,11 @@ impl FeatureSet {
         }
     }
 
+    /// A descriptor leaves out the features that only the compiler heeds, so they cannot be enforced.
+    pub fn without_source_rules(self) -> Self {
+        Self { style: Style::Legacy, exports: Exports::All, ..self }
+    }
+
     /// These features as a declaration's options override them.
     pub fn with(mut self, settings: &Settings) -> Self {
         for (feature, value) in settings.features() {

@@ -11,10 +11,20 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::model::{FileId, Import, Model, SourceId, Span};
 
 pub fn compile(compiler: &Compiler, inputs: &[Input], model: &mut Model) -> Result<()> {
+    load_all(compiler, inputs, false, model)
+}
+
+/// For inputs whose text was made from descriptors.
+pub fn compile_restored(compiler: &Compiler, inputs: &[Input], model: &mut Model) -> Result<()> {
+    load_all(compiler, inputs, true, model)
+}
+
+fn load_all(compiler: &Compiler, inputs: &[Input], are_restored: bool, model: &mut Model) -> Result<()> {
     let origins: Vec<_> = inputs.iter().map(Origin::of_input).collect();
     let mut loader = Loader {
         compiler,
         inputs: origins.iter().cloned().zip(inputs).rev().collect(),
+        are_restored,
         linked: HashMap::new(),
         names: HashMap::new(),
         open: Vec::new(),
@@ -27,6 +37,7 @@ pub fn compile(compiler: &Compiler, inputs: &[Input], model: &mut Model) -> Resu
             loader.model.inputs.push(file);
         }
     }
+    loader.linker.finish(loader.model);
     Ok(())
 }
 
@@ -64,6 +75,7 @@ struct Open<'a> {
 struct Loader<'a> {
     compiler: &'a Compiler,
     inputs: HashMap<Origin, &'a Input>,
+    are_restored: bool,
     /// `None` for a file that is still open.
     linked: HashMap<Origin, Option<FileId>>,
     names: HashMap<String, SourceId>,
@@ -106,8 +118,7 @@ impl<'a> Loader<'a> {
     /// Finds an import, and gives its path as the user would type it too.
     fn locate(&self, name: &Name, folder: Option<&Path>) -> Result<(Origin, PathBuf)> {
         let path = Path::new(&name.text);
-        let has_odd_part = name.text.split('/').any(|part| matches!(part, "" | "." | ".."));
-        if has_odd_part || name.text.contains('\\') || !is_plain(path) {
+        if !is_import_path(&name.text) {
             let message = "the path of an import is relative to an include folder, without `.`, `..` or `\\`";
             return Err(Diagnostic::new(name.span, message));
         }
@@ -121,6 +132,9 @@ impl<'a> Loader<'a> {
         }
         match builtin::text(&name.text) {
             Some(text) => Ok((Origin::Builtin(text), path.to_owned())),
+            None if self.are_restored => Err(not_found(name, folders, folder).help(
+                "make the set with `--include_imports`, or add the include folder that holds the file",
+            )),
             None => Err(not_found(name, folders, folder)),
         }
     }
@@ -168,7 +182,8 @@ impl<'a> Loader<'a> {
         // The limit guards against the user's files, and may be lower than the built-in ones need.
         let max_depth =
             if matches!(origin, Origin::Builtin(_)) { usize::MAX } else { self.compiler.max_depth };
-        let tree = parser::parse(source, sources.text(source), max_depth)?;
+        let mut tree = parser::parse(source, sources.text(source), max_depth)?;
+        tree.is_restored = self.are_restored && matches!(origin, Origin::Text(_));
         self.linked.insert(origin.clone(), None);
         Ok(Open { origin, name, source, tree, folder, imports: Vec::new(), imported_at: HashMap::new() })
     }
@@ -196,6 +211,11 @@ impl Open<'_> {
         self.imports.push(Import { file, kind: *kind });
         Ok(())
     }
+}
+
+pub fn is_import_path(name: &str) -> bool {
+    let has_odd_part = name.split('/').any(|part| matches!(part, "" | "." | ".."));
+    !has_odd_part && !name.contains('\\') && is_plain(Path::new(name))
 }
 
 fn is_plain(path: &Path) -> bool {

@@ -196,8 +196,16 @@ impl<'a> Lexer<'a> {
         match letter {
             b'x' | b'X' => bytes.push(self.digits(16, 1, 2)? as u8),
             b'u' | b'U' => {
-                let character = self.code_point(if letter == b'u' { 4 } else { 8 })?;
-                bytes.extend(character.encode_utf8(&mut [0; 4]).as_bytes());
+                let point = self.code_point(if letter == b'u' { 4 } else { 8 })?;
+                match (char::from_u32(point), point) {
+                    (Some(character), _) => bytes.extend(character.encode_utf8(&mut [0; 4]).as_bytes()),
+                    // protoc encodes a lone surrogate like a character, and spells out what lies beyond.
+                    (None, ..0x1_0000) => {
+                        bytes.extend([0xed, 0x80 | (point >> 6) as u8 & 0x3f, 0x80 | point as u8 & 0x3f])
+                    }
+                    (None, ..0x20_0000) => bytes.extend(format!("\\U{point:08x}").bytes()),
+                    (None, _) => return None,
+                }
             }
             b'\\' | b'\'' | b'"' | b'?' => bytes.push(letter),
             // These stand for the control characters 7 to 13, in this order.
@@ -206,13 +214,16 @@ impl<'a> Lexer<'a> {
         Some(())
     }
 
-    fn code_point(&mut self, length: usize) -> Option<char> {
-        let first = self.digits(16, length, length)?;
-        if (0xd800..0xdc00).contains(&first) && self.eat(b"\\u") {
-            let second = self.digits(16, 4, 4)?;
-            return char::decode_utf16([first as u16, second as u16]).next()?.ok();
+    fn code_point(&mut self, length: usize) -> Option<u32> {
+        let (first, mut ahead) = (self.digits(16, length, length)?, *self);
+        if (0xd800..0xdc00).contains(&first)
+            && ahead.eat(b"\\u")
+            && let Some(second @ 0xdc00..0xe000) = ahead.digits(16, 4, 4)
+        {
+            *self = ahead;
+            return Some(0x1_0000 + ((first - 0xd800) << 10 | (second - 0xdc00)));
         }
-        char::from_u32(first)
+        Some(first)
     }
 
     fn digits(&mut self, radix: u32, least: usize, most: usize) -> Option<u32> {

@@ -3,14 +3,14 @@
 //! [`imports`] finds the files and has [`parser`] turn each into a [`tree`]. Once a file's imports
 //! are in the model, [`link`] resolves its names and features, checks it and adds it too.
 
-mod builtin;
-mod edition;
+pub mod builtin;
+pub mod edition;
 mod features;
 mod imports;
 mod lexer;
 mod link;
-mod names;
-mod options;
+pub mod names;
+pub mod options;
 mod parser;
 mod ranges;
 mod symbols;
@@ -18,8 +18,10 @@ mod tree;
 
 use std::collections::HashMap;
 
-pub(crate) use self::imports::compile;
-use self::options::Target;
+pub(crate) use self::imports::{compile, compile_restored, is_import_path};
+pub(crate) use self::link::MAX_FULL_NAME;
+pub(crate) use self::options::Target;
+pub(crate) use self::tree::PRIMITIVES;
 use crate::model::{Extension, Span};
 
 /// What only a descriptor needs to know. A declaration goes by the span of its name.

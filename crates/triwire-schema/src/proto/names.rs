@@ -27,6 +27,20 @@ pub fn map_entry(field: &str) -> String {
     camel_case(field, true) + "Entry"
 }
 
+/// The oneofs that a descriptor gives the proto3 `optional` fields, each with its field.
+pub fn synthetic_oneofs<'a>(fields: &'a [Field], oneofs: &[Item]) -> Vec<(String, &'a Field)> {
+    let items = fields.iter().map(|field| &field.item).chain(oneofs);
+    let mut taken: HashSet<_> = items.map(|item| item.name.clone()).collect();
+    let name = |field: &'a Field| {
+        let mut name = format!("_{}", field.item.name.strip_prefix('_').unwrap_or(&field.item.name));
+        while !taken.insert(name.clone()) {
+            name.insert(0, 'X');
+        }
+        (name, field)
+    };
+    fields.iter().filter(|field| field.features.proto3_optional).map(name).collect()
+}
+
 /// Refuses fields that share a JSON name. With `lax`, only two explicit names count as a clash.
 pub fn check_json(fields: &[Field], lax: bool) -> Result<()> {
     let (mut by_default, mut in_use) = (HashMap::new(), HashMap::new());

@@ -12,6 +12,9 @@ use crate::model::{EnumId, FileId, ImportKind, MessageId, Model, Span};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct SymbolId(usize);
 
+/// How often public imports may be followed in all. A chain of them takes quadratic time.
+const MAX_PUBLIC_STEPS: usize = 10_000_000;
+
 pub const ROOT: SymbolId = SymbolId(0);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,10 +24,11 @@ pub enum Kind {
     Enum(EnumId),
     /// It lives beside its enum, not within it.
     EnumValue(EnumId),
-    Field,
+    /// With its message.
+    Field(MessageId),
     Oneof,
-    /// With the message that it extends.
-    Extension(MessageId),
+    /// With its position in the model.
+    Extension(usize),
     Service,
     Method,
 }
@@ -36,7 +40,7 @@ impl Kind {
             Self::Message(_) => "a message",
             Self::Enum(_) => "an enum",
             Self::EnumValue(_) => "an enum value",
-            Self::Field => "a field",
+            Self::Field(_) => "a field",
             Self::Oneof => "a oneof",
             Self::Extension(_) => "an extension",
             Self::Service => "a service",
@@ -100,10 +104,16 @@ struct Reach {
     for_options: Option<FileId>,
 }
 
+struct FileEntry {
+    package: SymbolId,
+    reach: Reach,
+    public_imports: Vec<FileId>,
+}
+
 pub struct Symbols {
     symbols: Vec<Symbol>,
-    /// Each file's package and reach.
-    files: Vec<(SymbolId, Reach)>,
+    files: Vec<FileEntry>,
+    public_steps: usize,
     current: FileId,
 }
 
@@ -122,7 +132,8 @@ impl IndexMut<SymbolId> for Symbols {
 
 impl Default for Symbols {
     fn default() -> Self {
-        let mut symbols = Self { symbols: Vec::new(), files: Vec::new(), current: FileId(0) };
+        let mut symbols =
+            Self { symbols: Vec::new(), files: Vec::new(), public_steps: 0, current: FileId(0) };
         symbols.push(None, Kind::Package, Span::default());
         symbols
     }
@@ -140,9 +151,16 @@ impl Symbols {
                 _ => self.define(scope, part, span, Kind::Package)?,
             };
         }
-        self.files.push((scope, Reach::default()));
+        let public = model[self.current].imports.iter().filter(|it| it.kind == ImportKind::Public);
+        let public_imports = public.map(|it| it.file).collect();
+        self.files.push(FileEntry { package: scope, reach: Reach::default(), public_imports });
         self.mark_reach(model, |reach| &mut reach.for_options, |_| true);
         self.mark_reach(model, |reach| &mut reach.for_types, |kind| kind != ImportKind::OptionsOnly);
+        if self.public_steps > MAX_PUBLIC_STEPS {
+            let (name, limit) = (&model[self.current].name, MAX_PUBLIC_STEPS);
+            let message = format!("at {name}, following public imports goes over the limit of {limit} steps");
+            return Err(Diagnostic::unplaced(message));
+        }
         Ok(scope)
     }
 
@@ -154,19 +172,20 @@ impl Symbols {
         count: fn(ImportKind) -> bool,
     ) {
         let current = self.current;
-        let mut pending = vec![current];
+        let imports = model[current].imports.iter().filter(|it| count(it.kind)).map(|it| it.file);
+        let mut pending: Vec<_> = imports.chain([current]).collect();
         while let Some(file) = pending.pop() {
-            let (package, reach) = &mut self.files[file.0];
+            let FileEntry { package, reach, public_imports } = &mut self.files[file.0];
             if mark(reach).replace(current) == Some(current) {
                 continue;
             }
+            pending.extend(&*public_imports);
+            self.public_steps += public_imports.len();
             let mut scope = Some(*package);
             while let Some(package) = scope {
                 let is_new = mark(&mut self[package].reach).replace(current) != Some(current);
                 scope = self[package].parent.filter(|_| is_new);
             }
-            let passes = |kind| if file == current { count(kind) } else { kind == ImportKind::Public };
-            pending.extend(model[file].imports.iter().filter(|it| passes(it.kind)).map(|it| it.file));
         }
     }
 
@@ -206,9 +225,21 @@ impl Symbols {
         Err(Diagnostic::new(name.span, message).related(symbol.span, "defined here"))
     }
 
+    /// What a name in an option means in `scope`, whatever its kind.
+    pub fn find(&self, scope: SymbolId, name: &str, wanted: Wanted) -> Option<Kind> {
+        let id = self.look_up(scope, name, wanted, |id| self.in_reach(id, wanted))?;
+        Some(self[id].kind)
+    }
+
+    /// The innermost scope along a full name.
+    pub fn nearest(&self, full_name: &str) -> SymbolId {
+        let mut parts = full_name.split('.');
+        successors(Some(ROOT), |&scope| self.member(scope, parts.next()?)).last().unwrap_or(ROOT)
+    }
+
     fn in_reach(&self, id: SymbolId, wanted: Wanted) -> bool {
         let symbol = &self[id];
-        let reach = if symbol.kind == Kind::Package { symbol.reach } else { self.files[symbol.file.0].1 };
+        let reach = if symbol.kind == Kind::Package { symbol.reach } else { self.files[symbol.file.0].reach };
         Some(self.current) == if wanted == Wanted::Option { reach.for_options } else { reach.for_types }
     }
 

@@ -3,11 +3,14 @@
 //! The lists are flat and in the order of declaration, as the model's are. A `parent` is a position
 //! in [`File::messages`], where a message comes before all that it holds.
 
+use super::edition::UNSTABLE;
 use crate::model::{Annotation, ImportKind, IntegerEncoding, Item, Literal, Scalar, Span, Type, Visibility};
 
 #[derive(Default)]
 pub struct File {
     pub edition: u32,
+    /// Its text was made from a descriptor.
+    pub is_restored: bool,
     pub package: Option<Name>,
     pub imports: Vec<Import>,
     pub options: Vec<Annotation>,
@@ -90,38 +93,63 @@ pub enum FieldType {
 
 pub struct DefaultValue {
     pub literal: Literal,
-    /// Tells `-0` from `0`.
-    pub negative: bool,
     pub span: Span,
 }
 
 pub struct Primitive {
     pub keyword: &'static str,
+    /// In a descriptor.
+    pub number: i32,
     pub ty: Type,
     pub integers: IntegerEncoding,
 }
 
+impl Primitive {
+    /// Edition UNSTABLE gives the plain names to the fixed-width integers.
+    pub fn keyword_in(&self, edition: u32) -> &'static str {
+        match self.keyword {
+            keyword if edition != UNSTABLE => keyword,
+            "int32" => "varint32",
+            "int64" => "varint64",
+            "uint32" => "uvarint32",
+            "uint64" => "uvarint64",
+            "sint32" => "zigzag32",
+            "sint64" => "zigzag64",
+            "sfixed32" => "int32",
+            "sfixed64" => "int64",
+            "fixed32" => "uint32",
+            "fixed64" => "uint64",
+            keyword => keyword,
+        }
+    }
+}
+
 pub static PRIMITIVES: [Primitive; 15] = {
     use IntegerEncoding::{Fixed, Varint, ZigZag};
-    const fn scalar(keyword: &'static str, scalar: Scalar, integers: IntegerEncoding) -> Primitive {
-        Primitive { keyword, ty: Type::Scalar(scalar), integers }
+    const fn scalar(
+        keyword: &'static str,
+        number: i32,
+        scalar: Scalar,
+        integers: IntegerEncoding,
+    ) -> Primitive {
+        Primitive { keyword, number, ty: Type::Scalar(scalar), integers }
     }
     [
-        scalar("bool", Scalar::Bool, Varint),
-        scalar("int32", Scalar::I32, Varint),
-        scalar("int64", Scalar::I64, Varint),
-        scalar("uint32", Scalar::U32, Varint),
-        scalar("uint64", Scalar::U64, Varint),
-        scalar("sint32", Scalar::I32, ZigZag),
-        scalar("sint64", Scalar::I64, ZigZag),
-        scalar("fixed32", Scalar::U32, Fixed),
-        scalar("fixed64", Scalar::U64, Fixed),
-        scalar("sfixed32", Scalar::I32, Fixed),
-        scalar("sfixed64", Scalar::I64, Fixed),
-        scalar("float", Scalar::F32, Varint),
-        scalar("double", Scalar::F64, Varint),
-        Primitive { keyword: "string", ty: Type::String, integers: Varint },
-        Primitive { keyword: "bytes", ty: Type::Bytes, integers: Varint },
+        scalar("bool", 8, Scalar::Bool, Varint),
+        scalar("int32", 5, Scalar::I32, Varint),
+        scalar("int64", 3, Scalar::I64, Varint),
+        scalar("uint32", 13, Scalar::U32, Varint),
+        scalar("uint64", 4, Scalar::U64, Varint),
+        scalar("sint32", 17, Scalar::I32, ZigZag),
+        scalar("sint64", 18, Scalar::I64, ZigZag),
+        scalar("fixed32", 7, Scalar::U32, Fixed),
+        scalar("fixed64", 6, Scalar::U64, Fixed),
+        scalar("sfixed32", 15, Scalar::I32, Fixed),
+        scalar("sfixed64", 16, Scalar::I64, Fixed),
+        scalar("float", 2, Scalar::F32, Varint),
+        scalar("double", 1, Scalar::F64, Varint),
+        Primitive { keyword: "string", number: 9, ty: Type::String, integers: Varint },
+        Primitive { keyword: "bytes", number: 12, ty: Type::Bytes, integers: Varint },
     ]
 };
 

@@ -1,98 +1,99 @@
-//! Public schemas, against protoc's verdicts.
+//! Public schemas, against protoc.
 
+use std::fs::{self, File};
 use std::path::PathBuf;
+use std::process::Command;
 
 use serde_json::Value;
-use triwire_schema::Compiler;
-use triwire_schema::model::{Annotation, Literal, Model, Type};
+use triwire_schema::model::Model;
+use triwire_schema::{Compiler, Error, descriptor};
 
-fn corpus() -> PathBuf {
-    std::env::var_os("TRIWIRE_CORPUS").expect("TRIWIRE_CORPUS is not set").into()
+use crate::descriptors::{assert_describes, mapping};
+use crate::{compile, load, protoc, protoc_on_text};
+
+struct Schema {
+    path: PathBuf,
+    include: Vec<PathBuf>,
+    is_valid: bool,
+}
+
+impl Schema {
+    fn compile(&self) -> Result<Model, Error> {
+        self.include.iter().fold(Compiler::default(), Compiler::include).compile(&[&self.path])
+    }
+}
+
+fn schemas() -> Vec<Schema> {
+    let corpus = PathBuf::from(std::env::var_os("TRIWIRE_CORPUS").expect("TRIWIRE_CORPUS is not set"));
+    let manifest: Vec<Value> =
+        serde_json::from_slice(&fs::read(corpus.join("manifest.json")).unwrap()).unwrap();
+    let path = |value: &Value| corpus.join(value.as_str().unwrap());
+    let schemas = manifest.iter().map(|entry| Schema {
+        path: path(&entry["schema"]),
+        include: entry["include"].as_array().unwrap().iter().map(path).collect(),
+        is_valid: entry["valid"] == true,
+    });
+    let schemas: Vec<_> = schemas.filter(|it| it.path.extension().unwrap() == "proto").collect();
+    assert!(!schemas.is_empty());
+    schemas
 }
 
 #[test]
 #[ignore = "needs the corpus"]
 fn every_schema_gets_the_verdict_of_protoc() {
-    let manifest: Vec<Value> =
-        serde_json::from_slice(&std::fs::read(corpus().join("manifest.json")).unwrap()).unwrap();
-    let path = |value: &Value| corpus().join(value.as_str().unwrap());
-    let entries: Vec<_> =
-        manifest.iter().filter(|it| path(&it["schema"]).extension().unwrap() == "proto").collect();
-    assert!(!entries.is_empty());
-    let disagreement = |entry: &Value| {
-        let folders = entry["include"].as_array().unwrap().iter().map(path);
-        let result = folders.fold(Compiler::default(), Compiler::include).compile(&[path(&entry["schema"])]);
-        (entry["valid"] != result.is_ok()).then(|| format!("{}: {:?}", entry["schema"], result.err()))
+    let disagreement = |schema: &Schema| {
+        let result = schema.compile();
+        (schema.is_valid != result.is_ok()).then(|| format!("{}: {:?}", schema.path.display(), result.err()))
     };
-    let disagreements: Vec<_> = entries.into_iter().filter_map(disagreement).collect();
+    let disagreements: Vec<_> = schemas().iter().filter_map(disagreement).collect();
     assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
 }
 
 #[test]
-#[ignore = "needs the corpus"]
+#[ignore = "needs protoc and the corpus"]
+fn every_schema_has_the_descriptors_of_protoc_which_serve_in_its_place() {
+    for schema in schemas().iter().filter(|schema| schema.is_valid) {
+        let (name, compiled) = (schema.path.to_str().unwrap(), schema.compile().unwrap());
+        let set = protoc(&schema.include, &["--include_imports", name]).expect(name);
+        assert_describes(&compiled, &set, name);
+        assert!(descriptor::write(&load(&set).expect(name)).unwrap() == set, "{name} is written differently");
+
+        let full = protoc(
+            &schema.include,
+            &["--include_imports", "--include_source_info", "--retain_options", name],
+        );
+        let loaded = load(&full.unwrap()).expect(name);
+        assert_eq!(loaded.inputs, compiled.inputs, "{name}");
+        assert!(mapping(&loaded) == mapping(&compiled), "{name} is mapped differently");
+    }
+}
+
+#[test]
+#[ignore = "needs protoc"]
 fn built_in_files_declare_what_the_official_ones_do() {
     let names = "any api duration empty field_mask source_context struct timestamp type wrappers descriptor \
                  compiler/plugin c_sharp_features cpp_features go_features java_features";
     let text: String =
         names.split(' ').map(|name| format!("import 'google/protobuf/{name}.proto';")).collect();
-    let facts = |compiler: Compiler| facts(&compiler.compile_text("all.proto", text.as_bytes()).unwrap());
-    let (ours, official) =
-        (facts(Compiler::default()), facts(Compiler::default().include(corpus().join("proto/wkt"))));
-    let only_in = |one: &[String], other: &[String]| -> Vec<_> {
-        one.iter().filter(|fact| !other.contains(fact)).cloned().collect()
+    let ours = facts(&descriptor::write(&compile(&text).unwrap()).unwrap());
+    let official = facts(&protoc_on_text(&text).unwrap());
+    for (ours, official) in ours.chunks(20).zip(official.chunks(20)) {
+        assert_eq!(ours, official);
+    }
+    assert_eq!(ours.len(), official.len());
+}
+
+/// The lines of a set in text format, less the sentences in its options.
+fn facts(set: &[u8]) -> Vec<String> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, set).unwrap();
+    let mut protoc = Command::new(std::env::var_os("PROTOC").unwrap());
+    protoc.args(["--decode=google.protobuf.FileDescriptorSet", "google/protobuf/descriptor.proto"]);
+    let output = protoc.stdin(File::open(&file).unwrap()).output().unwrap();
+    assert!(output.status.success());
+    let fact = |line: &str| match line.trim().split_once(':') {
+        Some((name @ ("deprecation_warning" | "removal_error"), _)) => name.to_owned(),
+        _ => line.trim().to_owned(),
     };
-    assert_eq!((only_in(&ours, &official), only_in(&official, &ours)), (vec![], vec![]));
-}
-
-/// All that a model says, apart from comments and options whose values are messages.
-fn facts(model: &Model) -> Vec<String> {
-    let mut facts = Vec::new();
-    for file in &model.files {
-        facts.push(format!(
-            "{} {:?} {:?} {:?}",
-            file.name,
-            file.syntax,
-            file.imports,
-            options(&file.options)
-        ));
-    }
-    for message in &model.messages {
-        let ranges: Vec<_> = message.extension_ranges.iter().map(|range| &range.numbers).collect();
-        let oneofs: Vec<_> = message.oneofs.iter().map(|oneof| &oneof.name).collect();
-        facts.push(format!(
-            "{:?} {:?} {ranges:?} {oneofs:?} {:?}",
-            message.scope, message.form, message.reserved
-        ));
-    }
-    let fields = model.messages.iter().flat_map(|it| it.fields.iter().map(|field| (&it.scope, field)));
-    for (scope, field) in fields.chain(model.extensions.iter().map(|it| (&it.scope, &it.field))) {
-        let ty = match field.ty {
-            Type::Enum(id) => model[id].scope.full_name.clone(),
-            other => format!("{other:?}"),
-        };
-        let shape = (field.id, ty, field.count, field.presence, field.oneof, field.features);
-        facts.push(format!(
-            "{}.{} {shape:?} {:?}",
-            scope.full_name,
-            field.item.name,
-            options(&field.item.options)
-        ));
-    }
-    for enumeration in &model.enums {
-        let values: Vec<_> =
-            enumeration.values.iter().map(|value| (&value.item.name, value.number)).collect();
-        facts.push(format!(
-            "{:?} {} {values:?} {:?}",
-            enumeration.scope, enumeration.closed, enumeration.reserved
-        ));
-    }
-    facts
-}
-
-fn options(options: &[Annotation]) -> Vec<String> {
-    let plain = options.iter().filter(|option| !matches!(option.value, Some(Literal::Aggregate(_))));
-    let mut options: Vec<_> =
-        plain.map(|option| format!("{} = {:?}", option.name[0].name, option.value)).collect();
-    options.sort();
-    options
+    String::from_utf8(output.stdout).unwrap().lines().map(fact).collect()
 }

@@ -138,7 +138,13 @@ fn edition_2024_exports_only_top_level_types_unless_told() {
 fn files_may_not_clash() {
     let c = "package p; message C { extensions 1; } extend C { optional bool x = 1; }";
     assert_refused(through("", c, "import 'b.proto'; message p {}"), "`p` is defined twice");
-    let a = "import 'b.proto'; extend p.C { optional bool y = 1; }";
-    assert_refused(through("public", c, a), "two extensions of `p.C` have the number 1");
     assert_refused(through("", "option optimize_for = LITE_RUNTIME;", "import 'b.proto';"), "LITE_RUNTIME");
+}
+
+#[test]
+fn of_extensions_with_one_number_in_two_files_the_earlier_counts() {
+    let c = "message C { extensions 1 to 2; } extend C { optional bool x = 1; }";
+    let a = "import 'b.proto'; extend C { optional string y = 1; optional bool z = 2; }";
+    let model = through("public", c, a).unwrap();
+    assert_eq!(model.extensions.iter().map(|it| &it.scope.full_name).collect::<Vec<_>>(), ["x", "z"]);
 }

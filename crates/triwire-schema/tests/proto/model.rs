@@ -216,21 +216,20 @@ fn show_literal(literal: &Literal) -> String {
 #[test]
 fn options_are_kept_as_written() {
     let model = compile(
-        r#"import "google/protobuf/descriptor.proto";
+        r#"import "o.proto";
            message M {
-             optional int32 a = 1 [default = 0x10, json_name = "b", (.limits).inner = {
-               deny: [4, -9], inner < ratio: -Infinity on: t >; note: "a}" "b" list [{}, <>] none: []
-               [p.ext]: 1.5 any { [example.com/p.T] {} }
+             optional int32 a = 1 [default = 0x10, json_name = "b", (.on_field).v = {
+               fs: [4, -9.5], v < d: -Infinity b: t >; s: "a}" "b" vs [{}, <>] ss: []
+               [x]: 1 any { [type.googleapis.com/V] {} }
              }];
-           }
-           extend google.protobuf.FieldOptions { optional M limits = 50100; }"#,
+           }"#,
     )
     .unwrap();
     assert_eq!(field(&model, "M.a").json_name.as_deref(), Some("b"));
     assert_eq!(
         show_options(&field(&model, "M.a").item.options),
-        "default=16 json_name='b' (.limits).inner={deny=[4 -9] inner={ratio=-inf on=t} note='a}b' \
-         list=[{} {}] none=[] (p.ext)=1.5 any={(example.com/p.T)={}}}"
+        "(.on_field).v={fs=[4 -9.5] v={d=-Infinity b=t} s='a}b' vs=[{} {}] ss=[] (x)=1 \
+         any={(type.googleapis.com/V)={}}}"
     );
 }
 

@@ -1,24 +1,25 @@
 //! Small schemas, one to a line, that must be accepted or refused.
 
-use std::process::Command;
+use crate::{compile, protoc_on_text};
 
-use crate::compile;
+pub const VALID: &str = concat!(include_str!("valid/language.txt"), include_str!("valid/options.txt"));
 
-pub const VALID: &str = include_str!("valid.txt");
-
-pub const INVALID: [(&str, &str); 6] = [
+pub const INVALID: [(&str, &str); 9] = [
     ("syntax", include_str!("invalid/syntax.txt")),
     ("names", include_str!("invalid/names.txt")),
     ("numbers", include_str!("invalid/numbers.txt")),
     ("extensions", include_str!("invalid/extensions.txt")),
     ("options", include_str!("invalid/options.txt")),
+    ("custom_options", include_str!("invalid/custom_options.txt")),
+    ("text_format", include_str!("invalid/text_format.txt")),
+    ("lifetimes", include_str!("invalid/lifetimes.txt")),
     ("editions", include_str!("invalid/editions.txt")),
 ];
 
 #[test]
 fn odd_but_valid_schemas_compile() {
     for schema in VALID.lines() {
-        compile(schema).unwrap();
+        compile(schema).expect(schema);
     }
 }
 
@@ -38,16 +39,7 @@ fn invalid_schemas_get_their_diagnostics() {
 #[test]
 #[ignore = "needs protoc"]
 fn protoc_gives_the_same_verdicts() {
-    let protoc = std::env::var_os("PROTOC").expect("PROTOC is not set");
-    let folder = tempfile::tempdir().unwrap();
-    let accepts = |schema: &&str| {
-        std::fs::write(folder.path().join("t.proto"), schema).unwrap();
-        let output = Command::new(&protoc)
-            .current_dir(&folder)
-            .args(["--experimental_editions", "-o", "out", "t.proto"])
-            .output();
-        output.unwrap().status.success()
-    };
+    let accepts = |schema: &&str| protoc_on_text(schema).is_some();
     let refused = VALID.lines().filter(|schema| !accepts(schema));
     let accepted = INVALID.iter().flat_map(|(_, schemas)| schemas.lines()).filter(accepts);
     assert_eq!(refused.chain(accepted).collect::<Vec<_>>(), [""; 0]);

@@ -33,12 +33,12 @@ impl FileLinker<'_> {
         for (mut item, number) in tree.values {
             reservations.check(&item, number)?;
             self.declare(&mut item, (Target::EnumValue, Kind::EnumValue(id)), beside_enum)?;
-            self.shared.enum_numbers.insert((id, item.name.clone()), number.value.into());
             values.push(EnumValue { item, number: number.value.into() });
         }
         if self.edition != PROTO2 || settings.enabled("deprecated_legacy_json_field_conflicts").is_none() {
             names::check_enum_values(&tree.item.name, &values)?;
         }
+        self.shared.catalog.add_enum(id, &values);
         let (item, underlying) = (tree.item, Scalar::I32);
         self.model.enums.push(Enum { item, scope, underlying, closed, bit_flags: false, values, reserved });
         Ok(())

@@ -8,7 +8,7 @@ use super::{Context, FileLinker};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::{Annotation, Count, Extension, ExtensionRange, Form, MessageId, Span, Type, Visibility};
 use crate::proto::edition::PROTO3;
-use crate::proto::options::{Setting, Settings, TARGETS, Target, Value};
+use crate::proto::options::{Setting, Settings, Target, Value, is_options_message};
 use crate::proto::ranges::Reservations;
 use crate::proto::tree::{self, FieldType, Name, Number, PRIMITIVES};
 
@@ -42,7 +42,7 @@ impl FileLinker<'_> {
             if start.max(end) > max {
                 return Err(Diagnostic::new(range.span, format!("extension numbers end at {max}")));
             }
-            let settings = self.settings(&options, Target::ExtensionRange, outer.symbol)?;
+            let settings = self.settings(&options, Target::ExtensionRange, range.span, outer.symbol)?;
             let declarations = declarations(&settings, start..=end, &mut declared_names)?;
             let ranges = self.shared.extension_ranges.entry(message).or_default();
             ranges.insert(&(start..=end), range.span, declarations)?;
@@ -59,11 +59,12 @@ impl FileLinker<'_> {
         for tree in tree.fields {
             let number = tree.number;
             let keyword = if let FieldType::Primitive(primitive) = tree.ty { primitive.keyword } else { "" };
-            let (field, _) = self.field(tree, Owner::Extendee(extends), outer)?;
+            let (field, _) = self.field(tree, Owner::Extendee, outer)?;
             let scope = self.scope(&field.item, outer, Visibility::Unstated)?;
             let extension = Extension { scope, extends, field };
             self.check_message_set_item(&extension)?;
             self.claim_number(&extension, number, keyword)?;
+            self.shared.catalog.add_extension(self.model.extensions.len(), &extension);
             self.model.extensions.push(extension);
         }
         Ok(())
@@ -71,8 +72,7 @@ impl FileLinker<'_> {
 
     fn check_extendee(&self, id: MessageId, name: &Name) -> Result<()> {
         let extendee = &self.model[id];
-        let holds_options = TARGETS.iter().any(|target| target.options_message() == extendee.scope.full_name);
-        let message = if self.edition == PROTO3 && !holds_options {
+        let message = if self.edition == PROTO3 && !is_options_message(&extendee.scope.full_name) {
             "proto3 allows extensions only to define custom options"
         } else if self.shared.lite.contains(&self.file) && !self.shared.lite.contains(&extendee.scope.file) {
             "a `LITE_RUNTIME` file can only extend the messages of such files"
@@ -105,7 +105,9 @@ impl FileLinker<'_> {
             let message = format!("`{}` has no extension range that holds {value}", extendee.scope.full_name);
             return Err(Diagnostic::new(span, message).related(extendee.item.span, "defined here"));
         };
-        if let Some(declarations) = &range.value {
+        // protoc holds nobody to the declarations of its own descriptors.
+        let is_exempt = self.model[extendee.scope.file].name == "google/protobuf/descriptor.proto";
+        if let Some(declarations) = range.value.as_ref().filter(|_| !is_exempt) {
             let Some(declaration) = declarations.get(&value) else {
                 let error = Diagnostic::new(span, format!("the extension number {value} is not declared"));
                 return Err(
@@ -114,9 +116,15 @@ impl FileLinker<'_> {
             };
             self.check_declared(extension, keyword, declaration)?;
         }
-        if let Some(first) = self.shared.extension_numbers.insert((extension.extends, value), span) {
-            let message = format!("two extensions of `{}` have the number {value}", extendee.scope.full_name);
-            return Err(Diagnostic::new(span, message).related(first, "the other"));
+        match self.shared.extension_numbers.insert((extension.extends, value), span) {
+            Some(other) if other.source == span.source => {
+                let message =
+                    format!("two extensions of `{}` have the number {value}", extendee.scope.full_name);
+                return Err(Diagnostic::new(span, message).related(other, "the other"));
+            }
+            // Unrelated projects do choose the same numbers for their options, and protoc only warns.
+            Some(_) => _ = self.shared.shadowed.insert(self.model.extensions.len()),
+            None => {}
         }
         Ok(())
     }
@@ -166,13 +174,20 @@ fn declarations(
 }
 
 fn declaration(fields: &Settings, span: Span, names: &mut HashSet<Vec<u8>>) -> Result<Declaration> {
-    let is_primitive = |ty: &[u8]| PRIMITIVES.iter().any(|it| it.keyword.as_bytes() == ty);
+    let is_primitive = |ty: &[u8]| ty == b"enum" || PRIMITIVES.iter().any(|it| it.keyword.as_bytes() == ty);
+    let is_full_name = |name: &[u8]| {
+        let is_word =
+            |part: &[u8]| !part.is_empty() && part.iter().all(|&it| it.is_ascii_alphanumeric() || it == b'_');
+        name.strip_prefix(b".").is_some_and(|path| path.split(|&byte| byte == b'.').all(is_word))
+    };
     let is_reserved = fields.enabled("reserved").is_some();
     let (span, message) = match (fields.text("full_name"), fields.text("type")) {
         (None, None) if is_reserved => return Ok(Declaration { signature: None, span }),
-        (Some((name, span)), _) if !name.starts_with(b".") => (span, "a full name starts with a dot"),
+        (Some((name, span)), _) if !is_full_name(name) => {
+            (span, "a full name starts with a dot, and has one between its words")
+        }
         (Some((name, span)), _) if !names.insert(name.to_vec()) => (span, "this name is declared twice"),
-        (_, Some((ty, span))) if !ty.starts_with(b".") && !is_primitive(ty) => {
+        (_, Some((ty, span))) if !is_full_name(ty) && !is_primitive(ty) => {
             (span, "a message or an enum is named in full here, with a leading dot")
         }
         (Some((name, _)), Some((ty, _))) => {

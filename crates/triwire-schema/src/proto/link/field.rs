@@ -4,11 +4,11 @@ use std::ops::RangeInclusive;
 
 use super::{Context, FileLinker};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::model::{Count, Features, Field, Form, IntegerEncoding, MessageId, Presence, Scalar, Span, Type};
+use crate::model::{Count, Features, Field, Form, IntegerEncoding, Presence, Scalar, Span, Type};
 use crate::proto::edition::PROTO3;
 use crate::proto::features::FeatureSet;
 use crate::proto::names;
-use crate::proto::options::{Settings, Target};
+use crate::proto::options::{Settings, Target, is_named};
 use crate::proto::symbols::{Kind, SymbolId, Wanted};
 use crate::proto::tree::{self, FieldType, Label};
 
@@ -18,14 +18,8 @@ const IMPLEMENTATION_NUMBERS: RangeInclusive<i64> = 19_000..=19_999;
 pub enum Owner {
     Message,
     MapEntry,
-    /// It is an extension of this message.
-    Extendee(MessageId),
-}
-
-impl Owner {
-    fn is_extendee(self) -> bool {
-        matches!(self, Self::Extendee(_))
-    }
+    /// It is an extension.
+    Extendee,
 }
 
 impl FileLinker<'_> {
@@ -36,7 +30,10 @@ impl FileLinker<'_> {
         owner: Owner,
         outer: Context,
     ) -> Result<(Field, FeatureSet)> {
-        let kind = if let Owner::Extendee(message) = owner { Kind::Extension(message) } else { Kind::Field };
+        let kind = match outer.message {
+            Some(message) if owner != Owner::Extendee => Kind::Field(message),
+            _ => Kind::Extension(self.model.extensions.len()),
+        };
         let (Context { features, .. }, settings) =
             self.declare(&mut tree.item, (Target::Field, kind), outer)?;
         if IMPLEMENTATION_NUMBERS.contains(&tree.number.value) {
@@ -65,6 +62,8 @@ impl FileLinker<'_> {
         }
         self.check_enum_use(&field, owner)?;
         field.default = tree.default.map(|default| self.default_value(&field, default)).transpose()?;
+        // These two are written like options, but are part of the field.
+        field.item.options.retain(|option| !is_named(option, "default") && !is_named(option, "json_name"));
         Ok((field, features))
     }
 
@@ -127,7 +126,7 @@ impl FileLinker<'_> {
         } else if owner == Owner::MapEntry && enumeration.values[0].number != 0 {
             "an enum that is the value of a map must start with 0"
         } else {
-            return Ok(());
+            return self.shared.catalog.check_lifetimes(&field.item, id);
         };
         Err(Diagnostic::new(field.item.span, message).related(enumeration.item.span, "the enum"))
     }
@@ -138,7 +137,7 @@ fn is_packable(ty: Type) -> bool {
 }
 
 fn presence(tree: &tree::Field, ty: Type, owner: Owner, features: FeatureSet) -> Presence {
-    let always_explicit = matches!(ty, Type::Message(_)) || tree.oneof.is_some() || owner.is_extendee();
+    let always_explicit = matches!(ty, Type::Message(_)) || tree.oneof.is_some() || owner == Owner::Extendee;
     match (tree.label, features.presence) {
         (Some(Label::Repeated), _) => Presence::Implicit,
         (Some(Label::Required), _) => Presence::Required,
@@ -156,7 +155,7 @@ fn json_name(tree: &tree::Field, owner: Owner, settings: &Settings) -> Result<Op
         Ok(name) if name.starts_with('[') && name.ends_with(']') => {
             "a JSON name in brackets means an extension"
         }
-        Ok(name) if owner.is_extendee() && name != names::json(&tree.item.name) => {
+        Ok(name) if owner == Owner::Extendee && name != names::json(&tree.item.name) => {
             "an extension cannot have a `json_name`"
         }
         Ok(name) => return Ok(Some(name.to_owned())),
@@ -193,7 +192,7 @@ fn check_features(field: &Field, written: &FieldType, owner: Owner, settings: &S
     let presence = set("field_presence");
     require(!is_repeated, presence, "a repeated field or a map cannot set `field_presence`")?;
     require(field.oneof.is_none(), presence, "a member of a oneof cannot set `field_presence`")?;
-    require(!owner.is_extendee(), presence, "an extension cannot set `field_presence`")?;
+    require(owner != Owner::Extendee, presence, "an extension cannot set `field_presence`")?;
     require(
         !is_message,
         set_to("field_presence", "IMPLICIT"),

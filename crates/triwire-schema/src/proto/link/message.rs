@@ -4,6 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::field::Owner;
 use super::{Context, FileLinker, strict_export};
+use crate::descriptor::numbers::options::MAP_ENTRY;
+use crate::descriptor::wire::encode;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::{Field, Form, Item, Message, MessageId, Span, Visibility};
 use crate::proto::edition::PROTO3;
@@ -41,7 +43,11 @@ impl FileLinker<'_> {
         }
         let (form, max) = match settings.enabled("message_set_wire_format") {
             Some(span) => (self.message_set(&tree, span)?, MAX_MESSAGE_SET_NUMBER),
-            None if tree.is_map_entry => (Form::MapEntry, MAX_FIELD_NUMBER),
+            None if tree.is_map_entry => {
+                let options = encode(|out| out.flag(MAP_ENTRY, true))?;
+                self.model.details.options.entry((Target::Message, tree.item.span)).or_insert(options);
+                (Form::MapEntry, MAX_FIELD_NUMBER)
+            }
             None => (Form::Table, MAX_FIELD_NUMBER),
         };
         let (reservations, reserved) = Reservations::new(&tree.reserved, max)?;
@@ -114,6 +120,12 @@ impl FileLinker<'_> {
             check_accessors(&field.item, features.style).map(|()| field)
         };
         let fields = fields.into_iter().map(link).collect::<Result<Vec<Field>>>()?;
+        for (name, field) in names::synthetic_oneofs(&fields, &oneofs) {
+            let defined = self.shared.symbols.define(context.symbol, &name, field.item.span, Kind::Oneof);
+            defined.map_err(|error| {
+                error.help(format!("an `optional` field implies a oneof called `{name}`"))
+            })?;
+        }
         if checks_json {
             names::check_json(&fields, context.features.lax_json)?;
         }

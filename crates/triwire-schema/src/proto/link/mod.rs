@@ -11,21 +11,24 @@ mod message;
 mod service;
 
 use std::collections::{HashMap, HashSet};
+use std::mem;
+use std::rc::Rc;
 
+use super::edition::{self, E2023};
 use super::features::{Exports, FeatureSet, Style};
 use super::names;
-use super::options::{Settings, Target};
+use super::options::{Catalog, Interpreter, Settings, Target};
 use super::ranges::Ranges;
 use super::symbols::{Kind, SymbolId, Symbols, Wanted};
 use super::tree::{self, Name};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::{
-    Annotation, EnumId, File, FileId, Import, ImportKind, Item, MessageId, Model, Scope, SourceId, Span,
-    Syntax, Visibility,
+    Annotation, File, FileId, Import, ImportKind, Item, MessageId, Model, Scope, SourceId, Span, Syntax,
+    Visibility,
 };
 
 /// Every full name repeats the names around it, so without a bound a small file could fill memory.
-const MAX_FULL_NAME: usize = 2048;
+pub const MAX_FULL_NAME: usize = 2048;
 /// protoc's bounds on a package: its length and its number of parts.
 const MAX_PACKAGE: (usize, usize) = (511, 101);
 
@@ -33,9 +36,12 @@ const MAX_PACKAGE: (usize, usize) = (511, 101);
 #[derive(Default)]
 pub struct Linker {
     symbols: Symbols,
-    enum_numbers: HashMap<(EnumId, String), i128>,
+    catalog: Catalog,
     extension_ranges: HashMap<MessageId, Ranges<extension::Declarations>>,
+    /// The latest extension to take each number.
     extension_numbers: HashMap<(MessageId, i64), Span>,
+    /// The positions of the extensions whose numbers were taken already.
+    shadowed: HashSet<usize>,
     /// The files with `optimize_for = LITE_RUNTIME`.
     lite: HashSet<FileId>,
 }
@@ -48,11 +54,12 @@ struct Context {
     features: FeatureSet,
 }
 
-/// The name of a custom option. It may be defined further down, so it is resolved last.
-struct CustomOption {
-    name: Name,
+/// A declaration's options. The custom ones may be defined further down, so they are read last.
+struct Pending {
+    target: Target,
+    span: Span,
     scope: SymbolId,
-    extends: &'static str,
+    settings: Rc<Settings>,
 }
 
 struct FileLinker<'a> {
@@ -64,7 +71,7 @@ struct FileLinker<'a> {
     first_message: usize,
     /// One for each message of the tree.
     contexts: Vec<Context>,
-    custom_options: Vec<CustomOption>,
+    pending: Vec<Pending>,
 }
 
 impl Linker {
@@ -90,19 +97,31 @@ impl Linker {
             source,
         });
         let symbol = self.symbols.enter_file(model, tree.package.as_ref())?;
+        let preset = FeatureSet::preset(edition);
+        let features = if tree.is_restored { preset.without_source_rules() } else { preset };
         let mut linker = FileLinker {
             first_message: model.messages.len(),
             shared: self,
             model,
             file,
             edition,
-            top: Context { symbol, message: None, features: FeatureSet::preset(edition) },
+            top: Context { symbol, message: None, features },
             contexts: Vec::new(),
-            custom_options: Vec::new(),
+            pending: Vec::new(),
         };
         linker.file_options(&mut tree)?;
         linker.definitions(tree)?;
         Ok(file)
+    }
+
+    /// Takes the shadowed extensions out of the model's list, now that no option can refer to them.
+    pub fn finish(self, model: &mut Model) {
+        for (index, extension) in mem::take(&mut model.extensions).into_iter().enumerate() {
+            let is_shadowed = self.shadowed.contains(&index);
+            let list =
+                if is_shadowed { &mut model.details.shadowed_extensions } else { &mut model.extensions };
+            list.push(extension);
+        }
     }
 }
 
@@ -117,11 +136,17 @@ fn checked_package(name: &Name) -> Result<String> {
 
 impl FileLinker<'_> {
     fn file_options(&mut self, tree: &mut tree::File) -> Result<()> {
-        let settings = self.settings(&tree.options, Target::File, self.top.symbol)?;
+        let start = Span::new(self.model[self.file].source, 0..0);
+        let settings = self.settings(&tree.options, Target::File, start, self.top.symbol)?;
         self.top.features = self.top.features.with(&settings);
-        self.model[self.file].options = std::mem::take(&mut tree.options);
+        self.model[self.file].options = mem::take(&mut tree.options);
         if let Some(("LEGACY_REQUIRED", span)) = settings.feature("field_presence") {
             return Err(Diagnostic::new(span, "fields can only be made required one by one"));
+        }
+        if let Some(span) = settings.enabled("java_string_check_utf8").filter(|_| self.edition >= E2023) {
+            let message =
+                format!("`java_string_check_utf8` is not allowed in {}", edition::describe(self.edition));
+            return Err(Diagnostic::new(span, message).help("use `features.(pb.java).utf8_validation`"));
         }
         if let Some(package) = tree.package.as_ref().filter(|_| self.top.features.style > Style::Legacy) {
             names::check_style(&package.text, package.span, Target::File)?;
@@ -158,7 +183,7 @@ impl FileLinker<'_> {
         bodies.into_iter().try_for_each(|it| self.message_body(it))?;
         tree.extends.into_iter().try_for_each(|it| self.extend(it))?;
         tree.services.into_iter().try_for_each(|it| self.service(it))?;
-        self.custom_options.iter().try_for_each(|it| self.check_custom_option(it))
+        mem::take(&mut self.pending).iter().try_for_each(|it| self.encode_options(it))
     }
 
     fn context(&self, parent: Option<usize>) -> Context {
@@ -176,8 +201,9 @@ impl FileLinker<'_> {
         item: &mut Item,
         (target, kind): (Target, Kind),
         outer: Context,
-    ) -> Result<(Context, Settings)> {
-        let settings = self.settings(&item.options, target, outer.symbol)?;
+    ) -> Result<(Context, Rc<Settings>)> {
+        let settings = self.settings(&item.options, target, item.span, outer.symbol)?;
+        self.shared.catalog.add_usage(item.span, &settings)?;
         let features = outer.features.with(&settings);
         if features.style > Style::Legacy {
             names::check_style(&item.name, item.span, target)?;
@@ -187,30 +213,28 @@ impl FileLinker<'_> {
         Ok((Context { symbol, features, ..outer }, settings))
     }
 
-    fn settings(&mut self, options: &[Annotation], target: Target, scope: SymbolId) -> Result<Settings> {
-        for option in options {
-            let (part, extends) = match &option.name[..] {
-                [part, ..] if part.is_extension => (part, target.options_message()),
-                [first, part, ..] if first.name == "features" && part.is_extension => {
-                    (part, "google.protobuf.FeatureSet")
-                }
-                _ => continue,
-            };
-            let name = Name { text: part.name.clone(), span: option.span };
-            self.custom_options.push(CustomOption { name, scope, extends });
+    /// Reads the standard options of the declaration at `span`.
+    fn settings(
+        &mut self,
+        options: &[Annotation],
+        target: Target,
+        span: Span,
+        scope: SymbolId,
+    ) -> Result<Rc<Settings>> {
+        let settings = Rc::new(Settings::read(options, target, self.edition)?);
+        // A descriptor's options come encoded.
+        if !options.is_empty() && !self.model.details.options.contains_key(&(target, span)) {
+            self.pending.push(Pending { target, span, scope, settings: settings.clone() });
         }
-        Settings::read(options, target, self.edition)
+        Ok(settings)
     }
 
-    fn check_custom_option(&self, CustomOption { name, scope, extends }: &CustomOption) -> Result<()> {
-        if let Kind::Extension(message) = self.resolve(*scope, name, Wanted::Option)?
-            && let actual = &self.model[message].scope.full_name
-            && actual != extends
-        {
-            return Err(Diagnostic::new(
-                name.span,
-                format!("`{}` extends `{actual}`, not `{extends}`", name.text),
-            ));
+    fn encode_options(&mut self, &Pending { target, span, scope, ref settings }: &Pending) -> Result<()> {
+        let Linker { symbols, catalog, .. } = &mut *self.shared;
+        let (model, file, edition) = (&*self.model, self.file, self.edition);
+        let bytes = Interpreter { model, symbols, catalog, file, edition, target, scope }.encode(settings)?;
+        if !bytes.is_empty() {
+            self.model.details.options.insert((target, span), bytes);
         }
         Ok(())
     }

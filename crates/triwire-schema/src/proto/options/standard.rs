@@ -2,18 +2,18 @@
 
 use std::ops::Range;
 
-use self::Kind::{Bool, Choice, FieldValue, Fields, Int32, Opaque, Text};
+use self::Kind::{Bool, Choice, FieldValue, Fields, Int32, Text};
 use self::Target::{Enum, EnumValue, ExtensionRange, Field, File, Message, Method, Oneof, Service};
 use crate::proto::edition::{E2023, E2024};
 
-/// What an option is set on.
+/// What an option is set on, numbered as the `targets` option does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
-    File,
+    File = 1,
+    ExtensionRange,
     Message,
     Field,
     Oneof,
-    ExtensionRange,
     Enum,
     EnumValue,
     Service,
@@ -48,11 +48,19 @@ impl Target {
 pub const TARGETS: &[Target] =
     &[File, Message, Field, Oneof, ExtensionRange, Enum, EnumValue, Service, Method];
 
+pub fn is_options_message(full_name: &str) -> bool {
+    TARGETS.iter().any(|target| target.options_message() == full_name)
+}
+
 pub struct Spec {
     pub name: &'static str,
+    /// In its message. 0 for what is written like an option, but is none in a descriptor.
+    pub number: u32,
     pub kind: Kind,
     pub targets: &'static [Target],
     pub repeated: bool,
+    /// Descriptors leave it out.
+    pub source_only: bool,
     pub editions: Range<u32>,
     /// What to write in the editions that lack it.
     pub instead: Option<&'static str>,
@@ -63,22 +71,35 @@ pub enum Kind {
     Bool,
     Int32,
     Text,
-    /// The names by number, with an empty one for a number that cannot be used.
-    Choice(&'static [&'static str]),
+    Choice(Choices),
     Fields(&'static [Spec]),
-    /// A message whose fields have no bearing on the model.
-    Opaque,
     /// A value of the field's own type.
     FieldValue,
 }
 
-const fn spec(name: &'static str, kind: Kind, targets: &'static [Target]) -> Spec {
-    Spec { name, kind, targets, repeated: false, editions: 0..u32::MAX, instead: None }
+/// The values of an enum that may be used.
+pub type Choices = &'static [(&'static str, i32)];
+
+const fn spec(name: &'static str, number: u32, kind: Kind, targets: &'static [Target]) -> Spec {
+    Spec {
+        name,
+        number,
+        kind,
+        targets,
+        repeated: false,
+        source_only: false,
+        editions: 0..u32::MAX,
+        instead: None,
+    }
 }
 
 impl Spec {
     const fn repeated(self) -> Self {
         Self { repeated: true, ..self }
+    }
+
+    const fn source_only(self) -> Self {
+        Self { source_only: true, ..self }
     }
 
     const fn since(self, edition: u32) -> Self {
@@ -90,82 +111,129 @@ impl Spec {
     }
 }
 
+/// A name has one entry for each of its numbers.
 pub const OPTIONS: &[Spec] = &[
-    spec("features", Fields(FEATURES), TARGETS).since(E2023),
-    spec("deprecated", Bool, &[File, Message, Field, Enum, EnumValue, Service, Method]),
-    spec("optimize_for", Choice(&["", "SPEED", "CODE_SIZE", "LITE_RUNTIME"]), &[File]),
-    spec("cc_enable_arenas", Bool, &[File]),
-    spec("cc_generic_services", Bool, &[File]),
-    spec("csharp_namespace", Text, &[File]),
-    spec("go_package", Text, &[File]),
-    spec("java_generate_equals_and_hash", Bool, &[File]),
-    spec("java_generic_services", Bool, &[File]),
-    spec("java_multiple_files", Bool, &[File]).before(E2024, "use `features.(pb.java).nest_in_file_class`"),
-    spec("java_outer_classname", Text, &[File]),
-    spec("java_package", Text, &[File]),
-    spec("java_string_check_utf8", Bool, &[File]).before(E2023, "use `features.(pb.java).utf8_validation`"),
-    spec("objc_class_prefix", Text, &[File]),
-    spec("php_class_prefix", Text, &[File]),
-    spec("php_metadata_namespace", Text, &[File]),
-    spec("php_namespace", Text, &[File]),
-    spec("py_generic_services", Bool, &[File]),
-    spec("ruby_package", Text, &[File]),
-    spec("swift_prefix", Text, &[File]),
-    spec("map_entry", Bool, &[Message]).before(0, "declare a `map<Key, Value>` field"),
-    spec("message_set_wire_format", Bool, &[Message]),
-    spec("no_standard_descriptor_accessor", Bool, &[Message]),
-    spec("deprecated_legacy_json_field_conflicts", Bool, &[Message, Enum]),
-    spec("default", FieldValue, &[Field]),
-    spec("json_name", Text, &[Field]),
-    spec("packed", Bool, &[Field]).before(E2023, "use `features.repeated_field_encoding`"),
-    spec("ctype", Choice(&["STRING", "CORD", "STRING_PIECE"]), &[Field])
+    spec("features", 50, Fields(FEATURES), &[File, ExtensionRange]).since(E2023),
+    spec("features", 12, Fields(FEATURES), &[Message]).since(E2023),
+    spec("features", 21, Fields(FEATURES), &[Field]).since(E2023),
+    spec("features", 1, Fields(FEATURES), &[Oneof]).since(E2023),
+    spec("features", 7, Fields(FEATURES), &[Enum]).since(E2023),
+    spec("features", 2, Fields(FEATURES), &[EnumValue]).since(E2023),
+    spec("features", 34, Fields(FEATURES), &[Service]).since(E2023),
+    spec("features", 35, Fields(FEATURES), &[Method]).since(E2023),
+    spec("deprecated", 23, Bool, &[File]),
+    spec("deprecated", 3, Bool, &[Message, Field, Enum]),
+    spec("deprecated", 1, Bool, &[EnumValue]),
+    spec("deprecated", 33, Bool, &[Service, Method]),
+    spec("optimize_for", 9, Choice(&[("SPEED", 1), ("CODE_SIZE", 2), ("LITE_RUNTIME", 3)]), &[File]),
+    spec("cc_enable_arenas", 31, Bool, &[File]),
+    spec("cc_generic_services", 16, Bool, &[File]),
+    spec("csharp_namespace", 37, Text, &[File]),
+    spec("go_package", 11, Text, &[File]),
+    spec("java_generate_equals_and_hash", 20, Bool, &[File]),
+    spec("java_generic_services", 17, Bool, &[File]),
+    spec("java_multiple_files", 10, Bool, &[File])
+        .before(E2024, "use `features.(pb.java).nest_in_file_class`"),
+    spec("java_outer_classname", 8, Text, &[File]),
+    spec("java_package", 1, Text, &[File]),
+    spec("java_string_check_utf8", 27, Bool, &[File]),
+    spec("objc_class_prefix", 36, Text, &[File]),
+    spec("php_class_prefix", 40, Text, &[File]),
+    spec("php_metadata_namespace", 44, Text, &[File]),
+    spec("php_namespace", 41, Text, &[File]),
+    spec("py_generic_services", 18, Bool, &[File]),
+    spec("ruby_package", 45, Text, &[File]),
+    spec("swift_prefix", 39, Text, &[File]),
+    spec("map_entry", 7, Bool, &[Message]).before(0, "declare a `map<Key, Value>` field"),
+    spec("message_set_wire_format", 1, Bool, &[Message]),
+    spec("no_standard_descriptor_accessor", 2, Bool, &[Message]),
+    spec("deprecated_legacy_json_field_conflicts", 11, Bool, &[Message]),
+    spec("deprecated_legacy_json_field_conflicts", 6, Bool, &[Enum]),
+    spec("default", 0, FieldValue, &[Field]),
+    spec("json_name", 0, Text, &[Field]),
+    spec("packed", 2, Bool, &[Field]).before(E2023, "use `features.repeated_field_encoding`"),
+    spec("ctype", 1, Choice(&[("STRING", 0), ("CORD", 1), ("STRING_PIECE", 2)]), &[Field])
         .before(E2024, "use `features.(pb.cpp).string_type`"),
-    spec("jstype", Choice(&["JS_NORMAL", "JS_STRING", "JS_NUMBER"]), &[Field]),
-    spec("lazy", Bool, &[Field]),
-    spec("unverified_lazy", Bool, &[Field]),
-    spec("weak", Bool, &[Field]),
-    spec("retention", Choice(&["RETENTION_UNKNOWN", "RETENTION_RUNTIME", "RETENTION_SOURCE"]), &[Field]),
-    spec("targets", Choice(TARGET_TYPES), &[Field]).repeated(),
-    spec("edition_defaults", Opaque, &[Field]).repeated(),
-    spec("feature_support", Opaque, &[Field, EnumValue]),
-    spec("debug_redact", Bool, &[Field, EnumValue]),
-    spec("declaration", Fields(DECLARATION), &[ExtensionRange]).repeated(),
-    spec("verification", Choice(&["DECLARATION", "UNVERIFIED"]), &[ExtensionRange]),
-    spec("allow_alias", Bool, &[Enum]),
-    spec("idempotency_level", Choice(&["IDEMPOTENCY_UNKNOWN", "NO_SIDE_EFFECTS", "IDEMPOTENT"]), &[Method]),
+    spec("jstype", 6, Choice(&[("JS_NORMAL", 0), ("JS_STRING", 1), ("JS_NUMBER", 2)]), &[Field]),
+    spec("lazy", 5, Bool, &[Field]),
+    spec("unverified_lazy", 15, Bool, &[Field]),
+    spec("weak", 10, Bool, &[Field]),
+    spec("retention", 17, Choice(RETENTIONS), &[Field]),
+    spec("targets", 19, Choice(TARGET_TYPES), &[Field]).repeated(),
+    spec("edition_defaults", 20, Fields(EDITION_DEFAULT), &[Field]).repeated(),
+    spec("feature_support", 22, Fields(FEATURE_SUPPORT), &[Field]),
+    spec("feature_support", 4, Fields(FEATURE_SUPPORT), &[EnumValue]),
+    spec("debug_redact", 16, Bool, &[Field]),
+    spec("debug_redact", 3, Bool, &[EnumValue]),
+    spec("declaration", 2, Fields(DECLARATION), &[ExtensionRange]).repeated().source_only(),
+    spec("verification", 3, Choice(&[("DECLARATION", 0), ("UNVERIFIED", 1)]), &[ExtensionRange])
+        .source_only(),
+    spec("allow_alias", 2, Bool, &[Enum]),
+    spec("idempotency_level", 34, Choice(IDEMPOTENCIES), &[Method]),
 ];
 
 const FEATURES: &[Spec] = &[
-    spec("field_presence", Choice(&["", "EXPLICIT", "IMPLICIT", "LEGACY_REQUIRED"]), &[File, Field]),
-    spec("enum_type", Choice(&["", "OPEN", "CLOSED"]), &[File, Enum]),
-    spec("repeated_field_encoding", Choice(&["", "PACKED", "EXPANDED"]), &[File, Field]),
-    spec("utf8_validation", Choice(&["", "", "VERIFY", "NONE"]), &[File, Field]),
-    spec("message_encoding", Choice(&["", "LENGTH_PREFIXED", "DELIMITED"]), &[File, Field]),
-    spec("json_format", Choice(&["", "ALLOW", "LEGACY_BEST_EFFORT"]), &[File, Message, Enum]),
-    spec("enforce_naming_style", Choice(&["", "STYLE2024", "STYLE_LEGACY", "STYLE2026"]), TARGETS)
-        .since(E2024),
-    spec("default_symbol_visibility", Choice(VISIBILITIES), &[File]).since(E2024),
+    spec("field_presence", 1, Choice(PRESENCES), &[File, Field]),
+    spec("enum_type", 2, Choice(&[("OPEN", 1), ("CLOSED", 2)]), &[File, Enum]),
+    spec("repeated_field_encoding", 3, Choice(&[("PACKED", 1), ("EXPANDED", 2)]), &[File, Field]),
+    spec("utf8_validation", 4, Choice(&[("VERIFY", 2), ("NONE", 3)]), &[File, Field]),
+    spec("message_encoding", 5, Choice(&[("LENGTH_PREFIXED", 1), ("DELIMITED", 2)]), &[File, Field]),
+    spec("json_format", 6, Choice(&[("ALLOW", 1), ("LEGACY_BEST_EFFORT", 2)]), &[File, Message, Enum]),
+    spec("enforce_naming_style", 7, Choice(STYLES), TARGETS).since(E2024).source_only(),
+    spec("default_symbol_visibility", 8, Choice(VISIBILITIES), &[File]).since(E2024).source_only(),
 ];
-
-const VISIBILITIES: &[&str] = &["", "EXPORT_ALL", "EXPORT_TOP_LEVEL", "LOCAL_ALL", "STRICT"];
 
 const DECLARATION: &[Spec] = &[
-    spec("number", Int32, TARGETS),
-    spec("full_name", Text, TARGETS),
-    spec("type", Text, TARGETS),
-    spec("reserved", Bool, TARGETS),
-    spec("repeated", Bool, TARGETS),
+    spec("number", 1, Int32, TARGETS),
+    spec("full_name", 2, Text, TARGETS),
+    spec("type", 3, Text, TARGETS),
+    spec("reserved", 5, Bool, TARGETS),
+    spec("repeated", 6, Bool, TARGETS),
 ];
 
-const TARGET_TYPES: &[&str] = &[
-    "TARGET_TYPE_UNKNOWN",
-    "TARGET_TYPE_FILE",
-    "TARGET_TYPE_EXTENSION_RANGE",
-    "TARGET_TYPE_MESSAGE",
-    "TARGET_TYPE_FIELD",
-    "TARGET_TYPE_ONEOF",
-    "TARGET_TYPE_ENUM",
-    "TARGET_TYPE_ENUM_ENTRY",
-    "TARGET_TYPE_SERVICE",
-    "TARGET_TYPE_METHOD",
+const EDITION_DEFAULT: &[Spec] =
+    &[spec("edition", 3, Choice(EDITIONS), TARGETS), spec("value", 2, Text, TARGETS)];
+
+const FEATURE_SUPPORT: &[Spec] = &[
+    spec("edition_introduced", 1, Choice(EDITIONS), TARGETS),
+    spec("edition_deprecated", 2, Choice(EDITIONS), TARGETS),
+    spec("deprecation_warning", 3, Text, TARGETS),
+    spec("edition_removed", 4, Choice(EDITIONS), TARGETS),
+    spec("removal_error", 5, Text, TARGETS),
+];
+
+const PRESENCES: Choices = &[("EXPLICIT", 1), ("IMPLICIT", 2), ("LEGACY_REQUIRED", 3)];
+const STYLES: Choices = &[("STYLE2024", 1), ("STYLE_LEGACY", 2), ("STYLE2026", 3)];
+const VISIBILITIES: Choices = &[("EXPORT_ALL", 1), ("EXPORT_TOP_LEVEL", 2), ("LOCAL_ALL", 3), ("STRICT", 4)];
+const RETENTIONS: Choices = &[("RETENTION_UNKNOWN", 0), ("RETENTION_RUNTIME", 1), ("RETENTION_SOURCE", 2)];
+const IDEMPOTENCIES: Choices = &[("IDEMPOTENCY_UNKNOWN", 0), ("NO_SIDE_EFFECTS", 1), ("IDEMPOTENT", 2)];
+
+const TARGET_TYPES: Choices = &[
+    ("TARGET_TYPE_UNKNOWN", 0),
+    ("TARGET_TYPE_FILE", 1),
+    ("TARGET_TYPE_EXTENSION_RANGE", 2),
+    ("TARGET_TYPE_MESSAGE", 3),
+    ("TARGET_TYPE_FIELD", 4),
+    ("TARGET_TYPE_ONEOF", 5),
+    ("TARGET_TYPE_ENUM", 6),
+    ("TARGET_TYPE_ENUM_ENTRY", 7),
+    ("TARGET_TYPE_SERVICE", 8),
+    ("TARGET_TYPE_METHOD", 9),
+];
+
+const EDITIONS: Choices = &[
+    ("EDITION_UNKNOWN", 0),
+    ("EDITION_LEGACY", 900),
+    ("EDITION_PROTO2", 998),
+    ("EDITION_PROTO3", 999),
+    ("EDITION_2023", 1000),
+    ("EDITION_2024", 1001),
+    ("EDITION_2026", 1002),
+    ("EDITION_UNSTABLE", 9999),
+    ("EDITION_1_TEST_ONLY", 1),
+    ("EDITION_2_TEST_ONLY", 2),
+    ("EDITION_99997_TEST_ONLY", 99997),
+    ("EDITION_99998_TEST_ONLY", 99998),
+    ("EDITION_99999_TEST_ONLY", 99999),
+    ("EDITION_MAX", i32::MAX),
 ];

@@ -161,9 +161,9 @@ impl<'a> Parser<'a> {
     }
 
     /// Guards a rule that recurses, at `depth` levels from the outside.
-    pub(super) fn check_depth(&self, depth: usize, what: &str) -> Result<()> {
-        if depth > self.max_depth {
-            return Err(self.error(format!("{what} nest deeper than the limit of {}", self.max_depth)));
+    pub(super) fn check_depth(&self, depth: usize, limit: usize, what: &str) -> Result<()> {
+        if depth > limit {
+            return Err(self.error(format!("{what} nest deeper than the limit of {limit}")));
         }
         Ok(())
     }

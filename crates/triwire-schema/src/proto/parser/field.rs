@@ -71,13 +71,17 @@ impl Parser<'_> {
     }
 
     pub(super) fn primitive(&self) -> Option<&'static Primitive> {
-        PRIMITIVES.iter().find(|primitive| self.at(primitive.keyword))
+        PRIMITIVES.iter().find(|primitive| self.at(primitive.keyword_in(self.file.edition)))
     }
 
     fn field_type(&mut self) -> Result<FieldType> {
-        match self.primitive() {
-            Some(primitive) => self.advance().map(|_| FieldType::Primitive(primitive)),
-            None => self.reference("a type").map(FieldType::Named),
+        match (self.primitive(), PRIMITIVES.iter().find(|primitive| self.at(primitive.keyword))) {
+            (Some(primitive), _) => self.advance().map(|_| FieldType::Primitive(primitive)),
+            (None, Some(renamed)) => {
+                let error = self.unavailable(&format!("`{}`", renamed.keyword));
+                Err(error.help(format!("it is called `{}` there", renamed.keyword_in(self.file.edition))))
+            }
+            (None, None) => self.reference("a type").map(FieldType::Named),
         }
     }
 
@@ -132,6 +136,7 @@ impl Parser<'_> {
     }
 
     fn map(&mut self, parent: Option<usize>, docs: String) -> Result<Field> {
+        self.check_depth(self.depth + 1, self.max_depth, "messages and the entries of maps")?;
         self.advance()?;
         self.expect("<")?;
         let key = self.entry_field("key", 1)?;
@@ -169,6 +174,9 @@ impl Parser<'_> {
     }
 
     fn entry_field(&mut self, name: &str, value: i64) -> Result<Field> {
+        if self.at("group") {
+            return Err(self.error("a map cannot hold groups"));
+        }
         let start = self.token.span;
         let ty = self.field_type()?;
         let span = start.to(self.last);

@@ -37,7 +37,7 @@ impl Parser<'_> {
         visibility: Visibility,
     ) -> Result<usize> {
         self.depth += 1;
-        self.check_depth(self.depth, "messages")?;
+        self.check_depth(self.depth, self.max_depth, "messages")?;
         // Its place is taken first, so that it comes before the messages that it holds.
         let index = self.file.messages.len();
         self.file.messages.push(Message::default());

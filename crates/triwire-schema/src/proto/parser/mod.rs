@@ -49,7 +49,10 @@ impl Parser<'_> {
         let name = self.string(&format!("the {keyword}"))?;
         self.expect(";")?;
         let found = known.iter().find(|known| known.0 == name.text).map(|known| known.1);
-        let message = || format!("{keyword} {:?} is not supported", name.text);
+        let is_newer = keyword == "edition" && name.text.parse().is_ok_and(|year: u16| year >= 2026);
+        let verdict =
+            if is_newer { "is newer than this version of triwire supports" } else { "is not supported" };
+        let message = || format!("{keyword} {:?} {verdict}", name.text);
         found.ok_or_else(|| Diagnostic::new(name.span, message()).help(help))
     }
 

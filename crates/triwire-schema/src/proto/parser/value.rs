@@ -7,6 +7,9 @@ use crate::proto::lexer::Kind;
 use crate::proto::options::is_named;
 use crate::proto::tree::DefaultValue;
 
+/// How deep a Protobuf reader follows messages by default.
+const MAX_VALUE_DEPTH: usize = 100;
+
 impl Parser<'_> {
     /// `option name = value;`
     pub(super) fn option_statement(&mut self) -> Result<Annotation> {
@@ -29,15 +32,16 @@ impl Parser<'_> {
         let start = self.token.span;
         let mut name = vec![self.name_part()?];
         while self.eat(".")? {
+            self.check_depth(name.len(), MAX_VALUE_DEPTH, "option values")?;
             name.push(self.name_part()?);
         }
         self.expect("=")?;
-        let (value_start, negative) = (self.token.span, self.at("-"));
-        let value = if self.at("{") { self.aggregate(1)? } else { self.scalar()? };
+        let value_start = self.token.span;
+        let value = if self.at("{") { self.aggregate(name.len())? } else { self.scalar()? };
         let option = Annotation { name, value: Some(value), span: start.to(self.last) };
         if is_named(&option, "default") {
             let span = value_start.to(self.last);
-            *default = option.value.clone().map(|literal| DefaultValue { literal, negative, span });
+            *default = option.value.clone().map(|literal| DefaultValue { literal, span });
         }
         Ok(option)
     }
@@ -62,12 +66,14 @@ impl Parser<'_> {
         let spells = |word: &str| self.token.text.eq_ignore_ascii_case(word);
         let literal = match (&self.token.kind, negative) {
             (&Kind::Integer(value), false) => Literal::Integer(value.into()),
+            (&Kind::Integer(0), true) => Literal::Identifier("-0".to_owned()),
             (&Kind::Integer(value), true) => Literal::Integer(-i128::from(value)),
             (&Kind::Float(value), false) => Literal::Float(value),
             (&Kind::Float(value), true) => Literal::Float(-value),
             (Kind::Word, false) => Literal::Identifier(self.token.text.to_owned()),
-            (_, true) if spells("inf") || spells("infinity") => Literal::Float(f64::NEG_INFINITY),
-            (_, true) if spells("nan") => Literal::Float(f64::NAN),
+            (_, true) if spells("inf") || spells("infinity") || spells("nan") => {
+                Literal::Identifier(format!("-{}", self.token.text))
+            }
             (_, true) => return Err(self.expected("a number")),
             (_, false) if self.at("+") => {
                 return Err(self.expected("a value").help("leave out the plus sign"));
@@ -83,7 +89,7 @@ impl Parser<'_> {
     }
 
     fn aggregate(&mut self, depth: usize) -> Result<Literal> {
-        self.check_depth(depth, "option values")?;
+        self.check_depth(depth, MAX_VALUE_DEPTH, "option values")?;
         let (open, close) = if self.at("<") { ("<", ">") } else { ("{", "}") };
         let mut fields = Vec::new();
         self.between(open, close, |parser| {
