@@ -1,6 +1,6 @@
 //! What to generate, and where to put it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::{env, fs};
@@ -172,12 +172,11 @@ impl Config {
             Error::new("OUT_DIR is not set: outside a build script, use `Config::generate`".into())
         })?;
         let model = self.load(files)?;
-        for file in &model.files {
-            // The files that are built in have no path.
-            let path = model.sources.path(file.source);
-            if Path::new(path).is_file() {
-                println!("cargo::rerun-if-changed={path}");
-            }
+        let read = model.files.iter().map(|file| Path::new(model.sources.path(file.source)));
+        let paths: BTreeSet<_> = read.chain(files.iter().map(AsRef::as_ref)).collect();
+        // The files that are built in, or that lie in a binary schema, have no path.
+        for path in paths.into_iter().filter(|path| path.is_file()) {
+            println!("cargo::rerun-if-changed={}", path.display());
         }
         let mut name = files[0].as_ref().file_name().unwrap_or_default().to_owned();
         name.push(".rs");

@@ -104,7 +104,7 @@ impl Reader<'_> {
             return Ok((value, self.at + len as u32));
         }
         let text = self.scalar_text("a number")?;
-        if self.relaxed && self.is_call() {
+        if self.relaxed && text.first().is_some_and(u8::is_ascii_alphabetic) && self.is_call() {
             return start.calls();
         }
         let names_allowed = self.relaxed || start.byte(start.at) == b'"';
