@@ -86,6 +86,31 @@ fn every_value_is_aligned_from_the_start_of_the_buffer_or_its_size_prefix() {
 }
 
 #[test]
+fn a_vector_may_be_aligned_more_widely_than_a_struct() {
+    let subject = fbs(r#"table In { v:[ubyte] (force_align: 64); }
+        table M { pad:string; bytes:[ubyte] (force_align: 128); ints:[int] (force_align: 64);
+            long:[int] (vector64, force_align: 128); nested:[ubyte] (nested_flatbuffer: "In"); }"#);
+    for (format, header) in [(Format::FlatBuffers, 0), (Format::FlatBuffersStream, 4)] {
+        for pad in (0..128).map(|len| "x".repeat(len)) {
+            let json = format!("{{pad: '{pad}', bytes: [1], ints: [2], long: [3], nested: {{v: [4]}}}}");
+            let buffer = written(&subject, &json, format);
+            let root = buffer.follow(header);
+            let nested_root = buffer.follow(buffer.elements(root, 4));
+            let places = [
+                (buffer.elements(root, 1), 128),
+                (buffer.elements(root, 2), 64),
+                (buffer.follow(buffer.field(root, 3)) + 8, 128),
+                (buffer.elements(nested_root, 0), 64),
+            ];
+            for (value, (at, align)) in (1..).zip(places) {
+                assert_eq!((buffer.0[at], at % align), (value, 0), "{json}");
+            }
+            assert_eq!(buffer.0.len() % 128, 0, "the next record of a stream must be aligned too");
+        }
+    }
+}
+
+#[test]
 fn wide_values_are_read_wherever_they_lie() {
     let subject = fbs("table M { l:long; v:[double]; }");
     let json = r#"{"l":1,"v":[0.5]}"#;

@@ -16,6 +16,11 @@ const BUILT_IN: &str = "bit_flags cpp_ptr_type cpp_ptr_type_get cpp_str_flex_cto
     native_default native_inline native_type native_type_pack_name nested_flatbuffer offset64 \
     original_order private required shared streaming vector64";
 
+/// flatc's limit.
+pub(super) const WIDEST_STRUCT_ALIGN: u8 = 32;
+/// flatc compiles a schema with any, but this is the most that the runtime pads to.
+const WIDEST_VECTOR_ALIGN: u8 = 128;
+
 pub(crate) fn is_built_in_attribute(name: &str) -> bool {
     BUILT_IN.split(' ').any(|built_in| built_in == name)
 }
@@ -63,10 +68,13 @@ pub(super) fn forbid(item: &Item, name: &str, what: &str) -> Result<()> {
     find(item, name).map_or(Ok(()), refuse)
 }
 
-pub(super) fn force_align(item: &Item) -> Result<Option<u8>> {
-    let align = |attribute| match integer(attribute) {
-        Some(align @ (1 | 2 | 4 | 8 | 16 | 32)) => Ok(align as u8),
-        _ => Err(Diagnostic::new(attribute.span, "`force_align` must be 1, 2, 4, 8, 16 or 32")),
+pub(super) fn force_align(item: &Item, widest: u8) -> Result<Option<u8>> {
+    let align = |attribute| match integer(attribute).map(u8::try_from) {
+        Some(Ok(align)) if align.is_power_of_two() && align <= widest => Ok(align),
+        _ => {
+            let message = format!("`force_align` must be a power of two, at most {widest}");
+            Err(Diagnostic::new(attribute.span, message))
+        }
     };
     find(item, "force_align").map(align).transpose()
 }
@@ -114,7 +122,7 @@ impl Resolver<'_> {
             key: key.is_some(),
             hash,
             // flatc ignores it on any other field.
-            force_align: if is_vector { force_align(item)? } else { None },
+            force_align: if is_vector { force_align(item, WIDEST_VECTOR_ALIGN)? } else { None },
             nested_flatbuffer: nested.map(|attribute| self.nested_root(attribute)).transpose()?,
             flexbuffer: flexbuffer.is_some(),
             offset64: offset64.or(vector64).is_some(),

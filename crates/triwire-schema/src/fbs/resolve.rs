@@ -81,7 +81,9 @@ impl<'a> Resolver<'a> {
         let Some(message) = message else { return Ok(()) };
         self.types.insert(self.names.full_name(&item.name), (Type::Message(id), item.span));
         let form = match message.is_struct {
-            true => Form::Struct { force_align: attributes::force_align(item)? },
+            true => {
+                Form::Struct { force_align: attributes::force_align(item, attributes::WIDEST_STRUCT_ALIGN)? }
+            }
             false => Form::Table,
         };
         self.model.messages.push(Message {

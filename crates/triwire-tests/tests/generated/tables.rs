@@ -244,6 +244,16 @@ fn lookup_finds_each_key_of_a_vector_that_was_given_unsorted() {
 }
 
 #[test]
+fn a_vector_lies_at_its_forced_alignment() {
+    for len in 0..32 {
+        let json = format!("{{all_marks: {:?}, doubles: [0.1]}}", vec![1; 4 * len]);
+        let buffer = app::M::from_json(json).unwrap().to_flatbuffers().unwrap();
+        let at = buffer.windows(8).position(|bytes| bytes == 0.1f64.to_le_bytes()).unwrap();
+        assert_eq!((at % 128, buffer.len() % 128), (0, 0));
+    }
+}
+
+#[test]
 fn a_stored_value_can_be_changed_in_its_own_buffer() {
     let mut message =
         fbs::M::from_json("{a_float: 0, an_int: 1, point: [1, 2, Low, true], shorts: [1, 2]}").unwrap();

@@ -37,11 +37,17 @@ impl<'a> Builder<'a> {
         root
     }
 
-    /// Pads so that what comes after `header` more bytes is aligned, to at most 32 bytes.
+    /// Pads so that what comes after `header` more bytes is aligned.
     #[inline(always)]
     pub fn align(&mut self, header: usize, alignment: usize) {
         self.widest |= alignment - 1;
-        self.out.put_first([0; 32], (self.out.len() + header).wrapping_neg() & (alignment - 1) & 31);
+        let padding = (self.out.len() + header).wrapping_neg() & (alignment - 1);
+        // Every buffer ends with this, so the usual case is kept to one short store.
+        if padding <= 32 {
+            self.out.put_first([0; 32], padding);
+        } else {
+            self.out.put_zeros(padding);
+        }
     }
 
     /// Points the offset in `gap` at what is written next.
@@ -85,7 +91,7 @@ impl<'a> Builder<'a> {
         link(room.put_window(isa, text).put([0]).done(), gap, start);
     }
 
-    /// Begins a vector for `gap`. Its `len` elements follow in `out`; `alignment` is at least 4.
+    /// Begins a vector for `gap`. Its `len` elements follow in `out`; `alignment` is from 4 to 128.
     #[inline(always)]
     pub fn start_vector(&mut self, gap: usize, len: usize, alignment: usize) {
         self.widest |= alignment - 1;
@@ -158,10 +164,10 @@ impl<'a> Builder<'a> {
 /// returns where they are.
 #[inline(always)]
 fn header<'o, 'a>(room: Room<'o, 'a>, alignment: usize, value: usize) -> (Room<'o, 'a>, usize) {
-    let padding = (room.position() + 4).wrapping_neg() & (alignment - 1) & 31;
+    let padding = (room.position() + 4).wrapping_neg() & (alignment - 1) & 127;
     let start = room.position() + padding;
     let room =
-        if alignment <= 8 { room.put_first([0; 8], padding & 7) } else { room.put_first([0; 32], padding) };
+        if alignment <= 8 { room.put_first([0; 8], padding & 7) } else { room.put_first([0; 128], padding) };
     (room.put((value as u32).to_le_bytes()), start)
 }
 
