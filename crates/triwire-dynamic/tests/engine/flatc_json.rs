@@ -47,6 +47,13 @@ fn numbers_and_bools_have_many_spellings() {
 }
 
 #[test]
+fn in_a_flexbuffer_only_a_bare_inf_is_a_float() {
+    let subject = fbs("table M { f:[ubyte] (flexbuffer); }");
+    subject.check(Flatc, "{f: inf}", Protobuf, "0a06 0000807f 0e04");
+    subject.check(Flatc, r#"{"f": "inf"}"#, Protobuf, "0a08 03696e6600 041401");
+}
+
+#[test]
 fn enums_and_flags_are_names_or_numbers() {
     reads(&[
         ("{e: B, f: 'Z X'}", r#"{"e":"B","f":"X Z"}"#),

@@ -168,6 +168,36 @@ fn the_spelling_of_a_number_decides_its_type() {
 }
 
 #[test]
+fn bare_nan_and_infinities_are_floats_as_for_flatc() {
+    let cases: [(&[&str], &[u8]); 3] = [
+        (&["nan", "+nan", "-nan"], b"\0\0\xc0\x7f\x0e\x04"),
+        (&["inf", "+inf", "infinity"], b"\0\0\x80\x7f\x0e\x04"),
+        (&["-inf", "-infinity"], b"\0\0\x80\xff\x0e\x04"),
+    ];
+    for (spellings, bytes) in cases {
+        for text in spellings {
+            assert_eq!(build_within(text, RELAXED, 1, &LIMITS).unwrap(), bytes, "{text}");
+        }
+    }
+}
+
+#[test]
+fn what_json_has_no_type_for_comes_back_as_another_type() {
+    use FlexValue::{Blob, Float, Int, String, Uint, Vector};
+    for (value, back) in [
+        (Float(f64::NAN), String("nan".into())),
+        (Float(f64::NEG_INFINITY), String("-inf".into())),
+        (Blob(b"hi".into()), String("hi".into())),
+        (Blob(vec![255]), Vector(vec![Int(255)])),
+        (Uint(1), Int(1)),
+    ] {
+        let text = print(&value.to_bytes().unwrap()).unwrap();
+        let bytes = build_within(&text, RELAXED, 1, &LIMITS).unwrap();
+        assert_eq!(FlexValue::from_bytes(&bytes).unwrap(), back);
+    }
+}
+
+#[test]
 fn bad_json_is_named_with_its_path_and_place() {
     let cases = [
         ("[{\"a\": 1,\n \"\\u0061\": 2}]", "[0]: the key \"a\" is given twice (line 2, column 2)"),
