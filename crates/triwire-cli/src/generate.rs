@@ -21,9 +21,10 @@ pub struct Args {
     #[arg(long)]
     lang: Language,
 
-    /// The file to write, or for Rust the folder to write mod.rs into
+    /// The file to write, or for Rust the folder to write mod.rs into. Without it, proto and fbs are printed
     #[arg(short, long, value_name = "PATH")]
-    output: PathBuf,
+    #[arg(required_if_eq_any = [("lang", "rust"), ("lang", "descriptor"), ("lang", "bfbs")])]
+    output: Option<PathBuf>,
 
     #[command(flatten)]
     rust: RustFlags,
@@ -111,15 +112,13 @@ pub fn run(args: &Args) -> Result<()> {
         return Err(Failure::wrong_call("the flags for Rust need --lang rust"));
     }
     let (content, mut path) = (generate(args).map_err(Failure::new)?, args.output.clone());
-    if args.lang == Language::Rust {
+    if let (Language::Rust, Some(path)) = (args.lang, &mut path) {
         fs::create_dir_all(&path).map_err(|error| Failure::writing(path.display(), error))?;
         path.push("mod.rs");
     }
-    let mut output = Output::create(Some(&path))?;
-    output
-        .write_all(&content)
-        .and_then(|()| output.finish())
-        .map_err(|error| Failure::writing(path.display(), error))
+    let mut output = Output::create(path.as_deref())?;
+    let name = output.name().to_owned();
+    output.write_all(&content).and_then(|()| output.finish()).map_err(|error| Failure::writing(name, error))
 }
 
 fn generate(args: &Args) -> std::result::Result<Vec<u8>, triwire_schema::Error> {

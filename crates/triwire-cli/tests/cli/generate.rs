@@ -133,12 +133,27 @@ fn a_file_that_cannot_be_read_or_written_is_named() {
 }
 
 #[test]
+fn an_exported_schema_is_printed_unless_a_file_is_named() {
+    let folder = Folder::new();
+    for (call, declaration) in
+        [("gen item.proto --lang fbs", "table Item {"), ("gen item.fbs --lang proto", "message Item {")]
+    {
+        assert_eq!(folder.run(&format!("{call} -o exported"), "").text(), "");
+        let exported = String::from_utf8(folder.read("exported")).unwrap();
+        assert!(exported.contains(declaration), "{exported}");
+        assert_eq!(folder.run(call, "").text(), exported);
+    }
+}
+
+#[test]
 fn a_wrong_call_exits_with_2() {
     let folder = Folder::new();
     for (arguments, word) in [
         ("--lang rust -o out", "<SCHEMA>"),
         ("item.proto -o out", "--lang"),
         ("item.proto --lang rust", "--output"),
+        ("item.proto --lang descriptor", "--output"),
+        ("item.fbs --lang bfbs", "--output"),
         ("item.proto --lang cobol -o out", "rust"),
         ("item.proto --lang rust -o out --without xml", "flatbuffers"),
         ("item.proto --lang rust -o out --extern-path acme", "no `=`"),
