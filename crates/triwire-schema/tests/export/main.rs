@@ -122,6 +122,24 @@ fn a_comment_stays_with_its_own_declaration() {
 }
 
 #[test]
+fn the_comment_of_a_oneof_stands_above_its_first_field() {
+    let text = fbs("message M {
+          // How to pay.
+          oneof payment {  // Never both.
+            string card = 3;
+            // In cents.
+            int32 cash = 1;
+          }
+          oneof silent { string note = 2; }
+          // Rare.
+          oneof far { bool flag = 5000; }
+        }");
+    assert_holds(&text, "{\n  // oneof payment: How to pay.\n  // Never both.\n  /// In cents.\n  cash:");
+    assert_holds(&text, "// oneof payment\n  note:string;  // oneof silent\n  card:");
+    assert_holds(&text, "  // oneof far: Rare.\n");
+}
+
+#[test]
 fn a_schema_without_types_still_declares_something() {
     assert_holds(&fbs("syntax = 'proto3';"), "\nnamespace;\n");
     assert_eq!(fbs("package a; service S {}").matches("namespace a;").count(), 1);

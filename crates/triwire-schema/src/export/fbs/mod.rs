@@ -139,10 +139,14 @@ impl<'a> Writer<'a> {
         let (message, members) = (&self.schema.mapping.messages[index], &self.schema.members[index]);
         self.open(Definition::Message(index), "table", "");
         let taken: HashSet<_> = message.fields.iter().map(|field| field.json_name(Style::Flatc)).collect();
+        let mut oneofs_seen = HashSet::new();
         let mut next = 0;
         for (position, (field, member)) in message.fields.iter().zip(members).enumerate() {
             let slot = if let Place::Slot(slot) = field.place { slot } else { OVERFLOW_SLOT };
             self.gaps(next..slot, &taken);
+            if let Some(oneof) = field.oneof.filter(|&oneof| oneofs_seen.insert(oneof)) {
+                self.oneof_comment(&self.schema.model.messages[index].oneofs[oneof]);
+            }
             if slot < OVERFLOW_SLOT {
                 self.field(message, position, member);
             } else {
@@ -157,6 +161,14 @@ impl<'a> Writer<'a> {
             next = slot + 1;
         }
         self.text.close();
+    }
+
+    /// It is not `///`, which flatc would take for the documentation of the next field.
+    fn oneof_comment(&mut self, oneof: &Item) {
+        let comment = self.schema.comment(oneof);
+        if !comment.is_empty() {
+            self.text.comment("  //", &format!("oneof {}: {comment}", oneof.name));
+        }
     }
 
     /// A slot may still hold a field that was removed. The narrowest type reads no further than that does.
