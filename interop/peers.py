@@ -13,8 +13,8 @@ from cases import Case
 from tools import HERE, compile_cpp, run
 
 Echo = Callable[[Case, list[Path], list[Path]], None]
-RUST_LACKS = frozenset({"union of any type", "union vector", "typed union"})
-PLANUS_LACKS = frozenset({"key", "bit flags", "array", "typed union"})
+RUST_LACKS = frozenset({"union of any type", "union vector"})
+PLANUS_LACKS = frozenset({"key", "bit flags", "array"})
 JAVA_LACKS = frozenset({"editions"})
 
 

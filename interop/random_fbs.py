@@ -25,7 +25,7 @@ from kinds import (
 
 # Not every peer has every part of the language, so the schemas take turns at these.
 FEATURE_SETS = [
-    frozenset({"key", "bit flags", "array", "union of any type", "union vector", "typed union"}),
+    frozenset({"key", "bit flags", "array", "union of any type", "union vector"}),
     frozenset({"key", "bit flags", "array"}),
     frozenset({"union of any type", "union vector"}),
     frozenset[str](),
@@ -110,11 +110,9 @@ class Generator:
         if "union of any type" in self.features:
             kinds += [*self.structs, STRING]
         members = {f"As{kind.name}": kind for kind in self.random.sample(kinds, min(len(kinds), 3))}
-        # flatc's JSON parser takes tags up to 255, whatever their type.
         tags = sorted(self.random.sample(range(1, 256), len(members)))
-        base = ": int" if "typed union" in self.features and self.random.random() < 0.5 else ""
         parts = [f"{alias}: {kind.name} = {tag}," for (alias, kind), tag in zip(members.items(), tags, strict=True)]
-        self.declare(f"union {name}{base}", parts)
+        self.declare(f"union {name}", parts)
 
         def sample(random: Random, depth: int) -> Value:
             alias = random.choice(list(members))

@@ -76,15 +76,12 @@ class Audit {
     }
     const size_t size = Size(base, type.index());
     for (size_t index = 0; index < ReadScalar<uint32_t>(vector); ++index) {
-      const uint8_t* tag = tags ? Follow(tags) + 4 + index * Size(BaseType::UType, type.index()) : nullptr;
+      const uint8_t* tag = tags ? Follow(tags) + 4 + index : nullptr;
       Value(base, type.index(), vector + 4 + index * size, tag);
     }
   }
 
-  size_t Size(BaseType base, int index) {
-    if (base == BaseType::UType) return schema_.enums()->Get(index)->underlying_type()->base_size();
-    return flatbuffers::GetTypeSizeInline(base, index, schema_);
-  }
+  size_t Size(BaseType base, int index) { return flatbuffers::GetTypeSizeInline(base, index, schema_); }
 
   void Value(BaseType base, int index, const uint8_t* at, const uint8_t* tag) {
     switch (base) {
@@ -93,7 +90,6 @@ class Audit {
       case BaseType::Obj:
         return Object(ObjectAt(index), ObjectAt(index).is_struct() ? at : Follow(at));
       case BaseType::Union: {
-        // No random tag is above 255, so its first byte tells it.
         const auto& member = *schema_.enums()->Get(index)->values()->LookupByKey(int64_t{*tag})->union_type();
         if (member.base_type() == BaseType::String) return Aligned(Follow(at), 4);
         return Object(ObjectAt(member.index()), Follow(at));
@@ -114,10 +110,11 @@ int main(int count, char** arguments) {
   Require(count > 4, "there are files to audit");
   const auto description = ReadFile(arguments[2]);
   const auto& schema = *reflection::GetSchema(description.data());
-  const auto& root = *schema.objects()->LookupByKey(arguments[3]);
+  const auto* root = schema.objects()->LookupByKey(std::string(arguments[3]));
+  Require(root, "the schema has that root");
   size_t default_keys = 0;
   for (int at = 4; at < count; ++at) {
-    default_keys += Audit(schema, arguments[at]).Run(root, std::string(arguments[1]) == "size-prefixed");
+    default_keys += Audit(schema, arguments[at]).Run(*root, std::string(arguments[1]) == "size-prefixed");
   }
   std::cout << default_keys << "\n";
 }

@@ -3,13 +3,12 @@ import com.google.protobuf.Message;
 import com.google.protobuf.Parser;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Locale;
 
 /** {@code Echo CASE [INPUT OUTPUT]...}: parses each input with protoc's code, and writes it again. */
 public final class Echo {
   public static void main(String[] arguments) throws Exception {
     String name = arguments[0];
-    Class<?> root = Class.forName(name + "." + name.toUpperCase(Locale.ROOT) + "$Root");
+    Class<?> root = Class.forName(name + "." + name.replace("case", "Case") + "$Root");
     Parser<?> parser = (Parser<?>) root.getMethod("parser").invoke(null);
     for (int at = 1; at + 1 < arguments.length; at += 2) {
       Message message = (Message) parser.parseFrom(Files.readAllBytes(Path.of(arguments[at])));
