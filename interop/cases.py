@@ -65,7 +65,7 @@ def generate(work: Path, seed: int, index: int, count: int) -> Case:
     """Even cases start from a `.fbs`, and odd ones from a `.proto`."""
     language, other, generator = [("fbs", "proto", random_fbs), ("proto", "fbs", random_proto)][index % 2]
     features = generator.FEATURE_SETS[index // 2 % len(generator.FEATURE_SETS)]
-    case = Case(work / f"case{index}", language, features, count)
+    case = Case(work / f"case_{index}", language, features, count)
     case.folder.mkdir()
     random = Random(f"{seed} {index}")
     schema = generator.generate(case.name, random, features)

@@ -14,7 +14,7 @@ from tools import HERE, compile_cpp, run
 
 Echo = Callable[[Case, list[Path], list[Path]], None]
 RUST_LACKS = frozenset({"union of any type", "union vector"})
-PLANUS_LACKS = frozenset({"key", "bit flags", "array"})
+PLANUS_LACKS = frozenset({"key", "bit flags", "array", "union tags"})
 JAVA_LACKS = frozenset({"editions"})
 
 

@@ -25,8 +25,8 @@ from kinds import (
 
 # Not every peer has every part of the language, so the schemas take turns at these.
 FEATURE_SETS = [
-    frozenset({"key", "bit flags", "array", "union of any type", "union vector"}),
-    frozenset({"key", "bit flags", "array"}),
+    frozenset({"key", "bit flags", "array", "union tags", "union of any type", "union vector"}),
+    frozenset({"key", "bit flags", "array", "union tags"}),
     frozenset({"union of any type", "union vector"}),
     frozenset[str](),
 ]
@@ -91,8 +91,8 @@ class Generator:
 
     def struct(self, name: str) -> None:
         fields = [self.struct_field(f"m{index}") for index in range(self.random.randint(1, 5))]
-        # A struct may hold an aligned one, and may not lower the alignment.
-        aligned = attributes(f"force_align: {32 if self.structs else 16}") if self.random.random() < 0.4 else ""
+        # Not 32: flatc's C++ clears at most 15 bytes of a struct's padding, so its echo would vary.
+        aligned = attributes("force_align: 16") if self.random.random() < 0.4 else ""
         self.declare(f"struct {name}{aligned}", [field.declaration for field in fields])
         self.structs.append(record(name, fields))
 
@@ -110,8 +110,10 @@ class Generator:
         if "union of any type" in self.features:
             kinds += [*self.structs, STRING]
         members = {f"As{kind.name}": kind for kind in self.random.sample(kinds, min(len(kinds), 3))}
-        tags = sorted(self.random.sample(range(1, 256), len(members)))
-        parts = [f"{alias}: {kind.name} = {tag}," for (alias, kind), tag in zip(members.items(), tags, strict=True)]
+        tags = [""] * len(members)
+        if "union tags" in self.features:
+            tags = [f" = {tag}" for tag in sorted(self.random.sample(range(1, 256), len(members)))]
+        parts = [f"{alias}: {kind.name}{tag}," for (alias, kind), tag in zip(members.items(), tags, strict=True)]
         self.declare(f"union {name}", parts)
 
         def sample(random: Random, depth: int) -> Value:
@@ -209,7 +211,7 @@ def generate(namespace: str, random: Random, features: frozenset[str]) -> Schema
     for index in range(2):
         generator.struct(f"S{index}")
     for index in range(3):
-        generator.table(f"T{index}", random.randint(0, 7))
+        generator.table(f"Table{index}", random.randint(0, 7))
         if index > 0:
             generator.union(f"U{index}")
     generator.table("Root", 20)

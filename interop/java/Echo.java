@@ -8,7 +8,7 @@ import java.nio.file.Path;
 public final class Echo {
   public static void main(String[] arguments) throws Exception {
     String name = arguments[0];
-    Class<?> root = Class.forName(name + "." + name.replace("case", "Case") + "$Root");
+    Class<?> root = Class.forName(name + "." + name.replace("case_", "Case") + "$Root");
     Parser<?> parser = (Parser<?>) root.getMethod("parser").invoke(null);
     for (int at = 1; at + 1 < arguments.length; at += 2) {
       Message message = (Message) parser.parseFrom(Files.readAllBytes(Path.of(arguments[at])));

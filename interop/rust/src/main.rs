@@ -1,5 +1,8 @@
 //! `interop-echo PEER CASE [INPUT OUTPUT]...`: reads each input into the peer's own types, and writes it again.
 
+// flatc's code names this crate.
+extern crate alloc;
+
 use std::error::Error;
 use std::{env, fs};
 
