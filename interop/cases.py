@@ -57,8 +57,8 @@ class Case:
     def python_class(self) -> type[Message]:
         pool = descriptor_pool.DescriptorPool()
         for file in descriptor_pb2.FileDescriptorSet.FromString(self.schema("binpb").read_bytes()).file:
-            pool.Add(file)  # type: ignore[no-untyped-call]
-        return message_factory.GetMessageClass(pool.FindMessageTypeByName(f"{self.name}.Root"))  # type: ignore[no-untyped-call]
+            pool.Add(file)
+        return message_factory.GetMessageClass(pool.FindMessageTypeByName(f"{self.name}.Root"))
 
 
 def generate(work: Path, seed: int, index: int, count: int) -> Case:

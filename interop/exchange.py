@@ -31,7 +31,9 @@ def assert_equal(claim: str, files: list[Path], expected: list[Path]) -> None:
 def write(case: Case) -> Written:
     return {
         format: {
-            "binary": case.convert(case.official(other(format)), other(format), format, f"{format}-of-binary"),
+            "binary": case.convert(
+                case.official(other(format)), other(format), format, f"{format}-of-binary"
+            ),
             "json": case.convert(
                 case.json(format), "json", format, f"{format}-of-json", "--json-style", STYLES[format]
             ),
@@ -95,7 +97,9 @@ def main() -> None:
         return work / name
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        all_cases = [cases.generate(folder("cases"), options.seed, n, options.values) for n in range(options.schemas)]
+        all_cases = [
+            cases.generate(folder("cases"), options.seed, n, options.values) for n in range(options.schemas)
+        ]
         builds = [pool.submit(build, all_cases, folder(build.__name__)) for build in peers.BUILDERS]
         written = dict(zip(all_cases, pool.map(write, all_cases), strict=True))
 
@@ -109,7 +113,9 @@ def main() -> None:
             for done in [pool.submit(exchange, peer, case, written[case]) for case in peer.cases]:
                 done.result()
             messages = len(peer.cases) * options.values
-            print(f"ok  {peer.name}, {peer.format}: {messages} messages of {len(peer.cases)} schemas, both ways")
+            print(
+                f"ok  {peer.name}, {peer.format}: {messages} messages of {len(peer.cases)} schemas, both ways"
+            )
 
     exchange_wide(folder("cpp"))
     print("ok  C++ FlatBuffers: 64-bit offsets, nested buffers, FlexBuffers and a typed union, both ways")

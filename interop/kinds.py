@@ -59,7 +59,9 @@ def floating(name: str, layout: str) -> Kind:
     def sample(random: Random, _: int) -> Value:
         (any_bits,) = struct.unpack(layout, random.randbytes(struct.calcsize(layout)))
         # Not -0.0, which flatc drops.
-        number = random.choice([0.0, math.inf, -math.inf, math.nan, *[any_bits, random.randint(-99, 99) / 8] * 6])
+        number = random.choice(
+            [0.0, math.inf, -math.inf, math.nan, *[any_bits, random.randint(-99, 99) / 8] * 6]
+        )
         special = {"inf": "Infinity", "-inf": "-Infinity", "nan": "NaN"}.get(str(number))
         return Value(str(number), special) if special else Value(number, number)
 

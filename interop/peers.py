@@ -59,7 +59,9 @@ def java(cases: list[Case], work: Path) -> list[Peer]:
 
 def cpp(cases: list[Case], work: Path) -> list[Peer]:
     for case in cases:
-        run(os.environ["FLATC"], "--cpp", "--gen-object-api", "--scoped-enums", "-o", work, case.schema("fbs"))
+        run(
+            os.environ["FLATC"], "--cpp", "--gen-object-api", "--scoped-enums", "-o", work, case.schema("fbs")
+        )
     includes = "".join(f'#include "{case.name}_generated.h"\n' for case in cases)
     calls = " ".join(f"CALL({case.name})" for case in cases)
     (work / "cases.h").write_text(f"{includes}#define FOR_EACH_CASE(CALL) {calls}\n")
@@ -68,7 +70,11 @@ def cpp(cases: list[Case], work: Path) -> list[Peer]:
 
 def rust(cases: list[Case], work: Path) -> list[Peer]:
     """One program holds these peers. Its build script reads a list of schemas for each."""
-    taken = {"flatbuffers": without(RUST_LACKS, cases), "planus": without(PLANUS_LACKS, cases), "triwire": cases}
+    taken = {
+        "flatbuffers": without(RUST_LACKS, cases),
+        "planus": without(PLANUS_LACKS, cases),
+        "triwire": cases,
+    }
     for name, its_cases in taken.items():
         schemas = (case.schema("" if name == "triwire" else "fbs") for case in its_cases)
         (work / name).write_text("".join(f"{schema}\n" for schema in schemas))

@@ -41,7 +41,9 @@ def unless_default(name: str, kind: Kind, default: Value) -> Sampler:
 
     def sample(random: Random, depth: int) -> Value:
         value = kind.sample(random, depth)
-        return Value({name: value.flatc}, {} if float_or_int(value) == float_or_int(default) else {name: value.proto})
+        return Value(
+            {name: value.flatc}, {} if float_or_int(value) == float_or_int(default) else {name: value.proto}
+        )
 
     return sample
 
@@ -102,7 +104,9 @@ class Generator:
             count = self.random.randint(1, 5)
             elements = member(name, lambda random, _: array([kind.sample(random, 0) for _ in range(count)]))
             return Field(f"{name}: [{kind.name}:{count}];", elements)
-        sample = member(name, kind.sample) if kind in self.structs else unless_default(name, kind, Value(0, 0))
+        sample = (
+            member(name, kind.sample) if kind in self.structs else unless_default(name, kind, Value(0, 0))
+        )
         return Field(f"{name}: {kind.name};", sample)
 
     def union(self, name: str) -> None:
@@ -113,7 +117,9 @@ class Generator:
         tags = [""] * len(members)
         if "union tags" in self.features:
             tags = [f" = {tag}" for tag in sorted(self.random.sample(range(1, 256), len(members)))]
-        parts = [f"{alias}: {kind.name}{tag}," for (alias, kind), tag in zip(members.items(), tags, strict=True)]
+        parts = [
+            f"{alias}: {kind.name}{tag}," for (alias, kind), tag in zip(members.items(), tags, strict=True)
+        ]
         self.declare(f"union {name}", parts)
 
         def sample(random: Random, depth: int) -> Value:
@@ -126,7 +132,9 @@ class Generator:
     def table(self, name: str, width: int) -> None:
         fields: list[Field] = []
         kind = record(name, fields)
-        makers = [self.scalar] * 4 + [self.object, self.vector] * 3 + [self.optional, self.bytes, self.deprecated]
+        makers = (
+            [self.scalar] * 4 + [self.object, self.vector] * 3 + [self.optional, self.bytes, self.deprecated]
+        )
         if self.unions:
             makers += [self.union_field] * 2
         fields += [self.random.choice(makers)(f"f{index}") for index in range(width)]
@@ -191,7 +199,8 @@ class Generator:
         def sample(random: Random, depth: int) -> Value:
             chosen = array(several(kind, random, depth)) if many else kind.sample(random, depth)
             types, values = (
-                [each[part] for each in chosen.flatc] if many else chosen.flatc[part] for part in ("type", "value")
+                [each[part] for each in chosen.flatc] if many else chosen.flatc[part]
+                for part in ("type", "value")
             )
             return Value({f"{name}_type": types, name: values}, {name: chosen.proto})
 

@@ -63,7 +63,9 @@ class Generator:
     def enum(self, name: str) -> None:
         numbers = dict.fromkeys([0, *(INTEGERS[0].sample(self.random, 0).flatc for _ in range(4))])
         names = [f"{name}_V{index}" for index in range(len(numbers))]
-        self.declare(f"enum {name}", [f"{name} = {number};" for name, number in zip(names, numbers, strict=True)])
+        self.declare(
+            f"enum {name}", [f"{name} = {number};" for name, number in zip(names, numbers, strict=True)]
+        )
         self.scalars += [Kind(name, lambda random, _: same(random.choice(names)))] * 2
 
     def message(self, name: str, width: int) -> None:
@@ -84,7 +86,9 @@ class Generator:
         self.messages.append(kind)
 
     def any_kind(self) -> Kind:
-        return self.random.choice(self.random.choice([self.scalars, self.scalars, [STRING, BYTES, *self.messages]]))
+        return self.random.choice(
+            self.random.choice([self.scalars, self.scalars, [STRING, BYTES, *self.messages]])
+        )
 
     def field(self, label: str, kind: Kind, name: str, option: str = "") -> str:
         return f"{label}{kind.name} {name} = {self.numbers.pop()}{option and f' [{option}]'};"
@@ -101,7 +105,9 @@ class Generator:
         if self.syntax == "proto2":
             return Field(self.field("required ", kind, name), member(name, kind.sample))
         option = "features.field_presence = IMPLICIT" if self.syntax == "editions" else ""
-        return Field(self.field("", kind, name, "" if kind in self.messages else option), member(name, kind.sample))
+        return Field(
+            self.field("", kind, name, "" if kind in self.messages else option), member(name, kind.sample)
+        )
 
     def repeated(self, name: str) -> Field:
         kind = self.any_kind()
@@ -114,7 +120,9 @@ class Generator:
 
         def sample(random: Random, depth: int) -> Value:
             values = array(several(kind, random, depth))
-            return Value([{"value": each} for each in values.flatc], values.proto) if kind is BYTES else values
+            return (
+                Value([{"value": each} for each in values.flatc], values.proto) if kind is BYTES else values
+            )
 
         return Field(self.field("repeated ", kind, name, option), maybe(member(name, sample)))
 
@@ -122,7 +130,9 @@ class Generator:
         members = {f"{name}{letter}": self.any_kind() for letter in "abc"}
         parts = " ".join(self.field("", kind, each) for each, kind in members.items())
         samplers = [member(each, kind.sample) for each, kind in members.items()]
-        return Field(f"oneof {name} {{ {parts} }}", maybe(lambda random, depth: random.choice(samplers)(random, depth)))
+        return Field(
+            f"oneof {name} {{ {parts} }}", maybe(lambda random, depth: random.choice(samplers)(random, depth))
+        )
 
     def group(self, name: str) -> Field:
         if self.syntax == "proto3" or not self.messages:
@@ -131,7 +141,9 @@ class Generator:
         if self.syntax == "editions":
             declaration = self.field("", inner, name, "features.message_encoding = DELIMITED")
             return Field(declaration, maybe(member(name, inner.sample)))
-        declaration = f"optional group {name.upper()} = {self.numbers.pop()} {{ optional {inner.name} inner = 2; }}"
+        declaration = (
+            f"optional group {name.upper()} = {self.numbers.pop()} {{ optional {inner.name} inner = 2; }}"
+        )
         return Field(declaration, maybe(member(name, maybe(member("inner", inner.sample)))))
 
     def map(self, name: str) -> Field:

@@ -1,5 +1,8 @@
 // wide write|check FILE: builds the values of wide.json, or checks that a file holds them.
 
+// The other setting needs the compiled library, and the headers alone will do.
+#define FLATBUFFERS_LOCALE_INDEPENDENT 0
+
 #include "files.h"
 #include "flatbuffers/flexbuffers.h"
 #include "wide_generated.h"
@@ -27,7 +30,7 @@ std::vector<uint8_t> Loose() {
 }
 
 void Write(const std::string& path) {
-  flatbuffers::FlatBufferBuilder nested;
+  flatbuffers::FlatBufferBuilder64 nested;
   nested.Finish(wide::CreateNoteDirect(nested, "nested", 1.5));
 
   // What has a 64-bit offset must be built first.
