@@ -14,7 +14,8 @@ from tools import HERE, compile_cpp, run
 
 Echo = Callable[[Case, list[Path], list[Path]], None]
 RUST_LACKS = frozenset({"union of any type", "union vector"})
-PLANUS_LACKS = frozenset({"key", "bit flags", "array", "union tags"})
+# It has union vectors, but panics on valid ones whose tags are near the end of the buffer.
+PLANUS_LACKS = frozenset({"key", "bit flags", "array", "union tags", "union vector"})
 JAVA_LACKS = frozenset({"editions"})
 
 

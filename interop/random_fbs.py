@@ -27,7 +27,7 @@ from kinds import (
 FEATURE_SETS = [
     frozenset({"key", "bit flags", "array", "union tags", "union of any type", "union vector"}),
     frozenset({"key", "bit flags", "array", "union tags"}),
-    frozenset({"union of any type", "union vector"}),
+    frozenset({"union of any type"}),
     frozenset[str](),
 ]
 
