@@ -126,14 +126,7 @@ impl<'a, 'i> Part<'a, 'i> {
     pub fn spot(self, at: usize) -> (Spot<'a, 'i, AHEAD>, [u8; 8]) {
         match self.ahead(at) {
             Some(spot) => (spot, *spot.first()),
-            None => (
-                Spot {
-                    part: self,
-                    at: if usize::BITS > 32 { at as u32 as usize } else { at.min(BEYOND) },
-                    bytes: &[0; AHEAD],
-                },
-                [0; 8],
-            ),
+            None => (Spot { part: self, at: at.min(BEYOND), bytes: &[0; AHEAD] }, [0; 8]),
         }
     }
 

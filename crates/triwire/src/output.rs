@@ -217,7 +217,8 @@ unsafe fn grow(vec: &mut Vec<u8>, before: usize, len: usize, count: usize) -> (*
     struct Restore<'a>(usize, &'a mut Vec<u8>);
     impl Drop for Restore<'_> {
         fn drop(&mut self) {
-            self.1.truncate(self.0);
+            // SAFETY: it had that length before. Unlike `truncate`, this is sure to leave the rest as it is.
+            unsafe { self.1.set_len(self.0) }
         }
     }
     let restore = Restore(vec.len(), vec);

@@ -1,8 +1,11 @@
 //! Holds generated code to the run-time engine, which is itself held to protoc and flatc.
 
 mod differential;
+#[path = "../../../triwire/tests/runtime/fence.rs"]
+mod fence;
 mod interface;
 mod limits;
+mod page_edges;
 #[allow(dead_code, reason = "the engine's tests use the rest")]
 #[path = "../../../triwire-dynamic/tests/engine/random.rs"]
 mod random;

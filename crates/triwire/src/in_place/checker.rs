@@ -171,7 +171,7 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn string(&mut self, at: usize) -> Result<()> {
         if let Some(len) = self.header(at)
             && let end = (at + 4).wrapping_add(len)
-            && (usize::BITS > 32 || end > at)
+            && (usize::BITS > 32 || end >= at + 4)
             && self.buffer.get(end) == Some(&0)
         {
             // The block that ends in the NUL lies within the buffer, even if the string comes last.

@@ -24,7 +24,7 @@ pub const BLOCK: usize = 32;
 /// An instruction set. Each provided method is the plain twin of the tuned ones.
 ///
 /// # Safety
-/// `high_bits` and the tests for UTF-8 must be right, since text that passes them becomes a `str`.
+/// The loads, `high_bits` and the tests for UTF-8 must be right, since text that passes them becomes a `str`.
 pub unsafe trait Isa: Copy {
     /// [`BLOCK`] bytes in registers.
     type Block: Copy;

@@ -6,6 +6,7 @@
 mod support;
 
 mod errors;
+mod fence;
 mod flatbuffers;
 mod flexbuffers;
 mod flexbuffers_official;
@@ -14,6 +15,7 @@ mod json_quick;
 mod json_text;
 mod kernels;
 mod output;
+mod page_edges;
 mod protobuf;
 #[cfg(feature = "std")]
 mod stream;
