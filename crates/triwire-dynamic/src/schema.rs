@@ -6,9 +6,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use triwire::JsonStyle;
+use triwire::spelling::closest;
+use triwire_schema::Compiler;
 use triwire_schema::mapping::{Form, Mapping, Style};
 use triwire_schema::model::Model;
-use triwire_schema::{Compiler, closest};
 
 use crate::SchemaError;
 use crate::plan::Plan;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::model::{Model, SourceId};
-use crate::{bfbs, descriptor, fbs, proto};
+use crate::{bfbs, descriptor, fbs, proto, saved};
 
 /// Compiles schema files, with all that they import, into a [`Model`].
 #[derive(Clone, Debug)]
@@ -45,7 +45,7 @@ impl Compiler {
     pub fn compile(&self, files: &[impl AsRef<Path>]) -> std::result::Result<Model, Error> {
         self.run(|model| {
             let input = |path: &Path| {
-                Ok(Input { source: model.sources.read(path)?, path: path.into(), on_disk: true })
+                Ok(Input { source: model.sources.read(path)?, path: saved::plain_name(path), on_disk: true })
             };
             files.iter().map(AsRef::as_ref).map(input).collect()
         })

@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use triwire::spelling::closest;
 
 use crate::source::{Sources, Span};
 
@@ -92,18 +93,6 @@ fn printable(source: &[u8], span: Span) -> (String, Range<usize>) {
     let start = (0..=span.start as usize).rfind(boundary).unwrap_or(0);
     let end = (span.end as usize..text.len()).find(boundary).unwrap_or(text.len());
     (text, start..end.max(start))
-}
-
-/// The name among `names` that `wrong` is most likely a misspelling of.
-pub fn closest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    // The distance takes quadratic time, and nobody misspells a name this long.
-    if wrong.len() > 200 {
-        return None;
-    }
-    let (wrong, most) = (wrong.to_lowercase(), wrong.len().div_ceil(4).min(3));
-    let names = names.into_iter().filter(|name| name.len().abs_diff(wrong.len()) <= most);
-    let scored = names.map(|name| (strsim::osa_distance(&wrong, &name.to_lowercase()), name));
-    scored.min().filter(|&(distance, _)| distance <= most && distance < wrong.len()).map(|(_, name)| name)
 }
 
 /// A schema could not be loaded. Its text shows the line and points at the mistake.

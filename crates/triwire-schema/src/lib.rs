@@ -20,10 +20,9 @@ pub mod mapping;
 #[doc(hidden)]
 pub mod model;
 mod proto;
+mod saved;
 mod source;
 
 #[doc(hidden)]
 pub use compiler::Compiler;
 pub use diagnostic::Error;
-#[doc(hidden)]
-pub use diagnostic::closest;

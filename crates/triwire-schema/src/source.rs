@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::saved;
 
 /// Spans are 32 bits wide, and real schemas stay far below this.
 const MAX_SIZE: u64 = 64 << 20;
@@ -43,24 +44,25 @@ struct Source {
 }
 
 impl Sources {
-    /// Adds text, less its byte order mark. It need not be UTF-8: protoc takes Latin-1 comments.
+    /// Adds text, in whichever way it was saved. It need not be UTF-8: protoc takes Latin-1 comments.
     pub(crate) fn add(&mut self, path: &str, text: &[u8]) -> Result<SourceId> {
         if text.len() as u64 > MAX_SIZE {
             return Err(Diagnostic::unplaced(format!(
                 "{path} is over the size limit of 64 MiB for a schema"
             )));
         }
-        if text.starts_with(b"\xff\xfe") || text.starts_with(b"\xfe\xff") {
-            return Err(Diagnostic::unplaced(format!("{path} is UTF-16 text")).help("save it as UTF-8"));
-        }
-        let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text);
-        self.0.push(Source { path: path.to_owned(), text: text.to_vec() });
+        let text = saved::cleaned(path.as_ref(), text).ok_or_else(|| {
+            Diagnostic::unplaced(format!("{path} starts as UTF-16, but is not valid"))
+                .help("save it as UTF-8")
+        })?;
+        self.0.push(Source { path: path.to_owned(), text });
         Ok(SourceId(self.0.len() as u32 - 1))
     }
 
     pub(crate) fn read(&mut self, path: &Path) -> Result<SourceId> {
         let mut text = Vec::new();
         File::open(path)
+            .and_then(saved::decompressed)
             .and_then(|file| file.take(MAX_SIZE + 1).read_to_end(&mut text))
             .map_err(|error| Diagnostic::unplaced(format!("cannot read {}: {error}", path.display())))?;
         self.add(&path.display().to_string(), &text)

@@ -68,6 +68,8 @@ pub mod protobuf;
 #[allow(unsafe_code)]
 pub mod simd;
 #[doc(hidden)]
+pub mod spelling;
+#[doc(hidden)]
 pub mod v1;
 #[doc(hidden)]
 pub mod window;

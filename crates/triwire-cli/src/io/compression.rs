@@ -25,18 +25,14 @@ impl Compression {
     }
 
     pub(super) fn by_first_bytes(input: &mut Peek) -> io::Result<Self> {
-        // The last is a skippable frame, with which pzstd starts.
-        const MARKS: [(&[u8], Compression); 3] = [
-            (b"\x1f\x8b\x08", Compression::Gzip),
-            (b"\x28\xb5\x2f\xfd", Compression::Zstd),
-            (b"\x50\x2a\x4d\x18", Compression::Zstd),
-        ];
-        for (mark, compression) in MARKS {
-            if input.starts_with(mark)? {
-                return Ok(compression);
-            }
-        }
-        Ok(Self::None)
+        let (mark, compression): (&[u8], _) = match input.byte(0)? {
+            Some(0x1f) => (b"\x1f\x8b\x08", Self::Gzip),
+            Some(0x28) => (b"\x28\xb5\x2f\xfd", Self::Zstd),
+            // A skippable frame, with which pzstd starts.
+            Some(first @ 0x50..=0x5f) => (&[first, 0x2a, 0x4d, 0x18], Self::Zstd),
+            _ => return Ok(Self::None),
+        };
+        Ok(if input.starts_with(mark)? { compression } else { Self::None })
     }
 
     pub(super) fn name(self) -> &'static str {

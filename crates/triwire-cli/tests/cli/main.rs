@@ -5,6 +5,7 @@ mod compare;
 mod convert;
 mod generate;
 mod output;
+mod saved;
 mod text;
 
 use std::fs;

@@ -5,9 +5,9 @@ pub mod write;
 
 use triwire::json::Fragment;
 use triwire::simd::Baseline;
+pub use triwire::spelling::suggest;
 use triwire::well_known::text::unknown_any;
 use triwire::{Limits, Result, json};
-use triwire_schema::closest;
 use triwire_schema::mapping::{Field, Kind, Scalar, Style, WellKnown};
 
 use crate::plan::Plan;
@@ -52,10 +52,4 @@ fn any_type(plan: &Plan, url: &[u8]) -> Result<usize> {
 /// The word for the key of a map whose keys are numbers or bools.
 pub fn number_key(key: &[u8], scalar: Scalar) -> Result<u64> {
     json::parse_key(key, scalar.range())
-}
-
-/// The end of a message about a misspelt name.
-pub fn suggest<'a>(wrong: &[u8], names: impl Iterator<Item = &'a str>) -> String {
-    closest(&String::from_utf8_lossy(wrong), names)
-        .map_or(String::new(), |name| format!("; did you mean \"{name}\"?"))
 }

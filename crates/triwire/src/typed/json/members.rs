@@ -6,6 +6,7 @@ use super::read::Reader;
 use super::{Keys, OVERFLOW_NAME, UNION_NONE, UNION_TAG_SUFFIX, key};
 use crate::json::parse_integer;
 use crate::simd::{Baseline, Isa};
+use crate::spelling::suggest;
 use crate::typed::describe::{Field, Form, Type};
 use crate::typed::visit::has;
 use crate::well_known::text::ANY_TYPE;
@@ -133,8 +134,9 @@ impl Members {
         };
         if !is_expected {
             r.unknown(|| {
+                let hint = suggest(key, self.ty.fields.iter().map(|field| field.json_name(r.style)));
                 Error::unknown(format_args!(
-                    "unknown key \"{}\": `{}` has no such field",
+                    "unknown key \"{}\": `{}` has no such field{hint}",
                     Excerpt(key),
                     self.ty.name
                 ))
@@ -263,8 +265,9 @@ fn tag(r: &Reader<'_>, union: &Type, input: &mut json::Reader<'_>) -> Result<Uni
         None => union.fields.iter().find(|member| member.json_name(JsonStyle::Flatc).as_bytes() == name),
     };
     let error = || {
+        let hint = suggest(&text, union.fields.iter().map(|member| member.name));
         Error::unknown(format_args!(
-            "unknown union type \"{}\": `{}` has no such member",
+            "unknown union type \"{}\": `{}` has no such member{hint}",
             Excerpt(&text),
             union.name
         ))

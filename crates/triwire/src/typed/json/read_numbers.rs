@@ -1,8 +1,11 @@
 //! Reads scalars and enums from JSON.
 
+use core::fmt;
+
 use super::read::{Read, Reader};
 use crate::json::{self, parse_integer};
 use crate::simd::{Baseline, Isa};
+use crate::spelling::suggest;
 use crate::typed::describe::Field;
 use crate::typed::kinds::Numeric;
 use crate::typed::number::{Enum, Number, Scalar};
@@ -67,7 +70,7 @@ fn any_enum(r: &mut Reader<'_>, values: &Enum, scalar: Scalar, field: &Field) ->
     if values.is_null && !is_flatc && r.input.eat_null() {
         return Ok(Some(0));
     }
-    let unknown = |r: &mut Reader<'_>, cause: core::fmt::Arguments<'_>| {
+    let unknown = |r: &mut Reader<'_>, cause: fmt::Arguments<'_>| {
         r.ignored_at = r.input.position();
         r.check_text_since(start.position())?;
         r.unknown(|| Error::unknown(cause).at(start.position())).map(|()| None)
@@ -81,9 +84,11 @@ fn any_enum(r: &mut Reader<'_>, values: &Enum, scalar: Scalar, field: &Field) ->
             return Ok(Some(word));
         }
         if parse_integer(&text, is_flatc).is_none() {
+            let hint = Hint(&text, values);
+            let (text, name) = (Excerpt(&text), values.name);
             return unknown(
                 r,
-                format_args!("unknown enum value \"{}\": `{}` has no such name", Excerpt(&text), values.name),
+                format_args!("unknown enum value \"{text}\": `{name}` has no such name{hint}"),
             );
         }
         r.input = start;
@@ -99,5 +104,14 @@ fn any_enum(r: &mut Reader<'_>, values: &Enum, scalar: Scalar, field: &Field) ->
                 word as i64, values.name
             ),
         ),
+    }
+}
+
+/// Suggests a name, but only when it is shown: a value that is ignored must not pay for the search.
+struct Hint<'a>(&'a [u8], &'a Enum);
+
+impl fmt::Display for Hint<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&suggest(self.0, self.1.values.iter().map(|(name, _)| *name)))
     }
 }
