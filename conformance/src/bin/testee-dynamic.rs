@@ -3,11 +3,13 @@
 use std::error::Error;
 
 use triwire_conformance::{Answer, Payload, Request, TestCategory, WireFormat, serve};
-use triwire_dynamic::{Format, Message, Options, Schema};
+use triwire_dynamic::{Format, Message, Options, Schema, SchemaOptions};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let schema =
-        Schema::load_with(concat!(env!("CARGO_MANIFEST_DIR"), "/suite.proto"), &[env!("SUITE_INCLUDE")])?;
+    let schema = Schema::load_with(
+        concat!(env!("CARGO_MANIFEST_DIR"), "/suite.proto"),
+        &SchemaOptions::new().include(env!("SUITE_INCLUDE")),
+    )?;
     serve(|request| answer(&schema, request).unwrap_or_else(|error| Answer::RuntimeError(error.to_string())))
 }
 

@@ -102,6 +102,13 @@ impl Config {
         Self { compiler: self.compiler.include(folder), ..self }
     }
 
+    /// How deep the declarations of messages, and structs, may nest. The default is 31.
+    ///
+    /// The values of options may nest as deep, or 100 levels if that is more.
+    pub fn max_schema_depth(self, levels: u32) -> Self {
+        Self { compiler: self.compiler.max_depth(levels as usize), ..self }
+    }
+
     /// Whether types implement `triwire::Protobuf`. Without it there are no views either.
     pub fn protobuf(self, wanted: bool) -> Self {
         Self { protobuf: wanted, ..self }

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum, value_parser};
-use triwire_dynamic::{Format, JsonStyle, Limits, MessageType, Options, Schema};
+use triwire_build::Config;
+use triwire_dynamic::{Format, JsonStyle, Limits, MessageType, Options, Schema, SchemaOptions};
 use triwire_schema::Compiler;
 
 use crate::failure::{Failure, Result};
@@ -25,11 +26,16 @@ pub struct SchemaFlags {
     /// that no other uses]
     #[arg(short = 't', long = "type", value_name = "NAME")]
     type_name: Option<String>,
+
+    #[command(flatten)]
+    limit: SchemaLimit,
 }
 
 impl SchemaFlags {
     pub fn load(&self) -> Result<MessageType> {
-        let schema = Schema::load_with(&self.schema, &self.include).map_err(Failure::new)?;
+        let options = SchemaOptions::new().max_depth(self.limit.max_schema_depth);
+        let options = self.include.iter().fold(options, SchemaOptions::include);
+        let schema = Schema::load_with(&self.schema, &options).map_err(Failure::new)?;
         match &self.type_name {
             Some(name) => schema.message(name).map_err(Failure::wrong_call),
             None => {
@@ -53,14 +59,34 @@ pub struct SchemaFiles {
 
     /// A folder to search for imports; a schema's own is searched last
     #[arg(short = 'I', long, value_name = "DIR")]
-    pub include: Vec<PathBuf>,
+    include: Vec<PathBuf>,
+
+    #[command(flatten)]
+    limit: SchemaLimit,
 }
 
 impl SchemaFiles {
     pub fn compiler(&self) -> Compiler {
-        self.include.iter().fold(Compiler::default(), Compiler::include)
+        let compiler = Compiler::default().max_depth(self.limit.max_schema_depth as usize);
+        self.include.iter().fold(compiler, Compiler::include)
+    }
+
+    /// Has `config` compile as [`SchemaFiles::compiler`] does.
+    pub fn configure(&self, config: Config) -> Config {
+        self.include.iter().fold(config.max_schema_depth(self.limit.max_schema_depth), Config::include)
     }
 }
+
+#[derive(Args)]
+struct SchemaLimit {
+    /// How deep the declarations of messages, and structs, may nest in a schema
+    #[arg(long, value_name = "N", help_heading = "Limits", default_value_t = 31)]
+    #[arg(value_parser = value_parser!(u32).range(1..=DEEPEST_SCHEMA))]
+    max_schema_depth: u32,
+}
+
+/// Every thread's stack has room for so many levels.
+const DEEPEST_SCHEMA: i64 = 1000;
 
 /// How data is read.
 #[derive(Args)]

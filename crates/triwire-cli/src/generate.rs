@@ -122,12 +122,10 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 fn generate(args: &Args) -> std::result::Result<Vec<u8>, triwire_schema::Error> {
-    let SchemaFiles { files, include } = &args.schemas;
+    let files = &args.schemas.files;
     let model = || args.schemas.compiler().compile(files);
     match args.lang {
-        Language::Rust => {
-            include.iter().fold(args.rust.config(), Config::include).generate(files).map(Vec::from)
-        }
+        Language::Rust => args.schemas.configure(args.rust.config()).generate(files).map(Vec::from),
         Language::Proto => export::to_proto(&model()?).map(Vec::from),
         Language::Fbs => export::to_fbs(&model()?).map(Vec::from),
         Language::Descriptor => descriptor::write(&model()?),

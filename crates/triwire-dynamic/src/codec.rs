@@ -172,6 +172,23 @@ impl Record {
         })
     }
 
+    /// Output that is denser than the input may expand past the limit when it is read. This says whether
+    /// the words come within half of what `len` bytes may cause.
+    #[inline(always)]
+    pub fn may_expand_too_far(&self, job: Job<'_>, len: usize) -> bool {
+        16 * u64::from(self.arena.top()) > job.rules.limits.budget(len as u32)
+    }
+
+    /// Replaces the content with the message at `start` in `out`, and cuts that off if it is refused.
+    #[cold]
+    pub fn read_back(&mut self, job: Job<'_>, format: Format, out: &mut Vec<u8>, start: usize) -> Result<()> {
+        let rules = &Rules { reject_unknown: false, ..*job.rules };
+        self.decode(Job { rules, ..job }, format, &out[start..]).map_err(|error| {
+            out.truncate(start);
+            error.unplaced()
+        })
+    }
+
     /// Fails if a lax string is not UTF-8, which only Protobuf and its text allow.
     #[inline(always)]
     pub fn check_text(&self, job: Job<'_>) -> Result<()> {

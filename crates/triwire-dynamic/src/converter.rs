@@ -51,16 +51,10 @@ impl Converter {
         // The strings of a text are copies, whose positions are not those in the input.
         let placed = |error: Error| if self.from == Format::Text { error.unplaced() } else { error };
         self.record.encode(job, self.to, out).map_err(placed)?;
-        // Output that is denser than its input may expand past the limit. If its words come within
-        // half of that, reading it back decides.
-        if 16 * u64::from(self.record.arena.top()) <= self.rules.limits.budget((out.len() - start) as u32) {
-            return Ok(());
+        if self.record.may_expand_too_far(job, out.len() - start) {
+            self.record.read_back(job, self.to, out, start)?;
         }
-        let lenient = Rules { reject_unknown: false, ..self.rules };
-        self.record.decode(self.ty.job(&lenient), self.to, &out[start..]).map_err(|error| {
-            out.truncate(start);
-            error.unplaced()
-        })
+        Ok(())
     }
 }
 

@@ -43,7 +43,7 @@ mod unknown;
 pub use converter::Converter;
 pub use message::{List, Message, MessageRef, Value};
 pub use options::{Format, Options};
-pub use schema::{MessageType, Schema};
+pub use schema::{MessageType, Schema, SchemaOptions};
 pub use stream::StreamError;
 #[doc(hidden)]
 pub use stream::{Place, Records, stack_size};

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use triwire::JsonStyle;
@@ -29,27 +29,59 @@ pub struct MessageType {
     pub(crate) index: usize,
 }
 
+/// Settings for compiling a schema.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct SchemaOptions(Compiler);
+
+impl SchemaOptions {
+    /// No include folder, and the default limit.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a folder to search for imports. A schema's own folder is searched last.
+    pub fn include(self, folder: impl Into<PathBuf>) -> Self {
+        Self(self.0.include(folder))
+    }
+
+    /// How deep the declarations of messages, and structs, may nest. The default is 31.
+    ///
+    /// The values of options may nest as deep, or 100 levels if that is more.
+    pub fn max_depth(self, levels: u32) -> Self {
+        Self(self.0.max_depth(levels as usize))
+    }
+}
+
 impl Schema {
     /// Compiles a `.proto`, a `.fbs`, a descriptor set or a `.bfbs`. Imports are looked for in its folder.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, SchemaError> {
-        Self::load_with(path, &[] as &[&Path])
+        Self::load_with(path, &SchemaOptions::new())
     }
 
-    /// As [`Schema::load`]. Imports are looked for in `include`, then in the file's folder.
-    pub fn load_with(path: impl AsRef<Path>, include: &[impl AsRef<Path>]) -> Result<Self, SchemaError> {
-        let compiler =
-            include.iter().fold(Compiler::default(), |compiler, folder| compiler.include(folder.as_ref()));
-        compiler.compile(&[path]).map(Self::new)
+    /// As [`Schema::load`], with options.
+    pub fn load_with(path: impl AsRef<Path>, options: &SchemaOptions) -> Result<Self, SchemaError> {
+        options.0.compile(&[path]).map(Self::new)
     }
 
     /// Compiles the text of a `.proto`. It may import the well-known types.
     pub fn from_proto(text: &str) -> Result<Self, SchemaError> {
-        Compiler::default().compile_text("schema.proto", text.as_bytes()).map(Self::new)
+        Self::from_proto_with(text, &SchemaOptions::new())
+    }
+
+    /// As [`Schema::from_proto`], with options.
+    pub fn from_proto_with(text: &str, options: &SchemaOptions) -> Result<Self, SchemaError> {
+        options.0.compile_text("schema.proto", text.as_bytes()).map(Self::new)
     }
 
     /// Compiles the text of a `.fbs`.
     pub fn from_fbs(text: &str) -> Result<Self, SchemaError> {
-        Compiler::default().compile_text("schema.fbs", text.as_bytes()).map(Self::new)
+        Self::from_fbs_with(text, &SchemaOptions::new())
+    }
+
+    /// As [`Schema::from_fbs`], with options.
+    pub fn from_fbs_with(text: &str, options: &SchemaOptions) -> Result<Self, SchemaError> {
+        options.0.compile_text("schema.fbs", text.as_bytes()).map(Self::new)
     }
 
     fn new(model: Model) -> Self {
@@ -114,7 +146,8 @@ fn unused_types(model: &Model, mapping: &Mapping) -> Vec<usize> {
         let user = parent.filter(|_| message.form == Form::MapEntry).map_or(index, |parent| parent.0);
         used.extend(message.fields.iter().filter_map(|field| field.message()).filter(|&ty| ty != user));
     }
-    let is_own = |index: usize| model.inputs.contains(&model.messages[index].scope.file);
+    let inputs = model.input_set();
+    let is_own = |index: usize| inputs.contains(&model.messages[index].scope.file);
     let is_root = |&index: &usize| {
         is_own(index) && !used.contains(&index) && Plan::can_be_root(&mapping.messages[index])
     };

@@ -6,11 +6,13 @@ use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::model::{Model, SourceId};
 use crate::{bfbs, descriptor, fbs, proto, saved};
 
+pub(crate) const HOW_TO_NEST_DEEPER: &str = "raise the limit with `--max-schema-depth`";
+
 /// Compiles schema files, with all that they import, into a [`Model`].
 #[derive(Clone, Debug)]
 pub struct Compiler {
     pub(crate) include: Vec<PathBuf>,
-    /// How deep messages, structs and option values may nest.
+    /// How deep messages and structs may nest, and option values too if it is above their own limit.
     pub(crate) max_depth: usize,
 }
 

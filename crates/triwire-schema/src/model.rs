@@ -3,6 +3,7 @@
 //! Names are resolved and inherited features applied, but nothing here is derived for another
 //! format: that is the work of `mapping`.
 
+use std::collections::HashSet;
 use std::ops::{Index, IndexMut, RangeInclusive};
 
 pub use crate::source::{SourceId, Sources, Span};
@@ -22,6 +23,13 @@ pub struct Model {
     /// The text that spans point into.
     pub sources: Sources,
     pub(crate) details: crate::proto::Details,
+}
+
+impl Model {
+    /// The inputs, to look files up in: a descriptor set may have many thousands.
+    pub fn input_set(&self) -> HashSet<FileId> {
+        self.inputs.iter().copied().collect()
+    }
 }
 
 macro_rules! ids {

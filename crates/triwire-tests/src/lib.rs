@@ -22,6 +22,16 @@ pub mod fbs_corners {
     triwire::include_schema!("corners.fbs");
 }
 
+/// A recursive type whose values are very large.
+pub mod proto_large {
+    triwire::include_schema!("large.proto");
+}
+
+/// As [`proto_large`].
+pub mod fbs_large {
+    triwire::include_schema!("large.fbs");
+}
+
 /// Awkward names and comments. That it compiles is the test.
 pub mod proto_names {
     triwire::include_schema!("names.proto");

@@ -33,6 +33,7 @@ extern crate std;
 
 #[allow(unsafe_code)]
 mod arena;
+mod ends;
 mod error;
 mod formats;
 #[allow(unsafe_code, missing_docs, reason = "most of it is public only for generated code")]
@@ -75,6 +76,8 @@ pub mod v1;
 pub mod window;
 
 pub use arena::Arena;
+#[doc(hidden)]
+pub use ends::Ends;
 pub use error::{Error, ErrorKind};
 #[doc(hidden)]
 pub use error::{Excerpt, Result};
@@ -84,6 +87,7 @@ pub use json::JsonStyle;
 pub use limits::Limits;
 pub use options::Options;
 pub use string::Str;
+pub use typed::dismantle::dismantle;
 pub use unknown::UnknownFields;
 
 /// The methods of generated types. It imports no name, so none clashes with a schema's.

@@ -1,6 +1,6 @@
 //! Which types are generated, in which modules and under which names.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use triwire_schema::mapping::{Form, Kind, Mapping};
 use triwire_schema::model::{Item, Model, Scope};
@@ -228,25 +228,17 @@ impl<'a> Builder<'a> {
         let mut borrowing = Vec::new();
         for ty in messages {
             let message = &self.mapping.messages[ty];
-            let borrows = |oneof| {
-                message
-                    .fields
-                    .iter()
-                    .any(|field| field.oneof == Some(oneof) && self.mapping.borrows(&field.kind))
-            };
+            let members = message.fields.iter().filter(|field| self.mapping.borrows(&field.kind));
+            let oneofs: BTreeSet<_> = members.filter_map(|field| field.oneof).collect();
             match message.form {
                 Form::Struct { .. } => continue,
                 Form::Union { .. } => {
-                    borrowing.extend(borrows(0).then_some(Declaration::Message(ty)));
+                    borrowing.extend(oneofs.contains(&0).then_some(Declaration::Message(ty)));
                     continue;
                 }
                 _ => borrowing.push(Declaration::Message(ty)),
             }
-            borrowing.extend(
-                (0..message.oneofs.len())
-                    .filter(|&oneof| borrows(oneof))
-                    .map(|oneof| Declaration::Oneof(ty, oneof)),
-            );
+            borrowing.extend(oneofs.into_iter().map(|oneof| Declaration::Oneof(ty, oneof)));
             for name in &message.oneofs {
                 let module = self.inside(ty);
                 let owned = self.catalog.modules[module].names.claim(&Case::Type.of(name));
@@ -293,9 +285,10 @@ impl<'a> Builder<'a> {
 
     /// Every type of every file is needed, except of protoc's own, which are mostly imported for their options.
     fn needed(&self, all: &[Declaration]) -> (Vec<bool>, Vec<bool>) {
+        let inputs = self.model.input_set();
         let is_asked_for = |declaration| {
             let file = self.scope(declaration).file;
-            self.model.inputs.contains(&file)
+            inputs.contains(&file)
                 || !self.model[file].name.starts_with("google/protobuf/")
                 || self.is_in_runtime(declaration)
         };

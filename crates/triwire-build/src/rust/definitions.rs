@@ -190,7 +190,7 @@ pub fn union(code: &mut Code, spelling: Spelling, record: &Record, flavour: Flav
         code,
         "pub enum {name}{lifetime} {{\n/// No member, or one that the schema lacks.\n#[default]\nNone,"
     );
-    variants(code, spelling, record, Holder::Union, flavour);
+    variants(code, spelling, record, 0, flavour);
 }
 
 pub fn oneof(code: &mut Code, spelling: Spelling, record: &Record, index: usize, flavour: Flavour) {
@@ -213,11 +213,11 @@ pub fn oneof(code: &mut Code, spelling: Spelling, record: &Record, index: usize,
     }
     let (name, lifetime) = names.of(flavour);
     put!(code, "pub enum {name}{lifetime} {{");
-    variants(code, spelling, record, Holder::Oneof(index), flavour);
+    variants(code, spelling, record, index, flavour);
 }
 
-fn variants(code: &mut Code, spelling: Spelling, record: &Record, holder: Holder, flavour: Flavour) {
-    for field in record.declared().into_iter().filter(|field| field.holder == holder) {
+fn variants(code: &mut Code, spelling: Spelling, record: &Record, oneof: usize, flavour: Flavour) {
+    for field in record.variants(oneof) {
         introduce(code, spelling, record, field, flavour);
         put!(code, "{}({}),", field.name, spelling.value(field, flavour));
     }

@@ -1,5 +1,7 @@
 //! An enum is a struct around its number, with a constant for each value, and so keeps any other number.
 
+use std::collections::{HashMap, HashSet};
+
 use triwire_schema::model::Enum;
 
 use super::code::{Code, put};
@@ -7,16 +9,21 @@ use super::names::{Case, Namespace};
 use super::types::{Spelling, literal, primitive, word};
 
 /// The name of each value's constant. It goes without the enum's own name, which Protobuf's style puts before it.
-pub fn constants(declared: &Enum) -> Vec<String> {
+fn constants(declared: &Enum) -> Vec<String> {
     let prefix = Case::Constant.of(&declared.item.name) + "_";
-    let is_taken = |name: &str| declared.values.iter().any(|value| value.item.name == name);
+    let taken: HashSet<_> = declared.values.iter().map(|value| value.item.name.as_str()).collect();
     let names = declared.values.iter().map(|value| {
         let short = value.item.name.strip_prefix(&prefix);
         short
-            .filter(|short| short.starts_with(char::is_alphabetic) && !is_taken(short))
+            .filter(|short| short.starts_with(char::is_alphabetic) && !taken.contains(short))
             .unwrap_or(&value.item.name)
     });
     Namespace::default().claim_all(Case::Constant, &names.collect::<Vec<_>>())
+}
+
+/// The first constant of each word.
+pub fn constants_by_word(declared: &Enum) -> HashMap<u64, String> {
+    declared.values.iter().map(|value| value.number as u64).zip(constants(declared)).rev().collect()
 }
 
 pub fn write(code: &mut Code, spelling: Spelling, index: usize) {

@@ -47,6 +47,10 @@ pub struct Generator<'a> {
     extensions: HashMap<MessageId, Vec<&'a model::Field>>,
     /// The messages that have Rust types, here or elsewhere.
     tables: Vec<usize>,
+    /// The first of them that is generated here and has an `Any` within it.
+    any_holder: Option<usize>,
+    /// For each enum, the constant of each word.
+    constants: Vec<HashMap<u64, String>>,
     has_nested_buffers: bool,
 }
 
@@ -96,12 +100,18 @@ impl<'a> Generator<'a> {
         tables.retain(|&ty| matches!(mapping.messages[ty].form, Form::Table | Form::MessageSet));
         let mut fields = mapping.messages.iter().flat_map(|message| &message.fields);
         let has_nested_buffers = fields.any(|field| matches!(field.kind, Kind::Bytes(Content::Nested(_))));
+        let graph = Graph::new(mapping);
         Ok(Self {
+            any_holder: tables
+                .iter()
+                .copied()
+                .find(|&ty| graph.has_any[ty] && catalog.messages[ty].home.is_none()),
+            constants: model.enums.iter().map(enums::constants_by_word).collect(),
             model,
             mapping,
             config,
             catalog,
-            graph: Graph::new(mapping),
+            graph,
             extensions,
             tables,
             has_nested_buffers,
@@ -151,14 +161,17 @@ impl<'a> Generator<'a> {
         if !module.content.is_empty() {
             code.lines("use ::triwire::v1::scope::*;");
         }
+        // The oneofs in a module are those of one message.
+        let mut owner = None;
         for &declaration in &module.content {
             code.gap();
             match declaration {
                 Declaration::Enum(index) => enums::write(code, spelling, index),
                 Declaration::Message(ty) => self.record(code, spelling, &Record::new(self, ty)),
                 Declaration::Oneof(ty, index) => {
+                    let owner = owner.get_or_insert_with(|| Record::new(self, ty));
                     for flavour in self.flavours(declaration).filter(|&flavour| flavour != Flavour::Table) {
-                        definitions::oneof(code, spelling, &Record::new(self, ty), index, flavour);
+                        definitions::oneof(code, spelling, owner, index, flavour);
                     }
                 }
             }

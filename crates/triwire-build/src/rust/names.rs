@@ -1,6 +1,6 @@
 //! Rust identifiers for a schema's names, no two alike.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use heck::{ToShoutySnakeCase, ToSnakeCase, ToUpperCamelCase};
 
@@ -32,25 +32,29 @@ impl Case {
     }
 }
 
-/// The names that are taken in one module, struct or enum.
+/// The names that are taken in one module, struct or enum, each with how many of its variants have been tried.
 #[derive(Default)]
-pub struct Namespace(HashSet<String>);
+pub struct Namespace(HashMap<String, usize>);
 
 impl Namespace {
     pub fn reserving(names: &[&str]) -> Self {
-        Self(names.iter().map(|&name| name.into()).collect())
+        Self(names.iter().map(|&name| (name.into(), 0)).collect())
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.0.contains(name)
+        self.0.contains_key(name)
     }
 
-    /// An identifier for `name`, with as many `_` after it as make it new.
+    /// An identifier for `name`, with up to three `_` after it, or else a number, to make it new.
     pub fn claim(&mut self, name: &str) -> String {
-        let mut name = name.strip_prefix("r#").unwrap_or(name).to_owned();
-        while NEVER_RAW.contains(&name.as_str()) || !self.0.insert(name.clone()) {
-            name.push('_');
+        let wanted = name.strip_prefix("r#").unwrap_or(name);
+        let (mut name, mut tried) = (wanted.to_owned(), self.0.get(wanted).copied().unwrap_or(0));
+        while NEVER_RAW.contains(&name.as_str()) || self.has(&name) {
+            tried += 1;
+            name =
+                if tried <= 3 { wanted.to_owned() + &"_".repeat(tried) } else { format!("{wanted}{tried}") };
         }
+        self.0.extend([(name.clone(), 0), (wanted.to_owned(), tried)]);
         if KEYWORDS.split(' ').any(|keyword| keyword == name) { format!("r#{name}") } else { name }
     }
 

@@ -23,6 +23,8 @@ pub struct Record<'a> {
     pub fields: Vec<Field<'a>>,
     /// The name of the struct's field for each oneof.
     pub oneofs: Vec<String>,
+    /// The positions of the members of each oneof, or of a union.
+    members: Vec<Vec<usize>>,
 }
 
 pub struct Field<'a> {
@@ -97,7 +99,12 @@ impl<'a> Record<'a> {
                 }
             });
         let (item, names) = (declared(model, index).0, &generator.catalog.messages[index]);
-        let mut record = Self { index, mapped, item, names, fields: fields.collect(), oneofs: Vec::new() };
+        let mut members = vec![Vec::new(); mapped.oneofs.len()];
+        for (position, field) in mapped.fields.iter().enumerate() {
+            field.oneof.into_iter().for_each(|oneof| members[oneof].push(position));
+        }
+        let mut record =
+            Self { index, mapped, item, names, fields: fields.collect(), oneofs: Vec::new(), members };
         record.name_members();
         record.name_methods();
         record
@@ -106,26 +113,26 @@ impl<'a> Record<'a> {
     fn name_members(&mut self) {
         let is_union = self.is_union();
         let oneofs = self.mapped.oneofs.iter().filter(|_| !is_union).map(String::as_str);
-        let holds = |field: &Field| matches!(field.holder, Holder::Plain | Holder::Optional);
-        self.oneofs = self.name(Case::Snake, if self.is_table() { &[UNKNOWN] } else { &[] }, holds, oneofs);
-        self.name(Case::Type, &["None"], |field| field.holder == Holder::Union, []);
-        for oneof in 0..self.oneofs.len() {
-            self.name(Case::Type, &[], |field| field.holder == Holder::Oneof(oneof), []);
+        let own = self.fields.iter().filter(|field| matches!(field.holder, Holder::Plain | Holder::Optional));
+        let own: Vec<_> = own.map(|field| field.index).collect();
+        self.oneofs = self.name(Case::Snake, if self.is_table() { &[UNKNOWN] } else { &[] }, &own, oneofs);
+        for members in self.members.clone() {
+            self.name(Case::Type, if is_union { &["None"] } else { &[] }, &members, []);
         }
     }
 
-    /// Names the fields that are `chosen`, and returns the names of some `others` beside them.
+    /// Names the fields at the `chosen` positions, and returns the names of some `others` beside them.
     fn name(
         &mut self,
         case: Case,
         reserved: &[&str],
-        chosen: impl Fn(&Field) -> bool,
+        chosen: &[usize],
         others: impl IntoIterator<Item = &'a str>,
     ) -> Vec<String> {
-        let mut fields: Vec<_> = self.fields.iter_mut().filter(|field| chosen(field)).collect();
-        let names: Vec<_> = fields.iter().map(|field| field.item.name.as_str()).chain(others).collect();
+        let names: Vec<_> =
+            chosen.iter().map(|&at| self.fields[at].item.name.as_str()).chain(others).collect();
         let mut names = Namespace::reserving(reserved).claim_all(case, &names).into_iter();
-        fields.iter_mut().zip(&mut names).for_each(|(field, name)| field.name = name);
+        chosen.iter().zip(&mut names).for_each(|(&at, name)| self.fields[at].name = name);
         names.collect()
     }
 
@@ -150,10 +157,18 @@ impl<'a> Record<'a> {
 
     /// Its fields as the schema declares them, with extensions last.
     pub fn declared(&self) -> Vec<&Field<'a>> {
-        let mut fields: Vec<_> = self.fields.iter().collect();
-        fields.sort_by_key(|field| if field.is_extension() { u32::MAX } else { field.item.span.start });
-        fields
+        as_declared(self.fields.iter().collect())
     }
+
+    /// As [`Record::declared`], for the members of a oneof. Those of a union are its oneof 0.
+    pub fn variants(&self, oneof: usize) -> Vec<&Field<'a>> {
+        as_declared(self.members[oneof].iter().map(|&at| &self.fields[at]).collect())
+    }
+}
+
+fn as_declared<'r, 'a>(mut fields: Vec<&'r Field<'a>>) -> Vec<&'r Field<'a>> {
+    fields.sort_by_key(|field| if field.is_extension() { u32::MAX } else { field.item.span.start });
+    fields
 }
 
 impl Field<'_> {

@@ -178,10 +178,8 @@ impl Spelling<'_> {
     pub fn number(self, number: Number) -> String {
         let Some(index) = number.enumeration else { return literal(number.scalar, number.default) };
         let path = self.path(Declaration::Enum(index), Flavour::Owned);
-        match self.generator.mapping.enums[index].values.iter().position(|value| value.1 == number.default) {
-            Some(position) => {
-                format!("{path}::{}", super::enums::constants(&self.generator.model.enums[index])[position])
-            }
+        match self.generator.constants[index].get(&number.default) {
+            Some(constant) => format!("{path}::{constant}"),
             None => format!("{path}({})", literal(number.scalar, number.default)),
         }
     }

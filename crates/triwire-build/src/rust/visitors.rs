@@ -129,10 +129,8 @@ pub fn message(code: &mut Code, spelling: Spelling, record: &Record) {
 /// The first type that needs the list holds it for all.
 fn any_types(code: &mut Code, spelling: Spelling, record: &Record) {
     let (generator, owned) = (spelling.generator, |ty| spelling.ty(Declaration::Message(ty), Flavour::Owned));
-    let is_holder =
-        |&&ty: &&usize| generator.graph.has_any[ty] && generator.catalog.messages[ty].home.is_none();
-    match generator.tables.iter().find(is_holder).filter(|&&first| first != record.index) {
-        Some(&first) => put!(
+    match generator.any_holder.filter(|&first| first != record.index) {
+        Some(first) => put!(
             code,
             "const ANY_TYPES: &'static [tw::AnyType] = <{} as tw::Message>::ANY_TYPES;",
             owned(first)

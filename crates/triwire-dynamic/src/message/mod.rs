@@ -67,16 +67,22 @@ impl Message {
         decoded
     }
 
-    /// Appends the message to `out`, which an error leaves as it was.
+    /// Appends the message to `out`, which an error leaves as it was. It writes nothing that a reader
+    /// with the same limits would refuse.
     ///
     /// In a stream's format, that is one record with its frame.
     pub fn encode(&self, format: Format, out: &mut Vec<u8>) -> Result<(), Error> {
         let job = self.ty.job(&self.rules[usize::from(format == Format::Text)]);
+        let start = out.len();
         if self.is_edited {
-            self.encode_edited(job, format, out)
+            self.encode_edited(job, format, out)?;
         } else {
-            self.record.encode(job, format, out)
+            self.record.encode(job, format, out)?;
         }
+        if self.record.may_expand_too_far(job, out.len() - start) {
+            Record::default().read_back(job, format, out, start)?;
+        }
+        Ok(())
     }
 
     fn encode_edited(&self, job: Job<'_>, format: Format, out: &mut Vec<u8>) -> Result<(), Error> {

@@ -3,7 +3,7 @@
 use std::fs;
 
 use tempfile::TempDir;
-use triwire_dynamic::{JsonStyle, MessageType, Schema, SchemaError};
+use triwire_dynamic::{JsonStyle, MessageType, Schema, SchemaError, SchemaOptions};
 
 use crate::support::*;
 
@@ -67,7 +67,7 @@ fn an_included_type_keeps_the_identifier_of_its_own_file() {
     fs::write(&main, r#"include "part.fbs"; table Side {} table M {} root_type M; file_identifier "MAIN";"#)
         .unwrap();
     assert!(Schema::load(&main).unwrap_err().to_string().contains("part.fbs"));
-    let schema = Schema::load_with(&main, &[library.path()]).unwrap();
+    let schema = Schema::load_with(&main, &SchemaOptions::new().include(library.path())).unwrap();
     assert_eq!(outcome(schema.root()), "M");
     for (name, identifier) in [("M", b"MAIN"), ("Side", b"MAIN"), ("Part", b"PART")] {
         assert_eq!(&hex(&Subject::new(schema.message(name).unwrap()).build("{}"))[4..8], identifier);

@@ -1,6 +1,6 @@
 //! A mapping, together with the declarations that it came from.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::comments;
 use crate::mapping::{Mapping, Style};
@@ -11,6 +11,7 @@ pub struct Schema<'a> {
     pub mapping: Mapping,
     /// For each message of the mapping, in the order of its fields.
     pub members: Vec<Vec<Member<'a>>>,
+    inputs: HashSet<FileId>,
     /// For each enum, the first name of each word.
     value_names: Vec<HashMap<u64, &'a str>>,
 }
@@ -40,6 +41,7 @@ impl<'a> Schema<'a> {
             model,
             mapping: Mapping::new(model),
             members: members(model),
+            inputs: model.input_set(),
             value_names: value_names.collect(),
         }
     }
@@ -64,7 +66,7 @@ impl<'a> Schema<'a> {
 
     /// Whether it comes from an import, and not from a file that was asked for.
     pub fn is_imported(&self, definition: Definition) -> bool {
-        !self.model.inputs.contains(&self.declaration(definition).1.file)
+        !self.inputs.contains(&self.declaration(definition).1.file)
     }
 
     /// Sorts as the source does, with the files that were asked for first.

@@ -15,6 +15,7 @@ pub(super) struct Loader<'a> {
     /// As for flatc, copies of a file that keep its name are one file.
     by_content: HashMap<(Option<OsString>, Vec<u8>), SourceId>,
     ids: HashMap<SourceId, FileId>,
+    inputs: HashSet<SourceId>,
 }
 
 /// A file of the model, with its declarations.
@@ -44,7 +45,13 @@ impl Parsed {
 
 impl<'a> Loader<'a> {
     pub fn new(folders: &'a [PathBuf]) -> Self {
-        Self { folders, by_path: HashMap::new(), by_content: HashMap::new(), ids: HashMap::new() }
+        Self {
+            folders,
+            by_path: HashMap::new(),
+            by_content: HashMap::new(),
+            ids: HashMap::new(),
+            inputs: HashSet::new(),
+        }
     }
 
     /// Returns an input and all that it includes, included files first, and adds the new ones to the model.
@@ -58,7 +65,7 @@ impl<'a> Loader<'a> {
             let next = FileId(self.ids.len());
             self.ids.entry(file.source).or_insert(next);
         }
-        if !model.inputs.contains(&self.ids[&source]) {
+        if self.inputs.insert(source) {
             model.inputs.push(self.ids[&source]);
         }
         Ok(files.into_iter().map(|file| self.add_to_model(self.ids[&file.source], file, model)).collect())

@@ -1,6 +1,7 @@
 //! Where the fields of a struct lie, and whether structs and tables fit the format.
 
 use super::attributes;
+use crate::compiler::HOW_TO_NEST_DEEPER;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::{Count, Field, Form, Message, MessageId, Model, Type};
 
@@ -44,7 +45,7 @@ pub(super) fn check(model: &Model, layouts: &[Option<StructLayout>], max_depth: 
         depths[id] = 1 + members(message).map(|member| depths[member.0]).max().unwrap_or(0);
         if depths[id] > max_depth {
             let text = format!("structs nest deeper here than the limit of {max_depth} levels");
-            return Err(Diagnostic::new(message.item.span, text));
+            return Err(Diagnostic::new(message.item.span, text).help(HOW_TO_NEST_DEEPER));
         }
         check_size(message, layout.size.into())?;
         sizes.check_force_align(message, layout)?;

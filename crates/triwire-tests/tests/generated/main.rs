@@ -11,6 +11,8 @@ mod page_edges;
 mod random;
 mod reading;
 mod reshape;
+mod spelling;
+mod stack;
 #[allow(dead_code, reason = "the engine's tests use the rest")]
 #[path = "../../../triwire-dynamic/tests/engine/support.rs"]
 mod support;

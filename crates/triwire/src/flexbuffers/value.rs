@@ -70,6 +70,18 @@ impl FlexValue {
         Ok(bytes)
     }
 
+    /// Drops it, however deep it is. See [`dismantle`](crate::dismantle).
+    pub fn dismantle(self) {
+        let mut pile = Vec::from([self]);
+        while let Some(value) = pile.pop() {
+            match value {
+                Self::Vector(elements) => pile.extend(elements),
+                Self::Map(members) => pile.extend(members.into_values()),
+                _ => {}
+            }
+        }
+    }
+
     fn read<'a>(reader: &mut Reader<'a, '_>, item: Item<'a>) -> Result<Self, Error> {
         /// A node of a map has room for this many members, however few it holds.
         const NODE: usize = 11;

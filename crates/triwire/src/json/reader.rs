@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use super::Text;
 use crate::simd::{Baseline, Isa};
 use crate::window::{Window, chunk};
-use crate::{Error, Excerpt, Limits, Result};
+use crate::{Ends, Error, Excerpt, Limits, Result};
 
 /// A position in JSON text.
 #[derive(Clone, Copy)]
@@ -216,6 +216,20 @@ impl<'a> Reader<'a> {
 
     /// Passes over one value of any type, in which objects and arrays may nest `levels` deep.
     pub fn skip_value(&mut self, levels: u32, limits: &Limits) -> Result<()> {
+        self.skip_noting(levels, limits, None)
+    }
+
+    /// As [`Reader::skip_value`], for one that is read afterwards. Says whether its text is new.
+    pub fn skip_for_now(&mut self, levels: u32, limits: &Limits, ends: &mut Ends) -> Result<bool> {
+        self.peek();
+        let Some(end) = ends.of(self.at) else {
+            return self.skip_noting(levels, limits, Some(ends)).map(|()| true);
+        };
+        self.at = end;
+        Ok(false)
+    }
+
+    fn skip_noting(&mut self, levels: u32, limits: &Limits, mut ends: Option<&mut Ends>) -> Result<()> {
         match self.peek() {
             b'{' | b'[' if levels == 0 => Err(limits.too_deep().at(self.at)),
             open @ (b'{' | b'[') => {
@@ -224,7 +238,12 @@ impl<'a> Reader<'a> {
                     if open == b'{' {
                         self.key(Baseline, &mut Vec::new())?;
                     }
-                    self.skip_value(levels - 1, limits)?;
+                    self.peek();
+                    let start = self.at;
+                    self.skip_noting(levels - 1, limits, ends.as_deref_mut())?;
+                    if let (b'{', Some(ends)) = (open, &mut ends) {
+                        ends.note(start, self.at);
+                    }
                     separator = b',';
                 }
                 Ok(())

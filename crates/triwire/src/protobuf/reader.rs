@@ -5,7 +5,7 @@ use core::ops::Range;
 use super::wire;
 use crate::simd::{BLOCK, Baseline, Isa};
 use crate::window::{Window, chunk};
-use crate::{Error, Limits, Result};
+use crate::{Ends, Error, Limits, Result};
 
 /// As [`Isa::leading_varint`], for a length or a tag, which mostly takes one byte.
 #[inline(always)]
@@ -181,14 +181,43 @@ impl<'a> Reader<'a> {
 
     /// Passes over the group that `tag` has started, and returns where its content lies.
     pub fn group(&mut self, tag: u32, levels: u32, limits: &Limits) -> Result<Range<u32>> {
+        self.group_noting(tag, levels, limits, None)
+    }
+
+    /// As [`Reader::group`], for one that is read afterwards.
+    pub(crate) fn group_for_now(
+        &mut self,
+        tag: u32,
+        levels: u32,
+        limits: &Limits,
+        ends: &mut Ends,
+    ) -> Result<Range<u32>> {
+        let start = self.at;
+        let Some(end) = ends.of(start) else { return self.group_noting(tag, levels, limits, Some(ends)) };
+        self.at = end;
+        self.tag().map(|_| start..end)
+    }
+
+    fn group_noting(
+        &mut self,
+        tag: u32,
+        levels: u32,
+        limits: &Limits,
+        mut ends: Option<&mut Ends>,
+    ) -> Result<Range<u32>> {
         let (start, levels) = (self.at, levels.checked_sub(1).ok_or_else(|| limits.too_deep())?);
         loop {
             if self.at_end() {
                 return Err(Self::unclosed_group(tag, self.at));
             }
-            match (self.at, self.tag()?) {
-                (end, inner) if inner == tag + 1 => return Ok(start..end),
-                (at, inner) => self.skip(inner, at, levels, limits)?,
+            match (self.at, self.tag()?, &mut ends) {
+                (end, inner, _) if inner == tag + 1 => return Ok(start..end),
+                (at, inner @ 8.., Some(ends)) if inner & 7 == wire::START_GROUP => {
+                    let content =
+                        self.group_noting(inner, levels, limits, Some(ends)).map_err(|error| error.at(at))?;
+                    ends.note(content.start, content.end);
+                }
+                (at, inner, _) => self.skip(inner, at, levels, limits)?,
             }
         }
     }

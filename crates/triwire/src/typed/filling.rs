@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use super::frame::aside;
 use super::number::Number;
 use super::visit::Mode;
 use crate::in_place::extend_from_stored;
@@ -78,7 +79,10 @@ impl<T: Default> Filling<T> for Overwriting<'_, T> {
         if is_new {
             // Knowing that it will not grow, the compiler makes the element in its place.
             assert!(self.vec.len() < self.vec.capacity());
-            self.vec.push(T::default());
+            aside::<T, _>(
+                #[inline(always)]
+                || self.vec.push(T::default()),
+            );
         }
         self.count += 1;
         (&mut self.vec[self.count - 1], if is_new { Mode::Fresh } else { Mode::Reuse })

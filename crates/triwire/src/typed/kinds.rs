@@ -7,8 +7,10 @@ use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 use super::describe::Field;
+use super::dismantle::Detach;
+use super::frame::aside;
 use super::number::Number;
-use super::visit::{self, Message};
+use super::visit::{self, Message, Place};
 use super::{flatbuffers, json, protobuf};
 use crate::in_place::Byte;
 use crate::simd::BLOCK;
@@ -17,6 +19,7 @@ use crate::{Error, Result, Str, input};
 /// A kind whose values are `T`, in all three formats.
 pub trait Kind<T>:
     Reset<T>
+    + Detach<T>
     + protobuf::Write<T>
     + for<'a> protobuf::Read<'a, T>
     + flatbuffers::Write<T>
@@ -28,6 +31,7 @@ pub trait Kind<T>:
 
 impl<K, T> Kind<T> for K where
     K: Reset<T>
+        + Detach<T>
         + protobuf::Write<T>
         + for<'a> protobuf::Read<'a, T>
         + flatbuffers::Write<T>
@@ -333,12 +337,12 @@ impl<K: Reset<T>, T, const N: usize> Reset<[T; N]> for Array<K> {
 }
 
 impl<K> Array<K> {
-    /// The elements that a reader has gathered, if they are as many as the array has.
-    pub(crate) fn exactly<T, const N: usize>(elements: Vec<T>) -> Result<[T; N]> {
+    /// Sets the elements that a reader has gathered, if they are as many as the array has.
+    pub(crate) fn set<T, const N: usize>(place: &mut impl Place<[T; N]>, elements: Vec<T>) -> Result<()> {
         let wrong = |found: Vec<T>| {
             Error::invalid(format_args!("the array must have {N} elements, not {}", found.len()))
         };
-        elements.try_into().map_err(wrong)
+        aside::<[T; N], _>(|| elements.try_into().map(|array| place.set(array)).map_err(wrong))
     }
 }
 

@@ -5,9 +5,11 @@
 //! it asks of the description is constant, and so what is left is the code for just those fields.
 
 pub mod describe;
+pub mod dismantle;
 pub mod entry;
 pub mod filling;
 pub mod flatbuffers;
+mod frame;
 pub mod json;
 pub mod key;
 pub mod kinds;

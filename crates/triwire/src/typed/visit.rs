@@ -1,9 +1,11 @@
 //! How a generated type shows its fields to the codecs.
 
+use alloc::boxed::Box;
 use core::cmp::Ordering;
 
 use super::describe::{Field, Type};
 use super::flatbuffers::TableVisitor;
+use super::frame::aside;
 use super::json::{AnyType, Keys};
 use super::kinds::Kind;
 use crate::flatbuffers::TableType;
@@ -104,10 +106,23 @@ pub trait Place<T>: Sized {
     {
         let is_new = self.get().is_none();
         if is_new {
-            self.set(T::default());
+            aside::<T, _>(
+                #[inline(always)]
+                || self.set(T::default()),
+            );
         }
         (self.get().expect("it was just set"), if is_new { Mode::Fresh } else { mode })
     }
+}
+
+/// As [`Place::open`], for the content of a box.
+#[inline(always)]
+pub(crate) fn open_box<T: Default>(place: &mut impl Place<Box<T>>, mode: Mode) -> (&mut T, Mode) {
+    let (value, mode) = aside::<T, _>(
+        #[inline(always)]
+        || place.open(mode),
+    );
+    (value, mode)
 }
 
 /// A field to read into.
@@ -149,7 +164,10 @@ impl<T> Place<T> for &mut Option<T> {
 
     #[inline(always)]
     fn clear(self, _: impl FnOnce(&mut T)) {
-        *self = None;
+        aside::<T, _>(
+            #[inline(always)]
+            || *self = None,
+        );
     }
 }
 
@@ -175,13 +193,19 @@ impl<H: Default, T> Place<T> for Member<'_, H, T> {
 
     #[inline(always)]
     fn set(&mut self, value: T) {
-        *self.holder = (self.wrap)(value);
+        aside::<H, _>(
+            #[inline(always)]
+            || *self.holder = (self.wrap)(value),
+        );
     }
 
     #[inline(always)]
     fn clear(mut self, _: impl FnOnce(&mut T)) {
         if self.get().is_some() {
-            *self.holder = H::default();
+            aside::<H, _>(
+                #[inline(always)]
+                || *self.holder = H::default(),
+            );
         }
     }
 }

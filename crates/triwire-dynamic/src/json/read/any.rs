@@ -182,8 +182,12 @@ impl<I: Isa> Reader<'_, I> {
     }
 
     pub(super) fn skip_value(&mut self) -> Result<()> {
-        // A level of messages may take an array and an object.
-        self.input.skip_value(self.levels.saturating_add(1).saturating_mul(2), &self.rules.limits)
+        self.input.skip_value(self.brackets(), &self.rules.limits)
+    }
+
+    /// How deep brackets may nest here. A level of messages may take an array and an object.
+    pub(super) fn brackets(&self) -> u32 {
+        self.levels.saturating_add(1).saturating_mul(2)
     }
 
     /// Reads the next value as a message of type `ty`, and returns its bytes in `format`.

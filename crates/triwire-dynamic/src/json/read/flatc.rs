@@ -121,7 +121,7 @@ impl<I: Isa> Reader<'_, I> {
                     word.map_or(Ok(()), |word| arena.insert(self.plan, &table.frame, block, &step.cell, word))
                 })
             }
-            _ => self.skip_value(),
+            _ => self.input.skip_for_now(self.brackets(), &self.rules.limits, &mut self.ends).map(drop),
         };
         read.map_err(|error| error.in_field(&field.name))
     }

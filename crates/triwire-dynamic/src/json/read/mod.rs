@@ -8,7 +8,7 @@ mod well_known;
 
 use triwire::json::Reader as Input;
 use triwire::simd::Isa;
-use triwire::{Error, ErrorKind, Result, call};
+use triwire::{Ends, Error, ErrorKind, Result, call};
 use triwire_schema::mapping::Style;
 
 use self::flatc::{Overflow, PendingUnion};
@@ -29,6 +29,8 @@ struct Reader<'a, I> {
     levels: u32,
     /// Those of the objects that are being read, innermost last.
     unions: Vec<PendingUnion>,
+    /// Those of the values of unions that come before their tags.
+    ends: Ends,
     overflows: Vec<Overflow>,
     unset: Unset,
 }
@@ -58,6 +60,7 @@ pub fn root<I: Isa>(isa: I, job: &Job<'_>, record: &mut Record, len: u32) -> Res
         rules,
         levels: rules.levels,
         unions: Vec::new(),
+        ends: Ends::default(),
         overflows: Vec::new(),
         unset: Unset::default(),
     };

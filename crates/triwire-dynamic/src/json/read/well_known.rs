@@ -90,12 +90,8 @@ impl<I: Isa> Reader<'_, I> {
 
     /// Its type may come last, so it takes one pass to find that and another to read the rest.
     fn any(&mut self, arena: &mut Arena, table: &Table, block: Block) -> Result<()> {
-        let start = self.input.position();
-        let keys = AnyKeys::find(
-            &mut self.input,
-            self.levels.saturating_add(1).saturating_mul(2),
-            &self.rules.limits,
-        )?;
+        let (start, brackets) = (self.input.position(), self.brackets());
+        let keys = AnyKeys::find(&mut self.input, brackets, &self.rules.limits)?;
         let Some(url) = &keys.url else { return Ok(()) };
         let (ty, end) = (any_type(self.plan, url)?, self.input.position());
         let is_special = well_known(self.plan, ty, self.rules.style).is_some();

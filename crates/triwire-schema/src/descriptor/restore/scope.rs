@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use super::field::{Member, is_entry_of, oneof_of};
 use super::{Printer, invalid, name_of, numbers_of, reference};
+use crate::compiler::HOW_TO_NEST_DEEPER;
 use crate::descriptor::numbers::{field, file, message, oneof, options, range, ty};
 use crate::descriptor::wire::Record;
 use crate::diagnostic::Result;
@@ -85,7 +86,8 @@ impl Printer<'_> {
             return Err(invalid(format!("a full name is over the limit of {MAX_FULL_NAME} characters")));
         }
         if self.depth == self.max_depth {
-            return Err(invalid(format!("messages nest deeper than the limit of {}", self.max_depth)));
+            let cause = format!("messages nest deeper than the limit of {}", self.max_depth);
+            return Err(invalid(cause).help(HOW_TO_NEST_DEEPER));
         }
         self.option_statements(it, message::OPTIONS, Target::Message, name)?;
         self.depth += 1;

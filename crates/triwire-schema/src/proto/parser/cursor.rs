@@ -4,6 +4,7 @@ use std::mem;
 use std::ops::RangeInclusive;
 
 use super::Parser;
+use crate::compiler::HOW_TO_NEST_DEEPER;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::{Item, Span};
 use crate::proto::lexer::{Kind, Token};
@@ -163,7 +164,9 @@ impl<'a> Parser<'a> {
     /// Guards a rule that recurses, at `depth` levels from the outside.
     pub(super) fn check_depth(&self, depth: usize, limit: usize, what: &str) -> Result<()> {
         if depth > limit {
-            return Err(self.error(format!("{what} nest deeper than the limit of {limit}")));
+            return Err(self
+                .error(format!("{what} nest deeper than the limit of {limit}"))
+                .help(HOW_TO_NEST_DEEPER));
         }
         Ok(())
     }

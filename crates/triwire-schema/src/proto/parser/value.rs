@@ -8,7 +8,7 @@ use crate::proto::options::is_named;
 use crate::proto::tree::DefaultValue;
 
 /// How deep a Protobuf reader follows messages by default.
-const MAX_VALUE_DEPTH: usize = 100;
+const VALUE_DEPTH: usize = 100;
 
 impl Parser<'_> {
     /// `option name = value;`
@@ -32,7 +32,7 @@ impl Parser<'_> {
         let start = self.token.span;
         let mut name = vec![self.name_part()?];
         while self.eat(".")? {
-            self.check_depth(name.len(), MAX_VALUE_DEPTH, "option values")?;
+            self.check_value_depth(name.len())?;
             name.push(self.name_part()?);
         }
         self.expect("=")?;
@@ -88,8 +88,12 @@ impl Parser<'_> {
         self.at("{") || self.at("<")
     }
 
+    fn check_value_depth(&self, depth: usize) -> Result<()> {
+        self.check_depth(depth, self.max_depth.max(VALUE_DEPTH), "option values")
+    }
+
     fn aggregate(&mut self, depth: usize) -> Result<Literal> {
-        self.check_depth(depth, MAX_VALUE_DEPTH, "option values")?;
+        self.check_value_depth(depth)?;
         let (open, close) = if self.at("<") { ("<", ">") } else { ("{", "}") };
         let mut fields = Vec::new();
         self.between(open, close, |parser| {

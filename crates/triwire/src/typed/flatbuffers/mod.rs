@@ -11,6 +11,7 @@ pub(crate) use write::write_root;
 pub use write::{TableVisitor, Write};
 pub use write_kinds::Tags;
 
+use super::frame::{self, with_place};
 use super::kinds::{FlexBuffer, Nested, Raw};
 use super::visit::Message;
 use crate::{Limits, Result};
@@ -34,6 +35,10 @@ impl Content for FlexBuffer {
 
 impl<M: Message> Content for Nested<M> {
     fn check(bytes: &[u8], left: (&Limits, u32, &mut u64)) -> Result<()> {
-        if bytes.is_empty() { Ok(()) } else { read_nested::<M>(bytes, left).map(drop) }
+        if bytes.is_empty() {
+            Ok(())
+        } else {
+            with_place(|place| read_nested::<M>(frame::fill(place), bytes, left))
+        }
     }
 }

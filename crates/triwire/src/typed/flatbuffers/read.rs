@@ -71,15 +71,15 @@ pub(crate) fn read_table<M: Message>(
 
 /// Reads the FlatBuffer inside the bytes of a message, with the `levels` and the `budget` that that has left.
 pub(crate) fn read_nested<M: Message>(
+    message: &mut M,
     bytes: &[u8],
     (limits, levels, budget): (&Limits, u32, &mut u64),
-) -> Result<M> {
+) -> Result<()> {
     let verifier = Verifier { budget: *budget, ..Verifier::whole(bytes, false, limits)? };
-    let (isa, mut message, mut r) = (Baseline, M::default(), Reader { verifier, levels, strays: Vec::new() });
-    let read =
-        r.verifier.root(0, None).and_then(|at| call!(isa => table(&mut r, &mut message, at, Mode::Fresh)));
+    let (isa, mut r) = (Baseline, Reader { verifier, levels, strays: Vec::new() });
+    let read = r.verifier.root(0, None).and_then(|at| call!(isa => table(&mut r, message, at, Mode::Fresh)));
     *budget = r.verifier.budget;
-    read.map(|()| message)
+    read
 }
 
 impl<'a> Reader<'a> {

@@ -13,12 +13,13 @@ use crate::simd::Isa;
 use crate::typed::describe::{ELEMENT, Field};
 use crate::typed::entry::Entry;
 use crate::typed::filling::{Filling, Overwriting};
+use crate::typed::frame::{self, aside, with_place};
 use crate::typed::kinds::{
     Array, Boxed, Bytes, Kind, List, Map, Numeric, OwnedStr, Struct, Table, Text, Union, Value,
 };
 use crate::typed::number::Number;
 use crate::typed::protobuf::write_field;
-use crate::typed::visit::{Message, Mode, OneField, Place, Plain, Target, visit_one};
+use crate::typed::visit::{Message, Mode, OneField, Place, Plain, Target, open_box, visit_one};
 use crate::{Error, Result, call};
 
 impl Reader<'_> {
@@ -48,7 +49,10 @@ impl<M: Inline> Read<M> for Struct {
 
     #[inline(always)]
     fn read<I: Isa>(_: I, r: &mut Reader<'_>, from: Source, mut into: Target<impl Place<M>>) -> Result<bool> {
-        into.place.set(r.inline(from.at)?);
+        aside::<M, _>(
+            #[inline(always)]
+            || r.inline(from.at).map(|value| into.place.set(value)),
+        )?;
         Ok(true)
     }
 }
@@ -150,8 +154,8 @@ impl<K: Read<T>, T: Default> Read<Box<T>> for Boxed<K> {
         mut into: Target<impl Place<Box<T>>>,
     ) -> Result<bool> {
         r.verifier.charge(from.at, size_of::<T>() as u64)?;
-        let (value, mode) = into.place.open(into.mode);
-        K::read(isa, r, from, Target { field: into.field, place: Plain(&mut **value), mode })
+        let (value, mode) = open_box(&mut into.place, into.mode);
+        K::read(isa, r, from, Target { field: into.field, place: Plain(value), mode })
     }
 }
 
@@ -205,7 +209,7 @@ fn member<I: Isa, M: Message>(
         .tag
         .map_or(Ok(0), |at| r.verifier.reader.slice(at, scalar.size() as u32).map(|tag| scalar.load(tag)))?;
     let Some(field) = M::TYPE.by_tag(tag) else {
-        *union = M::default();
+        aside::<M, _>(|| *union = M::default());
         return Ok(false);
     };
     let mut v = Member(isa, r, (from.at, mode), Ok(false));
@@ -282,19 +286,27 @@ where
         let entries = r.vector(field, from.at, 4)?;
         r.verifier.charge(from.at, Map::<KK, VK>::memory::<K, V>(entries.len as usize))?;
         map.clear();
-        for (position, at) in entries.positions(4).enumerate() {
-            let mut entry = Entry::<KK, VK, K, V>::default();
-            let read = r
-                .follow(ELEMENT, at)
-                .and_then(|at| call!(isa => table(&mut *r, &mut entry, at, Mode::Fresh)));
-            read.and_then(|()| entry.check_value(field))
-                .map_err(|error| error.at(at).in_element(position))?;
-            if VK::is_declared(&entry.value) {
-                map.insert(entry.key, entry.value);
-            } else {
-                r.strays.extend(write_field::<Self, _>(field, &(entry.key, entry.value))?);
-            }
-        }
-        Ok(true)
+        with_place(
+            #[inline(always)]
+            |place| {
+                for (position, at) in entries.positions(4).enumerate() {
+                    let entry = frame::fill::<Entry<KK, VK, K, V>>(place);
+                    let read = r
+                        .follow(ELEMENT, at)
+                        .and_then(|at| call!(isa => table(&mut *r, &mut *entry, at, Mode::Fresh)));
+                    read.and_then(|()| entry.check_value(field))
+                        .map_err(|error| error.at(at).in_element(position))?;
+                    if VK::is_declared(&entry.value) {
+                        frame::take(place, |entry| drop(map.insert(entry.key, entry.value)));
+                    } else {
+                        let stray = frame::take(place, |entry| {
+                            write_field::<Self, _>(field, &(entry.key, entry.value))
+                        });
+                        r.strays.extend(stray.transpose()?.unwrap_or_default());
+                    }
+                }
+                Ok(true)
+            },
+        )
     }
 }

@@ -9,6 +9,7 @@ use super::read::{self, Reader};
 use super::write::{self, Writer};
 use crate::simd::Baseline;
 use crate::typed::describe::Type;
+use crate::typed::frame::{self, with_place};
 use crate::typed::protobuf::{read_nested, to_bytes};
 use crate::typed::visit::{Message, Mode};
 use crate::well_known::Any;
@@ -57,18 +58,23 @@ impl AnyType {
 }
 
 fn write_content<M: Message>(w: &mut Writer<'_>, bytes: &[u8]) -> Result<()> {
-    let (isa, message) = (Baseline, &read_nested::<M>(bytes, w.left())?);
-    if is_special::<M>() {
-        w.out.key(ANY_VALUE);
-        return call!(isa => write::object(w, message));
-    }
-    call!(isa => write::members(w, message))
+    with_place(|place| {
+        let (isa, message) = (Baseline, frame::fill::<M>(place));
+        read_nested(message, bytes, w.left())?;
+        if is_special::<M>() {
+            w.out.key(ANY_VALUE);
+            return call!(isa => write::object(w, &*message));
+        }
+        call!(isa => write::members(w, &*message))
+    })
 }
 
 fn read_content<M: Message>(r: &mut Reader<'_>) -> Result<Vec<u8>> {
-    let (isa, mut message) = (Baseline, M::default());
-    call!(isa => read::object(&mut *r, &mut message, Mode::Fresh))?;
-    to_bytes(&message, r.limits, r.levels)
+    with_place(|place| {
+        let (isa, message) = (Baseline, frame::fill::<M>(place));
+        call!(isa => read::object(&mut *r, &mut *message, Mode::Fresh))?;
+        to_bytes(message, r.limits, r.levels)
+    })
 }
 
 pub fn write(w: &mut Writer<'_>, any: &Any) -> Result<()> {
@@ -85,8 +91,8 @@ pub fn write(w: &mut Writer<'_>, any: &Any) -> Result<()> {
 
 /// Its type may come last, so it takes one pass to find that and another to read the rest.
 pub fn read(r: &mut Reader<'_>) -> Result<Any> {
-    let start = r.input.position();
-    let keys = AnyKeys::find(&mut r.input, r.levels.saturating_add(1).saturating_mul(2), r.limits)?;
+    let (start, brackets) = (r.input.position(), r.brackets());
+    let keys = AnyKeys::find(&mut r.input, brackets, r.limits)?;
     let (end, Some(url)) = (r.input.position(), &keys.url) else { return Ok(Any::default()) };
     r.check_text_since(start)?;
     // Each level of them passes over its content once more.

@@ -190,7 +190,7 @@ impl Members {
             }
             None => {
                 self.halves.push((field, at, is_tag));
-                r.skip().map(|()| false)
+                r.skip_for_now().map(|()| false)
             }
         };
         read.map_err(|error| error.in_field(field.name))

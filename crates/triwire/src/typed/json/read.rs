@@ -15,7 +15,7 @@ use crate::typed::kinds::{Kind, Reset, Value};
 use crate::typed::protobuf::read_overflow;
 use crate::typed::visit::{self, Bits, Message, Mode, OneField, Place, Target, VisitorMut, visit_one};
 use crate::window::{PADDING, Window};
-use crate::{Error, JsonStyle, Limits, Options, Result, call, dispatch, json, output};
+use crate::{Ends, Error, JsonStyle, Limits, Options, Result, call, dispatch, json, output};
 
 pub struct Reader<'a> {
     /// Its text is not known to be UTF-8: each string is checked as it is read.
@@ -32,6 +32,8 @@ pub struct Reader<'a> {
     pub(super) unescaped: Vec<u8>,
     /// In the `flatc` style, the tags of the unions whose values come next.
     pub(super) tags: Option<IntoIter<UnionTag>>,
+    /// Those of the values of unions that come before their tags.
+    ends: Ends,
     /// Where the object starts that is the content of an `Any`, and has `@type` among its keys.
     pub(super) any_at: u32,
     /// Where the latest enum value was that is unknown and ignored.
@@ -90,6 +92,7 @@ pub(crate) fn read_root<M: Message>(
             any_types: [options.any_types, M::ANY_TYPES],
             unescaped: Vec::new(),
             tags: None,
+            ends: Ends::default(),
             any_at: u32::MAX,
             ignored_at: 0,
         };
@@ -126,9 +129,20 @@ impl Reader<'_> {
     /// Passes over one value.
     pub(super) fn skip(&mut self) -> Result<()> {
         let start = self.input.position();
-        // A level of messages may take an array and an object.
-        self.input.skip_value(self.levels.saturating_add(1).saturating_mul(2), self.limits)?;
+        self.input.skip_value(self.brackets(), self.limits)?;
         self.check_text_since(start)
+    }
+
+    /// Passes over a value that is read afterwards.
+    pub(super) fn skip_for_now(&mut self) -> Result<()> {
+        let start = self.input.position();
+        let is_new = self.input.skip_for_now(self.brackets(), self.limits, &mut self.ends)?;
+        if is_new { self.check_text_since(start) } else { Ok(()) }
+    }
+
+    /// How deep brackets may nest here. A level of messages may take an array and an object.
+    pub(super) fn brackets(&self) -> u32 {
+        self.levels.saturating_add(1).saturating_mul(2)
     }
 
     pub(super) fn check_text_since(&self, start: u32) -> Result<()> {

@@ -17,11 +17,13 @@ use crate::typed::describe::{ELEMENT, Field, Form};
 use crate::typed::entry::Entry;
 use crate::typed::filling::{Filling, Overwriting};
 use crate::typed::flatbuffers;
+use crate::typed::frame::{self, with_place};
 use crate::typed::kinds::{
-    Array, Boxed, Bytes, Composite, FlexBuffer, Kind, List, Map, Nested, Numeric, OwnedStr, Raw, Text,
+    Array, Boxed, Bytes, Composite, FlexBuffer, Kind, List, Map, Nested, Numeric, OwnedStr, Raw, Reset, Text,
+    Union,
 };
 use crate::typed::number::{Number, Scalar};
-use crate::typed::visit::{Message, Mode, Place, Plain, Target};
+use crate::typed::visit::{Message, Mode, Place, Plain, Target, open_box};
 use crate::{Error, Options, Result, call, flexbuffers, input};
 
 impl Reader<'_> {
@@ -88,10 +90,12 @@ impl<M: Message> ParseBytes for Nested<M> {
         if r.input.peek() == b'[' {
             return Raw::parse(r, bytes, false);
         }
-        let (isa, at, mut message) = (Baseline, r.input.position(), M::default());
-        call!(isa => object(&mut *r, &mut message, Mode::Fresh))?;
-        flatbuffers::write_root(&message, bytes, None, (&Options::new().limits(*r.limits), &mut r.budget))
-            .map_err(|error| error.at(at))?;
+        with_place(|place| {
+            let (isa, at, message) = (Baseline, r.input.position(), frame::fill::<M>(place));
+            call!(isa => object(&mut *r, &mut *message, Mode::Fresh))?;
+            flatbuffers::write_root(message, bytes, None, (&Options::new().limits(*r.limits), &mut r.budget))
+                .map_err(|error| error.at(at))
+        })?;
         r.charge(bytes.len() as u64)
     }
 }
@@ -162,8 +166,8 @@ fn tagged<I: Isa, M: Message>(isa: I, r: &mut Reader<'_>, union: &mut M, mode: M
         UnionTag::None if !r.input.eat_null() => {
             return Err(r.input.wrong_type("null, as the union's type is NONE"));
         }
-        UnionTag::None => *union = M::default(),
-        UnionTag::Ignored => *union = r.skip().map(|()| M::default())?,
+        UnionTag::None => Union::reset(ELEMENT, union),
+        UnionTag::Ignored => r.skip().map(|()| Union::reset(ELEMENT, union))?,
     }
     r.tags = tags;
     Ok(())
@@ -175,8 +179,8 @@ impl<K: Read<T>, T: Default> Read<Box<T>> for Boxed<K> {
     #[inline(always)]
     fn read<I: Isa>(isa: I, r: &mut Reader<'_>, into: Target<&mut impl Place<Box<T>>>) -> Result<bool> {
         r.charge(size_of::<T>() as u64)?;
-        let (value, mode) = into.place.open(into.mode);
-        K::read(isa, r, Target { field: into.field, place: &mut Plain(&mut **value), mode })
+        let (value, mode) = open_box(into.place, into.mode);
+        K::read(isa, r, Target { field: into.field, place: &mut Plain(value), mode })
     }
 }
 
@@ -236,7 +240,7 @@ impl<K: Read<T>, T: Default, const N: usize> Read<[T; N]> for Array<K> {
     fn read<I: Isa>(isa: I, r: &mut Reader<'_>, into: Target<&mut impl Place<[T; N]>>) -> Result<bool> {
         let (at, mut gathered) = (r.input.position(), Vec::new());
         call!(isa => elements::<_, K, T>(r, &mut gathered, into.field))?;
-        into.place.set(Self::exactly(gathered).map_err(|error| error.at(at))?);
+        Self::set(into.place, gathered).map_err(|error| error.at(at))?;
         Ok(true)
     }
 }
@@ -301,14 +305,21 @@ impl<KK: 'static, VK: 'static> Map<KK, VK> {
     {
         let mut separator = b'{';
         while r.input.next_member(mem::replace(&mut separator, b','))? {
-            let (at, key, mut value) = (r.input.position(), KK::read_key(isa, r)?, V::default());
+            let (at, key) = (r.input.position(), KK::read_key(isa, r)?);
             // An entry counts as a level, as it does in Protobuf.
             r.descend()?;
             r.input.peek();
-            let into = Target { field: ELEMENT, place: &mut Plain(&mut value), mode: Mode::Fresh };
-            if VK::read(isa, r, into).map_err(|error| error.in_key(&key))? {
-                Self::insert(r, map, (key, value), at)?;
-            }
+            with_place(
+                #[inline(always)]
+                |value| {
+                    let into =
+                        Target { field: ELEMENT, place: &mut Plain(frame::fill(value)), mode: Mode::Fresh };
+                    if !VK::read(isa, r, into).map_err(|error| error.in_key(&key))? {
+                        return Ok(());
+                    }
+                    frame::take(value, |value| Self::insert(r, map, (key, value), at)).unwrap_or(Ok(()))
+                },
+            )?;
             r.levels += 1;
         }
         Ok(())
@@ -323,18 +334,21 @@ impl<KK: 'static, VK: 'static> Map<KK, VK> {
         V: Default + 'static,
     {
         let (isa, mut separator, mut position) = (Baseline, b'[', 0);
-        while r.input.next_element(mem::replace(&mut separator, b','))? {
-            let (at, mut entry) = (r.input.position(), Entry::<KK, VK, K, V>::default());
-            let read = call!(isa => object(&mut *r, &mut entry, Mode::Fresh))
-                .and_then(|()| entry.check_value(field));
-            read.map_err(|error| error.at(at).in_element(position))?;
-            // Where an unknown enum value is ignored the whole entry is: its key must not be left with the default.
-            if entry.has_value || r.ignored_at <= at {
-                Self::insert(r, map, (entry.key, entry.value), at)?;
+        with_place(|place| {
+            while r.input.next_element(mem::replace(&mut separator, b','))? {
+                let (at, entry) = (r.input.position(), frame::fill::<Entry<KK, VK, K, V>>(place));
+                let read = call!(isa => object(&mut *r, &mut *entry, Mode::Fresh))
+                    .and_then(|()| entry.check_value(field));
+                read.map_err(|error| error.at(at).in_element(position))?;
+                // Where an unknown enum value is ignored the whole entry is: its key must not be left with the default.
+                if entry.has_value || r.ignored_at <= at {
+                    frame::take(place, |entry| Self::insert(r, map, (entry.key, entry.value), at))
+                        .transpose()?;
+                }
+                position += 1;
             }
-            position += 1;
-        }
-        Ok(())
+            Ok(())
+        })
     }
 
     fn insert<K: Ord + Debug, V>(

@@ -11,6 +11,7 @@ use crate::in_place::Byte;
 use crate::simd::{Baseline, Isa, prefetch_after};
 use crate::typed::entry::{KEY, VALUE};
 use crate::typed::flatbuffers::read_nested;
+use crate::typed::frame::{self, with_place};
 use crate::typed::kinds::{
     AnyStr, Array, Boxed, Bytes, Composite, FlexBuffer, Kind, List, Map, Nested, Numeric, Raw, Text,
 };
@@ -112,9 +113,11 @@ impl ShowBytes for FlexBuffer {
 impl<M: Message> ShowBytes for Nested<M> {
     fn show(w: &mut Writer<'_>, bytes: &[u8], _: bool) -> Result<()> {
         w.inside(bytes, |w| {
-            let (isa, (limits, levels, budget)) = (Baseline, w.left());
-            let message = read_nested::<M>(bytes, (limits, levels.min(limits.table_levels()), budget))?;
-            call!(isa => object(w, &message))
+            with_place(|place| {
+                let (isa, message, (limits, levels, budget)) = (Baseline, frame::fill::<M>(place), w.left());
+                read_nested(message, bytes, (limits, levels.min(limits.table_levels()), budget))?;
+                call!(isa => object(w, &*message))
+            })
         })
     }
 }

@@ -8,6 +8,7 @@ use crate::protobuf::{leading_length, wire};
 use crate::simd::{Baseline, Isa};
 use crate::typed::describe::Field;
 use crate::typed::filling::{Filling, Overwriting};
+use crate::typed::frame::{self, aside, with_place};
 use crate::typed::kinds::{Array, Bytes, Composite, List, Map, Text};
 use crate::typed::number::Number;
 use crate::typed::visit::{Mode, Place, Plain, Target};
@@ -74,7 +75,13 @@ impl<T: Copy + Default> Filling<T> for Appending<'_, '_, T> {
 
     #[inline(always)]
     fn next(&mut self) -> (&mut T, Mode) {
-        (self.vec.push(T::default()), Mode::Fresh)
+        (
+            aside::<T, _>(
+                #[inline(always)]
+                || self.vec.push(T::default()),
+            ),
+            Mode::Fresh,
+        )
     }
 
     #[inline(always)]
@@ -159,17 +166,21 @@ where
         field: &'static Field,
         list: &mut impl Filling<T>,
     ) -> usize {
-        loop {
-            let mut entry = None;
-            let next = Self::read(isa, cx, from, Target { field, place: &mut entry, mode: Mode::Fresh });
-            let Some(entry) = entry.filter(|_| next != STOP) else { return in_element(cx, list.count()) };
-            if list.spare() == 0 && !reserve(list, cx, from.run_length(field), from.at()) {
-                return STOP;
-            }
-            list.push(entry);
-            let Some(following) = from.next(field, wire::LENGTH, next) else { return next };
-            from = following;
-        }
+        with_place(
+            #[inline(always)]
+            |entry| loop {
+                let next = Self::read(isa, cx, from, Target { field, place: &mut *entry, mode: Mode::Fresh });
+                if entry.is_none() || next == STOP {
+                    return in_element(cx, list.count());
+                }
+                if list.spare() == 0 && !reserve(list, cx, from.run_length(field), from.at()) {
+                    return STOP;
+                }
+                frame::take(entry, |entry| list.push(entry));
+                let Some(following) = from.next(field, wire::LENGTH, next) else { return next };
+                from = following;
+            },
+        )
     }
 }
 
@@ -289,7 +300,7 @@ impl<K> Array<K> {
         let filled = match into.mode {
             _ if end == STOP => return STOP,
             Mode::Merge => Err(Error::invalid("the array is given twice")),
-            _ => Self::exactly(elements).map(|array| into.place.set(array)),
+            _ => Self::set(&mut into.place, elements),
         };
         filled.map_or_else(|error| cx.fail(error.at(start as u32)), |()| end)
     }

@@ -9,7 +9,7 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::mem::ManuallyDrop;
+use core::mem::{self, ManuallyDrop};
 use core::ops::Range;
 
 use super::detour::{Detour, Next};
@@ -21,7 +21,7 @@ use crate::simd::{Baseline, Isa};
 use crate::typed::describe::{Field, Form, OVERFLOW_SLOT, Type};
 use crate::typed::kinds::Kind;
 use crate::typed::visit::{self, Bits, Message, Mode, Place, Plain, Target, VisitorMut};
-use crate::{Error, Limits, Options, Result, call, dispatch};
+use crate::{Ends, Error, Limits, Options, Result, call, dispatch};
 
 pub const STOP: usize = BEYOND;
 
@@ -129,12 +129,25 @@ pub(super) struct Rare {
     /// The members of oneofs that turned out to be unknown fields, and so replace no other: where the tag
     /// starts, or for a number that a closed enum lacks, its last byte.
     pub refused: Vec<u32>,
+    /// Those of the groups within groups.
+    ends: Ends,
 }
 
 impl Context<'_> {
     #[cold]
     pub(super) fn rare(&mut self) -> &mut Rare {
         self.rare.get_or_insert_default()
+    }
+
+    /// Lends `work` the ends of groups. While there are none, nothing is allocated for them.
+    #[inline(always)]
+    pub(super) fn with_ends<R>(&mut self, work: impl FnOnce(&Self, &mut Ends) -> R) -> R {
+        let mut ends = self.rare.as_mut().map(|rare| mem::take(&mut rare.ends)).unwrap_or_default();
+        let result = work(self, &mut ends);
+        if !ends.is_empty() {
+            self.rare().ends = ends;
+        }
+        result
     }
 
     #[inline(always)]
@@ -244,19 +257,20 @@ pub(crate) fn read_root<'a, M: Decode<'a>>(
 
 /// Reads the message inside the bytes of another, with the `levels` and the `budget` that that one has left.
 pub(crate) fn read_nested<M: Message>(
+    message: &mut M,
     bytes: &[u8],
     (limits, levels, budget): (&Limits, u32, &mut u64),
-) -> Result<M> {
+) -> Result<()> {
     limits.check_size(bytes.len())?;
-    let (mut message, mut tail) = (M::default(), [[0; AHEAD]; 2]);
+    let mut tail = [[0; AHEAD]; 2];
     let mut cx =
         Context { arena: None, limits: *limits, levels, budget: *budget, rare: ManuallyDrop::new(None) };
     let (isa, input) = (Baseline, Input::new(bytes, &mut tail));
     if cx.charge(bytes.len() as u64, 0) {
-        call!(isa => body(&mut cx, &mut message, input.whole(), (0, Mode::Fresh)));
+        call!(isa => body(&mut cx, message, input.whole(), (0, Mode::Fresh)));
     }
     *budget = cx.budget;
-    cx.finish(M::TYPE, bytes, 0..bytes.len()).map(|()| message)
+    cx.finish(M::TYPE, bytes, 0..bytes.len())
 }
 
 /// Where the message of one record starts.

@@ -5,6 +5,7 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
+use super::lists::in_element;
 use super::message_wire_type;
 use super::read::{Context, Cursor, Decode, Read, STOP, ViewReader, body};
 use crate::in_place::Byte;
@@ -13,8 +14,9 @@ use crate::protobuf::{Reader, leading_length, tag, wire};
 use crate::simd::{BLOCK, Isa};
 use crate::typed::describe::{Field, Type};
 use crate::typed::entry::{ENTRY, KEY, VALUE};
+use crate::typed::frame::{self, aside, with_place};
 use crate::typed::kinds::{Boxed, Bytes, Composite, Map, StrFrom, Text, Value};
-use crate::typed::visit::{Bits, Mode, Place, Plain, Target};
+use crate::typed::visit::{Bits, Mode, Place, Plain, Target, open_box};
 use crate::{Error, call};
 
 impl<'a, 'i> Cursor<'a, 'i> {
@@ -157,11 +159,9 @@ fn group<'a, 'i>(
     at: usize,
     field: &Field,
 ) -> Option<(usize, Part<'a, 'i>, usize)> {
-    let mut input = reader(part, at);
-    let content = input
-        .group(tag(field.number, wire::START_GROUP), cx.levels, &cx.limits)
-        .map_err(|error| cx.fail(error.at(at as u32)))
-        .ok()?;
+    let (mut input, tag) = (reader(part, at), tag(field.number, wire::START_GROUP));
+    let content = cx.with_ends(|cx, ends| input.group_for_now(tag, cx.levels, &cx.limits, ends));
+    let content = content.map_err(|error| cx.fail(error.at(at as u32))).ok()?;
     Some((at, part.before(content.end as usize)?, (input.position() - content.end) as usize))
 }
 
@@ -181,8 +181,8 @@ impl<'a, K: Read<'a, T>, T: Default> Read<'a, Box<T>> for Boxed<K> {
         if !cx.charge(size_of::<T>() as u64, from.at()) {
             return STOP;
         }
-        let (value, mode) = into.place.open(into.mode);
-        K::read(isa, cx, from, Target { field: into.field, place: Plain(&mut **value), mode })
+        let (value, mode) = open_box(&mut into.place, into.mode);
+        K::read(isa, cx, from, Target { field: into.field, place: Plain(value), mode })
     }
 }
 
@@ -203,10 +203,13 @@ impl<'a, K: Read<'a, T>, T: Copy + Default> Read<'a, &'a T> for Boxed<K> {
             return STOP;
         };
         // An earlier part is shared already, so the rest is merged into a copy.
-        let (value, mode) = match into.place.get() {
-            Some(earlier) => (arena.keep(**earlier), Mode::Merge),
-            None => (arena.keep(T::default()), Mode::Fresh),
-        };
+        let (value, mode) = aside::<T, _>(
+            #[inline(always)]
+            || match into.place.get() {
+                Some(earlier) => (arena.keep(**earlier), Mode::Merge),
+                None => (arena.keep(T::default()), Mode::Fresh),
+            },
+        );
         let next = K::read(isa, cx, from, Target { field: into.field, place: Plain(&mut *value), mode });
         into.place.set(value);
         next
@@ -256,19 +259,26 @@ impl<'a, KK: Read<'a, K>, VK: Read<'a, V> + Value<V>, K: Default, V: Default> Re
         mut into: Target<impl Place<(K, V)>>,
     ) -> usize {
         let Some((start, part)) = from.delimited(cx) else { return STOP };
-        let mut entry = Pair::<Kinds<KK, VK>, K, V>::default();
-        let next = call!(isa => body(&mut *cx, &mut entry, part, (start, Mode::Fresh)));
-        if !entry.has_value && into.field.child.is_some() {
-            cx.suspect();
-        }
-        // An entry whose value the enum lacks is unknown as a whole.
-        if next != STOP && !VK::is_declared(&entry.pair.1) {
-            let tag = into.field.tag.with(wire::LENGTH);
-            cx.rare().strays.extend(tag.bytes()[..tag.len()].iter().chain(&part.buffer()[from.at()..next]));
-            return cx.pause(next, true);
-        }
-        into.place.set(entry.pair);
-        next
+        with_place(
+            #[inline(always)]
+            |place| {
+                let entry: &mut Pair<Kinds<KK, VK>, K, V> = frame::fill(place);
+                let next = call!(isa => body(&mut *cx, &mut *entry, part, (start, Mode::Fresh)));
+                if !entry.has_value && into.field.child.is_some() {
+                    cx.suspect();
+                }
+                // An entry whose value the enum lacks is unknown as a whole.
+                if next != STOP && !VK::is_declared(&entry.pair.1) {
+                    let tag = into.field.tag.with(wire::LENGTH);
+                    cx.rare()
+                        .strays
+                        .extend(tag.bytes()[..tag.len()].iter().chain(&part.buffer()[from.at()..next]));
+                    return cx.pause(next, true);
+                }
+                frame::take(place, |entry| into.place.set(entry.pair));
+                next
+            },
+        )
     }
 }
 
@@ -299,21 +309,18 @@ fn entries<'a, I: Isa, Kind: Read<'a, (K, V)>, K: Ord, V>(
     mut from: Cursor<'a, '_>,
     field: &'static Field,
 ) -> usize {
-    loop {
-        let mut entry = None;
-        let next = Kind::read(isa, cx, from, Target { field, place: &mut entry, mode: Mode::Fresh });
-        match entry {
-            Some((key, value)) if next != STOP && cx.charge(Map::<(), ()>::growth(map), from.at()) => {
-                map.insert(key, value)
+    with_place(
+        #[inline(always)]
+        |entry| loop {
+            let next = Kind::read(isa, cx, from, Target { field, place: &mut *entry, mode: Mode::Fresh });
+            if entry.is_none() || next == STOP || !cx.charge(Map::<(), ()>::growth(map), from.at()) {
+                return in_element(cx, map.len());
             }
-            _ => {
-                let position = map.len();
-                return cx.explain(&move |error| error.in_element(position));
+            frame::take(entry, |(key, value)| drop(map.insert(key, value)));
+            match from.next(field, wire::LENGTH, next) {
+                Some(following) => from = following,
+                None => return next,
             }
-        };
-        match from.next(field, wire::LENGTH, next) {
-            Some(following) => from = following,
-            None => return next,
-        }
-    }
+        },
+    )
 }

@@ -5,6 +5,7 @@
 
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
+use core::cell::RefCell;
 use core::ops::Range;
 
 use super::detour::item_of;
@@ -13,7 +14,7 @@ use crate::protobuf::{Reader, wire};
 use crate::typed::describe::{Count, Field, Form, Type};
 use crate::typed::entry::VALUE;
 use crate::well_known::Empty;
-use crate::{Error, Limits, Result};
+use crate::{Ends, Error, Limits, Result};
 
 type Body = Range<u32>;
 
@@ -23,6 +24,7 @@ struct Walker<'a> {
     missing: Vec<(u32, u32)>,
     /// In order, as the reader has noted them.
     refused: Vec<u32>,
+    ends: RefCell<Ends>,
 }
 
 /// The input is otherwise valid.
@@ -37,7 +39,7 @@ pub fn check(
         return Ok(());
     }
     missing.sort_unstable();
-    Walker { buffer, missing, refused }
+    Walker { buffer, missing, refused, ends: RefCell::default() }
         .message(ty, core::slice::from_ref(&(body.start as u32..body.end as u32)))
 }
 
@@ -102,7 +104,12 @@ impl Walker<'_> {
             while !input.at_end() {
                 let (at, tag) = (input.position(), input.tag()?);
                 let mut value = input;
-                input.skip(tag, at, u32::MAX, &Limits::new())?;
+                let group = match tag & 7 {
+                    wire::START_GROUP => {
+                        input.group_for_now(tag, u32::MAX, &Limits::new(), &mut self.ends.borrow_mut())?
+                    }
+                    _ => input.skip(tag, at, u32::MAX, &Limits::new()).map(|()| 0..0)?,
+                };
                 if tag == item::START && ty.form == Form::MessageSet {
                     found.extend(item_of(ty, value).map(|(field, _, body)| (field, body)));
                     continue;
@@ -112,9 +119,7 @@ impl Walker<'_> {
                     _ if is_refused(at) || tag & 7 == wire::VARINT && is_refused(input.position() - 1) => {}
                     Some(field) if field.child.is_none() => found.push((field, 0..0)),
                     Some(field) if tag & 7 != message_wire_type(field) => {}
-                    Some(field) if field.group => {
-                        found.push((field, value.group(tag, u32::MAX, &Limits::new())?))
-                    }
+                    Some(field) if field.group => found.push((field, group)),
                     Some(field) => found.push((field, value.delimited()?)),
                     None => {}
                 }
