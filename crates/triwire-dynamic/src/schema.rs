@@ -84,7 +84,9 @@ impl Schema {
         options.0.compile_text("schema.fbs", text.as_bytes()).map(Self::new)
     }
 
-    fn new(model: Model) -> Self {
+    /// For a schema that is compiled already.
+    #[doc(hidden)]
+    pub fn new(model: Model) -> Self {
         let mapping = Mapping::new(&model);
         let roots = match model.inputs.iter().find_map(|&input| model[input].root_type) {
             Some(root) => [root.0].into(),

@@ -1,0 +1,111 @@
+//! The run-time engine's readers. What one accepts can be written, and read back the same.
+
+use std::hint::black_box;
+
+use serde::de::IgnoredAny;
+use triwire_dynamic::in_place::{Probe, verify};
+use triwire_dynamic::{JsonStyle, Message};
+
+use crate::case::{Case, WIRES, is_limit};
+use crate::support::*;
+
+pub fn protobuf(data: &[u8]) -> bool {
+    Case::new(data, &[Protobuf], &WIRES).is_some_and(|case| read(&case).is_some())
+}
+
+pub fn text(data: &[u8]) -> bool {
+    Case::new(data, &[Text], &WIRES).is_some_and(|case| read(&case).is_some())
+}
+
+pub fn json(data: &[u8]) -> bool {
+    let Some(case) = Case::new(data, &Wire::JSON, &WIRES) else { return false };
+    let is_accepted = read(&case).is_some();
+    if is_accepted && case.from != Flatc {
+        assert_json(case.input.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&case.input));
+    }
+    is_accepted
+}
+
+/// Also reads the buffer in place, through generated tables.
+pub fn flatbuffers(data: &[u8]) -> bool {
+    let Some(case) = Case::new(data, &[FlatBuffers], &WIRES) else { return false };
+    let (message, verified) = (read(&case), verify(&case.subject.ty, &case.input, &case.limits));
+    assert!(verified.is_ok() || message.is_none(), "it is read, but {verified:?}");
+    if let Some(probe) = message.as_ref().and_then(Probe::choose) {
+        black_box(probe.read(&case.input));
+    }
+    // It lies at any alignment, and ends where its allocation ends.
+    let mut shifted: Box<[u8]> = [&[0; 16][..case.number], &case.input].concat().into();
+    let is_verified = (case.ty.in_place)(&mut shifted[case.number..], &case.options);
+    assert!(is_verified || message.is_none(), "the engine reads it, but a table refuses it");
+    is_verified
+}
+
+fn read(case: &Case) -> Option<Message> {
+    let Case { subject, from, to, input, .. } = case;
+    // A converter has one style of JSON for both of its ends.
+    let to = from.targets().chain([Text]).find(|wire| wire == to).unwrap_or(*from);
+    round_trip(subject, *from, input, to);
+    let mut message = Message::with_options(&subject.ty, subject.options_for(*from));
+    let decoded = message.decode(from.format(), input);
+    black_box(format!("{decoded:?} {message:?}"));
+    decoded.ok().map(|()| message)
+}
+
+/// If `input` converts, the result converts to itself and has the same value.
+pub fn round_trip(subject: &Subject, from: Wire, input: &[u8], to: Wire) {
+    // Text prints unknown fields by number, and does not read them.
+    let subject = &if to == Text { subject.ignoring_unknown() } else { subject.clone() };
+    let Ok(output) = subject.convert(from, input, to) else { return };
+    if to.style().is_some() {
+        assert_json(&output);
+    }
+    match subject.convert(to, &output, to) {
+        Ok(again) => assert_same(to, &again, &output, "a second conversion"),
+        Err(error) => panic!("{from:?} to {to:?} gives {}, but {error:?}", to.show(&output)),
+    }
+    let is_fbs = subject.ty.json_style() == JsonStyle::Flatc;
+    // The `flatc` style keeps the values of nested buffers, and not their bytes.
+    if is_fbs && to == Flatc {
+        return;
+    }
+    if let (Some(mut after), Some(mut before)) = (value(subject, to, &output), value(subject, from, input)) {
+        // Writing a FlatBuffer sorts its keyed vectors.
+        if is_fbs && to == FlatBuffers {
+            after.sort_unstable();
+            before.sort_unstable();
+        }
+        assert_same(Plain, &after, &before, &format!("the value as {to:?}"));
+    }
+}
+
+/// A message as JSON, which has none of the liberties of the binary formats.
+fn value(subject: &Subject, wire: Wire, input: &[u8]) -> Option<Vec<u8>> {
+    let subject = subject.ignoring_unknown();
+    let protobuf = subject.convert(wire, input, Protobuf);
+    assert!(
+        protobuf
+            .as_ref()
+            .err()
+            .is_none_or(|error| is_limit(error) || error.to_string().contains("field number")),
+        "{protobuf:?}"
+    );
+    subject.convert(Protobuf, &protobuf.ok()?, Plain).ok()
+}
+
+#[track_caller]
+pub fn assert_same(wire: Wire, found: &[u8], expected: &[u8], what: &str) {
+    assert!(
+        found == expected,
+        "{what} differs:\n   found {}\nexpected {}",
+        wire.show(found),
+        wire.show(expected)
+    );
+}
+
+#[track_caller]
+pub fn assert_json(text: &[u8]) {
+    if let Err(error) = serde_json::from_str::<IgnoredAny>(str::from_utf8(text).unwrap()) {
+        panic!("{error} in {}", Plain.show(text));
+    }
+}

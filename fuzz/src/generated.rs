@@ -1,0 +1,84 @@
+//! Generated code against the run-time engine: the same verdict, and the same bytes.
+
+use std::sync::LazyLock;
+
+use triwire::{ErrorKind, JsonStyle, Options};
+
+use crate::case::{Case, TYPES, is_limit};
+use crate::seeds;
+use crate::support::*;
+use crate::twins::{Outcome, expected};
+
+/// For each type a message with much in it, as Protobuf.
+static FULL: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
+    TYPES.iter().map(|ty| seeds::messages(ty).into_iter().max_by_key(Vec::len).unwrap()).collect()
+});
+
+pub fn generated(data: &[u8]) -> bool {
+    let Some(case) = Case::new(data, &Wire::ALL, &Wire::ALL) else { return false };
+    let Case { ty, from, to, ref subject, ref options, ref input, .. } = case;
+    let read = |wire, input: &[u8]| {
+        let mut message = (ty.default)();
+        message.renew(wire, input, options).map(|()| message)
+    };
+    let fresh = read(from, input).and_then(|message| message.write(Protobuf, options));
+
+    let mut used = (ty.default)();
+    used.renew(Protobuf, &FULL[usize::from(data[0]) % TYPES.len()], &Options::new()).unwrap();
+    let reused = used.reuse(from, input, options).and_then(|()| used.write(Protobuf, options));
+    assert_agree("a reused value", Protobuf, &reused, &fresh);
+
+    if from == Protobuf {
+        // The maps of a view keep the order of the wire, so its output passes through the owned type.
+        let viewed = (ty.through_view)(input, options);
+        let viewed = viewed.and_then(|bytes| read(Protobuf, &bytes)?.write(Protobuf, options));
+        assert_agree("a view", Protobuf, &viewed, &fresh);
+    }
+
+    let engine = expected(subject, from, input, Protobuf);
+    if fresh.as_ref().ok() != engine.as_ref().ok() && !is_documented(&case, &fresh, &engine) {
+        assert_agree("the reader", Protobuf, &fresh, &engine);
+    }
+
+    // Both writers start from the generated type's own Protobuf, so that no difference of the readers shows.
+    let Ok(protobuf) = fresh else { return false };
+    let written = read(Protobuf, &protobuf).and_then(|message| message.write(to, options));
+    assert_agree("the writer", to, &written, &expected(subject, Protobuf, &protobuf, to));
+    true
+}
+
+/// The two hold a message in different memory, so they may pass the limit on expansion at different sizes.
+#[track_caller]
+fn assert_agree(what: &str, wire: Wire, found: &Outcome, expected: &Outcome) {
+    let expands =
+        |outcome: &Outcome| outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::ExpansionLimit);
+    if found.as_ref().ok() != expected.as_ref().ok() && !expands(found) && !expands(expected) {
+        let [found, expected] =
+            [found, expected].map(|outcome| outcome.as_ref().map(|bytes| wire.show(bytes)));
+        panic!("{what} differs in {wire:?}:\n   found {found:?}\nexpected {expected:?}");
+    }
+}
+
+/// Whether the readers differ in one of the ways that `docs/rust.md` lists.
+fn is_documented(case: &Case, found: &Outcome, engine: &Outcome) -> bool {
+    let Case { ty, from, ref input, .. } = *case;
+    let says = |error: &triwire::Error, causes: &[&str]| {
+        causes.iter().any(|cause| error.to_string().contains(cause))
+    };
+    // What is left of a message without its unknown fields, and with its empty unions as NONE.
+    let known = |protobuf| ty.subject.ignoring_unknown().convert(Protobuf, protobuf, FlatBuffers).ok();
+    let is_fbs = ty.subject.ty.json_style() == JsonStyle::Flatc;
+    let _ = is_limit;
+    match (from, found, engine) {
+        (Protobuf, Err(error), Ok(_)) => says(error, &["UTF-8", "the array "]),
+        (Protobuf | Proto | Plain, Ok(found), Ok(engine)) if from == Protobuf || is_fbs => {
+            found.len() < engine.len() && known(found) == known(engine)
+        }
+        (FlatBuffers, Ok(_), Err(error)) => error.path().ends_with("_type"),
+        (Flatc, Ok(found), _) if from.show(input).contains("_protobuf_fields") => match engine {
+            Ok(engine) => known(found) == known(engine),
+            Err(error) => error.kind() == ErrorKind::UnknownField,
+        },
+        _ => false,
+    }
+}

@@ -1,0 +1,68 @@
+//! Streams. Their records and errors do not depend on how the bytes arrive.
+
+use std::io::{self, Read};
+
+use triwire::stream::Reader;
+use triwire_dynamic::{Format, Message, Records};
+use triwire_tests::fbs;
+
+use crate::case::Case;
+use crate::support::*;
+
+pub fn streams(data: &[u8]) -> bool {
+    let Some(case) = Case::new(data, &Wire::ALL, &[Protobuf]) else { return false };
+    let pieces = || Pieces { rest: &case.input, len: 1 + case.number };
+    assert_eq!(typed(&case, &mut pieces()), typed(&case, &mut &*case.input));
+    let records = engine(&case, &mut &*case.input);
+    assert_eq!(engine(&case, &mut pieces()), records);
+    records.first().is_some_and(Result::is_ok)
+}
+
+pub fn stream_of(wire: Wire) -> Format {
+    match wire {
+        Protobuf => Format::ProtobufStream,
+        FlatBuffers => Format::FlatBuffersStream,
+        _ => Format::JsonLines,
+    }
+}
+
+/// The bytes of each record, up to the first that is bad.
+fn engine(case: &Case, input: &mut dyn Read) -> Vec<Result<Vec<u8>, String>> {
+    let (ty, format, options) = (&case.subject.ty, stream_of(case.from), case.subject.options_for(case.from));
+    let (mut records, mut message) =
+        (Records::new(ty, format, options, input), Message::with_options(ty, options));
+    let mut outcomes = Vec::new();
+    while outcomes.last().is_none_or(Result::is_ok) {
+        outcomes.push(match records.next_record() {
+            Ok(Some((record, place))) => message
+                .decode(format, record)
+                .map(|()| record.into())
+                .map_err(|error| place.locate(error).to_string()),
+            Ok(None) => break,
+            Err(error) => Err(error.to_string()),
+        });
+    }
+    outcomes
+}
+
+/// The reader for generated types goes on after a bad record.
+fn typed(case: &Case, input: &mut dyn Read) -> Vec<String> {
+    let reader = match case.from {
+        Protobuf => Reader::<fbs::M, _>::protobuf(input),
+        FlatBuffers => Reader::flatbuffers(input),
+        _ => Reader::json_lines(input),
+    };
+    reader.options(case.options).map(|record| format!("{:?}", record.map(|record| record.text))).collect()
+}
+
+/// Gives at most `len` bytes at a time.
+struct Pieces<'a> {
+    rest: &'a [u8],
+    len: usize,
+}
+
+impl Read for Pieces<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.rest.by_ref().take(self.len as u64).read(buffer)
+    }
+}
