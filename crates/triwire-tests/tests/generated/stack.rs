@@ -105,7 +105,7 @@ fn a_very_deep_value_is_refused_and_can_be_dropped() {
         refuse(deep(|inner| proto::M { child: Some(Box::new(inner)), ..Default::default() }));
         refuse(deep(|inner| proto::M { far_child: Some(Box::new(inner)), ..Default::default() }));
         refuse(deep(|inner| M { thing: Thing::M(Box::new(inner)), ..M::default() }));
-        refuse(deep(|inner| M { things: vec![Thing::M(Box::new(inner))], ..M::default() }));
+        refuse(deep(|inner| M { things: Some(vec![Thing::M(Box::new(inner))]), ..M::default() }));
 
         let flex = deep(|inner| FlexValue::Vector(vec![FlexValue::Map([("a".into(), inner)].into())]));
         assert_eq!(flex.to_bytes().unwrap_err().kind(), ErrorKind::DepthLimit);
