@@ -3,6 +3,7 @@
 use std::hint::black_box;
 
 use serde::de::IgnoredAny;
+use serde_json::{Value, json};
 use triwire_dynamic::in_place::{Probe, verify};
 use triwire_dynamic::{JsonStyle, Message};
 
@@ -69,13 +70,29 @@ pub fn round_trip(subject: &Subject, from: Wire, input: &[u8], to: Wire) {
     if is_fbs && to == Flatc {
         return;
     }
-    if let (Some(mut after), Some(mut before)) = (value(subject, to, &output), value(subject, from, input)) {
-        // Writing a FlatBuffer sorts its keyed vectors.
-        if is_fbs && to == FlatBuffers {
-            after.sort_unstable();
-            before.sort_unstable();
+    match (value(subject, to, &output), value(subject, from, input)) {
+        (Some(after), Some(before)) if is_fbs && to == FlatBuffers => {
+            let [after, before] = [after, before].map(|text| serde_json::from_slice(&text).ok().map(loosely));
+            assert_eq!(after, before, "the value as a FlatBuffer");
         }
-        assert_same(Plain, &after, &before, &format!("the value as {to:?}"));
+        (Some(after), Some(before)) => assert_same(Plain, &after, &before, &format!("the value as {to:?}")),
+        _ => {}
+    }
+}
+
+/// Without what a FlatBuffer may lose: the order of a keyed vector, and a union that has no member.
+fn loosely(value: Value) -> Value {
+    match value {
+        Value::Array(elements) => {
+            let mut elements: Vec<_> = elements.into_iter().map(loosely).collect();
+            elements.sort_by_cached_key(Value::to_string);
+            elements.into()
+        }
+        Value::Object(members) => {
+            let members = members.into_iter().map(|(key, value)| (key, loosely(value)));
+            members.filter(|(_, value)| *value != json!({})).collect()
+        }
+        other => other,
     }
 }
 

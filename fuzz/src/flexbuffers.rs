@@ -15,7 +15,8 @@ const OPTIONS: Options = Options::new().limits(LIMITS);
 pub fn flexbuffers(data: &[u8]) -> bool {
     let built = build(data).ok();
     assert!(built.as_deref().is_none_or(read), "JSON gives a FlexBuffer that is refused");
-    read(data) || built.is_some()
+    // An empty field is valid, and holds no value.
+    !data.is_empty() && read(data) || built.is_some()
 }
 
 fn read(bytes: &[u8]) -> bool {
@@ -33,12 +34,11 @@ fn read(bytes: &[u8]) -> bool {
     }
     if let Ok(text) = text {
         assert_json(&text);
-        let again = within_limits(build(&text).and_then(|bytes| print(&bytes)));
-        assert!(
-            again.as_ref().is_none_or(|again| *again == text),
-            "{:?}",
-            (again.map(String::from_utf8), str::from_utf8(&text))
-        );
+        // The builder sorts the keys of maps, which a reader takes in any order.
+        let tree = |text: &[u8]| serde_json::from_slice::<serde_json::Value>(text).ok();
+        if let Some(again) = within_limits(build(&text).and_then(|bytes| print(&bytes))) {
+            assert_eq!(tree(&again), tree(&text));
+        }
     }
     verified.is_ok()
 }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use triwire::{ErrorKind, JsonStyle, Options};
 
-use crate::case::{Case, TYPES, is_limit};
+use crate::case::{Case, TYPES};
 use crate::seeds;
 use crate::support::*;
 use crate::twins::{Outcome, expected};
@@ -68,7 +68,6 @@ fn is_documented(case: &Case, found: &Outcome, engine: &Outcome) -> bool {
     // What is left of a message without its unknown fields, and with its empty unions as NONE.
     let known = |protobuf| ty.subject.ignoring_unknown().convert(Protobuf, protobuf, FlatBuffers).ok();
     let is_fbs = ty.subject.ty.json_style() == JsonStyle::Flatc;
-    let _ = is_limit;
     match (from, found, engine) {
         (Protobuf, Err(error), Ok(_)) => says(error, &["UTF-8", "the array "]),
         (Protobuf | Proto | Plain, Ok(found), Ok(engine)) if from == Protobuf || is_fbs => {

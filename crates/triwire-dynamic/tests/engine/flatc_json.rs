@@ -93,6 +93,12 @@ fn the_type_of_a_union_may_come_before_or_after_its_value() {
 }
 
 #[test]
+fn an_enum_name_is_not_hashed() {
+    let subject = fbs(r#"enum E:int { A, B } table M { e:E (hash: "fnv1_32"); }"#);
+    subject.same(Flatc, r#"{"e":"B"}"#, Protobuf, "0801");
+}
+
+#[test]
 fn a_string_in_a_hash_field_is_hashed_as_flatc_does() {
     let hashes = r#"{"h16":22642,"h32":-468965076,"h64":12638996441114005292,"g64":1355890284834127096}"#;
     reads(&[("{h16: 'a', h32: 'a', h64: 'a', g64: '12'}", hashes), ("{h32: 12}", r#"{"h32":12}"#)]);

@@ -188,7 +188,9 @@ impl<'a> Rules<'a> {
                 (None, Some(first)) => first.number as u64,
                 (None, None) => 0,
             };
-            let (encoding, hash) = (field.features.integers, field.attributes.hash);
+            // An enum is printed by name, which must not be read back as its hash.
+            let hash = field.attributes.hash.filter(|_| enumeration.is_none());
+            let encoding = field.features.integers;
             Kind::Number(Number { scalar, encoding, enumeration: enumeration.map(|id| id.0), default, hash })
         };
         let kind = match field.ty {

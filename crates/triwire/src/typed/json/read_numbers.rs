@@ -36,7 +36,7 @@ impl<const E: u8, N: Number> Read<N> for Numeric<E> {
     #[inline(always)]
     fn read<I: Isa>(isa: I, r: &mut Reader<'_>, into: Target<&mut impl Place<N>>) -> Result<bool> {
         let word = match (N::ENUM, N::SCALAR) {
-            (Some(values), scalar) => any_enum(r, values, scalar, into.field)?,
+            (Some(values), scalar) => any_enum(r, values, scalar)?,
             (_, Scalar::Bool) => Some(r.input.bool()?.into()),
             (_, Scalar::F32) => Some(f32::to_word(r.input.float(isa)?)),
             (_, Scalar::F64) => Some(f64::to_word(r.input.float(isa)?)),
@@ -62,10 +62,7 @@ fn hashed(r: &mut Reader<'_>, scalar: Scalar, field: &Field) -> Result<Option<u6
 
 /// A name, a number, or the names of flags. `None` if it is unknown, and ignored.
 #[inline(never)]
-fn any_enum(r: &mut Reader<'_>, values: &Enum, scalar: Scalar, field: &Field) -> Result<Option<u64>> {
-    if let Some(hash) = hashed(r, scalar, field)? {
-        return Ok(Some(hash));
-    }
+fn any_enum(r: &mut Reader<'_>, values: &Enum, scalar: Scalar) -> Result<Option<u64>> {
     let (first, start, is_flatc) = (r.input.peek(), r.input, r.is_flatc());
     if values.is_null && !is_flatc && r.input.eat_null() {
         return Ok(Some(0));
