@@ -46,7 +46,7 @@ pub use options::{Format, Options};
 pub use schema::{MessageType, Schema, SchemaOptions};
 pub use stream::StreamError;
 #[doc(hidden)]
-pub use stream::{Place, Records, stack_size};
+pub use stream::{Place, Records, decompressed_limit, stack_size};
 pub use triwire::{Error, ErrorKind, JsonStyle, Limits};
 pub use triwire_schema::Error as SchemaError;
 

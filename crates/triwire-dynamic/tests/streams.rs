@@ -60,7 +60,7 @@ fn converted(from: Format, to: Format, input: impl AsRef<[u8]>) -> Vec<u8> {
 
 fn data_error((_, result): Outcome) -> Error {
     match result {
-        Err(StreamError::Data(error)) => error,
+        Err(StreamError::Data(error) | StreamError::Framing(error)) => error,
         other => panic!("{other:?}"),
     }
 }
@@ -213,6 +213,95 @@ fn binary_errors_have_their_offset_in_the_whole_input() {
     }
 }
 
+/// The output, the errors of the records that were skipped, and the result.
+type Skipping = (String, Vec<Error>, Result<u64, StreamError>);
+
+/// Converts to JSON Lines, and checks that the outcome does not depend on how the input arrives.
+fn skipping(from: Format, input: impl AsRef<[u8]>) -> Skipping {
+    let (converter, input) = (Converter::new(&item(), from, JsonLines, Options::new()), input.as_ref());
+    let [whole, pieces] = [u64::MAX, if input.len() < 1000 { 1 } else { 4099 }].map(|step| {
+        let (mut output, mut errors) = (Vec::new(), Vec::new());
+        let input = Trickle(Cursor::new(input.to_vec()), step);
+        let result = converter.pipe_skipping(input, &mut output, |error| errors.push(error));
+        (String::from_utf8(output).unwrap(), errors, result)
+    });
+    assert_eq!(format!("{whole:?}"), format!("{pieces:?}"));
+    whole
+}
+
+fn records_and_lines(errors: &[Error]) -> Vec<(u64, u64)> {
+    errors.iter().map(|error| (error.record().unwrap(), error.line_and_column().unwrap().0)).collect()
+}
+
+#[test]
+fn a_bad_line_costs_no_other_and_yields_no_record() {
+    let whole = r#"{"note":"a\"{","parts":[{"id":9},{"parts":[{"id":9}]}],"id":9}"#;
+    let cut = (1..whole.len()).flat_map(|at| [&whole[..at], &whole[at..]]);
+    let others = [r#"{"id":true}"#, r#"{"id":9}}"#, r#"{"id":9 /* }"#, r#"it's {"id":9}"#, "\0\0", "[{}]"];
+    for bad in cut.chain(others) {
+        for end in ["\n", "\r\n", "\r"] {
+            let text = ["{\"id\":1}", bad, "{\"id\":2}", "{\"id\":3}", bad, "{\"id\":4}", ""].join(end);
+            let (output, errors, result) = skipping(JsonLines, &text);
+            assert_eq!((output, result.unwrap()), (lines(4), 4), "{text:?}");
+            assert_eq!(records_and_lines(&errors), [(2, 2), (5, 5)], "{text:?}");
+        }
+    }
+}
+
+#[test]
+fn a_bad_record_of_several_lines_is_skipped_whole() {
+    for note in ["1", "\"unclosed", "[", "\"\"}"] {
+        let bad = format!("{{\n  \"note\": {note},\n  \"parts\": [\n    {{\"id\": 9}}\n  ]\n}}");
+        let text = format!("{{\n  \"id\": 1\n}}\n{bad}\n{{\n  \"id\": 2\n}}");
+        for text in [format!("  {}", text.replace('\n', "\n  ")), text] {
+            let (output, errors, _) = skipping(JsonLines, &text);
+            assert_eq!((output, errors.len()), (lines(2), 1), "{text}");
+        }
+    }
+}
+
+#[test]
+fn mixed_line_ends_lose_no_good_record() {
+    assert_eq!(skipping(JsonLines, "{\r{\"}\n{\"}\n{\"id\":1}\n{\"\r{\"id\":2}\n").0, lines(2));
+}
+
+#[test]
+fn many_skipped_records_are_reported_in_order() {
+    let text: String = (1..=20_000).map(|id| format!("{{\"id\":{id}}}\n{{\"id\":-1}}\n")).collect();
+    let (output, errors, result) = skipping(JsonLines, text);
+    assert!(output == lines(20_000) && result.unwrap() == 20_000);
+    assert!(records_and_lines(&errors).into_iter().eq((1..=20_000).map(|bad| (2 * bad, 2 * bad))));
+    let (output, errors, _) = skipping(JsonLines, "{\"parts\":[\n".repeat(20_000) + "{\"id\":1}");
+    assert_eq!((output, errors.len()), (lines(1), 20_000));
+}
+
+#[test]
+fn skipping_goes_on_as_far_as_the_framing_is_sound() {
+    let flat = |text| converted(Json, FlatBuffersStream, text);
+    let cases = [
+        (ProtobufStream, b"\x02\x08\x01\x01\x0f\x02\x08\x02\x09".to_vec()),
+        (
+            FlatBuffersStream,
+            [&flat("{\"id\":1}"), &b"\x01\0\0\0x"[..], &flat("{\"id\":2}"), b"\x09"].concat(),
+        ),
+        (JsonLines, br#"[{"id":1}, {"id":[]}, {"id":2} {"id":3}]"#.to_vec()),
+    ];
+    for (from, input) in cases {
+        let (output, errors, result) = skipping(from, input);
+        assert_eq!((output, errors.iter().map(Error::record).collect()), (lines(2), vec![Some(2)]));
+        assert!(matches!(result, Err(StreamError::Framing(error)) if error.record() == Some(4)));
+    }
+    assert!(matches!(skipping(Json, "{"), (_, errors, Err(StreamError::Data(_))) if errors.is_empty()));
+}
+
+#[test]
+fn the_one_good_record_converts_to_a_message() {
+    let (converter, mut output, mut count) =
+        (Converter::new(&item(), JsonLines, Protobuf, Options::new()), Vec::new(), 0);
+    converter.pipe_skipping(&b"no\n{\"id\":7}\nno"[..], &mut output, |_| count += 1).unwrap();
+    assert_eq!((&*output, count), (&b"\x08\x07"[..], 2));
+}
+
 #[test]
 fn endless_input_stops_at_the_size_limit() {
     for from in [Json, JsonLines] {
@@ -292,11 +381,11 @@ fn records_that_expand_are_handed_over_in_pieces() {
     assert!(sizes.iter().all(|&size| size < 1 << 20), "{sizes:?}");
 }
 
-fn split(text: &str, step: u64) -> Result<Vec<Vec<u8>>, StreamError> {
+fn split(text: &str, step: u64, skip_bad: bool) -> Result<Vec<Vec<u8>>, StreamError> {
     let schema = Schema::from_proto(r#"syntax = "proto3"; message M {}"#).unwrap();
     let input = Trickle(Cursor::new(text.into()), step);
-    let (mut records, mut all) =
-        (Records::new(&schema.root().unwrap(), JsonLines, Options::new(), input), Vec::new());
+    let records = Records::new(&schema.root().unwrap(), JsonLines, Options::new(), input);
+    let (mut records, mut all) = (if skip_bad { records.skipping_bad() } else { records }, Vec::new());
     while let Some((bytes, _)) = records.next_record()? {
         all.push(bytes.to_vec());
     }
@@ -321,6 +410,7 @@ proptest! {
         values in prop::collection::vec((objects(), 0..3), 0..6),
         separator in prop::sample::select(vec!["", " ", "\n", "\r\n", "\n\n ", ",", ",\n"]),
         step in 1..400u64,
+        skip_bad: bool,
     ) {
         let texts: Vec<_> = values.iter().map(|(value, layout)| match layout {
             0 => value.to_string(),
@@ -329,12 +419,18 @@ proptest! {
         }).collect();
         let text = texts.join(separator);
         let text = if separator.starts_with(',') { format!("[{text}]") } else { text };
-        prop_assert_eq!(split(&text, step).unwrap(), texts.into_iter().map(String::into_bytes).collect::<Vec<_>>());
+        prop_assert_eq!(split(&text, step, skip_bad).unwrap(), texts.into_iter().map(String::into_bytes).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn recovery_does_not_depend_on_how_the_text_arrives(text in r#"\{([\]\[{}"\\:, \n\r1]|\}\n\{){0,24}"#, step in 1..9u64) {
+        let trimmed = |step| split(&text, step, true).unwrap().iter().map(|record| record.trim_ascii().to_vec()).collect::<Vec<_>>();
+        prop_assert_eq!(trimmed(step), trimmed(u64::MAX));
     }
 
     #[test]
     fn any_text_is_split_or_refused_with_a_place(text in r#"[\]\[{}"'\\/*:, \n\r1é]{0,24}"#, step in 1..30u64) {
-        match split(&text, step) {
+        match split(&text, step, false) {
             Ok(records) => prop_assert!(records.iter().all(|record| !record.is_empty())),
             Err(error) => prop_assert!(error.to_string().contains("line")),
         }

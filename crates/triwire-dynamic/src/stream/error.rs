@@ -12,8 +12,10 @@ pub enum StreamError {
     Read(io::Error),
     /// The output could not be written.
     Write(io::Error),
-    /// A record or its framing is bad. The position counts from the start of the input.
+    /// A message or a record is bad. The position counts from the start of the input.
     Data(Error),
+    /// The end of a record cannot be found, or not within the limits, so no later one can be read.
+    Framing(Error),
     /// The output is one message, but the stream is empty.
     NoRecord,
     /// The output is one message, but the stream has more.
@@ -27,7 +29,7 @@ impl fmt::Display for StreamError {
         match self {
             Self::Read(error) => write!(f, "cannot read the input: {error}"),
             Self::Write(error) => write!(f, "cannot write the output: {error}"),
-            Self::Data(error) => error.fmt(f),
+            Self::Data(error) | Self::Framing(error) => error.fmt(f),
             Self::NoRecord => f.write_str("the output is one message, but the input has no record"),
             Self::SeveralRecords => {
                 f.write_str("the output is one message, but the input has several records")

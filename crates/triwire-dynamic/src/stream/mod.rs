@@ -4,6 +4,7 @@
 //! `records` consumes the batches.
 
 mod error;
+mod expansion;
 mod framing;
 mod json;
 mod parallel;
@@ -12,13 +13,13 @@ mod records;
 mod splitter;
 
 use std::io::{Read, Write};
-use std::thread;
 
 pub use error::StreamError;
+pub use expansion::decompressed_limit;
 pub use position::Place;
 pub use records::Records;
-use splitter::Splitter;
-use triwire::Limits;
+use records::Source;
+use triwire::{Error, Limits};
 
 use crate::Converter;
 
@@ -34,33 +35,68 @@ impl Converter {
     /// It takes `input` for good so that it can return a failure at once, even while a read is
     /// waiting. That read's thread drops `input` and ends when the read returns. For bytes in
     /// memory, pass a [`Cursor`](std::io::Cursor).
-    pub fn pipe(
+    pub fn pipe(&self, input: impl Read + Send + 'static, output: impl Write) -> Result<u64, StreamError> {
+        self.pipe_records(Records::new(&self.ty, self.from, self.options, input), output, drop)
+    }
+
+    /// As [`Converter::pipe`], but a bad record of a stream is left out, and its error goes to
+    /// `skipped`, in the order of the input. It returns the number of records written.
+    ///
+    /// A JSON record with unbalanced brackets or an unclosed string is taken to be its line, with the
+    /// lines after it that are indented deeper or close a bracket. [`StreamError::Framing`] still ends
+    /// the stream, and input that is one message still fails if that is bad.
+    pub fn pipe_skipping(
         &self,
         input: impl Read + Send + 'static,
+        output: impl Write,
+        skipped: impl FnMut(Error),
+    ) -> Result<u64, StreamError> {
+        self.pipe_records(
+            Records::new(&self.ty, self.from, self.options, input).skipping_bad(),
+            output,
+            skipped,
+        )
+    }
+
+    /// For `records` that were made with this converter's type, input format and options.
+    #[doc(hidden)]
+    pub fn pipe_records(
+        &self,
+        records: Records<impl Read + Send + 'static>,
         mut output: impl Write,
+        skipped: impl FnMut(Error),
     ) -> Result<u64, StreamError> {
         let mut message = Vec::new();
-        if !self.from.is_stream() {
-            let bytes = records::read_message(input, self.from, &self.options.limits)?;
-            self.clone().convert_owned(bytes, &mut message)?;
-        } else if !self.to.is_stream() {
-            let mut records = Records::new(&self.ty, self.from, self.options, input);
-            let (only, place) = records.next_record()?.ok_or(StreamError::NoRecord)?;
-            self.clone().convert(only, &mut message).map_err(|error| place.locate(error))?;
-            if records.next_record()?.is_some() {
-                return Err(StreamError::SeveralRecords);
+        match records.source {
+            Source::Single { whole: Some(whole), .. } => {
+                self.clone().convert_owned(whole.read()?, &mut message)?
             }
-        } else {
-            let cores = thread::available_parallelism().map_or(1, usize::from);
-            return parallel::pipe(
-                self,
-                Splitter::new(&self.ty, self.from, self.options, input),
-                output,
-                cores,
-            );
+            Source::Stream { splitter, .. } if self.to.is_stream() => {
+                return parallel::pipe(self, *splitter, records.skip_bad, output, skipped);
+            }
+            _ => self.clone().convert_only(records, &mut message, skipped)?,
         }
         output.write_all(&message).and_then(|()| output.flush()).map_err(StreamError::Write)?;
         Ok(1)
+    }
+
+    /// Converts the one good record that there must be.
+    fn convert_only(
+        &mut self,
+        mut records: Records<impl Read>,
+        message: &mut Vec<u8>,
+        mut skipped: impl FnMut(Error),
+    ) -> Result<(), StreamError> {
+        let (skip_bad, mut found) = (records.skip_bad, false);
+        while let Some((record, place)) = records.next_record()? {
+            match self.convert(record, message) {
+                Err(error) if skip_bad => skipped(place.locate(error)),
+                Err(error) => return Err(place.locate(error).into()),
+                Ok(()) if found => return Err(StreamError::SeveralRecords),
+                Ok(()) => found = true,
+            }
+        }
+        if found { Ok(()) } else { Err(StreamError::NoRecord) }
     }
 }
 

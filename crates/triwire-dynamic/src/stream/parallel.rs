@@ -8,25 +8,29 @@
 use std::io::{Read, Write};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Arc, Mutex};
-use std::thread;
+use std::{mem, thread};
 
 use super::splitter::{Batch, Splitter};
 use super::{StreamError, stack_size};
-use crate::Converter;
+use crate::{Converter, Error};
 
 /// The output that may wait to be written, for all workers together.
 const OUTPUT_BUDGET: usize = 12 << 20;
 
+/// A piece is handed over when it has this many errors, which take memory too.
+const MOST_SKIPPED: usize = 256;
+
 /// What a worker hands to the writer.
 struct Piece {
     bytes: Vec<u8>,
+    skipped: Vec<Error>,
     then: Then,
 }
 
 enum Then {
     /// The batch has more output.
     More,
-    /// The batch is done, and had this many records.
+    /// The batch is done, and had this many good records.
     NextBatch(usize),
     End,
     Fail(StreamError),
@@ -38,15 +42,22 @@ type Spares = Arc<Mutex<Vec<Vec<u8>>>>;
 pub fn pipe<R: Read + Send + 'static>(
     converter: &Converter,
     splitter: Splitter<R>,
+    skip_bad: bool,
     output: impl Write,
-    workers: usize,
+    on_skipped: impl FnMut(Error),
 ) -> Result<u64, StreamError> {
+    let workers = thread::available_parallelism().map_or(1, usize::from);
     let (queue, batches) = sync_channel(workers);
     let (input, spares) = (Arc::new(Mutex::new((splitter, queue))), Spares::default());
     let piece_size = (OUTPUT_BUDGET / (2 * workers)).clamp(16 << 10, 512 << 10);
     for started in 0..workers {
-        let worker =
-            Worker { converter: converter.clone(), input: input.clone(), spares: spares.clone(), piece_size };
+        let worker = Worker {
+            converter: converter.clone(),
+            input: input.clone(),
+            spares: spares.clone(),
+            piece_size,
+            skip_bad,
+        };
         // The threads are never joined, since one may be waiting for input that does not come.
         let thread = thread::Builder::new().stack_size(stack_size(&converter.options.limits));
         match thread.spawn(move || worker.run()) {
@@ -56,20 +67,22 @@ pub fn pipe<R: Read + Send + 'static>(
         }
     }
     drop(input);
-    write_in_order(&batches, &spares, output)
+    write_in_order(&batches, &spares, output, on_skipped)
 }
 
 fn write_in_order(
     batches: &Receiver<Receiver<Piece>>,
     spares: &Spares,
     mut output: impl Write,
+    mut on_skipped: impl FnMut(Error),
 ) -> Result<u64, StreamError> {
     const LOST: &str = "a worker panicked";
     let (mut batch, mut records) = (batches.recv().expect(LOST), 0);
     loop {
-        let Piece { bytes, then } = batch.recv().expect(LOST);
+        let Piece { bytes, skipped, then } = batch.recv().expect(LOST);
         output.write_all(&bytes).and_then(|()| output.flush()).map_err(StreamError::Write)?;
         spares.lock().expect(LOST).push(bytes);
+        skipped.into_iter().for_each(&mut on_skipped);
         match then {
             Then::More => {}
             Then::NextBatch(count) => {
@@ -89,6 +102,7 @@ struct Worker<R> {
     spares: Spares,
     /// Output is handed over when it reaches this size, even in the middle of a batch.
     piece_size: usize,
+    skip_bad: bool,
 }
 
 impl<R: Read> Worker<R> {
@@ -105,31 +119,36 @@ impl<R: Read> Worker<R> {
             };
             if batch.len() == 0 {
                 let then = filled.map_or_else(Then::Fail, |()| Then::End);
-                return pieces.send(Piece { bytes: Vec::new(), then }).ok();
+                return pieces.send(Piece { bytes: Vec::new(), skipped: Vec::new(), then }).ok();
             }
             // A batch of several pieces has to wait for the writer, so aim at half a piece.
-            let written = self.convert(&batch, &pieces)?;
+            let written = self.convert(&mut batch, &pieces)?;
             target = (batch.weight().saturating_mul(largest) / written.max(1)).min(largest);
         }
     }
 
     /// Returns the size of the output, or `None` if the stream is over.
-    fn convert(&mut self, batch: &Batch, pieces: &SyncSender<Piece>) -> Option<usize> {
+    fn convert(&mut self, batch: &mut Batch, pieces: &SyncSender<Piece>) -> Option<usize> {
         let (mut bytes, mut written) = (self.buffer()?, 0);
+        let (mut skipped, mut good) = (Vec::new(), batch.len());
         for index in 0..batch.len() {
-            if bytes.len() >= self.piece_size {
+            if bytes.len() >= self.piece_size || skipped.len() >= MOST_SKIPPED {
                 written += bytes.len();
-                pieces.send(Piece { bytes, then: Then::More }).ok()?;
+                pieces.send(Piece { bytes, skipped: mem::take(&mut skipped), then: Then::More }).ok()?;
                 bytes = self.buffer()?;
             }
             if let Err(error) = self.converter.convert(batch.record(index), &mut bytes) {
-                let then = Then::Fail(batch.place(index).locate(error).into());
-                pieces.send(Piece { bytes, then }).ok()?;
-                return None;
+                let error = batch.place(index).locate(error);
+                if !self.skip_bad {
+                    pieces.send(Piece { bytes, skipped, then: Then::Fail(error.into()) }).ok()?;
+                    return None;
+                }
+                skipped.push(error);
+                good -= 1;
             }
         }
         written += bytes.len();
-        pieces.send(Piece { bytes, then: Then::NextBatch(batch.len()) }).ok()?;
+        pieces.send(Piece { bytes, skipped, then: Then::NextBatch(good) }).ok()?;
         Some(written)
     }
 

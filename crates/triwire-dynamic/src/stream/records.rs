@@ -1,9 +1,12 @@
 //! The records of an input, one at a time.
 
 use std::io::Read;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use triwire::{Error, Limits};
 
+use super::expansion::Expansion;
 use super::framing::starts_size_prefixed;
 use super::splitter::{Batch, READ_SIZE, Splitter};
 use super::{Place, StreamError};
@@ -13,57 +16,93 @@ use crate::{Format, MessageType, Options};
 /// stream, the whole input is the one record.
 ///
 /// It buffers the input itself. After an error it gives no more records.
-pub struct Records<R>(Source<R>);
+pub struct Records<R> {
+    pub(super) source: Source<R>,
+    pub(super) skip_bad: bool,
+}
 
-enum Source<R> {
-    Stream { splitter: Splitter<R>, batch: Batch },
-    Single { input: Option<R>, format: Format, limits: Limits, bytes: Vec<u8> },
+pub(super) enum Source<R> {
+    Stream { splitter: Box<Splitter<R>>, batch: Batch },
+    Single { whole: Option<Whole<R>>, bytes: Vec<u8> },
 }
 
 impl<R: Read> Records<R> {
     /// For `input` that holds messages of type `ty` in `format`.
     pub fn new(ty: &MessageType, format: Format, options: Options, input: R) -> Self {
-        Self(match format.is_stream() {
-            true => Source::Stream {
-                splitter: Splitter::new(ty, format, options, input),
+        let source = if format.is_stream() {
+            Source::Stream {
+                splitter: Box::new(Splitter::new(ty, format, options, input)),
                 batch: Batch::default(),
-            },
-            false => Source::Single { input: Some(input), format, limits: options.limits, bytes: Vec::new() },
-        })
+            }
+        } else {
+            let whole = Whole { input, format, limits: options.limits, expansion: Expansion::default() };
+            Source::Single { whole: Some(whole), bytes: Vec::new() }
+        };
+        Self { source, skip_bad: false }
+    }
+
+    /// For a reader that goes on after a bad record.
+    pub fn skipping_bad(mut self) -> Self {
+        if let Source::Stream { splitter, .. } = &mut self.source {
+            splitter.recover();
+            self.skip_bad = true;
+        }
+        self
+    }
+
+    /// For input from a decompressor, which counts in `taken` the bytes that it reads.
+    pub fn decompressed_from(mut self, taken: Arc<AtomicU64>) -> Self {
+        match &mut self.source {
+            Source::Stream { splitter, .. } => splitter.expansion = Expansion::new(taken),
+            Source::Single { whole: Some(whole), .. } => whole.expansion = Expansion::new(taken),
+            Source::Single { whole: None, .. } => {}
+        }
+        self
     }
 
     /// The next record, or `None` at the end. Its bytes are what [`Message::decode`](crate::Message::decode)
     /// takes in the same format: a message with its length prefix, or one JSON value.
     pub fn next_record(&mut self) -> Result<Option<(&[u8], Place)>, StreamError> {
-        match &mut self.0 {
+        match &mut self.source {
             Source::Stream { splitter, batch } => {
                 // With no room, a batch holds one record.
                 splitter.fill(batch, 0)?;
-                Ok((batch.len() > 0).then(|| (batch.record(0), batch.place(0))))
+                Ok((batch.len() > 0).then(|| batch.place(0)).map(|place| (batch.record(0), place)))
             }
-            Source::Single { input, format, limits, bytes } => {
-                let Some(input) = input.take() else { return Ok(None) };
-                *bytes = read_message(input, *format, limits)?;
+            Source::Single { whole, bytes } => {
+                let Some(whole) = whole.take() else { return Ok(None) };
+                *bytes = whole.read()?;
                 Ok(Some((bytes, Place::ALONE)))
             }
         }
     }
 }
 
-/// Reads all of `input`, but stops soon after the size limit.
-pub fn read_message(mut input: impl Read, format: Format, limits: &Limits) -> Result<Vec<u8>, StreamError> {
-    let mut bytes = Vec::new();
-    loop {
-        let len = input.by_ref().take(READ_SIZE as u64).read_to_end(&mut bytes).map_err(StreamError::Read)?;
-        limits.check_size(bytes.len())?;
-        if len < READ_SIZE {
-            break;
+/// Input that is one message.
+pub(super) struct Whole<R> {
+    input: R,
+    format: Format,
+    limits: Limits,
+    expansion: Expansion,
+}
+
+impl<R: Read> Whole<R> {
+    /// Reads all of it, but stops soon after a limit.
+    pub fn read(mut self) -> Result<Vec<u8>, StreamError> {
+        let mut bytes = Vec::new();
+        loop {
+            let mut part = self.input.by_ref().take(READ_SIZE as u64);
+            let len = part.read_to_end(&mut bytes).map_err(StreamError::Read)?;
+            self.limits.check_size(bytes.len())?;
+            self.expansion.count(len, &self.limits)?;
+            if len < READ_SIZE {
+                break;
+            }
         }
+        if self.format == Format::FlatBuffers && starts_size_prefixed(&bytes) {
+            let cause = "the FlatBuffer starts with a size prefix, as those of a stream do";
+            return Err(Error::malformed(0, cause).into());
+        }
+        Ok(bytes)
     }
-    if format == Format::FlatBuffers && starts_size_prefixed(&bytes) {
-        return Err(
-            Error::malformed(0, "the FlatBuffer starts with a size prefix, as those of a stream do").into()
-        );
-    }
-    Ok(bytes)
 }

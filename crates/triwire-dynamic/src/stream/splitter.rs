@@ -6,6 +6,7 @@ use std::ops::Range;
 use triwire::{Error, JsonStyle, Limits};
 
 use super::StreamError;
+use super::expansion::Expansion;
 use super::framing::{Frame, Framing};
 use super::json::JsonFraming;
 use super::position::{Place, Position};
@@ -19,7 +20,8 @@ pub const READ_SIZE: usize = 256 << 10;
 pub struct Batch {
     bytes: Vec<u8>,
     records: Vec<Range<usize>>,
-    start: Position,
+    /// An offset in `bytes` and its position, from which that of a later one is worked out.
+    known: (usize, Position),
     records_before: u64,
 }
 
@@ -37,10 +39,11 @@ impl Batch {
         weight(self.bytes.len(), self.len())
     }
 
-    pub fn place(&self, index: usize) -> Place {
-        self.start
-            .after(&self.bytes[..self.records[index].start])
-            .of_record(self.records_before + index as u64 + 1)
+    /// Records must be asked for in order.
+    pub fn place(&mut self, index: usize) -> Place {
+        let ((known, position), start) = (self.known, self.records[index].start);
+        self.known = (start, position.after(&self.bytes[known..start]));
+        self.known.1.of_record(self.records_before + index as u64 + 1)
     }
 }
 
@@ -52,6 +55,7 @@ pub struct Splitter<R> {
     input: R,
     framing: Framing,
     limits: Limits,
+    pub expansion: Expansion,
     buffer: Vec<u8>,
     /// The part of `buffer` that has been read and is in no batch yet.
     pending: Range<usize>,
@@ -81,12 +85,20 @@ impl<R: Read> Splitter<R> {
             input,
             framing,
             limits,
+            expansion: Expansion::default(),
             buffer,
             pending: 0..0,
             position,
             records: 0,
             ended: false,
             failed: false,
+        }
+    }
+
+    /// Makes sure that the records after a broken one are found.
+    pub fn recover(&mut self) {
+        if let Framing::Json(json) = &mut self.framing {
+            json.recover();
         }
     }
 
@@ -98,14 +110,23 @@ impl<R: Read> Splitter<R> {
         while !self.failed {
             let step = match self.cut(batch, target) {
                 // A fault in the framing is met again by the next call, after these records.
-                _ if batch.len() > 0 => break,
-                Err(error) => Err(self.position.of_record(self.records + 1).locate(error).into()),
+                _ if batch.len() > 0 => {
+                    self.expansion.restart();
+                    break;
+                }
+                Err(error) => Err(self.broken(error)),
                 Ok(()) if self.ended => break,
-                Ok(()) => self.read().map_err(StreamError::Read),
+                Ok(()) => self.read().map_err(StreamError::Read).and_then(|len| {
+                    self.expansion.count(len, &self.limits).map_err(|error| self.broken(error))
+                }),
             };
             step.inspect_err(|_| self.failed = true)?;
         }
         Ok(())
+    }
+
+    fn broken(&self, error: Error) -> StreamError {
+        StreamError::Framing(self.position.of_record(self.records + 1).locate(error))
     }
 
     /// Moves whole records from the pending bytes to the batch.
@@ -129,15 +150,15 @@ impl<R: Read> Splitter<R> {
         batch.bytes.clear();
         batch.bytes.shrink_to(2 * taken.max(READ_SIZE));
         batch.bytes.extend_from_slice(&pending[..taken]);
-        (batch.start, batch.records_before) = (self.position, self.records);
+        (batch.known, batch.records_before) = ((0, self.position), self.records);
         self.position = self.position.after(&batch.bytes);
         self.records += batch.len() as u64;
         self.pending.start += taken;
         outcome
     }
 
-    /// Reads once. The buffer grows with what arrives, never by what a record claims.
-    fn read(&mut self) -> io::Result<()> {
+    /// Reads once, and returns how much. The buffer grows with what arrives, never by what a record claims.
+    fn read(&mut self) -> io::Result<usize> {
         if self.pending.start > 0 {
             self.buffer.copy_within(self.pending.clone(), 0);
             self.pending = 0..self.pending.len();
@@ -147,12 +168,12 @@ impl<R: Read> Splitter<R> {
             self.buffer.try_reserve(lacking)?;
             self.buffer.resize(room.end, 0);
         }
-        match self.input.read(&mut self.buffer[room]) {
+        match self.input.read(&mut self.buffer[room.clone()]) {
             Ok(0) => self.ended = true,
             Ok(len) => self.pending.end += len,
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             Err(error) => return Err(error),
         }
-        Ok(())
+        Ok(self.pending.end - room.start)
     }
 }
