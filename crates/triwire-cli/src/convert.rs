@@ -44,13 +44,14 @@ pub fn run(args: &Args) -> Result<()> {
         return Err(Failure::wrong_call("the output is binary, and would go to a terminal")
             .hint("write it to a file with -o, or redirect it"));
     }
-    let (input, bytes) = Input::open(source, from, args.reading.decompress, !output.is_terminal())?;
-    let finished = match converter.pipe(bytes, &mut output) {
-        Ok(_) if to == Format::Json => output.write_all(b"\n"),
-        Ok(_) => Ok(()),
-        Err(StreamError::Write(error)) => Err(error),
+    let (mut input, records) = Input::open(source, &ty, from, &args.reading, !output.is_terminal())?;
+    let name = output.name().to_owned();
+    let count = match converter.pipe_records(records, &mut output, |error| input.skip(error)) {
+        Ok(count) => count,
+        Err(StreamError::Write(error)) => return Err(Failure::writing(name, error)),
         Err(error) => return Err(input.explain(error)),
     };
-    let name = output.name().to_owned();
-    finished.and_then(|()| output.finish()).map_err(|error| Failure::writing(name, error))
+    input.finish(count);
+    let end: &[u8] = if to == Format::Json { b"\n" } else { b"" };
+    output.write_all(end).and_then(|()| output.finish()).map_err(|error| Failure::writing(name, error))
 }

@@ -57,40 +57,67 @@ impl Failure {
         self
     }
 
+    pub fn into_hints(self) -> Vec<String> {
+        self.hints
+    }
+
     pub fn report(self) -> ExitCode {
         if self.status != Status::ClosedPipe {
-            // There is nowhere left to report a failure to write this.
-            let _ = self.write(&mut anstream::stderr());
+            let message = self.message.strip_prefix("error: ").unwrap_or(&self.message);
+            say("error", AnsiColor::Red, message.trim_end(), &self.hints);
         }
         ExitCode::from(self.status as u8)
     }
+}
 
-    fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        const ERROR: Style = AnsiColor::Red.on_default().bold();
-        const HINT: Style = AnsiColor::Cyan.on_default().bold();
-        let message = self.message.strip_prefix("error: ").unwrap_or(&self.message);
-        writeln!(out, "{ERROR}error:{ERROR:#} {}", message.trim_end())?;
-        self.hints.iter().try_for_each(|hint| writeln!(out, "{HINT}hint:{HINT:#} {hint}"))
-    }
+/// Tells of something that does not stop the command.
+pub fn warn(message: impl Display, hints: &[String]) {
+    say("warning", AnsiColor::Yellow, message, hints);
+}
+
+fn say(label: &str, color: AnsiColor, message: impl Display, hints: &[String]) {
+    const HINT: Style = AnsiColor::Cyan.on_default().bold();
+    let (style, mut out) = (color.on_default().bold(), anstream::stderr());
+    // There is nowhere left to report a failure to write this.
+    let _ = writeln!(out, "{style}{label}:{style:#} {message}")
+        .and_then(|()| hints.iter().try_for_each(|hint| writeln!(out, "{HINT}hint:{HINT:#} {hint}")));
 }
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let failure = Self::new(&error);
-        failure.hint(match error.kind() {
+        let hint = match error.kind() {
+            ErrorKind::Malformed if is_lax_json(&failure.message) => {
+                "JSON has no comments, trailing commas, single quotes or bare keys: correct the input, or \
+                 if it is in flatc's dialect, pass --json-style flatc"
+            }
+            ErrorKind::Malformed if failure.message.starts_with("the file identifier") => {
+                "the data may be of another schema or type: check --schema and --type"
+            }
             ErrorKind::UnknownField => "pass --ignore-unknown to drop whatever the schema does not have",
             ErrorKind::DepthLimit => "raise the limit with --max-depth, or for FlatBuffers --max-table-depth",
             ErrorKind::SizeLimit => "--max-size sets the limit, up to the 2 GiB that the formats allow",
             ErrorKind::ExpansionLimit => "if you trust the input, raise the limit with --max-expansion",
-            _ => return Self::new(error),
-        })
+            _ => return failure,
+        };
+        failure.hint(hint)
     }
+}
+
+/// Whether the JSON reader stopped at something that flatc's dialect has.
+fn is_lax_json(message: &str) -> bool {
+    ["found a comment, which", "allows no comma after", "found `'`"]
+        .iter()
+        .any(|words| message.contains(words))
+        || message
+            .split_once("a key in double quotes, found `")
+            .is_some_and(|(_, key)| key.starts_with(char::is_alphabetic))
 }
 
 impl From<StreamError> for Failure {
     fn from(error: StreamError) -> Self {
         match error {
-            StreamError::Data(error) => error.into(),
+            StreamError::Data(error) | StreamError::Framing(error) => error.into(),
             StreamError::SeveralRecords => {
                 Self::new(error).hint("for a stream, pass --to jsonl, protobuf-stream or flatbuffers-stream")
             }

@@ -107,6 +107,10 @@ pub struct ReadingFlags {
     #[arg(long)]
     ignore_unknown: bool,
 
+    /// Leave out the bad records of a stream and report them, instead of stopping
+    #[arg(long)]
+    pub skip_bad: bool,
+
     /// How many messages may nest below the root in Protobuf, JSON and text [default: 100]
     #[arg(long, value_name = "N", help_heading = "Limits", value_parser = value_parser!(u32).range(..=DEEPEST))]
     max_depth: Option<u32>,
@@ -119,7 +123,7 @@ pub struct ReadingFlags {
     #[arg(long, value_name = "SIZE", help_heading = "Limits", value_parser = parse_size)]
     max_size: Option<usize>,
 
-    /// The memory and work that a message may cause, as a multiple of its size [default: 64]
+    /// The memory and work that a message may cause, and what it may decompress to, as a multiple of its size [default: 64]
     #[arg(long, value_name = "N", help_heading = "Limits", value_parser = value_parser!(u32).range(1..))]
     max_expansion: Option<u32>,
 }

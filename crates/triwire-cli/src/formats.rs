@@ -81,13 +81,15 @@ pub fn default_output(from: Format) -> Result<Format> {
     }
 }
 
-/// No extension tells one binary message from a stream of them, so this offers the other reading.
-pub fn other_framing(format: Format) -> Option<&'static str> {
+/// The other readings of binary input, for when its bytes do not tell.
+pub fn other_readings(format: Format) -> Option<&'static str> {
     match format {
         Format::Protobuf => {
             Some("if each record of the input follows its length, pass --from protobuf-stream")
         }
-        Format::FlatBuffers => Some("if the input is size-prefixed, pass --from flatbuffers-stream"),
+        Format::FlatBuffers => Some(
+            "if the input is size-prefixed, pass --from flatbuffers-stream; if Protobuf, --from protobuf",
+        ),
         Format::ProtobufStream => {
             Some("if the input is one message with no length before it, pass --from protobuf")
         }

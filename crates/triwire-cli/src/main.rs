@@ -5,11 +5,13 @@
 mod check;
 mod compare;
 mod convert;
+mod diagnosis;
 mod failure;
 mod flags;
 mod formats;
 mod generate;
 mod io;
+mod skipped;
 
 use std::process::ExitCode;
 use std::{panic, thread};

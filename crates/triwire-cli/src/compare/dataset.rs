@@ -22,6 +22,8 @@ pub struct Dataset {
     pub messages: Vec<Message>,
     pub formats: Vec<Encoded>,
     pub coverage: Coverage,
+    /// The bad records that were left out.
+    pub skipped: u64,
 }
 
 /// All the messages in one format.
@@ -35,17 +37,25 @@ pub struct Encoded {
 }
 
 impl Dataset {
-    pub fn build(sample: Sample, mut decoder: Decoder) -> Result<Self, Error> {
+    /// A bad record is left out, unless `on_bad` fails.
+    pub fn build(
+        sample: Sample,
+        mut decoder: Decoder,
+        mut on_bad: impl FnMut(Error) -> Result<(), Error>,
+    ) -> Result<Self, Error> {
         let mut runs: Vec<_> =
             sample.runs.into_iter().map(|run| (run.position, decoder.decode_run(run))).collect();
         runs.sort_by_key(|(position, _)| *position);
-        let mut messages = Vec::new();
-        for (_, run) in runs {
-            messages.extend(run?);
+        let (mut messages, mut skipped) = (Vec::new(), 0);
+        for decoded in runs.into_iter().flat_map(|(_, run)| run) {
+            match decoded {
+                Ok(message) => messages.push(message),
+                Err(error) => on_bad(error).map(|()| skipped += 1)?,
+            }
         }
         let formats =
             FORMATS.into_iter().map(|format| Encoded::new(format, &messages)).collect::<Result<_, _>>()?;
-        Ok(Self { messages, formats, coverage: sample.coverage })
+        Ok(Self { messages, formats, coverage: sample.coverage, skipped })
     }
 
     /// One encoding of each message that differs from the others.
@@ -97,15 +107,15 @@ impl Decoder {
     }
 
     /// As much of the run as the budget has room for.
-    fn decode_run(&mut self, run: Run) -> Result<Vec<Message>, Error> {
+    fn decode_run(&mut self, run: Run) -> Vec<Result<Message, Error>> {
         let mut messages = Vec::new();
         for (bytes, place) in run.records {
             if self.encoded_bytes >= BUDGET {
                 break;
             }
-            messages.push(self.decode(&bytes).map_err(|error| place.locate(error))?);
+            messages.push(self.decode(&bytes).map_err(|error| place.locate(error)));
         }
-        Ok(messages)
+        messages
     }
 
     fn decode(&mut self, bytes: &[u8]) -> Result<Message, Error> {

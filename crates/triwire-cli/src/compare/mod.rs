@@ -11,8 +11,6 @@ mod verdict;
 use std::io::Write;
 use std::path::PathBuf;
 
-use triwire_dynamic::{Records, StreamError};
-
 use crate::failure::{Failure, Result};
 use crate::flags::{ReadingFlags, SchemaFlags, native_format};
 use crate::formats;
@@ -42,13 +40,21 @@ pub fn run(args: &Args) -> Result<()> {
     let (ty, options) = (args.schema.load()?, args.reading.options());
     let format = formats::of_input(args.reading.from, path, native_format(&ty), true)?;
 
-    let (input, bytes) = Input::open(path, format, args.reading.decompress, true)?;
-    let load = || -> std::result::Result<_, StreamError> {
-        let sample = Sample::draw(Records::new(&ty, format, options, bytes))?;
-        Ok(Dataset::build(sample, Decoder::new(&ty, format, options))?)
+    let (mut input, records) = Input::open(path, &ty, format, &args.reading, true)?;
+    let skip_bad = args.reading.skip_bad && format.is_stream();
+    let on_bad = |error| {
+        if !skip_bad {
+            return Err(error);
+        }
+        input.skip(error);
+        Ok(())
     };
-    let dataset = load().map_err(|error| input.explain(error))?;
-    drop(input);
+    let build = |sample| Ok(Dataset::build(sample, Decoder::new(&ty, format, options), on_bad)?);
+    let dataset = match Sample::draw(records).and_then(build) {
+        Ok(dataset) => dataset,
+        Err(error) => return Err(input.explain(error)),
+    };
+    input.finish(dataset.messages.len() as u64);
     if dataset.messages.is_empty() {
         return Err(Failure::new("the input has no record to measure"));
     }

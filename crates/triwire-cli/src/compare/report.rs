@@ -108,7 +108,9 @@ impl Report {
 fn sampling(dataset: &Dataset) -> Option<String> {
     let read = counted(dataset.coverage.records_read, "record");
     let from = match dataset.coverage.reached_end {
-        true if dataset.messages.len() as u64 == dataset.coverage.records_read => return None,
+        true if dataset.messages.len() as u64 + dataset.skipped == dataset.coverage.records_read => {
+            return None;
+        }
         true => format!("all {read}"),
         false => format!("the first {read}; the rest of the input was not read, to save time"),
     };
@@ -189,7 +191,7 @@ mod tests {
         let (format, options) = (Format::ProtobufStream, Options::new());
         let input = [b"\x00".repeat(30_000), b"\x02\x08\x01".repeat(30_000)].concat();
         let sample = Sample::draw(Records::new(&ty, format, options, &*input)).unwrap();
-        let dataset = Dataset::build(sample, Decoder::new(&ty, format, options)).unwrap();
+        let dataset = Dataset::build(sample, Decoder::new(&ty, format, options), Err).unwrap();
 
         let late: Vec<_> = dataset.messages.iter().map(|message| message.fields().count()).collect();
         let share = late.iter().sum::<usize>() as f64 / late.len() as f64;

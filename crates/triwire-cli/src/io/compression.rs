@@ -5,6 +5,7 @@ use std::path::Path;
 
 use clap::ValueEnum;
 use flate2::read::MultiGzDecoder;
+use triwire_dynamic::{Limits, decompressed_limit};
 
 use super::peek::Peek;
 
@@ -43,20 +44,35 @@ impl Compression {
         }
     }
 
-    pub(super) fn decoder<'a>(self, input: impl Read + Send + 'a) -> io::Result<Box<dyn Read + Send + 'a>> {
+    pub(super) fn decoder<'a>(
+        self,
+        input: impl Read + Send + 'a,
+        limits: &Limits,
+    ) -> io::Result<Box<dyn Read + Send + 'a>> {
         Ok(match self {
             Self::None => Box::new(input),
             Self::Gzip => Box::new(MultiGzDecoder::new(input)),
-            Self::Zstd => Box::new(zstd::Decoder::new(input)?),
+            Self::Zstd => {
+                let mut decoder = zstd::Decoder::new(input)?;
+                decoder.window_log_max(window_log(limits))?;
+                Box::new(decoder)
+            }
         })
     }
 
     /// Whether the first `len` bytes come out of `input`, or all that it holds.
-    pub(super) fn try_on(self, input: &mut Peek, len: u64) -> io::Result<()> {
+    pub(super) fn try_on(self, input: &mut Peek, len: u64, limits: &Limits) -> io::Result<()> {
         // `Peek` keeps what is read, and input can go on without end and without output.
         const ENOUGH: u64 = 4 << 20;
         let mut start = input.take(ENOUGH);
-        let outcome = io::copy(&mut self.decoder(&mut start)?.take(len), &mut io::sink());
+        let outcome = io::copy(&mut self.decoder(&mut start, limits)?.take(len), &mut io::sink());
         if start.limit() == 0 { Ok(()) } else { outcome.map(drop) }
     }
+}
+
+/// zstd keeps a window of its output in memory, as large as the input asks. It may be as large as any
+/// message may be, but no less than the `zstd` command accepts.
+fn window_log(limits: &Limits) -> u32 {
+    const LARGEST: u32 = if usize::BITS < 64 { 30 } else { 31 };
+    decompressed_limit(limits, 0).max(1).ilog2().clamp(27, LARGEST)
 }

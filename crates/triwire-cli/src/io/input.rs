@@ -2,60 +2,140 @@
 
 use std::fs::File;
 use std::io::{self, IsTerminal};
+use std::mem;
 use std::path::Path;
+use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use triwire_dynamic::{Error, ErrorKind, Format, StreamError};
+use triwire_dynamic::{Error, ErrorKind, Format, MessageType, Options, Records, StreamError};
 
 use super::peek::Peek;
-use super::{Compression, Reader, utf16};
-use crate::failure::{Failure, Result};
-use crate::formats::{is_binary, other_framing};
+use super::taps::{Start, counted};
+use super::{Compression, Reader, to_utf8};
+use crate::diagnosis::Evidence;
+use crate::failure::{Failure, Result, warn};
+use crate::flags::ReadingFlags;
+use crate::formats::{is_binary, other_readings};
+use crate::skipped::Skipped;
 
-/// What is known of the input, apart from its bytes. Dropping it clears the progress bar.
+/// What is known of the input, apart from its records. Dropping it clears the progress bar.
 pub struct Input {
     name: String,
+    ty: MessageType,
     format: Format,
+    options: Options,
     compression: Compression,
     /// Says why input that looked compressed was taken as it is.
     fallback: Option<String>,
+    start: Start,
+    skipped: Skipped,
     progress: Option<ProgressBar>,
 }
 
 impl Input {
-    /// Also returns the bytes: decompressed, and text in UTF-8.
+    /// Also returns the records: decompressed, and text in UTF-8.
     pub fn open(
         path: Option<&Path>,
+        ty: &MessageType,
         format: Format,
-        compression: Option<Compression>,
+        flags: &ReadingFlags,
         show_progress: bool,
-    ) -> Result<(Self, Reader)> {
-        let name = path.map_or("standard input".into(), |path| path.display().to_string());
-        let mut input = Self { name, format, compression: Compression::None, fallback: None, progress: None };
-        let opened = input.raw(path, show_progress && format.is_stream()).and_then(|raw| {
-            let bytes = input.decompressed(raw, compression, path, format)?;
-            if is_binary(format) { Ok(bytes) } else { utf16::to_utf8(bytes) }
-        });
-        match opened {
-            Ok(bytes) => Ok((input, bytes)),
+    ) -> Result<(Self, Records<Reader>)> {
+        let mut input = Self {
+            name: path.map_or("standard input".into(), |path| path.display().to_string()),
+            ty: ty.clone(),
+            format,
+            options: flags.options(),
+            compression: Compression::None,
+            fallback: None,
+            start: Start::default(),
+            skipped: Skipped::default(),
+            progress: None,
+        };
+        match input.records(path, flags, show_progress) {
+            Ok(records) => Ok((input, records)),
             Err(error) => Err(input.explain(StreamError::Read(error))),
         }
     }
 
+    /// Reports a record that is left out.
+    pub fn skip(&mut self, error: Error) {
+        let Some(warning) = self.skipped.note(error) else { return };
+        let print = || warn(warning, &[]);
+        match &self.progress {
+            Some(bar) => bar.suspend(print),
+            None => print(),
+        }
+    }
+
+    /// Reports how many records were left out, beside the `good` ones.
+    pub fn finish(mut self, good: u64) {
+        let mut skipped = mem::take(&mut self.skipped);
+        if good == 0 {
+            skipped.cures.extend(self.other_format());
+        }
+        drop(self);
+        skipped.report(Some(good));
+    }
+
     /// Adds what is known of the input to an error met while reading it.
-    pub fn explain(&self, error: StreamError) -> Failure {
-        let failure = match (error, self.compression) {
-            (StreamError::Read(error), Compression::None) => Failure::reading(&self.name, error),
-            (StreamError::Read(error), method) => {
-                Failure::reading(format_args!("{} as {}", self.name, method.name()), error)
-                    .hint("if the input is not compressed, pass --decompress none")
-            }
-            (StreamError::Data(error), _) if may_be_misframed(&error) => {
-                other_framing(self.format).into_iter().fold(error.into(), Failure::hint)
-            }
-            (error, _) => error.into(),
+    pub fn explain(mut self, error: StreamError) -> Failure {
+        self.progress.iter().for_each(ProgressBar::finish_and_clear);
+        mem::take(&mut self.skipped).report(None);
+        let failure = match error {
+            StreamError::Read(error) => self.unreadable(error),
+            StreamError::Data(error) => self.bad(error, self.format.is_stream()),
+            StreamError::Framing(error) => self.bad(error, false),
+            error => error.into(),
         };
         self.fallback.iter().fold(failure, Failure::hint)
+    }
+
+    fn unreadable(&self, error: io::Error) -> Failure {
+        if self.compression == Compression::None {
+            // Binary data can start like UTF-16.
+            return self.other_format().into_iter().fold(Failure::reading(&self.name, error), Failure::hint);
+        }
+        let hint = match error.to_string().contains("too much memory") {
+            true => {
+                "its window is over the limit: if you trust the input, raise that with --max-expansion 1024"
+            }
+            false => "if the input is not compressed, pass --decompress none",
+        };
+        Failure::reading(format_args!("{} as {}", self.name, self.compression.name()), error).hint(hint)
+    }
+
+    fn bad(&self, error: Error, can_skip: bool) -> Failure {
+        // The wrong format shows at once, and not as expansion.
+        let is_first = error.record().unwrap_or(1) == 1 && error.kind() != ErrorKind::ExpansionLimit;
+        if is_first && let Some(hint) = self.other_format() {
+            return Failure::new(error).hint(hint);
+        }
+        let may_be_misread =
+            is_first && matches!(error.kind(), ErrorKind::Malformed | ErrorKind::UnknownField);
+        let guess = other_readings(self.format).filter(|_| may_be_misread);
+        let skip = can_skip.then_some("to leave out bad records and go on, pass --skip-bad");
+        guess.into_iter().chain(skip).fold(error.into(), Failure::hint)
+    }
+
+    fn other_format(&self) -> Option<String> {
+        Evidence { ty: &self.ty, options: self.options, start: &self.start.bytes() }.other_format(self.format)
+    }
+
+    fn records(
+        &mut self,
+        path: Option<&Path>,
+        flags: &ReadingFlags,
+        show_progress: bool,
+    ) -> io::Result<Records<Reader>> {
+        let taken = Arc::default();
+        let raw = self.raw(path, show_progress && self.format.is_stream())?;
+        let raw = counted(self.find_compression(raw, path, flags)?, Arc::clone(&taken));
+        let bytes = self.start.keep_from(self.compression.decoder(raw, &flags.limits())?);
+        let bytes = if is_binary(self.format) { bytes } else { to_utf8(bytes)? };
+        let records = Records::new(&self.ty, self.format, self.options, bytes);
+        let records = if flags.skip_bad { records.skipping_bad() } else { records };
+        Ok(if self.compression == Compression::None { records } else { records.decompressed_from(taken) })
     }
 
     fn raw(&mut self, path: Option<&Path>, show_progress: bool) -> io::Result<Reader> {
@@ -73,20 +153,21 @@ impl Input {
         Ok(Box::new(self.progress.insert(progress_bar(size)).wrap_read(raw)))
     }
 
-    fn decompressed(
+    /// Returns `raw` from its start.
+    fn find_compression(
         &mut self,
         raw: Reader,
-        given: Option<Compression>,
         path: Option<&Path>,
-        format: Format,
+        flags: &ReadingFlags,
     ) -> io::Result<Reader> {
+        let (given, format) = (flags.decompress, self.format);
         let mut raw = Peek::new(raw);
         let method = given.map_or_else(|| Compression::by_first_bytes(&mut raw), Ok)?;
         let is_named = given.is_some() || path.is_some_and(|path| Compression::by_extension(path) == method);
         // Binary messages can start like compressed data. A stream may be live, so it gets a short trial.
         let in_doubt = method != Compression::None && !is_named && is_binary(format);
         let trial = if format.is_stream() { 1 } else { 256 << 10 };
-        if in_doubt && let Err(error) = method.try_on(&mut raw, trial) {
+        if in_doubt && let Err(error) = method.try_on(&mut raw, trial, &flags.limits()) {
             let method = method.name();
             self.fallback = Some(format!(
                 "the input starts like {method} but does not decompress ({error}), so it was read as it is"
@@ -94,7 +175,7 @@ impl Input {
             return Ok(raw.rewind());
         }
         self.compression = method;
-        method.decoder(raw.rewind())
+        Ok(raw.rewind())
     }
 }
 
@@ -102,11 +183,6 @@ impl Drop for Input {
     fn drop(&mut self) {
         self.progress.iter().for_each(ProgressBar::finish_and_clear);
     }
-}
-
-/// Wrong framing shows at once, as damage or as fields that the schema lacks.
-fn may_be_misframed(error: &Error) -> bool {
-    matches!(error.kind(), ErrorKind::Malformed | ErrorKind::UnknownField) && error.record().unwrap_or(1) == 1
 }
 
 fn progress_bar(size: Option<u64>) -> ProgressBar {

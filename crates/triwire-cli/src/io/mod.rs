@@ -5,6 +5,8 @@ mod input;
 mod output;
 mod peek;
 mod replacement;
+mod signals;
+mod taps;
 mod utf16;
 
 use std::path::Path;
@@ -12,6 +14,7 @@ use std::path::Path;
 pub use compression::Compression;
 pub use input::Input;
 pub use output::Output;
+pub use utf16::to_utf8;
 
 pub type Reader = Box<dyn std::io::Read + Send>;
 

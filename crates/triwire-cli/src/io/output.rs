@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use flate2::write::GzEncoder;
 
-use super::Compression;
 use super::replacement::Replacement;
+use super::{Compression, signals};
 use crate::failure::{Failure, Result};
 
 /// A file stays as it was unless [`Output::finish`] is called.
@@ -32,6 +32,7 @@ enum Destination {
 
 impl Output {
     pub fn create(path: Option<&Path>) -> Result<Self> {
+        signals::survive_size_limit();
         let name = path.map_or("standard output".into(), |path| path.display().to_string());
         let fail = |error| Failure::writing(&name, error);
         let destination =

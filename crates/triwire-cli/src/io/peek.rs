@@ -3,6 +3,7 @@
 use std::io::{self, Cursor, Read};
 
 use super::Reader;
+use super::taps::Start;
 
 /// Keeps what it reads, so that reading can start over.
 pub struct Peek {
@@ -16,7 +17,7 @@ impl Peek {
         Self { seen: Vec::new(), at: 0, rest: input }
     }
 
-    /// Reads no further than it takes to tell, so a live pipe is not kept waiting.
+    /// Waits for no more than it takes to tell, since a pipe may be live.
     pub fn starts_with(&mut self, pattern: &[u8]) -> io::Result<bool> {
         for (index, expected) in pattern.iter().enumerate() {
             if self.byte(index)? != Some(*expected) {
@@ -26,9 +27,17 @@ impl Peek {
         Ok(true)
     }
 
+    /// Takes all that has arrived, so that input which fails at once is still there to be diagnosed.
     pub fn byte(&mut self, index: usize) -> io::Result<Option<u8>> {
-        let lacking = (index + 1).saturating_sub(self.seen.len());
-        self.rest.by_ref().take(lacking as u64).read_to_end(&mut self.seen)?;
+        while self.seen.len() <= index {
+            let mut arrived = vec![0; Start::KEPT];
+            match self.rest.read(&mut arrived) {
+                Ok(0) => break,
+                Ok(len) => self.seen.extend_from_slice(&arrived[..len]),
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
         Ok(self.seen.get(index).copied())
     }
 

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, TempPath};
 
+use super::signals;
+
 pub struct Replacement {
     target: PathBuf,
     file: File,
@@ -18,11 +20,7 @@ impl Replacement {
     pub fn new(target: PathBuf, existing: Option<&Metadata>) -> io::Result<Self> {
         let (file, name) = match nameless::create(folder(&target)) {
             Some(file) => (file, None),
-            None => {
-                let (file, name) =
-                    hidden().make_in(folder(&target), |path| File::create_new(path))?.into_parts();
-                (file, Some(name))
-            }
+            None => named(folder(&target)).map(|(file, name)| (file, Some(name)))?,
         };
         if let Some(existing) = existing {
             keep_owner(&file, existing);
@@ -47,6 +45,14 @@ impl Replacement {
         drop(self.file);
         Ok(name.persist(self.target)?)
     }
+}
+
+fn named(folder: &Path) -> io::Result<(File, TempPath)> {
+    signals::watch();
+    let mut temporary = signals::temporary();
+    let (file, name) = hidden().make_in(folder, |path| File::create_new(path))?.into_parts();
+    *temporary = Some(name.to_path_buf());
+    Ok((file, name))
 }
 
 fn hidden() -> Builder<'static, 'static> {
@@ -104,5 +110,33 @@ mod nameless {
 
     pub fn link(_: &File, _: &Path) -> io::Result<()> {
         Err(io::ErrorKind::Unsupported.into())
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::process::ExitStatusExt;
+    use std::process::Command;
+    use std::time::Duration;
+    use std::{env, fs, thread};
+
+    use signal_hook::consts::SIGTERM;
+
+    /// The signal ends the process, so the test runs itself in another.
+    #[test]
+    fn a_signal_removes_a_file_that_has_a_name() {
+        const FOLDER: &str = "TRIWIRE_TEST_FOLDER";
+        if let Some(folder) = env::var_os(FOLDER) {
+            let (_file, name) = super::named(folder.as_ref()).unwrap();
+            assert!(name.exists());
+            signal_hook::low_level::raise(SIGTERM).unwrap();
+            thread::sleep(Duration::from_secs(60));
+            panic!("the process outlived the signal");
+        }
+        let folder = tempfile::tempdir().unwrap();
+        let mut child = Command::new(env::current_exe().unwrap());
+        let output = child.arg("a_signal_removes_a_file").env(FOLDER, folder.path()).output().unwrap();
+        assert_eq!(output.status.signal(), Some(SIGTERM));
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
     }
 }

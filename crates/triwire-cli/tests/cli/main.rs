@@ -2,10 +2,13 @@
 
 mod check;
 mod compare;
+mod compressed;
 mod convert;
 mod generate;
+mod mistaken;
 mod output;
 mod saved;
+mod skip_bad;
 mod text;
 
 use std::fs;
@@ -72,11 +75,21 @@ impl Run {
         String::from_utf8(self.ok()).unwrap()
     }
 
+    /// Standard output and standard error, from a run that succeeded.
     #[track_caller]
-    fn fails(self, code: i32, words: &[&str]) {
+    fn warned(self) -> (String, String) {
+        let said = String::from_utf8(self.0.stderr).unwrap();
+        assert_eq!(self.0.status.code(), Some(0), "{said}");
+        (String::from_utf8(self.0.stdout).unwrap(), said)
+    }
+
+    /// Returns standard error.
+    #[track_caller]
+    fn fails(self, code: i32, words: &[&str]) -> String {
         let said = String::from_utf8_lossy(&self.0.stderr);
         assert_eq!(self.0.status.code(), Some(code), "{said}");
         assert!(said.starts_with("error: ") && words.iter().all(|word| said.contains(word)), "{said}");
+        said.into_owned()
     }
 }
 

@@ -87,3 +87,36 @@ fn a_full_disk_is_an_error() {
         folder.write("in.json", "{\"id\":1}").command("convert in.json -s item.proto --to protobuf");
     Run(command.stdout(full).output().unwrap()).fails(1, &["cannot write standard output"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_cannot_grow_leaves_the_old_one() {
+    let folder = Folder::new();
+    folder.write("old.jsonl", "earlier").write("many.jsonl", LINES.repeat(20_000));
+    let script = r#"ulimit -f 8 && exec "$0" convert many.jsonl -s item.proto -o old.jsonl"#;
+    let mut shell = std::process::Command::new("sh");
+    shell
+        .args(["-c", script, env!("CARGO_BIN_EXE_triwire")])
+        .current_dir(folder.path(""))
+        .env("NO_COLOR", "1");
+    Run(shell.output().unwrap()).fails(1, &["cannot write old.jsonl"]);
+    assert_eq!((folder.read("old.jsonl"), file_count(&folder)), (b"earlier".to_vec(), 4));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_run_changes_no_file() {
+    use std::io::Write;
+    use std::os::unix::process::ExitStatusExt;
+    let folder = Folder::new();
+    folder.write("old.jsonl", "earlier");
+    let mut command = folder.command("convert -s item.proto --from jsonl -o old.jsonl");
+    let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
+    // This is more than a pipe holds, so the run is under way when it has been taken.
+    let mut input = child.stdin.take().unwrap();
+    input.write_all(&LINES.repeat(40_000)).unwrap();
+    let kill = format!("kill -TERM {}", child.id());
+    assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    assert_eq!(child.wait().unwrap().signal(), Some(15));
+    assert_eq!((folder.read("old.jsonl"), file_count(&folder)), (b"earlier".to_vec(), 3));
+}

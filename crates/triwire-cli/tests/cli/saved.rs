@@ -8,7 +8,8 @@ fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
 
 /// With each line end in each encoding, and each of those in another container.
 fn saved(text: &str) -> Vec<Vec<u8>> {
-    let containers: [fn(&[u8]) -> Vec<u8>; 4] = [
+    type Container = fn(&[u8]) -> Vec<u8>;
+    let containers: [Container; 4] = [
         <[u8]>::to_vec,
         |bytes| [gzip(&bytes[..5]), gzip(b""), gzip(&bytes[5..])].concat(),
         zstd,
@@ -92,4 +93,15 @@ fn a_damaged_schema_file_is_named() {
     folder.run("check cut.fbs", "").fails(1, &["cannot read cut.fbs"]);
     folder.write("bomb.fbs", zstd(&[b' '; 1 << 20]).repeat(10_000));
     folder.run("check bomb.fbs", "").fails(1, &["limit"]);
+}
+
+#[test]
+fn an_exact_number_may_be_written_in_any_way() {
+    let folder = Folder::new();
+    for style in ["proto", "flatc", "plain"] {
+        let line = format!("convert -s item.proto --from jsonl --to protobuf-stream --json-style {style}");
+        let numbers = r#"{"id":"10"} {"id":10.0} {"id":1e1} {"id":"1.0E+1"}"#;
+        assert_eq!(folder.run(&line, numbers).ok(), b"\x02\x08\x0a".repeat(4), "{style}");
+        folder.run(&line, r#"{"id":10.5}"#).fails(1, &["id", "10.5"]);
+    }
 }

@@ -1,0 +1,43 @@
+//! Tells of the records that `--skip-bad` leaves out.
+
+use triwire_dynamic::Error;
+
+use crate::failure::{Failure, warn};
+
+/// More would bury the count.
+const MOST_SHOWN: u64 = 20;
+
+#[derive(Default)]
+pub struct Skipped {
+    count: u64,
+    /// What would have let the records in, each said once.
+    pub cures: Vec<String>,
+}
+
+impl Skipped {
+    /// Returns the warning to print, if any.
+    pub fn note(&mut self, error: Error) -> Option<String> {
+        self.count += 1;
+        let warning = (self.count <= MOST_SHOWN).then(|| format!("skipped: {error}"))?;
+        for cure in Failure::from(error).into_hints() {
+            if !self.cures.contains(&cure) {
+                self.cures.push(cure);
+            }
+        }
+        Some(warning)
+    }
+
+    /// `good` is the number of the other records, if the run got to its end.
+    pub fn report(self, good: Option<u64>) {
+        let total = good.map_or(String::new(), |good| format!(" of {}", good + self.count));
+        match self.count {
+            0 => {}
+            1 => warn(format_args!("skipped 1 bad record{total}"), &self.cures),
+            count @ ..=MOST_SHOWN => warn(format_args!("skipped {count} bad records{total}"), &self.cures),
+            count => warn(
+                format_args!("skipped {count} bad records{total}; the first {MOST_SHOWN} are shown"),
+                &self.cures,
+            ),
+        }
+    }
+}

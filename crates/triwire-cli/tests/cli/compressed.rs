@@ -1,0 +1,60 @@
+//! Compressed input that expands a long way.
+
+use crate::{Folder, gzip, zstd};
+
+/// With this flag a message may decompress to 2 MiB more than its compressed size.
+const TIGHT: &str = "-s item.proto --max-expansion 1";
+
+/// `start`, and then `mebibytes` of `filler`.
+fn bomb(compress: fn(&[u8]) -> Vec<u8>, start: &str, filler: u8, mebibytes: usize) -> Vec<u8> {
+    [compress(start.as_bytes()), compress(&vec![filler; 1 << 20]).repeat(mebibytes)].concat()
+}
+
+#[test]
+fn an_endless_message_record_or_gap_is_refused() {
+    let folder = Folder::new();
+    let cases = [
+        ("json", "{\"note\":\"", b'x'),
+        ("text", "", b' '),
+        ("flatbuffers", "", 0),
+        ("jsonl", "{}\n{\"note\":\"", b'x'),
+        ("jsonl", "{}\n", b'\n'),
+        ("flatbuffers-stream", "xxxx", 0),
+    ];
+    for (from, start, filler) in cases {
+        for input in [gzip, zstd].map(|compress| bomb(compress, start, filler, 4000)) {
+            for command in ["convert --to jsonl", "convert --to jsonl --skip-bad", "compare -"] {
+                let run = folder.run(&format!("{command} {TIGHT} --from {from}"), &input);
+                run.fails(1, &["decompresses past the limit", "--max-expansion"]);
+            }
+        }
+    }
+}
+
+#[test]
+fn the_default_limit_holds_too() {
+    let run = Folder::new().run("convert -s item.proto --from protobuf", bomb(zstd, "", 0, 100_000));
+    run.fails(1, &["limit of 64 times"]);
+}
+
+#[test]
+fn the_limit_is_for_each_record_and_can_be_raised() {
+    let folder = Folder::new();
+    let record = |len| format!("{{\"note\":\"{}\"}}\n", "x".repeat(len));
+    let copy = |flags: &str, text: &str| {
+        folder.run(&format!("convert {flags} --from jsonl --to jsonl"), zstd(text.as_bytes()))
+    };
+    let (many, long) = (record(1 << 20).repeat(8), record(3 << 20));
+    assert!(copy(TIGHT, &many).text() == many);
+    copy(TIGHT, &long).fails(1, &["record 1"]);
+    assert!(copy("-s item.proto --max-expansion 2", &long).text() == long);
+}
+
+#[test]
+fn a_large_zstd_window_takes_a_raised_limit() {
+    // A window of 256 MiB, and one raw block.
+    let (input, line) = (b"\x28\xb5\x2f\xfd\0\x90\x11\0\0{}", "convert -s item.proto --from json --to json");
+    let folder = Folder::new();
+    folder.run(line, input).fails(1, &["limit", "--max-expansion"]);
+    assert_eq!(folder.run(&format!("{line} --max-expansion 128"), input).text(), "{}\n");
+}

@@ -1,0 +1,67 @@
+//! Bad records in a stream.
+
+use crate::{Folder, gzip};
+
+const COPY: &str = "convert -s item.proto --from jsonl --to jsonl";
+
+#[test]
+fn bad_records_are_left_out_reported_and_counted() {
+    let input = "{\"id\":1}\n{\"id\":\n{\"id\":2}\n\n{\"note\":\"open\n{\"ld\":9}\n{\"id\":3}";
+    let (output, said) = Folder::new().run(&format!("{COPY} --skip-bad"), gzip(input.as_bytes())).warned();
+    assert_eq!(output, "{\"id\":1}\n{\"id\":2}\n{\"id\":3}\n");
+    let expected = [
+        "record 2, line 2",
+        "record 4, line 5",
+        "record 5, line 6",
+        "3 bad records of 6",
+        "--ignore-unknown",
+    ];
+    assert_eq!(said.lines().count(), expected.len(), "{said}");
+    assert!(said.lines().zip(expected).all(|(line, words)| line.contains(words)), "{said}");
+}
+
+#[test]
+fn only_the_first_are_shown_and_none_is_no_news() {
+    let (folder, line) = (Folder::new(), "convert -s item.proto --from protobuf-stream --skip-bad");
+    let (output, said) = folder.run(line, b"\x02\x08\x01\x01\x0f".repeat(1000)).warned();
+    assert_eq!((output.lines().count(), said.lines().count()), (1000, 21));
+    assert!(
+        said.contains("(record 2, byte 4)") && said.contains("skipped 1000 bad records of 2000"),
+        "{said}"
+    );
+    assert_eq!(folder.run(line, b"\x02\x08\x01").text(), "{\"id\":1}\n");
+}
+
+#[test]
+fn broken_framing_still_stops_the_run() {
+    let folder = Folder::new();
+    let line = "convert -s item.proto --from protobuf-stream --skip-bad -o out.jsonl";
+    folder.run(line, b"\x02\x08\x01\x09\x08").fails(1, &["truncated", "record 2"]);
+    assert!(!folder.path("out.jsonl").exists());
+}
+
+#[test]
+fn the_flag_is_offered_only_where_it_helps() {
+    let folder = Folder::new();
+    folder.run(COPY, "{}\n{\"id\":true}").fails(1, &["--skip-bad"]);
+    folder.run("compare - -s item.proto --from jsonl", "{}\n{\"id\":true}").fails(1, &["--skip-bad"]);
+    for (from, input) in [("jsonl", "[{} {}]"), ("json", "{\"id\":true}"), ("protobuf-stream", "\0\x09")] {
+        let said =
+            folder.run(&format!("convert -s item.proto --from {from} --to jsonl"), input).fails(1, &[]);
+        assert!(!said.contains("--skip-bad"), "{said}");
+    }
+}
+
+#[test]
+fn the_wrong_format_is_named_when_no_record_is_good() {
+    let (output, said) = Folder::new().run(&format!("{COPY} --skip-bad"), crate::DELIMITED).warned();
+    assert!(output.is_empty() && said.ends_with("pass --from protobuf-stream\n"), "{said}");
+}
+
+#[test]
+fn compare_measures_the_good_records() {
+    let line = "compare - -s item.proto --from jsonl --skip-bad --json";
+    let (output, said) = Folder::new().run(line, "{\"id\":1}\n{\"id\"\n{\"id\":2}\n").warned();
+    assert!(output.contains(r#""records":2,"records_read":3,"sampled":false"#), "{output}");
+    assert!(said.contains("record 2, line 2") && said.contains("skipped 1 bad record of 3"), "{said}");
+}
