@@ -5,7 +5,7 @@ use triwire::simd::Baseline;
 use triwire::{Error, FlexValue, Limits, Options, json};
 
 use crate::case::is_limit;
-use crate::engine::assert_json;
+use crate::engine::{assert_json, repeats_a_key, tree};
 
 /// Shared vectors reach any limit, and a low one is reached sooner.
 const LIMITS: Limits = Limits::new().max_expansion(1);
@@ -34,10 +34,9 @@ fn read(bytes: &[u8]) -> bool {
     }
     if let Ok(text) = text {
         assert_json(&text);
-        // The builder sorts the keys of maps, which a reader takes in any order.
-        let tree = |text: &[u8]| serde_json::from_slice::<serde_json::Value>(text).ok();
-        if let Some(again) = within_limits(build(&text).and_then(|bytes| print(&bytes))) {
-            assert_eq!(tree(&again), tree(&text));
+        match build(&text).and_then(|bytes| print(&bytes)) {
+            Ok(again) => assert_eq!(tree(&again), tree(&text)),
+            Err(error) => assert!(is_limit(&error) || repeats_a_key(&error), "{error:?}"),
         }
     }
     verified.is_ok()

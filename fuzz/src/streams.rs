@@ -13,8 +13,11 @@ pub fn streams(data: &[u8]) -> bool {
     let Some(case) = Case::new(data, &Wire::ALL, &[Protobuf]) else { return false };
     let pieces = || Pieces { rest: &case.input, len: 1 + case.number };
     assert_eq!(typed(&case, &mut pieces()), typed(&case, &mut &*case.input));
-    let records = engine(&case, &mut &*case.input);
-    assert_eq!(engine(&case, &mut pieces()), records);
+    assert_eq!(engine(&case, &mut pieces(), true), engine(&case, &mut &*case.input, true));
+    // A run that stops may take what follows a record on its line for a part of it, or for the next.
+    let (records, in_pieces) = (engine(&case, &mut &*case.input, false), engine(&case, &mut pieces(), false));
+    let fails = |outcomes: &[Result<_, _>]| outcomes.last().is_some_and(Result::is_err);
+    assert!(records == in_pieces || case.from.style().is_some() && fails(&records) && fails(&in_pieces));
     records.first().is_some_and(Result::is_ok)
 }
 
@@ -26,13 +29,13 @@ pub fn stream_of(wire: Wire) -> Format {
     }
 }
 
-/// The bytes of each record, up to the first that is bad.
-fn engine(case: &Case, input: &mut dyn Read) -> Vec<Result<Vec<u8>, String>> {
+/// The bytes of each record, or its error.
+fn engine(case: &Case, input: &mut dyn Read, skip_bad: bool) -> Vec<Result<Vec<u8>, String>> {
     let (ty, format, options) = (&case.subject.ty, stream_of(case.from), case.subject.options_for(case.from));
-    let (mut records, mut message) =
-        (Records::new(ty, format, options, input), Message::with_options(ty, options));
-    let mut outcomes = Vec::new();
-    while outcomes.last().is_none_or(Result::is_ok) {
+    let records = Records::new(ty, format, options, input);
+    let mut records = if skip_bad { records.skipping_bad() } else { records };
+    let (mut message, mut outcomes) = (Message::with_options(ty, options), Vec::new());
+    while skip_bad || outcomes.last().is_none_or(Result::is_ok) {
         outcomes.push(match records.next_record() {
             Ok(Some((record, place))) => message
                 .decode(format, record)

@@ -51,7 +51,7 @@ pub fn run(args: &Args) -> Result<()> {
         Err(StreamError::Write(error)) => return Err(Failure::writing(name, error)),
         Err(error) => return Err(input.explain(error)),
     };
-    input.finish(count);
+    input.finish(count)?;
     let end: &[u8] = if to == Format::Json { b"\n" } else { b"" };
     output.write_all(end).and_then(|()| output.finish()).map_err(|error| Failure::writing(name, error))
 }

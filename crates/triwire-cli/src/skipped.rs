@@ -9,9 +9,9 @@ const MOST_SHOWN: u64 = 20;
 
 #[derive(Default)]
 pub struct Skipped {
-    count: u64,
+    pub count: u64,
     /// What would have let the records in, each said once.
-    pub cures: Vec<String>,
+    cures: Vec<String>,
 }
 
 impl Skipped {

@@ -74,7 +74,8 @@ impl Diagnostic {
             group = group.element(snippet.annotation(kind.span(range).label(label)));
         }
         let report = [group.elements(help.iter().map(|help| Level::HELP.message(help)))];
-        let text = Renderer::plain().render(&report);
+        // The renderer replaces ASCII's control characters, but a terminal obeys the others too.
+        let text = Renderer::plain().render(&report).replace(|it: char| it.is_control() && it != '\n', "?");
         Error { text: text.strip_prefix("error: ").unwrap_or(&text).into() }
     }
 }

@@ -54,7 +54,7 @@ pub fn run(args: &Args) -> Result<()> {
         Ok(dataset) => dataset,
         Err(error) => return Err(input.explain(error)),
     };
-    input.finish(dataset.messages.len() as u64);
+    input.finish(dataset.messages.len() as u64)?;
     if dataset.messages.is_empty() {
         return Err(Failure::new("the input has no record to measure"));
     }

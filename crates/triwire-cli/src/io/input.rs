@@ -68,14 +68,19 @@ impl Input {
         }
     }
 
-    /// Reports how many records were left out, beside the `good` ones.
-    pub fn finish(mut self, good: u64) {
-        let mut skipped = mem::take(&mut self.skipped);
-        if good == 0 {
-            skipped.cures.extend(self.other_format());
-        }
-        drop(self);
+    /// Reports how many records were left out, beside the `good` ones. Fails if all were.
+    pub fn finish(mut self, good: u64) -> Result<()> {
+        self.progress.iter().for_each(ProgressBar::finish_and_clear);
+        let skipped = mem::take(&mut self.skipped);
+        let all_are_bad = good == 0 && skipped.count > 0;
         skipped.report(Some(good));
+        if all_are_bad {
+            return Err(self
+                .other_format()
+                .into_iter()
+                .fold(Failure::new("no record is good"), Failure::hint));
+        }
+        Ok(())
     }
 
     /// Adds what is known of the input to an error met while reading it.

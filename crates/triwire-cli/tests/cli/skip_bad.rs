@@ -33,6 +33,19 @@ fn only_the_first_are_shown_and_none_is_no_news() {
 }
 
 #[test]
+fn a_run_without_one_good_record_fails_and_keeps_the_old_output() {
+    let folder = Folder::new();
+    let run = folder.write("out.jsonl", "old").run(&format!("{COPY} --skip-bad -o out.jsonl"), "1\n2\n");
+    assert!(String::from_utf8_lossy(&run.0.stderr).contains("error: no record is good"));
+    assert_eq!((run.0.status.code(), folder.read("out.jsonl")), (Some(1), b"old".into()));
+}
+
+#[test]
+fn a_line_that_has_lost_its_start_is_not_blamed_on_the_one_before() {
+    Folder::new().run(COPY, "{\"id\":1}\n\"id\":2}\n{\"id\":3}\n").fails(1, &["record 2, line 2"]);
+}
+
+#[test]
 fn broken_framing_still_stops_the_run() {
     let folder = Folder::new();
     let line = "convert -s item.proto --from protobuf-stream --skip-bad -o out.jsonl";
@@ -54,7 +67,8 @@ fn the_flag_is_offered_only_where_it_helps() {
 
 #[test]
 fn the_wrong_format_is_named_when_no_record_is_good() {
-    let (output, said) = Folder::new().run(&format!("{COPY} --skip-bad"), crate::DELIMITED).warned();
+    let (output, said) = Folder::new().run(&format!("{COPY} --skip-bad"), crate::DELIMITED);
+    let said = String::from_utf8_lossy(&run.0.stderr);
     assert!(output.is_empty() && said.ends_with("pass --from protobuf-stream\n"), "{said}");
 }
 

@@ -139,17 +139,21 @@ impl Record {
         if entries.is_sorted_by(|a, b| compare(a, b).is_lt()) {
             return (list, None);
         }
-        let (mut entries, mut dropped) = (entries.to_vec(), None);
+        // Most comparisons end at the ranks, and do not go to look for the keys.
+        let mut entries: Vec<_> =
+            entries.iter().map(|&entry| (view.rank(plan, entry_type, entry), entry)).collect();
+        let compare = |a: &(_, u64), b: &(_, u64)| Ord::cmp(&a.0, &b.0).then_with(|| compare(&a.1, &b.1));
+        let mut dropped = None;
         entries.sort_by(compare);
         entries.dedup_by(|later, kept| {
             let equal = compare(later, kept).is_eq();
             if equal {
-                dropped = Some(std::mem::replace(kept, *later) as Block);
+                dropped = Some(std::mem::replace(kept, *later).1 as Block);
             }
             equal
         });
         let list = Span { len: entries.len() as u32, ..list };
-        self.arena.list_mut(list).copy_from_slice(&entries);
+        self.arena.list_mut(list).iter_mut().zip(entries).for_each(|(place, (_, entry))| *place = entry);
         (list, dropped)
     }
 

@@ -74,6 +74,20 @@ impl<'a> View<'a> {
         plan.message(ty).key.map_or(Ordering::Equal, |key| self.compare_fields(plan, ty, key, a, b))
     }
 
+    /// The start of the key of a map's entry. Entries whose ranks differ are in the order of their ranks.
+    pub fn rank(&self, plan: &Plan, entry_type: usize, entry: u64) -> (u64, u64) {
+        let word = self.field(entry as Block, plan.layout(entry_type).cells[0]).unwrap_or(0);
+        let rank = match plan.message(entry_type).fields[0].kind {
+            Kind::Number(number) => number.scalar.integer(word).abs_diff(i128::MIN),
+            _ => {
+                let (mut head, key) = ([0; 16], self.text(word).bytes());
+                head.iter_mut().zip(key).for_each(|(place, &byte)| *place = byte);
+                u128::from_be_bytes(head)
+            }
+        };
+        ((rank >> 64) as u64, rank as u64)
+    }
+
     fn compare_fields(&self, plan: &Plan, ty: usize, index: usize, a: u64, b: u64) -> Ordering {
         let (field, cell) = (&plan.message(ty).fields[index], plan.layout(ty).cells[index]);
         match (self.field(a as Block, cell), self.field(b as Block, cell)) {

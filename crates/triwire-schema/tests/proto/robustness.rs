@@ -6,6 +6,12 @@ use crate::verdicts::{INVALID, VALID};
 use crate::{assert_refused, compile};
 
 #[test]
+fn a_diagnostic_has_no_control_characters() {
+    let error = Compiler::default().compile_text("t.proto", "enum \x1b[2J \u{9b}2J".as_bytes()).unwrap_err();
+    assert!(!error.to_string().contains(['\x1b', '\u{9b}']), "{error:?}");
+}
+
+#[test]
 fn nesting_is_limited() {
     let nested = |depth| "message M {".repeat(depth) + &"}".repeat(depth);
     compile(nested(31)).unwrap();

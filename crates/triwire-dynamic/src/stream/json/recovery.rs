@@ -4,8 +4,6 @@
 //! line, with the lines after it that are indented deeper or close a bracket. Thus it swallows no
 //! later record, and no object inside it passes for a record.
 
-use memchr::memchr2;
-
 use super::scan::{Scan, Syntax, end_before_next_line, is_line_break, is_space};
 
 pub struct Recovery {
@@ -72,7 +70,7 @@ impl Recovery {
         // Where line ends are mixed, a scan would not cut off a string here.
         let ends_line =
             text[len..].iter().take_while(|&&byte| is_space(byte)).any(|&byte| byte == self.syntax.line_end);
-        (ends_line && memchr2(b'\n', b'\r', &text[..len]).is_none()).then_some(len)
+        ends_line.then_some(len)
     }
 
     fn advance(&mut self, text: &[u8], ended: bool) -> Option<usize> {

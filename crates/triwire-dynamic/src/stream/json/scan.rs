@@ -2,16 +2,19 @@
 
 use memchr::{memchr_iter, memchr2, memchr3, memmem};
 
-/// The end of the object that starts `text`, if the next one starts a line. In JSON `}`, a line
-/// break and `{` can only lie between two values, so this looks at opening braces alone. It gives
-/// up at one that might start a record in any other way.
+/// The end of the object that starts `text`, if it is one line and the next one starts a line. In JSON
+/// `}`, a line break and `{` can only lie between two values, so this looks at opening braces alone. It
+/// gives up at one that might start a record in any other way.
 #[inline]
 pub fn end_before_next_line(text: &[u8]) -> Option<usize> {
     for brace in memchr_iter(b'{', text).skip(1) {
         let last = text[..brace].iter().rposition(|&byte| !is_space(byte))?;
         match text[last] {
             byte if precedes_value(byte) => {}
-            b'}' if is_line_break(text[brace - 1]) => return Some(last + 1),
+            // A later line that has lost its start must not be blamed on this one.
+            b'}' if is_line_break(text[brace - 1]) => {
+                return memchr2(b'\n', b'\r', &text[..last]).is_none().then_some(last + 1);
+            }
             _ => return None,
         }
     }
