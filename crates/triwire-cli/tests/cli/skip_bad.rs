@@ -67,9 +67,9 @@ fn the_flag_is_offered_only_where_it_helps() {
 
 #[test]
 fn the_wrong_format_is_named_when_no_record_is_good() {
-    let (output, said) = Folder::new().run(&format!("{COPY} --skip-bad"), crate::DELIMITED);
+    let run = Folder::new().run(&format!("{COPY} --skip-bad"), crate::DELIMITED);
     let said = String::from_utf8_lossy(&run.0.stderr);
-    assert!(output.is_empty() && said.ends_with("pass --from protobuf-stream\n"), "{said}");
+    assert!(run.0.stdout.is_empty() && said.ends_with("pass --from protobuf-stream\n"), "{said}");
 }
 
 #[test]
