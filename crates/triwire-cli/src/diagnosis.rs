@@ -10,6 +10,9 @@ use triwire_dynamic::{Converter, Format, MessageType, Options, Records};
 use crate::formats::is_binary;
 use crate::io::to_utf8;
 
+const REENCODED: &str = "the input starts as UTF-16 text does: PowerShell's > turns binary output into that, \
+                         and damages it; write the file again with -o";
+
 /// The start of an input that could not be read.
 pub struct Evidence<'a> {
     pub ty: &'a MessageType,
@@ -30,6 +33,9 @@ impl Evidence<'_> {
         }
         let fitting = TRIED.into_iter().find(|&format| self.fits(format, bytes(format)));
         let Some(format) = fitting.or_else(|| self.by_looks(given, &text)) else {
+            if is_binary(given) && self.start.starts_with(b"\xff\xfe") {
+                return Some(REENCODED.into());
+            }
             let is_no_text = !is_binary(given) && has_controls(&text);
             return is_no_text.then(|| {
                 "the input looks binary: pass --from protobuf or flatbuffers, or their -stream forms".into()

@@ -94,6 +94,12 @@ impl From<Error> for Failure {
             ErrorKind::Malformed if failure.message.starts_with("the file identifier") => {
                 "the data may be of another schema or type: check --schema and --type"
             }
+            ErrorKind::Malformed if failure.message.contains("expected an object, found `,`") => {
+                "if commas part the records, put `[` before the first and `]` after the last"
+            }
+            ErrorKind::Malformed if failure.message.contains("found `\\u{0}`") => {
+                "the text may go on in UTF-16, which PowerShell's >> appends: save all of it in one encoding"
+            }
             ErrorKind::UnknownField => "pass --ignore-unknown to drop whatever the schema does not have",
             ErrorKind::DepthLimit => "raise the limit with --max-depth, or for FlatBuffers --max-table-depth",
             ErrorKind::SizeLimit => "--max-size sets the limit, up to the 2 GiB that the formats allow",

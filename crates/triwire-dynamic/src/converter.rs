@@ -4,13 +4,13 @@ use std::fmt;
 
 use crate::codec::Rules;
 use crate::record::Record;
-use crate::{Error, Format, MessageType, Options};
+use crate::{Error, ErrorKind, Format, MessageType, Options};
 
 /// Converts messages of one type from one format to another, reusing its memory.
 ///
 /// It drops nothing silently. Unknown fields pass from Protobuf to Protobuf, and are printed by
 /// number in text; whatever else the schema lacks is an error, unless
-/// [`Options::ignore_unknown`] is set.
+/// [`Options::ignore_unknown`] is set. The output too is held to the limit on expansion.
 #[derive(Clone)]
 pub struct Converter {
     pub(crate) ty: MessageType,
@@ -35,22 +35,36 @@ impl Converter {
     pub fn convert(&mut self, input: &[u8], out: &mut Vec<u8>) -> Result<(), Error> {
         let job = self.ty.job(&self.rules);
         self.record.decode(job, self.from, input)?;
-        self.write(out)
+        self.write(input.len(), out)
     }
 
     /// As [`Converter::convert`], but spares a large message its copy.
     pub(crate) fn convert_owned(&mut self, input: Vec<u8>, out: &mut Vec<u8>) -> Result<(), Error> {
-        let job = self.ty.job(&self.rules);
+        let (job, len) = (self.ty.job(&self.rules), input.len());
         self.record.decode_owned(job, self.from, input)?;
-        self.write(out)
+        self.write(len, out)
+    }
+
+    /// Bounds the memory and the output of the messages that follow, whatever their size.
+    #[doc(hidden)]
+    pub fn set_budget(&mut self, bytes: u64) {
+        self.rules.budget = bytes;
     }
 
     #[inline(always)]
-    fn write(&mut self, out: &mut Vec<u8>) -> Result<(), Error> {
-        let (job, start) = (self.ty.job(&self.rules), out.len());
-        // The strings of a text are copies, whose positions are not those in the input.
-        let placed = |error: Error| if self.from == Format::Text { error.unplaced() } else { error };
-        self.record.encode(job, self.to, out).map_err(placed)?;
+    fn write(&mut self, input_len: usize, out: &mut Vec<u8>) -> Result<(), Error> {
+        // Names, indentation and vtables make output that the size of the record does not bound.
+        let limits = self.rules.limits;
+        let room = limits.budget(input_len as u32).min(self.rules.budget);
+        let (writing, start) = (Rules { limits: limits.capped(room), ..self.rules }, out.len());
+        self.record.encode(self.ty.job(&writing), self.to, out).map_err(|error| match error.kind() {
+            ErrorKind::SizeLimit if writing.limits == limits => error.caused_by(limits.too_much_output()),
+            ErrorKind::SizeLimit => error.caused_by(limits.too_much_work()),
+            // The strings of a text are copies, whose positions are not those in the input.
+            _ if self.from == Format::Text => error.unplaced(),
+            _ => error,
+        })?;
+        let job = self.ty.job(&self.rules);
         if self.record.may_expand_too_far(job, out.len() - start) {
             self.record.read_back(job, self.to, out, start)?;
         }

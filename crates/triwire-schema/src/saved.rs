@@ -1,6 +1,6 @@
 //! Schema files as people save them: compressed, in UTF-16, or with other line ends.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 /// The name that a file has when it is not compressed.
@@ -8,19 +8,26 @@ pub fn plain_name(path: &Path) -> PathBuf {
     if has_extension(path, &["gz", "gzip", "zst", "zstd"]) { path.with_extension("") } else { path.into() }
 }
 
-/// What `file` holds. No schema, as text or binary, starts like compressed data.
-pub fn decompressed(file: impl Read + 'static) -> io::Result<Box<dyn Read>> {
-    let mut file = BufReader::new(file);
-    let is_gzip = match file.fill_buf()? {
+/// What `file` holds, up to `most` bytes. No schema, as text or binary, starts like compressed data.
+pub fn decompressed(file: Vec<u8>, most: u64) -> io::Result<Vec<u8>> {
+    let is_gzip = match file[..] {
         [0x1f, 0x8b, 0x08, ..] => true,
         [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => false,
-        _ => return Ok(Box::new(file)),
+        _ => return Ok(file),
     };
-    decoder(file, is_gzip)
+    // Compiling takes tens of times the size of the text, so a small file must not give much of it.
+    let (limit, mut text) = (64 * file.len() as u64 + (8 << 20), Vec::new());
+    decoder(&file, is_gzip)?.take(most.min(limit + 1)).read_to_end(&mut text)?;
+    if text.len() as u64 > limit {
+        return Err(io::Error::other(
+            "it decompresses past the limit of 64 times its size + 8 MiB: if you trust it, decompress it first",
+        ));
+    }
+    Ok(text)
 }
 
 #[cfg(feature = "compression")]
-fn decoder(file: impl BufRead + 'static, is_gzip: bool) -> io::Result<Box<dyn Read>> {
+fn decoder(file: &[u8], is_gzip: bool) -> io::Result<Box<dyn Read + '_>> {
     Ok(match is_gzip {
         true => Box::new(flate2::bufread::MultiGzDecoder::new(file)),
         false => Box::new(zstd::Decoder::with_buffer(file)?),
@@ -28,7 +35,7 @@ fn decoder(file: impl BufRead + 'static, is_gzip: bool) -> io::Result<Box<dyn Re
 }
 
 #[cfg(not(feature = "compression"))]
-fn decoder(_: impl BufRead, is_gzip: bool) -> io::Result<Box<dyn Read>> {
+fn decoder(_: &[u8], is_gzip: bool) -> io::Result<Box<dyn Read>> {
     let method = if is_gzip { "gzip" } else { "zstd" };
     Err(io::Error::other(format!(
         "it is compressed with {method}: decompress it, or turn on the Cargo feature `compression`"

@@ -60,10 +60,10 @@ impl Sources {
     }
 
     pub(crate) fn read(&mut self, path: &Path) -> Result<SourceId> {
-        let mut text = Vec::new();
-        File::open(path)
-            .and_then(saved::decompressed)
-            .and_then(|file| file.take(MAX_SIZE + 1).read_to_end(&mut text))
+        let mut bytes = Vec::new();
+        let text = File::open(path)
+            .and_then(|file| file.take(MAX_SIZE + 1).read_to_end(&mut bytes))
+            .and_then(|_| saved::decompressed(bytes, MAX_SIZE + 1))
             .map_err(|error| Diagnostic::unplaced(format!("cannot read {}: {error}", path.display())))?;
         self.add(&path.display().to_string(), &text)
     }

@@ -147,6 +147,13 @@ impl Error {
         self
     }
 
+    /// The same place, with the kind and the cause of `other`.
+    #[cold]
+    pub fn caused_by(mut self, other: Self) -> Self {
+        (self.0.kind, self.0.cause) = (other.0.kind, other.0.cause);
+        self
+    }
+
     /// Forgets a position that is not in the user's input.
     #[cold]
     pub fn unplaced(mut self) -> Self {

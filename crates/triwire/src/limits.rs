@@ -87,6 +87,12 @@ impl Limits {
         self.levels().saturating_sub(self.table_depth - tables)
     }
 
+    /// The same limits, for a message of no more than `bytes`.
+    #[inline]
+    pub fn capped(self, bytes: u64) -> Self {
+        Self { size: bytes.min(self.size.into()) as u32, ..self }
+    }
+
     #[inline]
     pub fn check_size(&self, size: usize) -> Result<u32> {
         if size <= self.size as usize { Ok(size as u32) } else { Err(self.too_large()) }
@@ -97,6 +103,14 @@ impl Limits {
         Error::new(
             ErrorKind::SizeLimit,
             format_args!("the message is over the size limit of {} bytes", self.size),
+        )
+    }
+
+    #[cold]
+    pub fn too_much_output(&self) -> Error {
+        Error::new(
+            ErrorKind::SizeLimit,
+            format_args!("the output for the message is over the size limit of {} bytes", self.size),
         )
     }
 

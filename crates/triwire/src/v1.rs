@@ -54,7 +54,11 @@ pub mod long_array {
     pub fn deserialize<'de, D: Deserializer<'de>, T: Deserialize<'de>, const N: usize>(
         deserializer: D,
     ) -> Result<[T; N], D::Error> {
-        super::Array::<()>::exactly(Deserialize::deserialize(deserializer)?).map_err(de::Error::custom)
+        let elements = alloc::vec::Vec::<T>::deserialize(deserializer)?;
+        let len = elements.len();
+        elements
+            .try_into()
+            .map_err(|_| de::Error::custom(format_args!("the array must have {N} elements, not {len}")))
     }
 }
 

@@ -113,6 +113,7 @@ impl Decoder {
             if self.encoded_bytes >= BUDGET {
                 break;
             }
+            self.to_flatbuffers.set_budget(place.budget);
             messages.push(self.decode(&bytes).map_err(|error| place.locate(error)));
         }
         messages

@@ -1,10 +1,10 @@
 //! gzip and zstd, by extension and by their first bytes.
 
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use clap::ValueEnum;
-use flate2::read::MultiGzDecoder;
+use flate2::bufread::GzDecoder;
 use triwire_dynamic::{Limits, decompressed_limit};
 
 use super::peek::Peek;
@@ -51,7 +51,9 @@ impl Compression {
     ) -> io::Result<Box<dyn Read + Send + 'a>> {
         Ok(match self {
             Self::None => Box::new(input),
-            Self::Gzip => Box::new(MultiGzDecoder::new(input)),
+            Self::Gzip => {
+                Box::new(GzipMembers(Some(GzDecoder::new(BufReader::with_capacity(32 << 10, input)))))
+            }
             Self::Zstd => {
                 let mut decoder = zstd::Decoder::new(input)?;
                 decoder.window_log_max(window_log(limits))?;
@@ -67,6 +69,27 @@ impl Compression {
         let mut start = input.take(ENOUGH);
         let outcome = io::copy(&mut self.decoder(&mut start, limits)?.take(len), &mut io::sink());
         if start.limit() == 0 { Ok(()) } else { outcome.map(drop) }
+    }
+}
+
+/// One gzip member after another. Like the `gzip` command it passes over zeros, with which files are padded.
+struct GzipMembers<R>(Option<GzDecoder<R>>);
+
+impl<R: BufRead> Read for GzipMembers<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.0 {
+            let len = member.read(buffer)?;
+            if len > 0 || buffer.is_empty() {
+                return Ok(len);
+            }
+            let rest = member.get_mut().fill_buf()?;
+            match rest.iter().take_while(|&&byte| byte == 0).count() {
+                0 if rest.is_empty() => self.0 = None,
+                0 => self.0 = self.0.take().map(|ended| GzDecoder::new(ended.into_inner())),
+                zeros => member.get_mut().consume(zeros),
+            }
+        }
+        Ok(0)
     }
 }
 

@@ -105,7 +105,10 @@ impl Input {
             true => {
                 "its window is over the limit: if you trust the input, raise that with --max-expansion 1024"
             }
-            false => "if the input is not compressed, pass --decompress none",
+            false if self.start.bytes().is_empty() => {
+                "if the input is not compressed, pass --decompress none"
+            }
+            false => "its start does decompress, so the file may be cut short or damaged",
         };
         Failure::reading(format_args!("{} as {}", self.name, self.compression.name()), error).hint(hint)
     }

@@ -58,3 +58,37 @@ fn a_large_zstd_window_takes_a_raised_limit() {
     folder.run(line, input).fails(1, &["limit", "--max-expansion"]);
     assert_eq!(folder.run(&format!("{line} --max-expansion 128"), input).text(), "{}\n");
 }
+
+#[test]
+fn decompression_and_expansion_do_not_multiply() {
+    let (folder, flags) = (Folder::new(), "-s list.proto --max-expansion 16");
+    folder.write("list.proto", "syntax = 'proto3'; message List { repeated uint32 n = 1; }");
+    // Nine million packed numbers of one byte, each of which takes eight in memory.
+    let message = [&b"\x0a\xc0\xa8\xa5\x04"[..], &vec![1; 9_000_000]].concat();
+    let framed = [b"\xc5\xa8\xa5\x04", &message[..]].concat();
+    assert!(folder.run(&format!("convert {flags} --from protobuf --to protobuf"), &message).ok() == message);
+    for (from, input) in [("protobuf", zstd(&message)), ("protobuf-stream", zstd(&framed))] {
+        for command in ["convert --to protobuf", "convert --to protobuf-stream", "compare -"] {
+            folder
+                .run(&format!("{command} {flags} --from {from}"), &input)
+                .fails(1, &["expands past the limit"]);
+        }
+    }
+}
+
+#[test]
+fn a_small_schema_file_gives_little_text() {
+    let folder = Folder::new();
+    folder.write("a.proto.zst", bomb(zstd, crate::PROTO, b' ', 7)).run("check a.proto.zst", "").ok();
+    folder.write("a.proto.zst", bomb(zstd, crate::PROTO, b' ', 9));
+    folder.run("check a.proto.zst", "").fails(1, &["decompresses past the limit"]);
+}
+
+#[test]
+fn gzip_may_be_padded_with_zeros_but_not_cut_short() {
+    let (folder, line) = (Folder::new(), "convert -s item.proto --from jsonl --to protobuf-stream");
+    let packed = gzip(crate::LINES);
+    assert_eq!(folder.run(line, [&packed[..], &[0; 100_000]].concat()).ok(), crate::DELIMITED);
+    folder.run(line, &packed[..packed.len() - 3]).fails(1, &["cut short"]);
+    folder.run(line, [&packed[..], b"\0\0and some text"].concat()).fails(1, &["damaged"]);
+}

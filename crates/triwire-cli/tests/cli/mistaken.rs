@@ -72,3 +72,18 @@ fn a_wrong_file_identifier_points_to_the_schema() {
     folder.run("convert -s ONE1.fbs --from json -o one.fb", "{id: 7}").ok();
     folder.run("convert one.fb -s TWO2.fbs", "").fails(1, &["\"ONE1\"", "\"TWO2\"", "--schema"]);
 }
+
+#[test]
+fn what_an_editor_or_a_shell_did_is_named() {
+    let folder = Folder::new();
+    let cases: [(&str, &[u8], &str); 5] = [
+        ("jsonl", b"{\"id\":1},\n{\"id\":2}", "put `[` before the first"),
+        ("jsonl", b"{\"id\":1}\n{\0\"\0i\0d\0", "UTF-16"),
+        ("json", b"# note\n{}", "starts no comment"),
+        ("protobuf", b"\xff\xfe\x08\0\x07\0", "write the file again with -o"),
+        ("jsonl", b"\xef\xbb\xbf{\"id\":x}", "line 1, column 7"),
+    ];
+    for (from, input, words) in cases {
+        folder.run(&format!("convert -s item.proto --from {from} --to jsonl"), input).fails(1, &[words]);
+    }
+}

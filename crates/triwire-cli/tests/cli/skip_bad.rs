@@ -79,3 +79,13 @@ fn compare_measures_the_good_records() {
     assert!(output.contains(r#""records":2,"records_read":3,"sampled":false"#), "{output}");
     assert!(said.contains("record 2, line 2") && said.contains("skipped 1 bad record of 3"), "{said}");
 }
+
+#[test]
+fn a_line_of_a_log_opens_no_array() {
+    let (folder, line) = (Folder::new(), format!("{COPY} --skip-bad"));
+    for first in ["[INFO] started", "[2026/01/01 09:00] {export}"] {
+        let (output, said) = folder.run(&line, format!("{first}\n{{\"id\":1}}\n")).warned();
+        assert!(output == "{\"id\":1}\n" && said.contains("1 bad record of 2"), "{said}");
+    }
+    assert_eq!(folder.run(&line, "[] \n[{\"id\":1}]").text(), "{\"id\":1}\n");
+}

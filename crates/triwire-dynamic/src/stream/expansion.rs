@@ -44,6 +44,13 @@ impl Expansion {
         ))
     }
 
+    /// The most memory and output that what has come out may cause. The limit on expansion alone would
+    /// multiply with that on decompression.
+    pub fn budget(&self, limits: &Limits) -> u64 {
+        self.taken()
+            .map_or(u64::MAX, |taken| decompressed_limit(limits, taken - self.taken_before).saturating_mul(2))
+    }
+
     pub fn restart(&mut self) {
         (self.taken_before, self.produced) = (self.taken().unwrap_or(0), 0);
     }

@@ -69,7 +69,9 @@ impl Converter {
         let mut message = Vec::new();
         match records.source {
             Source::Single { whole: Some(whole), .. } => {
-                self.clone().convert_owned(whole.read()?, &mut message)?
+                let (mut converter, (input, budget)) = (self.clone(), whole.read()?);
+                converter.set_budget(budget);
+                converter.convert_owned(input, &mut message)?
             }
             Source::Stream { splitter, .. } if self.to.is_stream() => {
                 return parallel::pipe(self, *splitter, records.skip_bad, output, skipped);
@@ -89,6 +91,7 @@ impl Converter {
     ) -> Result<(), StreamError> {
         let (skip_bad, mut found) = (records.skip_bad, false);
         while let Some((record, place)) = records.next_record()? {
+            self.set_budget(place.budget);
             match self.convert(record, message) {
                 Err(error) if skip_bad => skipped(place.locate(error)),
                 Err(error) => return Err(place.locate(error).into()),

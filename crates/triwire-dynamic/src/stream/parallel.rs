@@ -131,6 +131,7 @@ impl<R: Read> Worker<R> {
     fn convert(&mut self, batch: &mut Batch, pieces: &SyncSender<Piece>) -> Option<usize> {
         let (mut bytes, mut written) = (self.buffer()?, 0);
         let (mut skipped, mut good) = (Vec::new(), batch.len());
+        self.converter.set_budget(batch.budget);
         for index in 0..batch.len() {
             if bytes.len() >= self.piece_size || skipped.len() >= MOST_SKIPPED {
                 written += bytes.len();

@@ -3,6 +3,8 @@
 use memchr::{memchr_iter, memrchr2};
 use triwire::Error;
 
+use super::json::BYTE_ORDER_MARK;
+
 /// A byte offset, and in text a line and column too.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Position {
@@ -25,25 +27,32 @@ impl Position {
 
     /// The position after `bytes`, which start here.
     pub fn after(self, bytes: &[u8]) -> Self {
-        Self { offset: self.offset + bytes.len() as u64, text: self.text.map(|text| text.after(bytes)) }
+        let shown = bytes.strip_prefix(BYTE_ORDER_MARK).filter(|_| self.offset == 0).unwrap_or(bytes);
+        Self { offset: self.offset + bytes.len() as u64, text: self.text.map(|text| text.after(shown)) }
     }
 
     pub fn of_record(self, number: u64) -> Place {
-        Place(Some((number, self)))
+        Place { record: Some((number, self)), budget: u64::MAX }
     }
 }
 
 /// Where a record lies in its input.
 #[derive(Clone, Copy, Debug)]
-pub struct Place(Option<(u64, Position)>);
+pub struct Place {
+    record: Option<(u64, Position)>,
+    /// What [`Converter::set_budget`](crate::Converter::set_budget) takes for a record from here.
+    pub budget: u64,
+}
 
 impl Place {
     /// Of a message that is the whole input.
-    pub(super) const ALONE: Self = Self(None);
+    pub(super) fn alone(budget: u64) -> Self {
+        Self { record: None, budget }
+    }
 
     /// Gives an error about the record the record's number, and its position in the whole input.
     pub fn locate(self, error: Error) -> Error {
-        let Some((number, Position { offset, text })) = self.0 else { return error };
+        let Some((number, Position { offset, text })) = self.record else { return error };
         let Some(TextPosition { line, column, .. }) = text else {
             return error.within(offset, (1, 1)).in_record(number);
         };

@@ -71,8 +71,9 @@ impl<R: Read> Records<R> {
             }
             Source::Single { whole, bytes } => {
                 let Some(whole) = whole.take() else { return Ok(None) };
-                *bytes = whole.read()?;
-                Ok(Some((bytes, Place::ALONE)))
+                let budget;
+                (*bytes, budget) = whole.read()?;
+                Ok(Some((bytes, Place::alone(budget))))
             }
         }
     }
@@ -87,8 +88,8 @@ pub(super) struct Whole<R> {
 }
 
 impl<R: Read> Whole<R> {
-    /// Reads all of it, but stops soon after a limit.
-    pub fn read(mut self) -> Result<Vec<u8>, StreamError> {
+    /// Reads all of it, but stops soon after a limit. Also returns its [`Expansion::budget`].
+    pub fn read(mut self) -> Result<(Vec<u8>, u64), StreamError> {
         let mut bytes = Vec::new();
         loop {
             let mut part = self.input.by_ref().take(READ_SIZE as u64);
@@ -103,6 +104,6 @@ impl<R: Read> Whole<R> {
             let cause = "the FlatBuffer starts with a size prefix, as those of a stream do";
             return Err(Error::malformed(0, cause).into());
         }
-        Ok(bytes)
+        Ok((bytes, self.expansion.budget(&self.limits)))
     }
 }

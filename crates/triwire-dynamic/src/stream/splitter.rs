@@ -23,6 +23,8 @@ pub struct Batch {
     /// An offset in `bytes` and its position, from which that of a later one is worked out.
     known: (usize, Position),
     records_before: u64,
+    /// See [`Expansion::budget`].
+    pub budget: u64,
 }
 
 impl Batch {
@@ -43,7 +45,9 @@ impl Batch {
     pub fn place(&mut self, index: usize) -> Place {
         let ((known, position), start) = (self.known, self.records[index].start);
         self.known = (start, position.after(&self.bytes[known..start]));
-        self.known.1.of_record(self.records_before + index as u64 + 1)
+        let mut place = self.known.1.of_record(self.records_before + index as u64 + 1);
+        place.budget = self.budget;
+        place
     }
 }
 
@@ -111,6 +115,7 @@ impl<R: Read> Splitter<R> {
             let step = match self.cut(batch, target) {
                 // A fault in the framing is met again by the next call, after these records.
                 _ if batch.len() > 0 => {
+                    batch.budget = self.expansion.budget(&self.limits);
                     self.expansion.restart();
                     break;
                 }

@@ -235,3 +235,21 @@ fn shared_tables_are_charged_for_every_visit() {
         ErrorKind::ExpansionLimit
     );
 }
+
+#[test]
+fn the_output_of_a_conversion_counts_as_expansion() {
+    use triwire_dynamic::{Converter, Format, Options};
+    let name = "A".repeat(1000);
+    let subject = proto3(&format!("enum E {{ {name} = 0; }} message M {{ repeated E e = 1; }}"));
+    for to in [Format::Json, Format::Text] {
+        let convert = |limits| {
+            let mut converter =
+                Converter::new(&subject.ty, Format::Protobuf, to, Options::new().limits(limits));
+            converter.convert(&delimited(1, &[0; 1000]), &mut Vec::new())
+        };
+        convert(Limits::new().max_expansion(4)).unwrap();
+        assert_eq!(convert(Limits::new().max_expansion(3)).unwrap_err().kind(), ErrorKind::ExpansionLimit);
+        let error = convert(Limits::new().max_size(2000)).unwrap_err();
+        assert!(error.kind() == ErrorKind::SizeLimit && error.to_string().contains("the output"), "{error}");
+    }
+}

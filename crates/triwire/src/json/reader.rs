@@ -309,6 +309,7 @@ impl<'a> Reader<'a> {
             ([b'[', ..], _) => "an array".into(),
             ([b'/', b'*', ..], _) if self.relaxed => "a comment that does not end".into(),
             ([b'/', b'/' | b'*', ..], _) => "a comment, which only the flatc style allows".into(),
+            ([b'#', ..], _) => "`#`, which starts no comment in JSON".into(),
             ([byte, ..], _) if self.is_quote(*byte) => match self.scalar_text("") {
                 Ok(text) => format!("the string \"{}\"", Excerpt(&text)).into(),
                 Err(_) => "a string".into(),

@@ -1,4 +1,4 @@
-//! Finds the records of a JSON stream: values one after another, or the elements of one array.
+//! Finds the records of a JSON stream: values one after another, or the elements of arrays.
 //!
 //! Nothing here judges a record. A broken one is cut off somewhere past its first mistake, which
 //! the JSON reader then reports.
@@ -9,10 +9,10 @@ mod scan;
 use triwire::{Limits, Result};
 
 use super::framing::{Frame, malformed};
-use recovery::Recovery;
+use recovery::{Recovery, is_log_line};
 use scan::{Scan, Syntax, end_before_next_line, is_space};
 
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub struct JsonFraming {
     next: Next,
@@ -31,7 +31,7 @@ enum Next {
     FirstElement,
     Element,
     Comma,
-    Nothing,
+    AnotherArray,
 }
 
 impl JsonFraming {
@@ -72,14 +72,19 @@ impl JsonFraming {
 
     fn punctuation_or_record(&mut self, text: &[u8], ended: bool) -> Result<Frame> {
         self.next = match (self.next, text[0]) {
-            (Next::RecordOrArray, b'[') => Next::FirstElement,
+            (Next::RecordOrArray, b'[') if self.recovery.is_some() => match is_log_line(text) {
+                None if !ended => return Ok(Frame::Incomplete),
+                Some(true) => return Ok(self.record(text, ended, Next::Record)),
+                _ => Next::FirstElement,
+            },
+            (Next::RecordOrArray | Next::AnotherArray, b'[') => Next::FirstElement,
             (Next::Comma, b',') => Next::Element,
             (Next::Element, b']') if !self.syntax.relaxed => {
                 return Err(malformed("JSON allows no comma after the last record"));
             }
-            (Next::FirstElement | Next::Element | Next::Comma, b']') => Next::Nothing,
+            (Next::FirstElement | Next::Element | Next::Comma, b']') => Next::AnotherArray,
             (Next::Comma, _) => return Err(malformed("expected `,` or `]` after a record of the array")),
-            (Next::Nothing, _) => {
+            (Next::AnotherArray, _) => {
                 return Err(malformed("expected the end of the text after the array of records"));
             }
             (Next::RecordOrArray | Next::Record, _) => return Ok(self.record(text, ended, Next::Record)),

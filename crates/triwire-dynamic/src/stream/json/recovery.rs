@@ -1,8 +1,9 @@
-//! Finds JSON records so that a broken one costs no other.
+//! Finds the JSON records after a broken one.
 //!
 //! The brackets of a broken record mean nothing, so its layout has to tell where it ends: it is its
-//! line, with the lines after it that are indented deeper or close a bracket. Thus it swallows no
-//! later record, and no object inside it passes for a record.
+//! line, with the lines after it that are indented deeper or close a bracket. Where records start
+//! in one column and their insides are indented, it swallows no later record, and no object inside it
+//! passes for one.
 
 use super::scan::{Scan, Syntax, end_before_next_line, is_line_break, is_space};
 
@@ -113,6 +114,22 @@ impl Recovery {
             };
         }
     }
+}
+
+/// Whether a first line that starts with `[` is like `[INFO] started`, and so opens no array of records.
+/// `None` if it takes more text to tell.
+pub fn is_log_line(text: &[u8]) -> Option<bool> {
+    const ENOUGH: usize = 256;
+    let mut label_has_ended = false;
+    for &byte in text.iter().take(ENOUGH) {
+        match (label_has_ended, byte) {
+            (_, b'\n' | b'\r') | (false, b'{') | (true, b'/') => return Some(false),
+            (false, _) => label_has_ended = byte == b']',
+            (true, b' ' | b'\t') => {}
+            (true, _) => return Some(true),
+        }
+    }
+    (text.len() >= ENOUGH).then_some(false)
 }
 
 /// Moves `at` past the bytes that pass the test, and returns the next.
