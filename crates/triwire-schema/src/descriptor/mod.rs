@@ -1,6 +1,6 @@
 //! Descriptor sets, the binary form of `.proto` files, in both directions.
 //!
-//! A set is read by [`restore`]-ing the text of each of its files and compiling that. So one parser
+//! A set is read by restoring the text of each of its files and compiling that. So one parser
 //! and one linker check every rule, and a diagnostic has a line to show.
 
 pub(crate) mod numbers;
