@@ -436,3 +436,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_search_for_the_end_of_a_broken_record_stops_at_the_size_limit() {
+    let options = Options::new().limits(triwire_dynamic::Limits::new().max_size(20));
+    let converter = Converter::new(&item(), JsonLines, JsonLines, options);
+    for step in [u64::MAX, 1] {
+        let input = Trickle(Cursor::new(format!("{{\"parts\":[\n{}", "{},\n".repeat(9)).into_bytes()), step);
+        let result = converter.pipe_skipping(input, Vec::new(), drop);
+        assert!(matches!(&result, Err(StreamError::Framing(error)) if error.kind() == ErrorKind::SizeLimit));
+    }
+}

@@ -87,6 +87,10 @@ impl Limits {
         self.levels().saturating_sub(self.table_depth - tables)
     }
 
+    pub fn size(&self) -> usize {
+        self.size as usize
+    }
+
     /// The same limits, for a message of no more than `bytes`.
     #[inline]
     pub fn capped(self, bytes: u64) -> Self {

@@ -221,3 +221,10 @@ fn an_error_has_the_path_and_the_place_that_the_engine_gives() {
     });
     assert!(checked > 80, "only {checked} errors were compared");
 }
+
+#[test]
+fn text_that_is_only_looked_up_must_be_utf8_too() {
+    let input = b"{\"open\": \"Ope\xffn.OPEN_ONE\"}";
+    let error = Twins::all(11)[0].read(Flatc, input, &Options::new()).unwrap_err();
+    assert!(error.to_string().contains("not valid UTF-8"), "{error}");
+}

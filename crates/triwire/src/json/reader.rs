@@ -202,12 +202,17 @@ impl<'a> Reader<'a> {
 
     /// The text of a word, or of a string that stands in for one.
     pub fn scalar_text(&mut self, expected: &str) -> Result<Cow<'a, [u8]>> {
-        let mut unescaped = Vec::new();
-        let text = match self.peek() {
+        let (first, start, mut unescaped) = (self.peek(), self.at, Vec::new());
+        let text = match first {
             byte if self.is_quote(byte) => self.string(Baseline, &mut unescaped)?,
             byte if IS_WORD[usize::from(byte)] => self.word(),
             _ => return Err(self.wrong_type(expected)),
         };
+        // Generated code checks each string as it reads it, and may make no more of this one than a hash.
+        let taken = Window::new(self.buffer, start..self.at);
+        if !taken.is_utf8(Baseline) {
+            return Err(Error::not_utf8(start, taken.bytes()));
+        }
         Ok(match text {
             Text::Verbatim(range) => Cow::Borrowed(Window::new(self.buffer, range).bytes()),
             Text::Unescaped(_) => Cow::Owned(unescaped),

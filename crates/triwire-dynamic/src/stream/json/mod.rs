@@ -47,6 +47,8 @@ impl JsonFraming {
     }
 
     pub fn next(&mut self, text: &[u8], ended: bool, limits: &Limits) -> Result<Frame> {
+        // It looks no further than the limit, so that the outcome does not depend on how much has arrived.
+        let (text, ended) = text.get(..=limits.size()).map_or((text, ended), |window| (window, false));
         let in_array = matches!(self.next, Next::FirstElement | Next::Element | Next::Comma);
         let frame = match text {
             [] if ended && in_array => return Err(malformed("the array of records does not end with `]`")),

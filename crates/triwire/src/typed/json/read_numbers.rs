@@ -69,7 +69,6 @@ fn any_enum(r: &mut Reader<'_>, values: &Enum, scalar: Scalar) -> Result<Option<
     }
     let unknown = |r: &mut Reader<'_>, cause: fmt::Arguments<'_>| {
         r.ignored_at = r.input.position();
-        r.check_text_since(start.position())?;
         r.unknown(|| Error::unknown(cause).at(start.position())).map(|()| None)
     };
     if first == b'"' || is_flatc && (first == b'\'' || first == b'_' || first.is_ascii_alphabetic()) {
