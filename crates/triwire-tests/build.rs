@@ -10,6 +10,8 @@ fn main() -> Result<(), Error> {
     compile(&["../triwire-dynamic/tests/engine/schemas/everything.fbs"])?;
     Config::new().std_string(true).compile(&["schemas/corners.proto"])?;
     compile(&["schemas/corners.fbs"])?;
+    compile(&["schemas/marked.proto"])?;
+    compile(&["schemas/marked.fbs"])?;
     compile(&["schemas/large.proto"])?;
     compile(&["schemas/large.fbs"])?;
     compile(&["schemas/names/names.proto"])?;

@@ -75,6 +75,11 @@ pub fn warn(message: impl Display, hints: &[String]) {
     say("warning", AnsiColor::Yellow, message, hints);
 }
 
+/// Tells of a choice that the command has made.
+pub fn note(message: impl Display) {
+    say("note", AnsiColor::Cyan, message, &[]);
+}
+
 fn say(label: &str, color: AnsiColor, message: impl Display, hints: &[String]) {
     const HINT: Style = AnsiColor::Cyan.on_default().bold();
     let (style, mut out) = (color.on_default().bold(), anstream::stderr());

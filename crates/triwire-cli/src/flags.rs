@@ -15,16 +15,16 @@ use crate::io::Compression;
 #[command(next_help_heading = "Schema")]
 pub struct SchemaFlags {
     /// The schema: a .proto, a .fbs, a .bfbs or a descriptor set
-    #[arg(short, long, value_name = "FILE")]
-    schema: PathBuf,
+    #[arg(short, long, value_name = "FILE", required = true)]
+    pub schema: Option<PathBuf>,
 
     /// A folder to search for imports; the schema's own is searched last
-    #[arg(short = 'I', long, value_name = "DIR")]
+    #[arg(short = 'I', long, value_name = "DIR", requires = "schema")]
     include: Vec<PathBuf>,
 
     /// The message type, by its full name or an ending [default: the root_type, or the only message
     /// that no other uses]
-    #[arg(short = 't', long = "type", value_name = "NAME")]
+    #[arg(short = 't', long = "type", value_name = "NAME", requires = "schema")]
     type_name: Option<String>,
 
     #[command(flatten)]
@@ -35,7 +35,8 @@ impl SchemaFlags {
     pub fn load(&self) -> Result<MessageType> {
         let options = SchemaOptions::new().max_depth(self.limit.max_schema_depth);
         let options = self.include.iter().fold(options, SchemaOptions::include);
-        let schema = Schema::load_with(&self.schema, &options).map_err(Failure::new)?;
+        let path = self.schema.as_ref().ok_or_else(|| Failure::wrong_call("name a schema with --schema"))?;
+        let schema = Schema::load_with(path, &options).map_err(Failure::new)?;
         match &self.type_name {
             Some(name) => schema.message(name).map_err(Failure::wrong_call),
             None => {
@@ -150,6 +151,14 @@ impl ReadingFlags {
             Some(StyleName::Plain) => options.json_style(JsonStyle::Plain),
             None => options,
         }
+    }
+
+    pub fn names_another_style_than_plain(&self) -> bool {
+        matches!(self.json_style, Some(StyleName::Proto | StyleName::Flatc))
+    }
+
+    pub fn names_no_style(&self) -> bool {
+        self.json_style.is_none()
     }
 
     pub fn limits(&self) -> Limits {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use triwire::JsonStyle;
 use triwire::spelling::closest;
 use triwire_schema::Compiler;
-use triwire_schema::mapping::{Form, Mapping, Style};
+use triwire_schema::mapping::{Bare, Count, Field, Form, Mapping, Style};
 use triwire_schema::model::Model;
 
 use crate::SchemaError;
@@ -153,7 +153,10 @@ fn unused_types(model: &Model, mapping: &Mapping) -> Vec<usize> {
     let is_root = |&index: &usize| {
         is_own(index) && !used.contains(&index) && Plan::can_be_root(&mapping.messages[index])
     };
-    (0..model.messages.len()).filter(is_root).collect()
+    let roots: Vec<_> = (0..model.messages.len()).filter(is_root).collect();
+    // Where all are used, the root is among types that use each other, and only its name can tell.
+    let is_named_root = |&index: &usize| is_own(index) && model.messages[index].item.name == "Root";
+    if roots.is_empty() { (0..model.messages.len()).filter(is_named_root).collect() } else { roots }
 }
 
 impl MessageType {
@@ -170,10 +173,25 @@ impl MessageType {
         }
     }
 
-    /// Whether its JSON is an object in every style.
-    pub(crate) fn json_is_object(&self) -> bool {
-        let is_object = matches!(self.name(), "google.protobuf.Any" | "google.protobuf.Struct");
-        is_object || self.plan.message(self.index).well_known.is_none()
+    /// Whether its JSON is sure to be an object.
+    pub(crate) fn json_is_object(&self, style: JsonStyle) -> bool {
+        let message = self.plan.message(self.index);
+        match message.bare.filter(|_| style == JsonStyle::Plain) {
+            Some(form) => form == Bare::Collection && message.fields[0].count == Count::Map,
+            None if message.well_known.is_none() => true,
+            None => matches!(self.name(), "google.protobuf.Any" | "google.protobuf.Struct"),
+        }
+    }
+
+    /// Whether its schema has marks that only the `plain` style heeds.
+    #[doc(hidden)]
+    pub fn is_marked_for_plain(&self) -> bool {
+        let has_own_key = |field: &Field| {
+            let key = field.json_name(Style::Plain);
+            key != field.name && key != field.json_name(Style::Proto)
+        };
+        let mut messages = self.plan.mapping.messages.iter();
+        messages.any(|message| message.bare.is_some() || message.fields.iter().any(has_own_key))
     }
 }
 

@@ -16,6 +16,8 @@ mod diagnostic;
 pub mod export;
 mod fbs;
 #[doc(hidden)]
+pub mod infer;
+#[doc(hidden)]
 pub mod mapping;
 #[doc(hidden)]
 pub mod model;

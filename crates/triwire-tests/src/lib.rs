@@ -22,6 +22,16 @@ pub mod fbs_corners {
     triwire::include_schema!("corners.fbs");
 }
 
+/// The marks that the `plain` style heeds.
+pub mod proto_marked {
+    triwire::include_schema!("marked.proto");
+}
+
+/// As [`proto_marked`].
+pub mod fbs_marked {
+    triwire::include_schema!("marked.fbs");
+}
+
 /// A recursive type whose values are very large.
 pub mod proto_large {
     triwire::include_schema!("large.proto");

@@ -20,7 +20,7 @@ pub use crate::in_place::{
 };
 pub use crate::json::Fragment;
 pub use crate::simd::Isa;
-pub use crate::typed::describe::{Field, Form, Type};
+pub use crate::typed::describe::{Bare, Field, Form, Type};
 pub use crate::typed::flatbuffers::{TableVisitor, Tags};
 pub use crate::typed::json::{AnyType, Keys, keys};
 pub use crate::typed::key::Key;

@@ -19,7 +19,8 @@ pub fn write(code: &mut Code, spelling: Spelling, record: &Record) {
         (Form::Struct { .. }, _) => Some("Struct".into()),
         (Form::Union { tag }, _) => Some(format!("Union(tw::Scalar::{tag:?})")),
         (Form::MessageSet, _) => Some("MessageSet".into()),
-        (_, form) => form.map(|form| format!("{form:?}")),
+        (_, Some(form)) => Some(format!("{form:?}")),
+        (_, None) => mapped.bare.map(|form| format!("Bare(tw::Bare::{form:?})")),
     };
     let marks = [
         form.map(|form| format!(".form(tw::Form::{form})")),

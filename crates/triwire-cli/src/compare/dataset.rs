@@ -46,7 +46,7 @@ impl Dataset {
         let mut runs: Vec<_> =
             sample.runs.into_iter().map(|run| (run.position, decoder.decode_run(run))).collect();
         runs.sort_by_key(|(position, _)| *position);
-        let (mut messages, mut skipped) = (Vec::new(), 0);
+        let (mut messages, mut skipped) = (Vec::new(), sample.skipped);
         for decoded in runs.into_iter().flat_map(|(_, run)| run) {
             match decoded {
                 Ok(message) => messages.push(message),

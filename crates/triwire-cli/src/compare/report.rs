@@ -2,14 +2,16 @@
 
 use comfy_table::{CellAlignment, LineStyle, Table, TableStyle};
 use serde::Serialize;
-use triwire_dynamic::MessageType;
 
 use super::dataset::Dataset;
 use super::sizes::{LARGEST_COMPRESSED, Sizes};
+use super::subject::Subject;
 use super::times::Times;
 use super::verdict;
 
 const WIDTH: usize = 100;
+const INFERRED: &str = "No schema was given, so one was inferred; `triwire infer` writes one out to improve on. The \
+                        JSON is measured without spaces, and without the nulls and empty lists that the schema drops.";
 
 #[derive(Serialize)]
 pub struct Report {
@@ -17,6 +19,7 @@ pub struct Report {
     records: u64,
     records_read: u64,
     sampled: bool,
+    inferred: bool,
     formats: Vec<Row>,
     #[serde(skip)]
     type_name: String,
@@ -37,7 +40,8 @@ pub struct Row {
 }
 
 impl Report {
-    pub fn new(ty: &MessageType, dataset: &Dataset, sizes: Vec<Sizes>, times: Vec<Times>) -> Self {
+    pub fn new(subject: &Subject, sizes: Vec<Sizes>, times: Vec<Times>) -> Self {
+        let Subject { ty, dataset, inferred, .. } = subject;
         let titles = dataset.formats.iter().map(|encoded| encoded.title);
         let rows = titles.zip(sizes).zip(times);
         let sampling: Vec<_> = sampling(dataset).into_iter().chain(slicing(dataset)).collect();
@@ -45,11 +49,17 @@ impl Report {
             records: dataset.messages.len() as u64,
             records_read: dataset.coverage.records_read,
             sampled: !sampling.is_empty(),
+            inferred: inferred.is_some(),
             formats: rows
                 .map(|((title, sizes), times)| Row { format: title.to_lowercase(), title, sizes, times })
                 .collect(),
             type_name: ty.name().to_owned(),
-            caveats: sampling.into_iter().chain(flattery(dataset)).collect(),
+            caveats: inferred
+                .iter()
+                .map(|_| INFERRED.into())
+                .chain(sampling)
+                .chain(flattery(dataset))
+                .collect(),
         }
     }
 
@@ -183,7 +193,8 @@ mod tests {
     use triwire_dynamic::{Format, Options, Records, Schema};
 
     use super::*;
-    use crate::compare::{Decoder, Sample};
+    use crate::compare::dataset::Decoder;
+    use crate::compare::sample::Sample;
 
     #[test]
     fn a_sample_is_drawn_from_the_whole_input_and_says_so() {
@@ -197,7 +208,7 @@ mod tests {
         let share = late.iter().sum::<usize>() as f64 / late.len() as f64;
         assert!(late.is_sorted() && (0.4..0.6).contains(&share), "{share}");
 
-        let report = Report::new(&ty, &dataset, Vec::new(), Vec::new());
+        let report = Report::new(&Subject { ty, options, dataset, inferred: None }, Vec::new(), Vec::new());
         assert!(report.sampled && report.records <= 20_000);
         assert!(report.caveats[0].contains("at random from all 60,000 records"));
     }

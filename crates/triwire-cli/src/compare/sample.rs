@@ -21,6 +21,8 @@ pub struct Sample {
     /// In random order, so that any number of the first are a fair sample too.
     pub runs: Vec<Run>,
     pub coverage: Coverage,
+    /// The bad records that were taken out of the runs.
+    pub skipped: u64,
 }
 
 /// How much of the input the sample was drawn from.
@@ -60,7 +62,7 @@ impl Sample {
                 lottery.enter(lot, run);
             }
         }
-        Ok(Self { runs: lottery.runs.into_values().collect(), coverage })
+        Ok(Self { runs: lottery.runs.into_values().collect(), coverage, skipped: 0 })
     }
 }
 

@@ -25,6 +25,8 @@ pub struct Input {
     format: Format,
     options: Options,
     compression: Compression,
+    /// The schema was inferred, and the call does not ask for the style that goes with it.
+    lacks_plain: bool,
     /// Says why input that looked compressed was taken as it is.
     fallback: Option<String>,
     start: Start,
@@ -47,6 +49,7 @@ impl Input {
             format,
             options: flags.options(),
             compression: Compression::None,
+            lacks_plain: !is_binary(format) && flags.names_no_style() && ty.is_marked_for_plain(),
             fallback: None,
             start: Start::default(),
             skipped: Skipped::default(),
@@ -114,6 +117,10 @@ impl Input {
     }
 
     fn bad(&self, error: Error, can_skip: bool) -> Failure {
+        if self.lacks_plain {
+            return Failure::new(error)
+                .hint("the schema has marks for JSON as a person writes it: pass --json-style plain");
+        }
         // The wrong format shows at once, and not as expansion.
         let is_first = error.record().unwrap_or(1) == 1 && error.kind() != ErrorKind::ExpansionLimit;
         if is_first && let Some(hint) = self.other_format() {

@@ -8,7 +8,7 @@ use triwire::simd::Baseline;
 pub use triwire::spelling::suggest;
 use triwire::well_known::text::unknown_any;
 use triwire::{Limits, Result, json};
-use triwire_schema::mapping::{Field, Kind, Scalar, Style, WellKnown};
+use triwire_schema::mapping::{Bare, Field, Kind, Scalar, Style, WellKnown};
 
 use crate::plan::Plan;
 
@@ -27,9 +27,17 @@ fn key_fragment(name: &str) -> Option<Fragment> {
     Fragment::new(&quoted(",", name, ":"))
 }
 
-/// The special form that `ty` has in `style`.
-fn well_known(plan: &Plan, ty: usize, style: Style) -> Option<WellKnown> {
-    plan.message(ty).well_known.filter(|_| style != Style::Flatc)
+/// A form other than an object of the message's fields.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Special {
+    WellKnown(WellKnown),
+    Bare(Bare),
+}
+
+pub fn special(plan: &Plan, ty: usize, style: Style) -> Option<Special> {
+    let message = plan.message(ty);
+    let bare = message.bare.filter(|_| style == Style::Plain).map(Special::Bare);
+    message.well_known.filter(|_| style != Style::Flatc).map(Special::WellKnown).or(bare)
 }
 
 /// Whether `null` is a value of the field, and not its absence.
@@ -38,7 +46,9 @@ fn holds_null(plan: &Plan, field: &Field, style: Style) -> bool {
         Kind::Number(number) => {
             style != Style::Flatc && number.enumeration.is_some_and(|index| plan.mapping.enums[index].is_null)
         }
-        Kind::Message { index, .. } => well_known(plan, index, style) == Some(WellKnown::Value),
+        Kind::Message { index, .. } => {
+            special(plan, index, style) == Some(Special::WellKnown(WellKnown::Value))
+        }
         _ => false,
     }
 }

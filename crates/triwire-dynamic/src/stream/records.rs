@@ -8,6 +8,7 @@ use triwire::{Error, Limits};
 
 use super::expansion::Expansion;
 use super::framing::starts_size_prefixed;
+use super::json::JsonFraming;
 use super::splitter::{Batch, READ_SIZE, Splitter};
 use super::{Place, StreamError};
 use crate::{Format, MessageType, Options};
@@ -44,8 +45,18 @@ impl<R: Read> Records<R> {
     /// For a reader that goes on after a bad record.
     pub fn skipping_bad(mut self) -> Self {
         if let Source::Stream { splitter, .. } = &mut self.source {
-            splitter.recover();
+            splitter.json().into_iter().for_each(JsonFraming::recover);
             self.skip_bad = true;
+        }
+        self
+    }
+
+    /// For JSON of any type: if it starts with an array that starts with an object, the elements are the records.
+    pub fn opening_arrays_of_objects(mut self) -> Self {
+        if let Source::Stream { splitter, .. } = &mut self.source
+            && let Some(json) = splitter.json()
+        {
+            json.open_arrays_of_objects();
         }
         self
     }

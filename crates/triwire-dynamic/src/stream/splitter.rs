@@ -80,8 +80,9 @@ impl<R: Read> Splitter<R> {
             }
             Format::Text => unreachable!("text has no stream"),
             Format::Json | Format::JsonLines => {
-                let relaxed = options.json_style.unwrap_or(ty.json_style()) == JsonStyle::Flatc;
-                (Framing::Json(JsonFraming::new(ty.json_is_object(), relaxed)), Position::START_OF_TEXT)
+                let style = options.json_style.unwrap_or(ty.json_style());
+                let framing = JsonFraming::new(ty.json_is_object(style), style == JsonStyle::Flatc);
+                (Framing::Json(framing), Position::START_OF_TEXT)
             }
         };
         let (buffer, limits) = (Vec::new(), options.limits);
@@ -99,11 +100,8 @@ impl<R: Read> Splitter<R> {
         }
     }
 
-    /// Makes sure that the records after a broken one are found.
-    pub fn recover(&mut self) {
-        if let Framing::Json(json) = &mut self.framing {
-            json.recover();
-        }
+    pub fn json(&mut self) -> Option<&mut JsonFraming> {
+        if let Framing::Json(json) = &mut self.framing { Some(json) } else { None }
     }
 
     /// Replaces `batch` with the next records, until it weighs `target` or no whole record is at

@@ -9,7 +9,7 @@ mod literals;
 mod names;
 mod proto;
 mod schema;
-mod text;
+pub(crate) mod text;
 
 use self::schema::Schema;
 use crate::Error;

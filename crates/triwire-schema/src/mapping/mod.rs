@@ -5,9 +5,11 @@
 //! depends on the order of declaration. `docs/mapping.md` states the rules.
 
 mod layout;
+pub(crate) mod marks;
 mod rules;
 
 pub use self::layout::Part;
+pub use self::marks::Bare;
 pub(crate) use self::rules::lower_camel;
 pub use crate::model::{Hash, IntegerEncoding, Presence, Scalar};
 
@@ -53,6 +55,8 @@ pub struct Message {
     pub identifier: Option<[u8; 4]>,
     /// Its special JSON form, in the styles other than `flatc`.
     pub well_known: Option<WellKnown>,
+    /// Its special JSON form in the `plain` style, if it is marked.
+    pub bare: Option<Bare>,
     /// The text format passes over fields of these names.
     pub reserved_names: Vec<String>,
 }

@@ -83,6 +83,7 @@ impl<'a> Rules<'a> {
                 .get(&id)
                 .unwrap_or(&self.model[declared.scope.file].file_identifier),
             well_known: None,
+            bare: None,
             reserved_names: declared.reserved.names.clone(),
         };
         if message.form == Form::MapEntry {
@@ -92,6 +93,7 @@ impl<'a> Rules<'a> {
             }
         }
         message.well_known = well_known(&message).filter(|_| !self.from_fbs);
+        message.bare = marks::bare(declared, &message, self.model.messages.len());
         if !self.from_fbs {
             separate_flatc_names(&mut message.fields);
         }
@@ -143,7 +145,7 @@ impl<'a> Rules<'a> {
             json_names: [
                 explicit_name().unwrap_or_else(|| lower_camel(name)),
                 name.clone(),
-                explicit_name().unwrap_or_else(|| name.clone()),
+                explicit_name().or_else(|| marks::key(declared)).unwrap_or_else(|| name.clone()),
             ],
             text_name: None,
             kind,
@@ -238,6 +240,7 @@ impl<'a> Rules<'a> {
             key: None,
             identifier: None,
             well_known: None,
+            bare: None,
             reserved_names: Vec::new(),
         }
     }

@@ -5,6 +5,7 @@ mod differential;
 mod fence;
 mod interface;
 mod limits;
+mod marked;
 mod page_edges;
 #[allow(dead_code, reason = "the engine's tests use the rest")]
 #[path = "../../../triwire-dynamic/tests/engine/random.rs"]

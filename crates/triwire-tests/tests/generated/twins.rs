@@ -7,7 +7,7 @@ use triwire::{Arena, Error, Options};
 use triwire_dynamic::{Message, Schema};
 use triwire_schema::Compiler;
 use triwire_schema::mapping::Mapping;
-use triwire_tests::{fbs, fbs_corners, proto, proto_corners};
+use triwire_tests::{fbs, fbs_corners, fbs_marked, proto, proto_corners, proto_marked};
 
 use crate::random::Generator;
 use crate::support::*;
@@ -95,6 +95,13 @@ impl Twins {
             twins!("../triwire-dynamic/tests/engine/schemas/everything.fbs", "M", fbs, seed),
             twins!("schemas/corners.proto", "old.M", proto_corners::old, seed),
             twins!("schemas/corners.fbs", "app.M", fbs_corners::app, seed),
+        ]
+    }
+
+    pub fn marked(seed: u64) -> [Self; 2] {
+        [
+            twins!("schemas/marked.proto", "M", proto_marked, seed),
+            twins!("schemas/marked.fbs", "M", fbs_marked, seed),
         ]
     }
 

@@ -1,5 +1,6 @@
 //! JSON text: strict, and in the relaxed dialect that flatc reads.
 
+pub mod choice;
 mod literal;
 mod number;
 mod quick;

@@ -39,6 +39,16 @@ pub enum Form {
     Value,
     /// It appears as the value of its one field.
     Transparent,
+    /// A table that the `plain` style shows as the value of one field.
+    Bare(Bare),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Bare {
+    Collection,
+    Choice,
+    FlexBuffer,
 }
 
 impl Type {

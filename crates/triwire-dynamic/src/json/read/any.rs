@@ -11,7 +11,7 @@ use super::Reader;
 use super::steps::{Op, Step, Table};
 use crate::Format;
 use crate::codec::Job;
-use crate::json::{holds_null, number_key, suggest, well_known};
+use crate::json::{Special, holds_null, number_key, special, suggest};
 use crate::record::{Arena, Block, ROOT, Record};
 use crate::unknown::{undeclared_error, unknown};
 
@@ -71,8 +71,9 @@ impl<I: Isa> Reader<'_, I> {
     }
 
     pub(super) fn any_message(&mut self, arena: &mut Arena, ty: usize) -> Result<u64> {
-        match well_known(self.plan, ty, self.rules.style) {
-            Some(form) => self.well_known(arena, form, ty),
+        match special(self.plan, ty, self.rules.style) {
+            Some(Special::WellKnown(form)) => self.well_known(arena, form, ty),
+            Some(Special::Bare(form)) => self.bare(arena, form, ty),
             None => call!(self.object(arena, ty as u32)),
         }
     }

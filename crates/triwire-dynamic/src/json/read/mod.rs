@@ -1,6 +1,7 @@
 //! Reads JSON: the inner loop, which expects the keys in order and the values in their usual form.
 
 mod any;
+mod bare;
 mod flatc;
 mod steps;
 mod unset;
@@ -64,7 +65,7 @@ pub fn root<I: Isa>(isa: I, job: &Job<'_>, record: &mut Record, len: u32) -> Res
         overflows: Vec::new(),
         unset: Unset::default(),
     };
-    match super::well_known(plan, ty, rules.style) {
+    match super::special(plan, ty, rules.style) {
         Some(_) => reader.any_message(&mut record.arena, ty)?,
         None => reader.object(&mut record.arena, ty as u32)?,
     };

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use triwire::json::Fragment;
 use triwire_schema::mapping::{Count, Enum, Field, Form, Kind, Number, Place, Scalar, Style};
 
-use crate::json::{holds_null, key_fragment, quoted, well_known};
+use crate::json::{holds_null, key_fragment, quoted, special};
 use crate::plan::{Cell, Frame, Plan};
 
 /// So many names of an enum are compared at once, which needs no branch.
@@ -127,7 +127,7 @@ impl Step {
                 Form::Union { .. } if is_flatc => (Op::Union, index),
                 Form::Struct { .. } if is_flatc => (Op::Other, index),
                 Form::MapEntry if is_flatc => (Op::Other, index),
-                _ if well_known(plan, index, style).is_some() => (Op::Other, index),
+                _ if special(plan, index, style).is_some() => (Op::Other, index),
                 _ => (Op::Message, index),
             },
         };

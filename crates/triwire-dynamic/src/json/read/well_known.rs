@@ -8,7 +8,7 @@ use triwire_schema::mapping::WellKnown;
 use super::Reader;
 use super::steps::Table;
 use crate::Format;
-use crate::json::{any_type, well_known};
+use crate::json::{any_type, special};
 use crate::record::{Arena, Block};
 
 impl<I: Isa> Reader<'_, I> {
@@ -49,12 +49,25 @@ impl<I: Isa> Reader<'_, I> {
     }
 
     /// Reads the value as the message's field at `index`.
-    fn only(&mut self, arena: &mut Arena, table: &Table, block: Block, index: usize) -> Result<()> {
+    pub(super) fn only(
+        &mut self,
+        arena: &mut Arena,
+        table: &Table,
+        block: Block,
+        index: usize,
+    ) -> Result<()> {
         let word = self.any_value(arena, table, &table.steps[index])?;
         self.set(arena, table, block, index, word)
     }
 
-    fn set(&self, arena: &mut Arena, table: &Table, block: Block, index: usize, word: u64) -> Result<()> {
+    pub(super) fn set(
+        &self,
+        arena: &mut Arena,
+        table: &Table,
+        block: Block,
+        index: usize,
+        word: u64,
+    ) -> Result<()> {
         arena.insert(self.plan, &table.frame, block, &table.steps[index].cell, word)
     }
 
@@ -94,7 +107,7 @@ impl<I: Isa> Reader<'_, I> {
         let keys = AnyKeys::find(&mut self.input, brackets, &self.rules.limits)?;
         let Some(url) = &keys.url else { return Ok(()) };
         let (ty, end) = (any_type(self.plan, url)?, self.input.position());
-        let is_special = well_known(self.plan, ty, self.rules.style).is_some();
+        let is_special = special(self.plan, ty, self.rules.style).is_some();
         self.input.seek(if is_special { keys.value_at(!self.rules.reject_unknown)? } else { start });
         let (content, url) = (self.inside(arena, ty, Format::Protobuf)?, arena.make(url));
         self.input.seek(end);

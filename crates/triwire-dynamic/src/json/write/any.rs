@@ -11,7 +11,7 @@ use super::steps::Op;
 use super::{Writer, leaf};
 use crate::Format;
 use crate::codec::Job;
-use crate::json::{holds_null, well_known};
+use crate::json::{Special, holds_null, special};
 use crate::protobuf::write::overflow;
 use crate::record::{Block, ROOT, Record, Span, View};
 
@@ -132,8 +132,9 @@ impl<I: Isa> Writer<'_, I> {
     }
 
     pub(super) fn any_message(&mut self, record: &View<'_>, ty: usize, block: Block) -> Result<()> {
-        match well_known(self.plan, ty, self.rules.style) {
-            Some(form) => self.well_known(record, form, ty, block),
+        match special(self.plan, ty, self.rules.style) {
+            Some(Special::WellKnown(form)) => self.well_known(record, form, ty, block),
+            Some(Special::Bare(form)) => self.bare(record, form, ty, block),
             None => call!(self.object(record, ty as u32, block)),
         }
     }
@@ -154,7 +155,7 @@ impl<I: Isa> Writer<'_, I> {
         }
     }
 
-    fn flatc_bytes(&mut self, record: &View<'_>, content: Content, word: u64) -> Result<()> {
+    pub(super) fn flatc_bytes(&mut self, record: &View<'_>, content: Content, word: u64) -> Result<()> {
         let bytes = record.text(word).bytes();
         match content {
             // Neither a FlatBuffer nor a FlexBuffer can be empty, and flatc prints such bytes as they are.

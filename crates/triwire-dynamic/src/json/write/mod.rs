@@ -1,6 +1,7 @@
 //! Writes JSON: the inner loops, for the values that need no look at the mapping.
 
 mod any;
+mod bare;
 mod steps;
 mod well_known;
 
@@ -11,7 +12,7 @@ use triwire_schema::mapping::Style;
 
 pub use self::steps::Tables;
 use self::steps::{Op, Step, Table};
-use super::well_known;
+use super::special;
 use crate::codec::{Job, Rules};
 use crate::plan::Plan;
 use crate::record::{Block, ROOT, View};
@@ -49,7 +50,7 @@ pub fn root<I: Isa>(
         spent: 0,
         budget,
     };
-    match well_known(plan, ty, rules.style) {
+    match special(plan, ty, rules.style) {
         Some(_) => writer.any_message(record, ty, ROOT)?,
         None => writer.object(record, ty as u32, ROOT)?,
     }

@@ -3,7 +3,7 @@
 use triwire::json::Fragment;
 use triwire_schema::mapping::{Count, Enum, Field, Form, Kind, Number, Place, Presence, Scalar, Style};
 
-use crate::json::{holds_null, key_fragment, quoted, well_known};
+use crate::json::{holds_null, key_fragment, quoted, special};
 use crate::plan::{Frame, Omit, Plan};
 
 pub struct Tables {
@@ -113,7 +113,7 @@ impl Op {
             Kind::Number(number) if number.enumeration.is_some_and(is_named) => Self::Enum,
             Kind::Number(number) => Self::of_scalar(number.scalar, style),
             Kind::String { .. } => Self::String,
-            Kind::Message { index, .. } if well_known(plan, index, style).is_some() => Self::Other,
+            Kind::Message { index, .. } if special(plan, index, style).is_some() => Self::Other,
             Kind::Message { .. } if style == Style::Flatc && plan.union(field).is_some() => Self::Other,
             Kind::Message { .. } => Self::Message,
             Kind::Bytes(_) => Self::Other,

@@ -7,7 +7,7 @@ use triwire_schema::mapping::{Kind, Scalar, WellKnown};
 
 use super::Writer;
 use crate::Format;
-use crate::json::{any_type, well_known};
+use crate::json::{any_type, special};
 use crate::record::{Block, ROOT, View};
 
 impl<I: Isa> Writer<'_, I> {
@@ -59,10 +59,10 @@ impl<I: Isa> Writer<'_, I> {
             self.out.key(ANY_TYPE);
             self.out.value().string(Baseline, record.text(url));
             self.inside(record, content, ty, Format::Protobuf, |writer, inner| {
-                match well_known(writer.plan, ty, writer.rules.style) {
-                    Some(form) => {
+                match special(writer.plan, ty, writer.rules.style) {
+                    Some(_) => {
                         writer.out.key(ANY_VALUE);
-                        writer.well_known(inner, form, ty, ROOT)
+                        writer.any_message(inner, ty, ROOT)
                     }
                     None => call!(writer.content(inner, ty as u32, ROOT)),
                 }

@@ -27,6 +27,7 @@ pub struct JsonFraming {
 #[derive(Clone, Copy, PartialEq)]
 enum Next {
     RecordOrArray,
+    RecordOrArrayOfObjects,
     Record,
     FirstElement,
     Element,
@@ -44,6 +45,11 @@ impl JsonFraming {
     /// Has a broken record end where the next one is sure to start. Call it before [`Self::next`].
     pub fn recover(&mut self) {
         self.recovery = Some(Recovery::new(self.syntax, self.next == Next::RecordOrArray));
+    }
+
+    /// For records of any type. Call it before [`Self::next`].
+    pub fn open_arrays_of_objects(&mut self) {
+        self.next = Next::RecordOrArrayOfObjects;
     }
 
     pub fn next(&mut self, text: &[u8], ended: bool, limits: &Limits) -> Result<Frame> {
@@ -73,6 +79,7 @@ impl JsonFraming {
     }
 
     fn punctuation_or_record(&mut self, text: &[u8], ended: bool) -> Result<Frame> {
+        const INDENT: usize = 256;
         self.next = match (self.next, text[0]) {
             (Next::RecordOrArray, b'[') if self.recovery.is_some() => match is_log_line(text) {
                 None if !ended => return Ok(Frame::Incomplete),
@@ -80,6 +87,13 @@ impl JsonFraming {
                 _ => Next::FirstElement,
             },
             (Next::RecordOrArray | Next::AnotherArray, b'[') => Next::FirstElement,
+            (Next::RecordOrArrayOfObjects, b'[') => {
+                match text[1..].iter().take(INDENT).find(|&&byte| !is_space(byte)) {
+                    None if !ended && text.len() <= INDENT => return Ok(Frame::Incomplete),
+                    Some(b'{') => Next::FirstElement,
+                    _ => return Ok(self.record(text, ended, Next::Record)),
+                }
+            }
             (Next::Comma, b',') => Next::Element,
             (Next::Element, b']') if !self.syntax.relaxed => {
                 return Err(malformed("JSON allows no comma after the last record"));
@@ -89,7 +103,9 @@ impl JsonFraming {
             (Next::AnotherArray, _) => {
                 return Err(malformed("expected the end of the text after the array of records"));
             }
-            (Next::RecordOrArray | Next::Record, _) => return Ok(self.record(text, ended, Next::Record)),
+            (Next::RecordOrArray | Next::RecordOrArrayOfObjects | Next::Record, _) => {
+                return Ok(self.record(text, ended, Next::Record));
+            }
             (Next::FirstElement | Next::Element, _) => return Ok(self.record(text, ended, Next::Comma)),
         };
         Ok(Frame::Gap(1))

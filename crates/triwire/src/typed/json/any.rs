@@ -4,23 +4,22 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::is_special;
+use super::is_well_known;
 use super::read::{self, Reader};
 use super::write::{self, Writer};
 use crate::simd::Baseline;
-use crate::typed::describe::Type;
+use crate::typed::describe::{Form, Type};
 use crate::typed::frame::{self, with_place};
 use crate::typed::protobuf::{read_nested, to_bytes};
 use crate::typed::visit::{Message, Mode};
 use crate::well_known::Any;
 use crate::well_known::text::{ANY_TYPE, ANY_VALUE, AnyKeys, unknown_any};
-use crate::{Result, call};
+use crate::{JsonStyle, Result, call};
 
 /// A type that an [`Any`] may hold in JSON, for [`Options::any_types`](crate::Options::any_types).
 #[derive(Clone, Copy)]
 pub struct AnyType {
     ty: &'static Type,
-    is_special: bool,
     /// Writes the members for the Protobuf of a message.
     write: fn(&mut Writer<'_>, &[u8]) -> Result<()>,
     /// Reads a message, and gives its Protobuf.
@@ -39,12 +38,7 @@ impl fmt::Debug for AnyType {
 impl AnyType {
     /// For the generated message `M`.
     pub const fn of<M: Message>() -> Self {
-        Self {
-            ty: M::TYPE,
-            is_special: is_special::<M>(),
-            write: write_content::<M>,
-            read: read_content::<M>,
-        }
+        Self { ty: M::TYPE, write: write_content::<M>, read: read_content::<M> }
     }
 
     fn find(types: AnyTypes, url: &[u8]) -> Result<&'static Self> {
@@ -57,11 +51,16 @@ impl AnyType {
     }
 }
 
+/// Whether the type's JSON need not be an object, and so goes under a key of its own.
+fn is_special(ty: &Type, style: JsonStyle) -> bool {
+    is_well_known(ty) || matches!((ty.form, style), (Form::Bare(_), JsonStyle::Plain))
+}
+
 fn write_content<M: Message>(w: &mut Writer<'_>, bytes: &[u8]) -> Result<()> {
     with_place(|place| {
         let (isa, message) = (Baseline, frame::fill::<M>(place));
         read_nested(message, bytes, w.left())?;
-        if is_special::<M>() {
+        if is_special(M::TYPE, w.style) {
             w.out.key(ANY_VALUE);
             return call!(isa => write::object(w, &*message));
         }
@@ -98,7 +97,7 @@ pub fn read(r: &mut Reader<'_>) -> Result<Any> {
     // Each level of them passes over its content once more.
     r.charge((end - start).into())?;
     let content = AnyType::find(r.any_types, url)?;
-    let at = if content.is_special { keys.value_at(r.ignore_unknown)? } else { start };
+    let at = if is_special(content.ty, r.style) { keys.value_at(r.ignore_unknown)? } else { start };
     let outer = core::mem::replace(&mut r.any_at, start);
     r.input.seek(at);
     let value = (content.read)(r)?;

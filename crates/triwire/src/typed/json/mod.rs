@@ -1,6 +1,7 @@
 //! JSON in its three styles.
 
 mod any;
+mod bare;
 mod members;
 mod read;
 mod read_kinds;
@@ -16,7 +17,6 @@ pub use write::Write;
 pub(crate) use write::write_root;
 
 use super::describe::{Field, Form, Type};
-use super::visit::Message;
 use crate::JsonStyle;
 use crate::json::Fragment;
 
@@ -32,7 +32,7 @@ const UNION_NONE: &str = "NONE";
 #[derive(Clone, Copy)]
 pub struct Keys([Fragment; 3]);
 
-/// What [`Message::KEYS`] holds.
+/// What [`Message::KEYS`](super::visit::Message::KEYS) holds.
 pub const fn keys<const N: usize>(ty: &Type) -> [Keys; N] {
     const fn key(field: &Field, style: JsonStyle) -> Fragment {
         Fragment::around(b",\"", field.json_name(style), b"\":")
@@ -59,10 +59,10 @@ fn key(keys: &'static [Keys], field: &Field, style: JsonStyle) -> &'static Fragm
     }
 }
 
-/// Whether `M` has a form of its own in the styles other than `flatc`.
-const fn is_special<M: Message>() -> bool {
+/// Whether the type has a form of its own in the styles other than `flatc`.
+const fn is_well_known(ty: &Type) -> bool {
     matches!(
-        M::TYPE.form,
+        ty.form,
         Form::Any | Form::Duration | Form::FieldMask | Form::Timestamp | Form::Value | Form::Transparent
     )
 }

@@ -8,7 +8,7 @@ use core::mem::MaybeUninit;
 
 use super::any::AnyTypes;
 use super::members::{Members, Next, UnionTag};
-use super::{Keys, is_special, key, well_known};
+use super::{Keys, bare, is_well_known, key, well_known};
 use crate::simd::{Baseline, Isa};
 use crate::typed::describe::{Field, Form, Type};
 use crate::typed::kinds::{Kind, Reset, Value};
@@ -167,7 +167,12 @@ pub(super) fn object<I: Isa, M: Message>(
     let start = r.input.position();
     r.descend()?;
     visit::begin(message, mode);
-    if const { is_special::<M>() } && !r.is_flatc() {
+    if let (Form::Bare(form), JsonStyle::Plain) = (const { M::TYPE.form }, r.style) {
+        bare::read(isa, r, message, mode, form).map_err(|error| error.at(start))?;
+        r.levels += 1;
+        return Ok(());
+    }
+    if const { is_well_known(M::TYPE) } && !r.is_flatc() {
         well_known::read(isa, r, message, mode).map_err(|error| error.at(start))?;
         r.levels += 1;
         return Ok(());

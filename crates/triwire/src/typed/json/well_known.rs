@@ -47,7 +47,7 @@ pub fn write<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message: &M) -> Res
         {
             return Err(Error::invalid("a Value that is NaN or infinite has no JSON form"));
         }
-        _ if call!(isa => bare_value(&mut *w, message))? => {}
+        _ if call!(isa => bare_value(&mut *w, message))?.is_some() => {}
         _ => return Err(Error::invalid("a Value that holds nothing has no JSON form")),
     }
     w.levels += 1;

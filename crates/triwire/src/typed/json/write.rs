@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::any::AnyTypes;
-use super::{Keys, OVERFLOW_NAME, UNION_TAG_SUFFIX, is_special, key, well_known};
+use super::{Keys, OVERFLOW_NAME, UNION_TAG_SUFFIX, bare, is_well_known, key, well_known};
 use crate::json::{self, Fragment};
 use crate::simd::Isa;
 use crate::typed::describe::{Field, Form};
@@ -115,7 +115,10 @@ impl<'o> Writer<'o> {
 
 #[inline(always)]
 pub(super) fn object<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message: &M) -> Result<()> {
-    if const { is_special::<M>() } && w.style != JsonStyle::Flatc {
+    if let (Form::Bare(form), JsonStyle::Plain) = (const { M::TYPE.form }, w.style) {
+        return bare::write(isa, w, message, form);
+    }
+    if const { is_well_known(M::TYPE) } && w.style != JsonStyle::Flatc {
         return well_known::write(isa, w, message);
     }
     let start = w.out.open();
@@ -224,19 +227,20 @@ impl<I: Isa> Visitor for Members<'_, '_, I> {
     }
 }
 
-/// Writes the value of each field that is set, without its key, and says whether there was one.
+/// Writes the value of the field that is set, without its key, and returns that field's number.
 #[inline(always)]
-pub(super) fn bare_value<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message: &M) -> Result<bool> {
-    struct Bare<'w, 'o, I>(I, &'w mut Writer<'o>, Result<bool>);
+pub(super) fn bare_value<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message: &M) -> Result<Option<u32>> {
+    struct Bare<'w, 'o, I>(I, &'w mut Writer<'o>, Result<Option<u32>>);
     impl<I: Isa> Visitor for Bare<'_, '_, I> {
         #[inline(always)]
-        fn visit<K: Kind<T>, T>(&mut self, _: &'static Field, value: Option<&T>, _: bool) {
+        fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, value: Option<&T>, _: bool) {
             if let Some(value) = value {
-                self.2 = <K as Write<T>>::write(self.0, self.1, Before::Nothing, value).map(|()| true);
+                self.2 = <K as Write<T>>::write(self.0, self.1, Before::Nothing, value)
+                    .map(|()| Some(field.number));
             }
         }
     }
-    let mut v = Bare(isa, w, Ok(false));
+    let mut v = Bare(isa, w, Ok(None));
     message.visit(&mut v);
     v.2
 }

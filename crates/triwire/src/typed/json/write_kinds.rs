@@ -154,7 +154,7 @@ impl<const FORM: u8, M: Message> Write<M> for Composite<FORM> {
     fn write<I: Isa>(isa: I, w: &mut Writer<'_>, before: Before, value: &M) -> Result<()> {
         w.begin(before).open();
         if const { FORM == 2 } && w.style == JsonStyle::Flatc {
-            if !call!(isa => apart bare_value(&mut *w, value))? {
+            if call!(isa => apart bare_value(&mut *w, value))?.is_none() {
                 w.out.value().null();
             }
             return Ok(());

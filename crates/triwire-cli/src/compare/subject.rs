@@ -1,0 +1,86 @@
+//! What is measured: the user's records, under their own schema or an inferred one.
+
+use std::path::Path;
+
+use triwire_dynamic::{Error, Format, JsonStyle, Limits, MessageType, Options, Schema, StreamError};
+use triwire_schema::infer::{Inference, Language};
+
+use super::dataset::{Dataset, Decoder};
+use super::sample::Sample;
+use crate::failure::{Failure, Result};
+use crate::flags::{ReadingFlags, SchemaFlags, native_format};
+use crate::io::Input;
+use crate::{formats, infer};
+
+pub struct Subject {
+    pub ty: MessageType,
+    pub options: Options,
+    pub dataset: Dataset,
+    /// The text of the schema, if none was given.
+    pub inferred: Option<String>,
+}
+
+impl Subject {
+    pub fn read(path: Option<&Path>, schema: &SchemaFlags, flags: &ReadingFlags) -> Result<Self> {
+        let given = schema.schema.is_some().then(|| schema.load()).transpose()?;
+        let (format, (mut input, records)) = match &given {
+            Some(ty) => {
+                let format = formats::of_input(flags.from, path, native_format(ty), true)?;
+                (format, Input::open(path, ty, format, flags, true)?)
+            }
+            None => {
+                let (input, records) =
+                    infer::json_format(path, flags).and_then(|_| infer::open_json(path, flags))?;
+                (Format::JsonLines, (input, records.opening_arrays_of_objects()))
+            }
+        };
+        let mut on_bad = |error| {
+            if !(flags.skip_bad && format.is_stream()) {
+                return Err(error);
+            }
+            input.skip(error);
+            Ok(())
+        };
+        let build = |mut sample| -> std::result::Result<_, StreamError> {
+            let (ty, options, inferred) = match given {
+                Some(ty) => (ty, flags.options(), None),
+                None => {
+                    let text = inferred_schema(&mut sample, flags.limits(), &mut on_bad)?;
+                    let root = Schema::from_proto(&text).and_then(|schema| schema.message("Root"));
+                    (root.map_err(Error::invalid)?, flags.options().json_style(JsonStyle::Plain), Some(text))
+                }
+            };
+            let dataset = Dataset::build(sample, Decoder::new(&ty, format, options), on_bad)?;
+            Ok(Self { ty, options, dataset, inferred })
+        };
+        let subject = match Sample::draw(records).and_then(build) {
+            Ok(subject) => subject,
+            Err(error) => return Err(input.explain(error)),
+        };
+        input.finish(subject.dataset.messages.len() as u64)?;
+        if subject.dataset.messages.is_empty() {
+            return Err(Failure::new("the input has no record to measure"));
+        }
+        Ok(subject)
+    }
+}
+
+/// It takes the bad records out of the sample.
+fn inferred_schema(
+    sample: &mut Sample,
+    limits: Limits,
+    mut on_bad: impl FnMut(Error) -> std::result::Result<(), Error>,
+) -> std::result::Result<String, Error> {
+    let mut runs: Vec<_> = sample.runs.iter_mut().collect();
+    runs.sort_by_key(|run| run.position);
+    let mut inference = Inference::new(limits);
+    for run in runs {
+        for (text, place) in std::mem::take(&mut run.records) {
+            match inference.add(&text) {
+                Ok(()) => run.records.push((text, place)),
+                Err(error) => on_bad(place.locate(error)).map(|()| sample.skipped += 1)?,
+            }
+        }
+    }
+    inference.schema(Language::Proto)
+}

@@ -1,0 +1,115 @@
+use triwire_dynamic::Limits;
+use triwire_schema::infer::{Inference, Language, is_json_schema};
+
+use crate::random::{Random, rounds};
+use crate::{LANGUAGES, assert_holds, declarations};
+
+pub const ORDER: &str = r##"{
+  "$id": "https://example.com/order", "title": "Order", "type": "object", "required": ["id"],
+  "definitions": {
+    "postal address": {"type": "object", "properties": {"city": {"type": "string", "description": "A town.\nOr a city."}}},
+    "node": {"$id": "#node", "properties": {"next": {"anyOf": [{"$ref": "#node"}, {"type": "null"}]}}}
+  },
+  "properties": {
+    "id": {"type": "integer"},
+    "stars": {"type": "integer", "minimum": -5, "maximum": 5},
+    "price": {"type": ["number", "null"]},
+    "state": {"enum": ["open", "paid"]},
+    "billing": {"$ref": "#/definitions/postal%20address"},
+    "shipping": {"$ref": "https://example.com/order#/definitions/postal%20address"},
+    "chain": {"$ref": "#node"},
+    "tags": {"type": "object", "additionalProperties": {"type": "string"}},
+    "pair": {"type": "array", "items": [{"type": "string"}, {"type": "boolean"}]},
+    "gift": {"allOf": [{"properties": {"from": {"type": "string"}}}, {"properties": {"to": {"type": "string"}}}]},
+    "extra": {"properties": {"known": {"type": "string"}}, "additionalProperties": true},
+    "anything": {},
+    "parts": {"type": "array", "items": {"$ref": "#"}}
+  }
+}"##;
+
+pub fn convert(text: &str, language: Language) -> Result<String, triwire::Error> {
+    Inference::of_json_schema(text.as_bytes(), Limits::new())?.schema(language)
+}
+
+#[test]
+fn each_keyword_becomes_a_type() {
+    let schema = convert(ORDER, Language::Proto).unwrap();
+    assert_eq!(
+        declarations(&schema),
+        "message Root { optional int64 id = 1; optional sint32 stars = 2; optional double price = 3; \
+         optional string state = 4; PostalAddress billing = 5; PostalAddress shipping = 6; Node chain = 7; \
+         map<string, string> tags = 8; repeated BoolOrString pair = 9; Gift gift = 10; \
+         map<string, google.protobuf.Value> extra = 11; google.protobuf.Value anything = 12; repeated Root parts = 13; } \
+         message PostalAddress { optional string city = 1; } message Node { Node next = 1; } \
+         message BoolOrString { oneof kind { bool bool_value = 1; string string_value = 5; } } \
+         message Gift { optional string from = 1; optional string to = 2; }"
+    );
+    assert!(schema.contains("  // A town.\n  // Or a city.\n  optional string city"), "{schema}");
+}
+
+#[test]
+fn valid_data_comes_back() {
+    let data = [
+        r#"{"id":-9007199254740993,"stars":0,"price":null,"billing":{"city":""},"chain":{"next":{"next":null}},
+        "tags":{"1":"a"},"pair":["a",false],"gift":{"to":"b"},"extra":{"known":"c","more":[1]},"anything":[{}],"parts":[{"id":0}]}"#,
+    ];
+    for language in LANGUAGES {
+        assert_holds(&convert(ORDER, language).unwrap(), language, &data);
+        let endless = r##"{"type":"array","items":{"$ref":"#"}}"##;
+        assert_holds(&convert(endless, language).unwrap(), language, &["[[],[[[]]]]"]);
+    }
+}
+
+#[test]
+fn a_schema_is_told_from_data() {
+    let is_one = |text: &str| is_json_schema(text.as_bytes(), &Limits::new());
+    assert!(is_one(ORDER) && is_one(r#"{"$schema":"https://json-schema.org/draft/2020-12/schema"}"#));
+    assert!(
+        !is_one(r#"{"type":"object","properties":{"size":3}}"#)
+            && !is_one(r#"{"type":"Feature","properties":{}}"#)
+    );
+    assert!(!is_one(r#"{"$schema":"./config.schema.json","type":"array","items":{}}"#));
+}
+
+#[test]
+fn a_mistake_is_named_with_its_place() {
+    for (property, cause) in [
+        (r#"{"$ref":"other.json"}"#, "no other file is read"),
+        (r##"{"$ref":"#/$defs/lost"}"##, "\"#/$defs/lost\" names nothing"),
+        (r#"{"type":"int"}"#, "a `type` must be one of"),
+        ("3", "must be an object"),
+    ] {
+        let error = convert(&format!(r#"{{"properties":{{"a":{property}}}}}"#), Language::Proto).unwrap_err();
+        assert!(
+            error.to_string().contains(cause) && error.to_string().contains("at #/properties/a"),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn any_graph_of_references_gives_a_valid_schema() {
+    fn node(random: &mut Random, depth: usize) -> String {
+        let form = if depth == 0 { random.below(2) } else { random.below(8) };
+        let mut inner = || node(random, depth - 1);
+        match form {
+            0 => format!(r##"{{"$ref":"#{}"}}"##, random.pick(&["", "/$defs/a", "/$defs/b", "/$defs/Root"])),
+            1 => format!(
+                r#"{{"type":"{}"}}"#,
+                random.pick(&["null", "integer", "number", "string", "array", "object"])
+            ),
+            2 => format!(r#"{{"items":{}}}"#, inner()),
+            3 => format!(r#"{{"additionalProperties":{}}}"#, inner()),
+            4 | 5 => format!(r#"{{"anyOf":[{},{}]}}"#, inner(), inner()),
+            _ => format!(r#"{{"properties":{{"a":{},"b":{}}}}}"#, inner(), inner()),
+        }
+    }
+    let mut random = Random(3);
+    for _ in rounds(400) {
+        let [root, a, b, c] = [(); 4].map(|()| node(&mut random, 3));
+        let text = format!(r#"{{"allOf":[{root}],"$defs":{{"a":{a},"b":{b},"Root":{c}}}}}"#);
+        for language in LANGUAGES {
+            assert_holds(&convert(&text, language).unwrap(), language, &[""; 0]);
+        }
+    }
+}

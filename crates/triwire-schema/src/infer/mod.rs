@@ -1,0 +1,79 @@
+//! Works out a schema from JSON, or from a JSON Schema.
+//!
+//! `sample` and `json_schema` fill a graph of `shapes`. `maps` and `twins` simplify it, `types` chooses a
+//! type for each shape, `names` names them, and `print` writes the schema.
+
+mod json;
+mod json_schema;
+mod maps;
+mod names;
+mod print;
+mod sample;
+mod shapes;
+mod twins;
+mod types;
+
+use triwire::{Error, Limits, Result};
+
+use self::json::Json;
+use self::shapes::{ShapeId, Shapes};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Proto,
+    Fbs,
+}
+
+/// What is known so far of the JSON that a schema must hold.
+pub struct Inference {
+    shapes: Shapes,
+    root: ShapeId,
+    limits: Limits,
+    is_sample: bool,
+}
+
+impl Inference {
+    /// For a sample, to which [`Inference::add`] adds values.
+    pub fn new(limits: Limits) -> Self {
+        let mut shapes = Shapes::default();
+        Self { root: shapes.new_shape(), shapes, limits, is_sample: true }
+    }
+
+    pub fn add(&mut self, text: &[u8]) -> Result<()> {
+        sample::absorb(&mut self.shapes, self.root, &Json::parse(text, &self.limits)?);
+        self.shapes.check_size()
+    }
+
+    pub fn of_json_schema(text: &[u8], limits: Limits) -> Result<Self> {
+        let mut shapes = Shapes::default();
+        let root = json_schema::describe(&mut shapes, &Json::parse(text, &limits)?)?;
+        Ok(Self { shapes, root, limits, is_sample: false })
+    }
+
+    /// If the sample is arrays of objects, takes those objects for the sample.
+    pub fn unwrap_records(&mut self) {
+        let root = &self.shapes[self.root];
+        let elements = root.array.filter(|&id| root.kinds() == 1 && self.shapes[id].is_only_object());
+        self.root = elements.unwrap_or(self.root);
+    }
+
+    /// The text of a schema whose root type is `Root`.
+    pub fn schema(mut self, language: Language) -> Result<String> {
+        if language == Language::Fbs && self.shapes.has_nul_key {
+            return Err(Error::invalid(
+                "a key has a NUL character, which neither a table nor a FlexBuffer can hold; a .proto can",
+            ));
+        }
+        if self.is_sample {
+            maps::find(&mut self.shapes, self.root);
+        }
+        twins::merge(&mut self.shapes, self.root, self.is_sample);
+        let messages = types::choose(&self.shapes, self.root, language);
+        Ok(print::schema(&messages, language))
+    }
+}
+
+/// Whether `text` is by all appearances a JSON Schema, and not data.
+pub fn is_json_schema(text: &[u8], limits: &Limits) -> bool {
+    text.starts_with(b"{") && Json::parse(text, limits).is_ok_and(|json| json_schema::is_one(&json))
+}

@@ -1,0 +1,116 @@
+//! Identifiers for types and fields, which both compilers and their generators accept.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Language;
+use super::shapes::{ShapeId, Shapes};
+use super::types::{Count, Field, Scalar, Type};
+use crate::fbs::is_identifier;
+
+pub const ROOT: &str = "Root";
+const LONGEST_TYPE_NAME: usize = 60;
+
+pub struct TypeNames {
+    taken: HashSet<String>,
+    /// The last number that each name was given.
+    numbers: HashMap<String, usize>,
+}
+
+impl TypeNames {
+    pub fn new(shapes: &Shapes, root: ShapeId) -> Self {
+        let mut taken = HashSet::from([ROOT.into(), "EntriesEntry".into()]);
+        let (mut pending, mut seen) = (vec![root], HashSet::new());
+        while let Some(id) = pending.pop() {
+            let (shape, is_new) = (&shapes[id], seen.insert(shapes.shape_id(id)));
+            pending.extend(shape.array.filter(|_| is_new));
+            for (key, child) in shape.object.filter(|_| is_new).iter().flat_map(|&it| shapes[it].children()) {
+                // flatc refuses a field with the name of a table, and a map of protoc's implies a type.
+                taken.insert(key.into());
+                let is_map = shapes[child].object.is_some_and(|object| shapes[object].map.is_some());
+                taken.extend(is_map.then(|| pascal_case(key) + "Entry"));
+                pending.push(child);
+            }
+        }
+        Self { taken, numbers: HashMap::new() }
+    }
+
+    /// `word`, or if that is taken, `word` after the name of the type that uses it, or before a number.
+    pub fn take(&mut self, word: &str, owner: &str) -> String {
+        let word = &word[..word.len().min(LONGEST_TYPE_NAME)];
+        let qualified = Some(format!("{owner}{word}")).filter(|name| name.len() <= LONGEST_TYPE_NAME);
+        let number = self.numbers.entry(word.into()).or_insert(1);
+        let numbered = std::iter::repeat_with(|| {
+            *number += 1;
+            format!("{word}{number}")
+        });
+        let mut names = [word.to_owned()].into_iter().chain(qualified).chain(numbered);
+        names.find(|name| self.taken.insert(name.clone())).expect("the numbers do not end")
+    }
+}
+
+/// A key that is a free identifier is its own name. Any other gets one in snake case.
+pub fn of_fields(fields: &[Field], language: Language) -> Vec<String> {
+    let mut taken = HashSet::new();
+    let mut take = |name: &str, field: &Field| {
+        // Generators drop underscores and change case, and derive further names from some fields.
+        let stem = name.replace('_', "").to_ascii_lowercase();
+        let suffixes: &[&str] = match (language, field.count, field.ty) {
+            (Language::Proto, Count::Map { .. }, _) => &["", "entry"],
+            (Language::Fbs, Count::List, _) => &["", "length"],
+            (Language::Fbs, _, Type::Scalar(Scalar::String)) => &["", "bytevector"],
+            _ => &[""],
+        };
+        let stems: Vec<_> = suffixes.iter().map(|suffix| format!("{stem}{suffix}")).collect();
+        let is_free = !stems.iter().any(|stem| taken.contains(stem));
+        taken.extend(stems.into_iter().filter(|_| is_free));
+        is_free
+    };
+    let is_legal = |key: &str| {
+        is_identifier(key) && key != ROOT && key.trim_start_matches('_').starts_with(char::is_alphabetic)
+    };
+    let own: Vec<_> = fields.iter().map(|field| is_legal(&field.key) && take(&field.key, field)).collect();
+    let name = |(field, is_own): (&Field, bool)| {
+        if is_own {
+            return field.key.clone();
+        }
+        let base = match words(&field.key).collect::<Vec<_>>().join("_").to_ascii_lowercase() {
+            name if name.is_empty() => format!("field_{}", field.number),
+            name if name.starts_with(char::is_numeric) => format!("field_{name}"),
+            name => name,
+        };
+        let mut names = [base.clone()].into_iter().chain((2..).map(|number| format!("{base}_{number}")));
+        names.find(|name| take(name, field)).expect("the numbers do not end")
+    };
+    fields.iter().zip(own).map(name).collect()
+}
+
+pub fn pascal_case(key: &str) -> String {
+    let name: String = words(key).map(|word| word[..1].to_ascii_uppercase() + &word[1..]).collect();
+    if name.starts_with(char::is_alphabetic) { name } else { format!("Item{name}") }
+}
+
+/// The name for one element of a list that has this name.
+pub fn singular(name: &str) -> String {
+    const ENDINGS: [(&str, &str); 11] = [
+        ("hildren", "hild"),
+        ("ies", "y"),
+        ("sses", "ss"),
+        ("uses", "us"),
+        ("ches", "ch"),
+        ("shes", "sh"),
+        ("xes", "x"),
+        ("ss", "ss"),
+        ("us", "us"),
+        ("is", "is"),
+        ("s", ""),
+    ];
+    let mut changed = ENDINGS.iter().filter_map(|(old, new)| Some(name.strip_suffix(old)?.to_owned() + new));
+    changed
+        .next()
+        .filter(|short| short.len() > 1 && short.starts_with(char::is_uppercase))
+        .unwrap_or_else(|| name.into())
+}
+
+fn words(key: &str) -> impl Iterator<Item = &str> {
+    key.split(|character: char| !character.is_ascii_alphanumeric()).filter(|word| !word.is_empty())
+}
