@@ -24,6 +24,8 @@
 
 #![forbid(unsafe_code)]
 
+#[doc(hidden)]
+pub mod anatomy;
 mod codec;
 mod converter;
 mod flatbuffers;

@@ -1,6 +1,6 @@
 //! Protobuf, to and from a record.
 
-mod coding;
+pub mod coding;
 pub mod item;
 pub mod read;
 mod read_any;

@@ -1,5 +1,6 @@
 //! Tests the engine through its public interface, against the mapping and the formats' own rules.
 
+mod anatomy;
 mod cases;
 mod errors;
 mod flatc_json;

@@ -12,7 +12,7 @@ mod value;
 
 pub use parser::from_json;
 pub use printer::to_json;
-pub use reader::verify;
+pub use reader::{Item, Reader, verify};
 pub use value::FlexValue;
 
 use crate::{Error, ErrorKind, Limits, Result};

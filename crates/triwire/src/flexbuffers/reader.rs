@@ -4,6 +4,7 @@
 
 use alloc::string::ToString;
 use core::fmt::Display;
+use core::ops::Range;
 
 use super::kind::*;
 use super::{Levels, sign_extend};
@@ -41,6 +42,11 @@ enum Types<'a> {
 impl Members<'_> {
     pub fn is_map(&self) -> bool {
         self.keys.is_some()
+    }
+
+    /// Where the member at `index`, or its offset, lies.
+    pub fn slot(&self, index: usize) -> Range<usize> {
+        self.first.forward(index).at..self.first.forward(index + 1).at
     }
 }
 

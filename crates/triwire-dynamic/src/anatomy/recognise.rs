@@ -1,0 +1,123 @@
+//! Tells the format of unknown bytes, by walking them in each.
+
+use super::looks::is_text;
+use super::piece::{Part, Piece, Sink, Step};
+use super::{Encoding, Specimen};
+
+/// The weight of evidence that random bytes hardly ever reach before they break a format's rules.
+const CONVINCING: u64 = 10;
+
+/// How well bytes fit a format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    /// Only their name, their schema or the user speaks for it.
+    Assumed,
+    /// Up to some damage.
+    Partial,
+    /// To their end.
+    Whole,
+}
+
+/// The format that fits best, if any does. `expected` is tried first, and is assumed if none fits.
+pub fn recognise(specimen: Specimen<'_>, expected: Option<Encoding>) -> Option<(Encoding, Fit)> {
+    let is_text = is_text(specimen.bytes);
+    // FlexBuffers have no schema.
+    let others = Encoding::ALL.into_iter().filter(|&other| {
+        Some(other) != expected && (specimen.ty.is_none() || other != Encoding::FlexBuffers)
+    });
+    let (mut best, mut most) = (expected.map(|expected| (expected, Fit::Assumed)), 0);
+    for encoding in expected.into_iter().chain(others) {
+        let is_expected = Some(encoding) == expected;
+        if !is_expected && !may_start(encoding, specimen.bytes, is_text) {
+            continue;
+        }
+        let mut evidence = Evidence::default();
+        let is_whole = specimen.walk(encoding, &mut evidence).is_ok();
+        if is_whole && (is_expected || evidence.supports_whole(encoding, specimen)) {
+            return Some((encoding, Fit::Whole));
+        }
+        let weight = evidence.weight + head_start(encoding, specimen.bytes, is_text);
+        if !is_whole && weight > most && (weight >= CONVINCING || is_expected) {
+            (best, most) =
+                (Some((encoding, if weight >= CONVINCING { Fit::Partial } else { Fit::Assumed })), weight);
+        }
+    }
+    best
+}
+
+fn may_start(encoding: Encoding, bytes: &[u8], is_text: bool) -> bool {
+    match encoding {
+        Encoding::Json | Encoding::JsonLines => true,
+        // Letters are valid tags, so much prose is valid Protobuf. A line break is the tag of a string in field 1.
+        Encoding::Protobuf => !is_text || bytes.starts_with(b"\n"),
+        // Zeros are a stream of empty records.
+        Encoding::ProtobufStream => !is_text && bytes.iter().take(8).any(|&byte| byte != 0),
+        _ => !is_text,
+    }
+}
+
+/// Some starts are evidence enough, however soon the damage comes.
+fn head_start(encoding: Encoding, bytes: &[u8], is_text: bool) -> u64 {
+    let is_root_offset = |at| matches!(bytes.get(at..at + 4), Some([low @ 4..=64, 0, 0, 0]) if low % 4 == 0);
+    let mut marks = bytes.iter().filter(|byte| !byte.is_ascii_whitespace());
+    let is_telling = match encoding {
+        Encoding::Json | Encoding::JsonLines => {
+            matches!(
+                (marks.next(), marks.next(), is_text),
+                (Some(b'{'), Some(b'"'), _)
+                    | (Some(b'{'), _, true)
+                    | (Some(b'['), Some(b'{' | b'[' | b'"'), true)
+            )
+        }
+        Encoding::FlatBuffers => is_root_offset(0),
+        Encoding::FlatBuffersStream => {
+            is_root_offset(4) && matches!(bytes, [_, _, _, 0, ..]) && !is_root_offset(0)
+        }
+        _ => false,
+    };
+    if is_telling { CONVINCING } else { 0 }
+}
+
+#[derive(Default)]
+struct Evidence {
+    /// One for each piece that kept to the rules, and more for what is seldom there by chance.
+    weight: u64,
+    records: u64,
+    /// The bytes that fields have.
+    in_fields: usize,
+    is_all_read: bool,
+}
+
+impl Evidence {
+    /// A walk that meets no damage is not always proof.
+    fn supports_whole(&self, encoding: Encoding, specimen: Specimen<'_>) -> bool {
+        let is_mostly_fields = 2 * self.in_fields >= specimen.bytes.len();
+        match encoding {
+            _ if self.weight == 0 => false,
+            Encoding::ProtobufStream if self.records < 3 => {
+                is_mostly_fields && specimen.walk(Encoding::Protobuf, &mut ()).is_err()
+            }
+            Encoding::ProtobufStream => is_mostly_fields,
+            // Very many pairs of last bytes make a FlexBuffer of one number.
+            Encoding::FlexBuffers => self.is_all_read && (self.weight > 2 || specimen.bytes.len() <= 3),
+            _ => true,
+        }
+    }
+}
+
+impl Sink for Evidence {
+    fn enter(&mut self, step: Step<'_>) {
+        self.records += u64::from(matches!(step, Step::Record(_)));
+    }
+
+    fn piece(&mut self, piece: &Piece<'_>) {
+        let len = piece.range.len();
+        self.is_all_read |= piece.part == Part::Layout;
+        self.weight += match piece.part {
+            Part::Header | Part::Padding | Part::Space | Part::Unread | Part::Layout | Part::End => return,
+            Part::Text | Part::Key => (len as u64 - u64::from(piece.head)).max(1),
+            _ => 1,
+        };
+        self.in_fields += len;
+    }
+}

@@ -1,0 +1,67 @@
+//! A type of a schema, as the walkers ask about it.
+
+use triwire_schema::mapping::{Field, Form, Kind, Message, Scalar};
+
+use super::piece::Step;
+use crate::MessageType;
+use crate::plan::Plan;
+
+#[derive(Clone, Copy)]
+pub struct Type<'a> {
+    pub plan: &'a Plan,
+    pub index: usize,
+}
+
+impl<'a> Type<'a> {
+    pub fn root(ty: &'a MessageType) -> Self {
+        Self { plan: &ty.plan, index: ty.index }
+    }
+
+    /// Another type of the same schema.
+    pub fn other(self, index: usize) -> Self {
+        Self { index, ..self }
+    }
+
+    /// The type of one of its fields, if that is a message.
+    pub fn of(self, field: &Field) -> Option<Self> {
+        field.message().map(|index| self.other(index))
+    }
+
+    pub fn message(self) -> &'a Message {
+        self.plan.message(self.index)
+    }
+
+    pub fn short_name(self) -> &'a str {
+        let name = &self.message().full_name;
+        name.rsplit('.').next().unwrap_or(name)
+    }
+
+    pub fn numbered(self, number: u32) -> Option<&'a Field> {
+        self.message().fields.iter().find(|field| field.number == Some(number))
+    }
+
+    /// Whether it is one of Google's types whose JSON has another shape than their fields.
+    pub fn is_well_known(self) -> bool {
+        self.message().well_known.is_some() && self.message().full_name.starts_with("google.protobuf.")
+    }
+
+    /// What JSON does not show as a field is none in any format, so that the formats have the same paths.
+    pub fn step(self, field: &'a Field) -> Step<'a> {
+        match self.message().form == Form::MapEntry || self.is_well_known() {
+            true => Step::Inner(&field.name),
+            false => Step::Field(field),
+        }
+    }
+
+    /// The value of one of its scalars or enums.
+    pub fn show(self, field: &Field, word: u64) -> String {
+        let Kind::Number(number) = field.kind else { return word.to_string() };
+        match (number.scalar, number.enumeration.and_then(|index| self.plan.enum_name(index, word))) {
+            (scalar, Some(name)) => format!("{name} ({})", scalar.integer(word)),
+            (Scalar::Bool, _) => (word != 0).to_string(),
+            (Scalar::F32, _) => format!("{:?}", f32::from_bits(word as u32)),
+            (Scalar::F64, _) => format!("{:?}", f64::from_bits(word)),
+            (scalar, None) => scalar.integer(word).to_string(),
+        }
+    }
+}
