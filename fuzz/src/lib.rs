@@ -6,6 +6,10 @@ mod case;
 mod engine;
 mod flexbuffers;
 mod generated;
+mod infer;
+#[allow(dead_code, reason = "the tests of inference use the rest")]
+#[path = "../../crates/triwire-dynamic/tests/infer/inputs.rs"]
+mod inputs;
 #[allow(dead_code, reason = "the engine's tests use the rest")]
 #[path = "../../crates/triwire-dynamic/tests/engine/random.rs"]
 pub mod random;
@@ -24,6 +28,7 @@ mod twins;
 pub use engine::{flatbuffers, json, protobuf, text};
 pub use flexbuffers::flexbuffers;
 pub use generated::generated;
+pub use infer::infer;
 pub use schemas::{bfbs, descriptor, fbs, proto};
 pub use simd::simd;
 pub use streams::streams;
@@ -40,5 +45,4 @@ macro_rules! targets {
     };
 }
 
-pub const TARGETS: &[Target] =
-    targets!(proto fbs descriptor bfbs protobuf flatbuffers flexbuffers json text streams generated simd);
+pub const TARGETS: &[Target] = targets!(proto fbs descriptor bfbs protobuf flatbuffers flexbuffers json text streams generated simd infer);

@@ -7,7 +7,8 @@ use triwire_schema::mapping::Mapping;
 use triwire_schema::model::Model;
 
 use crate::case::{TYPES, Type, crates};
-use crate::random::Generator;
+use crate::inputs::{ORDER, random_sample};
+use crate::random::{Generator, Random};
 use crate::schemas::{compile, with_options};
 use crate::streams::stream_of;
 use crate::support::*;
@@ -183,4 +184,11 @@ pub fn streams() -> Seeds {
         }
         seeds
     })
+}
+
+pub fn infer() -> Seeds {
+    let mut random = Random(1);
+    let samples =
+        (0..100).map(|_| random_sample(&mut random).join("\n")).filter(|text| text.len() <= LONGEST);
+    samples.chain([ORDER.replace('\n', "")]).map(Vec::from).collect()
 }

@@ -1,6 +1,5 @@
 //! `triwire infer`, and the reading of JSON that has no schema.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
@@ -74,12 +73,7 @@ pub fn run(args: &Args) -> Result<()> {
         _ => {}
     }
     let schema = inference.schema(language)?;
-    let mut output = Output::create(target)?;
-    let name = output.name().to_owned();
-    output
-        .write_all(schema.as_bytes())
-        .and_then(|()| output.finish())
-        .map_err(|error| Failure::writing(name, error))
+    Output::create(target)?.write_whole(schema.as_bytes())
 }
 
 impl Args {

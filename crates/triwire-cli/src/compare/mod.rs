@@ -1,7 +1,8 @@
 //! `triwire compare`: `subject` reads the input, `sample` picks records, `dataset` puts them in every format,
-//! `sizes` and `times` measure them, and `report` and `verdict` tell the result.
+//! `sizes` and `times` measure them, and `report`, `verdict` and `page` tell the result.
 
 mod dataset;
+mod page;
 mod report;
 mod sample;
 mod sizes;
@@ -9,12 +10,13 @@ mod subject;
 mod times;
 mod verdict;
 
+use std::ffi::OsStr;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::failure::{Failure, Result};
 use crate::flags::{ReadingFlags, SchemaFlags};
-use crate::io::file_path;
+use crate::io::{Output, file_path};
 use report::Report;
 use subject::Subject;
 
@@ -33,6 +35,10 @@ pub struct Args {
     #[arg(long)]
     json: bool,
 
+    /// Also write the report, with charts and the bytes of each field, as one web page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+
     #[command(flatten)]
     pub reading: ReadingFlags,
 
@@ -41,12 +47,22 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let subject = Subject::read(file_path(Some(&args.data)), &args.schema, &args.reading)?;
+    let path = file_path(Some(&args.data));
+    // A page that cannot be written fails before the work is done.
+    let page = args.html.as_deref().map(|target| Output::create(file_path(Some(target)))).transpose()?;
+    let subject = Subject::read(path, &args.schema, &args.reading)?;
     let Subject { ty, options, dataset, .. } = &subject;
     let sizes =
         sizes::measure(dataset).map_err(|error| Failure::new(format_args!("cannot compress: {error}")))?;
     let times = times::measure(dataset, ty, *options, args.reading.limits())?;
     let report = Report::new(&subject, sizes, times);
+    if let Some(output) = page {
+        let name = path.and_then(Path::file_name).map_or("Standard input".into(), OsStr::to_string_lossy);
+        output.write_whole(page::render(&name, &subject, &report)?.as_bytes())?;
+        if args.html.as_deref() == Some(Path::new("-")) {
+            return Ok(());
+        }
+    }
     let text = if args.json { report.to_json() } else { report.to_text() };
     writeln!(anstream::stdout(), "{text}").map_err(|error| Failure::writing("standard output", error))
 }

@@ -10,6 +10,19 @@ use super::times::Times;
 use super::verdict;
 
 const WIDTH: usize = 100;
+pub const COLUMNS: [&str; 9] = [
+    "\nsize",
+    "gzip\neach",
+    "zstd\neach",
+    "gzip\nstream",
+    "zstd\nstream",
+    "\nencode",
+    "decode\nall",
+    "\nverify",
+    "read one\nin place",
+];
+const ENGINE: &str = "The times are those of triwire's run-time engine on this machine; generated code and other \
+                      libraries will differ.";
 const INFERRED: &str = "No schema was given, so one was inferred; `triwire infer` writes one out to improve on. The \
                         JSON is measured without spaces, and without the nulls and empty lists that the schema drops.";
 
@@ -20,7 +33,7 @@ pub struct Report {
     records_read: u64,
     sampled: bool,
     inferred: bool,
-    formats: Vec<Row>,
+    pub formats: Vec<Row>,
     #[serde(skip)]
     type_name: String,
     /// What a reader must know to weigh the figures.
@@ -30,13 +43,29 @@ pub struct Report {
 
 #[derive(Serialize)]
 pub struct Row {
-    format: String,
+    pub format: String,
     #[serde(skip)]
     pub title: &'static str,
     #[serde(flatten)]
     pub sizes: Sizes,
     #[serde(flatten)]
     pub times: Times,
+}
+
+impl Row {
+    /// One for each of [`COLUMNS`].
+    pub fn cells(&self) -> impl Iterator<Item = String> {
+        let Self { sizes, times, .. } = self;
+        let sizes = [
+            sizes.bytes,
+            sizes.gzip_bytes,
+            sizes.zstd_bytes,
+            sizes.gzip_stream_bytes,
+            sizes.zstd_stream_bytes,
+        ];
+        let times = [Some(times.encode_ns), Some(times.decode_ns), times.verify_ns, times.read_ns];
+        sizes.map(size).into_iter().chain(times.map(|time| time.map_or("-".into(), duration)))
+    }
 }
 
 impl Report {
@@ -68,44 +97,25 @@ impl Report {
     }
 
     pub fn to_text(&self) -> String {
-        let heading = format!(
-            "{} of {}. Sizes are totals; times are for one message.",
-            counted(self.records, "record"),
-            self.type_name
-        );
-        let engine = "The times are those of triwire's run-time engine on this machine; generated code and other \
-                      libraries will differ.";
-        let caveats = self.caveats.iter().map(String::as_str).chain([engine]);
-        [paragraph([heading]), self.table(), paragraph(verdict::sentences(&self.formats)), paragraph(caveats)]
-            .join("\n\n")
+        let verdict = paragraph(verdict::sentences(&self.formats));
+        [paragraph([self.heading()]), self.table(), verdict, paragraph(self.caveats())].join("\n\n")
+    }
+
+    pub fn heading(&self) -> String {
+        let records = counted(self.records, "record");
+        format!("{records} of {}. Sizes are totals; times are for one message.", self.type_name)
+    }
+
+    pub fn caveats(&self) -> impl Iterator<Item = &str> {
+        self.caveats.iter().map(String::as_str).chain([ENGINE])
     }
 
     fn table(&self) -> String {
         let mut table = Table::new();
         table.load_style(TableStyle::new().header_separator(LineStyle::none().fill('-')));
-        table.set_header([
-            "",
-            "\nsize",
-            "gzip\neach",
-            "zstd\neach",
-            "gzip\nstream",
-            "zstd\nstream",
-            "\nencode",
-            "decode\nall",
-            "\nverify",
-            "read one\nin place",
-        ]);
-        for Row { title, sizes, times, .. } in &self.formats {
-            let sizes = [
-                sizes.bytes,
-                sizes.gzip_bytes,
-                sizes.zstd_bytes,
-                sizes.gzip_stream_bytes,
-                sizes.zstd_stream_bytes,
-            ];
-            let times = [Some(times.encode_ns), Some(times.decode_ns), times.verify_ns, times.read_ns];
-            let times = times.map(|time| time.map_or("-".into(), duration));
-            table.add_row([title.to_string()].into_iter().chain(sizes.map(size)).chain(times));
+        table.set_header([""].into_iter().chain(COLUMNS));
+        for row in &self.formats {
+            table.add_row([row.title.to_owned()].into_iter().chain(row.cells()));
         }
         for (index, column) in table.column_iter_mut().enumerate() {
             column.set_padding((if index == 0 { 0 } else { 2 }, 0));
@@ -170,7 +180,7 @@ fn counted(count: u64, noun: &str) -> String {
     format!("{digits} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-fn size(bytes: u64) -> String {
+pub fn size(bytes: u64) -> String {
     if bytes < 1000 { format!("{bytes} B") } else { scaled(bytes as f64 / 1000.0, &["kB", "MB", "GB"]) }
 }
 

@@ -18,6 +18,18 @@ pub struct Sizes {
     pub zstd_stream_bytes: u64,
 }
 
+impl Sizes {
+    /// By the better of the two methods.
+    pub fn compressed_alone(&self) -> u64 {
+        self.gzip_bytes.min(self.zstd_bytes)
+    }
+
+    /// As [`Sizes::compressed_alone`].
+    pub fn compressed_stream(&self) -> u64 {
+        self.gzip_stream_bytes.min(self.zstd_stream_bytes)
+    }
+}
+
 /// Past this, a compressed size is worked out from evenly spaced slices, which make up half as much.
 pub const LARGEST_COMPRESSED: usize = 64 << 20;
 const SLICES: usize = 8;

@@ -18,10 +18,8 @@ pub fn sentences(rows: &[Row]) -> Vec<String> {
     };
     let mut sentences = vec![
         judge("Uncompressed", SIZE, &|row| row.sizes.bytes as f64),
-        judge("Compressed one by one", SIZE, &|row| row.sizes.gzip_bytes.min(row.sizes.zstd_bytes) as f64),
-        judge("Compressed as a stream", SIZE, &|row| {
-            row.sizes.gzip_stream_bytes.min(row.sizes.zstd_stream_bytes) as f64
-        }),
+        judge("Compressed one by one", SIZE, &|row| row.sizes.compressed_alone() as f64),
+        judge("Compressed as a stream", SIZE, &|row| row.sizes.compressed_stream() as f64),
         judge("To encode", SPEED, &|row| row.times.encode_ns),
         judge("To decode every field", SPEED, &|row| row.times.decode_ns),
     ];

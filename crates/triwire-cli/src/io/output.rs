@@ -55,6 +55,12 @@ impl Output {
         &self.name
     }
 
+    /// Writes all that there is, and finishes.
+    pub fn write_whole(mut self, bytes: &[u8]) -> Result<()> {
+        let name = self.name().to_owned();
+        self.write_all(bytes).and_then(|()| self.finish()).map_err(|error| Failure::writing(name, error))
+    }
+
     pub fn is_terminal(&self) -> bool {
         self.is_terminal
     }

@@ -36,7 +36,7 @@ fn a_wrong_call_says_what_to_pass() {
     let folder = Folder::new();
     folder.write("two.proto", "message A {} message B {}");
     folder.run("convert --from json --to json", "{}").fails(2, &["--schema"]);
-    folder.run("compare data.jsonl", "").fails(2, &["--schema"]);
+    folder.run("compare data.pb", "").fails(2, &["--schema"]);
     folder.run("convert -s item.proto --to json", "").fails(2, &["standard input", "--from"]);
     folder.run("convert data.dat -s item.proto", "").fails(2, &["data.dat", "--from"]);
     folder.run("convert -s item.proto --from json", "{}").fails(2, &["--to"]);

@@ -1,31 +1,9 @@
 use triwire_dynamic::Limits;
 use triwire_schema::infer::{Inference, Language, is_json_schema};
 
+use crate::inputs::ORDER;
 use crate::random::{Random, rounds};
 use crate::{LANGUAGES, assert_holds, declarations};
-
-pub const ORDER: &str = r##"{
-  "$id": "https://example.com/order", "title": "Order", "type": "object", "required": ["id"],
-  "definitions": {
-    "postal address": {"type": "object", "properties": {"city": {"type": "string", "description": "A town.\nOr a city."}}},
-    "node": {"$id": "#node", "properties": {"next": {"anyOf": [{"$ref": "#node"}, {"type": "null"}]}}}
-  },
-  "properties": {
-    "id": {"type": "integer"},
-    "stars": {"type": "integer", "minimum": -5, "maximum": 5},
-    "price": {"type": ["number", "null"]},
-    "state": {"enum": ["open", "paid"]},
-    "billing": {"$ref": "#/definitions/postal%20address"},
-    "shipping": {"$ref": "https://example.com/order#/definitions/postal%20address"},
-    "chain": {"$ref": "#node"},
-    "tags": {"type": "object", "additionalProperties": {"type": "string"}},
-    "pair": {"type": "array", "items": [{"type": "string"}, {"type": "boolean"}]},
-    "gift": {"allOf": [{"properties": {"from": {"type": "string"}}}, {"properties": {"to": {"type": "string"}}}]},
-    "extra": {"properties": {"known": {"type": "string"}}, "additionalProperties": true},
-    "anything": {},
-    "parts": {"type": "array", "items": {"$ref": "#"}}
-  }
-}"##;
 
 pub fn convert(text: &str, language: Language) -> Result<String, triwire::Error> {
     Inference::of_json_schema(text.as_bytes(), Limits::new())?.schema(language)

@@ -1,5 +1,6 @@
 //! Inferred schemas hold the JSON that they were inferred from.
 
+mod inputs;
 mod json_schema;
 mod official;
 #[allow(dead_code, reason = "the engine's tests use the rest")]
@@ -14,6 +15,7 @@ use serde_json::Value;
 use triwire_dynamic::{Limits, Schema};
 use triwire_schema::infer::{Inference, Language};
 
+use crate::inputs::is_kept;
 use crate::support::*;
 
 const LANGUAGES: [Language; 2] = [Language::Proto, Language::Fbs];
@@ -42,26 +44,6 @@ fn assert_holds(schema: &str, language: Language, records: &[impl AsRef<str>]) {
         let [original, found] =
             [record.as_bytes(), &back].map(|text| serde_json::from_slice::<Value>(text).unwrap());
         assert!(is_kept(&original, &found), "{record}\n{found}\n{schema}");
-    }
-}
-
-/// Whether nothing has changed, except that members which are null or empty may be absent.
-fn is_kept(original: &Value, found: &Value) -> bool {
-    let is_nothing = |value: &Value| ["null", "[]", "{}"].contains(&&*value.to_string());
-    match (original, found) {
-        (Value::Object(a), Value::Object(b)) => {
-            b.keys().all(|key| a.contains_key(key))
-                && a.iter().all(|(key, a)| b.get(key).map_or_else(|| is_nothing(a), |b| is_kept(a, b)))
-        }
-        (Value::Array(a), Value::Array(b)) => {
-            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_kept(a, b))
-        }
-        (Value::Number(a), Value::Number(b)) => {
-            let exact =
-                |it: &serde_json::Number| it.as_i128().unwrap_or_else(|| it.as_f64().unwrap() as i128);
-            exact(a) == exact(b) && a.as_f64().map(f64::to_bits) == b.as_f64().map(f64::to_bits)
-        }
-        _ => original == found,
     }
 }
 

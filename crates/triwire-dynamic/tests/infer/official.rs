@@ -4,9 +4,9 @@ use std::process::Command;
 
 use triwire_schema::infer::Language;
 
-use crate::json_schema::{ORDER, convert};
+use crate::inputs::{ORDER, awkward_keys, random_sample};
+use crate::json_schema::convert;
 use crate::random::{Random, rounds};
-use crate::samples::{awkward_keys, random_sample};
 use crate::{LANGUAGES, infer};
 
 #[test]
