@@ -10,6 +10,7 @@ mod failure;
 mod flags;
 mod formats;
 mod generate;
+mod inspect;
 mod io;
 mod skipped;
 
@@ -35,6 +36,8 @@ enum Command {
     Compare(compare::Args),
     /// Convert a message, or a stream of records, to another format
     Convert(convert::Args),
+    /// Show what each byte of a file is, with its schema or without
+    Inspect(inspect::Args),
     /// Check that schemas are valid
     Check(check::Args),
     /// Generate code, or a schema in another language
@@ -45,6 +48,7 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Compare(args) => with_stack_for(args.reading.limits(), || compare::run(&args)),
         Command::Convert(args) => with_stack_for(args.reading.limits(), || convert::run(&args)),
+        Command::Inspect(args) => with_stack_for(args.reading.limits(), || inspect::run(&args)),
         Command::Check(args) => with_stack_for(Limits::new(), || check::run(&args)),
         Command::Gen(args) => with_stack_for(Limits::new(), || generate::run(&args)),
     };

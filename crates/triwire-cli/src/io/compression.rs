@@ -25,6 +25,12 @@ impl Compression {
         }
     }
 
+    /// For input that is in memory.
+    pub fn of(bytes: &[u8]) -> Self {
+        let start = io::Cursor::new(bytes[..bytes.len().min(4)].to_vec());
+        Self::by_first_bytes(&mut Peek::new(Box::new(start))).unwrap_or(Self::None)
+    }
+
     pub(super) fn by_first_bytes(input: &mut Peek) -> io::Result<Self> {
         let (mark, compression): (&[u8], _) = match input.byte(0)? {
             Some(0x1f) => (b"\x1f\x8b\x08", Self::Gzip),
@@ -36,7 +42,7 @@ impl Compression {
         Ok(if input.starts_with(mark)? { compression } else { Self::None })
     }
 
-    pub(super) fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
             Self::None => "none",
             Self::Gzip => "gzip",
@@ -44,7 +50,7 @@ impl Compression {
         }
     }
 
-    pub(super) fn decoder<'a>(
+    pub fn decoder<'a>(
         self,
         input: impl Read + Send + 'a,
         limits: &Limits,

@@ -5,6 +5,7 @@ mod compare;
 mod compressed;
 mod convert;
 mod generate;
+mod inspect;
 mod mistaken;
 mod output;
 mod saved;

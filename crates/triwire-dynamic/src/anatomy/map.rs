@@ -16,6 +16,7 @@ const SHOWN_ELEMENTS: u64 = 2;
 const ROWS_BEFORE_DAMAGE: usize = 12;
 
 /// What one input consists of.
+#[derive(Default)]
 pub struct Map {
     /// They do not overlap. Unless the map is a summary, there is no gap between them.
     pub rows: Vec<Row>,

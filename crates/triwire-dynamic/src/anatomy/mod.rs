@@ -23,7 +23,7 @@ mod walker;
 pub use looks::is_text;
 pub use map::{Map, Row};
 pub use piece::Part;
-pub use recognise::{Fit, recognise};
+pub use recognise::{Fit, fit, recognise};
 pub use tally::{Share, Tally};
 
 use triwire::Result;

@@ -45,6 +45,16 @@ pub fn recognise(specimen: Specimen<'_>, expected: Option<Encoding>) -> Option<(
     best
 }
 
+/// How well the bytes fit a format that is given.
+pub fn fit(specimen: Specimen<'_>, encoding: Encoding) -> Fit {
+    let mut evidence = Evidence::default();
+    match specimen.walk(encoding, &mut evidence) {
+        Ok(()) => Fit::Whole,
+        Err(_) if evidence.weight >= CONVINCING => Fit::Partial,
+        Err(_) => Fit::Assumed,
+    }
+}
+
 fn may_start(encoding: Encoding, bytes: &[u8], is_text: bool) -> bool {
     match encoding {
         Encoding::Json | Encoding::JsonLines => true,

@@ -1,0 +1,97 @@
+//! `triwire inspect`
+
+mod content;
+mod escape;
+mod json;
+mod report;
+mod schema;
+mod text;
+mod wrapper;
+
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+
+use triwire_dynamic::anatomy::Encoding;
+use triwire_dynamic::{Format, Limits, MessageType};
+
+use self::content::Search;
+use self::escape::printable;
+use self::report::Report;
+use self::schema::OptionalSchema;
+use crate::failure::{Failure, Result};
+use crate::flags::{ReadingFlags, native_format};
+use crate::formats;
+use crate::io::file_path;
+
+const EXAMPLES: &str = "Examples:
+  triwire inspect mystery.bin
+  triwire inspect report.fb -s weather.fbs
+  echo CJYBEgPDqSE= | triwire inspect -";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+#[command(mut_arg("from", |flag| flag.help("The format of the input [default: by its bytes]")))]
+// It always shows what the schema lacks, and stops at damage.
+#[command(mut_arg("ignore_unknown", |flag| flag.hide(true)), mut_arg("skip_bad", |flag| flag.hide(true)))]
+pub struct Args {
+    /// The file to look into, or - for standard input
+    file: PathBuf,
+
+    /// Show every row and whole values, however large the file
+    #[arg(long)]
+    all: bool,
+
+    /// Print JSON, for scripts
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    pub reading: ReadingFlags,
+
+    #[command(flatten)]
+    schema: OptionalSchema,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let path = file_path(Some(&args.file));
+    let name = path.map_or("standard input".into(), |path| printable(&path.to_string_lossy()));
+    let given = args.reading.from.map(|name| Encoding::of(name.into()).ok_or_else(no_text)).transpose()?;
+    let ty = args.schema.load()?;
+    let bytes = read(path, &name, &args.reading.limits())?;
+
+    let search = Search::new(ty.as_ref(), &args.reading, given, expected(path, ty.as_ref()), bytes.len());
+    let content = search.open(bytes)?;
+    let report = Report::new(&name, &content, &search, args.all);
+
+    let mut out = BufWriter::new(anstream::stdout().lock());
+    let written = if args.json { json::write(&report, &mut out) } else { text::write(&report, &mut out) };
+    written.and_then(|()| out.flush()).map_err(|error| Failure::writing("standard output", error))?;
+    report.outcome()
+}
+
+fn no_text() -> Failure {
+    Failure::wrong_call("inspect does not read Protobuf's text format")
+        .hint("make a binary message of it with `triwire convert --to protobuf`")
+}
+
+/// The format that the file's name suggests, or else its schema.
+fn expected(path: Option<&Path>, ty: Option<&MessageType>) -> Option<Encoding> {
+    // With no schema `.bin` says nothing, and text stands for that.
+    let native = ty.map_or(Format::Text, native_format);
+    formats::of_input(None, path, native, false).ok().and_then(Encoding::of).or(Encoding::of(native))
+}
+
+fn read(path: Option<&Path>, name: &str, limits: &Limits) -> Result<Vec<u8>> {
+    const CHUNK: u64 = 1 << 20;
+    let fail = |error| Failure::reading(name, error);
+    let mut input: Box<dyn Read> = match path {
+        Some(path) => Box::new(File::open(path).map_err(fail)?),
+        None => Box::new(io::stdin()),
+    };
+    let mut bytes = Vec::new();
+    while input.by_ref().take(CHUNK).read_to_end(&mut bytes).map_err(fail)? > 0 {
+        limits.check_size(bytes.len())?;
+    }
+    Ok(bytes)
+}

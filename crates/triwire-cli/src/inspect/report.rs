@@ -1,0 +1,143 @@
+//! What is shown, as text or as JSON.
+
+use triwire_dynamic::anatomy::{Encoding, Fit, Map, Part, Row, Share, is_text};
+use triwire_dynamic::{Converter, Error, Records, StreamError};
+
+use super::content::{Content, Search};
+use super::escape::printable;
+use crate::failure::{Failure, Result};
+
+/// The bounds of a summary.
+const MOST_ROWS: usize = 200;
+const MOST_SHARES: usize = 20;
+const MOST_CHARACTERS: usize = 80;
+const MOST_DUMPED: usize = 128;
+
+pub struct Report<'a> {
+    pub name: &'a str,
+    pub content: &'a Content,
+    pub type_name: Option<&'a str>,
+    pub encoding: Option<Encoding>,
+    /// Of the format.
+    pub is_guess: bool,
+    /// Empty if the format is not known.
+    pub map: Map,
+    /// Nothing is to be left out.
+    pub all: bool,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(name: &'a str, content: &'a Content, search: &Search<'a>, all: bool) -> Self {
+        let (bytes, encoding) = (&content.bytes, content.format.map(|(encoding, _)| encoding));
+        let map = encoding.map_or_else(Map::default, |encoding| {
+            let fault = content.fault.as_ref().map(|fault| Error::malformed(bytes.len() as u32, fault));
+            let verdict = fault.or_else(|| verdict(content, encoding, search));
+            Map::new(search.specimen(bytes), encoding, if all { usize::MAX } else { MOST_ROWS }, verdict)
+        });
+        let is_guess = match content.format {
+            None | Some((Encoding::Json | Encoding::JsonLines, Fit::Whole)) => false,
+            _ => search.given.is_none() && (search.ty.is_none() || encoding != search.expected),
+        };
+        Self { name, content, type_name: search.ty.map(|ty| ty.name()), encoding, is_guess, map, all }
+    }
+
+    /// The bytes that no row has.
+    pub fn left_out(&self) -> usize {
+        self.content.bytes.len() - self.map.rows.iter().map(|row| row.range.len()).sum::<usize>()
+    }
+
+    /// Those that are shown, and the others.
+    pub fn shares(&self) -> (&[Share], &[Share]) {
+        let shares = &self.map.shares;
+        shares.split_at(if self.all { shares.len() } else { shares.len().min(MOST_SHARES) })
+    }
+
+    /// As much of the row's value as is shown, and whether there is more.
+    pub fn value<'r>(&self, row: &'r Row) -> (&'r str, bool) {
+        let end = row.value.char_indices().nth(MOST_CHARACTERS).filter(|_| !self.all && is_quoted(row.part));
+        end.map_or((&row.value, false), |(end, _)| (&row.value[..end], true))
+    }
+
+    /// The start of input whose format is not known.
+    pub fn dump(&self) -> &[u8] {
+        let bytes = &self.content.bytes;
+        if self.all { bytes } else { &bytes[..bytes.len().min(MOST_DUMPED)] }
+    }
+
+    pub fn is_text(&self) -> bool {
+        is_text(&self.content.bytes)
+    }
+
+    /// Damage, and input of no known format, are failures.
+    pub fn outcome(self) -> Result<()> {
+        const NAME_THE_FORMAT: &str =
+            "if you know the format, pass it with --from to see where the bytes break it";
+        let fault = self.content.fault.as_deref();
+        let Some(damage) = self.map.damage else {
+            return match (self.encoding, fault) {
+                (Some(_), _) => Ok(()),
+                (None, Some(fault)) => Err(Failure::new(printable(fault))),
+                (None, None) if self.content.bytes.is_empty() => {
+                    Err(Failure::new(format_args!("{} is empty", self.name)))
+                }
+                (None, None) => Err(Failure::new(format_args!("cannot tell the format of {}", self.name))
+                    .hint(NAME_THE_FORMAT)),
+            };
+        };
+        let message = printable(&damage.to_string());
+        let fault = fault.filter(|fault| !message.contains(fault)).map(printable);
+        let guess = self.is_guess.then(|| "the format is a guess: to try another, pass --from".into());
+        let hints = Failure::from(damage).into_hints().into_iter().chain(fault).chain(guess);
+        Err(hints.fold(Failure::new(message), Failure::hint))
+    }
+}
+
+/// Whether the row's value is the data itself, and not words about it.
+pub fn is_quoted(part: Part) -> bool {
+    matches!(part, Part::Text | Part::Key)
+}
+
+/// Why `convert` would refuse the content, such as for a missing field or a value of the wrong type.
+fn verdict(content: &Content, encoding: Encoding, search: &Search<'_>) -> Option<Error> {
+    let (ty, format) = (search.ty?, encoding.format()?);
+    let mut records = Records::new(ty, format, search.options, &content.bytes[..]);
+    let (mut converter, mut output) = (Converter::new(ty, format, format, search.options), Vec::new());
+    if content.is_compressed() {
+        // The limit on expansion alone would multiply with that on decompression.
+        converter.set_budget(search.allowance.saturating_mul(2));
+    }
+    loop {
+        output.clear();
+        match records.next_record() {
+            Ok(Some((record, place))) => match converter.convert(record, &mut output) {
+                Ok(()) => {}
+                Err(error) => return Some(place.locate(error)),
+            },
+            Err(StreamError::Data(error) | StreamError::Framing(error)) => return Some(error),
+            Ok(None) | Err(_) => return None,
+        }
+    }
+}
+
+pub fn part_name(part: Part) -> &'static str {
+    match part {
+        Part::Value => "value",
+        Part::Text => "text",
+        Part::Bytes => "bytes",
+        Part::Start => "start",
+        Part::End => "end",
+        Part::Length => "length",
+        Part::Offset => "offset",
+        Part::Key => "key",
+        Part::Header => "header",
+        Part::Vtable => "vtable",
+        Part::Layout => "layout",
+        Part::Padding => "padding",
+        Part::Space => "space",
+        Part::Unread => "unread",
+    }
+}
+
+pub fn hex(bytes: &[u8], between: &str) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect::<Vec<_>>().join(between)
+}
