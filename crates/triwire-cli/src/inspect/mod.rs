@@ -6,6 +6,7 @@ mod json;
 mod report;
 mod schema;
 mod text;
+mod verdict;
 mod wrapper;
 
 use std::fs::File;

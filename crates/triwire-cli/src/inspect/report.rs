@@ -1,10 +1,11 @@
 //! What is shown, as text or as JSON.
 
+use triwire_dynamic::Error;
 use triwire_dynamic::anatomy::{Encoding, Fit, Map, Part, Row, Share, is_text};
-use triwire_dynamic::{Converter, Error, Records, StreamError};
 
 use super::content::{Content, Search};
 use super::escape::printable;
+use super::verdict::verdict;
 use crate::failure::{Failure, Result};
 
 /// The bounds of a summary.
@@ -35,7 +36,7 @@ impl<'a> Report<'a> {
             Map::new(search.specimen(bytes), encoding, if all { usize::MAX } else { MOST_ROWS }, verdict)
         });
         let is_guess = match content.format {
-            None | Some((Encoding::Json | Encoding::JsonLines, Fit::Whole)) => false,
+            None | Some((Encoding::Json | Encoding::JsonLines, Fit::Whole | Fit::Partial)) => false,
             _ => search.given.is_none() && (search.ty.is_none() || encoding != search.expected),
         };
         Self { name, content, type_name: search.ty.map(|ty| ty.name()), encoding, is_guess, map, all }
@@ -84,7 +85,7 @@ impl<'a> Report<'a> {
                     .hint(NAME_THE_FORMAT)),
             };
         };
-        let message = printable(&damage.to_string());
+        let message = describe(&damage);
         let fault = fault.filter(|fault| !message.contains(fault)).map(printable);
         let guess = self.is_guess.then(|| "the format is a guess: to try another, pass --from".into());
         let hints = Failure::from(damage).into_hints().into_iter().chain(fault).chain(guess);
@@ -92,31 +93,15 @@ impl<'a> Report<'a> {
     }
 }
 
+/// A bare number would not be taken for a path.
+pub fn describe(damage: &Error) -> String {
+    let is_numbered = damage.path().starts_with(|first: char| first.is_ascii_digit());
+    printable(&format!("{}{damage}", if is_numbered { "field " } else { "" }))
+}
+
 /// Whether the row's value is the data itself, and not words about it.
 pub fn is_quoted(part: Part) -> bool {
     matches!(part, Part::Text | Part::Key)
-}
-
-/// Why `convert` would refuse the content, such as for a missing field or a value of the wrong type.
-fn verdict(content: &Content, encoding: Encoding, search: &Search<'_>) -> Option<Error> {
-    let (ty, format) = (search.ty?, encoding.format()?);
-    let mut records = Records::new(ty, format, search.options, &content.bytes[..]);
-    let (mut converter, mut output) = (Converter::new(ty, format, format, search.options), Vec::new());
-    if content.is_compressed() {
-        // The limit on expansion alone would multiply with that on decompression.
-        converter.set_budget(search.allowance.saturating_mul(2));
-    }
-    loop {
-        output.clear();
-        match records.next_record() {
-            Ok(Some((record, place))) => match converter.convert(record, &mut output) {
-                Ok(()) => {}
-                Err(error) => return Some(place.locate(error)),
-            },
-            Err(StreamError::Data(error) | StreamError::Framing(error)) => return Some(error),
-            Ok(None) | Err(_) => return None,
-        }
-    }
 }
 
 pub fn part_name(part: Part) -> &'static str {

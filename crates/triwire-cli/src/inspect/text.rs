@@ -8,7 +8,7 @@ use textwrap::core::display_width;
 use triwire_dynamic::anatomy::{Encoding, Part, Row};
 
 use super::escape::{printable, quoted};
-use super::report::{Report, hex, is_quoted, part_name};
+use super::report::{Report, describe, hex, is_quoted, part_name};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -187,8 +187,7 @@ impl<'a> Table<'a> {
         } else {
             hex(&rest[..rest.len().min(BYTES_IN_ROW)], " ")
         };
-        let cause =
-            self.report.map.damage.as_ref().map(|damage| printable(&damage.to_string())).unwrap_or_default();
+        let cause = self.report.map.damage.as_ref().map(describe).unwrap_or_default();
         writeln!(out, "{DAMAGE}{at:width$}  {bytes}{DAMAGE:#}")?;
         writeln!(out, "{DAMAGE}{:width$}  ^^ {cause}{DAMAGE:#}", "")
     }

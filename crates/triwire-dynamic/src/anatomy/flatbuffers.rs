@@ -105,9 +105,11 @@ impl<'a> Walker<'a> {
     }
 
     /// Each stored slot, and its bytes up to the next one or to the table's end.
-    pub(super) fn extents(&self, table: &Table<'_>) -> Result<Vec<(usize, Range<u32>)>> {
+    pub(super) fn extents(&mut self, table: &Table<'_>) -> Result<Vec<(usize, Range<u32>)>> {
         let end = table.at + self.vtable(table)?.1;
         let mut edges: Vec<_> = table.fields().flatten().chain([end]).collect();
+        // A guess takes far more work than a test, and thousands of slots can name the same byte.
+        self.verifier.charge(table.at, 32 * edges.len() as u64)?;
         edges.sort_unstable();
         let extent = |at: u32| {
             let next = edges.get(edges.partition_point(|&edge| edge <= at)).map_or(at, |&next| next);
@@ -117,13 +119,17 @@ impl<'a> Walker<'a> {
     }
 
     /// Shows the offset at `at`, and returns where it points.
-    pub(super) fn follow(&mut self, at: u32, width: Offset) -> Result<u32> {
+    fn follow(&mut self, at: u32, width: Offset) -> Result<u32> {
         let (target, size) = match width {
             Offset::Narrow => (self.verifier.reader.follow(at)?, 4),
             _ => (self.verifier.reader.follow64(at)?, 8),
         };
-        let shown = self.in_input(target);
-        self.put(Piece::new(at..at + size, Part::Offset, &|| format!("to {shown}")));
+        self.offset(at..at + size, target, false)
+    }
+
+    pub(super) fn offset(&mut self, range: Range<u32>, target: u32, is_guess: bool) -> Result<u32> {
+        let (at, shown) = (range.start, self.in_input(target));
+        self.put(Piece::new(range, Part::Offset, &|| format!("to {shown}")).guessed(is_guess));
         self.check_target(at, target).map(|()| target)
     }
 

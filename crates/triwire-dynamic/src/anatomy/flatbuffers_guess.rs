@@ -8,7 +8,6 @@ use std::ops::Range;
 use foldhash::HashMap;
 use triwire::flatbuffers::Vector;
 use triwire::{Error, Result};
-use triwire_schema::mapping::Offset;
 
 use super::flatbuffers::each;
 use super::looks::{counted, is_mostly_text, is_text, listed, lossy, number};
@@ -22,6 +21,13 @@ enum Target {
     CutString,
     Offsets(Vector),
     Data(Vector, u32),
+}
+
+/// How many elements of a vector seem to be offsets of tables or strings.
+enum Offsets {
+    None,
+    Some,
+    All,
 }
 
 #[derive(Default)]
@@ -51,14 +57,36 @@ impl Walker<'_> {
         let end = at + self.vtable(&table)?.1;
         each(self.extents(&table)?, |(slot, range)| {
             self.inside(Step::Name(&slot.to_string()), |walker| {
-                let may_be_offset = range.len() >= 4 && walker.is_zero(range.start + 4..range.end);
-                let target = walker.offset_to(range.start, end).filter(|_| may_be_offset);
-                match target.map(|target| walker.identify(target, vectors)).transpose()?.flatten() {
-                    Some(target) => walker.guess_target(range.start, target, levels - 1, vectors),
-                    None => walker.guess_inline(range),
-                }
+                walker.guess_field(range, end, levels - 1, vectors)
             })
         })
+    }
+
+    fn guess_field(
+        &mut self,
+        range: Range<u32>,
+        table_end: u32,
+        levels: u32,
+        vectors: &mut DataVectors,
+    ) -> Result<()> {
+        let at = range.start;
+        self.verifier.charge(at, range.len() as u64)?;
+        let may_be_offset = range.len() >= 4 && self.is_zero(at + 4..range.end);
+        let Some(start) = self.offset_to(at, table_end).filter(|_| may_be_offset) else {
+            return self.guess_inline(range);
+        };
+        let doubt = match self.identify(start, vectors)? {
+            Some(target) if !self.is_claimed(start) => return self.guess_target(at, target, levels, vectors),
+            // Writers do share strings, but a small number hits one by chance as often.
+            Some(_) => format!("to {}", self.in_input(start)),
+            None if (self.all().end..2 * self.all().end).contains(&start) => "past the end".into(),
+            None => return self.guess_inline(range),
+        };
+        self.put(
+            Piece::new(at..at + 4, Part::Value, &|| format!("{}, or an offset {doubt}", start - at))
+                .guessed(true),
+        );
+        Ok(())
     }
 
     /// A number or a struct, perhaps with padding after it.
@@ -87,7 +115,7 @@ impl Walker<'_> {
         levels: u32,
         vectors: &mut DataVectors,
     ) -> Result<()> {
-        let start = self.follow(at, Offset::Narrow)?;
+        let start = self.guess_offset(at)?;
         match target {
             _ if self.is_claimed(start) => Ok(()),
             Target::Table => self.guess_table(start, levels, vectors),
@@ -98,7 +126,7 @@ impl Walker<'_> {
             Target::Offsets(vector) => {
                 self.guess_length(vector, 4)?;
                 self.elements(vector, 4, |walker, at| {
-                    let target = walker.follow(at, Offset::Narrow)?;
+                    let target = walker.guess_offset(at)?;
                     let target = walker.table_or_string(target)?;
                     target.map_or(Ok(()), |target| walker.guess_target(at, target, levels, vectors))
                 })
@@ -122,6 +150,11 @@ impl Walker<'_> {
         }
     }
 
+    fn guess_offset(&mut self, at: u32) -> Result<u32> {
+        let target = self.verifier.reader.follow(at)?;
+        self.offset(at..at + 4, target, true)
+    }
+
     fn guess_length(&mut self, Vector { start, len }: Vector, size: u32) -> Result<()> {
         self.verifier.vector(start - 4, size)?;
         self.put(
@@ -140,14 +173,16 @@ impl Walker<'_> {
     }
 
     fn identify(&mut self, at: u32, vectors: &mut DataVectors) -> Result<Option<Target>> {
-        if let Some(target) = self.table_or_string(at)? {
-            return Ok(Some(target));
-        }
         let reader = self.verifier.reader;
-        if let Ok(vector) = reader.vector(at, 4)
-            && self.looks_like_offsets(vector)?
-        {
-            return Ok(Some(Target::Offsets(vector)));
+        let vector = reader.vector(at, 4).ok();
+        let offsets = vector.map_or(Ok(Offsets::None), |vector| self.judge_offsets(vector))?;
+        // A short vector can pass for a table or for a string of one letter, so one that is sure goes first.
+        match (self.table_or_string(at)?, offsets) {
+            (_, Offsets::All) | (None, Offsets::Some) => {
+                return Ok(vector.map(Target::Offsets));
+            }
+            (Some(target), _) => return Ok(Some(target)),
+            (None, Offsets::None) => {}
         }
         let Ok(vector) = reader.vector(at, 1) else { return Ok(None) };
         vectors.candidates.push(at);
@@ -182,14 +217,21 @@ impl Walker<'_> {
     }
 
     /// Judges by the elements at both ends, since those at one of them are lost when a buffer is cut short.
-    fn looks_like_offsets(&mut self, Vector { start, len }: Vector) -> Result<bool> {
+    fn judge_offsets(&mut self, Vector { start, len }: Vector) -> Result<Offsets> {
         const JUDGED: u32 = 4;
-        let mut found = false;
+        let (mut any, mut all) = (false, true);
         for index in (0..len.min(JUDGED)).chain(len.saturating_sub(JUDGED).max(JUDGED)..len) {
-            let Some(target) = self.offset_to(start + 4 * index, start + 4 * len) else { return Ok(false) };
-            found = found || self.table_or_string(target)?.is_some();
+            let Some(target) = self.offset_to(start + 4 * index, start + 4 * len) else {
+                return Ok(Offsets::None);
+            };
+            let leads_somewhere = self.table_or_string(target)?.is_some();
+            (any, all) = (any || leads_somewhere, all && leads_somewhere);
         }
-        Ok(found)
+        Ok(match (any, all) {
+            (false, _) => Offsets::None,
+            (true, false) => Offsets::Some,
+            (true, true) => Offsets::All,
+        })
     }
 
     /// Takes each vector to reach as far as the next, or as the next byte that is claimed.

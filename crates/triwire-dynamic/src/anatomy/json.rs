@@ -95,7 +95,7 @@ impl Walker<'_> {
     fn json_value(&mut self, input: &mut Input<'_>, start: u32, shape: Shape<'_>, levels: u32) -> Result<()> {
         let (first, at) = (input.reader.peek(), input.reader.position());
         if let Some((owner, field)) = shape.bare_field(first) {
-            let shape = Shape::of_field(owner, field);
+            let shape = if field.is_repeated() { Shape::Field(owner, field) } else { Shape::Opaque };
             return self.inside(owner.step(field), |walker| walker.json_value(input, start, shape, levels));
         }
         if !matches!(first, b'{' | b'[') {

@@ -82,9 +82,11 @@ impl<'a> Walker<'a> {
                     continue;
                 }
             }
-            let totals = totals.get_or_insert_with(|| self.totals(first, levels));
-            let is_repeated = totals.get(&number).is_some_and(|&total| total > 1);
-            let index = is_repeated.then(|| next(indices.entry(number).or_default()));
+            let index = next(indices.entry(number).or_default());
+            // Looking ahead in groups would pass over the inner ones again at each level.
+            let recurs = group.is_none()
+                && totals.get_or_insert_with(|| self.totals(first, levels)).get(&number) > Some(&1);
+            let index = (index > 0 || recurs).then_some(index);
             self.inside(Step::Name(&number.to_string()), |walker| {
                 walker.inside_element(index, |walker| walker.undeclared(input, tag))
             })?;

@@ -71,14 +71,11 @@ fn head_start(encoding: Encoding, bytes: &[u8], is_text: bool) -> u64 {
     let is_root_offset = |at| matches!(bytes.get(at..at + 4), Some([low @ 4..=64, 0, 0, 0]) if low % 4 == 0);
     let mut marks = bytes.iter().filter(|byte| !byte.is_ascii_whitespace());
     let is_telling = match encoding {
-        Encoding::Json | Encoding::JsonLines => {
-            matches!(
-                (marks.next(), marks.next(), is_text),
-                (Some(b'{'), Some(b'"'), _)
-                    | (Some(b'{'), _, true)
-                    | (Some(b'['), Some(b'{' | b'[' | b'"'), true)
-            )
-        }
+        Encoding::Json | Encoding::JsonLines => match (marks.next(), marks.next()) {
+            (Some(b'{'), Some(b'"')) => true,
+            (Some(b'{'), _) | (Some(b'['), Some(b'{' | b'[' | b'"')) => is_text,
+            _ => false,
+        },
         Encoding::FlatBuffers => is_root_offset(0),
         Encoding::FlatBuffersStream => {
             is_root_offset(4) && matches!(bytes, [_, _, _, 0, ..]) && !is_root_offset(0)
@@ -95,7 +92,8 @@ struct Evidence {
     records: u64,
     /// The bytes that fields have.
     in_fields: usize,
-    is_all_read: bool,
+    /// Only a FlexBuffer that reaches back to the first bytes has any.
+    has_layout: bool,
 }
 
 impl Evidence {
@@ -109,7 +107,7 @@ impl Evidence {
             }
             Encoding::ProtobufStream => is_mostly_fields,
             // Very many pairs of last bytes make a FlexBuffer of one number.
-            Encoding::FlexBuffers => self.is_all_read && (self.weight > 2 || specimen.bytes.len() <= 3),
+            Encoding::FlexBuffers => self.has_layout && (self.weight > 2 || specimen.bytes.len() <= 3),
             _ => true,
         }
     }
@@ -122,7 +120,7 @@ impl Sink for Evidence {
 
     fn piece(&mut self, piece: &Piece<'_>) {
         let len = piece.range.len();
-        self.is_all_read |= piece.part == Part::Layout;
+        self.has_layout |= piece.part == Part::Layout;
         self.weight += match piece.part {
             Part::Header | Part::Padding | Part::Space | Part::Unread | Part::Layout | Part::End => return,
             Part::Text | Part::Key => (len as u64 - u64::from(piece.head)).max(1),

@@ -98,8 +98,8 @@ impl Tally {
         if let Some(&child) = self.nodes[parent].children.get(name) {
             return child;
         }
-        let is_same = |&node: &usize| declaration.is_some() && self.nodes[node].declaration == declaration;
-        let earlier = self.lineage(parent).find(is_same);
+        let is_same = |&node: &usize| self.nodes[node].declaration == declaration;
+        let earlier = declaration.and_then(|_| self.lineage(parent).find(is_same));
         let child = match earlier {
             Some(earlier) => earlier,
             None if self.nodes.len() > MOST_PATHS => return parent,

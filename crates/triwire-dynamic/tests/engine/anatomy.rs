@@ -256,3 +256,25 @@ fn nesting_ends_at_the_limit() {
         assert_eq!(map.damage.unwrap().kind(), ErrorKind::DepthLimit);
     }
 }
+
+#[test]
+fn a_bare_value_does_not_unwrap_a_recursive_type_for_ever() {
+    let subject = fbs(r#"table M { inner: [ubyte] (nested_flatbuffer: "M"); } root_type M;"#);
+    assert_shares(tally(&subject, Plain, &[br#""AAAA""#]), &[("inner", 6)]);
+}
+
+#[test]
+fn slots_that_overlap_meet_the_limit_on_expansion() {
+    // A vector of tables that share a vtable, all of whose slots name the same four bytes.
+    let (tables, slots) = (500u32, 2000u16);
+    let mut bytes =
+        [hex("0c000000 0600 0800 0400 0000 08000000 04000000"), tables.to_le_bytes().into()].concat();
+    bytes.extend((0..tables).flat_map(|index| (4 * (tables + index)).to_le_bytes()));
+    bytes.extend(
+        (0..tables).flat_map(|index| [(8 * (tables - index)).wrapping_neg(), 7]).flat_map(u32::to_le_bytes),
+    );
+    bytes.extend([4 + 2 * slots, 8].into_iter().chain((0..slots).map(|_| 4)).flat_map(u16::to_le_bytes));
+    let options = Options::new().limits(triwire::Limits::new().max_expansion(2));
+    let map = checked_map(Specimen { options, ..unknown(&bytes) }, Encoding::FlatBuffers);
+    assert_eq!(map.damage.unwrap().kind(), ErrorKind::ExpansionLimit);
+}

@@ -1,0 +1,35 @@
+//! Has the engine read the content, since a walk checks only what it needs to find its way.
+
+use triwire_dynamic::anatomy::Encoding;
+use triwire_dynamic::{Converter, Error, Format, MessageType, Records, StreamError};
+
+use super::content::{Content, Search};
+
+/// Why `convert` would refuse the content, such as for a missing field or a value of the wrong type.
+pub fn verdict(content: &Content, encoding: Encoding, search: &Search<'_>) -> Option<Error> {
+    let ty = search.ty?;
+    let fault = first_fault(content, ty, encoding.format()?, search)?;
+    // An array may be a list of records, where it is not the message itself.
+    let is_array = encoding == Encoding::Json && content.bytes.trim_ascii_start().starts_with(b"[");
+    if is_array { first_fault(content, ty, Format::JsonLines, search) } else { Some(fault) }
+}
+
+fn first_fault(content: &Content, ty: &MessageType, format: Format, search: &Search<'_>) -> Option<Error> {
+    let mut records = Records::new(ty, format, search.options, &content.bytes[..]);
+    let (mut converter, mut output) = (Converter::new(ty, format, format, search.options), Vec::new());
+    if content.is_compressed() {
+        // The limit on expansion alone would multiply with that on decompression.
+        converter.set_budget(search.allowance.saturating_mul(2));
+    }
+    loop {
+        output.clear();
+        match records.next_record() {
+            Ok(Some((record, place))) => match converter.convert(record, &mut output) {
+                Ok(()) => {}
+                Err(error) => return Some(place.locate(error)),
+            },
+            Err(StreamError::Data(error) | StreamError::Framing(error)) => return Some(error),
+            Ok(None) | Err(_) => return None,
+        }
+    }
+}
