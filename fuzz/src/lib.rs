@@ -2,6 +2,7 @@
 //!
 //! Each takes any bytes, panics if triwire is at fault, and says whether triwire accepted them.
 
+mod anatomy;
 mod case;
 mod engine;
 mod flexbuffers;
@@ -21,6 +22,7 @@ mod tables;
 #[path = "../../crates/triwire-tests/tests/generated/twins.rs"]
 mod twins;
 
+pub use anatomy::anatomy;
 pub use engine::{flatbuffers, json, protobuf, text};
 pub use flexbuffers::flexbuffers;
 pub use generated::generated;
@@ -40,5 +42,4 @@ macro_rules! targets {
     };
 }
 
-pub const TARGETS: &[Target] =
-    targets!(proto fbs descriptor bfbs protobuf flatbuffers flexbuffers json text streams generated simd);
+pub const TARGETS: &[Target] = targets!(proto fbs descriptor bfbs protobuf flatbuffers flexbuffers json text streams generated simd anatomy);

@@ -160,6 +160,11 @@ pub fn flexbuffers() -> Seeds {
     [texts, built].concat()
 }
 
+pub fn anatomy() -> Seeds {
+    [generated(), streams(), flexbuffers().iter().map(|seed| [&[0; 4], &seed[..]].concat()).collect()]
+        .concat()
+}
+
 pub fn streams() -> Seeds {
     cases(&Wire::ALL, |ty, wire| {
         let options = ty.subject.options_for(wire);

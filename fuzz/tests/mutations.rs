@@ -38,4 +38,4 @@ macro_rules! tests {
     };
 }
 
-tests!(proto fbs descriptor bfbs protobuf flatbuffers flexbuffers json text streams generated simd);
+tests!(proto fbs descriptor bfbs protobuf flatbuffers flexbuffers json text streams generated simd anatomy);
