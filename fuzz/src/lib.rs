@@ -2,6 +2,7 @@
 //!
 //! Each takes any bytes, panics if triwire is at fault, and says whether triwire accepted them.
 
+mod anatomy;
 mod case;
 mod engine;
 mod flexbuffers;
@@ -25,6 +26,7 @@ mod tables;
 #[path = "../../crates/triwire-tests/tests/generated/twins.rs"]
 mod twins;
 
+pub use anatomy::anatomy;
 pub use engine::{flatbuffers, json, protobuf, text};
 pub use flexbuffers::flexbuffers;
 pub use generated::generated;
@@ -45,4 +47,4 @@ macro_rules! targets {
     };
 }
 
-pub const TARGETS: &[Target] = targets!(proto fbs descriptor bfbs protobuf flatbuffers flexbuffers json text streams generated simd infer);
+pub const TARGETS: &[Target] = targets!(proto fbs descriptor bfbs protobuf flatbuffers flexbuffers json text streams generated simd infer anatomy);

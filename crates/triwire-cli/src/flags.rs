@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum, value_parser};
+use clap::{Arg, Args, ValueEnum, value_parser};
 use triwire_build::Config;
 use triwire_dynamic::{Format, JsonStyle, Limits, MessageType, Options, Schema, SchemaOptions};
 use triwire_schema::Compiler;
@@ -16,7 +16,7 @@ use crate::io::Compression;
 pub struct SchemaFlags {
     /// The schema: a .proto, a .fbs, a .bfbs or a descriptor set
     #[arg(short, long, value_name = "FILE", required = true)]
-    pub schema: Option<PathBuf>,
+    schema: Option<PathBuf>,
 
     /// A folder to search for imports; the schema's own is searched last
     #[arg(short = 'I', long, value_name = "DIR", requires = "schema")]
@@ -32,6 +32,18 @@ pub struct SchemaFlags {
 }
 
 impl SchemaFlags {
+    /// Changes `--schema` for a command that can do without.
+    pub fn optional(otherwise: &'static str) -> impl FnOnce(Arg) -> Arg {
+        move |flag| {
+            let help = format!("{} [default: {otherwise}]", flag.get_help().cloned().unwrap_or_default());
+            flag.required(false).help(help)
+        }
+    }
+
+    pub fn load_if_given(&self) -> Result<Option<MessageType>> {
+        self.schema.is_some().then(|| self.load()).transpose()
+    }
+
     pub fn load(&self) -> Result<MessageType> {
         let options = SchemaOptions::new().max_depth(self.limit.max_schema_depth);
         let options = self.include.iter().fold(options, SchemaOptions::include);

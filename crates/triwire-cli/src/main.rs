@@ -11,6 +11,7 @@ mod flags;
 mod formats;
 mod generate;
 mod infer;
+mod inspect;
 mod io;
 mod skipped;
 
@@ -38,6 +39,8 @@ enum Command {
     Convert(convert::Args),
     /// Work out a schema from JSON, or from a JSON Schema
     Infer(infer::Args),
+    /// Show what each byte of a file is, with its schema or without
+    Inspect(inspect::Args),
     /// Check that schemas are valid
     Check(check::Args),
     /// Generate code, or a schema in another language
@@ -49,6 +52,7 @@ fn main() -> ExitCode {
         Command::Compare(args) => with_stack_for(args.reading.limits(), || compare::run(&args)),
         Command::Convert(args) => with_stack_for(args.reading.limits(), || convert::run(&args)),
         Command::Infer(args) => with_stack_for(args.reading.limits(), || infer::run(&args)),
+        Command::Inspect(args) => with_stack_for(args.reading.limits(), || inspect::run(&args)),
         Command::Check(args) => with_stack_for(Limits::new(), || check::run(&args)),
         Command::Gen(args) => with_stack_for(Limits::new(), || generate::run(&args)),
     };

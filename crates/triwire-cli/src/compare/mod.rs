@@ -26,7 +26,7 @@ const EXAMPLES: &str = "Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(mut_arg("schema", |arg| arg.required(false).help("The schema: a .proto, a .fbs, a .bfbs or a descriptor set [default: inferred from JSON]")))]
+#[command(mut_arg("schema", SchemaFlags::optional("inferred from JSON")))]
 pub struct Args {
     /// The records to measure, or - for standard input
     data: PathBuf,

@@ -22,7 +22,7 @@ pub struct Subject {
 
 impl Subject {
     pub fn read(path: Option<&Path>, schema: &SchemaFlags, flags: &ReadingFlags) -> Result<Self> {
-        let given = schema.schema.is_some().then(|| schema.load()).transpose()?;
+        let given = schema.load_if_given()?;
         let (format, (mut input, records)) = match &given {
             Some(ty) => {
                 let format = formats::of_input(flags.from, path, native_format(ty), true)?;

@@ -6,6 +6,7 @@ mod compressed;
 mod convert;
 mod generate;
 mod infer;
+mod inspect;
 mod mistaken;
 mod output;
 mod page;
