@@ -6,6 +6,7 @@ mod check;
 mod compare;
 mod convert;
 mod diagnosis;
+mod escape;
 mod failure;
 mod flags;
 mod formats;

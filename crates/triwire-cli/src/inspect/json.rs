@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use serde::Serialize;
 use triwire_dynamic::anatomy::{Encoding, Part, Row};
 
-use super::escape::printable;
 use super::report::{Report, hex, part_name};
+use crate::escape::printable;
 
 /// Of each row, in a summary.
 const MOST_BYTES: usize = 32;

@@ -1,7 +1,6 @@
 //! `triwire inspect`
 
 mod content;
-mod escape;
 mod json;
 mod report;
 mod text;
@@ -16,8 +15,8 @@ use triwire_dynamic::anatomy::Encoding;
 use triwire_dynamic::{Format, Limits, MessageType};
 
 use self::content::Search;
-use self::escape::printable;
 use self::report::Report;
+use crate::escape::printable;
 use crate::failure::{Failure, Result};
 use crate::flags::{ReadingFlags, SchemaFlags, native_format};
 use crate::formats;

@@ -4,8 +4,8 @@ use triwire_dynamic::Error;
 use triwire_dynamic::anatomy::{Encoding, Fit, Map, Part, Row, Share, is_text};
 
 use super::content::{Content, Search};
-use super::escape::printable;
 use super::verdict::verdict;
+use crate::escape::printable;
 use crate::failure::{Failure, Result};
 
 /// The bounds of a summary.

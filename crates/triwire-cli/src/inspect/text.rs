@@ -7,8 +7,8 @@ use indicatif::HumanCount;
 use textwrap::core::display_width;
 use triwire_dynamic::anatomy::{Encoding, Part, Row};
 
-use super::escape::{printable, quoted};
 use super::report::{Report, describe, hex, is_quoted, part_name};
+use crate::escape::{printable, quoted};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();

@@ -195,3 +195,13 @@ fn mutated_input_gives_a_report_and_no_panic() {
         );
     }
 }
+
+#[test]
+fn the_strings_of_a_flatbuffer_that_has_lost_its_vtables_are_shown() {
+    let folder = Folder::new();
+    let whole =
+        folder.run("convert -s item.fbs --from json --to flatbuffers", "{id: 7, note: 'still here'}").ok();
+    let run = folder.run("inspect - -s item.fbs --from flatbuffers", &whole[..whole.len() - 8]);
+    assert!(String::from_utf8_lossy(&run.0.stdout).contains("? \"still here\""));
+    run.fails(1, &["vtable"]);
+}

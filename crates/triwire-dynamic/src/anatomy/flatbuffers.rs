@@ -61,6 +61,9 @@ impl<'a> Walker<'a> {
                 None => walker.guess_root(root),
             }
         });
+        if outcome.is_err() {
+            self.salvage_strings();
+        }
         self.sweep(self.all(), padding_or_unread);
         outcome
     }

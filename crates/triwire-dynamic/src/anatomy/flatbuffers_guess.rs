@@ -52,6 +52,25 @@ impl Walker<'_> {
         self.guess_table(root, levels, &mut DataVectors { candidates: Vec::new(), sizes })
     }
 
+    /// Shows the strings of tables that damage has made unreadable, as losing the vtables at the end does.
+    pub(super) fn salvage_strings(&mut self) {
+        const SHORTEST: usize = 3;
+        let mut at = 4;
+        while at < self.all().end {
+            let range = self.verifier.reader.string(at).ok().filter(|range| range.len() >= SHORTEST);
+            let start = |range: &Range<u32>| self.slice(&(range.start..range.end.min(range.start + 64)));
+            match range.filter(|range| !self.is_claimed(at) && is_text(start(range))) {
+                Some(range) => {
+                    at = range.end.next_multiple_of(4);
+                    self.sink.enter(Step::Name("?"));
+                    self.string(range, true);
+                    self.sink.leave();
+                }
+                None => at += 4,
+            }
+        }
+    }
+
     fn guess_table(&mut self, at: u32, levels: u32, vectors: &mut DataVectors) -> Result<()> {
         let Some(table) = self.open_table(at, "table", levels)? else { return Ok(()) };
         let end = at + self.vtable(&table)?.1;

@@ -3,8 +3,8 @@
 use maud::{Markup, html};
 use triwire_dynamic::anatomy::Share;
 
-use super::visible;
 use crate::compare::report::{Row, duration, size};
+use crate::escape::printable;
 
 const MOST_FIELDS: usize = 8;
 
@@ -58,7 +58,7 @@ pub fn fields(row: &Row, shares: &[Share]) -> Markup {
                 @if share.is_overhead {
                     i { (share.name) }
                 } @else {
-                    code { @for step in visible(&share.name).split_inclusive('.') { (step) wbr; } }
+                    code { @for step in printable(&share.name).split_inclusive('.') { (step) wbr; } }
                 }
                 (figure(share.bytes))
                 (bar(row, share.bytes as f64, shown[0].bytes as f64))

@@ -10,6 +10,7 @@ use triwire_dynamic::anatomy::{Share, Tally};
 use super::report::{COLUMNS, Report, size};
 use super::subject::Subject;
 use super::verdict;
+use crate::escape::printable;
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 
@@ -24,7 +25,7 @@ const METHOD: [&str; 4] = [
 ];
 
 pub fn render(name: &str, subject: &Subject, report: &Report) -> Result<String, Error> {
-    let (name, shares) = (visible(name), shares(subject)?);
+    let (name, shares) = (printable(name), shares(subject)?);
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -47,7 +48,7 @@ pub fn render(name: &str, subject: &Subject, report: &Report) -> Result<String, 
                     section { h3 { (row.title) ", " (size(row.sizes.bytes)) } (charts::fields(row, shares)) }
                 } }
                 h2 { "What wins at what" }
-                ul { @for sentence in verdict::sentences(&report.formats) { li { (visible(&sentence)) } } }
+                ul { @for sentence in verdict::sentences(&report.formats) { li { (printable(&sentence)) } } }
                 h2 { "All figures" }
                 (table(report))
                 h2 { "Method" }
@@ -55,7 +56,7 @@ pub fn render(name: &str, subject: &Subject, report: &Report) -> Result<String, 
                 h2 { "Machine" }
                 p { (machine::describe()) }
                 @if let Some(schema) = &subject.inferred {
-                    details { summary { "The inferred schema" } pre { (visible(schema)) } }
+                    details { summary { "The inferred schema" } pre { @for line in schema.lines() { (printable(line)) "\n" } } }
                 }
             }
         }
@@ -80,12 +81,4 @@ fn table(report: &Report) -> Markup {
             tr { th scope="row" { (row.title) } @for cell in row.cells() { td { (cell) } } }
         }
     } } }
-}
-
-/// The user's text, with escapes for the characters that would be unseen or reorder what follows.
-fn visible(text: &str) -> String {
-    let is_hidden = |it: char| {
-        it.is_control() && it != '\n' || matches!(it, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    text.chars().map(|it| if is_hidden(it) { it.escape_unicode().to_string() } else { it.into() }).collect()
 }

@@ -1,4 +1,4 @@
-//! Keeps the data from steering the terminal.
+//! Keeps the data from steering the terminal or the browser.
 
 /// Control characters, and those that reorder the text around them or break its line.
 fn steers(character: char) -> bool {
