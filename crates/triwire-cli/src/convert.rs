@@ -10,7 +10,14 @@ use crate::flags::{ReadingFlags, SchemaFlags, native_format};
 use crate::formats::{self, FormatName};
 use crate::io::{Input, Output, file_path};
 
+const EXAMPLES: &str = "\
+Examples:
+  triwire convert report.fb -s weather.proto
+  triwire convert report.json -s weather.proto -o report.pb
+  triwire convert reports.jsonl.gz -s weather.proto --to protobuf-stream -o reports.stream";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The file to read [default: standard input]
     input: Option<PathBuf>,

@@ -59,7 +59,7 @@ pub struct SchemaFiles {
 
     /// A folder to search for imports; a schema's own is searched last
     #[arg(short = 'I', long, value_name = "DIR")]
-    include: Vec<PathBuf>,
+    pub include: Vec<PathBuf>,
 
     #[command(flatten)]
     limit: SchemaLimit,
@@ -67,8 +67,12 @@ pub struct SchemaFiles {
 
 impl SchemaFiles {
     pub fn compiler(&self) -> Compiler {
+        self.compiler_searching(&self.include)
+    }
+
+    pub fn compiler_searching(&self, folders: &[PathBuf]) -> Compiler {
         let compiler = Compiler::default().max_depth(self.limit.max_schema_depth as usize);
-        self.include.iter().fold(compiler, Compiler::include)
+        folders.iter().fold(compiler, Compiler::include)
     }
 
     /// Has `config` compile as [`SchemaFiles::compiler`] does.
@@ -101,11 +105,11 @@ pub struct ReadingFlags {
 
     /// How JSON is spelled [default: proto for a .proto schema, flatc for a .fbs]
     #[arg(long, value_name = "STYLE")]
-    json_style: Option<StyleName>,
+    pub json_style: Option<StyleName>,
 
     /// Drop fields, slots and keys that the schema does not have, instead of stopping
     #[arg(long)]
-    ignore_unknown: bool,
+    pub ignore_unknown: bool,
 
     /// Leave out the bad records of a stream and report them, instead of stopping
     #[arg(long)]
@@ -132,7 +136,7 @@ pub struct ReadingFlags {
 const DEEPEST: i64 = 100_000;
 
 #[derive(Clone, Copy, ValueEnum)]
-enum StyleName {
+pub enum StyleName {
     /// ProtoJSON
     Proto,
     /// The dialect of flatc

@@ -12,7 +12,13 @@ use crate::failure::{Failure, Result};
 use crate::flags::SchemaFiles;
 use crate::io::Output;
 
+const EXAMPLES: &str = "\
+Examples:
+  triwire gen weather.proto --lang rust -o src/weather
+  triwire gen weather.proto --lang fbs -o weather.fbs";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     schemas: SchemaFiles,

@@ -4,6 +4,7 @@
 
 mod check;
 mod compare;
+mod completions;
 mod convert;
 mod diagnosis;
 mod failure;
@@ -35,18 +36,21 @@ enum Command {
     Compare(compare::Args),
     /// Convert a message, or a stream of records, to another format
     Convert(convert::Args),
-    /// Check that schemas are valid
+    /// Check that schemas are valid, and that they still read the data of an older version
     Check(check::Args),
     /// Generate code, or a schema in another language
     Gen(generate::Args),
+    /// Print the script with which a shell completes commands and flags
+    Completions(completions::Args),
 }
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Compare(args) => with_stack_for(args.reading.limits(), || compare::run(&args)),
         Command::Convert(args) => with_stack_for(args.reading.limits(), || convert::run(&args)),
-        Command::Check(args) => with_stack_for(Limits::new(), || check::run(&args)),
+        Command::Check(args) => with_stack_for(args.reading.limits(), || check::run(&args)),
         Command::Gen(args) => with_stack_for(Limits::new(), || generate::run(&args)),
+        Command::Completions(args) => completions::run(&args),
     };
     outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
 }

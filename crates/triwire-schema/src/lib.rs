@@ -13,6 +13,8 @@ mod compiler;
 pub mod descriptor;
 mod diagnostic;
 #[doc(hidden)]
+pub mod evolution;
+#[doc(hidden)]
 pub mod export;
 mod fbs;
 #[doc(hidden)]

@@ -1,0 +1,68 @@
+//! Reads stored records under both schemas, up to the first that does not read the same.
+
+use std::path::Path;
+
+use serde::Serialize;
+use triwire_dynamic::{Format, JsonStyle, Message, StreamError};
+use triwire_schema::evolution::Pair;
+use triwire_schema::mapping::Style;
+
+use super::difference::{Comparer, Difference};
+use super::versions::Versions;
+use crate::failure::Result;
+use crate::flags::{ReadingFlags, native_format};
+use crate::formats;
+use crate::io::{Input, file_path};
+
+#[derive(Serialize)]
+pub struct Trial {
+    #[serde(skip)]
+    pub format: Format,
+    /// Those that were read, the one that differs too. That one's number, then.
+    pub records: u64,
+    pub difference: Option<Difference>,
+}
+
+/// A record that is bad under the old schema is bad input, and says nothing of the new one.
+pub fn try_records(
+    path: &Path,
+    versions: Versions<'_>,
+    root: Pair,
+    style: Style,
+    flags: &ReadingFlags,
+) -> Result<Trial> {
+    let (path, old_type, new_type) =
+        (file_path(Some(path)), versions.old.ty(root.old)?, versions.new.ty(root.new)?);
+    let format = formats::of_input(flags.from, path, native_format(&old_type), true)?;
+    let options = flags.options().json_style(match style {
+        Style::Proto => JsonStyle::Proto,
+        Style::Flatc => JsonStyle::Flatc,
+        Style::Plain => JsonStyle::Plain,
+    });
+    let (mut old, mut new) =
+        (Message::with_options(&old_type, options), Message::with_options(&new_type, options));
+    let mut comparer = Comparer::new(versions, format, options);
+
+    let (mut input, mut records) = Input::open(path, &old_type, format, flags, true)?;
+    let (mut trial, mut good) = (Trial { format, records: 0, difference: None }, 0);
+    while trial.difference.is_none() {
+        let (bytes, place) = match records.next_record() {
+            Ok(Some(record)) => record,
+            Ok(None) => break,
+            Err(error) => return Err(input.explain(error)),
+        };
+        trial.records += 1;
+        match old.decode(format, bytes).map_err(|error| place.locate(error)) {
+            Err(error) if flags.skip_bad && format.is_stream() => input.skip(error),
+            Err(error) => return Err(input.explain(StreamError::Data(error))),
+            Ok(()) => {
+                good += 1;
+                trial.difference = match new.decode(format, bytes) {
+                    Ok(()) => comparer.compare(root, &old, &new).err(),
+                    Err(error) => Some(Difference::failure(&old, place.locate(error))),
+                };
+            }
+        }
+    }
+    input.finish(good).map(|()| trial)
+}

@@ -1,0 +1,121 @@
+//! `triwire check`: `versions` loads the two schemas, `data` tries records under both, `difference`
+//! compares the two readings of one, and `report` tells the result.
+
+mod data;
+mod difference;
+mod reading;
+mod report;
+mod versions;
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::{Arg, ArgGroup};
+use triwire_schema::evolution::Change;
+use triwire_schema::mapping::Style;
+
+use crate::failure::{Failure, Result};
+use crate::flags::{ReadingFlags, SchemaFiles, StyleName};
+use report::Report;
+use versions::{Loaded, Versions};
+
+const EXAMPLES: &str = "\
+Examples:
+  triwire check schema/*.proto -I vendor
+  triwire check weather.proto --against old/weather.proto
+  triwire check weather.proto --against old/weather.proto --data reports.jsonl";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+#[command(group = ArgGroup::new("subject").args(["against", "data"]).multiple(true))]
+#[command(mut_args = adapt)]
+pub struct Args {
+    #[command(flatten)]
+    schemas: SchemaFiles,
+
+    /// The older schema, under which data is stored; repeat it for one of several files
+    #[arg(long, value_name = "OLD")]
+    against: Vec<PathBuf>,
+
+    /// A folder to search for the imports of OLD [default: those around OLD, then those of -I]
+    #[arg(long, value_name = "DIR", requires = "against")]
+    against_include: Vec<PathBuf>,
+
+    /// Check one message and what it holds, by its full name or an ending [default: all]
+    #[arg(short = 't', long = "type", value_name = "NAME", requires = "subject")]
+    type_name: Option<String>,
+
+    /// Stored records to read under both schemas, or - for standard input
+    #[arg(long, value_name = "FILE")]
+    data: Option<PathBuf>,
+
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    pub reading: ReadingFlags,
+}
+
+/// Says what the flags for reading mean here, and refuses them where they would mean nothing.
+fn adapt(flag: Arg) -> Arg {
+    match flag.get_id().as_str() {
+        "from" | "decompress" | "skip_bad" => flag.requires("data").help_heading("Reading --data"),
+        "json_style" => flag.requires("subject").help("The style of stored JSON [default: that of OLD]"),
+        "ignore_unknown" => {
+            flag.requires("subject").help("Judge JSON as for a reader that drops the keys it does not know")
+        }
+        _ => flag,
+    }
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    if args.against.is_empty() && args.data.is_none() {
+        return validate(args);
+    }
+    let new = Loaded::new(&args.schemas.compiler(), &args.schemas.files)?;
+    let old = (!args.against.is_empty()).then(|| Loaded::old(args)).transpose()?;
+    let versions = Versions { old: old.as_ref().unwrap_or(&new), new: &new };
+    let style = match args.reading.json_style {
+        Some(StyleName::Proto) => Style::Proto,
+        Some(StyleName::Flatc) => Style::Flatc,
+        Some(StyleName::Plain) => Style::Plain,
+        None => versions.old.version.mapping.own_style,
+    };
+    let ignore_unknown = args.reading.ignore_unknown;
+    let change = Change { old: &versions.old.version, new: &new.version, style, ignore_unknown };
+
+    let only = args.type_name.as_ref().map(|name| versions.named(name, change)).transpose()?;
+    let found = change.check(only).map_err(Failure::new)?;
+    let trial = args.data.as_ref().map(|path| {
+        let root = only.map_or_else(|| versions.root(&found.pairs), Ok)?;
+        data::try_records(path, versions, root, style, &args.reading)
+    });
+    let report = Report {
+        schemas: old.is_some().then_some(found),
+        style,
+        is_style_implied: args.reading.json_style.is_none() && style != new.version.mapping.own_style,
+        trial: trial.transpose()?,
+    };
+    let printed = print(&if args.json { report.to_json() } else { report.to_text() });
+    // A closed pipe must not turn a failed check into a success.
+    report.outcome().and(printed)
+}
+
+/// Each file is compiled on its own, so they may be of both languages and declare the same names.
+fn validate(args: &Args) -> Result<()> {
+    let (compiler, mut mistakes) = (args.schemas.compiler(), Vec::new());
+    for error in args.schemas.files.iter().filter_map(|file| compiler.compile(&[file]).err()) {
+        // A mistake in an import is found once for each file that has it.
+        let mistake = error.to_string();
+        if !mistakes.contains(&mistake) {
+            mistakes.push(mistake);
+        }
+    }
+    let printed = if args.json { print(&report::mistakes_to_json(&mistakes)) } else { Ok(()) };
+    Failure::of_all(mistakes.into_iter().map(Failure::new)).and(printed)
+}
+
+fn print(text: &str) -> Result<()> {
+    writeln!(anstream::stdout(), "{text}").map_err(|error| Failure::writing("standard output", error))
+}

@@ -1,0 +1,183 @@
+//! The result of a check, for people and for scripts.
+
+use clap::builder::styling::{AnsiColor, Style as Paint};
+use serde::Serialize;
+use triwire_dynamic::Format as DataFormat;
+use triwire_schema::evolution::{self, Finding, Format};
+use triwire_schema::mapping::Style;
+
+use super::data::Trial;
+use super::difference::Difference;
+use crate::failure::{Failure, Result};
+
+const BAD: Paint = AnsiColor::Red.on_default().bold();
+const GOOD: Paint = AnsiColor::Green.on_default().bold();
+const NOTE: Paint = AnsiColor::Yellow.on_default().bold();
+const BOLD: Paint = Paint::new().bold();
+
+pub struct Report {
+    /// `None` without `--against`.
+    pub schemas: Option<evolution::Report>,
+    pub style: Style,
+    /// The style was not asked for, and is not the one that the new schema reads by default.
+    pub is_style_implied: bool,
+    pub trial: Option<Trial>,
+}
+
+/// Scripts depend on these keys.
+#[derive(Default, Serialize)]
+struct Json<'a> {
+    breaks: Vec<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    errors: Option<&'a [String]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    json_style: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    findings: Option<Vec<JsonFinding<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    data: Option<&'a Trial>,
+}
+
+#[derive(Serialize)]
+struct JsonFinding<'a> {
+    breaks: Vec<&'static str>,
+    file: &'a str,
+    line: usize,
+    name: &'a str,
+    reason: &'a str,
+}
+
+impl Json<'_> {
+    fn text(&self) -> String {
+        serde_json::to_string_pretty(self).expect("it has only strings, numbers and lists")
+    }
+}
+
+pub fn mistakes_to_json(mistakes: &[String]) -> String {
+    Json { errors: Some(mistakes), ..Json::default() }.text()
+}
+
+impl Report {
+    pub fn outcome(&self) -> Result<()> {
+        match &self.broken()[..] {
+            [] if self.difference().is_none() => Ok(()),
+            [] => Err(Failure::new("the change breaks stored data")),
+            formats => Err(Failure::new(format_args!("the change breaks stored {}", list(formats)))),
+        }
+    }
+
+    pub fn to_json(&self) -> String {
+        let keys = |formats: &[Format]| formats.iter().map(|&format| names(format).0).collect();
+        let findings = self.schemas.as_ref().map(|schemas| {
+            let findings = schemas.findings.iter().map(|Finding { location, name, breaks, reason }| {
+                JsonFinding { breaks: keys(breaks), file: &location.file, line: location.line, name, reason }
+            });
+            findings.collect()
+        });
+        let json_style = Some(self.style_name()).filter(|_| self.schemas.is_some());
+        Json { breaks: keys(&self.broken()), errors: None, json_style, findings, data: self.trial.as_ref() }
+            .text()
+    }
+
+    pub fn to_text(&self) -> String {
+        let findings = self.schemas.iter().flat_map(|schemas| {
+            schemas
+                .findings
+                .chunk_by(|a, b| (&a.location, &a.name) == (&b.location, &b.name))
+                .map(declaration)
+        });
+        let trial = self.trial.iter().map(|trial| self.trial_text(trial));
+        let verdicts = self.schemas.iter().map(|_| self.verdicts());
+        findings.chain(trial).chain(verdicts).collect::<Vec<_>>().join("\n\n")
+    }
+
+    fn difference(&self) -> Option<&Difference> {
+        self.trial.as_ref()?.difference.as_ref()
+    }
+
+    fn broken(&self) -> Vec<Format> {
+        let by_data = self.trial.as_ref().filter(|trial| trial.difference.is_some());
+        let by_data = by_data.and_then(|trial| match trial.format {
+            DataFormat::Protobuf | DataFormat::ProtobufStream => Some(Format::Protobuf),
+            DataFormat::FlatBuffers | DataFormat::FlatBuffersStream => Some(Format::FlatBuffers),
+            DataFormat::Json | DataFormat::JsonLines => Some(Format::Json),
+            _ => None,
+        });
+        let breaks =
+            |&format: &Format| by_data == Some(format) || self.schemas.iter().any(|it| it.breaks(format));
+        Format::ALL.into_iter().filter(breaks).collect()
+    }
+
+    fn style_name(&self) -> &'static str {
+        match self.style {
+            Style::Proto => "proto",
+            Style::Flatc => "flatc",
+            Style::Plain => "plain",
+        }
+    }
+
+    fn verdicts(&self) -> String {
+        let (broken, style) = (self.broken(), self.style_name());
+        let verdict = |format| {
+            let (paint, word) = if broken.contains(&format) { (BAD, "breaks") } else { (GOOD, "safe") };
+            let condition = match format {
+                Format::Json if self.is_style_implied => format!(" (read with --json-style {style})"),
+                Format::Json => format!(" (in the {style} style)"),
+                _ => String::new(),
+            };
+            format!("{:<13}{paint}{word}{paint:#}{condition}", names(format).1)
+        };
+        Format::ALL.map(verdict).join("\n")
+    }
+
+    fn trial_text(&self, &Trial { records, ref difference, .. }: &Trial) -> String {
+        let Some(Difference { path, old, new, error }) = difference else {
+            let count =
+                if records == 1 { "1 record reads".into() } else { format!("{records} records read") };
+            let how = if self.schemas.is_some() { "the same under both schemas" } else { "without an error" };
+            return format!("{count} {how}");
+        };
+        let place = if path.is_empty() { String::new() } else { format!(" at {}", printable(path)) };
+        let what = if error.is_some() { "fails" } else { "differs" };
+        let mut text = format!("{BAD}Record {records} {what}{place}{BAD:#}");
+        for (label, value) in [("old", old), ("new", new), ("new", error)] {
+            text.extend(value.iter().map(|value| format!("\n  {label}: {}", printable(value))));
+        }
+        text
+    }
+}
+
+/// All that was found about one declaration.
+fn declaration(findings: &[Finding]) -> String {
+    let Finding { location, name, .. } = &findings[0];
+    let lines = findings.iter().map(|Finding { breaks, reason, .. }| match &breaks[..] {
+        [] => format!("\n  {NOTE}note:{NOTE:#} {reason}"),
+        formats => format!("\n  {BAD}breaks {}:{BAD:#} {reason}", list(formats)),
+    });
+    format!(
+        "{}:{}: {BOLD}{name}{BOLD:#}{}",
+        printable(&location.file),
+        location.line,
+        lines.collect::<String>()
+    )
+}
+
+/// For scripts, and for people.
+fn names(format: Format) -> (&'static str, &'static str) {
+    match format {
+        Format::Protobuf => ("protobuf", "Protobuf"),
+        Format::FlatBuffers => ("flatbuffers", "FlatBuffers"),
+        Format::Json => ("json", "JSON"),
+    }
+}
+
+fn list(formats: &[Format]) -> String {
+    match &formats.iter().map(|&format| names(format).1).collect::<Vec<_>>()[..] {
+        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        one => one.concat(),
+    }
+}
+
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, "?")
+}

@@ -1,0 +1,93 @@
+//! Loads the two versions of a schema, and finds the types that are meant in each.
+
+use std::path::{Path, PathBuf};
+
+use triwire_dynamic::{MessageType, Schema};
+use triwire_schema::Compiler;
+use triwire_schema::evolution::{Change, Pair, Version};
+
+use super::Args;
+use crate::failure::{Failure, Result};
+
+pub struct Loaded {
+    pub version: Version,
+    pub schema: Schema,
+}
+
+#[derive(Clone, Copy)]
+pub struct Versions<'a> {
+    pub old: &'a Loaded,
+    pub new: &'a Loaded,
+}
+
+impl Loaded {
+    pub fn new(compiler: &Compiler, files: &[PathBuf]) -> Result<Self> {
+        let model = compiler.compile(files).map_err(Failure::new)?;
+        Ok(Self { version: Version::new(&model), schema: Schema::new(model) })
+    }
+
+    pub fn old(args: &Args) -> Result<Self> {
+        let folders = match &args.against_include[..] {
+            [] => [folders_around_old(args), args.schemas.include.clone()].concat(),
+            given => given.to_vec(),
+        };
+        Self::new(&args.schemas.compiler_searching(&folders), &args.against)
+    }
+
+    /// The type at a position in the mapping, unless it cannot be a root.
+    pub fn ty(&self, index: usize) -> Result<MessageType> {
+        self.schema.message(&self.version.message(index).full_name).map_err(Failure::wrong_call)
+    }
+
+    fn position(&self, ty: &MessageType) -> usize {
+        self.version.find(ty.name()).expect("both come from one model")
+    }
+}
+
+/// Through `-I` alone, OLD would get the imports of NEW, and no change in those would show. So each
+/// folder of `-I` that holds NEW is first tried at the same place around OLD.
+fn folders_around_old(args: &Args) -> Vec<PathBuf> {
+    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let (new, old) = (real(&args.schemas.files[0]), &args.against[0]);
+    let mirror = |folder: &PathBuf| {
+        let between = new.strip_prefix(real(folder)).ok()?.parent()?;
+        let climb = |around: PathBuf, _| match around.file_name() {
+            Some(_) => around.with_file_name(""),
+            None => around.join(".."),
+        };
+        let around = between.iter().fold(old.with_file_name(""), climb);
+        let around = if around.as_os_str().is_empty() { ".".into() } else { around };
+        // A lone copy of one file has no such tree around it.
+        around.join(between).is_dir().then_some(around)
+    };
+    args.schemas.include.iter().filter_map(mirror).collect()
+}
+
+impl Versions<'_> {
+    /// The type that `--type` names. A renamed one may go by either of its names.
+    pub fn named(self, name: &str, change: Change<'_>) -> Result<Pair> {
+        let find = |side: &Loaded| side.schema.message(name).map(|ty| side.position(&ty));
+        let (old, new) = match (find(self.old), find(self.new)) {
+            (Ok(old), Ok(new)) => return Ok(Pair { old, new }),
+            (Err(_), Err(error)) => return Err(Failure::wrong_call(error)),
+            found => found,
+        };
+        let is_meant =
+            |pair: &Pair| old.as_ref().ok() == Some(&pair.old) || new.as_ref().ok() == Some(&pair.new);
+        let pair = change.check(None).map_err(Failure::new)?.pairs.into_iter().find(is_meant);
+        pair.ok_or_else(|| match (old, new) {
+            (Err(error), _) => Failure::wrong_call(format_args!("in the old version, {error}")),
+            (_, error) => Failure::new(format_args!("in the new version, {}", error.unwrap_err())),
+        })
+    }
+
+    /// The root of the old schema, and the type that reads it now.
+    pub fn root(self, pairs: &[Pair]) -> Result<Pair> {
+        let root = self.old.schema.root();
+        let root =
+            root.map_err(|error| Failure::wrong_call(error).hint("name the type of the data with --type"))?;
+        let pair = pairs.iter().find(|pair| pair.old == self.old.position(&root));
+        pair.copied()
+            .ok_or_else(|| Failure::new(format_args!("the new version has no type for `{}`", root.name())))
+    }
+}

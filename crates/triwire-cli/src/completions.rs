@@ -1,0 +1,28 @@
+//! `triwire completions`
+
+use std::io::{self, Write};
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use crate::Cli;
+use crate::failure::{Failure, Result};
+
+const EXAMPLES: &str = "\
+Examples:
+  triwire completions bash > ~/.local/share/bash-completion/completions/triwire
+  triwire completions fish > ~/.config/fish/completions/triwire.fish";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The shell
+    shell: Shell,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    // The generator panics if it cannot write, as to a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), "triwire", &mut script);
+    io::stdout().write_all(&script).map_err(|error| Failure::writing("standard output", error))
+}

@@ -1,0 +1,53 @@
+//! What the check has found, with each thing said once.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Format, Location};
+
+#[derive(Debug)]
+pub struct Finding {
+    /// In the new schema, or in the old one for what the new one lacks.
+    pub location: Location,
+    /// The full name of a type, a field or an enum value.
+    pub name: String,
+    /// None for a hazard that breaks nothing yet.
+    pub breaks: Vec<Format>,
+    pub reason: String,
+}
+
+/// A declaration.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Site {
+    pub location: Location,
+    pub name: String,
+}
+
+#[derive(Default)]
+pub(super) struct Findings {
+    list: Vec<Finding>,
+    positions: HashMap<(Site, String), usize>,
+    broken: HashSet<(Site, Format)>,
+}
+
+impl Findings {
+    /// Formats that break for the same reason share a finding.
+    pub fn add(&mut self, site: Site, breaks: Option<Format>, reason: String) {
+        self.broken.extend(breaks.map(|format| (site.clone(), format)));
+        let position = *self.positions.entry((site, reason)).or_insert_with_key(|(site, reason)| {
+            let Site { location, name } = site.clone();
+            self.list.push(Finding { location, name, breaks: Vec::new(), reason: reason.clone() });
+            self.list.len() - 1
+        });
+        let formats = &mut self.list[position].breaks;
+        formats.extend(breaks.filter(|format| !formats.contains(format)));
+    }
+
+    pub fn is_broken(&self, site: &Site, format: Format) -> bool {
+        self.broken.contains(&(site.clone(), format))
+    }
+
+    pub fn sorted(mut self) -> Vec<Finding> {
+        self.list.sort_by_cached_key(|it| (it.location.clone(), it.name.clone(), it.breaks.is_empty()));
+        self.list
+    }
+}

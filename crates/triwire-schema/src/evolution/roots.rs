@@ -1,0 +1,87 @@
+//! The pairs of types from which a walk starts.
+
+use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
+
+use super::findings::Findings;
+use super::{Change, Format, Pair, Version};
+use crate::mapping::{Form, Message};
+
+impl Change<'_> {
+    /// Each root of the old schema with the type that now reads it, even if that has another name.
+    pub(super) fn roots(self) -> Vec<Pair> {
+        let Self { old, new, .. } = self;
+        if let (Some(old), Some(new)) = (old.root_type, new.root_type) {
+            return vec![Pair { old, new }];
+        }
+        let (old_roots, mut fresh) = (old.roots(), new.roots());
+        fresh.retain(|&ty| old.find(&new.message(ty).full_name).is_none());
+        let only = fresh.first().copied().filter(|_| (old_roots.len(), fresh.len()) == (1, 1));
+        let (by_name, by_fields) = (unique(new, &fresh, short_name), unique(new, &fresh, field_names));
+        let pair = |ty: usize| {
+            let message = old.message(ty);
+            let renamed = || {
+                let by_name = by_name.get(short_name(message));
+                by_name.or_else(|| by_fields.get(&field_names(message))).copied().flatten()
+            };
+            Some(Pair { old: ty, new: new.find(&message.full_name).or(only).or_else(renamed)? })
+        };
+        old_roots.into_iter().filter_map(pair).collect()
+    }
+
+    /// The requests and the responses of the methods that both have.
+    pub(super) fn methods(self) -> Vec<Pair> {
+        let new: HashMap<_, _> = self.new.methods.iter().map(|(name, types)| (name, types)).collect();
+        let both = self.old.methods.iter().filter_map(|(name, old)| Some(old.iter().zip(*new.get(name)?)));
+        both.flatten().map(|(&old, &new)| Pair { old, new }).collect()
+    }
+
+    /// The types that have the same full name in both.
+    pub(super) fn namesakes(self) -> Vec<Pair> {
+        let pair = |old: usize| Some(Pair { old, new: self.new.find(&self.old.message(old).full_name)? });
+        self.stored_types().filter_map(pair).collect()
+    }
+
+    /// The types of the old schema that may be stored by themselves. `descriptor.proto` is not one of
+    /// them for being imported, or every change to a custom option would count.
+    pub(super) fn stored_types(self) -> impl Iterator<Item = usize> {
+        (0..self.old.types.len()).filter(move |&ty| {
+            let message = self.old.message(ty);
+            let is_built_in = !self.old.types[ty].is_own && message.full_name.starts_with("google.protobuf.");
+            !is_built_in && !matches!(message.form, Form::MapEntry | Form::Union { .. })
+        })
+    }
+
+    /// A type that nothing uses may never have been stored, so its loss fails only if no root is left.
+    pub(super) fn unpaired_roots(self, pairs: &[Pair], findings: &mut Findings) {
+        let paired: HashSet<_> = pairs.iter().map(|pair| pair.old).collect();
+        let (kept, gone): (Vec<_>, Vec<_>) = self.old.roots().into_iter().partition(|ty| paired.contains(ty));
+        for ty in gone {
+            for format in Format::ALL {
+                let reason = "the type is gone, so nothing reads the records of it that may be stored";
+                findings.add(self.old.type_site(ty), kept.is_empty().then_some(format), reason.into());
+            }
+        }
+    }
+}
+
+pub(super) fn short_name(message: &Message) -> &str {
+    message.full_name.rsplit('.').next().unwrap_or_default()
+}
+
+fn field_names(message: &Message) -> Vec<&str> {
+    message.fields.iter().map(|field| field.name.as_str()).collect()
+}
+
+/// For each key, the type that has it, unless several do.
+fn unique<'a, K: Eq + Hash>(
+    version: &'a Version,
+    types: &[usize],
+    key: impl Fn(&'a Message) -> K,
+) -> HashMap<K, Option<usize>> {
+    let mut found = HashMap::new();
+    for &ty in types {
+        found.entry(key(version.message(ty))).and_modify(|only| *only = None).or_insert(Some(ty));
+    }
+    found
+}
