@@ -9,8 +9,8 @@ use std::rc::Rc;
 
 use serde::Serialize;
 use triwire_dynamic::{Error, Format, Message, Options, Value};
-use triwire_schema::evolution::{Pair, counterparts, enum_counterpart};
-use triwire_schema::mapping::{Content, Count, Field, Kind, Presence, WellKnown};
+use triwire_schema::evolution::{Pair, counterparts, enum_counterpart, is_retargeted};
+use triwire_schema::mapping::{Content, Count, Field, Form, Kind, Presence, WellKnown};
 
 use super::reading::{Reading, show};
 use super::versions::Versions;
@@ -60,7 +60,26 @@ pub struct Comparer<'a> {
 
 struct Matches<'a> {
     kept: Vec<(&'a Field, &'a Field)>,
+    /// The members of a union that are gone, or of another type.
+    lost: Vec<&'a Field>,
     added: Vec<&'a Field>,
+}
+
+impl<'a> Matches<'a> {
+    fn new(versions: Versions<'a>, types: Pair) -> Self {
+        let (before, after) = (&versions.old.version, &versions.new.version);
+        let (old, new) = (before.message(types.old), after.message(types.new));
+        let (mut kept, mut lost) = (Vec::new(), Vec::new());
+        let mut unmatched: Vec<_> = new.fields.iter().map(Some).collect();
+        for (from, index) in old.fields.iter().zip(counterparts(old, new)) {
+            match index.and_then(|index| unmatched[index].take()) {
+                Some(to) if !is_retargeted((before, from), (after, to)) => kept.push((from, to)),
+                _ if matches!(old.form, Form::Union { .. }) => lost.push(from),
+                _ => {}
+            }
+        }
+        Self { kept, lost, added: unmatched.into_iter().flatten().collect() }
+    }
 }
 
 impl<'a> Comparer<'a> {
@@ -73,23 +92,19 @@ impl<'a> Comparer<'a> {
         self.messages(types, &old.fields().collect(), &new.fields().collect())
     }
 
-    fn matches(&mut self, types: Pair) -> Rc<Matches<'a>> {
-        let (old, new) =
-            (self.versions.old.version.message(types.old), self.versions.new.version.message(types.new));
-        let find = || {
-            let mut unmatched: Vec<_> = new.fields.iter().map(Some).collect();
-            let pairs = old.fields.iter().zip(counterparts(old, new));
-            let kept = pairs.filter_map(|(field, index)| Some((field, unmatched[index?].take()?))).collect();
-            Rc::new(Matches { kept, added: unmatched.into_iter().flatten().collect() })
-        };
-        self.matches.entry(types).or_insert_with(find).clone()
-    }
-
     fn messages(&mut self, types: Pair, old: &Fields<'_>, new: &Fields<'_>) -> Same {
         if let Some(same) = self.contents_of_any(types, old, new) {
             return same;
         }
-        let (matches, Versions { old: before, new: after }) = (self.matches(types), self.versions);
+        let versions @ Versions { old: before, new: after } = self.versions;
+        let matches =
+            self.matches.entry(types).or_insert_with(|| Rc::new(Matches::new(versions, types))).clone();
+        if let Some(member) = matches.lost.iter().find(|member| old.contains_key(&*member.name)) {
+            let mut members = after.version.message(types.new).fields.iter();
+            let read = members.find(|member| new.contains_key(&*member.name));
+            let read = read.map_or("no member".into(), |member| after.version.describe(member));
+            return Err(Difference::of(before.version.describe(member), read));
+        }
         self.depth += 1;
         let same = matches.kept.iter().try_for_each(|&(from, to)| {
             let old = Reading::of_field(&before.version, types.old, from, old.get(&*from.name).copied());

@@ -1,14 +1,17 @@
 //! The binary, run as a user runs it.
 
+mod against;
 mod check;
 mod compare;
 mod compressed;
 mod convert;
+mod docs;
 mod generate;
 mod mistaken;
 mod output;
 mod saved;
 mod skip_bad;
+mod terminal;
 mod text;
 
 use std::fs;

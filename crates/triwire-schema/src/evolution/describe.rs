@@ -6,7 +6,7 @@ use crate::mapping::{Content, Count, Field, Form, IntegerEncoding, Kind, Number,
 
 impl Version {
     /// The type of `field`.
-    pub(super) fn describe(&self, field: &Field) -> String {
+    pub fn describe(&self, field: &Field) -> String {
         let element = match field.kind {
             Kind::Number(number @ Number { enumeration: Some(index), .. }) => {
                 format!("enum `{}` ({})", self.mapping.enums[index].full_name, describe_scalar(&number))

@@ -27,7 +27,7 @@ impl Walk<'_> {
             return;
         }
         self.work += self.old.mapping.enums[old].values.len() + self.new.mapping.enums[new].values.len();
-        match self.has_names(self.old, old) {
+        match self.stores_names(old) {
             true => self.enum_names(old, new),
             false => self.enum_numbers(old, new),
         }

@@ -6,14 +6,16 @@ use super::Format;
 use super::address::{Address, Reader, is_overflow};
 use super::findings::Site;
 use super::walk::{Encoding, Walk};
-use crate::mapping::{Count, Field, Form, Message, Presence, Style};
+use crate::mapping::{Count, Field, Form, Message, OVERFLOW_NAME, Presence, Style};
 
 /// For each field of `old`, the position in `new` of the one that means the same: the field of its
 /// name, or else one with a new name that has taken its number.
 pub fn counterparts(old: &Message, new: &Message) -> Vec<Option<usize>> {
     fn number(field: &Field) -> Option<Address<'_>> {
         let address = |encoding| Address::of(field, encoding, Style::Plain);
-        address(Encoding::Protobuf).or_else(|| address(Encoding::FlatBuffers))
+        // An export's field for all that is above 1023 is not the one whose number it has.
+        let protobuf = address(Encoding::Protobuf).filter(|_| field.name != OVERFLOW_NAME);
+        protobuf.or_else(|| address(Encoding::FlatBuffers))
     }
     let old_names: HashSet<_> = old.fields.iter().map(|field| &field.name).collect();
     let by_name: HashMap<_, _> = new.fields.iter().map(|field| &field.name).zip(0..).collect();

@@ -23,6 +23,7 @@ pub use self::fields::counterparts;
 pub use self::findings::Finding;
 use self::findings::Findings;
 pub use self::numbers::Amount;
+pub use self::values::is_retargeted;
 pub use self::version::{Location, Version};
 use self::walk::Walk;
 use crate::Error;

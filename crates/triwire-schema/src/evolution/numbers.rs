@@ -83,8 +83,7 @@ impl Walk<'_> {
         let is_null = |version: &Version, number: &Number| {
             number.enumeration.is_some_and(|index| version.mapping.enums[index].is_null)
         };
-        let has_names =
-            |version, number: &Number| number.enumeration.is_some_and(|it| self.has_names(version, it));
+        let has_names = old.enumeration.is_some_and(|index| self.stores_names(index));
         Err(match self.encoding {
             Encoding::Protobuf if wire_form(old) != wire_form(new) => {
                 format!("{} is stored, and {} would be read", wire_form(old), wire_form(new))
@@ -102,15 +101,17 @@ impl Walk<'_> {
             Encoding::StrictJson if is_null(self.old, old) != is_null(self.new, new) => {
                 "a `NullValue` is written as `null`".into()
             }
-            _ if has_names(self.old, old) && !has_names(self.new, new) => "stored values are names".into(),
+            _ if has_names && new.enumeration.is_none() => {
+                "stored values are names, and only numbers would be read".into()
+            }
             _ => return Ok(()),
         })
     }
 
-    /// Whether the encoding at hand spells the values of an enum as names.
-    pub(super) fn has_names(&self, version: &Version, index: usize) -> bool {
+    /// Whether the values of an old enum are stored as names. Any enum reads both names and numbers.
+    pub(super) fn stores_names(&self, index: usize) -> bool {
         self.encoding.is_json()
-            && (self.change.style != Style::Proto || version.mapping.enums[index].named_in_proto)
+            && (self.change.style != Style::Proto || self.old.mapping.enums[index].named_in_proto)
     }
 
     pub(super) fn is_same_default(&self, old: &Number, new: &Number) -> bool {

@@ -10,6 +10,16 @@ use crate::mapping::{
 /// `Err` says why stored data does not read the same.
 pub(super) type Fit = Result<(), String>;
 
+/// Whether a union's member has another type, and not just a renamed one. Its type is its meaning.
+pub fn is_retargeted(old: (&Version, &Field), new: (&Version, &Field)) -> bool {
+    fn name<'a>((version, member): (&'a Version, &Field)) -> Option<&'a str> {
+        let ty = member.message().filter(|_| matches!(member.place, Place::Tag(_)))?;
+        Some(&version.message(ty).full_name)
+    }
+    let is_other = |(from, to)| from != to && (new.0.find(from).is_some() || old.0.find(to).is_some());
+    name(old).zip(name(new)).is_some_and(is_other)
+}
+
 impl<'a> Walk<'a> {
     pub(super) fn value(&mut self, old: &'a Field, new: &'a Field) {
         let ((old_count, old_kind), (new_count, new_kind)) =
@@ -80,6 +90,7 @@ impl<'a> Walk<'a> {
         Err(match (old, new, self.encoding) {
             _ if old == new => return Ok(()),
             (_, Count::Exactly(len), _) => format!("exactly {len} elements must be stored"),
+            (Count::One, Count::Map, _) => "stored values are no entries".into(),
             (Count::One, _, Encoding::Protobuf) => return Ok(()),
             (_, Count::One, Encoding::Protobuf) => "of several stored values, at most one is left".into(),
             (Count::One, ..) | (_, Count::One, _) => "a list is stored differently from one value".into(),
@@ -167,15 +178,8 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// The type of a union's member is its meaning, so only a renamed one may take its place.
     fn union_member(&self, old: &Field, new: &Field) -> Fit {
-        let (Place::Tag(_), Place::Tag(_), Some(old), Some(new)) =
-            (old.place, new.place, old.message(), new.message())
-        else {
-            return Ok(());
-        };
-        let (old, new) = (&self.old.message(old).full_name, &self.new.message(new).full_name);
-        match old != new && (self.new.find(old).is_some() || self.old.find(new).is_some()) {
+        match is_retargeted((self.old, old), (self.new, new)) {
             true => Err("stored values of one type would be taken for the other".into()),
             false => Ok(()),
         }

@@ -1,0 +1,183 @@
+//! `triwire check --against` and `--data`. The test target `evolution` covers the verdicts themselves.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::{DELIMITED, Folder, LINES, PROTO, gzip};
+
+impl Folder {
+    fn proto(&self, name: &str, text: &str) -> &Self {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        self.write(name, format!("syntax = \"proto3\";\n{text}"))
+    }
+
+    /// The exit code must agree with it.
+    #[track_caller]
+    fn report(&self, line: &str, input: impl AsRef<[u8]>) -> Value {
+        let output = self.run(&format!("check {line} --json"), input).0;
+        let said = String::from_utf8_lossy(&output.stderr);
+        let report: Value = serde_json::from_slice(&output.stdout).expect(&said);
+        assert_eq!(output.status.code(), Some((report["breaks"] != json!([])).into()), "{report}");
+        report
+    }
+
+    #[track_caller]
+    fn breaks(&self, line: &str) -> Value {
+        self.report(line, "")["breaks"].clone()
+    }
+}
+
+#[test]
+fn any_kind_of_schema_can_be_held_against_any_other() {
+    let folder = Folder::new();
+    folder.run("gen item.proto --lang descriptor -o item.binpb", "").ok();
+    folder.run("gen item.fbs --lang bfbs -o item.bfbs", "").ok();
+    folder.write("wide.proto", PROTO.replace("uint32", "uint64"));
+    let kinds = ["item.proto", "item.fbs", "item.binpb", "item.bfbs"];
+    for old in kinds {
+        assert!(kinds.iter().all(|new| folder.breaks(&format!("{new} --against {old}")) == json!([])));
+        assert_eq!(folder.breaks(&format!("wide.proto --against {old}")), json!(["flatbuffers"]));
+    }
+    let text = folder.run("check item.proto --against item.fbs", "").text();
+    assert!(text.ends_with("JSON         safe (read with --json-style flatc)\n"), "{text}");
+}
+
+#[test]
+fn the_verdict_on_json_follows_the_style_and_ignore_unknown() {
+    let folder = Folder::new();
+    folder
+        .proto("old.proto", "message M { int32 a_b = 1; }")
+        .proto("new.proto", "message M { int32 aB = 1; }");
+    assert_eq!(folder.breaks("new.proto --against old.proto"), json!([]));
+    let plain = folder.report("new.proto --against old.proto --json-style plain --ignore-unknown", "");
+    assert_eq!((&plain["breaks"], &plain["json_style"]), (&json!(["json"]), &json!("plain")));
+    folder.proto("none.proto", "message M { reserved 1; }");
+    assert_eq!(folder.breaks("none.proto --against old.proto"), json!(["json"]));
+    assert_eq!(folder.breaks("none.proto --against old.proto --ignore-unknown"), json!([]));
+}
+
+#[test]
+fn hazards_are_notes_with_their_lines() {
+    let folder = Folder::new();
+    folder.proto("old.proto", "message M {\nreserved 2;\nint32 a = 1;\nint32 c = 3;\n}\nmessage Unused {}");
+    folder.proto("new.proto", "message M {\noptional int32 a = 1;\nint32 b = 2;\n}");
+    let report = folder.report("new.proto --against old.proto --ignore-unknown", "");
+    let expected = [
+        ("new.proto", 3, "M.a", "now has presence"),
+        ("new.proto", 4, "M.b", "was reserved"),
+        ("old.proto", 5, "M.c", "reserve its number"),
+        ("old.proto", 7, "Unused", "the type is gone"),
+    ];
+    assert_eq!(
+        (&report["breaks"], report["findings"].as_array().unwrap().len()),
+        (&json!([]), expected.len())
+    );
+    for (found, (file, line, name, words)) in report["findings"].as_array().unwrap().iter().zip(expected) {
+        assert_eq!(
+            [&found["file"], &found["line"], &found["name"]],
+            [&json!(file), &json!(line), &json!(name)]
+        );
+        assert!(found["reason"].as_str().unwrap().contains(words), "{found}");
+    }
+}
+
+#[test]
+fn roots_are_paired_across_new_names_and_type_narrows_the_check() {
+    let folder = Folder::new();
+    let service = |request| format!("service S {{ rpc Get({request}) returns (Kept); }} message Kept {{}}");
+    let old =
+        "package a; message Same { int32 s = 1; } message Was { int32 w = 1; } message Ask { int32 q = 1; }";
+    let new =
+        "package a; message Same { int32 s = 1; } message Is { int64 w = 1; } message Query { int32 r = 1; }";
+    folder.proto("old.proto", &(old.to_owned() + &service("Ask")));
+    folder.proto("new.proto", &(new.to_owned() + &service("Query")));
+    for (flag, expected) in [
+        ("", json!(["flatbuffers", "json"])),
+        ("-t Same", json!([])),
+        ("-t Was", json!(["flatbuffers"])),
+        ("-t Is", json!(["flatbuffers"])),
+        ("-t Query", json!(["json"])),
+    ] {
+        assert_eq!(folder.breaks(&format!("new.proto --against old.proto {flag}")), expected, "{flag}");
+    }
+    folder.write(
+        "moved.proto",
+        String::from_utf8(folder.read("new.proto")).unwrap().replace("package a", "package b"),
+    );
+    assert_eq!(folder.breaks("moved.proto --against old.proto"), json!(["flatbuffers"]));
+    assert_eq!(folder.breaks("item.proto --against old.proto"), json!(["protobuf", "flatbuffers", "json"]));
+    folder.run("check new.proto --against old.proto -t Sane", "").fails(2, &["did you mean `Same`"]);
+    folder
+        .run("check item.proto --against old.proto -t Same", "")
+        .fails(1, &["in the new version", "`Same`"]);
+    folder.run("check new.proto --against old.proto --data - --from json", "{}").fails(2, &["--type"]);
+}
+
+#[test]
+fn the_old_schema_takes_its_imports_from_its_own_tree() {
+    let folder = Folder::new();
+    for (tree, ty) in [("api", "int64"), ("v1", "int32")] {
+        folder.proto(
+            &format!("{tree}/shop/order.proto"),
+            "import \"base/price.proto\"; message Order { Price p = 1; }",
+        );
+        folder.proto(&format!("{tree}/base/price.proto"), &format!("message Price {{ {ty} cents = 1; }}"));
+    }
+    folder.write("lone.proto", folder.read("v1/shop/order.proto"));
+    for (old, expected) in [
+        ("v1/shop/order.proto", json!(["flatbuffers"])),
+        ("v1/shop/order.proto --against v1/base/price.proto", json!(["flatbuffers"])),
+        ("lone.proto", json!([])),
+        ("lone.proto --against-include v1", json!(["flatbuffers"])),
+    ] {
+        assert_eq!(folder.breaks(&format!("api/shop/order.proto -I api --against {old}")), expected, "{old}");
+    }
+}
+
+#[test]
+fn the_first_record_that_differs_is_named_with_its_path_and_values() {
+    let folder = Folder::new();
+    let schema = |ty| {
+        format!(
+            "message M {{ repeated N list = 1; }} message N {{ map<string, V> map = 1; }} message V {{ {ty} v = 1; }}"
+        )
+    };
+    folder.proto("old.proto", &schema("int64")).proto("new.proto", &schema("int32"));
+    let lines = br#"{"list":[{"map":{"k":{"v":1}}}]} {"list":[{},{"map":{"k":{"v":4294967298}}}]} {}"#;
+    let stream = folder.run("convert -s old.proto --from jsonl --to protobuf-stream", lines).ok();
+    let report =
+        folder.report("new.proto --against old.proto --data - --from protobuf-stream", gzip(&stream));
+    let difference = json!({"path": "list[1].map[\"k\"].v", "old": "4294967298", "new": "2", "error": null});
+    assert_eq!(report["data"], json!({"records": 2, "difference": difference}));
+
+    let failed =
+        &folder.report("new.proto --against old.proto --data - --from jsonl", lines)["data"]["difference"];
+    assert_eq!((&failed["path"], &failed["old"]), (&difference["path"], &difference["old"]));
+    assert!(failed["error"].as_str().unwrap().contains("record 2"), "{failed}");
+}
+
+#[test]
+fn records_that_read_the_same_are_counted_and_bad_ones_are_bad_input() {
+    let folder = Folder::new();
+    let line = "check item.fbs --against item.proto --data -";
+    let text = folder.run(&format!("{line} --from protobuf-stream"), DELIMITED).text();
+    assert!(text.contains("\n2 records read the same under both schemas\n"), "{text}");
+    let faulty = [b"{\"id\":true}\n", LINES].concat();
+    folder.run(&format!("{line} --from jsonl"), &faulty).fails(1, &["id: ", "record 1", "--skip-bad"]);
+    let (_, said) = folder.run(&format!("{line} --from jsonl --skip-bad"), &faulty).warned();
+    assert!(said.contains("skipped 1 bad record of 3"), "{said}");
+    folder.run(line, LINES).fails(2, &["--from"]);
+    folder.run("check item.proto --from json", "").fails(2, &["--data"]);
+    folder.run("check item.proto --against missing.proto", "").fails(1, &["missing.proto"]);
+}
+
+#[test]
+fn control_characters_in_data_stay_off_the_terminal() {
+    let folder = Folder::new();
+    folder.write("moved.proto", PROTO.replace("note = 2", "note = 4"));
+    let run = folder
+        .run("check moved.proto --against item.proto --data - --from protobuf", b"\x12\x03\x1b\xc2\x9b");
+    assert!(String::from_utf8_lossy(&run.0.stdout).contains("  old: \"\\u{1b}\\u{9b}\"\n  new: \"\"\n"));
+    run.fails(1, &["breaks stored Protobuf and FlatBuffers"]);
+}
