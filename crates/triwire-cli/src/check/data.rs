@@ -18,7 +18,7 @@ use crate::io::{Input, file_path};
 pub struct Trial {
     #[serde(skip)]
     pub format: Format,
-    /// Those that were read, the one that differs too. That one's number, then.
+    /// How many were read. A difference is in the last of them.
     pub records: u64,
     pub difference: Option<Difference>,
 }
@@ -52,6 +52,8 @@ pub fn try_records(
             Err(error) => return Err(input.explain(error)),
         };
         trial.records += 1;
+        old.set_budget(place.budget);
+        new.set_budget(place.budget);
         match old.decode(format, bytes).map_err(|error| place.locate(error)) {
             Err(error) if flags.skip_bad && format.is_stream() => input.skip(error),
             Err(error) => return Err(input.explain(StreamError::Data(error))),

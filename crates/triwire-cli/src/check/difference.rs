@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use serde::Serialize;
 use triwire_dynamic::{Error, Format, Message, Options, Value};
-use triwire_schema::evolution::{Pair, counterparts, enum_counterpart, is_retargeted};
+use triwire_schema::evolution::{Pair, counterparts, enum_counterpart, is_retargeted, may_drop_fields};
 use triwire_schema::mapping::{Content, Count, Field, Form, Kind, Presence, WellKnown};
 
 use super::reading::{Reading, show};
@@ -60,7 +60,7 @@ pub struct Comparer<'a> {
 
 struct Matches<'a> {
     kept: Vec<(&'a Field, &'a Field)>,
-    /// The members of a union that are gone, or of another type.
+    /// Those that no field reads although they were not removed, and retargeted members of a union.
     lost: Vec<&'a Field>,
     added: Vec<&'a Field>,
 }
@@ -74,7 +74,7 @@ impl<'a> Matches<'a> {
         for (from, index) in old.fields.iter().zip(counterparts(old, new)) {
             match index.and_then(|index| unmatched[index].take()) {
                 Some(to) if !is_retargeted((before, from), (after, to)) => kept.push((from, to)),
-                _ if matches!(old.form, Form::Union { .. }) => lost.push(from),
+                _ if !may_drop_fields(before, after, types) => lost.push(from),
                 _ => {}
             }
         }
@@ -99,11 +99,8 @@ impl<'a> Comparer<'a> {
         let versions @ Versions { old: before, new: after } = self.versions;
         let matches =
             self.matches.entry(types).or_insert_with(|| Rc::new(Matches::new(versions, types))).clone();
-        if let Some(member) = matches.lost.iter().find(|member| old.contains_key(&*member.name)) {
-            let mut members = after.version.message(types.new).fields.iter();
-            let read = members.find(|member| new.contains_key(&*member.name));
-            let read = read.map_or("no member".into(), |member| after.version.describe(member));
-            return Err(Difference::of(before.version.describe(member), read));
+        if let Some(lost) = matches.lost.iter().find(|field| old.contains_key(&*field.name)) {
+            return Err(self.loss(types, lost, old, new));
         }
         self.depth += 1;
         let same = matches.kept.iter().try_for_each(|&(from, to)| {
@@ -121,6 +118,18 @@ impl<'a> Comparer<'a> {
         })
     }
 
+    fn loss(&self, types: Pair, lost: &Field, old: &Fields<'_>, new: &Fields<'_>) -> Difference {
+        let (before, after) = (&self.versions.old.version, &self.versions.new.version);
+        if !matches!(before.message(types.old).form, Form::Union { .. }) {
+            return Difference::of(show(old.get(&*lost.name).copied()), "no such field").within(&lost.name);
+        }
+        let read = after.message(types.new).fields.iter().find(|member| new.contains_key(&*member.name));
+        Difference::of(
+            before.describe(lost),
+            read.map_or("no member".into(), |member| after.describe(member)),
+        )
+    }
+
     fn fields(&mut self, old: Reading<'_>, new: Reading<'_>) -> Same {
         if !old.is_list() && !new.is_list() {
             return self.values(old, new);
@@ -130,10 +139,10 @@ impl<'a> Comparer<'a> {
             && old.field.presence == Presence::Implicit
             && matches!(old.field.kind, Kind::Number(number) if number.default != 0);
         let (from, to) = (old.elements(&new), new.elements(&old));
-        if from.len() != to.len() || has_hidden_value && to.is_empty() {
+        if from.len() != to.len() || has_hidden_value && to.len() == 0 {
             return Err(Difference::of(old, new));
         }
-        from.into_iter().zip(to).enumerate().try_for_each(|(position, (from, to))| {
+        from.zip(to).enumerate().try_for_each(|(position, (from, to))| {
             self.values(from, to).map_err(|difference| {
                 match from.key().filter(|_| old.field.count == Count::Map) {
                     Some(key) => Difference { path: without_value(&difference.path), ..difference }

@@ -1,5 +1,5 @@
-//! `triwire check`: `versions` loads the two schemas, `data` tries records under both, `difference`
-//! compares the two readings of one, and `report` tells the result.
+//! `triwire check`: `versions` loads the two schemas, `data` tries records under both, `difference` and
+//! `reading` compare the values, and `report` tells the result.
 
 mod data;
 mod difference;

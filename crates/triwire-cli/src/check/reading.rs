@@ -30,17 +30,22 @@ impl<'a> Reading<'a> {
     }
 
     /// A singular value is a list of one, but bytes are a list of numbers if `other` is.
-    pub fn elements(self, other: &Self) -> Vec<Self> {
-        let values = match (self.value, &other.field.kind) {
-            (Some(Value::List(list)), _) => list.iter().collect(),
-            (Some(Value::Bytes(bytes)), Kind::Number(_)) => {
-                let number =
-                    |&byte: &u8| if self.is_signed_bytes() { (byte as i8).into() } else { byte.into() };
-                bytes.iter().map(number).collect()
-            }
-            (value, _) => Vec::from_iter(value),
+    pub fn elements(self, other: &Self) -> impl ExactSizeIterator<Item = Self> + use<'a> {
+        let holds_numbers = matches!(other.field.kind, Kind::Number(_));
+        let len = match self.value {
+            Some(Value::List(list)) => list.len(),
+            Some(Value::Bytes(bytes)) if holds_numbers => bytes.len(),
+            value => value.is_some().into(),
         };
-        values.into_iter().map(|value| Self { value: Some(value), is_element: true, ..self }).collect()
+        let element = move |at| match self.value {
+            Some(Value::List(list)) => list.get(at),
+            Some(Value::Bytes(bytes)) if holds_numbers && self.is_signed_bytes() => {
+                Some((bytes[at] as i8).into())
+            }
+            Some(Value::Bytes(bytes)) if holds_numbers => Some(bytes[at].into()),
+            value => value,
+        };
+        (0..len).map(move |at| Self { value: element(at), is_element: true, ..self })
     }
 
     /// The only field of a wrapper.

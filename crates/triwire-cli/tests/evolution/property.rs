@@ -38,6 +38,11 @@ impl Witness<'_> {
             let twin = self.other.types[owner].iter().find(|it| it.member.id == field.member.id);
             let values = match get(&field.member.name()).unwrap() {
                 Some(Value::List(list)) => list.iter().collect(),
+                Some(Value::Bytes(bytes))
+                    if twin.is_some_and(|twin| matches!(twin.ty, Type::Number(_) | Type::Enum)) =>
+                {
+                    bytes.iter().map(|&byte| byte.into()).collect()
+                }
                 value => Vec::from_iter(value),
             };
             for (position, mut value) in values.into_iter().enumerate() {
@@ -106,7 +111,8 @@ fn is_default(value: Value<'_>) -> bool {
 }
 
 /// Whether the two texts cannot tell what was done. A field that takes the place of a removed one
-/// looks renamed, and one that is renamed and moved looks removed. So does a field of another type.
+/// looks renamed, and one that is renamed and moved looks removed. The fields of two different types
+/// have no ids in common, so a field that goes from one to the other is left out too.
 fn is_ambiguous(old: &Invented, new: &Invented) -> bool {
     let fields = old.types.iter().zip(&new.types);
     let members =

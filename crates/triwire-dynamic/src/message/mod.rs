@@ -47,6 +47,12 @@ impl Message {
         Self { ty: ty.clone(), rules: [binary, named], record: Record::default(), is_edited: true }
     }
 
+    /// As [`Converter::set_budget`](crate::Converter::set_budget).
+    #[doc(hidden)]
+    pub fn set_budget(&mut self, bytes: u64) {
+        self.rules.iter_mut().for_each(|rules| rules.budget = bytes);
+    }
+
     /// Its type.
     pub fn ty(&self) -> &MessageType {
         &self.ty

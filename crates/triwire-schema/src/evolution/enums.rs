@@ -23,10 +23,10 @@ pub fn enum_counterpart(old: (&Version, usize), new: (&Version, usize), word: u6
 
 impl Walk<'_> {
     pub(super) fn enumeration(&mut self, old: usize, new: usize) {
-        if !self.seen_enums.insert((self.encoding, old, new)) {
+        let values = self.old.mapping.enums[old].values.len() + self.new.mapping.enums[new].values.len();
+        if !self.seen_enums.insert((self.encoding, old, new)) || !self.can_afford(values) {
             return;
         }
-        self.work += self.old.mapping.enums[old].values.len() + self.new.mapping.enums[new].values.len();
         match self.stores_names(old) {
             true => self.enum_names(old, new),
             false => self.enum_numbers(old, new),

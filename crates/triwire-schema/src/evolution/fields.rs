@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::Format;
 use super::address::{Address, Reader, is_overflow};
 use super::findings::Site;
 use super::walk::{Encoding, Walk};
+use super::{Format, Pair, Version};
 use crate::mapping::{Count, Field, Form, Message, OVERFLOW_NAME, Presence, Style};
 
 /// For each field of `old`, the position in `new` of the one that means the same: the field of its
@@ -23,6 +23,14 @@ pub fn counterparts(old: &Message, new: &Message) -> Vec<Option<usize>> {
     let by_number: HashMap<_, _> = renamed.map(|(field, index)| (number(field), index)).collect();
     let find = |field: &Field| by_name.get(&field.name).or_else(|| by_number.get(&number(field))).copied();
     old.fields.iter().map(find).collect()
+}
+
+/// Whether a field that the new type lacks was removed, and its values are meant to go with it. That is
+/// not so of a union's member, a map's key or value, or the field of a type that is still there.
+pub fn may_drop_fields(old: &Version, new: &Version, types: Pair) -> bool {
+    let message = old.message(types.old);
+    !matches!(message.form, Form::Union { .. } | Form::MapEntry)
+        && new.find(&message.full_name).is_none_or(|namesake| namesake == types.new)
 }
 
 impl<'a> Walk<'a> {
@@ -88,6 +96,8 @@ impl<'a> Walk<'a> {
             self.field_breaks(site, format_args!("it is gone, and its {address} would be read as {reader}"));
         } else if matches!(self.old.message(self.pair.old).form, Form::Union { .. }) {
             self.field_breaks(site, "the member is gone, so a union that holds it loses its value");
+        } else if !may_drop_fields(self.old, self.new, self.pair) {
+            self.field_breaks(site, "no field reads it, so stored values would be lost");
         } else if self.format == Format::Json && !self.change.ignore_unknown {
             self.field_breaks(site, "it is gone, so records that have it fail without --ignore-unknown");
         } else if self.encoding == Encoding::Protobuf {

@@ -19,7 +19,7 @@ mod walk;
 use std::collections::HashSet;
 
 pub use self::enums::enum_counterpart;
-pub use self::fields::counterparts;
+pub use self::fields::{counterparts, may_drop_fields};
 pub use self::findings::Finding;
 use self::findings::Findings;
 pub use self::numbers::Amount;

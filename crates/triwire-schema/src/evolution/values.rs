@@ -38,6 +38,9 @@ impl<'a> Walk<'a> {
         if old.count == Count::One && old.presence != Presence::Required {
             self.absence(old, new);
         }
+        if let Some(hazard) = self.hazard(old, new) {
+            self.note(self.new_site(new), hazard);
+        }
     }
 
     /// What the field looks like in the encoding at hand, where JSON makes different types look alike.
@@ -211,15 +214,16 @@ impl<'a> Walk<'a> {
             let reason =
                 format_args!("the default {from} became {to}: records that leave it out change meaning");
             self.field_breaks(self.new_site(new), reason);
-        } else if let Some(hazard) = self.hazard(old, new) {
-            self.note(self.new_site(new), hazard);
         }
     }
 
     fn hazard(&self, old: &Field, new: &Field) -> Option<&'static str> {
         let forms = [self.old.message(self.pair.old).form, self.new.message(self.pair.new).form];
-        let is_plain = forms == [Form::Table; 2] && new.count == Count::One;
+        let is_plain = forms == [Form::Table; 2] && [old.count, new.count] == [Count::One; 2];
         match (&old.kind, &new.kind, old.presence, new.presence) {
+            _ if (old.count, new.count) == (Count::Many, Count::Map) => {
+                Some("it is now a map, which keeps only the last of the elements that have one key")
+            }
             (Kind::String { lax: true }, Kind::String { lax: false }, ..) => {
                 Some("it must now be UTF-8, which stored Protobuf was not checked for")
             }

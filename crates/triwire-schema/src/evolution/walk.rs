@@ -38,7 +38,9 @@ pub(super) struct Walk<'a> {
     /// The pairs of enums that have been compared.
     pub seen_enums: HashSet<(Encoding, usize, usize)>,
     /// The fields and enum values that have been visited.
-    pub work: usize,
+    work: usize,
+    /// Two cycles of types whose lengths differ pair each type of one with each of the other.
+    limit: usize,
     queue: VecDeque<(Encoding, Pair)>,
     /// They come last, so that they add only what the format's own encoding has not shown.
     embedded: VecDeque<(Encoding, Pair)>,
@@ -58,6 +60,7 @@ impl<'a> Walk<'a> {
             pair: Pair { old: 0, new: 0 },
             seen_enums: HashSet::new(),
             work: 0,
+            limit: 100_000 + 16 * (size(change.old) + size(change.new)),
             queue: VecDeque::new(),
             embedded: VecDeque::new(),
             seen: HashSet::new(),
@@ -116,24 +119,25 @@ impl<'a> Walk<'a> {
     }
 
     fn drain(&mut self) -> Result<(), Error> {
-        // Two cycles of types whose lengths differ pair each type of one with each of the other.
-        let limit = 100_000 + 16 * (size(self.old) + size(self.new));
         while let Some((encoding, pair)) = self.queue.pop_front().or_else(|| self.embedded.pop_front()) {
-            self.work +=
-                1 + self.old.message(pair.old).fields.len() + self.new.message(pair.new).fields.len();
-            if self.work > limit {
-                return Err(Error::new(format!(
-                    "the schemas pair up in too many ways: comparing `{}` with `{}` is over the limit of \
-                     {limit} fields",
-                    self.old.message(pair.old).full_name,
-                    self.new.message(pair.new).full_name,
-                )));
-            }
+            let (old, new) = (self.old.message(pair.old), self.new.message(pair.new));
             (self.encoding, self.pair) = (encoding, pair);
             self.visited.push(pair);
             self.message();
+            if !self.can_afford(1 + old.fields.len() + new.fields.len()) {
+                return Err(Error::new(format!(
+                    "the schemas pair up in too many ways: comparing `{}` with `{}` is over the limit of {} fields",
+                    old.full_name, new.full_name, self.limit,
+                )));
+            }
         }
         Ok(())
+    }
+
+    /// Counts `work`. Once it says no, the walk ends with an error.
+    pub fn can_afford(&mut self, work: usize) -> bool {
+        self.work += work;
+        self.work <= self.limit
     }
 
     fn own_encoding(&self) -> Encoding {
