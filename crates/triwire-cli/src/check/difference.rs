@@ -161,7 +161,7 @@ impl<'a> Comparer<'a> {
             }
             (from, to, Some(_), Some(_)) => from.is_none() && to.is_none(),
             (from, to, Some(_), None) if self.is_protobuf && matches!(new.field.kind, Kind::Bytes(_)) => {
-                to.is_some() || from.is_none_or(is_blank)
+                old.field.count != Count::Map && (to.is_some() || from.is_none_or(is_blank))
             }
             (_, _, Some(_), None) | (_, _, None, Some(_)) => match (old.unwrapped(), new.unwrapped()) {
                 (Some(inner), _) => return self.fields(inner, new),

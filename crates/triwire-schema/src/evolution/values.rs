@@ -122,6 +122,9 @@ impl<'a> Walk<'a> {
                 };
                 why
             }
+            (&Kind::Message { index, .. }, ..) if self.old.message(index).form == Form::MapEntry => {
+                "stored values are entries"
+            }
             (
                 Kind::String { .. } | Kind::Message { group: false, .. },
                 Kind::Bytes(Content::Unsigned),
