@@ -1,7 +1,6 @@
 //! `triwire gen`
 
 use std::fs;
-use std::io::Write;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
@@ -12,7 +11,13 @@ use crate::failure::{Failure, Result};
 use crate::flags::SchemaFiles;
 use crate::io::Output;
 
+const EXAMPLES: &str = "\
+Examples:
+  triwire gen weather.proto --lang rust -o src/weather
+  triwire gen weather.proto --lang fbs -o weather.fbs";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     schemas: SchemaFiles,
@@ -116,9 +121,7 @@ pub fn run(args: &Args) -> Result<()> {
         fs::create_dir_all(&path).map_err(|error| Failure::writing(path.display(), error))?;
         path.push("mod.rs");
     }
-    let mut output = Output::create(path.as_deref())?;
-    let name = output.name().to_owned();
-    output.write_all(&content).and_then(|()| output.finish()).map_err(|error| Failure::writing(name, error))
+    Output::create(path.as_deref())?.write_whole(&content)
 }
 
 fn generate(args: &Args) -> std::result::Result<Vec<u8>, triwire_schema::Error> {

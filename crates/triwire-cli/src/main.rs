@@ -4,6 +4,7 @@
 
 mod check;
 mod compare;
+mod completions;
 mod convert;
 mod diagnosis;
 mod escape;
@@ -42,10 +43,12 @@ enum Command {
     Infer(infer::Args),
     /// Show what each byte of a file is, with its schema or without
     Inspect(inspect::Args),
-    /// Check that schemas are valid
+    /// Check that schemas are valid, and that they still read the data of an older version
     Check(check::Args),
     /// Generate code, or a schema in another language
     Gen(generate::Args),
+    /// Print the script with which a shell completes commands and flags
+    Completions(completions::Args),
 }
 
 fn main() -> ExitCode {
@@ -54,8 +57,9 @@ fn main() -> ExitCode {
         Command::Convert(args) => with_stack_for(args.reading.limits(), || convert::run(&args)),
         Command::Infer(args) => with_stack_for(args.reading.limits(), || infer::run(&args)),
         Command::Inspect(args) => with_stack_for(args.reading.limits(), || inspect::run(&args)),
-        Command::Check(args) => with_stack_for(Limits::new(), || check::run(&args)),
+        Command::Check(args) => with_stack_for(args.reading.limits(), || check::run(&args)),
         Command::Gen(args) => with_stack_for(Limits::new(), || generate::run(&args)),
+        Command::Completions(args) => completions::run(&args),
     };
     outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
 }

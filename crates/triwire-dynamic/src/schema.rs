@@ -117,7 +117,7 @@ impl Schema {
         Err(SchemaError::new(cause))
     }
 
-    /// The schema's `root_type`, or else its only message that no other uses.
+    /// The schema's `root_type`, or else its only message that no other uses. If all are used, it is `Root`.
     pub fn root(&self) -> Result<MessageType, SchemaError> {
         Err(SchemaError::new(match &*self.roots {
             &[index] => return Ok(self.ty(index)),

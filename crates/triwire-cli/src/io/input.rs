@@ -49,7 +49,7 @@ impl Input {
             format,
             options: flags.options(),
             compression: Compression::None,
-            lacks_plain: !is_binary(format) && flags.names_no_style() && ty.is_marked_for_plain(),
+            lacks_plain: !is_binary(format) && flags.json_style.is_none() && ty.is_marked_for_plain(),
             fallback: None,
             start: Start::default(),
             skipped: Skipped::default(),

@@ -1,9 +1,11 @@
 //! The binary, run as a user runs it.
 
+mod against;
 mod check;
 mod compare;
 mod compressed;
 mod convert;
+mod docs;
 mod generate;
 mod infer;
 mod inspect;
@@ -12,6 +14,7 @@ mod output;
 mod page;
 mod saved;
 mod skip_bad;
+mod terminal;
 mod text;
 
 use std::fs;
