@@ -33,6 +33,8 @@ fn comes_back(subject: &Subject, record: &[u8]) {
     for wire in [Protobuf, FlatBuffers] {
         match subject.convert(Plain, record, wire).and_then(|bytes| subject.convert(wire, &bytes, Plain)) {
             Err(error) => assert_eq!(error.kind(), ErrorKind::DepthLimit, "{error}"),
+            // `-0` is a float for serde_json, and the integer 0 in a FlexBuffer.
+            Ok(_) if record.split(|byte| b"[]{},: \t\r".contains(byte)).any(|word| word == b"-0") => {}
             // serde_json has a depth limit of its own.
             Ok(back) => {
                 if let [Ok(original), Ok(found)] = [record, &back].map(serde_json::from_slice::<Value>) {

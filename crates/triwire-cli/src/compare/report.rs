@@ -23,8 +23,9 @@ pub const COLUMNS: [&str; 9] = [
 ];
 const ENGINE: &str = "The times are those of triwire's run-time engine on this machine; generated code and other \
                       libraries will differ.";
-const INFERRED: &str = "No schema was given, so one was inferred; `triwire infer` writes one out to improve on. The \
-                        JSON is measured without spaces, and without the nulls and empty lists that the schema drops.";
+const INFERRED: &str = "No schema was given, so one was inferred; `triwire infer --from jsonl` writes one out to \
+                        improve on. The JSON is measured without spaces, and without the nulls and empty lists that \
+                        the schema drops.";
 
 #[derive(Serialize)]
 pub struct Report {

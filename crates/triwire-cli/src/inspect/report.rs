@@ -36,7 +36,13 @@ impl<'a> Report<'a> {
             Map::new(search.specimen(bytes), encoding, if all { usize::MAX } else { MOST_ROWS }, verdict)
         });
         let is_guess = match content.format {
-            None | Some((Encoding::Json | Encoding::JsonLines, Fit::Whole | Fit::Partial)) => false,
+            None => false,
+            // A line break and digits are also Protobuf.
+            Some((Encoding::Json | Encoding::JsonLines, Fit::Whole | Fit::Partial))
+                if !bytes.trim_ascii_start().first().is_some_and(u8::is_ascii_digit) =>
+            {
+                false
+            }
             _ => search.given.is_none() && (search.ty.is_none() || encoding != search.expected),
         };
         Self { name, content, type_name: search.ty.map(|ty| ty.name()), encoding, is_guess, map, all }

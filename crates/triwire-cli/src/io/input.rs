@@ -129,7 +129,8 @@ impl Input {
         let may_be_misread =
             is_first && matches!(error.kind(), ErrorKind::Malformed | ErrorKind::UnknownField);
         let guess = other_readings(self.format).filter(|_| may_be_misread);
-        let skip = can_skip.then_some("to leave out bad records and go on, pass --skip-bad");
+        let skip = (can_skip && error.record().is_some())
+            .then_some("to leave out bad records and go on, pass --skip-bad");
         guess.into_iter().chain(skip).fold(error.into(), Failure::hint)
     }
 

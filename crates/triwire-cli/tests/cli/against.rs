@@ -105,7 +105,7 @@ fn roots_are_paired_across_new_names_and_type_narrows_the_check() {
         "moved.proto",
         String::from_utf8(folder.read("new.proto")).unwrap().replace("package a", "package b"),
     );
-    assert_eq!(folder.breaks("moved.proto --against old.proto"), json!(["flatbuffers"]));
+    assert_eq!(folder.breaks("moved.proto --against old.proto"), json!(["flatbuffers", "json"]));
     assert_eq!(folder.breaks("item.proto --against old.proto"), json!(["protobuf", "flatbuffers", "json"]));
     folder.run("check new.proto --against old.proto -t Sane", "").fails(2, &["did you mean `Same`"]);
     folder
@@ -195,4 +195,18 @@ fn the_mark_of_a_bare_message_matters_in_the_plain_style() {
                 .contains("JSON")
         );
     }
+}
+
+#[test]
+fn a_renamed_root_is_found_beside_other_roots_and_inside_a_new_one() {
+    let folder = Folder::new();
+    let check = |old: &str, new: &str| {
+        folder
+            .write("old.proto", format!("syntax = 'proto3'; {old}"))
+            .write("new.proto", format!("syntax = 'proto3'; {new}"));
+        folder.run("check new.proto --against old.proto", "")
+    };
+    check("message A {} message B { string s = 1; }", "message A {} message C { int32 s = 1; int32 t = 2; }")
+        .fails(1, &["Protobuf"]);
+    check("message R { int32 a = 1; }", "message S { int32 a = 1; } message W { S s = 1; }").ok();
 }

@@ -205,3 +205,12 @@ fn the_strings_of_a_flatbuffer_that_has_lost_its_vtables_are_shown() {
     assert!(String::from_utf8_lossy(&run.0.stdout).contains("? \"still here\""));
     run.fails(1, &["vtable"]);
 }
+
+#[test]
+fn a_foreign_file_is_not_taken_for_a_damaged_one() {
+    let folder = Folder::new();
+    for input in [&b"fgb\x03fgb\0\x10\0\0\0a string of text\0\0\0\0"[..], b"\0\0\0\0\x05\x0a\x03abc"] {
+        folder.run("inspect -", input).fails(1, &["cannot tell the format"]);
+    }
+    assert!(folder.run("inspect -", "\n\n1234567890").text().contains("a guess"));
+}

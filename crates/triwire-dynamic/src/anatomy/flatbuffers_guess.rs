@@ -11,7 +11,7 @@ use triwire::{Error, Result};
 
 use super::flatbuffers::each;
 use super::looks::{counted, is_mostly_text, is_text, listed, lossy, number};
-use super::piece::{Part, Piece, Step};
+use super::piece::{LOST, Part, Piece, Step};
 use super::walker::Walker;
 
 /// What an offset seems to point at.
@@ -62,7 +62,7 @@ impl Walker<'_> {
             match range.filter(|range| !self.is_claimed(at) && is_text(start(range))) {
                 Some(range) => {
                     at = range.end.next_multiple_of(4);
-                    self.sink.enter(Step::Name("?"));
+                    self.sink.enter(Step::Name(LOST));
                     self.string(range, true);
                     self.sink.leave();
                 }

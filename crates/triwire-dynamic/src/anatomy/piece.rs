@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use triwire_schema::mapping::Field;
 
+/// The path of what is found beside the damage, with nothing that leads to it.
+pub const LOST: &str = "?";
+
 /// What a run of bytes is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {

@@ -1,7 +1,7 @@
 //! Tells the format of unknown bytes, by walking them in each.
 
 use super::looks::is_text;
-use super::piece::{Part, Piece, Sink, Step};
+use super::piece::{LOST, Part, Piece, Sink, Step};
 use super::{Encoding, Specimen};
 
 /// The weight of evidence that random bytes hardly ever reach before they break a format's rules.
@@ -61,7 +61,7 @@ fn may_start(encoding: Encoding, bytes: &[u8], is_text: bool) -> bool {
         // Letters are valid tags, so much prose is valid Protobuf. A line break is the tag of a string in field 1.
         Encoding::Protobuf => !is_text || bytes.starts_with(b"\n"),
         // Zeros are a stream of empty records.
-        Encoding::ProtobufStream => !is_text && bytes.iter().take(8).any(|&byte| byte != 0),
+        Encoding::ProtobufStream => !is_text && bytes.iter().take(3).any(|&byte| byte != 0),
         _ => !is_text,
     }
 }
@@ -94,6 +94,8 @@ struct Evidence {
     in_fields: usize,
     /// Only a FlexBuffer that reaches back to the first bytes has any.
     has_layout: bool,
+    /// The walk is over, and looks for strings, which files of any format have.
+    is_salvaging: bool,
 }
 
 impl Evidence {
@@ -116,12 +118,14 @@ impl Evidence {
 impl Sink for Evidence {
     fn enter(&mut self, step: Step<'_>) {
         self.records += u64::from(matches!(step, Step::Record(_)));
+        self.is_salvaging = matches!(step, Step::Name(LOST));
     }
 
     fn piece(&mut self, piece: &Piece<'_>) {
         let len = piece.range.len();
         self.has_layout |= piece.part == Part::Layout;
         self.weight += match piece.part {
+            _ if self.is_salvaging => return,
             Part::Header | Part::Padding | Part::Space | Part::Unread | Part::Layout | Part::End => return,
             Part::Text | Part::Key => (len as u64 - u64::from(piece.head)).max(1),
             _ => 1,

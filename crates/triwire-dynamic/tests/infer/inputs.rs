@@ -126,7 +126,7 @@ pub const ORDER: &str = r##"{
     "shipping": {"$ref": "https://example.com/order#/definitions/postal%20address"},
     "chain": {"$ref": "#node"},
     "tags": {"type": "object", "additionalProperties": {"type": "string"}},
-    "pair": {"type": "array", "items": [{"type": "string"}, {"type": "boolean"}]},
+    "pair": {"type": "array", "items": [{"type": "string"}, {"type": "boolean"}], "maxItems": 2},
     "gift": {"allOf": [{"properties": {"from": {"type": "string"}}}, {"properties": {"to": {"type": "string"}}}]},
     "extra": {"properties": {"known": {"type": "string"}}, "additionalProperties": true},
     "anything": {},

@@ -17,10 +17,13 @@ fn each_keyword_becomes_a_type() {
         "message Root { optional int64 id = 1; optional sint32 stars = 2; optional double price = 3; \
          optional string state = 4; PostalAddress billing = 5; PostalAddress shipping = 6; Node chain = 7; \
          map<string, string> tags = 8; repeated BoolOrString pair = 9; Gift gift = 10; \
-         map<string, google.protobuf.Value> extra = 11; google.protobuf.Value anything = 12; repeated Root parts = 13; } \
+         map<string, JsonValue> extra = 11; JsonValue anything = 12; repeated Root parts = 13; } \
          message PostalAddress { optional string city = 1; } message Node { Node next = 1; } \
          message BoolOrString { oneof kind { bool bool_value = 1; string string_value = 5; } } \
-         message Gift { optional string from = 1; optional string to = 2; }"
+         message Gift { optional string from = 1; optional string to = 2; } \
+         message JsonValue { oneof kind { bool bool_value = 1; sint64 integer_value = 2; uint64 unsigned_value = 3; \
+         double double_value = 4; string string_value = 5; JsonList array_value = 6; JsonMap object_value = 7; } } \
+         message JsonList { repeated JsonValue items = 1; } message JsonMap { map<string, JsonValue> entries = 1; }"
     );
     assert!(schema.contains("  // A town.\n  // Or a city.\n  optional string city"), "{schema}");
 }
@@ -39,6 +42,25 @@ fn valid_data_comes_back() {
 }
 
 #[test]
+fn what_is_left_open_holds_any_value_exactly() {
+    let cases = [
+        ("{}", "[9007199254740993,{\"a\":null}]"),
+        (
+            r#"{"properties":{"id":{"type":"integer"}},"additionalProperties":{"title":"x"}}"#,
+            r#"{"id":9007199254740993,"b":"c"}"#,
+        ),
+        (r#"{"anyOf":[{"properties":{"x":{"type":"integer"}}},{"type":"object"}]}"#, r#"{"y":"s"}"#),
+        (r#"{"prefixItems":[{"type":"string"}]}"#, r#"["x",1]"#),
+        (r#"{"anyOf":[{"items":{"type":"string"}},{"type":"array"}]}"#, "[1]"),
+    ];
+    for (language, (text, data)) in
+        LANGUAGES.into_iter().flat_map(|language| cases.map(|case| (language, case)))
+    {
+        assert_holds(&convert(text, language).unwrap(), language, &[data]);
+    }
+}
+
+#[test]
 fn a_schema_is_told_from_data() {
     let is_one = |text: &str| is_json_schema(text.as_bytes(), &Limits::new());
     assert!(is_one(ORDER) && is_one(r#"{"$schema":"https://json-schema.org/draft/2020-12/schema"}"#));
@@ -46,6 +68,8 @@ fn a_schema_is_told_from_data() {
         !is_one(r#"{"type":"object","properties":{"size":3}}"#)
             && !is_one(r#"{"type":"Feature","properties":{}}"#)
     );
+    assert!(is_one(r#"{"type":["object","null"],"additionalProperties":{}}"#));
+    assert!(is_one(r##"{"anyOf":[{"$ref":"#/definitions/a"}]}"##));
     assert!(!is_one(r#"{"$schema":"./config.schema.json","type":"array","items":{}}"#));
 }
 

@@ -14,19 +14,30 @@ impl Change<'_> {
         if let (Some(old), Some(new)) = (old.root_type, new.root_type) {
             return vec![Pair { old, new }];
         }
-        let (old_roots, mut fresh) = (old.roots(), new.roots());
-        fresh.retain(|&ty| old.find(&new.message(ty).full_name).is_none());
-        let only = fresh.first().copied().filter(|_| (old_roots.len(), fresh.len()) == (1, 1));
-        let (by_name, by_fields) = (unique(new, &fresh, short_name), unique(new, &fresh, field_names));
-        let pair = |ty: usize| {
-            let message = old.message(ty);
-            let renamed = || {
-                let by_name = by_name.get(short_name(message));
-                by_name.or_else(|| by_fields.get(&field_names(message))).copied().flatten()
-            };
-            Some(Pair { old: ty, new: new.find(&message.full_name).or(only).or_else(renamed)? })
+        let is_fresh = |ty: &usize| old.find(&new.message(*ty).full_name).is_none();
+        let mut fresh_roots: Vec<_> = new.roots().into_iter().filter(is_fresh).collect();
+        let fresh: Vec<_> = (0..new.types.len()).filter(|&ty| new.is_table(ty)).filter(is_fresh).collect();
+        let by_name = unique(new, &fresh_roots, short_name);
+        let by_fields = [&fresh_roots, &fresh].map(|types| unique(new, types, field_names));
+        let successor = |ty: usize| {
+            let (message, names) = (old.message(ty), field_names(old.message(ty)));
+            let guesses =
+                [by_name.get(short_name(message)), by_fields[0].get(&names), by_fields[1].get(&names)];
+            new.find(&message.full_name).or(guesses.into_iter().find_map(|guess| *guess?))
         };
-        old_roots.into_iter().filter_map(pair).collect()
+        let (mut pairs, mut left) = (Vec::new(), Vec::new());
+        for ty in old.roots() {
+            match successor(ty) {
+                Some(new) => pairs.push(Pair { old: ty, new }),
+                None => left.push(ty),
+            }
+        }
+        let taken: HashSet<_> = pairs.iter().map(|pair| pair.new).collect();
+        fresh_roots.retain(|ty| !taken.contains(ty));
+        if let (&[old], &[new]) = (&left[..], &fresh_roots[..]) {
+            pairs.push(Pair { old, new });
+        }
+        pairs
     }
 
     /// The requests and the responses of the methods that both have.

@@ -22,12 +22,35 @@ pub fn is_one(json: &Json<'_>) -> bool {
     let is_schema = |json: &Json<'_>| matches!(json, Json::Object(_) | Json::Bool(_));
     let has_properties =
         |it: &Json<'_>| is_schema(it) && it.members().iter().all(|(_, value)| is_schema(value));
-    match (text("$schema"), text("type")) {
-        (Some(dialect), _) => dialect.contains("json-schema.org"),
-        (_, Some("object")) => json.get("properties").is_some_and(has_properties),
-        (_, Some("array")) => json.get("items").is_some_and(is_schema),
-        _ => false,
+    let is = |ty| json.get("type").is_some_and(|types| types.each().iter().any(|it| it.text() == Some(ty)));
+    let has = |key, test: &dyn Fn(&Json<'_>) -> bool| json.get(key).is_some_and(test);
+    if let Some(dialect) = text("$schema") {
+        return dialect.contains("json-schema.org");
     }
+    is("object") && (has("properties", &has_properties) || has("additionalProperties", &is_schema))
+        || is("array") && has("items", &is_schema)
+        || text("$ref").is_some_and(|to| to.starts_with("#/definitions/") || to.starts_with("#/$defs/"))
+        || ["anyOf", "oneOf", "allOf"]
+            .into_iter()
+            .any(|key| has(key, &|parts| parts.each().iter().any(is_one)))
+}
+
+/// Whether it allows values of any type.
+fn is_open(node: Node<'_>) -> bool {
+    const TYPING: [&str; 11] = [
+        "type",
+        "enum",
+        "const",
+        "$ref",
+        "anyOf",
+        "oneOf",
+        "allOf",
+        "items",
+        "prefixItems",
+        "properties",
+        "additionalProperties",
+    ];
+    !matches!(node, Json::Bool(false)) && TYPING.iter().all(|keyword| node.get(keyword).is_none())
 }
 
 /// Returns the shape of the root.
@@ -190,6 +213,11 @@ impl<'a> Reader<'a, '_> {
 
     fn array(&mut self, node: Node<'a>, place: &str, shape: ShapeId) {
         let elements = self.shapes.elements(shape);
+        // What follows the places of a tuple may be anything, unless the schema says otherwise.
+        let items = node.get("items").filter(|items| !matches!(items, Json::Array(_)));
+        let is_tuple = node.get("prefixItems").is_some() || node.get("items").is_some() && items.is_none();
+        let is_closed = is_tuple && node.get("maxItems").is_some() || !is_tuple && has_parts(node);
+        self.shapes[elements].is_open |= items.or(node.get("additionalItems")).map_or(!is_closed, is_open);
         for keyword in ["prefixItems", "items", "additionalItems"] {
             for item in node.get(keyword).map_or(&[][..], Json::each) {
                 let item = self.shape_of(item, within(place, keyword));
@@ -210,19 +238,22 @@ impl<'a> Reader<'a, '_> {
         let patterns = node.get("patternProperties").map_or(&[][..], Json::members).iter().map(|(_, it)| it);
         let others: Vec<_> =
             patterns.chain(additional).filter(|it| !matches!(it, Json::Bool(false))).collect();
-        let has_parts = ["$ref", "allOf", "anyOf", "oneOf", "then"].iter().any(|key| node.get(key).is_some());
-        if others.is_empty() && (properties.or(additional).is_some() || has_parts) {
+        if others.is_empty() && (properties.or(additional).is_some() || has_parts(node)) {
             return;
         }
         // A message cannot hold keys beside its fields, so all become the entries of a map.
         let values = self.shapes.make_map(object);
         self.shapes[object].map.iter_mut().for_each(|map| map.has_integer_keys = false);
+        self.shapes[values].is_open |= others.is_empty() || others.iter().any(|other| is_open(other));
         for other in others {
-            self.shapes[values].is_open |= other.members().is_empty();
             let other = self.shape_of(other, within(place, "additionalProperties"));
             self.shapes.merge_shapes(values, other);
         }
     }
+}
+
+fn has_parts(node: Node<'_>) -> bool {
+    ["$ref", "allOf", "anyOf", "oneOf", "then"].iter().any(|key| node.get(key).is_some())
 }
 
 /// A place is only for messages, so a long one loses its start.

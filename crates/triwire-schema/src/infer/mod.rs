@@ -68,7 +68,10 @@ impl Inference {
             maps::find(&mut self.shapes, self.root);
         }
         twins::merge(&mut self.shapes, self.root, self.is_sample);
-        let messages = types::choose(&self.shapes, self.root, language);
+        // `google.protobuf.Value` rounds large integers. It serves only where a sample has shown no value.
+        let anything = (!self.is_sample && language == Language::Proto).then(|| self.shapes.anything());
+        let root = anything.filter(|_| self.shapes[self.root].kinds() == 0).unwrap_or(self.root);
+        let messages = types::choose(&self.shapes, root, anything, language);
         Ok(print::schema(&messages, language))
     }
 }

@@ -155,6 +155,17 @@ impl Shapes {
         values
     }
 
+    /// A shape that holds every JSON value exactly.
+    pub fn anything(&mut self) -> ShapeId {
+        let id = self.new_shape();
+        let (integers, array) = (Some((i64::MIN.into(), u64::MAX.into())), Some(id));
+        self[id] =
+            Shape { null: true, bool: true, integers, float: true, string: true, array, ..Shape::default() };
+        let object = self.object(id);
+        self[object].map = Some(Map { values: id, has_integer_keys: false });
+        id
+    }
+
     pub fn merge_shapes(&mut self, a: ShapeId, b: ShapeId) {
         self.pending.push((a, b));
         self.settle();

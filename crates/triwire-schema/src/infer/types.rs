@@ -61,9 +61,10 @@ pub enum Scalar {
 const DEEPEST_COLLECTION: usize = 64;
 
 /// The root comes first, and each other message after one that uses it.
-pub fn choose(shapes: &Shapes, root: ShapeId, language: Language) -> Vec<Message> {
+pub fn choose(shapes: &Shapes, root: ShapeId, anything: Option<ShapeId>, language: Language) -> Vec<Message> {
     let mut types = Types {
         shapes,
+        anything,
         language,
         names: TypeNames::new(shapes, root),
         messages: Vec::new(),
@@ -88,6 +89,8 @@ struct Hint<'a> {
 
 struct Types<'a> {
     shapes: &'a Shapes,
+    /// The shape for a value of any type, in place of [`Type::Value`].
+    anything: Option<ShapeId>,
     language: Language,
     names: TypeNames,
     messages: Vec<Message>,
@@ -250,7 +253,9 @@ impl Types<'_> {
 
     fn any(&mut self) -> Type {
         match self.language {
-            Language::Proto => Type::Value,
+            Language::Proto => {
+                self.anything.map_or(Type::Value, |id| self.element(id, Hint { word: "Json", owner: "" }))
+            }
             Language::Fbs => {
                 self.wrapper("Json", Bare::FlexBuffer, vec![member("value", 1, Type::FlexBuffer)])
             }
