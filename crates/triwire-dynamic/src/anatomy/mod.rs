@@ -2,7 +2,7 @@
 //!
 //! A walker for each format cuts the input into pieces, by its schema or by guesswork, and shows them to a
 //! sink. Every byte is in exactly one piece, in damaged input too. [`Tally`] adds the pieces up by field,
-//! [`Map`] lists them, and [`recognise`] weighs them to tell the format.
+//! [`Map`] lists them, and `recognise` weighs them to tell the format.
 //!
 //! The walkers check no more than they need to find their way. Whether a message is valid is for a reader to say.
 
