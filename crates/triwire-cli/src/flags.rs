@@ -169,10 +169,6 @@ impl ReadingFlags {
         }
     }
 
-    pub fn names_another_style_than_plain(&self) -> bool {
-        matches!(self.json_style, Some(StyleName::Proto | StyleName::Flatc))
-    }
-
     pub fn limits(&self) -> Limits {
         let limits = Limits::new();
         let limits = self.max_depth.map_or(limits, |levels| limits.max_depth(levels));

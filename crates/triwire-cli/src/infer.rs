@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use triwire_dynamic::{Error, Format, MessageType, Records, Schema, StreamError};
-use triwire_schema::infer::{Inference, Language, is_json_schema};
+use triwire_schema::infer::{Inference, Language};
 
 use crate::failure::{Failure, Result, note};
-use crate::flags::ReadingFlags;
+use crate::flags::{ReadingFlags, StyleName};
 use crate::formats;
 use crate::io::{Input, Output, Reader, file_path};
 
@@ -62,7 +62,7 @@ pub fn run(args: &Args) -> Result<()> {
     };
     let format = json_format(source, &args.reading)?;
     let (mut input, records) = open_json(source, &args.reading)?;
-    let (mut inference, count) = match args.read(records, |error| input.skip(error)) {
+    let (mut inference, count) = match args.read(records, &mut input) {
         Ok(read) => read,
         Err(error) => return Err(input.explain(error)),
     };
@@ -81,7 +81,7 @@ impl Args {
     fn read(
         &self,
         mut records: Records<Reader>,
-        mut skipped: impl FnMut(Error),
+        input: &mut Input,
     ) -> std::result::Result<(Inference, u64), StreamError> {
         let limits = self.reading.limits();
         let (mut inference, mut count, mut json_schema) = (Inference::new(limits), 0, None);
@@ -91,17 +91,14 @@ impl Args {
                     .locate(Error::invalid("a JSON Schema is one value, but more follows"))
                     .into());
             }
-            match inference.add(text).map_err(|error| place.locate(error)) {
-                Ok(()) => count += 1,
-                Err(error) if self.reading.skip_bad => {
-                    skipped(error);
-                    continue;
-                }
-                Err(error) => return Err(error.into()),
+            if let Err(error) = inference.add(text) {
+                input.skip_or_fail(place.locate(error))?;
+                continue;
             }
+            count += 1;
             let is_schema =
-                || self.read_as.map_or_else(|| is_json_schema(text, &limits), |it| it != Reading::Data);
-            json_schema = (count == 1 && is_schema()).then(|| text.to_vec());
+                self.read_as.map_or(inference.starts_with_json_schema(), |it| it != Reading::Data);
+            json_schema = (count == 1 && is_schema).then(|| text.to_vec());
         }
         let Some(text) = json_schema else { return Ok((inference, count)) };
         if self.read_as.is_none() {
@@ -114,7 +111,9 @@ impl Args {
 /// Input that has no schema must be JSON, and is taken for that unless it is named otherwise.
 pub fn json_format(path: Option<&Path>, flags: &ReadingFlags) -> Result<Format> {
     match formats::of_input(flags.from, path, Format::Protobuf, false).unwrap_or(Format::Json) {
-        Format::Json | Format::JsonLines if flags.names_another_style_than_plain() => {
+        Format::Json | Format::JsonLines
+            if matches!(flags.json_style, Some(StyleName::Proto | StyleName::Flatc)) =>
+        {
             Err(Failure::wrong_call("with no schema, JSON is in the plain style"))
         }
         format @ (Format::Json | Format::JsonLines) => Ok(format),

@@ -16,6 +16,7 @@ mod infer;
 mod inspect;
 mod io;
 mod skipped;
+mod words;
 
 use std::process::ExitCode;
 use std::{panic, thread};

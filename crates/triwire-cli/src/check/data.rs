@@ -55,8 +55,11 @@ pub fn try_records(
         old.set_budget(place.budget);
         new.set_budget(place.budget);
         match old.decode(format, bytes).map_err(|error| place.locate(error)) {
-            Err(error) if flags.skip_bad && format.is_stream() => input.skip(error),
-            Err(error) => return Err(input.explain(StreamError::Data(error))),
+            Err(error) => {
+                if let Err(error) = input.skip_or_fail(error) {
+                    return Err(input.explain(StreamError::Data(error)));
+                }
+            }
             Ok(()) => {
                 good += 1;
                 trial.difference = match new.decode(format, bytes) {

@@ -7,7 +7,6 @@ mod reading;
 mod report;
 mod versions;
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use clap::{Arg, ArgGroup};
@@ -16,6 +15,7 @@ use triwire_schema::mapping::Style;
 
 use crate::failure::{Failure, Result};
 use crate::flags::{ReadingFlags, SchemaFiles, StyleName};
+use crate::io::print;
 use report::Report;
 use versions::{Loaded, Versions};
 
@@ -114,8 +114,4 @@ fn validate(args: &Args) -> Result<()> {
     }
     let printed = if args.json { print(&report::mistakes_to_json(&mistakes)) } else { Ok(()) };
     Failure::of_all(mistakes.into_iter().map(Failure::new)).and(printed)
-}
-
-fn print(text: &str) -> Result<()> {
-    writeln!(anstream::stdout(), "{text}").map_err(|error| Failure::writing("standard output", error))
 }

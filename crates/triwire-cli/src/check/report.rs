@@ -9,6 +9,7 @@ use triwire_schema::mapping::Style;
 use super::data::Trial;
 use super::difference::Difference;
 use crate::failure::{Failure, Result};
+use crate::words;
 
 const BAD: Paint = AnsiColor::Red.on_default().bold();
 const GOOD: Paint = AnsiColor::Green.on_default().bold();
@@ -172,10 +173,7 @@ fn names(format: Format) -> (&'static str, &'static str) {
 }
 
 fn list(formats: &[Format]) -> String {
-    match &formats.iter().map(|&format| names(format).1).collect::<Vec<_>>()[..] {
-        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
-        one => one.concat(),
-    }
+    words::list(formats.iter().map(|&format| names(format).1.into()))
 }
 
 fn printable(text: &str) -> String {

@@ -11,12 +11,11 @@ mod times;
 mod verdict;
 
 use std::ffi::OsStr;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::failure::{Failure, Result};
 use crate::flags::{ReadingFlags, SchemaFlags};
-use crate::io::{Output, file_path};
+use crate::io::{Output, file_path, print};
 use report::Report;
 use subject::Subject;
 
@@ -63,6 +62,5 @@ pub fn run(args: &Args) -> Result<()> {
             return Ok(());
         }
     }
-    let text = if args.json { report.to_json() } else { report.to_text() };
-    writeln!(anstream::stdout(), "{text}").map_err(|error| Failure::writing("standard output", error))
+    print(&if args.json { report.to_json() } else { report.to_text() })
 }

@@ -8,6 +8,7 @@ use super::sizes::{LARGEST_COMPRESSED, Sizes};
 use super::subject::Subject;
 use super::times::Times;
 use super::verdict;
+use crate::words::counted;
 
 const WIDTH: usize = 100;
 pub const COLUMNS: [&str; 9] = [
@@ -171,14 +172,6 @@ fn paragraph(sentences: impl IntoIterator<Item = impl AsRef<str>>) -> String {
         .map(|sentence| textwrap::fill(sentence.as_ref(), &options))
         .collect::<Vec<_>>()
         .join("\n")
-}
-
-fn counted(count: u64, noun: &str) -> String {
-    let mut digits = count.to_string();
-    for at in (1..digits.len().saturating_sub(2)).rev().step_by(3) {
-        digits.insert(at, ',');
-    }
-    format!("{digits} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 pub fn size(bytes: u64) -> String {

@@ -34,13 +34,7 @@ impl Subject {
                 (Format::JsonLines, (input, records.opening_arrays_of_objects()))
             }
         };
-        let mut on_bad = |error| {
-            if !(flags.skip_bad && format.is_stream()) {
-                return Err(error);
-            }
-            input.skip(error);
-            Ok(())
-        };
+        let mut on_bad = |error| input.skip_or_fail(error);
         let build = |mut sample| -> std::result::Result<_, StreamError> {
             let (ty, options, inferred) = match given {
                 Some(ty) => (ty, flags.options(), None),

@@ -1,6 +1,7 @@
 //! Plain sentences on what wins at what.
 
 use super::report::{Row, duration};
+use crate::words::list;
 
 /// A figure within this factor of the best is a tie. Times are noisier than sizes.
 const SIZE: Contest = Contest { tie: 1.03, best: "smallest", more: "as large" };
@@ -74,13 +75,6 @@ fn ratio(factor: f64) -> String {
         _ => 0,
     };
     format!("{factor:.decimals$}x")
-}
-
-fn list(items: impl Iterator<Item = String>) -> String {
-    match &items.collect::<Vec<_>>()[..] {
-        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
-        items => items.concat(),
-    }
 }
 
 #[cfg(test)]

@@ -9,6 +9,7 @@ use triwire_dynamic::anatomy::{Encoding, Part, Row};
 
 use super::report::{Report, describe, hex, is_quoted, part_name};
 use crate::escape::{printable, quoted};
+use crate::words;
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -240,5 +241,5 @@ fn dump(report: &Report<'_>, out: &mut impl Write) -> Result<()> {
 }
 
 fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", HumanCount(count as u64), if count == 1 { "" } else { "s" })
+    words::counted(count as u64, noun)
 }

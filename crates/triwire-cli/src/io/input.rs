@@ -25,8 +25,8 @@ pub struct Input {
     format: Format,
     options: Options,
     compression: Compression,
-    /// The schema was inferred, and the call does not ask for the style that goes with it.
-    lacks_plain: bool,
+    names_style: bool,
+    skips_bad: bool,
     /// Says why input that looked compressed was taken as it is.
     fallback: Option<String>,
     start: Start,
@@ -49,7 +49,8 @@ impl Input {
             format,
             options: flags.options(),
             compression: Compression::None,
-            lacks_plain: !is_binary(format) && flags.json_style.is_none() && ty.is_marked_for_plain(),
+            names_style: flags.json_style.is_some(),
+            skips_bad: flags.skip_bad && format.is_stream(),
             fallback: None,
             start: Start::default(),
             skipped: Skipped::default(),
@@ -59,6 +60,15 @@ impl Input {
             Ok(records) => Ok((input, records)),
             Err(error) => Err(input.explain(StreamError::Read(error))),
         }
+    }
+
+    /// Leaves out a bad record if the call allows that, and otherwise gives its error back.
+    pub fn skip_or_fail(&mut self, error: Error) -> std::result::Result<(), Error> {
+        if !self.skips_bad {
+            return Err(error);
+        }
+        self.skip(error);
+        Ok(())
     }
 
     /// Reports a record that is left out.
@@ -117,7 +127,7 @@ impl Input {
     }
 
     fn bad(&self, error: Error, can_skip: bool) -> Failure {
-        if self.lacks_plain {
+        if !is_binary(self.format) && !self.names_style && self.ty.is_marked_for_plain() {
             return Failure::new(error)
                 .hint("the schema has marks for JSON as a person writes it: pass --json-style plain");
         }

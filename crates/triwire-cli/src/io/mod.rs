@@ -13,7 +13,7 @@ use std::path::Path;
 
 pub use compression::Compression;
 pub use input::Input;
-pub use output::Output;
+pub use output::{Output, print};
 pub use utf16::to_utf8;
 
 pub type Reader = Box<dyn std::io::Read + Send>;

@@ -30,6 +30,11 @@ enum Destination {
     Replaced(Replacement),
 }
 
+/// Prints a report, with its colours where they are wanted.
+pub fn print(text: &str) -> Result<()> {
+    writeln!(anstream::stdout(), "{text}").map_err(|error| Failure::writing("standard output", error))
+}
+
 impl Output {
     pub fn create(path: Option<&Path>) -> Result<Self> {
         signals::survive_size_limit();

@@ -1,5 +1,5 @@
 use triwire_dynamic::Limits;
-use triwire_schema::infer::{Inference, Language, is_json_schema};
+use triwire_schema::infer::{Inference, Language};
 
 use crate::inputs::ORDER;
 use crate::random::{Random, rounds};
@@ -62,7 +62,11 @@ fn what_is_left_open_holds_any_value_exactly() {
 
 #[test]
 fn a_schema_is_told_from_data() {
-    let is_one = |text: &str| is_json_schema(text.as_bytes(), &Limits::new());
+    let is_one = |text: &str| {
+        let mut inference = Inference::new(Limits::new());
+        inference.add(text.as_bytes()).unwrap();
+        inference.starts_with_json_schema()
+    };
     assert!(is_one(ORDER) && is_one(r#"{"$schema":"https://json-schema.org/draft/2020-12/schema"}"#));
     assert!(
         !is_one(r#"{"type":"object","properties":{"size":3}}"#)

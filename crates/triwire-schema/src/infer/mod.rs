@@ -30,24 +30,33 @@ pub struct Inference {
     root: ShapeId,
     limits: Limits,
     is_sample: bool,
+    first_is_json_schema: Option<bool>,
 }
 
 impl Inference {
     /// For a sample, to which [`Inference::add`] adds values.
     pub fn new(limits: Limits) -> Self {
         let mut shapes = Shapes::default();
-        Self { root: shapes.new_shape(), shapes, limits, is_sample: true }
+        Self { root: shapes.new_shape(), shapes, limits, is_sample: true, first_is_json_schema: None }
     }
 
     pub fn add(&mut self, text: &[u8]) -> Result<()> {
-        sample::absorb(&mut self.shapes, self.root, &Json::parse(text, &self.limits)?);
-        self.shapes.check_size()
+        let value = Json::parse(text, &self.limits)?;
+        sample::absorb(&mut self.shapes, self.root, &value);
+        self.shapes.check_size()?;
+        self.first_is_json_schema.get_or_insert_with(|| json_schema::is_one(&value));
+        Ok(())
+    }
+
+    /// Whether the first value that was added is by all appearances a JSON Schema, and not data.
+    pub fn starts_with_json_schema(&self) -> bool {
+        self.first_is_json_schema == Some(true)
     }
 
     pub fn of_json_schema(text: &[u8], limits: Limits) -> Result<Self> {
         let mut shapes = Shapes::default();
         let root = json_schema::describe(&mut shapes, &Json::parse(text, &limits)?)?;
-        Ok(Self { shapes, root, limits, is_sample: false })
+        Ok(Self { shapes, root, limits, is_sample: false, first_is_json_schema: None })
     }
 
     /// If the sample is arrays of objects, takes those objects for the sample.
@@ -74,9 +83,4 @@ impl Inference {
         let messages = types::choose(&self.shapes, root, anything, language);
         Ok(print::schema(&messages, language))
     }
-}
-
-/// Whether `text` is by all appearances a JSON Schema, and not data.
-pub fn is_json_schema(text: &[u8], limits: &Limits) -> bool {
-    text.starts_with(b"{") && Json::parse(text, limits).is_ok_and(|json| json_schema::is_one(&json))
 }
