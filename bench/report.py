@@ -23,11 +23,16 @@ def load(path: Path) -> dict[str, Operation]:
     return operations
 
 
+def is_peer(library: str) -> bool:
+    """A remark in brackets marks a form that does other work than the rest."""
+    return library not in ("triwire", "memcpy") and not library.endswith(")")
+
+
 def ratios(operation: Operation, library: str = "triwire") -> dict[str, float]:
     """For each workload, the time of the fastest peer over that of `library`."""
 
     def fastest(cell: Cell) -> float:
-        return min(ns for name, ns in cell.items() if not name.startswith(("triwire", "memcpy")))
+        return min(ns for name, ns in cell.items() if is_peer(name))
 
     return {workload: fastest(cell) / cell[library] for workload, cell in operation.items()}
 
