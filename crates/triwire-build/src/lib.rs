@@ -11,7 +11,11 @@
 
 #![forbid(unsafe_code)]
 
+mod code;
 mod config;
+#[doc(hidden)]
+pub mod js;
+mod origins;
 mod rust;
 
 use std::path::Path;

@@ -1,10 +1,10 @@
 //! `triwire gen`
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use triwire_build::Config;
+use triwire_build::{Config, js};
 use triwire_schema::{bfbs, descriptor, export};
 
 use crate::failure::{Failure, Result};
@@ -14,6 +14,7 @@ use crate::io::Output;
 const EXAMPLES: &str = "\
 Examples:
   triwire gen weather.proto --lang rust -o src/weather
+  triwire gen weather.proto --lang js -o src/generated
   triwire gen weather.proto --lang fbs -o weather.fbs";
 
 #[derive(clap::Args)]
@@ -26,19 +27,25 @@ pub struct Args {
     #[arg(long)]
     lang: Language,
 
-    /// The file to write, or for Rust the folder to write mod.rs into. Without it, proto and fbs are printed
+    /// The file to write, or for Rust and JavaScript the folder to write into. Without it, proto and fbs are printed
     #[arg(short, long, value_name = "PATH")]
-    #[arg(required_if_eq_any = [("lang", "rust"), ("lang", "descriptor"), ("lang", "bfbs")])]
+    #[arg(required_if_eq_any = [("lang", "rust"), ("lang", "js"), ("lang", "descriptor"), ("lang", "bfbs")])]
     output: Option<PathBuf>,
 
     #[command(flatten)]
     rust: RustFlags,
+
+    /// What the module imports the runtime as, such as a URL for a browser [default: triwire/v1]
+    #[arg(long, value_name = "SPECIFIER", help_heading = "JavaScript")]
+    runtime: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Language {
     /// Types that read and write all three formats
     Rust,
+    /// An ES module with TypeScript declarations, for plain objects in all three formats
+    Js,
     /// From a .fbs, the .proto that has the same Protobuf as triwire
     Proto,
     /// From a .proto, the .fbs that has the same FlatBuffers as triwire
@@ -116,22 +123,44 @@ pub fn run(args: &Args) -> Result<()> {
     if args.lang != Language::Rust && args.rust != RustFlags::default() {
         return Err(Failure::wrong_call("the flags for Rust need --lang rust"));
     }
-    let (content, mut path) = (generate(args).map_err(Failure::new)?, args.output.clone());
-    if let (Language::Rust, Some(path)) = (args.lang, &mut path) {
-        fs::create_dir_all(&path).map_err(|error| Failure::writing(path.display(), error))?;
-        path.push("mod.rs");
+    if args.lang != Language::Js && args.runtime.is_some() {
+        return Err(Failure::wrong_call("--runtime needs --lang js"));
     }
-    Output::create(path.as_deref())?.write_whole(&content)
+    match generate(args).map_err(Failure::new)? {
+        Generated::File(content) => Output::create(args.output.as_deref())?.write_whole(&content),
+        Generated::Folder(files) => {
+            let folder = args.output.clone().unwrap_or_default();
+            fs::create_dir_all(&folder).map_err(|error| Failure::writing(folder.display(), error))?;
+            files.iter().try_for_each(|(name, text)| {
+                Output::create(Some(&folder.join(name)))?.write_whole(text.as_bytes())
+            })
+        }
+    }
 }
 
-fn generate(args: &Args) -> std::result::Result<Vec<u8>, triwire_schema::Error> {
+enum Generated {
+    File(Vec<u8>),
+    /// The name and the text of each file.
+    Folder(Vec<(PathBuf, String)>),
+}
+
+fn generate(args: &Args) -> std::result::Result<Generated, triwire_schema::Error> {
     let files = &args.schemas.files;
     let model = || args.schemas.compiler().compile(files);
-    match args.lang {
-        Language::Rust => args.schemas.configure(args.rust.config()).generate(files).map(Vec::from),
-        Language::Proto => export::to_proto(&model()?).map(Vec::from),
-        Language::Fbs => export::to_fbs(&model()?).map(Vec::from),
-        Language::Descriptor => descriptor::write(&model()?),
-        Language::Bfbs => bfbs::write(&model()?),
-    }
+    Ok(match args.lang {
+        Language::Rust => {
+            let code = args.schemas.configure(args.rust.config()).generate(files)?;
+            Generated::Folder(vec![("mod.rs".into(), code)])
+        }
+        Language::Js => {
+            let module = js::generate(&model()?, args.runtime.as_deref())?;
+            let name =
+                |extension| Path::new(files[0].file_name().unwrap_or_default()).with_extension(extension);
+            Generated::Folder(vec![(name("mjs"), module.code), (name("d.mts"), module.declarations)])
+        }
+        Language::Proto => Generated::File(export::to_proto(&model()?)?.into()),
+        Language::Fbs => Generated::File(export::to_fbs(&model()?)?.into()),
+        Language::Descriptor => Generated::File(descriptor::write(&model()?)?),
+        Language::Bfbs => Generated::File(bfbs::write(&model()?)?),
+    })
 }

@@ -7,6 +7,7 @@ use triwire_schema::model::{Item, Model, Scope};
 
 use super::graph::{child, edges, visit};
 use super::names::{Case, Namespace, stem};
+use crate::origins::declared;
 use crate::{Config, Error};
 
 pub const ROOT: usize = 0;
@@ -44,16 +45,6 @@ pub struct Names {
     pub owned: String,
     /// One that borrows nothing is its own view and its own table.
     pub borrowed: Option<(String, String)>,
-}
-
-/// The declaration of a message or a union of the mapping.
-pub fn declared(model: &Model, ty: usize) -> (&Item, &Scope) {
-    match model.messages.get(ty) {
-        Some(message) => (&message.item, &message.scope),
-        None => {
-            (&model.unions[ty - model.messages.len()].item, &model.unions[ty - model.messages.len()].scope)
-        }
-    }
 }
 
 struct Builder<'a> {

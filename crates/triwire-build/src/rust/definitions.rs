@@ -4,9 +4,9 @@ use triwire_schema::mapping::{Count, Kind};
 use triwire_schema::model::Constant;
 
 use super::catalog::Declaration;
-use super::code::{Code, put};
 use super::record::{Field, Holder, Record, UNKNOWN};
 use super::types::{Flavour, Spelling};
+use crate::code::{Code, put};
 
 /// Neither `Default` nor serde's traits are implemented for a longer one.
 const LONGEST_USUAL_ARRAY: u16 = 32;

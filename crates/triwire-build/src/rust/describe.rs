@@ -5,9 +5,9 @@ use std::fmt::Write;
 use triwire_schema::mapping::{Count, Form, Hash, Kind, Offset, Place, Presence, Style};
 
 use super::catalog::Declaration;
-use super::code::{Code, put};
 use super::record::{Field, Record};
 use super::types::{Flavour, Spelling, word};
+use crate::code::{Code, put};
 
 pub fn write(code: &mut Code, spelling: Spelling, record: &Record) {
     code.lines("const FIELDS: &[tw::Field] = &[");

@@ -1,5 +1,7 @@
 //! Turns a schema's comment into Markdown of which rustdoc runs nothing as a test, and hides nothing.
 
+use crate::code::Code;
+
 const FENCE: &str = "```";
 
 #[derive(PartialEq)]
@@ -9,7 +11,16 @@ enum Block {
     Indented,
 }
 
-pub fn markdown(comment: &str) -> Vec<String> {
+impl Code {
+    /// A schema's comment, as a doc comment of Rust.
+    pub fn docs(&mut self, comment: &str) {
+        for line in markdown(comment) {
+            self.verbatim(format!("/// {line}").trim_end());
+        }
+    }
+}
+
+fn markdown(comment: &str) -> Vec<String> {
     // rustc refuses a carriage return in a comment, and marks that change the direction of text.
     let is_shown = |&letter: &char| {
         letter == '\n'

@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use triwire_schema::model::Enum;
 
-use super::code::{Code, put};
 use super::names::{Case, Namespace};
 use super::types::{Spelling, literal, primitive, word};
+use crate::code::{Code, put};
 
 /// The name of each value's constant. It goes without the enum's own name, which Protobuf's style puts before it.
 fn constants(declared: &Enum) -> Vec<String> {

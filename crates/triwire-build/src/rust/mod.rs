@@ -4,7 +4,6 @@
 //! one part of a type's code.
 
 mod catalog;
-mod code;
 mod definitions;
 mod describe;
 mod docs;
@@ -20,14 +19,15 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use triwire_schema::mapping::{Content, Count, Field, Form, Kind, Mapping};
-use triwire_schema::model::{self, Item, MessageId, Model};
+use triwire_schema::model::{self, Item, Model};
 
 use self::catalog::{Catalog, Declaration, ROOT};
-use self::code::{Code, put};
 use self::graph::Graph;
 use self::names::Case;
 use self::record::Record;
 use self::types::{Flavour, Spelling};
+use crate::code::{Code, put};
+use crate::origins::Origins;
 use crate::{Config, Error};
 
 /// The lints that a schema's names, comments and values can set off, and those for what a crate leaves unused.
@@ -44,7 +44,7 @@ pub struct Generator<'a> {
     config: &'a Config,
     catalog: Catalog,
     graph: Graph,
-    extensions: HashMap<MessageId, Vec<&'a model::Field>>,
+    origins: Origins<'a>,
     /// The messages that have Rust types, here or elsewhere.
     tables: Vec<usize>,
     /// The first of them that is generated here and has an `Any` within it.
@@ -86,10 +86,7 @@ pub fn generate(model: &Model, config: &Config) -> Result<String, Error> {
 
 impl<'a> Generator<'a> {
     fn new(model: &'a Model, mapping: &'a Mapping, config: &'a Config) -> Result<Self, Error> {
-        let (catalog, mut extensions) = (Catalog::new(model, mapping, config)?, HashMap::<_, Vec<_>>::new());
-        for extension in &model.extensions {
-            extensions.entry(extension.extends).or_default().push(&extension.field);
-        }
+        let catalog = Catalog::new(model, mapping, config)?;
         let own = catalog.modules.iter().flat_map(|module| &module.content);
         let own = own.filter_map(
             |declaration| if let Declaration::Message(ty) = *declaration { Some(ty) } else { None },
@@ -112,7 +109,7 @@ impl<'a> Generator<'a> {
             config,
             catalog,
             graph,
-            extensions,
+            origins: Origins::new(model),
             tables,
             has_nested_buffers,
         })

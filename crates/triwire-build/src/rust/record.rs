@@ -1,11 +1,12 @@
 //! A message, a struct or a union, with what the model, the mapping and Rust each say of its fields.
 
 use triwire_schema::mapping::{self, Form, Presence};
-use triwire_schema::model::{Constant, Item, MessageId};
+use triwire_schema::model::{Constant, Item};
 
 use super::Generator;
-use super::catalog::{Names, declared};
+use super::catalog::Names;
 use super::names::{Case, Namespace, stem};
+use crate::origins::declared;
 
 /// The field of an owned message or a view that holds what the schema lacks.
 pub const UNKNOWN: &str = "unknown_fields";
@@ -54,25 +55,9 @@ pub enum Holder {
 impl<'a> Record<'a> {
     pub fn new(generator: &'a Generator<'a>, index: usize) -> Self {
         let (model, mapped) = (generator.model, &generator.mapping.messages[index]);
-        let mut sources: Vec<(i128, &Item, Option<&Constant>)> = match model.messages.get(index) {
-            Some(message) => {
-                let extensions = generator.extensions.get(&MessageId(index)).into_iter().flatten().copied();
-                message
-                    .fields
-                    .iter()
-                    .chain(extensions)
-                    .map(|field| (field.id.into(), &field.item, field.default.as_ref()))
-                    .collect()
-            }
-            None => model.unions[index - model.messages.len()]
-                .members
-                .iter()
-                .map(|member| (member.tag, &member.item, None))
-                .collect(),
-        };
-        sources.sort_by_key(|source| source.0);
+        let sources = generator.origins.fields(index);
         let fields =
-            mapped.fields.iter().zip(sources).enumerate().map(|(position, (field, (_, item, default)))| {
+            mapped.fields.iter().zip(sources).enumerate().map(|(position, (field, (item, default)))| {
                 let is_boxed = generator.graph.is_boxed(generator.mapping, index, field);
                 let holder = match (field.oneof, field.presence) {
                     _ if matches!(mapped.form, Form::Union { .. }) => Holder::Union,

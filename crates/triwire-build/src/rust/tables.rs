@@ -3,10 +3,10 @@
 use triwire_schema::mapping::{Form, Kind, Offset, Place, Presence};
 use triwire_schema::model::Constant;
 
-use super::code::{Code, put};
 use super::record::{Field, Record};
 use super::types::{Flavour, Spelling};
 use super::visitors::method;
+use crate::code::{Code, put};
 
 /// The fields that have a slot of their own, with that slot.
 fn slotted<'r, 'a>(

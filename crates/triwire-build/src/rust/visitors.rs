@@ -3,9 +3,9 @@
 use triwire_schema::mapping::{Form, Place};
 
 use super::catalog::Declaration;
-use super::code::{Code, put};
 use super::record::{Field, Holder, Record, UNKNOWN};
 use super::types::{Flavour, Spelling};
+use crate::code::{Code, put};
 
 /// The call of the macro `variant` or `member` for the member of a oneof or a union.
 pub fn variant(

@@ -1,6 +1,4 @@
-//! Rust text, indented by its brackets.
-
-use super::docs;
+//! Source text, indented by its brackets.
 
 #[derive(Default)]
 pub struct Code {
@@ -15,7 +13,7 @@ macro_rules! put {
     };
 }
 
-pub(super) use put;
+pub(crate) use put;
 
 impl Code {
     /// Appends lines, whose own indentation does not count.
@@ -43,13 +41,6 @@ impl Code {
     pub fn gap(&mut self) {
         if !["\n\n", "{\n", "[\n"].iter().any(|end| self.text.ends_with(end)) {
             self.text.push('\n');
-        }
-    }
-
-    /// A schema's comment, as a doc comment.
-    pub fn docs(&mut self, comment: &str) {
-        for line in docs::markdown(comment) {
-            self.verbatim(format!("/// {line}").trim_end());
         }
     }
 

@@ -1,0 +1,229 @@
+//! The functions that read a table, a struct or a union of a FlatBuffer into an object.
+
+use triwire_schema::mapping::{Count, Field, Form, Kind, OVERFLOW_SLOT, Offset, Place, Presence, Scalar};
+
+use super::flatbuffers_write::{inline_offset, length_size};
+use super::objects::union_tag;
+use super::spelling::{entering, is_64_bit, key, member, property, quoted, scalar_name, view_method};
+use super::{Fields, Generator, variables, with_path};
+use crate::code::{Code, put};
+
+/// What becomes of a table that a field points to.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tables {
+    /// It is read whole, with so many levels left below it.
+    Read(&'static str),
+    /// It is opened in place, at `place`.
+    Opened,
+}
+
+pub fn load_scalar(scalar: Scalar, at: &str) -> String {
+    let (method, endianness) = view_method(scalar);
+    match scalar {
+        Scalar::Bool => format!("r.data[{at}] !== 0"),
+        _ if is_64_bit(scalar) => format!("r.{}At({at})", scalar_name(scalar)),
+        _ => format!("r.view.get{method}({at}{endianness})"),
+    }
+}
+
+/// Where the field's own offset at `at` points.
+pub fn follow(field: &Field, at: &str) -> String {
+    format!("r.follow{}({at})", if field.offset == Offset::Narrow { "" } else { "64" })
+}
+
+impl Generator<'_> {
+    pub(super) fn flatbuffers_reader(&self, code: &mut Code, ty: usize) {
+        match self.mapping.messages[ty].form {
+            Form::Struct { .. } => self.struct_reader(code, ty),
+            Form::Union { tag } => self.union_reader(code, ty, tag, Tables::Read("depth")),
+            _ => self.table_reader(code, ty),
+        }
+    }
+
+    /// The bytes that a field takes in its table.
+    pub(super) fn slot_size(&self, field: &Field) -> u32 {
+        match field.offset {
+            Offset::Narrow if field.is_vector() => 4,
+            Offset::Narrow => self.mapping.inline_size(&field.kind).0,
+            _ => 8,
+        }
+    }
+
+    /// The value or the element that is stored at `at`, or that an offset there points to.
+    pub(super) fn load(&self, field: &Field, at: &str, tables: Tables) -> String {
+        let target = if field.is_repeated() { format!("r.follow({at})") } else { follow(field, at) };
+        let depth = if let Tables::Read(depth) = tables { depth } else { "place.depth" };
+        match (&field.kind, self.form(&field.kind)) {
+            (Kind::Number(number), _) => load_scalar(number.scalar, at),
+            (Kind::String { .. }, _) => format!("r.string({target})"),
+            (Kind::Bytes(_), _) if field.is_repeated() => format!("r.wrappedBytes({target}, {depth})"),
+            (Kind::Bytes(_), _) => format!("r.bytes({target}, {})", length_size(field)),
+            (&Kind::Message { index, .. }, Some(Form::Struct { size, .. })) => match field.place {
+                Place::Tag(_) => format!("readStruct${}(r, r.inline({target}, {size}))", self.id(index)),
+                _ => format!("readStruct${}(r, {at})", self.id(index)),
+            },
+            (&Kind::Message { index, .. }, _) => match tables {
+                Tables::Read(_) => format!("readTable${}(r, {target}, {depth})", self.id(index)),
+                Tables::Opened => format!("new {}(r, {target}, place)", self.names.types[index].table),
+            },
+        }
+    }
+
+    fn table_reader(&self, code: &mut Code, ty: usize) {
+        let (message, id) = (&self.mapping.messages[ty], self.id(ty));
+        put!(code, "\nfunction readTable${id}(r, table, depth) {{");
+        put!(code, "const vtable = r.table(table, depth, {}), m = new${id}();", self.costs[ty]);
+        variables(code, message, ", o", "false");
+        with_path(code, message, |code| {
+            for field in &message.fields {
+                let Place::Slot(slot) = field.place else { continue };
+                put!(code, "{}", entering(field));
+                self.read_slot(code, ty, field, slot);
+                self.demand(code, ty, field);
+            }
+            if Fields::Overflow.of(message).next().is_some() {
+                put!(
+                    code,
+                    "at = \"\";
+                    if ((o = r.field(table, vtable, {OVERFLOW_SLOT}, 4)) !== 0) {{
+                        r.overflow(r.follow(o), depth, m, readOverflow${id}, writeOverflow${id});
+                    }}"
+                );
+                self.check_split_oneofs(code, ty);
+                for field in Fields::Overflow.of(message).filter(|field| field.presence == Presence::Required)
+                {
+                    put!(code, "{}", entering(field));
+                    self.demand(code, ty, field);
+                }
+            }
+        });
+        put!(code, "return m;\n}}");
+    }
+
+    fn read_slot(&self, code: &mut Code, ty: usize, field: &Field, slot: u16) {
+        let (message, member) = (&self.mapping.messages[ty], member("m", field));
+        let mut is_stored = format!("(o = r.field(table, vtable, {slot}, {})) !== 0", self.slot_size(field));
+        if let (Some(Form::Union { tag }), Some(union)) = (self.form(&field.kind), field.message()) {
+            let (id, size) = (self.id(union), tag.size());
+            let tags = |size| format!("(v = r.field(table, vtable, {}, {size})) !== 0", slot - 1);
+            let (one, each) = (load_scalar(tag, "v"), load_scalar(tag, &format!("tags + {size} * i")));
+            return match field.count {
+                Count::One => put!(code, "if ({is_stored} && {}) {member} = readUnion${id}(r, {one}, o, depth - 1);", tags(size)),
+                _ => put!(
+                    code,
+                    "if (({is_stored}) | ({})) {{
+                        const tags = r.unionTags(v, o, {size}), length = r.list((o = r.follow(o)), 4, 4);
+                        const list = ({member} = new Array(length));
+                        for (i = 0; i < length; i++) list[i] = readUnion${id}(r, {each}, o + 4 + 4 * i, depth - 1) ?? new${id}();
+                        i = -1;
+                    }}",
+                    tags(4)
+                ),
+            };
+        }
+        if field.is_repeated() {
+            put!(code, "if ({is_stored}) {{");
+            self.read_vector(code, field);
+            return put!(code, "}}");
+        }
+        let mut value = self.load(field, "o", Tables::Read("depth - 1"));
+        if let Some(is_declared) = self.closed(&field.kind).filter(|_| message.form != Form::MapEntry) {
+            is_stored += &format!(" && {is_declared}((v = {value}))");
+            value = "v".into();
+        }
+        match field.oneof.filter(|&oneof| !self.is_split(ty, oneof)) {
+            Some(oneof) => put!(
+                code,
+                "if ({is_stored}) {{\nhas{oneof} = tw.onlyMember(has{oneof}, {});\n{member} = {value};\n}}",
+                quoted(&message.oneofs[oneof])
+            ),
+            None => put!(code, "if ({is_stored}) {member} = {value};"),
+        }
+    }
+
+    fn read_vector(&self, code: &mut Code, field: &Field) {
+        let (member, size, header) =
+            (member("m", field), self.mapping.inline_size(&field.kind).0, length_size(field));
+        let element =
+            |index| self.load(field, &format!("o + {header} + {size} * {index}"), Tables::Read("depth - 1"));
+        put!(code, "const length = r.list((o = {}), {size}, {header});", follow(field, "o"));
+        if field.count == Count::Map {
+            let accepted =
+                self.closed(&self.entry(field)[1].kind).map(|test| format!("if ({test}(v.value)) "));
+            return put!(
+                code,
+                "for (let j = 0; j < length; j++) {{\nv = {};\n{}tw.setKey({member}, v.key, v.value);\n}}",
+                element("j"),
+                accepted.unwrap_or_default()
+            );
+        }
+        put!(
+            code,
+            "const list = new Array(length);\nfor (i = 0; i < length; i++) list[i] = {};",
+            element("i")
+        );
+        let accepted = self.closed(&field.kind).map(|is_declared| format!(".filter({is_declared})"));
+        put!(code, "i = -1;\n{member} = list{};", accepted.unwrap_or_default());
+    }
+
+    /// What becomes of a field that may not stay absent.
+    fn demand(&self, code: &mut Code, ty: usize, field: &Field) {
+        let (message, member) = (&self.mapping.messages[ty], member("m", field));
+        let is_required = |field: &Field| field.presence == Presence::Required;
+        match field.message().filter(|_| message.form == Form::MapEntry) {
+            Some(value) if !self.mapping.messages[value].fields.iter().any(is_required) => {
+                put!(code, "if ({member} === undefined) {{\nr.charge({}, table);", self.costs[value]);
+                put!(code, "{member} = {};\n}}", self.unset(field));
+            }
+            None if !is_required(field) => {}
+            _ => put!(code, "if ({member} === undefined) throw tw.missing(table);"),
+        }
+    }
+
+    /// Its bytes have been checked to lie within the buffer.
+    fn struct_reader(&self, code: &mut Code, ty: usize) {
+        let fields = &self.mapping.messages[ty].fields;
+        put!(
+            code,
+            "\nfunction readStruct${}(r, o) {{\nr.charge({}, o);\nreturn {{",
+            self.id(ty),
+            16 + 8 * fields.len()
+        );
+        for field in fields {
+            let (offset, size) = (inline_offset(field), self.mapping.inline_size(&field.kind).0);
+            let value = match field.count {
+                Count::Exactly(len) => {
+                    let element = self.load(field, &format!("o + {offset} + {size} * i"), Tables::Opened);
+                    format!("r.array(o, {len}, (i) => {element})")
+                }
+                _ => self.load(field, &format!("o + {offset}"), Tables::Opened),
+            };
+            put!(code, "{}: {value},", key(property(field)));
+        }
+        put!(code, "}};\n}}");
+    }
+
+    /// It gives `undefined` for NONE and for a tag that the schema lacks.
+    pub(super) fn union_reader(&self, code: &mut Code, ty: usize, tag: Scalar, tables: Tables) {
+        let (message, id) = (&self.mapping.messages[ty], self.id(ty));
+        let (verb, last) = if tables == Tables::Opened { ("open", "place") } else { ("read", "depth") };
+        put!(
+            code,
+            "\nfunction {verb}Union${id}(r, tag, o, {last}) {{\nr.charge(24, o);\nlet at = \"\", i = -1;"
+        );
+        with_path(code, message, |code| {
+            put!(code, "switch (tag) {{");
+            for field in &message.fields {
+                let (name, value) = (key(property(field)), self.load(field, "o", tables));
+                put!(
+                    code,
+                    "case {}: {} return {{ {name}: {value} }};",
+                    union_tag(tag, field),
+                    entering(field)
+                );
+            }
+            put!(code, "}}");
+        });
+        put!(code, "}}");
+    }
+}

@@ -1,0 +1,98 @@
+//! The class that reads a table's fields where they lie, with a getter for each.
+
+use triwire_schema::mapping::{Field, Form, Place, Presence};
+
+use super::flatbuffers_read::{Tables, follow, load_scalar};
+use super::flatbuffers_write::length_size;
+use super::objects::is_filled;
+use super::spelling::{key, member, property, quoted};
+use super::{Generator, identifier, is_table};
+use crate::code::{Code, put};
+
+impl Generator<'_> {
+    pub(super) fn table_class(&self, code: &mut Code, ty: usize) {
+        let (message, class) = (&self.mapping.messages[ty], &self.names.types[ty].table);
+        match message.form {
+            Form::Struct { .. } => return,
+            Form::Union { tag } => return self.union_reader(code, ty, tag, Tables::Opened),
+            _ => put!(
+                code,
+                "\n{}class {class} extends tw.Table {{",
+                if is_table(message) { "export " } else { "" }
+            ),
+        }
+        if is_table(message) {
+            put!(
+                code,
+                "static open(input, limits) {{ return tw.open({class}, {}, input, limits); }}",
+                identifier(message)
+            );
+        }
+        for field in &message.fields {
+            let value = match field.place {
+                Place::Slot(slot) => self.getter(ty, field, slot),
+                _ => member(
+                    &format!(
+                        "tw.getOverflow(this, new${0}(), readOverflow${0}, writeOverflow${0})",
+                        self.id(ty)
+                    ),
+                    field,
+                ),
+            };
+            put!(code, "get {}() {{\nreturn {value};\n}}", key(property(field)));
+        }
+        put!(code, "}}");
+    }
+
+    fn getter(&self, ty: usize, field: &Field, slot: u16) -> String {
+        let name = quoted(property(field));
+        let required = if field.presence == Presence::Required { ", true" } else { "" };
+        if let (Some(Form::Union { tag }), Some(union)) = (self.form(&field.kind), field.message()) {
+            let (id, size) = (self.id(union), tag.size());
+            let (tag_size, value) = if field.is_repeated() {
+                let tag = load_scalar(tag, &format!("r.unionTags(tag, o, {size}) + {size} * place.index"));
+                (
+                    4,
+                    format!(
+                        "tw.vector(r, r.follow(o), 4, 4, place, (r, e, place) => openUnion${id}(r, {tag}, e, place) ?? {{}})"
+                    ),
+                )
+            } else {
+                (
+                    size,
+                    format!(
+                        "tag === 0 ? undefined : openUnion${id}(r, {}, o, place)",
+                        load_scalar(tag, "tag")
+                    ),
+                )
+            };
+            return format!(
+                "tw.getTagged(this, {name}, {slot}, {tag_size}, (r, o, place, tag) => {value}{required})"
+            );
+        }
+        let mut value = self.load(field, "o", Tables::Opened);
+        let mut absent = self.unset(field);
+        if field.is_repeated() {
+            let (size, header) = (self.mapping.inline_size(&field.kind).0, length_size(field));
+            value = format!(
+                "tw.vector(r, {}, {size}, {header}, place, (r, o, place) => {value})",
+                follow(field, "o")
+            );
+            absent = "[]".into();
+        }
+        if let Some(keyed) = self.keyed(field) {
+            [value, absent] =
+                [value, absent].map(|vector| format!("tw.keyedVector({vector}, key${})", self.id(keyed)));
+        }
+        let get = format!(
+            "tw.get(this, {name}, {slot}, {}, (r, o, place) => {value}{required})",
+            self.slot_size(field)
+        );
+        if is_filled(&self.mapping.messages[ty], field) { format!("{get} ?? {absent}") } else { get }
+    }
+
+    /// The type of the elements of a map, or of a vector that is sorted by a key.
+    pub(super) fn keyed(&self, field: &Field) -> Option<usize> {
+        field.message().filter(|&ty| field.is_vector() && self.mapping.messages[ty].key.is_some())
+    }
+}

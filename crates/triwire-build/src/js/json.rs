@@ -1,0 +1,126 @@
+//! The descriptions by which the runtime reads and writes JSON. `packages/node/src/json/shapes.ts` defines them.
+
+use triwire_schema::mapping::{Bare, Count, Field, Form, Kind, Message, Presence, Style, WellKnown};
+
+use super::objects::is_filled;
+use super::spelling::{property, quoted, scalar_name};
+use super::{Generator, has_codecs, is_struct};
+use crate::code::{Code, put};
+
+impl Generator<'_> {
+    /// The native functions cannot read flatc's dialect, so a `.fbs` has the nearest style.
+    pub(super) fn json_style(&self) -> &'static str {
+        if self.mapping.own_style == Style::Proto { "proto" } else { "plain" }
+    }
+
+    pub(super) fn enum_shape(&self, code: &mut Code, index: usize) {
+        let (declared, id) = (&self.mapping.enums[index], &self.names.enums[index]);
+        let (name, integer) = (&declared.full_name, scalar_name(self.model.enums[index].underlying));
+        let traits = [
+            ("closed", declared.closed),
+            ("flags", declared.bit_flags),
+            ("unnamed", !declared.named_in_proto),
+            ("isNull", declared.is_null),
+        ];
+        let traits: String = traits.iter().filter(|it| it.1).map(|it| format!(", {}: true", it.0)).collect();
+        put!(code, "const shape${id} = {{ name: {name:?}, values: {id}, integer: {integer:?}{traits} }};");
+    }
+
+    pub(super) fn shape(&self, code: &mut Code, ty: usize) {
+        let (message, id) = (&self.mapping.messages[ty], self.id(ty));
+        if message.form == Form::MapEntry {
+            return;
+        }
+        put!(
+            code,
+            "\nconst shape${id} = {{\nname: {:?},\nmake: new${id},\ncost: {},",
+            message.full_name,
+            self.costs[ty]
+        );
+        if let Some(form) = form(message) {
+            put!(code, "form: {form:?},");
+        }
+        match message.bare {
+            Some(Bare::Collection) => put!(code, "bare: \"collection\","),
+            Some(Bare::Choice) => put!(code, "bare: \"choice\","),
+            Some(Bare::FlexBuffer) => put!(code, "bare: \"flexBuffer\","),
+            None if matches!(message.form, Form::Union { .. }) => put!(code, "tags: tags${id},"),
+            None => {}
+        }
+        put!(code, "fields: () => [");
+        for field in &message.fields {
+            put!(code, "{{ {} }},", self.field_shape(message, field).join(", "));
+        }
+        put!(code, "],");
+        if message.well_known == Some(WellKnown::Any) {
+            put!(code, "types: () => [");
+            for (_, names) in
+                self.mapping.messages.iter().zip(&self.names.types).filter(|it| has_codecs(it.0))
+            {
+                put!(code, "[shape${}, {}],", names.value, names.protobuf);
+            }
+            put!(code, "],");
+        }
+        put!(code, "}};");
+    }
+
+    fn field_shape(&self, message: &Message, field: &Field) -> Vec<String> {
+        let (name, json) = (property(field), field.json_name(Style::Proto));
+        let mut parts = vec![format!("name: {}", quoted(name))];
+        parts.extend((json != name).then(|| format!("json: {}", quoted(json))));
+        parts.extend(
+            (field.name != name && field.name != json).then(|| format!("alias: {}", quoted(&field.name))),
+        );
+        match (field.count, self.entry(field)) {
+            (Count::Map, [key, value]) => {
+                parts.push(format!(
+                    "type: {}, key: {}",
+                    self.json_type(&value.kind),
+                    self.json_type(&key.kind)
+                ));
+            }
+            _ => parts.push(format!("type: {}", self.json_type(&field.kind))),
+        }
+        match field.count {
+            Count::Many => parts.push("list: true".into()),
+            Count::Exactly(len) => parts.push(format!("list: {len}")),
+            Count::One if is_filled(message, field) && field.message().is_none() => {
+                parts.push(format!("unset: {}", self.unset(field)));
+            }
+            _ => {}
+        }
+        parts.extend(
+            (field.presence == Presence::Required && !is_struct(message)).then(|| "required: true".into()),
+        );
+        parts.extend(field.oneof.map(|oneof| format!("oneof: {}", quoted(&message.oneofs[oneof]))));
+        parts.extend(
+            field.number.filter(|_| message.bare == Some(Bare::Choice)).map(|it| format!("number: {it}")),
+        );
+        parts
+    }
+
+    fn json_type(&self, kind: &Kind) -> String {
+        match *kind {
+            Kind::Number(number) => match number.enumeration {
+                Some(index) => format!("shape${}", self.names.enums[index]),
+                None => quoted(scalar_name(number.scalar)),
+            },
+            Kind::String { .. } => quoted("string"),
+            Kind::Bytes(_) => quoted("bytes"),
+            Kind::Message { index, .. } => format!("shape${}", self.id(index)),
+        }
+    }
+}
+
+fn form(message: &Message) -> Option<&'static str> {
+    Some(match message.well_known {
+        Some(WellKnown::Any) => "any",
+        Some(WellKnown::Duration) => "duration",
+        Some(WellKnown::FieldMask) => "fieldMask",
+        Some(WellKnown::Timestamp) => "timestamp",
+        Some(WellKnown::Value) => "value",
+        Some(WellKnown::Transparent) => "transparent",
+        None if is_struct(message) => "struct",
+        None => return None,
+    })
+}

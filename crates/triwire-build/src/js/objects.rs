@@ -1,0 +1,208 @@
+//! What a type's objects hold, whatever the format: new ones, enums, keys, and the checks on a caller's values.
+
+use std::collections::BTreeSet;
+
+use triwire_schema::mapping::{Count, Field, Form, Kind, Mapping, Message, Number, Place, Presence, Scalar};
+use triwire_schema::model::Constant;
+
+use super::spelling::{is_64_bit, is_inherited, key, literal, property, quoted, scalar_name, small_range};
+use super::{Generator, is_struct};
+use crate::code::{Code, put};
+
+/// Whether a reader gives the field a value when the input has none.
+pub fn is_filled(message: &Message, field: &Field) -> bool {
+    is_struct(message) || field.presence == Presence::Implicit
+}
+
+/// For each type, about how many bytes a new object takes, with all that it is filled with.
+pub fn costs(mapping: &Mapping) -> Vec<u64> {
+    fn cost(mapping: &Mapping, ty: usize, known: &mut [u64]) -> u64 {
+        let message = &mapping.messages[ty];
+        if known[ty] == 0 {
+            let own = message.fields.iter().filter(|field| field.oneof.is_none()).map(|field| {
+                let inner = field.message().filter(|_| is_struct(message));
+                let element = 8 + inner.map_or(0, |inner| cost(mapping, inner, known));
+                match field.count {
+                    Count::Exactly(len) => 24 + u64::from(len) * element,
+                    Count::Many | Count::Map if is_filled(message, field) => 24,
+                    _ => element,
+                }
+            });
+            known[ty] = 16 + own.sum::<u64>();
+        }
+        known[ty]
+    }
+    let mut known = vec![0; mapping.messages.len()];
+    (0..known.len()).map(|ty| cost(mapping, ty, &mut known)).collect()
+}
+
+impl Generator<'_> {
+    pub(super) fn enumeration(&self, code: &mut Code, index: usize) {
+        let (declared, name) = (&self.mapping.enums[index], &self.names.enums[index]);
+        let scalar = self.model.enums[index].underlying;
+        put!(code, "\nexport const {name} = /*#__PURE__*/ Object.freeze({{");
+        for (value, word) in &declared.values {
+            put!(code, "{}: {},", key(value), literal(scalar, *word));
+        }
+        put!(code, "}});");
+        if declared.closed {
+            let mut runs: Vec<(i64, i64)> = Vec::new();
+            for number in declared.values.iter().map(|value| value.1 as i64).collect::<BTreeSet<_>>() {
+                match runs.last_mut() {
+                    Some((_, last)) if *last + 1 == number => *last = number,
+                    _ => runs.push((number, number)),
+                }
+            }
+            let test = |&(first, last): &(i64, i64)| match first == last {
+                true => format!("n === {first}"),
+                false => format!("(n >= {first} && n <= {last})"),
+            };
+            put!(
+                code,
+                "const is${name} = (n) => {};",
+                runs.iter().map(test).collect::<Vec<_>>().join(" || ")
+            );
+        }
+    }
+
+    /// The function that makes an object with nothing set, and the constants that describe it.
+    pub(super) fn object(&self, code: &mut Code, ty: usize) {
+        let (message, id) = (&self.mapping.messages[ty], self.id(ty));
+        // A member of a oneof is added when it is set, unless the object would show an inherited one.
+        let always =
+            message.fields.iter().filter(|field| field.oneof.is_none() || is_inherited(property(field)));
+        put!(code, "\nconst new${id} = () => ({{");
+        for field in always {
+            let value = if is_filled(message, field) { self.unset(field) } else { "undefined".into() };
+            put!(code, "{}: {value},", key(property(field)));
+        }
+        put!(code, "}});");
+        for oneof in 0..message.oneofs.len() {
+            let members = message.fields.iter().filter(|field| field.oneof == Some(oneof));
+            let names: Vec<_> = members.map(|field| quoted(property(field))).collect();
+            put!(code, "const members{oneof}${id} = [{}];", names.join(", "));
+        }
+        if let Form::Union { tag } = message.form {
+            let entry = |field| format!("{}: {}", key(property(field)), union_tag(tag, field));
+            put!(
+                code,
+                "const tags${id} = {{ {} }};",
+                message.fields.iter().map(entry).collect::<Vec<_>>().join(", ")
+            );
+        }
+        if let Some(field) = message.key.map(|key| &message.fields[key]) {
+            put!(code, "const key${id} = (m) => {};", self.sort_key(message, field, "m"));
+        }
+        let defaults = self.declared_defaults(ty);
+        if !defaults.is_empty() {
+            put!(code, "export const {} = /*#__PURE__*/ Object.freeze({{", self.names.types[ty].defaults);
+            for (field, value) in defaults {
+                put!(code, "{}: {value},", key(property(field)));
+            }
+            put!(code, "}});");
+        }
+    }
+
+    /// The value of a field that is filled in.
+    pub(super) fn unset(&self, field: &Field) -> String {
+        let element = match field.kind {
+            Kind::Number(number) => literal(number.scalar, number.default),
+            Kind::String { .. } => "\"\"".into(),
+            Kind::Bytes(_) => "tw.NO_BYTES".into(),
+            Kind::Message { index, .. } => format!("new${}()", self.id(index)),
+        };
+        match field.count {
+            Count::One => element,
+            Count::Many => "[]".into(),
+            Count::Map => "{}".into(),
+            Count::Exactly(len) => format!("Array.from({{ length: {len} }}, () => {element})"),
+        }
+    }
+
+    /// The fields that stay `undefined` when they are absent but declare a default, and that default.
+    pub(super) fn declared_defaults(&self, ty: usize) -> Vec<(&Field, String)> {
+        let message = &self.mapping.messages[ty];
+        let defaults = message
+            .fields
+            .iter()
+            .zip(self.origins.fields(ty))
+            .filter(|(field, _)| !is_filled(message, field));
+        let value = |field: &Field, default: &Constant| match (default, &field.kind) {
+            (Constant::Text(text), Kind::String { .. }) => quoted(&String::from_utf8_lossy(text)),
+            (Constant::Text(bytes), _) => format!("/*#__PURE__*/ new Uint8Array({bytes:?})"),
+            _ => self.unset(field),
+        };
+        defaults.filter_map(|(field, (_, default))| Some((field, value(field, default?)))).collect()
+    }
+
+    /// What `tw.compare` takes as the key in a field of `object`, which has not been checked.
+    fn sort_key(&self, message: &Message, field: &Field, object: &str) -> String {
+        let value = format!("{object}?.[{}]", quoted(property(field)));
+        let element = |value: &str| match field.kind {
+            Kind::Number(Number { scalar, default, .. }) if is_filled(message, field) => {
+                format!("{value} ?? {}", literal(scalar, default))
+            }
+            Kind::Message { index, .. } => {
+                let inner = &self.mapping.messages[index];
+                let members: Vec<_> =
+                    inner.fields.iter().map(|field| self.sort_key(inner, field, value)).collect();
+                format!("[{}]", members.join(", "))
+            }
+            _ => value.into(),
+        };
+        match field.count {
+            Count::One => element(&value),
+            _ => format!("tw.keysOf({value} ?? {}, (e) => {})", self.unset(field), element("e")),
+        }
+    }
+
+    /// Checks a caller's number. One of 64 bits is checked when it is stored, and a bool becomes 0 or 1.
+    pub(super) fn checked(&self, number: Number, value: &str) -> String {
+        match (self.closed(&Kind::Number(number)), small_range(number.scalar)) {
+            (Some(is_declared), _) => format!("tw.closed({value}, {is_declared})"),
+            (_, Some(range)) => format!("tw.integer({value}, {range})"),
+            _ if is_64_bit(number.scalar) => value.into(),
+            _ => format!("tw.{}({value})", scalar_name(number.scalar)),
+        }
+    }
+
+    /// The test that `v`, which is not null, is more than what an absent field reads as. It checks a number.
+    pub(super) fn differs(&self, field: &Field) -> Option<String> {
+        Some(match (&field.kind, field.count) {
+            (_, Count::Map) => format!("(v = {}).length !== 0", self.entries(field)),
+            (_, Count::Many | Count::Exactly(_)) => "tw.array(v).length !== 0".into(),
+            (Kind::String { .. }, _) => "v !== \"\"".into(),
+            (Kind::Bytes(_), _) => "tw.bytes(v).length !== 0".into(),
+            (Kind::Message { .. }, _) => return None,
+            (&Kind::Number(number), _) => {
+                let (checked, default) = (self.checked(number, "v"), literal(number.scalar, number.default));
+                match number.scalar {
+                    Scalar::Bool => format!("(v = {checked}) !== {}", number.default),
+                    Scalar::F32 | Scalar::F64 => format!("!Object.is((v = {checked}), {default})"),
+                    Scalar::I64 | Scalar::U64 if default.ends_with('n') => format!("v !== {default}"),
+                    Scalar::I64 | Scalar::U64 => format!("v !== {default} && v !== {default}n"),
+                    _ => format!("(v = {checked}) !== {default}"),
+                }
+            }
+        })
+    }
+
+    /// The sorted entries of the map `v`.
+    fn entries(&self, map: &Field) -> String {
+        let key = match self.entry(map)[0].kind {
+            Kind::Number(Number { scalar: Scalar::Bool, .. }) => "bool",
+            Kind::Number(_) => "integer",
+            _ => "string",
+        };
+        format!("tw.sortedEntries(v, {key:?})")
+    }
+
+    /// The key and the value of a map.
+    pub(super) fn entry(&self, map: &Field) -> &[Field] {
+        map.message().map_or(&[], |entry| &self.mapping.messages[entry].fields)
+    }
+}
+
+pub fn union_tag(scalar: Scalar, member: &Field) -> String {
+    literal(scalar, if let Place::Tag(tag) = member.place { tag } else { 0 })
+}

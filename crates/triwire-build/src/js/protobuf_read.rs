@@ -1,0 +1,213 @@
+//! The function that reads a type from Protobuf. Given an earlier value, it merges into that.
+
+use triwire_schema::mapping::{Count, Field, Form, Kind, Number, Presence};
+
+use super::objects::is_filled;
+use super::protobuf_write::{END_GROUP, LENGTH, START_GROUP, VARINT, proto_type, tag, wire_type};
+use super::spelling::{entering, member, property, quoted, small_range};
+use super::{Fields, Generator, variables, with_path};
+use crate::code::{Code, put};
+
+/// The function that is being written.
+#[derive(Clone, Copy)]
+struct Reading {
+    ty: usize,
+    fields: Fields,
+}
+
+impl Generator<'_> {
+    pub(super) fn protobuf_reader(&self, code: &mut Code, ty: usize, fields: Fields) {
+        let (message, id, reading) = (&self.mapping.messages[ty], self.id(ty), Reading { ty, fields });
+        let is_group = fields == Fields::All && self.groups.contains(&ty);
+        let arrays = || message.fields.iter().filter_map(|field| Some((field, fixed_length(field)?)));
+        put!(
+            code,
+            "\nfunction read{}${id}(r, end, depth, into{}) {{",
+            fields.word(),
+            if is_group { ", closing" } else { "" }
+        );
+        put!(
+            code,
+            "r.enter(depth, into === undefined ? {} : 0);\nconst m = into ?? new${id}();",
+            self.costs[ty]
+        );
+        let replaced: String = arrays().map(|(field, _)| format!(", {}", replacement(field))).collect();
+        variables(code, message, &replaced, "into !== undefined");
+        with_path(code, message, |code| {
+            put!(code, "{}while (r.pos < end) {{", if is_group { "fields: " } else { "" });
+            put!(code, "at = \"\"; i = -1;\nconst start = r.pos, tag = r.tag();\nswitch (tag) {{");
+            for field in fields.of(message) {
+                field.number.into_iter().for_each(|number| self.cases(code, reading, field, number));
+            }
+            put!(code, "default: {{");
+            if is_group {
+                put!(code, "if (tag === closing) {{\nclosing = undefined;\nbreak fields;\n}}");
+            }
+            self.unknown_field(code, reading);
+            put!(code, "}}\n}}\n}}\nr.finish(end);");
+            if is_group {
+                put!(code, "if (closing !== undefined) throw r.unclosed(closing);");
+            }
+            for (field, len) in arrays() {
+                let array = replacement(field);
+                let (entering, member) = (entering(field), member("m", field));
+                put!(code, "{entering} i = -1;\nif ({array}) {member} = tw.fixedArray({array}, {len});");
+            }
+        });
+        fields.of(message).for_each(|field| self.complete(code, ty, field));
+        put!(code, "return m;\n}}");
+    }
+
+    fn cases(&self, code: &mut Code, reading: Reading, field: &Field, number: u32) {
+        let (message, entering) = (&self.mapping.messages[reading.ty], entering(field));
+        let list = match member("m", field) {
+            _ if fixed_length(field).is_some() => format!("({} ??= [])", replacement(field)),
+            list if is_filled(message, field) => list,
+            list => format!("({list} ??= [])"),
+        };
+        let unknown = match reading.fields {
+            Fields::All => format!(" else r.keepNumber(m, {}, v);", tag(number, VARINT)),
+            Fields::Overflow => String::new(),
+        };
+        // It is for the map to decide what becomes of an entry.
+        let closed = self.closed(&field.kind).filter(|_| message.form != Form::MapEntry);
+        let accept = |value: String, store: &dyn Fn(&str) -> String| match &closed {
+            Some(is_declared) => format!("if ({is_declared}((v = {value}))) {{ {} }}{unknown}", store("v")),
+            None => store(&value),
+        };
+        let push = |value: &str| format!("{list}.push({value});");
+        let statements = match field.count {
+            Count::One => {
+                let value = self.value(field, number, &member("m", field));
+                accept(value, &|value| self.set(reading, field, value))
+            }
+            Count::Map => {
+                let (entry, set) =
+                    (self.value(field, number, ""), format!("tw.setKey({list}, v.key, v.value);"));
+                match self.closed(&self.entry(field)[1].kind) {
+                    Some(is_declared) if reading.fields == Fields::All => {
+                        format!("v = {entry}; if ({is_declared}(v.value)) {set} else r.keep(m, start);")
+                    }
+                    Some(is_declared) => format!("v = {entry}; if ({is_declared}(v.value)) {set}"),
+                    None => format!("v = {entry}; {set}"),
+                }
+            }
+            _ => format!("i = {list}.length; {}", accept(self.value(field, number, ""), &push)),
+        };
+        put!(code, "case {}: {entering} {statements} break;", tag(number, wire_type(&field.kind)));
+        if let (Kind::Number(kind), true) = (&field.kind, field.is_repeated()) {
+            put!(
+                code,
+                "case {}: {{
+                    {entering}
+                    const list = {list}, stop = r.limit(end);
+                    while (r.pos < stop) {}
+                    r.finish(stop);
+                    break;
+                }}",
+                tag(number, LENGTH),
+                accept(read_number(*kind), &|value| format!("list.push({value});"))
+            );
+        }
+    }
+
+    fn set(&self, reading: Reading, field: &Field, value: &str) -> String {
+        let assignment = format!("{} = {value};", member("m", field));
+        match field.oneof {
+            // In a FlatBuffer, a second member is an error and does not replace the first.
+            Some(oneof) if reading.fields == Fields::All => {
+                let (id, name) = (self.id(reading.ty), quoted(property(field)));
+                format!("has{oneof} = tw.choose(has{oneof}, m, members{oneof}${id}, {name}); {assignment}")
+            }
+            _ => assignment,
+        }
+    }
+
+    /// Reads a value or an element. A message is merged into `earlier`, if there is one.
+    fn value(&self, field: &Field, number: u32, earlier: &str) -> String {
+        let into = if earlier.is_empty() { "undefined" } else { earlier };
+        match field.kind {
+            Kind::Number(kind) => read_number(kind),
+            Kind::String { .. } => "r.string(end)".into(),
+            Kind::Bytes(_) => "r.bytes(end)".into(),
+            Kind::Message { index, group: true } => {
+                format!(
+                    "readProtobuf${}(r, end, depth - 1, {into}, {})",
+                    self.id(index),
+                    tag(number, END_GROUP)
+                )
+            }
+            Kind::Message { index, .. } => {
+                format!("readProtobuf${}(r, r.limit(end), depth - 1, {into})", self.id(index))
+            }
+        }
+    }
+
+    fn unknown_field(&self, code: &mut Code, Reading { ty, fields }: Reading) {
+        let message = &self.mapping.messages[ty];
+        if fields == Fields::Overflow {
+            put!(code, "r.checkOverflow(tag, start);");
+        }
+        put!(code, "r.skip(tag, start, end, depth);");
+        if fields == Fields::Overflow || message.form == Form::MapEntry {
+            return;
+        }
+        if message.form == Form::MessageSet {
+            put!(
+                code,
+                "const after = r.pos, [number, length] = tag === {} ? r.item(start) : [0, 0];",
+                tag(1, START_GROUP)
+            );
+            for (field, number, child) in
+                message.fields.iter().filter_map(|it| Some((it, it.number?, it.message()?)))
+            {
+                let (entering, member, child) = (entering(field), member("m", field), self.id(child));
+                put!(
+                    code,
+                    "if (number === {number}) {{
+                        {entering} r.pos = length;
+                        {member} = readProtobuf${child}(r, r.limit(end), depth - 1, {member});
+                        r.pos = after;
+                        break;
+                    }}"
+                );
+            }
+        }
+        put!(code, "r.keep(m, start);");
+    }
+
+    /// What becomes of a field that may not stay absent.
+    fn complete(&self, code: &mut Code, ty: usize, field: &Field) {
+        let (message, member) = (&self.mapping.messages[ty], member("m", field));
+        match (field.message(), self.form(&field.kind)) {
+            (Some(value), _) if message.form == Form::MapEntry => {
+                put!(code, "{member} ??= readProtobuf${}(r, r.pos, depth, undefined);", self.id(value));
+            }
+            _ if field.presence != Presence::Required || is_filled(message, field) => {}
+            // Protobuf cannot tell an empty vector from none.
+            _ if field.is_repeated() => put!(code, "{member} ??= [];"),
+            (Some(union), Some(Form::Union { .. })) => {
+                put!(
+                    code,
+                    "if (tw.tagOf({member} ?? {{}}, tags${}) === 0) r.isIncomplete = true;",
+                    self.id(union)
+                );
+            }
+            _ => put!(code, "if ({member} === undefined) r.isIncomplete = true;"),
+        }
+    }
+}
+
+fn read_number(number: Number) -> String {
+    small_range(number.scalar)
+        .map_or_else(|| format!("r.{}()", proto_type(number)), |range| format!("r.small({range})"))
+}
+
+fn fixed_length(field: &Field) -> Option<u16> {
+    if let Count::Exactly(len) = field.count { Some(len) } else { None }
+}
+
+/// The variable that gathers the elements of a fixed array, which then replace its zeros.
+fn replacement(field: &Field) -> String {
+    format!("array{}", field.number.unwrap_or_default())
+}

@@ -1,0 +1,120 @@
+//! JavaScript for names, numbers and strings.
+
+use triwire_schema::mapping::{Field, Scalar, Style};
+
+/// The property that holds the Protobuf fields which the schema lacks.
+pub const UNKNOWN: &str = "$unknown";
+
+/// What every object has from its prototype.
+const INHERITED: &str = "__defineGetter__ __defineSetter__ __lookupGetter__ __lookupSetter__ __proto__ constructor \
+    hasOwnProperty isPrototypeOf propertyIsEnumerable toLocaleString toString valueOf";
+
+const LARGEST_EXACT: i128 = (1 << 53) - 1;
+
+/// An object looks like its JSON in the `plain` style.
+pub fn property(field: &Field) -> &str {
+    field.json_name(Style::Plain)
+}
+
+pub fn is_inherited(name: &str) -> bool {
+    INHERITED.split(' ').any(|inherited| inherited == name)
+}
+
+fn is_identifier(name: &str) -> bool {
+    name.starts_with(|first: char| !first.is_ascii_digit())
+        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '$'))
+}
+
+/// A string literal in ASCII, which means the same however the file is served.
+pub fn quoted(text: &str) -> String {
+    let escape = |letter: char| match letter {
+        '"' | '\\' => format!("\\{letter}"),
+        ' '..='~' => letter.into(),
+        _ => format!("\\u{{{:x}}}", u32::from(letter)),
+    };
+    format!("\"{}\"", text.chars().map(escape).collect::<String>())
+}
+
+/// A name as the key of a type's member.
+pub fn label(name: &str) -> String {
+    if is_identifier(name) { name.into() } else { quoted(name) }
+}
+
+/// A name as the key in an object or a class, where two would mean something else.
+pub fn key(name: &str) -> String {
+    if matches!(name, "__proto__" | "constructor") { format!("[{}]", quoted(name)) } else { label(name) }
+}
+
+/// The field of an object that generated code has made.
+pub fn member(object: &str, field: &Field) -> String {
+    match property(field) {
+        name if is_identifier(name) => format!("{object}.{name}"),
+        name => format!("{object}[{}]", quoted(name)),
+    }
+}
+
+/// The field of the caller's object `m`.
+pub fn given(field: &Field) -> String {
+    match property(field) {
+        name if is_inherited(name) => format!("tw.own(m, {})", quoted(name)),
+        _ => member("m", field),
+    }
+}
+
+/// The statement that names the field for an error.
+pub fn entering(field: &Field) -> String {
+    format!("at = {};", quoted(property(field)))
+}
+
+/// A word of the mapping, as a reader gives it.
+pub fn literal(scalar: Scalar, word: u64) -> String {
+    match scalar {
+        Scalar::Bool => (word != 0).to_string(),
+        Scalar::F32 => float(f32::from_bits(word as u32).into()),
+        Scalar::F64 => float(f64::from_bits(word)),
+        _ => match scalar.integer(word) {
+            exact if exact.abs() <= LARGEST_EXACT => exact.to_string(),
+            large => format!("{large}n"),
+        },
+    }
+}
+
+fn float(value: f64) -> String {
+    format!("{value:?}").trim_end_matches(".0").replace("inf", "Infinity")
+}
+
+/// As the runtime names it.
+pub fn scalar_name(scalar: Scalar) -> &'static str {
+    match scalar {
+        Scalar::Bool => "bool",
+        Scalar::I8 => "int8",
+        Scalar::U8 => "uint8",
+        Scalar::I16 => "int16",
+        Scalar::U16 => "uint16",
+        Scalar::I32 => "int32",
+        Scalar::U32 => "uint32",
+        Scalar::I64 => "int64",
+        Scalar::U64 => "uint64",
+        Scalar::F32 => "float",
+        Scalar::F64 => "double",
+    }
+}
+
+/// The arguments for the range of an integer type of 8 or 16 bits.
+pub fn small_range(scalar: Scalar) -> Option<String> {
+    scalar.range().filter(|_| scalar.size() < 4).map(|range| format!("{}, {}", range.start(), range.end()))
+}
+
+/// What follows `get` and `set` in the methods of a `DataView`, and their arguments after the usual ones.
+pub fn view_method(scalar: Scalar) -> (String, &'static str) {
+    let family = match scalar {
+        Scalar::F32 | Scalar::F64 => "Float",
+        _ if scalar.is_signed() => "Int",
+        _ => "Uint",
+    };
+    (format!("{family}{}", 8 * scalar.size()), if scalar.size() == 1 { "" } else { ", true" })
+}
+
+pub fn is_64_bit(scalar: Scalar) -> bool {
+    matches!(scalar, Scalar::I64 | Scalar::U64)
+}

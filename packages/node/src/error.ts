@@ -1,0 +1,109 @@
+/** What sort of thing went wrong. Later versions may add kinds. */
+export type ErrorKind =
+  | "malformed"
+  | "invalidValue"
+  | "missingField"
+  | "unknownField"
+  | "depthLimit"
+  | "sizeLimit"
+  | "expansionLimit";
+
+const BRAND = /*#__PURE__*/ Symbol.for("triwire.error");
+
+/**
+ * A message could not be read or written. Its text has the field path, the cause and the position:
+ * `people[3].name: the string is not valid UTF-8 (record 2, byte 117)`.
+ */
+export class TriwireError extends Error {
+  readonly kind: ErrorKind;
+  /** The way from the root to the field, such as `people[3].name`. Empty for the root itself. */
+  readonly path: string;
+  /** The position in binary input, in bytes from 0. */
+  readonly offset: number | undefined;
+  /** The record of a stream, from 1. */
+  readonly record: number | undefined;
+
+  /** @internal */
+  constructor(fault: Fault, record?: number) {
+    const path = fault.path.toReversed().join("").replace(/^\./, "");
+    const place = [record && `record ${record}`, fault.offset !== undefined && `byte ${fault.offset}`];
+    const position = place.filter(Boolean).join(", ");
+    super((path && `${path}: `) + fault.message + (position && ` (${position})`));
+    this.name = "TriwireError";
+    this.kind = fault.kind;
+    this.path = path;
+    this.offset = fault.offset;
+    this.record = record;
+    Object.defineProperty(this, BRAND, { value: true });
+  }
+
+  /** `import` and `require` each load a copy of this class, and an error of one must count for the other. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return value instanceof Error && BRAND in value;
+  }
+}
+
+/**
+ * What codecs throw. It gathers its path on the way out, and leaves as a {@link TriwireError}.
+ * @internal
+ */
+export class Fault extends Error {
+  /** Innermost first, each with the `.` or the brackets that set it off. */
+  readonly path: string[] = [];
+
+  constructor(
+    readonly kind: ErrorKind,
+    cause: string,
+    public offset?: number,
+  ) {
+    super(cause);
+  }
+}
+
+/** @internal */
+export function malformed(offset: number | undefined, cause: string): Fault {
+  return new Fault("malformed", cause, offset);
+}
+
+/** @internal */
+export function invalid(cause: string): Fault {
+  return new Fault("invalidValue", cause);
+}
+
+export function missing(offset?: number): Error {
+  return new Fault("missingField", "this required field is missing", offset);
+}
+
+/** Adds a field to the path of an error, unless it is "", and a position in its list, unless that is -1. */
+export function within(error: unknown, field: string, index = -1): unknown {
+  if (index !== -1) atKey(error, index);
+  if (error instanceof Fault && field !== "") error.path.push(`.${field}`);
+  return error;
+}
+
+export function atKey(error: unknown, key: unknown): unknown {
+  if (error instanceof Fault) error.path.push(`[${show(key)}]`);
+  return error;
+}
+
+/** Places an error from a part of the input, which starts at `origin`, in the whole. */
+export function shifted(error: unknown, origin: number): unknown {
+  if (error instanceof Fault) error.offset = origin + (error.offset ?? 0);
+  return error;
+}
+
+/** The error for a caller. One that the caller's own getter threw stays as it is. */
+export function published(error: unknown, record?: number): unknown {
+  const isOverflow = error instanceof Error && /call stack size|too much recursion/.test(error.message);
+  const fault = isOverflow ? new Fault("depthLimit", "messages nest deeper than the stack's limit") : error;
+  return fault instanceof Fault ? new TriwireError(fault, record) : error;
+}
+
+/** A value in few words, none of which it chooses by a method of its own. */
+export function show(value: unknown): string {
+  if (typeof value === "string") return JSON.stringify(value.length > 40 ? `${value.slice(0, 40)}…` : value);
+  if (typeof value === "function" || typeof value === "symbol") return `a ${typeof value}`;
+  if (typeof value !== "object" || value === null) return String(value).slice(0, 40);
+  const type = Object.prototype.toString.call(value).slice(8, -1);
+  return type === "Object" || type === "Array" ? `an ${type.toLowerCase()}` : `an instance of ${type}`;
+}

@@ -1,0 +1,125 @@
+/**
+ * Writes the vtable and the first word of a table, between which generated code stores the fields.
+ *
+ * Fields are stored from the table's end, widest first, so none needs padding and an absent one takes no
+ * room. A vtable then follows from the type and from which fields are stored, and is found by that alone.
+ */
+
+import { room, slabView, written } from "../output.js";
+import { align, enterTable, putByteVector, putOffset, putZeros } from "./write.js";
+
+const view = /*#__PURE__*/ slabView();
+
+/** A bit for each part that is stored, in words of 30. */
+type Stored = number | readonly number[];
+
+const WORD = 30;
+/** Up to so many vtables of one type are searched in a list. */
+const FEW = 8;
+
+const current = { buffer: 0 };
+
+export function forgetVtables(): void {
+  current.buffer++;
+}
+
+class Layout {
+  /** The buffer in which the vtables that it knows lie. */
+  buffer = 0;
+  known = 0;
+  readonly keys: (number | string)[] = [];
+  readonly marks: number[] = [];
+  further: Map<number | string, number> | undefined = undefined;
+  /** With every field stored. */
+  readonly size: number;
+
+  constructor(
+    readonly alignment: number,
+    readonly slots: readonly number[],
+    readonly sizes: readonly number[],
+  ) {
+    this.size = sizes.reduce((sum, size) => sum + size, 0);
+  }
+
+  /** The mark of the vtable, or 0. */
+  find(key: number | string): number {
+    if (this.buffer !== current.buffer) {
+      this.buffer = current.buffer;
+      this.known = 0;
+      this.further = undefined;
+    }
+    for (let index = 0; index < this.known; index++) {
+      if (this.keys[index] === key) return this.marks[index];
+    }
+    return this.further?.get(key) ?? 0;
+  }
+
+  add(key: number | string, mark: number): void {
+    if (this.known === FEW) {
+      (this.further ??= new Map()).set(key, mark);
+    } else {
+      this.keys[this.known] = key;
+      this.marks[this.known++] = mark;
+    }
+  }
+}
+
+/** The slot and the size of each part of a table, in the order in which they are stored. */
+export function layout(alignment: number, slots: readonly number[], sizes: readonly number[]): Layout {
+  return new Layout(alignment, slots, sizes);
+}
+
+/** The vtable of the table that is being written. No other starts before it ends. */
+const table = { vtable: 0 };
+
+/** Writes the vtable unless the buffer has it, and makes room for the fields. */
+export function startTable(p: number, type: Layout, stored: Stored): number {
+  const key = typeof stored === "number" ? stored : stored.join();
+  let vtable = type.find(key);
+  if (vtable === 0) {
+    p = putVtable(p, type, stored);
+    type.add(key, (vtable = written(p)));
+  }
+  table.vtable = vtable;
+  return room(align(p, type.alignment, 0), type.size);
+}
+
+export function endTable(p: number): number {
+  view.setInt32(p - 4, 0, true);
+  p -= 4 + (-written(p) & 3);
+  view.setInt32(p, table.vtable - written(p), true);
+  return p;
+}
+
+function isStored(stored: Stored, part: number): boolean {
+  const bits = typeof stored === "number" ? stored >> part : stored[(part / WORD) | 0] >> (part % WORD);
+  return (bits & 1) !== 0;
+}
+
+function putVtable(p: number, { slots, sizes }: Layout, stored: Stored): number {
+  let [fields, length] = [0, 4];
+  for (let part = 0; part < slots.length; part++) {
+    if (!isStored(stored, part)) continue;
+    fields += sizes[part];
+    length = Math.max(length, 6 + 2 * slots[part]);
+  }
+  // A struct in a union may have left the position odd.
+  p = putZeros(p, length + (written(p) & 1));
+  let offset = 4 + ((fields + 3) & ~3);
+  view.setUint16(p, length, true);
+  view.setUint16(p + 2, offset, true);
+  for (let part = 0; part < slots.length; part++) {
+    if (isStored(stored, part)) view.setUint16(p + 4 + 2 * slots[part], (offset -= sizes[part]), true);
+  }
+  return p;
+}
+
+const WRAPPER = /*#__PURE__*/ layout(4, [0], [4]);
+
+/** One element of `repeated bytes`: a table with the bytes in slot 0. */
+export function putWrappedBytes(p: number, value: unknown, depth: number): number {
+  enterTable(depth);
+  p = putByteVector(p, value, 4, 4);
+  const mark = written(p);
+  return endTable(putOffset(startTable(p, WRAPPER, 1), mark));
+}

@@ -1,0 +1,69 @@
+import { malformed, published, show } from "../error.js";
+import { bounds, budget, type Limits, tooLarge } from "../limits.js";
+import { wrongType } from "../values.js";
+import { quoteLarge, unquoteRaw } from "./numbers.js";
+import { JsonReader, Rounded } from "./read.js";
+import type { Settings } from "./settings.js";
+import type { MessageShape } from "./shapes.js";
+import { JsonWriter } from "./write.js";
+
+export interface JsonOptions extends Limits {
+  /**
+   * `proto` is ProtoJSON, and the default for a `.proto`. `plain` has the schema's own names and 64-bit integers
+   * as exact numbers, and is the default for a `.fbs`.
+   */
+  readonly style?: "proto" | "plain";
+  /** Passes over keys and enum values that the schema lacks, which are otherwise an error. */
+  readonly ignoreUnknown?: boolean;
+}
+
+/** Reads and writes one type as JSON. Bad input and bad values throw a `TriwireError`. */
+export interface JsonCodec<Value, Init = Value> {
+  readonly stringify: (value: Init, options?: JsonOptions) => string;
+  readonly parse: (text: string, options?: JsonOptions) => Value;
+}
+
+export function json<Value, Init>(shape: MessageShape, ownStyle: Settings["style"]): JsonCodec<Value, Init> {
+  function settingsOf(options: JsonOptions | undefined): Settings {
+    const style: unknown = options?.style ?? ownStyle;
+    if (style !== "proto" && style !== "plain") throw new RangeError(`there is no JSON style ${show(style)}`);
+    return { style, ignoreUnknown: options?.ignoreUnknown === true, limits: bounds(options) };
+  }
+
+  function stringify(value: Init, options?: JsonOptions): string {
+    const settings = settingsOf(options);
+    try {
+      const writer = new JsonWriter(settings);
+      const text = JSON.stringify(writer.message(shape, value, settings.limits.maxDepth));
+      if (text.length > settings.limits.maxSize) throw tooLarge(settings.limits);
+      return writer.hasRaw ? unquoteRaw(text) : text;
+    } catch (error) {
+      throw published(error);
+    }
+  }
+
+  function parse(text: string, options?: JsonOptions): Value {
+    const settings = settingsOf(options);
+    try {
+      if (typeof text !== "string") throw wrongType(text, "JSON in a string");
+      if (text.length > settings.limits.maxSize) throw tooLarge(settings.limits);
+      return read(shape, text.replace(/^\ufeff/, ""), settings) as Value;
+    } catch (error) {
+      throw published(error instanceof SyntaxError ? malformed(undefined, error.message) : error);
+    }
+  }
+
+  return { stringify, parse };
+}
+
+function read(shape: MessageShape, text: string, settings: Settings): unknown {
+  const { limits } = settings;
+  const convert = (json: string) =>
+    new JsonReader(settings, budget(limits, text.length)).message(shape, JSON.parse(json), limits.maxDepth);
+  try {
+    return convert(text);
+  } catch (error) {
+    if (error instanceof Rounded) return convert(quoteLarge(text));
+    throw error;
+  }
+}

@@ -1,0 +1,88 @@
+/**
+ * Numbers that the native JSON functions would change: integers beyond 2^53, and -0 in output.
+ *
+ * They pass through those functions as *raw* strings, which start with a lone surrogate. No string of a
+ * message can, since it would not be UTF-8.
+ */
+
+import { type Int64, int64, integer, narrowed, wrongType } from "../values.js";
+import type { IntegerType } from "./shapes.js";
+
+const MARK = "\udc00";
+const NUMBER = /^(-?)(0|[1-9]\d*)(?:\.(\d+))?(?:[eE]([+-]?\d+))?$/;
+
+export function raw(number: string): string {
+  return MARK + number;
+}
+
+export function isRaw(value: unknown): value is string {
+  return typeof value === "string" && value.startsWith(MARK);
+}
+
+/** Puts the numbers in place of the raw strings that `JSON.stringify` has printed. */
+export function unquoteRaw(json: string): string {
+  return json.replace(/"\\udc00([-\d.]+)"/g, "$1");
+}
+
+/** Makes a raw string of each number of valid JSON that may be an integer and too large to be exact. */
+export function quoteLarge(json: string): string {
+  let inString = false;
+  return json.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
+    if (token === '"') inString = !inString;
+    return !inString && Math.abs(Number(token)) > Number.MAX_SAFE_INTEGER ? `"${raw(token)}"` : token;
+  });
+}
+
+/** The number in a string, raw or not, if it has JSON's form. */
+export function parseFloat(text: string): number | undefined {
+  const number = isRaw(text) ? text.slice(1) : text;
+  return NUMBER.test(number) ? Number(number) : undefined;
+}
+
+/** The exact integer in a string, which may have a fraction or an exponent, unless it is far too large. */
+export function parseInteger(text: string): Int64 | undefined {
+  const parts = NUMBER.exec(isRaw(text) ? text.slice(1) : text);
+  if (parts === null) return undefined;
+  const [, sign, whole, fraction = "", exponent = "0"] = parts;
+  const all = whole + fraction;
+  const first = all.search(/[1-9]/);
+  if (first < 0) return 0;
+  const point = whole.length + Number(exponent);
+  if (point <= first || point - first > 20 || /[1-9]/.test(all.slice(point))) return undefined;
+  return narrowed(BigInt(sign + all.slice(first, point).padEnd(point - first, "0")));
+}
+
+export function checkedInteger(value: unknown, type: IntegerType): Int64 {
+  switch (type) {
+    case "int8":
+      return integer(value, -0x80, 0x7f);
+    case "uint8":
+      return integer(value, 0, 0xff);
+    case "int16":
+      return integer(value, -0x8000, 0x7fff);
+    case "uint16":
+      return integer(value, 0, 0xffff);
+    case "int32":
+      return integer(value, -0x8000_0000, 0x7fff_ffff);
+    case "uint32":
+      return integer(value, 0, 0xffff_ffff);
+    default:
+      if (Number.isSafeInteger(value) && (value as number) >= 0) return value as number;
+      return narrowed(int64(value, type === "int64"));
+  }
+}
+
+/** The double with the fewest digits that is the same 32-bit float. */
+export function shortestFloat(value: number): number {
+  for (let digits = 1; digits < 9; digits++) {
+    const shorter = Number(value.toPrecision(digits));
+    if (Math.fround(shorter) === value) return shorter;
+  }
+  return Number(value.toPrecision(9));
+}
+
+/** A string that is no number in disguise. */
+export function text(value: unknown, expected: string): string {
+  if (typeof value === "string" && !isRaw(value)) return value;
+  throw wrongType(isRaw(value) ? (parseFloat(value) ?? value) : value, expected);
+}

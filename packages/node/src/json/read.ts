@@ -1,0 +1,237 @@
+/** Turns what `JSON.parse` gives into a message. */
+
+import { atKey, Fault, invalid, missing, show, within } from "../error.js";
+import { setKey } from "../keys.js";
+import { tooDeep, tooMuchWork } from "../limits.js";
+import { onlyMember } from "../oneofs.js";
+import * as check from "../values.js";
+import type { Fields, Int64 } from "../values.js";
+import { parseBase64, parseDuration, parseFieldMask, parseTimestamp } from "./forms.js";
+import { checkedInteger, isRaw, parseFloat, parseInteger, text } from "./numbers.js";
+import { anyType, inAny, noFlexBuffers, type Settings, specialForm } from "./settings.js";
+import type { EnumShape, FieldShape, IntegerType, MessageShape, Type } from "./shapes.js";
+import { fieldsOf, isMessage, keysOf, namesOf } from "./shapes.js";
+import { isNone } from "./write.js";
+
+/** An integer may have been rounded, so the text must be parsed again with its large numbers raw. */
+export class Rounded extends Error {}
+
+/** The numbers of the members of a bare choice. */
+const [BOOL, SIGNED, UNSIGNED, FLOAT, STRING, ARRAY, OBJECT] = [1, 2, 3, 4, 5, 6, 7];
+
+/** Its methods return `undefined` for an unknown enum value that is to be ignored. */
+export class JsonReader {
+  constructor(
+    private readonly settings: Settings,
+    private budget: number,
+  ) {}
+
+  message(shape: MessageShape, json: unknown, depth: number): Fields {
+    if (depth < 0) throw tooDeep(this.settings.limits);
+    if ((this.budget -= shape.cost) < 0) throw tooMuchWork(this.settings.limits);
+    const [message, fields] = [shape.make(), fieldsOf(shape)];
+    const only = (field: FieldShape) => {
+      message[field.name] = this.field(field, json, depth);
+      return message;
+    };
+    switch (specialForm(shape, this.settings)) {
+      case undefined:
+        return this.fields(shape, check.object(json), message, depth);
+      case "timestamp":
+        return Object.assign(message, parseTimestamp(text(json, "a time in a string")));
+      case "duration":
+        return Object.assign(message, parseDuration(text(json, "a duration in a string")));
+      case "fieldMask":
+        return Object.assign(message, {
+          paths: parseFieldMask(check.string(text(json, "paths in a string"))),
+        });
+      case "any":
+        return this.any(shape, check.object(json), message, depth);
+      case "transparent":
+      case "collection":
+        return only(fields[0]);
+      case "flexBuffer":
+        throw noFlexBuffers();
+      case "value":
+        return only(fields[valueMember(json)]);
+      case "choice": {
+        if (json === null) return message;
+        const members = choices(json).flatMap((number) => fields.filter((field) => field.number === number));
+        if (members.length === 0)
+          throw check.wrongType(json, "a kind of value that the choice has a member for");
+        return only(members[0]);
+      }
+    }
+  }
+
+  private fields(shape: MessageShape, json: Fields, message: Fields, depth: number): Fields {
+    const keys = keysOf(shape)[this.settings.style];
+    let chosen: string[] | undefined;
+    for (const key of Object.keys(json)) {
+      const field = keys.get(key);
+      if (field === undefined) {
+        this.unknown(`unknown key ${show(key)}: \`${shape.name}\` has no such field`);
+        continue;
+      }
+      try {
+        const other = key === field.name ? field.json : field.name;
+        if (other !== undefined && Object.hasOwn(json, other) && keys.get(other) === field) {
+          throw invalid("the field is given twice");
+        }
+        const value =
+          json[key] === null && !holdsNull(field) ? undefined : this.field(field, json[key], depth);
+        if (value === undefined) continue;
+        if (field.oneof !== undefined) {
+          onlyMember((chosen ??= []).includes(field.oneof), field.oneof);
+          chosen.push(field.oneof);
+        }
+        message[field.name] = value;
+      } catch (error) {
+        throw within(error, field.name);
+      }
+    }
+    for (const field of fieldsOf(shape)) {
+      if (field.required) this.require(field, message);
+    }
+    return message;
+  }
+
+  private require(field: FieldShape, message: Fields): void {
+    // ProtoJSON cannot tell an empty vector from none.
+    if (field.list && this.settings.style === "proto") message[field.name] ??= [];
+    const value = message[field.name];
+    if (value === undefined || isNone(field, value)) throw within(missing(), field.name);
+  }
+
+  private unknown(cause: string): void {
+    if (!this.settings.ignoreUnknown) throw new Fault("unknownField", cause);
+  }
+
+  private field({ type, list, key }: FieldShape, json: unknown, depth: number): unknown {
+    if (key !== undefined) return this.map(key, type, check.object(json), depth - 1);
+    if (list === undefined) return this.value(type, json, depth);
+    const elements = (list === true ? check.array(json) : check.fixedArray(json, list)).map(
+      (element, index) => {
+        try {
+          return this.value(type, element, depth);
+        } catch (error) {
+          throw within(error, "", index);
+        }
+      },
+    );
+    if (!elements.includes(undefined)) return elements;
+    return list === true ? elements.filter((it) => it !== undefined) : elements.map((it) => it ?? 0);
+  }
+
+  private map(keyType: Type, type: Type, json: Fields, depth: number): Fields {
+    const map = {};
+    for (const [name, element] of Object.entries(json)) {
+      try {
+        if (depth < 0) throw tooDeep(this.settings.limits);
+        const isBool = keyType === "bool" && (name === "true" || name === "false");
+        const key = isBool ? name : String(this.value(keyType, name, depth));
+        if (Object.hasOwn(map, key)) throw invalid("the key is given twice");
+        const value = this.value(type, element, depth);
+        if (value !== undefined) setKey(map, key, value);
+      } catch (error) {
+        throw atKey(error, name);
+      }
+    }
+    return map;
+  }
+
+  private value(type: Type, json: unknown, depth: number): unknown {
+    switch (type) {
+      case "string":
+        return check.string(text(json, "a string"));
+      case "bytes":
+        return parseBase64(text(json, "base64"));
+      case "bool":
+        return check.bool(json) === 1;
+      case "double":
+        return float(json);
+      case "float":
+        return check.float(float(json));
+      default:
+        if (typeof type === "string") return integer(json, type);
+        return isMessage(type) ? this.message(type, json, depth - 1) : this.enumValue(type, json);
+    }
+  }
+
+  private enumValue(shape: EnumShape, json: unknown): Int64 | undefined {
+    if (json === null && shape.isNull) return 0;
+    const isName = typeof json === "string" && parseFloat(json) === undefined;
+    const number = isName ? named(shape, json) : integer(json, shape.integer);
+    if (number !== undefined && !(shape.closed && !namesOf(shape).has(number))) return number;
+    this.unknown(`unknown enum value ${show(json)}: \`${shape.name}\` has no such value`);
+    return undefined;
+  }
+
+  private any(shape: MessageShape, json: Fields, any: Fields, depth: number): Fields {
+    if (Object.keys(json).length === 0) return any;
+    const { "@type": name, ...rest } = json;
+    if (name === undefined) throw invalid('this Any lacks the key "@type"');
+    const url = check.string(name);
+    const [type, codec] = anyType(shape, url);
+    const { value, ...others } = rest;
+    const isSpecial = specialForm(type, this.settings) !== undefined;
+    if (isSpecial && value === undefined) throw invalid('this Any lacks the key "value"');
+    for (const key of isSpecial ? Object.keys(others) : []) {
+      this.unknown(`unknown key ${show(key)}: this Any has only a value`);
+    }
+    const message = this.message(type, isSpecial ? value : rest, depth - 1);
+    const content = inAny(this.settings.limits, depth - 1, (limits) => codec.encode(message, limits));
+    const [urlField, valueField] = fieldsOf(shape);
+    return Object.assign(any, { [urlField.name]: url, [valueField.name]: content });
+  }
+}
+
+/** Whether `null` is a value of the field, and not its absence. */
+function holdsNull({ type, list, key }: FieldShape): boolean {
+  if (typeof type === "string" || list !== undefined || key !== undefined) return false;
+  return isMessage(type) ? type.form === "value" : type.isNull === true;
+}
+
+/** The position of the member of a `Value` that holds this. */
+function valueMember(json: unknown): number {
+  if (json === null) return 0;
+  if (typeof json === "number" || isRaw(json)) return 1;
+  if (typeof json === "string") return 2;
+  if (typeof json === "boolean") return 3;
+  return Array.isArray(json) ? 5 : 4;
+}
+
+/** The members of a choice that may hold a value, the best first. */
+function choices(json: unknown): number[] {
+  if (typeof json === "boolean") return [BOOL];
+  if (typeof json === "object") return [Array.isArray(json) ? ARRAY : OBJECT];
+  if (typeof json === "string" && !isRaw(json)) return [STRING];
+  if (Number.isInteger(json) && !Number.isSafeInteger(json)) throw new Rounded();
+  const isInteger = isRaw(json) ? !/[.eE]/.test(json) : Number.isInteger(json) && !Object.is(json, -0);
+  const whole = isInteger ? (isRaw(json) ? parseInteger(json) : (json as number)) : undefined;
+  if (whole === undefined || whole < -(1n << 63n) || whole >= 1n << 64n) return [FLOAT, SIGNED, UNSIGNED];
+  return whole < 1n << 63n ? [SIGNED, UNSIGNED, FLOAT] : [UNSIGNED, FLOAT, SIGNED];
+}
+
+function integer(json: unknown, type: IntegerType): Int64 {
+  if (Number.isInteger(json) && !Number.isSafeInteger(json)) throw new Rounded();
+  const value =
+    typeof json === "string" ? (parseInteger(json) ?? (isRaw(json) ? json.slice(1) : json)) : json;
+  // An integer has no -0.
+  return checkedInteger(value, type) || 0;
+}
+
+function float(json: unknown): number {
+  if (json === "NaN" || json === "Infinity" || json === "-Infinity") return Number(json);
+  const value = check.double(typeof json === "string" ? (parseFloat(json) ?? json) : json);
+  if (!Number.isFinite(value)) throw invalid("the number is out of range for a float");
+  return value;
+}
+
+/** The number of a name, or of the names of flags. */
+function named({ values, flags }: EnumShape, name: string): Int64 | undefined {
+  if (Object.hasOwn(values, name)) return values[name];
+  const names = name.split(" ").filter(Boolean);
+  if (!flags || names.length === 0 || !names.every((flag) => Object.hasOwn(values, flag))) return undefined;
+  return check.narrowed(names.reduce((all, flag) => all | BigInt(values[flag]), 0n));
+}

@@ -1,0 +1,39 @@
+/** What reading and writing JSON both go by. */
+
+import type { Codec } from "../codec.js";
+import { Fault, invalid, show, TriwireError } from "../error.js";
+import type { Bounds, Limits } from "../limits.js";
+import type { Fields } from "../values.js";
+import { type MessageShape, typesOf } from "./shapes.js";
+
+export interface Settings {
+  readonly style: "proto" | "plain";
+  readonly ignoreUnknown: boolean;
+  readonly limits: Bounds;
+}
+
+/** The form of a message that is not an object of its fields. */
+export function specialForm({ form, bare }: MessageShape, { style }: Settings) {
+  if (form !== undefined && form !== "struct") return form;
+  return style === "plain" ? bare : undefined;
+}
+
+export function noFlexBuffers(): Error {
+  return invalid("JavaScript holds a FlexBuffer only as bytes, so this one needs the `proto` style");
+}
+
+/** The type that the URL of an `Any` names. */
+export function anyType(any: MessageShape, url: string): readonly [MessageShape, Codec<Fields>] {
+  const found = url.includes("/") ? typesOf(any).get(url.slice(url.lastIndexOf("/") + 1)) : undefined;
+  if (found === undefined) throw invalid(`the type ${show(url)} of this Any is not in the schema`);
+  return found;
+}
+
+/** Runs the Protobuf codec for the content of an `Any`, whose errors are those of the message around it. */
+export function inAny<Result>(limits: Bounds, depth: number, run: (limits: Limits) => Result): Result {
+  try {
+    return run({ ...limits, maxDepth: Math.max(depth, 0) });
+  } catch (error) {
+    throw error instanceof TriwireError ? new Fault(error.kind, `in the content: ${error.message}`) : error;
+  }
+}

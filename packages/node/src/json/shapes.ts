@@ -1,0 +1,96 @@
+/** How generated code describes its types for JSON, whose time goes mostly to the native functions. */
+
+import type { Codec } from "../codec.js";
+import type { Fields } from "../values.js";
+
+export type IntegerType = "int8" | "uint8" | "int16" | "uint16" | "int32" | "uint32" | "int64" | "uint64";
+export type Type = IntegerType | "bool" | "float" | "double" | "string" | "bytes" | EnumShape | MessageShape;
+
+export interface EnumShape {
+  readonly name: string;
+  readonly values: Readonly<Record<string, number | bigint>>;
+  readonly integer: IntegerType;
+  readonly closed?: true;
+  readonly flags?: true;
+  /** The `proto` style prints numbers, since Protobuf knows it only as an integer. */
+  readonly unnamed?: true;
+  /** `google.protobuf.NullValue`. */
+  readonly isNull?: true;
+}
+
+export interface MessageShape {
+  readonly name: string;
+  /** A message with nothing set. */
+  readonly make: () => Fields;
+  /** About how many bytes that takes. */
+  readonly cost: number;
+  /** In the order of their numbers. It is a function, since types may hold each other. */
+  readonly fields: () => readonly FieldShape[];
+  readonly form?: "struct" | "any" | "duration" | "fieldMask" | "timestamp" | "value" | "transparent";
+  /** Its form in the `plain` style, if it is marked. */
+  readonly bare?: "collection" | "choice" | "flexBuffer";
+  /** It is a union, whose members have these tags. */
+  readonly tags?: Readonly<Record<string, number | bigint>>;
+  /** For an `Any`, all that it may hold. */
+  readonly types?: () => readonly (readonly [MessageShape, Codec<Fields>])[];
+}
+
+export interface FieldShape {
+  /** Its property, and its key in the `plain` style. */
+  readonly name: string;
+  /** Its key in the `proto` style, if that differs. */
+  readonly json?: string;
+  /** Its name in the schema, if that differs from both. */
+  readonly alias?: string;
+  /** That of its elements or, in a map, of its values. */
+  readonly type: Type;
+  /** `true` for a list, or the length of a fixed array. */
+  readonly list?: true | number;
+  /** It is a map, with keys of this type. */
+  readonly key?: Type;
+  /** It has implicit presence, and this value when it is absent. */
+  readonly unset?: unknown;
+  readonly required?: true;
+  readonly oneof?: string;
+  /** Only a member of a bare choice has it. */
+  readonly number?: number;
+}
+
+export function isMessage(type: Type): type is MessageShape {
+  return typeof type === "object" && "fields" in type;
+}
+
+/** Caches what is worked out from a shape. */
+function once<Shape extends object, Result>(work: (shape: Shape) => Result): (shape: Shape) => Result {
+  const results = new WeakMap<Shape, Result>();
+  return (shape) => {
+    let result = results.get(shape);
+    if (result === undefined) results.set(shape, (result = work(shape)));
+    return result;
+  };
+}
+
+export const fieldsOf = /*#__PURE__*/ once((shape: MessageShape) => shape.fields());
+
+/** The field for each key that a style reads. Where keys clash, the one that it prints comes last and counts. */
+export const keysOf = /*#__PURE__*/ once((shape: MessageShape) => {
+  const keys = (...kinds: ("alias" | "json" | "name")[]) =>
+    new Map(
+      kinds.flatMap((kind) => fieldsOf(shape).map((field) => [field[kind] ?? field.name, field] as const)),
+    );
+  return { plain: keys("alias", "json", "name"), proto: keys("alias", "name", "json") };
+});
+
+/** The first name of each number. */
+export const namesOf = /*#__PURE__*/ once(
+  ({ values }: EnumShape) =>
+    new Map(
+      Object.entries(values)
+        .map(([name, number]) => [number, name] as const)
+        .reverse(),
+    ),
+);
+
+export const typesOf = /*#__PURE__*/ once(
+  (any: MessageShape) => new Map(any.types?.().map((type) => [type[0].name, type])),
+);

@@ -1,0 +1,199 @@
+/** Turns a message into the value that `JSON.stringify` prints as its JSON. */
+
+import { atKey, invalid, missing, within } from "../error.js";
+import { setKey, sortedEntries } from "../keys.js";
+import { tooDeep, tooLarge } from "../limits.js";
+import { onlyMember, tagOf } from "../oneofs.js";
+import * as check from "../values.js";
+import type { Fields, Int64 } from "../values.js";
+import { formatBase64, formatDuration, formatFieldMask, formatTimestamp, type Time } from "./forms.js";
+import { checkedInteger, raw, shortestFloat } from "./numbers.js";
+import { anyType, inAny, noFlexBuffers, type Settings, specialForm } from "./settings.js";
+import type { EnumShape, FieldShape, IntegerType, MessageShape, Type } from "./shapes.js";
+import { fieldsOf, isMessage, namesOf } from "./shapes.js";
+
+export class JsonWriter {
+  /** The value holds raw numbers. */
+  hasRaw = false;
+  /** No more than the text will have. It stops a value that holds the same parts over and over. */
+  private size = 0;
+
+  constructor(private readonly settings: Settings) {}
+
+  message(shape: MessageShape, value: unknown, depth: number): unknown {
+    const message = check.object(value);
+    if (depth < 0) throw tooDeep(this.settings.limits);
+    const [form, fields] = [specialForm(shape, this.settings), fieldsOf(shape)];
+    switch (form) {
+      case undefined:
+        return this.fields(shape, message, depth, {});
+      case "timestamp":
+        return formatTimestamp(time(message));
+      case "duration":
+        return formatDuration(time(message));
+      case "fieldMask":
+        return formatFieldMask(Array.from(check.array(message.paths ?? []), check.string));
+      case "any":
+        return this.any(shape, message, depth);
+      case "transparent":
+      case "collection":
+        return this.field(
+          fields[0],
+          check.own(message, fields[0].name) ?? shape.make()[fields[0].name],
+          depth,
+        );
+      case "flexBuffer":
+        throw noFlexBuffers();
+      case "value":
+      case "choice": {
+        const held = Object.values(this.fields(shape, message, depth, {}));
+        if (held.length === 0 && form === "value")
+          throw invalid("a Value that holds nothing has no JSON form");
+        // They would be read back as strings.
+        if (Object.values(message).some((member) => typeof member === "number" && !Number.isFinite(member))) {
+          throw invalid("NaN and infinity have no JSON form here");
+        }
+        return held[0] ?? null;
+      }
+    }
+  }
+
+  private fields(shape: MessageShape, message: Fields, depth: number, json: Fields): Fields {
+    const isPlain = this.settings.style === "plain";
+    if (shape.tags !== undefined) tagOf(message, shape.tags);
+    const defaults = shape.form === "struct" ? shape.make() : undefined;
+    let chosen: string[] | undefined;
+    for (const field of fieldsOf(shape)) {
+      try {
+        const given = field.name in Object.prototype ? check.own(message, field.name) : message[field.name];
+        const value = given ?? defaults?.[field.name];
+        if (field.required && (value == null || isNone(field, value))) throw missing();
+        if (value == null) continue;
+        if (field.oneof !== undefined) {
+          onlyMember((chosen ??= []).includes(field.oneof), field.oneof);
+          chosen.push(field.oneof);
+        }
+        const written = this.field(field, value, depth);
+        const isDemanded = isPlain && (defaults !== undefined || field.required);
+        if (isDemanded || !isUnset(field, value))
+          setKey(json, isPlain ? field.name : (field.json ?? field.name), written);
+      } catch (error) {
+        throw within(error, field.name);
+      }
+    }
+    return json;
+  }
+
+  private field({ type, list, key }: FieldShape, value: unknown, depth: number): unknown {
+    if (key !== undefined) return this.map(key, type, value, depth - 1);
+    if (list === undefined) return this.value(type, value, depth);
+    const elements = list === true ? check.array(value) : check.fixedArray(value, list);
+    const json: unknown[] = [];
+    try {
+      while (json.length < elements.length) json.push(this.value(type, elements[json.length], depth));
+    } catch (error) {
+      throw within(error, "", json.length);
+    }
+    return json;
+  }
+
+  private map(keyType: Type, type: Type, map: unknown, depth: number): Fields {
+    const json = {};
+    for (const { key, value } of sortedEntries(
+      map,
+      keyType === "string" || keyType === "bool" ? keyType : "integer",
+    )) {
+      try {
+        if (depth < 0) throw tooDeep(this.settings.limits);
+        this.value(keyType, key, depth);
+        setKey(json, key, this.value(type, value, depth));
+      } catch (error) {
+        throw atKey(error, key);
+      }
+    }
+    return json;
+  }
+
+  private value(type: Type, value: unknown, depth: number): unknown {
+    this.size += typeof value === "string" || check.isBytes(value) ? value.length + 1 : 1;
+    if (this.size > this.settings.limits.maxSize) throw tooLarge(this.settings.limits);
+    switch (type) {
+      case "string":
+        return check.string(value);
+      case "bytes":
+        return formatBase64(check.bytes(value));
+      case "bool":
+        return check.bool(value) === 1;
+      case "double":
+        return this.float(check.double(value), false);
+      case "float":
+        return this.float(check.float(value), true);
+      default:
+        if (typeof type === "string") return this.integer(checkedInteger(value, type), type);
+        return isMessage(type) ? this.message(type, value, depth - 1) : this.enumValue(type, value);
+    }
+  }
+
+  private float(value: number, isNarrow: boolean): unknown {
+    if (!Number.isFinite(value)) return String(value);
+    if (Object.is(value, -0)) return this.raw("-0.0");
+    return isNarrow ? shortestFloat(value) : value;
+  }
+
+  private integer(value: Int64, type: IntegerType): unknown {
+    if (this.settings.style === "proto" && (type === "int64" || type === "uint64")) return String(value);
+    return typeof value === "bigint" ? this.raw(String(value)) : value;
+  }
+
+  private raw(number: string): string {
+    this.hasRaw = true;
+    return raw(number);
+  }
+
+  private enumValue(shape: EnumShape, value: unknown): unknown {
+    const [number, names] = [checkedInteger(value, shape.integer), namesOf(shape)];
+    if (shape.closed) check.closed(number, (it) => names.has(it));
+    if (shape.isNull) return null;
+    if (shape.unnamed && this.settings.style === "proto") return this.integer(number, shape.integer);
+    return names.get(number) ?? flagNames(shape, BigInt(number)) ?? this.integer(number, shape.integer);
+  }
+
+  private any(shape: MessageShape, any: Fields, depth: number): Fields {
+    const [urlField, valueField] = fieldsOf(shape);
+    const url = check.string(any[urlField.name] ?? "");
+    const content = check.bytes(any[valueField.name] ?? check.NO_BYTES);
+    if (url === "" && content.length === 0) return {};
+    const [type, codec] = anyType(shape, url);
+    const message = inAny(this.settings.limits, depth - 1, (limits) => codec.decode(content, limits));
+    if (specialForm(type, this.settings))
+      return { "@type": url, value: this.message(type, message, depth - 1) };
+    if (depth < 1) throw tooDeep(this.settings.limits);
+    return this.fields(type, message, depth - 1, { "@type": url });
+  }
+}
+
+function time({ seconds, nanos }: Fields): Time {
+  return { seconds: Number(checkedInteger(seconds ?? 0, "int64")), nanos: check.int32(nanos ?? 0) };
+}
+
+function flagNames({ flags, values }: EnumShape, number: bigint): string | undefined {
+  const set = flags ? Object.entries(values).filter(([, flag]) => (BigInt(flag) & number) !== 0n) : [];
+  const isAll = set.length > 0 && set.reduce((all, [, flag]) => all | BigInt(flag), 0n) === number;
+  return isAll ? set.map(([name]) => name).join(" ") : undefined;
+}
+
+/** Whether it is a union that has no member. */
+export function isNone({ type, list }: FieldShape, value: unknown): boolean {
+  return list === undefined && isMessage(type) && type.tags !== undefined && tagOf(value, type.tags) === 0;
+}
+
+/** Whether Protobuf would leave out a value that suits its field. */
+function isUnset({ type, list, key, unset }: FieldShape, value: unknown): boolean {
+  if (key !== undefined) return Object.keys(value as Fields).length === 0;
+  if (list !== undefined) return (value as unknown[]).length === 0;
+  if (unset === undefined) return false;
+  if (type === "bytes") return (value as Uint8Array).length === 0;
+  if (type === "float") return Object.is(Math.fround(value as number), unset);
+  // Loosely, since an integer may be a number or a bigint.
+  return type === "double" ? Object.is(value, unset) : value == unset;
+}

@@ -1,0 +1,74 @@
+/** The keys of maps and of sorted vectors, in the order that every writer of triwire gives them. */
+
+import { atKey } from "./error.js";
+import { type Fields, narrowed, object, wrongType } from "./values.js";
+
+export interface Entry {
+  readonly key: unknown;
+  readonly value: unknown;
+}
+
+/** Sets any key as a property, even the one that an assignment would take for the prototype. */
+export function setKey(map: Fields, key: unknown, value: unknown): void {
+  if (key === "__proto__") {
+    Object.defineProperty(map, key, { value, writable: true, enumerable: true, configurable: true });
+  } else {
+    map[key as string] = value;
+  }
+}
+
+export function sortedEntries(map: unknown, keyType: "string" | "bool" | "integer"): Entry[] {
+  const entries = Object.entries(object(map)).map(([name, value]) => {
+    try {
+      return { key: keyType === "string" ? name : parseKey(name, keyType), value };
+    } catch (error) {
+      throw atKey(error, name);
+    }
+  });
+  return entries.sort((a, b) => compare(a.key, b.key));
+}
+
+/** Only the usual spelling is taken, so that no two properties are one key. */
+function parseKey(name: string, keyType: "bool" | "integer"): unknown {
+  if (keyType === "bool") {
+    if (name === "true" || name === "false") return name === "true";
+    throw wrongType(name, 'the key "true" or "false"');
+  }
+  if (!/^(0|-?[1-9]\d{0,19})$/.test(name)) throw wrongType(name, "an integer as the key");
+  return name.length < 16 ? Number(name) : narrowed(BigInt(name));
+}
+
+/** The positions of the elements in the order of their keys, of which equal ones keep theirs. */
+export function order(elements: readonly unknown[], keyOf: (element: unknown) => unknown): number[] {
+  const keys = Array.from(elements, keyOf);
+  return keys.map((_, position) => position).sort((a, b) => compare(keys[a], keys[b]));
+}
+
+/** The key of a fixed array. */
+export function keysOf(elements: unknown, keyOf: (element: unknown) => unknown): unknown[] {
+  return Array.isArray(elements) ? elements.map(keyOf) : [];
+}
+
+/** Keys are sorted before they are checked, so it takes values of any type. That of a struct is an array. */
+export function compare(a: unknown, b: unknown): number {
+  if (typeof a === "string" && typeof b === "string") return compareText(a, b);
+  if (isNumeric(a) && isNumeric(b)) return a < b ? -1 : a > b ? 1 : +Number.isNaN(a) - +Number.isNaN(b);
+  if (Array.isArray(a) && Array.isArray(b)) {
+    return a.reduce((found: number, member, position) => found || compare(member, b[position]), 0);
+  }
+  // An absent key comes first, and one of another type equals none.
+  if (a == null) return b == null ? 0 : -1;
+  return 1;
+}
+
+function isNumeric(value: unknown): value is number | bigint | boolean {
+  return typeof value === "number" || typeof value === "bigint" || typeof value === "boolean";
+}
+
+/** By UTF-8 bytes, which unlike `<` puts a surrogate pair after every single unit. */
+function compareText(a: string, b: string): number {
+  const shared = Math.min(a.length, b.length);
+  let at = 0;
+  while (at < shared && a.charCodeAt(at) === b.charCodeAt(at)) at++;
+  return (a.codePointAt(at) ?? -1) - (b.codePointAt(at) ?? -1);
+}

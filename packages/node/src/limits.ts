@@ -1,0 +1,64 @@
+import { Fault, show } from "./error.js";
+
+/** Bounds on what a message may cost. Each default is above what real messages need. */
+export interface Limits {
+  /** Messages below the root, in Protobuf and JSON. The default is 100. */
+  readonly maxDepth?: number;
+  /** Nested tables in a FlatBuffer, with the root. The default is 64. */
+  readonly maxTableDepth?: number;
+  /** Bytes of one message. The default is just under 2 GiB, the most that the formats allow. */
+  readonly maxSize?: number;
+  /** The memory and work of reading, as a multiple of the size plus 256 KiB. The default is 64. */
+  readonly maxExpansion?: number;
+}
+
+export type Bounds = Required<Limits>;
+
+const LARGEST = 0x7fff_ffff;
+const ALLOWANCE = 256 << 10;
+
+export const DEFAULTS: Bounds = { maxDepth: 100, maxTableDepth: 64, maxSize: LARGEST, maxExpansion: 64 };
+
+export function bounds(limits: Limits | undefined): Bounds {
+  if (limits === undefined) return DEFAULTS;
+  return {
+    maxDepth: limit(limits, "maxDepth"),
+    maxTableDepth: limit(limits, "maxTableDepth"),
+    maxSize: limit(limits, "maxSize"),
+    maxExpansion: limit(limits, "maxExpansion"),
+  };
+}
+
+function limit(limits: Limits, name: keyof Limits): number {
+  const value: unknown = limits[name] ?? DEFAULTS[name];
+  if (typeof value === "number" && value >= 0) return Math.min(Math.floor(value), LARGEST);
+  throw new RangeError(`${name} must be a number from 0, not ${show(value)}`);
+}
+
+/** The bytes of memory or of reading that a message of `size` bytes may cause. */
+export function budget(limits: Bounds, size: number): number {
+  return limits.maxExpansion * (size + ALLOWANCE);
+}
+
+/** The levels of messages that are left below a table, which has `tables` left below it. */
+export function depthWithin(limits: Bounds, tables: number): number {
+  return limits.maxDepth - (limits.maxTableDepth - 1 - tables);
+}
+
+export function tooDeep(limits: Bounds, offset?: number): Error {
+  return new Fault("depthLimit", `messages nest deeper than the limit of ${limits.maxDepth}`, offset);
+}
+
+export function tooManyTables(limits: Bounds, offset?: number): Error {
+  const cause = `FlatBuffers tables nest deeper than the limit of ${limits.maxTableDepth}`;
+  return new Fault("depthLimit", cause, offset);
+}
+
+export function tooLarge(limits: Bounds): Error {
+  return new Fault("sizeLimit", `the message is over the size limit of ${limits.maxSize} bytes`);
+}
+
+export function tooMuchWork(limits: Bounds, offset?: number): Error {
+  const cause = `the message expands past the limit of ${limits.maxExpansion} times its size`;
+  return new Fault("expansionLimit", cause, offset);
+}

@@ -1,0 +1,42 @@
+/** The members of a oneof are properties of their message, of which at most one is set. */
+
+import { Fault, invalid, show } from "./error.js";
+import { type Fields, type Int64, object, own } from "./values.js";
+
+/** Before a member is read from Protobuf, where the last one counts. Returns the new `isSet`. */
+export function choose(isSet: boolean, message: Fields, members: readonly string[], chosen: string): true {
+  if (isSet) {
+    for (const member of members) {
+      if (member === chosen) continue;
+      // Without a property of its own, the message would show the inherited one.
+      if (member in Object.prototype) message[member] = undefined;
+      else Reflect.deleteProperty(message, member);
+    }
+  }
+  return true;
+}
+
+/** At a member that is set, where no other may be. Returns the new `isSet`. */
+export function onlyMember(isSet: boolean, oneof: string): true {
+  if (isSet) throw invalid(`more than one member of \`${oneof}\` is set`);
+  return true;
+}
+
+export function checkOneof(message: Fields, members: readonly string[], oneof: string): void {
+  let isSet = false;
+  for (const member of members) {
+    if (own(message, member) != null) isSet = onlyMember(isSet, oneof);
+  }
+}
+
+/** The tag of the member that a union has, or 0. A mistyped name is an error, or it would pass for NONE. */
+export function tagOf(union: unknown, tags: Readonly<Record<string, Int64>>): Int64 {
+  let tag: Int64 = 0;
+  for (const [name, value] of Object.entries(object(union))) {
+    if (value == null || name === "$unknown") continue;
+    if (!Object.hasOwn(tags, name)) throw new Fault("unknownField", `the union has no member ${show(name)}`);
+    if (tag !== 0) throw invalid("more than one member of the union is set");
+    tag = tags[name];
+  }
+  return tag;
+}

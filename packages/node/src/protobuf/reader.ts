@@ -1,0 +1,293 @@
+/**
+ * Reads Protobuf's values from padded input.
+ *
+ * A number is read with no test of the end. Whoever reads up to an end calls `finish`, which notices if the
+ * last one went past it.
+ */
+
+import { Fault, malformed } from "../error.js";
+import { Input } from "../input.js";
+import { tooDeep } from "../limits.js";
+import { type Int64, joined, narrowed } from "../values.js";
+
+const VARINT = 0;
+const FIXED64 = 1;
+const LENGTH = 2;
+const START_GROUP = 3;
+const END_GROUP = 4;
+const FIXED32 = 5;
+
+const ITEM_END = (1 << 3) | END_GROUP;
+const ITEM_NUMBER = (2 << 3) | VARINT;
+const ITEM_MESSAGE = (3 << 3) | LENGTH;
+
+const FOUR_BYTES = 0x1000_0000;
+const HIGH_BITS = 0x8080_8080 | 0;
+
+interface Keeper {
+  $unknown?: Uint8Array;
+}
+
+/** Joins the low seven bits of each of four bytes. */
+function gather(word: number): number {
+  return (word & 0x7f) | ((word >> 1) & 0x3f80) | ((word >> 2) & 0x1f_c000) | ((word >> 3) & 0xfe0_0000);
+}
+
+export class ProtobufReader extends Input {
+  pos = 0;
+  /** A message has ended without a required field. */
+  isIncomplete = false;
+
+  /** At the start of a message whose object takes about `cost` bytes. */
+  enter(depth: number, cost: number): void {
+    if (depth < 0) throw tooDeep(this.limits, this.pos);
+    this.charge(cost, this.pos);
+  }
+
+  finish(end: number): void {
+    if (this.pos > end) throw malformed(end, "a value is cut short: the input is truncated or damaged");
+  }
+
+  tag(): number {
+    const byte = this.data[this.pos];
+    if (byte >= 0x80) return this.narrow("a tag");
+    this.pos++;
+    return byte;
+  }
+
+  /** Reads a length, and returns where that many bytes end. */
+  limit(end: number): number {
+    const start = this.pos;
+    let size = this.data[start];
+    if (size < 0x80) this.pos++;
+    else size = this.narrow("a length");
+    if (size > end - this.pos) {
+      throw malformed(
+        Math.min(start, end),
+        "a length reaches past the end: the input is truncated or damaged",
+      );
+    }
+    return this.pos + size;
+  }
+
+  private narrow(what: string): number {
+    const start = this.pos;
+    const value = this.uint64();
+    if (this.pos - start <= 5 && value <= 0xffff_ffff) return value as number;
+    throw malformed(start, `${what} has more than 32 bits`);
+  }
+
+  /** Up to 56 bits take no branch on their length but one. */
+  uint64(): Int64 {
+    const at = this.pos;
+    const word = this.view.getInt32(at, true);
+    const ends = ~word & HIGH_BITS;
+    if (ends === 0) return this.long(gather(word));
+    const mask = ends ^ (ends - 1);
+    this.pos = at + 4 - (Math.clz32(mask) >> 3);
+    return gather(word & mask);
+  }
+
+  private long(low: number): Int64 {
+    const at = this.pos;
+    const word = this.view.getInt32(at + 4, true);
+    const ends = ~word & HIGH_BITS;
+    const mask = ends ^ (ends - 1);
+    const middle = gather(word & mask);
+    if (ends !== 0) {
+      this.pos = at + 8 - (Math.clz32(mask) >> 3);
+      if (middle < 1 << 25) return middle * FOUR_BYTES + low;
+    }
+    const top = ends === 0 ? this.top(at) : 0;
+    return joined(((top << 24) | (middle >> 4)) >>> 0, (middle << 28) | low);
+  }
+
+  /** The last eight bits of a varint of nine or ten bytes. */
+  private top(start: number): number {
+    const ninth = this.data[start + 8];
+    const tenth = ninth < 0x80 ? 0 : this.data[start + 9];
+    if (tenth >= 0x80) throw malformed(start, "a varint has more than 10 bytes");
+    this.pos = start + (ninth < 0x80 ? 9 : 10);
+    return (ninth & 0x7f) | ((tenth & 1) << 7);
+  }
+
+  int64(): Int64 {
+    const value = this.uint64();
+    return typeof value === "number" ? value : narrowed(BigInt.asIntN(64, value));
+  }
+
+  sint64(): Int64 {
+    const value = this.uint64();
+    if (typeof value === "number") return value & 1 ? -(value + 1) / 2 : value / 2;
+    return narrowed((value >> 1n) ^ -(value & 1n));
+  }
+
+  int32(): number {
+    const start = this.pos;
+    const value = this.uint64();
+    return typeof value === "number" ? value | 0 : this.lowHalf(start);
+  }
+
+  private lowHalf(start: number): number {
+    return gather(this.view.getInt32(start, true)) | (this.data[start + 4] << 28);
+  }
+
+  uint32(): number {
+    return this.int32() >>> 0;
+  }
+
+  sint32(): number {
+    const value = this.int32();
+    return (value >>> 1) ^ -(value & 1);
+  }
+
+  /** An integer of 8 or 16 bits. */
+  small(least: number, most: number): number {
+    const start = this.pos;
+    const value = least < 0 ? this.int32() : this.uint32();
+    if (value >= least && value <= most) return value;
+    throw new Fault("invalidValue", `${value} is out of range: the field holds ${least} to ${most}`, start);
+  }
+
+  bool(): boolean {
+    return this.uint64() !== 0;
+  }
+
+  fixed32(): number {
+    return this.view.getUint32((this.pos += 4) - 4, true);
+  }
+
+  sfixed32(): number {
+    return this.view.getInt32((this.pos += 4) - 4, true);
+  }
+
+  fixed64(): Int64 {
+    return this.uint64At((this.pos += 8) - 8);
+  }
+
+  sfixed64(): Int64 {
+    return this.int64At((this.pos += 8) - 8);
+  }
+
+  float(): number {
+    return this.view.getFloat32((this.pos += 4) - 4, true);
+  }
+
+  double(): number {
+    return this.view.getFloat64((this.pos += 8) - 8, true);
+  }
+
+  string(end: number): string {
+    const stop = this.limit(end);
+    const start = this.pos;
+    this.pos = stop;
+    return this.text(start, stop);
+  }
+
+  bytes(end: number): Uint8Array {
+    const stop = this.limit(end);
+    const start = this.pos;
+    this.pos = stop;
+    return this.copy(start, stop);
+  }
+
+  /** Passes over the value of the field whose tag was at `start`. */
+  skip(tag: number, start: number, end: number, depth: number): void {
+    if (tag >>> 3 === 0) throw malformed(start, "a field has the number 0");
+    switch (tag & 7) {
+      case VARINT:
+        this.uint64();
+        break;
+      case FIXED64:
+        this.pos += 8;
+        break;
+      case LENGTH:
+        this.pos = this.limit(end);
+        break;
+      case START_GROUP:
+        this.skipGroup(tag, end, depth - 1);
+        break;
+      case FIXED32:
+        this.pos += 4;
+        break;
+      case END_GROUP:
+        throw malformed(start, `group ${tag >>> 3} ends, but has not started`);
+      default:
+        throw malformed(start, `there is no wire type ${tag & 7}`);
+    }
+    this.finish(end);
+  }
+
+  private skipGroup(opening: number, end: number, depth: number): void {
+    this.enter(depth, 0);
+    while (this.pos < end) {
+      const start = this.pos;
+      const tag = this.tag();
+      if (tag === opening + 1) return;
+      this.skip(tag, start, end, depth);
+    }
+    throw this.unclosed(opening + 1);
+  }
+
+  unclosed(closing: number): Error {
+    return malformed(this.pos, `group ${closing >>> 3} has no end`);
+  }
+
+  /** In the slot of a FlatBuffer that holds Protobuf. */
+  checkOverflow(tag: number, start: number): void {
+    const number = tag >>> 3;
+    if (number < 1024)
+      throw malformed(start, `slot 1023 holds field ${number}, but is only for higher numbers`);
+  }
+
+  /**
+   * The number of the MessageSet item at `start`, which has been passed over, and the position of its length.
+   * The number is 0 if the item holds anything else.
+   */
+  item(start: number): [number: Int64, at: number] {
+    const end = this.pos;
+    let [number, at]: [Int64 | undefined, number] = [undefined, 0];
+    this.pos = start;
+    this.tag();
+    let tag = this.tag();
+    for (
+      ;
+      (tag === ITEM_NUMBER && number === undefined) || (tag === ITEM_MESSAGE && at === 0);
+      tag = this.tag()
+    ) {
+      if (tag === ITEM_NUMBER) number = this.uint64();
+      else [at, this.pos] = [this.pos, this.limit(end)];
+    }
+    this.pos = end;
+    return [tag === ITEM_END && at !== 0 ? (number ?? 0) : 0, at];
+  }
+
+  /** Adds what has been read since `start` to the unknown fields of a message. */
+  keep(message: Keeper, start: number): void {
+    append(message, this.data.subarray(start, this.pos));
+  }
+
+  /** Keeps a number that its closed enum lacks, as an unpacked field with that tag. */
+  keepNumber(message: Keeper, tag: number, number: number): void {
+    append(message, [...varint(BigInt(tag)), ...varint(BigInt.asUintN(64, BigInt(number)))]);
+  }
+}
+
+function varint(value: bigint): number[] {
+  return value < 0x80n ? [Number(value)] : [Number(value & 0x7fn) | 0x80, ...varint(value >> 7n)];
+}
+
+/** The array lies at the start of a buffer that doubles, so that many fields take no more than linear time. */
+function append(message: Keeper, field: ArrayLike<number>): void {
+  const earlier = message.$unknown;
+  if (earlier === undefined) {
+    message.$unknown = new Uint8Array(field);
+    return;
+  }
+  const size = earlier.length + field.length;
+  const fits = size <= earlier.buffer.byteLength;
+  const all = new Uint8Array(fits ? earlier.buffer : new ArrayBuffer(2 * size), 0, size);
+  if (!fits) all.set(earlier);
+  all.set(field, earlier.length);
+  message.$unknown = all;
+}
