@@ -1,10 +1,9 @@
 /** The interface that both binary formats offer for a type. */
 
-import { published } from "./error.js";
+import { Fault, published } from "./error.js";
 import { type Bytes, toBytes } from "./input.js";
 import { type Bounds, bounds, type Limits } from "./limits.js";
-import { acquire, copyInto, release, startMessage, toArray } from "./output.js";
-import { type Framing, Splitter } from "./stream.js";
+import { type Framing, Growing, Splitter } from "./stream.js";
 import { array, bytes, integer } from "./values.js";
 
 /**
@@ -14,7 +13,10 @@ import { array, bytes, integer } from "./values.js";
 export interface Codec<Value, Init = Value> {
   /** The message, in an array of its own. */
   readonly encode: (value: Init, limits?: Limits) => Uint8Array<ArrayBuffer>;
-  /** Writes the message into `target` from `offset`, and returns its size. If that fails, nothing is written. */
+  /**
+   * Writes the message into `target` from `offset`, and returns its size. The three bytes after the message may
+   * change too, and if it fails, any from `offset` on.
+   */
   readonly encodeInto: (value: Init, target: Uint8Array, offset?: number, limits?: Limits) => number;
   /** The result shares no memory with `input`. */
   readonly decode: (input: Uint8Array | ArrayBuffer, limits?: Limits) => Value;
@@ -30,52 +32,58 @@ export interface Codec<Value, Init = Value> {
 
 export interface Format<Value> {
   readonly framing: Framing;
-  /** If `isFramed`, it writes the size before the message. */
-  readonly write: (p: number, value: unknown, limits: Bounds, isFramed: boolean) => number;
+  /** The result may last only until the next message is written. */
+  readonly write: (value: unknown, limits: Bounds) => Uint8Array;
+  readonly writeInto: (value: unknown, limits: Bounds, target: Uint8Array, offset: number) => number;
+  readonly writeRecord: (value: unknown, limits: Bounds, stream: Growing) => void;
   readonly read: (input: Uint8Array, limits: Bounds) => Value;
 }
 
-export function codec<Value, Init>({ framing, write, read }: Format<Value>): Codec<Value, Init> {
-  /** The caller's getters run in here, so whatever they throw, the output must be released. */
-  function encodeInto(value: Init, target: Uint8Array, offset = 0, options?: Limits): number {
-    const limits = bounds(options);
-    const p = start(limits);
+/** Returns the size. */
+export function copyInto(message: Uint8Array, target: Uint8Array, offset: number): number {
+  const size = message.length;
+  const left = target.length - offset;
+  if (size > left) {
+    throw new Fault(
+      "sizeLimit",
+      `the message has ${size} bytes, over the limit of ${left} left in the buffer`,
+    );
+  }
+  if (size !== 0) target.set(message, offset);
+  return size;
+}
+
+export function codec<Value, Init>(format: Format<Value>): Codec<Value, Init> {
+  const { framing, write, writeInto, writeRecord, read } = format;
+
+  function encode(value: Init, options?: Limits): Uint8Array<ArrayBuffer> {
     try {
-      integer(offset, 0, bytes(target).length);
-      return copyInto(write(p, value, limits, false), target, offset);
+      return write(value, bounds(options)).slice();
     } catch (error) {
       throw published(error);
-    } finally {
-      release();
     }
   }
 
-  function encode(value: Init, options?: Limits): Uint8Array<ArrayBuffer> {
-    const limits = bounds(options);
-    const p = start(limits);
+  function encodeInto(value: Init, target: Uint8Array, offset = 0, options?: Limits): number {
     try {
-      return toArray(write(p, value, limits, false));
+      if (offset !== 0 || !(target instanceof Uint8Array)) integer(offset, 0, bytes(target).length);
+      return writeInto(value, bounds(options), target, offset);
     } catch (error) {
       throw published(error);
-    } finally {
-      release();
     }
   }
 
   function encodeStream(values: readonly Init[], options?: Limits): Uint8Array<ArrayBuffer> {
-    const limits = bounds(options);
-    let p = start(limits);
-    let record: number | undefined;
+    const [limits, stream] = [bounds(options), new Growing()];
+    let record = 0;
     try {
-      for (record = array(values).length; record > 0; record--) {
-        startMessage(p);
-        p = write(p, values[record - 1], limits, true);
+      for (const value of array(values)) {
+        record++;
+        writeRecord(value, limits, stream);
       }
-      return toArray(p);
+      return stream.content().slice();
     } catch (error) {
-      throw published(error, record);
-    } finally {
-      release();
+      throw published(error, record || undefined);
     }
   }
 
@@ -101,12 +109,4 @@ export function codec<Value, Init>({ framing, write, read }: Format<Value>): Cod
   }
 
   return { encode, encodeInto, decode, encodeStream, decodeStream, readStream };
-}
-
-function start(limits: Bounds): number {
-  try {
-    return acquire(limits);
-  } catch (error) {
-    throw published(error);
-  }
 }

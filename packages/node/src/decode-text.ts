@@ -3,26 +3,23 @@
 import { Fault } from "./error.js";
 
 /** Up to this many bytes, a loop is faster than a call of the native decoder. */
-const SHORT = 96;
+const SHORT = 48;
 
 const strict = /*#__PURE__*/ new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
-const lenient = /*#__PURE__*/ new TextDecoder("utf-8", { ignoreBOM: true });
-const units = /*#__PURE__*/ new Uint16Array(SHORT);
 /** An argument list of each length. Adding strings together would leave a rope for the caller to flatten. */
-const lists = /*#__PURE__*/ new Array<number[] | undefined>(SHORT + 1);
+const lists = /*#__PURE__*/ Array.from({ length: SHORT + 1 }, (_, length) => Array.from({ length }, () => 0));
 
 const BLOCK_BITS = 13;
-const BLOCK = 1 << BLOCK_BITS;
-/** A block's text goes on so far into the next one, for the strings that begin near its end. */
-const OVERLAP = 256;
-const STEP_BITS = 6;
+/** A block's text goes on a little into the next one, for the strings that begin near its end. */
+const BLOCK_TEXT = (1 << BLOCK_BITS) + 256;
+const STEP_BITS = 5;
 
-const masked = /*#__PURE__*/ new Int32Array((BLOCK + OVERLAP) >> 2);
-/** The first bytes of `masked`, for each number of steps. */
-const heads = /*#__PURE__*/ new Array<Uint8Array | undefined>(((BLOCK + OVERLAP) >> STEP_BITS) + 1);
-
-/** The zeros, or any other bytes, that must follow the input of {@link Blocks}. */
+/** The bytes, of any value, that must follow the input of {@link Blocks}. */
 export const PADDING = 1 << STEP_BITS;
+
+const masked = /*#__PURE__*/ new Int32Array(BLOCK_TEXT >> 2);
+/** The first bytes of `masked`, for each number of steps. */
+const heads = /*#__PURE__*/ new Array<Uint8Array | undefined>((BLOCK_TEXT >> STEP_BITS) + 1);
 
 /**
  * The input as text, a block at a time and with the high bits cleared. An ASCII string is then a substring,
@@ -32,82 +29,83 @@ export class Blocks {
   private readonly texts: (string | undefined)[];
 
   constructor(
+    private readonly bytes: Uint8Array,
     private readonly view: DataView,
     private readonly size: number,
   ) {
     this.texts = new Array<string | undefined>((size >> BLOCK_BITS) + 1);
   }
 
-  /** The string, if it is ASCII and lies in one block. */
-  ascii(start: number, end: number): string | undefined {
+  text(start: number, end: number): string {
     const { view } = this;
+    let at = start;
+    let bits = 0;
+    for (; at + 8 <= end; at += 8) bits |= view.getInt32(at, true) | view.getInt32(at + 4, true);
+    // What is left is a whole word or none, and then part of one.
+    const rest = end - at;
+    bits |= view.getInt32(at, true) & -(rest >> 2);
+    bits |= view.getInt32(at + (rest & 4), true) & ~(-1 << (rest << 3));
+    if ((bits & 0x8080_8080) !== 0) return decodeAny(this.bytes, view, start, end);
     const block = start >> BLOCK_BITS;
     const base = block << BLOCK_BITS;
-    if (end - base > BLOCK + OVERLAP) return undefined;
-    let [at, bits] = [start, 0];
-    for (; at + 4 <= end; at += 4) bits |= view.getInt32(at, true);
-    bits |= view.getInt32(at, true) & ((1 << (8 * (end - at))) - 1);
-    if ((bits & 0x8080_8080) !== 0) return undefined;
-    return (this.texts[block] ??= this.decode(base)).substring(start - base, end - base);
+    if (end - base > BLOCK_TEXT) return decodeLong(this.bytes, start, end);
+    return (this.texts[block] ??= this.decode(base)).slice(start - base, end - base);
   }
 
   private decode(base: number): string {
     const { view } = this;
-    const steps = (Math.min(this.size - base, BLOCK + OVERLAP) + PADDING - 1) >> STEP_BITS;
-    for (let word = 0; word < steps << (STEP_BITS - 2); word++) {
-      masked[word] = view.getInt32(base + 4 * word, true) & 0x7f7f_7f7f;
+    const steps = (Math.min(this.size - base, BLOCK_TEXT) + PADDING - 1) >> STEP_BITS;
+    for (let word = 0, at = base; word < steps << (STEP_BITS - 2); word += 4, at += 16) {
+      masked[word] = view.getInt32(at, true) & 0x7f7f_7f7f;
+      masked[word + 1] = view.getInt32(at + 4, true) & 0x7f7f_7f7f;
+      masked[word + 2] = view.getInt32(at + 8, true) & 0x7f7f_7f7f;
+      masked[word + 3] = view.getInt32(at + 12, true) & 0x7f7f_7f7f;
     }
-    return lenient.decode((heads[steps] ??= new Uint8Array(masked.buffer, 0, steps << STEP_BITS)));
+    return strict.decode((heads[steps] ??= new Uint8Array(masked.buffer, 0, steps << STEP_BITS)));
   }
 }
 
-export function decodeText(bytes: Uint8Array, start: number, end: number): string {
+export function decodeText(bytes: Uint8Array, view: DataView, start: number, end: number): string {
   const size = end - start;
   if (size > SHORT) return decodeLong(bytes, start, end);
-  const list = listOf(size);
+  const list = lists[size];
   for (let index = 0; index < size; index++) {
     const byte = bytes[start + index];
-    if (byte >= 0x80) return decodeWide(bytes, start, end);
+    if (byte >= 0x80) return decodeAny(bytes, view, start, end);
     list[index] = byte;
   }
   return String.fromCharCode.apply(null, list);
 }
 
-function listOf(length: number): number[] {
-  return (lists[length] ??= Array.from({ length }, () => 0));
-}
+const units = /*#__PURE__*/ new Uint16Array(SHORT);
 
-function decodeWide(bytes: Uint8Array, start: number, end: number): string {
+const decodeAny = (bytes: Uint8Array, view: DataView, start: number, end: number): string => {
+  if (end - start > SHORT || end + 3 > bytes.length) return decodeLong(bytes, start, end);
   let length = 0;
-  for (let at = start; at < end;) {
-    const first = bytes[at];
-    if (first < 0x80) {
-      units[length++] = first;
+  let at = start;
+  for (; at < end; length++) {
+    const word = view.getInt32(at, true);
+    if ((word & 0x80) === 0) {
+      units[length] = word & 0x7f;
       at++;
-      continue;
+    } else if ((word & 0xc0_c0f0) === 0x80_80e0) {
+      const point = ((word & 0xf) << 12) | ((word >> 2) & 0xfc0) | ((word >> 16) & 0x3f);
+      if (point < 0x800 || (point & 0xf800) === 0xd800) break;
+      units[length] = point;
+      at += 3;
+    } else if ((word & 0xc0e0) === 0x80c0 && (word & 0x1e) !== 0) {
+      units[length] = ((word & 0x1f) << 6) | ((word >> 8) & 0x3f);
+      at += 2;
+    } else {
+      break;
     }
-    const size = Math.clz32(~first << 24);
-    if (size < 2 || size > 4 || at + size > end) throw notUtf8(at);
-    let point = first & (0x7f >> size);
-    for (let next = 1; next < size; next++) {
-      const byte = bytes[at + next];
-      if ((byte & 0xc0) !== 0x80) throw notUtf8(at);
-      point = (point << 6) | (byte & 0x3f);
-    }
-    if (size === 4) {
-      if (point < 0x1_0000 || point > 0x10_ffff) throw notUtf8(at);
-      units[length++] = 0xd7c0 + (point >> 10);
-      point = 0xdc00 | (point & 0x3ff);
-    } else if (point < (size === 2 ? 0x80 : 0x800) || (point & 0xf800) === 0xd800) {
-      throw notUtf8(at);
-    }
-    units[length++] = point;
-    at += size;
   }
-  const list = listOf(length);
+  // Characters of four bytes, and errors, are left to the native decoder.
+  if (at !== end) return decodeLong(bytes, start, end);
+  const list = lists[length];
   for (let index = 0; index < length; index++) list[index] = units[index];
   return String.fromCharCode.apply(null, list);
-}
+};
 
 function decodeLong(bytes: Uint8Array, start: number, end: number): string {
   const part = bytes.subarray(start, end);

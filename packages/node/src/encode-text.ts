@@ -1,57 +1,96 @@
 /** Strings to UTF-8. */
 
-import { slab } from "./output.js";
 import { loneSurrogate, wrongType } from "./values.js";
 
 /** Up to this many UTF-16 units, a loop is faster than a call of the native encoder. */
-export const SHORT_TEXT = 96;
+export const SHORT_TEXT = 28;
 
 const STAGE_SIZE = 1 << 15;
 
-const bytes = /*#__PURE__*/ slab();
+/** Where a string waits when its size must be known before its place is. */
 const stage = /*#__PURE__*/ new Uint8Array(STAGE_SIZE);
+const stageView = /*#__PURE__*/ new DataView(stage.buffer);
 const encoder = /*#__PURE__*/ new TextEncoder();
 
-/** Writes a string before `p`, where there must be room for three bytes a unit. */
-export function putShortText(p: number, text: string): number {
-  for (let index = text.length - 1; index >= 0; index--) {
-    const unit = text.charCodeAt(index);
-    if (unit >= 0x80) return putWideText(p, text, index);
-    bytes[--p] = unit;
+/** Writes a byte for each unit, unless one is not ASCII. The words may overlap, which spares a second loop. */
+export function putAscii(view: DataView, at: number, text: string): boolean {
+  const last = text.length - 4;
+  if (last < 0) return putFew(view, at, text);
+  // Adding `| 0` tells the compiler that no sum needs a test for overflow.
+  for (let next = 0; ; next = (next + 4) | 0) {
+    const beyond = (next - last) | 0;
+    const index = (last + (beyond & (beyond >> 31))) & 0xff;
+    const a = text.charCodeAt(index);
+    const b = text.charCodeAt(index + 1);
+    const c = text.charCodeAt(index + 2);
+    const d = text.charCodeAt(index + 3);
+    if ((a | b | c | d) >= 0x80) return false;
+    view.setInt32((at + index) | 0, a | (b << 8) | (c << 16) | (d << 24), true);
+    if (beyond >= 0) return true;
   }
-  return p;
 }
 
-function putWideText(p: number, text: string, last: number): number {
-  for (let index = last; index >= 0; index--) {
+const putFew = (view: DataView, at: number, text: string): boolean => {
+  for (let index = 0; index < text.length; index++) {
     const unit = text.charCodeAt(index);
+    if (unit >= 0x80) return false;
+    view.setUint8(at + index, unit);
+  }
+  return true;
+};
+
+/** Writes any string, and returns where it ends. It may spill a byte beyond that. */
+export function putUnits(view: DataView, at: number, text: string): number {
+  for (let index = 0; index < text.length; index++) {
+    const unit = text.charCodeAt(index);
+    const last = 0x80 | (unit & 0x3f);
     if (unit < 0x80) {
-      bytes[--p] = unit;
-      continue;
-    }
-    bytes[--p] = 0x80 | (unit & 0x3f);
-    if (unit < 0x800) {
-      bytes[--p] = 0xc0 | (unit >> 6);
+      view.setUint8(at++, unit);
+    } else if (unit < 0x800) {
+      view.setUint16(at, 0xc0 | (unit >> 6) | (last << 8), true);
+      at += 2;
     } else if ((unit & 0xf800) !== 0xd800) {
-      bytes[--p] = 0x80 | ((unit >> 6) & 0x3f);
-      bytes[--p] = 0xe0 | (unit >> 12);
+      view.setInt32(at, 0x80e0 | (unit >> 12) | ((unit << 2) & 0x3f00) | (last << 16), true);
+      at += 3;
     } else {
-      const point = text.codePointAt(--index) ?? 0;
+      const point = text.codePointAt(index++) ?? 0;
       if (point < 0x1_0000) throw loneSurrogate();
-      bytes[--p] = 0x80 | ((point >> 6) & 0x3f);
-      bytes[--p] = 0x80 | ((point >> 12) & 0x3f);
-      bytes[--p] = 0xf0 | (point >> 18);
+      const middle = ((point << 4) & 0x3f_0000) | ((point << 2) & 0x3f00);
+      view.setInt32(at, 0xf080_8080 | ((point >> 18) << 24) | middle | (point & 0x3f));
+      at += 4;
     }
   }
-  return p;
+  return at;
 }
 
-/** The bytes of what should be a string. Those of one under 64 KiB last only until the next call. */
+/** The most units that {@link stageText} takes. */
+export const STAGED_TEXT = 128;
+
+/** Returns the size. */
+export function stageText(text: string): number {
+  if (text.length <= SHORT_TEXT) return putUnits(stageView, 0, text);
+  return checkedSize(text, encoder.encodeInto(text, stage).written);
+}
+
+/** Copies whole words, so up to three zeros follow the text. */
+export function putStaged(view: DataView, at: number, size: number): void {
+  stageView.setInt32(size, 0, true);
+  for (let copied = 0; copied < size; copied += 4) {
+    view.setInt32(at + copied, stageView.getInt32(copied, true), true);
+  }
+}
+
+/** The bytes of what should be a string, which may last only until the next one is encoded. */
 export function encodeText(text: unknown): Uint8Array {
   if (typeof text !== "string") throw wrongType(text, "a string");
   const isStaged = 3 * text.length <= STAGE_SIZE;
   const data = isStaged ? stage.subarray(0, encoder.encodeInto(text, stage).written) : encoder.encode(text);
-  // The encoder replaces a lone surrogate without a word.
-  if (data.length !== text.length && !text.isWellFormed()) throw loneSurrogate();
+  checkedSize(text, data.length);
   return data;
 }
+
+/** The native encoder replaces a lone surrogate without a word. */
+const checkedSize = (text: string, size: number): number => {
+  if (size !== text.length && !text.isWellFormed()) throw loneSurrogate();
+  return size;
+};

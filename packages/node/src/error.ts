@@ -70,6 +70,10 @@ export function invalid(cause: string): Fault {
   return new Fault("invalidValue", cause);
 }
 
+export function encodingAlready(): Error {
+  return invalid("a getter encodes a message while its own is being encoded");
+}
+
 export function missing(offset?: number): Error {
   return new Fault("missingField", "this required field is missing", offset);
 }

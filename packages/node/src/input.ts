@@ -1,53 +1,47 @@
 /** What the readers of both binary formats share. */
 
 import { Blocks, decodeText, PADDING } from "./decode-text.js";
-import { type Bounds, budget, tooLarge, tooMuchWork } from "./limits.js";
-import { isBytes, joined, type Int64, NO_BYTES, wrongType } from "./values.js";
+import { type Bounds, budget, DEFAULTS, tooLarge, tooMuchWork } from "./limits.js";
+import { isArrayBuffer, isBytes, joined, type Int64, NO_BYTES, wrongType } from "./values.js";
 
-const SCRATCH_SIZE = 1 << 16;
+export const SHARED_SIZE = 1 << 16;
 /** From this size of input, text is decoded in blocks. */
-const BLOCKS_FROM = 200;
-
-const scratch = /*#__PURE__*/ new Uint8Array(SCRATCH_SIZE + PADDING);
-const scratchView = /*#__PURE__*/ new DataView(scratch.buffer);
+const BLOCKS_FROM = 128;
 
 export type Bytes = Uint8Array | ArrayBuffer;
 
 export function toBytes(input: unknown): Uint8Array {
   if (isBytes(input)) return input;
-  if (input instanceof ArrayBuffer) return new Uint8Array(input);
+  if (isArrayBuffer(input)) return new Uint8Array(input);
   throw wrongType(input, "a Uint8Array or an ArrayBuffer");
 }
 
-/**
- * What a reader reads: the input itself, or a padded copy, in which a load near the end needs no test. Copying
- * a small message to the scratch array, which serves one reader at a time, is quicker than making a DataView.
- */
-type Storage = "inPlace" | "copy" | "scratch";
-
 export class Input {
-  readonly data: Uint8Array;
   readonly view: DataView;
-  readonly size: number;
-  readonly limits: Bounds;
+  size = 0;
+  limits = DEFAULTS;
   /** The bytes of memory or of reading that the message may still cause. */
-  budget: number;
-  protected readonly inPlace: boolean;
-  private readonly blocks: Blocks | undefined;
+  budget = 0;
+  private blocks: Blocks | undefined = undefined;
 
-  constructor(source: Uint8Array, limits: Bounds, storage: Storage) {
-    const [size, inPlace] = [source.length, storage === "inPlace"];
+  /** Unless `inPlace`, the data is a padded copy of the input, so that a load near the end needs no test. */
+  constructor(
+    readonly data: Uint8Array,
+    readonly inPlace: boolean,
+  ) {
+    this.view = new DataView(data.buffer, data.byteOffset, data.length);
+  }
+
+  load(source: Uint8Array, limits: Bounds): this {
+    const size = source.length;
     if (size > limits.maxSize) throw tooLarge(limits);
-    const isShared = storage === "scratch" && size <= SCRATCH_SIZE;
-    const data = inPlace ? source : isShared ? scratch : new Uint8Array(size + PADDING);
-    if (!inPlace && size !== 0) data.set(source);
-    this.data = data;
-    this.view = isShared ? scratchView : new DataView(data.buffer, data.byteOffset, data.length);
     this.size = size;
-    this.limits = limits;
-    this.budget = inPlace ? Infinity : budget(limits, size);
-    this.inPlace = inPlace;
-    this.blocks = inPlace || size < BLOCKS_FROM ? undefined : new Blocks(this.view, size);
+    if (this.limits !== limits) this.limits = limits;
+    this.budget = this.inPlace ? Infinity : budget(limits, size);
+    if (this.inPlace) return this;
+    if (size !== 0) this.data.set(source);
+    this.blocks = size < BLOCKS_FROM ? undefined : new Blocks(this.data, this.view, size);
+    return this;
   }
 
   charge(cost: number, at: number): void {
@@ -55,7 +49,7 @@ export class Input {
   }
 
   text(start: number, end: number): string {
-    return this.blocks?.ascii(start, end) ?? decodeText(this.data, start, end);
+    return this.blocks === undefined ? decodeText(this.data, this.view, start, end) : this.blocks.text(start, end);
   }
 
   copy(start: number, end: number): Uint8Array {
@@ -69,4 +63,19 @@ export class Input {
   uint64At(at: number): Int64 {
     return joined(this.view.getUint32(at + 4, true), this.view.getInt32(at, true));
   }
+}
+
+type ReaderClass<Reader> = new (data: Uint8Array, inPlace: boolean) => Reader;
+
+export function readerOfCopy<Reader extends Input>(type: ReaderClass<Reader>, source: Uint8Array, limits: Bounds): Reader {
+  if (source.length > limits.maxSize) throw tooLarge(limits);
+  return new type(new Uint8Array(source.length + PADDING), false).load(source, limits);
+}
+
+/**
+ * The reader for any input of up to {@link SHARED_SIZE}, one at a time. Copying such a message is quicker than
+ * making a DataView of it.
+ */
+export function sharedReader<Reader>(type: ReaderClass<Reader>): Reader {
+  return new type(new Uint8Array(SHARED_SIZE + PADDING), false);
 }

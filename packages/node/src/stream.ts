@@ -1,4 +1,4 @@
-/** Cuts a stream into its records, each of which follows its size. */
+/** Streams of records, each of which follows its size. */
 
 import { malformed, published, shifted } from "./error.js";
 import { toBytes } from "./input.js";
@@ -8,10 +8,30 @@ import { NO_BYTES } from "./values.js";
 /** Reads the prefix at `at`: its own length and the size that it gives, or nothing if it is not all there. */
 export type Framing = (bytes: Uint8Array, at: number) => readonly [length: number, size: number] | undefined;
 
-export class Splitter<Value> {
-  /** The start of a record that has not arrived whole, in the first `held` bytes. */
+/** Bytes that are appended to, in a buffer that doubles. */
+export class Growing {
+  length = 0;
   private buffer = NO_BYTES;
-  private held = 0;
+
+  append(bytes: ArrayLike<number>): void {
+    const length = this.length + bytes.length;
+    if (length > this.buffer.length) {
+      const grown = new Uint8Array(Math.max(length, 2 * this.length, 1024));
+      grown.set(this.buffer);
+      this.buffer = grown;
+    }
+    if (length !== this.length) this.buffer.set(bytes, this.length);
+    this.length = length;
+  }
+
+  content(): Uint8Array {
+    return this.buffer.subarray(0, this.length);
+  }
+}
+
+export class Splitter<Value> {
+  /** The start of a record that has not arrived whole. It grows with what arrives, whatever the prefix says. */
+  private held = new Growing();
   private record = 1;
   /** Where that record's prefix is in the stream. */
   private position = 0;
@@ -27,7 +47,8 @@ export class Splitter<Value> {
     let origin = this.position;
     try {
       const arrived = toBytes(chunk);
-      const bytes = this.held === 0 ? arrived : this.hold(arrived);
+      if (this.held.length !== 0) this.held.append(arrived);
+      const bytes = this.held.length === 0 ? arrived : this.held.content();
       let at = 0;
       for (let prefix; (prefix = this.framing(bytes, at));) {
         const [length, size] = prefix;
@@ -41,8 +62,8 @@ export class Splitter<Value> {
         yield value;
       }
       if (at !== 0 || bytes === arrived) {
-        [this.buffer, this.held] = [NO_BYTES, 0];
-        this.hold(bytes.subarray(at));
+        this.held = new Growing();
+        if (at < bytes.length) this.held.append(bytes.subarray(at));
       }
     } catch (error) {
       throw published(shifted(error, origin), this.record);
@@ -50,20 +71,7 @@ export class Splitter<Value> {
   }
 
   finish(): void {
-    if (this.held === 0) return;
+    if (this.held.length === 0) return;
     throw published(malformed(this.position, "the stream ends inside a record"), this.record);
-  }
-
-  /** The buffer grows with what arrives, and not with what a prefix announces. */
-  private hold(bytes: Uint8Array): Uint8Array {
-    const size = this.held + bytes.length;
-    if (size > this.buffer.length) {
-      const grown = new Uint8Array(Math.max(size, 2 * this.held));
-      grown.set(this.buffer.subarray(0, this.held));
-      this.buffer = grown;
-    }
-    if (bytes.length !== 0) this.buffer.set(bytes, this.held);
-    this.held = size;
-    return this.buffer.subarray(0, size);
   }
 }

@@ -7,7 +7,15 @@
 
 export { atKey, missing, within } from "./error.js";
 export { flatBuffers } from "./flatbuffers/codec.js";
-export { get, getOverflow, getTagged, keyedVector, open, Table, vector } from "./flatbuffers/in-place.js";
+export {
+  get,
+  getOverflow,
+  getTagged,
+  keyedVector,
+  openTable,
+  Table,
+  vector,
+} from "./flatbuffers/in-place.js";
 export { endTable, layout, putWrappedBytes, startTable } from "./flatbuffers/tables.js";
 export {
   align,
@@ -23,27 +31,9 @@ export {
 export { json } from "./json/codec.js";
 export { keysOf, order, setKey, sortedEntries } from "./keys.js";
 export { checkOneof, choose, onlyMember, tagOf } from "./oneofs.js";
-export { room, setInt64, setUint64, slab, slabView, written } from "./output.js";
+export { room, slabView, written } from "./flatbuffers/slab.js";
 export { protobuf } from "./protobuf/codec.js";
-export {
-  enterMessage,
-  noNumber,
-  putBytes,
-  putDouble,
-  putFixed32,
-  putFixed64,
-  putFloat,
-  putInt32,
-  putInt64,
-  putLength,
-  putSfixed64,
-  putSint32,
-  putSint64,
-  putString,
-  putUint32,
-  putUint64,
-  putUnknown,
-} from "./protobuf/write.js";
+export * from "./protobuf/write.js";
 export {
   array,
   bool,
@@ -57,5 +47,7 @@ export {
   NO_BYTES,
   object,
   own,
+  setInt64,
+  setUint64,
   uint32,
 } from "./values.js";

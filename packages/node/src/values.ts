@@ -46,6 +46,21 @@ export function int64(value: unknown, signed: boolean): bigint {
   throw notWithin(value, least, most);
 }
 
+export function setInt64(view: DataView, at: number, value: unknown): void {
+  if (Number.isSafeInteger(value)) setSafeInteger(view, at, value as number);
+  else view.setBigInt64(at, int64(value, true), true);
+}
+
+export function setUint64(view: DataView, at: number, value: unknown): void {
+  if (Number.isSafeInteger(value) && (value as number) >= 0) setSafeInteger(view, at, value as number);
+  else view.setBigUint64(at, int64(value, false), true);
+}
+
+const setSafeInteger = (view: DataView, at: number, value: number): void => {
+  view.setInt32(at, value, true);
+  view.setInt32(at + 4, Math.floor(value / 0x1_0000_0000), true);
+};
+
 export function narrowed(value: bigint): Int64 {
   return value >= -SAFE && value <= SAFE ? Number(value) : value;
 }
@@ -94,6 +109,10 @@ export function loneSurrogate(): Error {
 /** By its tag too, since an array may come from another realm, such as a frame or a test runner's. */
 export function isBytes(value: unknown): value is Uint8Array {
   return value instanceof Uint8Array || (ArrayBuffer.isView(value) && tag(value) === "[object Uint8Array]");
+}
+
+export function isArrayBuffer(value: unknown): value is ArrayBuffer {
+  return tag(value) === "[object ArrayBuffer]";
 }
 
 export function bytes(value: unknown): Uint8Array {

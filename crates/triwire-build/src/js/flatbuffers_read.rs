@@ -4,7 +4,9 @@ use triwire_schema::mapping::{Count, Field, Form, Kind, OVERFLOW_SLOT, Offset, P
 
 use super::flatbuffers_write::{inline_offset, length_size};
 use super::objects::union_tag;
-use super::spelling::{entering, is_64_bit, key, member, property, quoted, scalar_name, view_method};
+use super::spelling::{
+    entering, is_64_bit, is_inherited, key, member, property, quoted, scalar_name, view_method,
+};
 use super::{Fields, Generator, variables, with_path};
 use crate::code::{Code, put};
 
@@ -108,7 +110,11 @@ impl Generator<'_> {
             let tags = |size| format!("(v = r.field(table, vtable, {}, {size})) !== 0", slot - 1);
             let (one, each) = (load_scalar(tag, "v"), load_scalar(tag, &format!("tags + {size} * i")));
             return match field.count {
-                Count::One => put!(code, "if ({is_stored} && {}) {member} = readUnion${id}(r, {one}, o, depth - 1);", tags(size)),
+                Count::One => put!(
+                    code,
+                    "if ({} && (v = {one}) !== 0 && {is_stored}) {member} = readUnion${id}(r, v, o, depth - 1);",
+                    tags(size)
+                ),
                 _ => put!(
                     code,
                     "if (({is_stored}) | ({})) {{
@@ -215,9 +221,16 @@ impl Generator<'_> {
             put!(code, "switch (tag) {{");
             for field in &message.fields {
                 let (name, value) = (key(property(field)), self.load(field, "o", tables));
+                // The object would show what it inherits under the name of another member.
+                let hidden = message
+                    .fields
+                    .iter()
+                    .map(property)
+                    .filter(|&other| is_inherited(other) && other != property(field));
+                let hidden: String = hidden.map(|other| format!("{}: undefined, ", key(other))).collect();
                 put!(
                     code,
-                    "case {}: {} return {{ {name}: {value} }};",
+                    "case {}: {} return {{ {hidden}{name}: {value} }};",
                     union_tag(tag, field),
                     entering(field)
                 );

@@ -37,7 +37,7 @@ fn note(position: usize, value: &str) -> String {
 fn store(scalar: Scalar, at: &str, value: &str) -> String {
     let (method, endianness) = view_method(scalar);
     match is_64_bit(scalar) {
-        true => format!("tw.set{method}({at}, {value});"),
+        true => format!("tw.set{method}($view, {at}, {value});"),
         false => format!("$view.set{method}({at}, {value}{endianness});"),
     }
 }
@@ -136,7 +136,10 @@ impl Generator<'_> {
                 _ if self.mapping.borrows(&field.kind) => {
                     put!(code, "p = {}; {mark}", self.behind_offset(field, "v", "depth - 1"))
                 }
-                _ => put!(code, "{}", note(position, "v")),
+                _ => match field.kind {
+                    Kind::Number(number) => put!(code, "{}", note(position, &self.checked(number, "v"))),
+                    _ => put!(code, "{}", note(position, "v")),
+                },
             }
         });
     }
@@ -279,7 +282,7 @@ impl Generator<'_> {
                 };
                 // The slab holds the bytes of earlier messages.
                 if end < next {
-                    put!(code, "for (let pad = {end}; pad < {next}; pad++) $out[p + pad] = 0;");
+                    put!(code, "for (let pad = {end}; pad < {next}; pad++) $view.setUint8(p + pad, 0);");
                 }
             }
         });

@@ -24,7 +24,7 @@ impl Generator<'_> {
         if is_table(message) {
             put!(
                 code,
-                "static open(input, limits) {{ return tw.open({class}, {}, input, limits); }}",
+                "static open(input, limits) {{ return tw.openTable({class}, {}, input, limits); }}",
                 identifier(message)
             );
         }

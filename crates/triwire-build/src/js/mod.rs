@@ -67,7 +67,7 @@ enum Fields {
 }
 
 impl Fields {
-    fn of(self, message: &Message) -> impl DoubleEndedIterator<Item = &Field> + Clone {
+    fn of(self, message: &Message) -> impl Iterator<Item = &Field> {
         message.fields.iter().filter(move |field| self == Self::All || field.place == Place::Overflow)
     }
 
@@ -99,7 +99,6 @@ impl<'a> Generator<'a> {
             code,
             "import * as tw from {};
 
-            const $out = /*#__PURE__*/ tw.slab();
             const $view = /*#__PURE__*/ tw.slabView();",
             quoted(runtime)
         );

@@ -166,7 +166,7 @@ impl Generator<'_> {
         }
     }
 
-    /// The test that `v`, which is not null, is more than what an absent field reads as. It checks a number.
+    /// The test that `v`, which is not null, is more than what an absent field reads as.
     pub(super) fn differs(&self, field: &Field) -> Option<String> {
         Some(match (&field.kind, field.count) {
             (_, Count::Map) => format!("(v = {}).length !== 0", self.entries(field)),
@@ -175,13 +175,14 @@ impl Generator<'_> {
             (Kind::Bytes(_), _) => "tw.bytes(v).length !== 0".into(),
             (Kind::Message { .. }, _) => return None,
             (&Kind::Number(number), _) => {
-                let (checked, default) = (self.checked(number, "v"), literal(number.scalar, number.default));
+                let default = literal(number.scalar, number.default);
                 match number.scalar {
-                    Scalar::Bool => format!("(v = {checked}) !== {}", number.default),
-                    Scalar::F32 | Scalar::F64 => format!("!Object.is((v = {checked}), {default})"),
-                    Scalar::I64 | Scalar::U64 if default.ends_with('n') => format!("v !== {default}"),
-                    Scalar::I64 | Scalar::U64 => format!("v !== {default} && v !== {default}n"),
-                    _ => format!("(v = {checked}) !== {default}"),
+                    Scalar::F32 => format!("!Object.is(tw.float(v), {default})"),
+                    Scalar::F64 => format!("!Object.is(v, {default})"),
+                    Scalar::I64 | Scalar::U64 if !default.ends_with('n') => {
+                        format!("v !== {default} && v !== {default}n")
+                    }
+                    _ => format!("v !== {default}"),
                 }
             }
         })

@@ -95,7 +95,14 @@ impl Generator<'_> {
             _ => format!("i = {list}.length; {}", accept(self.value(field, number, ""), &push)),
         };
         put!(code, "case {}: {entering} {statements} break;", tag(number, wire_type(&field.kind)));
-        if let (Kind::Number(kind), true) = (&field.kind, field.is_repeated()) {
+        let (Kind::Number(kind), true) = (&field.kind, field.is_repeated()) else { return };
+        let ty = proto_type(*kind);
+        if matches!(ty, "int32" | "uint32" | "int64" | "uint64")
+            && kind.scalar.size() >= 4
+            && closed.is_none()
+        {
+            put!(code, "case {}: {entering} r.varints(end, {list}, r.{ty}); break;", tag(number, LENGTH));
+        } else {
             put!(
                 code,
                 "case {}: {{

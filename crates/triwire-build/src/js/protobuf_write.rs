@@ -1,8 +1,8 @@
-//! The function that writes a type as Protobuf: backward, so the last field comes first.
+//! The function that writes a type as Protobuf.
 
 use triwire_schema::mapping::{Count, Field, Form, IntegerEncoding, Kind, Number, Presence, Scalar};
 
-use super::spelling::UNKNOWN;
+use super::spelling::{UNKNOWN, small_range};
 use super::writing::{CHECK_OBJECT, Stored};
 use super::{Fields, Generator, is_struct, variables, with_path};
 use crate::code::{Code, put};
@@ -46,23 +46,12 @@ pub fn proto_type(number: Number) -> &'static str {
     if wide { wide_name } else { narrow_name }
 }
 
-/// The statements that store a varint which is known already.
-fn constant(mut value: u32) -> String {
-    let mut stores = Vec::new();
-    while value >= 0x80 {
-        stores.push(value & 0x7f | 0x80);
-        value >>= 7;
-    }
-    stores.push(value);
-    stores.iter().rev().map(|byte| format!("$out[--p] = {byte};")).collect::<Vec<_>>().join(" ")
-}
-
 impl Generator<'_> {
     pub(super) fn protobuf_writer(&self, code: &mut Code, ty: usize, fields: Fields) {
         let (message, id) = (&self.mapping.messages[ty], self.id(ty));
         put!(code, "\nfunction write{}${id}(p, m, depth) {{", fields.word());
         if fields == Fields::All {
-            put!(code, "{CHECK_OBJECT}\np = tw.enterMessage(p, depth);");
+            put!(code, "{CHECK_OBJECT}\ntw.enterMessage(depth);");
             self.check_split_oneofs(code, ty);
         }
         if matches!(message.form, Form::Union { .. }) {
@@ -70,10 +59,7 @@ impl Generator<'_> {
         }
         variables(code, message, ", mark", "false");
         with_path(code, message, |code| {
-            if fields == Fields::All && message.form != Form::MapEntry {
-                put!(code, "at = {UNKNOWN:?};\nif ((v = m.{UNKNOWN}) != null) p = tw.putUnknown(p, v);");
-            }
-            for field in fields.of(message).rev() {
+            for field in fields.of(message) {
                 let stored = match field.count {
                     Count::Exactly(_) => Stored::Always,
                     _ if message.form == Form::MapEntry => Stored::Always,
@@ -90,69 +76,68 @@ impl Generator<'_> {
                     Some(number) => self.put_field(code, field, number),
                 });
             }
+            if fields == Fields::All && message.form != Form::MapEntry {
+                put!(code, "at = {UNKNOWN:?};\nif ((v = m.{UNKNOWN}) != null) p = tw.putUnknown(p, v);");
+            }
         });
         put!(code, "return p;\n}}");
     }
 
     fn put_field(&self, code: &mut Code, field: &Field, number: u32) {
-        let element = match field.kind {
-            _ if !field.is_repeated() => return self.put_tagged(code, &field.kind, number, "v"),
-            Kind::Number(kind) => self.checked(kind, "v[i]"),
-            _ => "v[i]".into(),
-        };
-        match field.kind {
-            Kind::Number(kind) if field.packed => put!(
-                code,
-                "mark = tw.written(p);
-                for (i = v.length - 1; i >= 0; i--) {}
-                p = tw.putLength(p, mark); {}",
-                put_number(kind, &element),
-                constant(tag(number, LENGTH))
-            ),
+        let (packed, each) = (tag(number, LENGTH), "for (i = 0; i < v.length; i++)");
+        match (&field.kind, field.count) {
+            (kind, Count::One) => put!(code, "{}", self.put_value(kind, number, "v")),
             // An error in an entry has the key, in place of a position.
-            _ if field.count == Count::Map => {
-                put!(code, "for (const entry of v.reverse()) {{");
-                self.put_tagged(code, &field.kind, number, "entry");
-                put!(code, "}}");
+            (kind, Count::Map) => {
+                put!(code, "for (const entry of v) {{\n{}\n}}", self.put_value(kind, number, "entry"))
             }
-            _ => {
-                put!(code, "for (i = v.length - 1; i >= 0; i--) {{");
-                self.put_tagged(code, &field.kind, number, &element);
-                put!(code, "}}");
+            (Kind::Number(Number { scalar: scalar @ (Scalar::F32 | Scalar::F64), .. }), _)
+                if field.packed =>
+            {
+                put!(code, "p = tw.putFloats(p, {packed}, v, {});", scalar.size());
+            }
+            (&Kind::Number(kind), _) if field.packed => put!(
+                code,
+                "mark = tw.mark((p = tw.open(p, {packed})));\n{each} {}\ni = -1;\np = tw.close(p, mark);",
+                self.put_number(kind, 0, "v[i]")
+            ),
+            (kind, _) => put!(code, "{each} {{\n{}\n}}\ni = -1;", self.put_value(kind, number, "v[i]")),
+        }
+    }
+
+    fn put_value(&self, kind: &Kind, number: u32, value: &str) -> String {
+        let opening = tag(number, wire_type(kind));
+        match *kind {
+            Kind::Number(kind) => self.put_number(kind, opening, value),
+            Kind::String { .. } => format!("p = tw.putString(p, {opening}, {value});"),
+            Kind::Bytes(_) => format!("p = tw.putBytes(p, {opening}, {value});"),
+            Kind::Message { index, group } => {
+                let fields = format!("writeProtobuf${}(p, {value}, depth - 1)", self.id(index));
+                match group {
+                    true => format!(
+                        "p = tw.putTag(p, {opening});\np = tw.putTag({fields}, {});",
+                        tag(number, END_GROUP)
+                    ),
+                    false => {
+                        format!("mark = tw.mark((p = tw.open(p, {opening})));\np = tw.close({fields}, mark);")
+                    }
+                }
             }
         }
     }
 
-    fn put_tagged(&self, code: &mut Code, kind: &Kind, number: u32, value: &str) {
-        let statements = match *kind {
-            Kind::Number(kind) => put_number(kind, value),
-            Kind::String { .. } => format!("p = tw.putString(p, {value});"),
-            Kind::Bytes(_) => format!("p = tw.putBytes(p, {value});"),
-            Kind::Message { index, group } => {
-                let fields = format!("writeProtobuf${}(p, {value}, depth - 1)", self.id(index));
-                match group {
-                    true => format!("{}\np = tw.room({fields}, 0);", constant(tag(number, END_GROUP))),
-                    false => format!("mark = tw.written(p);\np = tw.putLength({fields}, mark);"),
-                }
-            }
-        };
-        put!(code, "{statements} {}", constant(tag(number, wire_type(kind))));
+    fn put_number(&self, number: Number, tag: u32, value: &str) -> String {
+        let is_narrower =
+            small_range(number.scalar).is_some() || self.closed(&Kind::Number(number)).is_some();
+        let value = if is_narrower { self.checked(number, value) } else { value.into() };
+        let (first, rest) = proto_type(number).split_at(1);
+        format!("p = tw.put{}{rest}(p, {tag}, {value});", first.to_uppercase())
     }
 
     /// A field of a MessageSet is a group 1 of its number, as field 2, and its message, as field 3.
     fn put_item(&self, code: &mut Code, field: &Field, number: u32) {
-        put!(code, "{}", constant(tag(1, END_GROUP)));
         let message = Kind::Message { index: field.message().unwrap_or_default(), group: false };
-        self.put_tagged(code, &message, 3, "v");
-        put!(code, "{}", [number, tag(2, VARINT), tag(1, START_GROUP)].map(constant).join(" "));
+        put!(code, "p = tw.putUint32(tw.putTag(p, {}), {}, {number});", tag(1, START_GROUP), tag(2, VARINT));
+        put!(code, "{}\np = tw.putTag(p, {});", self.put_value(&message, 3, "v"), tag(1, END_GROUP));
     }
-}
-
-fn put_number(number: Number, value: &str) -> String {
-    let function = match proto_type(number) {
-        "bool" => "uint32",
-        "sfixed32" => "fixed32",
-        other => other,
-    };
-    format!("p = tw.put{}{}(p, {value});", function[..1].to_uppercase(), &function[1..])
 }

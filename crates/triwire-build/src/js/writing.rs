@@ -1,6 +1,6 @@
 //! What the writers of both binary formats do with a field before they store it.
 
-use triwire_schema::mapping::{Count, Field, Form, Kind, Presence};
+use triwire_schema::mapping::{Count, Field, Form, Presence};
 
 use super::spelling::{entering, given, quoted};
 use super::{Fields, Generator, is_struct};
@@ -20,8 +20,7 @@ pub enum Stored {
 pub const CHECK_OBJECT: &str = "if (m?.constructor !== Object) tw.object(m);";
 
 impl Generator<'_> {
-    /// Calls `write` for the statements that store `v`, which is checked if it is one number, and for a map
-    /// holds its entries.
+    /// Calls `write` for the statements that store `v`, which for a map holds its entries.
     pub(super) fn taking(
         &self,
         code: &mut Code,
@@ -49,25 +48,21 @@ impl Generator<'_> {
             _ => tests.push(format!("(v = {}) != null", given(field))),
         }
         tests.extend(differs.clone());
-        if !tests.is_empty() {
-            put!(code, "if ({}) {{", tests.join(" && "));
+        // Even with no test it needs a block, since `write` may declare constants.
+        match tests.is_empty() {
+            true => put!(code, "{{"),
+            false => put!(code, "if ({}) {{", tests.join(" && ")),
         }
         if let Some(oneof) = field.oneof.filter(|&oneof| !self.is_split(ty, oneof)) {
             put!(code, "has{oneof} = tw.onlyMember(has{oneof}, {});", quoted(&message.oneofs[oneof]));
         }
-        match (&field.kind, field.count) {
-            (_, Count::Exactly(len)) => put!(code, "tw.fixedArray(v, {len});"),
-            _ if differs.is_some() => {}
-            (_, Count::Many) => put!(code, "tw.array(v);"),
-            (&Kind::Number(number), _) if self.checked(number, "v") != "v" => {
-                put!(code, "v = {};", self.checked(number, "v"));
-            }
+        match field.count {
+            Count::Exactly(len) => put!(code, "tw.fixedArray(v, {len});"),
+            Count::Many if differs.is_none() => put!(code, "tw.array(v);"),
             _ => {}
         }
         write(code);
-        if !tests.is_empty() {
-            put!(code, "}}");
-        }
+        put!(code, "}}");
     }
 
     /// Whether a FlatBuffer keeps a member of the oneof as Protobuf, so that no one function meets them all.

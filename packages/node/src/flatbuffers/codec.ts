@@ -1,12 +1,17 @@
-import { type Codec, codec } from "../codec.js";
+import { type Codec, codec, copyInto } from "../codec.js";
+import { readerOfCopy, SHARED_SIZE, sharedReader } from "../input.js";
+import type { Bounds } from "../limits.js";
 import type { Framing } from "../stream.js";
 import { FlatBuffersReader } from "./reader.js";
+import { acquire, content, release } from "./slab.js";
 import { forgetVtables } from "./tables.js";
 import { putRoot, startBuffer } from "./write.js";
 
 /** Reads the table at `at`. `depth` is the tables that may still nest below it. */
 type ReadTable<Value> = (reader: FlatBuffersReader, at: number, depth: number) => Value;
 type WriteTable = (p: number, message: unknown, depth: number) => number;
+
+const shared = /*#__PURE__*/ sharedReader(FlatBuffersReader);
 
 const framing: Framing = (bytes, at) => {
   if (bytes.length - at < 4) return undefined;
@@ -19,15 +24,25 @@ export function flatBuffers<Value, Init>(
   write: WriteTable,
   identifier?: number,
 ): Codec<Value, Init> {
-  return codec({
-    framing,
-    write(p, value, limits, isFramed) {
+  function writeBuffer(value: unknown, limits: Bounds, isFramed = false): Uint8Array {
+    const p = acquire(limits);
+    try {
       startBuffer();
       forgetVtables();
-      return putRoot(write(p, value, limits.maxTableDepth - 1), identifier, isFramed);
-    },
+      return content(putRoot(write(p, value, limits.maxTableDepth - 1), identifier, isFramed));
+    } finally {
+      release();
+    }
+  }
+
+  return codec({
+    framing,
+    write: writeBuffer,
+    writeInto: (value, limits, target, offset) => copyInto(writeBuffer(value, limits), target, offset),
+    writeRecord: (value, limits, stream) => stream.append(writeBuffer(value, limits, true)),
     read(input, limits) {
-      const reader = new FlatBuffersReader(input, limits, "scratch");
+      const isSmall = input.length <= SHARED_SIZE;
+      const reader = isSmall ? shared.load(input, limits) : readerOfCopy(FlatBuffersReader, input, limits);
       return read(reader, reader.root(identifier), limits.maxTableDepth - 1);
     },
   });

@@ -4,7 +4,8 @@ import { missing, published, within } from "../error.js";
 import { toBytes } from "../input.js";
 import { compare } from "../keys.js";
 import { bounds, type Limits } from "../limits.js";
-import type { ReadFields, WriteFields } from "../protobuf/codec.js";
+import type { ReadFields } from "../protobuf/codec.js";
+import type { WriteFields } from "../protobuf/output.js";
 import type { Fields } from "../values.js";
 import { FlatBuffersReader } from "./reader.js";
 
@@ -58,7 +59,7 @@ function below(parent: Place, field: string): Place {
   return { parent, field, index: -1, depth: parent.depth - 1 };
 }
 
-export function open<Root>(
+export function openTable<Root>(
   type: new (reader: FlatBuffersReader, at: number, place: Place) => Root,
   identifier: number | undefined,
   input: unknown,
@@ -66,7 +67,8 @@ export function open<Root>(
 ): Root {
   try {
     const limits = bounds(options);
-    const reader = new FlatBuffersReader(toBytes(input), limits, "inPlace");
+    const bytes = toBytes(input);
+    const reader = new FlatBuffersReader(bytes, true).load(bytes, limits);
     const place = { parent: undefined, field: "", index: -1, depth: limits.maxTableDepth - 1 };
     return new type(reader, reader.root(identifier), place);
   } catch (error) {

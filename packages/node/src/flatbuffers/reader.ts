@@ -5,9 +5,10 @@
  */
 
 import { malformed, shifted, show } from "../error.js";
-import { Input } from "../input.js";
+import { Input, readerOfCopy } from "../input.js";
 import { depthWithin, tooManyTables } from "../limits.js";
-import { findMissing, type ReadFields, type WriteFields } from "../protobuf/codec.js";
+import { findMissing, type ReadFields } from "../protobuf/codec.js";
+import type { WriteFields } from "../protobuf/output.js";
 import { ProtobufReader } from "../protobuf/reader.js";
 import { NO_BYTES } from "../values.js";
 
@@ -118,7 +119,8 @@ export class FlatBuffersReader extends Input {
   }
 
   bytes(at: number, lengthSize: number): Uint8Array {
-    const [start, length] = [at + lengthSize, this.vector(at, 1, lengthSize)];
+    const length = this.vector(at, 1, lengthSize);
+    const start = at + lengthSize;
     if (this.inPlace) return this.data.subarray(start, start + length);
     // An array takes much more than its content.
     this.charge(length === 0 ? 0 : 128, at);
@@ -140,7 +142,7 @@ export class FlatBuffersReader extends Input {
     write: WriteFields,
   ): Value {
     const fields = this.data.subarray(at + 4, at + 4 + this.vector(at, 1, 4));
-    const reader = new ProtobufReader(fields, this.limits, "copy");
+    const reader = readerOfCopy(ProtobufReader, fields, this.limits);
     if (!this.inPlace) reader.budget = this.budget;
     try {
       read(reader, reader.size, depthWithin(this.limits, depth), message);

@@ -5,10 +5,11 @@
  * room. A vtable then follows from the type and from which fields are stored, and is found by that alone.
  */
 
-import { room, slabView, written } from "../output.js";
+import * as slab from "./slab.js";
 import { align, enterTable, putByteVector, putOffset, putZeros } from "./write.js";
 
-const view = /*#__PURE__*/ slabView();
+const { room, written } = slab;
+const view = /*#__PURE__*/ slab.slabView();
 
 /** A bit for each part that is stored, in words of 30. */
 type Stored = number | readonly number[];
@@ -97,7 +98,8 @@ function isStored(stored: Stored, part: number): boolean {
 }
 
 function putVtable(p: number, { slots, sizes }: Layout, stored: Stored): number {
-  let [fields, length] = [0, 4];
+  let fields = 0;
+  let length = 4;
   for (let part = 0; part < slots.length; part++) {
     if (!isStored(stored, part)) continue;
     fields += sizes[part];

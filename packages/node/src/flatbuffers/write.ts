@@ -5,14 +5,15 @@
  * end too, which holds from the start as well since the whole is padded to the widest alignment in it.
  */
 
-import { encodeText, putShortText, SHORT_TEXT } from "../encode-text.js";
+import * as encoding from "../encode-text.js";
 import { depthWithin, tooManyTables } from "../limits.js";
-import { checkSize, outputLimits, putRaw, room, slab, slabView, takeBack, written } from "../output.js";
-import type { WriteFields } from "../protobuf/codec.js";
-import { bytes as checkedBytes } from "../values.js";
+import { type WriteFields, writeMessage } from "../protobuf/output.js";
+import { bytes } from "../values.js";
+import * as slab from "./slab.js";
 
-const bytes = /*#__PURE__*/ slab();
-const view = /*#__PURE__*/ slabView();
+const { checkSize, putRaw, room, slabLimits, written } = slab;
+const { encodeText, putAscii, putStaged, SHORT_TEXT, STAGED_TEXT, stageText } = encoding;
+const view = /*#__PURE__*/ slab.slabView();
 
 const buffer = { alignment: 4 };
 
@@ -21,13 +22,14 @@ export function startBuffer(): void {
 }
 
 export function enterTable(depth: number): void {
-  if (depth < 0) throw tooManyTables(outputLimits());
+  if (depth < 0) throw tooManyTables(slabLimits());
 }
 
 export function putZeros(p: number, size: number): number {
   p = room(p, size);
-  for (const start = p - size; p > start;) bytes[--p] = 0;
-  return p;
+  // The last word may spill where nothing is yet.
+  for (let zeroed = 0; zeroed < size; zeroed += 4) view.setInt32(p - zeroed - 4, 0, true);
+  return p - size;
 }
 
 /** Pads so that the position is aligned, to at least 4, once `size` more bytes are written. */
@@ -60,39 +62,37 @@ export function putOffsets(p: number, marks: readonly number[], alignment: numbe
 }
 
 /** The NUL after a string of `size` bytes, and its padding. */
-function terminate(p: number, size: number): number {
+const terminate = (p: number, size: number): number => {
   view.setInt32(p - 4, 0, true);
   return p - 4 + ((written(p) + size) & 3);
-}
+};
 
 export function putText(p: number, text: unknown): number {
-  p = room(p, 3 * SHORT_TEXT);
-  if (typeof text !== "string" || text.length > SHORT_TEXT) {
+  p = room(p, 3 * STAGED_TEXT);
+  if (typeof text !== "string" || text.length > STAGED_TEXT) {
     const data = encodeText(text);
     return startVector(putRaw(terminate(p, data.length), data), data.length, 4);
   }
-  // The padding comes first, so the size is guessed. Text that is not ASCII is written again.
-  const end = terminate(p, text.length);
-  let start = putShortText(end, text);
-  const size = end - start;
-  if (((size ^ text.length) & 3) !== 0) start = putShortText(terminate(p, size), text);
+  let size = text.length;
+  let start = terminate(p, size) - size;
+  if (size > SHORT_TEXT || !putAscii(view, start, text)) {
+    size = stageText(text);
+    putStaged(view, (start = terminate(p, size) - size), size);
+  }
   view.setInt32(start - 4, size, true);
   return start - 4;
 }
 
 export function putByteVector(p: number, value: unknown, alignment: number, lengthSize: number): number {
-  const data = checkedBytes(value);
+  const data = bytes(value);
   return startVector(putRaw(align(p, alignment, data.length), data), data.length, lengthSize);
 }
 
 /** The fields with numbers above 1023, as Protobuf. If none is set, it writes nothing. */
 export function putOverflow(p: number, message: unknown, depth: number, write: WriteFields): number {
-  const mark = written(p);
-  p = write(p, message, depthWithin(outputLimits(), depth));
-  if (written(p) === mark) return p;
-  // Only now is it known how much padding belongs behind them.
-  const [fields, before] = takeBack(p, written(p) - mark);
-  return putByteVector(before, fields, 4, 4);
+  const limits = slabLimits();
+  const fields = writeMessage(write, message, limits, depthWithin(limits, depth));
+  return fields.length === 0 ? p : putByteVector(p, fields.slice(), 4, 4);
 }
 
 export function putRoot(p: number, identifier: number | undefined, isFramed: boolean): number {
@@ -100,6 +100,6 @@ export function putRoot(p: number, identifier: number | undefined, isFramed: boo
   p = align(p, buffer.alignment, 4 + (identifier === undefined ? 0 : 4) + (isFramed ? 4 : 0));
   if (identifier !== undefined) view.setInt32((p -= 4), identifier, true);
   p = putOffset(p, root);
-  checkSize(written(p));
+  checkSize(p);
   return isFramed ? startVector(p, written(p), 4) : p;
 }

@@ -1,7 +1,7 @@
 import { malformed, published, show } from "../error.js";
 import { bounds, budget, type Limits, tooLarge } from "../limits.js";
 import { wrongType } from "../values.js";
-import { quoteLarge, unquoteRaw } from "./numbers.js";
+import { disarm, quoteLarge, unquoteRaw } from "./numbers.js";
 import { JsonReader, Rounded } from "./read.js";
 import type { Settings } from "./settings.js";
 import type { MessageShape } from "./shapes.js";
@@ -47,7 +47,7 @@ export function json<Value, Init>(shape: MessageShape, ownStyle: Settings["style
     try {
       if (typeof text !== "string") throw wrongType(text, "JSON in a string");
       if (text.length > settings.limits.maxSize) throw tooLarge(settings.limits);
-      return read(shape, text.replace(/^\ufeff/, ""), settings) as Value;
+      return read(shape, disarm(text.replace(/^\ufeff/, "")), settings) as Value;
     } catch (error) {
       throw published(error instanceof SyntaxError ? malformed(undefined, error.message) : error);
     }

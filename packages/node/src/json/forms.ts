@@ -27,7 +27,9 @@ export function formatBase64(bytes: Uint8Array): string {
 /** Standard or URL-safe, padded or not. */
 export function parseBase64(text: string): Uint8Array {
   const digits = text.replace(/==?$/, "");
-  if (/[^\w+/-]/.test(digits) || digits.length % 4 === 1) throw wrongType(text, "base64");
+  const isOneAlphabet = !/[^A-Za-z\d+/]/.test(digits) || !/[^\w-]/.test(digits);
+  const isWhole = digits.length % 4 !== 1 && text.length - digits.length <= (-digits.length & 3);
+  if (!isOneAlphabet || !isWhole) throw wrongType(text, "base64");
   const binary = atob(digits.replaceAll("-", "+").replaceAll("_", "/"));
   const bytes = new Uint8Array(binary.length);
   for (let at = 0; at < binary.length; at++) bytes[at] = binary.charCodeAt(at);

@@ -24,6 +24,11 @@ export function unquoteRaw(json: string): string {
   return json.replace(/"\\udc00([-\d.]+)"/g, "$1");
 }
 
+/** Changes a lone surrogate that would pass for the mark into another, which is refused as any other is. */
+export function disarm(json: string): string {
+  return json.replace(/"(?:\\u[dD][cC]00|\udc00)/g, '"\udc01');
+}
+
 /** Makes a raw string of each number of valid JSON that may be an integer and too large to be exact. */
 export function quoteLarge(json: string): string {
   let inString = false;

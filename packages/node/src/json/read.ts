@@ -71,6 +71,7 @@ export class JsonReader {
       const field = keys.get(key);
       if (field === undefined) {
         this.unknown(`unknown key ${show(key)}: \`${shape.name}\` has no such field`);
+        this.skip(json[key], depth);
         continue;
       }
       try {
@@ -107,6 +108,13 @@ export class JsonReader {
     if (!this.settings.ignoreUnknown) throw new Fault("unknownField", cause);
   }
 
+  /** What is passed over counts towards the depth all the same. */
+  private skip(json: unknown, depth: number): void {
+    if (typeof json !== "object" || json === null) return;
+    if (depth < 1) throw tooDeep(this.settings.limits);
+    for (const inner of Object.values(json)) this.skip(inner, depth - 1);
+  }
+
   private field({ type, list, key }: FieldShape, json: unknown, depth: number): unknown {
     if (key !== undefined) return this.map(key, type, check.object(json), depth - 1);
     if (list === undefined) return this.value(type, json, depth);
@@ -120,7 +128,8 @@ export class JsonReader {
       },
     );
     if (!elements.includes(undefined)) return elements;
-    return list === true ? elements.filter((it) => it !== undefined) : elements.map((it) => it ?? 0);
+    const known = elements.filter((it) => it !== undefined);
+    return list === true ? known : check.fixedArray(known, list);
   }
 
   private map(keyType: Type, type: Type, json: Fields, depth: number): Fields {
@@ -161,7 +170,7 @@ export class JsonReader {
   private enumValue(shape: EnumShape, json: unknown): Int64 | undefined {
     if (json === null && shape.isNull) return 0;
     const isName = typeof json === "string" && parseFloat(json) === undefined;
-    const number = isName ? named(shape, json) : integer(json, shape.integer);
+    const number = isName ? named(shape, check.string(json)) : integer(json, shape.integer);
     if (number !== undefined && !(shape.closed && !namesOf(shape).has(number))) return number;
     this.unknown(`unknown enum value ${show(json)}: \`${shape.name}\` has no such value`);
     return undefined;
@@ -178,6 +187,7 @@ export class JsonReader {
     if (isSpecial && value === undefined) throw invalid('this Any lacks the key "value"');
     for (const key of isSpecial ? Object.keys(others) : []) {
       this.unknown(`unknown key ${show(key)}: this Any has only a value`);
+      this.skip(others[key], depth);
     }
     const message = this.message(type, isSpecial ? value : rest, depth - 1);
     const content = inAny(this.settings.limits, depth - 1, (limits) => codec.encode(message, limits));

@@ -37,9 +37,10 @@ export class JsonWriter {
         return this.any(shape, message, depth);
       case "transparent":
       case "collection":
+        // A vector of a `.fbs` is not filled in.
         return this.field(
           fields[0],
-          check.own(message, fields[0].name) ?? shape.make()[fields[0].name],
+          check.own(message, fields[0].name) ?? shape.make()[fields[0].name] ?? [],
           depth,
         );
       case "flexBuffer":

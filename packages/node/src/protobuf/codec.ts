@@ -1,14 +1,15 @@
-import { type Codec, codec } from "../codec.js";
+import { type Codec, codec, copyInto } from "../codec.js";
 import { malformed } from "../error.js";
+import { readerOfCopy, SHARED_SIZE, sharedReader } from "../input.js";
 import type { Bounds } from "../limits.js";
-import { acquire, checkSize, release, written } from "../output.js";
 import type { Framing } from "../stream.js";
-import { ProtobufReader } from "./reader.js";
-import { putUint32 } from "./write.js";
+import { type WriteFields, writeMessage, writeMessageInto } from "./output.js";
+import { ProtobufReader, varint } from "./reader.js";
 
 /** Reads fields up to `end`. `depth` is the levels that are left below the message. */
 export type ReadFields<Value> = (reader: ProtobufReader, end: number, depth: number, into?: Value) => Value;
-export type WriteFields = (p: number, message: unknown, depth: number) => number;
+
+const shared = /*#__PURE__*/ sharedReader(ProtobufReader);
 
 const framing: Framing = (bytes, at) => {
   for (let length = 1, size = 0; at < bytes.length; length++, at++) {
@@ -22,13 +23,21 @@ const framing: Framing = (bytes, at) => {
 export function protobuf<Value, Init>(read: ReadFields<Value>, write: WriteFields): Codec<Value, Init> {
   return codec({
     framing,
-    write(p, value, limits, isFramed) {
-      p = write(p, value, limits.maxDepth);
-      checkSize(written(p));
-      return isFramed ? putUint32(p, written(p)) : p;
+    write: (value, limits) => writeMessage(write, value, limits, limits.maxDepth),
+    writeInto(value, limits, target, offset) {
+      const written = writeMessageInto(write, value, limits, target, offset);
+      return typeof written === "number" ? written : copyInto(written, target, offset);
+    },
+    writeRecord(value, limits, stream) {
+      const message = writeMessage(write, value, limits, limits.maxDepth);
+      stream.append(varint(message.length));
+      stream.append(message);
     },
     read(input, limits) {
-      const reader = new ProtobufReader(input, limits, "scratch");
+      const isSmall = input.length <= SHARED_SIZE;
+      const reader = isSmall ? shared.load(input, limits) : readerOfCopy(ProtobufReader, input, limits);
+      reader.pos = 0;
+      reader.isIncomplete = false;
       const value = read(reader, reader.size, limits.maxDepth);
       if (reader.isIncomplete) findMissing(value, write, limits);
       return value;
@@ -38,10 +47,5 @@ export function protobuf<Value, Init>(read: ReadFields<Value>, write: WriteField
 
 /** A later part of the input may have completed a message or replaced it. The writer knows what is required. */
 export function findMissing(value: unknown, write: WriteFields, limits: Bounds): void {
-  const p = acquire({ ...limits, maxSize: Infinity });
-  try {
-    write(p, value, limits.maxDepth);
-  } finally {
-    release();
-  }
+  writeMessage(write, value, { ...limits, maxSize: Infinity }, limits.maxDepth);
 }

@@ -29,9 +29,10 @@ interface Keeper {
 }
 
 /** Joins the low seven bits of each of four bytes. */
-function gather(word: number): number {
-  return (word & 0x7f) | ((word >> 1) & 0x3f80) | ((word >> 2) & 0x1f_c000) | ((word >> 3) & 0xfe0_0000);
-}
+const gather = (word: number): number => {
+  const halves = (word & 0x7f_007f) | ((word >> 1) & 0x3f80_3f80);
+  return (halves & 0x3fff) | ((halves >> 2) & 0xfff_c000);
+};
 
 export class ProtobufReader extends Input {
   pos = 0;
@@ -77,28 +78,24 @@ export class ProtobufReader extends Input {
     throw malformed(start, `${what} has more than 32 bits`);
   }
 
-  /** Up to 56 bits take no branch on their length but one. */
+  /** Up to 53 bits take one branch on their length. */
   uint64(): Int64 {
-    const at = this.pos;
-    const word = this.view.getInt32(at, true);
-    const ends = ~word & HIGH_BITS;
-    if (ends === 0) return this.long(gather(word));
-    const mask = ends ^ (ends - 1);
-    this.pos = at + 4 - (Math.clz32(mask) >> 3);
-    return gather(word & mask);
-  }
-
-  private long(low: number): Int64 {
-    const at = this.pos;
-    const word = this.view.getInt32(at + 4, true);
-    const ends = ~word & HIGH_BITS;
-    const mask = ends ^ (ends - 1);
-    const middle = gather(word & mask);
+    const { pos, view } = this;
+    let word = view.getInt32(pos, true);
+    let ends = ~word & HIGH_BITS;
+    let mask = ends ^ ((ends - 1) | 0);
+    const low = gather(word & mask);
     if (ends !== 0) {
-      this.pos = at + 8 - (Math.clz32(mask) >> 3);
-      if (middle < 1 << 25) return middle * FOUR_BYTES + low;
+      this.pos = pos + 4 - (Math.clz32(mask) >> 3);
+      return low;
     }
-    const top = ends === 0 ? this.top(at) : 0;
+    word = view.getInt32(pos + 4, true);
+    ends = ~word & HIGH_BITS;
+    mask = ends ^ ((ends - 1) | 0);
+    const middle = gather(word & mask);
+    this.pos = pos + 8 - (Math.clz32(mask) >> 3);
+    if (ends !== 0 && middle < 1 << 25) return middle * FOUR_BYTES + low;
+    const top = ends === 0 ? this.top(pos) : 0;
     return joined(((top << 24) | (middle >> 4)) >>> 0, (middle << 28) | low);
   }
 
@@ -123,13 +120,24 @@ export class ProtobufReader extends Input {
   }
 
   int32(): number {
-    const start = this.pos;
-    const value = this.uint64();
-    return typeof value === "number" ? value | 0 : this.lowHalf(start);
+    const { pos } = this;
+    const word = this.view.getInt32(pos, true);
+    const ends = ~word & HIGH_BITS;
+    if (ends === 0) return this.lowHalf();
+    const mask = ends ^ ((ends - 1) | 0);
+    this.pos = pos + 4 - (Math.clz32(mask) >> 3);
+    return gather(word & mask);
   }
 
-  private lowHalf(start: number): number {
-    return gather(this.view.getInt32(start, true)) | (this.data[start + 4] << 28);
+  /** Of a varint of five bytes or more. */
+  private lowHalf(): number {
+    const { pos, data } = this;
+    const low = gather(this.view.getInt32(pos, true)) | (data[pos + 4] << 28);
+    let last = pos + 4;
+    while (last < pos + 8 && data[last] >= 0x80) last++;
+    if (last < pos + 8) this.pos = last + 1;
+    else this.top(pos);
+    return low;
   }
 
   uint32(): number {
@@ -139,6 +147,28 @@ export class ProtobufReader extends Input {
   sint32(): number {
     const value = this.int32();
     return (value >>> 1) ^ -(value & 1);
+  }
+
+  /** Appends a packed run of plain varints. `read` is the method for one, which the large ones need. */
+  varints(end: number, list: Int64[], read: (this: ProtobufReader) => Int64): void {
+    const stop = this.limit(end);
+    const { view } = this;
+    let { pos } = this;
+    while (pos < stop) {
+      const word = view.getInt32(pos, true);
+      const ends = ~word & HIGH_BITS;
+      if (ends === 0) {
+        this.pos = pos;
+        list.push(read.call(this));
+        pos = this.pos;
+      } else {
+        const mask = ends ^ ((ends - 1) | 0);
+        list.push(gather(word & mask));
+        pos = (pos + 4 - (Math.clz32(mask) >> 3)) | 0;
+      }
+    }
+    this.pos = pos;
+    this.finish(stop);
   }
 
   /** An integer of 8 or 16 bits. */
@@ -269,12 +299,17 @@ export class ProtobufReader extends Input {
 
   /** Keeps a number that its closed enum lacks, as an unpacked field with that tag. */
   keepNumber(message: Keeper, tag: number, number: number): void {
-    append(message, [...varint(BigInt(tag)), ...varint(BigInt.asUintN(64, BigInt(number)))]);
+    append(message, [...varint(tag), ...(number < 0 ? negative(number) : varint(number))]);
   }
 }
 
-function varint(value: bigint): number[] {
-  return value < 0x80n ? [Number(value)] : [Number(value & 0x7fn) | 0x80, ...varint(value >> 7n)];
+/** The bytes of an integer from 0 to 2^32 - 1. */
+export function varint(value: number): number[] {
+  return value < 0x80 ? [value] : [(value & 0x7f) | 0x80, ...varint(value >>> 7)];
+}
+
+function negative(value: number): number[] {
+  return [...[0, 7, 14, 21, 28].map((shift) => ((value >> shift) & 0x7f) | 0x80), 0xff, 0xff, 0xff, 0xff, 1];
 }
 
 /** The array lies at the start of a buffer that doubles, so that many fields take no more than linear time. */

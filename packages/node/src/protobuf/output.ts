@@ -1,0 +1,133 @@
+/**
+ * Where Protobuf is written: forward, in the caller's buffer while that has room, and otherwise in one of ours.
+ *
+ * Writers pass the position `p` of the next byte along, and return the new one. It changes when the message
+ * moves to another buffer, so a place is remembered as a *mark*: its distance from the message's start.
+ */
+
+import { encodingAlready } from "../error.js";
+import { type Bounds, DEFAULTS, tooLarge } from "../limits.js";
+
+/** Writes the fields of a message. `depth` is the levels that are left below it. */
+export type WriteFields = (p: number, message: unknown, depth: number) => number;
+
+/** The bytes that are free at any position up to the limit: enough for a tag and a number or a short string. */
+const SLACK = 128;
+const FIRST_SIZE = 1 << 16;
+/** No larger buffer, ours or the caller's, is kept alive between messages. */
+const LARGEST_KEPT = 1 << 24;
+const LONGEST_HEAD = 2048;
+
+class Space {
+  readonly view: DataView;
+  readonly length: number;
+
+  constructor(readonly bytes: Uint8Array) {
+    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.length = bytes.length;
+  }
+}
+
+const first = /*#__PURE__*/ new Space(/*#__PURE__*/ new Uint8Array(FIRST_SIZE));
+/** The first so many bytes of that. Making such a view takes longer than encoding a small message. */
+const heads = /*#__PURE__*/ new Array<Uint8Array | undefined>(LONGEST_HEAD);
+
+const state = {
+  space: first,
+  view: first.view,
+  start: 0,
+  limit: 0,
+  limits: DEFAULTS,
+  isBusy: false,
+  /** The largest buffer of ours that is kept. */
+  own: first,
+  /** The latest target, and its space once it has been given twice, since a DataView is slow to make. */
+  seen: first.bytes,
+  target: first,
+};
+
+/** What writers may look at. */
+export const output = (): Readonly<Pick<typeof state, "view" | "space" | "start" | "limit" | "limits">> =>
+  state;
+
+const use = (space: Space, start: number): void => {
+  if (state.space !== space) {
+    state.space = space;
+    state.view = space.view;
+  }
+  state.start = start;
+  state.limit = space.length - SLACK;
+};
+
+/** Moves the message to a buffer with room for `size` more bytes, and returns the new position. */
+export function grow(p: number, size: number): number {
+  const message = state.space.bytes.subarray(state.start, p);
+  const needed = message.length + size + SLACK;
+  if (needed - SLACK > state.limits.maxSize) throw tooLarge(state.limits);
+  const space = needed <= state.own.length ? state.own : new Space(new Uint8Array(needed + message.length));
+  if (space.length <= LARGEST_KEPT) state.own = space;
+  space.bytes.set(message);
+  use(space, 0);
+  return message.length;
+}
+
+/** Returns the message's size. */
+const run = (
+  write: WriteFields,
+  message: unknown,
+  limits: Bounds,
+  depth: number,
+  space: Space,
+  start: number,
+) => {
+  if (state.isBusy) throw encodingAlready();
+  if (state.limits !== limits) state.limits = limits;
+  use(space, start);
+  state.isBusy = true;
+  let size;
+  try {
+    size = write(start, message, depth) - state.start;
+  } finally {
+    state.isBusy = false;
+  }
+  if (size > limits.maxSize) throw tooLarge(limits);
+  return size;
+};
+
+/** The message that has been written to a buffer of ours. */
+function written(size: number): Uint8Array {
+  const { space } = state;
+  use(first, 0);
+  const isSmall = space === first && size < LONGEST_HEAD;
+  return isSmall ? (heads[size] ??= space.bytes.subarray(0, size)) : space.bytes.subarray(0, size);
+}
+
+/** The bytes of a message, which last until the next is written. */
+export function writeMessage(
+  write: WriteFields,
+  message: unknown,
+  limits: Bounds,
+  depth: number,
+): Uint8Array {
+  return written(run(write, message, limits, depth, first, 0));
+}
+
+/** Returns the size if the message is in `target`, and otherwise its bytes as {@link writeMessage} does. */
+export function writeMessageInto(
+  write: WriteFields,
+  message: unknown,
+  limits: Bounds,
+  target: Uint8Array,
+  offset: number,
+): number | Uint8Array {
+  const { target: known } = state;
+  const space = known.bytes === target && known.length === target.length ? known : meet(target);
+  const size = run(write, message, limits, limits.maxDepth, space, space === first ? 0 : offset);
+  return state.space.bytes === target ? size : written(size);
+}
+
+function meet(target: Uint8Array): Space {
+  if (state.seen === target && target.length !== 0) return (state.target = new Space(target));
+  if (target.buffer.byteLength <= LARGEST_KEPT) state.seen = target;
+  return first;
+}
