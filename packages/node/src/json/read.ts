@@ -71,7 +71,7 @@ export class JsonReader {
       const field = keys.get(key);
       if (field === undefined) {
         this.unknown(`unknown key ${show(key)}: \`${shape.name}\` has no such field`);
-        this.skip(json[key], depth);
+        this.skip(json[key], 2 * (depth + 1));
         continue;
       }
       try {
@@ -108,11 +108,11 @@ export class JsonReader {
     if (!this.settings.ignoreUnknown) throw new Fault("unknownField", cause);
   }
 
-  /** What is passed over counts towards the depth all the same. */
-  private skip(json: unknown, depth: number): void {
+  /** What is passed over counts towards the depth, where a level of messages may take an array and an object. */
+  private skip(json: unknown, brackets: number): void {
     if (typeof json !== "object" || json === null) return;
-    if (depth < 1) throw tooDeep(this.settings.limits);
-    for (const inner of Object.values(json)) this.skip(inner, depth - 1);
+    if (brackets === 0) throw tooDeep(this.settings.limits);
+    for (const inner of Object.values(json)) this.skip(inner, brackets - 1);
   }
 
   private field({ type, list, key }: FieldShape, json: unknown, depth: number): unknown {
@@ -187,7 +187,7 @@ export class JsonReader {
     if (isSpecial && value === undefined) throw invalid('this Any lacks the key "value"');
     for (const key of isSpecial ? Object.keys(others) : []) {
       this.unknown(`unknown key ${show(key)}: this Any has only a value`);
-      this.skip(others[key], depth);
+      this.skip(others[key], 2 * (depth + 1));
     }
     const message = this.message(type, isSpecial ? value : rest, depth - 1);
     const content = inAny(this.settings.limits, depth - 1, (limits) => codec.encode(message, limits));
