@@ -49,7 +49,9 @@ export class Input {
   }
 
   text(start: number, end: number): string {
-    return this.blocks === undefined ? decodeText(this.data, this.view, start, end) : this.blocks.text(start, end);
+    return this.blocks === undefined
+      ? decodeText(this.data, this.view, start, end)
+      : this.blocks.text(start, end);
   }
 
   copy(start: number, end: number): Uint8Array {
@@ -67,7 +69,11 @@ export class Input {
 
 type ReaderClass<Reader> = new (data: Uint8Array, inPlace: boolean) => Reader;
 
-export function readerOfCopy<Reader extends Input>(type: ReaderClass<Reader>, source: Uint8Array, limits: Bounds): Reader {
+export function readerOfCopy<Reader extends Input>(
+  type: ReaderClass<Reader>,
+  source: Uint8Array,
+  limits: Bounds,
+): Reader {
   if (source.length > limits.maxSize) throw tooLarge(limits);
   return new type(new Uint8Array(source.length + PADDING), false).load(source, limits);
 }

@@ -38,7 +38,7 @@ const putUnsigned = (p: number, tag: number, value: number): number => {
   }
   const spare = ((Math.clz32(last | 1) - 4) * 37) >> 8;
   const halves = (last & 0x3fff) | ((last << 2) & 0x3fff_0000);
-  out.view.setInt32(p, ((halves + (halves & 0x3f80_3f80)) | 0) | (0x80_8080 >> (spare << 3)), true);
+  out.view.setInt32(p, (halves + (halves & 0x3f80_3f80)) | 0 | (0x80_8080 >> (spare << 3)), true);
   return (p + 4 - spare) | 0;
 };
 
