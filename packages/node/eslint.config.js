@@ -7,6 +7,7 @@ export default defineConfig(
   { ignores: ["dist", "test/generated"] },
   js.configs.recommended,
   { files: ["**/*.js"], languageOptions: { globals: globals.node } },
+  { files: ["test/page/*.js"], languageOptions: { globals: globals.browser } },
   {
     files: ["src/**/*.ts"],
     extends: [typescript.configs.recommendedTypeChecked],

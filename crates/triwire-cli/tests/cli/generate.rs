@@ -146,12 +146,39 @@ fn an_exported_schema_is_printed_unless_a_file_is_named() {
 }
 
 #[test]
+fn javascript_is_named_after_the_first_schema_and_imports_the_runtime_that_is_given() {
+    let folder = shop();
+    for (flags, runtime) in [("", "triwire/v1"), (" --runtime /lib/v1.js", "/lib/v1.js")] {
+        assert_eq!(folder.run(&format!("gen order.proto item.proto --lang js -o out{flags}"), "").text(), "");
+        assert_eq!(fs::read_dir(folder.path("out")).unwrap().count(), 2);
+        let [code, types] =
+            ["out/order.mjs", "out/order.d.mts"].map(|file| String::from_utf8(folder.read(file)).unwrap());
+        assert!(code.contains(&format!(" from \"{runtime}\";")), "{code}");
+        for name in ["Order", "Item", "Money"] {
+            assert!(code.contains(&format!("export const {name}Protobuf ")), "{name}");
+            assert!(types.contains(&format!("export interface {name} {{")), "{name}");
+        }
+    }
+}
+
+#[test]
+fn javascript_refuses_a_field_with_the_key_of_unknown_fields() {
+    let folder = Folder::new();
+    folder.write("m.proto", r#"syntax = "proto3"; message M { bool a = 1 [json_name = "$unknown"]; }"#);
+    folder.run("gen m.proto --lang js -o out", "").fails(1, &["`M`", "$unknown"]);
+    assert!(!folder.path("out").exists());
+}
+
+#[test]
 fn a_wrong_call_exits_with_2() {
     let folder = Folder::new();
     for (arguments, word) in [
         ("--lang rust -o out", "<SCHEMA>"),
         ("item.proto -o out", "--lang"),
         ("item.proto --lang rust", "--output"),
+        ("item.proto --lang js", "--output"),
+        ("item.proto --lang js -o out --std-string", "--lang rust"),
+        ("item.proto --lang rust -o out --runtime v1.js", "--lang js"),
         ("item.proto --lang descriptor", "--output"),
         ("item.fbs --lang bfbs", "--output"),
         ("item.proto --lang cobol -o out", "rust"),

@@ -1,0 +1,22 @@
+/** Random values of every test schema mean the same to the Rust engine. */
+
+import { describe, test } from "node:test";
+import { exchangeFlatBuffers, exchangeJson, exchangeProtobuf } from "./support/exchange.js";
+import { randomValues } from "./support/random.js";
+import { ALL, RICH, schema } from "./support/schemas.js";
+import { STYLES } from "./support/subject.js";
+
+for (const name of ALL) {
+  const subject = await schema(name);
+  const values = randomValues(subject, 1, RICH.includes(name) ? 120 : name.startsWith("large") ? 8 : 40);
+  describe(name, () => {
+    test("Protobuf", () => exchangeProtobuf(subject, values));
+    test("FlatBuffers", () => exchangeFlatBuffers(subject, values));
+    for (const style of STYLES) {
+      // JavaScript has no `plain` form for a bare FlexBuffer.
+      const isLimited = name === "marked.fbs" && style === "plain";
+      const suitable = isLimited ? values.map((value) => ({ ...value, one: null, many: null })) : values;
+      test(`JSON in the ${style} style`, () => exchangeJson(subject, style, suitable));
+    }
+  });
+}
