@@ -46,6 +46,10 @@ def libraries(operation: Operation) -> list[str]:
     return list(next(iter(operation.values())))
 
 
+def has_peers(operation: Operation) -> bool:
+    return any(map(is_peer, libraries(operation)))
+
+
 def summary(operations: dict[str, Operation]) -> str:
     names = {name: None for operation in operations.values() for name in libraries(operation)}
     others = [name for name in names if name.startswith(("triwire (", "memcpy"))]
@@ -62,12 +66,13 @@ def summary(operations: dict[str, Operation]) -> str:
 
 
 def cells(operation: Operation) -> str:
-    own = ratios(operation)
-    rows = [
-        [workload, *(f"{ns:,.0f}" for ns in cell.values()), f"{own[workload]:.2f}x"]
-        for workload, cell in operation.items()
-    ]
-    return table(["Workload", *libraries(operation), "Ratio"], rows)
+    head = ["Workload", *libraries(operation)]
+    rows = [[workload, *(f"{ns:,.0f}" for ns in cell.values())] for workload, cell in operation.items()]
+    if has_peers(operation):
+        head.append("Ratio")
+        for row, ratio in zip(rows, ratios(operation).values(), strict=True):
+            row.append(f"{ratio:.2f}x")
+    return table(head, rows)
 
 
 def chart(operations: dict[str, Operation]) -> str:
@@ -109,11 +114,12 @@ def main() -> None:
     parser.add_argument("--chart", type=Path, metavar="SVG")
     options = parser.parse_args()
     operations = load(options.results)
-    print(summary(operations))
+    contested = {title: operation for title, operation in operations.items() if has_peers(operation)}
+    print(summary(contested))
     for title, operation in operations.items():
         print(f"\n### {title}\n\n{cells(operation)}")
     if options.chart:
-        options.chart.write_text(chart(operations))
+        options.chart.write_text(chart(contested))
 
 
 if __name__ == "__main__":
