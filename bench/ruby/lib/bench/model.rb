@@ -34,10 +34,14 @@ module Bench
       end
     end
 
-    # The records with symbols for their keys and enums.
-    def symbolic(records)
-      rebuild(records, "Root") do |name, value, field|
-        [name.to_sym, @enums.key?(field.type) ? value.to_sym : value]
+    # Turns the enums of records with symbol keys into symbols. It works in place, so that the records lie
+    # in memory as the other contenders' do: copies made here would be scattered among their own garbage.
+    def symbolize_enums(value, type = "Root")
+      case value
+      when Array then value.map! { |item| symbolize_enums(item, type) }
+      when Hash
+        value.each { |key, item| value[key] = symbolize_enums(item, @messages[type][key.name].type) }
+      else @enums.key?(type) ? value.to_sym : value
       end
     end
 

@@ -27,7 +27,7 @@ module Bench
       case shape
       when :string_keys then parse
       when :symbol_keys then parse(symbolize_names: true)
-      when :symbols then workload.model.symbolic(parse)
+      when :symbols then workload.model.symbolize_enums(inputs(:symbol_keys))
       when :messages then inputs(:symbols).map { |record| codec(:protobuf).new(record) }
       else @encoded.fetch(shape)
       end
