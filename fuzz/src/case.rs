@@ -28,7 +28,7 @@ macro_rules! ty {
         use $($module)::+::{$owned, $table, $view};
         Type {
             file: $file,
-            subject: Subject::new(Schema::new(compile($file)).message($name).unwrap()),
+            subject: Subject::new(Schema::new(&compile($file)).message($name).unwrap()),
             default: || Box::new($owned::default()),
             through_view: |input, options| {
                 let (arena, mut out) = (Arena::new(), Vec::new());

@@ -70,7 +70,7 @@ fn check(name: &str, source: &[u8]) -> bool {
     let back =
         compile(binary_name, &binary.unwrap()).unwrap_or_else(|error| panic!("{error}\nin its binary form"));
     assert_eq!(fields(&Mapping::new(&back)), fields(&mapping), "its binary form has another mapping");
-    convert(&Schema::new(model), &mapping);
+    convert(&Schema::new(&model), &mapping);
     true
 }
 

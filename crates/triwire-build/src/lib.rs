@@ -15,7 +15,6 @@ mod code;
 mod config;
 #[doc(hidden)]
 pub mod js;
-mod origins;
 mod rust;
 
 use std::path::Path;

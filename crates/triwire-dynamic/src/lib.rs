@@ -30,6 +30,8 @@ mod codec;
 mod converter;
 mod flatbuffers;
 #[doc(hidden)]
+pub mod host;
+#[doc(hidden)]
 pub mod in_place;
 mod json;
 mod message;

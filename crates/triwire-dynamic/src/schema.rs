@@ -17,7 +17,7 @@ use crate::plan::Plan;
 /// A compiled `.proto` or `.fbs`, with all that it imports. Clones share it.
 #[derive(Clone)]
 pub struct Schema {
-    plan: Arc<Plan>,
+    pub(crate) plan: Arc<Plan>,
     /// The types that [`Schema::root`] may mean.
     roots: Arc<[usize]>,
 }
@@ -61,7 +61,7 @@ impl Schema {
 
     /// As [`Schema::load`], with options.
     pub fn load_with(path: impl AsRef<Path>, options: &SchemaOptions) -> Result<Self, SchemaError> {
-        options.0.compile(&[path]).map(Self::new)
+        options.0.compile(&[path]).map(|model| Self::new(&model))
     }
 
     /// Compiles the text of a `.proto`. It may import the well-known types.
@@ -71,7 +71,7 @@ impl Schema {
 
     /// As [`Schema::from_proto`], with options.
     pub fn from_proto_with(text: &str, options: &SchemaOptions) -> Result<Self, SchemaError> {
-        options.0.compile_text("schema.proto", text.as_bytes()).map(Self::new)
+        options.0.compile_text("schema.proto", text.as_bytes()).map(|model| Self::new(&model))
     }
 
     /// Compiles the text of a `.fbs`.
@@ -81,16 +81,16 @@ impl Schema {
 
     /// As [`Schema::from_fbs`], with options.
     pub fn from_fbs_with(text: &str, options: &SchemaOptions) -> Result<Self, SchemaError> {
-        options.0.compile_text("schema.fbs", text.as_bytes()).map(Self::new)
+        options.0.compile_text("schema.fbs", text.as_bytes()).map(|model| Self::new(&model))
     }
 
     /// For a schema that is compiled already.
     #[doc(hidden)]
-    pub fn new(model: Model) -> Self {
-        let mapping = Mapping::new(&model);
+    pub fn new(model: &Model) -> Self {
+        let mapping = Mapping::new(model);
         let roots = match model.inputs.iter().find_map(|&input| model[input].root_type) {
             Some(root) => [root.0].into(),
-            None => unused_types(&model, &mapping).into(),
+            None => unused_types(model, &mapping).into(),
         };
         Self { plan: Arc::new(Plan::new(mapping)), roots }
     }

@@ -23,6 +23,8 @@ pub mod infer;
 pub mod mapping;
 #[doc(hidden)]
 pub mod model;
+#[doc(hidden)]
+pub mod origins;
 mod proto;
 mod saved;
 mod source;

@@ -113,9 +113,19 @@ function decodeLong(bytes: Uint8Array, start: number, end: number): string {
     // Browsers decode no shared memory.
     return strict.decode(part.buffer instanceof ArrayBuffer ? part : new Uint8Array(part));
   } catch (error) {
-    if (error instanceof TypeError && end - start < 0x1fff_ffe8) throw notUtf8(start);
+    if (error instanceof TypeError && end - start < 0x1fff_ffe8) throw notUtf8(start + validBytes(part));
     throw new Fault("sizeLimit", "the string is over this JavaScript engine's limit on length", start);
   }
+}
+
+/** How many bytes come before the first that a lenient decoder replaces. */
+function validBytes(bytes: Uint8Array): number {
+  const mended = new TextEncoder().encode(
+    new TextDecoder("utf-8", { ignoreBOM: true }).decode(new Uint8Array(bytes)),
+  );
+  let valid = mended.findIndex((byte, at) => byte !== bytes[at]);
+  while (valid > 0 && (mended[valid] & 0xc0) === 0x80) valid--;
+  return valid;
 }
 
 function notUtf8(offset: number): Error {

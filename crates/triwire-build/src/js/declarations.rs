@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use triwire_schema::mapping::{Count, Field, Form, Kind, Message, Place, Presence, Scalar};
 use triwire_schema::model::Item;
+use triwire_schema::origins::declared;
 
 use super::objects::is_filled;
 use super::spelling::{UNKNOWN, is_64_bit, label, literal, property};
 use super::{Generator, has_codecs, is_struct, is_table};
 use crate::code::{Code, put};
-use crate::origins::declared;
 
 /// The three types that stand for a message.
 #[derive(Clone, Copy, PartialEq)]

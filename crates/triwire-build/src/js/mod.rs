@@ -19,12 +19,12 @@ use std::collections::HashSet;
 
 use triwire_schema::mapping::{Field, Form, Kind, Mapping, Message, Place};
 use triwire_schema::model::Model;
+use triwire_schema::origins::Origins;
 
 use self::names::Names;
 use self::spelling::{UNKNOWN, property, quoted};
 use crate::Error;
 use crate::code::{Code, put};
-use crate::origins::Origins;
 
 /// An ES module for a schema and all that it imports.
 pub struct Module {

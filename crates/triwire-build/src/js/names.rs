@@ -7,8 +7,7 @@ use std::collections::HashSet;
 
 use triwire_schema::mapping::{Form, Mapping};
 use triwire_schema::model::{Item, Model, Scope};
-
-use crate::origins::declared;
+use triwire_schema::origins::declared;
 
 /// The words that JavaScript or TypeScript keeps, and the globals that generated code uses.
 const RESERVED: &str = "abstract any arguments as asserts await bigint boolean break case catch class const continue \

@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 
 use triwire_schema::mapping::{Form, Kind, Mapping};
 use triwire_schema::model::{Item, Model, Scope};
+use triwire_schema::origins::declared;
 
 use super::graph::{child, edges, visit};
 use super::names::{Case, Namespace, stem};
-use crate::origins::declared;
 use crate::{Config, Error};
 
 pub const ROOT: usize = 0;

@@ -20,6 +20,7 @@ use std::path::Path;
 
 use triwire_schema::mapping::{Content, Count, Field, Form, Kind, Mapping};
 use triwire_schema::model::{self, Item, Model};
+use triwire_schema::origins::Origins;
 
 use self::catalog::{Catalog, Declaration, ROOT};
 use self::graph::Graph;
@@ -27,7 +28,6 @@ use self::names::Case;
 use self::record::Record;
 use self::types::{Flavour, Spelling};
 use crate::code::{Code, put};
-use crate::origins::Origins;
 use crate::{Config, Error};
 
 /// The lints that a schema's names, comments and values can set off, and those for what a crate leaves unused.

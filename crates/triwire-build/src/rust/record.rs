@@ -2,11 +2,11 @@
 
 use triwire_schema::mapping::{self, Form, Presence};
 use triwire_schema::model::{Constant, Item};
+use triwire_schema::origins::declared;
 
 use super::Generator;
 use super::catalog::Names;
 use super::names::{Case, Namespace, stem};
-use crate::origins::declared;
 
 /// The field of an owned message or a view that holds what the schema lacks.
 pub const UNKNOWN: &str = "unknown_fields";

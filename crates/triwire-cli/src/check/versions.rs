@@ -23,7 +23,7 @@ pub struct Versions<'a> {
 impl Loaded {
     pub fn new(compiler: &Compiler, files: &[PathBuf]) -> Result<Self> {
         let model = compiler.compile(files).map_err(Failure::new)?;
-        Ok(Self { version: Version::new(&model), schema: Schema::new(model) })
+        Ok(Self { version: Version::new(&model), schema: Schema::new(&model) })
     }
 
     pub fn old(args: &Args) -> Result<Self> {

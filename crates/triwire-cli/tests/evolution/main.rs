@@ -28,7 +28,7 @@ impl Subject {
     fn new(text: String) -> Result<Self, triwire_schema::Error> {
         let file = if text.contains("root_type") { "schema.fbs" } else { "schema.proto" };
         let model = Compiler::default().compile_text(file, text.as_bytes())?;
-        Ok(Self { file, text, version: Version::new(&model), schema: Schema::new(model) })
+        Ok(Self { file, text, version: Version::new(&model), schema: Schema::new(&model) })
     }
 
     fn root(&self) -> MessageType {

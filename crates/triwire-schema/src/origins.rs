@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use triwire_schema::model::{Constant, Field, Item, MessageId, Model, Scope};
+use crate::model::{Constant, Field, Item, MessageId, Model, Scope};
 
 /// The declaration of a message or a union of the mapping.
 pub fn declared(model: &Model, ty: usize) -> (&Item, &Scope) {

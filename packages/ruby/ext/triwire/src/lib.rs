@@ -1,0 +1,42 @@
+//! The native part of the gem: one more reader and writer for the run-time engine, between its record and
+//! Ruby's hashes. Every codec is the engine's.
+//!
+//! `object` holds all direct use of Ruby's C interface, `tables` what a schema compiles to, and `from_ruby`
+//! and `to_ruby` the two walks. `schema` and `message_type` are the classes.
+
+mod errors;
+mod from_ruby;
+mod message_type;
+mod object;
+mod options;
+mod schema;
+mod tables;
+mod to_ruby;
+mod workspace;
+
+use magnus::prelude::*;
+use magnus::{Error, Ruby, function, method};
+
+use crate::message_type::Type;
+use crate::schema::Schema;
+
+#[magnus::init(name = "native")]
+fn init(ruby: &Ruby) -> Result<(), Error> {
+    let module = ruby.define_module("Triwire")?;
+
+    let schema = module.define_class("Schema", ruby.class_object())?;
+    schema.undef_default_alloc_func();
+    schema.define_singleton_method("compile", function!(Schema::compile, 3))?;
+    schema.define_method("build_type", method!(Type::new, 2))?;
+
+    let ty = module.define_class("Type", ruby.class_object())?;
+    ty.undef_default_alloc_func();
+    ty.define_method("name", method!(Type::name, 0))?;
+    ty.define_method("format", method!(Type::format, 0))?;
+    ty.define_method("max_size", method!(Type::max_size, 0))?;
+    ty.define_method("encode", method!(Type::encode, 1))?;
+    ty.define_method("encode_record", method!(Type::encode_record, 1))?;
+    ty.define_method("decode", method!(Type::decode, 1))?;
+    ty.define_method("decode_record", method!(Type::decode_record, 4))?;
+    ty.define_method("convert_message", method!(Type::convert, 3))
+}

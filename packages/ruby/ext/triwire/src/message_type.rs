@@ -1,0 +1,173 @@
+//! `Triwire::Type`
+
+use magnus::typed_data::Obj;
+use magnus::value::Opaque;
+use magnus::{DataTypeFunctions, Error, RHash, Ruby, Symbol, TypedData, Value, gc};
+use triwire_dynamic::host::{Coder, ROOT};
+use triwire_dynamic::{Converter, Format, MessageType};
+
+use crate::errors::{mismatch, raise, raise_schema};
+use crate::from_ruby::Reader;
+use crate::object::{Object, RubyString, protect};
+use crate::options::{FORMATS, Settings, choose};
+use crate::schema::Schema;
+use crate::to_ruby::Writer;
+use crate::workspace::{Stack, with_workspace};
+
+#[derive(TypedData)]
+#[magnus(class = "Triwire::Type", free_immediately, mark)]
+pub struct Type {
+    schema: Opaque<Obj<Schema>>,
+    ty: MessageType,
+    coder: Coder,
+    settings: Settings,
+    stack: Stack,
+}
+
+impl DataTypeFunctions for Type {
+    fn mark(&self, marker: &gc::Marker) {
+        marker.mark(self.schema);
+    }
+}
+
+impl Type {
+    /// The type of that name, or else the root.
+    pub fn new(
+        ruby: &Ruby,
+        schema: Obj<Schema>,
+        name: Option<String>,
+        options: RHash,
+    ) -> Result<Self, Error> {
+        let found = name.map_or_else(|| schema.compiled.root(), |name| schema.compiled.message(&name));
+        let ty = found.map_err(|error| raise_schema(ruby, &error))?;
+        let settings = Settings::new(ruby, ty.json_style(), options)?;
+        let (coder, stack) = (Coder::new(&ty, settings.options()), Stack::for_limits(&settings.limits));
+        Ok(Self { schema: schema.into(), ty, coder, settings, stack })
+    }
+
+    pub fn name(&self) -> String {
+        self.ty.name().into()
+    }
+
+    pub fn format(ruby: &Ruby, this: &Self) -> Symbol {
+        ruby.to_symbol(
+            FORMATS.iter().find(|named| named.1 == this.settings.format).map_or("", |named| named.0),
+        )
+    }
+
+    pub fn max_size(&self) -> usize {
+        self.settings.limits.size()
+    }
+
+    pub fn encode(ruby: &Ruby, this: &Self, message: Value) -> Result<Value, Error> {
+        finish(ruby, this.write(ruby, message.into(), this.settings.format)?)
+    }
+
+    pub fn encode_record(ruby: &Ruby, this: &Self, message: Value) -> Result<Value, Error> {
+        finish(ruby, this.write(ruby, message.into(), this.stream_format(ruby)?)?)
+    }
+
+    pub fn decode(ruby: &Ruby, this: &Self, input: Value) -> Result<Value, Error> {
+        finish(ruby, this.read(ruby, input.into(), this.settings.format)?)
+    }
+
+    /// A record with its frame, which has that number in its stream and starts at that offset and line.
+    pub fn decode_record(
+        ruby: &Ruby,
+        this: &Self,
+        input: Value,
+        number: u64,
+        offset: u64,
+        line: u64,
+    ) -> Result<Value, Error> {
+        let message = this.read(ruby, input.into(), this.stream_format(ruby)?)?;
+        finish(ruby, message.map_err(|error| error.within(offset, (line, 1)).in_record(number)))
+    }
+
+    pub fn convert(ruby: &Ruby, this: &Self, input: Value, from: Value, to: Value) -> Result<Value, Error> {
+        let (from, to) = (choose(ruby, ":from", &FORMATS, from)?, choose(ruby, ":to", &FORMATS, to)?);
+        let mut converter = Converter::new(&this.ty, from, to, this.settings.options());
+        let converted = with_workspace(|workspace| {
+            protect(|| {
+                let out = &mut workspace.out;
+                out.clear();
+                as_input(input.into(), from)?
+                    .with_bytes(|input| this.stack.run(|| converter.convert(input, out)))?;
+                Ok(output(out, to))
+            })
+        });
+        finish(ruby, converted?)
+    }
+
+    fn stream_format(&self, ruby: &Ruby) -> Result<Format, Error> {
+        match self.settings.format {
+            Format::Protobuf => Ok(Format::ProtobufStream),
+            Format::FlatBuffers => Ok(Format::FlatBuffersStream),
+            Format::Json => Ok(Format::JsonLines),
+            _ => Err(Error::new(ruby.exception_arg_error(), "the text format has no streams")),
+        }
+    }
+
+    /// The outer error is one that Ruby has raised.
+    fn write(&self, ruby: &Ruby, message: Object, format: Format) -> Result<triwire::Result<Object>, Error> {
+        let (Self { coder, settings, .. }, schema) = (self, ruby.get_inner(self.schema));
+        let (plan, tables) = (schema.compiled.plan(), schema.tables());
+        with_workspace(|workspace| {
+            protect(|| {
+                coder.build(workspace, |record| {
+                    let mut reader = Reader {
+                        plan,
+                        tables,
+                        record,
+                        levels: coder.levels(),
+                        ignore_unknown: settings.ignore_unknown,
+                    };
+                    reader.message(coder.root() as u32, message).map(drop)
+                })?;
+                self.stack.run(|| coder.encode(workspace, format))?;
+                Ok(output(&workspace.out, format))
+            })
+        })
+    }
+
+    fn read(&self, ruby: &Ruby, input: Object, format: Format) -> Result<triwire::Result<Object>, Error> {
+        let (Self { coder, settings: Settings { string_keys, defaults, .. }, .. }, schema) =
+            (self, ruby.get_inner(self.schema));
+        let (plan, tables) = (schema.compiled.plan(), schema.tables());
+        with_workspace(|workspace| {
+            protect(|| {
+                as_input(input, format)?
+                    .with_bytes(|input| self.stack.run(|| coder.decode(workspace, format, input)))?;
+                let writer = Writer {
+                    plan,
+                    tables,
+                    record: workspace.view(),
+                    string_keys: *string_keys,
+                    defaults: *defaults,
+                };
+                writer.message(coder.root() as u32, ROOT, 0)
+            })
+        })
+    }
+}
+
+fn is_text(format: Format) -> bool {
+    matches!(format, Format::Json | Format::JsonLines | Format::Text)
+}
+
+/// Text that cannot be made UTF-8 goes on as it is, for the engine to point at the mistake.
+#[inline(always)]
+fn as_input(input: Object, format: Format) -> triwire::Result<RubyString> {
+    let string = input.as_string().ok_or_else(|| mismatch("a String", input))?;
+    Ok(if is_text(format) && string.needs_converting() { string.to_utf8().unwrap_or(string) } else { string })
+}
+
+#[inline(always)]
+fn output(bytes: &[u8], format: Format) -> Object {
+    if is_text(format) { Object::utf8(bytes) } else { Object::binary(bytes) }
+}
+
+#[inline(always)]
+fn finish(ruby: &Ruby, result: triwire::Result<Object>) -> Result<Value, Error> {
+    result.map(Object::value).map_err(|error| raise(ruby, &error))
+}

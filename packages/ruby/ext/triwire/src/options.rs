@@ -1,0 +1,90 @@
+//! The keyword arguments of a type.
+
+use magnus::prelude::*;
+use magnus::r_hash::ForEach;
+use magnus::{Error, RHash, Ruby, Value};
+use triwire_dynamic::{Format, JsonStyle, Limits, Options};
+
+use crate::errors::show;
+use crate::object::Object;
+
+pub const FORMATS: [(&str, Format); 4] = [
+    ("protobuf", Format::Protobuf),
+    ("flatbuffers", Format::FlatBuffers),
+    ("json", Format::Json),
+    ("text", Format::Text),
+];
+const STYLES: [(&str, JsonStyle); 3] =
+    [("proto", JsonStyle::Proto), ("flatc", JsonStyle::Flatc), ("plain", JsonStyle::Plain)];
+const KEYS: [(&str, bool); 2] = [("symbol", false), ("string", true)];
+
+#[derive(Clone, Copy)]
+pub struct Settings {
+    pub format: Format,
+    pub style: JsonStyle,
+    pub string_keys: bool,
+    pub defaults: bool,
+    pub ignore_unknown: bool,
+    pub limits: Limits,
+}
+
+impl Settings {
+    /// For a schema whose own JSON has that style.
+    pub fn new(ruby: &Ruby, style: JsonStyle, options: RHash) -> Result<Self, Error> {
+        let format = if style == JsonStyle::Flatc { Format::FlatBuffers } else { Format::Protobuf };
+        let mut settings = Self {
+            format,
+            style,
+            string_keys: false,
+            defaults: false,
+            ignore_unknown: false,
+            limits: Limits::new(),
+        };
+        options
+            .foreach(|key: Value, value: Value| settings.set(ruby, key, value).map(|()| ForEach::Continue))?;
+        Ok(settings)
+    }
+
+    fn set(&mut self, ruby: &Ruby, key: Value, value: Value) -> Result<(), Error> {
+        let (name, limits) = (&show(key.into()), self.limits);
+        let count = || {
+            let count = Object::from(value).as_integer().filter(|&count| count >= 0);
+            count
+                .map(|count| count.min(i32::MAX.into()) as u32)
+                .ok_or_else(|| wrong(ruby, name, "an Integer from 0", value))
+        };
+        match name.as_str() {
+            ":format" => self.format = choose(ruby, name, &FORMATS, value)?,
+            ":json_style" => self.style = choose(ruby, name, &STYLES, value)?,
+            ":keys" => self.string_keys = choose(ruby, name, &KEYS, value)?,
+            ":defaults" => self.defaults = value.to_bool(),
+            ":ignore_unknown" => self.ignore_unknown = value.to_bool(),
+            ":max_depth" => self.limits = limits.max_depth(count()?),
+            ":max_table_depth" => self.limits = limits.max_table_depth(count()?),
+            ":max_size" => self.limits = limits.max_size(count()? as _),
+            ":max_expansion" => self.limits = limits.max_expansion(count()?),
+            _ => return Err(Error::new(ruby.exception_arg_error(), format!("unknown keyword: {name}"))),
+        }
+        Ok(())
+    }
+
+    pub fn options(&self) -> Options {
+        Options::new().json_style(self.style).ignore_unknown(self.ignore_unknown).limits(self.limits)
+    }
+}
+
+/// The choice that a symbol names.
+pub fn choose<T: Copy>(ruby: &Ruby, name: &str, choices: &[(&str, T)], value: Value) -> Result<T, Error> {
+    let given = Object::from(value).as_name();
+    let is_given = |choice: &&(&str, T)| {
+        given.is_some_and(|given| given.with_bytes(|given| given == choice.0.as_bytes()))
+    };
+    choices.iter().find(is_given).map(|choice| choice.1).ok_or_else(|| {
+        let names: Vec<_> = choices.iter().map(|choice| format!(":{}", choice.0)).collect();
+        wrong(ruby, name, &format!("one of {}", names.join(", ")), value)
+    })
+}
+
+fn wrong(ruby: &Ruby, name: &str, expected: &str, value: Value) -> Error {
+    Error::new(ruby.exception_arg_error(), format!("{name} must be {expected}, not {}", show(value.into())))
+}

@@ -1,0 +1,58 @@
+# frozen_string_literal: true
+
+require_relative "records"
+
+module Triwire
+  # A message or a table, with the format and the options to read and write it by.
+  #
+  # The extension adds #name, #format, #encode, #decode and #encode_record.
+  class Type
+    # The same type with other options:
+    #
+    # format:: :protobuf, :flatbuffers, :json or :text. The default is the schema's own binary format.
+    # json_style:: :proto, :flatc or :plain. The default is the schema's own.
+    # keys:: :symbol or :string, for the hashes that #decode gives.
+    # defaults:: Whether those have a key for each absent field.
+    # ignore_unknown:: Whether keys and enum values that the schema lacks are dropped, and no error.
+    # max_depth, max_table_depth, max_size, max_expansion:: The limits.
+    def with(**options)
+      @schema.type(name, **@options, **options)
+    end
+
+    # A message in another format, with no Hash between. Nothing is dropped, unless by ignore_unknown.
+    def convert(input, to:, from: format)
+      convert_message(input, from, to)
+    end
+
+    # Gives each message of a stream, as #encode_record writes it. It reads no further than it has given.
+    def each_record(io)
+      return enum_for(:each_record, io) unless block_given?
+
+      Records.new(io, format, max_size).each do |bytes, number, offset, line|
+        yield decode_record(bytes, number, offset, line)
+      end
+      self
+    end
+
+    # A copy of the hash whose class can encode it, which is how the grpc gem's services marshal a message.
+    def [](hash = {})
+      @hash_class[hash]
+    end
+
+    def inspect
+      "#<#{self.class} #{name} #{format}>"
+    end
+    alias to_s inspect
+
+    private
+
+    private :convert_message, :decode_record, :max_size
+
+    def remember(schema, options)
+      type = self
+      @schema = schema
+      @options = options.freeze
+      @hash_class = Class.new(Hash) { define_singleton_method(:encode) { |hash| type.encode(hash) } }
+    end
+  end
+end
