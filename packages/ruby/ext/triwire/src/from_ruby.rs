@@ -165,6 +165,7 @@ impl<'a> Reader<'a> {
         let array = value.as_array().ok_or_else(|| mismatch("an Array", value))?;
         let list = self.record.arena.start_list();
         for (index, element) in (0..).map_while(|index| Some((index, array.get(index)?))) {
+            array.get(index + 1).into_iter().for_each(Object::prefetch);
             match self.value(op, element) {
                 Ok(word) => self.record.arena.push(word),
                 Err(error) => self.unless_ignored(error).map_err(|error| error.in_element(index))?,

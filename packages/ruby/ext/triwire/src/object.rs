@@ -16,7 +16,7 @@ use magnus::rb_sys::{AsRawValue, FromRawValue};
 use rb_sys::ruby_value_type::{
     RUBY_T_ARRAY, RUBY_T_BIGNUM, RUBY_T_DATA, RUBY_T_FLOAT, RUBY_T_HASH, RUBY_T_STRING,
 };
-use rb_sys::{VALUE, macros, ruby_value_type};
+use rb_sys::{VALUE, macros, ruby_value_type, st_retval};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -85,6 +85,17 @@ impl Object {
     unsafe fn flags(self) -> VALUE {
         // SAFETY: by the contract, it points to an object's header.
         unsafe { (*(self.0 as *const rb_sys::RBasic)).flags }
+    }
+
+    /// Asks for the object to be loaded into the cache.
+    #[inline(always)]
+    pub fn prefetch(self) {
+        #[cfg(target_arch = "x86_64")]
+        if !macros::SPECIAL_CONST_P(self.0) {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            // SAFETY: a prefetch has no effect, whatever the address. An object may lie across two lines.
+            unsafe { [0, 32].into_iter().for_each(|at| _mm_prefetch::<_MM_HINT_T0>((self.0 + at) as _)) };
+        }
     }
 
     #[inline(always)]
@@ -296,32 +307,49 @@ impl RubyArray {
 }
 
 impl RubyHash {
-    /// Calls `visit` with each key and value until it fails. Ruby lets nobody add a key meanwhile.
+    /// Calls `visit` with each key and value until it fails.
+    ///
+    /// The pairs are gathered first, and their values fetched into the cache together. One at a time, waiting
+    /// for memory takes longer than all the rest.
     #[inline(always)]
     pub fn each<E, F: FnMut(Object, Object) -> Result<(), E>>(self, visit: F) -> Result<(), E> {
-        unsafe extern "C" fn step<E, F: FnMut(Object, Object) -> Result<(), E>>(
-            key: VALUE,
-            value: VALUE,
-            state: VALUE,
-        ) -> c_int {
-            // SAFETY: it is the pointer that was given to `rb_hash_foreach`, whose frame is still there.
-            let (visit, failure) = unsafe { &mut *(state as *mut (F, Option<E>)) };
-            match visit(Object(key), Object(value)) {
-                Ok(()) => rb_sys::st_retval::ST_CONTINUE as c_int,
-                Err(error) => {
-                    *failure = Some(error);
-                    rb_sys::st_retval::ST_STOP as c_int
+        struct Walk<E, F> {
+            pairs: Batch,
+            visit: F,
+            result: Result<(), E>,
+        }
+
+        impl<E, F: FnMut(Object, Object) -> Result<(), E>> Walk<E, F> {
+            #[inline(never)]
+            fn drain(&mut self) {
+                let pairs = self.pairs.take().as_chunks().0;
+                self.result = pairs.iter().try_for_each(|&[key, value]| (self.visit)(key, value));
+            }
+
+            unsafe extern "C" fn gather(key: VALUE, value: VALUE, walk: VALUE) -> c_int {
+                // SAFETY: it is the pointer that was given to `rb_hash_foreach`, whose frame is still there.
+                let walk = unsafe { &mut *(walk as *mut Self) };
+                Object(value).prefetch();
+                walk.pairs.push(Object(key));
+                walk.pairs.push(Object(value));
+                if walk.pairs.len == Batch::SIZE {
+                    walk.drain();
                 }
+                (if walk.result.is_ok() { st_retval::ST_CONTINUE } else { st_retval::ST_STOP }) as c_int
             }
         }
-        let mut state = (visit, None);
-        // SAFETY: it is a Hash, and `step` is for this type of state.
-        unsafe { rb_sys::rb_hash_foreach(self.0.0, Some(step::<E, F>), &raw mut state as VALUE) };
-        state.1.map_or(Ok(()), Err)
+
+        let mut walk = Walk { pairs: Batch::new(), visit, result: Ok(()) };
+        // SAFETY: it is a Hash, and `gather` is for this type of walk.
+        unsafe { rb_sys::rb_hash_foreach(self.0.0, Some(Walk::<E, F>::gather), &raw mut walk as VALUE) };
+        if walk.result.is_ok() {
+            walk.drain();
+        }
+        walk.result
     }
 }
 
-/// Objects that wait on the stack to be added to an Array or a Hash together.
+/// Objects that wait on the stack, to be handled together.
 struct Batch {
     objects: [MaybeUninit<Object>; Self::SIZE],
     len: usize,
@@ -343,8 +371,10 @@ impl Batch {
 
     /// Empties it. The objects stay where they are until the next push.
     #[inline(always)]
-    fn take(&mut self) -> (c_long, *const VALUE) {
-        (std::mem::take(&mut self.len) as c_long, self.objects.as_ptr().cast())
+    fn take(&mut self) -> &[Object] {
+        let len = std::mem::take(&mut self.len);
+        // SAFETY: that many have been written.
+        unsafe { slice::from_raw_parts(self.objects.as_ptr().cast(), len) }
     }
 }
 
@@ -360,9 +390,9 @@ pub fn collect_array<E>(
     for index in 0..len {
         batch.push(element(index)?);
         if batch.len == Batch::SIZE || index + 1 == len {
-            let (len, objects) = batch.take();
-            // SAFETY: it is an Array, and that many objects have been written.
-            unsafe { rb_sys::rb_ary_cat(array, objects, len) };
+            let objects = batch.take();
+            // SAFETY: it is an Array, and an `Object` is a `VALUE`.
+            unsafe { rb_sys::rb_ary_cat(array, objects.as_ptr().cast(), objects.len() as c_long) };
         }
     }
     Ok(Object(array))
@@ -391,9 +421,9 @@ impl HashBuilder {
 
     #[inline(always)]
     pub fn finish(&mut self) -> Object {
-        let (len, pairs) = self.batch.take();
-        // SAFETY: it is a Hash, and that many keys and values have been written.
-        unsafe { rb_sys::rb_hash_bulk_insert(len, pairs, self.hash.0) };
+        let pairs = self.batch.take();
+        // SAFETY: it is a Hash, and keys and values alternate.
+        unsafe { rb_sys::rb_hash_bulk_insert(pairs.len() as c_long, pairs.as_ptr().cast(), self.hash.0) };
         self.hash
     }
 }
