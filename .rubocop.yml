@@ -14,3 +14,8 @@ Style/StringLiterals:
 
 Style/StringLiteralsInInterpolation:
   EnforcedStyle: double_quotes
+
+# A test is one scenario with its data, and reads worse when it is cut up.
+Metrics:
+  Exclude:
+    - "packages/ruby/test/**/*"

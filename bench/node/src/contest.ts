@@ -12,6 +12,11 @@ import { assertSame } from "./same.js";
 import { Samples } from "./samples.js";
 import type { Workload } from "./workload.js";
 
+/** Long enough to include the garbage collector, and short enough for some turns to find the machine quiet. */
+const TURN_MILLISECONDS = 10;
+/** The clock is read after each of so many parts of the records. */
+const PARTS = 64;
+
 interface Entry extends Contender {
   library: string;
 }
@@ -53,13 +58,19 @@ async function checkedRunner(entry: Entry, samples: Samples): Promise<Runner> {
       throw new Error(`${operation}, ${samples.workload.name}, ${name}, record ${index + 1}`, { cause });
     }
   });
+  let position = 0;
   return {
     library,
-    // A pass is timed whole: the best times of short parts would leave out the garbage collector.
     pass() {
       const start = performance.now();
-      loop(step, inputs, 0, inputs.length);
-      return nanosecondsSince(start) / inputs.length;
+      let count = 0;
+      while (performance.now() < start + TURN_MILLISECONDS || count === 0) {
+        const end = Math.min(position + Math.ceil(inputs.length / PARTS), inputs.length);
+        loop(step, inputs, position, end);
+        count += end - position;
+        position = end % inputs.length;
+      }
+      return nanosecondsSince(start) / count;
     },
   };
 }

@@ -22,7 +22,7 @@ export function parseOptions(args: string[]): Options {
       losses: { type: "boolean", default: false },
       only: { type: "string", multiple: true, default: [] },
       rounds: { type: "string", default: "7" },
-      seconds: { type: "string", default: "0.8" },
+      seconds: { type: "string", default: "1.6" },
     },
   });
   const [rounds, seconds] = [Number(values.rounds), Number(values.seconds)];

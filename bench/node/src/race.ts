@@ -10,7 +10,7 @@ export interface Runner {
 }
 
 /** After this many rounds, a form that takes HOPELESS times as long as another of its library is dropped. */
-const TRIAL_ROUNDS = 3;
+const TRIAL_ROUNDS = 10;
 const HOPELESS = 1.5;
 
 /** Gives the nanoseconds of each library's fastest form. */

@@ -9,7 +9,7 @@ module Bench
       @json = @check = false
       @only = []
       @rounds = 7
-      @seconds = 0.8
+      @seconds = 1.2
       extra = parser.parse(arguments)
       raise Error, "unexpected argument '#{extra.first}'" unless extra.empty?
 

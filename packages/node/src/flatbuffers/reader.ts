@@ -66,9 +66,12 @@ export class FlatBuffersReader extends Input {
 
   /** Where the `size` bytes in a slot are, or 0 if it is empty. */
   field(table: number, vtable: number, slot: number, size: number): number {
+    const { view } = this;
     const entry = 4 + 2 * slot;
-    const offset = entry < this.view.getUint16(vtable, true) ? this.view.getUint16(vtable + entry, true) : 0;
-    return offset === 0 ? 0 : this.inline(table + offset, size);
+    if (entry >= view.getUint16(vtable, true)) return 0;
+    const offset = view.getUint16(vtable + entry, true);
+    if (offset === 0) return 0;
+    return table + offset + size <= this.size ? table + offset : this.inline(table + offset, size);
   }
 
   inline(at: number, size: number): number {

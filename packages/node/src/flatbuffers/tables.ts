@@ -6,9 +6,10 @@
  */
 
 import * as slab from "./slab.js";
-import { align, enterTable, putByteVector, putOffset, putZeros } from "./write.js";
+import * as write from "./write.js";
 
 const { room, written } = slab;
+const { align, enterTable, putByteVector, putOffset, putZeros } = write;
 const view = /*#__PURE__*/ slab.slabView();
 
 /** A bit for each part that is stored, in words of 30. */
@@ -24,6 +25,15 @@ export function forgetVtables(): void {
   current.buffer++;
 }
 
+/** No more vtables of one type are kept between buffers. */
+const MOST_KEPT = 64;
+
+/** The last `length` bytes of some words. */
+interface Vtable {
+  readonly length: number;
+  readonly words: readonly number[];
+}
+
 class Layout {
   /** The buffer in which the vtables that it knows lie. */
   buffer = 0;
@@ -31,6 +41,8 @@ class Layout {
   readonly keys: (number | string)[] = [];
   readonly marks: number[] = [];
   further: Map<number | string, number> | undefined = undefined;
+  /** Vtables that have been worked out, for the next buffers. */
+  readonly made = new Map<number | string, Vtable>();
   /** With every field stored. */
   readonly size: number;
 
@@ -78,7 +90,7 @@ export function startTable(p: number, type: Layout, stored: Stored): number {
   const key = typeof stored === "number" ? stored : stored.join();
   let vtable = type.find(key);
   if (vtable === 0) {
-    p = putVtable(p, type, stored);
+    p = putVtable(p, type.made.get(key) ?? makeVtable(type, stored, key));
     type.add(key, (vtable = written(p)));
   }
   table.vtable = vtable;
@@ -97,7 +109,7 @@ function isStored(stored: Stored, part: number): boolean {
   return (bits & 1) !== 0;
 }
 
-function putVtable(p: number, { slots, sizes }: Layout, stored: Stored): number {
+function makeVtable({ slots, sizes, made }: Layout, stored: Stored, key: number | string): Vtable {
   let fields = 0;
   let length = 4;
   for (let part = 0; part < slots.length; part++) {
@@ -105,16 +117,30 @@ function putVtable(p: number, { slots, sizes }: Layout, stored: Stored): number 
     fields += sizes[part];
     length = Math.max(length, 6 + 2 * slots[part]);
   }
-  // A struct in a union may have left the position odd.
-  p = putZeros(p, length + (written(p) & 1));
+  const words = new Array<number>((length + 2) >> 2).fill(0);
+  const set = (at: number, value: number) => {
+    const position = at + (length & 2);
+    words[position >> 2] |= value << (8 * (position & 2));
+  };
   let offset = 4 + ((fields + 3) & ~3);
-  view.setUint16(p, length, true);
-  view.setUint16(p + 2, offset, true);
+  set(0, length);
+  set(2, offset);
   for (let part = 0; part < slots.length; part++) {
-    if (isStored(stored, part)) view.setUint16(p + 4 + 2 * slots[part], (offset -= sizes[part]), true);
+    if (isStored(stored, part)) set(4 + 2 * slots[part], (offset -= sizes[part]));
   }
-  return p;
+  const vtable = { length, words };
+  if (made.size === MOST_KEPT) made.clear();
+  made.set(key, vtable);
+  return vtable;
 }
+
+const putVtable = (p: number, { length, words }: Vtable): number => {
+  // A struct in a union may have left the position odd.
+  p = room(putZeros(p, written(p) & 1), length);
+  const start = p - 4 * words.length;
+  for (let index = 0; index < words.length; index++) view.setInt32(start + 4 * index, words[index], true);
+  return p - length;
+};
 
 const WRAPPER = /*#__PURE__*/ layout(4, [0], [4]);
 

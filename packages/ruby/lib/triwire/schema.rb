@@ -10,11 +10,11 @@ module Triwire
       end
 
       def from_proto(text, include: [])
-        compile("schema.proto", text, folders(include))
+        compile("schema.proto", String.new(text), folders(include))
       end
 
       def from_fbs(text, include: [])
-        compile("schema.fbs", text, folders(include))
+        compile("schema.fbs", String.new(text), folders(include))
       end
 
       private :compile
