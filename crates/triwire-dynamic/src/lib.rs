@@ -36,8 +36,10 @@ pub mod in_place;
 mod json;
 mod message;
 mod options;
+#[allow(missing_docs, reason = "only the hidden `host` shows it")]
 mod plan;
 mod protobuf;
+#[allow(missing_docs, reason = "only the hidden `host` shows it")]
 mod record;
 mod schema;
 mod stream;

@@ -1,8 +1,8 @@
 /** The interface that both binary formats offer for a type. */
 
 import { Fault, published } from "./error.js";
-import { type Bytes, toBytes } from "./input.js";
-import { type Bounds, bounds, type Limits } from "./limits.js";
+import { type Allowance, type Bytes, toBytes } from "./input.js";
+import { type Bounds, bounds, budget, type Limits } from "./limits.js";
 import { type Framing, Growing, Splitter } from "./stream.js";
 import { array, bytes, integer } from "./values.js";
 
@@ -15,7 +15,7 @@ export interface Codec<Value, Init = Value> {
   readonly encode: (value: Init, limits?: Limits) => Uint8Array<ArrayBuffer>;
   /**
    * Writes the message into `target` from `offset`, and returns its size. The three bytes after the message may
-   * change too, and if it fails, any from `offset` on.
+   * change too, and if it fails, any from `offset` on. So `value` must hold no view of `target`.
    */
   readonly encodeInto: (value: Init, target: Uint8Array, offset?: number, limits?: Limits) => number;
   /** The result shares no memory with `input`. */
@@ -36,7 +36,7 @@ export interface Format<Value> {
   readonly write: (value: unknown, limits: Bounds) => Uint8Array;
   readonly writeInto: (value: unknown, limits: Bounds, target: Uint8Array, offset: number) => number;
   readonly writeRecord: (value: unknown, limits: Bounds, stream: Growing) => void;
-  readonly read: (input: Uint8Array, limits: Bounds) => Value;
+  readonly read: (input: Uint8Array, limits: Bounds, allowance?: Allowance) => Value;
 }
 
 /** Returns the size. */
@@ -96,7 +96,9 @@ export function codec<Value, Init>(format: Format<Value>): Codec<Value, Init> {
   }
 
   function decodeStream(input: Bytes, options?: Limits): Value[] {
-    const splitter = new Splitter(framing, read, bounds(options));
+    const limits = bounds(options);
+    const allowance = { budget: budget(limits, (input as Bytes | undefined)?.byteLength ?? 0) };
+    const splitter = new Splitter(framing, (record) => read(record, limits, allowance), limits);
     const values = [...splitter.push(input)];
     splitter.finish();
     return values;

@@ -98,9 +98,19 @@ export function shifted(error: unknown, origin: number): unknown {
 
 /** The error for a caller. One that the caller's own getter threw stays as it is. */
 export function published(error: unknown, record?: number): unknown {
-  const isOverflow = error instanceof Error && /call stack size|too much recursion/.test(error.message);
-  const fault = isOverflow ? new Fault("depthLimit", "messages nest deeper than the stack's limit") : error;
-  return fault instanceof Fault ? new TriwireError(fault, record) : error;
+  const fault = error instanceof Fault ? error : engineLimit(error);
+  return fault === undefined ? error : new TriwireError(fault, record);
+}
+
+function engineLimit(error: unknown): Fault | undefined {
+  const text = error instanceof Error ? error.message : "";
+  if (/^(Maximum call stack size|too much recursion)/.test(text)) {
+    return new Fault("depthLimit", "messages nest deeper than the stack's limit");
+  }
+  const isTooLong = text.startsWith("Invalid string length");
+  return isTooLong
+    ? new Fault("sizeLimit", "the text is over this JavaScript engine's limit on length")
+    : undefined;
 }
 
 /** A value in few words, none of which it chooses by a method of its own. */

@@ -1,6 +1,6 @@
 /** The keys of maps and of sorted vectors, in the order that every writer of triwire gives them. */
 
-import { atKey } from "./error.js";
+import { atKey, Fault } from "./error.js";
 import { type Fields, narrowed, object, wrongType } from "./values.js";
 
 export interface Entry {
@@ -8,13 +8,29 @@ export interface Entry {
   readonly value: unknown;
 }
 
+const DIGIT_9 = 0x39;
+const LAST_INDEX = 0xffff_fffe;
+/** Soon after so many properties, V8 renumbers them all for each new one. */
+const MOST_ENTRIES = 8_000_000;
+
 /** Sets any key as a property, even the one that an assignment would take for the prototype. */
 export function setKey(map: Fields, key: unknown, value: unknown): void {
   if (key === "__proto__") {
     Object.defineProperty(map, key, { value, writable: true, enumerable: true, configurable: true });
-  } else {
-    map[key as string] = value;
+    return;
   }
+  // For a small index V8 would make a dense array of up to 12 kB. One huge index rules that out for good.
+  const mayBeIndex = typeof key === "string" ? key.charCodeAt(0) <= DIGIT_9 : typeof key === "number";
+  if (mayBeIndex && map[LAST_INDEX] === undefined) {
+    map[LAST_INDEX] = 0;
+    Reflect.deleteProperty(map, LAST_INDEX);
+  }
+  map[key as string] = value;
+}
+
+export function checkEntries(count: number): void {
+  if (count > MOST_ENTRIES)
+    throw new Fault("sizeLimit", `maps have more than the limit of ${MOST_ENTRIES} entries`);
 }
 
 export function sortedEntries(map: unknown, keyType: "string" | "bool" | "integer"): Entry[] {

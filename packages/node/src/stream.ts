@@ -3,7 +3,6 @@
 import { malformed, published, shifted } from "./error.js";
 import { toBytes } from "./input.js";
 import { type Bounds, tooLarge } from "./limits.js";
-import { NO_BYTES } from "./values.js";
 
 /** Reads the prefix at `at`: its own length and the size that it gives, or nothing if it is not all there. */
 export type Framing = (bytes: Uint8Array, at: number) => readonly [length: number, size: number] | undefined;
@@ -11,7 +10,7 @@ export type Framing = (bytes: Uint8Array, at: number) => readonly [length: numbe
 /** Bytes that are appended to, in a buffer that doubles. */
 export class Growing {
   length = 0;
-  private buffer = NO_BYTES;
+  private buffer = new Uint8Array(0);
 
   append(bytes: ArrayLike<number>): void {
     const length = this.length + bytes.length;

@@ -29,7 +29,7 @@ export {
   startVector,
 } from "./flatbuffers/write.js";
 export { json } from "./json/codec.js";
-export { keysOf, order, setKey, sortedEntries } from "./keys.js";
+export { keysOf, order, sortedEntries } from "./keys.js";
 export { checkOneof, choose, onlyMember, tagOf } from "./oneofs.js";
 export { room, slabView, written } from "./flatbuffers/slab.js";
 export { protobuf } from "./protobuf/codec.js";
@@ -44,7 +44,6 @@ export {
   float,
   int32,
   integer,
-  NO_BYTES,
   object,
   own,
   setInt64,

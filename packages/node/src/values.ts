@@ -7,8 +7,6 @@ export type Int64 = number | bigint;
 
 export type Fields = Record<string, unknown>;
 
-export const NO_BYTES: Uint8Array = /*#__PURE__*/ Object.freeze(/*#__PURE__*/ new Uint8Array(0));
-
 const SAFE = 0x1f_ffff_ffff_ffffn;
 
 export function wrongType(value: unknown, expected: string): Error {

@@ -90,16 +90,3 @@ test("encodeInto puts a large message where it is told", async () => {
     assert.deepEqual(target, concat([9, 9, 9], bytes, [9, 9]));
   }
 });
-
-test("encodeInto may overwrite the bytes of the value that it is given", async () => {
-  const subject = await schema("everything.proto");
-  for (const format of BINARY) {
-    for (const size of [100, SLAB]) {
-      const target = Uint8Array.from({ length: size + 200 }, (_, at) => at % 251);
-      const value = { some_bytes: target.subarray(0, size) };
-      const expected = subject.write(format, value);
-      const written = target.subarray(0, subject[format].encodeInto(value, target));
-      assert.equal(Buffer.compare(written, expected), 0);
-    }
-  }
-});

@@ -1,7 +1,16 @@
 /** The package as a project gets it. */
 
 import assert from "node:assert/strict";
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -81,5 +90,17 @@ test("a bundle has only the codec that is imported, and works", () => {
     writeFileSync(join(project, `${name}.cjs`), code);
     const { encode, decode, stringify = encode, parse = decode } = require(`./${name}.cjs`)[name];
     assert.equal(parse(stringify({ author: { name: "Ada" } })).author.name, "Ada");
+  }
+});
+
+test("the example of the manual prints what the manual shows", () => {
+  const manual = readFileSync(join(REPOSITORY, "docs/javascript.md"), "utf8");
+  cpSync(join(REPOSITORY, "examples/processes"), project, { recursive: true });
+  generate(join(project, "jobs.proto"), [], join(project, "generated"));
+  const printed = String(run(process.execPath, ["parent.mjs"], { cwd: project }).stdout);
+  assert.equal(printed, /```text\n([^`]*)```/.exec(manual)[1]);
+  for (const file of ["parent.mjs", "child.mjs"]) {
+    const [, body] = readFileSync(join(project, file), "utf8").split(/;\n\n(.*)/s);
+    assert.ok(manual.includes(body), file);
   }
 });

@@ -6,6 +6,6 @@ require "triwire/native"
 require_relative "triwire/schema"
 require_relative "triwire/type"
 
-# Hashes to Protobuf, FlatBuffers and JSON, with a schema that is loaded at run time. Start at Triwire::Schema.
+# Hashes to Protobuf, FlatBuffers and JSON, with a schema that is loaded at run time.
 module Triwire
 end

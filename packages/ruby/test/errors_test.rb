@@ -40,7 +40,9 @@ class ErrorsTest < Minitest::Test
   end
 
   def test_unknown_keys_and_enum_values
-    assert_refused(:unknown_field, "child", "did you mean `a_bool`") { M.encode({ child: { a_boool: true } }) }
+    assert_refused(:unknown_field, "child", "did you mean `a_bool`") do
+      M.encode({ child: { a_boool: true } })
+    end
     assert_refused(:unknown_field, "", "unknown key 7") { M.encode({ 7 => 1 }) }
     assert_refused(:unknown_field, "opens[0]", ":NOPE") { M.encode({ opens: [:NOPE] }) }
     assert_refused(:unknown_field, "closed", "5") { M.encode({ closed: 5 }) }
@@ -73,7 +75,9 @@ class ErrorsTest < Minitest::Test
   end
 
   def test_damaged_bytes_have_a_path_and_an_offset
-    assert_equal 5, assert_refused(:invalid_value, "child.a_string") { M.decode("\x92\x01\x03\x72\x01\xff") }.offset
+    assert_equal 5, assert_refused(:invalid_value, "child.a_string") {
+                      M.decode("\x92\x01\x03\x72\x01\xff")
+                    }.offset
     assert_refused(:invalid_value, "leaves[0].lax") { M.decode("\xf2\x01\x05\x08\x01\x12\x01\xff") }
     assert_refused(:invalid_value, "timestamp") { M.decode(M.encode({ timestamp: { nanos: -1 } })) }
     assert_refused(:malformed, "") { F.decode("short") }
@@ -81,7 +85,8 @@ class ErrorsTest < Minitest::Test
 
   def test_mutated_input_is_read_or_refused
     random = Random.new(1)
-    [[M, Everything.proto], [F, Everything.fbs]].product(%i[protobuf flatbuffers json]) do |(base, hash), format|
+    [[M, Everything.proto],
+     [F, Everything.fbs]].product(%i[protobuf flatbuffers json]) do |(base, hash), format|
       type = base.with(format:, defaults: format == :json)
       good = type.encode(hash).b
       verdicts = Array.new(1500) { verdict(type, mutant(good, random)) }
@@ -99,7 +104,11 @@ class ErrorsTest < Minitest::Test
   end
 
   def test_a_wrong_option
-    [{ format: :xml }, { max_depth: -1 }, { nope: 1 }].each { |it| assert_raises(ArgumentError) { M.with(**it) } }
+    [{ format: :xml }, { max_depth: -1 }, { nope: 1 }].each do |it|
+      assert_raises(ArgumentError) do
+        M.with(**it)
+      end
+    end
     assert_raises(ArgumentError) { M.with(format: :text).encode_record({}) }
     [Triwire::Type, Triwire::Schema].each { |type| assert_raises(TypeError, NoMethodError) { type.new } }
   end

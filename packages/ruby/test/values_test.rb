@@ -34,8 +34,8 @@ class ValuesTest < Minitest::Test
   end
 
   def test_other_spellings_of_a_value
-    given = { a_double: 2**70, a_string: :name, open: "OPEN_ONE", closed: 1000, child: nil, children: { k: {} },
-              timestamp: { seconds: 1 } }
+    given = { a_double: 2**70, a_string: :name, open: "OPEN_ONE", closed: 1000, child: nil,
+              children: { k: {} }, timestamp: { seconds: 1 } }
     read = { a_double: 2.0**70, a_string: "name", open: :OPEN_ONE, closed: :CLOSED_FAR,
              children: { "k" => {} }, timestamp: Time.at(1) }
     assert_equal read, round_trip(M, given)
@@ -62,9 +62,10 @@ class ValuesTest < Minitest::Test
 
   def test_strings_in_other_encodings_are_converted
     %w[UTF-16LE UTF-32BE ISO-8859-1 Windows-1252].each do |encoding|
-      assert_equal({ a_string: "café" }, round_trip(M, { "a_string".encode(encoding) => "café".encode(encoding) }))
+      assert_equal({ a_string: "café" },
+                   round_trip(M, { "a_string".encode(encoding) => "café".encode(encoding) }))
     end
-    assert_equal ["日本", "é"], round_trip(M, { strings: ["日本".encode("Shift_JIS"), "é".b] })[:strings]
+    assert_equal %w[日本 é], round_trip(M, { strings: ["日本".encode("Shift_JIS"), "é".b] })[:strings]
     assert_equal({ a_string: "é" }, M.with(format: :json).decode('{"text":"é"}'.encode("UTF-16LE")))
   end
 
@@ -72,7 +73,8 @@ class ValuesTest < Minitest::Test
     message = round_trip(M, { a_string: "é", some_bytes: "é" })
     assert_equal [Encoding::UTF_8, Encoding::BINARY], message.values.map(&:encoding)
     assert_equal [1, true], [message[:a_string].length, message[:a_string].valid_encoding?]
-    assert_equal [Encoding::BINARY, Encoding::UTF_8], [M, M.with(format: :json)].map { _1.encode({}).encoding }
+    assert_equal Encoding::BINARY, M.encode({}).encoding
+    assert_equal Encoding::UTF_8, M.with(format: :json).encode({}).encoding
   end
 
   def test_defaults_fill_in_what_is_absent
@@ -86,7 +88,8 @@ class ValuesTest < Minitest::Test
     PROTO
     assert_equal({ a: 7, b: "é", c: :B, d: nil, e: nil, f: [], g: {}, i: "\xff".b }, type.decode(""))
     implicit = proto("message M { int32 a = 1; string b = 2; }")
-    assert_equal [{}, { a: 0, b: "" }], [implicit, implicit.with(defaults: true)].map { _1.decode("\x08\x00") }
+    assert_empty implicit.decode("\x08\x00")
+    assert_equal({ a: 0, b: "" }, implicit.with(defaults: true).decode(""))
   end
 
   def test_what_the_schema_lacks_can_be_ignored

@@ -158,7 +158,7 @@ impl Generator<'_> {
                 self.closed(&self.entry(field)[1].kind).map(|test| format!("if ({test}(v.value)) "));
             return put!(
                 code,
-                "for (let j = 0; j < length; j++) {{\nv = {};\n{}tw.setKey({member}, v.key, v.value);\n}}",
+                "for (let j = 0; j < length; j++) {{\nv = {};\n{}r.setEntry({member}, v);\n}}",
                 element("j"),
                 accepted.unwrap_or_default()
             );

@@ -25,6 +25,7 @@ pub fn costs(mapping: &Mapping) -> Vec<u64> {
                 match field.count {
                     Count::Exactly(len) => 24 + u64::from(len) * element,
                     Count::Many | Count::Map if is_filled(message, field) => 24,
+                    _ if matches!(field.kind, Kind::Bytes(_)) && is_filled(message, field) => 96,
                     _ => element,
                 }
             });
@@ -108,7 +109,7 @@ impl Generator<'_> {
         let element = match field.kind {
             Kind::Number(number) => literal(number.scalar, number.default),
             Kind::String { .. } => "\"\"".into(),
-            Kind::Bytes(_) => "tw.NO_BYTES".into(),
+            Kind::Bytes(_) => "new Uint8Array(0)".into(),
             Kind::Message { index, .. } => format!("new${}()", self.id(index)),
         };
         match field.count {

@@ -37,7 +37,9 @@ impl Generator<'_> {
             put!(code, "{}while (r.pos < end) {{", if is_group { "fields: " } else { "" });
             put!(code, "at = \"\"; i = -1;\nconst start = r.pos, tag = r.tag();\nswitch (tag) {{");
             for field in fields.of(message) {
-                field.number.into_iter().for_each(|number| self.cases(code, reading, field, number));
+                // An item of a MessageSet may have a number that no tag can hold.
+                let number = field.number.filter(|&number| number < 1 << 29);
+                number.into_iter().for_each(|number| self.cases(code, reading, field, number));
             }
             put!(code, "default: {{");
             if is_group {
@@ -82,8 +84,7 @@ impl Generator<'_> {
                 accept(value, &|value| self.set(reading, field, value))
             }
             Count::Map => {
-                let (entry, set) =
-                    (self.value(field, number, ""), format!("tw.setKey({list}, v.key, v.value);"));
+                let (entry, set) = (self.value(field, number, ""), format!("r.setEntry({list}, v);"));
                 match self.closed(&self.entry(field)[1].kind) {
                     Some(is_declared) if reading.fields == Fields::All => {
                         format!("v = {entry}; if ({is_declared}(v.value)) {set} else r.keep(m, start);")

@@ -40,10 +40,12 @@ export function flatBuffers<Value, Init>(
     write: writeBuffer,
     writeInto: (value, limits, target, offset) => copyInto(writeBuffer(value, limits), target, offset),
     writeRecord: (value, limits, stream) => stream.append(writeBuffer(value, limits, true)),
-    read(input, limits) {
+    read(input, limits, allowance) {
       const isSmall = input.length <= SHARED_SIZE;
       const reader = isSmall ? shared.load(input, limits) : readerOfCopy(FlatBuffersReader, input, limits);
-      return read(reader, reader.root(identifier), limits.maxTableDepth - 1);
+      const value = read(reader, reader.root(identifier), limits.maxTableDepth - 1);
+      if (allowance !== undefined) reader.settle(allowance);
+      return value;
     },
   });
 }

@@ -10,7 +10,6 @@ import { depthWithin, tooManyTables } from "../limits.js";
 import { findMissing, type ReadFields } from "../protobuf/codec.js";
 import type { WriteFields } from "../protobuf/output.js";
 import { ProtobufReader } from "../protobuf/reader.js";
-import { NO_BYTES } from "../values.js";
 
 function outside(at: number, what: string): Error {
   return malformed(at, `${what} reaches past the end of the buffer, which is truncated or damaged`);
@@ -125,15 +124,13 @@ export class FlatBuffersReader extends Input {
     const length = this.vector(at, 1, lengthSize);
     const start = at + lengthSize;
     if (this.inPlace) return this.data.subarray(start, start + length);
-    // An array takes much more than its content.
-    this.charge(length === 0 ? 0 : 128, at);
     return this.copy(start, start + length);
   }
 
   /** One element of `repeated bytes`. */
   wrappedBytes(at: number, depth: number): Uint8Array {
     const field = this.field(at, this.table(at, depth, 8), 0, 4);
-    return field === 0 ? NO_BYTES : this.bytes(this.follow(field), 4);
+    return field === 0 ? this.copy(at, at) : this.bytes(this.follow(field), 4);
   }
 
   /** Adds the fields with numbers above 1023 to `message`. They are Protobuf, in the vector at `at`. */

@@ -1,7 +1,7 @@
 /** Turns what `JSON.parse` gives into a message. */
 
 import { atKey, Fault, invalid, missing, show, within } from "../error.js";
-import { setKey } from "../keys.js";
+import { checkEntries, setKey } from "../keys.js";
 import { tooDeep, tooMuchWork } from "../limits.js";
 import { onlyMember } from "../oneofs.js";
 import * as check from "../values.js";
@@ -134,7 +134,9 @@ export class JsonReader {
 
   private map(keyType: Type, type: Type, json: Fields, depth: number): Fields {
     const map = {};
-    for (const [name, element] of Object.entries(json)) {
+    const entries = Object.entries(json);
+    checkEntries(entries.length);
+    for (const [name, element] of entries) {
       try {
         if (depth < 0) throw tooDeep(this.settings.limits);
         const isBool = keyType === "bool" && (name === "true" || name === "false");

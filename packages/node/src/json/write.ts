@@ -162,7 +162,7 @@ export class JsonWriter {
   private any(shape: MessageShape, any: Fields, depth: number): Fields {
     const [urlField, valueField] = fieldsOf(shape);
     const url = check.string(any[urlField.name] ?? "");
-    const content = check.bytes(any[valueField.name] ?? check.NO_BYTES);
+    const content = check.bytes(any[valueField.name] ?? new Uint8Array(0));
     if (url === "" && content.length === 0) return {};
     const [type, codec] = anyType(shape, url);
     const message = inAny(this.settings.limits, depth - 1, (limits) => codec.decode(content, limits));

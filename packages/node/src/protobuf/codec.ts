@@ -33,13 +33,14 @@ export function protobuf<Value, Init>(read: ReadFields<Value>, write: WriteField
       stream.append(varint(message.length));
       stream.append(message);
     },
-    read(input, limits) {
+    read(input, limits, allowance) {
       const isSmall = input.length <= SHARED_SIZE;
       const reader = isSmall ? shared.load(input, limits) : readerOfCopy(ProtobufReader, input, limits);
       reader.pos = 0;
       reader.isIncomplete = false;
       const value = read(reader, reader.size, limits.maxDepth);
       if (reader.isIncomplete) findMissing(value, write, limits);
+      if (allowance !== undefined) reader.settle(allowance);
       return value;
     },
   });

@@ -3,7 +3,7 @@
 require "tmpdir"
 require_relative "cargo"
 
-# Cargo does the work here, in a folder that goes away, and leaves to make only the copy that RubyGems asks for.
+# Cargo does the work here, in a folder that goes away, and make only installs the result.
 Dir.mktmpdir("triwire") { |target| Triwire::Cargo.build(target, Dir.pwd) }
 
 File.write("Makefile", <<~MAKEFILE)

@@ -25,7 +25,8 @@ class CorpusTest < Minitest::Test
     type = Triwire::Schema.from_proto('import "google/protobuf/descriptor.proto";').type("FileDescriptorSet")
     path = File.join(CORPUS, "proto/protobuf/testdata/testprotos.pb")
     raw = IO.popen([ENV.fetch("PROTOC"), "--decode_raw", { in: path }], "rb", &:read)
-    assert_equal raw.scan(/^1 \{\n  1: "(.*)"/).flatten, type.decode(File.binread(path))[:file].map { _1[:name] }
+    files = type.decode(File.binread(path))[:file]
+    assert_equal(raw.scan(/^1 \{\n  1: "(.*)"/).flatten, files.map { _1[:name] })
   end
 
   private
@@ -45,7 +46,8 @@ class CorpusTest < Minitest::Test
 
   def type_of(entry, sample)
     include = entry["include"].map { File.join(CORPUS, _1) }
-    Triwire::Schema.load(File.join(CORPUS, entry["schema"]), include:).type(sample["type"], json_style: :plain)
+    Triwire::Schema.load(File.join(CORPUS, entry["schema"]), include:).type(sample["type"],
+                                                                            json_style: :plain)
   end
 
   def bytes_of(sample)

@@ -7,9 +7,9 @@ require "google/protobuf/descriptor_pb"
 # The official library's bytes, for seeded random messages.
 class GoogleProtobufTest < Minitest::Test
   SCALARS = {
-    int32: -2**31...2**31, sint32: -2**31...2**31, sfixed32: -2**31...2**31, uint32: 0...2**32,
-    fixed32: 0...2**32, int64: -2**63...2**63, sint64: -2**63...2**63, sfixed64: -2**63...2**63,
-    uint64: 0...2**64, fixed64: 0...2**64, bool: [true, false], float: [0.0, -1.5, 2.0**100],
+    int32: -2**31...(2**31), sint32: -2**31...(2**31), sfixed32: -2**31...(2**31), uint32: 0...(2**32),
+    fixed32: 0...(2**32), int64: -2**63...(2**63), sint64: -2**63...(2**63), sfixed64: -2**63...(2**63),
+    uint64: 0...(2**64), fixed64: 0...(2**64), bool: [true, false], float: [0.0, -1.5, 2.0**100],
     double: [0.0, 0.1, -1e300], string: ["", "a", "é消😀" * 30], bytes: ["".b, "\xff\0".b], E: %i[A B]
   }.freeze
 

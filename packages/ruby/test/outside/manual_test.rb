@@ -5,7 +5,8 @@ require "grpc"
 
 # The examples of docs/ruby.md, whose service is called through the grpc gem on loopback.
 class ManualTest < Minitest::Test
-  FIRST, SERVICE = File.read(File.join(REPOSITORY, "docs/ruby.md"), encoding: "UTF-8").scan(/^```ruby\n(.*?)^```/m).flatten
+  FIRST, SERVICE = File.read(File.join(REPOSITORY, "docs/ruby.md"),
+                             encoding: "UTF-8").scan(/^```ruby\n(.*?)^```/m).flatten
 
   def test_the_examples_run
     manual = Module.new

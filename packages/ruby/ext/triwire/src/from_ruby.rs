@@ -12,6 +12,9 @@ use crate::tables::{Op, Step, Table, Tables};
 /// A Hash usually has its keys in the schema's order, but may skip some. So many are tried before a lookup.
 const GUESSES: usize = 4;
 
+/// So many elements of an Array are fetched into the cache before they are needed.
+const AHEAD: usize = 4;
+
 pub struct Reader<'a> {
     pub plan: &'a Plan,
     pub tables: &'a Tables,
@@ -164,8 +167,9 @@ impl<'a> Reader<'a> {
     fn list(&mut self, op: Op, value: Object) -> Result<u64> {
         let array = value.as_array().ok_or_else(|| mismatch("an Array", value))?;
         let list = self.record.arena.start_list();
+        (0..AHEAD).map_while(|index| array.get(index)).for_each(Object::prefetch);
         for (index, element) in (0..).map_while(|index| Some((index, array.get(index)?))) {
-            array.get(index + 1).into_iter().for_each(Object::prefetch);
+            array.get(index + AHEAD).into_iter().for_each(Object::prefetch);
             match self.value(op, element) {
                 Ok(word) => self.record.arena.push(word),
                 Err(error) => self.unless_ignored(error).map_err(|error| error.in_element(index))?,

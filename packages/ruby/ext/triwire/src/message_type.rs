@@ -4,7 +4,7 @@ use magnus::typed_data::Obj;
 use magnus::value::Opaque;
 use magnus::{DataTypeFunctions, Error, RHash, Ruby, Symbol, TypedData, Value, gc};
 use triwire_dynamic::host::{Coder, ROOT};
-use triwire_dynamic::{Converter, Format, MessageType};
+use triwire_dynamic::{Converter, Format, MessageType, Records, StreamError};
 
 use crate::errors::{mismatch, raise, raise_schema};
 use crate::from_ruby::Reader;
@@ -80,7 +80,9 @@ impl Type {
         offset: u64,
         line: u64,
     ) -> Result<Value, Error> {
-        let message = this.read(ruby, input.into(), this.stream_format(ruby)?)?;
+        let format = this.stream_format(ruby)?;
+        let message = this.read(ruby, input.into(), format)?;
+        let message = message.map_err(|error| this.framing_error(input.into(), format).unwrap_or(error));
         finish(ruby, message.map_err(|error| error.within(offset, (line, 1)).in_record(number)))
     }
 
@@ -97,6 +99,16 @@ impl Type {
             })
         });
         finish(ruby, converted?)
+    }
+
+    /// A record that is over the limit comes as its prefix alone, which a reader takes for a truncated one.
+    fn framing_error(&self, record: Object, format: Format) -> Option<triwire::Error> {
+        record.as_string().filter(|_| !is_text(format))?.with_bytes(|record| {
+            match Records::new(&self.ty, format, self.settings.options(), record).next_record() {
+                Err(StreamError::Framing(error)) => Some(error),
+                _ => None,
+            }
+        })
     }
 
     fn stream_format(&self, ruby: &Ruby) -> Result<Format, Error> {
