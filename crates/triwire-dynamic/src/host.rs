@@ -13,7 +13,10 @@ use crate::{Format, MessageType, Options, Schema};
 
 /// The most that the words of a built record may take. A few objects that hold each other twice could fill
 /// any memory long before their size was known.
-const LARGEST_BUILT: u64 = 1 << 32;
+const LARGEST_BUILT: u64 = 1 << 30;
+
+/// How deep the structs of a schema may nest by default.
+const STRUCT_LEVELS: u32 = 32;
 
 impl Schema {
     #[doc(hidden)]
@@ -54,9 +57,11 @@ impl Coder {
         self.ty.index
     }
 
-    /// The levels of messages that a record may have, with the root.
+    /// No format lets a record have more levels of messages. Each writer then holds it to its own limit.
     pub fn levels(&self) -> u32 {
-        self.rules[0].levels
+        // In a FlatBuffer, neither a union nor a struct is a level.
+        let limits = &self.rules[0].limits;
+        limits.levels().max(limits.table_levels().saturating_mul(2).saturating_add(STRUCT_LEVELS))
     }
 
     fn job(&self, format: Format) -> Job<'_> {
@@ -109,7 +114,7 @@ impl Workspace {
 
     /// About how many bytes it keeps.
     pub fn size(&self) -> usize {
-        self.record.bytes.capacity() + 8 * self.record.arena.words().len() + self.out.capacity()
+        self.record.bytes.capacity() + self.record.arena.capacity() + self.out.capacity()
     }
 }
 

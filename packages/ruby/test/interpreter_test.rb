@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "helper"
+require "timeout"
 
 # The extension beside Ruby's collector, threads and fibers.
 class InterpreterTest < Minitest::Test
@@ -70,6 +71,27 @@ class InterpreterTest < Minitest::Test
     [-> { deep.encode(chain(40_000)) }, -> { deep.decode(bytes) }].each do |call|
       assert_equal :depth_limit, Fiber.new { assert_raises(Triwire::Error, &call) }.resume.kind
     end
+  end
+
+  def test_the_engine_finds_room_however_full_the_stack_is
+    any = 97.times.reduce("{}") { |inner, _| %({"@type":"x/google.protobuf.Any","value":#{inner}}) }
+    json = %({"any":#{any}})
+    sizes = []
+    deeper = lambda do
+      sizes << M.convert(json, from: :json, to: :protobuf).size
+      [0].each { deeper.call }
+    end
+    assert_raises(SystemStackError) { Fiber.new(&deeper).resume }
+    assert_equal 1, sizes.uniq.size
+  end
+
+  def test_an_interrupt_is_not_taken_for_a_bad_value
+    type = proto(<<~PROTO)
+      import "google/protobuf/timestamp.proto";
+      message M { repeated google.protobuf.Timestamp t = 1; }
+    PROTO
+    times = { t: [Time.at(1.1)] * 50_000 }
+    assert_raises(Timeout::Error) { Timeout.timeout(0.05) { loop { type.encode(times) } } }
   end
 
   def test_a_hash_is_usable_after_an_error

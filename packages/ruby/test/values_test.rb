@@ -69,6 +69,22 @@ class ValuesTest < Minitest::Test
     assert_equal({ a_string: "é" }, M.with(format: :json).decode('{"text":"é"}'.encode("UTF-16LE")))
   end
 
+  def test_an_enum_name_in_another_encoding
+    assert_equal({ open: :OPEN_ONE }, round_trip(M, { open: "OPEN_ONE".encode("UTF-16LE") }))
+  end
+
+  # In quadratic time this would take minutes.
+  def test_a_large_map
+    message = { by_fixed: (1..500_000).to_h { [_1, :CLOSED_ZERO] } }
+    assert_equal message, round_trip(M, message)
+  end
+
+  def test_a_flatbuffer_counts_only_its_tables
+    unions = 60.times.reduce({}) { |inner, _| { thing: { M: inner } } }
+    assert_equal unions, round_trip(F, unions)
+    assert_equal chain(200), round_trip(F.with(max_table_depth: 500), chain(200))
+  end
+
   def test_results_have_the_right_encoding
     message = round_trip(M, { a_string: "é", some_bytes: "é" })
     assert_equal [Encoding::UTF_8, Encoding::BINARY], message.values.map(&:encoding)

@@ -64,6 +64,12 @@ impl Arena {
         self.room = (self.words.len().saturating_sub(SLACK) as u64).min(budget / 8) as usize;
     }
 
+    /// About how many bytes it has allocated.
+    pub fn capacity(&self) -> usize {
+        let entries = self.unfinished.capacity() + self.capacities.capacity();
+        8 * (self.words.capacity() + self.pending.capacity()) + 12 * entries + self.made.capacity()
+    }
+
     /// The bytes of the budget that are not used.
     pub fn budget_left(&self) -> u64 {
         self.budget.saturating_sub(8 * self.top as u64)

@@ -148,7 +148,9 @@ impl<'a> Reader<'a> {
         let (declared, table) = (&self.plan.mapping.enums[index], &self.tables.enums[index]);
         let one = |value: Object| {
             let word = match value.as_name() {
-                Some(name) => name.with_bytes(|name| table.by_name.get(name).copied()),
+                Some(name) => {
+                    name.to_utf8().and_then(|name| name.with_bytes(|name| table.by_name.get(name).copied()))
+                }
                 None => Some(integer(scalar, value, "a Symbol or an Integer")?)
                     .filter(|word| !declared.closed || table.symbols.contains_key(word)),
             };

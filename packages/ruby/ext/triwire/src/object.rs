@@ -150,8 +150,15 @@ impl Object {
         // SAFETY: Time is defined when Ruby starts, and `rb_obj_is_kind_of` takes any object.
         let is_time =
             self.is(RUBY_T_DATA) && unsafe { rb_sys::rb_obj_is_kind_of(self.0, rb_sys::rb_cTime) } != 0;
-        // SAFETY: it is a Time.
-        let time = is_time.then(|| protect(|| unsafe { rb_sys::rb_time_timespec(self.0) }).ok())??;
+        let mut time = None;
+        if is_time {
+            // SAFETY: it is a Time, and the classes are defined when Ruby starts.
+            unsafe {
+                let too_far = [rb_sys::rb_eArgError, rb_sys::rb_eRangeError, rb_sys::rb_eTypeError];
+                rescue(too_far, &mut || time = Some(rb_sys::rb_time_timespec(self.0)));
+            }
+        }
+        let time = time?;
         #[allow(clippy::useless_conversion, reason = "these are narrower on some platforms")]
         Some((time.tv_sec.into(), time.tv_nsec.into()))
     }
@@ -271,7 +278,7 @@ impl RubyString {
                 _ => {
                     let utf8 = rb_sys::rb_enc_from_encoding(rb_sys::rb_utf8_encoding());
                     let mut converted = None;
-                    rescue_encoding_error(&mut || {
+                    rescue([rb_sys::rb_eEncodingError; 3], &mut || {
                         converted = Some(rb_sys::rb_str_encode(string, utf8, 0, Object::NIL.0))
                     });
                     converted.map(|string| Self(Object(string)))
@@ -281,17 +288,15 @@ impl RubyString {
     }
 }
 
-/// Runs `work`, and stops only an EncodingError. An interrupt goes on its way.
-fn rescue_encoding_error(mut work: &mut dyn FnMut()) {
+/// Runs `work`, and stops only exceptions of those classes. An interrupt goes on its way.
+fn rescue([a, b, c]: [VALUE; 3], mut work: &mut dyn FnMut()) {
     unsafe extern "C" fn run(work: VALUE) -> VALUE {
         // SAFETY: it is the pointer that was given to `rb_rescue2`, whose frame is still there.
         unsafe { (*(work as *mut &mut dyn FnMut()))() };
         Object::NIL.0
     }
     // SAFETY: the list of classes ends in 0.
-    unsafe {
-        rb_sys::rb_rescue2(Some(run), &raw mut work as VALUE, None, 0, rb_sys::rb_eEncodingError, 0 as VALUE)
-    };
+    unsafe { rb_sys::rb_rescue2(Some(run), &raw mut work as VALUE, None, 0, a, b, c, 0 as VALUE) };
 }
 
 impl RubyArray {
@@ -398,32 +403,42 @@ pub fn collect_array<E>(
     Ok(Object(array))
 }
 
+/// Ruby fills an empty Hash fastest in bulk, but rehashes one that has entries each time. So only the first
+/// pairs wait.
 pub struct HashBuilder {
     hash: Object,
-    batch: Batch,
+    first: Batch,
+    is_filled: bool,
 }
 
 impl HashBuilder {
     #[inline(always)]
     pub fn new() -> Self {
         // SAFETY: it takes nothing.
-        Self { hash: Object(unsafe { rb_sys::rb_hash_new() }), batch: Batch::new() }
+        Self { hash: Object(unsafe { rb_sys::rb_hash_new() }), first: Batch::new(), is_filled: false }
     }
 
     #[inline(always)]
     pub fn insert(&mut self, key: Object, value: Object) {
-        if self.batch.len == Batch::SIZE {
+        if self.is_filled {
+            // SAFETY: it is a Hash.
+            unsafe { rb_sys::rb_hash_aset(self.hash.0, key.0, value.0) };
+            return;
+        }
+        self.first.push(key);
+        self.first.push(value);
+        if self.first.len == Batch::SIZE {
             self.finish();
         }
-        self.batch.push(key);
-        self.batch.push(value);
     }
 
     #[inline(always)]
     pub fn finish(&mut self) -> Object {
-        let pairs = self.batch.take();
-        // SAFETY: it is a Hash, and keys and values alternate.
-        unsafe { rb_sys::rb_hash_bulk_insert(pairs.len() as c_long, pairs.as_ptr().cast(), self.hash.0) };
+        if !std::mem::replace(&mut self.is_filled, true) {
+            let pairs = self.first.take();
+            // SAFETY: it is a Hash, and keys and values alternate.
+            unsafe { rb_sys::rb_hash_bulk_insert(pairs.len() as c_long, pairs.as_ptr().cast(), self.hash.0) };
+        }
         self.hash
     }
 }

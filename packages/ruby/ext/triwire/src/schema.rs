@@ -41,7 +41,7 @@ impl Schema {
         folders: Vec<PathBuf>,
     ) -> Result<Obj<Self>, Error> {
         let text = text.and_then(|text| Object::from(text.as_value()).as_string());
-        let text = text.map(|text| text.to_utf8().unwrap_or(text).with_bytes(<[u8]>::to_vec));
+        let text = protect(|| text.map(|text| text.to_utf8().unwrap_or(text).with_bytes(<[u8]>::to_vec)))?;
         let compiler = folders.into_iter().fold(Compiler::default(), Compiler::include);
         let compiled = on_thread(COMPILER_STACK, || {
             let model = match &text {

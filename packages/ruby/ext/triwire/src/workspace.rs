@@ -1,10 +1,14 @@
 //! The memory and the stack that the engine works with.
 
 use std::cell::Cell;
+use std::hint::black_box;
+use std::mem::MaybeUninit;
 use std::thread;
 
 use triwire::{Error, ErrorKind, Limits};
 use triwire_dynamic::host::Workspace;
+
+use crate::object::is_stack_low;
 
 /// No larger workspace is kept between messages.
 const LARGEST_KEPT: usize = 1 << 24;
@@ -27,6 +31,7 @@ pub fn with_workspace<T>(work: impl FnOnce(&mut Workspace) -> T) -> T {
 /// Where the engine's codecs run. They recurse, and do not look at how much of Ruby's stack is left.
 #[derive(Clone, Copy)]
 pub enum Stack {
+    /// That of the caller, unless it is nearly full.
     Rubys,
     /// That of a thread which is started for each message.
     Own(usize),
@@ -43,10 +48,41 @@ impl Stack {
     #[inline(always)]
     pub fn run<T: Send>(self, work: impl FnOnce() -> triwire::Result<T> + Send) -> triwire::Result<T> {
         match self {
-            Self::Rubys => work(),
+            Self::Rubys if has_room() => work(),
+            Self::Rubys => on_thread(triwire_dynamic::stack_size(&Limits::new()), work)?,
             Self::Own(size) => on_thread(size, work)?,
         }
     }
+}
+
+/// Whether Ruby's stack has room for the deepest message of the default limits.
+#[inline(always)]
+fn has_room() -> bool {
+    const NEEDED: usize = 192 << 10;
+    /// Less than the reserve at which Ruby calls its stack low.
+    const STEP: usize = 8 << 10;
+
+    thread_local! {
+        /// An address on the stack from which there was room, so that a call from about there needs no probe.
+        static PROBED: Cell<usize> = const { Cell::new(0) };
+    }
+
+    #[inline(never)]
+    fn probe(steps: usize) -> bool {
+        let frame = MaybeUninit::<[u8; STEP]>::uninit();
+        let has_room = !is_stack_low() && (steps == 0 || probe(steps - 1));
+        black_box(&frame);
+        has_room
+    }
+
+    let marker = 0u8;
+    let here = (&raw const marker).addr();
+    if here.abs_diff(PROBED.get()) < STEP {
+        return true;
+    }
+    let has_room = !is_stack_low() && probe(NEEDED / STEP);
+    PROBED.set(if has_room { here } else { 0 });
+    has_room
 }
 
 #[cold]
