@@ -55,7 +55,7 @@ pub struct Cell {
     pub index: u32,
     pub word: u32,
     /// The field's presence bit, if the first presence word holds it and all its rivals, and
-    /// its word is among the block's [`Cells`](crate::record::Cells); else 0.
+    /// its word is among the block's `Cells`; else 0.
     pub quick_bit: u64,
     /// With `quick_bit`: the bits of the field and of the other members of its oneof.
     pub rivals: u64,
