@@ -1,0 +1,34 @@
+/** The JavaScript that each release generated runs on today's runtime, and reads what that release stored. */
+
+import assert from "node:assert/strict";
+import { copyFileSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { newFolder, REPOSITORY } from "./support/tools.js";
+
+const RELEASES = join(REPOSITORY, "releases");
+const versions = readdirSync(RELEASES).filter((name) => /^\d/.test(name));
+
+test("there is a release", () => assert.ok(versions.includes("0.1")));
+
+for (const folder of versions.flatMap((version) => [`${version}/proto`, `${version}/fbs`])) {
+  test(folder, async () => {
+    const frozen = (name) => join(RELEASES, folder, "frozen", name);
+    const stored = (name) => new Uint8Array(readFileSync(frozen(name)));
+    const copy = join(newFolder(), "schema.mjs");
+    copyFileSync(frozen("schema.mjs"), copy);
+    const { MProtobuf, MFlatBuffers, MJson, MTable } = await import(pathToFileURL(copy));
+
+    const values = [
+      MProtobuf.decode(stored("message.protobuf")),
+      MFlatBuffers.decode(stored("message.flatbuffers")),
+      ...["proto", "plain"].map((style) => MJson.parse(readFileSync(frozen(`${style}.json`), "utf8"), { style })),
+    ];
+    for (const value of values) {
+      const again = MFlatBuffers.decode(MFlatBuffers.encode(value));
+      assert.deepEqual(MProtobuf.encode(again), stored("message.protobuf"));
+    }
+    assert.equal(MTable.open(stored("message.flatbuffers")).strings.at(1), values[0].strings[1]);
+  });
+}
