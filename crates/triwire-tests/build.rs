@@ -6,8 +6,8 @@ use std::{env, fs};
 use triwire_build::{Config, Error, compile};
 
 fn main() -> Result<(), Error> {
-    compile(&["../triwire-dynamic/tests/engine/schemas/everything.proto"])?;
-    compile(&["../triwire-dynamic/tests/engine/schemas/everything.fbs"])?;
+    compile(&["schemas/everything.proto"])?;
+    compile(&["schemas/everything.fbs"])?;
     Config::new().std_string(true).compile(&["schemas/corners.proto"])?;
     compile(&["schemas/corners.fbs"])?;
     compile(&["schemas/marked.proto"])?;

@@ -43,8 +43,8 @@ macro_rules! ty {
 
 pub static TYPES: LazyLock<[Type; 5]> = LazyLock::new(|| {
     [
-        ty!("triwire-dynamic/tests/engine/schemas/everything.proto", "M", proto, M, MView, MTable),
-        ty!("triwire-dynamic/tests/engine/schemas/everything.fbs", "M", fbs, M, MView, MTable),
+        ty!("triwire-tests/schemas/everything.proto", "M", proto, M, MView, MTable),
+        ty!("triwire-tests/schemas/everything.fbs", "M", fbs, M, MView, MTable),
         ty!("triwire-tests/schemas/corners.proto", "old.M", proto_corners::old, M, MView, MTable),
         ty!("triwire-tests/schemas/corners.fbs", "app.M", fbs_corners::app, M, MView, MTable),
         ty!(

@@ -38,7 +38,7 @@ fn whole(paths: &[&str]) -> Seeds {
 
 pub fn proto() -> Seeds {
     let files = whole(&[
-        "triwire-dynamic/tests/engine/schemas/everything.proto",
+        "triwire-tests/schemas/everything.proto",
         "triwire-dynamic/tests/engine/schemas/text.proto",
         "triwire-dynamic/tests/export/schemas/hostile_global.proto",
         "triwire-schema/tests/export/library.proto",
@@ -49,7 +49,7 @@ pub fn proto() -> Seeds {
 
 pub fn fbs() -> Seeds {
     let files = whole(&[
-        "triwire-dynamic/tests/engine/schemas/everything.fbs",
+        "triwire-tests/schemas/everything.fbs",
         "triwire-dynamic/tests/export/schemas/hostile.fbs",
         "triwire-schema/tests/export/game.fbs",
         "triwire-schema/tests/fbs/tour.fbs",

@@ -51,8 +51,7 @@ impl Frozen {
 
     fn check_engine(&self, schema: &str) {
         let ty = Schema::load(self.0.join(schema)).unwrap().message("M").unwrap();
-        let message =
-            |style| Message::with_options(&ty, triwire_dynamic::Options::new().json_style(style));
+        let message = |style| Message::with_options(&ty, triwire_dynamic::Options::new().json_style(style));
         for (file, format, style) in FORMS {
             let (mut first, mut second) = (message(style), message(JsonStyle::Plain));
             let (mut protobuf, mut text) = (Vec::new(), Vec::new());

@@ -2,12 +2,12 @@
 
 #![no_std]
 
-/// The engine's `.proto` that has a field of every kind.
+/// A `.proto` that has a field of every kind.
 pub mod proto {
     triwire::include_schema!("everything.proto");
 }
 
-/// The engine's `.fbs` that has a field of every kind.
+/// A `.fbs` that has a field of every kind.
 pub mod fbs {
     triwire::include_schema!("everything.fbs");
 }

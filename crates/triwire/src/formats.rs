@@ -37,6 +37,15 @@ fn reused<M: Default>(message: &mut M, read: impl FnOnce(&mut M) -> Result<(), E
 }
 
 /// A generated message as Protobuf.
+///
+/// ```
+/// use triwire::{Protobuf, well_known::Duration};
+///
+/// let pause = Duration { seconds: 90, ..Default::default() };
+/// assert_eq!(pause.to_protobuf()?, [8, 90]);
+/// assert_eq!(Duration::from_protobuf(&[8, 90])?, pause);
+/// # Ok::<(), triwire::Error>(())
+/// ```
 pub trait Protobuf: Message {
     /// Its bytes. Writing fails only past a [limit](crate::Limits), or for a required field that is unset.
     #[inline]
@@ -82,6 +91,17 @@ pub trait Protobuf: Message {
 }
 
 /// A generated message as a FlatBuffer. To read one in place, see [`Table`].
+///
+/// ```
+/// use triwire::{FlatBuffers, well_known::Duration};
+///
+/// // In a loop, keep the buffer and the value.
+/// let (mut buffer, mut back) = (Vec::new(), Duration::default());
+/// Duration { seconds: 90, ..Default::default() }.write_flatbuffers(&mut buffer)?;
+/// back.read_flatbuffers(&buffer)?;
+/// assert_eq!(back.seconds, 90);
+/// # Ok::<(), triwire::Error>(())
+/// ```
 pub trait FlatBuffers: Message {
     /// Its bytes, with the schema's file identifier if it has one. Writing fails only past a
     /// [limit](crate::Limits), for a required field that is unset, or for a damaged nested FlatBuffer.
@@ -128,6 +148,14 @@ pub trait FlatBuffers: Message {
 }
 
 /// A generated message as JSON, in its schema's own [style](crate::JsonStyle) unless the options name another.
+///
+/// ```
+/// use triwire::{Json, JsonStyle, Options, well_known::Duration};
+///
+/// let pause = Duration::from_json(r#""90s""#)?;
+/// assert_eq!(pause.to_json_with(&Options::new().json_style(JsonStyle::Flatc))?, r#"{"seconds":90}"#);
+/// # Ok::<(), triwire::Error>(())
+/// ```
 pub trait Json: Message {
     /// Its compact text. Writing fails past a [limit](crate::Limits), for a required field that is unset,
     /// and for a value that has no JSON form, such as a `Timestamp` out of range.
@@ -183,6 +211,15 @@ pub trait Json: Message {
 /// A Protobuf message that borrows its strings, bytes and lists, and so allocates nothing of its own.
 ///
 /// Its fields are public: one that is made by hand can be written too.
+///
+/// ```
+/// use triwire::{Arena, View, well_known::FieldMaskView};
+///
+/// let bytes = FieldMaskView { paths: &["name", "id"], ..Default::default() }.to_protobuf()?;
+/// let arena = Arena::new();
+/// assert_eq!(FieldMaskView::parse(&bytes, &arena)?.paths, ["name", "id"]);
+/// # Ok::<(), triwire::Error>(())
+/// ```
 pub trait View<'a>: Decode<'a> + Encode + Copy {
     /// Reads and checks the whole message. Strings and bytes point into `bytes`, and lists into `arena`.
     #[inline]
@@ -216,6 +253,17 @@ pub trait View<'a>: Decode<'a> + Encode + Copy {
 }
 
 /// A table of a FlatBuffer, read in place. The buffer is verified once, and the accessors check nothing.
+///
+/// ```
+/// use triwire::well_known::{Duration, DurationTable};
+/// use triwire::{FlatBuffers, Table};
+///
+/// let mut buffer = Duration { seconds: 90, ..Default::default() }.to_flatbuffers()?;
+/// let seconds = DurationTable::verify(&buffer)?.locate(DurationTable::SECONDS).unwrap();
+/// seconds.set(&mut buffer, 60)?;
+/// assert_eq!(DurationTable::verify(&buffer)?.seconds(), 60);
+/// # Ok::<(), triwire::Error>(())
+/// ```
 #[allow(unsafe_code)]
 pub trait Table<'a>: TableFields<'a> + InPlace<'a> {
     /// The owned type that has the same fields.

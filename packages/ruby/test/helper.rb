@@ -6,7 +6,7 @@ require "tmpdir"
 require "triwire"
 
 REPOSITORY = File.expand_path("../../..", __dir__)
-SCHEMAS = File.join(REPOSITORY, "crates/triwire-dynamic/tests/engine/schemas")
+SCHEMAS = File.join(REPOSITORY, "crates/triwire-tests/schemas")
 
 # Types that have every kind of field, and a message for each that sets most.
 module Everything

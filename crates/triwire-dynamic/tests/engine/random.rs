@@ -82,8 +82,8 @@ impl Generator {
             Self::new(subject(text), Mapping::new(&model), seed)
         };
         [
-            new("everything.proto", include_str!("schemas/everything.proto"), proto),
-            new("everything.fbs", include_str!("schemas/everything.fbs"), fbs),
+            new("everything.proto", include_str!("../../../triwire-tests/schemas/everything.proto"), proto),
+            new("everything.fbs", include_str!("../../../triwire-tests/schemas/everything.fbs"), fbs),
         ]
     }
 

@@ -53,7 +53,8 @@ fn protoc_agrees_on_the_cases() {
 #[test]
 #[ignore = "needs protoc"]
 fn protoc_agrees_on_random_messages() {
-    let (schema, [mut generator, _]) = (include_str!("schemas/everything.proto"), Generator::both(11));
+    let (schema, [mut generator, _]) =
+        (include_str!("../../../triwire-tests/schemas/everything.proto"), Generator::both(11));
     for _ in rounds(40) {
         let (protobuf, subject) = (generator.root(), &generator.subject);
         prints_alike(schema, subject, &protobuf);

@@ -47,5 +47,6 @@ pub fn is_proto(path: &Path) -> bool {
 /// The schema with every feature and the one with awkward names.
 pub fn hard_schemas(extension: &str) -> [PathBuf; 2] {
     let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests");
-    ["engine/schemas/everything", "export/schemas/hostile"].map(|it| tests.join(it).with_extension(extension))
+    ["../../triwire-tests/schemas/everything", "export/schemas/hostile"]
+        .map(|it| tests.join(it).with_extension(extension))
 }

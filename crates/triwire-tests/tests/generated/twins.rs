@@ -91,8 +91,8 @@ fn generator(file: &str, name: &str, seed: u64) -> Generator {
 impl Twins {
     pub fn all(seed: u64) -> [Self; 4] {
         [
-            twins!("../triwire-dynamic/tests/engine/schemas/everything.proto", "M", proto, seed),
-            twins!("../triwire-dynamic/tests/engine/schemas/everything.fbs", "M", fbs, seed),
+            twins!("schemas/everything.proto", "M", proto, seed),
+            twins!("schemas/everything.fbs", "M", fbs, seed),
             twins!("schemas/corners.proto", "old.M", proto_corners::old, seed),
             twins!("schemas/corners.fbs", "app.M", fbs_corners::app, seed),
         ]

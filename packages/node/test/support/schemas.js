@@ -5,8 +5,8 @@ import { load } from "./subject.js";
 import { REPOSITORY } from "./tools.js";
 
 const ROOTS = [
-  ["crates/triwire-dynamic/tests/engine/schemas/everything.proto", "M"],
-  ["crates/triwire-dynamic/tests/engine/schemas/everything.fbs", "M"],
+  ["crates/triwire-tests/schemas/everything.proto", "M"],
+  ["crates/triwire-tests/schemas/everything.fbs", "M"],
   ["crates/triwire-tests/schemas/corners.proto", "old.M"],
   ["crates/triwire-tests/schemas/corners.fbs", "app.M"],
   ["crates/triwire-tests/schemas/marked.proto", "M"],
