@@ -5,7 +5,8 @@
 
 use alloc::vec::Vec;
 
-use super::vtables::{TableType, Vtables};
+use super::TableType;
+use super::vtables::Vtables;
 use crate::output::{Output, Room};
 use crate::simd::Isa;
 use crate::window::Window;

@@ -3,13 +3,14 @@
 mod aligned;
 mod builder;
 mod reader;
+mod table_type;
 mod verifier;
 mod vtables;
 
 pub use builder::Builder;
 pub use reader::{Damage, Reader, Table, Vector};
+pub use table_type::TableType;
 pub use verifier::Verifier;
-pub use vtables::TableType;
 
 /// The table around each element of `repeated bytes`.
 pub const BYTES_WRAPPER: &TableType = &TableType::new(&[(0, 4)]);

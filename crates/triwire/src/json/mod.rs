@@ -1,6 +1,7 @@
 //! JSON text: strict, and in the relaxed dialect that flatc reads.
 
 pub mod choice;
+mod decimal;
 mod literal;
 mod number;
 mod quick;
@@ -35,16 +36,6 @@ pub(crate) const POWERS_OF_TEN: [u64; 20] = {
     let (mut powers, mut exponent) = ([1; 20], 1);
     while exponent < 20 {
         powers[exponent] = powers[exponent - 1] * 10;
-        exponent += 1;
-    }
-    powers
-};
-
-/// Each is exact.
-const FLOAT_POWERS_OF_TEN: [f64; 17] = {
-    let (mut powers, mut exponent) = ([1.0; 17], 1);
-    while exponent < 17 {
-        powers[exponent] = POWERS_OF_TEN[exponent] as f64;
         exponent += 1;
     }
     powers

@@ -6,8 +6,8 @@
 
 use core::ops::Range;
 
-use super::reader::IS_WORD;
-use super::{FLOAT_POWERS_OF_TEN, Float, Fragment, POWERS_OF_TEN, Reader};
+use super::reader::{IS_WORD, leading_space};
+use super::{Float, Fragment, POWERS_OF_TEN, Reader, decimal};
 use crate::input::Text;
 use crate::simd::{BLOCK, Isa};
 use crate::window::{PADDING, chunk};
@@ -53,10 +53,9 @@ impl<'a> Reader<'a> {
         let Some(ahead) = chunk::<BLOCK>(self.buffer, self.at).filter(|ahead| ahead[0] <= b' ') else {
             return false;
         };
-        let block = isa.load(ahead);
-        let space = isa.equal(block, isa.load(&[b' '; BLOCK])) | isa.equal(block, isa.load(&[b'\n'; BLOCK]));
-        self.at += space.trailing_ones();
-        space & 1 == 1
+        let len = leading_space(isa, ahead);
+        self.at += len;
+        len > 0
     }
 
     /// As [`Reader::quick_key`], with space between the comma or the `{` and the key.
@@ -73,6 +72,38 @@ impl<'a> Reader<'a> {
             self.at = rest.at;
         }
         found
+    }
+
+    /// Whether space comes after the next byte.
+    #[inline(always)]
+    pub(crate) fn is_space_second(&self) -> bool {
+        chunk::<BLOCK>(self.buffer, self.at).is_some_and(|ahead| ahead[1] <= b' ')
+    }
+
+    /// As [`Reader::quick_spaced_key`], with space or without, for a name that is too long for a [`Fragment`].
+    #[inline(always)]
+    pub(crate) fn quick_long_key<I: Isa>(&mut self, isa: I, name: &str, is_first: bool) -> bool {
+        let mut rest = *self;
+        let is_separated = rest.quick_eat(if is_first { b'{' } else { b',' });
+        rest.quick_space(isa);
+        // A string without escapes cannot equal a name that needs them.
+        let is_name = |key: Range<u32>| self.buffer[key.start as usize..key.end as usize] == *name.as_bytes();
+        let found = is_separated && rest.quick_string(isa).is_some_and(is_name) && rest.quick_eat(b':');
+        if found {
+            self.at = rest.at;
+        }
+        found
+    }
+
+    /// How many numbers are left in an array, if it ends soon. The text may prove that wrong.
+    #[inline(always)]
+    pub(crate) fn guess_numbers<I: Isa>(&self, isa: I) -> Option<usize> {
+        let ahead = self.ahead()?;
+        let (low, high) = (isa.load(chunk(ahead, 0)?), isa.load(chunk(ahead, BLOCK as u32)?));
+        let (comma, close) = (isa.load(&[b','; BLOCK]), isa.load(&[b']'; BLOCK]));
+        let commas = u64::from(isa.equal(low, comma)) | u64::from(isa.equal(high, comma)) << BLOCK;
+        let closes = u64::from(isa.equal(low, close)) | u64::from(isa.equal(high, close)) << BLOCK;
+        (closes != 0).then(|| 1 + (commas & (closes ^ (closes - 1))).count_ones() as usize)
     }
 
     /// Takes whichever of `choices` comes next, none of which may be the start of another, and
@@ -140,8 +171,7 @@ impl<'a> Reader<'a> {
         self.take(ahead, end + u32::from(is_quoted), is_closed && size <= most).then_some(value)
     }
 
-    /// A decimal whose digits make an integer that a double holds. The power of ten that it is
-    /// divided by is exact too, so the one division rounds correctly.
+    /// A decimal of up to 19 digits, with no exponent.
     #[inline(always)]
     pub fn quick_float<I: Isa, F: Float>(&mut self, isa: I) -> Option<F> {
         let ahead = self.ahead()?;
@@ -158,9 +188,9 @@ impl<'a> Reader<'a> {
             }
             digits = whole * POWERS_OF_TEN[places as usize] + fraction;
         }
-        let size = digits as i64 as f64 / FLOAT_POWERS_OF_TEN[places as usize];
+        let size = decimal::nearest(digits, places as usize)?;
         let value = F::round(f64::from_bits(size.to_bits() | u64::from(is_negative) << 63));
-        self.take(ahead, end, digits <= 1 << 53 && F::rounds_once(size)).then_some(value)
+        self.take(ahead, end, F::rounds_once(size)).then_some(value)
     }
 
     /// Takes a word of `len` bytes, if it `is_valid` and ends there.

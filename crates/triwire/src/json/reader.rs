@@ -5,7 +5,7 @@ use alloc::format;
 use alloc::vec::Vec;
 
 use super::Text;
-use crate::simd::{Baseline, Isa};
+use crate::simd::{BLOCK, Baseline, Isa};
 use crate::window::{Window, chunk};
 use crate::{Ends, Error, Excerpt, Limits, Result};
 
@@ -328,8 +328,18 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// How many blanks and line feeds a block starts with.
+#[inline(always)]
+pub(super) fn leading_space<I: Isa>(isa: I, ahead: &[u8; BLOCK]) -> u32 {
+    let block = isa.load(ahead);
+    (isa.equal(block, isa.load(&[b' '; BLOCK])) | isa.equal(block, isa.load(&[b'\n'; BLOCK]))).trailing_ones()
+}
+
 #[inline(never)]
 fn skip_space(buffer: &[u8], mut at: u32, comments: bool) -> u32 {
+    if let Some(ahead) = chunk(buffer, at) {
+        at += leading_space(Baseline, ahead);
+    }
     loop {
         at += match buffer.get(at as usize..).unwrap_or_default() {
             // Indentation goes eight bytes at a time.

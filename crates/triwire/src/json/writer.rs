@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::{FLOAT_POWERS_OF_TEN, Float, Fragment, JsonStyle, POWERS_OF_TEN};
+use super::{Float, Fragment, JsonStyle, POWERS_OF_TEN, decimal};
 use crate::output::{Output, Room};
 use crate::simd::{BLOCK, Baseline, Isa};
 use crate::window::{Window, low_bits};
@@ -158,7 +158,7 @@ impl Value<'_, '_> {
     pub fn float<I: Isa, F: Float>(self, isa: I, value: F, style: JsonStyle) {
         let wide: f64 = value.into();
         if size_of::<F>() == 8
-            && let Some((digits, point)) = short_decimal(wide.abs())
+            && let Some((digits, point)) = decimal::shortest(wide.abs())
         {
             let (text, nonzero) = isa.print_digits(digits);
             let len = ((nonzero | 2 << point) as u16 | 1).ilog2() as usize + 1;
@@ -252,27 +252,6 @@ fn few_digits<'o, 'a, I: Isa>(isa: I, room: Room<'o, 'a>, value: u64) -> Room<'o
     let zeros = (16 - digit_count(value)) % 16;
     // Scaling puts the zeros behind the digits, where they are simply not kept.
     room.put_first(isa.print_digits(value * POWERS_OF_TEN[zeros]).0, 16 - zeros)
-}
-
-/// Most doubles in real data began as decimals of at most 15 digits. No other such decimal reads as
-/// the same double, so if rounding to 15 digits reads back, less its zeros it is the shortest.
-///
-/// Returns 16 digits, one of which is a zero in place of the point, and the position of that.
-#[inline(always)]
-fn short_decimal(size: f64) -> Option<(u64, usize)> {
-    // Adding this rounds to a whole number, which then lies in the low bits.
-    const ROUNDER: f64 = (1u64 << 52) as f64;
-    if !(1e-4f64.to_bits()..1e14f64.to_bits()).contains(&size.to_bits()) {
-        return None;
-    }
-    let bits = ((size.to_bits() >> 52) as usize).saturating_sub(1022);
-    let estimate = ((bits * 1233) >> 12) % 16;
-    let point = (estimate + usize::from(size >= FLOAT_POWERS_OF_TEN[estimate])).max(1) % 16;
-    let rounded = size * FLOAT_POWERS_OF_TEN[15 - point] + ROUNDER;
-    // Ten times the whole part makes the gap for the point.
-    let whole = size as i64 as u64;
-    let digits = rounded.to_bits() - ROUNDER.to_bits() + 9 * whole * POWERS_OF_TEN[15 - point];
-    ((rounded - ROUNDER) / FLOAT_POWERS_OF_TEN[15 - point] == size).then_some((digits, point))
 }
 
 #[inline(never)]

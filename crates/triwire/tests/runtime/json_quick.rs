@@ -108,6 +108,26 @@ fn floats_agree_with_the_full_method() {
 }
 
 #[test]
+fn long_decimals_round_as_the_standard_library_does() {
+    let (mut rng, mut taken) = (rng(), 0);
+    for round in 0..20_000 {
+        // Every other one lies at, or next to, the middle between two doubles.
+        let (tie, shift) = (rng.u64(1 << 53..1 << 54) | 1, rng.u32(..3));
+        let (digits, places) = match round % 2 {
+            0 => (rng.u64(1 << 53..10u64.pow(18)), rng.usize(1..16)),
+            _ => (tie * 5u64.pow(shift) * 10 + rng.u64(..3) - 1, shift as usize + 1),
+        };
+        let mut text = digits.to_string();
+        text.insert(text.len() - places, '.');
+        if let Some((value, _)) = quickly(text.as_bytes(), STRICT, |from| from.quick_float::<_, f64>(Baseline)) {
+            assert_eq!(value, text.parse::<f64>().unwrap(), "{text}");
+            taken += 1;
+        }
+    }
+    assert!(taken > 10_000, "{taken}");
+}
+
+#[test]
 fn bools_agree_with_the_full_method() {
     let found = |text: &[u8]| agrees(text, |from| from.quick_bool(), |from| from.bool());
     for word in ["true,", "false,"] {

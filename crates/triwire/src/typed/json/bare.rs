@@ -1,14 +1,15 @@
 //! Messages that the `plain` style shows as the bare value of one field.
 
-use super::read::{Reader, read_one};
+use super::read::{Read, Reader, read_one};
 use super::write::{Writer, bare_value};
 use crate::json::choice;
 use crate::simd::Isa;
-use crate::typed::describe::Bare;
-use crate::typed::visit::{self, Bits, Message, Mode};
+use crate::typed::describe::{Bare, Field};
+use crate::typed::kinds::Kind;
+use crate::typed::visit::{self, Bits, Message, Mode, OneField, Place, Target, visit_one};
 use crate::{JsonStyle, Result, call};
 
-#[inline]
+#[inline(always)]
 pub fn write<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message: &M, form: Bare) -> Result<()> {
     w.descend()?;
     // It is the `flatc` style that shows what a FlexBuffer holds.
@@ -25,7 +26,7 @@ pub fn write<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message: &M, form: 
     Ok(())
 }
 
-#[inline]
+#[inline(always)]
 pub fn read<I: Isa, M: Message>(
     isa: I,
     r: &mut Reader<'_>,
@@ -37,15 +38,30 @@ pub fn read<I: Isa, M: Message>(
         Bare::Collection if r.input.peek() == b'n' => {
             return Err(r.input.wrong_type("an array or an object"));
         }
+        Bare::Collection => {
+            let mut v = Collection(isa, r, mode, Ok(false));
+            visit_one(message, 0, &mut v);
+            return v.3.map(drop);
+        }
         Bare::Choice | Bare::FlexBuffer if r.input.eat_null() => {
             visit::end(message, mode, M::Bits::NONE);
             return Ok(());
         }
         Bare::Choice => choice::member(r.input, |number| M::TYPE.by_number(number.into()))?,
-        _ => &M::TYPE.fields[0],
+        Bare::FlexBuffer => &M::TYPE.fields[0],
     };
     r.style = if form == Bare::FlexBuffer { JsonStyle::Flatc } else { JsonStyle::Plain };
     let read = call!(isa => read_one(&mut *r, message, field, mode));
     r.style = JsonStyle::Plain;
     read.map(drop)
+}
+
+/// Reads a list or a map, which is there, with no call on the way.
+struct Collection<'r, 'a, I>(I, &'r mut Reader<'a>, Mode, Result<bool>);
+
+impl<I: Isa> OneField for Collection<'_, '_, I> {
+    #[inline(always)]
+    fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, mut place: impl Place<T>) {
+        self.3 = <K as Read<T>>::read(self.0, self.1, Target { field, place: &mut place, mode: self.2 });
+    }
 }

@@ -1,7 +1,7 @@
 //! Reads JSON objects.
 //!
-//! One pass goes through a type's fields, and reads each whose key comes next. That is all that compact
-//! text needs if its keys are in order. The rest of an object is read key by key, as [`Members`] finds them.
+//! One pass goes through a type's fields, and reads each whose key comes next. That is all that text
+//! needs if its keys are in order. The rest of an object is read key by key, as [`Members`] finds them.
 
 use alloc::vec::{IntoIter, Vec};
 use core::mem::MaybeUninit;
@@ -9,6 +9,7 @@ use core::mem::MaybeUninit;
 use super::any::AnyTypes;
 use super::members::{Members, Next, UnionTag};
 use super::{Keys, bare, is_well_known, key, well_known};
+use crate::json::Fragment;
 use crate::simd::{Baseline, Isa};
 use crate::typed::describe::{Field, Form, Type};
 use crate::typed::kinds::{Kind, Reset, Value};
@@ -43,6 +44,7 @@ pub struct Reader<'a> {
 pub trait Read<T>: Value<T> + Reset<T> {
     /// In the styles other than `flatc`, `null` is a value of this kind and not its absence.
     const HOLDS_NULL: bool = false;
+    const IS_NUMBER: bool = false;
 
     /// Reads a value in its usual form. Otherwise it takes nothing.
     #[inline(always)]
@@ -195,7 +197,7 @@ pub(super) fn object<I: Isa, M: Message>(
         v.r.input.seek(v.input.position());
         v.result?;
     }
-    if is_first || !r.input.quick_eat(b'}') {
+    if is_first || !(r.input.quick_eat(b'}') || r.input.eat(b'}')) {
         seen = call!(isa => apart rest(&mut *r, &mut *message, seen, (start, is_first, mode)))?;
     }
     if !seen.has_required(M::TYPE) || M::TYPE.form == Form::Struct && !seen.has_first(M::TYPE.fields.len()) {
@@ -231,6 +233,23 @@ struct Pass<'r, 'a, I, B> {
 
 impl<I: Isa, B: Bits> Pass<'_, '_, I, B> {
     #[inline(always)]
+    fn takes_key(&mut self, field: &'static Field) -> bool {
+        let (isa, key) = (self.isa, key(self.keys, field, self.style));
+        if self.input.quick_key(isa, key, self.is_first) {
+            return true;
+        }
+        let from = (self.input.position(), self.is_first);
+        let next = if key.is_none() {
+            call!(isa => apart after_long_key(&*self.r, from, field))
+        } else if self.input.is_space_second() {
+            call!(isa => apart after_spaced_key(&*self.r, from, key))
+        } else {
+            None
+        };
+        next.map(|next| self.input.seek(next)).is_some()
+    }
+
+    #[inline(always)]
     fn read<K: Read<T>, T>(&mut self, field: &'static Field, mut place: impl Place<T>) -> Result<()> {
         let isa = self.isa;
         let mut is_set = K::quick(isa, &mut self.input, self.mode, &mut place);
@@ -255,7 +274,7 @@ impl<I: Isa, B: Bits> VisitorMut for Pass<'_, '_, I, B> {
                 let has_other_key = <K as super::Write<T>>::HAS_TAGS || field.overflows;
                 if this.result.is_ok()
                     && !(has_other_key && this.style == JsonStyle::Flatc)
-                    && this.input.quick_key(this.isa, key(this.keys, field, this.style), this.is_first)
+                    && this.takes_key(field)
                 {
                     this.is_first = false;
                     if let Err(error) = this.read::<K, T>(field, place) {
@@ -265,6 +284,31 @@ impl<I: Isa, B: Bits> VisitorMut for Pass<'_, '_, I, B> {
             },
         );
     }
+}
+
+/// Where the value starts, if indented text goes on with `key` at `at`.
+#[inline(always)]
+fn after_spaced_key<I: Isa>(
+    isa: I,
+    r: &Reader<'_>,
+    (at, is_first): (u32, bool),
+    key: &Fragment,
+) -> Option<u32> {
+    let mut input = r.input;
+    input.seek(at);
+    input.quick_spaced_key(isa, key, is_first).then_some(())?;
+    input.quick_eat(b' ');
+    Some(input.position())
+}
+
+/// The same, for a field whose key is no [`Fragment`].
+#[inline(always)]
+fn after_long_key<I: Isa>(isa: I, r: &Reader<'_>, (at, is_first): (u32, bool), field: &Field) -> Option<u32> {
+    let mut input = r.input;
+    input.seek(at);
+    input.quick_long_key(isa, field.json_name(r.style), is_first).then_some(())?;
+    input.quick_eat(b' ');
+    Some(input.position())
 }
 
 /// Notes a field that was given. flatc passes over a `null` as if its key were not there.

@@ -202,18 +202,8 @@ fn elements<I: Isa, K: Read<T>, T: Default>(
     let mut goes_on = input.next_element(b'[')?;
     while goes_on {
         if list.spare() == 0 {
-            // The text does not say how many there are.
-            let more = list.count().max(
-                const {
-                    if size_of::<T>() <= 8 {
-                        16
-                    } else if size_of::<T>() <= 256 {
-                        4
-                    } else {
-                        1
-                    }
-                },
-            );
+            let guess = if K::IS_NUMBER && list.count() == 0 { input.guess_numbers(isa) } else { None };
+            let more = guess.unwrap_or(list.count().max(const { first_capacity(size_of::<T>()) }));
             r.charge((more * size_of::<T>()) as u64)?;
             list.grow(more);
         }
@@ -233,6 +223,15 @@ fn elements<I: Isa, K: Read<T>, T: Default>(
     list.close();
     r.input.seek(input.position());
     Ok(())
+}
+
+/// The text does not say how many elements there are.
+const fn first_capacity(size: usize) -> usize {
+    match size {
+        ..=8 => 16,
+        9..=256 => 4,
+        _ => 1,
+    }
 }
 
 impl<K: Read<T>, T: Default, const N: usize> Read<[T; N]> for Array<K> {

@@ -17,6 +17,7 @@ const FEW_NAMES: usize = 8;
 
 impl<const E: u8, N: Number> Read<N> for Numeric<E> {
     const HOLDS_NULL: bool = matches!(N::ENUM, Some(values) if values.is_null);
+    const IS_NUMBER: bool = true;
 
     #[inline(always)]
     fn quick<I: Isa>(isa: I, input: &mut json::Reader<'_>, _: Mode, place: &mut impl Place<N>) -> bool {
