@@ -31,6 +31,7 @@ pub struct Config {
     pub(crate) json: bool,
     pub(crate) views: bool,
     pub(crate) std_string: bool,
+    pub(crate) tonic: bool,
     pub(crate) derives: Scoped,
     pub(crate) type_attributes: Scoped,
     pub(crate) field_attributes: Scoped,
@@ -88,6 +89,7 @@ impl Config {
             json: true,
             views: true,
             std_string: false,
+            tonic: false,
             derives: Scoped::default(),
             type_attributes: Scoped::default(),
             field_attributes: Scoped::default(),
@@ -132,6 +134,13 @@ impl Config {
     /// Whether strings are `String`, and not `triwire::Str`.
     pub fn std_string(self, wanted: bool) -> Self {
         Self { std_string: wanted, ..self }
+    }
+
+    /// Whether each service has a gRPC client and a server for tonic 0.14.
+    ///
+    /// The crate then depends on `tonic`, and on `triwire` with its feature `grpc`.
+    pub fn tonic(self, wanted: bool) -> Self {
+        Self { tonic: wanted, ..self }
     }
 
     /// Adds a derive, such as `serde::Serialize` or `Hash`, to the owned types in `scope`.

@@ -67,6 +67,10 @@ struct RustFlags {
     #[arg(long)]
     std_string: bool,
 
+    /// Generate a gRPC client and a server for each service, for tonic
+    #[arg(long)]
+    tonic: bool,
+
     /// Add a derive, such as serde::Serialize, to every owned type
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     derive: Vec<String>,
@@ -105,7 +109,7 @@ impl RustFlags {
             .protobuf(has(Part::Protobuf))
             .flatbuffers(has(Part::Flatbuffers))
             .json(has(Part::Json));
-        let config = config.views(has(Part::Views)).std_string(self.std_string);
+        let config = config.views(has(Part::Views)).std_string(self.std_string).tonic(self.tonic);
         let config = self.derive.iter().fold(config, |config, name| config.derive("", name));
         let config = self
             .type_attribute

@@ -13,6 +13,10 @@ pub use alloc::collections::BTreeMap;
 pub use alloc::string::String;
 pub use alloc::vec::Vec;
 
+// The buffers of a gRPC library have their methods from these, which it does not export.
+#[cfg(feature = "grpc")]
+pub use bytes::{Buf, BufMut};
+
 pub use crate::flatbuffers::TableType;
 pub use crate::in_place::{
     BytesTable, Checker, EntryTable, FlexBuffer, InPlace, Inline, Keyed, NestedBuffer, RawTable, Slot,
@@ -32,8 +36,8 @@ pub use crate::typed::protobuf::{Decode, Encode, ViewReader, ViewWriter};
 pub use crate::typed::visit::{Member, Message, Visitor, VisitorMut};
 pub use crate::{
     __v1_enumeration as enumeration, __v1_flags as flags, __v1_member as member, __v1_ordered as ordered,
-    __v1_table as table, __v1_unknown as unknown, __v1_variant as variant, FlatBuffers, Json, Protobuf,
-    Result, Str, UnknownFields, View, well_known,
+    __v1_table as table, __v1_unknown as unknown, __v1_variant as variant, FlatBuffers, Json, Limits,
+    Options, Protobuf, Result, Str, UnknownFields, View, well_known,
 };
 
 /// What each generated module imports. A type of the schema may shadow any of it but `tw`.

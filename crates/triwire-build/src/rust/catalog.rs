@@ -1,9 +1,9 @@
-//! Which types are generated, in which modules and under which names.
+//! Which types and services are generated, in which modules and under which names.
 
 use std::collections::{BTreeSet, HashMap};
 
 use triwire_schema::mapping::{Form, Kind, Mapping};
-use triwire_schema::model::{Item, Model, Scope};
+use triwire_schema::model::{Item, Model, Scope, Service};
 use triwire_schema::origins::declared;
 
 use super::graph::{child, edges, visit};
@@ -11,6 +11,8 @@ use super::names::{Case, Namespace, stem};
 use crate::{Config, Error};
 
 pub const ROOT: usize = 0;
+/// The name of the module that services share, and what each of them imports it as.
+const SHARED: &str = "tw_rpc";
 
 pub struct Catalog {
     pub modules: Vec<Module>,
@@ -19,6 +21,10 @@ pub struct Catalog {
     pub enums: Vec<Names>,
     /// For each message, those of its oneofs.
     pub oneofs: Vec<Vec<Names>>,
+    /// The positions in the model of those that are generated.
+    pub services: Vec<usize>,
+    /// If there are any, the module of what they share.
+    pub shared: usize,
 }
 
 pub struct Module {
@@ -28,6 +34,15 @@ pub struct Module {
     pub children: Vec<usize>,
     pub content: Vec<Declaration>,
     pub names: Namespace,
+    pub side: Option<Side>,
+}
+
+/// What a module holds for services, in place of types.
+#[derive(Clone, Copy)]
+pub enum Side {
+    Client(usize),
+    Server(usize),
+    Shared,
 }
 
 #[derive(Clone, Copy)]
@@ -63,12 +78,15 @@ impl Catalog {
             messages: vec![Names::default(); mapping.messages.len()],
             enums: vec![Names::default(); mapping.enums.len()],
             oneofs: vec![Vec::new(); mapping.messages.len()],
+            services: if config.tonic { wanted_services(model, config) } else { Vec::new() },
+            shared: ROOT,
         };
         let mut builder =
             Builder { model, mapping, catalog, packages: [("", ROOT)].into(), insides: HashMap::new() };
         let all = builder.declarations();
         builder.name_types(&all);
         builder.name_companions(&all);
+        builder.name_services();
         builder.place(&all, config);
         let is_known = |scope: &str| {
             builder.packages.contains_key(scope)
@@ -100,18 +118,35 @@ impl Catalog {
 
     pub fn is_empty(&self, module: usize) -> bool {
         self.modules[module].content.is_empty()
+            && self.modules[module].side.is_none()
             && self.modules[module].children.iter().all(|&child| self.is_empty(child))
     }
 
     /// What code in the module `from` writes before the name of a type.
     pub fn prefix(&self, from: usize, names: &Names) -> String {
-        if let Some(home) = &names.home {
-            return home.clone();
-        }
-        let (from, to) = (&self.modules[from].path, &self.modules[names.module].path);
+        names.home.clone().unwrap_or_else(|| self.way(from, names.module))
+    }
+
+    /// The path from one module to another, with `::` after each step.
+    pub fn way(&self, from: usize, to: usize) -> String {
+        let (from, to) = (&self.modules[from].path, &self.modules[to].path);
         let shared = from.iter().zip(to).take_while(|(a, b)| a == b).count();
         to[shared..].iter().fold("super::".repeat(from.len() - shared), |path, name| path + name + "::")
     }
+}
+
+/// Those of the inputs, even if their types are elsewhere, and those of imports whose package is generated here.
+fn wanted_services(model: &Model, config: &Config) -> Vec<usize> {
+    let inputs = model.input_set();
+    let is_wanted = |scope: &Scope| {
+        inputs.contains(&scope.file) || config.externs.covering(package_of(scope)).next().is_none()
+    };
+    (0..model.services.len()).filter(|&index| is_wanted(&model.services[index].scope)).collect()
+}
+
+/// For what is declared in no message.
+fn package_of(scope: &Scope) -> &str {
+    scope.full_name.rsplit_once('.').map_or("", |(package, _)| package)
 }
 
 impl Module {
@@ -119,7 +154,7 @@ impl Module {
         // At the root, a module could hide what `#[rustfmt::skip]` or `triwire::include_schema!` names.
         let names =
             Namespace::reserving(if path.is_empty() { &["tw", "rustfmt", "triwire"] } else { &["tw"] });
-        Self { path, docs, children: Vec::new(), content: Vec::new(), names }
+        Self { path, docs, children: Vec::new(), content: Vec::new(), names, side: None }
     }
 }
 
@@ -187,7 +222,7 @@ impl<'a> Builder<'a> {
     fn module_of(&mut self, scope: &'a Scope) -> usize {
         match scope.parent {
             Some(parent) => self.inside(parent.0),
-            None => self.package(scope.full_name.rsplit_once('.').map_or("", |(package, _)| package)),
+            None => self.package(package_of(scope)),
         }
     }
 
@@ -244,6 +279,30 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Services are last in line, so that generating them renames nothing.
+    fn name_services(&mut self) {
+        let (services, mut order) = (&self.model.services, self.catalog.services.clone());
+        order.sort_by_key(|&index| Case::Type.of(&services[index].item.name) != services[index].item.name);
+        for index in order {
+            let Service { item, scope, .. } = &services[index];
+            let package = self.module_of(scope);
+            let [_, server] =
+                [("client", Side::Client(index)), ("server", Side::Server(index))].map(|(word, side)| {
+                    let (name, docs) =
+                        (Case::Snake.of(&item.name), format!("The {word} of `{}`.", scope.full_name));
+                    let module = self.add_module(package, &format!("{name}_{word}"), docs);
+                    self.catalog.modules[module].side = Some(side);
+                    module
+                });
+            if self.catalog.shared == ROOT {
+                // Further out, it could meet that of another schema which is included in the same module.
+                self.catalog.shared =
+                    self.add_module(server, SHARED, "What all clients and servers share.".into());
+                self.catalog.modules[self.catalog.shared].side = Some(Side::Shared);
+            }
+        }
+    }
+
     /// Puts each type that is needed into its module, unless it has a home elsewhere.
     fn place(&mut self, all: &[Declaration], config: &Config) {
         let (is_needed, needed_enums) = self.needed(all);
@@ -285,7 +344,8 @@ impl<'a> Builder<'a> {
         };
         let (mut messages, mut enums) =
             (vec![false; self.mapping.messages.len()], vec![false; self.mapping.enums.len()]);
-        let mut starts = Vec::new();
+        let methods = self.catalog.services.iter().flat_map(|&index| &self.model.services[index].methods);
+        let mut starts: Vec<_> = methods.flat_map(|method| [method.request.0, method.response.0]).collect();
         for &declaration in all.iter().filter(|&&declaration| is_asked_for(declaration)) {
             match declaration {
                 Declaration::Enum(index) => enums[index] = true,

@@ -1,7 +1,7 @@
 //! Model to Rust.
 //!
 //! `catalog` and `record` decide the names, and `types` spells what refers to them. The rest each write
-//! one part of a type's code.
+//! one part of a type's code, and `tonic` that of services.
 
 mod catalog;
 mod definitions;
@@ -12,6 +12,7 @@ mod graph;
 mod names;
 mod record;
 mod tables;
+mod tonic;
 mod types;
 mod visitors;
 
@@ -22,7 +23,7 @@ use triwire_schema::mapping::{Content, Count, Field, Form, Kind, Mapping};
 use triwire_schema::model::{self, Item, Model};
 use triwire_schema::origins::Origins;
 
-use self::catalog::{Catalog, Declaration, ROOT};
+use self::catalog::{Catalog, Declaration, ROOT, Side};
 use self::graph::Graph;
 use self::names::Case;
 use self::record::Record;
@@ -58,6 +59,7 @@ pub fn generate(model: &Model, config: &Config) -> Result<String, Error> {
     let mapping = &Mapping::new(model);
     let generator = Generator::new(model, mapping, config)?;
     generator.check_scopes()?;
+    tonic::check(&generator)?;
     let mut code = Code::default();
     let inputs: Vec<_> = model.inputs.iter().map(|&input| model[input].name.as_str()).collect();
     code.verbatim(&format!(
@@ -65,7 +67,8 @@ pub fn generate(model: &Model, config: &Config) -> Result<String, Error> {
         inputs.join(", ").escape_debug()
     ));
     let root = &generator.catalog.modules[ROOT];
-    if root.content.is_empty() {
+    let has_service = root.children.iter().any(|&child| generator.catalog.modules[child].side.is_some());
+    if root.content.is_empty() && !has_service {
         for &child in root.children.iter().filter(|&&child| !generator.catalog.is_empty(child)) {
             generator.module(&mut code, child, true);
         }
@@ -148,7 +151,8 @@ impl<'a> Generator<'a> {
         if is_outermost {
             self.allow_lints(code);
         }
-        put!(code, "pub mod {} {{", module.path.last().map_or("", String::as_str));
+        let visibility = if matches!(module.side, Some(Side::Shared)) { "pub(crate)" } else { "pub" };
+        put!(code, "{visibility} mod {} {{", module.path.last().map_or("", String::as_str));
         self.content(code, id);
     }
 
@@ -157,6 +161,9 @@ impl<'a> Generator<'a> {
         let (module, spelling) = (&self.catalog.modules[id], Spelling { generator: self, module: id });
         if !module.content.is_empty() {
             code.lines("use ::triwire::v1::scope::*;");
+        }
+        if let Some(side) = module.side {
+            tonic::write(code, spelling, side);
         }
         // The oneofs in a module are those of one message.
         let mut owner = None;

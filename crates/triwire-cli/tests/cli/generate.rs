@@ -84,6 +84,42 @@ fn strings_and_derives_can_be_chosen() {
 }
 
 #[test]
+fn services_are_generated_on_request() {
+    let folder = shop();
+    let till = r#"syntax = "proto3"; package till; import "order.proto";
+        service Till { rpc Pay(shop.Order) returns (acme.Money); }"#;
+    folder.write("till.proto", till).write("mall.proto", r#"syntax = "proto3"; import "till.proto";"#);
+    for (arguments, expected) in [
+        ("till.proto", false),
+        ("till.proto --tonic", true),
+        ("till.proto --tonic --extern-path till=::other::till", true),
+        ("mall.proto --tonic", true),
+        ("mall.proto --tonic --extern-path till=::other::till", false),
+        ("order.proto --tonic", false),
+    ] {
+        let code = code(&folder, arguments);
+        let found = ["tonic", "pub struct TillClient", "pub trait Till"].map(|mark| code.contains(mark));
+        assert_eq!(found, [expected; 3], "{arguments}");
+    }
+}
+
+#[test]
+fn a_service_that_cannot_be_generated_is_refused() {
+    let folder = Folder::new();
+    let proto = |request| {
+        format!(
+            "syntax = 'proto3'; message M {{ map<bool, M> m = 1; }} service S {{ rpc Get({request}) returns (M); }}"
+        )
+    };
+    folder.write("s.proto", proto("M")).write("entry.proto", proto("M.MEntry"));
+    folder.write("s.fbs", "table M {} rpc_service S { Get(M): M; }");
+    let gen_with = |arguments| folder.run(&format!("gen {arguments} --lang rust -o out --tonic"), "");
+    gen_with("s.proto --without protobuf").fails(1, &["`S`", "Protobuf", "left out"]);
+    gen_with("s.fbs --without flatbuffers").fails(1, &["`S`", "FlatBuffers", "left out"]);
+    gen_with("entry.proto").fails(1, &["`S.Get`", "`M.MEntry`"]);
+}
+
+#[test]
 fn attributes_keep_to_their_scope() {
     let flags = r#"--type-attribute shop=#[must_use] --field-attribute shop.Order.note=#[doc="a=b"]"#;
     let code = code(&shop(), &format!("order.proto {flags}"));

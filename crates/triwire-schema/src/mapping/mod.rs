@@ -32,6 +32,15 @@ pub struct Mapping {
     pub enums: Vec<Enum>,
     /// The style that JSON has unless another is asked for.
     pub own_style: Style,
+    /// The format that services speak unless another is asked for.
+    pub own_format: Format,
+}
+
+/// A binary format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Protobuf,
+    FlatBuffers,
 }
 
 /// A JSON style.

@@ -14,6 +14,7 @@ impl Mapping {
             messages: messages.chain(model.unions.iter().map(|union| rules.union(union))).collect(),
             enums: model.enums.iter().map(|declared| rules.enumeration(declared)).collect(),
             own_style: if rules.from_fbs { Style::Flatc } else { Style::Proto },
+            own_format: if rules.from_fbs { Format::FlatBuffers } else { Format::Protobuf },
         }
     }
 }

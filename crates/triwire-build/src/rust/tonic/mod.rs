@@ -1,0 +1,240 @@
+//! gRPC clients and servers for tonic.
+//!
+//! A service has only what is its own. The codec and the settings are in `shared.rs.in`, which is written
+//! once for all, and which they know as `tw_rpc`.
+
+use triwire_schema::mapping::{Form, Format};
+use triwire_schema::model::{MessageId, Method, Service};
+
+use super::Generator;
+use super::catalog::{Declaration, Side};
+use super::names::{Case, Namespace, stem};
+use super::types::{Flavour, Spelling};
+use crate::code::{Code, put};
+use crate::{Config, Error};
+
+/// A client's own methods, and those of the prelude that would hide a call or be hidden by it.
+const CLIENT_METHODS: [&str; 14] = [
+    "new",
+    "connect",
+    "with_origin",
+    "with_interceptor",
+    "send_compressed",
+    "accept_compressed",
+    "max_decoding_message_size",
+    "max_encoding_message_size",
+    "limits",
+    "protobuf",
+    "flatbuffers",
+    "clone",
+    "into",
+    "try_into",
+];
+
+/// Fails for a service that cannot be generated.
+pub fn check(generator: &Generator) -> Result<(), Error> {
+    let Generator { model, mapping, config, catalog, .. } = generator;
+    for service in catalog.services.iter().map(|&index| &model.services[index]) {
+        let (name, format) = (&service.scope.full_name, mapping.own_format);
+        // To fall back on the other format would change the wire unasked.
+        if !has(config, format) {
+            return Err(Error::new(format!("the service `{name}` speaks {format:?}, which is left out")));
+        }
+        for method in &service.methods {
+            let types = [method.request, method.response].map(|ty| &mapping.messages[ty.0]);
+            if let Some(entry) = types.iter().find(|ty| ty.form == Form::MapEntry) {
+                return Err(Error::new(format!(
+                    "`{name}.{}` uses `{}`, the entry of a map, which has no Rust type",
+                    method.item.name, entry.full_name
+                )));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn has(config: &Config, format: Format) -> bool {
+    match format {
+        Format::Protobuf => config.protobuf,
+        Format::FlatBuffers => config.flatbuffers,
+    }
+}
+
+/// What the module of `spelling` holds.
+pub fn write(code: &mut Code, spelling: Spelling, side: Side) {
+    code.lines("use ::triwire::v1 as tw;");
+    match side {
+        Side::Client(index) => Writer::new(spelling, index).client(code),
+        Side::Server(index) => Writer::new(spelling, index).server(code),
+        Side::Shared => shared(code, spelling.generator),
+    }
+}
+
+fn shared(code: &mut Code, generator: &Generator) {
+    let formats = [Format::Protobuf, Format::FlatBuffers].into_iter();
+    let (kept, left_out): (Vec<_>, Vec<_>) = formats.partition(|&format| has(generator.config, format));
+    let bounds: Vec<_> = kept.iter().map(|format| format!("tw::{format:?}")).collect();
+    let text = include_str!("shared.rs.in")
+        .replace("$FORMATS", &bounds.join(" + "))
+        .replace("$OWN_FORMAT", &format!("{:?}", generator.mapping.own_format));
+    // Each line that serves only one format has its name.
+    let is_kept = |line: &&str| !left_out.iter().any(|format| line.contains(&format!("{format:?}")));
+    for line in text.lines().filter(is_kept) {
+        if line.is_empty() { code.gap() } else { code.verbatim(line) }
+    }
+}
+
+struct Writer<'a> {
+    spelling: Spelling<'a>,
+    service: &'a Service,
+    /// That of the trait.
+    name: String,
+    calls: Vec<Call<'a>>,
+}
+
+struct Call<'a> {
+    method: &'a Method,
+    /// The same in the client and in the trait.
+    name: String,
+    /// What tonic calls this kind of call.
+    kind: &'static str,
+    path: String,
+}
+
+impl<'a> Writer<'a> {
+    fn new(spelling: Spelling<'a>, index: usize) -> Self {
+        let service = &spelling.generator.model.services[index];
+        let names: Vec<_> = service.methods.iter().map(|method| method.item.name.as_str()).collect();
+        let names = Namespace::reserving(&CLIENT_METHODS).claim_all(Case::Snake, &names);
+        let calls = service.methods.iter().zip(names).map(|(method, name)| Call {
+            method,
+            name,
+            kind: match (method.client_streams, method.server_streams) {
+                (false, false) => "unary",
+                (true, false) => "client_streaming",
+                (false, true) => "server_streaming",
+                (true, true) => "streaming",
+            },
+            path: format!("/{}/{}", service.scope.full_name, method.item.name),
+        });
+        // `async_trait` names `Box` without a path.
+        let name = Namespace::reserving(&["Box"]).claim(&Case::Type.of(&service.item.name));
+        Self { spelling, service, name, calls: calls.collect() }
+    }
+
+    fn import(&self, code: &mut Code) {
+        let catalog = &self.spelling.generator.catalog;
+        if !catalog.modules[self.spelling.module].children.contains(&catalog.shared) {
+            put!(code, "use {};", catalog.way(self.spelling.module, catalog.shared).trim_end_matches(':'));
+        }
+        code.gap();
+    }
+
+    fn ty(&self, message: MessageId) -> String {
+        self.spelling.path(Declaration::Message(message.0), Flavour::Owned)
+    }
+
+    /// One message as it is received, or a stream of them.
+    fn received(&self, message: MessageId, streams: bool) -> String {
+        if streams { format!("tonic::Streaming<{}>", self.ty(message)) } else { self.ty(message) }
+    }
+
+    fn client(&self, code: &mut Code) {
+        let (generator, client) = (self.spelling.generator, format!("{}Client", stem(&self.name)));
+        self.import(code);
+        generator.introduce(code, &self.service.item);
+        put!(
+            code,
+            "#[derive(Clone, Debug)]
+            pub struct {client}<T>(tw_rpc::Client<T>);
+
+            tw_rpc::client!({client});
+
+            impl<T> {client}<T>"
+        );
+        code.verbatim("where");
+        code.verbatim("    T: tonic::client::GrpcService<tonic::body::Body>,");
+        code.verbatim("    T::ResponseBody: tw_rpc::Body<Error: Into<tw_rpc::StdError>> + Send + 'static,");
+        code.lines("{");
+        for Call { method, name, kind, path } in &self.calls {
+            let (request, response) =
+                (self.ty(method.request), self.received(method.response, method.server_streams));
+            let (bound, conversion) = if method.client_streams {
+                (format!("IntoStreamingRequest<Message = {request}>"), "into_streaming_request")
+            } else {
+                (format!("IntoRequest<{request}>"), "into_request")
+            };
+            code.gap();
+            generator.introduce(code, &method.item);
+            put!(
+                code,
+                "pub async fn {name}(
+                    &mut self,
+                    request: impl tonic::{bound},
+                ) -> tonic::Result<tonic::Response<{response}>> {{
+                    self.0.{kind}(request.{conversion}(), {path:?}).await
+                }}"
+            );
+        }
+        code.lines("}");
+    }
+
+    fn server(&self, code: &mut Code) {
+        let (service, server) = (&self.name, format!("{}Server", stem(&self.name)));
+        self.import(code);
+        self.server_trait(code);
+        put!(
+            code,
+            "
+            /// The name of the service on the wire.
+            pub const SERVICE_NAME: &str = {:?};
+
+            /// Serves a [`{service}`], as a tower service.
+            #[derive(Debug)]
+            pub struct {server}<T>(tw_rpc::Server<T>);
+
+            tw_rpc::server!({server}, {service}, {{",
+            self.service.scope.full_name
+        );
+        for Call { name, kind, path, .. } in &self.calls {
+            put!(code, "{path:?} => {kind}({name}),");
+        }
+        code.lines("});");
+    }
+
+    fn server_trait(&self, code: &mut Code) {
+        // The service may have the name of one of these.
+        let [send, sync] = ["Send", "Sync"]
+            .map(|name| if self.name == name { format!("tw_rpc::{name}") } else { name.into() });
+        code.docs(&self.service.item.docs);
+        put!(code, "#[tonic::async_trait]\npub trait {}: {send} + {sync} + 'static {{", self.name);
+        let streaming = self.calls.iter().filter(|call| call.method.server_streams);
+        let streams: Vec<_> = streaming.map(|call| format!("{}Stream", call.method.item.name)).collect();
+        let streams: Vec<_> = streams.iter().map(String::as_str).collect();
+        let mut streams = Namespace::default().claim_all(Case::Type, &streams).into_iter();
+        for Call { method, name, .. } in &self.calls {
+            let (request, mut response) =
+                (self.received(method.request, method.client_streams), self.ty(method.response));
+            code.gap();
+            if method.server_streams
+                && let Some(stream) = streams.next()
+            {
+                put!(
+                    code,
+                    "/// The responses of `{name}`.
+                    type {stream}: tw_rpc::Stream<Item = tonic::Result<{response}>> + {send} + 'static;\n"
+                );
+                response = format!("Self::{stream}");
+            }
+            code.docs(&method.item.docs);
+            put!(
+                code,
+                "async fn {name}(
+                    &self,
+                    request: tonic::Request<{request}>,
+                ) -> tonic::Result<tonic::Response<{response}>>;"
+            );
+        }
+        code.lines("}");
+    }
+}
