@@ -69,7 +69,7 @@ impl Scoped {
     }
 }
 
-fn covers(scope: &str, name: &str) -> bool {
+pub(crate) fn covers(scope: &str, name: &str) -> bool {
     scope.is_empty() || name.strip_prefix(scope).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 

@@ -8,6 +8,7 @@ use triwire_schema::origins::declared;
 
 use super::graph::{child, edges, visit};
 use super::names::{Case, Namespace, stem};
+use crate::config::covers;
 use crate::{Config, Error};
 
 pub const ROOT: usize = 0;
@@ -91,6 +92,7 @@ impl Catalog {
         let is_known = |scope: &str| {
             builder.packages.contains_key(scope)
                 || all.iter().any(|&declared| builder.scope(declared).full_name == scope)
+                || model.services.iter().any(|service| covers(scope, package_of(&service.scope)))
         };
         match config.externs.0.iter().find(|(scope, _)| !is_known(scope)) {
             Some((scope, _)) => Err(Error::new(format!(

@@ -86,7 +86,7 @@ fn strings_and_derives_can_be_chosen() {
 #[test]
 fn services_are_generated_on_request() {
     let folder = shop();
-    let till = r#"syntax = "proto3"; package till; import "order.proto";
+    let till = r#"syntax = "proto3"; package till; import "order.proto"; import "money.proto";
         service Till { rpc Pay(shop.Order) returns (acme.Money); }"#;
     folder.write("till.proto", till).write("mall.proto", r#"syntax = "proto3"; import "till.proto";"#);
     for (arguments, expected) in [
