@@ -138,7 +138,7 @@ impl Config {
 
     /// Whether each service has a gRPC client and a server for tonic 0.14.
     ///
-    /// The crate then depends on `tonic`, and on `triwire` with its feature `grpc`.
+    /// The crate then depends on `tonic` and `bytes` too.
     pub fn tonic(self, wanted: bool) -> Self {
         Self { tonic: wanted, ..self }
     }

@@ -15,7 +15,6 @@
 //! - `std`, on by default: streams, and conversions to and from `SystemTime`. Without it the crate and
 //!   generated code need only `alloc`.
 //! - `serde`: `Serialize` and `Deserialize` for [`Str`], [`UnknownFields`] and the [well-known types](well_known).
-//! - `grpc`: what generated gRPC clients and servers need. It brings in no gRPC library.
 //!
 //! # Stability
 //!

@@ -13,10 +13,6 @@ pub use alloc::collections::BTreeMap;
 pub use alloc::string::String;
 pub use alloc::vec::Vec;
 
-// The buffers of a gRPC library have their methods from these, which it does not export.
-#[cfg(feature = "grpc")]
-pub use bytes::{Buf, BufMut};
-
 pub use crate::flatbuffers::TableType;
 pub use crate::in_place::{
     BytesTable, Checker, EntryTable, FlexBuffer, InPlace, Inline, Keyed, NestedBuffer, RawTable, Slot,
