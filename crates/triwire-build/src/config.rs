@@ -204,7 +204,13 @@ impl Config {
 
     /// The code for the files and all that they import, as the text of one module.
     pub fn generate(&self, files: &[impl AsRef<Path>]) -> Result<String, Error> {
-        rust::generate(&self.load(files)?, self)
+        self.generate_for(&self.load(files)?)
+    }
+
+    /// For a schema that is compiled already.
+    #[doc(hidden)]
+    pub fn generate_for(&self, model: &Model) -> Result<String, Error> {
+        rust::generate(model, self)
     }
 
     fn load(&self, files: &[impl AsRef<Path>]) -> Result<Model, Error> {

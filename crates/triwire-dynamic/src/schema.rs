@@ -87,7 +87,12 @@ impl Schema {
     /// For a schema that is compiled already.
     #[doc(hidden)]
     pub fn new(model: &Model) -> Self {
-        let mapping = Mapping::new(model);
+        Self::with_mapping(model, Mapping::new(model))
+    }
+
+    /// For the mapping of `model`, after it was changed to follow a habit of protoc or flatc.
+    #[doc(hidden)]
+    pub fn with_mapping(model: &Model, mapping: Mapping) -> Self {
         let roots = match model.inputs.iter().find_map(|&input| model[input].root_type) {
             Some(root) => [root.0].into(),
             None => unused_types(model, &mapping).into(),

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::model::{Model, SourceId};
+use crate::proto::ProtoPath;
 use crate::{bfbs, descriptor, fbs, proto, saved};
 
 pub(crate) const HOW_TO_NEST_DEEPER: &str = "raise the limit with `--max-schema-depth`";
@@ -12,6 +13,8 @@ pub(crate) const HOW_TO_NEST_DEEPER: &str = "raise the limit with `--max-schema-
 #[derive(Clone, Debug)]
 pub struct Compiler {
     pub(crate) include: Vec<PathBuf>,
+    /// Searched before `include`.
+    pub(crate) proto_path: ProtoPath,
     /// How deep messages and structs may nest, and option values too if it is above their own limit.
     pub(crate) max_depth: usize,
 }
@@ -27,7 +30,7 @@ pub(crate) struct Input {
 impl Default for Compiler {
     fn default() -> Self {
         // protoc's limit on nested messages.
-        Self { include: Vec::new(), max_depth: 31 }
+        Self { include: Vec::new(), proto_path: ProtoPath::default(), max_depth: 31 }
     }
 }
 
@@ -60,12 +63,25 @@ impl Compiler {
         })
     }
 
+    /// Compiles `.proto` files, which are found and named as by protoc with these values of `-I`.
+    pub fn compile_as_protoc(
+        self,
+        roots: &[PathBuf],
+        files: &[PathBuf],
+    ) -> std::result::Result<Model, Error> {
+        let compiler = Self { proto_path: ProtoPath::new(roots), ..self };
+        build(|model| {
+            let input = |file: &PathBuf| {
+                let (name, source) = compiler.proto_path.read_input(file, &mut model.sources)?;
+                Ok(Input { source, path: name.into(), on_disk: false })
+            };
+            let inputs = files.iter().map(input).collect::<Result<Vec<_>>>()?;
+            proto::compile(&compiler, &inputs, model)
+        })
+    }
+
     fn run(&self, read: impl FnOnce(&mut Model) -> Result<Vec<Input>>) -> std::result::Result<Model, Error> {
-        let mut model = Model::default();
-        match read(&mut model).and_then(|inputs| self.compile_inputs(&inputs, &mut model)) {
-            Ok(()) => Ok(model),
-            Err(diagnostic) => Err(diagnostic.render(&model.sources)),
-        }
+        build(|model| read(model).and_then(|inputs| self.compile_inputs(&inputs, model)))
     }
 
     fn compile_inputs(&self, inputs: &[Input], model: &mut Model) -> Result<()> {
@@ -88,6 +104,15 @@ impl Compiler {
             Language::DescriptorSet => descriptor::compile(self, inputs, model),
             Language::Bfbs => bfbs::compile(self, inputs, model),
         }
+    }
+}
+
+/// Has `fill` make a model, in whose sources an error is then shown.
+pub(crate) fn build(fill: impl FnOnce(&mut Model) -> Result<()>) -> std::result::Result<Model, Error> {
+    let mut model = Model::default();
+    match fill(&mut model) {
+        Ok(()) => Ok(model),
+        Err(diagnostic) => Err(diagnostic.render(&model.sources)),
     }
 }
 

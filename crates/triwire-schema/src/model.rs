@@ -71,6 +71,8 @@ pub struct File {
     pub root_type: Option<MessageId>,
     pub file_identifier: Option<[u8; 4]>,
     pub file_extension: Option<String>,
+    /// The JSON object that a `.fbs` may end in.
+    pub data: Option<Span>,
     pub options: Vec<Annotation>,
     pub source: SourceId,
 }

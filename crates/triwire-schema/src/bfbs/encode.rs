@@ -11,11 +11,11 @@ use super::reflection::{
 };
 use super::slots::{self, IDENTIFIER, Layout, Slot};
 
-pub(super) fn encode(schema: &Schema) -> Result<Vec<u8>> {
+pub(super) fn encode(schema: &Schema, size_prefixed: bool) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut writer =
         Writer { builder: Builder::new(&mut bytes), links: vec![Vec::new(); schema.objects.len()] };
-    let root = writer.builder.start(false, Some(IDENTIFIER));
+    let root = writer.builder.start(size_prefixed, Some(IDENTIFIER));
     writer.write(root, &Tree(schema).root());
     writer.builder.finish(&Limits::new())?;
     drop(writer);

@@ -55,6 +55,20 @@ pub fn write(model: &Model) -> std::result::Result<Vec<u8>, Error> {
             let text = export::to_fbs(model)?;
             write(&Compiler::default().compile_text(&name.to_string_lossy(), text.as_bytes())?)
         }
-        _ => encode::encode(&reflect::reflect(model)).map_err(|error| Error::new(error.to_string())),
+        _ => encoded(&reflect::reflect(model), false),
     }
+}
+
+/// What `flatc -b --schema` writes for a `.fbs`: no comments, and no built-in attributes.
+pub fn write_bare(model: &Model, size_prefixed: bool) -> std::result::Result<Vec<u8>, Error> {
+    let mut schema = reflect::reflect(model);
+    schema.for_each_item(|item| {
+        item.doc_lines.clear();
+        item.attributes.retain(|(name, _)| !fbs::is_built_in_attribute(name));
+    });
+    encoded(&schema, size_prefixed)
+}
+
+fn encoded(schema: &reflection::Schema, size_prefixed: bool) -> std::result::Result<Vec<u8>, Error> {
+    encode::encode(schema, size_prefixed).map_err(|error| Error::new(error.to_string()))
 }

@@ -18,6 +18,23 @@ pub(super) struct Schema {
     pub files: Vec<File>,
 }
 
+impl Schema {
+    pub fn for_each_item(&mut self, mut visit: impl FnMut(&mut Item)) {
+        for object in &mut self.objects {
+            visit(&mut object.item);
+            object.fields.iter_mut().for_each(|field| visit(&mut field.item));
+        }
+        for enumeration in &mut self.enums {
+            visit(&mut enumeration.item);
+            enumeration.members.iter_mut().for_each(|member| visit(&mut member.item));
+        }
+        for service in &mut self.services {
+            visit(&mut service.item);
+            service.calls.iter_mut().for_each(|call| visit(&mut call.item));
+        }
+    }
+}
+
 /// What not all of flatc's generators support.
 #[derive(Clone, Copy)]
 pub(super) enum Feature {

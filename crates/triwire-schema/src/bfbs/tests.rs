@@ -47,7 +47,7 @@ fn lies_are_explained() {
     let errors = lies.map(|lie| {
         let mut schema = schema(text);
         lie(&mut schema);
-        refusal(&encode(&schema).unwrap())
+        refusal(&encode(&schema, false).unwrap())
     });
     insta::assert_snapshot!(errors.join("\n\n"));
 }
@@ -58,7 +58,7 @@ fn comments_and_attributes_cannot_add_declarations() {
     let value = "\") {} table Evil (x: \"\\";
     schema.objects[0].item.doc_lines = vec!["\ntable Evil {}".into(), "\rtable Worse {}".into()];
     schema.objects[0].item.attributes = vec![("\"; table Bad {} //".into(), value.into())];
-    let model = Compiler::default().compile_text("test.bfbs", &encode(&schema).unwrap()).unwrap();
+    let model = Compiler::default().compile_text("test.bfbs", &encode(&schema, false).unwrap()).unwrap();
     assert_eq!(model.messages.len(), 1);
     assert_eq!(reflect(&model).objects[0].item.attributes, schema.objects[0].item.attributes);
 }
@@ -67,7 +67,7 @@ fn comments_and_attributes_cannot_add_declarations() {
 fn a_table_that_is_listed_many_times_meets_a_limit() {
     let small: String = (0..2000).map(|n| format!("table A{n} {{}}")).collect();
     let fields: String = (0..200).map(|n| format!("f{n}: int;")).collect();
-    let mut bytes = encode(&schema(&format!("{small} table Z {{ {fields} }}"))).unwrap();
+    let mut bytes = encode(&schema(&format!("{small} table Z {{ {fields} }}")), false).unwrap();
     let reader = Reader::new(&bytes);
     let root = reader.table(reader.follow(0).unwrap()).unwrap();
     let objects = reader.vector(reader.follow(root.field(0).unwrap()).unwrap(), 4).unwrap();
@@ -83,5 +83,5 @@ fn a_long_name_that_many_fields_use_meets_a_limit() {
     let fields: String = (0..1100).map(|n| format!("f{n}: A;")).collect();
     let mut schema = schema(&format!("table A {{}} table T {{ {fields} }}"));
     schema.objects[0].item.name = "A".repeat(1 << 16);
-    assert!(refusal(&encode(&schema).unwrap()).contains("limit"));
+    assert!(refusal(&encode(&schema, false).unwrap()).contains("limit"));
 }

@@ -4,6 +4,7 @@
 //! and one linker check every rule, and a diagnostic has a line to show.
 
 pub(crate) mod numbers;
+pub mod plugin;
 mod read;
 mod restore;
 mod spelling;
@@ -11,4 +12,4 @@ pub(crate) mod wire;
 mod write;
 
 pub(crate) use read::compile;
-pub use write::write;
+pub use write::{write, write_inputs};

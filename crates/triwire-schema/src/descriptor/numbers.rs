@@ -111,7 +111,29 @@ pub mod options {
 pub mod source_info {
     pub const LOCATION: u32 = 1;
     pub const PATH: u32 = 1;
+    pub const SPAN: u32 = 2;
     pub const LEADING_COMMENTS: u32 = 3;
+    pub const TRAILING_COMMENTS: u32 = 4;
+}
+
+/// Of `plugin.proto`.
+pub mod request {
+    pub const FILE_TO_GENERATE: u32 = 1;
+    pub const PARAMETER: u32 = 2;
+    pub const PROTO_FILE: u32 = 15;
+}
+
+/// Of `plugin.proto`.
+pub mod response {
+    pub const ERROR: u32 = 1;
+    pub const SUPPORTED_FEATURES: u32 = 2;
+    pub const MINIMUM_EDITION: u32 = 3;
+    pub const MAXIMUM_EDITION: u32 = 4;
+    pub const FILE: u32 = 15;
+    /// Of a file.
+    pub const CONTENT: u32 = 15;
+    pub const PROTO3_OPTIONAL: u32 = 1;
+    pub const SUPPORTS_EDITIONS: u32 = 2;
 }
 
 pub const LOCAL: i32 = 1;

@@ -14,6 +14,25 @@ use crate::proto::{PRIMITIVES, Target, names};
 
 /// What `protoc --include_imports -o` writes.
 pub fn write(model: &Model) -> Result<Vec<u8>, Error> {
+    write_files(model, (0..model.files.len()).map(FileId))
+}
+
+/// What `protoc -o` writes: the inputs alone, each after those that it imports directly.
+pub fn write_inputs(model: &Model) -> Result<Vec<u8>, Error> {
+    let (mut waiting, mut order) = (model.input_set(), Vec::new());
+    let mut open: Vec<_> = model.inputs.iter().rev().map(|&input| (input, false)).collect();
+    while let Some((file, has_imports_done)) = open.pop() {
+        if has_imports_done {
+            order.push(file);
+        } else if waiting.remove(&file) {
+            open.push((file, true));
+            open.extend(model[file].imports.iter().rev().map(|import| (import.file, false)));
+        }
+    }
+    write_files(model, order.into_iter())
+}
+
+fn write_files(model: &Model, files: impl Iterator<Item = FileId>) -> Result<Vec<u8>, Error> {
     let edition = |file: &File| match file.syntax {
         Syntax::Proto(edition) => Ok(edition),
         Syntax::Fbs => Err(Error::new(format!(
@@ -25,8 +44,8 @@ pub fn write(model: &Model) -> Result<Vec<u8>, Error> {
     let editions = model.files.iter().map(edition).collect::<Result<Vec<_>, _>>()?;
     let contents = contents(model);
     let bytes = encode(|out| {
-        for (index, edition) in editions.into_iter().enumerate() {
-            let writer = FileWriter { model, contents: &contents, id: FileId(index), edition };
+        for id in files {
+            let writer = FileWriter { model, contents: &contents, id, edition: editions[id.0] };
             out.message(set::FILE, |out| writer.file(out));
         }
     });

@@ -8,6 +8,7 @@ pub(super) struct File {
     pub declarations: Vec<Declaration>,
     pub identifier: Option<[u8; 4]>,
     pub extension: Option<String>,
+    pub data: Option<Span>,
     /// Each `native_include` and `attribute`, for which the model has no field of its own.
     pub options: Vec<Annotation>,
 }

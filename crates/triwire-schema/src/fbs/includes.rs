@@ -162,6 +162,7 @@ impl<'a> Loader<'a> {
             root_type: None,
             file_identifier: file.ast.identifier,
             file_extension: file.ast.extension,
+            data: file.ast.data,
             options: file.ast.options,
             source: file.source,
         });

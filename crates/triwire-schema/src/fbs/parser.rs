@@ -131,7 +131,9 @@ impl Parser<'_> {
         }
         let mut depth = 1;
         while depth > 0 {
-            match self.advance()?.kind {
+            let token = self.advance()?;
+            self.file.data = Some(open.to(token.span));
+            match token.kind {
                 Kind::Mark(b'{') => depth += 1,
                 Kind::Mark(b'}') => depth -= 1,
                 Kind::End => return Err(Diagnostic::new(open, "this JSON object has no closing `}`")),

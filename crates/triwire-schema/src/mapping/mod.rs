@@ -113,6 +113,8 @@ pub struct Field {
     pub packed: bool,
     /// The `flatc` style prints it if it is stored, even as its default.
     pub shows_stored_default: bool,
+    /// The `flatc` style prints it even if it is not stored. No schema says so: `--defaults-json` does.
+    pub shows_absence: bool,
     /// The least alignment of a vector's first element.
     pub vector_align: u8,
     pub offset: Offset,

@@ -137,6 +137,7 @@ impl<'a> Rules<'a> {
                 && matches!(kind, Kind::Number(_))
                 && (self.from_fbs || declared.features.packed),
             shows_stored_default: self.from_fbs,
+            shows_absence: false,
             vector_align: attributes.force_align.unwrap_or(1).max(least_align),
             offset: match (attributes.vector64, attributes.offset64) {
                 (true, _) => Offset::WideWithLength,
@@ -225,6 +226,7 @@ impl<'a> Rules<'a> {
                 oneof: Some(0),
                 packed: false,
                 shows_stored_default: true,
+                shows_absence: false,
                 vector_align: 1,
                 offset: Offset::Narrow,
                 json_names: [lower_camel(name), name.clone(), name.clone()],

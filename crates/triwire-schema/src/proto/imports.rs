@@ -127,9 +127,11 @@ impl<'a> Loader<'a> {
             return Ok((text, path.to_owned()));
         }
         let folders = self.compiler.include.iter().map(PathBuf::as_path).chain(folder);
-        if let Some(found) = folders.clone().map(|folder| folder.join(path)).find(|path| path.is_file()) {
+        let in_folders = || folders.clone().map(|folder| folder.join(path)).find(|path| path.is_file());
+        if let Some(found) = self.compiler.proto_path.find(path).or_else(in_folders) {
             return Ok((Origin::on_disk(&found), found));
         }
+        let folders = self.compiler.proto_path.folders().chain(folders);
         match builtin::text(&name.text) {
             Some(text) => Ok((Origin::Builtin(text), path.to_owned())),
             None if self.are_restored => Err(not_found(name, folders, folder).help(

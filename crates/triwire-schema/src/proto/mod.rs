@@ -12,6 +12,7 @@ mod link;
 pub mod names;
 pub mod options;
 mod parser;
+mod proto_path;
 mod ranges;
 mod symbols;
 mod tree;
@@ -21,6 +22,7 @@ use std::collections::HashMap;
 pub(crate) use self::imports::{compile, compile_restored, is_import_path};
 pub(crate) use self::link::MAX_FULL_NAME;
 pub(crate) use self::options::Target;
+pub(crate) use self::proto_path::ProtoPath;
 pub(crate) use self::tree::PRIMITIVES;
 use crate::model::{Extension, Span};
 

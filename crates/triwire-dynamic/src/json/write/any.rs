@@ -3,11 +3,11 @@
 use triwire::simd::{Baseline, Isa};
 use triwire::{Result, call, flexbuffers};
 use triwire_schema::mapping::{
-    Content, Count, Field, Kind, Number, OVERFLOW_NAME, Scalar, Style, UNION_NONE, UNION_TAG_SUFFIX,
-    WRAPPED_BYTES_NAME,
+    Content, Count, Field, Kind, Number, OVERFLOW_NAME, Presence, Scalar, Style, UNION_NONE,
+    UNION_TAG_SUFFIX, WRAPPED_BYTES_NAME,
 };
 
-use super::steps::Op;
+use super::steps::{Op, Rest};
 use super::{Writer, leaf};
 use crate::Format;
 use crate::codec::Job;
@@ -26,7 +26,7 @@ impl<I: Isa> Writer<'_, I> {
                 record.member(plan, union, word as Block).map(|(_, member, _)| member.json_name(style))
             };
             if !field.is_repeated() && name(word).is_none() {
-                return Ok(());
+                return self.absent(record, field);
             }
             self.out.key(&(field.json_name(style).to_owned() + UNION_TAG_SUFFIX));
             self.each(record, field, word, |writer, word| {
@@ -208,7 +208,40 @@ impl<I: Isa> Writer<'_, I> {
     }
 
     #[inline(never)]
-    pub(super) fn overflow(&mut self, record: &View<'_>, ty: usize, block: Block) -> Result<()> {
+    pub(super) fn rest(&mut self, record: &View<'_>, rest: Rest, ty: usize, block: Block) -> Result<()> {
+        match rest {
+            Rest::Overflow => self.overflow(record, ty, block),
+            Rest::Everything => self.plan.fields(ty).try_for_each(|(field, cell)| {
+                let written = match record.field(block, cell) {
+                    Some(word) => self.any_member(record, field, word),
+                    None => self.absent(record, field),
+                };
+                written.map_err(|error| error.in_field(&field.name))
+            }),
+        }
+    }
+
+    /// Writes what flatc's `--defaults-json` does for a scalar or a union that is not stored.
+    fn absent(&mut self, record: &View<'_>, field: &Field) -> Result<()> {
+        let name = field.json_name(Style::Flatc);
+        match field.kind {
+            _ if !field.shows_absence => {}
+            Kind::Number(number) if field.presence == Presence::Implicit => {
+                self.any_member(record, field, number.default)?
+            }
+            Kind::Number(_) => {
+                self.out.key(name);
+                self.out.value().null();
+            }
+            _ => {
+                self.out.key(&(name.to_owned() + UNION_TAG_SUFFIX));
+                self.text(UNION_NONE);
+            }
+        }
+        self.check_size()
+    }
+
+    fn overflow(&mut self, record: &View<'_>, ty: usize, block: Block) -> Result<()> {
         let rules = self.rules.nested(self.levels, self.rules.budget);
         let bytes = overflow(self.isa, &Job { plan: self.plan, ty, rules: &rules }, record, block)?;
         if !bytes.is_empty() {

@@ -101,7 +101,10 @@ impl<I: Isa> Writer<'_, I> {
             };
             written.map_err(|error| self.in_field(error, table, index))?;
         }
-        if table.has_overflow { self.overflow(record, table.frame.ty as usize, block) } else { Ok(()) }
+        match table.rest {
+            None => Ok(()),
+            Some(rest) => self.rest(record, rest, table.frame.ty as usize, block),
+        }
     }
 
     #[cold]

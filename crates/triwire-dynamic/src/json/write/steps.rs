@@ -16,8 +16,16 @@ pub struct Table {
     pub frame: Frame,
     /// By the field's position.
     pub steps: Vec<Step>,
-    /// Whether the style shows the slot of the fields that FlatBuffers keeps as Protobuf.
-    pub has_overflow: bool,
+    pub rest: Option<Rest>,
+}
+
+/// What the `flatc` style shows that the steps leave out.
+#[derive(Clone, Copy)]
+pub enum Rest {
+    /// The slot of the fields that FlatBuffers keeps as Protobuf.
+    Overflow,
+    /// All fields, since absent ones are to stand among the others.
+    Everything,
 }
 
 pub struct Step {
@@ -65,6 +73,7 @@ impl Table {
     fn new(plan: &Plan, ty: usize, style: Style) -> Self {
         let message = plan.message(ty);
         let is_overflow = |field: &Field| style == Style::Flatc && field.place == Place::Overflow;
+        let shows_absence = style == Style::Flatc && message.fields.iter().any(|field| field.shows_absence);
         let steps = plan.fields(ty).map(|(field, cell)| {
             let is_demanded =
                 field.presence == Presence::Required || matches!(message.form, Form::Struct { .. });
@@ -79,7 +88,7 @@ impl Table {
             Step {
                 key: key.filter(|_| op != Op::Other).unwrap_or(Fragment::NONE),
                 omit: match style {
-                    _ if is_overflow(field) => Omit::ALWAYS,
+                    _ if shows_absence || is_overflow(field) => Omit::ALWAYS,
                     Style::Flatc if field.shows_stored_default => Omit::NEVER,
                     Style::Flatc => Omit::unless_stored(message, cell.index as usize),
                     Style::Plain if is_demanded => Omit::NEVER,
@@ -99,7 +108,10 @@ impl Table {
         Self {
             frame: plan.layout(ty).frame,
             steps: steps.collect(),
-            has_overflow: message.fields.iter().any(is_overflow),
+            rest: match shows_absence {
+                true => Some(Rest::Everything),
+                false => message.fields.iter().any(is_overflow).then_some(Rest::Overflow),
+            },
         }
     }
 }

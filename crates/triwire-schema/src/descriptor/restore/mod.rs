@@ -39,13 +39,16 @@ pub fn restore(file: &Record, max_depth: usize, is_known: &dyn Fn(&str) -> bool)
     let mut locations = HashMap::new();
     for location in file.message(file::SOURCE_INFO)?.messages(source_info::LOCATION) {
         let location = location?;
-        let comment = location.string(source_info::LEADING_COMMENTS).unwrap_or_default();
-        locations.entry(location.integers(source_info::PATH)?).or_insert(comment);
+        let comments = [source_info::LEADING_COMMENTS, source_info::TRAILING_COMMENTS]
+            .map(|field| location.string(field).unwrap_or_default());
+        let start = location.integers(source_info::SPAN)?.first_chunk().copied();
+        locations.entry(location.integers(source_info::PATH)?).or_insert(Location { start, comments });
     }
     let mut printer = Printer {
         out: Restored::default(),
         locations,
         path: Vec::new(),
+        trailing: String::new(),
         edition: PROTO2,
         depth: 0,
         max_depth,
@@ -54,12 +57,22 @@ pub fn restore(file: &Record, max_depth: usize, is_known: &dyn Fn(&str) -> bool)
     Ok(printer.out)
 }
 
+#[derive(Clone, Copy, Default)]
+struct Location<'a> {
+    /// The line and the column.
+    start: Option<[i32; 2]>,
+    /// The one above it, and the one after it.
+    comments: [&'a [u8]; 2],
+}
+
 struct Printer<'a> {
     out: Restored,
-    /// What source info has a place for, by its path, with the comment above it.
-    locations: HashMap<Vec<i32>, &'a [u8]>,
+    /// What source info has a place for, by its path.
+    locations: HashMap<Vec<i32>, Location<'a>>,
     /// Field numbers and positions that lead from the file to the current declaration.
     path: Vec<i32>,
+    /// The comment that is to end the current line.
+    trailing: String,
     edition: u32,
     /// How many messages are open.
     depth: usize,
@@ -181,12 +194,16 @@ impl Printer<'_> {
         result
     }
 
-    /// The comment above the current declaration.
+    fn location(&self) -> Location<'_> {
+        self.locations.get(&self.path).copied().unwrap_or_default()
+    }
+
+    /// The comment above the current declaration, and the one at the end of its first line.
     fn comment(&mut self) {
-        let comment = String::from_utf8_lossy(self.locations.get(&self.path).copied().unwrap_or_default());
-        // The second star of `/**` counts as the comment's first character.
-        for line in comment.trim_start_matches('*').trim_end().lines() {
-            self.line(&format!("//{}", line.replace(|it: char| it.is_control() && it != '\t', " ")));
+        let [above, after] = self.location().comments.map(comment_lines);
+        above.iter().for_each(|line| self.line(line));
+        if let [line] = &after[..] {
+            self.trailing = format!(" {line}");
         }
     }
 
@@ -214,8 +231,14 @@ impl Printer<'_> {
     }
 
     fn line(&mut self, text: &str) {
-        self.out.text.extend([text, "\n"]);
+        self.out.text.extend([text, &std::mem::take(&mut self.trailing), "\n"]);
     }
+}
+
+fn comment_lines(comment: &[u8]) -> Vec<String> {
+    let marked = |line: &str| format!("//{}", line.replace(|it: char| it.is_control() && it != '\t', " "));
+    // The second star of `/**` counts as the comment's first character.
+    String::from_utf8_lossy(comment).trim_start_matches('*').trim_end().lines().map(marked).collect()
 }
 
 fn invalid(cause: impl Into<String>) -> Diagnostic {

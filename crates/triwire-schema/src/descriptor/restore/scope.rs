@@ -4,6 +4,7 @@
 //! messages are therefore interleaved so that each list keeps its order.
 
 use std::collections::HashMap;
+use std::iter;
 use std::ops::Range;
 
 use super::field::{Member, is_entry_of, oneof_of};
@@ -23,12 +24,16 @@ pub struct Scope<'a> {
     pub messages_field: u32,
 }
 
-/// Which list a field is in, and its position there.
-#[derive(Clone, Copy)]
-enum Owner {
-    Field(usize),
-    Extension(usize),
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Field,
+    Extension,
+    Message,
+    Enum,
 }
+
+/// Which list of a scope something is in, and its position there.
+type Declaration = (Part, usize);
 
 impl Printer<'_> {
     pub(super) fn scope(&mut self, it: &Record, full_name: &str) -> Result<()> {
@@ -43,33 +48,48 @@ impl Printer<'_> {
         let mut extensions = members(list(extensions_field)?, extensions_field);
         let mut oneofs = self.declared_oneofs(of_message(message::ONEOF)?, &fields)?;
         let owners = owners(&scope, &mut fields, &mut extensions)?;
+        let enums = list(enums_field)?;
 
-        // Messages that no field implies come as late as their order allows.
-        let (mut next_field, mut next_extension) = (0, 0);
-        let last_owned = owners.iter().rposition(Option::is_some).map_or(0, |index| index + 1);
-        let mut steps: Vec<_> = owners.into_iter().enumerate().collect();
-        let rest = [Owner::Field(fields.len()), Owner::Extension(extensions.len())];
-        steps.splice(last_owned..last_owned, rest.map(|owner| (0, Some(owner))));
-        for (index, owner) in steps {
-            match owner {
-                None => self.at(messages_field, index, |it| it.message(&scope.messages[index], full_name))?,
-                Some(Owner::Field(last)) => {
-                    while next_field < fields.len().min(last + 1) {
-                        next_field += self.statement(&scope, &fields[next_field..], &mut oneofs)?;
-                    }
+        let order = order(owners, fields.len(), extensions.len(), enums.len());
+        let list_of = |part| match part {
+            Part::Field => message::FIELD,
+            Part::Extension => extensions_field,
+            Part::Message => messages_field,
+            Part::Enum => enums_field,
+        };
+        let mut next_field = 0;
+        for (part, index) in self.as_written(order, list_of) {
+            match part {
+                // It came with its oneof.
+                Part::Field if index < next_field => {}
+                Part::Field => next_field += self.statement(&scope, &fields[index..], &mut oneofs)?,
+                Part::Extension => self.extension(&scope, &extensions[index])?,
+                Part::Message => {
+                    self.at(messages_field, index, |it| it.message(&scope.messages[index], full_name))?
                 }
-                Some(Owner::Extension(last)) => {
-                    while next_extension < extensions.len().min(last + 1) {
-                        self.extension(&scope, &extensions[next_extension])?;
-                        next_extension += 1;
-                    }
-                }
+                Part::Enum => self.at(enums_field, index, |it| it.enumeration(&enums[index]))?,
             }
         }
-        if let Some(unused) = oneofs.iter().flatten().next() {
-            return Err(invalid(format!("the oneof `{}` has no field", name_of(unused)?)));
+        match oneofs.iter().flatten().next() {
+            Some(unused) => Err(invalid(format!("the oneof `{}` has no field", name_of(unused)?))),
+            None => Ok(()),
         }
-        self.each(it, enums_field, Self::enumeration)
+    }
+
+    /// The order of the original text, which generated code follows, if source info gives one that keeps each list's.
+    fn as_written(&mut self, order: Vec<Declaration>, list_of: impl Fn(Part) -> u32) -> Vec<Declaration> {
+        let placed = |&(part, index): &Declaration| {
+            Some((self.at(list_of(part), index, |printer| printer.location().start)?, (part, index)))
+        };
+        let Some(mut placed) = order.iter().map(placed).collect::<Option<Vec<_>>>() else { return order };
+        placed.sort_by_key(|&(start, _)| start);
+        let written: Vec<_> = placed.into_iter().map(|(_, declaration)| declaration).collect();
+        let keeps_order = |part| written.iter().filter(|it| it.0 == part).is_sorted_by_key(|it| it.1);
+        if [Part::Field, Part::Extension, Part::Message, Part::Enum].into_iter().all(keeps_order) {
+            written
+        } else {
+            order
+        }
     }
 
     fn message(&mut self, it: &Record, outer: &str) -> Result<()> {
@@ -150,6 +170,34 @@ impl Printer<'_> {
     }
 }
 
+/// An order that keeps that of each list. Messages that no field implies come as late as theirs allows.
+fn order(
+    owners: Vec<Option<Declaration>>,
+    fields: usize,
+    extensions: usize,
+    enums: usize,
+) -> Vec<Declaration> {
+    let last_owned = owners.iter().rposition(Option::is_some).map_or(0, |index| index + 1);
+    let mut steps: Vec<_> = owners.into_iter().enumerate().collect();
+    steps.splice(
+        last_owned..last_owned,
+        [(0, Some((Part::Field, fields))), (0, Some((Part::Extension, extensions)))],
+    );
+    let (mut fields, mut extensions) = ((0..fields).peekable(), (0..extensions).peekable());
+    let mut order = Vec::new();
+    for (index, owner) in steps {
+        match owner {
+            None => order.push((Part::Message, index)),
+            Some((part, last)) => {
+                let rest = if part == Part::Field { &mut fields } else { &mut extensions };
+                order.extend(iter::from_fn(|| rest.next_if(|&next| next <= last)).map(|next| (part, next)));
+            }
+        }
+    }
+    order.extend((0..enums).map(|index| (Part::Enum, index)));
+    order
+}
+
 fn members(records: Vec<Record<'_>>, list: u32) -> Vec<Member<'_>> {
     records
         .into_iter()
@@ -163,15 +211,15 @@ fn owners<'a>(
     scope: &Scope,
     fields: &mut [Member<'a>],
     extensions: &mut [Member<'a>],
-) -> Result<Vec<Option<Owner>>> {
+) -> Result<Vec<Option<Declaration>>> {
     let mut owners = vec![None; scope.messages.len()];
     let mut unclaimed = HashMap::new();
     for (index, it) in scope.messages.iter().enumerate() {
         let is_entry = it.message(message::OPTIONS)?.flag(options::MAP_ENTRY);
         unclaimed.insert(name_of(it)?, (index, is_entry));
     }
-    let fields = fields.iter_mut().map(|it| (Owner::Field(it.index), it));
-    for (owner, member) in fields.chain(extensions.iter_mut().map(|it| (Owner::Extension(it.index), it))) {
+    let fields = fields.iter_mut().map(|it| ((Part::Field, it.index), it));
+    for (owner, member) in fields.chain(extensions.iter_mut().map(|it| ((Part::Extension, it.index), it))) {
         let it = &member.record;
         let Some(type_name) = it.string(field::TYPE_NAME).map(reference).transpose()? else { continue };
         let (path, name) = type_name.rsplit_once('.').unwrap_or((scope.full_name, type_name));

@@ -93,6 +93,7 @@ impl Linker {
             root_type: None,
             file_identifier: None,
             file_extension: None,
+            data: None,
             options: Vec::new(),
             source,
         });
