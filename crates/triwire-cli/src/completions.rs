@@ -2,10 +2,9 @@
 
 use std::io::{self, Write};
 
-use clap::CommandFactory;
+use clap::Command;
 use clap_complete::Shell;
 
-use crate::Cli;
 use crate::failure::{Failure, Result};
 
 const EXAMPLES: &str = "\
@@ -20,9 +19,9 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: &Args) -> Result<()> {
+pub fn run(args: &Args, mut triwire: Command) -> Result<()> {
     // The generator panics if it cannot write, as to a closed pipe.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "triwire", &mut script);
+    clap_complete::generate(args.shell, &mut triwire, "triwire", &mut script);
     io::stdout().write_all(&script).map_err(|error| Failure::writing("standard output", error))
 }

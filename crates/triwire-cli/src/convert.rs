@@ -8,7 +8,8 @@ use triwire_dynamic::{Converter, Format, StreamError};
 use crate::failure::{Failure, Result};
 use crate::flags::{ReadingFlags, SchemaFlags, native_format};
 use crate::formats::{self, FormatName};
-use crate::io::{Input, Output, file_path};
+use crate::input::Input;
+use crate::io::{Output, file_path};
 
 const EXAMPLES: &str = "\
 Examples:

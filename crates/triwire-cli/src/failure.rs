@@ -61,12 +61,20 @@ impl Failure {
         self.hints
     }
 
+    /// For another program to report.
+    pub fn into_text(self) -> String {
+        self.hints.iter().fold(self.cause().to_owned(), |text, hint| format!("{text}\nhint: {hint}"))
+    }
+
     pub fn report(self) -> ExitCode {
         if self.status != Status::ClosedPipe {
-            let message = self.message.strip_prefix("error: ").unwrap_or(&self.message);
-            say("error", AnsiColor::Red, message.trim_end(), &self.hints);
+            say("error", AnsiColor::Red, self.cause(), &self.hints);
         }
         ExitCode::from(self.status as u8)
+    }
+
+    fn cause(&self) -> &str {
+        self.message.strip_prefix("error: ").unwrap_or(&self.message).trim_end()
     }
 }
 

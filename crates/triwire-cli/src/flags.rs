@@ -1,9 +1,10 @@
 //! The flags that several commands share.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 
-use clap::{Arg, Args, ValueEnum, value_parser};
-use triwire_build::Config;
+use clap::builder::{TypedValueParser, UnknownArgumentValueParser};
+use clap::{Arg, Args, Command, ValueEnum, value_parser};
 use triwire_dynamic::{Format, JsonStyle, Limits, MessageType, Options, Schema, SchemaOptions};
 use triwire_schema::Compiler;
 
@@ -84,22 +85,22 @@ impl SchemaFiles {
     }
 
     pub fn compiler_searching(&self, folders: &[PathBuf]) -> Compiler {
-        let compiler = Compiler::default().max_depth(self.limit.max_schema_depth as usize);
-        folders.iter().fold(compiler, Compiler::include)
-    }
-
-    /// Has `config` compile as [`SchemaFiles::compiler`] does.
-    pub fn configure(&self, config: Config) -> Config {
-        self.include.iter().fold(config.max_schema_depth(self.limit.max_schema_depth), Config::include)
+        folders.iter().fold(self.limit.compiler(), Compiler::include)
     }
 }
 
 #[derive(Args)]
-struct SchemaLimit {
+pub struct SchemaLimit {
     /// How deep the declarations of messages, and structs, may nest in a schema
     #[arg(long, value_name = "N", help_heading = "Limits", default_value_t = 31)]
     #[arg(value_parser = value_parser!(u32).range(1..=DEEPEST_SCHEMA))]
     max_schema_depth: u32,
+}
+
+impl SchemaLimit {
+    pub fn compiler(&self) -> Compiler {
+        Compiler::default().max_depth(self.max_schema_depth as usize)
+    }
 }
 
 /// Every thread's stack has room for so many levels.
@@ -143,6 +144,26 @@ pub struct ReadingFlags {
     /// The memory and work that a message may cause, and what it may decompress to, as a multiple of its size [default: 64]
     #[arg(long, value_name = "N", help_heading = "Limits", value_parser = value_parser!(u32).range(1..))]
     max_expansion: Option<u32>,
+}
+
+/// Takes one of the [`ReadingFlags`] away from a command in which it would mean nothing.
+pub fn refused(reason: &'static str) -> impl FnOnce(Arg) -> Arg {
+    move |flag| flag.hide(true).value_parser(Refusal(reason))
+}
+
+#[derive(Clone)]
+struct Refusal(&'static str);
+
+impl TypedValueParser for Refusal {
+    type Value = bool;
+
+    fn parse_ref(&self, command: &Command, flag: Option<&Arg>, value: &OsStr) -> clap::error::Result<bool> {
+        // A switch that is not given still has its default parsed.
+        if value == "false" && flag.is_some_and(|flag| !flag.get_action().takes_values()) {
+            return Ok(false);
+        }
+        UnknownArgumentValueParser::suggest(self.0).parse_ref(command, flag, value).map(|_| false)
+    }
 }
 
 /// Each level takes stack, which every thread reserves when it starts.

@@ -1,15 +1,15 @@
 //! `triwire gen`
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::ValueEnum;
 use triwire_build::{Config, js};
+use triwire_schema::model::Model;
 use triwire_schema::{bfbs, descriptor, export};
 
 use crate::failure::{Failure, Result};
 use crate::flags::SchemaFiles;
-use crate::io::Output;
+use crate::io::{Output, create_folder};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -23,14 +23,21 @@ pub struct Args {
     #[command(flatten)]
     schemas: SchemaFiles,
 
-    /// What to generate
-    #[arg(long)]
-    lang: Language,
-
     /// The file to write, or for Rust and JavaScript the folder to write into. Without it, proto and fbs are printed
     #[arg(short, long, value_name = "PATH")]
     #[arg(required_if_eq_any = [("lang", "rust"), ("lang", "js"), ("lang", "descriptor"), ("lang", "bfbs")])]
     output: Option<PathBuf>,
+
+    #[command(flatten)]
+    target: Target,
+}
+
+// The plugin for protoc takes these flags too.
+#[derive(clap::Args)]
+pub struct Target {
+    /// What to generate
+    #[arg(long)]
+    pub lang: Language,
 
     #[command(flatten)]
     rust: RustFlags,
@@ -41,7 +48,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Language {
+pub enum Language {
     /// Types that read and write all three formats
     Rust,
     /// An ES module with TypeScript declarations, for plain objects in all three formats
@@ -124,17 +131,15 @@ impl RustFlags {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    if args.lang != Language::Rust && args.rust != RustFlags::default() {
-        return Err(Failure::wrong_call("the flags for Rust need --lang rust"));
-    }
-    if args.lang != Language::Js && args.runtime.is_some() {
-        return Err(Failure::wrong_call("--runtime needs --lang js"));
-    }
-    match generate(args).map_err(Failure::new)? {
+    args.target.check()?;
+    let files = &args.schemas.files;
+    let model = args.schemas.compiler().compile(files).map_err(Failure::new)?;
+    let stem = files[0].file_stem().unwrap_or_default().to_string_lossy();
+    match args.target.generate(&model, &stem).map_err(Failure::new)? {
         Generated::File(content) => Output::create(args.output.as_deref())?.write_whole(&content),
         Generated::Folder(files) => {
             let folder = args.output.clone().unwrap_or_default();
-            fs::create_dir_all(&folder).map_err(|error| Failure::writing(folder.display(), error))?;
+            create_folder(&folder)?;
             files.iter().try_for_each(|(name, text)| {
                 Output::create(Some(&folder.join(name)))?.write_whole(text.as_bytes())
             })
@@ -142,29 +147,45 @@ pub fn run(args: &Args) -> Result<()> {
     }
 }
 
-enum Generated {
+pub enum Generated {
     File(Vec<u8>),
     /// The name and the text of each file.
-    Folder(Vec<(PathBuf, String)>),
+    Folder(Vec<(String, String)>),
 }
 
-fn generate(args: &Args) -> std::result::Result<Generated, triwire_schema::Error> {
-    let files = &args.schemas.files;
-    let model = || args.schemas.compiler().compile(files);
-    Ok(match args.lang {
-        Language::Rust => {
-            let code = args.schemas.configure(args.rust.config()).generate(files)?;
-            Generated::Folder(vec![("mod.rs".into(), code)])
+impl Target {
+    /// Refuses the flags of another language.
+    pub fn check(&self) -> Result<()> {
+        if self.lang != Language::Rust && self.rust != RustFlags::default() {
+            return Err(Failure::wrong_call("the flags for Rust need --lang rust"));
         }
-        Language::Js => {
-            let module = js::generate(&model()?, args.runtime.as_deref())?;
-            let name =
-                |extension| Path::new(files[0].file_name().unwrap_or_default()).with_extension(extension);
-            Generated::Folder(vec![(name("mjs"), module.code), (name("d.mts"), module.declarations)])
+        if self.lang != Language::Js && self.runtime.is_some() {
+            return Err(Failure::wrong_call("--runtime needs --lang js"));
         }
-        Language::Proto => Generated::File(export::to_proto(&model()?)?.into()),
-        Language::Fbs => Generated::File(export::to_fbs(&model()?)?.into()),
-        Language::Descriptor => Generated::File(descriptor::write(&model()?)?),
-        Language::Bfbs => Generated::File(bfbs::write(&model()?)?),
-    })
+        Ok(())
+    }
+
+    /// `stem` is the name of the first schema, without its folder and extension.
+    pub fn generate(
+        &self,
+        model: &Model,
+        stem: &str,
+    ) -> std::result::Result<Generated, triwire_schema::Error> {
+        Ok(match self.lang {
+            Language::Rust => {
+                Generated::Folder(vec![("mod.rs".into(), self.rust.config().generate_for(model)?)])
+            }
+            Language::Js => {
+                let js::Module { code, declarations } = js::generate(model, self.runtime.as_deref())?;
+                Generated::Folder(vec![
+                    (format!("{stem}.mjs"), code),
+                    (format!("{stem}.d.mts"), declarations),
+                ])
+            }
+            Language::Proto => Generated::File(export::to_proto(model)?.into()),
+            Language::Fbs => Generated::File(export::to_fbs(model)?.into()),
+            Language::Descriptor => Generated::File(descriptor::write(model)?),
+            Language::Bfbs => Generated::File(bfbs::write(model)?),
+        })
+    }
 }

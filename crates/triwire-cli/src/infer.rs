@@ -7,9 +7,10 @@ use triwire_dynamic::{Error, Format, MessageType, Records, Schema, StreamError};
 use triwire_schema::infer::{Inference, Language};
 
 use crate::failure::{Failure, Result, note};
-use crate::flags::{ReadingFlags, StyleName};
+use crate::flags::{ReadingFlags, StyleName, refused};
 use crate::formats;
-use crate::io::{Input, Output, Reader, file_path};
+use crate::input::Input;
+use crate::io::{Output, Reader, file_path};
 
 const EXAMPLES: &str = "Examples:
   triwire infer events.jsonl -o events.proto
@@ -17,15 +18,16 @@ const EXAMPLES: &str = "Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(mut_arg("json_style", |arg| arg.hide(true)), mut_arg("ignore_unknown", |arg| arg.hide(true)))]
-#[command(mut_arg("max_table_depth", |arg| arg.hide(true)))]
+#[command(mut_arg("json_style", refused("with no schema, JSON is in the plain style")))]
+#[command(mut_arg("ignore_unknown", refused("with no schema, no key is unknown")))]
+#[command(mut_arg("max_table_depth", refused("infer reads only JSON, whose limit is --max-depth")))]
 #[command(mut_arg("from", |arg| arg.hide_possible_values(true).help("json, or jsonl for records [default: by its extension]")))]
 pub struct Args {
     /// JSON, JSON Lines or a JSON Schema, or - for standard input
     data: PathBuf,
 
     /// The language of the schema [default: by the extension of the output, or proto]
-    #[arg(long, value_name = "LANGUAGE")]
+    #[arg(long, value_name = "LANG")]
     lang: Option<LanguageName>,
 
     /// The file to write, which is replaced only on success [default: standard output]

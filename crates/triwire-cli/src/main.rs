@@ -6,25 +6,26 @@ mod check;
 mod compare;
 mod completions;
 mod convert;
-mod diagnosis;
 mod escape;
 mod failure;
 mod flags;
 mod formats;
+mod fronts;
 mod generate;
 mod infer;
+mod input;
 mod inspect;
 mod io;
-mod skipped;
 mod words;
 
 use std::process::ExitCode;
-use std::{panic, thread};
+use std::{env, panic, thread};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use triwire_dynamic::{Limits, StreamError, stack_size};
 
 use failure::Result;
+use fronts::{flatc, plugin, protoc};
 
 /// One schema, three formats: Protobuf, FlatBuffers and JSON
 #[derive(Parser)]
@@ -48,21 +49,37 @@ enum Command {
     Check(check::Args),
     /// Generate code, or a schema in another language
     Gen(generate::Args),
+    /// Stand in for protoc in a script that makes descriptor sets, or encodes and decodes
+    Protoc(protoc::Args),
+    /// Stand in for flatc in a script that converts JSON and FlatBuffers, or makes binary schemas
+    Flatc(flatc::Args),
+    #[command(hide = true, version, display_name = "protoc-gen-triwire", about = plugin::ABOUT)]
+    #[command(override_usage = "protoc --triwire_out=DIR [--triwire_opt=OPTION,...] PROTO_FILES")]
+    ProtocGenTriwire,
     /// Print the script with which a shell completes commands and flags
     Completions(completions::Args),
 }
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    run().map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
+}
+
+fn run() -> Result<()> {
+    let words = fronts::respelled(env::args_os().collect())?;
+    let cli = Cli::try_parse_from(&words)
+        .map_err(|error| fronts::refusal(&words, &error).unwrap_or_else(|| error.exit()))?;
+    match cli.command {
         Command::Compare(args) => with_stack_for(args.reading.limits(), || compare::run(&args)),
         Command::Convert(args) => with_stack_for(args.reading.limits(), || convert::run(&args)),
         Command::Infer(args) => with_stack_for(args.reading.limits(), || infer::run(&args)),
         Command::Inspect(args) => with_stack_for(args.reading.limits(), || inspect::run(&args)),
         Command::Check(args) => with_stack_for(args.reading.limits(), || check::run(&args)),
         Command::Gen(args) => with_stack_for(Limits::new(), || generate::run(&args)),
-        Command::Completions(args) => completions::run(&args),
-    };
-    outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
+        Command::Protoc(args) => with_stack_for(Limits::new(), || protoc::run(&args)),
+        Command::Flatc(args) => with_stack_for(Limits::new(), || flatc::run(&args)),
+        Command::ProtocGenTriwire => with_stack_for(Limits::new(), plugin::run),
+        Command::Completions(args) => completions::run(&args, Cli::command()),
+    }
 }
 
 /// The codecs recurse, and the main thread's stack is not ours to size.

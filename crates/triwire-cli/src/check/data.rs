@@ -12,7 +12,8 @@ use super::versions::Versions;
 use crate::failure::Result;
 use crate::flags::{ReadingFlags, native_format};
 use crate::formats;
-use crate::io::{Input, file_path};
+use crate::input::Input;
+use crate::io::file_path;
 
 #[derive(Serialize)]
 pub struct Trial {

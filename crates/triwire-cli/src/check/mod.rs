@@ -74,7 +74,8 @@ pub fn run(args: &Args) -> Result<()> {
         return validate(args);
     }
     let new = Loaded::new(&args.schemas.compiler(), &args.schemas.files)?;
-    let old = (!args.against.is_empty()).then(|| Loaded::old(args)).transpose()?;
+    let old = || Loaded::old(&args.against, &args.against_include, &args.schemas);
+    let old = (!args.against.is_empty()).then(old).transpose()?;
     let versions = Versions { old: old.as_ref().unwrap_or(&new), new: &new };
     let style = match args.reading.json_style {
         Some(StyleName::Proto) => Style::Proto,

@@ -8,6 +8,7 @@ use triwire_schema::mapping::Style;
 
 use super::data::Trial;
 use super::difference::Difference;
+use crate::escape::printable;
 use crate::failure::{Failure, Result};
 use crate::words;
 
@@ -174,8 +175,4 @@ fn names(format: Format) -> (&'static str, &'static str) {
 
 fn list(formats: &[Format]) -> String {
     words::list(formats.iter().map(|&format| names(format).1.into()))
-}
-
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, "?")
 }

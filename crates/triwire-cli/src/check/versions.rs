@@ -6,8 +6,8 @@ use triwire_dynamic::{MessageType, Schema};
 use triwire_schema::Compiler;
 use triwire_schema::evolution::{Change, Pair, Version};
 
-use super::Args;
 use crate::failure::{Failure, Result};
+use crate::flags::SchemaFiles;
 
 pub struct Loaded {
     pub version: Version,
@@ -26,12 +26,13 @@ impl Loaded {
         Ok(Self { version: Version::new(&model), schema: Schema::new(&model) })
     }
 
-    pub fn old(args: &Args) -> Result<Self> {
-        let folders = match &args.against_include[..] {
-            [] => [folders_around_old(args), args.schemas.include.clone()].concat(),
+    /// The older `files`, whose imports are in `include`, or else are laid out as those of `new`.
+    pub fn old(files: &[PathBuf], include: &[PathBuf], new: &SchemaFiles) -> Result<Self> {
+        let folders = match include {
+            [] => [folders_around_old(&files[0], new), new.include.clone()].concat(),
             given => given.to_vec(),
         };
-        Self::new(&args.schemas.compiler_searching(&folders), &args.against)
+        Self::new(&new.compiler_searching(&folders), files)
     }
 
     /// The type at a position in the mapping, unless it cannot be a root.
@@ -46,9 +47,9 @@ impl Loaded {
 
 /// Through `-I` alone, OLD would get the imports of NEW, and no change in those would show. So each
 /// folder of `-I` that holds NEW is first tried at the same place around OLD.
-fn folders_around_old(args: &Args) -> Vec<PathBuf> {
+fn folders_around_old(old: &Path, schemas: &SchemaFiles) -> Vec<PathBuf> {
     let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let (new, old) = (real(&args.schemas.files[0]), &args.against[0]);
+    let new = real(&schemas.files[0]);
     let mirror = |folder: &PathBuf| {
         let between = new.strip_prefix(real(folder)).ok()?.parent()?;
         let climb = |around: PathBuf, _| match around.file_name() {
@@ -60,7 +61,7 @@ fn folders_around_old(args: &Args) -> Vec<PathBuf> {
         // A lone copy of one file has no such tree around it.
         around.join(between).is_dir().then_some(around)
     };
-    args.schemas.include.iter().filter_map(mirror).collect()
+    schemas.include.iter().filter_map(mirror).collect()
 }
 
 impl Versions<'_> {

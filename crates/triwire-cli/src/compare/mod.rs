@@ -1,9 +1,10 @@
 //! `triwire compare`: `subject` reads the input, `sample` picks records, `dataset` puts them in every format,
-//! `sizes` and `times` measure them, and `report`, `verdict` and `page` tell the result.
+//! `sizes` and `times` measure a `row` for each, and `report`, `verdict` and `page` tell the result.
 
 mod dataset;
 mod page;
 mod report;
+mod row;
 mod sample;
 mod sizes;
 mod subject;

@@ -4,6 +4,7 @@ use comfy_table::{CellAlignment, LineStyle, Table, TableStyle};
 use serde::Serialize;
 
 use super::dataset::Dataset;
+use super::row::{COLUMNS, Row};
 use super::sizes::{LARGEST_COMPRESSED, Sizes};
 use super::subject::Subject;
 use super::times::Times;
@@ -11,17 +12,6 @@ use super::verdict;
 use crate::words::counted;
 
 const WIDTH: usize = 100;
-pub const COLUMNS: [&str; 9] = [
-    "\nsize",
-    "gzip\neach",
-    "zstd\neach",
-    "gzip\nstream",
-    "zstd\nstream",
-    "\nencode",
-    "decode\nall",
-    "\nverify",
-    "read one\nin place",
-];
 const ENGINE: &str = "The times are those of triwire's run-time engine on this machine; generated code and other \
                       libraries will differ.";
 const INFERRED: &str = "No schema was given, so one was inferred; `triwire infer --from jsonl` writes one out to \
@@ -41,33 +31,6 @@ pub struct Report {
     /// What a reader must know to weigh the figures.
     #[serde(skip)]
     caveats: Vec<String>,
-}
-
-#[derive(Serialize)]
-pub struct Row {
-    pub format: String,
-    #[serde(skip)]
-    pub title: &'static str,
-    #[serde(flatten)]
-    pub sizes: Sizes,
-    #[serde(flatten)]
-    pub times: Times,
-}
-
-impl Row {
-    /// One for each of [`COLUMNS`].
-    pub fn cells(&self) -> impl Iterator<Item = String> {
-        let Self { sizes, times, .. } = self;
-        let sizes = [
-            sizes.bytes,
-            sizes.gzip_bytes,
-            sizes.zstd_bytes,
-            sizes.gzip_stream_bytes,
-            sizes.zstd_stream_bytes,
-        ];
-        let times = [Some(times.encode_ns), Some(times.decode_ns), times.verify_ns, times.read_ns];
-        sizes.map(size).into_iter().chain(times.map(|time| time.map_or("-".into(), duration)))
-    }
 }
 
 impl Report {
@@ -174,30 +137,13 @@ fn paragraph(sentences: impl IntoIterator<Item = impl AsRef<str>>) -> String {
         .join("\n")
 }
 
-pub fn size(bytes: u64) -> String {
-    if bytes < 1000 { format!("{bytes} B") } else { scaled(bytes as f64 / 1000.0, &["kB", "MB", "GB"]) }
-}
-
-pub fn duration(nanoseconds: f64) -> String {
-    scaled(nanoseconds, &["ns", "µs", "ms", "s"])
-}
-
-/// Three digits, in units that are each 1000 times the last.
-fn scaled(value: f64, units: &[&str]) -> String {
-    match value {
-        999.5.. if units.len() > 1 => scaled(value / 1000.0, &units[1..]),
-        99.95.. => format!("{value:.0} {}", units[0]),
-        9.995.. => format!("{value:.1} {}", units[0]),
-        _ => format!("{value:.2} {}", units[0]),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use triwire_dynamic::{Format, Options, Records, Schema};
 
     use super::*;
     use crate::compare::dataset::Decoder;
+    use crate::compare::row::{duration, size};
     use crate::compare::sample::Sample;
 
     #[test]

@@ -9,7 +9,7 @@ use super::dataset::{Dataset, Decoder};
 use super::sample::Sample;
 use crate::failure::{Failure, Result};
 use crate::flags::{ReadingFlags, SchemaFlags, native_format};
-use crate::io::Input;
+use crate::input::Input;
 use crate::{formats, infer};
 
 pub struct Subject {

@@ -1,6 +1,6 @@
 //! Plain sentences on what wins at what.
 
-use super::report::{Row, duration};
+use super::row::{Row, duration};
 use crate::words::list;
 
 /// A figure within this factor of the best is a tie. Times are noisier than sizes.

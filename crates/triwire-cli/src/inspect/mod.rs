@@ -7,20 +7,19 @@ mod text;
 mod verdict;
 mod wrapper;
 
-use std::fs::File;
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use triwire_dynamic::anatomy::Encoding;
-use triwire_dynamic::{Format, Limits, MessageType};
+use triwire_dynamic::{Format, MessageType};
 
 use self::content::Search;
 use self::report::Report;
 use crate::escape::printable;
 use crate::failure::{Failure, Result};
-use crate::flags::{ReadingFlags, SchemaFlags, native_format};
+use crate::flags::{ReadingFlags, SchemaFlags, native_format, refused};
 use crate::formats;
-use crate::io::file_path;
+use crate::io::{file_path, read_whole};
 
 const EXAMPLES: &str = "Examples:
   triwire inspect mystery.bin
@@ -31,8 +30,8 @@ const EXAMPLES: &str = "Examples:
 #[command(after_help = EXAMPLES)]
 #[command(mut_arg("from", |flag| flag.help("The format of the input [default: by its bytes]")))]
 #[command(mut_arg("schema", SchemaFlags::optional("the structure is guessed")))]
-// It always shows what the schema lacks, and stops at damage.
-#[command(mut_arg("ignore_unknown", |flag| flag.hide(true)), mut_arg("skip_bad", |flag| flag.hide(true)))]
+#[command(mut_arg("ignore_unknown", refused("inspect always shows what the schema lacks")))]
+#[command(mut_arg("skip_bad", refused("inspect shows the first damage; `triwire convert` can skip it")))]
 pub struct Args {
     /// The file to look into, or - for standard input
     file: PathBuf,
@@ -57,7 +56,7 @@ pub fn run(args: &Args) -> Result<()> {
     let name = path.map_or("standard input".into(), |path| printable(&path.to_string_lossy()));
     let given = args.reading.from.map(|name| Encoding::of(name.into()).ok_or_else(no_text)).transpose()?;
     let ty = args.schema.load_if_given()?;
-    let bytes = read(path, &name, &args.reading.limits())?;
+    let bytes = read_whole(path, &args.reading.limits())?;
 
     let search = Search::new(ty.as_ref(), &args.reading, given, expected(path, ty.as_ref()), bytes.len());
     let content = search.open(bytes)?;
@@ -79,18 +78,4 @@ fn expected(path: Option<&Path>, ty: Option<&MessageType>) -> Option<Encoding> {
     // With no schema `.bin` says nothing, and text stands for that.
     let native = ty.map_or(Format::Text, native_format);
     formats::of_input(None, path, native, false).ok().and_then(Encoding::of).or(Encoding::of(native))
-}
-
-fn read(path: Option<&Path>, name: &str, limits: &Limits) -> Result<Vec<u8>> {
-    const CHUNK: u64 = 1 << 20;
-    let fail = |error| Failure::reading(name, error);
-    let mut input: Box<dyn Read> = match path {
-        Some(path) => Box::new(File::open(path).map_err(fail)?),
-        None => Box::new(io::stdin()),
-    };
-    let mut bytes = Vec::new();
-    while input.by_ref().take(CHUNK).read_to_end(&mut bytes).map_err(fail)? > 0 {
-        limits.check_size(bytes.len())?;
-    }
-    Ok(bytes)
 }

@@ -31,7 +31,7 @@ impl Compression {
         Self::by_first_bytes(&mut Peek::new(Box::new(start))).unwrap_or(Self::None)
     }
 
-    pub(super) fn by_first_bytes(input: &mut Peek) -> io::Result<Self> {
+    pub fn by_first_bytes(input: &mut Peek) -> io::Result<Self> {
         let (mark, compression): (&[u8], _) = match input.byte(0)? {
             Some(0x1f) => (b"\x1f\x8b\x08", Self::Gzip),
             Some(0x28) => (b"\x28\xb5\x2f\xfd", Self::Zstd),
@@ -69,7 +69,7 @@ impl Compression {
     }
 
     /// Whether the first `len` bytes come out of `input`, or all that it holds.
-    pub(super) fn try_on(self, input: &mut Peek, len: u64, limits: &Limits) -> io::Result<()> {
+    pub fn try_on(self, input: &mut Peek, len: u64, limits: &Limits) -> io::Result<()> {
         // `Peek` keeps what is read, and input can go on without end and without output.
         const ENOUGH: u64 = 4 << 20;
         let mut start = input.take(ENOUGH);

@@ -35,15 +35,29 @@ pub fn print(text: &str) -> Result<()> {
     writeln!(anstream::stdout(), "{text}").map_err(|error| Failure::writing("standard output", error))
 }
 
+/// Makes a folder, and those around it, unless they exist.
+pub fn create_folder(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder).map_err(|error| Failure::writing(folder.display(), error))
+}
+
 impl Output {
     pub fn create(path: Option<&Path>) -> Result<Self> {
+        Self::new(path, path.map_or(Compression::None, Compression::by_extension))
+    }
+
+    /// Whatever its name says.
+    pub fn uncompressed(path: &Path) -> Result<Self> {
+        Self::new(Some(path), Compression::None)
+    }
+
+    fn new(path: Option<&Path>, compression: Compression) -> Result<Self> {
         signals::survive_size_limit();
         let name = path.map_or("standard output".into(), |path| path.display().to_string());
         let fail = |error| Failure::writing(&name, error);
         let destination =
             path.map_or(Ok(Destination::Stdout(io::stdout())), Destination::open).map_err(fail)?;
         let is_terminal = destination.is_terminal();
-        let encoder = match path.map_or(Compression::None, Compression::by_extension) {
+        let encoder = match compression {
             Compression::None => Encoder::Plain(destination),
             Compression::Gzip => Encoder::Gzip(Box::new(GzEncoder::new(destination, Default::default()))),
             Compression::Zstd => {

@@ -6,23 +6,32 @@ mod compare;
 mod compressed;
 mod convert;
 mod docs;
+mod flatc;
 mod generate;
 mod infer;
 mod inspect;
 mod mistaken;
+mod official;
 mod output;
 mod page;
+mod plugin;
+mod protoc;
 mod saved;
 mod skip_bad;
+mod surface;
 mod terminal;
 mod text;
 
+use std::ffi::OsStr;
 use std::fs;
 use std::io::{Seek, Write};
 use std::path::PathBuf;
 use std::process::{Command, Output};
 
 use tempfile::TempDir;
+
+const TRIWIRE: &str = env!("CARGO_BIN_EXE_triwire");
+const PLUGIN: &str = env!("CARGO_BIN_EXE_protoc-gen-triwire");
 
 const PROTO: &str = r#"syntax = "proto3"; message Item { uint32 id = 1; string note = 2; Item next = 3; }"#;
 const FBS: &str = "table Item { id: uint; note: string; next: Item; } root_type Item;";
@@ -45,6 +54,7 @@ impl Folder {
     }
 
     fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> &Self {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), bytes).unwrap();
         self
     }
@@ -54,15 +64,23 @@ impl Folder {
     }
 
     fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_triwire"));
+        self.command_of(TRIWIRE, line)
+    }
+
+    fn command_of(&self, program: impl AsRef<OsStr>, line: &str) -> Command {
+        let mut command = Command::new(program);
         command.current_dir(&self.0).args(line.split_whitespace()).env("NO_COLOR", "1");
         command
     }
 
     fn run(&self, line: &str, input: impl AsRef<[u8]>) -> Run {
+        self.run_other(TRIWIRE, line, input)
+    }
+
+    fn run_other(&self, program: impl AsRef<OsStr>, line: &str, input: impl AsRef<[u8]>) -> Run {
         let mut stdin = tempfile::tempfile().unwrap();
         stdin.write_all(input.as_ref()).and_then(|()| stdin.rewind()).unwrap();
-        Run(self.command(line).stdin(stdin).output().unwrap())
+        Run(self.command_of(program, line).stdin(stdin).output().unwrap())
     }
 }
 

@@ -119,7 +119,9 @@ fn long_decimals_round_as_the_standard_library_does() {
         };
         let mut text = digits.to_string();
         text.insert(text.len() - places, '.');
-        if let Some((value, _)) = quickly(text.as_bytes(), STRICT, |from| from.quick_float::<_, f64>(Baseline)) {
+        if let Some((value, _)) =
+            quickly(text.as_bytes(), STRICT, |from| from.quick_float::<_, f64>(Baseline))
+        {
             assert_eq!(value, text.parse::<f64>().unwrap(), "{text}");
             taken += 1;
         }

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 use triwire_dynamic::anatomy::Share;
 
-use crate::compare::report::{Row, duration, size};
+use crate::compare::row::{Row, duration, size};
 use crate::escape::printable;
 
 const MOST_FIELDS: usize = 8;

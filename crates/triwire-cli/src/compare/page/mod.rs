@@ -7,7 +7,8 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use triwire_dynamic::Error;
 use triwire_dynamic::anatomy::{Share, Tally};
 
-use super::report::{COLUMNS, Report, size};
+use super::report::Report;
+use super::row::{COLUMNS, size};
 use super::subject::Subject;
 use super::verdict;
 use crate::escape::printable;

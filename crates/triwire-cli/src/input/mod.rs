@@ -1,4 +1,7 @@
-//! The input of a command: a file or standard input, decompressed, with a progress bar.
+//! The records that a command reads: from a file or standard input, decompressed, with a progress bar.
+
+mod diagnosis;
+mod skipped;
 
 use std::fs::File;
 use std::io::{self, IsTerminal};
@@ -9,14 +12,12 @@ use std::sync::Arc;
 use indicatif::{ProgressBar, ProgressStyle};
 use triwire_dynamic::{Error, ErrorKind, Format, MessageType, Options, Records, StreamError};
 
-use super::peek::Peek;
-use super::taps::{Start, counted};
-use super::{Compression, Reader, to_utf8};
-use crate::diagnosis::Evidence;
+use self::diagnosis::Evidence;
+use self::skipped::Skipped;
 use crate::failure::{Failure, Result, warn};
 use crate::flags::ReadingFlags;
 use crate::formats::{is_binary, other_readings};
-use crate::skipped::Skipped;
+use crate::io::{Compression, Peek, Reader, Start, counted, to_utf8};
 
 /// What is known of the input, apart from its records. Dropping it clears the progress bar.
 pub struct Input {

@@ -1,0 +1,257 @@
+//! `triwire flatc`
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use clap::ArgGroup;
+use triwire_dynamic::{ErrorKind, Format, Limits, MessageType, Options, Schema};
+use triwire_schema::mapping::{Form, Kind, Mapping};
+use triwire_schema::model::{MessageId, Model};
+use triwire_schema::origins::Origins;
+use triwire_schema::{Compiler, bfbs};
+
+use super::conversion::{Source, print_version};
+use crate::failure::{Failure, Result};
+use crate::io::{Output, create_folder, read_whole};
+
+const EXAMPLES: &str = "\
+Examples:
+  triwire flatc -b -o out weather.fbs report.json
+  triwire flatc -t --strict-json --raw-binary weather.fbs -- report.bin
+  triwire flatc -b --schema weather.fbs";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, args_override_self = true)]
+#[command(group = ArgGroup::new("task").required(true).multiple(true).args(["binary", "json", "version"]))]
+pub struct Args {
+    /// Schemas (.fbs or .bfbs), each followed by the JSON files that it describes
+    #[arg(value_name = "FILE", required_unless_present = "version")]
+    files: Vec<PathBuf>,
+
+    /// FlatBuffers of the last schema
+    #[arg(value_name = "BINARY_FILE", last = true)]
+    binaries: Vec<PathBuf>,
+
+    /// Write each file of data as a FlatBuffer, with the schema's file_extension or .bin
+    #[arg(short, long)]
+    binary: bool,
+
+    /// Write each file of data as .json
+    #[arg(short = 't', long)]
+    json: bool,
+
+    /// The folder to write into [default: the current folder]
+    #[arg(short, value_name = "PATH")]
+    output: Option<PathBuf>,
+
+    /// A folder to search for includes
+    #[arg(short = 'I', value_name = "PATH")]
+    include: Vec<PathBuf>,
+
+    /// With -b, write each schema as a .bfbs
+    #[arg(long, requires = "binary", conflicts_with_all = ["json", "binaries"])]
+    schema: bool,
+
+    /// The table at the root, in place of the schema's root_type
+    #[arg(long, value_name = "T")]
+    root_type: Option<String>,
+
+    /// FlatBuffers start with their size
+    #[arg(long)]
+    size_prefixed: bool,
+
+    /// Do not check the file identifier of the FlatBuffers that are read
+    #[arg(long)]
+    raw_binary: bool,
+
+    /// Changes nothing: the JSON that is written is always strict
+    #[arg(long)]
+    strict_json: bool,
+
+    /// Also print the scalars and the types of unions that are not stored
+    #[arg(long)]
+    defaults_json: bool,
+
+    /// Print the version of flatc that this follows
+    #[arg(long)]
+    version: bool,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    if args.version {
+        return print_version("flatc version 25.12.19");
+    }
+    let mut groups = args.files.chunk_by(|_, next| !is_schema(next)).peekable();
+    while let Some([schema, texts @ ..]) = groups.next() {
+        let model = args.compile(schema)?;
+        let binaries = if groups.peek().is_none() { &args.binaries[..] } else { &[] };
+        match (args.schema, texts) {
+            (false, _) => args.write_data(&model, schema, texts, binaries)?,
+            (true, []) => args.write_schema(model, schema)?,
+            (true, [text, ..]) => {
+                let cause = format_args!("--schema takes only schemas, and {} is none", text.display());
+                return Err(Failure::wrong_call(cause).hint("convert the data in a call without --schema"));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn is_schema(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "fbs" || extension == "bfbs")
+}
+
+impl Args {
+    fn compile(&self, schema: &Path) -> Result<Model> {
+        if !is_schema(schema) {
+            let cause =
+                format_args!("the first file must be a .fbs or a .bfbs, and {} is not", schema.display());
+            return Err(Failure::wrong_call(cause).hint("`triwire convert` also takes a .proto"));
+        }
+        self.include
+            .iter()
+            .fold(Compiler::default(), Compiler::include)
+            .compile(&[schema])
+            .map_err(Failure::new)
+    }
+
+    fn write_schema(&self, mut model: Model, path: &Path) -> Result<()> {
+        if self.root_type.is_some() {
+            let (file, root) = (model.inputs[0], self.root(&model)?);
+            model[file].root_type = Some(root);
+        }
+        self.write(path, "bfbs", &bfbs::write_bare(&model, self.size_prefixed).map_err(Failure::new)?)
+    }
+
+    fn write_data(
+        &self,
+        model: &Model,
+        schema: &Path,
+        texts: &[PathBuf],
+        binaries: &[PathBuf],
+    ) -> Result<()> {
+        let file = &model[model.inputs[0]];
+        if file.data.is_none() && texts.is_empty() && binaries.is_empty() {
+            return Ok(());
+        }
+        let root = self.root(model)?;
+        let identified = self.ty(model, root, file.file_identifier)?;
+        let extension = file.file_extension.as_deref().unwrap_or("bin");
+        let from_json = |path: &Path, text| {
+            let buffer = source(path, Format::Json, text).convert(&identified, self.binary_format())?;
+            let buffer = source(path, self.binary_format(), buffer);
+            let json = if self.json { buffer.convert(&identified, Format::Json)? } else { Vec::new() };
+            self.write_message(path, extension, &buffer.bytes, &json)
+        };
+        if let Some(span) = file.data {
+            from_json(
+                schema,
+                model.sources.text(span.source)[span.start as usize..span.end as usize].into(),
+            )?;
+        }
+        let read = |path| read_whole(Some(path), &Limits::new());
+        texts.iter().try_for_each(|path| from_json(path, read(path)?))?;
+
+        let ty = if self.raw_binary { self.ty(model, root, None)? } else { identified };
+        binaries.iter().try_for_each(|path| {
+            let buffer = source(path, self.binary_format(), read(path)?);
+            let leniently = || Ok((ty.clone(), Options::new().ignore_unknown(true)));
+            // This also verifies the buffer, so it is done without -t too.
+            let json = buffer.convert_despite(ErrorKind::UnknownField, &ty, Format::Json, leniently)?;
+            self.write_message(path, extension, &buffer.bytes, &json)
+        })
+    }
+
+    fn write_message(&self, input: &Path, extension: &str, buffer: &[u8], json: &[u8]) -> Result<()> {
+        if self.binary {
+            self.write(input, extension, buffer)?;
+        }
+        if self.json { self.write(input, "json", &[json, b"\n"].concat()) } else { Ok(()) }
+    }
+
+    fn write(&self, input: &Path, extension: &str, bytes: &[u8]) -> Result<()> {
+        let (folder, mut name) = (self.output.clone().unwrap_or_default(), OsString::new());
+        name.extend([input.file_stem().unwrap_or_default(), ".".as_ref(), extension.as_ref()]);
+        create_folder(&folder)?;
+        Output::uncompressed(&folder.join(name))?.write_whole(bytes)
+    }
+
+    fn binary_format(&self) -> Format {
+        if self.size_prefixed { Format::FlatBuffersStream } else { Format::FlatBuffers }
+    }
+
+    fn root(&self, model: &Model) -> Result<MessageId> {
+        let schema = Schema::new(model);
+        let ty = match &self.root_type {
+            // Of several tables of that name, flatc takes the one in the namespace where the schema ends.
+            Some(name) => schema.message(name).or_else(|error| {
+                let last = model.messages.last().and_then(|last| last.scope.full_name.rsplit_once('.'));
+                let found =
+                    last.and_then(|(namespace, _)| schema.message(&format!("{namespace}.{name}")).ok());
+                found.ok_or_else(|| Failure::wrong_call(error))
+            }),
+            None => {
+                schema.root().map_err(|error| Failure::wrong_call(error).hint("name one with --root-type"))
+            }
+        }?;
+        let position = model.messages.iter().position(|message| message.scope.full_name == ty.name());
+        Ok(MessageId(position.expect("the type is one of the model's")))
+    }
+
+    /// For flatc, the identifier is the file's whatever the root is.
+    fn ty(&self, model: &Model, root: MessageId, identifier: Option<[u8; 4]>) -> Result<MessageType> {
+        let mut mapping = Mapping::new(model);
+        mapping.messages[root.0].identifier = identifier;
+        if self.defaults_json {
+            show_defaults(model, &mut mapping);
+        }
+        Schema::with_mapping(model, mapping).message(&model[root].scope.full_name).map_err(Failure::new)
+    }
+}
+
+fn source(path: &Path, format: Format, bytes: Vec<u8>) -> Source {
+    Source { name: path.display().to_string(), format, bytes }
+}
+
+/// Marks the scalars and the unions of tables, unless they are deprecated.
+fn show_defaults(model: &Model, mapping: &mut Mapping) {
+    let (origins, forms) = (Origins::new(model), Vec::from_iter(mapping.messages.iter().map(|it| it.form)));
+    for (ty, table) in mapping.messages.iter_mut().enumerate().filter(|(_, it)| it.form == Form::Table) {
+        for (field, (item, _)) in table.fields.iter_mut().zip(origins.fields(ty)) {
+            let is_union = field.message().is_some_and(|ty| matches!(forms[ty], Form::Union { .. }));
+            let has_default = is_union || matches!(field.kind, Kind::Number(_));
+            field.shows_absence = has_default && !field.is_repeated() && !item.deprecated;
+        }
+    }
+}
+
+/// flatc goes on reading flags after `--`.
+pub fn with_flags_before_binaries(mut words: Vec<OsString>) -> Vec<OsString> {
+    let Some(dashes) = words.iter().position(|word| word == "--") else { return words };
+    let (mut rest, mut binaries) = (words.split_off(dashes).into_iter(), Vec::new());
+    while let Some(word) = rest.next() {
+        match word.to_str() {
+            Some("--") => {}
+            Some("-o" | "-I" | "--root-type") => words.extend([word].into_iter().chain(rest.next())),
+            Some(flag) if flag.starts_with('-') => words.push(word),
+            _ => binaries.push(word),
+        }
+    }
+    [words, vec!["--".into()], binaries].concat()
+}
+
+/// What does the work of a flag of flatc that the front lacks.
+pub fn in_place_of(flag: &str) -> Option<&'static str> {
+    Some(match flag {
+        "-r" | "--rust" => "use `triwire gen --lang rust`",
+        "-T" | "--ts" => "use `triwire gen --lang js`",
+        "--proto" => "use `triwire gen --lang fbs`, which gives each field the slot of its number",
+        "--bfbs-comments" | "--bfbs-builtins" => "`triwire gen --lang bfbs` writes both",
+        "--conform" | "--conform-includes" => "use `triwire check --against`",
+        "--annotate" | "--flexbuffers" => "`triwire inspect` shows what each byte of a buffer is",
+        "--unknown-json" => "use `triwire convert --ignore-unknown`",
+        "--natural-utf8" => "leave it out: triwire always prints text as it is",
+        "--no-warnings" => "leave it out: triwire has no warnings about schemas",
+        _ => return None,
+    })
+}

@@ -1,0 +1,141 @@
+//! `triwire protoc`
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::PathBuf;
+
+use clap::ArgGroup;
+use triwire_dynamic::{ErrorKind, Format, Limits, Options, Schema};
+use triwire_schema::mapping::{Count, Mapping, Presence};
+use triwire_schema::model::Model;
+use triwire_schema::{Compiler, descriptor};
+
+use super::conversion::{Source, print_version};
+use crate::failure::{Failure, Result};
+use crate::io::{Output, read_whole};
+
+const EXAMPLES: &str = "\
+Examples:
+  triwire protoc -I api --include_imports -o shop.binpb api/shop/order.proto
+  triwire protoc --decode=weather.Report weather.proto < report.pb
+  triwire protoc --decode_raw < report.pb";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, rename_all = "snake_case")]
+#[command(group = ArgGroup::new("task").required(true).args(["descriptor_set_out", "encode", "decode", "decode_raw", "version"]))]
+pub struct Args {
+    /// The .proto files, by their paths or by their names within a folder of -I. @FILE stands for the
+    /// arguments in FILE, one to a line
+    #[arg(value_name = "PROTO_FILES", required_unless_present_any = ["decode_raw", "version"])]
+    files: Vec<PathBuf>,
+
+    /// The folders in which files have their names, as in A:B or PREFIX=A [default: the current folder]
+    #[arg(short = 'I', long, value_name = "PATH")]
+    proto_path: Vec<PathBuf>,
+
+    /// Write a descriptor set
+    #[arg(short = 'o', long, value_name = "FILE")]
+    descriptor_set_out: Option<PathBuf>,
+
+    /// Put the imported files in the set too
+    #[arg(long)]
+    include_imports: bool,
+
+    /// Turn text on standard input into a binary message
+    #[arg(long, value_name = "MESSAGE_TYPE")]
+    encode: Option<String>,
+
+    /// Print the binary message on standard input as text
+    #[arg(long, value_name = "MESSAGE_TYPE")]
+    decode: Option<String>,
+
+    /// Print it by field numbers, with no schema
+    #[arg(long, conflicts_with = "files")]
+    decode_raw: bool,
+
+    /// Print the version of protoc that this follows
+    #[arg(long)]
+    version: bool,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    if args.version {
+        return print_version("libprotoc 35.1");
+    }
+    let model = match args.decode_raw {
+        true => Compiler::default().compile_text("raw.proto", b"message Raw {}"),
+        false => Compiler::default().compile_as_protoc(&args.proto_path, &args.files),
+    };
+    let model = &model.map_err(Failure::new)?;
+    if let Some(path) = &args.descriptor_set_out {
+        let write = if args.include_imports { descriptor::write } else { descriptor::write_inputs };
+        return Output::uncompressed(path)?.write_whole(&write(model).map_err(Failure::new)?);
+    }
+    let output = match (&args.encode, args.decode.as_deref()) {
+        (Some(name), _) => convert(model, name, Format::Text, Format::Protobuf)?,
+        (None, name) => in_ascii(&convert(model, name.unwrap_or("Raw"), Format::Protobuf, Format::Text)?),
+    };
+    Output::create(None)?.write_whole(&output)
+}
+
+fn convert(model: &Model, name: &str, from: Format, to: Format) -> Result<Vec<u8>> {
+    let ty = |demands_required: bool| {
+        let mut mapping = Mapping::new(model);
+        for field in mapping.messages.iter_mut().flat_map(|message| &mut message.fields) {
+            // protoc writes a map's entries as the text has them.
+            if field.count == Count::Map && to == Format::Protobuf {
+                field.count = Count::Many;
+            }
+            if field.presence == Presence::Required && !demands_required {
+                field.presence = Presence::Explicit;
+            }
+        }
+        Schema::with_mapping(model, mapping).message(name).map_err(Failure::wrong_call)
+    };
+    let strict = ty(true)?;
+    let source =
+        Source { name: "standard input".into(), format: from, bytes: read_whole(None, &Limits::new())? };
+    source.convert_despite(ErrorKind::MissingField, &strict, to, || Ok((ty(false)?, Options::new())))
+}
+
+/// protoc escapes every byte above ASCII, and only strings can hold one.
+fn in_ascii(text: &[u8]) -> Vec<u8> {
+    let mut ascii = Vec::with_capacity(text.len());
+    for &byte in text {
+        match byte.is_ascii() {
+            true => ascii.push(byte),
+            false => ascii.extend(format!("\\{byte:03o}").bytes()),
+        }
+    }
+    ascii
+}
+
+/// Puts the lines of FILE in place of each `@FILE`.
+pub fn with_files_expanded(words: Vec<OsString>) -> Result<Vec<OsString>> {
+    let mut expanded = Vec::new();
+    for word in words {
+        match word.to_str().and_then(|word| word.strip_prefix('@')) {
+            Some(path) => {
+                let text = fs::read_to_string(path).map_err(|error| Failure::reading(path, error))?;
+                expanded.extend(text.lines().filter(|line| !line.is_empty()).map(OsString::from));
+            }
+            None => expanded.push(word),
+        }
+    }
+    Ok(expanded)
+}
+
+/// What does the work of a flag of protoc that the front lacks.
+pub fn in_place_of(flag: &str) -> Option<&'static str> {
+    Some(match flag {
+        "--rust_out" | "--prost_out" | "--triwire_out" => "use `triwire gen --lang rust`",
+        "--js_out" | "--ts_out" | "--es_out" => "use `triwire gen --lang js`",
+        "--ruby_out" => "the gem `triwire` loads a .proto at run time, with no generated code",
+        "--descriptor_set_in" => "`triwire convert --schema` and `triwire gen` take a descriptor set",
+        "--deterministic_output" => "`triwire convert --from text --to protobuf` sorts maps",
+        "--experimental_allow_proto3_optional" | "--experimental_editions" => {
+            "leave it out: triwire needs no flag for that"
+        }
+        _ => return None,
+    })
+}

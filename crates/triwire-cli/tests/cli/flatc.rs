@@ -1,0 +1,116 @@
+//! `triwire flatc`. `official` holds it to flatc itself.
+
+use crate::Folder;
+
+pub fn tree() -> Folder {
+    let folder = Folder::new();
+    let main = r#"
+        include "part.fbs";
+        namespace n;
+        attribute "mine";
+        enum Colour: byte { Red, Green }
+        union Either { Part }
+        /// The root.
+        table Main (mine: "yes") {
+          count: int = 5;
+          maybe: int = null;
+          colour: Colour = Green;
+          old: int = 9 (deprecated);
+          name: string;
+          either: Either;
+          parts: [Part];
+          inner: [ubyte] (nested_flatbuffer: "Part");
+          real: float = 1.5;
+        }
+        root_type Main;
+        file_identifier "MAIN";
+        file_extension "mn";"#;
+    folder.write("schema/main.fbs", main).write("lib/part.fbs", "namespace n; table Part { x: int = 3; }");
+    folder.write("data/one.v1.json", "{ name: \"é\", parts: [{}, { x: 4 }], inner: {} } // Lax.");
+    folder.write("two.json", r#"{"count": 6, "old": 1, "either_type": "Part", "either": {"x": 1}}"#);
+    folder.write("part.json", "{ x: 8 }").write("whole.fbs", "table T { x: int; } root_type T; { \"x\": 4 }");
+    folder
+}
+
+fn json(folder: &Folder, line: &str, file: &str) -> String {
+    folder.run(&format!("flatc {line}"), "").ok();
+    String::from_utf8(folder.read(file)).unwrap().trim_end().into()
+}
+
+const MAIN: &str = "-I lib schema/main.fbs";
+
+#[test]
+fn files_are_named_after_their_inputs() {
+    let folder = tree();
+    folder.write("item.json", "{id: 7}");
+    let line = format!("flatc --binary -o out/deep {MAIN} data/one.v1.json two.json item.fbs item.json");
+    folder.run(&line, "").ok();
+    assert_eq!(folder.read("out/deep/two.mn")[4..8], *b"MAIN");
+    let one = json(&folder, &format!("--json {MAIN} -- out/deep/one.v1.mn"), "one.v1.json");
+    assert_eq!(one, r#"{"name":"é","parts":[{},{"x":4}],"inner":{}}"#);
+    let line = "-t item.fbs -- out/deep/item.bin --raw-binary -o back";
+    assert_eq!(json(&folder, line, "back/item.json"), r#"{"id":7}"#);
+    assert_eq!(json(&folder, "-t whole.fbs", "whole.json"), r#"{"x":4}"#);
+}
+
+#[test]
+fn defaults_are_printed_in_every_table() {
+    let folder = tree();
+    let line = format!("-t --defaults-json -o out {MAIN} data/one.v1.json two.json");
+    assert_eq!(
+        json(&folder, &line, "out/one.v1.json"),
+        r#"{"count":5,"maybe":null,"colour":"Green","name":"é","either_type":"NONE","parts":[{"x":3},{"x":4}],"inner":{"x":3},"real":1.5}"#
+    );
+    assert_eq!(
+        json(&folder, &line, "out/two.json"),
+        r#"{"count":6,"maybe":null,"colour":"Green","old":1,"either_type":"Part","either":{"x":1},"real":1.5}"#
+    );
+}
+
+#[test]
+fn a_root_type_has_the_identifier_of_the_schema_which_raw_binary_passes_over() {
+    let folder = tree();
+    folder.run(&format!("flatc -b --size-prefixed --root-type Part {MAIN} part.json"), "").ok();
+    let bytes = folder.read("part.mn");
+    assert_eq!((bytes[0] as usize + 4, &bytes[8..12]), (bytes.len(), &b"MAIN"[..]));
+
+    folder.write("other.mn", [&bytes[..8], b"ELSE", &bytes[12..]].concat());
+    let line = format!("-t --size-prefixed --root-type n.Part {MAIN} -- other.mn");
+    folder.run(&format!("flatc {line}"), "").fails(1, &["other.mn", "ELSE"]);
+    assert_eq!(json(&folder, &format!("--raw-binary {line}"), "other.json"), r#"{"x":8}"#);
+}
+
+#[test]
+fn a_binary_schema_serves_as_its_text_does() {
+    let folder = tree();
+    folder.run(&format!("flatc -b --schema {MAIN} item.fbs"), "").ok();
+    let has = |word: &str| folder.read("main.bfbs").windows(word.len()).any(|it| it == word.as_bytes());
+    assert!(has("mine") && !has("nested_flatbuffer") && !has("The root"));
+    folder.run("flatc -b main.bfbs two.json", "").ok();
+    assert!(folder.path("two.mn").exists() && folder.path("item.bfbs").exists());
+}
+
+#[test]
+fn a_slot_that_the_schema_lacks_is_a_warning_and_damage_is_an_error() {
+    let folder = Folder::new();
+    folder.write("old.fbs", "table Item { id: uint; } root_type Item;").write("a.json", "{id: 1, note: ''}");
+    folder.run("flatc -b item.fbs a.json", "").ok();
+    assert!(folder.run("flatc -t old.fbs -- a.bin", "").warned().1.starts_with("warning: a.bin: "));
+    assert_eq!(folder.read("a.json"), b"{\"id\":1}\n");
+
+    folder.write("cut.bin", &folder.read("a.bin")[..10]).write("bad.json", "{id: -1}");
+    folder.run("flatc -b -o out item.fbs -- cut.bin", "").fails(1, &["cut.bin", "byte"]);
+    folder.run("flatc -b -o out item.fbs bad.json", "").fails(1, &["bad.json", "line 1"]);
+    assert!(!folder.path("out").exists());
+}
+
+#[test]
+fn other_flags_are_refused_by_name() {
+    let folder = Folder::new();
+    folder.run("flatc --rust item.fbs", "").fails(2, &["--rust", "triwire gen --lang rust"]);
+    folder.run("flatc -t item.fbs -- a.bin -c", "").fails(2, &["take -c", "flatc itself"]);
+    folder.run("flatc item.fbs", "").fails(2, &["--binary"]);
+    folder.run("flatc -b a.json item.fbs", "").fails(2, &["a.json", ".fbs"]);
+    folder.run("flatc -b --schema item.fbs a.json", "").fails(2, &["--schema", "a.json"]);
+    assert_eq!(folder.run("flatc --version", "").warned().0, "flatc version 25.12.19\n");
+}

@@ -1,0 +1,103 @@
+use serde_json::Value;
+
+use super::{Case, in_corpus, named_by};
+use crate::Folder;
+use crate::flatc::tree;
+
+fn flatc(folder: &Folder, line: &str) {
+    folder.run_other(named_by("FLATC"), line, "").warned();
+}
+
+/// Both must write files of the same names and values. flatc prints those that are binary, with `reading`.
+#[track_caller]
+fn same(folder: &Folder, line: &str, reading: &str) {
+    let values = || -> Vec<(String, Value)> {
+        let value = |(name, mut bytes): (String, Vec<u8>)| {
+            if !name.ends_with(".json") {
+                flatc(folder.write("buffer", bytes), &format!("-t --strict-json {reading} -- buffer"));
+                bytes = folder.read("buffer.json");
+            }
+            // flatc leaves these bare, which is not JSON.
+            let quoted = |text: String, word| text.replace(&format!(": {word}"), &format!(": \"{word}\""));
+            let text = ["nan", "inf", "-inf"].into_iter().fold(String::from_utf8(bytes).unwrap(), quoted);
+            (name, serde_json::from_str(&text).expect(line))
+        };
+        folder.take("out").into_iter().map(value).collect()
+    };
+    flatc(folder, &format!("-o out {line}"));
+    let official = values();
+    folder.run(&format!("flatc -o out {line}"), "").warned();
+    let ours = values();
+    assert!(ours.iter().map(|file| &file.0).eq(official.iter().map(|file| &file.0)), "{line}");
+    ours.iter().zip(&official).for_each(|(ours, official)| assert_agree(&ours.1, &official.1, line));
+}
+
+/// Objects are equal in any order, and floats to the digits that flatc prints.
+#[track_caller]
+fn assert_agree(ours: &Value, official: &Value, place: &str) {
+    match (ours, official) {
+        (Value::Object(ours), Value::Object(official)) if ours.keys().eq(official.keys()) => {
+            ours.iter().for_each(|(key, ours)| assert_agree(ours, &official[key], &format!("{place} {key}")))
+        }
+        (Value::Array(ours), Value::Array(official)) if ours.len() == official.len() => {
+            ours.iter().zip(official).for_each(|(ours, official)| assert_agree(ours, official, place))
+        }
+        (Value::Number(ours), Value::Number(official)) if official.is_f64() => {
+            let (ours, official) = (ours.as_f64().unwrap(), official.as_f64().unwrap());
+            assert!((ours - official).abs() <= 1e-6 * official.abs().max(1.0), "{place}: {ours}, {official}");
+        }
+        _ => assert_eq!(ours, official, "{place}"),
+    }
+}
+
+const MAIN: &str = "-I lib schema/main.fbs";
+
+#[test]
+#[ignore = "needs FLATC"]
+fn each_flag_gives_the_files_of_flatc() {
+    let folder = tree();
+    let data = "data/one.v1.json two.json";
+    for flags in ["", "--size-prefixed", "--defaults-json"] {
+        let schema = &format!("{flags} {MAIN}");
+        same(&folder, &format!("-b {schema} {data}"), schema);
+        flatc(&folder, &format!("--binary -o made {schema} {data}"));
+        same(&folder, &format!("--json -b {schema} -- made/one.v1.mn --strict-json made/two.mn"), schema);
+        same(&folder, &format!("-t --strict-json {schema} two.json"), schema);
+    }
+    let part = &format!("--root-type n.Part {MAIN}");
+    same(&folder, &format!("-b {part} part.json"), part);
+    same(&folder, "-b whole.fbs part.json", "--raw-binary whole.fbs");
+    assert_eq!(
+        folder.run("flatc --version", "").warned().0,
+        folder.run_other(named_by("FLATC"), "--version", "").text()
+    );
+}
+
+#[test]
+#[ignore = "needs FLATC and TRIWIRE_CORPUS"]
+fn binary_schemas_have_the_values_of_flatc() {
+    let (folder, reflection) = (tree(), in_corpus("fbs/flatbuffers/reflection/reflection.fbs"));
+    same(&folder, &format!("-b --schema {MAIN}"), &reflection);
+    same(&folder, &format!("-b --schema --size-prefixed {MAIN}"), &format!("--size-prefixed {reflection}"));
+    for schema in ["fbs/arrow/File.fbs", "fbs/tflite/schema.fbs"] {
+        same(&folder, &format!("-b --schema {}", in_corpus(schema)), &reflection);
+    }
+}
+
+#[test]
+#[ignore = "needs FLATC and TRIWIRE_CORPUS"]
+fn the_corpus_prints_with_the_defaults_of_flatc() {
+    let folder = Folder::new();
+    for case in Case::all(".fbs") {
+        for sample in case.samples.iter().filter(|sample| sample.format == "flatbuffers") {
+            let prefix = if sample.size_prefixed { "--size-prefixed" } else { "" };
+            let flags =
+                format!("-t --strict-json --defaults-json --raw-binary --root-type {}", sample.r#type);
+            same(
+                &folder,
+                &format!("{flags} {prefix} {} -- {}", case.arguments(), in_corpus(&sample.file)),
+                "",
+            );
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! The flags and the keys of `--json`. Scripts depend on them, so these lists only grow.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::{Folder, LINES};
+
+const SCHEMA: &str = "-s --schema -I --include -t --type --max-schema-depth";
+const READING: &str = "--from --decompress --max-depth --max-size --max-expansion";
+const ALL_READING: &str = "--json-style --ignore-unknown --skip-bad --max-table-depth";
+
+const FLAGS: &[(&str, &[&str])] = &[
+    ("compare", &["--json --html", SCHEMA, READING, ALL_READING]),
+    ("convert", &["-o --output --to", SCHEMA, READING, ALL_READING]),
+    ("infer", &["--lang -o --output --read-as --skip-bad", READING]),
+    ("inspect", &["--all --json --json-style --max-table-depth", SCHEMA, READING]),
+    (
+        "check",
+        &[
+            "-I --include -t --type --max-schema-depth --against --against-include --data --json",
+            READING,
+            ALL_READING,
+        ],
+    ),
+    (
+        "gen",
+        &[
+            "-I --include --max-schema-depth --lang -o --output --runtime",
+            "--without --std-string --tonic --derive --type-attribute --field-attribute --extern-path",
+        ],
+    ),
+    (
+        "protoc",
+        &[
+            "-I --proto_path -o --descriptor_set_out --include_imports --encode --decode --decode_raw --version",
+        ],
+    ),
+    (
+        "flatc",
+        &[
+            "-b --binary -t --json -o -I --schema --root-type --size-prefixed --raw-binary",
+            "--strict-json --defaults-json --version",
+        ],
+    ),
+    ("completions", &[]),
+];
+
+const KEYS: &[(&str, &str)] = &[
+    (
+        "compare lines.jsonl -s item.proto",
+        "records records_read sampled inferred formats formats.format formats.bytes formats.gzip_bytes \
+         formats.zstd_bytes formats.gzip_stream_bytes formats.zstd_stream_bytes formats.encode_ns \
+         formats.decode_ns formats.verify_ns formats.read_ns formats.read_field",
+    ),
+    (
+        "inspect cut.stream -s item.proto --from protobuf-stream",
+        "wrappers format guess bytes map map.offset map.bytes map.hex map.record map.path map.part map.value \
+         map.guess fields fields.name fields.bytes fields.overhead damage damage.offset damage.message",
+    ),
+    ("check item.proto", "breaks errors"),
+    (
+        "check new.proto --against item.proto --data lines.jsonl",
+        "breaks json_style findings findings.breaks findings.file findings.line findings.name findings.reason \
+         data data.records data.difference data.difference.path data.difference.old data.difference.new \
+         data.difference.error",
+    ),
+];
+
+/// The names of each flag in the help of a command, apart from `--help`.
+fn flags_of(command: &str) -> Vec<Vec<String>> {
+    let help = Folder::new().run(&format!("{command} --help"), "").text();
+    let headings = help.lines().filter(|line| line.starts_with("  -") || line.starts_with("      --"));
+    let names = |line: &str| {
+        let words = line.split_whitespace().take_while(|word| word.starts_with('-'));
+        words.map(|word| word.trim_end_matches(',').to_owned()).collect::<Vec<_>>()
+    };
+    headings.map(names).filter(|names| names[0] != "-h").collect()
+}
+
+fn docs() -> String {
+    let pages = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs")).unwrap();
+    let pages = pages.map(|page| page.unwrap().path()).filter(|path| path.extension().unwrap() == "md");
+    pages.map(|path| fs::read_to_string(path).unwrap()).collect()
+}
+
+#[test]
+fn the_commands_and_their_flags_are_these() {
+    let help = Folder::new().run("--help", "").text();
+    let commands = help.lines().skip_while(|line| *line != "Commands:").take_while(|line| !line.is_empty());
+    let commands = commands.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    assert!(commands.filter(|name| !["", "help"].contains(name)).eq(FLAGS.iter().map(|it| it.0)), "{help}");
+    for (command, lists) in FLAGS {
+        let expected = lists.iter().flat_map(|list| list.split(' ')).map(String::from);
+        assert_eq!(BTreeSet::from_iter(flags_of(command).concat()), expected.collect(), "{command}");
+    }
+}
+
+#[test]
+fn a_flag_that_would_mean_nothing_is_refused() {
+    for line in [
+        "infer - --json-style plain",
+        "infer - --ignore-unknown",
+        "infer - --max-table-depth 9",
+        "inspect - --ignore-unknown",
+        "inspect - --skip-bad",
+    ] {
+        Folder::new().run(line, "{}").fails(2, &[line.split(' ').nth(2).unwrap(), "tip:"]);
+    }
+}
+
+#[test]
+fn each_flag_has_an_example_in_the_docs() {
+    let docs = docs().replace("\\\n", "");
+    let examples: Vec<_> = docs.lines().map(|line| line.trim_start_matches("$ ")).collect();
+    // A flag that several of triwire's own commands share needs one example.
+    let shows = |command: &str, name: &String| {
+        let start = format!("triwire {}", if ["protoc", "flatc"].contains(&command) { command } else { "" });
+        let mut examples = examples.iter().filter(|line| line.starts_with(&start));
+        examples.any(|line| line.split([' ', '=']).any(|word| word == name))
+    };
+    let missing = FLAGS.iter().flat_map(|&(command, _)| {
+        flags_of(command).into_iter().filter(move |names| !names.iter().any(|name| shows(command, name)))
+    });
+    assert_eq!(missing.flatten().collect::<BTreeSet<_>>(), BTreeSet::new());
+}
+
+fn add_keys(value: &Value, prefix: &str, keys: &mut BTreeSet<String>) {
+    value.as_array().into_iter().flatten().for_each(|element| add_keys(element, prefix, keys));
+    for (key, value) in value.as_object().into_iter().flatten() {
+        keys.insert(format!("{prefix}{key}"));
+        add_keys(value, &format!("{prefix}{key}."), keys);
+    }
+}
+
+#[test]
+fn the_keys_of_json_are_these_and_the_docs_name_each() {
+    let (folder, docs) = (Folder::new(), docs());
+    folder.write("lines.jsonl", LINES).write("cut.stream", b"\x02\x08\x07\x02\x08");
+    folder.write("new.proto", crate::PROTO.replace("string", "bool"));
+    for (line, expected) in KEYS {
+        let (output, mut keys) = (folder.run(&format!("{line} --json"), "").0.stdout, BTreeSet::new());
+        add_keys(&serde_json::from_slice(&output).unwrap(), "", &mut keys);
+        assert_eq!(keys, expected.split(' ').map(String::from).collect(), "{line}");
+        for key in keys.iter().filter_map(|key| key.rsplit('.').next()) {
+            assert!(docs.contains(&format!("`{key}`")), "{key} of {line}");
+        }
+    }
+}
