@@ -30,7 +30,7 @@ export interface Codec<Value, Init = Value> {
   ) => AsyncGenerator<Value, void, undefined>;
 }
 
-export interface Format<Value> {
+interface Format<Value> {
   readonly framing: Framing;
   /** The result may last only until the next message is written. */
   readonly write: (value: unknown, limits: Bounds) => Uint8Array;

@@ -9,7 +9,7 @@ import { type Fields, isArrayBuffer, isBytes, joined, type Int64, wrongType } fr
 export const SHARED_SIZE = 1 << 16;
 /** From this size of input, text is decoded in blocks. */
 const BLOCKS_FROM = 128;
-/** What a Uint8Array takes beside its content. */
+/** What a Uint8Array takes beside its content, as in the generator's `objects.rs`. */
 const ARRAY_COST = 96;
 
 export type Bytes = Uint8Array | ArrayBuffer;

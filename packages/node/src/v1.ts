@@ -33,7 +33,31 @@ export { keysOf, order, sortedEntries } from "./keys.js";
 export { checkOneof, choose, onlyMember, tagOf } from "./oneofs.js";
 export { room, slabView, written } from "./flatbuffers/slab.js";
 export { protobuf } from "./protobuf/codec.js";
-export * from "./protobuf/write.js";
+export {
+  close,
+  enterMessage,
+  mark,
+  noNumber,
+  open,
+  putBool,
+  putBytes,
+  putDouble,
+  putFixed32,
+  putFixed64,
+  putFloat,
+  putFloats,
+  putInt32,
+  putInt64,
+  putSfixed32,
+  putSfixed64,
+  putSint32,
+  putSint64,
+  putString,
+  putTag,
+  putUint32,
+  putUint64,
+  putUnknown,
+} from "./protobuf/write.js";
 export {
   array,
   bool,
