@@ -1,12 +1,11 @@
-//! A reader and a writer for each format, behind two functions.
+//! What every reader and writer is given: a type, and the rules for it.
 
-use triwire::simd::{Cpu, Isa};
-use triwire::{Error, JsonStyle, Limits, Result, call, dispatch};
-use triwire_schema::mapping::{Kind, Style};
+use triwire::simd::Cpu;
+use triwire::{JsonStyle, Limits};
+use triwire_schema::mapping::Style;
 
+use crate::Options;
 use crate::plan::Plan;
-use crate::record::{Leniency, ROOT, Record, Span, View};
-use crate::{Format, MessageType, Options, flatbuffers, json, protobuf, text};
 
 /// What a codec goes by, beside the schema.
 #[derive(Clone, Copy)]
@@ -38,13 +37,6 @@ pub struct Job<'a> {
     pub rules: &'a Rules,
 }
 
-impl MessageType {
-    #[inline(always)]
-    pub(crate) fn job<'a>(&'a self, rules: &'a Rules) -> Job<'a> {
-        Job { plan: &self.plan, ty: self.index, rules }
-    }
-}
-
 impl Rules {
     pub fn new(plan: &Plan, options: &Options) -> Self {
         Self {
@@ -69,143 +61,4 @@ impl Rules {
     pub fn nested(&self, levels: u32, budget: u64) -> Self {
         Self { levels, budget, keep_unknown: false, is_nested: true, ..*self }
     }
-}
-
-impl Record {
-    /// Replaces the content with the message in `input`. After an error it must not be walked.
-    #[inline(always)]
-    pub fn decode(&mut self, job: Job<'_>, format: Format, input: &[u8]) -> Result<()> {
-        self.decode_any(&job, format, Some(input))
-    }
-
-    /// As [`Record::decode`], without the copy.
-    pub fn decode_owned(&mut self, job: Job<'_>, format: Format, input: Vec<u8>) -> Result<()> {
-        self.take_input(input);
-        self.decode_any(&job, format, None)
-    }
-
-    /// Without `input`, it reads the bytes that it has.
-    #[inline(always)]
-    fn decode_any(&mut self, job: &Job<'_>, format: Format, input: Option<&[u8]>) -> Result<()> {
-        let framed = format.is_stream();
-        dispatch!(padded job.rules.cpu, |isa| match format {
-            Format::Protobuf | Format::ProtobufStream => call!(isa => self.read_protobuf(job, framed, input)),
-            Format::FlatBuffers | Format::FlatBuffersStream => call!(isa => self.read_flatbuffers(job, framed, input)),
-            Format::Json | Format::JsonLines => call!(isa => self.read_json(job, false, input)),
-            Format::Text => self.read_text(job, input),
-        })
-    }
-
-    /// Takes the input in, and returns its length.
-    #[inline(always)]
-    fn begin(&mut self, rules: &Rules, framed: bool, input: Option<&[u8]>) -> Result<u32> {
-        let len = input.map_or_else(|| self.input_len(), <[u8]>::len);
-        // A record's frame does not count, so its reader checks the size within that.
-        if !framed {
-            rules.limits.check_size(len)?;
-        } else if len > i32::MAX as usize {
-            return Err(rules.limits.too_large());
-        }
-        if let Some(input) = input {
-            self.copy_input(input);
-        }
-        self.arena.reset(self.bytes.len(), rules.limits.budget(len as u32).min(rules.budget), &rules.limits);
-        Ok(len as u32)
-    }
-
-    #[inline(always)]
-    fn read_protobuf<I: Isa>(
-        &mut self,
-        isa: I,
-        job: &Job<'_>,
-        framed: bool,
-        input: Option<&[u8]>,
-    ) -> Result<()> {
-        let len = self.begin(job.rules, framed, input)?;
-        protobuf::read::root(isa, job, self, len, framed)?;
-        self.finish(job, Leniency::PROTOBUF)
-    }
-
-    #[inline(always)]
-    fn read_flatbuffers<I: Isa>(
-        &mut self,
-        isa: I,
-        job: &Job<'_>,
-        framed: bool,
-        input: Option<&[u8]>,
-    ) -> Result<()> {
-        let len = self.begin(job.rules, framed, input)?;
-        flatbuffers::read::root(isa, job, self, len, framed)?;
-        self.finish(job, Leniency { absent_vectors: false, absent_members: true, equal_keys: true })
-    }
-
-    #[inline(always)]
-    fn read_json<I: Isa>(&mut self, isa: I, job: &Job<'_>, framed: bool, input: Option<&[u8]>) -> Result<()> {
-        let (len, style) = (self.begin(job.rules, framed, input)?, job.rules.style);
-        let leniency = Leniency {
-            absent_vectors: style == Style::Proto,
-            absent_members: style != Style::Flatc,
-            equal_keys: false,
-        };
-        let read = json::read::root(isa, job, self, len).and_then(|()| self.finish(job, leniency));
-        read.map_err(|error| error.in_text(&self.bytes[..len as usize]))
-    }
-
-    #[inline(never)]
-    fn read_text(&mut self, job: &Job<'_>, input: Option<&[u8]>) -> Result<()> {
-        let len = self.begin(job.rules, false, input)?;
-        text::read::root(job, self, len).map_err(|error| error.in_text(&self.bytes[..len as usize]))
-    }
-
-    /// Appends the message to `out`, which an error leaves as it was.
-    #[inline(always)]
-    pub fn encode(&self, job: Job<'_>, format: Format, out: &mut Vec<u8>) -> Result<()> {
-        if !format.is_protobuf() {
-            self.check_text(job)?;
-        }
-        let (record, framed) = (&self.view(), format.is_stream());
-        dispatch!(padded job.rules.cpu, |isa| match format {
-            Format::Protobuf | Format::ProtobufStream => call!(isa => protobuf::write::root(&job, record, out, framed)),
-            Format::FlatBuffers | Format::FlatBuffersStream => call!(isa => flatbuffers::write::root(&job, record, out, framed)),
-            Format::Json | Format::JsonLines => call!(isa => json::write::root(&job, record, out, framed)),
-            Format::Text => text::write::root(&job, record, out),
-        })
-    }
-
-    /// Output that is denser than the input may expand past the limit when it is read. This says whether
-    /// the words come within half of what `len` bytes may cause.
-    #[inline(always)]
-    pub fn may_expand_too_far(&self, job: Job<'_>, len: usize) -> bool {
-        16 * u64::from(self.arena.top()) > job.rules.limits.budget(len as u32)
-    }
-
-    /// Replaces the content with the message at `start` in `out`, and cuts that off if it is refused.
-    #[cold]
-    pub fn read_back(&mut self, job: Job<'_>, format: Format, out: &mut Vec<u8>, start: usize) -> Result<()> {
-        let rules = &Rules { reject_unknown: false, ..*job.rules };
-        self.decode(Job { rules, ..job }, format, &out[start..]).map_err(|error| {
-            out.truncate(start);
-            error.unplaced()
-        })
-    }
-
-    /// Fails if a lax string is not UTF-8, which only Protobuf and its text allow.
-    #[inline(always)]
-    pub fn check_text(&self, job: Job<'_>) -> Result<()> {
-        if self.arena.has_bad_text { find_bad_text(job, self.view()) } else { Ok(()) }
-    }
-}
-
-#[cold]
-fn find_bad_text(Job { plan, ty, .. }: Job<'_>, record: View<'_>) -> Result<()> {
-    record.visit(plan, ty, ROOT, &|ty, block| {
-        let mut strings =
-            record.fields(plan, ty, block).filter(|(_, field, _)| matches!(field.kind, Kind::String { .. }));
-        strings.try_for_each(|(_, field, word)| {
-            record.each(plan, field, word, |text| match record.text(text).bytes() {
-                bytes if str::from_utf8(bytes).is_ok() => Ok(()),
-                bytes => Err(Error::not_utf8(Span::of(text).start, bytes)),
-            })
-        })
-    })
 }

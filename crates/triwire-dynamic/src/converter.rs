@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::codec::Rules;
+use crate::read_back::Written;
 use crate::record::Record;
 use crate::{Error, ErrorKind, Format, MessageType, Options};
 
@@ -64,11 +65,7 @@ impl Converter {
             _ if self.from == Format::Text => error.unplaced(),
             _ => error,
         })?;
-        let job = self.ty.job(&self.rules);
-        if self.record.may_expand_too_far(job, out.len() - start) {
-            self.record.read_back(job, self.to, out, start)?;
-        }
-        Ok(())
+        Written::Spent(&mut self.record).check(self.ty.job(&self.rules), self.to, out, start)
     }
 }
 

@@ -6,7 +6,9 @@
 use triwire::Result;
 
 use crate::codec::{Job, Rules};
+pub use crate::numbers::{float_word, integer_word};
 pub use crate::plan::{Cell, Frame, Omit, Plan, is_filled_in};
+use crate::read_back::Written;
 pub use crate::record::{Arena, Block, ROOT, View};
 use crate::record::{Leniency, PADDING, Record, Span};
 use crate::{Format, MessageType, Options, Schema};
@@ -99,10 +101,7 @@ impl Coder {
         let (job, Workspace { record, out }) = (self.job(format), workspace);
         out.clear();
         record.encode(job, format, out).map_err(triwire::Error::unplaced)?;
-        if record.may_expand_too_far(job, out.len()) {
-            record.read_back(job, format, out, 0)?;
-        }
-        Ok(())
+        Written::Spent(record).check(job, format, out, 0)
     }
 }
 

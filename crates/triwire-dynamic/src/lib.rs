@@ -29,16 +29,20 @@ pub mod anatomy;
 mod codec;
 mod converter;
 mod flatbuffers;
+mod formats;
 #[doc(hidden)]
 pub mod host;
 #[doc(hidden)]
 pub mod in_place;
 mod json;
 mod message;
+mod message_type;
+mod numbers;
 mod options;
 #[allow(missing_docs, reason = "only the hidden `host` shows it")]
 mod plan;
 mod protobuf;
+mod read_back;
 #[allow(missing_docs, reason = "only the hidden `host` shows it")]
 mod record;
 mod schema;
@@ -48,8 +52,9 @@ mod unknown;
 
 pub use converter::Converter;
 pub use message::{List, Message, MessageRef, Value};
+pub use message_type::MessageType;
 pub use options::{Format, Options};
-pub use schema::{MessageType, Schema, SchemaOptions};
+pub use schema::{Schema, SchemaOptions};
 pub use stream::StreamError;
 #[doc(hidden)]
 pub use stream::{Place, Records, decompressed_limit, stack_size};

@@ -77,7 +77,7 @@ impl Plan {
         Self {
             layouts: messages().map(|(ty, _)| Layout::new(&mapping, ty)).collect(),
             by_name: messages()
-                .filter(|(_, message)| Self::can_be_root(message))
+                .filter(|(_, message)| message.is_table())
                 .map(|(ty, message)| (message.full_name.clone(), ty))
                 .collect(),
             enum_values: mapping.enums.iter().map(|declared| first_names(&declared.values)).collect(),
@@ -92,12 +92,8 @@ impl Plan {
         }
     }
 
-    pub fn can_be_root(message: &mapping::Message) -> bool {
-        matches!(message.form, Form::Table | Form::MessageSet)
-    }
-
     pub fn roots(&self) -> impl Iterator<Item = usize> {
-        (0..self.layouts.len()).filter(|&ty| Self::can_be_root(self.message(ty)))
+        (0..self.layouts.len()).filter(|&ty| self.message(ty).is_table())
     }
 
     /// The possible root that has this full name.

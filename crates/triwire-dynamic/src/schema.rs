@@ -1,18 +1,17 @@
 //! Loads a schema, and finds its message types.
 
-use std::collections::HashSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use triwire::JsonStyle;
 use triwire::spelling::closest;
 use triwire_schema::Compiler;
-use triwire_schema::mapping::{Bare, Count, Field, Form, Mapping, Style};
-use triwire_schema::model::Model;
+use triwire_schema::mapping::Mapping;
+use triwire_schema::model::{self, Model};
+use triwire_schema::roots::natural_roots;
 
-use crate::SchemaError;
 use crate::plan::Plan;
+use crate::{MessageType, SchemaError};
 
 /// A compiled `.proto` or `.fbs`, with all that it imports. Clones share it.
 #[derive(Clone)]
@@ -20,13 +19,6 @@ pub struct Schema {
     pub(crate) plan: Arc<Plan>,
     /// The types that [`Schema::root`] may mean.
     roots: Arc<[usize]>,
-}
-
-/// A message of a `.proto` or a table of a `.fbs`. It keeps its schema alive, and clones share it.
-#[derive(Clone)]
-pub struct MessageType {
-    pub(crate) plan: Arc<Plan>,
-    pub(crate) index: usize,
 }
 
 /// Settings for compiling a schema.
@@ -93,11 +85,9 @@ impl Schema {
     /// For the mapping of `model`, after it was changed to follow a habit of protoc or flatc.
     #[doc(hidden)]
     pub fn with_mapping(model: &Model, mapping: Mapping) -> Self {
-        let roots = match model.inputs.iter().find_map(|&input| model[input].root_type) {
-            Some(root) => [root.0].into(),
-            None => unused_types(model, &mapping).into(),
-        };
-        Self { plan: Arc::new(Plan::new(mapping)), roots }
+        let roots = natural_roots(model, &mapping);
+        let roots = if roots.is_empty() { named_root(model) } else { roots };
+        Self { plan: Arc::new(Plan::new(mapping)), roots: roots.into() }
     }
 
     /// The type that has this full name, or the only one whose name ends in it.
@@ -144,70 +134,15 @@ impl Schema {
     }
 }
 
-/// The types of the file itself that no other type has a field of.
-fn unused_types(model: &Model, mapping: &Mapping) -> Vec<usize> {
-    let mut used = HashSet::new();
-    for (index, message) in mapping.messages.iter().enumerate() {
-        // A map's entry belongs to the message around it, which may thus use itself.
-        let parent = model.messages.get(index).and_then(|declared| declared.scope.parent);
-        let user = parent.filter(|_| message.form == Form::MapEntry).map_or(index, |parent| parent.0);
-        used.extend(message.fields.iter().filter_map(|field| field.message()).filter(|&ty| ty != user));
-    }
+/// Where all types are used, the root is among some that use each other, and only its name can tell.
+fn named_root(model: &Model) -> Vec<usize> {
     let inputs = model.input_set();
-    let is_own = |index: usize| inputs.contains(&model.messages[index].scope.file);
-    let is_root = |&index: &usize| {
-        is_own(index) && !used.contains(&index) && Plan::can_be_root(&mapping.messages[index])
-    };
-    let roots: Vec<_> = (0..model.messages.len()).filter(is_root).collect();
-    // Where all are used, the root is among types that use each other, and only its name can tell.
-    let is_named_root = |&index: &usize| is_own(index) && model.messages[index].item.name == "Root";
-    if roots.is_empty() { (0..model.messages.len()).filter(is_named_root).collect() } else { roots }
-}
-
-impl MessageType {
-    /// The full name, such as `weather.Report`.
-    pub fn name(&self) -> &str {
-        &self.plan.message(self.index).full_name
-    }
-
-    /// The style of its JSON, unless [`Options`](crate::Options) name another.
-    pub fn json_style(&self) -> JsonStyle {
-        match self.plan.mapping.own_style {
-            Style::Flatc => JsonStyle::Flatc,
-            _ => JsonStyle::Proto,
-        }
-    }
-
-    /// Whether its JSON is sure to be an object.
-    pub(crate) fn json_is_object(&self, style: JsonStyle) -> bool {
-        let message = self.plan.message(self.index);
-        match message.bare.filter(|_| style == JsonStyle::Plain) {
-            Some(form) => form == Bare::Collection && message.fields[0].count == Count::Map,
-            None if message.well_known.is_none() => true,
-            None => matches!(self.name(), "google.protobuf.Any" | "google.protobuf.Struct"),
-        }
-    }
-
-    /// Whether its schema has marks that only the `plain` style heeds.
-    #[doc(hidden)]
-    pub fn is_marked_for_plain(&self) -> bool {
-        let has_own_key = |field: &Field| {
-            let key = field.json_name(Style::Plain);
-            key != field.name && key != field.json_name(Style::Proto)
-        };
-        let mut messages = self.plan.mapping.messages.iter();
-        messages.any(|message| message.bare.is_some() || message.fields.iter().any(has_own_key))
-    }
+    let is_root = |it: &model::Message| it.item.name == "Root" && inputs.contains(&it.scope.file);
+    (0..model.messages.len()).filter(|&ty| is_root(&model.messages[ty])).collect()
 }
 
 impl fmt::Debug for Schema {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_set().entries(self.plan.roots().map(|index| self.ty(index))).finish()
-    }
-}
-
-impl fmt::Debug for MessageType {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
     }
 }

@@ -3,85 +3,63 @@
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::model::{Model, SourceId};
+use crate::input::{Input, Settings, build};
+use crate::model::Model;
 use crate::proto::ProtoPath;
-use crate::{bfbs, descriptor, fbs, proto, saved};
-
-pub(crate) const HOW_TO_NEST_DEEPER: &str = "raise the limit with `--max-schema-depth`";
+use crate::{bfbs, descriptor, fbs, proto};
 
 /// Compiles schema files, with all that they import, into a [`Model`].
-#[derive(Clone, Debug)]
-pub struct Compiler {
-    pub(crate) include: Vec<PathBuf>,
-    /// Searched before `include`.
-    pub(crate) proto_path: ProtoPath,
-    /// How deep messages and structs may nest, and option values too if it is above their own limit.
-    pub(crate) max_depth: usize,
-}
-
-/// A file that was asked for. Its text is already in the model's sources.
-pub(crate) struct Input {
-    pub source: SourceId,
-    /// The name that the text goes by. With `on_disk`, its folder is searched last for imports.
-    pub path: PathBuf,
-    pub on_disk: bool,
-}
-
-impl Default for Compiler {
-    fn default() -> Self {
-        // protoc's limit on nested messages.
-        Self { include: Vec::new(), proto_path: ProtoPath::default(), max_depth: 31 }
-    }
-}
+#[derive(Clone, Debug, Default)]
+pub struct Compiler(Settings);
 
 impl Compiler {
     /// Adds a folder to search for imports.
     pub fn include(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.include.push(folder.into());
+        self.0.include.push(folder.into());
         self
     }
 
     pub fn max_depth(mut self, depth: usize) -> Self {
-        self.max_depth = depth;
+        self.0.max_depth = depth;
         self
     }
 
     /// Compiles files of one language.
     pub fn compile(&self, files: &[impl AsRef<Path>]) -> std::result::Result<Model, Error> {
-        self.run(|model| {
-            let input = |path: &Path| {
-                Ok(Input { source: model.sources.read(path)?, path: saved::plain_name(path), on_disk: true })
-            };
-            files.iter().map(AsRef::as_ref).map(input).collect()
+        build(|model| {
+            let inputs = files.iter().map(|path| Input::of_file(path.as_ref(), model));
+            self.compile_inputs(&inputs.collect::<Result<Vec<_>>>()?, model)
         })
     }
 
     /// Compiles `text` as if it were a file called `name`.
     pub fn compile_text(&self, name: &str, text: &[u8]) -> std::result::Result<Model, Error> {
-        self.run(|model| {
-            Ok(vec![Input { source: model.sources.add(name, text)?, path: name.into(), on_disk: false }])
-        })
+        build(|model| self.compile_inputs(&[Input::of_text(name, text, model)?], model))
     }
 
     /// Compiles `.proto` files, which are found and named as by protoc with these values of `-I`.
     pub fn compile_as_protoc(
-        self,
+        &self,
         roots: &[PathBuf],
         files: &[PathBuf],
     ) -> std::result::Result<Model, Error> {
-        let compiler = Self { proto_path: ProtoPath::new(roots), ..self };
+        let proto_path = ProtoPath::new(roots);
         build(|model| {
             let input = |file: &PathBuf| {
-                let (name, source) = compiler.proto_path.read_input(file, &mut model.sources)?;
+                let (name, source) = proto_path.read_input(file, &mut model.sources)?;
                 Ok(Input { source, path: name.into(), on_disk: false })
             };
             let inputs = files.iter().map(input).collect::<Result<Vec<_>>>()?;
-            proto::compile(&compiler, &inputs, model)
+            proto::compile(&self.0, proto_path, &inputs, model)
         })
     }
 
-    fn run(&self, read: impl FnOnce(&mut Model) -> Result<Vec<Input>>) -> std::result::Result<Model, Error> {
-        build(|model| read(model).and_then(|inputs| self.compile_inputs(&inputs, model)))
+    /// The model that the text of a plugin's files to generate would give.
+    pub fn compile_request(
+        &self,
+        request: &descriptor::plugin::Request,
+    ) -> std::result::Result<Model, Error> {
+        build(|model| request.compile(&self.0, model))
     }
 
     fn compile_inputs(&self, inputs: &[Input], model: &mut Model) -> Result<()> {
@@ -99,20 +77,11 @@ impl Compiler {
             }
         }
         match language {
-            Language::Proto => proto::compile(self, inputs, model),
-            Language::Fbs => fbs::compile(self, inputs, model),
-            Language::DescriptorSet => descriptor::compile(self, inputs, model),
-            Language::Bfbs => bfbs::compile(self, inputs, model),
+            Language::Proto => proto::compile(&self.0, ProtoPath::default(), inputs, model),
+            Language::Fbs => fbs::compile(&self.0, inputs, model),
+            Language::DescriptorSet => descriptor::compile(&self.0, inputs, model),
+            Language::Bfbs => bfbs::compile(&self.0, inputs, model),
         }
-    }
-}
-
-/// Has `fill` make a model, in whose sources an error is then shown.
-pub(crate) fn build(fill: impl FnOnce(&mut Model) -> Result<()>) -> std::result::Result<Model, Error> {
-    let mut model = Model::default();
-    match fill(&mut model) {
-        Ok(()) => Ok(model),
-        Err(diagnostic) => Err(diagnostic.render(&model.sources)),
     }
 }
 

@@ -19,6 +19,7 @@ pub mod export;
 mod fbs;
 #[doc(hidden)]
 pub mod infer;
+mod input;
 #[doc(hidden)]
 pub mod mapping;
 #[doc(hidden)]
@@ -26,6 +27,8 @@ pub mod model;
 #[doc(hidden)]
 pub mod origins;
 mod proto;
+#[doc(hidden)]
+pub mod roots;
 mod saved;
 mod source;
 

@@ -3,7 +3,7 @@
 //! Names are resolved and inherited features applied, but nothing here is derived for another
 //! format: that is the work of `mapping`.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::{Index, IndexMut, RangeInclusive};
 
 pub use crate::source::{SourceId, Sources, Span};
@@ -22,13 +22,18 @@ pub struct Model {
     pub services: Vec<Service>,
     /// The text that spans point into.
     pub sources: Sources,
-    pub(crate) details: crate::proto::Details,
+    pub(crate) details: Details,
 }
 
 impl Model {
     /// The inputs, to look files up in: a descriptor set may have many thousands.
     pub fn input_set(&self) -> HashSet<FileId> {
         self.inputs.iter().copied().collect()
+    }
+
+    /// That of the first input that has one.
+    pub fn root_type(&self) -> Option<MessageId> {
+        self.inputs.iter().find_map(|&input| self[input].root_type)
     }
 }
 
@@ -422,4 +427,29 @@ pub struct Method {
     pub response: MessageId,
     pub client_streams: bool,
     pub server_streams: bool,
+}
+
+/// What only a descriptor needs to know. A declaration goes by the span of its name.
+#[derive(Debug, Default)]
+pub(crate) struct Details {
+    /// Each declaration's options, encoded. A file's span is the empty one at its start.
+    pub options: HashMap<(Target, Span), Vec<u8>>,
+    /// Which of its enum's values a field names as its default: aliases share a number.
+    pub enum_defaults: HashMap<Span, usize>,
+    /// Extensions whose number one in an earlier file has taken. protoc reads data by the earlier.
+    pub shadowed_extensions: Vec<Extension>,
+}
+
+/// What an option is set on, numbered as the `targets` option does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Target {
+    File = 1,
+    ExtensionRange,
+    Message,
+    Field,
+    Oneof,
+    Enum,
+    EnumValue,
+    Service,
+    Method,
 }

@@ -8,7 +8,7 @@ use triwire_schema::origins::declared;
 
 use super::objects::is_filled;
 use super::spelling::{UNKNOWN, is_64_bit, label, literal, property};
-use super::{Generator, has_codecs, is_struct, is_table};
+use super::{Generator, has_codecs, is_struct};
 use crate::code::{Code, put};
 
 /// The three types that stand for a message.
@@ -103,7 +103,7 @@ impl Generator<'_> {
         let types = format!("{}, {}", names.value, names.init);
         put!(code, "\nexport declare const {}: tw.Codec<{types}>;", names.protobuf);
         put!(code, "export declare const {}: tw.JsonCodec<{types}>;", names.json);
-        if is_table(message) {
+        if message.is_table() {
             put!(
                 code,
                 "export declare const {}: tw.Codec<{types}>;

@@ -6,7 +6,7 @@ use super::flatbuffers_read::{Tables, follow, load_scalar};
 use super::flatbuffers_write::length_size;
 use super::objects::is_filled;
 use super::spelling::{key, member, property, quoted};
-use super::{Generator, identifier, is_table};
+use super::{Generator, identifier};
 use crate::code::{Code, put};
 
 impl Generator<'_> {
@@ -18,10 +18,10 @@ impl Generator<'_> {
             _ => put!(
                 code,
                 "\n{}class {class} extends tw.Table {{",
-                if is_table(message) { "export " } else { "" }
+                if message.is_table() { "export " } else { "" }
             ),
         }
-        if is_table(message) {
+        if message.is_table() {
             put!(
                 code,
                 "static open(input, limits) {{ return tw.openTable({class}, {}, input, limits); }}",

@@ -134,7 +134,7 @@ impl<'a> Generator<'a> {
             "\nexport const {} = /*#__PURE__*/ tw.protobuf(readProtobuf${id}, writeProtobuf${id});",
             names.protobuf
         );
-        if is_table(message) {
+        if message.is_table() {
             put!(
                 code,
                 "export const {} = /*#__PURE__*/ tw.flatBuffers(readTable${id}, writeTable${id}, {});",
@@ -167,17 +167,12 @@ impl<'a> Generator<'a> {
     }
 }
 
-/// Whether it can be the root of a FlatBuffer.
-fn is_table(message: &Message) -> bool {
-    matches!(message.form, Form::Table | Form::MessageSet)
-}
-
 fn is_struct(message: &Message) -> bool {
     matches!(message.form, Form::Struct { .. })
 }
 
 fn has_codecs(message: &Message) -> bool {
-    is_table(message) || is_struct(message)
+    message.is_table() || is_struct(message)
 }
 
 fn identifier(message: &Message) -> String {

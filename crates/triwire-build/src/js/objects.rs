@@ -9,6 +9,9 @@ use super::spelling::{is_64_bit, is_inherited, key, literal, property, quoted, s
 use super::{Generator, is_struct};
 use crate::code::{Code, put};
 
+/// What a `Uint8Array` takes beside its content, as in the runtime's `input.ts`.
+const ARRAY_COST: u64 = 96;
+
 /// Whether a reader gives the field a value when the input has none.
 pub fn is_filled(message: &Message, field: &Field) -> bool {
     is_struct(message) || field.presence == Presence::Implicit
@@ -25,7 +28,7 @@ pub fn costs(mapping: &Mapping) -> Vec<u64> {
                 match field.count {
                     Count::Exactly(len) => 24 + u64::from(len) * element,
                     Count::Many | Count::Map if is_filled(message, field) => 24,
-                    _ if matches!(field.kind, Kind::Bytes(_)) && is_filled(message, field) => 96,
+                    _ if matches!(field.kind, Kind::Bytes(_)) && is_filled(message, field) => ARRAY_COST,
                     _ => element,
                 }
             });

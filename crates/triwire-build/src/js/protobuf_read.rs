@@ -1,9 +1,11 @@
 //! The function that reads a type from Protobuf. Given an earlier value, it merges into that.
 
+use triwire::protobuf::tag;
+use triwire::protobuf::wire::{END_GROUP, LENGTH, START_GROUP, VARINT};
 use triwire_schema::mapping::{Count, Field, Form, Kind, Number, Presence};
 
 use super::objects::is_filled;
-use super::protobuf_write::{END_GROUP, LENGTH, START_GROUP, VARINT, proto_type, tag, wire_type};
+use super::protobuf_write::{proto_type, wire_type};
 use super::spelling::{entering, member, property, quoted, small_range};
 use super::{Fields, Generator, variables, with_path};
 use crate::code::{Code, put};

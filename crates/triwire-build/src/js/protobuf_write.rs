@@ -1,22 +1,13 @@
 //! The function that writes a type as Protobuf.
 
+use triwire::protobuf::tag;
+use triwire::protobuf::wire::{END_GROUP, FIXED32, FIXED64, LENGTH, START_GROUP, VARINT};
 use triwire_schema::mapping::{Count, Field, Form, IntegerEncoding, Kind, Number, Presence, Scalar};
 
 use super::spelling::{UNKNOWN, small_range};
 use super::writing::{CHECK_OBJECT, Stored};
 use super::{Fields, Generator, is_struct, variables, with_path};
 use crate::code::{Code, put};
-
-pub const VARINT: u32 = 0;
-const FIXED64: u32 = 1;
-pub const LENGTH: u32 = 2;
-pub const START_GROUP: u32 = 3;
-pub const END_GROUP: u32 = 4;
-const FIXED32: u32 = 5;
-
-pub fn tag(number: u32, wire_type: u32) -> u32 {
-    number << 3 | wire_type
-}
 
 /// That of a value, or of an element that is not packed.
 pub fn wire_type(kind: &Kind) -> u32 {

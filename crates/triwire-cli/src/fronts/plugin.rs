@@ -49,7 +49,7 @@ fn generate(request: &Request) -> Result<Vec<(String, String)>> {
         return Err(Failure::wrong_call("the plugin takes lang=rust, lang=js or lang=fbs"));
     }
     target.check()?;
-    let model = request.compile(&limit.compiler()).map_err(Failure::new)?;
+    let model = limit.compiler().compile_request(request).map_err(Failure::new)?;
     let stem = Path::new(&model[model.inputs[0]].name).file_stem().unwrap_or_default().to_string_lossy();
     Ok(match target.generate(&model, &stem).map_err(Failure::new)? {
         Generated::Folder(files) => files,

@@ -7,8 +7,8 @@ use triwire::{Error, Result, call};
 use super::steps::{self, Op, Quick, Step, Table};
 use crate::codec::{Job, Rules};
 use crate::plan::Plan;
+use crate::protobuf::owner::Owner;
 use crate::record::{Arena, Cells, Record, span};
-use crate::unknown::Owner;
 
 pub(super) struct Reader<'a, I> {
     pub isa: I,

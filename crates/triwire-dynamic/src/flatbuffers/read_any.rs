@@ -10,8 +10,8 @@ use super::read::Reader;
 use super::steps::{self, Op, Step, Tagged};
 use super::verify::{flexbuffer_field, nested_field};
 use crate::protobuf;
+use crate::protobuf::owner::Owner;
 use crate::record::{Arena, Span, span};
-use crate::unknown::{Owner, unknown};
 
 impl<I: Isa> Reader<'_, I> {
     /// The value that lies inline at `at`, or that an offset there points at.
@@ -192,7 +192,7 @@ impl<I: Isa> Reader<'_, I> {
         if member.is_none() && tag != 0 {
             let (tag, name) = (scalar.integer(tag), &self.plan.message(union).full_name);
             self.rules.drop_unknown(|| {
-                unknown(format_args!("unknown union tag {tag}: `{name}` has no such member")).at(at)
+                Error::unknown(format_args!("unknown union tag {tag}: `{name}` has no such member")).at(at)
             })?;
         }
         Ok(member)
@@ -219,7 +219,7 @@ impl<I: Isa> Reader<'_, I> {
 
     fn unknown_slot(&self, slot: usize, at: u32, owner: &str) -> Result<()> {
         self.rules.drop_unknown(|| {
-            unknown(format_args!("unknown slot {slot}: `{owner}` has no field there")).at(at)
+            Error::unknown(format_args!("unknown slot {slot}: `{owner}` has no field there")).at(at)
         })
     }
 }

@@ -5,7 +5,6 @@ pub mod write;
 
 use triwire::json::Fragment;
 use triwire::simd::Baseline;
-pub use triwire::spelling::suggest;
 use triwire::well_known::text::unknown_any;
 use triwire::{Limits, Result, json};
 use triwire_schema::mapping::{Bare, Field, Kind, Scalar, Style, WellKnown};

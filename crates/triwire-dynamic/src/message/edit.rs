@@ -5,6 +5,7 @@ use triwire_schema::mapping::{Count, Field, Kind, Number, Scalar};
 
 use super::path::{self, Element, Step};
 use super::{Message, Value};
+use crate::numbers::{float_word, integer_word};
 use crate::plan::{Plan, is_filled_in};
 use crate::record::{Block, ROOT, Record, Span};
 use crate::unknown::undeclared_error;
@@ -233,17 +234,14 @@ impl Editor<'_> {
                     ))
                 })
             }
-            (_, Some(range), _) => match integer.ok_or_else(|| mismatch("an integer", value))? {
-                integer if range.contains(&integer) => Ok(integer as u64),
-                integer => Err(Error::out_of_range(integer, range)),
-            },
-            (scalar, None, _) => match float.ok_or_else(|| mismatch("a number", value))? {
-                float if scalar == Scalar::F64 => Ok(float.to_bits()),
-                float if (float as f32).is_finite() == float.is_finite() => {
-                    Ok((float as f32).to_bits().into())
-                }
-                float => Err(Error::invalid(format_args!("{float:e} is out of range for a 32-bit float"))),
-            },
+            (_, Some(range), _) => {
+                let integer = integer.ok_or_else(|| mismatch("an integer", value))?;
+                integer_word(integer, range, || integer)
+            }
+            (scalar, None, _) => {
+                let float = float.ok_or_else(|| mismatch("a number", value))?;
+                if scalar == Scalar::F64 { Ok(float.to_bits()) } else { float_word(float) }
+            }
         }
     }
 }

@@ -10,6 +10,7 @@ use triwire_schema::mapping::{Count, Presence};
 
 pub use self::value::{List, MessageRef, Value};
 use crate::codec::{Job, Rules};
+use crate::read_back::Written;
 use crate::record::{PADDING, ROOT, Record, View};
 use crate::{Error, Format, MessageType, Options};
 
@@ -85,10 +86,7 @@ impl Message {
         } else {
             self.record.encode(job, format, out)?;
         }
-        if self.record.may_expand_too_far(job, out.len() - start) {
-            Record::default().read_back(job, format, out, start)?;
-        }
-        Ok(())
+        Written::Kept(&self.record).check(job, format, out, start)
     }
 
     fn encode_edited(&self, job: Job<'_>, format: Format, out: &mut Vec<u8>) -> Result<(), Error> {

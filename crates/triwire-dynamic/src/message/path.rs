@@ -1,13 +1,13 @@
 //! Resolves a path such as `people[3].name` against a type.
 
 use triwire::json::parse_integer;
+use triwire::spelling::suggest;
 use triwire::{Error, Excerpt, Result};
 use triwire_schema::mapping::{Count, Field, Kind};
 
-use crate::json::{number_key, suggest};
+use crate::json::number_key;
 use crate::plan::{Cell, Plan};
 use crate::record::{Block, View};
-use crate::unknown::unknown;
 
 /// A field of the message that the steps before it lead to, or one of its elements.
 pub struct Step<'a> {
@@ -71,7 +71,7 @@ fn named<'a>(plan: &'a Plan, ty: usize, name: &str) -> Result<Step<'a>> {
     let (field, cell) = plan.fields(ty).find(|(field, _)| field.name == name).ok_or_else(|| {
         let (message, name) = (plan.message(ty), name.as_bytes());
         let hint = suggest(name, message.fields.iter().map(|field| field.name.as_str()));
-        unknown(format_args!("`{}` has no field \"{}\"{hint}", message.full_name, Excerpt(name)))
+        Error::unknown(format_args!("`{}` has no field \"{}\"{hint}", message.full_name, Excerpt(name)))
     })?;
     Ok(Step { ty, field, cell, element: None })
 }

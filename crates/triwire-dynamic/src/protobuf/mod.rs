@@ -2,6 +2,7 @@
 
 pub mod coding;
 pub mod item;
+pub mod owner;
 pub mod read;
 mod read_any;
 mod read_steps;

@@ -11,10 +11,11 @@ use triwire_schema::mapping::{Field, Form, Kind, OVERFLOW_SLOT};
 
 use super::coding::{Coding, element_wire_type};
 use super::item;
+use super::owner::Owner;
 use super::read::{Reader, Table};
 use crate::plan::Cell;
 use crate::record::{Arena, Block, Span, span};
-use crate::unknown::{Owner, undeclared_error, unknown};
+use crate::unknown::undeclared_error;
 
 /// A field that is being read, and where its tag is.
 #[derive(Clone, Copy)]
@@ -57,15 +58,16 @@ impl<'a, I: Isa> Reader<'a, I> {
         if !(is_item && self.item(arena, table, content, block)?) {
             let name = &self.plan.message(ty).full_name;
             let error = || match found {
-                Some((field, _)) => unknown(format_args!(
+                Some((field, _)) => Error::unknown(format_args!(
                     "field {} has wire type {}, which does not suit it",
                     tag >> 3,
                     tag & 7
                 ))
                 .in_field(&field.name),
-                None => {
-                    unknown(format_args!("unknown field number {}: `{name}` has no such field", tag >> 3))
-                }
+                None => Error::unknown(format_args!(
+                    "unknown field number {}: `{name}` has no such field",
+                    tag >> 3
+                )),
             };
             owner.add_unknown(arena, |_| span(at..input.position()), || error().at(at))?;
         }

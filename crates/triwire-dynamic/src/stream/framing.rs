@@ -1,19 +1,10 @@
 //! Where each record of a stream starts and ends.
 
 use triwire::flatbuffers::Reader;
-use triwire::{Error, ErrorKind, Limits, Result};
+use triwire::{Limits, Result};
 
+use super::frame::{Frame, malformed};
 use super::json::JsonFraming;
-
-/// What lies at the start of the unread input.
-pub enum Frame {
-    /// A record of this length, with its prefix if it has one.
-    Record(usize),
-    /// This many bytes that lie between records.
-    Gap(usize),
-    /// Too little to tell. Once the input has ended, this means that nothing is left.
-    Incomplete,
-}
 
 pub enum Framing {
     Json(JsonFraming),
@@ -73,8 +64,4 @@ fn varint_prefix(bytes: &[u8]) -> Result<Option<(usize, u64)>> {
         ..LONGEST => Ok(None),
         _ => Err(malformed("the length of the record is a varint of more than 5 bytes")),
     }
-}
-
-pub fn malformed(cause: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::Malformed, cause)
 }

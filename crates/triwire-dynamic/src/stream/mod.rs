@@ -5,6 +5,7 @@
 
 mod error;
 mod expansion;
+mod frame;
 mod framing;
 mod json;
 mod parallel;

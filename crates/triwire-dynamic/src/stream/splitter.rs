@@ -7,7 +7,8 @@ use triwire::{Error, JsonStyle, Limits};
 
 use super::StreamError;
 use super::expansion::Expansion;
-use super::framing::{Frame, Framing};
+use super::frame::Frame;
+use super::framing::Framing;
 use super::json::JsonFraming;
 use super::position::{Place, Position};
 use crate::{Format, MessageType, Options};

@@ -3,6 +3,7 @@
 //! Every string is copied into the arena, so that the message in an `Any` can be read into a record
 //! of its own in the same pass.
 
+use triwire::spelling::suggest;
 use triwire::well_known::text::unknown_any;
 use triwire::{Error, Excerpt, Result};
 use triwire_schema::mapping::{Field, Form, Kind, Number, Scalar, WellKnown};
@@ -12,10 +13,9 @@ use super::names::{Meaning, Names};
 use super::scanner::Scanner;
 use crate::Format;
 use crate::codec::{Job, Rules};
-use crate::json::suggest;
 use crate::plan::{Omit, Plan};
 use crate::record::{Arena, Block, Leniency, Record, Span};
-use crate::unknown::{undeclared_error, unknown};
+use crate::unknown::undeclared_error;
 
 struct Reader<'a> {
     input: Scanner<'a>,
@@ -97,10 +97,15 @@ impl Reader<'_> {
     fn unknown_name(&self, ty: usize) -> Error {
         let (message, name) = (self.plan.message(ty), Excerpt(self.name.as_bytes()));
         if !is_identifier(&self.name) && !self.name.starts_with('[') {
-            return unknown(format_args!("unknown field number {name}: the text format reads only names"));
+            return Error::unknown(format_args!(
+                "unknown field number {name}: the text format reads only names"
+            ));
         }
         let hint = suggest(name.0, message.fields.iter().map(Field::text_name));
-        unknown(format_args!("unknown name \"{name}\": `{}` has no such field{hint}", message.full_name))
+        Error::unknown(format_args!(
+            "unknown name \"{name}\": `{}` has no such field{hint}",
+            message.full_name
+        ))
     }
 
     /// Reads what follows the name of the field at `index`: a value, or a list.
@@ -191,7 +196,9 @@ impl Reader<'_> {
                 let (declared, name) = (&self.plan.mapping.enums[enumeration], Excerpt(name.as_bytes()));
                 let hint = suggest(name.0, declared.values.iter().map(|(name, _)| name.as_str()));
                 let owner = &declared.full_name;
-                unknown(format_args!("unknown enum value \"{name}\": `{owner}` has no such name{hint}"))
+                Error::unknown(format_args!(
+                    "unknown enum value \"{name}\": `{owner}` has no such name{hint}"
+                ))
             })?;
         }
         Ok(word)

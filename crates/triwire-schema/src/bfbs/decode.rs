@@ -12,8 +12,8 @@ use super::reflection::{
     VECTOR64,
 };
 use super::slots::{self, IDENTIFIER, OLD_MEMBER_OBJECT, Slot};
-use crate::fbs::is_identifier;
 use crate::model::Scalar;
+use crate::source::is_identifier;
 
 /// Decoded, a table takes a few times its size. Only tables that are shared come near this.
 const LIMITS: Limits = Limits::new().max_expansion(16);

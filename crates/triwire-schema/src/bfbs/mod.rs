@@ -21,13 +21,13 @@ use std::collections::HashSet;
 use std::fmt::Display;
 use std::path::Path;
 
-use crate::compiler::{Compiler, Input};
 use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::input::{Input, Settings, build};
 use crate::model::{Model, Syntax};
 use crate::{export, fbs};
 
 /// Compiles binary schemas. Each input's source holds its bytes.
-pub(crate) fn compile(compiler: &Compiler, inputs: &[Input], model: &mut Model) -> Result<()> {
+pub(crate) fn compile(settings: &Settings, inputs: &[Input], model: &mut Model) -> Result<()> {
     let (mut schemas, mut texts, mut known) = (Vec::new(), Vec::new(), HashSet::new());
     for input in inputs {
         let mut schema = decode::decode(model.sources.text(input.source)).map_err(|it| invalid(input, it))?;
@@ -36,7 +36,7 @@ pub(crate) fn compile(compiler: &Compiler, inputs: &[Input], model: &mut Model) 
         texts.push(model.sources.add(&format!("{} (as text)", input.path.display()), text.as_bytes())?);
         schemas.push(schema);
     }
-    fbs::compile_printed(compiler, inputs.iter().zip(texts), model)?;
+    fbs::compile_printed(settings, inputs.iter().zip(texts), model)?;
     let derived = reflect::reflect(model);
     let agree = |(input, schema)| agree::check(schema, &derived).map_err(|cause| invalid(input, cause));
     inputs.iter().zip(&schemas).try_for_each(agree)
@@ -53,7 +53,10 @@ pub fn write(model: &Model) -> std::result::Result<Vec<u8>, Error> {
         Some(file) if file.syntax != Syntax::Fbs => {
             let name = Path::new(&file.name).with_extension("fbs");
             let text = export::to_fbs(model)?;
-            write(&Compiler::default().compile_text(&name.to_string_lossy(), text.as_bytes())?)
+            write(&build(|exported| {
+                let input = Input::of_text(&name.to_string_lossy(), text.as_bytes(), exported)?;
+                fbs::compile(&Settings::default(), &[input], exported)
+            })?)
         }
         _ => encoded(&reflect::reflect(model), false),
     }

@@ -5,9 +5,10 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::reflection::{Enum, Feature, Field, Item, Kind, Member, Object, Schema, Service, Shape, Type};
-use crate::fbs::{is_built_in_attribute, is_identifier, scalar_name};
+use crate::fbs::{is_built_in_attribute, scalar_name};
 use crate::mapping::UNION_NONE;
 use crate::model::Scalar;
+use crate::source::is_identifier;
 
 /// Many fields may refer to one long name, so the text can be far larger than the file.
 const MAX_TEXT: usize = 64 << 20;

@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use super::numbers::{NAME, request, response, set};
 use super::read::compile;
 use super::wire::{Record, encode};
-use crate::compiler::{Compiler, Input, build};
 use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::input::{Input, Settings};
 use crate::model::{FileId, Model, Sources};
 use crate::proto::builtin;
 use crate::proto::edition::{E2024, PROTO2};
@@ -25,15 +25,10 @@ impl<'a> Request<'a> {
         String::from_utf8_lossy(self.0.string(request::PARAMETER).unwrap_or_default()).into()
     }
 
-    /// The model that the text of the files to generate would give.
-    pub fn compile(&self, compiler: &Compiler) -> std::result::Result<Model, Error> {
-        build(|model| {
-            let name = "the request";
-            let source = model.sources.add(name, &self.descriptor_set()?)?;
-            compile(compiler, &[Input { source, path: name.into(), on_disk: false }], model)?;
-            model.inputs = self.inputs(model)?;
-            Ok(())
-        })
+    pub(crate) fn compile(&self, settings: &Settings, model: &mut Model) -> Result<()> {
+        compile(settings, &[Input::of_text("the request", &self.descriptor_set()?, model)?], model)?;
+        model.inputs = self.inputs(model)?;
+        Ok(())
     }
 
     fn files_to_generate(&self) -> impl Iterator<Item = &'a [u8]> {

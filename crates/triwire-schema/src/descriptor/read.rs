@@ -7,15 +7,15 @@ use super::numbers::{NAME, file, set};
 use super::restore::{Named, Restored, restore};
 use super::spelling::escaped;
 use super::wire::Record;
-use crate::compiler::{Compiler, Input};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::input::{Input, Settings};
 use crate::model::{Model, Span, Type};
 use crate::proto::{self, builtin};
 
 /// Compiles descriptor sets. Each input's source holds its bytes.
-pub(crate) fn compile(compiler: &Compiler, sets: &[Input], model: &mut Model) -> Result<()> {
+pub(crate) fn compile(settings: &Settings, sets: &[Input], model: &mut Model) -> Result<()> {
     let (mut inputs, mut named_types) = (Vec::new(), HashMap::new());
-    for (name, path, restored) in restore_all(compiler, sets, model)? {
+    for (name, path, restored) in restore_all(settings, sets, model)? {
         let source = model.sources.add(&path, restored.text.as_bytes())?;
         for (target, place, bytes) in restored.options {
             model.details.options.insert((target, Span::new(source, place)), bytes);
@@ -23,7 +23,7 @@ pub(crate) fn compile(compiler: &Compiler, sets: &[Input], model: &mut Model) ->
         named_types.extend(restored.named_types.into_iter().map(|it| (Span::new(source, it.0), it.1)));
         inputs.push(Input { source, path: name.into(), on_disk: false });
     }
-    proto::compile_restored(compiler, &inputs, model)?;
+    proto::compile_restored(settings, &inputs, model)?;
     check_named_types(model, &named_types)?;
 
     let imported: HashSet<_> = model.files.iter().flat_map(|it| &it.imports).map(|it| it.file).collect();
@@ -33,7 +33,7 @@ pub(crate) fn compile(compiler: &Compiler, sets: &[Input], model: &mut Model) ->
 
 /// Each file once, with its name and with the path that diagnostics give it.
 fn restore_all(
-    compiler: &Compiler,
+    settings: &Settings,
     sets: &[Input],
     model: &Model,
 ) -> Result<Vec<(String, String, Restored)>> {
@@ -62,7 +62,7 @@ fn restore_all(
     let is_known = |name: &str| positions.contains_key(name) || builtin::text(name).is_some();
     let restore = |(name, set, record): &(&str, &Input, Record)| {
         let path = format!("{} ({name})", set.path.display());
-        match restore(record, compiler.max_depth, &is_known) {
+        match restore(record, settings.max_depth, &is_known) {
             Ok(restored) => Ok(((*name).to_owned(), path, restored)),
             Err(error) => Err(error.within(format_args!("cannot load {path}"))),
         }

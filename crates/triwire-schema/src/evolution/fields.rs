@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::address::{Address, Reader, is_overflow};
-use super::findings::Site;
+use super::version::Site;
 use super::walk::{Encoding, Walk};
 use super::{Format, Pair, Version};
 use crate::mapping::{Count, Field, Form, Message, OVERFLOW_NAME, Presence, Style};

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::version::Site;
 use super::{Format, Location};
 
 #[derive(Debug)]
@@ -13,13 +14,6 @@ pub struct Finding {
     /// None for a hazard that breaks nothing yet.
     pub breaks: Vec<Format>,
     pub reason: String,
-}
-
-/// A declaration.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Site {
-    pub location: Location,
-    pub name: String,
 }
 
 #[derive(Default)]

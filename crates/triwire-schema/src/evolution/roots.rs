@@ -15,8 +15,9 @@ impl Change<'_> {
             return vec![Pair { old, new }];
         }
         let is_fresh = |ty: &usize| old.find(&new.message(*ty).full_name).is_none();
-        let mut fresh_roots: Vec<_> = new.roots().into_iter().filter(is_fresh).collect();
-        let fresh: Vec<_> = (0..new.types.len()).filter(|&ty| new.is_table(ty)).filter(is_fresh).collect();
+        let mut fresh_roots: Vec<_> = new.roots.iter().copied().filter(is_fresh).collect();
+        let fresh: Vec<_> =
+            (0..new.types.len()).filter(|&ty| new.message(ty).is_table()).filter(is_fresh).collect();
         let by_name = unique(new, &fresh_roots, short_name);
         let by_fields = [&fresh_roots, &fresh].map(|types| unique(new, types, field_names));
         let successor = |ty: usize| {
@@ -26,7 +27,7 @@ impl Change<'_> {
             new.find(&message.full_name).or(guesses.into_iter().find_map(|guess| *guess?))
         };
         let (mut pairs, mut left) = (Vec::new(), Vec::new());
-        for ty in old.roots() {
+        for &ty in &old.roots {
             match successor(ty) {
                 Some(new) => pairs.push(Pair { old: ty, new }),
                 None => left.push(ty),
@@ -66,7 +67,8 @@ impl Change<'_> {
     /// A type that nothing uses may never have been stored, so its loss fails only if no root is left.
     pub(super) fn unpaired_roots(self, pairs: &[Pair], findings: &mut Findings) {
         let paired: HashSet<_> = pairs.iter().map(|pair| pair.old).collect();
-        let (kept, gone): (Vec<_>, Vec<_>) = self.old.roots().into_iter().partition(|ty| paired.contains(ty));
+        let (kept, gone): (Vec<_>, Vec<_>) =
+            self.old.roots.iter().copied().partition(|ty| paired.contains(ty));
         for ty in gone {
             for format in Format::ALL {
                 let reason = "the type is gone, so nothing reads the records of it that may be stored";

@@ -1,12 +1,12 @@
 //! One version of a schema: its mapping, and the little that only its model knows.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::findings::Site;
-use crate::mapping::{Form, Mapping, Message};
+use crate::mapping::{Mapping, Message};
 use crate::model::{self, Constant, Model, SourceId, Sources, Span};
+use crate::roots::natural_roots;
 
 pub struct Version {
     pub mapping: Mapping,
@@ -15,6 +15,7 @@ pub struct Version {
     /// Beside [`Mapping::enums`].
     pub(super) enums: Vec<DeclaredEnum>,
     pub(super) root_type: Option<usize>,
+    pub(super) roots: Vec<usize>,
     /// The full name of each method of a service, with its request and its response.
     pub(super) methods: Vec<(String, [usize; 2])>,
     by_name: HashMap<String, usize>,
@@ -24,6 +25,13 @@ pub struct Version {
 pub struct Location {
     pub file: Arc<str>,
     pub line: usize,
+}
+
+/// A declaration.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Site {
+    pub location: Location,
+    pub name: String,
 }
 
 pub(super) struct DeclaredType {
@@ -73,7 +81,8 @@ impl Version {
         Self {
             types,
             enums: model.enums.iter().map(|declared| lines.enumeration(declared)).collect(),
-            root_type: model.inputs.iter().find_map(|&input| model[input].root_type).map(|root| root.0),
+            root_type: model.root_type().map(|root| root.0),
+            roots: natural_roots(model, &mapping),
             methods: methods.collect(),
             by_name: mapping.messages.iter().map(|message| message.full_name.clone()).zip(0..).collect(),
             mapping,
@@ -92,27 +101,6 @@ impl Version {
     /// The default of a string or of bytes.
     pub fn default_text(&self, ty: usize, field: &str) -> &[u8] {
         &self.types[ty].fields[field].default_text
-    }
-
-    /// Whether it can be the root of stored data.
-    pub(super) fn is_table(&self, ty: usize) -> bool {
-        matches!(self.message(ty).form, Form::Table | Form::MessageSet)
-    }
-
-    /// The `root_type`, or else the schema's own tables that no other type uses.
-    pub(super) fn roots(&self) -> Vec<usize> {
-        if let Some(root) = self.root_type {
-            return vec![root];
-        }
-        let mut used = HashSet::new();
-        for (user, message) in self.mapping.messages.iter().enumerate() {
-            // A map's entry belongs to the message around it, which may thus use itself.
-            let around = message.full_name.rsplit_once('.').filter(|_| message.form == Form::MapEntry);
-            let user = around.and_then(|(name, _)| self.find(name)).unwrap_or(user);
-            used.extend(message.fields.iter().filter_map(|field| field.message()).filter(|&ty| ty != user));
-        }
-        let is_root = |&ty: &usize| self.types[ty].is_own && self.is_table(ty) && !used.contains(&ty);
-        (0..self.types.len()).filter(is_root).collect()
     }
 
     pub(super) fn type_site(&self, ty: usize) -> Site {

@@ -3,8 +3,9 @@
 use std::collections::{HashSet, VecDeque};
 use std::fmt::Display;
 
-use super::findings::{Findings, Site};
+use super::findings::Findings;
 use super::roots::short_name;
+use super::version::Site;
 use super::{Change, Format, Pair, Version};
 use crate::Error;
 use crate::mapping::{Style, WellKnown};

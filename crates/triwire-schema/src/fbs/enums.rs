@@ -1,21 +1,15 @@
 //! Enums and unions, whose members are numbered alike.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::ast::{self, Name};
 use super::attributes;
 use super::names::scalar_name;
-use super::resolve::Resolver;
+use super::resolve::{Resolver, Values};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::{
     Enum, EnumId, EnumValue, Item, Reserved, Scalar, Span, Type, Union, UnionId, UnionMember,
 };
-
-/// An enum's values, indexed so that checking a default takes constant time.
-pub(super) struct Values {
-    pub by_name: HashMap<String, i128>,
-    pub numbers: HashSet<i128>,
-}
 
 impl Resolver<'_> {
     pub fn define_enum(&mut self, ast::Enum { item, underlying, mut members }: ast::Enum) -> Result<()> {

@@ -5,8 +5,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::{Origin, ast, parser};
-use crate::compiler::Input;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::input::Input;
 use crate::model::{File, FileId, Import, ImportKind, Model, SourceId, Sources, Syntax};
 
 pub(super) struct Loader<'a> {

@@ -1,8 +1,8 @@
 //! Where the fields of a struct lie, and whether structs and tables fit the format.
 
 use super::attributes;
-use crate::compiler::HOW_TO_NEST_DEEPER;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::input::HOW_TO_NEST_DEEPER;
 use crate::model::{Count, Field, Form, Message, MessageId, Model, Type};
 
 /// A vtable gives the size of its table, and every position in it, in 16 bits.

@@ -185,10 +185,6 @@ impl<'a> Lexer<'a> {
     }
 }
 
-pub(crate) fn is_identifier(text: &str) -> bool {
-    text.bytes().all(is_word) && text.starts_with(|first: char| !first.is_ascii_digit())
-}
-
 fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }

@@ -8,6 +8,7 @@ mod ast;
 mod attributes;
 mod defaults;
 mod enums;
+mod field_attributes;
 mod fields;
 mod includes;
 mod layout;
@@ -20,11 +21,10 @@ mod slots;
 
 pub(crate) use attributes::is_built_in_attribute;
 pub(crate) use layout::{StructLayout, struct_layouts};
-pub(crate) use lexer::is_identifier;
 pub(crate) use names::scalar_name;
 
-use crate::compiler::{Compiler, Input};
 use crate::diagnostic::Result;
+use crate::input::{Input, Settings};
 use crate::model::{Model, SourceId};
 
 /// Where a text comes from.
@@ -37,24 +37,24 @@ enum Origin {
 }
 
 /// As for flatc, each input sees only what it includes.
-pub(crate) fn compile(compiler: &Compiler, inputs: &[Input], model: &mut Model) -> Result<()> {
-    let mut loader = includes::Loader::new(&compiler.include);
+pub(crate) fn compile(settings: &Settings, inputs: &[Input], model: &mut Model) -> Result<()> {
+    let mut loader = includes::Loader::new(&settings.include);
     let mut resolver = resolve::Resolver::new(model);
     for input in inputs {
         let files = loader.load(input, resolver.model)?;
         resolver.add(files, Origin::Written)?;
     }
-    layout::check(model, &struct_layouts(model), compiler.max_depth)
+    layout::check(model, &struct_layouts(model), settings.max_depth)
 }
 
 /// Compiles binary schemas, each with the text that was printed from it. They see each other's types.
 pub(crate) fn compile_printed<'a>(
-    compiler: &Compiler,
+    settings: &Settings,
     texts: impl Iterator<Item = (&'a Input, SourceId)>,
     model: &mut Model,
 ) -> Result<()> {
-    let loader = includes::Loader::new(&compiler.include);
+    let loader = includes::Loader::new(&settings.include);
     let files = texts.map(|(input, text)| loader.load_printed(input, text, model)).collect::<Result<_>>()?;
     resolve::Resolver::new(model).add(files, Origin::Printed)?;
-    layout::check(model, &struct_layouts(model), compiler.max_depth)
+    layout::check(model, &struct_layouts(model), settings.max_depth)
 }

@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 
 use super::ast::{self, Declaration, Name};
-use super::enums::Values;
 use super::includes::Loaded;
 use super::names::{Distinct, Names, used_too_early};
 use super::{Origin, attributes};
@@ -25,6 +24,12 @@ pub(super) struct Resolver<'a> {
     file: FileId,
     /// The types of all inputs, by their full names.
     types: HashMap<String, (Type, Span)>,
+}
+
+/// An enum's values, indexed so that checking a default takes constant time.
+pub(super) struct Values {
+    pub by_name: HashMap<String, i128>,
+    pub numbers: HashSet<i128>,
 }
 
 impl<'a> Resolver<'a> {

@@ -1,8 +1,9 @@
 //! Works out a schema from JSON, or from a JSON Schema.
 //!
 //! `sample` and `json_schema` fill a graph of `shapes`. `maps` and `twins` simplify it, `types` chooses a
-//! type for each shape, `names` names them, and `print` writes the schema.
+//! type for each shape, which gives a `draft`, `names` names its parts, and `print` writes the schema.
 
+mod draft;
 mod json;
 mod json_schema;
 mod maps;

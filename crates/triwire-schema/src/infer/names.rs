@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Language;
+use super::draft::{Count, Field, Scalar, Type};
 use super::shapes::{ShapeId, Shapes};
-use super::types::{Count, Field, Scalar, Type};
-use crate::fbs::is_identifier;
+use crate::source::is_identifier;
 
 pub const ROOT: &str = "Root";
 const LONGEST_TYPE_NAME: usize = 60;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::types::{Count, Field, Message, Scalar, Type};
+use super::draft::{Count, Field, Message, Scalar, Type};
 use super::{Language, names};
 use crate::export::text::Text;
 use crate::mapping::marks::{BARE, KEY};

@@ -8,54 +8,10 @@ use std::collections::HashMap;
 use triwire::json::choice;
 
 use super::Language;
+use super::draft::{Count, Field, Message, Scalar, Type};
 use super::names::{self, TypeNames};
 use super::shapes::{ObjectId, Shape, ShapeId, Shapes};
 use crate::mapping::Bare;
-
-pub struct Message {
-    pub name: String,
-    pub bare: Option<Bare>,
-    pub fields: Vec<Field>,
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Field {
-    pub key: String,
-    pub number: u32,
-    pub count: Count,
-    pub ty: Type,
-    pub docs: String,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Count {
-    One,
-    List,
-    Map { has_integer_keys: bool },
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Type {
-    Scalar(Scalar),
-    /// `google.protobuf.Value`, which only a `.proto` has.
-    Value,
-    /// The bytes of a FlexBuffer, which only a `.fbs` has.
-    FlexBuffer,
-    /// A position among the messages.
-    Message(usize),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Scalar {
-    Bool,
-    Int32,
-    Sint32,
-    Int64,
-    Sint64,
-    Uint64,
-    Double,
-    String,
-}
 
 /// Lists and maps that nest deeper are left for later, to spare the stack.
 const DEEPEST_COLLECTION: usize = 64;

@@ -206,6 +206,13 @@ pub struct Enum {
     pub is_null: bool,
 }
 
+impl Message {
+    /// Whether it is a message or a table, and so can be the root of stored data.
+    pub fn is_table(&self) -> bool {
+        matches!(self.form, Form::Table | Form::MessageSet)
+    }
+}
+
 impl Field {
     /// The key that `style` prints.
     pub fn json_name(&self, style: Style) -> &str {

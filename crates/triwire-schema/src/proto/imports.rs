@@ -4,25 +4,38 @@ use std::collections::HashMap;
 use std::path::{self, Component, Path, PathBuf};
 
 use super::link::Linker;
+use super::proto_path::ProtoPath;
 use super::tree::{self, Name};
 use super::{builtin, parser};
-use crate::compiler::{Compiler, Input};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::input::{Input, Settings};
 use crate::model::{FileId, Import, Model, SourceId, Span};
 
-pub fn compile(compiler: &Compiler, inputs: &[Input], model: &mut Model) -> Result<()> {
-    load_all(compiler, inputs, false, model)
+pub fn compile(
+    settings: &Settings,
+    proto_path: ProtoPath,
+    inputs: &[Input],
+    model: &mut Model,
+) -> Result<()> {
+    load_all(settings, proto_path, inputs, false, model)
 }
 
 /// For inputs whose text was made from descriptors.
-pub fn compile_restored(compiler: &Compiler, inputs: &[Input], model: &mut Model) -> Result<()> {
-    load_all(compiler, inputs, true, model)
+pub fn compile_restored(settings: &Settings, inputs: &[Input], model: &mut Model) -> Result<()> {
+    load_all(settings, ProtoPath::default(), inputs, true, model)
 }
 
-fn load_all(compiler: &Compiler, inputs: &[Input], are_restored: bool, model: &mut Model) -> Result<()> {
+fn load_all(
+    settings: &Settings,
+    proto_path: ProtoPath,
+    inputs: &[Input],
+    are_restored: bool,
+    model: &mut Model,
+) -> Result<()> {
     let origins: Vec<_> = inputs.iter().map(Origin::of_input).collect();
     let mut loader = Loader {
-        compiler,
+        settings,
+        proto_path,
         inputs: origins.iter().cloned().zip(inputs).rev().collect(),
         are_restored,
         linked: HashMap::new(),
@@ -73,7 +86,9 @@ struct Open<'a> {
 }
 
 struct Loader<'a> {
-    compiler: &'a Compiler,
+    settings: &'a Settings,
+    /// Searched before the folders of the settings.
+    proto_path: ProtoPath,
     inputs: HashMap<Origin, &'a Input>,
     are_restored: bool,
     /// `None` for a file that is still open.
@@ -126,12 +141,12 @@ impl<'a> Loader<'a> {
         if self.inputs.contains_key(&text) {
             return Ok((text, path.to_owned()));
         }
-        let folders = self.compiler.include.iter().map(PathBuf::as_path).chain(folder);
+        let folders = self.settings.include.iter().map(PathBuf::as_path).chain(folder);
         let in_folders = || folders.clone().map(|folder| folder.join(path)).find(|path| path.is_file());
-        if let Some(found) = self.compiler.proto_path.find(path).or_else(in_folders) {
+        if let Some(found) = self.proto_path.find(path).or_else(in_folders) {
             return Ok((Origin::on_disk(&found), found));
         }
-        let folders = self.compiler.proto_path.folders().chain(folders);
+        let folders = self.proto_path.folders().chain(folders);
         match builtin::text(&name.text) {
             Some(text) => Ok((Origin::Builtin(text), path.to_owned())),
             None if self.are_restored => Err(not_found(name, folders, folder).help(
@@ -145,7 +160,7 @@ impl<'a> Loader<'a> {
         if !input.on_disk {
             return self.parse(origin, input.path.display().to_string(), input.source, None);
         }
-        let within = self.compiler.include.iter().find_map(|folder| relative(&input.path, folder));
+        let within = self.settings.include.iter().find_map(|folder| relative(&input.path, folder));
         let name = within.unwrap_or_else(|| input.path.file_name().unwrap_or_default().into());
         let parts: Vec<_> = name.iter().map(|part| part.to_string_lossy()).collect();
         self.parse(origin, parts.join("/"), input.source, input.path.parent())
@@ -183,7 +198,7 @@ impl<'a> Loader<'a> {
         }
         // The limit guards against the user's files, and may be lower than the built-in ones need.
         let max_depth =
-            if matches!(origin, Origin::Builtin(_)) { usize::MAX } else { self.compiler.max_depth };
+            if matches!(origin, Origin::Builtin(_)) { usize::MAX } else { self.settings.max_depth };
         let mut tree = parser::parse(source, sources.text(source), max_depth)?;
         tree.is_restored = self.are_restored && matches!(origin, Origin::Text(_));
         self.linked.insert(origin.clone(), None);

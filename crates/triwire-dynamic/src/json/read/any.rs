@@ -3,6 +3,7 @@
 
 use triwire::json::{decode_base64, parse_integer};
 use triwire::simd::{Baseline, Isa};
+use triwire::spelling::suggest;
 use triwire::well_known::text::ANY_TYPE;
 use triwire::{Error, Excerpt, Result, call, flatbuffers};
 use triwire_schema::mapping::{Count, Field, Hash, Kind, Number, Style};
@@ -11,9 +12,9 @@ use super::Reader;
 use super::steps::{Op, Step, Table};
 use crate::Format;
 use crate::codec::Job;
-use crate::json::{Special, holds_null, number_key, special, suggest};
+use crate::json::{Special, holds_null, number_key, special};
 use crate::record::{Arena, Block, ROOT, Record};
-use crate::unknown::{undeclared_error, unknown};
+use crate::unknown::undeclared_error;
 
 /// Adds the path to the error for `text` that is not UTF-8, which is found before any field is read.
 /// A control character in place of the bad byte stops a reader at the same place, and in its field.
@@ -137,7 +138,7 @@ impl<I: Isa> Reader<'_, I> {
                     Excerpt(&text),
                     declared.full_name
                 );
-                return Err(unknown(cause).at(start.position()));
+                return Err(Error::unknown(cause).at(start.position()));
             }
             self.input = start;
         } else if !matches!(first, b'-' | b'+' | b'0'..=b'9') {
@@ -171,7 +172,7 @@ impl<I: Isa> Reader<'_, I> {
         if !(is_expected && block == ROOT) {
             self.rules.drop_unknown(|| {
                 let hint = suggest(key, message.fields.iter().map(|field| field.json_name(style)));
-                unknown(format_args!(
+                Error::unknown(format_args!(
                     "unknown key \"{}\": `{}` has no such field{hint}",
                     Excerpt(key),
                     message.full_name

@@ -2,6 +2,7 @@
 
 use triwire::json::Reader as Input;
 use triwire::simd::{Baseline, Isa};
+use triwire::spelling::suggest;
 use triwire::{Error, Excerpt, Result, call, flexbuffers};
 use triwire_schema::mapping::{
     Content, Field, Kind, OVERFLOW_NAME, Place, Scalar, Style, UNION_NONE, UNION_TAG_SUFFIX,
@@ -11,9 +12,7 @@ use triwire_schema::mapping::{
 use super::Reader;
 use super::steps::{Op, Step, Table};
 use crate::codec::Job;
-use crate::json::suggest;
 use crate::record::{Arena, Block, Record, Span};
-use crate::unknown::unknown;
 use crate::{Format, flatbuffers, protobuf};
 
 /// Where the two keys of a union have their values. Either may come first.
@@ -208,8 +207,10 @@ impl<I: Isa> Reader<'_, I> {
                 let hint =
                     suggest(&text, plan.message(union).fields.iter().map(|member| member.name.as_str()));
                 let (text, union) = (Excerpt(&text), &plan.message(union).full_name);
-                unknown(format_args!("unknown union type \"{text}\": `{union}` has no such member{hint}"))
-                    .at(at)
+                Error::unknown(format_args!(
+                    "unknown union type \"{text}\": `{union}` has no such member{hint}"
+                ))
+                .at(at)
             };
             self.rules.drop_unknown(error).map(|()| Tag::Ignored)
         })

@@ -8,7 +8,7 @@ mod scan;
 
 use triwire::{Limits, Result};
 
-use super::framing::{Frame, malformed};
+use super::frame::{Frame, malformed};
 use recovery::{Recovery, is_log_line};
 use scan::{Scan, Syntax, end_before_next_line, is_space};
 

@@ -16,6 +16,7 @@ use super::wire::Record;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::proto::Target;
 use crate::proto::edition::{self, E2023, PROTO2, PROTO3};
+use crate::source::is_identifier;
 
 /// The text of a file, and what text does not say. The ranges are those of declarations' names.
 #[derive(Default)]
@@ -252,11 +253,6 @@ fn quoted(bytes: &[u8]) -> String {
 fn numbers_of(it: &Record, past: i64) -> String {
     let [start, end] = [range::START, range::END].map(|field| i64::from(it.integer(field).unwrap_or(0)));
     format!("{start} to {}", end - past)
-}
-
-fn is_identifier(name: &str) -> bool {
-    name.starts_with(|first: char| !first.is_ascii_digit())
-        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
 fn checked(name: &[u8], is_valid: fn(&str) -> bool) -> Result<&str> {

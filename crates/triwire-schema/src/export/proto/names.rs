@@ -25,7 +25,7 @@ pub struct Names {
 
 impl Names {
     pub fn new(schema: &Schema, definitions: &[Definition]) -> Self {
-        let root = schema.model.inputs.iter().find_map(|&input| schema.model[input].root_type);
+        let root = schema.model.root_type();
         let last = definitions.iter().rfind(|&&it| !schema.is_imported(it)).or(definitions.last());
         let main = root.map(|root| Definition::Message(root.0)).or(last.copied());
         let home = main.map_or("", |main| split(schema, main).0);

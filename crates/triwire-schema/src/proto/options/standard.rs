@@ -3,22 +3,9 @@
 use std::ops::Range;
 
 use self::Kind::{Bool, Choice, FieldValue, Fields, Int32, Text};
-use self::Target::{Enum, EnumValue, ExtensionRange, Field, File, Message, Method, Oneof, Service};
+pub use crate::model::Target;
+use crate::model::Target::{Enum, EnumValue, ExtensionRange, Field, File, Message, Method, Oneof, Service};
 use crate::proto::edition::{E2023, E2024};
-
-/// What an option is set on, numbered as the `targets` option does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Target {
-    File = 1,
-    ExtensionRange,
-    Message,
-    Field,
-    Oneof,
-    Enum,
-    EnumValue,
-    Service,
-    Method,
-}
 
 impl Target {
     /// Its name in a sentence, and the message that its custom options extend.

@@ -4,8 +4,8 @@ use std::mem;
 use std::ops::RangeInclusive;
 
 use super::Parser;
-use crate::compiler::HOW_TO_NEST_DEEPER;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::input::HOW_TO_NEST_DEEPER;
 use crate::model::{Item, Span};
 use crate::proto::lexer::{Kind, Token};
 use crate::proto::tree::{Name, Number};

@@ -2,7 +2,7 @@
 
 use triwire::spelling::closest;
 use triwire::{Error, ErrorKind, Excerpt, Result};
-use triwire_dynamic::host::{Block, Builder, Plan};
+use triwire_dynamic::host::{Block, Builder, Plan, float_word, integer_word};
 use triwire_schema::mapping::{Count, Scalar};
 
 use crate::errors::{check_stack, mismatch, show};
@@ -222,8 +222,7 @@ impl<'a> Reader<'a> {
 #[inline(never)]
 fn integer(scalar: Scalar, value: Object, expected: &str) -> Result<u64> {
     match (value.as_integer(), scalar.range()) {
-        (Some(integer), Some(range)) if range.contains(&integer) => Ok(integer as u64),
-        (Some(_), Some(range)) => Err(Error::out_of_range(show(value), range)),
+        (Some(integer), Some(range)) => integer_word(integer, range, || show(value)),
         _ => Err(mismatch(expected, value)),
     }
 }
@@ -237,8 +236,5 @@ fn other_number(value: Object) -> Result<f64> {
 }
 
 fn float(value: Object) -> Result<u64> {
-    match value.as_float().map_or_else(|| other_number(value), Ok)? {
-        wide if (wide as f32).is_finite() == wide.is_finite() => Ok((wide as f32).to_bits().into()),
-        wide => Err(Error::invalid(format_args!("{wide:e} is out of range for a 32-bit float"))),
-    }
+    float_word(value.as_float().map_or_else(|| other_number(value), Ok)?)
 }

@@ -1,0 +1,64 @@
+//! One type of a loaded schema.
+
+use std::fmt;
+use std::sync::Arc;
+
+use triwire::JsonStyle;
+use triwire_schema::mapping::{Bare, Count, Field, Style};
+
+use crate::codec::{Job, Rules};
+use crate::plan::Plan;
+
+/// A message of a `.proto` or a table of a `.fbs`. It keeps its schema alive, and clones share it.
+#[derive(Clone)]
+pub struct MessageType {
+    pub(crate) plan: Arc<Plan>,
+    pub(crate) index: usize,
+}
+
+impl MessageType {
+    /// The full name, such as `weather.Report`.
+    pub fn name(&self) -> &str {
+        &self.plan.message(self.index).full_name
+    }
+
+    #[inline(always)]
+    pub(crate) fn job<'a>(&'a self, rules: &'a Rules) -> Job<'a> {
+        Job { plan: &self.plan, ty: self.index, rules }
+    }
+
+    /// The style of its JSON, unless [`Options`](crate::Options) name another.
+    pub fn json_style(&self) -> JsonStyle {
+        match self.plan.mapping.own_style {
+            Style::Flatc => JsonStyle::Flatc,
+            _ => JsonStyle::Proto,
+        }
+    }
+
+    /// Whether its JSON is sure to be an object.
+    pub(crate) fn json_is_object(&self, style: JsonStyle) -> bool {
+        let message = self.plan.message(self.index);
+        match message.bare.filter(|_| style == JsonStyle::Plain) {
+            Some(form) => form == Bare::Collection && message.fields[0].count == Count::Map,
+            None if message.well_known.is_none() => true,
+            None => matches!(self.name(), "google.protobuf.Any" | "google.protobuf.Struct"),
+        }
+    }
+
+    /// Whether its schema has marks that only the `plain` style heeds.
+    #[doc(hidden)]
+    pub fn is_marked_for_plain(&self) -> bool {
+        let has_own_key = |field: &Field| {
+            let key = field.json_name(Style::Plain);
+            key != field.name && key != field.json_name(Style::Proto)
+        };
+        let mut messages = self.plan.mapping.messages.iter();
+        messages.any(|message| message.bare.is_some() || message.fields.iter().any(has_own_key))
+    }
+}
+
+impl fmt::Debug for MessageType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

@@ -1,0 +1,42 @@
+//! Keeps a writer from writing what a reader with the same limits would refuse.
+//!
+//! Output that is denser than the input may expand past the limit when it is read. Only reading it can tell,
+//! so that is done where the record's words come within half of what the output may cause.
+
+use triwire::Result;
+
+use crate::Format;
+use crate::codec::{Job, Rules};
+use crate::record::Record;
+
+/// The record that the output was written from.
+pub enum Written<'a> {
+    Kept(&'a Record),
+    /// It is needed no more, so its memory serves for reading.
+    Spent(&'a mut Record),
+}
+
+impl Written<'_> {
+    /// Cuts off the message at `start` in `out` if it cannot be read back.
+    #[inline(always)]
+    pub fn check(self, job: Job<'_>, format: Format, out: &mut Vec<u8>, start: usize) -> Result<()> {
+        let words = match &self {
+            Self::Kept(record) => record.arena.top(),
+            Self::Spent(record) => record.arena.top(),
+        };
+        if 16 * u64::from(words) <= job.rules.limits.budget((out.len() - start) as u32) {
+            return Ok(());
+        }
+        self.read(job, format, out, start)
+    }
+
+    #[cold]
+    fn read(self, job: Job<'_>, format: Format, out: &mut Vec<u8>, start: usize) -> Result<()> {
+        let record = if let Self::Spent(record) = self { record } else { &mut Record::default() };
+        let rules = &Rules { reject_unknown: false, ..*job.rules };
+        record.decode(Job { rules, ..job }, format, &out[start..]).map_err(|error| {
+            out.truncate(start);
+            error.unplaced()
+        })
+    }
+}
