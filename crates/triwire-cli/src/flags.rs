@@ -46,7 +46,7 @@ impl SchemaFlags {
     }
 
     pub fn load(&self) -> Result<MessageType> {
-        let options = SchemaOptions::new().max_depth(self.limit.max_schema_depth);
+        let options = SchemaOptions::new().max_schema_depth(self.limit.max_schema_depth);
         let options = self.include.iter().fold(options, SchemaOptions::include);
         let path = self.schema.as_ref().ok_or_else(|| Failure::wrong_call("name a schema with --schema"))?;
         let schema = Schema::load_with(path, &options).map_err(Failure::new)?;

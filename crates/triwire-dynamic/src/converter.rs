@@ -12,6 +12,18 @@ use crate::{Error, ErrorKind, Format, MessageType, Options};
 /// It drops nothing silently. Unknown fields pass from Protobuf to Protobuf, and are printed by
 /// number in text; whatever else the schema lacks is an error, unless
 /// [`Options::ignore_unknown`] is set. The output too is held to the limit on expansion.
+///
+/// ```
+/// use triwire_dynamic::{Converter, Format, Options, Schema};
+///
+/// let probe = Schema::from_fbs("table Probe { site: string; depths: [int]; }")?.root()?;
+/// let mut converter = Converter::new(&probe, Format::Protobuf, Format::Json, Options::new());
+///
+/// let mut json = Vec::new();
+/// converter.convert(b"\x0a\x05north", &mut json)?;
+/// assert_eq!(json, br#"{"site":"north"}"#);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Converter {
     pub(crate) ty: MessageType,

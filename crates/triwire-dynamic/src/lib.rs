@@ -21,6 +21,14 @@
 //! assert_eq!(bytes, br#"{"site":"south","depths":[4,9]}"#);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # Features
+//!
+//! - `compression`: reads schemas that are compressed with gzip or zstd.
+//!
+//! # Stability
+//!
+//! The hidden items are no stable interface. They serve triwire's own crates, which pin this one's exact version.
 
 #![forbid(unsafe_code)]
 
@@ -65,3 +73,8 @@ pub use triwire_schema::Error as SchemaError;
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 struct Readme;
+
+/// Keeps the manual's examples working.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/dynamic.md")]
+struct Manual;

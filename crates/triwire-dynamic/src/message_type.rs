@@ -10,6 +10,14 @@ use crate::codec::{Job, Rules};
 use crate::plan::Plan;
 
 /// A message of a `.proto` or a table of a `.fbs`. It keeps its schema alive, and clones share it.
+///
+/// ```
+/// use triwire_dynamic::{Message, MessageType, Schema};
+///
+/// let probe: MessageType = Schema::from_fbs("namespace sea; table Probe { site: string; }")?.root()?;
+/// assert_eq!(Message::new(&probe).ty().name(), "sea.Probe");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct MessageType {
     pub(crate) plan: Arc<Plan>,
@@ -28,6 +36,7 @@ impl MessageType {
     }
 
     /// The style of its JSON, unless [`Options`](crate::Options) name another.
+    #[doc(hidden)]
     pub fn json_style(&self) -> JsonStyle {
         match self.plan.mapping.own_style {
             Style::Flatc => JsonStyle::Flatc,

@@ -4,6 +4,19 @@ use triwire::simd::Cpu;
 use triwire::{JsonStyle, Limits};
 
 /// A wire format, as one message or as a stream of records.
+///
+/// ```
+/// use triwire_dynamic::{Format, Message, Schema};
+///
+/// let mut message = Message::new(&Schema::from_fbs("table Probe { depth: int; }")?.root()?);
+/// message.set("depth", 9)?;
+///
+/// let (mut bare, mut record) = (Vec::new(), Vec::new());
+/// message.encode(Format::Protobuf, &mut bare)?;
+/// message.encode(Format::ProtobufStream, &mut record)?;
+/// assert_eq!((bare, record), (vec![8, 9], vec![2, 8, 9]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Format {
@@ -25,7 +38,7 @@ pub enum Format {
 
 impl Format {
     /// Whether it holds any number of records, and not one message.
-    pub fn is_stream(self) -> bool {
+    pub const fn is_stream(self) -> bool {
         matches!(self, Self::JsonLines | Self::ProtobufStream | Self::FlatBuffersStream)
     }
 
@@ -41,6 +54,12 @@ impl Format {
 }
 
 /// Settings for reading and writing.
+///
+/// ```
+/// use triwire_dynamic::{JsonStyle, Limits, Options};
+///
+/// const API: Options = Options::new().json_style(JsonStyle::Plain).limits(Limits::new().max_size(1 << 20));
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
 pub struct Options {
@@ -52,29 +71,40 @@ pub struct Options {
 
 impl Options {
     /// The schema's own JSON style, the default limits, and no unknown data ignored.
-    pub fn new() -> Self {
-        Self::default()
+    pub const fn new() -> Self {
+        Self { json_style: None, ignore_unknown: false, limits: Limits::new(), cpu: None }
     }
 
     /// The default is [`JsonStyle::Proto`] for a `.proto` and [`JsonStyle::Flatc`] for a `.fbs`.
-    pub fn json_style(self, style: JsonStyle) -> Self {
+    pub const fn json_style(self, style: JsonStyle) -> Self {
         Self { json_style: Some(style), ..self }
     }
 
     /// Drops the fields, slots, keys and enum values that the schema lacks and the target cannot
     /// hold, where they would otherwise be an error. [`Format::Text`] then prints no unknown fields.
-    pub fn ignore_unknown(self, ignore: bool) -> Self {
+    ///
+    /// ```
+    /// # use triwire_dynamic::{ErrorKind, Format, Message, Options};
+    /// # let probe = triwire_dynamic::Schema::from_fbs("table Probe { site: string; depths: [int]; }")?.root()?;
+    /// let json = br#"{"site": "north", "owner": "Ada"}"#;
+    /// let refused = Message::new(&probe).decode(Format::Json, json).unwrap_err();
+    /// assert_eq!(refused.kind(), ErrorKind::UnknownField);
+    ///
+    /// Message::with_options(&probe, Options::new().ignore_unknown(true)).decode(Format::Json, json)?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub const fn ignore_unknown(self, ignore: bool) -> Self {
         Self { ignore_unknown: ignore, ..self }
     }
 
     /// Bounds on nesting, size and work.
-    pub fn limits(self, limits: Limits) -> Self {
+    pub const fn limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
     }
 
     /// Overrides the choice of instruction set, so that tests reach all of them.
     #[doc(hidden)]
-    pub fn cpu(self, cpu: Cpu) -> Self {
+    pub const fn cpu(self, cpu: Cpu) -> Self {
         Self { cpu: Some(cpu), ..self }
     }
 }

@@ -7,13 +7,24 @@ use std::sync::Arc;
 use triwire::spelling::closest;
 use triwire_schema::Compiler;
 use triwire_schema::mapping::Mapping;
-use triwire_schema::model::{self, Model};
+use triwire_schema::model::Model;
 use triwire_schema::roots::natural_roots;
 
 use crate::plan::Plan;
 use crate::{MessageType, SchemaError};
 
 /// A compiled `.proto` or `.fbs`, with all that it imports. Clones share it.
+///
+/// ```
+/// use triwire_dynamic::Schema;
+///
+/// let schema = Schema::from_fbs("table Probe { site: string; }")?;
+/// assert_eq!(schema.root()?.name(), "Probe");
+///
+/// let mistake = Schema::from_fbs("table Probe { site: strng; }").unwrap_err();
+/// assert!(mistake.to_string().contains("schema.fbs:1:21"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Schema {
     pub(crate) plan: Arc<Plan>,
@@ -22,6 +33,15 @@ pub struct Schema {
 }
 
 /// Settings for compiling a schema.
+///
+/// ```
+/// use triwire_dynamic::{Schema, SchemaOptions};
+///
+/// let options = SchemaOptions::new().include("../../examples/weather");
+/// let text = r#"syntax = "proto3"; import "weather.proto"; message Day { repeated weather.Report hours = 1; }"#;
+/// assert_eq!(Schema::from_proto_with(text, &options)?.root()?.name(), "Day");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct SchemaOptions(Compiler);
@@ -40,7 +60,14 @@ impl SchemaOptions {
     /// How deep the declarations of messages, and structs, may nest. The default is 31.
     ///
     /// The values of options may nest as deep, or 100 levels if that is more.
-    pub fn max_depth(self, levels: u32) -> Self {
+    ///
+    /// ```
+    /// # use triwire_dynamic::{Schema, SchemaOptions};
+    /// let text = "struct Point { x: int; } struct Line { from: Point; to: Point; }";
+    /// assert!(Schema::from_fbs_with(text, &SchemaOptions::new().max_schema_depth(2)).is_ok());
+    /// assert!(Schema::from_fbs_with(text, &SchemaOptions::new().max_schema_depth(1)).is_err());
+    /// ```
+    pub fn max_schema_depth(self, levels: u32) -> Self {
         Self(self.0.max_depth(levels as usize))
     }
 }
@@ -86,11 +113,20 @@ impl Schema {
     #[doc(hidden)]
     pub fn with_mapping(model: &Model, mapping: Mapping) -> Self {
         let roots = natural_roots(model, &mapping);
-        let roots = if roots.is_empty() { named_root(model) } else { roots };
+        let roots = if roots.is_empty() { named_root(model, &mapping) } else { roots };
         Self { plan: Arc::new(Plan::new(mapping)), roots: roots.into() }
     }
 
     /// The type that has this full name, or the only one whose name ends in it.
+    ///
+    /// ```
+    /// # use triwire_dynamic::Schema;
+    /// let schema = Schema::from_fbs("namespace sea; table Probe {} table Buoy {} namespace sky; table Probe {}")?;
+    /// assert_eq!(schema.message("Buoy")?.name(), "sea.Buoy");
+    /// assert_eq!(schema.message("sky.Probe")?.name(), "sky.Probe");
+    /// assert!(schema.message("Probe").is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn message(&self, name: &str) -> Result<MessageType, SchemaError> {
         let name = name.strip_prefix('.').unwrap_or(name);
         if let Some(index) = self.plan.find(name) {
@@ -113,6 +149,13 @@ impl Schema {
     }
 
     /// The schema's `root_type`, or else its only message that no other uses. If all are used, it is `Root`.
+    ///
+    /// ```
+    /// # use triwire_dynamic::Schema;
+    /// let schema = Schema::from_fbs("table Probe {} table Fleet { probes: [Probe]; }")?;
+    /// assert_eq!(schema.root()?.name(), "Fleet");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn root(&self) -> Result<MessageType, SchemaError> {
         Err(SchemaError::new(match &*self.roots {
             &[index] => return Ok(self.ty(index)),
@@ -135,10 +178,15 @@ impl Schema {
 }
 
 /// Where all types are used, the root is among some that use each other, and only its name can tell.
-fn named_root(model: &Model) -> Vec<usize> {
+fn named_root(model: &Model, mapping: &Mapping) -> Vec<usize> {
     let inputs = model.input_set();
-    let is_root = |it: &model::Message| it.item.name == "Root" && inputs.contains(&it.scope.file);
-    (0..model.messages.len()).filter(|&ty| is_root(&model.messages[ty])).collect()
+    let is_root = |&ty: &usize| {
+        let declared = &model.messages[ty];
+        declared.item.name == "Root"
+            && inputs.contains(&declared.scope.file)
+            && mapping.messages[ty].is_table()
+    };
+    (0..model.messages.len()).filter(is_root).collect()
 }
 
 impl fmt::Debug for Schema {

@@ -17,6 +17,24 @@ impl Message {
     /// The value may be any number that the field can hold, an enum's name, a string or bytes, or a
     /// message or a list of the same type from another [`Message`] of this schema, which is copied.
     /// The memory of what it replaces is reused only by the next [`Message::decode`].
+    ///
+    /// ```
+    /// # use triwire_dynamic::{Format, Message, Schema};
+    /// let schema = Schema::from_fbs(
+    ///     "enum State: byte { Idle, Diving }
+    ///     table Probe { state: State; depths: [short]; }
+    ///     table Fleet { probes: [Probe]; }",
+    /// )?;
+    /// let mut fleet = Message::new(&schema.root()?);
+    /// fleet.set("probes[0].state", "Diving")?;
+    /// fleet.set("probes[0].depths[0]", 4)?;
+    /// assert!(fleet.set("probes[0].depths[1]", 40_000).is_err());
+    ///
+    /// let mut json = Vec::new();
+    /// fleet.encode(Format::Json, &mut json)?;
+    /// assert_eq!(json, br#"{"probes":[{"state":"Diving","depths":[4]}]}"#);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn set<'v>(&mut self, path: &str, value: impl Into<Value<'v>>) -> Result<()> {
         let (plan, limits) = (self.ty.plan.clone(), self.rules[0].limits);
         let steps = path::resolve(&plan, self.ty.index, path)?;
@@ -36,6 +54,19 @@ impl Message {
     }
 
     /// Unsets the field at `path`, or removes the element or the map's entry there.
+    ///
+    /// ```
+    /// # use triwire_dynamic::{Format, Message, Value};
+    /// # let probe = triwire_dynamic::Schema::from_fbs("table Probe { site: string; depths: [int]; }")?.root()?;
+    /// let mut message = Message::new(&probe);
+    /// message.decode(Format::Json, br#"{"site": "north", "depths": [4, 9]}"#)?;
+    /// message.clear("site")?;
+    /// message.clear("depths[0]")?;
+    ///
+    /// assert!(message.get("site")?.is_none());
+    /// assert!(matches!(message.get("depths[0]")?, Some(Value::Int(9))));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn clear(&mut self, path: &str) -> Result<()> {
         let plan = self.ty.plan.clone();
         let mut steps = path::resolve(&plan, self.ty.index, path)?;

@@ -24,6 +24,22 @@ use crate::{Error, Format, MessageType, Options};
 ///
 /// A path names a field as the schema does: `name`, `owner.name`, `people[3].name`, a map's value as
 /// `labels["tier"]` or `counts[7]`, a union's member as `shape.Circle`, an extension as `[pkg.note]`.
+///
+/// ```
+/// use triwire_dynamic::{Format, Message, Schema, Value};
+///
+/// let schema = Schema::from_proto(
+///     r#"syntax = "proto3";
+///     message Person { string name = 1; }
+///     message Team { repeated Person people = 1; map<string, string> labels = 2; }"#,
+/// )?;
+/// let mut team = Message::new(&schema.root()?);
+/// team.decode(Format::Json, br#"{"people": [{"name": "Ada"}], "labels": {"tier": "gold"}}"#)?;
+///
+/// assert!(matches!(team.get("people[0].name")?, Some(Value::String("Ada"))));
+/// assert!(matches!(team.get(r#"labels["tier"]"#)?, Some(Value::String("gold"))));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Message {
     pub(crate) ty: MessageType,
@@ -63,6 +79,18 @@ impl Message {
     /// After an error no field is set.
     ///
     /// In a stream's format, `input` is one record with its frame.
+    ///
+    /// ```
+    /// # use triwire_dynamic::{Format, Message};
+    /// # let probe = triwire_dynamic::Schema::from_fbs("table Probe { site: string; depths: [int]; }")?.root()?;
+    /// let mut message = Message::new(&probe);
+    /// message.decode(Format::Json, br#"{"site": "north"}"#)?;
+    ///
+    /// let error = message.decode(Format::Json, br#"{"site": "south", "depths": [4, []]}"#).unwrap_err();
+    /// assert_eq!(error.path(), "depths[1]");
+    /// assert_eq!(message.fields().count(), 0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn decode(&mut self, format: Format, input: &[u8]) -> Result<(), Error> {
         let job = self.ty.job(&self.rules[usize::from(format.has_names())]);
@@ -78,6 +106,18 @@ impl Message {
     /// with the same limits would refuse.
     ///
     /// In a stream's format, that is one record with its frame.
+    ///
+    /// ```
+    /// # use triwire_dynamic::{Format, Message};
+    /// # let probe = triwire_dynamic::Schema::from_fbs("table Probe { site: string; depths: [int]; }")?.root()?;
+    /// let (mut message, mut lines) = (Message::new(&probe), Vec::new());
+    /// for site in ["N", "S"] {
+    ///     message.set("site", site)?;
+    ///     message.encode(Format::JsonLines, &mut lines)?;
+    /// }
+    /// assert_eq!(lines, b"{\"site\":\"N\"}\n{\"site\":\"S\"}\n");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn encode(&self, format: Format, out: &mut Vec<u8>) -> Result<(), Error> {
         let job = self.ty.job(&self.rules[usize::from(format == Format::Text)]);
         let start = out.len();

@@ -10,6 +10,19 @@ use crate::plan::{Omit, Plan};
 use crate::record::{Block, View};
 
 /// The value of a field, or of one element.
+///
+/// ```
+/// use triwire_dynamic::{Message, Schema, Value};
+///
+/// let schema = Schema::from_fbs("enum State: byte { Idle, Diving } table Probe { state: State; depth: uint; }")?;
+/// let mut probe = Message::new(&schema.root()?);
+/// probe.set("state", 1)?;
+/// probe.set("depth", 9)?;
+///
+/// assert!(matches!(probe.get("state")?, Some(Value::Enum(1, Some("Diving")))));
+/// assert!(matches!(probe.get("depth")?, Some(Value::UInt(9))));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Value<'a> {
@@ -35,6 +48,18 @@ pub enum Value<'a> {
 }
 
 /// A message inside a [`Message`](crate::Message).
+///
+/// ```
+/// use triwire_dynamic::{Message, Schema, Value};
+///
+/// let schema = Schema::from_fbs("table Person { name: string; } table Probe { owner: Person; }")?;
+/// let mut probe = Message::new(&schema.root()?);
+/// probe.set("owner.name", "Ada")?;
+///
+/// let Some(Value::Message(owner)) = probe.get("owner")? else { panic!("it has an owner") };
+/// assert!(matches!(owner.get("name")?, Some(Value::String("Ada"))));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct MessageRef<'a> {
     pub(super) plan: &'a Plan,
@@ -45,6 +70,19 @@ pub struct MessageRef<'a> {
 }
 
 /// The elements of a repeated field.
+///
+/// ```
+/// use triwire_dynamic::{Format, Message, Schema, Value};
+///
+/// let probe = Schema::from_fbs("table Probe { site: string; depths: [int]; }")?.root()?;
+/// let mut message = Message::new(&probe);
+/// message.decode(Format::Json, br#"{"depths": [4, 9]}"#)?;
+///
+/// let Some(Value::List(depths)) = message.get("depths")? else { panic!("it has depths") };
+/// assert_eq!(depths.len(), 2);
+/// assert!(depths.iter().all(|depth| matches!(depth, Value::Int(4 | 9))));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct List<'a> {
     plan: &'a Plan,
@@ -90,6 +128,17 @@ impl<'a> MessageRef<'a> {
     /// cannot tell its default from its absence, such as a proto3 number, always has a value.
     ///
     /// A path that the type does not have is an error. [`Message`](crate::Message) describes paths.
+    ///
+    /// ```
+    /// # use triwire_dynamic::{Message, Schema, Value};
+    /// let schema = Schema::from_proto(r#"syntax = "proto3"; message Probe { int32 depth = 1; optional int32 heat = 2; }"#)?;
+    /// let empty = Message::new(&schema.root()?);
+    ///
+    /// assert!(matches!(empty.get("depth")?, Some(Value::Int(0))));
+    /// assert!(empty.get("heat")?.is_none());
+    /// assert!(empty.get("height").is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn get(&self, path: &str) -> Result<Option<Value<'a>>, Error> {
         let Self { plan, record, ty, mut block } = *self;
         let mut steps = path::resolve(plan, ty, path)?.into_iter().peekable();
@@ -115,6 +164,17 @@ impl<'a> MessageRef<'a> {
     }
 
     /// The names and values of the fields that Protobuf would write, in the order of their numbers.
+    ///
+    /// ```
+    /// # use triwire_dynamic::{Message, Schema};
+    /// let schema = Schema::from_proto(r#"syntax = "proto3"; message Probe { int32 depth = 1; optional int32 heat = 2; }"#)?;
+    /// let mut probe = Message::new(&schema.root()?);
+    /// probe.set("depth", 0)?;
+    /// probe.set("heat", 0)?;
+    ///
+    /// assert_eq!(probe.fields().map(|(name, _)| name).collect::<Vec<_>>(), ["heat"]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn fields(&self) -> impl Iterator<Item = (&'a str, Value<'a>)> + use<'a> {
         let Self { plan, record, ty, block } = *self;
         let fields = block.into_iter().flat_map(move |block| record.fields(plan, ty, block));

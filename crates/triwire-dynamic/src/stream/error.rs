@@ -5,6 +5,22 @@ use std::{fmt, io};
 use triwire::Error;
 
 /// A stream could not be read or converted.
+///
+/// Beside the causes below, the output may be one message while the input has no record or several, and the
+/// system may refuse a thread. The error's text says so.
+///
+/// ```
+/// use triwire_dynamic::{Converter, Format, Options, Schema, StreamError};
+///
+/// let probe = Schema::from_fbs("table Probe { site: string; depths: [int]; }")?.root()?;
+/// let converter = Converter::new(&probe, Format::JsonLines, Format::ProtobufStream, Options::new());
+///
+/// match converter.pipe(&b"{}\n{\"depths\": [4, []]}\n"[..], Vec::new()) {
+///     Err(StreamError::Data(error)) => assert_eq!((error.record(), &*error.path()), (Some(2), "depths[1]")),
+///     other => panic!("{other:?}"),
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum StreamError {
@@ -17,10 +33,13 @@ pub enum StreamError {
     /// The end of a record cannot be found, or not within the limits, so no later one can be read.
     Framing(Error),
     /// The output is one message, but the stream is empty.
+    #[doc(hidden)]
     NoRecord,
     /// The output is one message, but the stream has more.
+    #[doc(hidden)]
     SeveralRecords,
     /// No thread could be started, perhaps because the depth limits ask for too large a stack.
+    #[doc(hidden)]
     Thread(io::Error),
 }
 

@@ -36,6 +36,18 @@ impl Converter {
     /// It takes `input` for good so that it can return a failure at once, even while a read is
     /// waiting. That read's thread drops `input` and ends when the read returns. For bytes in
     /// memory, pass a [`Cursor`](std::io::Cursor).
+    ///
+    /// ```
+    /// # use triwire_dynamic::{Converter, Format, Options};
+    /// # let probe = triwire_dynamic::Schema::from_fbs("table Probe { site: string; depths: [int]; }")?.root()?;
+    /// let converter = Converter::new(&probe, Format::JsonLines, Format::ProtobufStream, Options::new());
+    /// let lines = "{\"site\": \"N\"}\n{\"site\": \"S\"}\n";
+    ///
+    /// let mut stream = Vec::new();
+    /// assert_eq!(converter.pipe(lines.as_bytes(), &mut stream)?, 2);
+    /// assert_eq!(stream, b"\x03\x0a\x01N\x03\x0a\x01S");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn pipe(&self, input: impl Read + Send + 'static, output: impl Write) -> Result<u64, StreamError> {
         self.pipe_records(Records::new(&self.ty, self.from, self.options, input), output, drop)
     }
@@ -46,6 +58,18 @@ impl Converter {
     /// A JSON record with unbalanced brackets or an unclosed string is taken to be its line, with the
     /// lines after it that are indented deeper or close a bracket. [`StreamError::Framing`] still ends
     /// the stream, and input that is one message still fails if that is bad.
+    ///
+    /// ```
+    /// # use triwire_dynamic::{Converter, Format, Options};
+    /// # let probe = triwire_dynamic::Schema::from_fbs("table Probe { site: string; depths: [int]; }")?.root()?;
+    /// let converter = Converter::new(&probe, Format::JsonLines, Format::ProtobufStream, Options::new());
+    /// let lines = "{\"site\": 7}\n{\"site\": \"S\"}\n";
+    ///
+    /// let mut bad = Vec::new();
+    /// let written = converter.pipe_skipping(lines.as_bytes(), Vec::new(), |error| bad.push(error.record()))?;
+    /// assert_eq!((written, bad), (1, vec![Some(1)]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn pipe_skipping(
         &self,
         input: impl Read + Send + 'static,

@@ -50,6 +50,7 @@ fn a_root_type_decides_and_only_a_table_can_be_a_root() {
     assert_eq!(outcome(schema.root()), "B");
     assert!(schema.message("S").is_err() && schema.message("U").is_err());
     assert_eq!(outcome(Schema::from_fbs(&format!("{types} root_type A;")).unwrap().root()), "A");
+    assert!(outcome(Schema::from_fbs("struct Root { x:int; }").unwrap().root()).contains("no root"));
 }
 
 #[test]
