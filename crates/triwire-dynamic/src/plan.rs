@@ -69,7 +69,7 @@ pub struct Omit {
 }
 
 impl Plan {
-    pub fn new(mapping: Mapping) -> Self {
+    pub(crate) fn new(mapping: Mapping) -> Self {
         let messages = || mapping.messages.iter().enumerate();
         let first_names = |values: &[(String, u64)]| {
             values.iter().enumerate().rev().map(|(at, value)| (value.1, at)).collect()
@@ -92,12 +92,12 @@ impl Plan {
         }
     }
 
-    pub fn roots(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn roots(&self) -> impl Iterator<Item = usize> {
         (0..self.layouts.len()).filter(|&ty| self.message(ty).is_table())
     }
 
     /// The possible root that has this full name.
-    pub fn find(&self, full_name: &str) -> Option<usize> {
+    pub(crate) fn find(&self, full_name: &str) -> Option<usize> {
         self.by_name.get(full_name).copied()
     }
 
@@ -122,25 +122,25 @@ impl Plan {
         (0..self.layouts.len()).map(table).collect()
     }
 
-    pub fn enum_name(&self, enumeration: usize, word: u64) -> Option<&str> {
+    pub(crate) fn enum_name(&self, enumeration: usize, word: u64) -> Option<&str> {
         self.enum_values[enumeration]
             .get(&word)
             .map(|&at| self.mapping.enums[enumeration].values[at].0.as_str())
     }
 
     /// The enum of `field`, if it is closed.
-    pub fn closed_enum(&self, field: &Field) -> Option<usize> {
+    pub(crate) fn closed_enum(&self, field: &Field) -> Option<usize> {
         let Kind::Number(number) = field.kind else { return None };
         number.enumeration.filter(|&enumeration| self.mapping.enums[enumeration].closed)
     }
 
     /// Whether `word` is a number that the closed enum of `field` does not declare.
-    pub fn is_undeclared(&self, field: &Field, word: u64) -> bool {
+    pub(crate) fn is_undeclared(&self, field: &Field, word: u64) -> bool {
         self.closed_enum(field).is_some_and(|enumeration| self.enum_name(enumeration, word).is_none())
     }
 
     /// A range of words, none above `most`, that are all valid for the number in `field`.
-    pub fn ordinary_values(&self, field: &Field, most: u64) -> Range<u64> {
+    pub(crate) fn ordinary_values(&self, field: &Field, most: u64) -> Range<u64> {
         if matches!(field.kind, Kind::Number(number) if number.scalar == mapping::Scalar::Bool) {
             return 0..2;
         }
@@ -152,13 +152,13 @@ impl Plan {
     }
 
     /// Whether `ty` is the entry of a map whose values are a closed enum.
-    pub fn has_closed_values(&self, ty: usize) -> bool {
+    pub(crate) fn has_closed_values(&self, ty: usize) -> bool {
         let message = self.message(ty);
         message.form == Form::MapEntry && self.closed_enum(&message.fields[1]).is_some()
     }
 
     /// The type of `field` and that of its tag, if it is a union.
-    pub fn union(&self, field: &Field) -> Option<(usize, mapping::Scalar)> {
+    pub(crate) fn union(&self, field: &Field) -> Option<(usize, mapping::Scalar)> {
         let ty = field.message()?;
         if let Form::Union { tag } = self.message(ty).form { Some((ty, tag)) } else { None }
     }
@@ -229,19 +229,19 @@ impl Frame {
     }
 
     #[inline(always)]
-    pub fn needs_finishing(&self, first_presence_word: u64) -> bool {
+    pub(crate) fn needs_finishing(&self, first_presence_word: u64) -> bool {
         first_presence_word & self.watch != self.expect
     }
 }
 
 impl Omit {
     pub const NEVER: Self = Self { mask: 0, value: 1 };
-    pub const ALWAYS: Self = Self { mask: 0, value: 0 };
+    pub(crate) const ALWAYS: Self = Self { mask: 0, value: 0 };
     /// A string or a list whose length is 0.
     const EMPTY: Self = Self { mask: !0 << 32, value: 0 };
 
     /// What FlatBuffers leaves out: the default of a field with implicit presence, unless it is a key.
-    pub fn unless_stored(message: &mapping::Message, index: usize) -> Self {
+    pub(crate) fn unless_stored(message: &mapping::Message, index: usize) -> Self {
         let field = &message.fields[index];
         if field.presence != Presence::Implicit || message.key == Some(index) {
             Self::NEVER

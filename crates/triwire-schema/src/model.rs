@@ -32,7 +32,7 @@ impl Model {
     }
 
     /// That of the first input that has one.
-    pub fn root_type(&self) -> Option<MessageId> {
+    pub(crate) fn root_type(&self) -> Option<MessageId> {
         self.inputs.iter().find_map(|&input| self[input].root_type)
     }
 }

@@ -13,12 +13,12 @@ pub struct Span {
 }
 
 impl Span {
-    pub fn new(source: SourceId, range: std::ops::Range<usize>) -> Self {
+    pub(crate) fn new(source: SourceId, range: std::ops::Range<usize>) -> Self {
         Self { source, start: range.start as u32, end: range.end as u32 }
     }
 
     /// From the start of this span to the end of `last`.
-    pub fn to(self, last: Span) -> Self {
+    pub(crate) fn to(self, last: Span) -> Self {
         Self { end: last.end, ..self }
     }
 }

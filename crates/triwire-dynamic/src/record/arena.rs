@@ -49,7 +49,7 @@ pub struct Unfinished {
 impl Arena {
     /// Empties it, for a record of `bytes` bytes.
     #[inline(always)]
-    pub fn reset(&mut self, bytes: usize, budget: u64, limits: &Limits) {
+    pub(crate) fn reset(&mut self, bytes: usize, budget: u64, limits: &Limits) {
         (self.top, self.made_at, self.has_bad_text, self.limits) = (0, bytes as u32, false, *limits);
         self.set_budget(budget);
         self.pending_len = 0;
@@ -59,24 +59,24 @@ impl Arena {
     }
 
     #[inline(always)]
-    pub fn set_budget(&mut self, budget: u64) {
+    pub(crate) fn set_budget(&mut self, budget: u64) {
         self.budget = budget;
         self.room = (self.words.len().saturating_sub(SLACK) as u64).min(budget / 8) as usize;
     }
 
     /// About how many bytes it has allocated.
-    pub fn capacity(&self) -> usize {
+    pub(crate) fn capacity(&self) -> usize {
         let entries = self.unfinished.capacity() + self.capacities.capacity();
         8 * (self.words.capacity() + self.pending.capacity()) + 12 * entries + self.made.capacity()
     }
 
     /// The bytes of the budget that are not used.
-    pub fn budget_left(&self) -> u64 {
+    pub(crate) fn budget_left(&self) -> u64 {
         self.budget.saturating_sub(8 * self.top as u64)
     }
 
     /// Takes work that was done outside the arena from its budget.
-    pub fn charge(&mut self, bytes: u64) -> Result<()> {
+    pub(crate) fn charge(&mut self, bytes: u64) -> Result<()> {
         if bytes > self.budget_left() {
             return Err(self.limits.too_much_work());
         }
@@ -85,27 +85,27 @@ impl Arena {
     }
 
     #[inline(always)]
-    pub fn words(&self) -> &[u64] {
+    pub(crate) fn words(&self) -> &[u64] {
         &self.words
     }
 
     #[inline(always)]
-    pub fn top(&self) -> u32 {
+    pub(crate) fn top(&self) -> u32 {
         self.top as u32
     }
 
     #[inline(always)]
-    pub fn get(&self, at: u32) -> u64 {
+    pub(crate) fn get(&self, at: u32) -> u64 {
         self.words[at as usize]
     }
 
     #[inline(always)]
-    pub fn set(&mut self, at: u32, word: u64) {
+    pub(crate) fn set(&mut self, at: u32, word: u64) {
         self.words[at as usize] = word;
     }
 
     #[inline(always)]
-    pub fn cells(&mut self, block: Block) -> &mut Cells {
+    pub(crate) fn cells(&mut self, block: Block) -> &mut Cells {
         let cells = self
             .words
             .get_mut(block as usize..block as usize + SLACK)
@@ -115,7 +115,7 @@ impl Arena {
 
     /// A list of the first `len` words in `bytes`, which are a record's and so are padded.
     #[inline(always)]
-    pub fn copy_words(&mut self, bytes: &[u8], len: u32) -> Result<Span> {
+    pub(crate) fn copy_words(&mut self, bytes: &[u8], len: u32) -> Result<Span> {
         let (list, values) = (self.allocate(len)?, bytes.as_chunks().0);
         match values.first_chunk::<FEW>() {
             Some(few) if len as usize <= FEW => {
@@ -131,13 +131,13 @@ impl Arena {
     }
 
     #[inline(always)]
-    pub fn list_mut(&mut self, list: Span) -> &mut [u64] {
+    pub(crate) fn list_mut(&mut self, list: Span) -> &mut [u64] {
         &mut self.words[list.range()]
     }
 
     /// Words whose content is unspecified.
     #[inline(always)]
-    pub fn allocate(&mut self, len: u32) -> Result<Span> {
+    pub(crate) fn allocate(&mut self, len: u32) -> Result<Span> {
         let start = self.top;
         if start + len as usize > self.room {
             self.grow(len)?;
@@ -148,7 +148,7 @@ impl Arena {
 
     /// Cuts the latest allocation down to `len`.
     #[inline(always)]
-    pub fn shorten(&mut self, latest: Span, len: u32) -> Span {
+    pub(crate) fn shorten(&mut self, latest: Span, len: u32) -> Span {
         self.top = (latest.start + len) as usize;
         Span { len, ..latest }
     }
@@ -187,7 +187,7 @@ impl Arena {
 
     /// As [`Arena::close`], for a reader that has the block's first presence word at hand.
     #[inline(always)]
-    pub fn close_with(&mut self, frame: &Frame, block: Block, present: u64, at: u32) {
+    pub(crate) fn close_with(&mut self, frame: &Frame, block: Block, present: u64, at: u32) {
         if frame.needs_finishing(present) {
             self.defer(Unfinished { block, ty: frame.ty, at });
         }
@@ -205,7 +205,14 @@ impl Arena {
     }
 
     /// Sets a field, in place of whichever member of its oneof was set.
-    pub fn replace(&mut self, layout: &Layout, block: Block, cell: Cell, oneof: Option<usize>, word: u64) {
+    pub(crate) fn replace(
+        &mut self,
+        layout: &Layout,
+        block: Block,
+        cell: Cell,
+        oneof: Option<usize>,
+        word: u64,
+    ) {
         for &(at, members) in oneof.map_or(&[][..], |oneof| &layout.oneofs[oneof]) {
             self.words[(block + at) as usize] &= !members;
         }
@@ -213,7 +220,7 @@ impl Arena {
         self.set(block + cell.word, word);
     }
 
-    pub fn unset(&mut self, block: Block, cell: Cell) {
+    pub(crate) fn unset(&mut self, block: Block, cell: Cell) {
         self.words[(block + cell.index / 64) as usize] &= !(1 << (cell.index % 64));
     }
 
@@ -241,7 +248,7 @@ impl Arena {
     }
 
     /// Fails if another member of the field's oneof is set.
-    pub fn check_oneof(&self, plan: &Plan, ty: usize, block: Block, cell: Cell) -> Result<()> {
+    pub(crate) fn check_oneof(&self, plan: &Plan, ty: usize, block: Block, cell: Cell) -> Result<()> {
         let message = plan.message(ty);
         let Some(oneof) = message.fields[cell.index as usize].oneof else { return Ok(()) };
         for &(at, members) in &plan.layout(ty).oneofs[oneof] {
@@ -283,7 +290,7 @@ impl Arena {
 
     /// How many elements the list has so far.
     #[inline(always)]
-    pub fn count(&self, start: u32) -> usize {
+    pub(crate) fn count(&self, start: u32) -> usize {
         (self.pending_len - start) as usize
     }
 
@@ -302,7 +309,7 @@ impl Arena {
     }
 
     /// The elements of `list` that `keep` accepts, moved to its start.
-    pub fn retain(
+    pub(crate) fn retain(
         &mut self,
         list: Span,
         mut keep: impl FnMut(&mut Self, u64) -> Result<bool>,
@@ -320,7 +327,7 @@ impl Arena {
 
     /// Both lists as one. A list that moves gets spare capacity, so that many joins take linear time.
     #[inline(never)]
-    pub fn join(&mut self, first: Span, second: Span) -> Result<Span> {
+    pub(crate) fn join(&mut self, first: Span, second: Span) -> Result<Span> {
         let mut joined = Span { start: first.start, len: first.len + second.len };
         if first.len == 0 {
             return Ok(second);
@@ -343,14 +350,14 @@ impl Arena {
     }
 
     /// Adds `elements` to the list in a field.
-    pub fn extend(&mut self, layout: &Layout, block: Block, cell: Cell, elements: Span) -> Result<()> {
+    pub(crate) fn extend(&mut self, layout: &Layout, block: Block, cell: Cell, elements: Span) -> Result<()> {
         let joined = self.join(Span::of(self.field(block, cell).unwrap_or(0)), elements)?;
         self.replace(layout, block, cell, None, joined.word());
         Ok(())
     }
 
     /// Adds one element to the list in a field.
-    pub fn append(&mut self, layout: &Layout, block: Block, cell: Cell, element: u64) -> Result<()> {
+    pub(crate) fn append(&mut self, layout: &Layout, block: Block, cell: Cell, element: u64) -> Result<()> {
         let list = self.allocate(1)?;
         self.set(list.start, element);
         self.extend(layout, block, cell, list)
@@ -367,7 +374,7 @@ impl Arena {
 
     /// The word for what was appended to `made` since it had `start` bytes.
     #[inline(always)]
-    pub fn made_since(&self, start: usize) -> u64 {
+    pub(crate) fn made_since(&self, start: usize) -> u64 {
         // This wraps only in a record that `settle` will refuse as too large.
         let text =
             Span { start: self.made_at.wrapping_add(start as u32), len: (self.made.len() - start) as u32 };
@@ -376,7 +383,7 @@ impl Arena {
     }
 
     /// The word for a copy of `bytes`.
-    pub fn make(&mut self, bytes: &[u8]) -> u64 {
+    pub(crate) fn make(&mut self, bytes: &[u8]) -> u64 {
         self.made.extend_from_slice(bytes);
         self.made_since(self.made.len() - bytes.len())
     }

@@ -132,7 +132,7 @@ impl Record {
     }
 
     /// Sorts the entries, and keeps the last of equal keys. Also returns one that was not kept.
-    pub fn sort_map(&mut self, plan: &Plan, map: &Field, list: Span) -> (Span, Option<Block>) {
+    fn sort_map(&mut self, plan: &Plan, map: &Field, list: Span) -> (Span, Option<Block>) {
         let (view, entry_type) = (self.view(), map.message().unwrap_or_default());
         let compare = |a: &u64, b: &u64| view.compare_keys(plan, entry_type, *a, *b);
         let entries = view.list(list.word());
@@ -180,7 +180,7 @@ impl Record {
         Ok(list.word())
     }
 
-    pub fn default_element(&mut self, plan: &Plan, kind: &Kind) -> Result<u64> {
+    fn default_element(&mut self, plan: &Plan, kind: &Kind) -> Result<u64> {
         match *kind {
             Kind::Number(number) => Ok(number.default),
             Kind::String { .. } | Kind::Bytes(_) => Ok(0),

@@ -17,7 +17,7 @@ pub struct View<'a> {
 
 impl<'a> View<'a> {
     #[inline(always)]
-    pub fn cells(&self, block: Block) -> &'a Cells {
+    pub(crate) fn cells(&self, block: Block) -> &'a Cells {
         let cells = self.words.get(block as usize..block as usize + size_of::<Cells>() / 8);
         cells.and_then(<[u64]>::first_chunk).expect("slack follows every block")
     }
@@ -65,17 +65,17 @@ impl<'a> View<'a> {
     }
 
     /// The member of a union that is set.
-    pub fn member(self, plan: &Plan, union: usize, block: Block) -> Option<(usize, &Field, u64)> {
+    pub(crate) fn member(self, plan: &Plan, union: usize, block: Block) -> Option<(usize, &Field, u64)> {
         self.fields(plan, union, block).next()
     }
 
     /// Orders two messages of type `ty` by their key.
-    pub fn compare_keys(&self, plan: &Plan, ty: usize, a: u64, b: u64) -> Ordering {
+    pub(crate) fn compare_keys(&self, plan: &Plan, ty: usize, a: u64, b: u64) -> Ordering {
         plan.message(ty).key.map_or(Ordering::Equal, |key| self.compare_fields(plan, ty, key, a, b))
     }
 
     /// The start of the key of a map's entry. Entries whose ranks differ are in the order of their ranks.
-    pub fn rank(&self, plan: &Plan, entry_type: usize, entry: u64) -> (u64, u64) {
+    pub(crate) fn rank(&self, plan: &Plan, entry_type: usize, entry: u64) -> (u64, u64) {
         let word = self.field(entry as Block, plan.layout(entry_type).cells[0]).unwrap_or(0);
         let rank = match plan.message(entry_type).fields[0].kind {
             Kind::Number(number) => number.scalar.integer(word).abs_diff(i128::MIN),
@@ -99,7 +99,7 @@ impl<'a> View<'a> {
         }
     }
 
-    pub fn compare(&self, plan: &Plan, kind: &Kind, a: u64, b: u64) -> Ordering {
+    pub(crate) fn compare(&self, plan: &Plan, kind: &Kind, a: u64, b: u64) -> Ordering {
         match *kind {
             // Adding zero makes -0.0 equal to 0.0.
             Kind::Number(number) => match number.scalar {
@@ -126,7 +126,7 @@ impl<'a> View<'a> {
 
     /// Adds to `error` the step from a repeated field to its element at `position`.
     #[cold]
-    pub fn in_element(
+    pub(crate) fn in_element(
         &self,
         error: Error,
         plan: &Plan,
@@ -142,7 +142,7 @@ impl<'a> View<'a> {
 
     /// Adds to `error` the steps to `field`, and if it is repeated to the one of `elements` at `position`.
     #[cold]
-    pub fn in_field(
+    pub(crate) fn in_field(
         &self,
         error: Error,
         plan: &Plan,
@@ -157,7 +157,7 @@ impl<'a> View<'a> {
     }
 
     /// Runs `check` on each message, parents first, and adds the path to its error.
-    pub fn visit(
+    pub(crate) fn visit(
         &self,
         plan: &Plan,
         ty: usize,
@@ -174,7 +174,7 @@ impl<'a> View<'a> {
     }
 
     /// Runs `check` on the value of a field or on each of its elements, and adds the path to its error.
-    pub fn each(
+    pub(crate) fn each(
         &self,
         plan: &Plan,
         field: &Field,
