@@ -20,10 +20,12 @@ for (const folder of versions.flatMap((version) => [`${version}/proto`, `${versi
     copyFileSync(frozen("schema.mjs"), copy);
     const { MProtobuf, MFlatBuffers, MJson, MTable } = await import(pathToFileURL(copy));
 
+    // The `.fbs` has a bare FlexBuffer, for which JavaScript has no `plain` form.
+    const styles = folder.endsWith("fbs") ? ["proto"] : ["proto", "plain"];
     const values = [
       MProtobuf.decode(stored("message.protobuf")),
       MFlatBuffers.decode(stored("message.flatbuffers")),
-      ...["proto", "plain"].map((style) => MJson.parse(readFileSync(frozen(`${style}.json`), "utf8"), { style })),
+      ...styles.map((style) => MJson.parse(readFileSync(frozen(`${style}.json`), "utf8"), { style })),
     ];
     for (const value of values) {
       const again = MFlatBuffers.decode(MFlatBuffers.encode(value));
