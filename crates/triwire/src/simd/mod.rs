@@ -8,9 +8,11 @@
 #[path = "x86/mod.rs"]
 mod arch;
 #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
-#[path = "other.rs"]
+#[path = "fixed.rs"]
 mod arch;
 mod portable;
+#[allow(dead_code, reason = "some targets have no instruction set that can run it")]
+mod utf8;
 
 pub use arch::*;
 pub use portable::Portable;
@@ -37,6 +39,7 @@ pub unsafe trait Isa: Copy {
     ///
     /// `body` and all that it calls should be `#[inline(always)]`. Its inputs come as arguments,
     /// not captures, so that they stay in registers and a `&mut` is known to have no alias.
+    #[inline]
     fn call<S, A, B, C, D, R>(
         self,
         state: S,
@@ -45,7 +48,9 @@ pub unsafe trait Isa: Copy {
         c: C,
         d: D,
         body: impl FnOnce(S, A, B, C, D) -> R,
-    ) -> R;
+    ) -> R {
+        body(state, a, b, c, d)
+    }
 
     /// As [`Isa::call`], for a body that is never worth inlining.
     #[inline(never)]

@@ -13,19 +13,6 @@ const HIGH: u64 = ONES << 7;
 unsafe impl Isa for Portable {
     type Block = [u64; 4];
 
-    #[inline]
-    fn call<S, A, B, C, D, R>(
-        self,
-        state: S,
-        a: A,
-        b: B,
-        c: C,
-        d: D,
-        body: impl FnOnce(S, A, B, C, D) -> R,
-    ) -> R {
-        body(state, a, b, c, d)
-    }
-
     #[inline(always)]
     fn load(self, bytes: &[u8; BLOCK]) -> [u64; 4] {
         core::array::from_fn(|word| u64::from_le_bytes(bytes.as_chunks().0[word]))

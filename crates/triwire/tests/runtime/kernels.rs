@@ -20,6 +20,11 @@ fn the_best_instruction_set_is_chosen() {
         Cpu::Avx2(_) => assert!(is_x86_feature_detected!("bmi2") && !is_x86_feature_detected!("avx512bw")),
         Cpu::Sse2(_) => assert!(!is_x86_feature_detected!("avx512bw")),
     }
+    #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+    triwire::dispatch!(Cpu::detect(), |isa| assert_eq!(
+        [isa, triwire::simd::Baseline],
+        [triwire::simd::Neon; 2]
+    ));
 }
 
 #[test]

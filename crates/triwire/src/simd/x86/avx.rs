@@ -3,7 +3,7 @@
 use core::arch::x86_64::*;
 use core::mem::transmute;
 
-use super::{Sse2, utf8};
+use super::{Sse2, lanes};
 use crate::simd::{BLOCK, Isa, portable};
 use crate::window::{Window, low_bits};
 
@@ -126,13 +126,13 @@ unsafe impl<const MASKS: bool> Isa for Avx<MASKS> {
     #[inline(always)]
     fn is_short_utf8(self, block: __m256i, len: usize) -> bool {
         // SAFETY: `self` proves AVX2.
-        unsafe { utf8::is_valid_prefix(block, len) }
+        unsafe { lanes::is_short_utf8(Avx(()), block, len) }
     }
 
     #[inline(always)]
     fn is_utf8(self, text: Window<'_>) -> bool {
         // SAFETY: `self` proves AVX2.
-        unsafe { utf8::is_valid(Avx(()), text) }
+        unsafe { lanes::is_utf8(Avx(()), text) }
     }
 
     // `pext` and `pdep` would save a few instructions, and take hundreds of cycles on AMD before Zen 3.

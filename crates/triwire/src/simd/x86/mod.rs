@@ -1,8 +1,8 @@
 //! The instruction sets of x86-64, and the choice among them.
 
 mod avx;
+mod lanes;
 mod sse2;
-mod utf8;
 
 use core::arch::x86_64::{__cpuid, __cpuid_count, _MM_HINT_T0, _mm_prefetch, _xgetbv};
 use core::sync::atomic::{AtomicU8, Ordering::Relaxed};

@@ -1,7 +1,13 @@
-//! Targets that have no tuned kernels.
+//! Targets whose one instruction set is chosen when compiled.
+
+#[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+mod neon;
 
 /// What every processor of this target has.
+#[cfg(not(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little")))]
 pub use super::Portable as Baseline;
+#[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+pub use neon::{Neon, Neon as Baseline};
 
 /// The instruction set to run with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +37,7 @@ macro_rules! dispatch {
         $crate::dispatch!($cpu, |$isa| $body)
     };
     ($cpu:expr, |$isa:ident| $body:expr) => {{
-        let (_, $isa) = ($cpu, $crate::simd::Portable);
+        let (_, $isa) = ($cpu, $crate::simd::Baseline);
         $body
     }};
 }
