@@ -24,6 +24,9 @@ const LARGEST_MESSAGE: u32 = i32::MAX as u32;
 /// The work that even the smallest message may cause, for each unit of expansion.
 const ALLOWANCE: u64 = 256 << 10;
 
+/// With 32-bit pointers a vector holds under 2 GiB, and panics if doubling would take it further.
+const LARGEST_BUDGET: u64 = if usize::BITS < 64 { 1 << 30 } else { u64::MAX };
+
 impl Limits {
     /// The default limits.
     pub const fn new() -> Self {
@@ -50,7 +53,7 @@ impl Limits {
     }
 
     /// The memory that reading a message may take, and the bytes that it may visit, as a multiple
-    /// of its size plus 256 KiB. The default is 64.
+    /// of its size plus 256 KiB. The default is 64. On a 32-bit target it is never more than 1 GiB.
     ///
     /// It stops FlatBuffers that share one table many times over, and floods of empty messages.
     pub const fn max_expansion(self, factor: u32) -> Self {
@@ -74,7 +77,7 @@ impl Limits {
     /// The bytes of memory or of reading that a message of `size` bytes may cause.
     #[inline]
     pub fn budget(&self, size: u32) -> u64 {
-        u64::from(self.expansion).saturating_mul(u64::from(size) + ALLOWANCE)
+        u64::from(self.expansion).saturating_mul(u64::from(size) + ALLOWANCE).min(LARGEST_BUDGET)
     }
 
     /// What `size` more bytes add to a budget.
@@ -137,10 +140,10 @@ impl Limits {
 
     #[cold]
     pub fn too_much_work(&self) -> Error {
-        let limit = self.expansion;
+        let (limit, cap) = (self.expansion, if LARGEST_BUDGET < u64::MAX { ", or 1 GiB" } else { "" });
         Error::new(
             ErrorKind::ExpansionLimit,
-            format_args!("the message expands past the limit of {limit} times its size"),
+            format_args!("the message expands past the limit of {limit} times its size{cap}"),
         )
     }
 }

@@ -6,6 +6,7 @@
 mod support;
 
 mod errors;
+#[cfg(not(target_family = "wasm"))]
 mod fence;
 mod flatbuffers;
 mod flexbuffers;
@@ -14,7 +15,9 @@ mod json_numbers;
 mod json_quick;
 mod json_text;
 mod kernels;
+mod lengths;
 mod output;
+#[cfg(not(target_family = "wasm"))]
 mod page_edges;
 mod protobuf;
 #[cfg(feature = "std")]

@@ -65,6 +65,7 @@ fn windows_of_every_length_are_copied() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore = "no panic can be caught")]
 fn a_panic_leaves_the_vector_as_it_was() {
     let misuses: [fn(&mut Output<'_>); 7] = [
         |out| out.patch(2, [0; 2]),
