@@ -106,14 +106,10 @@ pub fn is_valid<I: Lanes>(isa: I, text: Window<'_>) -> bool {
     let (blocks, rest) = text.bytes().as_chunks::<BLOCK>();
     let last = prefix(isa, text.skip(text.len() - rest.len()).head(isa), rest.len());
     // One pass without branches settles long text that is plain ASCII.
-    if blocks.len() > 2 {
-        let mut all = last;
-        for block in blocks {
-            all = isa.or(all, isa.load(block));
-        }
-        if isa.high_bits(all) == 0 {
-            return true;
-        }
+    if blocks.len() > 2
+        && isa.high_bits(blocks.iter().fold(last, |all, block| isa.or(all, isa.load(block)))) == 0
+    {
+        return true;
     }
     let (mut previous, mut found) = (isa.splat(0), isa.splat(0));
     for block in blocks {
