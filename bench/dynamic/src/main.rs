@@ -42,11 +42,11 @@ fn compiled<S: Schema>() -> (&'static str, &'static str, Suite) {
 fn protobuf<S: Schema>(bench: &mut Bench, workload: &Workload) -> Result<()> {
     let triwire = Triwire::load(&workload.path("schema.proto"))?;
     let decode = triwire.protobuf_decode().into_iter().chain(peers::protobuf_decode::<S>()?);
-    let decode = bench.select("protobuf decode", workload, decode);
+    let decode = bench.select("protobuf decode", workload.name(), decode);
     let to_json = once(triwire.protobuf_to_json()).chain(peers::protobuf_to_json::<S>()?);
-    let to_json = bench.select("protobuf to json", workload, to_json);
+    let to_json = bench.select("protobuf to json", workload.name(), to_json);
     let from_json = once(triwire.json_to_protobuf()).chain(peers::json_to_protobuf::<S>()?);
-    let from_json = bench.select("json to protobuf", workload, from_json);
+    let from_json = bench.select("json to protobuf", workload.name(), from_json);
     if decode.is_empty() && to_json.is_empty() && from_json.is_empty() {
         return Ok(());
     }
@@ -60,9 +60,9 @@ fn protobuf<S: Schema>(bench: &mut Bench, workload: &Workload) -> Result<()> {
 fn flatbuffers<S: Schema>(bench: &mut Bench, workload: &Workload) -> Result<()> {
     let triwire = Triwire::load(&workload.path("schema.fbs"))?;
     let to_json = [triwire.flatbuffers_to_json(), peers::flatbuffers_to_json::<S>()];
-    let to_json = bench.select("flatbuffers to json", workload, to_json);
+    let to_json = bench.select("flatbuffers to json", workload.name(), to_json);
     let from_json = [triwire.json_to_flatbuffers(), peers::json_to_flatbuffers::<S>()];
-    let from_json = bench.select("json to flatbuffers", workload, from_json);
+    let from_json = bench.select("json to flatbuffers", workload.name(), from_json);
     if to_json.is_empty() && from_json.is_empty() {
         return Ok(());
     }

@@ -1,10 +1,12 @@
 //! One operation on one workload: its contenders are selected, checked, then timed.
 
+use std::fmt::Display;
+
 use anyhow::{Context, Result, ensure};
 
 use crate::options::Options;
 use crate::report::{Row, is_triwire};
-use crate::{Contender, Workload, timing};
+use crate::{Contender, timing};
 
 /// Whether two encodings hold the same value.
 pub type Same = fn(&[u8], &[u8]) -> Result<bool>;
@@ -43,14 +45,19 @@ pub struct Bench<'a> {
 }
 
 impl Bench<'_> {
+    /// Whether nothing will be timed.
+    pub fn only_checks(&self) -> bool {
+        self.options.check
+    }
+
     /// Keeps the contenders that `--only` asks for.
     pub fn select<I: ?Sized>(
         &self,
         operation: &'static str,
-        workload: &Workload,
+        workload: &str,
         contenders: impl IntoIterator<Item = Contender<I>>,
     ) -> Contest<I> {
-        let workload = workload.name().to_owned();
+        let workload = workload.to_owned();
         let selected =
             |contender: &Contender<I>| self.options.selects([operation, &workload, contender.library]);
         let contenders = contenders.into_iter().filter(selected).collect();
@@ -109,8 +116,8 @@ fn check<I: ?Sized>(
             ensure!(
                 found == *expected || same(&found, expected)?,
                 "the values differ\n   found: {}\nexpected: {}",
-                found.escape_ascii(),
-                expected.escape_ascii()
+                excerpt(&found),
+                excerpt(expected)
             );
             Ok(found.len())
         });
@@ -120,6 +127,11 @@ fn check<I: ?Sized>(
         ensure!(size <= limit, "it writes {size} bytes in all, and the limit is {limit}");
     }
     Ok(size)
+}
+
+/// The start of a record, which may take megabytes.
+fn excerpt(record: &[u8]) -> impl Display {
+    record[..record.len().min(4096)].escape_ascii()
 }
 
 #[cfg(test)]

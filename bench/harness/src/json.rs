@@ -5,15 +5,18 @@ use serde_json::Value;
 
 /// Whether two JSON texts have the same keys and values. `5` and `5.0` are the same number.
 pub fn same_json(a: &[u8], b: &[u8]) -> Result<bool> {
-    Ok(same(&serde_json::from_slice(a)?, &serde_json::from_slice(b)?))
+    Ok(same_json_value(&serde_json::from_slice(a)?, &serde_json::from_slice(b)?))
 }
 
-fn same(a: &Value, b: &Value) -> bool {
+/// [`same_json`] for texts that are already parsed.
+pub fn same_json_value(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::Number(a), Value::Number(b)) if a.is_f64() || b.is_f64() => a.as_f64() == b.as_f64(),
-        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b)),
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same_json_value(a, b))
+        }
         (Value::Object(a), Value::Object(b)) => {
-            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
+            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| same_json_value(a, b)))
         }
         _ => a == b,
     }

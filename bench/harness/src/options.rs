@@ -3,15 +3,34 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Parser, value_parser};
+use clap::{Args, Parser, value_parser};
 
 /// Checks that triwire and its peers give equal values, then times them.
 #[derive(Parser)]
 #[command(bin_name = "bench/run SUITE")]
-pub struct Options {
+pub struct CommandLine<S: Args> {
+    #[command(flatten)]
+    pub source: S,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Args)]
+pub struct Workloads {
     /// A folder written by bench/workloads/generate.py
     #[arg(long, value_name = "DIR")]
     pub workloads: PathBuf,
+}
+
+#[derive(Args)]
+pub struct Corpus {
+    /// The folder of public schemas and messages
+    #[arg(long, value_name = "DIR")]
+    pub corpus: PathBuf,
+}
+
+#[derive(Args)]
+pub struct Options {
     /// Print a JSON line for each operation, workload and library
     #[arg(long)]
     pub json: bool,
@@ -46,7 +65,8 @@ mod tests {
 
     #[test]
     fn every_filter_must_match_a_name() {
-        let options = Options::parse_from(["suite", "--workloads=.", "--only=to json", "--only=strings$"]);
+        let arguments = ["suite", "--workloads=.", "--only=to json", "--only=strings$"];
+        let options = CommandLine::<Workloads>::parse_from(arguments).options;
         assert!(options.selects(["protobuf to json", "strings", "triwire"]));
         assert!(!options.selects(["protobuf to json", "strings28", "triwire"]));
         assert!(!options.selects(["protobuf decode", "strings", "triwire"]));

@@ -11,6 +11,11 @@ const TRIWIRE: &str = "triwire";
 /// The name of a contender that only copies the expected output. It is no peer.
 pub const MEMCPY: &str = "memcpy";
 
+/// Whether the library counts in a ratio. One with a remark in brackets is only there for reference.
+fn is_peer(library: &str) -> bool {
+    !is_triwire(library) && library != MEMCPY && !library.ends_with(')')
+}
+
 pub fn is_triwire(library: &str) -> bool {
     library.starts_with(TRIWIRE)
 }
@@ -32,24 +37,34 @@ pub fn write_json(rows: &[Row], out: &mut impl Write) -> io::Result<()> {
 }
 
 pub fn write_tables(rows: &[Row], out: &mut impl Write) -> io::Result<()> {
-    for operation in distinct(rows.iter().map(|row| row.operation)) {
+    let operations = distinct(rows.iter().map(|row| row.operation));
+    let mut all_ratios = Vec::new();
+    for &operation in &operations {
         let rows: Vec<_> = rows.iter().filter(|row| row.operation == operation).collect();
         writeln!(out, "{operation}, ns per record\n")?;
-        write_times(&rows, out)?;
+        let ratios = ratios(&rows);
+        write_times(&rows, &ratios, out)?;
+        all_ratios
+            .extend(ratios.iter().map(|(workload, ratio)| (format!("{workload}, {operation}"), *ratio)));
         if rows.iter().any(|row| row.bytes.is_some()) {
             writeln!(out, "{operation}, bytes in all\n")?;
             let sizes = table(&rows, |row| row.bytes.map(|bytes| bytes.to_string()), false);
             writeln!(out, "{sizes}\n")?;
         }
     }
-    Ok(())
+    match summary(&all_ratios) {
+        Some(summary) if operations.len() > 1 => writeln!(out, "all operations: {summary}"),
+        _ => Ok(()),
+    }
 }
 
-fn write_times(rows: &[&Row], out: &mut impl Write) -> io::Result<()> {
-    let ratios: Vec<_> =
-        by_workload(rows).filter_map(|rows| Some((rows[0].workload.as_str(), ratio(rows)?))).collect();
+fn ratios(rows: &[&Row]) -> Vec<(String, f64)> {
+    by_workload(rows).filter_map(|rows| Some((rows[0].workload.clone(), ratio(rows)?))).collect()
+}
+
+fn write_times(rows: &[&Row], ratios: &[(String, f64)], out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "{}\n", table(rows, |row| Some(format!("{:.1}", row.ns)), !ratios.is_empty()))?;
-    summary(&ratios).map_or(Ok(()), |summary| writeln!(out, "{summary}\n"))
+    summary(ratios).map_or(Ok(()), |summary| writeln!(out, "{summary}\n"))
 }
 
 /// A line for each workload and a column for each library.
@@ -84,11 +99,11 @@ fn time(rows: &[&Row], library: &str) -> Option<f64> {
 
 /// The fastest peer's time over triwire's, if both were timed.
 fn ratio(rows: &[&Row]) -> Option<f64> {
-    let peers = rows.iter().filter(|row| !is_triwire(row.library) && row.library != MEMCPY);
+    let peers = rows.iter().filter(|row| is_peer(row.library));
     Some(peers.map(|row| row.ns).reduce(f64::min)? / time(rows, TRIWIRE)?)
 }
 
-fn summary(ratios: &[(&str, f64)]) -> Option<String> {
+fn summary(ratios: &[(String, f64)]) -> Option<String> {
     let (workload, least) = ratios.iter().min_by(|a, b| a.1.total_cmp(&b.1))?;
     let mean = (ratios.iter().map(|(_, ratio)| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
     Some(format!("geometric mean {mean:.2}x, least {least:.2}x on {workload}"))
@@ -130,6 +145,19 @@ geometric mean 4.00x, least 2.00x on b
 
 ";
         assert_eq!(String::from_utf8(out).unwrap(), expected);
+    }
+
+    #[test]
+    fn the_last_line_sums_up_all_operations_without_the_reference_rows() {
+        let mut rows = Vec::new();
+        for (operation, times) in [("encode", [10.0, 80.0, 1.0]), ("decode", [10.0, 5.0, 1.0])] {
+            for (library, ns) in ["triwire", "x", "y (C++)"].into_iter().zip(times) {
+                rows.push(Row { operation, workload: "a".into(), library, ns, bytes: None });
+            }
+        }
+        let mut out = Vec::new();
+        write_tables(&rows, &mut out).unwrap();
+        assert!(out.ends_with(b"all operations: geometric mean 2.00x, least 0.50x on a, decode\n"));
     }
 
     #[test]

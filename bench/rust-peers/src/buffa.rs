@@ -8,7 +8,8 @@ use compact_str::CompactString;
 
 use crate::{Entries, generated, slice};
 
-const NAME: &str = "buffa";
+/// Its name in a report.
+pub const NAME: &str = "buffa";
 
 macro_rules! eager {
     (item $item:ident) => {
@@ -34,7 +35,7 @@ macro_rules! lazy {
     ($($rest:tt)*) => { eager!($($rest)*) };
 }
 
-pub fn enter(schema: &str, entries: &mut Entries) {
+pub(crate) fn enter(schema: &str, entries: &mut Entries) {
     macro_rules! enter {
         ($schema:ident) => {{
             use generated::$schema::buffa::{Root, RootLazyView, RootView};
@@ -53,7 +54,8 @@ pub fn enter(schema: &str, entries: &mut Entries) {
     match_schema!(schema, enter)
 }
 
-fn owned<M: Message + 'static>(entries: &mut Entries) {
+/// Enters the operations on an owned type.
+pub fn owned<M: Message + 'static>(entries: &mut Entries) {
     let decode = |input: &[u8]| Ok(M::decode_from_slice(input)?);
     let encode = |message: &M| Ok(message.encode_to_vec());
     let (mut slice_cache, mut vec_cache) = (SizeCache::new(), SizeCache::new());

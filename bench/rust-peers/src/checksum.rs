@@ -54,7 +54,14 @@ macro_rules! integers {
         }
     )*};
 }
-integers!(bool, i8, i32, i64, u32, u64);
+integers!(bool, i8, i16, i32, i64, u8, u16, u32, u64);
+
+impl Number for f32 {
+    #[inline(always)]
+    fn bits(self) -> Option<u64> {
+        Some(self.to_bits().into())
+    }
+}
 
 impl Number for f64 {
     #[inline(always)]
@@ -77,7 +84,7 @@ impl<T: Number> Number for Option<T> {
     }
 }
 
-/// A string, a reference to one or an `Option` of one.
+/// A string or bytes, a reference to one or an `Option` of one.
 pub trait Text {
     /// Its bytes, which are none if it is absent.
     fn utf8(&self) -> &[u8];
@@ -94,6 +101,20 @@ macro_rules! strings {
     )*};
 }
 strings!(str, String, Cow<'_, str>, protobuf::ProtoStr);
+
+impl Text for [u8] {
+    #[inline(always)]
+    fn utf8(&self) -> &[u8] {
+        self
+    }
+}
+
+impl Text for Cow<'_, [u8]> {
+    #[inline(always)]
+    fn utf8(&self) -> &[u8] {
+        self
+    }
+}
 
 impl<T: Text + ?Sized> Text for &T {
     #[inline(always)]

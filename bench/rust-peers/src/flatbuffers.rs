@@ -1,5 +1,6 @@
 //! The contenders of the official `flatbuffers` crate.
 
+use anyhow::Result;
 use bench_harness::Contender;
 use bench_peers::Schema;
 use compact_str::CompactString;
@@ -8,7 +9,8 @@ use serde::de::DeserializeOwned;
 
 use crate::{Entries, generated};
 
-const NAME: &str = "flatbuffers";
+/// Its name in a report.
+pub const NAME: &str = "flatbuffers";
 
 macro_rules! read {
     (item $item:ident) => {
@@ -22,24 +24,16 @@ macro_rules! read {
     };
 }
 
-pub fn enter(schema: &str, entries: &mut Entries) {
+pub(crate) fn enter(schema: &str, entries: &mut Entries) {
     macro_rules! enter {
         ($schema:ident) => {{
             use bench_peers::$schema::Types;
             use generated::$schema::flatc::Root;
             use generated::$schema::plain;
             entries.flatbuffers_encode.extend([
-                Contender::prepared(
-                    NAME,
+                building(
                     |input| Ok(flatbuffers::root::<Root>(input)?.unpack()),
-                    FlatBufferBuilder::new(),
-                    |builder, value| {
-                        builder.reset();
-                        let root = value.pack(builder);
-                        builder.finish_minimal(root);
-                        Ok(())
-                    },
-                    |builder| Ok(builder.finished_data().to_vec()),
+                    |value, builder| value.pack(builder),
                 ),
                 direct::<Types, plain::Root<String>>(),
                 direct::<Types, plain::Root<CompactString>>(),
@@ -56,6 +50,22 @@ pub fn enter(schema: &str, entries: &mut Entries) {
     match_schema!(schema, enter)
 }
 
+/// An encoder with a reused builder. `build` writes the value that `prepare` has made.
+pub fn building<T: Clone + 'static, Root>(
+    prepare: impl Fn(&[u8]) -> Result<T> + 'static,
+    build: impl Fn(&T, &mut FlatBufferBuilder<'static>) -> WIPOffset<Root> + 'static,
+) -> Contender {
+    let step = move |builder: &mut FlatBufferBuilder<'static>, value: &T| {
+        builder.reset();
+        let root = build(value, builder);
+        builder.finish_minimal(root);
+        Ok(())
+    };
+    Contender::prepared(NAME, prepare, FlatBufferBuilder::new(), step, |builder| {
+        Ok(builder.finished_data().to_vec())
+    })
+}
+
 fn direct<S: Schema, T: Build + DeserializeOwned + Clone + 'static>() -> Contender {
     let prepare = |input: &[u8]| Ok(serde_json::from_str(&serde_json::to_string(&S::read_planus(input)?)?)?);
     let step = |out: &mut Direct, value: &T| {
@@ -70,7 +80,7 @@ fn direct<S: Schema, T: Build + DeserializeOwned + Clone + 'static>() -> Contend
 }
 
 /// A struct that writes itself with direct calls to the builder.
-pub trait Build {
+pub(crate) trait Build {
     type Table;
 
     fn build(&self, out: &mut Direct) -> WIPOffset<Self::Table>;
@@ -78,7 +88,7 @@ pub trait Build {
 
 /// A builder, and one stack for the offsets of all unfinished vectors.
 #[derive(Default)]
-pub struct Direct {
+pub(crate) struct Direct {
     pub builder: FlatBufferBuilder<'static>,
     offsets: Vec<WIPOffset<()>>,
 }

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 
 use crate::{Entries, generated};
 
-pub fn enter(schema: &str, entries: &mut Entries) {
+pub(crate) fn enter(schema: &str, entries: &mut Entries) {
     macro_rules! enter {
         ($schema:ident) => {{
             owned::<generated::$schema::plain::Root<String>>(entries);
@@ -20,7 +20,8 @@ pub fn enter(schema: &str, entries: &mut Entries) {
     match_schema!(schema, enter)
 }
 
-fn owned<T: Serialize + DeserializeOwned + Clone + 'static>(entries: &mut Entries) {
+/// Enters the operations on an owned type.
+pub fn owned<T: Serialize + DeserializeOwned + Clone + 'static>(entries: &mut Entries) {
     entries.json_encode.extend([
         Contender::encoding("serde_json", parse::<T>, |value, out| Ok(serde_json::to_writer(out, value)?)),
         Contender::encoding("sonic-rs", parse::<T>, |value, out| Ok(sonic_rs::to_writer(out, value)?)),
@@ -41,7 +42,8 @@ fn owned<T: Serialize + DeserializeOwned + Clone + 'static>(entries: &mut Entrie
     ]);
 }
 
-fn parse<T: DeserializeOwned>(input: &[u8]) -> Result<T> {
+/// serde_json's best way to read bytes.
+pub fn parse<T: DeserializeOwned>(input: &[u8]) -> Result<T> {
     Ok(serde_json::from_str(simdutf8::basic::from_utf8(input)?)?)
 }
 
@@ -51,6 +53,6 @@ pub trait Str: Deref<Target = str> + Default + Serialize + DeserializeOwned {}
 impl Str for String {}
 impl Str for CompactString {}
 
-pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

@@ -2,11 +2,12 @@
 
 use bench_harness::Contender;
 use bench_peers::Schema;
-use planus::{Builder, ReadAsRoot};
+use planus::{Builder, ReadAsRoot, WriteAsOffset};
 
 use crate::Entries;
 
-const NAME: &str = "planus";
+/// Its name in a report.
+pub const NAME: &str = "planus";
 
 macro_rules! read {
     (item $item:ident) => {
@@ -20,12 +21,12 @@ macro_rules! read {
     };
 }
 
-pub fn enter(schema: &str, entries: &mut Entries) {
+pub(crate) fn enter(schema: &str, entries: &mut Entries) {
     macro_rules! enter {
         ($schema:ident) => {{
             use bench_peers::$schema::Types;
             use bench_peers::$schema::planus::$schema::RootRef;
-            entries.flatbuffers_encode.push(encode::<Types>());
+            entries.flatbuffers_encode.push(encode(Types::read_planus));
             entries.flatbuffers_verify_read.push(Contender::reading(NAME, |input| {
                 Ok(checksum!($schema, read, RootRef::read_as_root(input)?))
             }));
@@ -34,15 +35,16 @@ pub fn enter(schema: &str, entries: &mut Entries) {
     match_schema!(schema, enter)
 }
 
-fn encode<S: Schema<Planus: Clone>>() -> Contender {
-    let step = |builder: &mut Builder, value: &S::Planus| {
+/// An encoder of the owned type that `read` gives.
+pub fn encode<T: WriteAsOffset<T> + Clone + 'static>(read: fn(&[u8]) -> planus::Result<T>) -> Contender {
+    let step = |builder: &mut Builder, value: &T| {
         builder.clear();
         builder.finish(value, None);
         Ok(())
     };
     Contender::prepared(
         NAME,
-        |input| Ok(S::read_planus(input)?),
+        move |input| Ok(read(input)?),
         Builder::new(),
         step,
         |builder| Ok(builder.as_slice().to_vec()),

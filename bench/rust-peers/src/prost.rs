@@ -7,7 +7,7 @@ use crate::{Entries, slice};
 
 const NAME: &str = "prost";
 
-pub fn enter(schema: &str, entries: &mut Entries) {
+pub(crate) fn enter(schema: &str, entries: &mut Entries) {
     macro_rules! enter {
         ($schema:ident) => {
             owned::<bench_peers::$schema::prost::Root>(entries)
@@ -16,7 +16,8 @@ pub fn enter(schema: &str, entries: &mut Entries) {
     match_schema!(schema, enter)
 }
 
-fn owned<M: Message + Default + Clone + 'static>(entries: &mut Entries) {
+/// Enters the operations on an owned type.
+pub fn owned<M: Message + Default + Clone + 'static>(entries: &mut Entries) {
     let decode = |input: &[u8]| Ok(M::decode(input)?);
     let encode = |message: &M| Ok(message.encode_to_vec());
     entries.protobuf_encode.extend([

@@ -6,7 +6,8 @@ use protobuf::{Message, Parse};
 
 use crate::Entries;
 
-const NAME: &str = "protobuf-v4";
+/// Its name in a report.
+pub const NAME: &str = "protobuf-v4";
 
 macro_rules! read {
     (item $item:ident) => {
@@ -26,7 +27,7 @@ macro_rules! read {
     };
 }
 
-pub fn enter(schema: &str, entries: &mut Entries) {
+pub(crate) fn enter(schema: &str, entries: &mut Entries) {
     macro_rules! enter {
         ($schema:ident) => {{
             use bench_peers::$schema::upb::Root;
@@ -47,7 +48,8 @@ pub fn enter(schema: &str, entries: &mut Entries) {
     match_schema!(schema, enter)
 }
 
-fn owned<M: Message + 'static>(entries: &mut Entries) {
+/// Enters the operations on an owned type.
+pub fn owned<M: Message + 'static>(entries: &mut Entries) {
     entries.protobuf_decode.push(Contender::fresh(
         NAME,
         |input| Ok(M::parse(input)?),

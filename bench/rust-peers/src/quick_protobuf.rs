@@ -6,7 +6,8 @@ use quick_protobuf::{BytesReader, BytesWriter, MessageRead, MessageWrite, Writer
 
 use crate::{Entries, generated, slice};
 
-const NAME: &str = "quick-protobuf";
+/// Its name in a report.
+pub const NAME: &str = "quick-protobuf";
 
 macro_rules! read {
     (item $item:ident) => {
@@ -26,7 +27,7 @@ macro_rules! read {
     };
 }
 
-pub fn enter(schema: &str, entries: &mut Entries) {
+pub(crate) fn enter(schema: &str, entries: &mut Entries) {
     macro_rules! enter {
         ($schema:ident) => {{
             use generated::$schema::{quick_borrowed, quick_owned};
@@ -39,7 +40,8 @@ pub fn enter(schema: &str, entries: &mut Entries) {
     match_schema!(schema, enter)
 }
 
-fn owned<M: for<'a> MessageRead<'a> + MessageWrite + Clone + PartialEq + 'static>(entries: &mut Entries) {
+/// Enters the operations on an owned type.
+pub fn owned<M: for<'a> MessageRead<'a> + MessageWrite + Clone + PartialEq + 'static>(entries: &mut Entries) {
     let sized = |input: &[u8]| {
         let message: M = decode(input)?;
         let size = message.get_size();
@@ -63,8 +65,9 @@ fn owned<M: for<'a> MessageRead<'a> + MessageWrite + Clone + PartialEq + 'static
         .extend(forms.map(|form| form.compared_by(|a, b| Ok(decode::<M>(a)? == decode::<M>(b)?))));
 }
 
+/// Reads a message that has no length before it.
 #[inline]
-fn decode<'a, M: MessageRead<'a>>(input: &'a [u8]) -> Result<M> {
+pub fn decode<'a, M: MessageRead<'a>>(input: &'a [u8]) -> Result<M> {
     Ok(M::from_reader(&mut BytesReader::from_bytes(input), input)?)
 }
 

@@ -1,7 +1,7 @@
 //! A workload's records as the peers encode them: the inputs, and the expected results.
 
 use anyhow::Result;
-use bench_harness::{Records, Same, Workload};
+use bench_harness::{Records, Same, Workload, same_json};
 use bench_peers::Schema;
 use flatbuffers::FlatBufferBuilder;
 use prost::Message;
@@ -22,6 +22,8 @@ pub struct Samples {
     pub same_protobuf: Same,
     /// Whether the flatbuffers crate verifies both and reads equal values.
     pub same_flatbuffers: Same,
+    /// Whether two texts hold equal values.
+    pub same_json: Same,
 }
 
 macro_rules! read_prost {
@@ -37,6 +39,15 @@ macro_rules! read_prost {
     ($kind:ident $value:ident, $field:ident, $_:ident) => {
         $value.$field
     };
+}
+
+impl Default for Samples {
+    /// No records, and only the same bytes are equal.
+    fn default() -> Self {
+        let [protobuf, flatbuffers, json, checksums] = Default::default();
+        let [same_protobuf, same_flatbuffers, same_json]: [Same; 3] = [|a, b| Ok(a == b); 3];
+        Self { protobuf, flatbuffers, json, checksums, same_protobuf, same_flatbuffers, same_json }
+    }
 }
 
 impl Samples {
@@ -84,7 +95,7 @@ impl Samples {
             Ok(())
         })?;
         let same_protobuf: Same = |a, b| Ok(S::Prost::decode(a)? == S::Prost::decode(b)?);
-        Ok(Self { protobuf, flatbuffers, json, checksums, same_protobuf, same_flatbuffers })
+        Ok(Self { protobuf, flatbuffers, json, checksums, same_protobuf, same_flatbuffers, same_json })
     }
 }
 

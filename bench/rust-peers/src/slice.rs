@@ -3,8 +3,8 @@
 use anyhow::{Result, ensure};
 use bench_harness::Contender;
 
-/// Far more than any record needs. Only the part that is written to takes room in the cache.
-const ROOM: usize = 1 << 20;
+/// More than any record needs. Only the part that is written to takes room in the cache.
+const ROOM: usize = 1 << 22;
 
 /// `write` gives the number of bytes that it wrote.
 pub fn encoding<T: Clone + 'static>(

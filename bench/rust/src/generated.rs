@@ -2,7 +2,9 @@
 
 use bench_harness::Contender;
 use bench_rust_peers::{Entries, checksum, match_schema};
-use triwire::{Arena, FlatBuffers, Json, JsonStyle, Options, Protobuf, Table, View};
+use triwire::{Arena, FlatBuffers, Json, Protobuf, Table, View};
+
+use crate::owned;
 
 macro_rules! modules {
     ($($name:ident)*) => {$(
@@ -13,8 +15,6 @@ macro_rules! modules {
 }
 
 modules!(default_proto default_fbs string_proto string_fbs);
-
-const PLAIN: &Options = &Options::new().json_style(JsonStyle::Plain);
 
 /// How `checksum!` reads a view.
 macro_rules! view {
@@ -75,29 +75,7 @@ pub fn enter(schema: &str, entries: &mut Entries) {
 
 /// The operations on the owned types `P` of the `.proto` and `F` of the `.fbs`.
 fn owned<P: Protobuf + Json + Clone, F: FlatBuffers + Clone>(name: &'static str, entries: &mut Entries) {
-    let from_protobuf = |input: &[u8]| Ok(P::from_protobuf(input)?);
-    let to_protobuf = |value: &P| Ok(value.to_protobuf()?);
-    entries
-        .protobuf_encode
-        .push(Contender::encoding(name, from_protobuf, |value, out| Ok(value.write_protobuf(out)?)));
-    entries.protobuf_decode.push(Contender::fresh(name, from_protobuf, to_protobuf));
-    entries.protobuf_decode_reuse.push(Contender::new(
-        name,
-        P::default(),
-        |value, input| Ok(value.read_protobuf(input)?),
-        to_protobuf,
-    ));
-
-    let from_flatbuffers = |input: &[u8]| Ok(F::from_flatbuffers(input)?);
-    entries
-        .flatbuffers_encode
-        .push(Contender::encoding(name, from_flatbuffers, |value, out| Ok(value.write_flatbuffers(out)?)));
-
-    let from_json = |input: &[u8]| Ok(P::from_json_with(input, PLAIN)?);
-    entries
-        .json_encode
-        .push(Contender::encoding(name, from_json, |value, out| Ok(value.write_json_with(out, PLAIN)?)));
-    entries
-        .json_decode
-        .push(Contender::fresh(name, from_json, |value| Ok(value.to_json_with(PLAIN)?.into_bytes())));
+    owned::protobuf::<P>(name, entries);
+    owned::flatbuffers::<F>(name, entries);
+    owned::json::<P>(name, entries);
 }

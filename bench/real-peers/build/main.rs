@@ -1,0 +1,95 @@
+//! Runs the peers' code generators on each data set's schemas, and writes every library's checksum.
+
+mod flat;
+mod flatbuffers_checksum;
+#[path = "../../rust-peers/build/generators.rs"]
+mod generators;
+mod plain;
+mod protobuf_checksum;
+mod schemas;
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Error, Result};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+use crate::flat::Flat;
+use crate::schemas::{Format, Schema};
+
+fn main() -> Result<()> {
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let mut arms = Vec::new();
+    for schema in schemas::all()? {
+        let (set, out) = (format_ident!("{}", schema.set), out.join(schema.folder()));
+        fs::create_dir_all(&out)?;
+        let arm = match schema.format {
+            Format::Protobuf => protobuf(&schema, &out).map(|items| quote!((#set, protobuf) => { #items };)),
+            Format::FlatBuffers => {
+                flatbuffers(&schema, &out).map(|items| quote!((#set, flatbuffers) => { #items };))
+            }
+            Format::Json => json(&schema, &out).map(|()| quote!()),
+        };
+        arms.push(arm.with_context(|| format!("generating {}", schema.file.display()))?);
+    }
+    let triwire_checksum = quote! {
+        /// `triwire_checksum!(SET, FORMAT)` declares `checksum`, for triwire's code in the module `generated`.
+        #[macro_export]
+        macro_rules! triwire_checksum { #(#arms)* }
+    };
+    Ok(fs::write(out.join("macros.rs"), triwire_checksum.to_string())?)
+}
+
+/// Gives triwire's checksum.
+fn protobuf(schema: &Schema, out: &Path) -> Result<TokenStream> {
+    let flat = Flat::load(schema)?;
+    fs::write(out.join("schema.proto"), flat.to_string())?;
+    prost_build::Config::new().out_dir(out).compile_protos(&[out.join("schema.proto")], &[out])?;
+    generators::buffa(out, out)?;
+    generators::quick_protobuf(out, out)?;
+    // pb-rs gives an owned message a lifetime that it has not declared, if it holds packed floats.
+    let owned = out.join("quick_owned.rs");
+    fs::write(&owned, fs::read_to_string(&owned)?.replace("<'a>>", ">"))?;
+    protobuf_codegen::CodeGen::new()
+        .include(out)
+        .input("schema.proto")
+        .output_dir(out.join("upb"))
+        .generate_and_compile()
+        .map_err(Error::msg)?;
+    fs::write(out.join("checksums.rs"), protobuf_checksum::peers(&flat).to_string())?;
+    Ok(protobuf_checksum::triwire(&flat))
+}
+
+/// Gives triwire's checksum.
+fn flatbuffers(schema: &Schema, out: &Path) -> Result<TokenStream> {
+    let copy = out.join("schema.fbs");
+    fs::write(&copy, for_planus(&fs::read_to_string(&schema.file)?))?;
+    let declarations = planus_translation::translate_files(&[copy]).context("planus refused the schema")?;
+    let code = planus_codegen::generate_rust(&declarations, false).map_err(Error::msg)?;
+    // Nothing here uses them, and they are slow to compile.
+    fs::write(out.join("planus.rs"), code.replace("::serde::Serialize, ::serde::Deserialize", ""))?;
+    generators::flatc(out, out)?;
+    let walk = flatbuffers_checksum::Walk::new(&declarations, schema.root)?;
+    fs::write(out.join("checksums.rs"), walk.peers().to_string())?;
+    Ok(walk.triwire())
+}
+
+/// planus refuses `force_align` on a vector, and `deprecated` on anything but a field.
+/// The comments go too, as they are no Rust documentation.
+fn for_planus(schema: &str) -> String {
+    let code: Vec<_> =
+        schema.lines().map(|line| line.split_once("//").map_or(line, |(code, _)| code)).collect();
+    let edits = [
+        ("(force_align: 4)", ""),
+        ("(force_align: 16)", ""),
+        ("(deprecated),", ","),
+        ("(deprecated) {", "{"),
+    ];
+    edits.iter().fold(code.join("\n"), |text, (old, new)| text.replace(old, new))
+}
+
+fn json(schema: &Schema, out: &Path) -> Result<()> {
+    let files = prost_build::Config::new().load_fds(&[&schema.file], &[&schema.include])?.file;
+    Ok(fs::write(out.join("plain.rs"), plain::generate(&files[0])?.to_string())?)
+}
