@@ -11,6 +11,7 @@
 
 #![forbid(unsafe_code)]
 
+mod build_script;
 mod code;
 mod config;
 #[doc(hidden)]

@@ -74,8 +74,7 @@ impl Graph {
     }
 
     pub fn is_boxed(&self, mapping: &Mapping, owner: usize, field: &Field) -> bool {
-        let table = inline_child(field)
-            .filter(|&child| matches!(mapping.messages[child].form, Form::Table | Form::MessageSet));
+        let table = inline_child(field).filter(|&child| mapping.messages[child].is_table());
         table.is_some_and(|child| {
             self.cycles[child] == self.cycles[owner] || self.sizes[child] > LARGEST_INLINE
         })

@@ -97,7 +97,7 @@ impl<'a> Generator<'a> {
         let mut tables: Vec<_> = own
             .chain((0..mapping.messages.len()).filter(|&ty| catalog.messages[ty].home.is_some()))
             .collect();
-        tables.retain(|&ty| matches!(mapping.messages[ty].form, Form::Table | Form::MessageSet));
+        tables.retain(|&ty| mapping.messages[ty].is_table());
         let mut fields = mapping.messages.iter().flat_map(|message| &message.fields);
         let has_nested_buffers = fields.any(|field| matches!(field.kind, Kind::Bytes(Content::Nested(_))));
         let graph = Graph::new(mapping);

@@ -133,7 +133,7 @@ impl<'a> Record<'a> {
     }
 
     pub fn is_table(&self) -> bool {
-        matches!(self.mapped.form, Form::Table | Form::MessageSet)
+        self.mapped.is_table()
     }
 
     pub fn is_union(&self) -> bool {

@@ -3,12 +3,10 @@
 //! A set is read by restoring the text of each of its files and compiling that. So one parser
 //! and one linker check every rule, and a diagnostic has a line to show.
 
-pub(crate) mod numbers;
 pub mod plugin;
 mod read;
 mod restore;
 mod spelling;
-pub(crate) mod wire;
 mod write;
 
 pub(crate) use read::compile;

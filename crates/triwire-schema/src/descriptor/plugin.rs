@@ -2,14 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::numbers::{NAME, request, response, set};
 use super::read::compile;
-use super::wire::{Record, encode};
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::input::{Input, Settings};
 use crate::model::{FileId, Model, Sources};
 use crate::proto::builtin;
 use crate::proto::edition::{E2024, PROTO2};
+use crate::proto::numbers::{NAME, request, response, set};
+use crate::proto::wire::{Record, encode};
 
 /// A `CodeGeneratorRequest`.
 pub struct Request<'a>(Record<'a>);

@@ -3,13 +3,13 @@
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
-use super::numbers::{NAME, file, set};
 use super::restore::{Named, Restored, restore};
 use super::spelling::escaped;
-use super::wire::Record;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::input::{Input, Settings};
 use crate::model::{Model, Span, Type};
+use crate::proto::numbers::{NAME, file, set};
+use crate::proto::wire::Record;
 use crate::proto::{self, builtin};
 
 /// Compiles descriptor sets. Each input's source holds its bytes.

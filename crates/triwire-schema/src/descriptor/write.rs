@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::numbers::{self, NAME, enumeration, field, file, label, message, method, oneof, range};
-use super::numbers::{service, set, ty, value};
 use super::spelling;
-use super::wire::{Encoder, encode};
 use crate::diagnostic::Error;
 use crate::model::{Constant, Count, Enum, Extension, Field, File, FileId, ImportKind, Item, MessageId};
 use crate::model::{Model, Presence, Reserved, Scalar, Scope, Service, Span, Syntax, Type};
 use crate::proto::edition::{E2023, PROTO2, PROTO3};
+use crate::proto::numbers::{self, NAME, enumeration, field, file, label, message, method, oneof, range};
+use crate::proto::numbers::{service, set, ty, value};
+use crate::proto::wire::{Encoder, encode};
 use crate::proto::{PRIMITIVES, Target, names};
 
 /// What `protoc --include_imports -o` writes.

@@ -10,12 +10,14 @@ mod imports;
 mod lexer;
 mod link;
 pub mod names;
+pub(crate) mod numbers;
 pub mod options;
 mod parser;
 mod proto_path;
 mod ranges;
 mod symbols;
 mod tree;
+pub(crate) mod wire;
 
 pub(crate) use self::imports::{compile, compile_restored, is_import_path};
 pub(crate) use self::link::MAX_FULL_NAME;

@@ -1,6 +1,6 @@
 //! Short cuts between doubles and decimals. Each gives up on what it cannot do exactly.
 
-use super::POWERS_OF_TEN;
+use crate::simd::POWERS_OF_TEN;
 
 /// Each is exact.
 const FLOAT_POWERS_OF_TEN: [f64; 17] = {

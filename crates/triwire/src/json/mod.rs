@@ -32,15 +32,6 @@ pub enum JsonStyle {
     Plain,
 }
 
-pub(crate) const POWERS_OF_TEN: [u64; 20] = {
-    let (mut powers, mut exponent) = ([1; 20], 1);
-    while exponent < 20 {
-        powers[exponent] = powers[exponent - 1] * 10;
-        exponent += 1;
-    }
-    powers
-};
-
 /// Short text that is known ahead of time, such as `,"name":`. It is written with one store, and
 /// recognised with one comparison.
 #[derive(Clone, Copy, Debug)]

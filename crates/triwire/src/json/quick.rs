@@ -7,9 +7,9 @@
 use core::ops::Range;
 
 use super::reader::{IS_WORD, leading_space};
-use super::{Float, Fragment, POWERS_OF_TEN, Reader, decimal};
+use super::{Float, Fragment, Reader, decimal};
 use crate::input::Text;
-use crate::simd::{BLOCK, Isa};
+use crate::simd::{BLOCK, Isa, POWERS_OF_TEN};
 use crate::window::{PADDING, chunk};
 
 type Ahead = [u8; PADDING];

@@ -8,9 +8,9 @@ use alloc::vec::Vec;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::{Float, Fragment, JsonStyle, POWERS_OF_TEN, decimal};
+use super::{Float, Fragment, JsonStyle, decimal};
 use crate::output::{Output, Room};
-use crate::simd::{BLOCK, Baseline, Isa};
+use crate::simd::{BLOCK, Baseline, Isa, POWERS_OF_TEN};
 use crate::window::{Window, low_bits};
 use crate::{Limits, Result};
 

@@ -23,6 +23,15 @@ use crate::window::Window;
 /// The bytes that a kernel looks at in one step. Bit `n` of a mask stands for byte `n`.
 pub const BLOCK: usize = 32;
 
+pub(crate) const POWERS_OF_TEN: [u64; 20] = {
+    let (mut powers, mut exponent) = ([1; 20], 1);
+    while exponent < 20 {
+        powers[exponent] = powers[exponent - 1] * 10;
+        exponent += 1;
+    }
+    powers
+};
+
 /// An instruction set. Each provided method is the plain twin of the tuned ones.
 ///
 /// # Safety

@@ -113,7 +113,7 @@ pub fn parse_digits(text: &[u8; 16]) -> (u64, u32) {
     match eight(halves[0]) {
         (high, 8) => {
             let (low, count) = eight(halves[1]);
-            (high * crate::json::POWERS_OF_TEN[count as usize] + low, 8 + count)
+            (high * super::POWERS_OF_TEN[count as usize] + low, 8 + count)
         }
         short => short,
     }

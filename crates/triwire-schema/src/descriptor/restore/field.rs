@@ -5,11 +5,11 @@ use std::ops::Range;
 use super::options::standard_options;
 use super::scope::Scope;
 use super::{Named, Printer, invalid, name_of, quoted, reference};
-use crate::descriptor::numbers::{field, label, message, ty};
 use crate::descriptor::spelling::escaped;
-use crate::descriptor::wire::Record;
 use crate::diagnostic::Result;
 use crate::proto::edition::{PROTO2, PROTO3};
+use crate::proto::numbers::{field, label, message, ty};
+use crate::proto::wire::Record;
 use crate::proto::{PRIMITIVES, Target, names};
 
 /// A field or an extension.

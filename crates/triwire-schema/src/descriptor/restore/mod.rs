@@ -10,12 +10,12 @@ mod scope;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::numbers::{self, NAME, enumeration, file, method, range, service, source_info, value};
 use super::spelling::escaped;
-use super::wire::Record;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::proto::Target;
 use crate::proto::edition::{self, E2023, PROTO2, PROTO3};
+use crate::proto::numbers::{self, NAME, enumeration, file, method, range, service, source_info, value};
+use crate::proto::wire::Record;
 use crate::source::is_identifier;
 
 /// The text of a file, and what text does not say. The ranges are those of declarations' names.

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::{Printer, invalid, quoted};
-use crate::descriptor::numbers::options::UNINTERPRETED;
-use crate::descriptor::wire::Record;
 use crate::diagnostic::Result;
 use crate::proto::Target;
+use crate::proto::numbers::options::UNINTERPRETED;
 use crate::proto::options::standard::{Kind, OPTIONS, Spec};
+use crate::proto::wire::Record;
 
 impl Printer<'_> {
     /// Keeps the options in `field` for the declaration at `name`, and returns the standard ones.

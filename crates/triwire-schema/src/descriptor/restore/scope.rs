@@ -9,11 +9,11 @@ use std::ops::Range;
 
 use super::field::{Member, is_entry_of, oneof_of};
 use super::{Printer, invalid, name_of, numbers_of, reference};
-use crate::descriptor::numbers::{field, file, message, oneof, options, range, ty};
-use crate::descriptor::wire::Record;
 use crate::diagnostic::Result;
 use crate::input::HOW_TO_NEST_DEEPER;
 use crate::proto::edition::PROTO3;
+use crate::proto::numbers::{field, file, message, oneof, options, range, ty};
+use crate::proto::wire::Record;
 use crate::proto::{MAX_FULL_NAME, Target};
 
 pub struct Scope<'a> {

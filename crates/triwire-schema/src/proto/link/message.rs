@@ -4,17 +4,17 @@ use std::collections::{HashMap, HashSet};
 
 use super::field::Owner;
 use super::{Context, FileLinker, strict_export};
-use crate::descriptor::numbers::options::MAP_ENTRY;
-use crate::descriptor::wire::encode;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::{Field, Form, Item, Message, MessageId, Span, Visibility};
 use crate::proto::edition::PROTO3;
 use crate::proto::features::{Exports, Style};
 use crate::proto::names;
+use crate::proto::numbers::options::MAP_ENTRY;
 use crate::proto::options::Target;
 use crate::proto::ranges::{MAX_FIELD_NUMBER, MAX_MESSAGE_SET_NUMBER, Reservations};
 use crate::proto::symbols::Kind;
 use crate::proto::tree::{self, Number};
+use crate::proto::wire::encode;
 
 /// What is left of a message once it is declared.
 pub struct Body {

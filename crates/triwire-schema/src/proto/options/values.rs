@@ -5,8 +5,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::descriptor::wire::{Encoder, Number};
 use crate::model::{MessageId, Span};
+use crate::proto::wire::{Encoder, Number};
 
 /// The fields of one message.
 #[derive(Default)]

@@ -6,13 +6,13 @@ use super::literal::Dialect;
 use super::standard::is_options_message;
 use super::values::{Framing, Layout, Value, Values};
 use super::{Catalog, Settings, Target, settings};
-use crate::descriptor::wire::{Number, encode};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::{
     Annotation, Count, Field, FileId, Form, MessageId, Model, NamePart, Presence, Span, Type,
 };
 use crate::proto::symbols::{Kind, SymbolId, Symbols, Wanted};
 use crate::proto::tree::Name;
+use crate::proto::wire::{Number, encode};
 
 const FEATURE_SET: &str = "google.protobuf.FeatureSet";
 

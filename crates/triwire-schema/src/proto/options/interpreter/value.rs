@@ -5,7 +5,6 @@ use std::slice;
 use triwire::protobuf::zigzag;
 
 use super::{Interpreter, Member, Owner, Trail};
-use crate::descriptor::wire::{Number, encode};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::{Annotation, Constant, Count, EnumId, Field, Form, IntegerEncoding, Literal, MessageId};
 use crate::model::{Scalar, Span, Type};
@@ -13,6 +12,7 @@ use crate::proto::lexer::{Kind as Token, Lexer};
 use crate::proto::options::literal::{self, Dialect};
 use crate::proto::options::values::{Layout, Value, Values};
 use crate::proto::symbols::{Kind, ROOT, Wanted};
+use crate::proto::wire::{Number, encode};
 
 const ANY: &str = "google.protobuf.Any";
 const ANY_HOSTS: [&str; 2] = ["type.googleapis.com", "type.googleprod.com"];
