@@ -69,11 +69,6 @@ pub use stream::{Place, Records, decompressed_limit, stack_size};
 pub use triwire::{Error, ErrorKind, JsonStyle, Limits};
 pub use triwire_schema::Error as SchemaError;
 
-/// Keeps the README's example working.
-#[cfg(doctest)]
-#[doc = include_str!("../../../README.md")]
-struct Readme;
-
 /// Keeps the manual's examples working.
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/dynamic.md")]
