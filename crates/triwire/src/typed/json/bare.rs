@@ -9,7 +9,7 @@ use crate::typed::kinds::Kind;
 use crate::typed::visit::{self, Bits, Message, Mode, OneField, Place, Target, visit_one};
 use crate::{JsonStyle, Result, call};
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn write<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message: &M, form: Bare) -> Result<()> {
     w.descend()?;
     // It is the `flatc` style that shows what a FlexBuffer holds.
@@ -26,7 +26,7 @@ pub fn write<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message: &M, form: 
     Ok(())
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn read<I: Isa, M: Message>(
     isa: I,
     r: &mut Reader<'_>,

@@ -169,7 +169,9 @@ pub(super) fn object<I: Isa, M: Message>(
     let start = r.input.position();
     r.descend()?;
     visit::begin(message, mode);
-    if let (Form::Bare(form), JsonStyle::Plain) = (const { M::TYPE.form }, r.style) {
+    if const { matches!(M::TYPE.form, Form::Bare(_)) }
+        && let (Form::Bare(form), JsonStyle::Plain) = (const { M::TYPE.form }, r.style)
+    {
         bare::read(isa, r, message, mode, form).map_err(|error| error.at(start))?;
         r.levels += 1;
         return Ok(());

@@ -115,7 +115,9 @@ impl<'o> Writer<'o> {
 
 #[inline(always)]
 pub(super) fn object<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message: &M) -> Result<()> {
-    if let (Form::Bare(form), JsonStyle::Plain) = (const { M::TYPE.form }, w.style) {
+    if const { matches!(M::TYPE.form, Form::Bare(_)) }
+        && let (Form::Bare(form), JsonStyle::Plain) = (const { M::TYPE.form }, w.style)
+    {
         return bare::write(isa, w, message, form);
     }
     if const { is_well_known(M::TYPE) } && w.style != JsonStyle::Flatc {
