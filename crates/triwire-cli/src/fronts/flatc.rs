@@ -89,7 +89,7 @@ pub fn run(args: &Args) -> Result<()> {
             (false, _) => args.write_data(&model, schema, texts, binaries)?,
             (true, []) => args.write_schema(model, schema)?,
             (true, [text, ..]) => {
-                let cause = format_args!("--schema takes only schemas, and {} is none", text.display());
+                let cause = format!("--schema takes only schemas, and {} is none", text.display());
                 return Err(Failure::wrong_call(cause).hint("convert the data in a call without --schema"));
             }
         }
@@ -104,8 +104,7 @@ fn is_schema(path: &Path) -> bool {
 impl Args {
     fn compile(&self, schema: &Path) -> Result<Model> {
         if !is_schema(schema) {
-            let cause =
-                format_args!("the first file must be a .fbs or a .bfbs, and {} is not", schema.display());
+            let cause = format!("the first file must be a .fbs or a .bfbs, and {} is not", schema.display());
             return Err(Failure::wrong_call(cause).hint("`triwire convert` also takes a .proto"));
         }
         self.include
