@@ -38,6 +38,7 @@ fn a_duration_that_the_other_type_cannot_hold_is_an_error() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "its SystemTime starts at the epoch")]
 fn nanoseconds_count_forward_before_the_epoch_too() {
     let millis = time::Duration::from_millis;
     for (time, expected, text) in [
@@ -57,6 +58,7 @@ fn nanoseconds_count_forward_before_the_epoch_too() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "its SystemTime starts at the epoch")]
 fn random_times_come_back() {
     let mut rng = rng();
     for _ in 0..2000 {
