@@ -25,7 +25,7 @@ const LARGEST_MESSAGE: u32 = i32::MAX as u32;
 const ALLOWANCE: u64 = 256 << 10;
 
 /// With 32-bit pointers a vector holds under 2 GiB, and panics if doubling would take it further.
-const LARGEST_BUDGET: u64 = if usize::BITS < 64 { 1 << 30 } else { u64::MAX };
+const LARGEST_BUDGET: Option<u64> = if usize::BITS < 64 { Some(1 << 30) } else { None };
 
 impl Limits {
     /// The default limits.
@@ -77,7 +77,8 @@ impl Limits {
     /// The bytes of memory or of reading that a message of `size` bytes may cause.
     #[inline]
     pub fn budget(&self, size: u32) -> u64 {
-        u64::from(self.expansion).saturating_mul(u64::from(size) + ALLOWANCE).min(LARGEST_BUDGET)
+        let budget = u64::from(self.expansion).saturating_mul(u64::from(size) + ALLOWANCE);
+        LARGEST_BUDGET.map_or(budget, |largest| budget.min(largest))
     }
 
     /// What `size` more bytes add to a budget.
@@ -140,7 +141,7 @@ impl Limits {
 
     #[cold]
     pub fn too_much_work(&self) -> Error {
-        let (limit, cap) = (self.expansion, if LARGEST_BUDGET < u64::MAX { ", or 1 GiB" } else { "" });
+        let (limit, cap) = (self.expansion, if LARGEST_BUDGET.is_some() { ", or 1 GiB" } else { "" });
         Error::new(
             ErrorKind::ExpansionLimit,
             format_args!("the message expands past the limit of {limit} times its size{cap}"),
