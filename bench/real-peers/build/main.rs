@@ -9,6 +9,7 @@ mod protobuf_checksum;
 mod schemas;
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 use std::{env, fs};
 
 use anyhow::{Context, Error, Result};
@@ -44,21 +45,34 @@ fn main() -> Result<()> {
 /// Gives triwire's checksum.
 fn protobuf(schema: &Schema, out: &Path) -> Result<TokenStream> {
     let flat = Flat::load(schema)?;
-    fs::write(out.join("schema.proto"), flat.to_string())?;
-    prost_build::Config::new().out_dir(out).compile_protos(&[out.join("schema.proto")], &[out])?;
-    generators::buffa(out, out)?;
-    generators::quick_protobuf(out, out)?;
+    let folder = &out.join("flat");
+    write_backdated(folder, "schema.proto", &flat.to_string())?;
+    prost_build::Config::new().out_dir(out).compile_protos(&[folder.join("schema.proto")], &[folder])?;
+    generators::buffa(folder, out)?;
+    generators::quick_protobuf(folder, out)?;
     // pb-rs gives an owned message a lifetime that it has not declared, if it holds packed floats.
     let owned = out.join("quick_owned.rs");
     fs::write(&owned, fs::read_to_string(&owned)?.replace("<'a>>", ">"))?;
     protobuf_codegen::CodeGen::new()
-        .include(out)
+        .include(folder)
         .input("schema.proto")
         .output_dir(out.join("upb"))
         .generate_and_compile()
         .map_err(Error::msg)?;
     fs::write(out.join("checksums.rs"), protobuf_checksum::peers(&flat).to_string())?;
     Ok(protobuf_checksum::triwire(&flat))
+}
+
+/// The generators tell cargo to watch their input and its folder. If those were newer than the start of this script,
+/// every build would run it and compile the peers again.
+fn write_backdated(folder: &Path, name: &str, text: &str) -> Result<()> {
+    let file = folder.join(name);
+    fs::create_dir_all(folder)?;
+    fs::write(&file, text)?;
+    for path in [&file, folder] {
+        fs::File::open(path)?.set_modified(SystemTime::UNIX_EPOCH)?;
+    }
+    Ok(())
 }
 
 /// Gives triwire's checksum.
