@@ -157,6 +157,24 @@ impl<'a> Output<'a> {
         self.len += size;
     }
 
+    /// As [`Output::put_each`], for `size` zeros that `fill` writes over. Those that it is sure to cover are
+    /// never stored.
+    #[inline(always)]
+    pub(crate) fn fill_each<T>(&mut self, items: &[T], size: usize, fill: impl Fn(&T, &mut [u8])) {
+        let total = items.len().checked_mul(size).expect("capacity overflow");
+        self.reserve(total);
+        let end = self.end();
+        for (index, item) in items.iter().enumerate() {
+            // SAFETY: `total` bytes from `end` are within the capacity, and each part is initialised first.
+            let bytes = unsafe {
+                end.add(index * size).write_bytes(0, size);
+                core::slice::from_raw_parts_mut(end.add(index * size), size)
+            };
+            fill(item, bytes);
+        }
+        self.len += total;
+    }
+
     /// Appends `count` zeros and lends them out.
     #[inline(always)]
     pub fn put_zeros(&mut self, count: usize) -> &mut [u8] {

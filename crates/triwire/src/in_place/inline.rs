@@ -134,3 +134,13 @@ pub(crate) fn extend_from_stored<N: Number>(vec: &mut Vec<N>, bytes: &[u8]) {
     // SAFETY: so many more have just been initialised.
     unsafe { vec.set_len(vec.len() + count) }
 }
+
+/// Appends `count` values, for which `vec` must have room. Unlike `Vec::extend`, it is sure to be inlined.
+#[inline(always)]
+pub(crate) fn extend_with<T>(vec: &mut Vec<T>, count: usize, mut next: impl FnMut() -> T) {
+    for place in &mut vec.spare_capacity_mut()[..count] {
+        place.write(next());
+    }
+    // SAFETY: so many more have just been initialised.
+    unsafe { vec.set_len(vec.len() + count) }
+}

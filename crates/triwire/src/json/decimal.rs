@@ -1,5 +1,7 @@
 //! Short cuts between doubles and decimals. Each gives up on what it cannot do exactly.
 
+use core::hint::select_unpredictable;
+
 use crate::simd::POWERS_OF_TEN;
 
 /// Each is exact.
@@ -42,7 +44,7 @@ pub fn nearest(digits: u64, places: usize) -> Option<f64> {
 ///
 /// Returns 16 digits, one of which is a zero in place of the point, and the position of that.
 #[inline(always)]
-pub fn shortest(size: f64) -> Option<(u64, usize)> {
+pub fn short(size: f64) -> Option<(u64, usize)> {
     // Adding this rounds to a whole number, which then lies in the low bits.
     const ROUNDER: f64 = (1u64 << 52) as f64;
     if !(1e-4f64.to_bits()..1e14f64.to_bits()).contains(&size.to_bits()) {
@@ -56,4 +58,27 @@ pub fn shortest(size: f64) -> Option<(u64, usize)> {
     let whole = size as i64 as u64;
     let digits = rounded.to_bits() - ROUNDER.to_bits() + 9 * whole * POWERS_OF_TEN[15 - point];
     ((rounded - ROUNDER) / FLOAT_POWERS_OF_TEN[15 - point] == size).then_some((digits, point))
+}
+
+/// The shortest decimal that reads back as `size`, for one from 1 to 10^14 that is no whole number: its whole
+/// part, and 16 digits after the point.
+#[inline(always)]
+pub fn long(size: f64) -> Option<(u64, u64)> {
+    let whole = size as i64 as u64;
+    if !(1.0..1e14).contains(&size) || whole as f64 == size {
+        return None;
+    }
+    // With so many places, the step to the next double is from one to ten units of the last.
+    let bits = 1075 - (size.to_bits() >> 52) as u32;
+    let places = ((bits * 1233) >> 12) + 1;
+    // These count in a unit's 2^shift parts, in which all is exact.
+    let (step, shift) = (POWERS_OF_TEN[places as usize] >> places, bits - places);
+    let scaled = u128::from(size.to_bits() & ((1 << bits) - 1)) * u128::from(step);
+    let (units, rest) = ((scaled >> (shift % 64)) as u64, scaled as u64 & ((1 << shift) - 1));
+    // At most one multiple of ten lies within half a step. A step is odd, so none lies just that far.
+    let past_ten = (units % 10) << shift | rest;
+    let nearest = units + u64::from(2 * rest + units % 2 > 1 << shift);
+    let digits = select_unpredictable(2 * past_ten < step, units - units % 10, nearest);
+    let digits = select_unpredictable(2 * ((10 << shift) - past_ten) < step, units - units % 10 + 10, digits);
+    Some((whole, digits * POWERS_OF_TEN[16 - places as usize]))
 }

@@ -158,7 +158,7 @@ impl Value<'_, '_> {
     pub fn float<I: Isa, F: Float>(self, isa: I, value: F, style: JsonStyle) {
         let wide: f64 = value.into();
         if size_of::<F>() == 8
-            && let Some((digits, point)) = decimal::shortest(wide.abs())
+            && let Some((digits, point)) = decimal::short(wide.abs())
         {
             let (text, nonzero) = isa.print_digits(digits);
             let len = ((nonzero | 2 << point) as u16 | 1).ilog2() as usize + 1;
@@ -257,6 +257,14 @@ fn few_digits<'o, 'a, I: Isa>(isa: I, room: Room<'o, 'a>, value: u64) -> Room<'o
 #[inline(never)]
 fn any_float<F: Float>(out: &mut Output<'_>, value: F, style: JsonStyle) {
     let (mut buffer, wide): (_, f64) = (zmij::Buffer::new(), value.into());
+    if size_of::<F>() == 8
+        && let Some((whole, fraction)) = decimal::long(wide.abs())
+    {
+        let (text, nonzero) = Baseline.print_digits(fraction);
+        let room = few_digits(Baseline, out.room().put_first(*b"-", usize::from(wide < 0.0)), whole);
+        room.put(*b".").put_first(text, (nonzero as u16 | 1).ilog2() as usize + 1).done();
+        return;
+    }
     let names = match style {
         JsonStyle::Flatc => ["\"nan\"", "\"inf\"", "\"-inf\""],
         _ => ["\"NaN\"", "\"Infinity\"", "\"-Infinity\""],

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::frame::aside;
 use super::number::Number;
 use super::visit::Mode;
-use crate::in_place::extend_from_stored;
+use crate::in_place::{extend_from_stored, extend_with};
 
 pub trait Filling<T> {
     /// How many elements it has so far.
@@ -21,6 +21,9 @@ pub trait Filling<T> {
 
     /// As [`Filling::next`], for a value that has no allocations to reuse.
     fn push(&mut self, value: T);
+
+    /// As [`Filling::push`], `count` times.
+    fn push_many(&mut self, count: usize, next: impl FnMut() -> T);
 
     /// Appends the numbers whose stored form is `bytes`, for which it has room.
     fn extend(&mut self, bytes: &[u8])
@@ -93,6 +96,12 @@ impl<T: Default> Filling<T> for Overwriting<'_, T> {
         assert!(self.vec.len() < self.vec.capacity());
         self.vec.push(value);
         self.count += 1;
+    }
+
+    #[inline(always)]
+    fn push_many(&mut self, count: usize, next: impl FnMut() -> T) {
+        extend_with(self.vec, count, next);
+        self.count = self.vec.len();
     }
 
     #[inline(always)]

@@ -177,6 +177,11 @@ fn floats_print_as_in_zmij() {
         powers.chain([0.0, -0.0, 5e-324, 99_999_999_999_999.9, 0.999_999_999_999_99]).collect();
     values.extend((0..8000).map(|_| random_decimal(&mut rng).parse::<f64>().unwrap()));
     values.extend((0..500).map(|_| f64::from_bits(rng.u64(..))));
+    // Around 1 to 10^14. With few bits, a double may lie halfway between two shortest decimals.
+    values.extend((0..8000).map(|_| {
+        let bits = rng.u64(0.5f64.to_bits()..4e14f64.to_bits());
+        -f64::from_bits(bits & u64::MAX << rng.u32(..52))
+    }));
     for value in values.iter().flat_map(|value| [value.next_down(), *value, value.next_up()]) {
         let (mut buffer, narrow) = (zmij::Buffer::new(), value as f32);
         if value.is_finite() {

@@ -36,9 +36,7 @@ pub trait Write<T>: Value<T> {
     /// Appends inline values.
     #[inline(always)]
     fn store_all(out: &mut Output<'_>, values: &[T]) {
-        let size = Self::INLINE.map_or(1, |inline| inline.0);
-        let places = out.put_zeros(size * values.len()).chunks_exact_mut(size);
-        values.iter().zip(places).for_each(|(value, bytes)| Self::store(value, bytes));
+        out.fill_each(values, Self::INLINE.map_or(1, |inline| inline.0), Self::store);
     }
 
     /// Writes the value for the offset in `gap`.

@@ -90,6 +90,14 @@ impl<T: Copy + Default> Filling<T> for Appending<'_, '_, T> {
     }
 
     #[inline(always)]
+    fn push_many(&mut self, count: usize, mut next: impl FnMut() -> T) {
+        assert!(count <= self.vec.spare());
+        for _ in 0..count {
+            self.vec.push(next());
+        }
+    }
+
+    #[inline(always)]
     fn extend(&mut self, bytes: &[u8])
     where
         T: Number,

@@ -12,6 +12,7 @@ use crate::typed::filling::Filling;
 use crate::typed::kinds::{Numeric, Value, encoding};
 use crate::typed::number::{Number, Scalar};
 use crate::typed::visit::{Place, Target};
+use crate::window::low_bits;
 use crate::{Error, Result};
 
 impl<const E: u8> Numeric<E> {
@@ -73,6 +74,39 @@ impl<const E: u8> Numeric<E> {
         }
     }
 
+    /// Reads the varints that `ends` marks in the block at `at`, if none has over two bytes, and gives their length.
+    #[inline(always)]
+    fn short_run<N: Number>(
+        part: Part<'_, '_>,
+        at: usize,
+        ends: u32,
+        list: &mut impl Filling<N>,
+    ) -> Option<usize> {
+        let len = BLOCK - ends.leading_zeros() as usize;
+        let continues = !ends & low_bits(len);
+        if const { is_closed::<N>() || N::SCALAR.size() == 1 } || ends == 0 || continues & continues << 1 != 0
+        {
+            return None;
+        }
+        // The value that would start at each byte. This compiles to a few vector instructions.
+        let (bytes, mut values) = (part.ahead(at)?.first::<{ BLOCK + 1 }>(), [0; BLOCK]);
+        for (start, value) in values.iter_mut().enumerate() {
+            let (low, high) = (u16::from(bytes[start]), u16::from(bytes[start + 1]));
+            *value = if low < 0x80 { low } else { low & 0x7f | high << 7 };
+        }
+        let mut starts = ends << 1 | 1;
+        list.push_many(
+            ends.count_ones() as usize,
+            #[inline(always)]
+            || {
+                let value = values[starts.trailing_zeros() as usize % BLOCK];
+                starts &= starts - 1;
+                N::from_word(Self::word::<N>(value.into()))
+            },
+        );
+        Some(len)
+    }
+
     #[inline(always)]
     fn packed<'a, I: Isa, N: Number>(
         isa: I,
@@ -99,6 +133,13 @@ impl<const E: u8> Numeric<E> {
         }
         reserve(list, cx, count, at).then_some(())?;
         loop {
+            while let Some(len) = Self::short_run(part, at, ends as u32, list) {
+                at += len;
+                if at >= part.end() {
+                    return Some(());
+                }
+                ends = stops(isa, part, at);
+            }
             // The ends of many are known at once, so that none waits for the one before.
             let base = at + 1;
             while ends != 0
