@@ -7,9 +7,12 @@ use triwire::{Arena, FlatBuffers, Json, JsonStyle, Options, Protobuf, Table, pre
 use triwire_dynamic::{Format, Message, Schema};
 use triwire_releases::v0_1;
 
-const FORMS: [(&str, Format, JsonStyle); 5] = [
+const FORMS: [(&str, Format, JsonStyle); 8] = [
     ("message.protobuf", Format::Protobuf, JsonStyle::Flatc),
     ("message.flatbuffers", Format::FlatBuffers, JsonStyle::Flatc),
+    ("message.protobuf-stream", Format::ProtobufStream, JsonStyle::Flatc),
+    ("message.flatbuffers-stream", Format::FlatBuffersStream, JsonStyle::Flatc),
+    ("message.text", Format::Text, JsonStyle::Flatc),
     ("proto.json", Format::Json, JsonStyle::Proto),
     ("plain.json", Format::Json, JsonStyle::Plain),
     ("flatc.json", Format::Json, JsonStyle::Flatc),
@@ -41,7 +44,11 @@ impl Frozen {
             let message = match format {
                 Format::Protobuf => M::from_protobuf(&bytes),
                 Format::FlatBuffers => M::from_flatbuffers(&bytes),
-                _ => M::from_json_with(&bytes, &Options::new().json_style(style)),
+                Format::ProtobufStream => M::from_protobuf_with(&bytes, &Options::new().framed(true)),
+                Format::FlatBuffersStream => M::from_flatbuffers_with(&bytes, &Options::new().framed(true)),
+                Format::Json => M::from_json_with(&bytes, &Options::new().json_style(style)),
+                // Only the engine reads text.
+                _ => continue,
             };
             let message = M::from_flatbuffers(&message.unwrap().to_flatbuffers().unwrap()).unwrap();
             self.check(plain(&message).as_bytes(), file);

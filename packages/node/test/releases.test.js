@@ -34,3 +34,15 @@ for (const folder of versions.flatMap((version) => [`${version}/proto`, `${versi
     assert.equal(MTable.open(stored("message.flatbuffers")).strings.at(1), values[0].strings[1]);
   });
 }
+
+for (const version of versions) {
+  test(`${version}/options`, async () => {
+    const copy = join(newFolder(), "schema.mjs");
+    copyFileSync(join(RELEASES, version, "options/frozen/schema.mjs"), copy);
+    const { OrderFlatBuffers } = await import(pathToFileURL(copy));
+
+    const codes = [2, 1].map((digit) => ({ digits: new Uint8Array(40).fill(digit) }));
+    const order = OrderFlatBuffers.decode(OrderFlatBuffers.encode({ constructor: "Ada", codes }));
+    assert.deepEqual([order.constructor, order.codes.map((code) => code.digits[0])], ["Ada", [1, 2]]);
+  });
+}

@@ -2,6 +2,7 @@
 
 mod calls;
 mod names;
+mod releases;
 mod settings;
 
 use std::convert::Infallible;
