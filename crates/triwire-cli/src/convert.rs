@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use triwire_dynamic::{Converter, Format, StreamError};
 
 use crate::failure::{Failure, Result};
-use crate::flags::{ReadingFlags, SchemaFlags, native_format};
+use crate::flags::{ReadingFlags, SchemaFlags};
 use crate::formats::{self, FormatName};
 use crate::input::Input;
 use crate::io::{Output, file_path};
@@ -41,7 +41,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let (source, target) = (file_path(args.input.as_deref()), file_path(args.output.as_deref()));
     let ty = args.schema.load()?;
-    let native = native_format(&ty);
+    let native = ty.own_format();
     let to = formats::of_output(args.to, target, native)?;
     let from = formats::of_input(args.reading.from, source, native, to.is_some_and(Format::is_stream))?;
     let to = to.map_or_else(|| formats::default_output(from), Ok)?;

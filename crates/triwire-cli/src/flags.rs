@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::builder::{TypedValueParser, UnknownArgumentValueParser};
 use clap::{Arg, Args, Command, ValueEnum, value_parser};
-use triwire_dynamic::{Format, JsonStyle, Limits, MessageType, Options, Schema, SchemaOptions};
+use triwire_dynamic::{JsonStyle, Limits, MessageType, Options, Schema, SchemaOptions};
 use triwire_schema::Compiler;
 
 use crate::failure::{Failure, Result};
@@ -57,11 +57,6 @@ impl SchemaFlags {
             }
         }
     }
-}
-
-/// The binary format that the language of the type's schema was made for.
-pub fn native_format(ty: &MessageType) -> Format {
-    if ty.json_style() == JsonStyle::Flatc { Format::FlatBuffers } else { Format::Protobuf }
 }
 
 /// The schemas of a command that takes several.
@@ -179,15 +174,20 @@ pub enum StyleName {
     Plain,
 }
 
+impl From<StyleName> for JsonStyle {
+    fn from(name: StyleName) -> Self {
+        match name {
+            StyleName::Proto => Self::Proto,
+            StyleName::Flatc => Self::Flatc,
+            StyleName::Plain => Self::Plain,
+        }
+    }
+}
+
 impl ReadingFlags {
     pub fn options(&self) -> Options {
         let options = Options::new().ignore_unknown(self.ignore_unknown).limits(self.limits());
-        match self.json_style {
-            Some(StyleName::Proto) => options.json_style(JsonStyle::Proto),
-            Some(StyleName::Flatc) => options.json_style(JsonStyle::Flatc),
-            Some(StyleName::Plain) => options.json_style(JsonStyle::Plain),
-            None => options,
-        }
+        self.json_style.map_or(options, |style| options.json_style(style.into()))
     }
 
     pub fn limits(&self) -> Limits {

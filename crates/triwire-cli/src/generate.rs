@@ -78,8 +78,8 @@ struct RustFlags {
     #[arg(long)]
     tonic: bool,
 
-    /// Add a derive, such as serde::Serialize, to every owned type
-    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    /// Add a derive, such as serde::Serialize, to every owned type, or to those in a package or type
+    #[arg(long, value_name = "[SCOPE=]NAME", value_delimiter = ',')]
     derive: Vec<String>,
 
     /// Add an attribute to the owned types in a package or type
@@ -117,7 +117,8 @@ impl RustFlags {
             .flatbuffers(has(Part::Flatbuffers))
             .json(has(Part::Json));
         let config = config.views(has(Part::Views)).std_string(self.std_string).tonic(self.tonic);
-        let config = self.derive.iter().fold(config, |config, name| config.derive("", name));
+        let derives = self.derive.iter().map(|text| text.split_once('=').unwrap_or(("", text)));
+        let config = derives.fold(config, |config, (scope, name)| config.derive(scope, name));
         let config = self
             .type_attribute
             .iter()

@@ -1,7 +1,7 @@
 //! What every reader and writer is given: a type, and the rules for it.
 
+use triwire::Limits;
 use triwire::simd::Cpu;
-use triwire::{JsonStyle, Limits};
 use triwire_schema::mapping::Style;
 
 use crate::Options;
@@ -41,12 +41,7 @@ impl Rules {
     pub fn new(plan: &Plan, options: &Options) -> Self {
         Self {
             cpu: options.cpu.unwrap_or_else(Cpu::detect),
-            style: match options.json_style {
-                None => plan.mapping.own_style,
-                Some(JsonStyle::Flatc) => Style::Flatc,
-                Some(JsonStyle::Plain) => Style::Plain,
-                Some(_) => Style::Proto,
-            },
+            style: options.json_style.map_or(plan.mapping.own_style, Style::from),
             keep_unknown: false,
             reject_unknown: !options.ignore_unknown,
             keep_bad_text: true,

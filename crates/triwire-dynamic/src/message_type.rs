@@ -4,8 +4,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use triwire::JsonStyle;
-use triwire_schema::mapping::{Bare, Count, Field, Style};
+use triwire_schema::mapping::{self, Bare, Count, Field, Style};
 
+use crate::Format;
 use crate::codec::{Job, Rules};
 use crate::plan::Plan;
 
@@ -38,9 +39,15 @@ impl MessageType {
     /// The style of its JSON, unless [`Options`](crate::Options) name another.
     #[doc(hidden)]
     pub fn json_style(&self) -> JsonStyle {
-        match self.plan.mapping.own_style {
-            Style::Flatc => JsonStyle::Flatc,
-            _ => JsonStyle::Proto,
+        self.plan.mapping.own_style.into()
+    }
+
+    /// The binary format that the language of its schema was made for.
+    #[doc(hidden)]
+    pub fn own_format(&self) -> Format {
+        match self.plan.mapping.own_format {
+            mapping::Format::Protobuf => Format::Protobuf,
+            mapping::Format::FlatBuffers => Format::FlatBuffers,
         }
     }
 

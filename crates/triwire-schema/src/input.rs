@@ -8,7 +8,8 @@ use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::model::{Model, SourceId, Sources};
 use crate::saved;
 
-pub const HOW_TO_NEST_DEEPER: &str = "raise the limit with `--max-schema-depth`";
+pub const HOW_TO_NEST_DEEPER: &str =
+    "raise the limit with `--max-schema-depth`, or `max_schema_depth` in Rust";
 
 /// Spans are 32 bits wide, and real schemas stay far below this.
 const MAX_SIZE: u64 = 64 << 20;

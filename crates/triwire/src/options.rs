@@ -4,7 +4,7 @@ use crate::simd::Cpu;
 use crate::well_known::AnyType;
 use crate::{JsonStyle, Limits};
 
-/// Settings for the methods whose names end in `_with`.
+/// Settings, which the methods whose names end in `_with` borrow, and which readers and writers keep.
 ///
 /// ```
 /// use triwire::{JsonStyle, Limits, Options};

@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use serde::Serialize;
-use triwire_dynamic::{Format, JsonStyle, Message, StreamError};
+use triwire_dynamic::{Format, Message, StreamError};
 use triwire_schema::evolution::Pair;
 use triwire_schema::mapping::Style;
 
 use super::difference::{Comparer, Difference};
 use super::versions::Versions;
 use crate::failure::Result;
-use crate::flags::{ReadingFlags, native_format};
+use crate::flags::ReadingFlags;
 use crate::formats;
 use crate::input::Input;
 use crate::io::file_path;
@@ -34,12 +34,8 @@ pub fn try_records(
 ) -> Result<Trial> {
     let (path, old_type, new_type) =
         (file_path(Some(path)), versions.old.ty(root.old)?, versions.new.ty(root.new)?);
-    let format = formats::of_input(flags.from, path, native_format(&old_type), true)?;
-    let options = flags.options().json_style(match style {
-        Style::Proto => JsonStyle::Proto,
-        Style::Flatc => JsonStyle::Flatc,
-        Style::Plain => JsonStyle::Plain,
-    });
+    let format = formats::of_input(flags.from, path, old_type.own_format(), true)?;
+    let options = flags.options().json_style(style.into());
     let (mut old, mut new) =
         (Message::with_options(&old_type, options), Message::with_options(&new_type, options));
     let mut comparer = Comparer::new(versions, format, options);

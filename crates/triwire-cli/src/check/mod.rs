@@ -10,11 +10,12 @@ mod versions;
 use std::path::PathBuf;
 
 use clap::{Arg, ArgGroup};
+use triwire_dynamic::JsonStyle;
 use triwire_schema::evolution::Change;
 use triwire_schema::mapping::Style;
 
 use crate::failure::{Failure, Result};
-use crate::flags::{ReadingFlags, SchemaFiles, StyleName};
+use crate::flags::{ReadingFlags, SchemaFiles};
 use crate::io::print;
 use report::Report;
 use versions::{Loaded, Versions};
@@ -77,12 +78,8 @@ pub fn run(args: &Args) -> Result<()> {
     let old = || Loaded::old(&args.against, &args.against_include, &args.schemas);
     let old = (!args.against.is_empty()).then(old).transpose()?;
     let versions = Versions { old: old.as_ref().unwrap_or(&new), new: &new };
-    let style = match args.reading.json_style {
-        Some(StyleName::Proto) => Style::Proto,
-        Some(StyleName::Flatc) => Style::Flatc,
-        Some(StyleName::Plain) => Style::Plain,
-        None => versions.old.version.mapping.own_style,
-    };
+    let asked = args.reading.json_style.map(JsonStyle::from);
+    let style = asked.map_or(versions.old.version.mapping.own_style, Style::from);
     let ignore_unknown = args.reading.ignore_unknown;
     let change = Change { old: &versions.old.version, new: &new.version, style, ignore_unknown };
 
@@ -95,7 +92,7 @@ pub fn run(args: &Args) -> Result<()> {
     let report = Report {
         schemas: old.is_some().then_some(found),
         style,
-        is_style_implied: args.reading.json_style.is_none() && style != new.version.mapping.own_style,
+        is_style_implied: asked.is_none() && style != new.version.mapping.own_style,
         trial: trial.transpose()?,
     };
     let printed = print(&if args.json { report.to_json() } else { report.to_text() });

@@ -51,7 +51,7 @@ struct JsonFinding<'a> {
 
 impl Json<'_> {
     fn text(&self) -> String {
-        serde_json::to_string_pretty(self).expect("it has only strings, numbers and lists")
+        serde_json::to_string(self).expect("it has only strings, numbers and lists")
     }
 }
 

@@ -8,7 +8,7 @@ use triwire_schema::infer::{Inference, Language};
 use super::dataset::{Dataset, Decoder};
 use super::sample::Sample;
 use crate::failure::{Failure, Result};
-use crate::flags::{ReadingFlags, SchemaFlags, native_format};
+use crate::flags::{ReadingFlags, SchemaFlags};
 use crate::input::Input;
 use crate::{formats, infer};
 
@@ -25,7 +25,7 @@ impl Subject {
         let given = schema.load_if_given()?;
         let (format, (mut input, records)) = match &given {
             Some(ty) => {
-                let format = formats::of_input(flags.from, path, native_format(ty), true)?;
+                let format = formats::of_input(flags.from, path, ty.own_format(), true)?;
                 (format, Input::open(path, ty, format, flags, true)?)
             }
             None => {

@@ -17,7 +17,7 @@ use self::content::Search;
 use self::report::Report;
 use crate::escape::printable;
 use crate::failure::{Failure, Result};
-use crate::flags::{ReadingFlags, SchemaFlags, native_format, refused};
+use crate::flags::{ReadingFlags, SchemaFlags, refused};
 use crate::formats;
 use crate::io::{file_path, read_whole};
 
@@ -76,6 +76,6 @@ fn no_text() -> Failure {
 /// The format that the file's name suggests, or else its schema.
 fn expected(path: Option<&Path>, ty: Option<&MessageType>) -> Option<Encoding> {
     // With no schema `.bin` says nothing, and text stands for that.
-    let native = ty.map_or(Format::Text, native_format);
+    let native = ty.map_or(Format::Text, MessageType::own_format);
     formats::of_input(None, path, native, false).ok().and_then(Encoding::of).or(Encoding::of(native))
 }

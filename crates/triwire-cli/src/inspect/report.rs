@@ -124,7 +124,7 @@ pub fn part_name(part: Part) -> &'static str {
         Part::Vtable => "vtable",
         Part::Layout => "layout",
         Part::Padding => "padding",
-        Part::Space => "space",
+        Part::Space => "whitespace",
         Part::Unread => "unread",
     }
 }

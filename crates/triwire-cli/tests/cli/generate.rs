@@ -75,7 +75,7 @@ fn parts_can_be_left_out() {
 fn strings_and_derives_can_be_chosen() {
     let folder = Folder::new();
     assert!(code(&folder, "item.proto").contains("pub note: Str,"));
-    let code = code(&folder, "item.proto --std-string --derive Eq,Hash --derive Clone");
+    let code = code(&folder, "item.proto --std-string --derive Eq,Item=Hash --derive Clone");
     assert!(code.contains("pub note: String,"));
     assert_eq!(
         lines_after(&code, "#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]"),

@@ -54,7 +54,7 @@ impl<'a> Walker<'a> {
             Item::Null => value(&|| "null".into()),
             Item::Bool(truth) => value(&|| truth.to_string()),
             Item::Int(number) => value(&|| number.to_string()),
-            Item::Uint(number) => value(&|| number.to_string()),
+            Item::UInt(number) => value(&|| number.to_string()),
             Item::Float(number) => value(&|| format!("{number:?}")),
             Item::Text(text) => {
                 let range = self.pointed_at(slot, text.as_bytes());

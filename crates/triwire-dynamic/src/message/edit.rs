@@ -1,6 +1,6 @@
 //! Sets and clears fields by their paths.
 
-use triwire::{Error, Excerpt, Result};
+use triwire::{Error, Excerpt};
 use triwire_schema::mapping::{Count, Field, Kind, Number, Scalar};
 
 use super::path::{self, Element, Step};
@@ -35,7 +35,7 @@ impl Message {
     /// assert_eq!(json, br#"{"probes":[{"state":"Diving","depths":[4]}]}"#);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn set<'v>(&mut self, path: &str, value: impl Into<Value<'v>>) -> Result<()> {
+    pub fn set<'v>(&mut self, path: &str, value: impl Into<Value<'v>>) -> Result<(), Error> {
         let (plan, limits) = (self.ty.plan.clone(), self.rules[0].limits);
         let steps = path::resolve(&plan, self.ty.index, path)?;
         if steps.len() > limits.levels() as usize {
@@ -67,7 +67,7 @@ impl Message {
     /// assert!(matches!(message.get("depths[0]")?, Some(Value::Int(9))));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn clear(&mut self, path: &str) -> Result<()> {
+    pub fn clear(&mut self, path: &str) -> Result<(), Error> {
         let plan = self.ty.plan.clone();
         let mut steps = path::resolve(&plan, self.ty.index, path)?;
         if matches!(
@@ -105,7 +105,7 @@ impl Message {
     }
 
     /// Readies the record for changes, which only the size of its positions bounds.
-    pub(super) fn ensure_root(&mut self) -> Result<()> {
+    pub(super) fn ensure_root(&mut self) -> Result<(), Error> {
         self.is_edited = true;
         if self.record.is_empty() {
             self.record.take_input(Vec::new());
@@ -128,7 +128,7 @@ struct Editor<'a> {
 impl Editor<'_> {
     /// Sets the value at `steps` from `block`, or from a new message, which it returns. Each link is
     /// made only once all below it has succeeded.
-    fn set(&mut self, block: Option<Block>, steps: &[Step<'_>], value: Value<'_>) -> Result<u64> {
+    fn set(&mut self, block: Option<Block>, steps: &[Step<'_>], value: Value<'_>) -> Result<u64, Error> {
         let (plan, step, rest) = (self.plan, &steps[0], &steps[1..]);
         let block = block.map_or_else(|| self.record.default_block(plan, step.ty), Ok)?;
         let (layout, old) = (plan.layout(step.ty), self.record.arena.field(block, step.cell));
@@ -155,7 +155,7 @@ impl Editor<'_> {
     }
 
     /// Checks that the step's element may be added at `position`. For a map, makes its entry.
-    fn new_element(&mut self, step: &Step<'_>, position: usize) -> Result<Option<Block>> {
+    fn new_element(&mut self, step: &Step<'_>, position: usize) -> Result<Option<Block>, Error> {
         let key = match &step.element {
             Some(Element::TextKey(text)) => self.record.arena.make(text.as_bytes()),
             &Some(Element::NumberKey(word)) => word,
@@ -175,7 +175,7 @@ impl Editor<'_> {
         Ok(Some(entry))
     }
 
-    fn field(&mut self, field: &Field, value: Value<'_>) -> Result<u64> {
+    fn field(&mut self, field: &Field, value: Value<'_>) -> Result<u64, Error> {
         let list = match (field.count, value) {
             (Count::One, _) => return self.element(field, value),
             (Count::Exactly(len), Value::List(list)) if list.len() != len.into() => {
@@ -195,7 +195,7 @@ impl Editor<'_> {
         Ok(words.word())
     }
 
-    fn element(&mut self, field: &Field, value: Value<'_>) -> Result<u64> {
+    fn element(&mut self, field: &Field, value: Value<'_>) -> Result<u64, Error> {
         match (&field.kind, value) {
             (Kind::Number(number), _) => match self.number(number, value)? {
                 word if self.plan.is_undeclared(field, word) => Err(undeclared_error(self.plan, field, word)),
@@ -235,14 +235,14 @@ impl Editor<'_> {
         }
     }
 
-    fn text(&mut self, bytes: &[u8]) -> Result<u64> {
+    fn text(&mut self, bytes: &[u8]) -> Result<u64, Error> {
         self.limits.check_size(bytes.len())?;
         let total = self.record.bytes.len() + self.record.arena.made.len() + bytes.len();
         i32::try_from(total).map_err(|_| self.limits.too_large())?;
         Ok(self.record.arena.make(bytes))
     }
 
-    fn number(&self, number: &Number, value: Value<'_>) -> Result<u64> {
+    fn number(&self, number: &Number, value: Value<'_>) -> Result<u64, Error> {
         let integer = match value {
             Value::Int(value) => Some(value.into()),
             Value::UInt(value) => Some(value.into()),

@@ -33,10 +33,8 @@ pub enum StreamError {
     /// The end of a record cannot be found, or not within the limits, so no later one can be read.
     Framing(Error),
     /// The output is one message, but the stream is empty.
-    #[doc(hidden)]
     NoRecord,
     /// The output is one message, but the stream has more.
-    #[doc(hidden)]
     SeveralRecords,
     /// No thread could be started, perhaps because the depth limits ask for too large a stack.
     #[doc(hidden)]

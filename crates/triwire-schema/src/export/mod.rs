@@ -13,13 +13,13 @@ pub(crate) mod text;
 
 use self::schema::Schema;
 use crate::Error;
-use crate::mapping::Style;
+use crate::mapping::Format;
 use crate::model::Model;
 
 /// The `.fbs` with which flatc reads and writes the FlatBuffers of a `.proto`.
 pub fn to_fbs(model: &Model) -> Result<String, Error> {
     let schema = Schema::new(model);
-    if schema.mapping.own_style == Style::Flatc {
+    if schema.mapping.own_format == Format::FlatBuffers {
         return Err(own_language(&schema, "FlatBuffers", "a .fbs is made from a .proto or a descriptor set"));
     }
     Ok(fbs::write(&schema))
@@ -28,7 +28,7 @@ pub fn to_fbs(model: &Model) -> Result<String, Error> {
 /// The `.proto` with which protoc reads and writes the Protobuf of a `.fbs`.
 pub fn to_proto(model: &Model) -> Result<String, Error> {
     let schema = Schema::new(model);
-    if schema.mapping.own_style == Style::Proto {
+    if schema.mapping.own_format == Format::Protobuf {
         return Err(own_language(&schema, "Protobuf", "a .proto is made from a .fbs or a .bfbs"));
     }
     proto::write(&schema).map_err(|diagnostic| diagnostic.render(&model.sources))

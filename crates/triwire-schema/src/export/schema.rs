@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::comments;
-use crate::mapping::{Mapping, Style};
+use crate::mapping::{Format, Mapping};
 use crate::model::{Constant, FileId, Item, Model, Scope};
 
 pub struct Schema<'a> {
@@ -80,7 +80,7 @@ impl<'a> Schema<'a> {
     }
 
     pub fn comment(&self, item: &Item) -> String {
-        comments::of(item, &self.model.sources, self.mapping.own_style == Style::Flatc)
+        comments::of(item, &self.model.sources, self.mapping.own_format == Format::FlatBuffers)
     }
 
     /// The files that were asked for, without their folders, which differ from machine to machine.

@@ -8,6 +8,8 @@ mod layout;
 pub(crate) mod marks;
 mod rules;
 
+use triwire::JsonStyle;
+
 pub use self::layout::Part;
 pub use self::marks::Bare;
 pub(crate) use self::rules::lower_camel;
@@ -32,7 +34,7 @@ pub struct Mapping {
     pub enums: Vec<Enum>,
     /// The style that JSON has unless another is asked for.
     pub own_style: Style,
-    /// The format that services speak unless another is asked for.
+    /// The format that the language was made for, which services speak unless another is asked for.
     pub own_format: Format,
 }
 
@@ -43,12 +45,32 @@ pub enum Format {
     FlatBuffers,
 }
 
-/// A JSON style.
+/// A JSON style. Unlike the public [`JsonStyle`], it can be matched without a wildcard.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
     Proto,
     Flatc,
     Plain,
+}
+
+impl From<JsonStyle> for Style {
+    fn from(style: JsonStyle) -> Self {
+        match style {
+            JsonStyle::Flatc => Self::Flatc,
+            JsonStyle::Plain => Self::Plain,
+            _ => Self::Proto,
+        }
+    }
+}
+
+impl From<Style> for JsonStyle {
+    fn from(style: Style) -> Self {
+        match style {
+            Style::Proto => Self::Proto,
+            Style::Flatc => Self::Flatc,
+            Style::Plain => Self::Plain,
+        }
+    }
 }
 
 #[derive(Debug)]

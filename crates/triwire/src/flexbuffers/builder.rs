@@ -14,7 +14,7 @@ pub enum Value {
     Null,
     Bool(bool),
     Int(i64),
-    Uint(u64),
+    UInt(u64),
     Float(f64),
     /// Something that was written at `at`, with slots or a length of `width` bytes.
     Offset {
@@ -32,7 +32,7 @@ impl Value {
             Self::Null => Some(0),
             Self::Bool(value) => Some(value.into()),
             Self::Int(value) => (sign_extend(value as u64, width) == value).then_some(value as u64),
-            Self::Uint(value) => unsigned(value),
+            Self::UInt(value) => unsigned(value),
             Self::Float(value) if width == 8 => Some(value.to_bits()),
             Self::Float(value) => {
                 let narrow = value as f32;
@@ -48,7 +48,7 @@ impl Value {
             Self::Null => (NULL, slot_width),
             Self::Bool(_) => (BOOL, slot_width),
             Self::Int(_) => (INT, slot_width),
-            Self::Uint(_) => (UINT, slot_width),
+            Self::UInt(_) => (UINT, slot_width),
             Self::Float(_) => (FLOAT, slot_width),
             Self::Offset { kind, width, .. } => (kind, width),
         };
@@ -87,7 +87,7 @@ impl<'a> Builder<'a> {
     }
 
     fn bytes(&mut self, kind: u8, bytes: &[u8]) -> Value {
-        let width = self.slots([Value::Uint(bytes.len() as u64)].iter());
+        let width = self.slots([Value::UInt(bytes.len() as u64)].iter());
         let at = self.out.len();
         self.out.put_slice(bytes);
         Value::Offset { kind, at, width }
@@ -120,7 +120,7 @@ impl<'a> Builder<'a> {
         let (at, width) = self.counted(&[], &keys);
         self.untyped(
             MAP,
-            &[Value::Offset { kind: VECTOR_KEY, at, width }, Value::Uint(width as u64)],
+            &[Value::Offset { kind: VECTOR_KEY, at, width }, Value::UInt(width as u64)],
             &values,
         )
     }
@@ -134,7 +134,7 @@ impl<'a> Builder<'a> {
 
     /// Writes `prefix`, the number of `values`, and those. Returns where they start, and their width.
     fn counted(&mut self, prefix: &[Value], values: &[Value]) -> (usize, usize) {
-        let width = self.slots(prefix.iter().chain(&[Value::Uint(values.len() as u64)]).chain(values));
+        let width = self.slots(prefix.iter().chain(&[Value::UInt(values.len() as u64)]).chain(values));
         (self.out.len() - values.len() * width, width)
     }
 

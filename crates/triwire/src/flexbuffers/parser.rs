@@ -91,5 +91,5 @@ fn scalar(reader: &mut Reader<'_>) -> Result<Value> {
 fn integer(word: &[u8], relaxed: bool) -> Option<Value> {
     let has = |marks: &[u8]| word.iter().any(|byte| marks.contains(byte));
     let value = parse_integer(word, relaxed).filter(|_| has(b"xX") || !has(b".eE"))?;
-    value.try_into().map(Value::Int).or_else(|_| value.try_into().map(Value::Uint)).ok()
+    value.try_into().map(Value::Int).or_else(|_| value.try_into().map(Value::UInt)).ok()
 }

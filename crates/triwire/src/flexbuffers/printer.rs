@@ -32,7 +32,7 @@ impl Printer<'_, '_> {
             Item::Null => self.out.out.put(*b"null"),
             Item::Bool(value) => self.out.value().bool(value),
             Item::Int(value) => self.out.value().signed(Baseline, value),
-            Item::Uint(value) => self.out.value().unsigned(Baseline, value),
+            Item::UInt(value) => self.out.value().unsigned(Baseline, value),
             Item::Float(value) => self.out.value().float(Baseline, value, JsonStyle::Flatc),
             Item::Text(text) => self.out.value().string(Baseline, text.into()),
             Item::Blob(bytes) => self.blob(bytes),

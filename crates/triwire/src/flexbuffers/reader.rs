@@ -15,7 +15,7 @@ pub enum Item<'a> {
     Null,
     Bool(bool),
     Int(i64),
-    Uint(u64),
+    UInt(u64),
     Float(f64),
     Text(&'a str),
     Blob(&'a [u8]),
@@ -149,7 +149,7 @@ impl<'a, 'r> Reader<'a, 'r> {
             (NULL, _) => Item::Null,
             (BOOL, _) => Item::Bool(bits != 0),
             (INT, width) => Item::Int(sign_extend(bits, width)),
-            (UINT, _) => Item::Uint(bits),
+            (UINT, _) => Item::UInt(bits),
             // The width tells nothing of the precision: any double is stored narrow if it fits.
             (_, 4) => Item::Float(f32::from_bits(bits as u32).into()),
             (_, 8) => Item::Float(f64::from_bits(bits)),

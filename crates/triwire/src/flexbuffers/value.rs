@@ -29,7 +29,7 @@ pub enum FlexValue {
     /// A signed integer of any width.
     Int(i64),
     /// An unsigned integer of any width.
-    Uint(u64),
+    UInt(u64),
     /// A float of either width.
     Float(f64),
     /// A string, or a key that stands alone.
@@ -89,7 +89,7 @@ impl FlexValue {
             Item::Null => Self::Null,
             Item::Bool(value) => Self::Bool(value),
             Item::Int(value) => Self::Int(value),
-            Item::Uint(value) => Self::Uint(value),
+            Item::UInt(value) => Self::UInt(value),
             Item::Float(value) => Self::Float(value),
             Item::Text(text) => Self::String(text.into()),
             Item::Blob(bytes) => Self::Blob(bytes.into()),
@@ -115,7 +115,7 @@ impl FlexValue {
             Self::Null => Value::Null,
             &Self::Bool(value) => Value::Bool(value),
             &Self::Int(value) => Value::Int(value),
-            &Self::Uint(value) => Value::Uint(value),
+            &Self::UInt(value) => Value::UInt(value),
             &Self::Float(value) => Value::Float(value),
             Self::String(text) => builder.string(text.as_bytes()),
             Self::Blob(bytes) => builder.blob(bytes),

@@ -122,7 +122,7 @@ fn tree(value: &Value) -> FlexValue {
         Value::Null => FlexValue::Null,
         &Value::Bool(value) => FlexValue::Bool(value),
         Value::Number(number) => (number.as_i64().map(FlexValue::Int))
-            .or(number.as_u64().map(FlexValue::Uint))
+            .or(number.as_u64().map(FlexValue::UInt))
             .unwrap_or(FlexValue::Float(number.as_f64().unwrap())),
         Value::String(text) => FlexValue::String(text.clone()),
         Value::Array(elements) => FlexValue::Vector(elements.iter().map(tree).collect()),
@@ -183,13 +183,13 @@ fn bare_nan_and_infinities_are_floats_as_for_flatc() {
 
 #[test]
 fn what_json_has_no_type_for_comes_back_as_another_type() {
-    use FlexValue::{Blob, Float, Int, String, Uint, Vector};
+    use FlexValue::{Blob, Float, Int, String, UInt, Vector};
     for (value, back) in [
         (Float(f64::NAN), String("nan".into())),
         (Float(f64::NEG_INFINITY), String("-inf".into())),
         (Blob(b"hi".into()), String("hi".into())),
         (Blob(vec![255]), Vector(vec![Int(255)])),
-        (Uint(1), Int(1)),
+        (UInt(1), Int(1)),
     ] {
         let text = print(&value.to_bytes().unwrap()).unwrap();
         let bytes = build_within(&text, RELAXED, 1, &LIMITS).unwrap();

@@ -40,7 +40,7 @@ impl Type {
     ) -> Result<Self, Error> {
         let found = name.map_or_else(|| schema.compiled.root(), |name| schema.compiled.message(&name));
         let ty = found.map_err(|error| raise_schema(ruby, &error))?;
-        let settings = Settings::new(ruby, ty.json_style(), options)?;
+        let settings = Settings::new(ruby, &ty, options)?;
         let (coder, stack) = (Coder::new(&ty, settings.options()), Stack::for_limits(&settings.limits));
         Ok(Self { schema: schema.into(), ty, coder, settings, stack })
     }

@@ -3,7 +3,7 @@
 use magnus::prelude::*;
 use magnus::r_hash::ForEach;
 use magnus::{Error, RHash, Ruby, Value};
-use triwire_dynamic::{Format, JsonStyle, Limits, Options};
+use triwire_dynamic::{Format, JsonStyle, Limits, MessageType, Options};
 
 use crate::errors::show;
 use crate::object::Object;
@@ -29,12 +29,10 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// For a schema whose own JSON has that style.
-    pub fn new(ruby: &Ruby, style: JsonStyle, options: RHash) -> Result<Self, Error> {
-        let format = if style == JsonStyle::Flatc { Format::FlatBuffers } else { Format::Protobuf };
+    pub fn new(ruby: &Ruby, ty: &MessageType, options: RHash) -> Result<Self, Error> {
         let mut settings = Self {
-            format,
-            style,
+            format: ty.own_format(),
+            style: ty.json_style(),
             string_keys: false,
             defaults: false,
             ignore_unknown: false,
