@@ -39,7 +39,7 @@ impl shop_server::Shop for Till {
 
 #[tokio::test]
 async fn an_order_of_0_1_passes_through_serde_and_a_call() {
-    let order = Order { codes: vec![Code { digits: [7; 40] }], ..Default::default() };
+    let order = Order { codes: Some(vec![Code { digits: [7; 40] }]), ..Default::default() };
     let copy: Order = serde_json::from_value(serde_json::to_value(&order).unwrap()).unwrap();
     let mut client = shop_client::ShopClient::new(serve(shop_server::ShopServer::new(Till)).await);
     assert_eq!(client.buy(copy).await.unwrap().into_inner().order, Some(order));
