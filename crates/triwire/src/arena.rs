@@ -8,7 +8,7 @@ use core::ptr::NonNull;
 
 use bumpalo::Bump;
 
-use crate::in_place::load_all;
+use crate::in_place::{fill_groups, load_all};
 use crate::typed::number::Number;
 
 /// Holds the lists of the [views](crate::View) that are parsed with it, until it is reset or dropped.
@@ -131,6 +131,17 @@ impl<'a, T: Copy> ArenaVec<'a, T> {
             self.len += 1;
             place.as_mut()
         }
+    }
+
+    /// Appends `count` values, with [`fill_groups`].
+    #[inline(always)]
+    pub(crate) fn extend_with(&mut self, count: usize, next: impl FnMut() -> T) {
+        // SAFETY: the places are within the capacity, and so not shared.
+        let spare = unsafe {
+            core::slice::from_raw_parts_mut(self.start.add(self.len).cast().as_ptr(), self.spare())
+        };
+        fill_groups(spare, count, next);
+        self.len += count;
     }
 
     /// Appends the numbers in `bytes`, for which it must have room.

@@ -12,7 +12,7 @@ use super::{Float, Fragment, JsonStyle, decimal};
 use crate::output::{Output, Room};
 use crate::simd::{BLOCK, Baseline, Isa, POWERS_OF_TEN};
 use crate::window::{Window, low_bits};
-use crate::{Limits, Result};
+use crate::{Limits, Result, call};
 
 pub struct Writer<'a> {
     pub out: Output<'a>,
@@ -149,8 +149,8 @@ impl Value<'_, '_> {
     #[inline(always)]
     pub fn byte(self, byte: u8, is_signed: bool) {
         let negative = is_signed && byte >= 0x80;
-        let digits = BYTE_DIGITS[usize::from(if negative { byte.wrapping_neg() } else { byte })];
-        self.0.put_first(*b"-", negative.into()).put_first(digits, usize::from(digits[3] & 3)).done();
+        let size = if negative { byte.wrapping_neg() } else { byte };
+        byte_digits(self.0.put_first(*b"-", negative.into()), size).done();
     }
 
     /// The shortest text that reads back as `value`.
@@ -164,7 +164,7 @@ impl Value<'_, '_> {
             let len = ((nonzero | 2 << point) as u16 | 1).ilog2() as usize + 1;
             self.0.put_first(*b"-", usize::from(wide < 0.0)).put_changed(text, len, (point, b'.')).done();
         } else {
-            any_float(self.0.done(), value, style);
+            call!(isa => apart long_float(self.0.done(), value, style));
         }
     }
 
@@ -254,17 +254,33 @@ fn few_digits<'o, 'a, I: Isa>(isa: I, room: Room<'o, 'a>, value: u64) -> Room<'o
     room.put_first(isa.print_digits(value * POWERS_OF_TEN[zeros]).0, 16 - zeros)
 }
 
-#[inline(never)]
-fn any_float<F: Float>(out: &mut Output<'_>, value: F, style: JsonStyle) {
-    let (mut buffer, wide): (_, f64) = (zmij::Buffer::new(), value.into());
+#[inline(always)]
+fn long_float<I: Isa, F: Float>(isa: I, out: &mut Output<'_>, value: F, style: JsonStyle) {
+    let wide: f64 = value.into();
     if size_of::<F>() == 8
         && let Some((whole, fraction)) = decimal::long(wide.abs())
     {
-        let (text, nonzero) = Baseline.print_digits(fraction);
-        let room = few_digits(Baseline, out.room().put_first(*b"-", usize::from(wide < 0.0)), whole);
+        let (text, nonzero) = isa.print_digits(fraction);
+        let room = out.room().put_first(*b"-", usize::from(wide < 0.0));
+        let room = match u8::try_from(whole) {
+            Ok(whole) => byte_digits(room, whole),
+            Err(_) => few_digits(isa, room, whole),
+        };
         room.put(*b".").put_first(text, (nonzero as u16 | 1).ilog2() as usize + 1).done();
-        return;
+    } else {
+        any_float(out, value, style);
     }
+}
+
+#[inline(always)]
+fn byte_digits<'o, 'a>(room: Room<'o, 'a>, value: u8) -> Room<'o, 'a> {
+    let digits = BYTE_DIGITS[usize::from(value)];
+    room.put_first(digits, usize::from(digits[3] & 3))
+}
+
+#[inline(never)]
+fn any_float<F: Float>(out: &mut Output<'_>, value: F, style: JsonStyle) {
+    let (mut buffer, wide): (_, f64) = (zmij::Buffer::new(), value.into());
     let names = match style {
         JsonStyle::Flatc => ["\"nan\"", "\"inf\"", "\"-inf\""],
         _ => ["\"NaN\"", "\"Infinity\"", "\"-Infinity\""],

@@ -22,7 +22,7 @@ pub trait Filling<T> {
     /// As [`Filling::next`], for a value that has no allocations to reuse.
     fn push(&mut self, value: T);
 
-    /// As [`Filling::push`], `count` times.
+    /// As [`Filling::push`], `count` times. It needs room for, and calls `next` for, a whole last group.
     fn push_many(&mut self, count: usize, next: impl FnMut() -> T);
 
     /// Appends the numbers whose stored form is `bytes`, for which it has room.

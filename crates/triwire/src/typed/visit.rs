@@ -277,11 +277,19 @@ pub(crate) fn check_required(ty: &Type, seen: &[u64], at: u32, is_needed: fn(&Fi
     missing.map_or(Ok(()), |field| Err(Error::missing(field.name).at(at)))
 }
 
-/// Drops the unknown fields of an earlier message from one that is about to be read.
+/// Drops the unknown fields of an earlier message from one that is about to be read, and whatever else
+/// [`is_cleared_first`].
 #[inline(always)]
 pub(crate) fn begin<M: Message>(message: &mut M, mode: Mode) {
+    #[inline(never)]
+    fn clear<M: Message>(message: &mut M) {
+        message.visit_mut(&mut Clear::<M>(None));
+    }
     if let (Mode::Reuse, Some(unknown)) = (mode, message.unknown_mut()) {
         unknown.clear();
+    }
+    if const { !M::TYPE.is_small() } && mode == Mode::Reuse {
+        clear(message);
     }
 }
 
@@ -290,23 +298,30 @@ pub(crate) fn begin<M: Message>(message: &mut M, mode: Mode) {
 pub(crate) fn end<M: Message>(message: &mut M, mode: Mode, seen: M::Bits) {
     #[inline(never)]
     fn clear<M: Message>(message: &mut M, seen: M::Bits) {
-        message.visit_mut(&mut Clear(seen));
+        message.visit_mut(&mut Clear::<M>(Some(seen)));
     }
     if mode == Mode::Reuse && !seen.has_first(M::TYPE.fields.len()) {
         if const { M::TYPE.fields.len() <= 4 } {
-            message.visit_mut(&mut Clear(seen));
+            message.visit_mut(&mut Clear::<M>(Some(seen)));
         } else {
             clear(message, seen);
         }
     }
 }
 
-struct Clear<B>(B);
+/// Which fields of a large type are set is hard to predict, so those with no allocation to keep are all cleared.
+const fn is_cleared_first<M: Message, T>() -> bool {
+    !M::TYPE.is_small() && !core::mem::needs_drop::<T>()
+}
 
-impl<B: Bits> VisitorMut for Clear<B> {
+/// With the fields that were seen, it clears the others. Without, it clears those that go first.
+struct Clear<M: Message>(Option<M::Bits>);
+
+impl<M: Message> VisitorMut for Clear<M> {
     #[inline(always)]
     fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, place: impl Place<T>) {
-        if !self.0.has(field.index) {
+        let is_first = const { is_cleared_first::<M, T>() };
+        if self.0.map_or(is_first, |seen| !is_first && !seen.has(field.index)) {
             place.clear(|value| K::reset(field, value));
         }
     }

@@ -90,11 +90,8 @@ impl<T: Copy + Default> Filling<T> for Appending<'_, '_, T> {
     }
 
     #[inline(always)]
-    fn push_many(&mut self, count: usize, mut next: impl FnMut() -> T) {
-        assert!(count <= self.vec.spare());
-        for _ in 0..count {
-            self.vec.push(next());
-        }
+    fn push_many(&mut self, count: usize, next: impl FnMut() -> T) {
+        self.vec.extend_with(count, next);
     }
 
     #[inline(always)]

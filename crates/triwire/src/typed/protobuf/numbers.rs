@@ -4,6 +4,7 @@ use super::lists::{ReadAll, in_element, reserve};
 use super::read::{Context, Cursor, Read, STOP};
 use super::write::write_field;
 use super::{is_small, number_wire_type};
+use crate::in_place::GROUP;
 use crate::input::Part;
 use crate::protobuf::{Reader, unzigzag, wire};
 use crate::simd::{BLOCK, Baseline, Isa};
@@ -83,20 +84,18 @@ impl<const E: u8> Numeric<E> {
         list: &mut impl Filling<N>,
     ) -> Option<usize> {
         let len = BLOCK - ends.leading_zeros() as usize;
-        let continues = !ends & low_bits(len);
-        if const { is_closed::<N>() || N::SCALAR.size() == 1 } || ends == 0 || continues & continues << 1 != 0
+        let (continues, count) = (!ends & low_bits(len), ends.count_ones() as usize);
+        if const { is_closed::<N>() || N::SCALAR.size() == 1 }
+            || ends == 0
+            || continues & continues << 1 != 0
+            || list.spare() < count.next_multiple_of(GROUP)
         {
             return None;
         }
-        // The value that would start at each byte. This compiles to a few vector instructions.
-        let (bytes, mut values) = (part.ahead(at)?.first::<{ BLOCK + 1 }>(), [0; BLOCK]);
-        for (start, value) in values.iter_mut().enumerate() {
-            let (low, high) = (u16::from(bytes[start]), u16::from(bytes[start + 1]));
-            *value = if low < 0x80 { low } else { low & 0x7f | high << 7 };
-        }
+        let values = short_varints(part.ahead(at)?.first());
         let mut starts = ends << 1 | 1;
         list.push_many(
-            ends.count_ones() as usize,
+            count,
             #[inline(always)]
             || {
                 let value = values[starts.trailing_zeros() as usize % BLOCK];
@@ -131,7 +130,7 @@ impl<const E: u8> Numeric<E> {
         while block < part.end() {
             (count, block) = (count + stops(isa, part, block).count_ones() as usize, block + 2 * BLOCK);
         }
-        reserve(list, cx, count, at).then_some(())?;
+        reserve(list, cx, count.next_multiple_of(GROUP), at).then_some(())?;
         loop {
             while let Some(len) = Self::short_run(part, at, ends as u32, list) {
                 at += len;
@@ -164,6 +163,19 @@ impl<const E: u8> Numeric<E> {
             ends = stops(isa, part, at);
         }
     }
+}
+
+/// The varint of one or two bytes that would start at each byte. With copies of the bytes, and no condition,
+/// this compiles to a few vector instructions.
+#[inline(always)]
+fn short_varints(bytes: &[u8; BLOCK + 1]) -> [u16; BLOCK] {
+    let ([lows @ .., _], [_, highs @ ..]) = (*bytes, *bytes);
+    let mut values = [0; BLOCK];
+    for ((value, low), high) in values.iter_mut().zip(lows).zip(highs) {
+        let (low, high) = (u16::from(low), u16::from(high));
+        *value = low & 0x7f | high << 7 & (low >> 7).wrapping_neg();
+    }
+    values
 }
 
 /// A bit for each of the 64 bytes from `at` that ends a varint within `part`.
