@@ -161,9 +161,11 @@ pub fn view(code: &mut Code, spelling: Spelling, record: &Record) {
         code,
         "}}\n\nimpl<'a> tw::Decode<'a> for {name}<'a> {{\nconst DESCRIPTION: &'static tw::Type = TYPE;\ntype Seen = {bits};"
     );
-    let signature =
-        format!("read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, {bits}>)");
-    method(code, &signature, lent(spelling, record, Flavour::View));
+    method(
+        code,
+        "read_fields(&mut self, v: &mut impl tw::ViewReader<'a>)",
+        lent(spelling, record, Flavour::View),
+    );
     if record.is_table() {
         put!(
             code,

@@ -63,9 +63,12 @@ pub trait Byte: Number {
     /// Replaces the content of `vec`.
     #[inline]
     fn assign(vec: &mut Vec<Self>, bytes: &[u8]) {
-        vec.clear();
-        vec.reserve_exact(bytes.len());
-        vec.extend_from_slice(Self::from_unsigned(bytes));
+        if vec.capacity() < bytes.len() {
+            *vec = Self::from_unsigned(bytes).to_vec();
+        } else {
+            vec.clear();
+            vec.extend_from_slice(Self::from_unsigned(bytes));
+        }
     }
 }
 

@@ -78,8 +78,7 @@ impl Type {
         Self { identifier: Some(identifier), ..self }
     }
 
-    /// Whether the code for each of its fields is inlined. In a larger type most fields are mostly absent,
-    /// and their code would only fill the cache.
+    /// In a larger type, most fields are mostly absent.
     pub(crate) const fn is_small(&self) -> bool {
         self.fields.len() <= 16
     }

@@ -124,7 +124,7 @@ pub mod google {
                 type Seen = [u64; 1];
 
                 #[inline(always)]
-                fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+                fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                     v.field(tw::TEXT, &FIELDS[0], &mut self.type_url);
                     v.field(tw::BYTES, &FIELDS[1], &mut self.value);
                 }
@@ -247,7 +247,7 @@ pub mod google {
                 type Seen = [u64; 1];
 
                 #[inline(always)]
-                fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+                fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                     v.field(tw::NUMBER, &FIELDS[0], &mut self.seconds);
                     v.field(tw::NUMBER, &FIELDS[1], &mut self.nanos);
                 }
@@ -328,7 +328,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
                 type Seen = [u64; 1];
 
-                fn read_fields(&mut self, _: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {}
+                fn read_fields(&mut self, _: &mut impl tw::ViewReader<'a>) {}
 
                 #[inline]
                 fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
@@ -429,7 +429,7 @@ pub mod google {
                 type Seen = [u64; 1];
 
                 #[inline(always)]
-                fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+                fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                     v.field(tw::List(tw::TEXT), &FIELDS[0], &mut self.paths);
                 }
 
@@ -535,7 +535,7 @@ pub mod google {
                 type Seen = [u64; 1];
 
                 #[inline(always)]
-                fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+                fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                     v.field(tw::List(tw::Map(tw::TEXT, tw::MESSAGE)), &FIELDS[0], &mut self.fields);
                 }
 
@@ -695,7 +695,7 @@ pub mod google {
                 type Seen = [u64; 1];
 
                 #[inline(always)]
-                fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+                fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                     v.optional(tw::NUMBER, &FIELDS[0], tw::member!(&mut self.kind, Some(value::KindView::NullValue)));
                     v.optional(tw::NUMBER, &FIELDS[1], tw::member!(&mut self.kind, Some(value::KindView::NumberValue)));
                     v.optional(tw::TEXT, &FIELDS[2], tw::member!(&mut self.kind, Some(value::KindView::StringValue)));
@@ -811,7 +811,7 @@ pub mod google {
                 type Seen = [u64; 1];
 
                 #[inline(always)]
-                fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+                fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                     v.field(tw::List(tw::MESSAGE), &FIELDS[0], &mut self.values);
                 }
 
@@ -944,7 +944,7 @@ pub mod google {
                 type Seen = [u64; 1];
 
                 #[inline(always)]
-                fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+                fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                     v.field(tw::NUMBER, &FIELDS[0], &mut self.seconds);
                     v.field(tw::NUMBER, &FIELDS[1], &mut self.nanos);
                 }
@@ -1054,7 +1054,7 @@ pub mod google {
                 type Seen = [u64; 1];
 
                 #[inline(always)]
-                fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+                fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                     v.field(tw::NUMBER, &FIELDS[0], &mut self.value);
                 }
 
@@ -1162,7 +1162,7 @@ pub mod google {
                 type Seen = [u64; 1];
 
                 #[inline(always)]
-                fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+                fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                     v.field(tw::NUMBER, &FIELDS[0], &mut self.value);
                 }
 
@@ -1270,7 +1270,7 @@ pub mod google {
                 type Seen = [u64; 1];
 
                 #[inline(always)]
-                fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+                fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                     v.field(tw::NUMBER, &FIELDS[0], &mut self.value);
                 }
 
@@ -1378,7 +1378,7 @@ pub mod google {
                 type Seen = [u64; 1];
 
                 #[inline(always)]
-                fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+                fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                     v.field(tw::NUMBER, &FIELDS[0], &mut self.value);
                 }
 
@@ -1486,7 +1486,7 @@ pub mod google {
                 type Seen = [u64; 1];
 
                 #[inline(always)]
-                fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+                fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                     v.field(tw::NUMBER, &FIELDS[0], &mut self.value);
                 }
 
@@ -1594,7 +1594,7 @@ pub mod google {
                 type Seen = [u64; 1];
 
                 #[inline(always)]
-                fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+                fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                     v.field(tw::NUMBER, &FIELDS[0], &mut self.value);
                 }
 
@@ -1702,7 +1702,7 @@ pub mod google {
                 type Seen = [u64; 1];
 
                 #[inline(always)]
-                fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+                fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                     v.field(tw::NUMBER, &FIELDS[0], &mut self.value);
                 }
 
@@ -1808,7 +1808,7 @@ pub mod google {
                 type Seen = [u64; 1];
 
                 #[inline(always)]
-                fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+                fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                     v.field(tw::TEXT, &FIELDS[0], &mut self.value);
                 }
 
@@ -1914,7 +1914,7 @@ pub mod google {
                 type Seen = [u64; 1];
 
                 #[inline(always)]
-                fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+                fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                     v.field(tw::BYTES, &FIELDS[0], &mut self.value);
                 }
 

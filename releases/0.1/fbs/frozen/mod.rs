@@ -355,7 +355,7 @@ mod schema_schema {
             type Seen = [u64; 1];
 
             #[inline(always)]
-            fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+            fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                 v.field(tw::TEXT, &FIELDS[0], &mut self.name);
                 v.field(tw::NUMBER, &FIELDS[1], &mut self.weight);
             }
@@ -489,7 +489,7 @@ mod schema_schema {
             type Seen = [u64; 1];
 
             #[inline(always)]
-            fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+            fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                 v.optional(tw::TEXT, &FIELDS[0], &mut self.note);
                 v.field(tw::NUMBER, &FIELDS[1], &mut self.number);
             }
@@ -616,7 +616,7 @@ mod schema_schema {
             type Seen = [u64; 1];
 
             #[inline(always)]
-            fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+            fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                 v.optional(tw::Boxed(tw::MESSAGE), &FIELDS[0], tw::member!(self, Self::M));
                 v.optional(tw::STRUCT, &FIELDS[1], tw::member!(self, Self::Point));
                 v.optional(tw::TEXT, &FIELDS[2], tw::member!(self, Self::Text));
@@ -718,7 +718,7 @@ mod schema_schema {
             type Seen = [u64; 1];
 
             #[inline(always)]
-            fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+            fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                 v.optional(tw::MESSAGE, &FIELDS[0], tw::member!(self, Self::Named));
             }
         }
@@ -827,7 +827,7 @@ mod schema_schema {
             type Seen = [u64; 1];
 
             #[inline(always)]
-            fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+            fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                 v.optional(tw::STRUCT, &FIELDS[0], &mut self.place);
             }
 
@@ -939,7 +939,7 @@ mod schema_schema {
             type Seen = [u64; 1];
 
             #[inline(always)]
-            fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+            fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                 v.optional(tw::List(tw::NUMBER), &FIELDS[0], &mut self.items);
             }
 
@@ -1042,7 +1042,7 @@ mod schema_schema {
             type Seen = [u64; 1];
 
             #[inline(always)]
-            fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+            fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                 v.optional(tw::FLEXBUFFER, &FIELDS[0], &mut self.value);
             }
 
@@ -1172,7 +1172,7 @@ mod schema_schema {
             type Seen = [u64; 1];
 
             #[inline(always)]
-            fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+            fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                 v.field(tw::UNION, &FIELDS[0], &mut self.thing);
                 v.field(tw::STRUCT, &FIELDS[1], &mut self.point);
                 v.field(tw::List(tw::NUMBER), &FIELDS[2], &mut self.ints);
@@ -1991,7 +1991,7 @@ mod schema_schema {
             type Seen = [u64; 1];
 
             #[inline(always)]
-            fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+            fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                 v.field(tw::NUMBER, &FIELDS[0], &mut self.a_byte);
                 v.field(tw::NUMBER, &FIELDS[1], &mut self.a_ubyte);
                 v.optional(tw::NUMBER, &FIELDS[2], &mut self.a_short);

@@ -132,7 +132,7 @@ mod schema_schema {
             type Seen = [u64; 1];
 
             #[inline(always)]
-            fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+            fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                 v.field(tw::NUMBER, &FIELDS[0], &mut self.id);
                 v.optional(tw::TEXT, &FIELDS[1], &mut self.lax);
             }
@@ -239,7 +239,7 @@ mod schema_schema {
             type Seen = [u64; 1];
 
             #[inline(always)]
-            fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+            fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                 v.optional(tw::MESSAGE, &FIELDS[0], &mut self.item);
             }
 
@@ -342,7 +342,7 @@ mod schema_schema {
             type Seen = [u64; 1];
 
             #[inline(always)]
-            fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+            fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                 v.field(tw::List(tw::NUMBER), &FIELDS[0], &mut self.items);
             }
 
@@ -467,7 +467,7 @@ mod schema_schema {
             type Seen = [u64; 1];
 
             #[inline(always)]
-            fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+            fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                 v.optional(tw::NUMBER, &FIELDS[0], tw::member!(&mut self.kind, Some(choice::KindView::BoolValue)));
                 v.optional(tw::TEXT, &FIELDS[1], tw::member!(&mut self.kind, Some(choice::KindView::StringValue)));
                 v.optional(tw::MESSAGE, &FIELDS[2], tw::member!(&mut self.kind, Some(choice::KindView::ArrayValue)));
@@ -1282,7 +1282,7 @@ mod schema_schema {
             type Seen = [u64; 1];
 
             #[inline(always)]
-            fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+            fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                 v.optional(tw::NUMBER, &FIELDS[0], &mut self.an_int32);
                 v.field(tw::NUMBER, &FIELDS[1], &mut self.an_int64);
                 v.optional(tw::NUMBER, &FIELDS[2], &mut self.a_uint32);

@@ -9,6 +9,7 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::marker::PhantomData;
 use core::mem::{self, ManuallyDrop};
 use core::ops::Range;
 
@@ -30,7 +31,7 @@ pub trait Decode<'a>: Default {
     const DESCRIPTION: &'static Type;
     type Seen: Bits;
 
-    fn read_fields(&mut self, v: &mut ViewReader<'_, 'a, '_, impl Isa, Self::Seen>);
+    fn read_fields(&mut self, v: &mut impl ViewReader<'a>);
 
     /// Where a view keeps its unknown fields.
     fn unknown_slice(&mut self) -> Option<&mut &'a [u8]> {
@@ -57,8 +58,8 @@ impl<'a, M: Message> Decode<'a> for M {
     type Seen = M::Bits;
 
     #[inline(always)]
-    fn read_fields(&mut self, v: &mut ViewReader<'_, 'a, '_, impl Isa, M::Bits>) {
-        self.visit_mut(v);
+    fn read_fields(&mut self, v: &mut impl ViewReader<'a>) {
+        self.visit_mut(&mut Owned(v, PhantomData));
     }
 
     #[inline]
@@ -76,6 +77,31 @@ impl<'a, M: Message> Decode<'a> for M {
     #[inline(always)]
     fn end(&mut self, mode: Mode, seen: M::Bits) {
         visit::end(self, mode, seen);
+    }
+}
+
+/// Reads each field that it is shown, if that comes next.
+pub trait ViewReader<'a> {
+    fn read<K: Read<'a, T>, T>(&mut self, field: &'static Field, place: impl Place<T>);
+
+    #[inline(always)]
+    fn field<K: Read<'a, T>, T>(&mut self, _: K, field: &'static Field, value: &mut T) {
+        self.read::<K, T>(field, Plain(value));
+    }
+
+    #[inline(always)]
+    fn optional<K: Read<'a, T>, T>(&mut self, _: K, field: &'static Field, place: impl Place<T>) {
+        self.read::<K, T>(field, place);
+    }
+}
+
+/// Shows a reader the fields of an owned message.
+struct Owned<'v, 'a, V>(&'v mut V, PhantomData<&'a [u8]>);
+
+impl<'a, V: ViewReader<'a>> VisitorMut for Owned<'_, 'a, V> {
+    #[inline(always)]
+    fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, place: impl Place<T>) {
+        self.0.read::<K, T>(field, place);
     }
 }
 
@@ -336,19 +362,9 @@ pub(super) fn body<'a, I: Isa, M: Decode<'a>>(
     cx.levels = levels - 1;
     message.begin(mode);
     let (mut stop, mut seen) = (start, M::Seen::NONE);
-    if const { M::DESCRIPTION.is_small() && !matches!(M::DESCRIPTION.form, Form::MessageSet) } {
+    if const { !matches!(M::DESCRIPTION.form, Form::MessageSet) } {
         let (spot, tag) = part.spot(start);
-        let mut v = ViewReader {
-            isa,
-            cx,
-            spot,
-            tag,
-            is_set: false,
-            is_inlined: true,
-            mode,
-            before: seen,
-            taken: seen,
-        };
+        let mut v = Pass::<_, _, true> { isa, cx, spot, tag, is_set: false, mode, before: seen, taken: seen };
         message.read_fields(&mut v);
         (stop, seen) = (v.spot.at(), v.taken);
     }
@@ -387,17 +403,15 @@ fn more_passes<'a, I: Isa, M: Decode<'a>>(
 ) -> bool {
     let (Progress { stop, mode, taken, seen }, mut last) = (progress, None::<Detour>);
     let is_set = const { matches!(M::DESCRIPTION.form, Form::MessageSet) };
-    // A large type has had no first pass.
-    let mut start = const { !M::DESCRIPTION.is_small() }.then(|| whole.spot(*stop)).filter(|_| !is_set);
+    let mut start = None;
     loop {
         if let Some((spot, tag)) = start {
-            let mut v = ViewReader {
+            let mut v = Pass::<_, _, false> {
                 isa,
                 cx,
                 spot,
                 tag,
                 is_set,
-                is_inlined: false,
                 mode: *mode,
                 before: *seen,
                 taken: Bits::NONE,
@@ -431,8 +445,8 @@ fn keep_strays<'a, M: Decode<'a>>(cx: &mut Context<'a>, message: &mut M) {
     }
 }
 
-/// Makes one pass.
-pub struct ViewReader<'c, 'a, 'i, I, B> {
+/// Only the `FIRST` pass inlines the code for each field, and so keeps this in registers.
+struct Pass<'c, 'a, 'i, I, B, const FIRST: bool> {
     isa: I,
     cx: &'c mut Context<'a>,
     spot: Spot<'a, 'i, AHEAD>,
@@ -440,39 +454,30 @@ pub struct ViewReader<'c, 'a, 'i, I, B> {
     tag: [u8; 8],
     /// It is a MessageSet, each of whose fields a detour finds, one byte before its value.
     is_set: bool,
-    is_inlined: bool,
     mode: Mode,
     /// The fields that earlier passes have read, and those of this one.
     before: B,
     taken: B,
 }
 
-impl<'a, I: Isa, B: Bits> ViewReader<'_, 'a, '_, I, B> {
-    #[inline(always)]
-    pub fn field<K: Read<'a, T>, T>(&mut self, _: K, field: &'static Field, value: &mut T) {
-        self.read::<K, T>(field, Plain(value));
-    }
-
-    #[inline(always)]
-    pub fn optional<K: Read<'a, T>, T>(&mut self, _: K, field: &'static Field, place: impl Place<T>) {
-        self.read::<K, T>(field, place);
-    }
-
+impl<'a, I: Isa, B: Bits, const FIRST: bool> ViewReader<'a> for Pass<'_, 'a, '_, I, B, FIRST> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn read<K: Read<'a, T>, T>(&mut self, field: &'static Field, place: impl Place<T>) {
+    fn read<K: Read<'a, T>, T>(&mut self, field: &'static Field, place: impl Place<T>) {
         if field.number == 0
             || !(field.tag.with(K::wire_type(field)).starts(self.tag) || self.is_packed::<K, T>(field))
         {
             return;
         }
         let isa = self.isa;
-        if self.is_inlined && I::INLINES {
+        if const { FIRST && I::INLINES } {
             Self::take::<K, T>(isa, self, field, place);
         } else {
             call!(isa => apart Self::take::<K, T>(self, field, place));
         }
     }
+}
 
+impl<'a, I: Isa, B: Bits, const FIRST: bool> Pass<'_, 'a, '_, I, B, FIRST> {
     #[inline(always)]
     fn is_packed<K: Read<'a, T>, T>(&self, field: &Field) -> bool {
         K::IS_PACKABLE && field.tag.with(wire::LENGTH).starts(self.tag)
@@ -493,12 +498,5 @@ impl<'a, I: Isa, B: Bits> ViewReader<'_, 'a, '_, I, B> {
             this.tag = [0; 8];
         }
         this.taken.insert(field.index);
-    }
-}
-
-impl<I: Isa, B: Bits> VisitorMut for ViewReader<'_, '_, '_, I, B> {
-    #[inline(always)]
-    fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, place: impl Place<T>) {
-        self.read::<K, T>(field, place);
     }
 }

@@ -237,7 +237,7 @@ impl<'a, KK: Read<'a, K>, VK: Read<'a, V>, K: Default, V: Default> Decode<'a> fo
     type Seen = [u64; 1];
 
     #[inline(always)]
-    fn read_fields(&mut self, v: &mut ViewReader<'_, 'a, '_, impl Isa, [u64; 1]>) {
+    fn read_fields(&mut self, v: &mut impl ViewReader<'a>) {
         v.read::<KK, K>(KEY, Plain(&mut self.pair.0));
         v.read::<VK, V>(VALUE, Plain(&mut self.pair.1));
     }

@@ -159,7 +159,7 @@ pub mod shop {
             type Seen = [u64; 1];
 
             #[inline(always)]
-            fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+            fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                 v.optional(tw::MESSAGE, &FIELDS[0], &mut self.order);
             }
 

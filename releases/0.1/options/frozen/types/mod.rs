@@ -174,7 +174,7 @@ pub mod shop {
             type Seen = [u64; 1];
 
             #[inline(always)]
-            fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+            fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                 v.optional(tw::TEXT, &FIELDS[0], &mut self.constructor);
                 v.optional(tw::List(tw::STRUCT), &FIELDS[1], &mut self.codes);
             }
@@ -281,7 +281,7 @@ pub mod shop {
             type Seen = [u64; 1];
 
             #[inline(always)]
-            fn read_fields(&mut self, v: &mut tw::ViewReader<'_, 'a, '_, impl tw::Isa, [u64; 1]>) {
+            fn read_fields(&mut self, v: &mut impl tw::ViewReader<'a>) {
                 v.optional(tw::MESSAGE, &FIELDS[0], &mut self.order);
             }
 
