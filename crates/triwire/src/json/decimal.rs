@@ -52,7 +52,8 @@ pub fn short(size: f64) -> Option<(u64, usize)> {
     }
     let bits = ((size.to_bits() >> 52) as usize).saturating_sub(1022);
     let estimate = ((bits * 1233) >> 12) % 16;
-    let point = (estimate + usize::from(size >= FLOAT_POWERS_OF_TEN[estimate])).max(1) % 16;
+    let point =
+        (estimate + usize::from(size.to_bits() >= FLOAT_POWERS_OF_TEN[estimate].to_bits())).max(1) % 16;
     let rounded = size * FLOAT_POWERS_OF_TEN[15 - point] + ROUNDER;
     // Ten times the whole part makes the gap for the point.
     let whole = size as i64 as u64;
@@ -60,20 +61,20 @@ pub fn short(size: f64) -> Option<(u64, usize)> {
     ((rounded - ROUNDER) / FLOAT_POWERS_OF_TEN[15 - point] == size).then_some((digits, point))
 }
 
-/// The shortest decimal that reads back as `size`, for one from 1 to 10^14 that is no whole number: its whole
-/// part, and 16 digits after the point.
+/// The shortest decimal that reads back as `size`, for one from 1 to 10^14: its whole part, and 16 digits
+/// after the point.
 #[inline(always)]
 pub fn long(size: f64) -> Option<(u64, u64)> {
-    let whole = size as i64 as u64;
-    if !(1.0..1e14).contains(&size) || whole as f64 == size {
+    if !(1f64.to_bits()..1e14f64.to_bits()).contains(&size.to_bits()) {
         return None;
     }
+    let (mantissa, bits) = (size.to_bits() % (1 << 52) + (1 << 52), 1075 - (size.to_bits() >> 52) as u32);
+    let (whole, fraction) = (mantissa >> bits, mantissa & ((1 << bits) - 1));
     // With so many places, the step to the next double is from one to ten units of the last.
-    let bits = 1075 - (size.to_bits() >> 52) as u32;
     let places = ((bits * 1233) >> 12) + 1;
     // These count in a unit's 2^shift parts, in which all is exact.
     let (step, shift) = (POWERS_OF_TEN[places as usize] >> places, bits - places);
-    let scaled = u128::from(size.to_bits() & ((1 << bits) - 1)) * u128::from(step);
+    let scaled = u128::from(fraction) * u128::from(step);
     let (units, rest) = ((scaled >> (shift % 64)) as u64, scaled as u64 & ((1 << shift) - 1));
     // At most one multiple of ten lies within half a step. A step is odd, so none lies just that far.
     let past_ten = (units % 10) << shift | rest;
