@@ -99,7 +99,7 @@ impl<const E: u8> Numeric<E> {
             #[inline(always)]
             || {
                 let value = values[starts.trailing_zeros() as usize % BLOCK];
-                starts &= starts - 1;
+                starts &= starts.wrapping_sub(1);
                 N::from_word(Self::word::<N>(value.into()))
             },
         );
