@@ -6,6 +6,7 @@ mod fence;
 mod interface;
 mod limits;
 mod marked;
+mod packed;
 mod page_edges;
 #[allow(dead_code, reason = "the engine's tests use the rest")]
 #[path = "../../../triwire-dynamic/tests/engine/random.rs"]
