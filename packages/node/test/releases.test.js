@@ -41,7 +41,7 @@ for (const version of versions) {
     copyFileSync(join(RELEASES, version, "options/frozen/schema.mjs"), copy);
     const { OrderFlatBuffers } = await import(pathToFileURL(copy));
 
-    const codes = [2, 1].map((digit) => ({ digits: new Uint8Array(40).fill(digit) }));
+    const codes = [2, 1].map((digit) => ({ digits: new Array(40).fill(digit) }));
     const order = OrderFlatBuffers.decode(OrderFlatBuffers.encode({ constructor: "Ada", codes }));
     assert.deepEqual([order.constructor, order.codes.map((code) => code.digits[0])], ["Ada", [1, 2]]);
   });
