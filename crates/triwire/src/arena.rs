@@ -4,6 +4,7 @@ use alloc::collections::BTreeMap;
 use core::alloc::Layout;
 use core::cell::RefCell;
 use core::fmt;
+use core::mem::MaybeUninit;
 use core::ptr::NonNull;
 
 use bumpalo::Bump;
@@ -133,14 +134,16 @@ impl<'a, T: Copy> ArenaVec<'a, T> {
         }
     }
 
+    #[inline(always)]
+    fn spare_places(&mut self) -> &mut [MaybeUninit<T>] {
+        // SAFETY: the places are within the capacity, and so not shared.
+        unsafe { core::slice::from_raw_parts_mut(self.start.add(self.len).cast().as_ptr(), self.spare()) }
+    }
+
     /// Appends `count` values, with [`fill_groups`].
     #[inline(always)]
     pub(crate) fn extend_with(&mut self, count: usize, next: impl FnMut() -> T) {
-        // SAFETY: the places are within the capacity, and so not shared.
-        let spare = unsafe {
-            core::slice::from_raw_parts_mut(self.start.add(self.len).cast().as_ptr(), self.spare())
-        };
-        fill_groups(spare, count, next);
+        fill_groups(self.spare_places(), count, next);
         self.len += count;
     }
 
@@ -151,11 +154,7 @@ impl<'a, T: Copy> ArenaVec<'a, T> {
         T: Number,
     {
         let count = bytes.len() / T::SCALAR.size();
-        assert!(count <= self.spare());
-        // SAFETY: the places are within the capacity, and so not shared.
-        load_all::<T>(bytes, unsafe {
-            core::slice::from_raw_parts_mut(self.start.add(self.len).cast().as_ptr(), count)
-        });
+        load_all::<T>(bytes, &mut self.spare_places()[..count]);
         self.len += count;
     }
 

@@ -10,15 +10,19 @@ import { newFolder, REPOSITORY } from "./support/tools.js";
 const RELEASES = join(REPOSITORY, "releases");
 const versions = readdirSync(RELEASES).filter((name) => /^\d/.test(name));
 
+function importFrozen(folder) {
+  const copy = join(newFolder(), "schema.mjs");
+  copyFileSync(join(RELEASES, folder, "frozen/schema.mjs"), copy);
+  return import(pathToFileURL(copy));
+}
+
 test("there is a release", () => assert.ok(versions.includes("0.1")));
 
 for (const folder of versions.flatMap((version) => [`${version}/proto`, `${version}/fbs`])) {
   test(folder, async () => {
     const frozen = (name) => join(RELEASES, folder, "frozen", name);
     const stored = (name) => new Uint8Array(readFileSync(frozen(name)));
-    const copy = join(newFolder(), "schema.mjs");
-    copyFileSync(frozen("schema.mjs"), copy);
-    const { MProtobuf, MFlatBuffers, MJson, MTable } = await import(pathToFileURL(copy));
+    const { MProtobuf, MFlatBuffers, MJson, MTable } = await importFrozen(folder);
 
     // The `.fbs` has a bare FlexBuffer, for which JavaScript has no `plain` form.
     const styles = folder.endsWith("fbs") ? ["proto"] : ["proto", "plain"];
@@ -37,9 +41,7 @@ for (const folder of versions.flatMap((version) => [`${version}/proto`, `${versi
 
 for (const version of versions) {
   test(`${version}/options`, async () => {
-    const copy = join(newFolder(), "schema.mjs");
-    copyFileSync(join(RELEASES, version, "options/frozen/schema.mjs"), copy);
-    const { OrderFlatBuffers } = await import(pathToFileURL(copy));
+    const { OrderFlatBuffers } = await importFrozen(`${version}/options`);
 
     const codes = [2, 1].map((digit) => ({ digits: new Array(40).fill(digit) }));
     const order = OrderFlatBuffers.decode(OrderFlatBuffers.encode({ constructor: "Ada", codes }));

@@ -403,9 +403,11 @@ fn more_passes<'a, I: Isa, M: Decode<'a>>(
 ) -> bool {
     let (Progress { stop, mode, taken, seen }, mut last) = (progress, None::<Detour>);
     let is_set = const { matches!(M::DESCRIPTION.form, Form::MessageSet) };
-    let mut start = None;
     loop {
-        if let Some((spot, tag)) = start {
+        if let Some(detour) = &last
+            && let Some(part) = whole.before(detour.end)
+        {
+            let (spot, tag) = (part.spot(detour.at).0, detour.tag);
             let mut v = Pass::<_, _, false> {
                 isa,
                 cx,
@@ -428,11 +430,8 @@ fn more_passes<'a, I: Isa, M: Decode<'a>>(
         if cx.has_strays() {
             keep_strays(cx, message);
         }
-        match (next, &last) {
-            (Next::Pass, Some(detour)) => {
-                start = whole.before(detour.end).map(|part| (part.spot(detour.at).0, detour.tag))
-            }
-            (next, _) => return matches!(next, Next::End),
+        if !matches!(next, Next::Pass) {
+            return matches!(next, Next::End);
         }
     }
 }
