@@ -1,14 +1,15 @@
-//! The Rust that each release generated. It must compile against every later runtime.
+//! Today's Rust for the schemas of each release.
 
 #![no_std]
 
 /// Release 0.1.
-#[path = "0.1"]
 pub mod v0_1 {
     /// From its `.fbs`.
-    #[path = "fbs/frozen/mod.rs"]
-    pub mod fbs;
+    pub mod fbs {
+        triwire::include_schema!("v0_1_fbs");
+    }
     /// From its `.proto`.
-    #[path = "proto/frozen/mod.rs"]
-    pub mod proto;
+    pub mod proto {
+        triwire::include_schema!("v0_1_proto");
+    }
 }

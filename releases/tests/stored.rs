@@ -1,4 +1,4 @@
-//! What a release stored reads whole: with the code that it generated, and with today's engine.
+//! What a release stored reads whole: with today's generated code, and with today's engine.
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -2,7 +2,6 @@
 
 mod calls;
 mod names;
-mod releases;
 mod settings;
 
 use std::convert::Infallible;
