@@ -57,6 +57,9 @@ impl<'a> Resolver<'a> {
         for Loaded { id, declarations, is_new } in files {
             self.enter(id);
             declarations.into_iter().try_for_each(|declaration| self.define(declaration, is_new))?;
+            if origin == Origin::Written {
+                self.model.last_namespaces.insert(id, self.names.namespace.clone());
+            }
         }
         Ok(())
     }

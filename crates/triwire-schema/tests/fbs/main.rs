@@ -7,6 +7,7 @@ mod flatc;
 mod includes;
 mod limits;
 mod model;
+mod paths;
 
 use std::fs;
 use std::path::{Path, PathBuf};
