@@ -8,7 +8,7 @@ use triwire_build::Config;
 
 fn main() -> Result<()> {
     let (workloads, out) = (Path::new("../workloads"), PathBuf::from(env::var("OUT_DIR")?));
-    println!("cargo::rerun-if-changed={}", workloads.display());
+    println!("cargo:rerun-if-changed={}", workloads.display());
     let mut folders = fs::read_dir(workloads)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     folders.retain(|folder| folder.join("schema.proto").exists());
     folders.sort();

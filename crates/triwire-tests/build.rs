@@ -21,7 +21,7 @@ fn main() -> Result<(), Error> {
 
 /// Schemas that broke other generators. Each folder's `case.json` says how, and each becomes a module.
 fn cases() -> Result<(), Error> {
-    println!("cargo::rerun-if-changed=schemas/cases");
+    println!("cargo:rerun-if-changed=schemas/cases");
     let mut code = String::new();
     for folder in fs::read_dir("schemas/cases").unwrap().map(|entry| entry.unwrap().path()) {
         let file = ["schema.proto", "schema.fbs"]

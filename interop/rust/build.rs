@@ -11,11 +11,11 @@ type Outcome<T> = Result<T, Box<dyn Error>>;
 type Generator = fn(&Path, &Path) -> Outcome<String>;
 
 fn main() -> Outcome<()> {
-    println!("cargo::rerun-if-env-changed=INTEROP_SCHEMAS");
+    println!("cargo:rerun-if-env-changed=INTEROP_SCHEMAS");
     let lists = PathBuf::from(env::var_os("INTEROP_SCHEMAS").ok_or("interop/run builds this crate")?);
     let out = PathBuf::from(env::var("OUT_DIR")?);
     for (peer, generate) in [("flatbuffers", flatc as Generator), ("planus", planus), ("triwire", triwire)] {
-        println!("cargo::rerun-if-changed={}", lists.join(peer).display());
+        println!("cargo:rerun-if-changed={}", lists.join(peer).display());
         let (mut code, mut names) = (String::new(), String::new());
         for schema in fs::read_to_string(lists.join(peer))?.lines().map(Path::new) {
             let name = stem(schema)?;

@@ -12,7 +12,7 @@ use quote::{format_ident, quote};
 fn main() -> Result<()> {
     let workloads = Path::new(&env::var("CARGO_MANIFEST_DIR")?).with_file_name("workloads");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    println!("cargo::rerun-if-changed={}", workloads.display());
+    println!("cargo:rerun-if-changed={}", workloads.display());
 
     let names = schema_names(&workloads)?;
     for name in &names {

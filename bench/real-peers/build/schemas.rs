@@ -38,7 +38,7 @@ impl Schema {
 pub fn all() -> Result<Vec<Schema>> {
     use Format::{FlatBuffers, Json, Protobuf};
 
-    println!("cargo::rerun-if-env-changed=TRIWIRE_CORPUS");
+    println!("cargo:rerun-if-env-changed=TRIWIRE_CORPUS");
     let corpus =
         PathBuf::from(env::var_os("TRIWIRE_CORPUS").context("set TRIWIRE_CORPUS to the corpus folder")?);
     let own = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).with_file_name("real").join("schemas");
@@ -71,7 +71,7 @@ pub fn all() -> Result<Vec<Schema>> {
     let schemas = schemas.into_iter().map(|(set, format, include, file, root)| {
         let file = include.join(file);
         ensure!(file.is_file(), "{} is missing", file.display());
-        println!("cargo::rerun-if-changed={}", file.display());
+        println!("cargo:rerun-if-changed={}", file.display());
         Ok(Schema { set, format, include, file, root })
     });
     schemas.collect()

@@ -37,7 +37,7 @@ pub fn quick_protobuf(schemas: &Path, out: &Path) -> Result<()> {
 
 /// Writes `schema_generated.rs`.
 pub fn flatc(schemas: &Path, out: &Path) -> Result<()> {
-    println!("cargo::rerun-if-env-changed=FLATC");
+    println!("cargo:rerun-if-env-changed=FLATC");
     // Without the namespace, whose module flatc would rename: `strings28` to `strings_28`.
     let schema = out.join("schema.fbs");
     fs::write(&schema, fs::read_to_string(schemas.join("schema.fbs"))?.replacen("namespace", "//", 1))?;

@@ -17,7 +17,7 @@ use crate::model::Schema;
 fn main() -> Result<()> {
     let workloads = Path::new(&env::var("CARGO_MANIFEST_DIR")?).with_file_name("workloads");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    println!("cargo::rerun-if-changed={}", workloads.display());
+    println!("cargo:rerun-if-changed={}", workloads.display());
 
     let mut folders = fs::read_dir(workloads)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     folders.retain(|folder| folder.join("schema.proto").exists());

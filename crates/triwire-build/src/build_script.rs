@@ -22,7 +22,7 @@ impl Config {
         let paths: BTreeSet<_> = read.chain(files.iter().map(AsRef::as_ref)).collect();
         // The files that are built in, or that lie in a binary schema, have no path.
         for path in paths.into_iter().filter(|path| path.is_file()) {
-            println!("cargo::rerun-if-changed={}", path.display());
+            println!("cargo:rerun-if-changed={}", path.display());
         }
         let mut name = files[0].as_ref().file_name().unwrap_or_default().to_owned();
         name.push(".rs");
