@@ -53,12 +53,12 @@ impl Scoped {
             .map(|(scope, text)| (scope.as_str(), text.as_str()))
     }
 
-    /// Fails for a scope that covers none of `names`, which are those of each `item`. It is probably mistyped.
+    /// Fails for a scope that covers none of `names`, which are those of each `item`. Its text would be ignored.
     pub fn check(&self, names: &[String], item: &str) -> Result<(), Error> {
         let is_idle = |scope: &str| !scope.is_empty() && !names.iter().any(|name| covers(scope, name));
         match self.0.iter().find(|(scope, _)| is_idle(scope)) {
             Some((scope, text)) => {
-                Err(Error::new(format!("`{text}` is for `{scope}`, but the schema has no {item} there")))
+                Err(Error::new(format!("`{text}` is for `{scope}`, but no {item} is generated there")))
             }
             None => Ok(()),
         }
@@ -165,6 +165,10 @@ impl Config {
 
     /// Uses the types that another crate or module has generated for `scope`, a package or a type, and
     /// generates none for it. `path` is what `scope` is called there, such as `::money::acme::money`.
+    ///
+    /// A package stands for the types that are imported from it and from the packages within it. The types of the
+    /// given files are still generated, unless `scope` is one of them, or is their own package and nothing is imported
+    /// from it. The well-known types always come from `triwire::well_known`, so a path for them alone is an error.
     pub fn extern_path(mut self, scope: &str, path: &str) -> Self {
         self.externs.add(scope, path);
         self

@@ -1,5 +1,7 @@
 //! Which types and services are generated, in which modules and under which names.
 
+mod externs;
+
 use std::collections::{BTreeSet, HashMap};
 
 use triwire_schema::mapping::{Form, Kind, Mapping};
@@ -8,7 +10,6 @@ use triwire_schema::origins::declared;
 
 use super::graph::{child, edges, visit};
 use super::names::{Case, Namespace, stem};
-use crate::config::covers;
 use crate::{Config, Error};
 
 pub const ROOT: usize = 0;
@@ -88,18 +89,8 @@ impl Catalog {
         builder.name_types(&all);
         builder.name_companions(&all);
         builder.name_services();
-        builder.place(&all, config);
-        let is_known = |scope: &str| {
-            builder.packages.contains_key(scope)
-                || all.iter().any(|&declared| builder.scope(declared).full_name == scope)
-                || model.services.iter().any(|service| covers(scope, package_of(&service.scope)))
-        };
-        match config.externs.0.iter().find(|(scope, _)| !is_known(scope)) {
-            Some((scope, _)) => Err(Error::new(format!(
-                "the extern path is for `{scope}`, but the schema has no such package or type"
-            ))),
-            None => Ok(builder.catalog),
-        }
+        builder.place(&all, config)?;
+        Ok(builder.catalog)
     }
 
     pub fn names(&self, declaration: Declaration) -> &Names {
@@ -306,33 +297,39 @@ impl<'a> Builder<'a> {
     }
 
     /// Puts each type that is needed into its module, unless it has a home elsewhere.
-    fn place(&mut self, all: &[Declaration], config: &Config) {
-        let (is_needed, needed_enums) = self.needed(all);
+    fn place(&mut self, all: &[Declaration], config: &'a Config) -> Result<(), Error> {
+        let (messages, enums) = self.needed(all);
+        let is_needed = |declaration| match declaration {
+            Declaration::Enum(index) => enums[index],
+            Declaration::Message(ty) | Declaration::Oneof(ty, _) => messages[ty],
+        };
+        let (externs, given) = (self.externs(all, config, is_needed)?, self.model.input_set());
+        let (mut has_sent, mut has_kept) = (false, !self.catalog.services.is_empty());
         for &declaration in all {
             let oneofs = if let Declaration::Message(ty) = declaration {
                 (0..self.catalog.oneofs[ty].len()).map(|oneof| Declaration::Oneof(ty, oneof)).collect()
             } else {
                 Vec::new()
             };
-            let is_wanted = match declaration {
-                Declaration::Enum(index) => needed_enums[index],
-                Declaration::Message(ty) | Declaration::Oneof(ty, _) => is_needed[ty],
-            };
+            let is_given = given.contains(&self.scope(declaration).file);
             if self.is_in_runtime(declaration) && !config.is_runtime {
                 self.catalog.names_mut(declaration).home = Some("tw::well_known::".into());
-            } else if let Some((scope, path)) = config
-                .externs
-                .covering(&self.scope(declaration).full_name)
-                .max_by_key(|(scope, _)| scope.len())
-            {
-                self.send_away(declaration, scope, path);
-            } else if is_wanted {
+            } else if self.send_away(declaration, &externs, &given) {
+                has_sent |= is_given;
+            } else if is_needed(declaration) {
+                has_kept |= is_given;
                 for declaration in [declaration].into_iter().chain(oneofs) {
                     let module = self.catalog.names(declaration).module;
                     self.catalog.modules[module].content.push(declaration);
                 }
             }
         }
+        if has_sent && !has_kept {
+            let cause =
+                "the extern paths cover every type of the given files, so none of them would be generated";
+            return Err(Error::new(cause.into()));
+        }
+        Ok(())
     }
 
     /// Every type of every file is needed, except of protoc's own, which are mostly imported for their options.
@@ -373,30 +370,5 @@ impl<'a> Builder<'a> {
                     || message.full_name == "google.protobuf.Empty" && message.fields.is_empty()
             }
         }
-    }
-
-    /// For a type in `scope`, which another crate has generated and calls `path`.
-    fn send_away(&mut self, declaration: Declaration, scope: &str, path: &str) {
-        let depth = scope.split('.').filter(|part| !part.is_empty()).count();
-        let mut names = self.catalog.names(declaration).clone();
-        let modules = &self.catalog.modules[names.module].path;
-        let (parent, last) = path
-            .rsplit_once("::")
-            .map_or((String::new(), path), |(parent, last)| (format!("{parent}::"), last));
-        let within =
-            |start: String, modules: &[String]| modules.iter().fold(start, |path, name| path + name + "::");
-        names.home = Some(if depth > modules.len() {
-            if last != names.owned {
-                names.borrowed = names.borrowed.map(|_| (format!("{last}View"), format!("{last}Table")));
-                names.owned = last.into();
-            }
-            parent
-        } else if self.packages.contains_key(scope) {
-            within(format!("{path}::"), &modules[depth..])
-        } else {
-            // The scope is a type, and this one is declared inside it.
-            within(parent, &modules[depth - 1..])
-        });
-        *self.catalog.names_mut(declaration) = names;
     }
 }
