@@ -104,7 +104,7 @@ pub fn parse_float<F: Float>(text: &[u8], relaxed: bool) -> Option<F> {
     let (negative, name) = split_sign(text, relaxed);
     let is = |spelling: &str| relaxed && name.eq_ignore_ascii_case(spelling.as_bytes());
     let size = match split_hex(text) {
-        Some((_, digits)) if relaxed => hex_float(digits)?,
+        Some((_, digits)) if relaxed => hex_float::<F>(digits)?,
         _ if text == b"NaN" || is("nan") => return Some(F::round(f64::NAN)),
         _ if name == b"Infinity" || is("inf") || is("infinity") => f64::INFINITY,
         _ => return None,
@@ -126,8 +126,8 @@ pub fn leading_float<F: Float>(text: &[u8]) -> Option<(F, usize)> {
     (ends && value.into().is_finite()).then_some((value, len))
 }
 
-/// What follows `0x`: digits, perhaps with a point, and perhaps `p` and a power of two.
-fn hex_float(text: &[u8]) -> Option<f64> {
+/// What follows `0x`: digits, perhaps with a point, and perhaps `p` and a power of two. It is rounded to an `F`.
+fn hex_float<F: Float>(text: &[u8]) -> Option<f64> {
     let mut parts = text.splitn(2, |byte| matches!(byte, b'p' | b'P'));
     let (digits, mut power) = (parts.next()?, parts.next().map_or(Some(0), exponent)?);
     let (mut mantissa, mut past_point) = (0u64, false);
@@ -142,7 +142,14 @@ fn hex_float(text: &[u8]) -> Option<f64> {
         mantissa = if fits { mantissa << 4 | digit } else { mantissa | u64::from(digit != 0) };
         power += 4 * (i64::from(!fits) - i64::from(past_point));
     }
-    let power = power.clamp(-2000, 2000);
+    // Rounding here, half to even, makes each later step exact.
+    let excess = (i64::from(64 - mantissa.leading_zeros()) - i64::from(F::BITS)).max(F::LEAST_POWER - power);
+    if excess > 0 {
+        let (wide, shift) = (u128::from(mantissa), excess.min(65));
+        mantissa = ((wide + (1 << (shift - 1)) - 1 + (wide >> shift & 1)) >> shift) as u64;
+        power += excess;
+    }
+    let power = power.min(2000);
     let two_to = |power: i64| f64::from_bits(((1023 + power) as u64) << 52);
     (!digits.is_empty()).then(|| mantissa as f64 * two_to(power / 2) * two_to(power - power / 2))
 }

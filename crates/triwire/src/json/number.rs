@@ -11,6 +11,10 @@ use crate::{Error, Excerpt, Result};
 /// `f32` or `f64`.
 pub trait Float: fast_float2::FastFloat + zmij::Float + Copy + Into<f64> + Neg<Output = Self> {
     const NAME: &str;
+    /// The bits of its precision.
+    const BITS: u32;
+    /// The smallest one is two to this power.
+    const LEAST_POWER: i64;
 
     /// The nearest value.
     fn round(value: f64) -> Self;
@@ -21,6 +25,8 @@ pub trait Float: fast_float2::FastFloat + zmij::Float + Copy + Into<f64> + Neg<O
 
 impl Float for f64 {
     const NAME: &str = "a 64-bit float";
+    const BITS: u32 = f64::MANTISSA_DIGITS;
+    const LEAST_POWER: i64 = -1074;
 
     #[inline(always)]
     fn round(value: f64) -> f64 {
@@ -35,6 +41,8 @@ impl Float for f64 {
 
 impl Float for f32 {
     const NAME: &str = "a 32-bit float";
+    const BITS: u32 = f32::MANTISSA_DIGITS;
+    const LEAST_POWER: i64 = -149;
 
     #[inline(always)]
     fn round(value: f64) -> f32 {

@@ -153,7 +153,7 @@ impl Value<'_, '_> {
         byte_digits(self.0.put_first(*b"-", negative.into()), size).done();
     }
 
-    /// The shortest text that reads back as `value`.
+    /// The shortest text that reads back as `value`, directly and by way of a double.
     #[inline(always)]
     pub fn float<I: Isa, F: Float>(self, isa: I, value: F, style: JsonStyle) {
         let wide: f64 = value.into();
@@ -278,6 +278,10 @@ fn byte_digits<'o, 'a>(room: Room<'o, 'a>, value: u8) -> Room<'o, 'a> {
     room.put_first(digits, usize::from(digits[3] & 3))
 }
 
+/// Many readers parse a double and then narrow it. Of all floats, they round only this one's shortest digits,
+/// `7.038531e-26`, to a neighbour. So it gets one more digit, here after the sign that its negative needs.
+const MISREAD: (f32, &str) = (f32::from_bits(0x15ae_43fd), "-7.0385307e-26");
+
 #[inline(never)]
 fn any_float<F: Float>(out: &mut Output<'_>, value: F, style: JsonStyle) {
     let (mut buffer, wide): (_, f64) = (zmij::Buffer::new(), value.into());
@@ -286,6 +290,7 @@ fn any_float<F: Float>(out: &mut Output<'_>, value: F, style: JsonStyle) {
         _ => ["\"NaN\"", "\"Infinity\"", "\"-Infinity\""],
     };
     let text = match wide {
+        _ if size_of::<F>() == 4 && wide.abs() == MISREAD.0.into() => &MISREAD.1[usize::from(wide > 0.0)..],
         _ if wide.is_finite() => buffer.format_finite(value),
         f64::INFINITY => names[1],
         f64::NEG_INFINITY => names[2],

@@ -122,6 +122,40 @@ fn floats_next_to_a_tie_are_not_rounded_twice() {
 }
 
 #[test]
+fn hexadecimal_floats_are_rounded_once() {
+    for (text, bits) in [
+        ("0x1.000001p0", 0x3f80_0000),
+        ("0x1.000003p0", 0x3f80_0002),
+        ("0x1.00000100000000001p0", 0x3f80_0001),
+        ("0x1.000002fffffffffffp0", 0x3f80_0001),
+        ("0x1p-150", 0),
+        ("0x1.00000000000000001p-150", 1),
+        ("0xffffffffffffffffp-9999", 0),
+    ] {
+        assert_eq!(
+            float::<f32>(Baseline, text, RELAXED).unwrap(),
+            f64::from(f32::from_bits(bits)).to_bits(),
+            "{text}"
+        );
+    }
+    for (text, bits) in
+        [("0x1p-1075", 0), ("0x1.00000000000000001p-1075", 1), ("0x2.ffffffffffffffffp-1075", 1)]
+    {
+        assert_eq!(float::<f64>(Baseline, text, RELAXED).unwrap(), bits, "{text}");
+    }
+}
+
+#[test]
+fn a_float_reads_back_by_way_of_a_double_too() {
+    for value in (0x15ae_43fc..=0x15ae_43fe).map(f32::from_bits).flat_map(|value| [value, -value]) {
+        let text = write_json(|to| to.value().float(Baseline, value, JsonStyle::Proto));
+        assert_eq!((text.parse::<f64>().unwrap() as f32, text.parse().unwrap()), (value, value), "{text}");
+        check_reading(&text);
+    }
+    check_reading("7.038531e-26");
+}
+
+#[test]
 fn the_spellings_of_a_float() {
     const INFINITY: f64 = f64::INFINITY;
     let read = |text| [STRICT, RELAXED].map(|relaxed| float::<f64>(Baseline, text, relaxed).ok());
