@@ -246,7 +246,8 @@ pub(crate) fn prefetch_start(bytes: &[u8]) {
 /// register, and add them up anew for each use.
 #[inline(always)]
 pub(crate) fn settled(mut position: usize) -> usize {
-    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    // Miri runs no assembly.
+    #[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), not(miri)))]
     // SAFETY: it is no instruction at all.
     unsafe {
         core::arch::asm!("/* {0} */", inout(reg) position, options(pure, nomem, nostack, preserves_flags));

@@ -106,8 +106,19 @@ fn level() -> u8 {
 #[cold]
 #[allow(unused_unsafe, reason = "`__cpuid` is unsafe in older versions of Rust")]
 fn probe() -> u8 {
+    // Miri and SGX enclaves cannot run `cpuid`, so they have what the target was compiled for.
+    if cfg!(any(miri, target_env = "sgx")) {
+        let has_avx2 = cfg!(all(
+            target_feature = "avx2",
+            target_feature = "bmi1",
+            target_feature = "bmi2",
+            target_feature = "lzcnt",
+            target_feature = "popcnt"
+        ));
+        return if has_avx2 { AVX2 } else { SSE2 };
+    }
     let has = |register: u32, bits: &[u32]| bits.iter().all(|bit| register >> bit & 1 == 1);
-    // SAFETY: every x86-64 processor has `cpuid`, and answers any leaf.
+    // SAFETY: outside an enclave every x86-64 processor has `cpuid`, and answers any leaf.
     let (vendor, basic, structured, extended) =
         unsafe { (__cpuid(0), __cpuid(1), __cpuid_count(7, 0), __cpuid(0x8000_0001)) };
     // SSE3, SSSE3, FMA, SSE4.1, SSE4.2, POPCNT, OSXSAVE, AVX and F16C; BMI1, AVX2 and BMI2; LZCNT.
