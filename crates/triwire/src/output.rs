@@ -12,6 +12,12 @@ use crate::window::{PADDING, Window};
 /// The bytes that one check of the capacity is good for.
 const ROOM: usize = 160;
 
+/// A vector doubles only up to about this size. Beyond it, half of a large output would lie unused.
+const DOUBLING: usize = 32 << 20;
+
+/// No slice or vector has so many bytes, so a length can be added to it without overflow.
+const TOO_LONG: usize = isize::MAX as usize + 1;
+
 /// Appends to a vector, which stays as it was unless [`Output::commit`] is called.
 ///
 /// Invariant: `start` lies `before` bytes into `vec`, and the `len` bytes from there are initialised.
@@ -61,7 +67,7 @@ impl Zeros<'_> {
 impl<'a> Output<'a> {
     #[inline(always)]
     pub fn new(vec: &'a mut Vec<u8>) -> Self {
-        vec.reserve(ROOM);
+        reserve(vec, ROOM);
         let before = vec.len();
         let (start, limit) = bounds(vec, before);
         Self { start, len: 0, limit, before, vec }
@@ -212,8 +218,7 @@ impl<'a> Output<'a> {
 
     #[inline(always)]
     fn reserve(&mut self, count: usize) {
-        // Neither term exceeds `isize::MAX`.
-        if self.len + count.min(isize::MAX as usize).saturating_sub(ROOM) > self.limit {
+        if self.len + count.min(TOO_LONG).saturating_sub(ROOM) > self.limit {
             self.grow(count);
         }
     }
@@ -223,6 +228,22 @@ impl<'a> Output<'a> {
     fn grow(&mut self, count: usize) {
         // SAFETY: by the invariant, that many bytes are initialised.
         (self.start, self.limit) = unsafe { grow(self.vec, self.before, self.len, count) };
+    }
+}
+
+/// As `Vec::reserve`, but a large vector grows by a quarter.
+#[inline(always)]
+pub fn reserve(vec: &mut Vec<u8>, more: usize) {
+    #[cold]
+    #[inline(never)]
+    fn enlarge(vec: &mut Vec<u8>, more: usize) {
+        match vec.capacity() {
+            ..DOUBLING => vec.reserve(more),
+            capacity => vec.reserve_exact(more.max(capacity + capacity / 4 - vec.len())),
+        }
+    }
+    if more > vec.capacity() - vec.len() {
+        enlarge(vec, more);
     }
 }
 
@@ -242,7 +263,7 @@ unsafe fn grow(vec: &mut Vec<u8>, before: usize, len: usize, count: usize) -> (*
     let restore = Restore(vec.len(), vec);
     // SAFETY: the caller's promise.
     unsafe { restore.1.set_len(before + len) };
-    restore.1.reserve(count.saturating_add(ROOM));
+    reserve(restore.1, count.saturating_add(ROOM));
     drop(restore);
     bounds(vec, before)
 }
@@ -256,9 +277,10 @@ fn patch_near_end<const N: usize>(written: &mut [u8], at: usize, bytes: [u8; N])
 /// Replaces the content of `vec` with `bytes` and then `N` zeros.
 #[inline(always)]
 pub fn copy_padded<const N: usize>(bytes: &[u8], vec: &mut Vec<u8>) {
+    assert!(N < TOO_LONG, "capacity overflow");
     vec.clear();
-    vec.reserve(bytes.len() + N);
-    // SAFETY: the vector has the capacity, and all of its new length is written first.
+    reserve(vec, bytes.len() + N);
+    // SAFETY: the sum is exact, so the vector has the capacity, and all of its new length is written first.
     unsafe {
         copy(bytes, vec.as_mut_ptr());
         vec.as_mut_ptr().add(bytes.len()).write_bytes(0, N);

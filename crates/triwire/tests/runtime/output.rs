@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
-use triwire::output::Output;
+use triwire::output::{Output, copy_padded};
 use triwire::simd::Baseline;
 use triwire::window::{PADDING, Window};
 
@@ -85,6 +85,30 @@ fn a_panic_leaves_the_vector_as_it_was() {
         }));
         assert!(outcome.is_err());
         assert_eq!(vec, b"kept");
+    }
+}
+
+#[test]
+#[should_panic = "capacity overflow"]
+fn padding_that_would_overflow_is_refused() {
+    copy_padded::<{ usize::MAX }>(b"ab", &mut Vec::new());
+}
+
+#[test]
+fn a_large_output_grows_by_a_quarter() {
+    const MIB: usize = 1 << 20;
+    let fills: [fn(&mut Vec<u8>); 2] = [
+        |vec| _ = Output::new(vec).put_zeros(MIB),
+        |vec| {
+            vec.resize(vec.capacity(), 0);
+            Output::new(vec);
+        },
+    ];
+    for fill in fills {
+        let mut vec = vec![0; 41 * MIB];
+        vec.truncate(40 * MIB + MIB / 2);
+        fill(&mut vec);
+        assert_eq!(vec.capacity(), 41 * MIB * 5 / 4);
     }
 }
 
