@@ -1,14 +1,27 @@
 //! Generates Rust from the schemas.
 
-fn main() -> Result<(), triwire_build::Error> {
+use std::path::Path;
+use std::{env, error, fs};
+
+fn main() -> Result<(), Box<dyn error::Error>> {
     let config = triwire_build::Config::new().tonic(true);
     config.compile(&["schema/words.proto"])?;
 
     // Only the tests use these.
-    for schema in ["schema/words.fbs", "tests/schemas/names.proto", "tests/schemas/names.fbs"] {
-        config.compile(&[schema])?;
+    config.compile(&["schema/words.fbs"])?;
+    for schema in ["names.proto", "names.fbs", "dialects.fbs", "wide.proto"] {
+        config.compile(&[Path::new("tests/schemas").join(schema)])?;
     }
     config.clone().flatbuffers(false).compile(&["tests/schemas/no_package.proto"])?;
     config.clone().protobuf(false).compile(&["tests/schemas/no_namespace.fbs"])?;
-    config.include("schema").extern_path("words", "::tally::words").compile(&["tests/schemas/borrower.proto"])
+    config
+        .clone()
+        .include("schema")
+        .extern_path("words", "::tally::words")
+        .compile(&["tests/schemas/borrower.proto"])?;
+
+    let (shop, types) = (["tests/schemas/shop.fbs"], triwire_build::Config::new().std_string(true));
+    types.derive("", "serde::Serialize").derive("", "serde::Deserialize").compile(&shop)?;
+    let service = config.extern_path("shop", "crate::options::types::shop").generate(&shop)?;
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("shop_service.fbs.rs"), service)?)
 }

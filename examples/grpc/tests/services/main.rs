@@ -1,7 +1,9 @@
 //! Generated clients and servers, on loopback.
 
 mod calls;
+mod dialects;
 mod names;
+mod options;
 mod settings;
 
 use std::convert::Infallible;
@@ -9,15 +11,14 @@ use std::net::Ipv4Addr;
 
 use tonic::body::Body;
 use tonic::codegen::{Body as HttpBody, Bytes, Service, StdError, http};
-use tonic::server::NamedService;
 use tonic::transport::server::TcpIncoming;
 use tonic::transport::{Channel, Server};
 
-/// A channel to a new server on a free port. The bounds include all that tonic's router asks.
+/// A channel to a new server on a free port.
 async fn serve<S, B>(service: S) -> Channel
 where
     S: Service<http::Request<Body>, Response = http::Response<B>, Error = Infallible, Future: Send + 'static>,
-    S: NamedService + Clone + Send + Sync + 'static,
+    S: Clone + Send + Sync + 'static,
     B: HttpBody<Data = Bytes, Error: Into<StdError>> + Send + 'static,
 {
     let incoming = TcpIncoming::bind((Ipv4Addr::LOCALHOST, 0).into()).unwrap().with_nodelay(Some(true));

@@ -1,11 +1,16 @@
 //! gRPC clients and servers for tonic.
 //!
 //! A service has only what is its own. The codec and the settings are in `shared.rs.in`, which is written
-//! once for all, and which they know as `tw_rpc`.
+//! once for all, and which they know as `tw_rpc`. It gains `paths.rs.in` if a service has several dialects.
+
+mod paths;
+
+use std::collections::BTreeSet;
 
 use triwire_schema::mapping::{Form, Format};
-use triwire_schema::model::{MessageId, Method, Service};
+use triwire_schema::model::{MessageId, Method, Peer, Service};
 
+use self::paths::{Dialect, dialects};
 use super::Generator;
 use super::catalog::{Declaration, Side};
 use super::names::{Case, Namespace, stem};
@@ -14,7 +19,7 @@ use crate::code::{Code, put};
 use crate::{Config, Error};
 
 /// A client's own methods, and those of the prelude that would hide a call or be hidden by it.
-const CLIENT_METHODS: [&str; 14] = [
+const CLIENT_METHODS: [&str; 15] = [
     "new",
     "connect",
     "with_origin",
@@ -24,6 +29,7 @@ const CLIENT_METHODS: [&str; 14] = [
     "max_decoding_message_size",
     "max_encoding_message_size",
     "limits",
+    "ignore_unknown",
     "protobuf",
     "flatbuffers",
     "clone",
@@ -74,7 +80,11 @@ fn shared(code: &mut Code, generator: &Generator) {
     let formats = [Format::Protobuf, Format::FlatBuffers].into_iter();
     let (kept, left_out): (Vec<_>, Vec<_>) = formats.partition(|&format| has(generator.config, format));
     let bounds: Vec<_> = kept.iter().map(|format| format!("tw::{format:?}")).collect();
-    let text = include_str!("shared.rs.in")
+    let Generator { model, catalog, .. } = generator;
+    let has_dialects =
+        catalog.services.iter().any(|&index| dialects(model, &model.services[index]).len() > 1);
+    let text = [include_str!("shared.rs.in"), if has_dialects { include_str!("paths.rs.in") } else { "" }]
+        .concat()
         .replace("$FORMATS", &bounds.join(" + "))
         .replace("$OWN_FORMAT", &format!("{:?}", generator.mapping.own_format));
     // Each line that serves only one format has its name.
@@ -90,6 +100,7 @@ struct Writer<'a> {
     /// That of the trait.
     name: String,
     calls: Vec<Call<'a>>,
+    dialects: Vec<Dialect>,
 }
 
 struct Call<'a> {
@@ -98,7 +109,8 @@ struct Call<'a> {
     name: String,
     /// What tonic calls this kind of call.
     kind: &'static str,
-    path: String,
+    /// In each dialect, as a literal.
+    paths: Vec<String>,
 }
 
 impl<'a> Writer<'a> {
@@ -106,7 +118,8 @@ impl<'a> Writer<'a> {
         let service = &spelling.generator.model.services[index];
         let names: Vec<_> = service.methods.iter().map(|method| method.item.name.as_str()).collect();
         let names = Namespace::reserving(&CLIENT_METHODS).claim_all(Case::Snake, &names);
-        let calls = service.methods.iter().zip(names).map(|(method, name)| Call {
+        let dialects = dialects(spelling.generator.model, service);
+        let calls = service.methods.iter().zip(names).enumerate().map(|(position, (method, name))| Call {
             method,
             name,
             kind: match (method.client_streams, method.server_streams) {
@@ -115,11 +128,11 @@ impl<'a> Writer<'a> {
                 (false, true) => "server_streaming",
                 (true, true) => "streaming",
             },
-            path: format!("/{}/{}", service.scope.full_name, method.item.name),
+            paths: dialects.iter().map(|dialect| format!("{:?}", dialect.paths[position])).collect(),
         });
         // `async_trait` names `Box` without a path.
         let name = Namespace::reserving(&["Box"]).claim(&Case::Type.of(&service.item.name));
-        Self { spelling, service, name, calls: calls.collect() }
+        Self { spelling, service, name, calls: calls.collect(), dialects }
     }
 
     fn import(&self, code: &mut Code) {
@@ -156,13 +169,17 @@ impl<'a> Writer<'a> {
         code.verbatim("    T: tonic::client::GrpcService<tonic::body::Body>,");
         code.verbatim("    T::ResponseBody: tw_rpc::Body<Error: Into<tw_rpc::StdError>> + Send + 'static,");
         code.lines("{");
-        for Call { method, name, kind, path } in &self.calls {
+        for Call { method, name, kind, paths } in &self.calls {
             let (request, response) =
                 (self.ty(method.request), self.received(method.response, method.server_streams));
             let (bound, conversion) = if method.client_streams {
                 (format!("IntoStreamingRequest<Message = {request}>"), "into_streaming_request")
             } else {
                 (format!("IntoRequest<{request}>"), "into_request")
+            };
+            let (find, paths) = match &paths[..] {
+                [path] => ("", path.clone()),
+                _ => ("find_", format!("&[{}]", paths.join(", "))),
             };
             code.gap();
             generator.introduce(code, &method.item);
@@ -172,7 +189,7 @@ impl<'a> Writer<'a> {
                     &mut self,
                     request: impl tonic::{bound},
                 ) -> tonic::Result<tonic::Response<{response}>> {{
-                    self.0.{kind}(request.{conversion}(), {path:?}).await
+                    self.0.{find}{kind}(request.{conversion}(), {paths}).await
                 }}"
             );
         }
@@ -196,10 +213,39 @@ impl<'a> Writer<'a> {
             tw_rpc::server!({server}, {service}, {{",
             self.service.scope.full_name
         );
-        for Call { name, kind, path, .. } in &self.calls {
-            put!(code, "{path:?} => {kind}({name}),");
+        for Call { name, kind, paths, .. } in &self.calls {
+            let distinct: BTreeSet<_> = paths.iter().map(String::as_str).collect();
+            put!(code, "{} => {kind}({name}),", Vec::from_iter(distinct).join(" | "));
         }
         code.lines("});");
+        self.aliases(code, &server);
+    }
+
+    /// Lets a router find the server by each of the service's other names.
+    fn aliases(&self, code: &mut Code, server: &str) {
+        for (index, Dialect { peer, name, .. }) in self.dialects.iter().enumerate() {
+            let (method, clients) = match peer {
+                Peer::Declared => continue,
+                _ if *name == self.service.scope.full_name => continue,
+                Peer::Cpp => ("for_cpp", "C++, Swift and TypeScript"),
+                Peer::Go => ("for_go", "Go"),
+                Peer::Java => ("for_java", "Java"),
+            };
+            put!(
+                code,
+                "
+                impl<T> {server}<T> {{
+                    /// The same server as `{name}`, to add to a router for the clients of flatc's {clients}.
+                    pub fn {method}(&self) -> tw_rpc::Alias<Self, {index}> {{
+                        tw_rpc::Alias(tw_rpc::Clone::clone(self))
+                    }}
+                }}
+
+                impl<T> tonic::server::NamedService for tw_rpc::Alias<{server}<T>, {index}> {{
+                    const NAME: &'static str = {name:?};
+                }}"
+            );
+        }
     }
 
     fn server_trait(&self, code: &mut Code) {
