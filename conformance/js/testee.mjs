@@ -7,7 +7,7 @@ import { pathToFileURL } from "node:url";
 const suite = await import(pathToFileURL(process.env.CONFORMANCE_MODULE));
 const { ConformanceRequestProtobuf, ConformanceResponseProtobuf, TestCategory, WireFormat } = suite;
 
-/** Where several packages have a type of one name, all but the first go by their full names. */
+/** Where several packages have a type of one name, each goes by its full name. */
 function codecs(type) {
   const names = [type.replaceAll(".", "_"), type.split(".").at(-1)];
   const name = names.find((name) => `${name}Protobuf` in suite);

@@ -1,8 +1,9 @@
 /** The interface that both binary formats offer for a type. */
 
+import { Budget } from "./budget.js";
 import { Fault, published } from "./error.js";
-import { type Allowance, type Bytes, toBytes } from "./input.js";
-import { type Bounds, bounds, budget, type Limits } from "./limits.js";
+import { type Bytes, toBytes } from "./input.js";
+import { type Bounds, bounds, type Options } from "./limits.js";
 import { type Framing, Growing, Splitter } from "./stream.js";
 import { array, bytes, integer } from "./values.js";
 
@@ -12,21 +13,18 @@ import { array, bytes, integer } from "./values.js";
  */
 export interface Codec<Value, Init = Value> {
   /** The message, in an array of its own. */
-  readonly encode: (value: Init, limits?: Limits) => Uint8Array<ArrayBuffer>;
-  /**
-   * Writes the message into `target` from `offset`, and returns its size. The three bytes after the message may
-   * change too, and if it fails, any from `offset` on. So `value` must hold no view of `target`.
-   */
-  readonly encodeInto: (value: Init, target: Uint8Array, offset?: number, limits?: Limits) => number;
+  readonly encode: (value: Init, options?: Options) => Uint8Array<ArrayBuffer>;
+  /** Writes the message into `target` from `offset`, and returns its size. If it fails, bytes from `offset` on may have changed. */
+  readonly encodeInto: (value: Init, target: Uint8Array, offset?: number, options?: Options) => number;
   /** The result shares no memory with `input`. */
-  readonly decode: (input: Uint8Array | ArrayBuffer, limits?: Limits) => Value;
+  readonly decode: (input: Uint8Array | ArrayBufferLike, options?: Options) => Value;
   /** The messages, each after its size. Such arrays can be joined into a longer stream. */
-  readonly encodeStream: (values: readonly Init[], limits?: Limits) => Uint8Array<ArrayBuffer>;
-  readonly decodeStream: (input: Uint8Array | ArrayBuffer, limits?: Limits) => Value[];
+  readonly encodeStream: (values: readonly Init[], options?: Options) => Uint8Array<ArrayBuffer>;
+  readonly decodeStream: (input: Uint8Array | ArrayBufferLike, options?: Options) => Value[];
   /** The messages of a stream that arrives in chunks of any size, as from a socket or a pipe. */
   readonly readStream: (
-    chunks: AsyncIterable<Uint8Array | ArrayBuffer> | Iterable<Uint8Array | ArrayBuffer>,
-    limits?: Limits,
+    chunks: AsyncIterable<Uint8Array | ArrayBufferLike> | Iterable<Uint8Array | ArrayBufferLike>,
+    options?: Options,
   ) => AsyncGenerator<Value, void, undefined>;
 }
 
@@ -36,7 +34,7 @@ interface Format<Value> {
   readonly write: (value: unknown, limits: Bounds) => Uint8Array;
   readonly writeInto: (value: unknown, limits: Bounds, target: Uint8Array, offset: number) => number;
   readonly writeRecord: (value: unknown, limits: Bounds, stream: Growing) => void;
-  readonly read: (input: Uint8Array, limits: Bounds, allowance?: Allowance) => Value;
+  readonly read: (input: Uint8Array, limits: Bounds, budget?: Budget) => Value;
 }
 
 /** Returns the size. */
@@ -56,7 +54,7 @@ export function copyInto(message: Uint8Array, target: Uint8Array, offset: number
 export function codec<Value, Init>(format: Format<Value>): Codec<Value, Init> {
   const { framing, write, writeInto, writeRecord, read } = format;
 
-  function encode(value: Init, options?: Limits): Uint8Array<ArrayBuffer> {
+  function encode(value: Init, options?: Options): Uint8Array<ArrayBuffer> {
     try {
       return write(value, bounds(options)).slice();
     } catch (error) {
@@ -64,16 +62,17 @@ export function codec<Value, Init>(format: Format<Value>): Codec<Value, Init> {
     }
   }
 
-  function encodeInto(value: Init, target: Uint8Array, offset = 0, options?: Limits): number {
+  function encodeInto(value: Init, target: Uint8Array, offset = 0, options?: Options): number {
     try {
-      if (offset !== 0 || !(target instanceof Uint8Array)) integer(offset, 0, bytes(target).length);
+      if (offset !== 0 || !(target instanceof Uint8Array) || target.length === 0)
+        integer(offset, 0, bytes(target).length);
       return writeInto(value, bounds(options), target, offset);
     } catch (error) {
       throw published(error);
     }
   }
 
-  function encodeStream(values: readonly Init[], options?: Limits): Uint8Array<ArrayBuffer> {
+  function encodeStream(values: readonly Init[], options?: Options): Uint8Array<ArrayBuffer> {
     const [limits, stream] = [bounds(options), new Growing()];
     let record = 0;
     try {
@@ -87,24 +86,26 @@ export function codec<Value, Init>(format: Format<Value>): Codec<Value, Init> {
     }
   }
 
-  function decode(input: Bytes, options?: Limits): Value {
+  /** The content of an `Any` comes with the budget of the message around it. */
+  function decode(input: Bytes, options?: Options & { budget?: Budget }): Value {
     try {
-      return read(toBytes(input), bounds(options));
+      return read(toBytes(input), bounds(options), options?.budget);
     } catch (error) {
       throw published(error);
     }
   }
 
-  function decodeStream(input: Bytes, options?: Limits): Value[] {
+  function decodeStream(input: Bytes, options?: Options): Value[] {
     const limits = bounds(options);
-    const allowance = { budget: budget(limits, (input as Bytes | undefined)?.byteLength ?? 0) };
-    const splitter = new Splitter(framing, (record) => read(record, limits, allowance), limits);
+    // All the records are kept, so they have one budget.
+    const budget = new Budget().grant(limits, (input as Bytes | undefined)?.byteLength ?? 0);
+    const splitter = new Splitter(framing, (record) => read(record, limits, budget), limits);
     const values = [...splitter.push(input)];
     splitter.finish();
     return values;
   }
 
-  async function* readStream(chunks: AsyncIterable<Bytes> | Iterable<Bytes>, options?: Limits) {
+  async function* readStream(chunks: AsyncIterable<Bytes> | Iterable<Bytes>, options?: Options) {
     const splitter = new Splitter(framing, read, bounds(options));
     for await (const chunk of chunks) yield* splitter.push(chunk);
     splitter.finish();

@@ -17,13 +17,16 @@ const STEP_BITS = 5;
 /** The bytes, of any value, that must follow the input of {@link Blocks}. */
 export const PADDING = 1 << STEP_BITS;
 
-const masked = /*#__PURE__*/ new Int32Array(BLOCK_TEXT >> 2);
+/** From this length, V8 makes a substring a view that keeps the whole text alive. */
+const SHORTEST_VIEW = 13;
+
+const masked = /*#__PURE__*/ new DataView(/*#__PURE__*/ new ArrayBuffer(BLOCK_TEXT));
 /** The first bytes of `masked`, for each number of steps. */
 const heads = /*#__PURE__*/ new Array<Uint8Array | undefined>((BLOCK_TEXT >> STEP_BITS) + 1);
 
 /**
- * The input as text, a block at a time and with the high bits cleared. An ASCII string is then a substring,
- * which is much cheaper than a call of the decoder, but may keep its block alive.
+ * The input as text, a block at a time and with the high bits cleared. An ASCII string is then a copy of a
+ * substring, which is much cheaper than a call of the decoder.
  */
 export class Blocks {
   private readonly texts: (string | undefined)[];
@@ -49,17 +52,22 @@ export class Blocks {
     const block = start >> BLOCK_BITS;
     const base = block << BLOCK_BITS;
     if (end - base > BLOCK_TEXT) return decodeLong(this.bytes, start, end);
-    return (this.texts[block] ??= this.decode(base)).slice(start - base, end - base);
+    const text = (this.texts[block] ??= this.decode(base));
+    if (end - start < SHORTEST_VIEW) return text.slice(start - base, end - base);
+    // To read a letter of a sum, the engine copies its parts into one string and lets go of them. The test always
+    // holds, and keeps a compiler from leaving that out.
+    const sum = text[start - base] + text.slice(start - base + 1, end - base);
+    return sum.charCodeAt(1) < 0x80 ? sum : "";
   }
 
   private decode(base: number): string {
     const { view } = this;
     const steps = (Math.min(this.size - base, BLOCK_TEXT) + PADDING - 1) >> STEP_BITS;
-    for (let word = 0, at = base; word < steps << (STEP_BITS - 2); word += 4, at += 16) {
-      masked[word] = view.getInt32(at, true) & 0x7f7f_7f7f;
-      masked[word + 1] = view.getInt32(at + 4, true) & 0x7f7f_7f7f;
-      masked[word + 2] = view.getInt32(at + 8, true) & 0x7f7f_7f7f;
-      masked[word + 3] = view.getInt32(at + 12, true) & 0x7f7f_7f7f;
+    for (let at = 0; at < steps << STEP_BITS; at += 16) {
+      masked.setInt32(at, view.getInt32(base + at, true) & 0x7f7f_7f7f, true);
+      masked.setInt32(at + 4, view.getInt32(base + at + 4, true) & 0x7f7f_7f7f, true);
+      masked.setInt32(at + 8, view.getInt32(base + at + 8, true) & 0x7f7f_7f7f, true);
+      masked.setInt32(at + 12, view.getInt32(base + at + 12, true) & 0x7f7f_7f7f, true);
     }
     return strict.decode((heads[steps] ??= new Uint8Array(masked.buffer, 0, steps << STEP_BITS)));
   }
@@ -110,10 +118,13 @@ const decodeAny = (bytes: Uint8Array, view: DataView, start: number, end: number
 function decodeLong(bytes: Uint8Array, start: number, end: number): string {
   const part = bytes.subarray(start, end);
   try {
-    // Browsers decode no shared memory.
-    return strict.decode(part.buffer instanceof ArrayBuffer ? part : new Uint8Array(part));
+    // Browsers decode no memory that is shared or can be resized.
+    const { buffer } = part;
+    return strict.decode(buffer instanceof ArrayBuffer && !buffer.resizable ? part : new Uint8Array(part));
   } catch (error) {
-    if (error instanceof TypeError && end - start < 0x1fff_ffe8) throw notUtf8(start + validBytes(part));
+    // By its name, since the decoder may be of another realm.
+    if ((error as Error).name === "TypeError" && end - start < 0x1fff_ffe8)
+      throw notUtf8(start + validBytes(part));
     throw new Fault("sizeLimit", "the string is over this JavaScript engine's limit on length", start);
   }
 }

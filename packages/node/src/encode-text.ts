@@ -39,7 +39,7 @@ const putFew = (view: DataView, at: number, text: string): boolean => {
   return true;
 };
 
-/** Writes any string, and returns where it ends. It may spill a byte beyond that. */
+/** Writes any string, and returns where it ends. */
 export function putUnits(view: DataView, at: number, text: string): number {
   for (let index = 0; index < text.length; index++) {
     const unit = text.charCodeAt(index);
@@ -50,7 +50,8 @@ export function putUnits(view: DataView, at: number, text: string): number {
       view.setUint16(at, 0xc0 | (unit >> 6) | (last << 8), true);
       at += 2;
     } else if ((unit & 0xf800) !== 0xd800) {
-      view.setInt32(at, 0x80e0 | (unit >> 12) | ((unit << 2) & 0x3f00) | (last << 16), true);
+      view.setUint16(at, 0x80e0 | (unit >> 12) | ((unit << 2) & 0x3f00), true);
+      view.setUint8(at + 2, last);
       at += 3;
     } else {
       const point = text.codePointAt(index++) ?? 0;
@@ -72,12 +73,17 @@ export function stageText(text: string): number {
   return checkedSize(text, encoder.encodeInto(text, stage).written);
 }
 
-/** Copies whole words, so up to three zeros follow the text. */
+/** The last word overlaps the one before, so that nothing after the text changes. */
 export function putStaged(view: DataView, at: number, size: number): void {
-  stageView.setInt32(size, 0, true);
-  for (let copied = 0; copied < size; copied += 4) {
+  const last = size - 4;
+  if (last < 0) {
+    for (let copied = 0; copied < size; copied++) view.setUint8(at + copied, stage[copied]);
+    return;
+  }
+  for (let copied = 0; copied < last; copied += 4) {
     view.setInt32(at + copied, stageView.getInt32(copied, true), true);
   }
+  view.setInt32(at + last, stageView.getInt32(last, true), true);
 }
 
 /** The bytes of what should be a string, which may last only until the next one is encoded. */

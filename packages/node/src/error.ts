@@ -39,7 +39,7 @@ export class TriwireError extends Error {
 
   /** `import` and `require` each load a copy of this class, and an error of one must count for the other. */
   static override [Symbol.hasInstance](value: unknown): boolean {
-    return value instanceof Error && BRAND in value;
+    return typeof value === "object" && value !== null && BRAND in value;
   }
 }
 
@@ -103,13 +103,16 @@ export function published(error: unknown, record?: number): unknown {
 }
 
 function engineLimit(error: unknown): Fault | undefined {
-  const text = error instanceof Error ? error.message : "";
+  // The error may be of another realm.
+  const text = String((error as Partial<Error> | null | undefined)?.message);
   if (/^(Maximum call stack size|too much recursion)/.test(text)) {
     return new Fault("depthLimit", "messages nest deeper than the stack's limit");
   }
-  const isTooLong = text.startsWith("Invalid string length");
-  return isTooLong
-    ? new Fault("sizeLimit", "the text is over this JavaScript engine's limit on length")
+  const isTooLarge = /^(Invalid string length|(Map|Set) maximum size|Array buffer allocation failed)/.test(
+    text,
+  );
+  return isTooLarge
+    ? new Fault("sizeLimit", `the message is over a limit of this JavaScript engine: ${text}`)
     : undefined;
 }
 

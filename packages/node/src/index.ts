@@ -4,5 +4,5 @@ export type { Codec } from "./codec.js";
 export { type ErrorKind, TriwireError } from "./error.js";
 export type { KeyedVector, Vector } from "./flatbuffers/in-place.js";
 export type { JsonCodec, JsonOptions } from "./json/codec.js";
-export type { Limits } from "./limits.js";
+export type { Limits, Options } from "./limits.js";
 export type { Int64 } from "./values.js";

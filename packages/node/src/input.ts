@@ -1,75 +1,108 @@
 /** What the readers of both binary formats share. */
 
+import { Budget, BYTES_COST, ENTRY_COST } from "./budget.js";
 import { Blocks, decodeText, PADDING } from "./decode-text.js";
-import { invalid } from "./error.js";
-import { checkEntries, type Entry, setKey } from "./keys.js";
-import { type Bounds, budget, DEFAULTS, tooLarge, tooMuchWork } from "./limits.js";
-import { type Fields, isArrayBuffer, isBytes, joined, type Int64, wrongType } from "./values.js";
+import { checkEntries, type Entry, MOST_ENTRIES, setKey } from "./keys.js";
+import { type Bounds, LARGEST, tooLarge } from "./limits.js";
+import { isLoss, type Keeper, lossOf } from "./unknown.js";
+import {
+  bytes,
+  detached,
+  type Fields,
+  type Int64,
+  isArrayBuffer,
+  isBytes,
+  joined,
+  wrongType,
+} from "./values.js";
 
 export const SHARED_SIZE = 1 << 16;
 /** From this size of input, text is decoded in blocks. */
 const BLOCKS_FROM = 128;
-/** What a Uint8Array takes beside its content, as in the generator's `objects.rs`. */
-const ARRAY_COST = 96;
+/** A property that an object was not made with. */
+export const PROPERTY_COST = 40;
+/** A bigint, or a number that needs a box. */
+const BOX_COST = 24;
 
-export type Bytes = Uint8Array | ArrayBuffer;
+export type Bytes = Uint8Array | ArrayBufferLike;
 
 export function toBytes(input: unknown): Uint8Array {
-  if (isBytes(input) && input.length !== 0) return input;
-  if (!isBytes(input) && !isArrayBuffer(input)) throw wrongType(input, "a Uint8Array or an ArrayBuffer");
+  if (isBytes(input)) return input.length === 0 ? bytes(input) : input;
+  if (!isArrayBuffer(input)) throw wrongType(input, "a Uint8Array or an ArrayBuffer");
   try {
-    // One that has been transferred looks empty, and would pass for a message with nothing set.
     return new Uint8Array(input);
   } catch {
-    throw invalid("the input has been transferred, and holds nothing any more");
+    throw detached();
   }
 }
 
-/** What the records of a batch may still cost together, since all of them are kept. */
-export interface Allowance {
-  budget: number;
+/** What is noted about unusual input. */
+interface Memory {
+  /** The `$unknown` for each kind of loss, which messages share. */
+  readonly losses: Map<string, Uint8Array>;
+  /** The entries of maps, once all of them together have too many for one. */
+  readonly sizes: WeakMap<Fields, number>;
+  /** The strings of a FlatBuffer that shares some, by their positions. */
+  readonly strings: Map<number, string>;
+  /** The next stored slot after a long run of empty ones, by the position of the first. */
+  readonly slots: Map<number, number>;
 }
 
-export class Input {
+export class Input extends Budget {
   readonly view: DataView;
   size = 0;
-  limits = DEFAULTS;
-  /** The bytes of memory or of reading that the message may still cause. */
-  budget = 0;
+  /** The bytes of strings and vectors that may still be read before some must be shared. */
+  protected unread = 0;
   private entries = 0;
   private blocks: Blocks | undefined = undefined;
+  private memory: Memory | undefined = undefined;
 
-  /** Unless `inPlace`, the data is a padded copy of the input, so that a load near the end needs no test. */
+  /** The data is the input itself, or else a padded copy, so that a load near the end needs no test. */
   constructor(
     readonly data: Uint8Array,
     readonly inPlace: boolean,
   ) {
+    super();
     this.view = new DataView(data.buffer, data.byteOffset, data.length);
   }
 
   load(source: Uint8Array, limits: Bounds): this {
     const size = source.length;
-    if (size > limits.maxSize) throw tooLarge(limits);
-    this.size = size;
-    if (this.limits !== limits) this.limits = limits;
-    this.budget = this.inPlace ? Infinity : budget(limits, size);
-    if (this.inPlace) return this;
+    const isCopied = source !== this.data;
+    // Only a FlatBuffer is not copied. It may lie at the start of a larger array, or have 64-bit offsets.
+    if (size > limits.maxSize && (isCopied || limits.maxSize !== LARGEST)) throw tooLarge(limits);
+    this.size = this.unread = size;
+    this.grant(limits, size);
+    if (this.inPlace) this.left = this.unread = Infinity;
+    if (!isCopied) return this;
     if (size !== 0) this.data.set(source);
     // A number that is cut short is read before that is noticed, and an error may show it.
     for (let at = size; at < size + 16; at += 4) this.view.setInt32(at, 0, true);
     this.entries = 0;
+    this.memory = undefined;
     this.blocks = size < BLOCKS_FROM ? undefined : new Blocks(this.data, this.view, size);
     return this;
   }
 
-  /** Takes what has been spent on the message from the allowance. */
-  settle(allowance: Allowance): void {
-    allowance.budget -= budget(this.limits, this.size) - this.budget;
-    if (allowance.budget < 0) throw tooMuchWork(this.limits);
+  protected get remembered(): Memory {
+    return (this.memory ??= {
+      losses: new Map(),
+      sizes: new WeakMap(),
+      strings: new Map(),
+      slots: new Map(),
+    });
   }
 
-  charge(cost: number, at: number): void {
-    if ((this.budget -= cost) < 0) throw tooMuchWork(this.limits, at);
+  /** Notes that a message had data which cannot be kept, and returns true, unless that is to be ignored. */
+  lose(message: Keeper, what: string): boolean {
+    if (this.limits.ignoreUnknown) return false;
+    if (isLoss(message.$unknown)) return true;
+    const { losses } = this.remembered;
+    let loss = losses.get(what);
+    this.charge(loss === undefined ? 2 * BYTES_COST : PROPERTY_COST);
+    if (loss === undefined) losses.set(what, (loss = lossOf(what)));
+    message.$unknown = loss;
+    return true;
   }
 
   text(start: number, end: number): string {
@@ -79,21 +112,34 @@ export class Input {
   }
 
   copy(start: number, end: number): Uint8Array {
-    this.charge(ARRAY_COST, start);
+    this.charge(BYTES_COST, start);
     return this.data.slice(start, end);
   }
 
-  setEntry(map: Fields, { key, value }: Entry): void {
-    checkEntries(++this.entries);
-    setKey(map, key, value);
+  /** Adds an entry to a map of `message`. */
+  setEntry(message: Keeper, map: Fields, entry: Entry): void {
+    if (entry.$unknown !== undefined) this.lose(message, "an unknown field in the entry of a map");
+    this.charge(ENTRY_COST);
+    if (++this.entries > MOST_ENTRIES) {
+      const { sizes } = this.remembered;
+      const size = (sizes.get(map) ?? Object.keys(map).length) + 1;
+      checkEntries(size);
+      sizes.set(map, size);
+    }
+    setKey(map, entry.key, entry.value);
   }
 
   int64At(at: number): Int64 {
-    return joined(this.view.getInt32(at + 4, true), this.view.getInt32(at, true));
+    return this.wide(this.view.getInt32(at + 4, true), at);
   }
 
   uint64At(at: number): Int64 {
-    return joined(this.view.getUint32(at + 4, true), this.view.getInt32(at, true));
+    return this.wide(this.view.getUint32(at + 4, true), at);
+  }
+
+  private wide(high: number, at: number): Int64 {
+    if (high !== 0) this.charge(BOX_COST, at);
+    return joined(high, this.view.getInt32(at, true));
   }
 }
 

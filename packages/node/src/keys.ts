@@ -1,9 +1,11 @@
 /** The keys of maps and of sorted vectors, in the order that every writer of triwire gives them. */
 
 import { atKey, Fault } from "./error.js";
+import { namesIn } from "./properties.js";
+import type { Keeper } from "./unknown.js";
 import { type Fields, narrowed, object, wrongType } from "./values.js";
 
-export interface Entry {
+export interface Entry extends Keeper {
   readonly key: unknown;
   readonly value: unknown;
 }
@@ -11,7 +13,7 @@ export interface Entry {
 const DIGIT_9 = 0x39;
 const LAST_INDEX = 0xffff_fffe;
 /** Soon after so many properties, V8 renumbers them all for each new one. */
-const MOST_ENTRIES = 8_000_000;
+export const MOST_ENTRIES = 8_000_000;
 
 /** Sets any key as a property, even the one that an assignment would take for the prototype. */
 export function setKey(map: Fields, key: unknown, value: unknown): void {
@@ -30,13 +32,14 @@ export function setKey(map: Fields, key: unknown, value: unknown): void {
 
 export function checkEntries(count: number): void {
   if (count > MOST_ENTRIES)
-    throw new Fault("sizeLimit", `maps have more than the limit of ${MOST_ENTRIES} entries`);
+    throw new Fault("sizeLimit", `the map has more than the limit of ${MOST_ENTRIES} entries`);
 }
 
 export function sortedEntries(map: unknown, keyType: "string" | "bool" | "integer"): Entry[] {
-  const entries = Object.entries(object(map)).map(([name, value]) => {
+  const values = object(map);
+  const entries = namesIn(values).map((name) => {
     try {
-      return { key: keyType === "string" ? name : parseKey(name, keyType), value };
+      return { key: keyType === "string" ? name : parseKey(name, keyType), value: values[name] };
     } catch (error) {
       throw atKey(error, name);
     }

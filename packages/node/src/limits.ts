@@ -8,24 +8,43 @@ export interface Limits {
   readonly maxTableDepth?: number;
   /** Bytes of one message. The default is just under 2 GiB, the most that the formats allow. */
   readonly maxSize?: number;
-  /** The memory and work of reading, as a multiple of the size plus 256 KiB. The default is 64. */
+  /**
+   * The memory and work of reading, as a multiple of the size. A message counts as at least 8 MiB, or `maxSize`
+   * if that is less, and at most 32 MiB. The default is 64.
+   */
   readonly maxExpansion?: number;
 }
 
-export type Bounds = Required<Limits>;
+export interface Options extends Limits {
+  /** Drops whatever the schema lacks: an object's other properties, `$unknown`, and such data in the input. */
+  readonly ignoreUnknown?: boolean;
+}
 
-const LARGEST = 0x7fff_ffff;
-const ALLOWANCE = 256 << 10;
+export interface Bounds extends Required<Options> {
+  /** What Protobuf is written for: itself, a slot of a FlatBuffer, or only to find a missing field. */
+  readonly purpose: "protobuf" | "flatbuffers" | "check";
+}
 
-export const DEFAULTS: Bounds = { maxDepth: 100, maxTableDepth: 64, maxSize: LARGEST, maxExpansion: 64 };
+export const LARGEST = 0x7fff_ffff;
 
-export function bounds(limits: Limits | undefined): Bounds {
+export const DEFAULTS: Bounds = {
+  maxDepth: 100,
+  maxTableDepth: 64,
+  maxSize: 0x7fff_ffff,
+  maxExpansion: 64,
+  ignoreUnknown: false,
+  purpose: "protobuf",
+};
+
+export function bounds(limits: Options | undefined): Bounds {
   if (limits === undefined) return DEFAULTS;
   return {
     maxDepth: limit(limits, "maxDepth"),
     maxTableDepth: limit(limits, "maxTableDepth"),
     maxSize: limit(limits, "maxSize"),
     maxExpansion: limit(limits, "maxExpansion"),
+    ignoreUnknown: limits.ignoreUnknown === true,
+    purpose: "protobuf",
   };
 }
 
@@ -33,11 +52,6 @@ function limit(limits: Limits, name: keyof Limits): number {
   const value: unknown = limits[name] ?? DEFAULTS[name];
   if (typeof value === "number" && value >= 0) return Math.min(Math.floor(value), LARGEST);
   throw new RangeError(`${name} must be a number from 0, not ${show(value)}`);
-}
-
-/** The bytes of memory or of reading that a message of `size` bytes may cause. */
-export function budget(limits: Bounds, size: number): number {
-  return limits.maxExpansion * (size + ALLOWANCE);
 }
 
 /** The levels of messages that are left below a table, which has `tables` left below it. */
@@ -56,9 +70,4 @@ export function tooManyTables(limits: Bounds, offset?: number): Error {
 
 export function tooLarge(limits: Bounds): Error {
   return new Fault("sizeLimit", `the message is over the size limit of ${limits.maxSize} bytes`);
-}
-
-export function tooMuchWork(limits: Bounds, offset?: number): Error {
-  const cause = `the message expands past the limit of ${limits.maxExpansion} times its size`;
-  return new Fault("expansionLimit", cause, offset);
 }

@@ -1,6 +1,7 @@
 /** The members of a oneof are properties of their message, of which at most one is set. */
 
-import { Fault, invalid, show } from "./error.js";
+import { invalid } from "./error.js";
+import { namesIn } from "./properties.js";
 import { type Fields, type Int64, object, own } from "./values.js";
 
 /** Before a member is read from Protobuf, where the last one counts. Returns the new `isSet`. */
@@ -29,12 +30,12 @@ export function checkOneof(message: Fields, members: readonly string[], oneof: s
   }
 }
 
-/** The tag of the member that a union has, or 0. A mistyped name is an error, or it would pass for NONE. */
+/** The tag of the member that a union has, or 0. */
 export function tagOf(union: unknown, tags: Readonly<Record<string, Int64>>): Int64 {
+  const members = object(union);
   let tag: Int64 = 0;
-  for (const [name, value] of Object.entries(object(union))) {
-    if (value == null || name === "$unknown") continue;
-    if (!Object.hasOwn(tags, name)) throw new Fault("unknownField", `the union has no member ${show(name)}`);
+  for (const name of namesIn(members)) {
+    if (!Object.hasOwn(tags, name) || members[name] == null) continue;
     if (tag !== 0) throw invalid("more than one member of the union is set");
     tag = tags[name];
   }

@@ -1,24 +1,13 @@
-/**
- * All that generated code calls, and nothing for programs to use.
- *
- * It only grows, so that the checked-in output of an old generator runs with every later runtime. The same
- * goes for the members of the two readers.
- */
+/** All that generated code calls, and nothing for programs to use. It serves the code of its own version only. */
 
+export { longList, thawed, unboxed } from "./budget.js";
 export { atKey, missing, within } from "./error.js";
-export { flatBuffers } from "./flatbuffers/codec.js";
-export {
-  get,
-  getOverflow,
-  getTagged,
-  keyedVector,
-  openTable,
-  Table,
-  vector,
-} from "./flatbuffers/in-place.js";
+export { flatBuffersCodec } from "./flatbuffers/codec.js";
+export { get, getOverflow, getTagged, keyedVector, openRoot, Table, vector } from "./flatbuffers/in-place.js";
 export { endTable, layout, putWrappedBytes, startTable } from "./flatbuffers/tables.js";
 export {
   align,
+  checkTable,
   enterTable,
   putByteVector,
   putOffset,
@@ -28,12 +17,13 @@ export {
   putZeros,
   startVector,
 } from "./flatbuffers/write.js";
-export { json } from "./json/codec.js";
+export { jsonCodec } from "./json/codec.js";
 export { keysOf, order, sortedEntries } from "./keys.js";
 export { checkOneof, choose, onlyMember, tagOf } from "./oneofs.js";
-export { room, slabView, written } from "./flatbuffers/slab.js";
-export { protobuf } from "./protobuf/codec.js";
+export { room, slabView as slab, written } from "./flatbuffers/slab.js";
+export { protobufCodec } from "./protobuf/codec.js";
 export {
+  checkMessage,
   close,
   enterMessage,
   mark,
@@ -68,9 +58,16 @@ export {
   float,
   int32,
   integer,
-  object,
   own,
   setInt64,
   setUint64,
   uint32,
 } from "./values.js";
+export {
+  outdated as flatBuffers,
+  outdated as json,
+  outdated as openTable,
+  outdated as protobuf,
+  outdated as slabView,
+  version,
+} from "./version.js";

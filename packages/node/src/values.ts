@@ -109,13 +109,28 @@ export function isBytes(value: unknown): value is Uint8Array {
   return value instanceof Uint8Array || (ArrayBuffer.isView(value) && tag(value) === "[object Uint8Array]");
 }
 
-export function isArrayBuffer(value: unknown): value is ArrayBuffer {
-  return tag(value) === "[object ArrayBuffer]";
+export function isArrayBuffer(value: unknown): value is ArrayBufferLike {
+  return /^\[object (Shared)?ArrayBuffer]$/.test(tag(value));
 }
 
 export function bytes(value: unknown): Uint8Array {
-  if (isBytes(value)) return value;
-  throw wrongType(value, "a Uint8Array");
+  if (!isBytes(value)) throw wrongType(value, "a Uint8Array");
+  if (value.length === 0 && isDetached(value)) throw detached();
+  return value;
+}
+
+/** An array whose memory has been transferred, or has shrunk from under it, only looks empty. */
+export function isDetached(array: Uint8Array): boolean {
+  try {
+    array.at(0);
+    return false;
+  } catch {
+    return true;
+  }
+}
+
+export function detached(): Error {
+  return invalid("the array holds nothing any more: its buffer is detached (transferred), or has shrunk");
 }
 
 export function array(value: unknown): readonly unknown[] {
@@ -135,9 +150,12 @@ export function object(value: unknown): Fields {
   throw wrongType(value, "an object");
 }
 
-/** A field whose name every object inherits, such as `constructor`. */
+/** A field whose name every object inherits, such as `constructor`. A class may still have a getter for it. */
 export function own(message: Fields, name: string): unknown {
-  return Object.hasOwn(message, name) ? message[name] : undefined;
+  const value = message[name];
+  return Object.hasOwn(message, name) || (typeof value !== "function" && name !== "__proto__")
+    ? value
+    : undefined;
 }
 
 function tag(value: unknown): string {

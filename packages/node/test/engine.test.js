@@ -2,12 +2,13 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { concat, hex } from "./support/bytes.js";
+import { runInNewContext } from "node:vm";
+import { buildSync } from "esbuild";
+import { concat, delimited, hex } from "./support/bytes.js";
 import { assertRefused } from "./support/compare.js";
-import { BINARY, inline } from "./support/subject.js";
+import { BINARY, inline, WIRES } from "./support/subject.js";
+import { generate, PACKAGE } from "./support/tools.js";
 
-const lists = Array.from({ length: 100 }, (_, index) => `repeated int32 list${index} = ${index + 1};`);
-const wide = await inline("proto", `syntax = "proto3"; message M { ${lists.join(" ")} }`);
 const m = await inline(
   "proto",
   `syntax = "proto3";
@@ -39,11 +40,6 @@ test("a small integer key takes little memory", () => {
   assert.deepEqual(m.protobuf.decode(m.protobuf.encode({ counts: last })).counts, last);
 });
 
-test("the records of a batch share one limit on expansion", () => {
-  assert.equal(wide.protobuf.decodeStream(new Uint8Array(1000)).length, 1000);
-  assertRefused(() => wide.protobuf.decodeStream(new Uint8Array(50_000)), { kind: "expansionLimit" });
-});
-
 test("empty bytes can be transferred", () => {
   const { data } = m.protobuf.decode(hex(""));
   structuredClone(data, { transfer: [data.buffer] });
@@ -57,6 +53,108 @@ test("input that has been transferred is no empty message", () => {
   for (const format of BINARY) {
     for (const input of [bytes, bytes.buffer])
       assertRefused(() => m[format].decode(input), { kind: "invalidValue" });
+  }
+});
+
+function resizable(bytes) {
+  const copy = new Uint8Array(new ArrayBuffer(bytes.length, { maxByteLength: 1 << 16 }), 0, bytes.length);
+  copy.set(bytes);
+  return copy;
+}
+
+test("an array that has lost its memory is not written as empty, nor written into", () => {
+  const [transferred, shrunk] = [Uint8Array.of(1, 2), resizable([1, 2])];
+  structuredClone(transferred, { transfer: [transferred.buffer] });
+  shrunk.buffer.resize(1);
+  for (const data of [transferred, shrunk]) {
+    const message = /detached/;
+    for (const wire of WIRES) assertRefused(() => m.write(wire, { data }), { path: "data", message });
+    for (const format of BINARY) {
+      assertRefused(() => m.write(format, { $unknown: data }), { message });
+      assertRefused(() => m.read(format, data), { message });
+      assertRefused(() => m[format].decodeStream(data), { message });
+      assertRefused(() => m[format].encodeInto({}, data), { message });
+    }
+  }
+});
+
+test("a table whose buffer has been transferred says so", () => {
+  const bytes = m.flatbuffers.encode({ text: "a", items: [{}] });
+  const table = m.table.open(bytes);
+  const { items } = table;
+  structuredClone(bytes, { transfer: [bytes.buffer] });
+  assertRefused(() => table.text, { path: "text", message: /detached/ });
+  assertRefused(() => items.at(0), { path: "items[0]", message: /detached/ });
+});
+
+/** The module for chat.proto in a realm of its own, as a test runner loads it. */
+function inOtherRealm(globals) {
+  const entryPoints = [generate(`${PACKAGE}/test/schemas/chat.proto`)];
+  const [{ text }] = buildSync({ entryPoints, bundle: true, globalName: "chat", write: false }).outputFiles;
+  return runInNewContext(`${text}; chat`, { TextEncoder, TextDecoder, ...globals });
+}
+
+test("in another realm, arrays are taken and bad UTF-8 is named", () => {
+  const { NoteProtobuf } = inOtherRealm();
+  const note = { text: "é".repeat(20_000), attachment: Buffer.of(1) };
+  assert.equal(NoteProtobuf.decode(Buffer.from(NoteProtobuf.encode(note))).text, note.text);
+  const expected = { kind: "invalidValue", offset: 62, message: /not valid UTF-8/ };
+  assertRefused(() => NoteProtobuf.decode(delimited(3, hex("61*60 ff"))), expected);
+});
+
+test("text is read from resizable and shared memory, by a decoder that takes neither", () => {
+  class Strict extends TextDecoder {
+    decode(bytes) {
+      if (bytes.buffer.resizable || bytes.buffer instanceof SharedArrayBuffer) throw new TypeError("refused");
+      return super.decode(bytes);
+    }
+  }
+  const { NoteFlatBuffers, NoteTable } = inOtherRealm({ TextDecoder: Strict, ArrayBuffer });
+  const text = "é😀".repeat(50);
+  const bytes = NoteFlatBuffers.encode({ text });
+  const shared = new Uint8Array(new SharedArrayBuffer(bytes.length));
+  shared.set(bytes);
+  for (const input of [resizable(bytes), resizable(bytes).buffer, shared, shared.buffer]) {
+    assert.deepEqual([NoteTable.open(input).text, NoteFlatBuffers.decode(input).text], [text, text]);
+  }
+});
+
+test("no typed array with the host's byte order stands between bytes and text", () => {
+  const { NoteProtobuf } = inOtherRealm({
+    Int32Array: undefined,
+    Uint32Array: undefined,
+    Float64Array: undefined,
+  });
+  const text = "abcdefg".repeat(40);
+  assert.equal(NoteProtobuf.decode(NoteProtobuf.encode({ text })).text, text);
+});
+
+test("encodeInto changes no byte after the message", () => {
+  const target = new Uint8Array(1000);
+  const numbers = Array.from({ length: 53 }, (_, bits) => ({ counts: { 1: 2 ** (bits % 31) } }));
+  const texts = ["a", "é", "語", "😀"].flatMap((letter) =>
+    [1, 2, 29, 30, 31, 129].map((it) => ({ text: letter.repeat(it) })),
+  );
+  for (const format of BINARY) {
+    for (const value of [{}, {}, ...numbers, ...texts]) {
+      const bytes = m.write(format, value);
+      assert.equal(m[format].encodeInto(value, target.fill(9), 2), bytes.length);
+      assert.deepEqual(target, concat([9, 9], bytes, new Uint8Array(998 - bytes.length).fill(9)));
+    }
+  }
+});
+
+test("encodeInto does not copy from a part of its target that it has overwritten", () => {
+  const target = new Uint8Array(1000);
+  for (let round = 0; round < 3; round++) m.protobuf.encodeInto({}, target);
+  const value = (start) => ({ text: "abc", data: target.fill(7).subarray(start, start + 20) });
+  assertRefused(() => m.protobuf.encodeInto(value(0), target), { path: "data" });
+  for (const [start, offset] of [
+    [500, 0],
+    [0, 100],
+  ]) {
+    const size = m.protobuf.encodeInto(value(start), target, offset);
+    assert.deepEqual(m.protobuf.decode(target.subarray(offset, offset + size)).data, hex("07*20"));
   }
 });
 

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { concat, delimited, hex, toHex, words } from "./support/bytes.js";
+import { concat, delimited, hex, words } from "./support/bytes.js";
 import { assertRefused, attempt, walk } from "./support/compare.js";
 import { schema } from "./support/schemas.js";
 import { BINARY, inline, STYLES, WIRES } from "./support/subject.js";
@@ -13,6 +13,8 @@ const [proto, fbs, corners] = await Promise.all(
 const node = await inline("fbs", "table M { left:M; right:M; } root_type M;");
 
 const LOOSE = { maxDepth: 1000, maxTableDepth: 1000 };
+/** This makes the budget about 22 MiB. memory.test.js has the default. */
+const SMALL = { maxSize: 100_000 };
 const nest = (levels, wrap, inner) => (levels === 0 ? inner : wrap(nest(levels - 1, wrap, inner)));
 const inAny = (value) => ({ any: { type_url: "x/M", value: proto.protobuf.encode(value) } });
 const REQUIRED = { color: 0, count: 0, far_flag: true };
@@ -148,11 +150,11 @@ test("a value that holds the same parts over and over stops at the limit on size
 });
 
 test("shared tables are read until they expand too far", () => {
-  assert.ok(node.flatbuffers.decode(chain(10, true)).right.left.right);
-  assertRefused(() => node.flatbuffers.decode(chain(60, true)), { kind: "expansionLimit" });
-  assert.match(node.objection("flatbuffers", "protobuf", chain(60, true)), /limit/);
-  assertRefused(() => node.flatbuffers.decode(chain(14, true), { maxExpansion: 1 }), {
+  assert.ok(node.flatbuffers.decode(chain(14, true)).right.left.right);
+  assertRefused(() => node.flatbuffers.decode(chain(60, true), SMALL), { kind: "expansionLimit" });
+  assertRefused(() => node.flatbuffers.decode(chain(14, true), { maxExpansion: 1, maxSize: 1000 }), {
     kind: "expansionLimit",
+    message: /maxExpansion/,
   });
   assert.ok(node.table.open(chain(60, true)).right.left.right);
 });
@@ -163,25 +165,39 @@ test("a shared string or vector counts at every visit", async () => {
   const root = concat(words(12), hex("0600 0800 0400 0000"), words(8, 4, count, ...offsets));
   const strings = await inline("fbs", "table M { all:[string]; }");
   const shared = concat(root, words(size), "a".repeat(size), words(0));
-  assertRefused(() => strings.flatbuffers.decode(shared), { kind: "expansionLimit" });
+  assert.equal(strings.flatbuffers.decode(shared).all[count - 1], "a".repeat(size));
+  assertRefused(() => strings.flatbuffers.decode(shared, SMALL), { kind: "expansionLimit" });
   for (const element of ["ubyte", "bool"]) {
     const vectors = await inline("fbs", `table V { all:[${element}]; } table M { all:[V]; }`);
     const bytes = concat(root, words(root.length - 4, 4, size), new Uint8Array(size));
-    assertRefused(() => vectors.flatbuffers.decode(bytes), { kind: "expansionLimit" });
+    assertRefused(() => vectors.flatbuffers.decode(bytes, SMALL), { kind: "expansionLimit" });
   }
 });
 
 test("a flood of empty messages meets the limit on expansion", async () => {
   const large = await schema("large.fbs");
-  const emptyChildren = hex(`${toHex(fbs.protobuf.encode({ children: [{}] }))}*700000`);
-  assertRefused(() => fbs.protobuf.decode(emptyChildren), { kind: "expansionLimit" });
   const slabs = concat(...Array(2000).fill(delimited(2, delimited(8, ""))));
-  assertRefused(() => large.protobuf.decode(slabs), { kind: "expansionLimit" });
-  assert.match(large.objection("protobuf", "flatbuffers", slabs), /limit/);
+  assertRefused(() => large.protobuf.decode(slabs, SMALL), { kind: "expansionLimit" });
   for (const style of STYLES) {
     const json = `{"children":[${Array(2000).fill('{"slab":{}}')}]}`;
-    assertRefused(() => large.read(style, json), { kind: "expansionLimit" });
+    assertRefused(() => large.read(style, json, SMALL), { kind: "expansionLimit" });
   }
+});
+
+test("the records of a batch share one limit on expansion, and those of readStream do not", async () => {
+  const records = new Uint8Array(100_000);
+  assertRefused(() => fbs.protobuf.decodeStream(records, SMALL), { kind: "expansionLimit" });
+  let count = 0;
+  for await (const record of fbs.protobuf.readStream([records], SMALL)) count += +record.a_bool;
+  assert.equal(count, records.length);
+});
+
+test("the content of an Any has what those around it have left", () => {
+  const children = Object.fromEntries(Array.from({ length: 2000 }, (_, index) => [index, {}]));
+  const wrap = (value) => inAny({ ...value, children });
+  const limits = { maxSize: 1 << 20, maxExpansion: 4 };
+  assert.ok(proto.json.stringify(wrap({}), limits));
+  assertRefused(() => proto.json.stringify(nest(10, wrap, {}), limits), { kind: "expansionLimit" });
 });
 
 test("a limit that is no number is the caller's mistake", () => {

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { inspect } from "node:util";
 import { runInNewContext } from "node:vm";
 import { concat, hex } from "./support/bytes.js";
 import { assertRefused } from "./support/compare.js";
@@ -50,7 +51,13 @@ test("an absent field is its default if its presence is implicit, and otherwise 
   );
   const expected = { a: 0, b: "", c: new Uint8Array(0), d: [], e: {}, f: undefined, g: undefined };
   for (const wire of WIRES) {
-    for (const value of [{}, expected, { a: null, d: null, h: null, other: 1 }, { a: 0n }, { a: -0 }]) {
+    for (const value of [
+      {},
+      expected,
+      { a: null, d: null, h: null, other: undefined },
+      { a: 0n },
+      { a: -0 },
+    ]) {
       assert.deepEqual(subject.write(wire, value), subject.write(wire, {}));
       assert.deepEqual(subject.read(wire, subject.write(wire, value)), expected);
     }
@@ -136,8 +143,6 @@ test("unknown fields are kept for Protobuf, and written last", () => {
   const value = proto.protobuf.decode(concat(unknown, hex("0801")));
   assert.deepEqual([value.$unknown, value.closed], [unknown, undefined]);
   assert.deepEqual(proto.protobuf.encode(value), concat(hex("0801"), unknown));
-  for (const wire of WIRES.slice(1))
-    assert.deepEqual(proto.write(wire, value), proto.write(wire, { an_int32: 1 }));
 });
 
 test("a vector in place is indexed as an array is", () => {
@@ -146,6 +151,21 @@ test("a vector in place is indexed as an array is", () => {
   for (const index of [0, 2, 3, -1, -3, -4, 1.7, -0.5, NaN, Infinity])
     assert.equal(table.shorts.at(index), shorts.at(index));
   assert.deepEqual([table.shorts.length, ...table.shorts], [3, ...shorts]);
+});
+
+test("a table or a vector shows its values, and nothing else of its buffer", () => {
+  const child = { shorts: [1, 2], point: { x: 1.5 }, thing: { M: { text: "shown" } } };
+  const bytes = fbs.flatbuffers.encode({ text: "secret", child, children: [child] });
+  const [table, decoded] = [fbs.table.open(bytes), fbs.flatbuffers.decode(bytes)];
+  assert.equal(JSON.stringify(table.child.shorts), "[1,2]");
+  assert.equal(inspect(table.child.shorts), "[ 1, 2 ]");
+  assert.deepEqual(JSON.parse(JSON.stringify(table)), JSON.parse(JSON.stringify(decoded)));
+  for (const part of [table.child, table.children]) {
+    assert.match(inspect(part, { depth: 9 }), /shown/);
+    assert.doesNotMatch(inspect(part, { depth: 9, showHidden: true, customInspect: false }), /Uint8Array/);
+    assert.throws(() => structuredClone(part), /use decode/);
+  }
+  for (const wire of WIRES) assertRefused(() => fbs.write(wire, table), { kind: "invalidValue" });
 });
 
 test("bytes in place are a view, and only what is touched is checked", () => {

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { hex } from "./support/bytes.js";
 import { RICH, schema } from "./support/schemas.js";
-import { STYLES } from "./support/subject.js";
+import { inline, STYLES } from "./support/subject.js";
 import { REPOSITORY } from "./support/tools.js";
 import { assertSameVerdicts } from "./support/verdicts.js";
 
@@ -49,6 +49,49 @@ test("numbers in JSON", async () => {
   const fields = "an_int32 an_int64 a_uint32 a_uint64 a_float a_double open closed value text a_bool";
   check(await schema("everything.proto"), crossed(fields, NUMBERS));
   check(await schema("everything.fbs"), crossed("a_byte a_ulong level flags", NUMBERS));
+});
+
+test("a key that is given twice is refused, and text that only looks so is not", async () => {
+  check(await schema("everything.proto"), [
+    '{"text":"a","text":"b"}',
+    '{"text":"a", "t\\u0065xt" : "a"}',
+    '{"child":{"ints":[1]},"child":{}}',
+    '{"children":{"a":{},"b":{"text":"1"},"a":{}}}',
+    '{"value":{"a":1,"a":2}}',
+    '{"value":[{"a":1},{"a":{"a":2}}],"text":"\\"text\\": {\\"a\\" :1,\\"a\\":1} \\\\"}',
+    '{"any":{"@type":"x/M","@type":"x/M"}}',
+    '{"any":{"@type":"x/M","text":"a","text":"b"}}',
+  ]);
+  const { json } = await schema("everything.proto");
+  const twice = '{"any":{"@type":"x/google.protobuf.Duration","value":"1s","value":"2s"}}';
+  assert.throws(() => json.parse(twice, { ignoreUnknown: true }), /twice/);
+});
+
+test("a 32-bit float is rounded once, and printed so that every reader gets it back", async () => {
+  const { json } = await schema("everything.proto");
+  const [below, above] = new Float32Array(Uint32Array.of(0x15ae43fd, 0x15ae43fe).buffer);
+  assert.equal(json.parse('{"aFloat":7.038531e-26}').a_float, below);
+  assert.equal(json.parse('{"aFloat":-16777217.000000000001}').a_float, -16777218);
+  assert.equal(json.parse('{"aFloat":16777217}').a_float, 16777216);
+  for (const a_float of [below, above]) {
+    const text = json.stringify({ a_float });
+    assert.deepEqual([json.parse(text).a_float, Math.fround(JSON.parse(text).aFloat)], [a_float, a_float]);
+  }
+});
+
+test("a whole float of a bare choice stays a float", async () => {
+  const { json } = await inline(
+    "proto",
+    'syntax = "proto3"; message M { reserved "triwire_bare"; oneof o { int64 whole = 2; double real = 4; } }',
+  );
+  for (const [text, value] of [
+    ["3.0", { real: 3 }],
+    ["3", { whole: 3 }],
+    ["1e+21", { real: 1e21 }],
+  ]) {
+    assert.deepEqual(json.parse(text, { style: "plain" }), value);
+    assert.equal(json.stringify(value, { style: "plain" }), text);
+  }
 });
 
 test("the keys of maps in JSON", async () => {

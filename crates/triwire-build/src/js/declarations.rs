@@ -7,7 +7,7 @@ use triwire_schema::model::Item;
 use triwire_schema::origins::declared;
 
 use super::objects::is_filled;
-use super::spelling::{UNKNOWN, is_64_bit, label, literal, property};
+use super::spelling::{UNKNOWN, is_64_bit, is_declared_in_object, label, literal, property};
 use super::{Generator, has_codecs, is_struct};
 use crate::code::{Code, put};
 
@@ -51,7 +51,7 @@ impl Generator<'_> {
         put!(code, "export declare const {name}: {{");
         for value in &declared.values {
             comment(code, &value.item, None);
-            put!(code, "readonly {}: {};", value.item.name, number(value.number));
+            put!(code, "readonly {}: {};", label(&value.item.name), number(value.number));
         }
         let numbers: BTreeSet<_> = declared.values.iter().map(|value| value.number).collect();
         let ty = match declared.closed {
@@ -78,6 +78,10 @@ impl Generator<'_> {
             let (name, ty) = (label(property(field)), self.field_type(field, role));
             let line = match role {
                 Role::Init if is_required => format!("readonly {name}: {ty};"),
+                // An object that leaves the field out still has the method of that name.
+                Role::Init if is_declared_in_object(&name) => {
+                    format!("readonly {name}?: {ty} | null | undefined | Object[{name:?}];")
+                }
                 Role::Init => format!("readonly {name}?: {ty} | null | undefined;"),
                 _ => {
                     let readonly = if role == Role::Table { "readonly " } else { "" };
@@ -92,7 +96,8 @@ impl Generator<'_> {
         if role != Role::Table {
             put!(
                 code,
-                "/** The Protobuf of the fields that the schema lacks. */\n{UNKNOWN}?: Uint8Array | undefined;"
+                "/** What the input had and the schema lacks. */\n{UNKNOWN}?: {} | undefined;",
+                bytes_type(role)
             );
         }
         put!(code, "}}");
@@ -109,7 +114,7 @@ impl Generator<'_> {
                 "export declare const {}: tw.Codec<{types}>;
                 export declare const {1}: {{
                     /** The root of a FlatBuffer, whose bytes it keeps. A field is checked when it is read. */
-                    open(input: Uint8Array | ArrayBuffer, limits?: tw.Limits): {1};
+                    open(input: Uint8Array | globalThis.ArrayBufferLike, limits?: tw.Limits): {1};
                 }};",
                 names.flatbuffers,
                 names.table
@@ -123,7 +128,7 @@ impl Generator<'_> {
             );
             put!(code, "export declare const {}: {{", names.defaults);
             for (field, _) in defaults {
-                put!(code, "readonly {}: {};", label(property(field)), self.field_type(field, Role::Init));
+                put!(code, "readonly {}: {};", label(property(field)), self.field_type(field, Role::Value));
             }
             put!(code, "}};");
         }
@@ -183,10 +188,15 @@ impl Generator<'_> {
                 }
             }
             Kind::String { .. } => "string".into(),
-            Kind::Bytes(_) => "Uint8Array".into(),
+            Kind::Bytes(_) => bytes_type(role).into(),
             Kind::Message { index, .. } => self.type_name(index, role).into(),
         }
     }
+}
+
+/// A `Blob` and the like take no array that may be of shared memory.
+fn bytes_type(role: Role) -> &'static str {
+    if role == Role::Init { "Uint8Array" } else { "Uint8Array<ArrayBuffer>" }
 }
 
 fn scalar_type(scalar: Scalar) -> &'static str {

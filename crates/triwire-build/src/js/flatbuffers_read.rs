@@ -1,14 +1,20 @@
 //! The functions that read a table, a struct or a union of a FlatBuffer into an object.
 
+use std::collections::BTreeSet;
+
 use triwire_schema::mapping::{Count, Field, Form, Kind, OVERFLOW_SLOT, Offset, Place, Presence, Scalar};
 
+use super::costs::{self, BOX, may_be_boxed};
 use super::flatbuffers_write::{inline_offset, length_size};
-use super::objects::union_tag;
+use super::objects::{is_filled, union_tag};
 use super::spelling::{
     entering, is_64_bit, is_inherited, key, member, property, quoted, scalar_name, view_method,
 };
 use super::{Fields, Generator, variables, with_path};
 use crate::code::{Code, put};
+
+/// From this length, the runtime makes an array, since `new Array` would make a hash table.
+const LONG_LIST: u32 = 1 << 24;
 
 /// What becomes of a table that a field points to.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,7 +28,7 @@ pub enum Tables {
 pub fn load_scalar(scalar: Scalar, at: &str) -> String {
     let (method, endianness) = view_method(scalar);
     match scalar {
-        Scalar::Bool => format!("r.data[{at}] !== 0"),
+        Scalar::Bool => format!("r.view.getUint8({at}) !== 0"),
         _ if is_64_bit(scalar) => format!("r.{}At({at})", scalar_name(scalar)),
         _ => format!("r.view.get{method}({at}{endianness})"),
     }
@@ -31,6 +37,11 @@ pub fn load_scalar(scalar: Scalar, at: &str) -> String {
 /// Where the field's own offset at `at` points.
 pub fn follow(field: &Field, at: &str) -> String {
     format!("r.follow{}({at})", if field.offset == Offset::Narrow { "" } else { "64" })
+}
+
+/// An array of `length`. V8 learns the kind of its elements for each place where one is made.
+fn new_list() -> String {
+    format!("length < {LONG_LIST} ? new Array(length) : tw.longList(length)")
 }
 
 impl Generator<'_> {
@@ -58,7 +69,12 @@ impl Generator<'_> {
         match (&field.kind, self.form(&field.kind)) {
             (Kind::Number(number), _) => load_scalar(number.scalar, at),
             (Kind::String { .. }, _) => format!("r.string({target})"),
-            (Kind::Bytes(_), _) if field.is_repeated() => format!("r.wrappedBytes({target}, {depth})"),
+            (Kind::Bytes(_), _) if field.is_repeated() => {
+                format!(
+                    "r.wrappedBytes({target}, {depth}{})",
+                    if tables == Tables::Opened { "" } else { ", m" }
+                )
+            }
             (Kind::Bytes(_), _) => format!("r.bytes({target}, {})", length_size(field)),
             (&Kind::Message { index, .. }, Some(Form::Struct { size, .. })) => match field.place {
                 Place::Tag(_) => format!("readStruct${}(r, r.inline({target}, {size}))", self.id(index)),
@@ -74,7 +90,12 @@ impl Generator<'_> {
     fn table_reader(&self, code: &mut Code, ty: usize) {
         let (message, id) = (&self.mapping.messages[ty], self.id(ty));
         put!(code, "\nfunction readTable${id}(r, table, depth) {{");
-        put!(code, "const vtable = r.table(table, depth, {}), m = new${id}();", self.costs[ty]);
+        put!(
+            code,
+            "const vtable = r.table(table, depth, {}), m = {};",
+            self.costs[ty].object,
+            self.made(ty, "table")
+        );
         variables(code, message, ", o", "false");
         with_path(code, message, |code| {
             for field in &message.fields {
@@ -99,7 +120,20 @@ impl Generator<'_> {
                 }
             }
         });
+        self.unknown_slots(code, ty);
         put!(code, "return m;\n}}");
+    }
+
+    /// Looks at each run of slots that the type lacks.
+    fn unknown_slots(&self, code: &mut Code, ty: usize) {
+        let mut next = 0;
+        for slot in self.mapping.table_parts(ty).iter().map(|part| part.slot).collect::<BTreeSet<_>>() {
+            if slot > next {
+                put!(code, "r.unknownSlots(m, vtable, {next}, {slot});");
+            }
+            next = slot + 1;
+        }
+        put!(code, "r.unknownSlots(m, vtable, {next});");
     }
 
     fn read_slot(&self, code: &mut Code, ty: usize, field: &Field, slot: u16) {
@@ -109,67 +143,75 @@ impl Generator<'_> {
             let (id, size) = (self.id(union), tag.size());
             let tags = |size| format!("(v = r.field(table, vtable, {}, {size})) !== 0", slot - 1);
             let (one, each) = (load_scalar(tag, "v"), load_scalar(tag, &format!("tags + {size} * i")));
+            // A required union whose member is unknown is there, and has no other.
+            let unknown = match field.presence {
+                Presence::Required => format!("if (r.unknownTag(m, v)) {member} = new${id}();"),
+                _ => "r.unknownTag(m, v);".into(),
+            };
             return match field.count {
                 Count::One => put!(
                     code,
-                    "if ({} && (v = {one}) !== 0 && {is_stored}) {member} = readUnion${id}(r, v, o, depth - 1);",
+                    "if ({} && (v = {one}) !== 0 && {is_stored}) {{
+                        if (({member} = readUnion${id}(r, v, o, depth - 1)) === undefined) {unknown}
+                    }}",
                     tags(size)
                 ),
                 _ => put!(
                     code,
                     "if (({is_stored}) | ({})) {{
                         const tags = r.unionTags(v, o, {size}), length = r.list((o = r.follow(o)), 4, 4);
-                        const list = ({member} = new Array(length));
-                        for (i = 0; i < length; i++) list[i] = readUnion${id}(r, {each}, o + 4 + 4 * i, depth - 1) ?? new${id}();
+                        const list = ({member} = {});
+                        for (i = 0; i < length; i++) {{
+                            list[i] = readUnion${id}(r, (v = {each}), o + 4 + 4 * i, depth - 1) ?? (r.unknownTag(m, v), new${id}());
+                        }}
                         i = -1;
                     }}",
-                    tags(4)
+                    tags(4),
+                    new_list()
                 ),
             };
         }
         if field.is_repeated() {
             put!(code, "if ({is_stored}) {{");
-            self.read_vector(code, field);
+            self.read_vector(code, ty, field);
             return put!(code, "}}");
         }
         let mut value = self.load(field, "o", Tables::Read("depth - 1"));
+        let mut statements = String::new();
+        if let Some(oneof) = field.oneof.filter(|&oneof| !self.is_split(ty, oneof)) {
+            statements =
+                format!("has{oneof} = tw.onlyMember(has{oneof}, {}); ", quoted(&message.oneofs[oneof]));
+        }
+        // The cost of the object has the boxes of other numbers.
+        if may_be_boxed(field) && (self.costs[ty].is_unboxed || !is_filled(message, field)) {
+            statements += &format!("r.charge({BOX}, o); ");
+        }
+        let mut otherwise = "";
         if let Some(is_declared) = self.closed(&field.kind).filter(|_| message.form != Form::MapEntry) {
             is_stored += &format!(" && {is_declared}((v = {value}))");
             value = "v".into();
+            otherwise = " else if (o !== 0) r.unknownNumber(m, v);";
         }
-        match field.oneof.filter(|&oneof| !self.is_split(ty, oneof)) {
-            Some(oneof) => put!(
-                code,
-                "if ({is_stored}) {{\nhas{oneof} = tw.onlyMember(has{oneof}, {});\n{member} = {value};\n}}",
-                quoted(&message.oneofs[oneof])
-            ),
-            None => put!(code, "if ({is_stored}) {member} = {value};"),
-        }
+        put!(code, "if ({is_stored}) {{ {statements}{member} = {value}; }}{otherwise}");
     }
 
-    fn read_vector(&self, code: &mut Code, field: &Field) {
+    fn read_vector(&self, code: &mut Code, ty: usize, field: &Field) {
         let (member, size, header) =
             (member("m", field), self.mapping.inline_size(&field.kind).0, length_size(field));
         let element =
             |index| self.load(field, &format!("o + {header} + {size} * {index}"), Tables::Read("depth - 1"));
         put!(code, "const length = r.list((o = {}), {size}, {header});", follow(field, "o"));
         if field.count == Count::Map {
-            let accepted =
-                self.closed(&self.entry(field)[1].kind).map(|test| format!("if ({test}(v.value)) "));
-            return put!(
-                code,
-                "for (let j = 0; j < length; j++) {{\nv = {};\n{}r.setEntry({member}, v);\n}}",
-                element("j"),
-                accepted.unwrap_or_default()
-            );
+            let mut set = format!("r.setEntry(m, {}, v);", self.collection(ty, field));
+            if let Some(is_declared) = self.closed(&self.entry(field)[1].kind) {
+                set = format!("if ({is_declared}(v.value)) {set} else r.unknownNumber(m, v.value);");
+            }
+            return put!(code, "for (let j = 0; j < length; j++) {{\nv = {};\n{set}\n}}", element("j"));
         }
-        put!(
-            code,
-            "const list = new Array(length);\nfor (i = 0; i < length; i++) list[i] = {};",
-            element("i")
-        );
-        let accepted = self.closed(&field.kind).map(|is_declared| format!(".filter({is_declared})"));
-        put!(code, "i = -1;\n{member} = list{};", accepted.unwrap_or_default());
+        put!(code, "const list = {};\nfor (i = 0; i < length; i++) list[i] = {};", new_list(), element("i"));
+        let list =
+            self.closed(&field.kind).map_or("list".into(), |test| format!("r.declared(m, list, {test})"));
+        put!(code, "i = -1;\n{member} = {list};");
     }
 
     /// What becomes of a field that may not stay absent.
@@ -178,8 +220,8 @@ impl Generator<'_> {
         let is_required = |field: &Field| field.presence == Presence::Required;
         match field.message().filter(|_| message.form == Form::MapEntry) {
             Some(value) if !self.mapping.messages[value].fields.iter().any(is_required) => {
-                put!(code, "if ({member} === undefined) {{\nr.charge({}, table);", self.costs[value]);
-                put!(code, "{member} = {};\n}}", self.unset(field));
+                put!(code, "if ({member} === undefined) {{\nr.charge({}, table);", self.costs[value].object);
+                put!(code, "{member} = {};\n}}", self.made(value, "table"));
             }
             None if !is_required(field) => {}
             _ => put!(code, "if ({member} === undefined) throw tw.missing(table);"),
@@ -193,7 +235,7 @@ impl Generator<'_> {
             code,
             "\nfunction readStruct${}(r, o) {{\nr.charge({}, o);\nreturn {{",
             self.id(ty),
-            16 + 8 * fields.len()
+            costs::of_struct(&self.mapping.messages[ty])
         );
         for field in fields {
             let (offset, size) = (inline_offset(field), self.mapping.inline_size(&field.kind).0);
@@ -215,7 +257,7 @@ impl Generator<'_> {
         let (verb, last) = if tables == Tables::Opened { ("open", "place") } else { ("read", "depth") };
         put!(
             code,
-            "\nfunction {verb}Union${id}(r, tag, o, {last}) {{\nr.charge(24, o);\nlet at = \"\", i = -1;"
+            "\nfunction {verb}Union${id}(r, tag, o, {last}) {{\nr.charge(56, o);\nlet at = \"\", i = -1;"
         );
         with_path(code, message, |code| {
             put!(code, "switch (tag) {{");

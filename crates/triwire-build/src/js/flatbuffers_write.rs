@@ -7,7 +7,7 @@ use triwire_schema::mapping::{Count, Field, Form, Kind, Number, Offset, Part, Pl
 
 use super::objects::union_tag;
 use super::spelling::{entering, given, is_64_bit, view_method};
-use super::writing::{CHECK_OBJECT, Stored};
+use super::writing::{Check, Stored};
 use super::{Generator, variables, with_path};
 use crate::code::{Code, put};
 
@@ -56,7 +56,8 @@ impl Generator<'_> {
         let alignment = parts.iter().fold(4, |widest, part| widest.max(part.align));
         let (slots, sizes): (Vec<_>, Vec<_>) = parts.iter().map(|part| (part.slot, part.size)).unzip();
         put!(code, "\nconst layout${id} = /*#__PURE__*/ tw.layout({alignment}, {slots:?}, {sizes:?});");
-        put!(code, "\nfunction writeTable${id}(p, m, depth) {{\n{CHECK_OBJECT}\ntw.enterTable(depth);");
+        let check = self.checking(ty, Check::Table, "m");
+        put!(code, "\nfunction writeTable${id}(p, m, depth) {{\n{check}\ntw.enterTable(depth);");
         self.check_split_oneofs(code, ty);
         let words: Vec<_> = (0..parts.len().max(1)).step_by(WORD).map(|position| bit(position).0).collect();
         let masks = words.iter().map(|word| format!(", {word} = 0"));
@@ -105,7 +106,7 @@ impl Generator<'_> {
             Presence::Implicit => Stored::IfItDiffers,
             _ => Stored::IfGiven,
         };
-        self.taking(code, ty, field, stored, |code| {
+        self.taking(code, ty, field, stored, Check::Table, |code| {
             match (self.form(&field.kind), field.message(), tag_position) {
                 (Some(Form::Union { tag }), Some(union), Some(tag_position)) if field.is_repeated() => {
                     self.put_unions(code, union);
@@ -122,12 +123,14 @@ impl Generator<'_> {
                 }
                 (_, Some(union), Some(tag_position)) => put!(
                     code,
-                    "const tag = tw.tagOf(v, tags${0});
-                if (tag !== 0) {{
-                    p = writeUnion${0}(p, v, tag, depth - 1); {mark} {1}
-                }}",
+                    "{2}
+                    const tag = tw.tagOf(v, tags${0});
+                    if (tag !== 0) {{
+                        p = writeUnion${0}(p, v, tag, depth - 1); {mark} {1}
+                    }}",
                     self.id(union),
-                    note(tag_position, "tag")
+                    note(tag_position, "tag"),
+                    self.checking(union, Check::Table, "v")
                 ),
                 _ if field.is_repeated() => {
                     self.put_vector(code, field);
@@ -232,11 +235,13 @@ impl Generator<'_> {
             code,
             "const marks = new Array(v.length), tags = new Array(v.length);
             for (i = marks.length - 1; i >= 0; i--) {{
+                {1}
                 p = writeUnion${0}(p, v[i], (tags[i] = tw.tagOf(v[i], tags${0})), depth - 1);
                 marks[i] = tags[i] === 0 ? 0 : tw.written(p);
             }}
             p = tw.putOffsets(p, marks, 4);",
-            self.id(union)
+            self.id(union),
+            self.checking(union, Check::Table, "v[i]")
         );
     }
 
@@ -265,7 +270,12 @@ impl Generator<'_> {
     /// It fills the bytes from `p`, for which the caller has made room.
     fn struct_writer(&self, code: &mut Code, ty: usize, size: u32) {
         let message = &self.mapping.messages[ty];
-        put!(code, "\nfunction writeStruct${}(p, m) {{\n{CHECK_OBJECT}", self.id(ty));
+        put!(
+            code,
+            "\nfunction writeStruct${}(p, m) {{\n{}",
+            self.id(ty),
+            self.checking(ty, Check::Table, "m")
+        );
         variables(code, message, "", "false");
         with_path(code, message, |code| {
             let ends = message.fields.iter().skip(1).map(inline_offset).chain([size]);

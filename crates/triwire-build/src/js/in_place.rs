@@ -24,7 +24,7 @@ impl Generator<'_> {
         if message.is_table() {
             put!(
                 code,
-                "static open(input, limits) {{ return tw.openTable({class}, {}, input, limits); }}",
+                "static open(input, limits) {{ return tw.openRoot({class}, {}, input, limits); }}",
                 identifier(message)
             );
         }

@@ -33,10 +33,13 @@ impl Generator<'_> {
         }
         put!(
             code,
-            "\nconst shape${id} = {{\nname: {:?},\nmake: new${id},\ncost: {},",
+            "\nconst shape${id} = {{\nname: {:?},\nmake: new${id},\ncost: {},\nproperties: properties${id},",
             message.full_name,
-            self.costs[ty]
+            self.costs[ty].object
         );
+        if self.costs[ty].empties != 0 {
+            put!(code, "empties: {},", self.costs[ty].empties);
+        }
         if let Some(form) = form(message) {
             put!(code, "form: {form:?},");
         }

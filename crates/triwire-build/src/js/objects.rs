@@ -2,42 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use triwire_schema::mapping::{Count, Field, Form, Kind, Mapping, Message, Number, Place, Presence, Scalar};
+use triwire_schema::mapping::{Count, Field, Form, Kind, Message, Number, Place, Presence, Scalar};
 use triwire_schema::model::Constant;
 
-use super::spelling::{is_64_bit, is_inherited, key, literal, property, quoted, scalar_name, small_range};
+use super::spelling::{
+    is_64_bit, is_inherited, key, literal, member, property, quoted, scalar_name, small_range,
+};
 use super::{Generator, is_struct};
 use crate::code::{Code, put};
-
-/// What a `Uint8Array` takes beside its content, as in the runtime's `input.ts`.
-const ARRAY_COST: u64 = 96;
 
 /// Whether a reader gives the field a value when the input has none.
 pub fn is_filled(message: &Message, field: &Field) -> bool {
     is_struct(message) || field.presence == Presence::Implicit
-}
-
-/// For each type, about how many bytes a new object takes, with all that it is filled with.
-pub fn costs(mapping: &Mapping) -> Vec<u64> {
-    fn cost(mapping: &Mapping, ty: usize, known: &mut [u64]) -> u64 {
-        let message = &mapping.messages[ty];
-        if known[ty] == 0 {
-            let own = message.fields.iter().filter(|field| field.oneof.is_none()).map(|field| {
-                let inner = field.message().filter(|_| is_struct(message));
-                let element = 8 + inner.map_or(0, |inner| cost(mapping, inner, known));
-                match field.count {
-                    Count::Exactly(len) => 24 + u64::from(len) * element,
-                    Count::Many | Count::Map if is_filled(message, field) => 24,
-                    _ if matches!(field.kind, Kind::Bytes(_)) && is_filled(message, field) => ARRAY_COST,
-                    _ => element,
-                }
-            });
-            known[ty] = 16 + own.sum::<u64>();
-        }
-        known[ty]
-    }
-    let mut known = vec![0; mapping.messages.len()];
-    (0..known.len()).map(|ty| cost(mapping, ty, &mut known)).collect()
 }
 
 impl Generator<'_> {
@@ -75,12 +51,18 @@ impl Generator<'_> {
         // A member of a oneof is added when it is set, unless the object would show an inherited one.
         let always =
             message.fields.iter().filter(|field| field.oneof.is_none() || is_inherited(property(field)));
-        put!(code, "\nconst new${id} = () => ({{");
+        let cost = self.costs[ty];
+        let (before, after) = if cost.is_unboxed { ("/*#__PURE__*/ tw.unboxed(", ")") } else { ("", "") };
+        put!(code, "\nconst new${id} = {before}({}) => ({{", if cost.empties == 0 { "" } else { "empties" });
         for field in always {
-            let value = if is_filled(message, field) { self.unset(field) } else { "undefined".into() };
+            let value = match self.shared_empty(ty, field) {
+                Some(kind) => format!("empties?.{kind} ?? {}", self.unset(field)),
+                None if is_filled(message, field) => self.unset(field),
+                None => "undefined".into(),
+            };
             put!(code, "{}: {value},", key(property(field)));
         }
-        put!(code, "}});");
+        put!(code, "}}){after};");
         for oneof in 0..message.oneofs.len() {
             let members = message.fields.iter().filter(|field| field.oneof == Some(oneof));
             let names: Vec<_> = members.map(|field| quoted(property(field))).collect();
@@ -104,6 +86,34 @@ impl Generator<'_> {
                 put!(code, "{}: {value},", key(property(field)));
             }
             put!(code, "}});");
+        }
+    }
+
+    /// Which of the runtime's `Empties` a new object may hold in the field.
+    fn shared_empty(&self, ty: usize, field: &Field) -> Option<&'static str> {
+        let kind = match (field.count, &field.kind) {
+            (Count::Many, _) => "list",
+            (Count::Map, _) => "map",
+            (Count::One, Kind::Bytes(_)) => "bytes",
+            _ => return None,
+        };
+        (self.costs[ty].empties != 0 && is_filled(&self.mapping.messages[ty], field)).then_some(kind)
+    }
+
+    /// A new object for the reader `r`, which charges its empty values at the position `at`.
+    pub(super) fn made(&self, ty: usize, at: &str) -> String {
+        match self.costs[ty].empties {
+            0 => format!("new${}()", self.id(ty)),
+            cost => format!("new${}(r.empties({cost}, {at}))", self.id(ty)),
+        }
+    }
+
+    /// The list or the map in a field of `m`, for a reader to add to.
+    pub(super) fn collection(&self, ty: usize, field: &Field) -> String {
+        match member("m", field) {
+            held if self.shared_empty(ty, field).is_some() => format!("({held} = tw.thawed({held}))"),
+            held if is_filled(&self.mapping.messages[ty], field) => held,
+            held => format!("({held} ??= [])"),
         }
     }
 

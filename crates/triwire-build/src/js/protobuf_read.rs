@@ -1,7 +1,7 @@
 //! The function that reads a type from Protobuf. Given an earlier value, it merges into that.
 
 use triwire::protobuf::tag;
-use triwire::protobuf::wire::{END_GROUP, LENGTH, START_GROUP, VARINT};
+use triwire::protobuf::wire::{END_GROUP, FIXED32, FIXED64, LENGTH, START_GROUP, VARINT};
 use triwire_schema::mapping::{Count, Field, Form, Kind, Number, Presence};
 
 use super::objects::is_filled;
@@ -30,8 +30,9 @@ impl Generator<'_> {
         );
         put!(
             code,
-            "r.enter(depth, into === undefined ? {} : 0);\nconst m = into ?? new${id}();",
-            self.costs[ty]
+            "r.enter(depth, into === undefined ? {} : 0);\nconst m = into ?? {};",
+            self.costs[ty].object,
+            self.made(ty, "r.pos")
         );
         let replaced: String = arrays().map(|(field, _)| format!(", {}", replacement(field))).collect();
         variables(code, message, &replaced, "into !== undefined");
@@ -64,38 +65,33 @@ impl Generator<'_> {
 
     fn cases(&self, code: &mut Code, reading: Reading, field: &Field, number: u32) {
         let (message, entering) = (&self.mapping.messages[reading.ty], entering(field));
-        let list = match member("m", field) {
-            _ if fixed_length(field).is_some() => format!("({} ??= [])", replacement(field)),
-            list if is_filled(message, field) => list,
-            list => format!("({list} ??= [])"),
+        let (place, list) = match fixed_length(field) {
+            Some(_) => (replacement(field), format!("({} ??= [])", replacement(field))),
+            None => (member("m", field), self.collection(reading.ty, field)),
         };
-        let unknown = match reading.fields {
-            Fields::All => format!(" else r.keepNumber(m, {}, v);", tag(number, VARINT)),
-            Fields::Overflow => String::new(),
-        };
+        let unknown = format!(" else r.keepNumber(m, {}, v);", tag(number, VARINT));
         // It is for the map to decide what becomes of an entry.
         let closed = self.closed(&field.kind).filter(|_| message.form != Form::MapEntry);
         let accept = |value: String, store: &dyn Fn(&str) -> String| match &closed {
             Some(is_declared) => format!("if ({is_declared}((v = {value}))) {{ {} }}{unknown}", store("v")),
             None => store(&value),
         };
-        let push = |value: &str| format!("{list}.push({value});");
+        let push = |value: &str| format!("{place}.push({value});");
         let statements = match field.count {
             Count::One => {
                 let value = self.value(field, number, &member("m", field));
                 accept(value, &|value| self.set(reading, field, value))
             }
             Count::Map => {
-                let (entry, set) = (self.value(field, number, ""), format!("r.setEntry({list}, v);"));
+                let (entry, set) = (self.value(field, number, ""), format!("r.setEntry(m, {list}, v);"));
                 match self.closed(&self.entry(field)[1].kind) {
-                    Some(is_declared) if reading.fields == Fields::All => {
+                    Some(is_declared) => {
                         format!("v = {entry}; if ({is_declared}(v.value)) {set} else r.keep(m, start);")
                     }
-                    Some(is_declared) => format!("v = {entry}; if ({is_declared}(v.value)) {set}"),
                     None => format!("v = {entry}; {set}"),
                 }
             }
-            _ => format!("i = {list}.length; {}", accept(self.value(field, number, ""), &push)),
+            _ => format!("i = r.next({list}); {}", accept(self.value(field, number, ""), &push)),
         };
         put!(code, "case {}: {entering} {statements} break;", tag(number, wire_type(&field.kind)));
         let (Kind::Number(kind), true) = (&field.kind, field.is_repeated()) else { return };
@@ -104,19 +100,30 @@ impl Generator<'_> {
             && kind.scalar.size() >= 4
             && closed.is_none()
         {
-            put!(code, "case {}: {entering} r.varints(end, {list}, r.{ty}); break;", tag(number, LENGTH));
+            put!(
+                code,
+                "case {}: {entering} {place} = r.varints(end, {list}, r.{ty}); break;",
+                tag(number, LENGTH)
+            );
         } else {
+            let size = match wire_type(&field.kind) {
+                FIXED32 => 4,
+                FIXED64 => 8,
+                _ => 0,
+            };
             put!(
                 code,
                 "case {}: {{
                     {entering}
-                    const list = {list}, stop = r.limit(end);
+                    let length = {list}.length;
+                    const stop = r.limit(end), list = ({place} = r.reserve({place}, stop, {size}));
                     while (r.pos < stop) {}
-                    r.finish(stop);
+                    r.finish(stop);{}
                     break;
                 }}",
                 tag(number, LENGTH),
-                accept(read_number(*kind), &|value| format!("list.push({value});"))
+                accept(read_number(*kind), &|value| format!("list[length++] = {value};")),
+                if closed.is_some() { " list.length = length;" } else { "" }
             );
         }
     }
@@ -159,10 +166,7 @@ impl Generator<'_> {
             put!(code, "r.checkOverflow(tag, start);");
         }
         put!(code, "r.skip(tag, start, end, depth);");
-        if fields == Fields::Overflow || message.form == Form::MapEntry {
-            return;
-        }
-        if message.form == Form::MessageSet {
+        if message.form == Form::MessageSet && fields == Fields::All {
             put!(
                 code,
                 "const after = r.pos, [number, length] = tag === {} ? r.item(start) : [0, 0];",

@@ -5,7 +5,7 @@ use triwire::protobuf::wire::{END_GROUP, FIXED32, FIXED64, LENGTH, START_GROUP, 
 use triwire_schema::mapping::{Count, Field, Form, IntegerEncoding, Kind, Number, Presence, Scalar};
 
 use super::spelling::{UNKNOWN, small_range};
-use super::writing::{CHECK_OBJECT, Stored};
+use super::writing::{Check, Stored};
 use super::{Fields, Generator, is_struct, variables, with_path};
 use crate::code::{Code, put};
 
@@ -42,7 +42,7 @@ impl Generator<'_> {
         let (message, id) = (&self.mapping.messages[ty], self.id(ty));
         put!(code, "\nfunction write{}${id}(p, m, depth) {{", fields.word());
         if fields == Fields::All {
-            put!(code, "{CHECK_OBJECT}\ntw.enterMessage(depth);");
+            put!(code, "{}\ntw.enterMessage(depth);", self.checking(ty, Check::Message, "m"));
             self.check_split_oneofs(code, ty);
         }
         if matches!(message.form, Form::Union { .. }) {
@@ -61,7 +61,7 @@ impl Generator<'_> {
                     _ => Stored::IfItDiffers,
                 };
                 let is_item = message.form == Form::MessageSet && fields == Fields::All;
-                self.taking(code, ty, field, stored, |code| match field.number {
+                self.taking(code, ty, field, stored, Check::Message, |code| match field.number {
                     None => put!(code, "throw tw.noNumber();"),
                     Some(number) if is_item => self.put_item(code, field, number),
                     Some(number) => self.put_field(code, field, number),

@@ -2,7 +2,7 @@
 
 use triwire_schema::mapping::{Field, Scalar, Style};
 
-/// The property that holds the Protobuf fields which the schema lacks.
+/// The property that holds what the input had and the schema lacks.
 pub const UNKNOWN: &str = "$unknown";
 
 /// What every object has from its prototype.
@@ -18,6 +18,11 @@ pub fn property(field: &Field) -> &str {
 
 pub fn is_inherited(name: &str) -> bool {
     INHERITED.split(' ').any(|inherited| inherited == name)
+}
+
+/// Whether TypeScript too knows that every object has it.
+pub fn is_declared_in_object(name: &str) -> bool {
+    is_inherited(name) && !name.starts_with("__")
 }
 
 fn is_identifier(name: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use triwire_schema::mapping::{Count, Field, Form, Presence};
 
-use super::spelling::{entering, given, quoted};
+use super::spelling::{entering, given, property, quoted};
 use super::{Fields, Generator, is_struct};
 use crate::code::{Code, put};
 
@@ -16,10 +16,67 @@ pub enum Stored {
     Always,
 }
 
-/// The first statement of a writer. Nearly every message is a plain object, which this tells at no cost.
-pub const CHECK_OBJECT: &str = "if (m?.constructor !== Object) tw.object(m);";
+/// Up to so many names are compared one by one. The runtime checks a wider type.
+const FEW_PROPERTIES: usize = 16;
+
+/// The runtime's function that refuses what a format would lose of an object.
+#[derive(Clone, Copy)]
+pub enum Check {
+    Message,
+    Table,
+}
 
 impl Generator<'_> {
+    /// The names of a type's properties, and a quick test for a plain object that has no other.
+    pub(super) fn properties(&self, code: &mut Code, ty: usize) {
+        let (message, id) = (&self.mapping.messages[ty], self.id(ty));
+        if message.form == Form::MapEntry {
+            return;
+        }
+        let names: Vec<_> = message.fields.iter().map(|field| quoted(property(field))).collect();
+        put!(
+            code,
+            "const properties${id} = {{ type: {:?}, names: [{}], seen: [] }};",
+            message.full_name,
+            names.join(", ")
+        );
+        if self.has_few_properties(ty) {
+            let tests: Vec<_> = names.iter().map(|name| format!("name !== {name}")).collect();
+            put!(
+                code,
+                "const fits${id} = (m) => {{
+                    if (m?.constructor !== Object) return false;
+                    for (const name in m) if ({}) return false;
+                    return true;
+                }};",
+                tests.join(" && ")
+            );
+        }
+    }
+
+    fn has_few_properties(&self, ty: usize) -> bool {
+        (1..=FEW_PROPERTIES).contains(&self.mapping.messages[ty].fields.len())
+    }
+
+    /// The statement that checks a caller's object. The entries of a map are the runtime's own.
+    pub(super) fn checking(&self, ty: usize, check: Check, object: &str) -> String {
+        let call = self.check_call(ty, check, object);
+        match self.mapping.messages[ty].form {
+            Form::MapEntry => String::new(),
+            _ if self.has_few_properties(ty) => format!("if (!fits${}({object})) {call};", self.id(ty)),
+            _ => format!("{call};"),
+        }
+    }
+
+    /// It gives whether unknown fields will be written.
+    fn check_call(&self, ty: usize, check: Check, object: &str) -> String {
+        let function = match check {
+            Check::Message => "checkMessage",
+            Check::Table => "checkTable",
+        };
+        format!("tw.{function}({object}, properties${})", self.id(ty))
+    }
+
     /// Calls `write` for the statements that store `v`, which for a map holds its entries.
     pub(super) fn taking(
         &self,
@@ -27,6 +84,7 @@ impl Generator<'_> {
         ty: usize,
         field: &Field,
         stored: Stored,
+        check: Check,
         write: impl FnOnce(&mut Code),
     ) {
         let message = &self.mapping.messages[ty];
@@ -39,7 +97,8 @@ impl Generator<'_> {
                 if let (Some(Form::Union { .. }), Some(union), Count::One) =
                     (self.form(&field.kind), field.message(), field.count)
                 {
-                    put!(code, "if (tw.tagOf(v, tags${}) === 0) throw tw.missing();", self.id(union));
+                    let (id, is_unknown) = (self.id(union), self.check_call(union, check, "v"));
+                    put!(code, "if (tw.tagOf(v, tags${id}) === 0 && !{is_unknown}) throw tw.missing();");
                 }
             }
             // A map has no absent values.

@@ -13,13 +13,24 @@ type WriteTable = (p: number, message: unknown, depth: number) => number;
 
 const shared = /*#__PURE__*/ sharedReader(FlatBuffersReader);
 
+/** Larger input is read where it lies, since the FlatBuffer may be a small part of it. */
+const LARGEST_COPY = 1 << 26;
+
+function readerOf(input: Uint8Array, limits: Bounds): FlatBuffersReader {
+  if (input.length <= SHARED_SIZE) return shared.load(input, limits);
+  if (input.length <= LARGEST_COPY) return readerOfCopy(FlatBuffersReader, input, limits);
+  // The `slice` of a Buffer would not copy.
+  const data = new Uint8Array(input.buffer, input.byteOffset, input.length);
+  return new FlatBuffersReader(data, false).load(data, limits);
+}
+
 const framing: Framing = (bytes, at) => {
   if (bytes.length - at < 4) return undefined;
   return [4, (bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24)) >>> 0];
 };
 
 /** A file identifier is given as its four bytes, little-endian. */
-export function flatBuffers<Value, Init>(
+export function flatBuffersCodec<Value, Init>(
   read: ReadTable<Value>,
   write: WriteTable,
   identifier?: number,
@@ -40,11 +51,11 @@ export function flatBuffers<Value, Init>(
     write: writeBuffer,
     writeInto: (value, limits, target, offset) => copyInto(writeBuffer(value, limits), target, offset),
     writeRecord: (value, limits, stream) => stream.append(writeBuffer(value, limits, true)),
-    read(input, limits, allowance) {
-      const isSmall = input.length <= SHARED_SIZE;
-      const reader = isSmall ? shared.load(input, limits) : readerOfCopy(FlatBuffersReader, input, limits);
+    read(input, limits, budget) {
+      const reader = readerOf(input, limits);
+      if (budget !== undefined) reader.resume(budget);
       const value = read(reader, reader.root(identifier), limits.maxTableDepth - 1);
-      if (allowance !== undefined) reader.settle(allowance);
+      budget?.resume(reader);
       return value;
     },
   });

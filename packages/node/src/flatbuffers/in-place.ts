@@ -2,11 +2,12 @@
 
 import { missing, published, within } from "../error.js";
 import { toBytes } from "../input.js";
-import { compare } from "../keys.js";
+import { compare, setKey } from "../keys.js";
 import { bounds, type Limits } from "../limits.js";
+import { gettersOf } from "../properties.js";
 import type { ReadFields } from "../protobuf/codec.js";
 import type { WriteFields } from "../protobuf/output.js";
-import type { Fields } from "../values.js";
+import { detached, type Fields } from "../values.js";
 import { FlatBuffersReader } from "./reader.js";
 
 /** A vector in a FlatBuffer, whose elements are read when they are asked for. */
@@ -39,18 +40,50 @@ interface Opened {
   readonly place: Place;
 }
 
-const OPENED = /*#__PURE__*/ Symbol();
+const INSPECT = /*#__PURE__*/ Symbol.for("nodejs.util.inspect.custom");
+/** No field has this name. With a function in it, `structuredClone` fails and quotes that, and gives no `{}`. */
+const IN_PLACE = "[in place]";
+const cannotBeCloned = () => "What is read in place cannot be cloned: use decode, or send the bytes";
+
+function valuesOf(table: Table): Fields {
+  const values = {};
+  for (const name of gettersOf(Object.getPrototypeOf(table) as object)) {
+    const value = (table as unknown as Fields)[name];
+    if (value !== undefined) setKey(values, name, value);
+  }
+  return values;
+}
 
 /** Generated classes add a getter for each field, which may have any name. */
 export class Table {
-  declare readonly [OPENED]: Opened;
+  readonly #opened: Opened;
+  declare readonly [IN_PLACE]: unknown;
 
   constructor(reader: FlatBuffersReader, start: number, place: Place) {
-    this[OPENED] = { reader, start, vtable: reader.table(start, place.depth, 0), place };
+    this.#opened = { reader, start, vtable: reader.table(start, place.depth, 0), place };
+    this[IN_PLACE] = cannotBeCloned;
+  }
+
+  static opened(table: Table): Opened {
+    return table.#opened;
+  }
+
+  toJSON(): Fields {
+    return valuesOf(this);
+  }
+
+  [INSPECT](): Fields {
+    return valuesOf(this);
+  }
+
+  /** So no writer takes it for a message, of which it may hide a newer part. */
+  get [Symbol.toStringTag](): string {
+    return "Table";
   }
 }
 
-function failure(error: unknown, place: Place | undefined): unknown {
+function failure(error: unknown, reader: FlatBuffersReader, place: Place | undefined): unknown {
+  if (reader.data.length < reader.size) error = detached();
   for (; place !== undefined; place = place.parent) within(error, place.field, place.index);
   return published(error);
 }
@@ -59,7 +92,7 @@ function below(parent: Place, field: string): Place {
   return { parent, field, index: -1, depth: parent.depth - 1 };
 }
 
-export function openTable<Root>(
+export function openRoot<Root>(
   type: new (reader: FlatBuffersReader, at: number, place: Place) => Root,
   identifier: number | undefined,
   input: unknown,
@@ -85,13 +118,13 @@ export function get<Value>(
   read: Read<Value>,
   isRequired = false,
 ): Value | undefined {
-  const { reader, start, vtable, place } = table[OPENED];
+  const { reader, start, vtable, place } = Table.opened(table);
   try {
     const at = reader.field(start, vtable, slot, size);
     if (at === 0 && isRequired) throw missing(start);
     return at === 0 ? undefined : read(reader, at, below(place, field));
   } catch (error) {
-    throw failure(error, below(place, field));
+    throw failure(error, reader, below(place, field));
   }
 }
 
@@ -104,11 +137,14 @@ export function getTagged<Value>(
   read: (reader: FlatBuffersReader, at: number, place: Place, tag: number) => Value | undefined,
   isRequired = false,
 ): Value | undefined {
-  const { start, vtable } = table[OPENED];
+  const { start, vtable } = Table.opened(table);
   const readTagged: Read<Value | undefined> = (reader, at, place) => {
-    const value = read(reader, at, place, reader.field(start, vtable, slot - 1, size));
-    if (value === undefined && isRequired) throw missing(start);
-    return value;
+    const tag = reader.field(start, vtable, slot - 1, size);
+    const value = read(reader, at, place, tag);
+    if (value !== undefined || !isRequired) return value;
+    if (tag === 0 || reader.data.subarray(tag, tag + size).every((byte) => byte === 0)) throw missing(start);
+    // The member is one that the schema lacks.
+    return {} as Value;
   };
   return get(table, field, slot, 4, readTagged, isRequired);
 }
@@ -120,44 +156,67 @@ export function getOverflow(
   read: ReadFields<Fields>,
   write: WriteFields,
 ): Fields {
-  const { depth } = table[OPENED].place;
+  const { depth } = Table.opened(table).place;
   get(table, "", 1023, 4, (reader, at) => reader.overflow(reader.follow(at), depth, message, read, write));
   return message;
 }
 
 class Elements<Element> implements Vector<Element> {
   readonly length: number;
-  private readonly start: number;
+  readonly #reader: FlatBuffersReader;
+  readonly #start: number;
+  readonly #size: number;
+  readonly #place: Place;
+  readonly #read: Read<Element>;
+  declare readonly [IN_PLACE]: unknown;
 
   constructor(
-    private readonly reader: FlatBuffersReader,
+    reader: FlatBuffersReader,
     at: number,
-    private readonly size: number,
+    size: number,
     lengthSize: number,
-    private readonly place: Place,
-    private readonly read: Read<Element>,
+    place: Place,
+    read: Read<Element>,
   ) {
     this.length = reader.vector(at, size, lengthSize);
-    this.start = at + lengthSize;
+    this.#reader = reader;
+    this.#start = at + lengthSize;
+    this.#size = size;
+    this.#place = place;
+    this.#read = read;
+    this[IN_PLACE] = cannotBeCloned;
+  }
+
+  toJSON(): Element[] {
+    return [...this];
+  }
+
+  /** Node shows the first so many elements of an array, and how many more there are. */
+  [INSPECT](_: number, { maxArrayLength }: { maxArrayLength?: number | null }): Element[] {
+    const shown = Array.from({ length: Math.min(this.length, maxArrayLength ?? Infinity) }, (_, index) =>
+      this.#element(index),
+    );
+    shown.length = this.length;
+    return shown;
   }
 
   at(index: number): Element | undefined {
     const whole = Math.trunc(index) || 0;
     const position = whole < 0 ? whole + this.length : whole;
-    return position >= 0 && position < this.length ? this.element(position) : undefined;
+    return position >= 0 && position < this.length ? this.#element(position) : undefined;
   }
 
   *[Symbol.iterator](): Iterator<Element> {
-    for (let index = 0; index < this.length; index++) yield this.element(index);
+    for (let index = 0; index < this.length; index++) yield this.#element(index);
   }
 
-  private element(index: number): Element {
-    const { parent, field, depth } = this.place;
+  #element(index: number): Element {
+    const { parent, field, depth } = this.#place;
     const place = { parent, field, index, depth };
     try {
-      return this.read(this.reader, this.start + index * this.size, place);
+      return this.#read(this.#reader, this.#start + index * this.#size, place);
     } catch (error) {
-      throw failure(error, place);
+      throw failure(error, this.#reader, place);
     }
   }
 }

@@ -4,12 +4,27 @@
  * Tables, vectors and strings must lie on four bytes and vtables on two, as every writer puts them.
  */
 
+import { BYTES_COST, LIST_COST, listTooLong, LONGEST_LIST } from "../budget.js";
 import { malformed, shifted, show } from "../error.js";
 import { Input, readerOfCopy } from "../input.js";
 import { depthWithin, tooManyTables } from "../limits.js";
 import { findMissing, type ReadFields } from "../protobuf/codec.js";
 import type { WriteFields } from "../protobuf/output.js";
 import { ProtobufReader } from "../protobuf/reader.js";
+import type { Keeper } from "../unknown.js";
+
+/**
+ * The least that a visit to a table costs. Tables that are not shared never use up the budget by this, and shared ones
+ * get four times the visits of the official verifiers, in a fraction of a second.
+ */
+const VISIT_COST = 128;
+/** A string, without its letters. */
+const STRING_COST = 24;
+/** An entry of a Map in which something is noted. */
+const NOTE_COST = 128;
+/** A shorter string or run of slots is read again at each visit. */
+const WORTH_NOTING = 32;
+const SLOTS = 1 << 15;
 
 function outside(at: number, what: string): Error {
   return malformed(at, `${what} reaches past the end of the buffer, which is truncated or damaged`);
@@ -40,8 +55,14 @@ export class FlatBuffersReader extends Input {
   }
 
   follow64(at: number): number {
-    if (this.view.getInt32(at + 4, true) !== 0) throw malformed(at, "an offset is 0, or 2 GiB or more");
-    return this.follow(at);
+    const offset = this.long(at);
+    if (offset === 0) throw malformed(at, "an offset is 0");
+    return at + offset;
+  }
+
+  /** An offset or a length of 64 bits, which is rounded only if it is far outside any buffer. */
+  private long(at: number): number {
+    return this.view.getUint32(at, true) + this.view.getUint32(at + 4, true) * 0x1_0000_0000;
   }
 
   /** The first word of a table, a vector or a string. */
@@ -54,7 +75,7 @@ export class FlatBuffersReader extends Input {
   /** Returns the vtable of a table whose object takes about `cost` bytes. */
   table(at: number, depth: number, cost: number): number {
     if (depth < 0) throw tooManyTables(this.limits, at);
-    this.charge(cost, at);
+    this.charge(cost > VISIT_COST ? cost : VISIT_COST, at);
     const vtable = at - this.header(at, "a table");
     const length = vtable >= 0 && vtable + 4 <= this.size ? this.view.getUint16(vtable, true) : 0;
     if (length < 4 || vtable + length > this.size || ((vtable | length) & 1) !== 0) {
@@ -73,6 +94,49 @@ export class FlatBuffersReader extends Input {
     return table + offset + size <= this.size ? table + offset : this.inline(table + offset, size);
   }
 
+  /** Notes a loss if the table stores a slot from `first` and before `end`, which the schema lacks. */
+  unknownSlots(message: Keeper, vtable: number, first: number, end = SLOTS): void {
+    const slots = (this.view.getUint16(vtable, true) >> 1) - 2;
+    if (first >= slots) return;
+    const stored = this.nextStored(vtable, first, Math.min(end, slots), slots);
+    if (stored < end && stored < slots) this.lose(message, `FlatBuffers slot ${stored}`);
+  }
+
+  /** The first stored slot from `first`, or one from `end` on. Tables share vtables, so a long search is done once. */
+  private nextStored(vtable: number, first: number, end: number, slots: number): number {
+    const search = (end: number) => {
+      let slot = first;
+      while (slot < end && this.view.getUint16(vtable + 4 + 2 * slot, true) === 0) slot++;
+      return slot;
+    };
+    if (end - first < WORTH_NOTING) return search(end);
+    const [noted, key] = [this.remembered.slots, vtable * SLOTS + first];
+    let slot = noted.get(key);
+    if (slot === undefined) {
+      noted.set(key, (slot = search(slots)));
+      this.charge(NOTE_COST + 2 * (slot - first), vtable);
+    }
+    return slot;
+  }
+
+  /** Notes the loss of a number that its closed enum lacks. */
+  unknownNumber(message: Keeper, number: number): void {
+    this.lose(message, `FlatBuffers enum number ${number}`);
+  }
+
+  /** A list without the numbers that its closed enum lacks. */
+  declared(message: Keeper, list: number[], isDeclared: (number: number) => boolean): number[] {
+    const unknown = list.find((number) => !isDeclared(number));
+    if (unknown === undefined) return list;
+    this.unknownNumber(message, unknown);
+    return list.filter(isDeclared);
+  }
+
+  /** Notes the loss of a union's member, unless the tag is NONE. Returns whether it has. */
+  unknownTag(message: Keeper, tag: number | bigint): boolean {
+    return tag !== 0 && this.lose(message, `FlatBuffers union tag ${tag}`);
+  }
+
   inline(at: number, size: number): number {
     if (at + size > this.size) throw outside(at, "a value");
     return at;
@@ -80,24 +144,23 @@ export class FlatBuffersReader extends Input {
 
   /** Returns the length of a vector whose elements have `size` bytes. That of a `vector64` has 8 itself. */
   vector(at: number, size: number, lengthSize: number): number {
-    const length = this.header(at, "a vector") >>> 0;
-    const isOutside = at + lengthSize + length * size > this.size;
-    if (isOutside || (lengthSize === 8 && this.view.getInt32(at + 4, true) !== 0))
-      throw outside(at, "a vector");
-    this.charge(4 + length * size, at);
+    const word = this.header(at, "a vector") >>> 0;
+    const length = lengthSize === 8 && at + 8 <= this.size ? this.long(at) : word;
+    if (at + lengthSize + length * size > this.size) throw outside(at, "a vector");
     return length;
   }
 
   /** As `vector`, for one that becomes an array. */
   list(at: number, size: number, lengthSize: number): number {
     const length = this.vector(at, size, lengthSize);
-    this.charge(8 * length, at);
+    if (length > LONGEST_LIST) throw listTooLong(at);
+    this.charge(LIST_COST + 8 * length, at);
     return length;
   }
 
   /** A fixed array, in the struct at `at`. */
   array<Element>(at: number, length: number, read: (index: number) => Element): Element[] {
-    this.charge(16 + 8 * length, at);
+    this.charge(LIST_COST + 8 * length, at);
     const elements = new Array<Element>(length);
     for (let index = 0; index < length; index++) elements[index] = read(index);
     return elements;
@@ -116,20 +179,38 @@ export class FlatBuffersReader extends Input {
     const end = at + 4 + (this.header(at, "a string") >>> 0);
     if (end >= this.size) throw outside(at, "a string");
     if (this.data[end] !== 0) throw malformed(end, "a string does not end in a NUL");
-    this.charge(end - at, at);
-    return this.text(at + 4, end);
+    this.charge(STRING_COST, at);
+    return (this.unread -= end - at) < 0 ? this.sharedString(at, end) : this.text(at + 4, end);
+  }
+
+  /** More has been read than the input has, so it shares. From here on, so do the strings that are made of it. */
+  private sharedString(at: number, end: number): string {
+    const size = end - at;
+    const { strings } = this.remembered;
+    let text = strings.get(at);
+    // Whoever writes the value pays for each visit. A quarter admits 2 GiB, as the official Rust verifier does.
+    this.charge(text === undefined ? 2 * size : size / 4, at);
+    if (text !== undefined) return text;
+    text = this.text(at + 4, end);
+    if (size < WORTH_NOTING) return text;
+    this.charge(NOTE_COST, at);
+    strings.set(at, text);
+    return text;
   }
 
   bytes(at: number, lengthSize: number): Uint8Array {
     const length = this.vector(at, 1, lengthSize);
     const start = at + lengthSize;
     if (this.inPlace) return this.data.subarray(start, start + length);
+    if ((this.unread -= length) < 0) this.charge(length, at);
     return this.copy(start, start + length);
   }
 
-  /** One element of `repeated bytes`. */
-  wrappedBytes(at: number, depth: number): Uint8Array {
-    const field = this.field(at, this.table(at, depth, 8), 0, 4);
+  /** One element of `repeated bytes`, in `message` unless it is read in place. */
+  wrappedBytes(at: number, depth: number, message?: Keeper): Uint8Array {
+    const vtable = this.table(at, depth, 0);
+    if (message !== undefined) this.unknownSlots(message, vtable, 1);
+    const field = this.field(at, vtable, 0, 4);
     return field === 0 ? this.copy(at, at) : this.bytes(this.follow(field), 4);
   }
 
@@ -142,14 +223,16 @@ export class FlatBuffersReader extends Input {
     write: WriteFields,
   ): Value {
     const fields = this.data.subarray(at + 4, at + 4 + this.vector(at, 1, 4));
+    // Its strings may take two bytes a letter.
+    if ((this.unread -= fields.length) < 0) this.charge(BYTES_COST + 2 * fields.length, at);
     const reader = readerOfCopy(ProtobufReader, fields, this.limits);
-    if (!this.inPlace) reader.budget = this.budget;
+    if (!this.inPlace) reader.resume(this);
     try {
       read(reader, reader.size, depthWithin(this.limits, depth), message);
     } catch (error) {
       throw shifted(error, at + 4);
     }
-    if (!this.inPlace) this.budget = reader.budget;
+    if (!this.inPlace) this.resume(reader);
     if (reader.isIncomplete) findMissing(message, write, this.limits);
     return message;
   }

@@ -7,7 +7,9 @@
 
 import * as encoding from "../encode-text.js";
 import { depthWithin, tooManyTables } from "../limits.js";
+import { checkProperties, type Properties } from "../properties.js";
 import { type WriteFields, writeMessage } from "../protobuf/output.js";
+import { unknownFields } from "../unknown.js";
 import { bytes } from "../values.js";
 import * as slab from "./slab.js";
 
@@ -23,6 +25,13 @@ export function startBuffer(): void {
 
 export function enterTable(depth: number): void {
   if (depth < 0) throw tooManyTables(slabLimits());
+}
+
+/** Refuses a property that is no field, and unknown data. Returns that none of that will be written. */
+export function checkTable(message: unknown, known: Properties): false {
+  const limits = slabLimits();
+  unknownFields(checkProperties(message, known, limits).$unknown, limits, "flatbuffers");
+  return false;
 }
 
 export function putZeros(p: number, size: number): number {
@@ -90,7 +99,7 @@ export function putByteVector(p: number, value: unknown, alignment: number, leng
 
 /** The fields with numbers above 1023, as Protobuf. If none is set, it writes nothing. */
 export function putOverflow(p: number, message: unknown, depth: number, write: WriteFields): number {
-  const limits = slabLimits();
+  const limits = { ...slabLimits(), purpose: "flatbuffers" } as const;
   const fields = writeMessage(write, message, limits, depthWithin(limits, depth));
   return fields.length === 0 ? p : putByteVector(p, fields.slice(), 4, 4);
 }

@@ -1,20 +1,19 @@
 import { malformed, published, show } from "../error.js";
-import { bounds, budget, type Limits, tooLarge } from "../limits.js";
+import { bounds, type Options, tooLarge } from "../limits.js";
 import { wrongType } from "../values.js";
-import { disarm, quoteLarge, unquoteRaw } from "./numbers.js";
+import { disarm, unquoteRaw } from "./numbers.js";
 import { JsonReader, Rounded } from "./read.js";
 import type { Settings } from "./settings.js";
 import type { MessageShape } from "./shapes.js";
+import { exposed } from "./source.js";
 import { JsonWriter } from "./write.js";
 
-export interface JsonOptions extends Limits {
+export interface JsonOptions extends Options {
   /**
    * `proto` is ProtoJSON, and the default for a `.proto`. `plain` has the schema's own names and 64-bit integers
    * as exact numbers, and is the default for a `.fbs`.
    */
   readonly style?: "proto" | "plain";
-  /** Passes over keys and enum values that the schema lacks, which are otherwise an error. */
-  readonly ignoreUnknown?: boolean;
 }
 
 /** Reads and writes one type as JSON. Bad input and bad values throw a `TriwireError`. */
@@ -23,11 +22,14 @@ export interface JsonCodec<Value, Init = Value> {
   readonly parse: (text: string, options?: JsonOptions) => Value;
 }
 
-export function json<Value, Init>(shape: MessageShape, ownStyle: Settings["style"]): JsonCodec<Value, Init> {
+export function jsonCodec<Value, Init>(
+  shape: MessageShape,
+  ownStyle: Settings["style"],
+): JsonCodec<Value, Init> {
   function settingsOf(options: JsonOptions | undefined): Settings {
     const style: unknown = options?.style ?? ownStyle;
     if (style !== "proto" && style !== "plain") throw new RangeError(`there is no JSON style ${show(style)}`);
-    return { style, ignoreUnknown: options?.ignoreUnknown === true, limits: bounds(options) };
+    return { style, limits: bounds(options) };
   }
 
   function stringify(value: Init, options?: JsonOptions): string {
@@ -58,12 +60,14 @@ export function json<Value, Init>(shape: MessageShape, ownStyle: Settings["style
 
 function read(shape: MessageShape, text: string, settings: Settings): unknown {
   const { limits } = settings;
-  const convert = (json: string) =>
-    new JsonReader(settings, budget(limits, text.length)).message(shape, JSON.parse(json), limits.maxDepth);
+  const reader = () => new JsonReader(settings).grant(limits, text.length);
+  let exact;
   try {
-    return convert(text);
+    const first = reader();
+    const value = first.message(shape, JSON.parse(text), limits.maxDepth);
+    if (!first.doubts(text) || (exact = exposed(text)) === text) return value;
   } catch (error) {
-    if (error instanceof Rounded) return convert(quoteLarge(text));
-    throw error;
+    if (!(error instanceof Rounded)) throw error;
   }
+  return reader().message(shape, JSON.parse(exact ?? exposed(text)), limits.maxDepth);
 }

@@ -29,15 +29,6 @@ export function disarm(json: string): string {
   return json.replace(/"(?:\\u[dD][cC]00|\udc00)/g, '"\udc01');
 }
 
-/** Makes a raw string of each number of valid JSON that may be an integer and too large to be exact. */
-export function quoteLarge(json: string): string {
-  let inString = false;
-  return json.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
-    if (token === '"') inString = !inString;
-    return !inString && Math.abs(Number(token)) > Number.MAX_SAFE_INTEGER ? `"${raw(token)}"` : token;
-  });
-}
-
 /** The number in a string, raw or not, if it has JSON's form. */
 export function parseFloat(text: string): number | undefined {
   const number = isRaw(text) ? text.slice(1) : text;
@@ -77,11 +68,28 @@ export function checkedInteger(value: unknown, type: IntegerType): Int64 {
   }
 }
 
+/** Whether a double lies halfway between two 32-bit floats. */
+export function isFloatTie(value: number): boolean {
+  const near = Math.fround(value);
+  const far = 2 * value - near;
+  return near !== value && Number.isFinite(near) && Math.fround(far) === far;
+}
+
+/** The 32-bit float that is nearest to some digits, which have been rounded to such a double. */
+export function breakTie(tie: number, number: string): number {
+  const digits = (text: string) => text.replace(/[eE].*|\D/g, "").replace(/^0+/, "");
+  const [given, middle] = [digits(number).padEnd(100, "0").slice(0, 100), digits(tie.toPrecision(100))];
+  return Math.fround(given === middle ? tie : tie * (given > middle ? 1 + 2 ** -40 : 1 - 2 ** -40));
+}
+
 /** The double with the fewest digits that is the same 32-bit float. */
 export function shortestFloat(value: number): number {
   for (let digits = 1; digits < 9; digits++) {
-    const shorter = Number(value.toPrecision(digits));
-    if (Math.fround(shorter) === value) return shorter;
+    const number = value.toPrecision(digits);
+    const shorter = Number(number);
+    if (Math.fround(shorter) !== value) continue;
+    // At a tie, a reader that goes straight from the digits to a float may get the neighbour.
+    if (!isFloatTie(shorter) || breakTie(shorter, number) === value) return shorter;
   }
   return Number(value.toPrecision(9));
 }

@@ -1,35 +1,62 @@
 /** Turns what `JSON.parse` gives into a message. */
 
+import { Budget, BYTES_COST, ENTRY_COST, LIST_COST } from "../budget.js";
 import { atKey, Fault, invalid, missing, show, within } from "../error.js";
 import { checkEntries, setKey } from "../keys.js";
-import { tooDeep, tooMuchWork } from "../limits.js";
+import { tooDeep } from "../limits.js";
 import { onlyMember } from "../oneofs.js";
+import { unknownKey } from "../properties.js";
 import * as check from "../values.js";
 import type { Fields, Int64 } from "../values.js";
 import { parseBase64, parseDuration, parseFieldMask, parseTimestamp } from "./forms.js";
-import { checkedInteger, isRaw, parseFloat, parseInteger, text } from "./numbers.js";
+import {
+  breakTie,
+  checkedInteger,
+  isFloatTie,
+  isRaw,
+  parseFloat,
+  parseInteger,
+  raw,
+  text,
+} from "./numbers.js";
 import { anyType, inAny, noFlexBuffers, type Settings, specialForm } from "./settings.js";
 import type { EnumShape, FieldShape, IntegerType, MessageShape, Type } from "./shapes.js";
 import { fieldsOf, isMessage, keysOf, namesOf } from "./shapes.js";
+import { mayHaveWholeFloat, mayHideFraction, mostKeys } from "./source.js";
 import { isNone } from "./write.js";
 
-/** An integer may have been rounded, so the text must be parsed again with its large numbers raw. */
+/** A number may have been rounded, so the text must be parsed again with such numbers raw. */
 export class Rounded extends Error {}
 
 /** The numbers of the members of a bare choice. */
 const [BOOL, SIGNED, UNSIGNED, FLOAT, STRING, ARRAY, OBJECT] = [1, 2, 3, 4, 5, 6, 7];
 
 /** Its methods return `undefined` for an unknown enum value that is to be ignored. */
-export class JsonReader {
-  constructor(
-    private readonly settings: Settings,
-    private budget: number,
-  ) {}
+export class JsonReader extends Budget {
+  /** The keys that it has met. */
+  private keys = 0;
+  /** It has taken a number for an integer: in a field, and to pick the member of a choice. */
+  private hasInteger = false;
+  private hasChosen = false;
+
+  constructor(private readonly settings: Settings) {
+    super();
+  }
+
+  /** Whether the text that it has read may hold something that `JSON.parse` has hidden. */
+  doubts(json: string): boolean {
+    return (
+      mostKeys(json) !== this.keys ||
+      (this.hasInteger && mayHideFraction(json)) ||
+      (this.hasChosen && mayHaveWholeFloat(json))
+    );
+  }
 
   message(shape: MessageShape, json: unknown, depth: number): Fields {
     if (depth < 0) throw tooDeep(this.settings.limits);
-    if ((this.budget -= shape.cost) < 0) throw tooMuchWork(this.settings.limits);
-    const [message, fields] = [shape.make(), fieldsOf(shape)];
+    this.charge(shape.cost);
+    const message = shape.make(shape.empties === undefined ? undefined : this.empties(shape.empties));
+    const fields = fieldsOf(shape);
     const only = (field: FieldShape) => {
       message[field.name] = this.field(field, json, depth);
       return message;
@@ -56,6 +83,7 @@ export class JsonReader {
         return only(fields[valueMember(json)]);
       case "choice": {
         if (json === null) return message;
+        if (Number.isInteger(json)) this.hasChosen = this.hasInteger = true;
         const members = choices(json).flatMap((number) => fields.filter((field) => field.number === number));
         if (members.length === 0)
           throw check.wrongType(json, "a kind of value that the choice has a member for");
@@ -67,10 +95,12 @@ export class JsonReader {
   private fields(shape: MessageShape, json: Fields, message: Fields, depth: number): Fields {
     const keys = keysOf(shape)[this.settings.style];
     let chosen: string[] | undefined;
-    for (const key of Object.keys(json)) {
+    for (const key of this.keysIn(json)) {
       const field = keys.get(key);
       if (field === undefined) {
-        this.unknown(`unknown key ${show(key)}: \`${shape.name}\` has no such field`);
+        const repeated = isRaw(key) ? keys.get(key.slice(1)) : undefined;
+        if (repeated !== undefined) throw within(invalid("the field is given twice"), repeated.name);
+        if (!this.limits.ignoreUnknown) throw unknownKey(key, shape.name, [...keys.keys()].reverse());
         this.skip(json[key], 2 * (depth + 1));
         continue;
       }
@@ -97,6 +127,12 @@ export class JsonReader {
     return message;
   }
 
+  private keysIn(json: object): string[] {
+    const keys = Object.keys(json);
+    this.keys += keys.length;
+    return keys;
+  }
+
   private require(field: FieldShape, message: Fields): void {
     // ProtoJSON cannot tell an empty vector from none.
     if (field.list && this.settings.style === "proto") message[field.name] ??= [];
@@ -105,28 +141,30 @@ export class JsonReader {
   }
 
   private unknown(cause: string): void {
-    if (!this.settings.ignoreUnknown) throw new Fault("unknownField", cause);
+    if (!this.limits.ignoreUnknown)
+      throw new Fault("unknownField", `${cause}. To drop it, set \`ignoreUnknown\``);
   }
 
   /** What is passed over counts towards the depth, where a level of messages may take an array and an object. */
   private skip(json: unknown, brackets: number): void {
     if (typeof json !== "object" || json === null) return;
     if (brackets === 0) throw tooDeep(this.settings.limits);
+    if (!Array.isArray(json)) this.keysIn(json);
     for (const inner of Object.values(json)) this.skip(inner, brackets - 1);
   }
 
   private field({ type, list, key }: FieldShape, json: unknown, depth: number): unknown {
     if (key !== undefined) return this.map(key, type, check.object(json), depth - 1);
     if (list === undefined) return this.value(type, json, depth);
-    const elements = (list === true ? check.array(json) : check.fixedArray(json, list)).map(
-      (element, index) => {
-        try {
-          return this.value(type, element, depth);
-        } catch (error) {
-          throw within(error, "", index);
-        }
-      },
-    );
+    const given = list === true ? check.array(json) : check.fixedArray(json, list);
+    this.charge(LIST_COST + 8 * given.length);
+    const elements = given.map((element, index) => {
+      try {
+        return this.value(type, element, depth);
+      } catch (error) {
+        throw within(error, "", index);
+      }
+    });
     if (!elements.includes(undefined)) return elements;
     const known = elements.filter((it) => it !== undefined);
     return list === true ? known : check.fixedArray(known, list);
@@ -134,15 +172,17 @@ export class JsonReader {
 
   private map(keyType: Type, type: Type, json: Fields, depth: number): Fields {
     const map = {};
-    const entries = Object.entries(json);
-    checkEntries(entries.length);
-    for (const [name, element] of entries) {
+    const names = this.keysIn(json);
+    checkEntries(names.length);
+    this.charge(ENTRY_COST * (names.length + 1));
+    for (const name of names) {
+      if (isRaw(name)) throw atKey(invalid("the key is given twice"), name.slice(1));
       try {
         if (depth < 0) throw tooDeep(this.settings.limits);
         const isBool = keyType === "bool" && (name === "true" || name === "false");
         const key = isBool ? name : String(this.value(keyType, name, depth));
         if (Object.hasOwn(map, key)) throw invalid("the key is given twice");
-        const value = this.value(type, element, depth);
+        const value = this.value(type, json[name], depth);
         if (value !== undefined) setKey(map, key, value);
       } catch (error) {
         throw atKey(error, name);
@@ -156,23 +196,29 @@ export class JsonReader {
       case "string":
         return check.string(text(json, "a string"));
       case "bytes":
+        this.charge(BYTES_COST);
         return parseBase64(text(json, "base64"));
       case "bool":
         return check.bool(json) === 1;
       case "double":
         return float(json);
       case "float":
-        return check.float(float(json));
+        return narrowFloat(json);
       default:
-        if (typeof type === "string") return integer(json, type);
+        if (typeof type === "string") return this.integer(json, type);
         return isMessage(type) ? this.message(type, json, depth - 1) : this.enumValue(type, json);
     }
+  }
+
+  private integer(json: unknown, type: IntegerType): Int64 {
+    if (typeof json === "number") this.hasInteger = true;
+    return integer(json, type);
   }
 
   private enumValue(shape: EnumShape, json: unknown): Int64 | undefined {
     if (json === null && shape.isNull) return 0;
     const isName = typeof json === "string" && parseFloat(json) === undefined;
-    const number = isName ? named(shape, check.string(json)) : integer(json, shape.integer);
+    const number = isName ? named(shape, check.string(json)) : this.integer(json, shape.integer);
     if (number !== undefined && !(shape.closed && !namesOf(shape).has(number))) return number;
     this.unknown(`unknown enum value ${show(json)}: \`${shape.name}\` has no such value`);
     return undefined;
@@ -186,6 +232,9 @@ export class JsonReader {
     const [type, codec] = anyType(shape, url);
     const { value, ...others } = rest;
     const isSpecial = specialForm(type, this.settings) !== undefined;
+    if (raw("@type") in json || (isSpecial && raw("value") in json))
+      throw invalid("this Any has a key twice");
+    this.keys += isSpecial ? Object.keys(json).length : 1;
     if (isSpecial && value === undefined) throw invalid('this Any lacks the key "value"');
     for (const key of isSpecial ? Object.keys(others) : []) {
       this.unknown(`unknown key ${show(key)}: this Any has only a value`);
@@ -238,6 +287,13 @@ function float(json: unknown): number {
   const value = check.double(typeof json === "string" ? (parseFloat(json) ?? json) : json);
   if (!Number.isFinite(value)) throw invalid("the number is out of range for a float");
   return value;
+}
+
+function narrowFloat(json: unknown): number {
+  const value = float(json);
+  if (!isFloatTie(value)) return check.float(value);
+  if (typeof json !== "string") throw new Rounded();
+  return breakTie(value, json);
 }
 
 /** The number of a name, or of the names of flags. */

@@ -2,13 +2,12 @@
 
 import type { Codec } from "../codec.js";
 import { Fault, invalid, show, TriwireError } from "../error.js";
-import type { Bounds, Limits } from "../limits.js";
+import type { Bounds, Options } from "../limits.js";
 import type { Fields } from "../values.js";
 import { type MessageShape, typesOf } from "./shapes.js";
 
 export interface Settings {
   readonly style: "proto" | "plain";
-  readonly ignoreUnknown: boolean;
   readonly limits: Bounds;
 }
 
@@ -30,7 +29,7 @@ export function anyType(any: MessageShape, url: string): readonly [MessageShape,
 }
 
 /** Runs the Protobuf codec for the content of an `Any`, whose errors are those of the message around it. */
-export function inAny<Result>(limits: Bounds, depth: number, run: (limits: Limits) => Result): Result {
+export function inAny<Result>(limits: Bounds, depth: number, run: (options: Options) => Result): Result {
   try {
     return run({ ...limits, maxDepth: Math.max(depth, 0) });
   } catch (error) {

@@ -1,6 +1,8 @@
 /** How generated code describes its types for JSON, whose time goes mostly to the native functions. */
 
+import type { Empties } from "../budget.js";
 import type { Codec } from "../codec.js";
+import type { Properties } from "../properties.js";
 import type { Fields } from "../values.js";
 
 export type IntegerType = "int8" | "uint8" | "int16" | "uint16" | "int32" | "uint32" | "int64" | "uint64";
@@ -21,9 +23,12 @@ export interface EnumShape {
 export interface MessageShape {
   readonly name: string;
   /** A message with nothing set. */
-  readonly make: () => Fields;
+  readonly make: (empties?: Empties) => Fields;
   /** About how many bytes that takes. */
   readonly cost: number;
+  /** And how many more its empty values take, if it can share them. */
+  readonly empties?: number;
+  readonly properties: Properties;
   /** In the order of their numbers. It is a function, since types may hold each other. */
   readonly fields: () => readonly FieldShape[];
   readonly form?: "struct" | "any" | "duration" | "fieldMask" | "timestamp" | "value" | "transparent";

@@ -1,9 +1,11 @@
 /** Turns a message into the value that `JSON.stringify` prints as its JSON. */
 
+import { Budget } from "../budget.js";
 import { atKey, invalid, missing, within } from "../error.js";
 import { setKey, sortedEntries } from "../keys.js";
-import { tooDeep, tooLarge } from "../limits.js";
+import { type Options, tooDeep, tooLarge } from "../limits.js";
 import { onlyMember, tagOf } from "../oneofs.js";
+import { checkProperties, namesIn } from "../properties.js";
 import * as check from "../values.js";
 import type { Fields, Int64 } from "../values.js";
 import { formatBase64, formatDuration, formatFieldMask, formatTimestamp, type Time } from "./forms.js";
@@ -17,11 +19,13 @@ export class JsonWriter {
   hasRaw = false;
   /** No more than the text will have. It stops a value that holds the same parts over and over. */
   private size = 0;
+  /** What is left for the content of an `Any`, within that of another. */
+  private budget: Budget | undefined = undefined;
 
   constructor(private readonly settings: Settings) {}
 
   message(shape: MessageShape, value: unknown, depth: number): unknown {
-    const message = check.object(value);
+    const message = checkProperties(value, shape.properties, this.settings.limits);
     if (depth < 0) throw tooDeep(this.settings.limits);
     const [form, fields] = [specialForm(shape, this.settings), fieldsOf(shape)];
     switch (form) {
@@ -51,10 +55,15 @@ export class JsonWriter {
         if (held.length === 0 && form === "value")
           throw invalid("a Value that holds nothing has no JSON form");
         // They would be read back as strings.
-        if (Object.values(message).some((member) => typeof member === "number" && !Number.isFinite(member))) {
+        const float = fields.find(
+          ({ name, type }) => (type === "double" || type === "float") && check.own(message, name) != null,
+        );
+        if (float !== undefined && !Number.isFinite(message[float.name])) {
           throw invalid("NaN and infinity have no JSON form here");
         }
-        return held[0] ?? null;
+        // Without a point, it would be read back as another member.
+        const isWhole = form === "choice" && float !== undefined && /^-?\d+$/.test(String(held[0]));
+        return isWhole ? this.raw(`${held[0] as number}.0`) : (held[0] ?? null);
       }
     }
   }
@@ -165,11 +174,20 @@ export class JsonWriter {
     const content = check.bytes(any[valueField.name] ?? new Uint8Array(0));
     if (url === "" && content.length === 0) return {};
     const [type, codec] = anyType(shape, url);
-    const message = inAny(this.settings.limits, depth - 1, (limits) => codec.decode(content, limits));
-    if (specialForm(type, this.settings))
-      return { "@type": url, value: this.message(type, message, depth - 1) };
-    if (depth < 1) throw tooDeep(this.settings.limits);
-    return this.fields(type, message, depth - 1, { "@type": url });
+    const { limits } = this.settings;
+    const outer = this.budget;
+    const budget =
+      outer === undefined ? new Budget().grant(limits, content.length) : new Budget().resume(outer);
+    const message = inAny(limits, depth - 1, (options) =>
+      codec.decode(content, { ...options, budget } as Options),
+    );
+    if (depth < 1) throw tooDeep(limits);
+    this.budget = budget;
+    const json = specialForm(type, this.settings)
+      ? { "@type": url, value: this.message(type, message, depth - 1) }
+      : this.fields(type, message, depth - 1, { "@type": url });
+    this.budget = outer;
+    return json;
   }
 }
 
@@ -190,7 +208,7 @@ export function isNone({ type, list }: FieldShape, value: unknown): boolean {
 
 /** Whether Protobuf would leave out a value that suits its field. */
 function isUnset({ type, list, key, unset }: FieldShape, value: unknown): boolean {
-  if (key !== undefined) return Object.keys(value as Fields).length === 0;
+  if (key !== undefined) return namesIn(value as Fields).length === 0;
   if (list !== undefined) return (value as unknown[]).length === 0;
   if (unset === undefined) return false;
   if (type === "bytes") return (value as Uint8Array).length === 0;

@@ -20,7 +20,7 @@ const framing: Framing = (bytes, at) => {
   return undefined;
 };
 
-export function protobuf<Value, Init>(read: ReadFields<Value>, write: WriteFields): Codec<Value, Init> {
+export function protobufCodec<Value, Init>(read: ReadFields<Value>, write: WriteFields): Codec<Value, Init> {
   return codec({
     framing,
     write: (value, limits) => writeMessage(write, value, limits, limits.maxDepth),
@@ -33,14 +33,15 @@ export function protobuf<Value, Init>(read: ReadFields<Value>, write: WriteField
       stream.append(varint(message.length));
       stream.append(message);
     },
-    read(input, limits, allowance) {
+    read(input, limits, budget) {
       const isSmall = input.length <= SHARED_SIZE;
       const reader = isSmall ? shared.load(input, limits) : readerOfCopy(ProtobufReader, input, limits);
+      if (budget !== undefined) reader.resume(budget);
       reader.pos = 0;
       reader.isIncomplete = false;
       const value = read(reader, reader.size, limits.maxDepth);
       if (reader.isIncomplete) findMissing(value, write, limits);
-      if (allowance !== undefined) reader.settle(allowance);
+      budget?.resume(reader);
       return value;
     },
   });
@@ -48,5 +49,10 @@ export function protobuf<Value, Init>(read: ReadFields<Value>, write: WriteField
 
 /** A later part of the input may have completed a message or replaced it. The writer knows what is required. */
 export function findMissing(value: unknown, write: WriteFields, limits: Bounds): void {
-  writeMessage(write, value, { ...limits, maxSize: Infinity }, limits.maxDepth);
+  writeMessage(
+    write,
+    value,
+    { ...limits, maxSize: Infinity, ignoreUnknown: false, purpose: "check" },
+    limits.maxDepth,
+  );
 }

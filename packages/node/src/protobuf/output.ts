@@ -5,7 +5,7 @@
  * moves to another buffer, so a place is remembered as a *mark*: its distance from the message's start.
  */
 
-import { encodingAlready } from "../error.js";
+import { encodingAlready, invalid } from "../error.js";
 import { type Bounds, DEFAULTS, tooLarge } from "../limits.js";
 
 /** Writes the fields of a message. `depth` is the levels that are left below it. */
@@ -44,6 +44,9 @@ const state = {
   /** The latest target, and its space once it has been given twice, since a DataView is slow to make. */
   seen: first.bytes,
   target: first,
+  /** Where the message has started in the caller's buffer, or -1, and where it has left that for one of ours. */
+  targetStart: -1,
+  targetEnd: 0,
 };
 
 /** What writers may look at. */
@@ -66,9 +69,27 @@ export function grow(p: number, size: number): number {
   if (needed - SLACK > state.limits.maxSize) throw tooLarge(state.limits);
   const space = needed <= state.own.length ? state.own : new Space(new Uint8Array(needed + message.length));
   if (space.length <= LARGEST_KEPT) state.own = space;
+  if (state.space === state.target) state.targetEnd = p;
   space.bytes.set(message);
   use(space, 0);
   return message.length;
+}
+
+/**
+ * Refuses bytes that are a view of what the message has overwritten. Asking a small array for its buffer is slow,
+ * so this changes a byte of the target for a moment, and sees if they change too.
+ */
+export function checkIntact(p: number, data: Uint8Array): void {
+  if (state.targetStart < 0) return;
+  const { bytes } = state.target;
+  const origin = data.byteOffset - bytes.byteOffset;
+  const at = Math.max(origin, state.targetStart);
+  if (at >= origin + data.length || at >= (state.space === state.target ? p : state.targetEnd)) return;
+  const before = data[at - origin];
+  bytes[at] ^= 1;
+  const isSame = data[at - origin] !== before;
+  bytes[at] ^= 1;
+  if (isSame) throw invalid("these bytes are a view of the target, where the message has overwritten them");
 }
 
 /** Returns the message's size. */
@@ -83,6 +104,7 @@ const run = (
   if (state.isBusy) throw encodingAlready();
   if (state.limits !== limits) state.limits = limits;
   use(space, start);
+  state.targetStart = space === first ? -1 : start;
   state.isBusy = true;
   let size;
   try {

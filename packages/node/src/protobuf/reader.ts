@@ -5,9 +5,11 @@
  * last one went past it.
  */
 
+import { BYTES_COST, listTooLong, LONGEST_LIST, longList } from "../budget.js";
 import { Fault, malformed } from "../error.js";
-import { Input } from "../input.js";
+import { Input, PROPERTY_COST } from "../input.js";
 import { tooDeep } from "../limits.js";
+import { isLoss, type Keeper } from "../unknown.js";
 import { type Int64, joined, narrowed } from "../values.js";
 
 const VARINT = 0;
@@ -24,9 +26,11 @@ const ITEM_MESSAGE = (3 << 3) | LENGTH;
 const FOUR_BYTES = 0x1000_0000;
 const HIGH_BITS = 0x8080_8080 | 0;
 
-interface Keeper {
-  $unknown?: Uint8Array;
-}
+/** An array makes room for 17 elements at its first, and then grows by half. */
+const FIRST_COST = 184;
+const ELEMENT_COST = 12;
+/** From so many bytes, the numbers of a packed run are counted before they are read. */
+const LONG_RUN = 1 << 20;
 
 /** Joins the low seven bits of each of four bytes. */
 const gather = (word: number): number => {
@@ -149,9 +153,37 @@ export class ProtobufReader extends Input {
     return (value >>> 1) ^ -(value & 1);
   }
 
-  /** Appends a packed run of plain varints. `read` is the method for one, which the large ones need. */
-  varints(end: number, list: Int64[], read: (this: ProtobufReader) => Int64): void {
+  /** Before an element is added to a list. Returns its position. */
+  next(list: readonly unknown[]): number {
+    const { length } = list;
+    if (length >= LONGEST_LIST) throw listTooLong(this.pos);
+    this.charge(length === 0 ? FIRST_COST : ELEMENT_COST, this.pos);
+    return length;
+  }
+
+  /**
+   * Before a packed run up to `stop` is added to a list. Its numbers take `size` bytes, or 0 if they are varints.
+   * Returns the list, or in place of an empty one an array of the run's length.
+   */
+  reserve<Element>(list: Element[], stop: number, size: number): Element[] {
+    const { pos, data } = this;
+    const isLong = stop - pos >= LONG_RUN;
+    let count = size === 0 ? stop - pos : ((stop - pos) / size) | 0;
+    if (isLong && size === 0) for (let at = pos; at < stop; at++) count -= data[at] >> 7;
+    if (list.length + count > LONGEST_LIST) throw listTooLong(pos);
+    if (isLong && list.length === 0) {
+      this.charge(8 * count, pos);
+      return longList(count);
+    }
+    this.charge((list.length === 0 ? FIRST_COST : 0) + ELEMENT_COST * count, pos);
+    return list;
+  }
+
+  /** Adds a packed run of plain varints, and returns the list. `read` is the method for one, which large ones need. */
+  varints(end: number, earlier: Int64[], read: (this: ProtobufReader) => Int64): Int64[] {
     const stop = this.limit(end);
+    let { length } = earlier;
+    const list = this.reserve(earlier, stop, 0);
     const { view } = this;
     let { pos } = this;
     while (pos < stop) {
@@ -159,16 +191,17 @@ export class ProtobufReader extends Input {
       const ends = ~word & HIGH_BITS;
       if (ends === 0) {
         this.pos = pos;
-        list.push(read.call(this));
+        list[length++] = read.call(this);
         pos = this.pos;
       } else {
         const mask = ends ^ ((ends - 1) | 0);
-        list.push(gather(word & mask));
+        list[length++] = gather(word & mask);
         pos = (pos + 4 - (Math.clz32(mask) >> 3)) | 0;
       }
     }
     this.pos = pos;
     this.finish(stop);
+    return list;
   }
 
   /** An integer of 8 or 16 bits. */
@@ -294,12 +327,18 @@ export class ProtobufReader extends Input {
 
   /** Adds what has been read since `start` to the unknown fields of a message. */
   keep(message: Keeper, start: number): void {
-    append(message, this.data.subarray(start, this.pos));
+    this.keepField(message, this.data.subarray(start, this.pos));
   }
 
   /** Keeps a number that its closed enum lacks, as an unpacked field with that tag. */
   keepNumber(message: Keeper, tag: number, number: number): void {
-    append(message, [...varint(tag), ...(number < 0 ? negative(number) : varint(number))]);
+    this.keepField(message, [...varint(tag), ...(number < 0 ? negative(number) : varint(number))]);
+  }
+
+  private keepField(message: Keeper, field: ArrayLike<number>): void {
+    if (this.limits.ignoreUnknown || isLoss(message.$unknown)) return;
+    if (message.$unknown === undefined) this.charge(PROPERTY_COST + BYTES_COST, this.pos);
+    append(message, field);
   }
 }
 

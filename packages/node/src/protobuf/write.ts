@@ -3,8 +3,10 @@
 import * as encoding from "../encode-text.js";
 import { invalid, within } from "../error.js";
 import { tooDeep } from "../limits.js";
+import { checkProperties, type Properties } from "../properties.js";
+import { unknownFields } from "../unknown.js";
 import * as values from "../values.js";
-import { grow, output } from "./output.js";
+import { checkIntact, grow, output } from "./output.js";
 
 // V8 folds a module's own constants into the code, but loads and tests an import or an export at every use.
 const { encodeText, putAscii, putStaged, putUnits, SHORT_TEXT, STAGED_TEXT, stageText } = encoding;
@@ -22,7 +24,7 @@ const putGroup = (p: number, bits: number): number => {
 };
 
 /**
- * Any safe integer from 0. The last four bytes take no branch on their number, and may spill.
+ * Any safe integer from 0. The last two to four bytes are two stores that may overlap, so none spills.
  *
  * This and `putString` call nothing on their usual path. V8 inlines only so much into a message's function, and
  * each helper that it leaves out is another call for every field.
@@ -36,9 +38,15 @@ const putUnsigned = (p: number, tag: number, value: number): number => {
     p = putGroup(p, last);
     last = (value / FOUR_BYTES) | 0;
   }
-  const spare = ((Math.clz32(last | 1) - 4) * 37) >> 8;
+  if (last < 0x80) {
+    out.view.setUint8(p, last);
+    return (p + 1) | 0;
+  }
+  const spare = ((Math.clz32(last) - 4) * 37) >> 8;
   const halves = (last & 0x3fff) | ((last << 2) & 0x3fff_0000);
-  out.view.setInt32(p, (halves + (halves & 0x3f80_3f80)) | 0 | (0x80_8080 >> (spare << 3)), true);
+  const word = (halves + (halves & 0x3f80_3f80)) | 0 | (0x80_8080 >> (spare << 3));
+  out.view.setUint16(p, word, true);
+  out.view.setUint16((p + 2 - spare) | 0, word >> (16 - (spare << 3)), true);
   return (p + 4 - spare) | 0;
 };
 
@@ -75,6 +83,11 @@ export const putTag = start;
 
 export function enterMessage(depth: number): void {
   if (depth < 0) throw tooDeep(out.limits);
+}
+
+/** Refuses a property that is no field. Returns whether unknown fields will be written. */
+export function checkMessage(message: unknown, known: Properties): boolean {
+  return unknownFields(checkProperties(message, known, out.limits).$unknown, out.limits) !== undefined;
 }
 
 /** Starts a message or a packed run, whose length is guessed to take one byte. */
@@ -224,13 +237,16 @@ export function putBytes(p: number, tag: number, value: unknown): number {
   return putRaw(startSized(p, tag, data.length), data);
 }
 
-export function putUnknown(p: number, fields: unknown): number {
-  const data = bytes(fields);
+export function putUnknown(p: number, unknown: unknown): number {
+  const data = unknownFields(unknown, out.limits);
+  if (data === undefined) return p;
   return putRaw(p + data.length > out.limit ? grow(p, data.length) : p, data);
 }
 
 function putRaw(p: number, data: Uint8Array): number {
-  if (data.length !== 0) out.space.bytes.set(data, p);
+  if (data.length === 0) return p;
+  checkIntact(p, data);
+  out.space.bytes.set(data, p);
   return p + data.length;
 }
 

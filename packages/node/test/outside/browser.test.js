@@ -73,6 +73,7 @@ test("the codecs work in a page that may not evaluate code", async () => {
     protobuf: [...records[0]],
     decoded: ROOMS[0],
     inPlace: TEXT,
+    resizable: TEXT,
     wrongType: "notes[0].text",
     evaluation: "EvalError",
   });

@@ -56,9 +56,13 @@ for (const entry of entries.filter((entry) => samplesOf(entry).length > 0)) {
       const inputs = samplesOf(entry)
         .filter((it) => it.type === type)
         .map((it) => binary(subject, format, it));
-      const expected = subject.rust(format, "protobuf", inputs, ["--ignore-unknown"]);
+      const ignoreUnknown = format === "flatbuffers";
+      const expected = subject.rust(format, "protobuf", inputs, ignoreUnknown ? ["--ignore-unknown"] : []);
       inputs.forEach((input, at) =>
-        assert.deepEqual(subject.protobuf.encode(subject.read(format, input)), expected[at]),
+        assert.deepEqual(
+          subject.protobuf.encode(subject.read(format, input), { ignoreUnknown }),
+          expected[at],
+        ),
       );
       exchangeProtobuf(
         subject,

@@ -17,6 +17,12 @@ function shared(bytes) {
   return copy;
 }
 
+function resizable(bytes) {
+  const copy = new Uint8Array(new ArrayBuffer(bytes.length, { maxByteLength: 2 * bytes.length }));
+  copy.set(bytes);
+  return copy;
+}
+
 async function outcome() {
   const response = await fetch("/rooms");
   const rooms = [];
@@ -30,6 +36,7 @@ async function outcome() {
     flatbuffers: [...flat],
     decoded: RoomJson.stringify(RoomFlatBuffers.decode(flat)),
     inPlace: RoomTable.open(flat).notes.at(-1).text,
+    resizable: RoomTable.open(resizable(flat)).notes.at(-1).text,
     wrongType: thrown(() => RoomProtobuf.encode({ notes: [{ text: 1 }] })),
     evaluation: thrown(() => new Function("")),
   };

@@ -16,6 +16,8 @@ const id: Int64 = note.id;
 const room = RoomTable.open(RoomFlatBuffers.encode({ notes: [note], members: { ada: init.author } }));
 const notes: Vector<NoteTable> = room.notes;
 
+export const buffers: (ArrayBuffer | undefined)[] = [note.attachment.buffer, notes.at(0)?.attachment.buffer];
+
 export const results = [
   String(id),
   NoteJson.stringify(note, { style: "plain" }),

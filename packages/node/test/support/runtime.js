@@ -4,6 +4,6 @@ import * as runtime from "triwire/v1";
 
 export * from "triwire/v1";
 
-export function json(shape, ...others) {
-  return { ...runtime.json(shape, ...others), shape };
+export function jsonCodec(shape, ...others) {
+  return { ...runtime.jsonCodec(shape, ...others), shape };
 }

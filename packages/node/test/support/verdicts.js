@@ -16,25 +16,15 @@ function isJson(text) {
   }
 }
 
-function repeatsKey(json) {
-  const open = [];
-  for (const [token, key] of json.matchAll(/("(?:[^"\\]|\\.)*")\s*:|"(?:[^"\\]|\\.)*"|[{}]/gs)) {
-    if (token === "{") open.push(new Set());
-    if (token === "}") open.pop();
-    if (key && open.at(-1).has(key)) return true;
-    if (key) open.at(-1).add(key);
-  }
-  return false;
-}
-
 /** The differences that docs/javascript.md gives. */
-function isDocumented(wire, input, ours, theirs) {
+function isDocumented(wire, ours, theirs) {
+  // Rust lets a key come again if the value of the first is ignored.
+  if (/^by_fixed\S+ the key is given twice/.test(ours.error?.message)) return true;
+  // JavaScript takes a member that the schema lacks for the member of a required union.
+  if (/shape: this required field/.test(theirs.error)) return ours.value.strict.shape.$unknown !== undefined;
   // Rust keeps other bytes in a string whose schema waives the check.
   if (ours.error) return wire === "protobuf" && /not valid UTF-8/.test(ours.error.message);
-  if (wire === "flatbuffers") return /^(\S+\.)?(nested|long_nested|flex)\b/.test(theirs.error);
-  // A fraction that is too small for a double is gone before the runtime sees it.
-  const [, number] = /expected an integer, found `([-\d.eE]+)`/.exec(theirs.error) ?? [];
-  return wire !== "protobuf" && (repeatsKey(input) || Number.isSafeInteger(Number(number)));
+  return wire === "flatbuffers" && /^(\S+\.)?(nested|long_nested|flex)\b/.test(theirs.error);
 }
 
 function withoutUnknown(value) {
@@ -80,10 +70,12 @@ export function assertSameVerdicts(subject, wire, all, ignoreUnknown = wire === 
   sift(subject, wire, inputs, flags).forEach((output, at) => {
     const ours = read(inputs[at]);
     if (ours.error && !output) return counts.refused++;
+    // The engine reads and writes in one step. unknown.test.js has what only a writer refuses.
+    if (attempt(() => subject.protobuf.encode(ours.value)).error?.kind === "unknownField") return;
     const theirs = output ? { output } : { error: subject.objection(wire, "protobuf", inputs[at], flags) };
     if (ours.value && theirs.output && isSame(subject, wire, ours.value, theirs.output))
       return counts.accepted++;
-    if ((ours.error ?? theirs.error) && isDocumented(wire, inputs[at], ours, theirs)) return;
+    if ((ours.error ?? theirs.error) && isDocumented(wire, ours, theirs)) return;
     differences.push({
       input: BINARY.includes(wire) ? toHex(inputs[at]) : inputs[at],
       ours: ours.error?.message ?? toHex(subject.protobuf.encode(ours.value)),

@@ -1,0 +1,72 @@
+/**
+ * What `JSON.parse` does not tell: the digits of a number that it rounds, and a key that is given twice.
+ *
+ * Quick tests rule both out for nearly all text. The rest is parsed again, with these as raw strings.
+ */
+
+import { isFloatTie, raw } from "./numbers.js";
+
+const QUOTE = 0x22;
+const SPACE = 0x20;
+
+/** No fewer than the keys in the text. */
+export function mostKeys(json: string): number {
+  let count = 0;
+  for (let at = json.indexOf(":"); at >= 0; at = json.indexOf(":", at + 1)) {
+    const before = json.charCodeAt(at - 1);
+    if (before === QUOTE || before <= SPACE) count++;
+  }
+  return count;
+}
+
+/** Only a number with 16 digits, or one that is too small for a double, loses its whole fraction. */
+export function mayHideFraction(json: string): boolean {
+  if (/[eE]-\d{3}/.test(json)) return true;
+  if (!/\d{8}[.eE]|\.(?:0{7}|9{7})/.test(json)) return false;
+  for (const [number] of json.matchAll(/[\d.]{16,}(?:[eE][+-]?\d+)?/g)) {
+    if (isWholeFloat(number)) return true;
+  }
+  return false;
+}
+
+/** As in `1.0` and `1e3`. */
+export function mayHaveWholeFloat(json: string): boolean {
+  return /\.0+(?!\d)|\d[eE]/.test(json);
+}
+
+function isWholeFloat(number: string): boolean {
+  return /[.eE]/.test(number) && Number.isInteger(Number(number));
+}
+
+/** In valid JSON, makes a raw string of each number that needs its digits, and of each key that is repeated. */
+export function exposed(json: string): string {
+  const objects: Set<string>[] = [];
+  let [result, copied] = ["", 0];
+  const replace = (start: number, end: number, text: string) => {
+    result += `${json.slice(copied, start)}"${raw(text)}"`;
+    copied = end;
+  };
+  // The quotes of the latest string. The second is before the first while it is open.
+  let [opening, closing] = [-1, -1];
+  for (const { 0: token, index } of json.matchAll(/\\.|["{}:]|-?\d[\d.eE+-]*/g)) {
+    if (closing < opening) {
+      if (token === '"') closing = index;
+    } else if (token === '"') {
+      opening = index;
+    } else if (token === "{") {
+      objects.push(new Set());
+    } else if (token === "}") {
+      objects.pop();
+    } else if (token === ":") {
+      const [keys, key] = [
+        objects[objects.length - 1],
+        JSON.parse(json.slice(opening, closing + 1)) as string,
+      ];
+      if (keys.has(key)) replace(opening, closing + 1, json.slice(opening + 1, closing));
+      keys.add(key);
+    } else if (Math.abs(+token) > Number.MAX_SAFE_INTEGER || isWholeFloat(token) || isFloatTie(+token)) {
+      replace(index, index + token.length, token);
+    }
+  }
+  return result + json.slice(copied);
+}
