@@ -54,7 +54,9 @@ pub fn run(args: &Args) -> Result<()> {
     }
     let (mut input, records) = Input::open(source, &ty, from, &args.reading, !output.is_terminal())?;
     let name = output.name().to_owned();
-    let count = match converter.pipe_records(records, &mut output, |error| input.skip(error)) {
+    let count = match converter
+        .pipe_records(records, args.reading.scrutiny(), &mut output, |error| input.skip(error))
+    {
         Ok(count) => count,
         Err(StreamError::Write(error)) => return Err(Failure::writing(name, error)),
         Err(error) => return Err(input.explain(error)),

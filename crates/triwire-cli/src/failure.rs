@@ -99,6 +99,9 @@ fn say(label: &str, color: AnsiColor, message: impl Display, hints: &[String]) {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let failure = Self::new(&error);
+        if let Some(cure) = cure_for_doubt(&error) {
+            return failure.hint(cure);
+        }
         let hint = match error.kind() {
             ErrorKind::Malformed if is_lax_json(&failure.message) => {
                 "JSON has no comments, trailing commas, single quotes or bare keys: correct the input, or \
@@ -121,6 +124,27 @@ impl From<Error> for Failure {
         };
         failure.hint(hint)
     }
+}
+
+/// For input that is valid, but that [`triwire_dynamic::Scrutiny`] takes for something else.
+pub fn cure_for_doubt(error: &Error) -> Option<&'static str> {
+    const CURES: [(&str, &str); 4] = [
+        (
+            "the FlatBuffer is followed by",
+            "to read the FlatBuffer alone and drop those bytes, pass --ignore-trailing",
+        ),
+        (
+            "but the schema has none for",
+            "the data may be of another schema: check --schema and --type, or pass --allow-identifier",
+        ),
+        (
+            "each after its length as a varint",
+            "to read the records, pass --from protobuf-stream; to read one message, --from protobuf",
+        ),
+        ("it is also a valid stream", "to read one message, pass --from protobuf"),
+    ];
+    let message = (error.kind() == ErrorKind::Malformed).then(|| error.to_string())?;
+    CURES.iter().find(|(words, _)| message.contains(words)).map(|(_, cure)| *cure)
 }
 
 /// Whether the JSON reader stopped at something that flatc's dialect has.

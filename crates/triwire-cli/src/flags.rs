@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use clap::builder::{TypedValueParser, UnknownArgumentValueParser};
 use clap::{Arg, Args, Command, ValueEnum, value_parser};
-use triwire_dynamic::{JsonStyle, Limits, MessageType, Options, Schema, SchemaOptions};
+use triwire_dynamic::{JsonStyle, Limits, MessageType, Options, Schema, SchemaOptions, Scrutiny};
 use triwire_schema::Compiler;
 
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Result, note};
 use crate::formats::FormatName;
 use crate::io::Compression;
 
@@ -52,11 +52,22 @@ impl SchemaFlags {
         let schema = Schema::load_with(path, &options).map_err(Failure::new)?;
         match &self.type_name {
             Some(name) => schema.message(name).map_err(Failure::wrong_call),
-            None => {
-                schema.root().map_err(|error| Failure::wrong_call(error).hint("name the message with --type"))
-            }
+            None => root_of(&schema, "--type"),
         }
     }
+}
+
+/// The type of the data when `flag` has named none. Data of one type may pass for another, so a choice is told.
+pub fn root_of(schema: &Schema, flag: &str) -> Result<MessageType> {
+    let hint = format!("name the message with {flag}");
+    let root = schema.root().map_err(|error| Failure::wrong_call(error).hint(hint))?;
+    if let count @ 2.. = schema.root_choices() {
+        note(format_args!(
+            "the root type is `{}`, of {count} in the schema; {flag} names another",
+            root.name()
+        ));
+    }
+    Ok(root)
 }
 
 /// The schemas of a command that takes several.
@@ -108,6 +119,10 @@ pub struct ReadingFlags {
     #[arg(long, value_name = "FORMAT")]
     pub from: Option<FormatName>,
 
+    /// What stands before each record of a protobuf-stream, even if its bytes look like other frames
+    #[arg(long, value_name = "FRAMING")]
+    pub from_framing: Option<FramingName>,
+
     /// The compression of the input [default: by its first bytes]
     #[arg(long, value_name = "METHOD")]
     pub decompress: Option<Compression>,
@@ -116,9 +131,17 @@ pub struct ReadingFlags {
     #[arg(long, value_name = "STYLE")]
     pub json_style: Option<StyleName>,
 
-    /// Drop fields, slots and keys that the schema does not have, instead of stopping
+    /// Drop the fields, slots and keys that the schema does not have, in every format
     #[arg(long)]
     pub ignore_unknown: bool,
+
+    /// Drop the bytes that follow a FlatBuffer, instead of stopping
+    #[arg(long)]
+    ignore_trailing: bool,
+
+    /// Read a FlatBuffer that has a file identifier, although the schema has none
+    #[arg(long)]
+    allow_identifier: bool,
 
     /// Leave out the bad records of a stream and report them, instead of stopping
     #[arg(long)]
@@ -136,7 +159,8 @@ pub struct ReadingFlags {
     #[arg(long, value_name = "SIZE", help_heading = "Limits", value_parser = parse_size)]
     max_size: Option<usize>,
 
-    /// The memory and work that a message may cause, and what it may decompress to, as a multiple of its size [default: 64]
+    /// The memory and work that a message may cause, and what it may decompress to, as a multiple of its
+    /// size, which counts as at least 8 MiB [default: 64]
     #[arg(long, value_name = "N", help_heading = "Limits", value_parser = value_parser!(u32).range(1..))]
     max_expansion: Option<u32>,
 }
@@ -165,6 +189,12 @@ impl TypedValueParser for Refusal {
 const DEEPEST: i64 = 100_000;
 
 #[derive(Clone, Copy, ValueEnum)]
+pub enum FramingName {
+    /// Its length as a varint
+    Varint,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
 pub enum StyleName {
     /// ProtoJSON
     Proto,
@@ -188,6 +218,15 @@ impl ReadingFlags {
     pub fn options(&self) -> Options {
         let options = Options::new().ignore_unknown(self.ignore_unknown).limits(self.limits());
         self.json_style.map_or(options, |style| options.json_style(style.into()))
+    }
+
+    /// A format that was named, and not told by an extension, is not doubted.
+    pub fn scrutiny(&self) -> Scrutiny {
+        Scrutiny {
+            trailing: !self.ignore_trailing,
+            identifier: !self.allow_identifier,
+            framing: self.from.is_none(),
+        }
     }
 
     pub fn limits(&self) -> Limits {

@@ -85,7 +85,7 @@ pub fn default_output(from: Format) -> Result<Format> {
 pub fn other_readings(format: Format) -> Option<&'static str> {
     match format {
         Format::Protobuf => {
-            Some("if each record of the input follows its length, pass --from protobuf-stream")
+            Some("if each record of the input follows its length as a varint, pass --from protobuf-stream")
         }
         Format::FlatBuffers => Some(
             "if the input is size-prefixed, pass --from flatbuffers-stream; if Protobuf, --from protobuf",

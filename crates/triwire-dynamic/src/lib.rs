@@ -65,7 +65,9 @@ pub use options::{Format, Options};
 pub use schema::{Schema, SchemaOptions};
 pub use stream::StreamError;
 #[doc(hidden)]
-pub use stream::{Place, Records, decompressed_limit, stack_size};
+pub use stream::{
+    Frames, OtherFrames, Place, Records, Scrutiny, decompressed_limit, other_frames, stack_size,
+};
 pub use triwire::{Error, ErrorKind, JsonStyle, Limits};
 pub use triwire_schema::Error as SchemaError;
 

@@ -8,7 +8,7 @@ use triwire::spelling::closest;
 use triwire_schema::Compiler;
 use triwire_schema::mapping::Mapping;
 use triwire_schema::model::Model;
-use triwire_schema::roots::natural_roots;
+use triwire_schema::roots::{natural_roots, own_tables, root_choices};
 
 use crate::plan::Plan;
 use crate::{MessageType, SchemaError};
@@ -30,6 +30,8 @@ pub struct Schema {
     pub(crate) plan: Arc<Plan>,
     /// The types that [`Schema::root`] may mean.
     roots: Arc<[usize]>,
+    /// See [`Schema::root_choices`].
+    root_choices: usize,
 }
 
 /// Settings for compiling a schema.
@@ -114,7 +116,8 @@ impl Schema {
     pub fn with_mapping(model: &Model, mapping: Mapping) -> Self {
         let roots = natural_roots(model, &mapping);
         let roots = if roots.is_empty() { named_root(model, &mapping) } else { roots };
-        Self { plan: Arc::new(Plan::new(mapping)), roots: roots.into() }
+        let root_choices = root_choices(model, &mapping);
+        Self { plan: Arc::new(Plan::new(mapping)), roots: roots.into(), root_choices }
     }
 
     /// The type that has this full name, or the only one whose name ends in it.
@@ -164,6 +167,12 @@ impl Schema {
         }))
     }
 
+    /// Among how many types [`Schema::root`] chooses.
+    #[doc(hidden)]
+    pub fn root_choices(&self) -> usize {
+        self.root_choices
+    }
+
     fn ty(&self, index: usize) -> MessageType {
         MessageType { plan: self.plan.clone(), index }
     }
@@ -179,14 +188,7 @@ impl Schema {
 
 /// Where all types are used, the root is among some that use each other, and only its name can tell.
 fn named_root(model: &Model, mapping: &Mapping) -> Vec<usize> {
-    let inputs = model.input_set();
-    let is_root = |&ty: &usize| {
-        let declared = &model.messages[ty];
-        declared.item.name == "Root"
-            && inputs.contains(&declared.scope.file)
-            && mapping.messages[ty].is_table()
-    };
-    (0..model.messages.len()).filter(is_root).collect()
+    own_tables(model, mapping).filter(|&ty| model.messages[ty].item.name == "Root").collect()
 }
 
 impl fmt::Debug for Schema {

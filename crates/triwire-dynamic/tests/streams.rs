@@ -271,8 +271,31 @@ fn many_skipped_records_are_reported_in_order() {
     let (output, errors, result) = skipping(JsonLines, text);
     assert!(output == lines(20_000) && result.unwrap() == 20_000);
     assert!(records_and_lines(&errors).into_iter().eq((1..=20_000).map(|bad| (2 * bad, 2 * bad))));
-    let (output, errors, _) = skipping(JsonLines, "{\"parts\":[\n".repeat(20_000) + "{\"id\":1}");
-    assert_eq!((output, errors.len()), (lines(1), 20_000));
+}
+
+#[test]
+fn a_line_that_may_be_a_record_or_a_part_stops_the_run() {
+    let unsure = [
+        "{\n\"note\":\"cut,\n\"parts\":[\n{\"id\":9}\n]\n}".into(),
+        "{\"parts\":[\n  {\"id\":9}".into(),
+        "{\"note\":\"cut}{\"id\":2}".into(),
+        "  {\"id\":9}\n]}".into(),
+        // These would take quadratic time.
+        "{\"parts\":[\n".repeat(2000),
+        "{\"parts\":[\n{\"id\":true}\nx:\n".repeat(500),
+    ];
+    for bad in unsure {
+        let (output, _, result) = skipping(JsonLines, format!("{{\"id\":1}}\n{bad}\n{{\"id\":3}}\n"));
+        assert!(output == lines(1) && matches!(result, Err(StreamError::Framing(_))), "{bad}: {output}");
+    }
+}
+
+#[test]
+fn good_lines_after_a_bad_one_may_be_indented() {
+    for bad in ["{\"note\":\"cut", "{\"id\":9,", "{\"id\":9", "{", "no JSON"] {
+        let text = format!("{{\"id\":1}}\n{bad}\n {{\"id\":2}}\n\t{{\"id\":3}}\n{{\"id\":4}}");
+        assert!(matches!(skipping(JsonLines, text), (output, _, Ok(4)) if output == lines(4)), "{bad}");
+    }
 }
 
 #[test]
@@ -424,7 +447,8 @@ proptest! {
 
     #[test]
     fn recovery_does_not_depend_on_how_the_text_arrives(text in r#"\{([\]\[{}"\\:, \n\r1]|\}\n\{){0,24}"#, step in 1..9u64) {
-        let trimmed = |step| split(&text, step, true).unwrap().iter().map(|record| record.trim_ascii().to_vec()).collect::<Vec<_>>();
+        let trim = |records: Vec<Vec<u8>>| records.iter().map(|record| record.trim_ascii().to_vec()).collect::<Vec<_>>();
+        let trimmed = |step| split(&text, step, true).map(trim).map_err(|error| error.to_string());
         prop_assert_eq!(trimmed(step), trimmed(u64::MAX));
     }
 

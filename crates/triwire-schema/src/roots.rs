@@ -17,11 +17,17 @@ pub fn natural_roots(model: &Model, mapping: &Mapping) -> Vec<usize> {
         let user = parent.filter(|_| message.form == Form::MapEntry).map_or(ty, |parent| parent.0);
         used.extend(message.fields.iter().filter_map(|field| field.message()).filter(|&ty| ty != user));
     }
+    own_tables(model, mapping).filter(|ty| !used.contains(ty)).collect()
+}
+
+/// Among how many types a root is chosen. A `root_type` leaves no choice.
+pub fn root_choices(model: &Model, mapping: &Mapping) -> usize {
+    if model.root_type().is_some() { 1 } else { own_tables(model, mapping).count() }
+}
+
+/// The messages and tables that the inputs declare, without those that they import.
+pub fn own_tables(model: &Model, mapping: &Mapping) -> impl Iterator<Item = usize> {
     let inputs = model.input_set();
-    let is_root = |&ty: &usize| {
-        inputs.contains(&model.messages[ty].scope.file)
-            && mapping.messages[ty].is_table()
-            && !used.contains(&ty)
-    };
-    (0..model.messages.len()).filter(is_root).collect()
+    (0..model.messages.len())
+        .filter(move |&ty| inputs.contains(&model.messages[ty].scope.file) && mapping.messages[ty].is_table())
 }

@@ -51,7 +51,8 @@ pub fn try_records(
         trial.records += 1;
         old.set_budget(place.budget);
         new.set_budget(place.budget);
-        match old.decode(format, bytes).map_err(|error| place.locate(error)) {
+        let checked = flags.scrutiny().check(&old_type, format, &flags.limits(), bytes);
+        match checked.and_then(|()| old.decode(format, bytes)).map_err(|error| place.locate(error)) {
             Err(error) => {
                 if let Err(error) = input.skip_or_fail(error) {
                     return Err(input.explain(StreamError::Data(error)));

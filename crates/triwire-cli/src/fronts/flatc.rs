@@ -4,14 +4,15 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::ArgGroup;
-use triwire_dynamic::{ErrorKind, Format, Limits, MessageType, Options, Schema};
+use triwire_dynamic::{ErrorKind, Format, Limits, MessageType, Options, Schema, Scrutiny};
 use triwire_schema::mapping::{Form, Kind, Mapping};
 use triwire_schema::model::{MessageId, Model};
 use triwire_schema::origins::Origins;
 use triwire_schema::{Compiler, bfbs};
 
 use super::conversion::{Source, print_version};
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Result, warn};
+use crate::flags::root_of;
 use crate::io::{Output, create_folder, read_whole};
 
 const EXAMPLES: &str = "\
@@ -60,7 +61,7 @@ pub struct Args {
     #[arg(long)]
     size_prefixed: bool,
 
-    /// Do not check the file identifier of the FlatBuffers that are read
+    /// Read FlatBuffers whatever their file identifier is, and if the schema has none
     #[arg(long)]
     raw_binary: bool,
 
@@ -154,11 +155,36 @@ impl Args {
         let ty = if self.raw_binary { self.ty(model, root, None)? } else { identified };
         binaries.iter().try_for_each(|path| {
             let buffer = source(path, self.binary_format(), read(path)?);
+            if !self.raw_binary {
+                self.check_identifier(&buffer, file.file_identifier)?;
+            }
             let leniently = || Ok((ty.clone(), Options::new().ignore_unknown(true)));
             // This also verifies the buffer, so it is done without -t too.
             let json = buffer.convert_despite(ErrorKind::UnknownField, &ty, Format::Json, leniently)?;
+            let trailing = Scrutiny { trailing: true, ..Scrutiny::default() };
+            if let Err(tail) = trailing.check(&ty, buffer.format, &Limits::new(), &buffer.bytes) {
+                warn(format_args!("{}: {tail}", buffer.name), &[]);
+            }
             self.write_message(path, extension, &buffer.bytes, &json)
         })
+    }
+
+    /// A buffer of one schema is often valid under another, so flatc demands the identifier.
+    fn check_identifier(&self, buffer: &Source, identifier: Option<[u8; 4]>) -> Result<()> {
+        let at = if self.size_prefixed { 8 } else { 4 };
+        let cause = match (identifier, buffer.bytes.get(at..at + 4).unwrap_or_default()) {
+            (Some(expected), found) if found == expected => return Ok(()),
+            (Some(expected), found) => format!(
+                "the schema's file identifier is \"{}\", but the buffer has \"{}\" in its place (byte {at})",
+                expected.escape_ascii(),
+                found.escape_ascii()
+            ),
+            (None, _) => {
+                "the schema has no file identifier that would tell whether the buffer suits it".into()
+            }
+        };
+        Err(Failure::new(format_args!("{}: {cause}", buffer.name))
+            .hint("to read it anyway, pass --raw-binary"))
     }
 
     fn write_message(&self, input: &Path, extension: &str, buffer: &[u8], json: &[u8]) -> Result<()> {
@@ -189,9 +215,7 @@ impl Args {
                     last.and_then(|(namespace, _)| schema.message(&format!("{namespace}.{name}")).ok());
                 found.ok_or_else(|| Failure::wrong_call(error))
             }),
-            None => {
-                schema.root().map_err(|error| Failure::wrong_call(error).hint("name one with --root-type"))
-            }
+            None => root_of(&schema, "--root-type"),
         }?;
         let position = model.messages.iter().position(|message| message.scope.full_name == ty.name());
         Ok(MessageId(position.expect("the type is one of the model's")))

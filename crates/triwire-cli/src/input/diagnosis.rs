@@ -5,10 +5,10 @@ use std::io::{Cursor, Read};
 use triwire_dynamic::Format::{
     FlatBuffers, FlatBuffersStream, Json, JsonLines, Protobuf, ProtobufStream, Text,
 };
-use triwire_dynamic::{Converter, Format, MessageType, Options, Records};
+use triwire_dynamic::{Converter, Format, MessageType, Options, OtherFrames, Records, other_frames};
 
 use crate::formats::is_binary;
-use crate::io::to_utf8;
+use crate::io::{Start, to_utf8};
 
 const REENCODED: &str = "the input starts as UTF-16 text does: PowerShell's > turns binary output into that, \
                          and damages it; write the file again with -o";
@@ -30,6 +30,12 @@ impl Evidence<'_> {
         let bytes = |format| if is_binary(format) { self.start } else { &text };
         if self.fits(given, bytes(given)) {
             return None;
+        }
+        // Wider lengths also pass for varints, between empty records.
+        if let OtherFrames::Perhaps(Some(frames)) =
+            other_frames(self.ty, self.start, self.start.len() < Start::KEPT)
+        {
+            return Some(format!("the input looks like {frames}, which triwire does not read"));
         }
         let fitting = TRIED.into_iter().find(|&format| self.fits(format, bytes(format)));
         let Some(format) = fitting.or_else(|| self.by_looks(given, &text)) else {

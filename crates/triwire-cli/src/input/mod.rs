@@ -1,6 +1,7 @@
 //! The records that a command reads: from a file or standard input, decompressed, with a progress bar.
 
 mod diagnosis;
+mod framing;
 mod skipped;
 
 use std::fs::File;
@@ -10,11 +11,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use triwire_dynamic::{Error, ErrorKind, Format, MessageType, Options, Records, StreamError};
+use triwire_dynamic::{Error, ErrorKind, Format, Frames, MessageType, Options, Records, StreamError};
 
 use self::diagnosis::Evidence;
 use self::skipped::Skipped;
-use crate::failure::{Failure, Result, warn};
+use crate::failure::{Failure, Result, cure_for_doubt, warn};
 use crate::flags::ReadingFlags;
 use crate::formats::{is_binary, other_readings};
 use crate::io::{Compression, Peek, Reader, Start, counted, to_utf8};
@@ -44,6 +45,9 @@ impl Input {
         flags: &ReadingFlags,
         show_progress: bool,
     ) -> Result<(Self, Records<Reader>)> {
+        if flags.from_framing.is_some() && format != Format::ProtobufStream {
+            return Err(Failure::wrong_call("--from-framing goes with --from protobuf-stream"));
+        }
         let mut input = Self {
             name: path.map_or("standard input".into(), |path| path.display().to_string()),
             ty: ty.clone(),
@@ -58,7 +62,8 @@ impl Input {
             progress: None,
         };
         match input.records(path, flags, show_progress) {
-            Ok(records) => Ok((input, records)),
+            Ok(Ok(records)) => Ok((input, records)),
+            Ok(Err(frames)) => Err(framing::refusal(frames)),
             Err(error) => Err(input.explain(StreamError::Read(error))),
         }
     }
@@ -128,6 +133,9 @@ impl Input {
     }
 
     fn bad(&self, error: Error, can_skip: bool) -> Failure {
+        if cure_for_doubt(&error).is_some() {
+            return error.into();
+        }
         if !is_binary(self.format) && !self.names_style && self.ty.is_marked_for_plain() {
             return Failure::new(error)
                 .hint("the schema has marks for JSON as a person writes it: pass --json-style plain");
@@ -149,20 +157,31 @@ impl Input {
         Evidence { ty: &self.ty, options: self.options, start: &self.start.bytes() }.other_format(self.format)
     }
 
+    /// The records, unless the input has other frames than its format.
     fn records(
         &mut self,
         path: Option<&Path>,
         flags: &ReadingFlags,
         show_progress: bool,
-    ) -> io::Result<Records<Reader>> {
+    ) -> io::Result<std::result::Result<Records<Reader>, Frames>> {
         let taken = Arc::default();
         let raw = self.raw(path, show_progress && self.format.is_stream())?;
         let raw = counted(self.find_compression(raw, path, flags)?, Arc::clone(&taken));
         let bytes = self.start.keep_from(self.compression.decoder(raw, &flags.limits())?);
-        let bytes = if is_binary(self.format) { bytes } else { to_utf8(bytes)? };
+        let bytes = match self.format {
+            Format::ProtobufStream if flags.from_framing.is_none() => {
+                let mut bytes = Peek::new(bytes);
+                match framing::foreign_frames(&self.ty, &mut bytes, &self.start)? {
+                    Some(frames) => return Ok(Err(frames)),
+                    None => bytes.rewind(),
+                }
+            }
+            format if is_binary(format) => bytes,
+            _ => to_utf8(bytes)?,
+        };
         let records = Records::new(&self.ty, self.format, self.options, bytes);
         let records = if flags.skip_bad { records.skipping_bad() } else { records };
-        Ok(if self.compression == Compression::None { records } else { records.decompressed_from(taken) })
+        Ok(Ok(if self.compression == Compression::None { records } else { records.decompressed_from(taken) }))
     }
 
     fn raw(&mut self, path: Option<&Path>, show_progress: bool) -> io::Result<Reader> {

@@ -31,6 +31,9 @@ const EXAMPLES: &str = "Examples:
 #[command(mut_arg("from", |flag| flag.help("The format of the input [default: by its bytes]")))]
 #[command(mut_arg("schema", SchemaFlags::optional("the structure is guessed")))]
 #[command(mut_arg("ignore_unknown", refused("inspect always shows what the schema lacks")))]
+#[command(mut_arg("ignore_trailing", refused("inspect always shows the bytes after a FlatBuffer")))]
+#[command(mut_arg("allow_identifier", refused("inspect always shows the file identifier")))]
+#[command(mut_arg("from_framing", refused("--from settles the format for inspect")))]
 #[command(mut_arg("skip_bad", refused("inspect shows the first damage; `triwire convert` can skip it")))]
 pub struct Args {
     /// The file to look into, or - for standard input

@@ -2,7 +2,7 @@
 //!
 //! Each page has a folder of its own with a copy of `examples`, and its commands run in order. They are
 //! `triwire ...`, `cat FILE`, `cd FOLDER` and `echo $?`. In the output, which is both streams together,
-//! `[..]` stands for any text within a line, and `...` for any lines.
+//! `[..]` stands for any text within a line, and `...` for any lines. The note of the root type may be left out.
 
 use std::fs;
 use std::io::{Read, Seek};
@@ -36,7 +36,9 @@ fn each_example_prints_what_its_page_shows() {
         for Example { line, command, output } in examples(&fs::read_to_string(&page).unwrap()) {
             // Shown only if the test fails, and then the last one names the place.
             println!("{}:{line}: {command}", page.file_name().unwrap().display());
-            Assert::new().normalize_paths(false).eq(shell.run(&command), output);
+            let (shows_root, actual) = (crate::without_root_note(&output) != output, shell.run(&command));
+            let actual = if shows_root { actual } else { crate::without_root_note(&actual) };
+            Assert::new().normalize_paths(false).eq(actual, output);
             count += 1;
         }
     }

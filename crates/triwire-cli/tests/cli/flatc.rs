@@ -80,6 +80,41 @@ fn a_root_type_has_the_identifier_of_the_schema_which_raw_binary_passes_over() {
     assert_eq!(json(&folder, &format!("--raw-binary {line}"), "other.json"), r#"{"x":8}"#);
 }
 
+/// Calls that read a buffer of each identifier under each schema, and whether flatc lets them pass.
+pub fn identifier_cases(folder: &Folder) -> Vec<(String, bool)> {
+    let mut cases = Vec::new();
+    for name in ["ONE1", "TWO2"] {
+        folder.write(&format!("{name}.fbs"), format!("{} file_identifier \"{name}\";", crate::FBS));
+    }
+    for prefix in ["", "--size-prefixed"] {
+        for writer in ["ONE1", "TWO2", "item"] {
+            let made = format!("{writer}{}", prefix.len());
+            folder
+                .write("a.json", "{id: 7}")
+                .run(&format!("flatc -b {prefix} -o {made} {writer}.fbs a.json"), "")
+                .ok();
+            for (reader, raw) in
+                [("ONE1", ""), ("item", ""), ("ONE1", "--raw-binary"), ("item", "--raw-binary")]
+            {
+                let passes = !raw.is_empty() || (reader, writer) == ("ONE1", "ONE1");
+                cases.push((format!("-t -o out {raw} {prefix} {reader}.fbs -- {made}/a.bin"), passes));
+            }
+        }
+    }
+    cases
+}
+
+#[test]
+fn a_buffer_needs_the_identifier_of_the_schema_or_raw_binary() {
+    let folder = Folder::new();
+    for (line, passes) in identifier_cases(&folder) {
+        match passes {
+            true => assert_eq!(json(&folder, &line, "out/a.json"), r#"{"id":7}"#),
+            false => drop(folder.run(&format!("flatc {line}"), "").fails(1, &["identifier", "--raw-binary"])),
+        }
+    }
+}
+
 #[test]
 fn a_binary_schema_serves_as_its_text_does() {
     let folder = tree();
@@ -95,11 +130,13 @@ fn a_slot_that_the_schema_lacks_is_a_warning_and_damage_is_an_error() {
     let folder = Folder::new();
     folder.write("old.fbs", "table Item { id: uint; } root_type Item;").write("a.json", "{id: 1, note: ''}");
     folder.run("flatc -b item.fbs a.json", "").ok();
-    assert!(folder.run("flatc -t old.fbs -- a.bin", "").warned().1.starts_with("warning: a.bin: "));
+    assert!(
+        folder.run("flatc -t --raw-binary old.fbs -- a.bin", "").warned().1.starts_with("warning: a.bin: ")
+    );
     assert_eq!(folder.read("a.json"), b"{\"id\":1}\n");
 
     folder.write("cut.bin", &folder.read("a.bin")[..10]).write("bad.json", "{id: -1}");
-    folder.run("flatc -b -o out item.fbs -- cut.bin", "").fails(1, &["cut.bin", "byte"]);
+    folder.run("flatc -b -o out --raw-binary item.fbs -- cut.bin", "").fails(1, &["cut.bin", "byte"]);
     folder.run("flatc -b -o out item.fbs bad.json", "").fails(1, &["bad.json", "line 1"]);
     assert!(!folder.path("out").exists());
 }

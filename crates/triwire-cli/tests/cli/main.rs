@@ -10,6 +10,7 @@ mod flatc;
 mod generate;
 mod infer;
 mod inspect;
+mod misread;
 mod mistaken;
 mod official;
 mod output;
@@ -87,10 +88,14 @@ impl Folder {
 struct Run(Output);
 
 impl Run {
+    fn said(&self) -> String {
+        without_root_note(&String::from_utf8_lossy(&self.0.stderr))
+    }
+
     /// Standard output, from a run that succeeded and had nothing else to say.
     #[track_caller]
     fn ok(self) -> Vec<u8> {
-        assert_eq!((self.0.status.code(), &*String::from_utf8_lossy(&self.0.stderr)), (Some(0), ""));
+        assert_eq!((self.0.status.code(), &*self.said()), (Some(0), ""));
         self.0.stdout
     }
 
@@ -102,7 +107,7 @@ impl Run {
     /// Standard output and standard error, from a run that succeeded.
     #[track_caller]
     fn warned(self) -> (String, String) {
-        let said = String::from_utf8(self.0.stderr).unwrap();
+        let said = self.said();
         assert_eq!(self.0.status.code(), Some(0), "{said}");
         (String::from_utf8(self.0.stdout).unwrap(), said)
     }
@@ -110,11 +115,16 @@ impl Run {
     /// Returns standard error.
     #[track_caller]
     fn fails(self, code: i32, words: &[&str]) -> String {
-        let said = String::from_utf8_lossy(&self.0.stderr);
+        let said = self.said();
         assert_eq!(self.0.status.code(), Some(code), "{said}");
         assert!(said.starts_with("error: ") && words.iter().all(|word| said.contains(word)), "{said}");
-        said.into_owned()
+        said
     }
+}
+
+/// Most runs start with this line, and `misread` tests it.
+fn without_root_note(said: &str) -> String {
+    said.split_inclusive('\n').filter(|line| !line.starts_with("note: the root type is ")).collect()
 }
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {

@@ -54,6 +54,13 @@ fn broken_framing_still_stops_the_run() {
 }
 
 #[test]
+fn a_length_that_swallows_a_good_record_stops_the_run() {
+    let line = "convert -s item.proto --from protobuf-stream --skip-bad";
+    let input = b"\x02\x08\x01\x05\x08\x02\x02\x08\x03\x02\x08\x04";
+    Folder::new().run(line, input).fails(1, &["its length may be wrong", "record 2"]);
+}
+
+#[test]
 fn the_flag_is_offered_only_where_it_helps() {
     let folder = Folder::new();
     folder.run(COPY, "{}\n{\"id\":true}").fails(1, &["--skip-bad"]);

@@ -11,11 +11,12 @@ use crate::{Folder, LINES};
 const SCHEMA: &str = "-s --schema -I --include -t --type --max-schema-depth";
 const READING: &str = "--from --decompress --max-depth --max-size --max-expansion";
 const ALL_READING: &str = "--json-style --ignore-unknown --skip-bad --max-table-depth";
+const DOUBTS: &str = "--from-framing --ignore-trailing --allow-identifier";
 
 const FLAGS: &[(&str, &[&str])] = &[
-    ("compare", &["--json --html", SCHEMA, READING, ALL_READING]),
-    ("convert", &["-o --output --to", SCHEMA, READING, ALL_READING]),
-    ("infer", &["--lang -o --output --read-as --skip-bad", READING]),
+    ("compare", &["--json --html", SCHEMA, READING, ALL_READING, DOUBTS]),
+    ("convert", &["-o --output --to", SCHEMA, READING, ALL_READING, DOUBTS]),
+    ("infer", &["--lang -o --output --read-as --skip-bad", READING, DOUBTS]),
     ("inspect", &["--all --json --json-style --max-table-depth", SCHEMA, READING]),
     (
         "check",
@@ -23,6 +24,7 @@ const FLAGS: &[(&str, &[&str])] = &[
             "-I --include -t --type --max-schema-depth --against --against-include --data --json",
             READING,
             ALL_READING,
+            DOUBTS,
         ],
     ),
     (

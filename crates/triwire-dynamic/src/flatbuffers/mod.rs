@@ -1,5 +1,6 @@
 //! FlatBuffers, to and from a record.
 
+pub mod extent;
 pub mod read;
 mod read_any;
 pub mod steps;

@@ -5,13 +5,15 @@ use triwire::{Limits, Result};
 
 use super::frame::{Frame, malformed};
 use super::json::JsonFraming;
+use super::resync::Resync;
 
+/// A binary one has a [`Resync`] only if the stream goes on after a bad record.
 pub enum Framing {
     Json(JsonFraming),
     /// A varint gives the length of each record.
-    Delimited,
+    Delimited(Option<Resync>),
     /// Four little-endian bytes give the length of each record.
-    SizePrefixed,
+    SizePrefixed(Option<Resync>),
 }
 
 impl Framing {
@@ -20,8 +22,8 @@ impl Framing {
     pub fn next(&mut self, bytes: &[u8], ended: bool, limits: &Limits) -> Result<Frame> {
         let prefix = match self {
             Self::Json(json) => return json.next(bytes, ended, limits),
-            Self::Delimited => varint_prefix(bytes)?,
-            Self::SizePrefixed => bytes.first_chunk().map(|size| (4, u32::from_le_bytes(*size).into())),
+            Self::Delimited(_) => varint_prefix(bytes)?,
+            Self::SizePrefixed(_) => bytes.first_chunk().map(|size| (4, u32::from_le_bytes(*size).into())),
         };
         let Some((prefix_len, size)) = prefix else {
             return match ended && !bytes.is_empty() {
@@ -31,7 +33,15 @@ impl Framing {
         };
         let size = limits.check_size(size.try_into().unwrap_or(usize::MAX))? as usize;
         match bytes.len() - prefix_len {
-            found if found >= size => Ok(Frame::Record(prefix_len + size)),
+            found if found >= size => {
+                let end = prefix_len + size;
+                let is_sure = match self {
+                    Self::Delimited(Some(resync)) => resync.delimited(bytes, prefix_len, end, ended)?,
+                    Self::SizePrefixed(Some(resync)) => resync.size_prefixed(bytes, end, ended, limits)?,
+                    _ => true,
+                };
+                Ok(if is_sure { Frame::Record(end) } else { Frame::Incomplete })
+            }
             found if ended => Err(malformed(format_args!(
                 "the record is truncated: its length is {size} bytes, but the input ends after {found}"
             ))),
@@ -51,7 +61,7 @@ pub fn starts_size_prefixed(bytes: &[u8]) -> bool {
 
 /// The length of the varint, and its value.
 #[inline]
-fn varint_prefix(bytes: &[u8]) -> Result<Option<(usize, u64)>> {
+pub fn varint_prefix(bytes: &[u8]) -> Result<Option<(usize, u64)>> {
     const LONGEST: usize = 5;
     let mut size = 0;
     for (index, byte) in bytes.iter().take(LONGEST).enumerate() {

@@ -1,7 +1,7 @@
 //! Whole inputs and outputs: streams of records, and single messages.
 //!
 //! `framing` and `json` find the records, `splitter` reads them in batches, and `parallel` or
-//! `records` consumes the batches.
+//! `records` consumes the batches. `scrutiny` finds input that is valid, but is not what it was taken for.
 
 mod error;
 mod expansion;
@@ -11,6 +11,9 @@ mod json;
 mod parallel;
 mod position;
 mod records;
+mod resync;
+mod scrutiny;
+mod shape;
 mod splitter;
 
 use std::io::{Read, Write};
@@ -20,6 +23,7 @@ pub use expansion::decompressed_limit;
 pub use position::Place;
 pub use records::Records;
 use records::Source;
+pub use scrutiny::{Frames, OtherFrames, Scrutiny, other_frames};
 use triwire::{Error, Limits};
 
 use crate::Converter;
@@ -49,15 +53,16 @@ impl Converter {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn pipe(&self, input: impl Read + Send + 'static, output: impl Write) -> Result<u64, StreamError> {
-        self.pipe_records(Records::new(&self.ty, self.from, self.options, input), output, drop)
+        let records = Records::new(&self.ty, self.from, self.options, input);
+        self.pipe_records(records, Scrutiny::default(), output, drop)
     }
 
     /// As [`Converter::pipe`], but a bad record of a stream is left out, and its error goes to
     /// `skipped`, in the order of the input. It returns the number of records written.
     ///
-    /// A JSON record with unbalanced brackets or an unclosed string is taken to be its line, with the
-    /// lines after it that are indented deeper or close a bracket. [`StreamError::Framing`] still ends
-    /// the stream, and input that is one message still fails if that is bad.
+    /// After a JSON record whose brackets or quotes do not close, it goes on at the next line that is sure
+    /// to start a record. Where that cannot be told, or a binary record's length may be wrong,
+    /// [`StreamError::Framing`] ends the stream. Input that is one message still fails if that is bad.
     ///
     /// ```
     /// # use triwire_dynamic::{Converter, Format, Options};
@@ -76,11 +81,8 @@ impl Converter {
         output: impl Write,
         skipped: impl FnMut(Error),
     ) -> Result<u64, StreamError> {
-        self.pipe_records(
-            Records::new(&self.ty, self.from, self.options, input).skipping_bad(),
-            output,
-            skipped,
-        )
+        let records = Records::new(&self.ty, self.from, self.options, input).skipping_bad();
+        self.pipe_records(records, Scrutiny::default(), output, skipped)
     }
 
     /// For `records` that were made with this converter's type, input format and options.
@@ -88,6 +90,7 @@ impl Converter {
     pub fn pipe_records(
         &self,
         records: Records<impl Read + Send + 'static>,
+        scrutiny: Scrutiny,
         mut output: impl Write,
         skipped: impl FnMut(Error),
     ) -> Result<u64, StreamError> {
@@ -95,29 +98,39 @@ impl Converter {
         match records.source {
             Source::Single { whole: Some(whole), .. } => {
                 let (mut converter, (input, budget)) = (self.clone(), whole.read()?);
+                self.scrutinise(scrutiny, &input)?;
                 converter.set_budget(budget);
                 converter.convert_owned(input, &mut message)?
             }
-            Source::Stream { splitter, .. } if self.to.is_stream() => {
-                return parallel::pipe(self, *splitter, records.skip_bad, output, skipped);
+            Source::Stream { mut splitter, .. } if self.to.is_stream() => {
+                if records.skip_bad {
+                    splitter.recover();
+                }
+                return parallel::pipe(self, *splitter, records.skip_bad, scrutiny, output, skipped);
             }
-            _ => self.clone().convert_only(records, &mut message, skipped)?,
+            _ => self.clone().convert_only(records, scrutiny, &mut message, skipped)?,
         }
         output.write_all(&message).and_then(|()| output.flush()).map_err(StreamError::Write)?;
         Ok(1)
+    }
+
+    #[inline]
+    fn scrutinise(&self, scrutiny: Scrutiny, record: &[u8]) -> Result<(), Error> {
+        scrutiny.check(&self.ty, self.from, &self.options.limits, record)
     }
 
     /// Converts the one good record that there must be.
     fn convert_only(
         &mut self,
         mut records: Records<impl Read>,
+        scrutiny: Scrutiny,
         message: &mut Vec<u8>,
         mut skipped: impl FnMut(Error),
     ) -> Result<(), StreamError> {
         let (skip_bad, mut found) = (records.skip_bad, false);
         while let Some((record, place)) = records.next_record()? {
             self.set_budget(place.budget);
-            match self.convert(record, message) {
+            match self.scrutinise(scrutiny, record).and_then(|()| self.convert(record, message)) {
                 Err(error) if skip_bad => skipped(place.locate(error)),
                 Err(error) => return Err(place.locate(error).into()),
                 Ok(()) if found => return Err(StreamError::SeveralRecords),

@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex};
 use std::{mem, thread};
 
 use super::splitter::{Batch, Splitter};
-use super::{StreamError, stack_size};
+use super::{Scrutiny, StreamError, stack_size};
 use crate::{Converter, Error};
 
 /// The output that may wait to be written, for all workers together.
@@ -43,6 +43,7 @@ pub fn pipe<R: Read + Send + 'static>(
     converter: &Converter,
     splitter: Splitter<R>,
     skip_bad: bool,
+    scrutiny: Scrutiny,
     output: impl Write,
     on_skipped: impl FnMut(Error),
 ) -> Result<u64, StreamError> {
@@ -57,6 +58,7 @@ pub fn pipe<R: Read + Send + 'static>(
             spares: spares.clone(),
             piece_size,
             skip_bad,
+            scrutiny,
         };
         // The threads are never joined, since one may be waiting for input that does not come.
         let thread = thread::Builder::new().stack_size(stack_size(&converter.options.limits));
@@ -103,6 +105,7 @@ struct Worker<R> {
     /// Output is handed over when it reaches this size, even in the middle of a batch.
     piece_size: usize,
     skip_bad: bool,
+    scrutiny: Scrutiny,
 }
 
 impl<R: Read> Worker<R> {
@@ -138,7 +141,9 @@ impl<R: Read> Worker<R> {
                 pieces.send(Piece { bytes, skipped: mem::take(&mut skipped), then: Then::More }).ok()?;
                 bytes = self.buffer()?;
             }
-            if let Err(error) = self.converter.convert(batch.record(index), &mut bytes) {
+            let record = batch.record(index);
+            let checked = self.converter.scrutinise(self.scrutiny, record);
+            if let Err(error) = checked.and_then(|()| self.converter.convert(record, &mut bytes)) {
                 let error = batch.place(index).locate(error);
                 if !self.skip_bad {
                     pieces.send(Piece { bytes, skipped, then: Then::Fail(error.into()) }).ok()?;

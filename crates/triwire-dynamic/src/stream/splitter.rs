@@ -11,6 +11,7 @@ use super::frame::Frame;
 use super::framing::Framing;
 use super::json::JsonFraming;
 use super::position::{Place, Position};
+use super::resync::Resync;
 use crate::{Format, MessageType, Options};
 
 /// How much is asked of the input at a time.
@@ -58,6 +59,7 @@ fn weight(bytes: usize, records: usize) -> usize {
 
 pub struct Splitter<R> {
     input: R,
+    ty: MessageType,
     framing: Framing,
     limits: Limits,
     pub expansion: Expansion,
@@ -75,9 +77,9 @@ impl<R: Read> Splitter<R> {
     /// For a stream format.
     pub fn new(ty: &MessageType, format: Format, options: Options, input: R) -> Self {
         let (framing, position) = match format {
-            Format::Protobuf | Format::ProtobufStream => (Framing::Delimited, Position::START_OF_BYTES),
+            Format::Protobuf | Format::ProtobufStream => (Framing::Delimited(None), Position::START_OF_BYTES),
             Format::FlatBuffers | Format::FlatBuffersStream => {
-                (Framing::SizePrefixed, Position::START_OF_BYTES)
+                (Framing::SizePrefixed(None), Position::START_OF_BYTES)
             }
             Format::Text => unreachable!("text has no stream"),
             Format::Json | Format::JsonLines => {
@@ -89,6 +91,7 @@ impl<R: Read> Splitter<R> {
         let (buffer, limits) = (Vec::new(), options.limits);
         Self {
             input,
+            ty: ty.clone(),
             framing,
             limits,
             expansion: Expansion::default(),
@@ -98,6 +101,16 @@ impl<R: Read> Splitter<R> {
             records: 0,
             ended: false,
             failed: false,
+        }
+    }
+
+    /// Has a broken record end where the next one is sure to start, or else end the stream.
+    pub fn recover(&mut self) {
+        match &mut self.framing {
+            Framing::Json(json) => json.recover(),
+            Framing::Delimited(resync) | Framing::SizePrefixed(resync) => {
+                *resync = Some(Resync::new(&self.ty, self.limits))
+            }
         }
     }
 

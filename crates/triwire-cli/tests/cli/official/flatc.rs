@@ -2,7 +2,7 @@ use serde_json::Value;
 
 use super::{Case, in_corpus, named_by};
 use crate::Folder;
-use crate::flatc::tree;
+use crate::flatc::{identifier_cases, tree};
 
 fn flatc(folder: &Folder, line: &str) {
     folder.run_other(named_by("FLATC"), line, "").warned();
@@ -71,6 +71,15 @@ fn each_flag_gives_the_files_of_flatc() {
         folder.run("flatc --version", "").warned().0,
         folder.run_other(named_by("FLATC"), "--version", "").text()
     );
+}
+
+#[test]
+#[ignore = "needs FLATC"]
+fn flatc_demands_the_same_identifiers() {
+    let folder = Folder::new();
+    for (line, passes) in identifier_cases(&folder) {
+        assert_eq!(folder.run_other(named_by("FLATC"), &line, "").0.status.success(), passes, "{line}");
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 //! Nothing here judges a record. A broken one is cut off somewhere past its first mistake, which
 //! the JSON reader then reports.
 
+mod broken;
 mod recovery;
 mod scan;
 
@@ -39,7 +40,12 @@ impl JsonFraming {
     /// An array can stand for the stream only if the records are objects. Otherwise it is a record.
     pub fn new(records_are_objects: bool, relaxed: bool) -> Self {
         let next = if records_are_objects { Next::RecordOrArray } else { Next::Record };
-        Self { next, syntax: Syntax { relaxed, line_end: b'\n' }, scan: Scan::default(), recovery: None }
+        Self {
+            next,
+            syntax: Syntax { relaxed, line_end: b'\n', recovers: false },
+            scan: Scan::default(),
+            recovery: None,
+        }
     }
 
     /// Has a broken record end where the next one is sure to start. Call it before [`Self::next`].
@@ -83,7 +89,7 @@ impl JsonFraming {
         self.next = match (self.next, text[0]) {
             (Next::RecordOrArray, b'[') if self.recovery.is_some() => match is_log_line(text) {
                 None if !ended => return Ok(Frame::Incomplete),
-                Some(true) => return Ok(self.record(text, ended, Next::Record)),
+                Some(true) => return self.record(text, ended, Next::Record),
                 _ => Next::FirstElement,
             },
             (Next::RecordOrArray | Next::AnotherArray, b'[') => Next::FirstElement,
@@ -91,7 +97,7 @@ impl JsonFraming {
                 match text[1..].iter().take(INDENT).find(|&&byte| !is_space(byte)) {
                     None if !ended && text.len() <= INDENT => return Ok(Frame::Incomplete),
                     Some(b'{') => Next::FirstElement,
-                    _ => return Ok(self.record(text, ended, Next::Record)),
+                    _ => return self.record(text, ended, Next::Record),
                 }
             }
             (Next::Comma, b',') => Next::Element,
@@ -104,26 +110,26 @@ impl JsonFraming {
                 return Err(malformed("expected the end of the text after the array of records"));
             }
             (Next::RecordOrArray | Next::RecordOrArrayOfObjects | Next::Record, _) => {
-                return Ok(self.record(text, ended, Next::Record));
+                return self.record(text, ended, Next::Record);
             }
-            (Next::FirstElement | Next::Element, _) => return Ok(self.record(text, ended, Next::Comma)),
+            (Next::FirstElement | Next::Element, _) => return self.record(text, ended, Next::Comma),
         };
         Ok(Frame::Gap(1))
     }
 
-    fn record(&mut self, text: &[u8], ended: bool, then: Next) -> Frame {
+    fn record(&mut self, text: &[u8], ended: bool, then: Next) -> Result<Frame> {
         if let (Next::Record, Some(recovery)) = (then, &mut self.recovery) {
             self.next = then;
-            return recovery.record(text, ended).map_or(Frame::Incomplete, Frame::Record);
+            return Ok(recovery.record(text, ended)?.map_or(Frame::Incomplete, Frame::Record));
         }
         let may_be_line = then == Next::Record && self.scan.at == 0 && text[0] == b'{';
         let quick = may_be_line.then(|| end_before_next_line(text)).flatten();
         let Some(len) = quick.or_else(|| self.scan.value(text, self.syntax)).or(ended.then_some(text.len()))
         else {
-            return Frame::Incomplete;
+            return Ok(Frame::Incomplete);
         };
         (self.next, self.scan) = (then, Scan::default());
-        Frame::Record(len)
+        Ok(Frame::Record(len))
     }
 
     fn comment(&mut self, text: &[u8], ended: bool) -> Result<Frame> {

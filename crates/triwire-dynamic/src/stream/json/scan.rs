@@ -28,6 +28,8 @@ pub struct Scan {
     /// How much has been looked at.
     pub at: usize,
     depth: usize,
+    /// A bit for each of the innermost open brackets, set if it opens an array.
+    arrays: u64,
     inside: Option<Token>,
     /// Just past the last byte that is neither space nor comment.
     end: usize,
@@ -39,6 +41,8 @@ pub struct Syntax {
     pub relaxed: bool,
     /// The byte at which an unclosed string is cut off.
     pub line_end: u8,
+    /// Whether an indented line too may start the next record.
+    pub recovers: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -71,6 +75,11 @@ impl Scan {
         self.depth > 0 || self.inside.is_some()
     }
 
+    /// Whether it was cut off in a string or a comment.
+    pub fn is_in_token(&self) -> bool {
+        self.inside.is_some()
+    }
+
     /// A number or a keyword, or else a mistake, of which enough is taken to show it.
     fn word(&mut self, text: &[u8]) -> Option<usize> {
         let is_word =
@@ -92,12 +101,19 @@ impl Scan {
         let at = self.at;
         match *text.get(at)? {
             // A truncated line must not swallow the lines after it.
-            b'{' if at > 0 && is_line_break(text[at - 1]) && !precedes_value(text[self.end - 1]) => {
-                return Some(Step::Ends(self.end));
+            b'{' if at > self.end && self.starts_record(text, syntax) => return Some(Step::Ends(self.end)),
+            open @ (b'{' | b'[') => {
+                (self.depth, self.arrays) = (self.depth + 1, self.arrays << 1 | u64::from(open == b'['))
             }
-            b'{' | b'[' => self.depth += 1,
-            b'}' | b']' => self.depth -= 1,
-            quote @ (b'"' | b'\'') => self.inside = Some(Token::String { quote }),
+            // Whatever has been shifted out may have been an array.
+            b'}' | b']' => (self.depth, self.arrays) = (self.depth - 1, self.arrays >> 1 | 1 << 63),
+            quote @ (b'"' | b'\'') => {
+                self.inside = Some(Token::String { quote });
+                // A quote was lost, so strings and brackets have changed places, and would close by chance.
+                if at > 0 && (text[at - 1].is_ascii_alphabetic() || text[at - 1] == b'\\') {
+                    return Some(Step::Ends(at + 1));
+                }
+            }
             _ if syntax.relaxed && matches!(text.get(at + 1)?, b'/' | b'*') => {
                 self.inside = Some(Token::Comment { start: at });
                 return Some(Step::GoesOn);
@@ -106,6 +122,16 @@ impl Scan {
         }
         (self.at, self.end) = (at + 1, at + 1);
         Some(Step::GoesOn)
+    }
+
+    /// Whether the brace at `self.at` starts a line, where the value so far can have no object.
+    fn starts_record(&self, text: &[u8], syntax: Syntax) -> bool {
+        let (last, space) = (text[self.end - 1], &text[self.end..self.at]);
+        if !syntax.recovers {
+            return is_line_break(text[self.at - 1]) && !precedes_value(last);
+        }
+        let expects_value = precedes_value(last) && (last != b',' || self.arrays & 1 == 1);
+        !expects_value && space.iter().any(|&byte| is_line_break(byte))
     }
 
     /// Moves past the end of a string or a comment.
@@ -159,7 +185,7 @@ static IS_STRUCTURAL: [bool; 256] = {
     table
 };
 
-fn precedes_value(byte: u8) -> bool {
+pub fn precedes_value(byte: u8) -> bool {
     matches!(byte, b':' | b',' | b'[')
 }
 

@@ -1,0 +1,125 @@
+//! Decides whether a binary stream may go on after a broken record.
+//!
+//! The damage may be in the record's length. Going on would then lose records, and make others of their parts.
+//! So a length is trusted only if a sound record follows, and the bytes speak for no other length.
+
+use triwire::{Limits, Result};
+
+use super::frame::malformed;
+use super::framing::{starts_size_prefixed, varint_prefix};
+use super::scrutiny::{Tail, starts_flatbuffer};
+use super::shape::{field_of, fields, starts_known};
+use crate::{Format, Message, MessageType, Options};
+
+/// How many of a broken record's fields are tried as its last, and how many of another's are judged.
+const FIELDS: usize = 64;
+/// How many records after a broken one are looked at.
+const RECORDS: usize = 8;
+
+pub struct Resync {
+    message: Message,
+    /// Whether a record of the type may start with each byte.
+    may_start: [bool; 256],
+    /// Where the next record stops making sense, while the one after it has yet to arrive.
+    broken_at: Option<usize>,
+}
+
+impl Resync {
+    pub fn new(ty: &MessageType, limits: Limits) -> Self {
+        let may_start = std::array::from_fn(|byte| byte > 0x7f || field_of(ty, byte as u32).is_some());
+        Self { message: Message::with_options(ty, Options::new().limits(limits)), may_start, broken_at: None }
+    }
+
+    /// For the Protobuf record in `start..end` of `bytes`. False if it takes more input to tell.
+    pub fn delimited(&mut self, bytes: &[u8], start: usize, end: usize, ended: bool) -> Result<bool> {
+        if self.broken_at.is_none() && self.is_intact(&bytes[start..end]) {
+            return Ok(true);
+        }
+        self.broken_at = Some(start);
+        // Empty records prove nothing, as any zero is one. The others give a false length room to show.
+        let mut horizon = end;
+        for nth in 0..RECORDS {
+            horizon += bytes[horizon..].iter().take_while(|&&byte| byte == 0).count();
+            match record_at(bytes, horizon) {
+                Some((record, next)) if nth > 0 || self.is_sound(record) => horizon = next,
+                None if !ended && varint_prefix(&bytes[horizon..]).is_ok() => return Ok(false),
+                None if nth > 0 || horizon == bytes.len() => break,
+                _ => return self.verdict(false),
+            }
+        }
+        let bytes = &bytes[..horizon];
+        // Sound records lead from a true end to those that follow.
+        let leads_on = |from: usize| {
+            let at = self.after_sound_records(bytes, from);
+            at >= end && (at > from || at == horizon)
+        };
+        let ends = fields(&bytes[start..]).flatten().map(|(_, len)| start + len).take(FIELDS);
+        let has_other_end = [start].into_iter().chain(ends).any(|at| at != end && leads_on(at));
+        self.verdict(!has_other_end)
+    }
+
+    /// For the size-prefixed FlatBuffer that ends at `end` of `bytes`. False if it takes more input to tell.
+    pub fn size_prefixed(&mut self, bytes: &[u8], end: usize, ended: bool, limits: &Limits) -> Result<bool> {
+        let (record, rest) = bytes.split_at(end);
+        self.broken_at = self.broken_at.or_else(|| match starts_flatbuffer(&record[4..]) {
+            true => Tail::find(self.message.ty(), limits, record, 4).map(|tail| tail.start as usize & !3),
+            false => Some(4),
+        });
+        let Some(broken_at) = self.broken_at else { return Ok(true) };
+        let size = rest.first_chunk().map(|size| u32::from_le_bytes(*size) as usize);
+        if !ended && size.is_none_or(|size| size <= limits.size() && rest.len() - 4 < size) {
+            return Ok(false);
+        }
+        let hides_record = (broken_at..end).any(|at| starts_size_prefixed(&record[at..]));
+        self.verdict(!hides_record && (rest.is_empty() || starts_size_prefixed(rest)))
+    }
+
+    /// Whether its fields end where it does, and none that is bad is the length of a swallowed record.
+    fn is_intact(&mut self, record: &[u8]) -> bool {
+        let (mut start, mut is_suspect) = (0, false);
+        for field in fields(record) {
+            let Some((tag, end)) = field else { return false };
+            if self.after_sound_records(record, start) == record.len() {
+                if field_of(self.message.ty(), tag).is_none() {
+                    return false;
+                }
+                is_suspect = true;
+            }
+            start = end;
+        }
+        !is_suspect || self.message.decode(Format::Protobuf, record).is_ok()
+    }
+
+    fn after_sound_records(&self, bytes: &[u8], mut at: usize) -> usize {
+        for _ in 0..FIELDS {
+            match record_at(bytes, at) {
+                Some((record, next)) if record.is_empty() || self.is_sound(record) => at = next,
+                _ => break,
+            }
+        }
+        at
+    }
+
+    fn is_sound(&self, record: &[u8]) -> bool {
+        record.first().is_some_and(|&first| self.may_start[usize::from(first)])
+            && starts_known(self.message.ty(), record)
+            && fields(record).take(FIELDS).all(|field| field.is_some())
+    }
+
+    fn verdict(&mut self, is_trusted: bool) -> Result<bool> {
+        if !is_trusted {
+            return Err(malformed(
+                "the record is broken and its length may be wrong, so the next one cannot be found",
+            ));
+        }
+        self.broken_at = None;
+        Ok(true)
+    }
+}
+
+/// The record whose length is at `at`, and its end.
+fn record_at(bytes: &[u8], at: usize) -> Option<(&[u8], usize)> {
+    let (prefix, len) = varint_prefix(&bytes[at..]).ok()??;
+    let record = bytes[at + prefix..].get(..usize::try_from(len).ok()?)?;
+    Some((record, at + prefix + record.len()))
+}
