@@ -19,17 +19,21 @@ export const PADDING = 1 << STEP_BITS;
 
 /** From this length, V8 makes a substring a view that keeps the whole text alive. */
 const SHORTEST_VIEW = 13;
+/** So such a string is cut from a copy of this much, which its neighbours share. */
+const PIECE = 128;
 
 const masked = /*#__PURE__*/ new DataView(/*#__PURE__*/ new ArrayBuffer(BLOCK_TEXT));
 /** The first bytes of `masked`, for each number of steps. */
 const heads = /*#__PURE__*/ new Array<Uint8Array | undefined>((BLOCK_TEXT >> STEP_BITS) + 1);
 
 /**
- * The input as text, a block at a time and with the high bits cleared. An ASCII string is then a copy of a
- * substring, which is much cheaper than a call of the decoder.
+ * The input as text, a block at a time and with the high bits cleared. An ASCII string is then a substring,
+ * which is much cheaper than a call of the decoder.
  */
 export class Blocks {
   private readonly texts: (string | undefined)[];
+  private piece = "";
+  private pieceStart = 0;
 
   constructor(
     private readonly bytes: Uint8Array,
@@ -54,10 +58,11 @@ export class Blocks {
     if (end - base > BLOCK_TEXT) return decodeLong(this.bytes, start, end);
     const text = (this.texts[block] ??= this.decode(base));
     if (end - start < SHORTEST_VIEW) return text.slice(start - base, end - base);
-    // To read a letter of a sum, the engine copies its parts into one string and lets go of them. The test always
-    // holds, and keeps a compiler from leaving that out.
-    const sum = text[start - base] + text.slice(start - base + 1, end - base);
-    return sum.charCodeAt(1) < 0x80 ? sum : "";
+    if (start < this.pieceStart || end - this.pieceStart > this.piece.length) {
+      this.piece = copyOf(text, start - base, Math.max(end, start + PIECE) - base);
+      this.pieceStart = start;
+    }
+    return this.piece.slice(start - this.pieceStart, end - this.pieceStart);
   }
 
   private decode(base: number): string {
@@ -72,6 +77,13 @@ export class Blocks {
     return strict.decode((heads[steps] ??= new Uint8Array(masked.buffer, 0, steps << STEP_BITS)));
   }
 }
+
+/** To read a letter of a sum, the engine copies its parts into one string, and lets go of them. */
+const copyOf = (ascii: string, start: number, end: number): string => {
+  const sum = ascii[start] + ascii.slice(start + 1, end);
+  // The test always holds, and keeps a compiler from leaving the reading out.
+  return sum.charCodeAt(1) < 0x80 ? sum : "";
+};
 
 export function decodeText(bytes: Uint8Array, view: DataView, start: number, end: number): string {
   const size = end - start;

@@ -5,6 +5,7 @@
  */
 
 import { BYTES_COST, LIST_COST, listTooLong, LONGEST_LIST } from "../budget.js";
+import { decodeText } from "../decode-text.js";
 import { malformed, shifted, show } from "../error.js";
 import { Input, readerOfCopy } from "../input.js";
 import { depthWithin, tooManyTables } from "../limits.js";
@@ -191,7 +192,7 @@ export class FlatBuffersReader extends Input {
     // Whoever writes the value pays for each visit. A quarter admits 2 GiB, as the official Rust verifier does.
     this.charge(text === undefined ? 2 * size : size / 4, at);
     if (text !== undefined) return text;
-    text = this.text(at + 4, end);
+    text = decodeText(this.data, this.view, at + 4, end);
     if (size < WORTH_NOTING) return text;
     this.charge(NOTE_COST, at);
     strings.set(at, text);

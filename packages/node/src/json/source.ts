@@ -7,22 +7,31 @@
 import { isFloatTie, raw } from "./numbers.js";
 
 const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
 const SPACE = 0x20;
+
+function isEscaped(json: string, at: number): boolean {
+  let start = at;
+  while (json.charCodeAt(start - 1) === BACKSLASH) start--;
+  return (at - start) % 2 === 1;
+}
 
 /** No fewer than the keys in the text. */
 export function mostKeys(json: string): number {
   let count = 0;
   for (let at = json.indexOf(":"); at >= 0; at = json.indexOf(":", at + 1)) {
-    const before = json.charCodeAt(at - 1);
-    if (before === QUOTE || before <= SPACE) count++;
+    let before = at - 1;
+    while (json.charCodeAt(before) <= SPACE) before--;
+    if (json.charCodeAt(before) === QUOTE && !isEscaped(json, before)) count++;
   }
   return count;
 }
 
 /** Only a number with 16 digits, or one that is too small for a double, loses its whole fraction. */
 export function mayHideFraction(json: string): boolean {
+  // It starts at a minus or a point, which are quick to find, and takes no UUID for an exponent.
+  if (!/-(?<=\d[eE]-)\d+(?![\w"-])|\.(?:0{7}|9{7}|\d{8,}[eE]|(?<=\d{8}\.))/.test(json)) return false;
   if (/[eE]-\d{3}/.test(json)) return true;
-  if (!/\d{8}[.eE]|\.(?:0{7}|9{7})/.test(json)) return false;
   for (const [number] of json.matchAll(/[\d.]{16,}(?:[eE][+-]?\d+)?/g)) {
     if (isWholeFloat(number)) return true;
   }

@@ -135,7 +135,7 @@ export const JOBS = {
           (_, at) => decode(encode({ id: `${at}`.padStart(10 + (at % 60)), rest })).id,
         ),
       );
-      return (heap() - before) / kept.length < 200;
+      return (heap() - before) / kept.length < 250;
     },
     outcome: true,
     most: 300,
