@@ -238,7 +238,9 @@ pub fn reserve(vec: &mut Vec<u8>, more: usize) {
     #[inline(never)]
     fn enlarge(vec: &mut Vec<u8>, more: usize) {
         match vec.capacity() {
-            ..DOUBLING => vec.reserve(more),
+            // Each `to_protobuf` and its like comes here, and this is the shortest way to the allocator.
+            0 => *vec = Vec::with_capacity(more),
+            1..DOUBLING => vec.reserve(more),
             capacity => vec.reserve_exact(more.max(capacity + capacity / 4 - vec.len())),
         }
     }
