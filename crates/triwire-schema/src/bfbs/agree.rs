@@ -1,14 +1,14 @@
 //! A binary schema states where each field lies, and the language derives that. A program may go by
 //! either, so the two must agree.
 
+use super::reflect::Reflector;
 use super::reflection::{Field, Object, Schema};
 
 /// `derived` describes the model that was compiled from `stated`. The error is a cause.
-pub(super) fn check(stated: &Schema, derived: &Schema) -> Result<(), String> {
+pub(super) fn check(stated: &Schema, derived: &Reflector) -> Result<(), String> {
     for object in &stated.objects {
         let name = &object.item.name;
-        let twin = derived.objects.binary_search_by_key(&name, |it| &it.item.name);
-        let twin = &derived.objects[twin.map_err(|_| format!("`{name}` is not defined"))?];
+        let twin = &derived.object_named(name).ok_or_else(|| format!("`{name}` is not defined"))?;
         check_object((stated, object), (derived, twin)).map_err(|cause| format!("in `{name}`, {cause}"))?;
     }
     Ok(())
@@ -16,7 +16,7 @@ pub(super) fn check(stated: &Schema, derived: &Schema) -> Result<(), String> {
 
 fn check_object(
     (stated, object): (&Schema, &Object),
-    (derived, twin): (&Schema, &Object),
+    (derived, twin): (&Reflector, &Object),
 ) -> Result<(), String> {
     let (fields, twins) = (object.fields_by_id(), twin.fields_by_id());
     for (field, twin) in fields.iter().zip(&twins) {

@@ -67,6 +67,7 @@ impl Decoder<'_> {
             file: String::new(),
             is_struct: self.flag(table, IS_STRUCT)?,
             fields: self.list(table, FIELDS, Self::field)?,
+            gaps: Vec::new(),
             align: self.number(table, MINALIGN)? as u32,
             size: self.number(table, BYTESIZE)? as u32,
         })
@@ -243,7 +244,9 @@ impl<'a> Decoder<'a> {
             let vector = this.verifier.vector(at, 4)?;
             this.verifier.charge(at, u64::from(vector.len) * size_of::<T>() as u64)?;
             let element = |(index, at)| this.follow(at, read).map_err(|error| error.in_element(index));
-            vector.positions(4).enumerate().map(element).collect()
+            let mut elements = vector.positions(4).enumerate().map(element).collect::<Result<Vec<_>>>()?;
+            elements.shrink_to_fit();
+            Ok(elements)
         };
         Ok(self.optional(table, slot, elements)?.unwrap_or_default())
     }

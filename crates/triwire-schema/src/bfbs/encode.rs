@@ -14,7 +14,7 @@ use super::slots::{self, IDENTIFIER, Layout, Slot};
 pub(super) fn encode(schema: &Schema, size_prefixed: bool) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut writer =
-        Writer { builder: Builder::new(&mut bytes), links: vec![Vec::new(); schema.objects.len()] };
+        Writer { schema, builder: Builder::new(&mut bytes), links: vec![Vec::new(); schema.objects.len()] };
     let root = writer.builder.start(size_prefixed, Some(IDENTIFIER));
     writer.write(root, &Tree(schema).root());
     writer.builder.finish(&Limits::new())?;
@@ -28,13 +28,15 @@ enum Node<'a> {
     Text(&'a str),
     List(Vec<Node<'a>>),
     Table(&'static Layout, Vec<(Slot, Node<'a>)>),
-    /// The table of the object at this position, which readers compare by its address.
-    Object(usize, Box<Node<'a>>),
+    /// The table of the object at this position, which readers compare by its address. Its nodes are made
+    /// only as it is written, since they take many times its size.
+    Object(usize),
     /// An offset to that very table. Offsets lead forward, so it must come first.
     Link(usize),
 }
 
 struct Writer<'a> {
+    schema: &'a Schema,
     builder: Builder<'a>,
     /// For each object, the gaps that wait for it.
     links: Vec<Vec<usize>>,
@@ -54,10 +56,12 @@ impl Writer<'_> {
                 gaps.zip(nodes).for_each(|(gap, node)| self.write(gap, node));
             }
             Node::Table(layout, fields) => self.table(gap, layout, fields),
-            Node::Object(index, table) => {
+            Node::Object(index) => {
                 self.builder.align(0, 4);
                 self.links[*index].iter().for_each(|&link| self.builder.link(link));
-                self.write(gap, table);
+                let object = &self.schema.objects[*index];
+                let unused: Vec<_> = object.gaps.iter().copied().map(Field::of_gap).collect();
+                self.write(gap, &Tree(self.schema).object(object, &unused));
             }
             Node::Link(index) => self.links[*index].push(gap),
         }
@@ -89,7 +93,6 @@ impl<'a> Tree<'a> {
     fn root(self) -> Node<'a> {
         use slots::schema::*;
         let schema = self.0;
-        let object = |(index, object)| Node::Object(index, Box::new(self.object(object)));
         let fields = vec![
             (ADVANCED_FEATURES, number(schema.features)),
             (FILE_IDENT, Node::Text(&schema.identifier)),
@@ -98,15 +101,17 @@ impl<'a> Tree<'a> {
             (SERVICES, list(&schema.services, service)),
             (FBS_FILES, list(&schema.files, file)),
             (ENUMS, list(&schema.enums, |it| self.enumeration(it))),
-            (OBJECTS, list(schema.objects.iter().enumerate(), object)),
+            (OBJECTS, list(0..schema.objects.len(), Node::Object)),
         ];
         Node::Table(&LAYOUT, fields)
     }
 
-    fn object(self, object: &'a Object) -> Node<'a> {
+    fn object(self, object: &'a Object, unused: &'a [Field]) -> Node<'a> {
         use slots::object::*;
+        let mut fields: Vec<_> = object.fields.iter().chain(unused).collect();
+        fields.sort_by_key(|field| &field.item.name);
         let fields = [
-            (FIELDS, list(&object.fields, |it| self.field(it))),
+            (FIELDS, list(fields, |it| self.field(it))),
             (IS_STRUCT, number(object.is_struct)),
             (MINALIGN, number(object.align)),
             (BYTESIZE, number(object.size)),

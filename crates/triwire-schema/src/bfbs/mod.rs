@@ -34,10 +34,11 @@ pub(crate) fn compile(settings: &Settings, inputs: &[Input], model: &mut Model) 
         restore::restore(&mut schema);
         let text = print::print(&schema, &mut known).map_err(|cause| invalid(input, cause))?;
         texts.push(model.sources.add(&format!("{} (as text)", input.path.display()), text.as_bytes())?);
+        schema.for_each_item(|item| (item.attributes, item.doc_lines) = Default::default());
         schemas.push(schema);
     }
     fbs::compile_printed(settings, inputs.iter().zip(texts), model)?;
-    let derived = reflect::reflect(model);
+    let derived = reflect::Reflector::new(model);
     let agree = |(input, schema)| agree::check(schema, &derived).map_err(|cause| invalid(input, cause));
     inputs.iter().zip(&schemas).try_for_each(agree)
 }
@@ -52,11 +53,16 @@ pub fn write(model: &Model) -> std::result::Result<Vec<u8>, Error> {
     match model.inputs.first().map(|&input| &model[input]) {
         Some(file) if file.syntax != Syntax::Fbs => {
             let name = Path::new(&file.name).with_extension("fbs");
-            let text = export::to_fbs(model)?;
-            write(&build(|exported| {
+            let mut gaps = export::Gaps::new();
+            let text = export::to_sparse_fbs(model, Some(&mut gaps))?;
+            let mut schema = reflect::reflect(&build(|exported| {
                 let input = Input::of_text(&name.to_string_lossy(), text.as_bytes(), exported)?;
                 fbs::compile(&Settings::default(), &[input], exported)
-            })?)
+            })?);
+            for object in &mut schema.objects {
+                object.leave_gaps(gaps.remove(&object.item.name).unwrap_or_default());
+            }
+            encoded(&schema, false)
         }
         _ => encoded(&reflect::reflect(model), false),
     }
@@ -70,6 +76,14 @@ pub fn write_bare(model: &Model, size_prefixed: bool) -> std::result::Result<Vec
         item.attributes.retain(|(name, _)| !fbs::is_built_in_attribute(name));
     });
     encoded(&schema, size_prefixed)
+}
+
+/// Whether `bytes` come from [`write`]. That starts with the root table and ends with the vtables, whereas
+/// flatc puts the root's vtable before it.
+pub fn is_own(bytes: &[u8]) -> bool {
+    let word = |at: usize| Some(i32::from_le_bytes(*bytes.get(at..)?.first_chunk()?));
+    let to_vtable = word(0).and_then(|root| word(root.try_into().ok()?));
+    bytes.get(4..8) == Some(&slots::IDENTIFIER) && to_vtable.is_some_and(|distance| distance < 0)
 }
 
 fn encoded(schema: &reflection::Schema, size_prefixed: bool) -> std::result::Result<Vec<u8>, Error> {

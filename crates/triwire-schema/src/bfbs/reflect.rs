@@ -1,32 +1,28 @@
 //! Describes the model of a `.fbs` as flatc does.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use super::paths;
 use super::reflection::{
-    Call, Enum, Feature, Field, File, Item, Kind, Member, Object, Schema, Service, Shape, Type,
+    Call, Enum, Feature, Field, File, Item, Kind, Member, Object, Schema, Service, Shape, Type, vtable_offset,
 };
 use crate::fbs::{StructLayout, struct_layouts};
 use crate::mapping::{UNION_NONE, UNION_TAG_SUFFIX};
 use crate::model::{self, Annotation, Constant, Count, Literal, Model, Presence, Scope};
 
 pub(super) fn reflect(model: &Model) -> Schema {
-    let (enums, unions) = (model.enums.iter().map(|it| &it.scope), model.unions.iter().map(|it| &it.scope));
-    let reflector = Reflector {
-        model,
-        layouts: struct_layouts(model),
-        paths: paths::of_files(model),
-        objects: ranks(model.messages.iter().map(|it| &it.scope)),
-        enums: ranks(enums.chain(unions)),
-    };
-    reflector.schema()
+    Reflector::new(model).schema()
 }
 
-/// The position of each name once they are sorted.
-fn ranks<'a>(scopes: impl Iterator<Item = &'a Scope>) -> HashMap<&'a str, usize> {
-    let mut names: Vec<_> = scopes.map(|scope| scope.full_name.as_str()).collect();
+/// Each name in order, with its position among the `scopes`.
+fn ranked<'a>(scopes: impl Iterator<Item = &'a Scope>) -> Vec<(&'a str, usize)> {
+    let mut names: Vec<_> = scopes.map(|scope| scope.full_name.as_str()).zip(0..).collect();
     names.sort_unstable();
-    names.into_iter().zip(0..).collect()
+    names
+}
+
+fn rank(names: &[(&str, usize)], name: &str) -> usize {
+    names.partition_point(|&(other, _)| other < name)
 }
 
 fn sorted<T>(items: impl Iterator<Item = T>, name: impl Fn(&T) -> &String) -> Vec<T> {
@@ -35,16 +31,39 @@ fn sorted<T>(items: impl Iterator<Item = T>, name: impl Fn(&T) -> &String) -> Ve
     items
 }
 
-struct Reflector<'a> {
+pub(super) struct Reflector<'a> {
     model: &'a Model,
     layouts: Vec<Option<StructLayout>>,
     /// Of each file.
     paths: Vec<String>,
-    objects: HashMap<&'a str, usize>,
-    enums: HashMap<&'a str, usize>,
+    objects: Vec<(&'a str, usize)>,
+    enums: Vec<(&'a str, usize)>,
 }
 
-impl Reflector<'_> {
+impl<'a> Reflector<'a> {
+    pub fn new(model: &'a Model) -> Self {
+        let (enums, unions) =
+            (model.enums.iter().map(|it| &it.scope), model.unions.iter().map(|it| &it.scope));
+        Self {
+            model,
+            layouts: struct_layouts(model),
+            paths: paths::of_files(model),
+            objects: ranked(model.messages.iter().map(|it| &it.scope)),
+            enums: ranked(enums.chain(unions)),
+        }
+    }
+
+    /// One object by itself, as all of them together can be large.
+    pub fn object_named(&self, name: &str) -> Option<Object> {
+        let &(_, id) = self.objects.get(rank(&self.objects, name)).filter(|found| found.0 == name)?;
+        Some(self.object(&self.model.messages[id], self.layouts[id].as_ref()))
+    }
+
+    /// As [`Schema::name_of`].
+    pub fn name_of(&self, ty: Type) -> Option<&str> {
+        Some(if ty.kind == Kind::Object { &self.objects } else { &self.enums }[ty.index?].0)
+    }
+
     fn schema(&self) -> Schema {
         let model = self.model;
         let inputs = || model.inputs.iter().map(|&input| &model[input]);
@@ -87,6 +106,7 @@ impl Reflector<'_> {
             file: self.paths[message.scope.file.0].clone(),
             is_struct: layout.is_some(),
             fields: sorted(fields.into_iter(), |it| &it.item.name),
+            gaps: Vec::new(),
             align: layout.map_or(1, |it| it.align),
             size: layout.map_or(0, |it| it.size),
         }
@@ -110,7 +130,7 @@ impl Reflector<'_> {
             item,
             ty: Type { shape, ..self.ty(field.ty) },
             id: field.id as u16,
-            offset: 4 + 2 * field.id as u16,
+            offset: vtable_offset(field.id as u16),
             padding: 0,
             default_integer: match field.default {
                 Some(Constant::Bool(value)) => value.into(),
@@ -193,11 +213,11 @@ impl Reflector<'_> {
     }
 
     fn object_index(&self, id: model::MessageId) -> usize {
-        self.objects[self.model[id].scope.full_name.as_str()]
+        rank(&self.objects, &self.model[id].scope.full_name)
     }
 
     fn enum_index(&self, scope: &Scope) -> usize {
-        self.enums[scope.full_name.as_str()]
+        rank(&self.enums, &scope.full_name)
     }
 }
 

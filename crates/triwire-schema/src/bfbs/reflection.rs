@@ -1,5 +1,6 @@
 //! What a binary schema holds, as plain data.
 
+use crate::export::Gap;
 use crate::model::Scalar;
 
 #[derive(Default)]
@@ -66,6 +67,8 @@ pub(super) struct Object {
     pub is_struct: bool,
     /// A union is two fields: its tag and its value.
     pub fields: Vec<Field>,
+    /// The unused slots of an exported table. They may be many, so each is a field only while it is written.
+    pub gaps: Vec<Gap>,
     pub align: u32,
     pub size: u32,
 }
@@ -195,7 +198,39 @@ impl Schema {
     }
 }
 
+impl Field {
+    pub fn of_gap(gap: Gap) -> Self {
+        Self {
+            item: Item {
+                name: gap.name(),
+                attributes: vec![("deprecated".into(), "0".into())],
+                doc_lines: Vec::new(),
+            },
+            ty: Type { kind: Kind::Scalar(Scalar::U8), ..Type::default() },
+            id: gap.slot,
+            offset: vtable_offset(gap.slot),
+            deprecated: true,
+            ..Self::default()
+        }
+    }
+}
+
+pub(super) fn vtable_offset(slot: u16) -> u16 {
+    4 + 2 * slot
+}
+
 impl Object {
+    /// Moves the fields of a table that was compiled without its `gaps` to the slots between those.
+    pub fn leave_gaps(&mut self, gaps: Vec<Gap>) {
+        let is_used = |slot: &u16| gaps.binary_search_by_key(slot, |gap| gap.slot).is_err();
+        let slots: Vec<_> = (0..).filter(is_used).take(self.fields.len()).collect();
+        for field in &mut self.fields {
+            field.id = slots[usize::from(field.id)];
+            field.offset = vtable_offset(field.id);
+        }
+        self.gaps = gaps;
+    }
+
     pub fn fields_by_id(&self) -> Vec<&Field> {
         let mut fields: Vec<_> = self.fields.iter().collect();
         fields.sort_by_key(|field| field.id);

@@ -85,3 +85,22 @@ fn a_long_name_that_many_fields_use_meets_a_limit() {
     schema.objects[0].item.name = "A".repeat(1 << 16);
     assert!(refusal(&encode(&schema, false).unwrap()).contains("limit"));
 }
+
+#[test]
+fn the_gaps_of_a_proto_are_those_of_its_exported_text() {
+    let text = "syntax = 'proto3'; package p.q; message unused_4 {} message Empty {}
+        message M { int32 unused_2 = 1; repeated bytes b = 7; map<string, M> m = 30; int32 far = 5000;
+            message N { unused_4 u = 9; int32 unused_1 = 3; } }
+        service S { rpc Get(M) returns (M.N); }";
+    let model = Compiler::default().compile_text("test.proto", text.as_bytes()).unwrap();
+    let whole = encode(&schema(&crate::export::to_fbs(&model).unwrap()), false).unwrap();
+    assert!(super::write(&model).unwrap() == whole);
+}
+
+#[test]
+fn unused_numbers_meet_a_limit() {
+    let messages: String = (0..4100).map(|n| format!("message M{n} {{ int32 a = 1000; }}")).collect();
+    let model =
+        Compiler::default().compile_text("test.proto", format!("syntax = 'proto3'; {messages}").as_bytes());
+    assert!(super::write(&model.unwrap()).unwrap_err().to_string().contains("over the limit"));
+}

@@ -11,3 +11,18 @@ mod write;
 
 pub(crate) use read::compile;
 pub use write::{write, write_inputs};
+
+use crate::Compiler;
+
+/// Whether `bytes` are just what [`write`] gives for some schema. They are protoc's too, so they have no mark.
+pub fn is_own(bytes: &[u8]) -> bool {
+    let is_written = |model| write(&model).is_ok_and(|written| written == bytes);
+    is_set(bytes)
+        && Compiler::default().max_depth(1000).compile_text("set.binpb", bytes).is_ok_and(is_written)
+}
+
+/// Whether `bytes` are a descriptor set, and not other data with a list of named things.
+fn is_set(bytes: &[u8]) -> bool {
+    let is_proto = |name: &str| name.to_ascii_lowercase().contains(".proto");
+    read::files_of(bytes).is_ok_and(|files| files.iter().any(|(name, _)| is_proto(name)))
+}

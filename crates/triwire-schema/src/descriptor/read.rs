@@ -70,7 +70,7 @@ fn restore_all(
     files.iter().map(restore).collect()
 }
 
-fn files_of(bytes: &[u8]) -> Result<Vec<(&str, Record<'_>)>> {
+pub(super) fn files_of(bytes: &[u8]) -> Result<Vec<(&str, Record<'_>)>> {
     let mut files = Vec::new();
     for record in Record::parse(bytes)?.messages(set::FILE) {
         let record = record?;

@@ -11,6 +11,7 @@ mod proto;
 mod schema;
 pub(crate) mod text;
 
+pub(crate) use self::fbs::{Gap, Gaps};
 use self::schema::Schema;
 use crate::Error;
 use crate::mapping::Format;
@@ -18,11 +19,16 @@ use crate::model::Model;
 
 /// The `.fbs` with which flatc reads and writes the FlatBuffers of a `.proto`.
 pub fn to_fbs(model: &Model) -> Result<String, Error> {
+    to_sparse_fbs(model, None)
+}
+
+/// With `gaps`, the unused slots go there and are left out of the text.
+pub(crate) fn to_sparse_fbs(model: &Model, gaps: Option<&mut Gaps>) -> Result<String, Error> {
     let schema = Schema::new(model);
     if schema.mapping.own_format == Format::FlatBuffers {
         return Err(own_language(&schema, "FlatBuffers", "a .fbs is made from a .proto or a descriptor set"));
     }
-    Ok(fbs::write(&schema))
+    fbs::write(&schema, gaps)
 }
 
 /// The `.proto` with which protoc reads and writes the Protobuf of a `.fbs`.
@@ -32,6 +38,12 @@ pub fn to_proto(model: &Model) -> Result<String, Error> {
         return Err(own_language(&schema, "Protobuf", "a .proto is made from a .fbs or a .bfbs"));
     }
     proto::write(&schema).map_err(|diagnostic| diagnostic.render(&model.sources))
+}
+
+/// Whether `text` starts as every export does. Releases must agree on that, to replace each other's files.
+pub fn is_export(text: &[u8]) -> bool {
+    let first = String::from_utf8_lossy(text.split(|&byte| byte == b'\n').next().unwrap_or_default());
+    first.starts_with("// The ") && first.contains(", as triwire reads and writes ")
 }
 
 fn own_language(schema: &Schema, format: &str, rule: &str) -> Error {

@@ -20,12 +20,15 @@ impl Taken {
 
 /// The first of `name`, `name_`, `name_2`, `name_3` and so on that `accept` accepts.
 pub fn first_variant(name: &str, mut accept: impl FnMut(&str) -> bool) -> String {
-    let (mut variant, mut count) = (name.to_owned(), 0_usize);
-    while !accept(&variant) {
-        count += 1;
-        variant = if count == 1 { format!("{name}_") } else { format!("{name}_{count}") };
+    (0..).map(|count| variant(name, count)).find(|it| accept(it)).expect("a schema has fewer names than that")
+}
+
+pub fn variant(name: &str, count: u32) -> String {
+    match count {
+        0 => name.to_owned(),
+        1 => format!("{name}_"),
+        _ => format!("{name}_{count}"),
     }
-    variant
 }
 
 pub fn join(namespace: &str, name: &str) -> String {

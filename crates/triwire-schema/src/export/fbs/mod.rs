@@ -1,16 +1,19 @@
 //! Writes the equivalent `.fbs` of a `.proto`. What only the `.proto` can say is said in comments.
 
 mod contents;
+mod gaps;
 mod names;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+pub use self::gaps::Gap;
 use self::names::{Name, Names};
 use super::literals;
-use super::names::first_variant;
+use super::names::{first_variant, join};
 use super::schema::{Definition, Member, Schema};
 use super::text::Text;
+use crate::Error;
 use crate::mapping::{
     Field, Kind, Message, Number, OVERFLOW_NAME, OVERFLOW_SLOT, Place, Presence, Scalar, Style,
     WRAPPED_BYTES_NAME,
@@ -19,12 +22,16 @@ use crate::model::{Constant, Item};
 
 const GAPS_ON_A_LINE: usize = 3;
 
-pub fn write(schema: &Schema) -> String {
+/// By the full name of their table in the `.fbs`, and in order.
+pub type Gaps = HashMap<String, Vec<Gap>>;
+
+pub fn write(schema: &Schema, gaps: Option<&mut Gaps>) -> Result<String, Error> {
     let package = schema.model.inputs.last().map_or("", |&input| &schema.model[input].package);
     let home = names::namespace(package);
     let definitions = contents::definitions(schema, &home);
+    gaps::check_count(schema, &definitions)?;
     let names = &Names::new(schema, &definitions, &home);
-    let mut writer = Writer { schema, names, text: Text::default(), namespace: "" };
+    let mut writer = Writer { schema, names, text: Text::default(), namespace: "", gaps };
     writer
         .text
         .line(format!("// The FlatBuffers of {}, as triwire reads and writes them.", schema.input_names()));
@@ -55,7 +62,7 @@ pub fn write(schema: &Schema) -> String {
         // flatc refuses a file that has only comments.
         writer.declare_namespace(&home);
     }
-    writer.text.finish()
+    Ok(writer.text.finish())
 }
 
 fn is_wrapped(field: &Field) -> bool {
@@ -68,6 +75,8 @@ struct Writer<'a> {
     text: Text,
     /// The namespace in force.
     namespace: &'a str,
+    /// Takes them in place of the text.
+    gaps: Option<&'a mut Gaps>,
 }
 
 impl<'a> Writer<'a> {
@@ -142,8 +151,8 @@ impl<'a> Writer<'a> {
         let mut oneofs_seen = HashSet::new();
         let mut next = 0;
         for (position, (field, member)) in message.fields.iter().zip(members).enumerate() {
-            let slot = if let Place::Slot(slot) = field.place { slot } else { OVERFLOW_SLOT };
-            self.gaps(next..slot, &taken);
+            let slot = gaps::slot(field);
+            self.gaps(index, next..slot, &taken);
             if let Some(oneof) = field.oneof.filter(|&oneof| oneofs_seen.insert(oneof)) {
                 self.oneof_comment(&self.schema.model.messages[index].oneofs[oneof]);
             }
@@ -172,10 +181,14 @@ impl<'a> Writer<'a> {
     }
 
     /// A slot may still hold a field that was removed. The narrowest type reads no further than that does.
-    fn gaps(&mut self, slots: Range<u16>, taken: &HashSet<&str>) {
+    fn gaps(&mut self, table: usize, slots: Range<u16>, taken: &HashSet<&str>) {
         let is_free = |name: &str| !taken.contains(name) && !self.names.is_a_definition(name);
-        let name = |slot| first_variant(&format!("unused_{}", slot + 1), is_free);
-        let fields: Vec<_> = slots.map(|slot| format!("{}:ubyte (deprecated);", name(slot))).collect();
+        let gaps = Gap::all(slots, is_free);
+        if let Some(all) = &mut self.gaps {
+            let Name { namespace, bare, .. } = self.names.of(Definition::Message(table));
+            return all.entry(join(namespace, bare)).or_default().extend(gaps);
+        }
+        let fields: Vec<_> = gaps.map(|gap| format!("{}:ubyte (deprecated);", gap.name())).collect();
         fields.chunks(GAPS_ON_A_LINE).for_each(|fields| self.text.line(format!("  {}", fields.join(" "))));
     }
 
