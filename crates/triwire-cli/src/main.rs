@@ -1,6 +1,6 @@
 //! The `triwire` command: one module a subcommand, over shared flags and input and output.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod check;
 mod compare;
@@ -16,6 +16,8 @@ mod infer;
 mod input;
 mod inspect;
 mod io;
+mod memory;
+mod system;
 mod words;
 
 use std::process::ExitCode;
@@ -61,6 +63,9 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    memory::watch_stacks();
+    #[cfg(unix)]
+    io::survive_size_limit();
     run().map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
 }
 

@@ -8,6 +8,10 @@ use flate2::bufread::GzDecoder;
 use triwire_dynamic::{Limits, decompressed_limit};
 
 use super::peek::Peek;
+use crate::failure::{Failure, Result};
+
+/// The extensions of other methods and of archives.
+const UNWRITTEN: &str = "7z bgz br brotli bz bz2 bzip2 deflate lz lz4 lzma lzo rar snappy sz tar tbz tbz2 tgz txz tzst xz z zip zlib zz";
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Compression {
@@ -23,6 +27,16 @@ impl Compression {
             Some(extension) if extension == "zst" || extension == "zstd" => Self::Zstd,
             _ => Self::None,
         }
+    }
+
+    /// A name that promises another method is refused, as no program would open the file.
+    pub fn of_output(path: &Path) -> Result<Self> {
+        let extension = path.extension().unwrap_or_default();
+        let Some(other) = UNWRITTEN.split(' ').find(|other| extension.eq_ignore_ascii_case(other)) else {
+            return Ok(Self::by_extension(path));
+        };
+        let cause = format!("cannot write {}: triwire does not make .{other} files", path.display());
+        Err(Failure::new(cause).hint("name the file .gz or .zst, or pipe standard output into a compressor"))
     }
 
     /// For input that is in memory.

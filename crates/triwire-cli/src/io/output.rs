@@ -6,13 +6,15 @@ use std::path::{Path, PathBuf};
 
 use flate2::write::GzEncoder;
 
+use super::protected::spare_inputs;
 use super::replacement::Replacement;
-use super::{Compression, signals};
+use super::{Compression, check_close};
 use crate::failure::{Failure, Result};
 
-/// A file stays as it was unless [`Output::finish`] is called.
+/// A file stays as it was unless [`Output::finish`] is called. One that is protected is refused.
 pub struct Output {
     name: String,
+    path: Option<PathBuf>,
     is_terminal: bool,
     encoder: Encoder,
 }
@@ -42,7 +44,7 @@ pub fn create_folder(folder: &Path) -> Result<()> {
 
 impl Output {
     pub fn create(path: Option<&Path>) -> Result<Self> {
-        Self::new(path, path.map_or(Compression::None, Compression::by_extension))
+        Self::new(path, path.map_or(Ok(Compression::None), Compression::of_output)?)
     }
 
     /// Whatever its name says.
@@ -51,7 +53,7 @@ impl Output {
     }
 
     fn new(path: Option<&Path>, compression: Compression) -> Result<Self> {
-        signals::survive_size_limit();
+        path.map_or(Ok(()), spare_inputs)?;
         let name = path.map_or("standard output".into(), |path| path.display().to_string());
         let fail = |error| Failure::writing(&name, error);
         let destination =
@@ -67,7 +69,7 @@ impl Output {
                 Encoder::Zstd(encoder)
             }
         };
-        Ok(Self { name, is_terminal, encoder })
+        Ok(Self { name, path: path.map(Path::to_owned), is_terminal, encoder })
     }
 
     pub fn name(&self) -> &str {
@@ -76,6 +78,8 @@ impl Output {
 
     /// Writes all that there is, and finishes.
     pub fn write_whole(mut self, bytes: &[u8]) -> Result<()> {
+        // More may have been read since the output was made.
+        self.path.as_deref().map_or(Ok(()), spare_inputs)?;
         let name = self.name().to_owned();
         self.write_all(bytes).and_then(|()| self.finish()).map_err(|error| Failure::writing(name, error))
     }
@@ -91,8 +95,9 @@ impl Output {
             Encoder::Zstd(encoder) => encoder.finish()?,
         };
         match destination {
+            Destination::Stdout(mut stdout) => stdout.flush().and_then(|()| check_close(&stdout)),
+            Destination::InPlace(file) => check_close(&file),
             Destination::Replaced(replacement) => replacement.commit(),
-            mut other => other.flush(),
         }
     }
 }
@@ -171,6 +176,11 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
         }
     }
     Err(io::Error::other("too many levels of symbolic links"))
+}
+
+/// Whether `path` leads to an open descriptor, such as `/dev/stdout`.
+pub(super) fn is_appended(path: &Path) -> bool {
+    follow_links(path).is_ok_and(|target| is_descriptor(&target))
 }
 
 fn is_descriptor(path: &Path) -> bool {

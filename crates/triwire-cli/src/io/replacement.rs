@@ -1,142 +1,142 @@
-//! A new file that takes the place of another in one step, or not at all.
+//! New content that takes the place of a file's old content as a whole, or not at all.
 
-use std::fs::{File, Metadata};
-use std::io;
+use std::collections::BTreeMap;
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use tempfile::{Builder, TempPath};
+use atomic_write_file::AtomicWriteFile;
+use same_file::Handle;
 
-use super::signals;
+use super::overwrite::overwrite;
+use super::{check_close, folder_of};
+
+/// The files that wait to be renamed, by their targets. To drop one is to discard it.
+type Pending = BTreeMap<PathBuf, AtomicWriteFile>;
+
+/// They are kept here for the ways to end that do not unwind: a signal, and a lack of memory.
+static PENDING: Mutex<Pending> = Mutex::new(BTreeMap::new());
+
+/// It is held while a target changes, so a signal waits for that.
+pub fn pending() -> MutexGuard<'static, Pending> {
+    PENDING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// For a thread that cannot wait, as it may be the one that holds the lock.
+pub fn abandon_files() {
+    if let Ok(mut pending) = PENDING.try_lock() {
+        pending.clear();
+    }
+}
 
 pub struct Replacement {
     target: PathBuf,
     file: File,
-    /// `None` while the file has no name, so that it vanishes even if the process is killed.
-    name: Option<TempPath>,
 }
 
 impl Replacement {
     /// The new file gets the permissions and, if it may, the owner of the `existing` one.
     pub fn new(target: PathBuf, existing: Option<&Metadata>) -> io::Result<Self> {
-        let (file, name) = match nameless::create(folder(&target)) {
-            Some(file) => (file, None),
-            None => named(folder(&target)).map(|(file, name)| (file, Some(name)))?,
-        };
-        if let Some(existing) = existing {
-            keep_owner(&file, existing);
-            if file.metadata()?.permissions() != existing.permissions() {
-                file.set_permissions(existing.permissions())?;
+        let mut pending = pending();
+        let file = match open(&target, existing) {
+            Ok(atomic) => {
+                let file = atomic.try_clone()?;
+                pending.insert(target.clone(), atomic);
+                file
             }
-        }
-        Ok(Self { target, file, name })
+            Err(error) if forbids_rename(&error) && existing.is_some() => tempfile::tempfile()?,
+            Err(error) if forbids_rename(&error) => {
+                tempfile::tempfile_in(folder_of(&target)).map_err(|_| error)?
+            }
+            Err(error) => return Err(error),
+        };
+        Ok(Self { target, file })
     }
 
     pub fn file(&mut self) -> &mut File {
         &mut self.file
     }
 
-    pub fn commit(self) -> io::Result<()> {
-        let name = match self.name {
-            Some(name) => name,
-            None => hidden()
-                .make_in(folder(&self.target), |path| nameless::link(&self.file, path))?
-                .into_temp_path(),
-        };
-        drop(self.file);
-        Ok(name.persist(self.target)?)
+    pub fn commit(mut self) -> io::Result<()> {
+        self.file.sync_all()?;
+        check_close(&self.file)?;
+        let mut pending = pending();
+        match pending.remove(&self.target).map(AtomicWriteFile::commit) {
+            Some(Ok(())) => return Ok(()),
+            Some(Err(error)) => {
+                let _ = self.remove_hidden_name();
+                if !forbids_rename(&error) {
+                    return Err(error);
+                }
+            }
+            None => {}
+        }
+        #[cfg(unix)]
+        super::signals::watch();
+        overwrite(&self.target, &mut self.file)
+    }
+
+    /// When a rename fails, the library leaves its file behind, under a name that it does not tell.
+    fn remove_hidden_name(&self) -> io::Result<()> {
+        let own = Handle::from_file(self.file.try_clone()?)?;
+        for entry in fs::read_dir(folder_of(&self.target))?.flatten() {
+            let name = entry.file_name();
+            let is_hidden =
+                name.as_encoded_bytes().starts_with(b".") && Some(&*name) != self.target.file_name();
+            if is_hidden
+                && entry.file_type()?.is_file()
+                && Handle::from_path(entry.path()).is_ok_and(|it| it == own)
+            {
+                return fs::remove_file(entry.path());
+            }
+        }
+        Ok(())
     }
 }
 
-fn named(folder: &Path) -> io::Result<(File, TempPath)> {
-    signals::watch();
-    let mut temporary = signals::temporary();
-    let (file, name) = hidden().make_in(folder, |path| File::create_new(path))?.into_parts();
-    *temporary = Some(name.to_path_buf());
-    Ok((file, name))
+impl Drop for Replacement {
+    fn drop(&mut self) {
+        pending().remove(&self.target);
+    }
 }
 
-fn hidden() -> Builder<'static, 'static> {
-    let mut builder = Builder::new();
-    builder.prefix(".triwire-");
-    builder
-}
-
-fn folder(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+/// Whether the target may still be written where it is. It may be a mount point, or lie in a folder that
+/// takes no new file, or have too long a name to derive another from, or the system may lack `/proc`.
+fn forbids_rename(error: &io::Error) -> bool {
+    use ErrorKind::*;
+    matches!(
+        error.kind(),
+        ResourceBusy
+            | CrossesDevices
+            | PermissionDenied
+            | ReadOnlyFilesystem
+            | InvalidFilename
+            | InvalidInput
+            | NotFound
+    )
 }
 
 #[cfg(unix)]
-fn keep_owner(file: &File, existing: &Metadata) {
+fn open(target: &Path, existing: Option<&Metadata>) -> io::Result<AtomicWriteFile> {
     use std::os::unix::fs::{MetadataExt, fchown};
+
+    use atomic_write_file::unix::OpenOptionsExt;
+
+    let file = AtomicWriteFile::options().read(true).preserve_owner(false).open(target)?;
+    // On Linux it mostly has no name yet, and vanishes however the process ends.
+    if file.metadata()?.nlink() > 0 {
+        super::signals::watch();
+    }
     // Only root may give a file away, but anyone may choose among their own groups.
-    let _ = fchown(file, Some(existing.uid()), Some(existing.gid()))
-        .or_else(|_| fchown(file, None, Some(existing.gid())));
+    if let Some(old) = existing {
+        let _ = fchown(&*file, Some(old.uid()), Some(old.gid()))
+            .or_else(|_| fchown(&*file, None, Some(old.gid())));
+    }
+    Ok(file)
 }
 
 #[cfg(not(unix))]
-fn keep_owner(_: &File, _: &Metadata) {}
-
-#[cfg(target_os = "linux")]
-mod nameless {
-    use std::os::fd::AsRawFd;
-
-    use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat, open};
-
-    use super::{File, Path, PathBuf, io};
-
-    /// `None` where the file system has no such files, or where it could not be linked later.
-    pub fn create(folder: &Path) -> Option<File> {
-        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
-        let file = open(folder, flags, Mode::from_raw_mode(0o666)).ok()?.into();
-        descriptor(&file).exists().then_some(file)
-    }
-
-    pub fn link(file: &File, path: &Path) -> io::Result<()> {
-        Ok(linkat(CWD, descriptor(file), CWD, path, AtFlags::SYMLINK_FOLLOW)?)
-    }
-
-    fn descriptor(file: &File) -> PathBuf {
-        format!("/proc/self/fd/{}", file.as_raw_fd()).into()
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-mod nameless {
-    use super::{File, Path, io};
-
-    pub fn create(_: &Path) -> Option<File> {
-        None
-    }
-
-    pub fn link(_: &File, _: &Path) -> io::Result<()> {
-        Err(io::ErrorKind::Unsupported.into())
-    }
-}
-
-#[cfg(all(test, unix))]
-mod tests {
-    use std::os::unix::process::ExitStatusExt;
-    use std::process::Command;
-    use std::time::Duration;
-    use std::{env, fs, thread};
-
-    use signal_hook::consts::SIGTERM;
-
-    /// The signal ends the process, so the test runs itself in another.
-    #[test]
-    fn a_signal_removes_a_file_that_has_a_name() {
-        const FOLDER: &str = "TRIWIRE_TEST_FOLDER";
-        if let Some(folder) = env::var_os(FOLDER) {
-            let (_file, name) = super::named(folder.as_ref()).unwrap();
-            assert!(name.exists());
-            signal_hook::low_level::raise(SIGTERM).unwrap();
-            thread::sleep(Duration::from_secs(60));
-            panic!("the process outlived the signal");
-        }
-        let folder = tempfile::tempdir().unwrap();
-        let mut child = Command::new(env::current_exe().unwrap());
-        let output = child.arg("a_signal_removes_a_file").env(FOLDER, folder.path()).output().unwrap();
-        assert_eq!(output.status.signal(), Some(SIGTERM));
-        assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
-    }
+fn open(target: &Path, _: Option<&Metadata>) -> io::Result<AtomicWriteFile> {
+    AtomicWriteFile::options().read(true).open(target)
 }
