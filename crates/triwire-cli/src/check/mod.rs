@@ -1,8 +1,9 @@
-//! `triwire check`: `versions` loads the two schemas, `data` tries records under both, `difference` and
-//! `reading` compare the values, and `report` tells the result.
+//! `triwire check`: `imports` and `versions` load the two schemas, `data` tries records under both, `difference`
+//! and `reading` compare the values, and `report` tells the result.
 
 mod data;
 mod difference;
+mod imports;
 mod reading;
 mod report;
 mod versions;
@@ -11,12 +12,13 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgGroup};
 use triwire_dynamic::JsonStyle;
-use triwire_schema::evolution::Change;
+use triwire_schema::evolution::{Change, Finding};
 use triwire_schema::mapping::Style;
 
 use crate::failure::{Failure, Result};
 use crate::flags::{ReadingFlags, SchemaFiles};
 use crate::io::print;
+use imports::Layout;
 use report::Report;
 use versions::{Loaded, Versions};
 
@@ -38,7 +40,7 @@ pub struct Args {
     #[arg(long, value_name = "OLD")]
     against: Vec<PathBuf>,
 
-    /// A folder to search for the imports of OLD [default: those around OLD, then those of -I]
+    /// A folder to search for the imports of OLD [default: those that lie to OLD as those of -I lie to the schema]
     #[arg(long, value_name = "DIR", requires = "against")]
     against_include: Vec<PathBuf>,
 
@@ -74,9 +76,7 @@ pub fn run(args: &Args) -> Result<()> {
     if args.against.is_empty() && args.data.is_none() {
         return validate(args);
     }
-    let new = Loaded::new(&args.schemas.compiler(), &args.schemas.files)?;
-    let old = || Loaded::old(&args.against, &args.against_include, &args.schemas);
-    let old = (!args.against.is_empty()).then(old).transpose()?;
+    let (new, old, notes) = load(args)?;
     let versions = Versions { old: old.as_ref().unwrap_or(&new), new: &new };
     let asked = args.reading.json_style.map(JsonStyle::from);
     let style = asked.map_or(versions.old.version.mapping.own_style, Style::from);
@@ -84,7 +84,8 @@ pub fn run(args: &Args) -> Result<()> {
     let change = Change { old: &versions.old.version, new: &new.version, style, ignore_unknown };
 
     let only = args.type_name.as_ref().map(|name| versions.named(name, change)).transpose()?;
-    let found = change.check(only).map_err(Failure::new)?;
+    let mut found = change.check(only).map_err(Failure::new)?;
+    found.findings.extend(notes);
     let trial = args.data.as_ref().map(|path| {
         let root = only.map_or_else(|| versions.root(&found.pairs), Ok)?;
         data::try_records(path, versions, root, style, &args.reading)
@@ -98,6 +99,19 @@ pub fn run(args: &Args) -> Result<()> {
     let printed = print(&if args.json { report.to_json() } else { report.to_text() });
     // A closed pipe must not turn a failed check into a success.
     report.outcome().and(printed)
+}
+
+/// The new version, the old one if there is one, and the notes on its imports.
+fn load(args: &Args) -> Result<(Loaded, Option<Loaded>, Vec<Finding>)> {
+    let new = args.schemas.compiler().compile(&args.schemas.files).map_err(Failure::new)?;
+    if args.against.is_empty() {
+        return Ok((Loaded::new(&new), None, Vec::new()));
+    }
+    let layout = Layout { old: &args.against, old_include: &args.against_include, new: &args.schemas };
+    let old =
+        args.schemas.compiler_searching(&layout.folders()).compile(&args.against).map_err(Failure::new)?;
+    let notes = layout.check(&old, &new)?;
+    Ok((Loaded::new(&new), Some(Loaded::new(&old)), notes))
 }
 
 /// Each file is compiled on its own, so they may be of both languages and declare the same names.

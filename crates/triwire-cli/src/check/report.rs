@@ -64,6 +64,10 @@ impl Report {
         match &self.broken()[..] {
             [] if self.difference().is_none() => Ok(()),
             [] => Err(Failure::new("the change breaks stored data")),
+            [Format::Grpc] => Err(Failure::new("the change breaks gRPC calls")),
+            [stored @ .., Format::Grpc] => {
+                Err(Failure::new(format_args!("the change breaks gRPC calls, and stored {}", list(stored))))
+            }
             formats => Err(Failure::new(format_args!("the change breaks stored {}", list(formats)))),
         }
     }
@@ -107,7 +111,11 @@ impl Report {
         });
         let breaks =
             |&format: &Format| by_data == Some(format) || self.schemas.iter().any(|it| it.breaks(format));
-        Format::ALL.into_iter().filter(breaks).collect()
+        self.judged().filter(breaks).collect()
+    }
+
+    fn judged(&self) -> impl Iterator<Item = Format> {
+        Format::STORED.into_iter().chain(self.schemas.iter().filter(|it| it.has_calls).map(|_| Format::Grpc))
     }
 
     fn style_name(&self) -> &'static str {
@@ -129,7 +137,7 @@ impl Report {
             };
             format!("{:<13}{paint}{word}{paint:#}{condition}", names(format).1)
         };
-        Format::ALL.map(verdict).join("\n")
+        self.judged().map(verdict).collect::<Vec<_>>().join("\n")
     }
 
     fn trial_text(&self, &Trial { records, ref difference, .. }: &Trial) -> String {
@@ -170,6 +178,7 @@ fn names(format: Format) -> (&'static str, &'static str) {
         Format::Protobuf => ("protobuf", "Protobuf"),
         Format::FlatBuffers => ("flatbuffers", "FlatBuffers"),
         Format::Json => ("json", "JSON"),
+        Format::Grpc => ("grpc", "gRPC"),
     }
 }
 

@@ -1,13 +1,10 @@
 //! Loads the two versions of a schema, and finds the types that are meant in each.
 
-use std::path::{Path, PathBuf};
-
 use triwire_dynamic::{MessageType, Schema};
-use triwire_schema::Compiler;
 use triwire_schema::evolution::{Change, Pair, Version};
+use triwire_schema::model::Model;
 
 use crate::failure::{Failure, Result};
-use crate::flags::SchemaFiles;
 
 pub struct Loaded {
     pub version: Version,
@@ -21,18 +18,8 @@ pub struct Versions<'a> {
 }
 
 impl Loaded {
-    pub fn new(compiler: &Compiler, files: &[PathBuf]) -> Result<Self> {
-        let model = compiler.compile(files).map_err(Failure::new)?;
-        Ok(Self { version: Version::new(&model), schema: Schema::new(&model) })
-    }
-
-    /// The older `files`, whose imports are in `include`, or else are laid out as those of `new`.
-    pub fn old(files: &[PathBuf], include: &[PathBuf], new: &SchemaFiles) -> Result<Self> {
-        let folders = match include {
-            [] => [folders_around_old(&files[0], new), new.include.clone()].concat(),
-            given => given.to_vec(),
-        };
-        Self::new(&new.compiler_searching(&folders), files)
+    pub fn new(model: &Model) -> Self {
+        Self { version: Version::new(model), schema: Schema::new(model) }
     }
 
     /// The type at a position in the mapping, unless it cannot be a root.
@@ -43,25 +30,6 @@ impl Loaded {
     fn position(&self, ty: &MessageType) -> usize {
         self.version.find(ty.name()).expect("both come from one model")
     }
-}
-
-/// Through `-I` alone, OLD would get the imports of NEW, and no change in those would show. So each
-/// folder of `-I` that holds NEW is first tried at the same place around OLD.
-fn folders_around_old(old: &Path, schemas: &SchemaFiles) -> Vec<PathBuf> {
-    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let new = real(&schemas.files[0]);
-    let mirror = |folder: &PathBuf| {
-        let between = new.strip_prefix(real(folder)).ok()?.parent()?;
-        let climb = |around: PathBuf, _| match around.file_name() {
-            Some(_) => around.with_file_name(""),
-            None => around.join(".."),
-        };
-        let around = between.iter().fold(old.with_file_name(""), climb);
-        let around = if around.as_os_str().is_empty() { ".".into() } else { around };
-        // A lone copy of one file has no such tree around it.
-        around.join(between).is_dir().then_some(around)
-    };
-    schemas.include.iter().filter_map(mirror).collect()
 }
 
 impl Versions<'_> {

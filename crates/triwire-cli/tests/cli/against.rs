@@ -14,7 +14,7 @@ impl Folder {
 
     /// The exit code must agree with it.
     #[track_caller]
-    fn report(&self, line: &str, input: impl AsRef<[u8]>) -> Value {
+    pub(crate) fn report(&self, line: &str, input: impl AsRef<[u8]>) -> Value {
         let output = self.run(&format!("check {line} --json"), input).0;
         let said = String::from_utf8_lossy(&output.stderr);
         let report: Value = serde_json::from_slice(&output.stdout).expect(&said);
@@ -105,8 +105,11 @@ fn roots_are_paired_across_new_names_and_type_narrows_the_check() {
         "moved.proto",
         String::from_utf8(folder.read("new.proto")).unwrap().replace("package a", "package b"),
     );
-    assert_eq!(folder.breaks("moved.proto --against old.proto"), json!(["flatbuffers", "json"]));
-    assert_eq!(folder.breaks("item.proto --against old.proto"), json!(["protobuf", "flatbuffers", "json"]));
+    assert_eq!(folder.breaks("moved.proto --against old.proto"), json!(["flatbuffers", "json", "grpc"]));
+    assert_eq!(
+        folder.breaks("item.proto --against old.proto"),
+        json!(["protobuf", "flatbuffers", "json", "grpc"])
+    );
     folder.run("check new.proto --against old.proto -t Sane", "").fails(2, &["did you mean `Same`"]);
     folder
         .run("check item.proto --against old.proto -t Same", "")
@@ -128,11 +131,87 @@ fn the_old_schema_takes_its_imports_from_its_own_tree() {
     for (old, expected) in [
         ("v1/shop/order.proto", json!(["flatbuffers"])),
         ("v1/shop/order.proto --against v1/base/price.proto", json!(["flatbuffers"])),
-        ("lone.proto", json!([])),
+        ("lone.proto --against-include api", json!([])),
         ("lone.proto --against-include v1", json!(["flatbuffers"])),
     ] {
         assert_eq!(folder.breaks(&format!("api/shop/order.proto -I api --against {old}")), expected, "{old}");
     }
+}
+
+#[test]
+fn an_import_from_the_new_side_is_not_called_safe() {
+    let folder = Folder::new();
+    let api = "import 'c.proto'; import 'google/protobuf/empty.proto'; message M { C c = 1; }";
+    for name in
+        ["v1/api/m.proto", "v2/api/m.proto", "copy/m.proto", "v2/common/m.proto", "v2/common/was.proto"]
+    {
+        folder.proto(name, api);
+    }
+    folder
+        .proto("v1/common/c.proto", "message C { int32 a = 1; }")
+        .proto("v2/common/c.proto", "message C { int64 a = 1; }");
+    folder
+        .proto("v2/api/all.proto", "import public 'c.proto';")
+        .proto("copy/all.proto", "import public 'c.proto';");
+    folder.proto("v2/api/own.proto", "message C { int64 a = 1; } message M { C c = 1; }");
+    folder.write("v1/m.fbs", "include \"../item.fbs\";").write("v2/m.fbs", "include \"../item.fbs\";");
+    folder.run("protoc -I v1/api -I v1/common m.proto -o v2/api/bare.binpb", "").ok();
+    for line in [
+        "v2/api/m.proto -I v2/common --against copy/m.proto",
+        "v2/api/m.proto -I v2/common --against v2/api/bare.binpb",
+        "v2/api/all.proto -I v2/common --against copy/all.proto",
+        "v2/api/own.proto -I v2/common --against copy/m.proto",
+        "v2/m.fbs --against v1/m.fbs",
+    ] {
+        let run = folder.run(&format!("check {line} --json"), "");
+        assert!(run.0.stdout.is_empty(), "{line}");
+        run.fails(1, &["cannot tell", "--against-include"]);
+    }
+    assert_eq!(
+        folder.breaks("v2/api/m.proto -I v2/api -I v2/common --against v1/api/m.proto"),
+        json!(["flatbuffers"])
+    );
+    for line in [
+        "v2/common/m.proto --against v2/common/was.proto",
+        "v2/api/m.proto -I v2/common --against copy/m.proto --against-include v2/common",
+    ] {
+        let text = folder.run(&format!("check {line}"), "").text();
+        assert!(text.starts_with("v2/common/c.proto:1: c.proto\n  note: both versions read"), "{text}");
+    }
+}
+
+#[test]
+fn imports_that_serve_only_options_may_be_shared() {
+    let folder = Folder::new();
+    folder.proto("vendor/rule.proto", "message Rule { string get = 1; }").proto(
+        "vendor/marks.proto",
+        "import public 'rule.proto'; import 'google/protobuf/descriptor.proto'; extend google.protobuf.MessageOptions { Rule rule = 5000; }",
+    );
+    let check = |body: &str| {
+        let text = format!("import 'marks.proto'; message M {{ {body} }}");
+        folder.proto("v1/m.proto", &text).proto("v2/m.proto", &text);
+        folder.run("check v2/m.proto -I vendor --against v1/m.proto", "")
+    };
+    assert!(check("option (rule).get = 'a';").text().starts_with("Protobuf     safe"));
+    check("Rule rule = 1;").fails(1, &["vendor/rule.proto", "--against-include vendor"]);
+}
+
+#[test]
+fn a_number_that_may_mean_something_else_gets_a_note() {
+    let folder = Folder::new();
+    let types = "message A { int32 x = 1; } message B { int32 x = 1; }";
+    folder.proto(
+        "old.proto",
+        &format!("{types} enum E {{ X = 0; }} message M {{ int32 age = 1; A at = 2; E e = 3; A same = 4; }}"),
+    );
+    folder.proto(
+        "new.proto",
+        &format!("{types} enum E {{ Y = 0; }} message M {{ int32 zip = 1; B at = 2; E e = 3; A same = 4; }}"),
+    );
+    let report = folder.report("new.proto --against old.proto", "");
+    let notes = report["findings"].as_array().unwrap().iter().filter(|it| it["breaks"] == json!([]));
+    let notes: Vec<_> = notes.map(|it| it["reason"].as_str().unwrap().split(':').next().unwrap()).collect();
+    assert_eq!(notes, ["0 was `X`", "number 2 was of the type `A`, and is now `B`", "number 1 was `age`"]);
 }
 
 #[test]

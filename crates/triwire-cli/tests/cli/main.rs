@@ -1,6 +1,7 @@
 //! The binary, run as a user runs it.
 
 mod against;
+mod calls;
 mod check;
 mod compare;
 mod compressed;

@@ -19,7 +19,8 @@ fn cycle(prefix: &str, len: usize, last_number: &str) -> Subject {
 #[test]
 fn an_edit_is_found_once_at_the_end_of_a_long_cycle_of_renamed_types() {
     let report = cycle("Old", 5000, "int32").check(&cycle("New", 5000, "int64"), Style::Proto);
-    let [finding] = &report.findings[..] else { panic!("{:?}", report.findings) };
+    let breaks: Vec<_> = report.findings.iter().filter(|finding| !finding.breaks.is_empty()).collect();
+    let [finding] = breaks[..] else { panic!("{breaks:?}") };
     assert_eq!((&*finding.name, finding.location.line), ("New4999.n", 5001));
     assert_eq!((&finding.breaks[..], report.pairs.len()), (&[Format::FlatBuffers][..], 5001));
 }

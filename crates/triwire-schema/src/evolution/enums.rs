@@ -1,6 +1,7 @@
 //! Whether the stored values of an enum keep their meaning.
 
 use super::Version;
+use super::fields::UNLESS_RENAMED;
 use super::walk::Walk;
 
 /// The word of the new enum that means what `word` does in the old one: that of its name, or else
@@ -59,6 +60,12 @@ impl Walk<'_> {
             let (site, number) = (self.new.value_site(new, position), *word as i64);
             if let Some(earlier) = from.word_of.get(name).filter(|&earlier| earlier != word) {
                 self.breaks(site, format_args!("{} became {number}: {}", *earlier as i64, fate(earlier)));
+            } else if let Some(earlier) = from
+                .name_of
+                .get(word)
+                .filter(|earlier| !to.word_of.contains_key(*earlier) && !from.word_of.contains_key(name))
+            {
+                self.note(site, format_args!("{number} was `{earlier}`: {UNLESS_RENAMED}"));
             } else if from.reserved.contains(number) {
                 self.note(
                     site,
@@ -72,7 +79,7 @@ impl Walk<'_> {
             }
             let (site, is_unknown) = (self.old.value_site(old, position), !to.name_of.contains_key(word));
             let is_taken = enum_counterpart((self.old, old), (self.new, new), *word).is_none();
-            if is_taken || is_unknown && self.new.mapping.enums[new].closed {
+            if is_taken || is_unknown && self.new.mapping.enums[new].closed && !self.reader_is_older {
                 self.breaks(site, format_args!("it is gone: {}", fate(word)));
             } else if is_unknown && !to.reserved.contains(*word as i64) {
                 let reason = "stays in stored data, so no other value may take it";

@@ -3,10 +3,14 @@
 use std::collections::{HashMap, HashSet};
 
 use super::address::{Address, Reader, is_overflow};
+use super::roots::short_name;
 use super::version::Site;
 use super::walk::{Encoding, Walk};
 use super::{Format, Pair, Version};
-use crate::mapping::{Count, Field, Form, Message, OVERFLOW_NAME, Presence, Style};
+use crate::mapping::{self, Count, Field, Form, Message, OVERFLOW_NAME, Place, Presence, Style};
+
+/// Two texts do not tell a new name from a number that is used again.
+pub(super) const UNLESS_RENAMED: &str = "unless this is only a new name, stored values get another meaning";
 
 /// For each field of `old`, the position in `new` of the one that means the same: the field of its
 /// name, or else one with a new name that has taken its number.
@@ -68,7 +72,34 @@ impl<'a> Walk<'a> {
             self.encoding = Encoding::Protobuf;
         }
         self.value(old, new);
+        if self.encoding == Encoding::Protobuf {
+            self.reuse(old, new, address);
+        }
         self.encoding = outer;
+    }
+
+    /// Notes a number that may now stand for something else. An export has names of its own for the same.
+    fn reuse(&mut self, old: &Field, new: &Field, address: Address<'_>) {
+        let is_export = self.old.mapping.own_format != self.new.mapping.own_format;
+        let is_other = |(old, new)| {
+            let (from, to) = (self.old.message(old), self.new.message(new));
+            let is_moved = short_name(from) == short_name(to) && self.new.find(&from.full_name).is_none();
+            from.full_name != to.full_name && !is_moved && from.form != Form::MapEntry
+        };
+        let earlier = if old.name != new.name
+            && !(is_export && old.json_name(Style::Flatc) == new.json_name(Style::Flatc))
+        {
+            format!("`{}`", old.name)
+        } else if !is_export && old.message().zip(new.message()).is_some_and(is_other) {
+            format!("of the type {}, and is now {}", self.old.describe(old), self.new.describe(new))
+        } else {
+            return;
+        };
+        let place = match (self.old.mapping.own_format, old.place) {
+            (mapping::Format::FlatBuffers, Place::Slot(slot)) => Address::Slot(slot),
+            _ => address,
+        };
+        self.note(self.new_site(new), format_args!("{place} was {earlier}: {UNLESS_RENAMED}"));
     }
 
     fn moved(&mut self, field: &'a Field, from: Address<'_>, reader: Option<Reader>) {
@@ -94,6 +125,8 @@ impl<'a> Walk<'a> {
         if let Some((address, reader)) = taken {
             let reader = self.describe_reader(reader);
             self.field_breaks(site, format_args!("it is gone, and its {address} would be read as {reader}"));
+        } else if self.reader_is_older {
+            // The field is an addition, which an older reader passes over.
         } else if matches!(self.old.message(self.pair.old).form, Form::Union { .. }) {
             self.field_breaks(site, "the member is gone, so a union that holds it loses its value");
         } else if !may_drop_fields(self.old, self.new, self.pair) {

@@ -9,7 +9,7 @@ use super::{Format, Location};
 pub struct Finding {
     /// In the new schema, or in the old one for what the new one lacks.
     pub location: Location,
-    /// The full name of a type, a field or an enum value.
+    /// The full name of a type, a field, an enum value or a method, or the name of a file.
     pub name: String,
     /// None for a hazard that breaks nothing yet.
     pub breaks: Vec<Format>,
@@ -38,6 +38,10 @@ impl Findings {
 
     pub fn is_broken(&self, site: &Site, format: Format) -> bool {
         self.broken.contains(&(site.clone(), format))
+    }
+
+    pub fn names_that_break(&self, format: Format) -> impl Iterator<Item = &String> {
+        self.list.iter().filter(move |it| it.breaks.contains(&format)).map(|it| &it.name)
     }
 
     pub fn sorted(mut self) -> Vec<Finding> {

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::walk::Walk;
-use super::{Format, Pair, Version};
+use super::walk::{Encoding, Walk};
+use super::{Pair, Version};
 use crate::mapping::{Count, Field, Form, Offset, Place};
 
 impl Walk<'_> {
     pub(super) fn identifier(&mut self, root: Pair) {
         let (old, new) = (self.old.message(root.old).identifier, self.new.message(root.new).identifier);
-        let Some(new) = new.filter(|_| self.format == Format::FlatBuffers && old != new) else { return };
+        let Some(new) = new.filter(|_| self.encoding == Encoding::FlatBuffers && old != new) else { return };
         let (site, new) = (self.new.type_site(root.new), new.escape_ascii());
         match old {
             Some(old) => {

@@ -58,6 +58,9 @@ impl Walk<'_> {
         let is_closed = |version: &Version, number: &Number| {
             number.enumeration.is_some_and(|index| version.mapping.enums[index].closed)
         };
+        if self.reader_is_older && is_closed(self.new, new) {
+            return Ok(());
+        }
         if is_closed(self.new, new) && !is_closed(self.old, old) {
             return Err(
                 "the enum is now closed, so it refuses stored numbers that it does not declare".into()

@@ -41,13 +41,6 @@ impl Change<'_> {
         pairs
     }
 
-    /// The requests and the responses of the methods that both have.
-    pub(super) fn methods(self) -> Vec<Pair> {
-        let new: HashMap<_, _> = self.new.methods.iter().map(|(name, types)| (name, types)).collect();
-        let both = self.old.methods.iter().filter_map(|(name, old)| Some(old.iter().zip(*new.get(name)?)));
-        both.flatten().map(|(&old, &new)| Pair { old, new }).collect()
-    }
-
     /// The types that have the same full name in both.
     pub(super) fn namesakes(self) -> Vec<Pair> {
         let pair = |old: usize| Some(Pair { old, new: self.new.find(&self.old.message(old).full_name)? });
@@ -70,7 +63,7 @@ impl Change<'_> {
         let (kept, gone): (Vec<_>, Vec<_>) =
             self.old.roots.iter().copied().partition(|ty| paired.contains(ty));
         for ty in gone {
-            for format in Format::ALL {
+            for format in Format::STORED {
                 let reason = "the type is gone, so nothing reads the records of it that may be stored";
                 findings.add(self.old.type_site(ty), kept.is_empty().then_some(format), reason.into());
             }

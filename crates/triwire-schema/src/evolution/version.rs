@@ -1,11 +1,11 @@
 //! One version of a schema: its mapping, and the little that only its model knows.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use crate::mapping::{Mapping, Message};
-use crate::model::{self, Constant, Model, SourceId, Sources, Span};
+use crate::model::{self, Constant, Model, Peer, SourceId, Sources, Span};
 use crate::roots::natural_roots;
 
 pub struct Version {
@@ -16,8 +16,9 @@ pub struct Version {
     pub(super) enums: Vec<DeclaredEnum>,
     pub(super) root_type: Option<usize>,
     pub(super) roots: Vec<usize>,
-    /// The full name of each method of a service, with its request and its response.
-    pub(super) methods: Vec<(String, [usize; 2])>,
+    pub(super) calls: Vec<Call>,
+    /// The names by which they are imported.
+    pub(super) files: HashSet<String>,
     by_name: HashMap<String, usize>,
 }
 
@@ -32,6 +33,20 @@ pub struct Location {
 pub(super) struct Site {
     pub location: Location,
     pub name: String,
+}
+
+/// A method of a service.
+pub(super) struct Call {
+    pub site: Site,
+    /// The name of its file, unless that was asked for.
+    pub import: Option<String>,
+    /// As declared. Those of flatc's Go and Java follow from it.
+    pub path: String,
+    /// Only the text of a `.fbs` tells it.
+    pub cpp_path: Option<String>,
+    /// Of the request and of the response.
+    pub types: [usize; 2],
+    pub streams: [bool; 2],
 }
 
 pub(super) struct DeclaredType {
@@ -74,16 +89,28 @@ impl Version {
             let name = format!("[{}]", extension.scope.full_name);
             types[extension.extends.0].fields.insert(name, lines.field(&extension.field));
         }
-        let methods = model.services.iter().flat_map(|service| {
-            let name = |method: &model::Method| format!("{}.{}", service.scope.full_name, method.item.name);
-            service.methods.iter().map(move |it| (name(it), [it.request.0, it.response.0]))
+        let methods = model.services.iter().flat_map(|it| it.methods.iter().map(move |method| (it, method)));
+        let calls = methods.map(|(service, method)| Call {
+            site: Site {
+                location: lines.locate(method.item.span),
+                name: format!("{}.{}", service.scope.full_name, method.item.name),
+            },
+            import: (!own.contains(&service.scope.file)).then(|| model[service.scope.file].name.clone()),
+            path: Peer::Declared.path(model, service, method),
+            cpp_path: model
+                .last_namespaces
+                .get(&service.scope.file)
+                .map(|_| Peer::Cpp.path(model, service, method)),
+            types: [method.request.0, method.response.0],
+            streams: [method.client_streams, method.server_streams],
         });
         Self {
+            calls: calls.collect(),
             types,
             enums: model.enums.iter().map(|declared| lines.enumeration(declared)).collect(),
             root_type: model.root_type().map(|root| root.0),
             roots: natural_roots(model, &mapping),
-            methods: methods.collect(),
+            files: model.files.iter().map(|file| file.name.clone()).collect(),
             by_name: mapping.messages.iter().map(|message| message.full_name.clone()).zip(0..).collect(),
             mapping,
         }

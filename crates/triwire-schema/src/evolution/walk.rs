@@ -8,7 +8,7 @@ use super::roots::short_name;
 use super::version::Site;
 use super::{Change, Format, Pair, Version};
 use crate::Error;
-use crate::mapping::{Style, WellKnown};
+use crate::mapping::{self, Style, WellKnown};
 
 /// How a value is spelled. One format may hold another: an `Any` in a FlatBuffer is Protobuf.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -36,6 +36,8 @@ pub(super) struct Walk<'a> {
     pub encoding: Encoding,
     /// The types at hand.
     pub pair: Pair,
+    /// The versions are swapped. What the writer has added is then unknown data, which is no break.
+    pub reader_is_older: bool,
     /// The pairs of enums that have been compared.
     pub seen_enums: HashSet<(Encoding, usize, usize)>,
     /// The fields and enum values that have been visited.
@@ -57,7 +59,8 @@ impl<'a> Walk<'a> {
             old: change.old,
             new: change.new,
             format,
-            encoding: own_encoding(format, change.style),
+            encoding: own_encoding(format, change),
+            reader_is_older: false,
             pair: Pair { old: 0, new: 0 },
             seen_enums: HashSet::new(),
             work: 0,
@@ -76,7 +79,9 @@ impl<'a> Walk<'a> {
         roots.iter().chain(others).for_each(|&pair| self.start(pair));
         self.drain()?;
         let is_any = |version: &Version, ty| version.message(ty).well_known == Some(WellKnown::Any);
-        if self.visited.iter().any(|pair| is_any(self.old, pair.old) && is_any(self.new, pair.new)) {
+        let has_any =
+            self.visited.iter().any(|pair| is_any(self.old, pair.old) && is_any(self.new, pair.new));
+        if has_any && !self.reader_is_older {
             self.contents_of_any();
             self.drain()?;
         }
@@ -142,7 +147,7 @@ impl<'a> Walk<'a> {
     }
 
     fn own_encoding(&self) -> Encoding {
-        own_encoding(self.format, self.change.style)
+        own_encoding(self.format, self.change)
     }
 
     pub fn breaks(&mut self, site: Site, reason: impl Display) {
@@ -168,9 +173,12 @@ impl<'a> Walk<'a> {
     }
 }
 
-fn own_encoding(format: Format, style: Style) -> Encoding {
-    match (format, style) {
-        (Format::Protobuf, _) => Encoding::Protobuf,
+fn own_encoding(format: Format, change: Change<'_>) -> Encoding {
+    match (format, change.style) {
+        (Format::Grpc, _) if change.old.mapping.own_format == mapping::Format::FlatBuffers => {
+            Encoding::FlatBuffers
+        }
+        (Format::Protobuf | Format::Grpc, _) => Encoding::Protobuf,
         (Format::FlatBuffers, _) => Encoding::FlatBuffers,
         (Format::Json, Style::Flatc) => Encoding::FlatcJson,
         (Format::Json, _) => Encoding::StrictJson,
