@@ -14,6 +14,8 @@ fn main() -> Result<(), Error> {
     compile(&["schemas/marked.fbs"])?;
     compile(&["schemas/large.proto"])?;
     compile(&["schemas/large.fbs"])?;
+    compile(&["schemas/shared.fbs"])?;
+    compile(&["schemas/older.fbs"])?;
     compile(&["schemas/names/names.proto"])?;
     compile(&["schemas/names/names.fbs"])?;
     cases()

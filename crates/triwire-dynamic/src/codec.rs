@@ -12,7 +12,7 @@ use crate::plan::Plan;
 pub struct Rules {
     pub cpu: Cpu,
     pub style: Style,
-    /// Unknown data that Protobuf can hold stays in the record.
+    /// Unknown data that Protobuf can hold stays in the record and is written, and the rest leaves a mark.
     pub keep_unknown: bool,
     /// Unknown data that is not kept is an error.
     pub reject_unknown: bool,
@@ -22,7 +22,7 @@ pub struct Rules {
     pub limits: Limits,
     /// The levels of messages that are left. A message inside bytes goes on from its parent's.
     pub levels: u32,
-    /// The most bytes of work, whatever the limits allow for the size. It too is handed down.
+    /// The most bytes for the input and its record, whatever the limits allow for the size. It too is handed down.
     pub budget: u64,
     /// The message lies inside another's bytes. As a FlatBuffer it has no identifier, and as the
     /// JSON of an `Any` it has `@type` among its keys.

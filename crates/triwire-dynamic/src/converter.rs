@@ -11,7 +11,7 @@ use crate::{Error, ErrorKind, Format, MessageType, Options};
 ///
 /// It drops nothing silently. Unknown fields pass from Protobuf to Protobuf, and are printed by
 /// number in text; whatever else the schema lacks is an error, unless
-/// [`Options::ignore_unknown`] is set. The output too is held to the limit on expansion.
+/// [`Options::ignore_unknown`] is set, which drops all of it. The output too is held to the limit on expansion.
 ///
 /// ```
 /// use triwire_dynamic::{Converter, Format, Options, Schema};
@@ -37,8 +37,8 @@ pub struct Converter {
 impl Converter {
     /// For messages of type `ty`.
     pub fn new(ty: &MessageType, from: Format, to: Format, options: Options) -> Self {
-        let keep = to.is_protobuf();
-        let rules = Rules { keep_unknown: keep, keep_bad_text: keep, ..Rules::new(&ty.plan, &options) };
+        let (keep_bad_text, keep_unknown) = (to.is_protobuf(), to.is_protobuf() && !options.ignore_unknown);
+        let rules = Rules { keep_unknown, keep_bad_text, ..Rules::new(&ty.plan, &options) };
         Self { ty: ty.clone(), from, to, options, rules, record: Record::default() }
     }
 
@@ -68,7 +68,9 @@ impl Converter {
     fn write(&mut self, input_len: usize, out: &mut Vec<u8>) -> Result<(), Error> {
         // Names, indentation and vtables make output that the size of the record does not bound.
         let limits = self.rules.limits;
-        let room = limits.budget(input_len as u32).min(self.rules.budget);
+        let budget = limits.budget(input_len as u32).min(self.rules.budget);
+        // The record is still in memory, so together they get one and a half budgets and not two.
+        let room = budget.min((budget / 2).saturating_add(self.record.arena.budget_left()));
         let (writing, start) = (Rules { limits: limits.capped(room), ..self.rules }, out.len());
         self.record.encode(self.ty.job(&writing), self.to, out).map_err(|error| match error.kind() {
             ErrorKind::SizeLimit if writing.limits == limits => error.caused_by(limits.too_much_output()),

@@ -46,7 +46,8 @@ impl Record {
         if let Some(input) = input {
             self.copy_input(input);
         }
-        self.arena.reset(self.bytes.len(), rules.limits.budget(len as u32).min(rules.budget), &rules.limits);
+        let budget = rules.limits.budget(len as u32).min(rules.budget.saturating_sub(len as u64));
+        self.arena.reset(self.bytes.len(), budget, &rules.limits);
         Ok(len as u32)
     }
 

@@ -80,8 +80,8 @@ impl Options {
         Self { json_style: Some(style), ..self }
     }
 
-    /// Drops the fields, slots, keys and enum values that the schema lacks and the target cannot
-    /// hold, where they would otherwise be an error. [`Format::Text`] then prints no unknown fields.
+    /// Drops the fields, slots, keys and enum values that the schema lacks, whatever the target. Otherwise
+    /// Protobuf keeps its own, and losing any is an error.
     ///
     /// ```
     /// # use triwire_dynamic::{ErrorKind, Format, Message, Options};

@@ -33,7 +33,7 @@ impl Written<'_> {
     #[cold]
     fn read(self, job: Job<'_>, format: Format, out: &mut Vec<u8>, start: usize) -> Result<()> {
         let record = if let Self::Spent(record) = self { record } else { &mut Record::default() };
-        let rules = &Rules { reject_unknown: false, ..*job.rules };
+        let rules = &Rules { keep_unknown: false, reject_unknown: false, budget: u64::MAX, ..*job.rules };
         record.decode(Job { rules, ..job }, format, &out[start..]).map_err(|error| {
             out.truncate(start);
             error.unplaced()

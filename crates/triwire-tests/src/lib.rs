@@ -42,6 +42,16 @@ pub mod fbs_large {
     triwire::include_schema!("large.fbs");
 }
 
+/// Types for data that is shared, or lies far away.
+pub mod fbs_shared {
+    triwire::include_schema!("shared.fbs");
+}
+
+/// Structs and unions, to which a newer schema has added.
+pub mod fbs_older {
+    triwire::include_schema!("older.fbs");
+}
+
 /// Awkward names and comments. That it compiles is the test.
 pub mod proto_names {
     triwire::include_schema!("names.proto");

@@ -122,6 +122,16 @@ impl Error {
         Self::new(ErrorKind::UnknownField, cause)
     }
 
+    /// For a message that holds data which the schema lacks, and which `format` has no place for.
+    #[cold]
+    #[inline(never)]
+    pub fn would_lose(format: &str) -> Self {
+        Self::unknown(format_args!(
+            "the message was read with data that the schema lacks, which writing it as {format} would lose: \
+            set `ignore_unknown` to drop that"
+        ))
+    }
+
     #[cold]
     #[inline(never)]
     pub fn out_of_range(value: impl Display, range: RangeInclusive<i128>) -> Self {

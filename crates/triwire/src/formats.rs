@@ -47,7 +47,8 @@ fn reused<M: Default>(message: &mut M, read: impl FnOnce(&mut M) -> Result<(), E
 /// # Ok::<(), triwire::Error>(())
 /// ```
 pub trait Protobuf: Message {
-    /// Its bytes. Writing fails only past a [limit](crate::Limits), or for a required field that is unset.
+    /// Its bytes. Writing fails only past a [limit](crate::Limits), for a required field that is unset, or if it
+    /// would lose [unknown data](crate::UnknownFields).
     #[inline]
     fn to_protobuf(&self) -> Result<Vec<u8>, Error> {
         written(|out| self.write_protobuf(out))
@@ -104,7 +105,8 @@ pub trait Protobuf: Message {
 /// ```
 pub trait FlatBuffers: Message {
     /// Its bytes, with the schema's file identifier if it has one. Writing fails only past a
-    /// [limit](crate::Limits), for a required field that is unset, or for a damaged nested FlatBuffer.
+    /// [limit](crate::Limits), for a required field that is unset, for a damaged nested FlatBuffer, or if it
+    /// would lose [unknown data](crate::UnknownFields).
     #[inline]
     fn to_flatbuffers(&self) -> Result<Vec<u8>, Error> {
         written(|out| self.write_flatbuffers(out))
@@ -122,7 +124,8 @@ pub trait FlatBuffers: Message {
         flatbuffers::write_root(self, out, Self::TYPE.identifier, (options, &mut options.limits.budget(0)))
     }
 
-    /// Verifies a buffer and reads it. Slots and union members that the schema lacks are skipped.
+    /// Verifies a buffer and reads it. Slots and union members that the schema lacks are noted in its
+    /// [`unknown_fields`](crate::UnknownFields).
     #[inline]
     fn from_flatbuffers(buffer: &[u8]) -> Result<Self, Error> {
         Self::from_flatbuffers_with(buffer, DEFAULT)
@@ -312,7 +315,8 @@ pub trait Table<'a>: TableFields<'a> + InPlace<'a> {
     /// As [`Table::to_message`], with options.
     fn to_message_with(&self, options: &Options) -> Result<Self::Message, Error> {
         let (RawTable { buffer, at }, limits) = (self.raw(), &options.limits);
-        let table = (Verifier::whole(buffer, true, limits)?, at as u32);
+        let table =
+            (Verifier::start_of(buffer, limits), i32::try_from(at).map_err(|_| limits.too_large())? as u32);
         fresh(|message| flatbuffers::read_table(message, table, Mode::Fresh, options))
     }
 

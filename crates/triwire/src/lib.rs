@@ -56,6 +56,8 @@ pub mod flatbuffers;
 #[doc(hidden)]
 pub mod flexbuffers;
 #[doc(hidden)]
+pub mod growth;
+#[doc(hidden)]
 pub mod json;
 #[doc(hidden)]
 #[allow(unsafe_code)]

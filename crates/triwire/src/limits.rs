@@ -21,7 +21,11 @@ pub struct Limits {
 /// Neither Protobuf nor FlatBuffers can frame more.
 const LARGEST_MESSAGE: u32 = i32::MAX as u32;
 
-/// The work that even the smallest message may cause, for each unit of expansion.
+/// A smaller message gets the budget of one of this size. Honest data can be as dense as a bomb, as a long
+/// list of empty messages is, so only the memory that they take tells the two apart.
+const LEAST_COUNTED: u32 = 8 << 20;
+
+/// This is added to every size, so that a low limit on size still leaves room for a wide type.
 const ALLOWANCE: u64 = 256 << 10;
 
 /// With 32-bit pointers a vector holds under 2 GiB, and panics if doubling would take it further.
@@ -48,12 +52,15 @@ impl Limits {
     }
 
     /// The size of one message. The default is the most that the formats allow: under 2 GiB.
+    ///
+    /// A size under 8 MiB also lowers the memory that [`Limits::max_expansion`] allows.
     pub const fn max_size(self, bytes: usize) -> Self {
         Self { size: if bytes < LARGEST_MESSAGE as usize { bytes as u32 } else { LARGEST_MESSAGE }, ..self }
     }
 
-    /// The memory that reading a message may take, and the bytes that it may visit, as a multiple
-    /// of its size plus 256 KiB. The default is 64. On a 32-bit target it is never more than 1 GiB.
+    /// The memory and work that reading a message may take, as a multiple of its size plus 256 KiB.
+    /// A small message counts as 8 MiB, or as [`Limits::max_size`] if that is less. The default is 64,
+    /// which gives any message 528 MiB. On a 32-bit target it is never more than 1 GiB.
     ///
     /// It stops FlatBuffers that share one table many times over, and floods of empty messages.
     pub const fn max_expansion(self, factor: u32) -> Self {
@@ -77,7 +84,8 @@ impl Limits {
     /// The bytes of memory or of reading that a message of `size` bytes may cause.
     #[inline]
     pub fn budget(&self, size: u32) -> u64 {
-        let budget = u64::from(self.expansion).saturating_mul(u64::from(size) + ALLOWANCE);
+        let counted = size.max(self.size.min(LEAST_COUNTED));
+        let budget = u64::from(self.expansion).saturating_mul(u64::from(counted) + ALLOWANCE);
         LARGEST_BUDGET.map_or(budget, |largest| budget.min(largest))
     }
 
@@ -93,6 +101,11 @@ impl Limits {
 
     pub fn size(&self) -> usize {
         self.size as usize
+    }
+
+    /// Whether the size is bounded only by what the formats allow.
+    pub(crate) fn allows_any_size(&self) -> bool {
+        self.size == LARGEST_MESSAGE
     }
 
     /// The same limits, for a message of no more than `bytes`.
@@ -141,10 +154,14 @@ impl Limits {
 
     #[cold]
     pub fn too_much_work(&self) -> Error {
-        let (limit, cap) = (self.expansion, if LARGEST_BUDGET.is_some() { ", or 1 GiB" } else { "" });
+        let (limit, least) = (self.expansion, self.budget(0) >> 10);
+        let (least, unit) = if least < 10 << 10 { (least, "KiB") } else { (least >> 10, "MiB") };
+        let cap = if LARGEST_BUDGET.is_some() { " and at most 1 GiB" } else { "" };
         Error::new(
             ErrorKind::ExpansionLimit,
-            format_args!("the message expands past the limit of {limit} times its size{cap}"),
+            format_args!(
+                "the message expands past the limit of {limit} times its size (at least {least} {unit}{cap})"
+            ),
         )
     }
 }

@@ -23,7 +23,7 @@ pub struct Options {
 }
 
 impl Options {
-    /// One bare message, the default limits, the schema's own JSON style, and no unknown JSON key ignored.
+    /// One bare message, the default limits, the schema's own JSON style, and no unknown data ignored.
     pub const fn new() -> Self {
         Self {
             limits: Limits::new(),
@@ -45,8 +45,8 @@ impl Options {
         Self { json_style: Some(style), ..self }
     }
 
-    /// Skips the JSON keys, enum values and union types that the schema lacks, where they would otherwise
-    /// be an error. The binary formats always pass over what they do not know.
+    /// Drops all data that the schema lacks, on reading and on writing. Otherwise an unknown name in JSON is an
+    /// error, and a message keeps the rest in its [`UnknownFields`](crate::UnknownFields).
     pub const fn ignore_unknown(self, ignore: bool) -> Self {
         Self { ignore_unknown: ignore, ..self }
     }

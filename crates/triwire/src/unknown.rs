@@ -1,10 +1,21 @@
-//! The Protobuf fields that a message keeps although its schema lacks them.
+//! What a message keeps of the data that its schema lacks.
+//!
+//! It is a run of [`Entry`]s. Most are encoded Protobuf fields. The others start with a byte that would be a
+//! tag with the field number 0, which no field has.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt;
 
-/// The encoded Protobuf fields that the schema lacks. Only Protobuf writes them again.
+use crate::protobuf::Reader;
+use crate::{Error, Limits, Result};
+
+/// The data of a newer schema that a message was read with.
+///
+/// Protobuf's unknown fields are written again as Protobuf, and JSON leaves them out. Any other writing would
+/// lose them, and fails. So does writing a binary format after a FlatBuffer had unknown slots or union members,
+/// since those cannot be kept. [`UnknownFields::clear`] allows it for one message, and
+/// [`Options::ignore_unknown`](crate::Options::ignore_unknown) for all.
 // It is one pointer wide, since nearly every message has none. It is never `Some` and empty.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[allow(clippy::box_collection)]
@@ -17,7 +28,8 @@ impl UnknownFields {
         Self(None)
     }
 
-    /// The fields with their tags, in the order in which they were read.
+    /// The fields with their tags, in the order in which they were read. Among them may be notes on the unknown
+    /// data of a FlatBuffer, a struct or a union, which are not Protobuf. A view's `unknown_fields` takes both.
     #[inline]
     pub fn as_bytes(&self) -> &[u8] {
         self.0.as_ref().map_or(&[], |bytes| bytes)
@@ -41,6 +53,73 @@ impl UnknownFields {
     pub(crate) fn extend(&mut self, fields: &[u8]) {
         if !fields.is_empty() {
             self.0.get_or_insert_default().extend_from_slice(fields);
+        }
+    }
+}
+
+/// The first byte of an [`Entry::Lost`], which is all of it.
+pub(crate) const LOST: u8 = 0;
+/// The first byte of an [`Entry::Inner`].
+const INNER: u8 = 1;
+
+pub(crate) enum Entry<'a> {
+    Field(&'a [u8]),
+    /// The input held data that could not be kept.
+    Lost,
+    Inner(Inner<&'a [u8]>),
+}
+
+/// The unknown data of a struct or a union, which has no room for it.
+pub(crate) struct Inner<Bytes> {
+    /// The number of the field that holds it, and its position there, or 0.
+    pub number: u32,
+    pub position: u32,
+    /// What it was like when it was read, so that the data goes back to no other.
+    pub likeness: u64,
+    /// Entries again.
+    pub unknown: Bytes,
+}
+
+impl Inner<Vec<u8>> {
+    pub fn append_to(self, entries: &mut Vec<u8>) {
+        entries.push(INNER);
+        entries.extend(
+            [self.number, self.position, self.unknown.len() as u32].map(u32::to_le_bytes).as_flattened(),
+        );
+        entries.extend(self.likeness.to_le_bytes());
+        entries.extend(self.unknown);
+    }
+}
+
+impl<'a> Entry<'a> {
+    /// Calls `visit` for each in `entries`. They can be damaged only in a view that was made by hand.
+    pub fn each(mut entries: &'a [u8], mut visit: impl FnMut(Self) -> Result<()>) -> Result<()> {
+        while !entries.is_empty() {
+            let damaged = || Error::invalid("the message's unknown fields are no valid Protobuf");
+            visit(Self::take(&mut entries).ok_or_else(damaged)?)?;
+        }
+        Ok(())
+    }
+
+    fn take(entries: &mut &'a [u8]) -> Option<Self> {
+        fn bytes<const N: usize>(entries: &mut &[u8]) -> Option<[u8; N]> {
+            entries.split_off(..N)?.try_into().ok()
+        }
+        match entries[0] {
+            LOST => bytes::<1>(entries).map(|_| Self::Lost),
+            INNER => {
+                bytes::<1>(entries)?;
+                let [number, position, len] = [(); 3].map(|()| bytes(entries).map(u32::from_le_bytes));
+                let (likeness, unknown) =
+                    (u64::from_le_bytes(bytes(entries)?), entries.split_off(..len? as usize)?);
+                Some(Self::Inner(Inner { number: number?, position: position?, likeness, unknown }))
+            }
+            _ => {
+                let mut input = Reader::new(entries, 0..entries.len().min(i32::MAX as usize) as u32);
+                let tag = input.tag().ok()?;
+                input.skip(tag, 0, u32::MAX, &Limits::new()).ok()?;
+                entries.split_off(..input.position() as usize).map(Self::Field)
+            }
         }
     }
 }

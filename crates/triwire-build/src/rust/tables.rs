@@ -54,7 +54,8 @@ fn methods(spelling: Spelling, field: &Field) -> (&'static str, &'static str) {
     match (spelling.generator.is_union(field.mapped), field.mapped.is_repeated()) {
         (true, true) => ("unions", "unions"),
         (true, false) => ("union", "union"),
-        _ if field.mapped.offset == Offset::WideWithLength => ("vector64", "field"),
+        _ if field.mapped.offset == Offset::WideWithLength => ("far::<true, _>", "field"),
+        _ if field.mapped.offset == Offset::Wide => ("far::<false, _>", "field"),
         _ => ("get", "field"),
     }
 }

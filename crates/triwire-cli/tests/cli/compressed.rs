@@ -2,7 +2,7 @@
 
 use crate::{Folder, gzip, zstd};
 
-/// With this flag a message may decompress to 2 MiB more than its compressed size.
+/// With this flag a message may decompress to a little over 8 MiB.
 const TIGHT: &str = "-s item.proto --max-expansion 1";
 
 /// `start`, and then `mebibytes` of `filler`.
@@ -34,7 +34,7 @@ fn an_endless_message_record_or_gap_is_refused() {
 #[test]
 fn the_default_limit_holds_too() {
     let run = Folder::new().run("convert -s item.proto --from protobuf", bomb(zstd, "", 0, 100_000));
-    run.fails(1, &["limit of 64 times"]);
+    run.fails(1, &["decompresses past the limit of 553648128 bytes"]);
 }
 
 #[test]
@@ -44,7 +44,7 @@ fn the_limit_is_for_each_record_and_can_be_raised() {
     let copy = |flags: &str, text: &str| {
         folder.run(&format!("convert {flags} --from jsonl --to jsonl"), zstd(text.as_bytes()))
     };
-    let (many, long) = (record(1 << 20).repeat(8), record(3 << 20));
+    let (many, long) = (record(1 << 20).repeat(10), record(9 << 20));
     assert!(copy(TIGHT, &many).text() == many);
     copy(TIGHT, &long).fails(1, &["record 1"]);
     assert!(copy("-s item.proto --max-expansion 2", &long).text() == long);
@@ -61,8 +61,8 @@ fn a_large_zstd_window_takes_a_raised_limit() {
 
 #[test]
 fn decompression_and_expansion_do_not_multiply() {
-    let (folder, flags) = (Folder::new(), "-s list.proto --max-expansion 16");
-    folder.write("list.proto", "syntax = 'proto3'; message List { repeated uint32 n = 1; }");
+    let (folder, flags) = (Folder::new(), "-s list.proto --max-expansion 8");
+    folder.write("list.proto", "syntax = 'proto3'; message List { repeated uint64 n = 1; }");
     // Nine million packed numbers of one byte, each of which takes eight in memory.
     let message = [&b"\x0a\xc0\xa8\xa5\x04"[..], &vec![1; 9_000_000]].concat();
     let framed = [b"\xc5\xa8\xa5\x04", &message[..]].concat();
@@ -73,6 +73,17 @@ fn decompression_and_expansion_do_not_multiply() {
                 .run(&format!("{command} {flags} --from {from}"), &input)
                 .fails(1, &["expands past the limit"]);
         }
+    }
+}
+
+#[test]
+fn a_well_compressed_mask_is_read_as_the_plain_file_is() {
+    // An eighth of the default limit, for an eighth of a mask of 60 MB.
+    let (folder, line) = (Folder::new(), "convert -s mask.proto --max-expansion 8 --from protobuf --to json");
+    let message = [&b"\x0a\xe0\xe1\xc9\x03"[..], &vec![0; 7_500_000]].concat();
+    for ty in ["bytes", "repeated bool", "repeated uint32"] {
+        folder.write("mask.proto", format!("syntax = 'proto3'; message Mask {{ {ty} cells = 1; }}"));
+        assert!(folder.run(line, zstd(&message)).ok() == folder.run(line, &message).ok(), "{ty}");
     }
 }
 

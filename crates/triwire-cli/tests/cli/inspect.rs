@@ -162,7 +162,7 @@ fn colour_is_only_for_terminals() {
 #[test]
 fn compression_bombs_meet_one_limit() {
     let folder = Folder::new();
-    let bomb = zstd(&zstd(&vec![0; 3 << 20]));
+    let bomb = zstd(&zstd(&vec![0; 9 << 20]));
     folder.run("inspect - --max-expansion 1", bomb).fails(1, &["limit", "--max-expansion"]);
     let deep = (0..20).fold(ITEM.to_vec(), |inner, _| gzip(&inner));
     assert_eq!(report("", deep)["wrappers"].as_array().unwrap().len(), 8);

@@ -69,7 +69,10 @@ impl Edit {
             encoded(&self.new.read((Format::Protobuf, Style::Plain), protobuf)?, Format::Json)
         };
         let read = self.new.read((format, self.style), &self.stored(format));
-        let read = read.and_then(|message| plain(&encoded(&message, Format::Protobuf)?));
+        let read = read.and_then(|mut message| {
+            message.discard_unknown();
+            plain(&encoded(&message, Format::Protobuf)?)
+        });
         let meant = self.new.store(self.meant, (Format::Json, Style::Plain));
         !matches!((read, meant), (Ok(read), Ok(meant)) if read == meant)
     }

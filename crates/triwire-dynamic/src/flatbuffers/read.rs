@@ -16,8 +16,12 @@ pub(super) struct Reader<'a, I> {
     pub tables: &'a [Table],
     pub plan: &'a Plan,
     pub rules: &'a Rules,
+    /// The type of the root.
+    pub root: usize,
     /// The tables that may still be entered.
     pub levels: u32,
+    /// The text of the mark for lost data, once one has been needed.
+    pub lost: Option<u64>,
 }
 
 #[inline(always)]
@@ -28,7 +32,8 @@ pub fn root<I: Isa>(
     len: u32,
     framed: bool,
 ) -> Result<()> {
-    let verifier = Verifier::new(&record.bytes, len, &rules.limits);
+    let verifier =
+        Verifier { budget: record.arena.budget_left(), ..Verifier::new(&record.bytes, len, &rules.limits) };
     let at = verifier.root_table(framed, plan.message(ty).identifier)?;
     let reader = &mut Reader {
         isa,
@@ -37,6 +42,8 @@ pub fn root<I: Isa>(
         plan,
         rules,
         levels: rules.limits.table_levels(),
+        root: ty,
+        lost: None,
     };
     reader.table(&mut record.arena, ty as u32, at).map(drop)
 }
@@ -72,11 +79,8 @@ impl<I: Isa> Reader<'_, I> {
             )?;
         }
         if source.slots() > table.steps.len() {
-            self.unknown_slots(
-                &source,
-                table.steps.len(),
-                &self.plan.message(table.frame.ty as usize).full_name,
-            )?;
+            let owner = Owner { plan: self.plan, rules: self.rules, ty: table.frame.ty as usize, block };
+            self.unknown_slots(arena, owner, &source, table.steps.len())?;
         }
         arena.close(&table.frame, block, start);
         Ok(block.into())
@@ -123,7 +127,8 @@ impl<I: Isa> Reader<'_, I> {
         if step.element == Op::Scalar && step.size == 8 {
             return Ok(arena.copy_words(&self.verifier.buffer[vector.start as usize..], vector.len)?.word());
         }
-        let (list, reader) = (arena.allocate(vector.len)?, self.verifier.reader);
+        let size = if step.element == Op::Scalar || step.element == Op::Bool { step.size } else { 8 };
+        let (list, reader) = (arena.allocate_numbers(vector.len, size)?, self.verifier.reader);
         let in_element = |position: u32| {
             move |error: Error| error.at(vector.start + position * step.size).in_element(position)
         };

@@ -4,14 +4,15 @@
 use triwire::flatbuffers::Table as Source;
 use triwire::simd::{Baseline, Isa};
 use triwire::{Error, Result, call};
-use triwire_schema::mapping::{Count, Field, Place, Scalar, UNION_TAG_SUFFIX};
+use triwire_schema::mapping::{Count, Field, Place, Presence, Scalar, UNION_TAG_SUFFIX};
 
 use super::read::Reader;
 use super::steps::{self, Op, Step, Tagged};
 use super::verify::{flexbuffer_field, nested_field};
 use crate::protobuf;
 use crate::protobuf::owner::Owner;
-use crate::record::{Arena, Span, span};
+use crate::record::{Arena, ROOT, Span, span};
+use crate::unknown::LOST;
 
 impl<I: Isa> Reader<'_, I> {
     /// The value that lies inline at `at`, or that an offset there points at.
@@ -34,12 +35,15 @@ impl<I: Isa> Reader<'_, I> {
             Op::Struct => return self.structure(arena, step.child, at),
             // Whoever opens one nested buffer opens those inside it too.
             Op::Nested if !self.rules.is_nested => {
-                return nested_field(self.plan, &mut self.verifier, step, at, self.levels).map(Span::word);
+                nested_field(self.plan, &mut self.verifier, step, at, self.levels).map(|()| at)?
             }
-            Op::FlexBuffer => return flexbuffer_field(&mut self.verifier, step, at).map(Span::word),
+            Op::FlexBuffer => flexbuffer_field(&mut self.verifier, step, at).map(|()| at)?,
             Op::WrappedBytes => {
                 let wrapper = self.verifier.table(self.verifier.reader.follow(at)?, self.levels)?;
-                self.unknown_slots(&wrapper, 1, "bytes")?;
+                if let Some((slot, at)) = first_stored(&wrapper, 1) {
+                    let root = Owner { plan: self.plan, rules: self.rules, ty: self.root, block: ROOT };
+                    self.lose(arena, root, || unknown_slot(slot, "bytes").at(at))?;
+                }
                 let Some(at) = wrapper.field(0) else { return Ok(0) };
                 at
             }
@@ -98,7 +102,10 @@ impl<I: Isa> Reader<'_, I> {
         let (plan, frame) = (self.plan, &owner.layout().frame);
         let field = plan.field(frame, step.cell.index);
         let word = match (step.op, plan.union(field)) {
-            (Op::Gap, _) => return self.unknown_slot(slot, at, &plan.message(owner.ty).full_name),
+            (Op::Gap, _) => {
+                return self
+                    .lose(arena, owner, || unknown_slot(slot, &plan.message(owner.ty).full_name).at(at));
+            }
             (Op::Overflow, _) => {
                 let bytes = step.vector(&mut self.verifier, at, 1)?;
                 let levels = self.rules.levels.saturating_sub(self.rules.limits.table_levels() - self.levels);
@@ -109,10 +116,10 @@ impl<I: Isa> Reader<'_, I> {
             (Op::UnionTag, _) if source.field(slot + 1).is_some() => return Ok(()),
             (Op::UnionTag, Some(union)) => {
                 return self
-                    .lone_tag(field, union, at)
+                    .lone_tag(arena, owner, field, union, at)
                     .map_err(|error| error.in_field(&(field.name.clone() + UNION_TAG_SUFFIX)));
             }
-            (_, Some(union)) => self.union(arena, source, (slot, at), field, union),
+            (_, Some(union)) => self.union(arena, owner, (source, slot, at), field, union),
             (Op::Closed, _) => self.closed(arena, owner, field, step, at),
             (op, _) => self.value(arena, op, step, at).map(Some),
         };
@@ -147,20 +154,28 @@ impl<I: Isa> Reader<'_, I> {
     fn union(
         &mut self,
         arena: &mut Arena,
-        source: &Source<'_>,
-        value: (usize, u32),
+        owner: Owner<'_>,
+        (source, slot, at): (&Source<'_>, usize, u32),
         field: &Field,
         union: (usize, Scalar),
     ) -> Result<Option<u64>> {
         let mut values =
-            steps::union_values(&mut self.verifier, source, value, (union.1, field.is_repeated()))?;
+            steps::union_values(&mut self.verifier, source, (slot, at), (union.1, field.is_repeated()))?;
         if !field.is_repeated() {
-            return values.next().map_or(Ok(None), |tagged| self.union_value(arena, union, tagged?));
+            let Some(tagged) = values.next().transpose()? else { return Ok(None) };
+            return match self.union_value(arena, owner, union, tagged)? {
+                // A member from a newer schema satisfies a required union.
+                None if tagged.0 != 0 && field.presence == Presence::Required => {
+                    let block = arena.block(&self.tables[union.0].frame)?;
+                    self.mark(arena, Owner { ty: union.0, block, ..owner }).map(|()| Some(block.into()))
+                }
+                word => Ok(word),
+            };
         }
         let list = arena.start_list();
         for (position, tagged) in values.enumerate() {
             let word = tagged
-                .and_then(|tagged| self.union_value(arena, union, tagged))
+                .and_then(|tagged| self.union_value(arena, owner, union, tagged))
                 .map_err(|error| error.in_element(position))?;
             let word = word.map_or_else(|| arena.block(&self.tables[union.0].frame).map(u64::from), Ok)?;
             arena.push(word);
@@ -171,10 +186,11 @@ impl<I: Isa> Reader<'_, I> {
     fn union_value(
         &mut self,
         arena: &mut Arena,
+        owner: Owner<'_>,
         union: (usize, Scalar),
         (tag, at): Tagged,
     ) -> Result<Option<u64>> {
-        let Some(index) = self.known_member(union, tag, at)? else { return Ok(None) };
+        let Some(index) = self.known_member(arena, owner, union, (tag, at))? else { return Ok(None) };
         let table = &self.tables[union.0];
         let (step, target) = (&table.steps[index], self.verifier.reader.follow(at)?);
         let word = match step.op {
@@ -187,11 +203,17 @@ impl<I: Isa> Reader<'_, I> {
         Ok(Some(block.into()))
     }
 
-    fn known_member(&self, (union, scalar): (usize, Scalar), tag: u64, at: u32) -> Result<Option<usize>> {
+    fn known_member(
+        &mut self,
+        arena: &mut Arena,
+        owner: Owner<'_>,
+        (union, scalar): (usize, Scalar),
+        (tag, at): Tagged,
+    ) -> Result<Option<usize>> {
         let member = steps::member(self.plan, union, scalar, tag);
         if member.is_none() && tag != 0 {
             let (tag, name) = (scalar.integer(tag), &self.plan.message(union).full_name);
-            self.rules.drop_unknown(|| {
+            self.lose(arena, owner, || {
                 Error::unknown(format_args!("unknown union tag {tag}: `{name}` has no such member")).at(at)
             })?;
         }
@@ -199,27 +221,59 @@ impl<I: Isa> Reader<'_, I> {
     }
 
     /// A tag without a value is NONE, but it must be a known one.
-    fn lone_tag(&self, field: &Field, union: (usize, Scalar), at: u32) -> Result<()> {
+    fn lone_tag(
+        &mut self,
+        arena: &mut Arena,
+        owner: Owner<'_>,
+        field: &Field,
+        union: (usize, Scalar),
+        at: u32,
+    ) -> Result<()> {
         if field.is_repeated() {
             return Err(Error::malformed(at, "a vector of union types lacks its vector of values"));
         }
         let tag = steps::Widening::of(union.1).read(&self.verifier.reader, at)?;
-        self.known_member(union, tag, at).map(drop)
+        self.known_member(arena, owner, union, (tag, at)).map(drop)
     }
 
+    /// For a table that has slots from `first` on, beyond those of its type.
     #[inline(never)]
-    pub(super) fn unknown_slots(&self, source: &Source<'_>, first: usize, owner: &str) -> Result<()> {
-        let mut stored = (first..source.slots()).filter_map(|slot| Some((slot, source.field(slot)?)));
-        if self.rules.reject_unknown {
-            stored.try_for_each(|(slot, at)| self.unknown_slot(slot, at, owner))
-        } else {
-            Ok(())
-        }
+    pub(super) fn unknown_slots(
+        &mut self,
+        arena: &mut Arena,
+        owner: Owner<'_>,
+        source: &Source<'_>,
+        first: usize,
+    ) -> Result<()> {
+        let Some((slot, at)) = first_stored(source, first) else { return Ok(()) };
+        let name = &self.plan.message(owner.ty).full_name;
+        self.lose(arena, owner, || unknown_slot(slot, name).at(at))
     }
 
-    fn unknown_slot(&self, slot: usize, at: u32, owner: &str) -> Result<()> {
-        self.rules.drop_unknown(|| {
-            Error::unknown(format_args!("unknown slot {slot}: `{owner}` has no field there")).at(at)
-        })
+    /// Without its type, what a slot holds cannot be copied. So it is refused, or leaves a mark.
+    fn lose(&mut self, arena: &mut Arena, owner: Owner<'_>, error: impl FnOnce() -> Error) -> Result<()> {
+        self.rules.drop_unknown(error)?;
+        self.mark(arena, owner)
     }
+
+    fn mark(&mut self, arena: &mut Arena, owner: Owner<'_>) -> Result<()> {
+        if !self.rules.keep_unknown {
+            return Ok(());
+        }
+        let (lost, layout) = (*self.lost.get_or_insert_with(|| arena.make(LOST)), owner.layout());
+        let unknown = Span::of(arena.field(owner.block, layout.unknown).unwrap_or(0));
+        if arena.list_mut(unknown).last() == Some(&lost) {
+            return Ok(());
+        }
+        arena.add_unknown(layout, owner.block, lost)
+    }
+}
+
+/// The first slot from `first` on that is stored, with its position.
+fn first_stored(source: &Source<'_>, first: usize) -> Option<(usize, u32)> {
+    (first..source.slots()).find_map(|slot| Some((slot, source.field(slot)?)))
+}
+
+fn unknown_slot(slot: usize, owner: &str) -> Error {
+    Error::unknown(format_args!("unknown slot {slot}: `{owner}` has no field there"))
 }

@@ -204,13 +204,20 @@ impl Step {
 
     /// The vector that the field's offset, at `at`, points at.
     #[inline(always)]
-    pub fn vector(&self, verifier: &mut Verifier<'_>, at: u32, size: u32) -> Result<Vector> {
-        let at = self.follow(&verifier.reader, at)?;
-        if self.offset == Offset::WideWithLength {
-            verifier.vector64(at, size)
+    pub fn vector_in_place(&self, reader: &Reader<'_>, at: u32, size: u32) -> Result<Vector> {
+        let at = self.follow(reader, at)?;
+        Ok(if self.offset == Offset::WideWithLength {
+            reader.vector64(at, size)
         } else {
-            verifier.vector(at, size)
-        }
+            reader.vector(at, size)
+        }?)
+    }
+
+    /// As [`Step::vector_in_place`], for one whose elements are going to be copied.
+    #[inline(always)]
+    pub fn vector(&self, verifier: &mut Verifier<'_>, at: u32, size: u32) -> Result<Vector> {
+        let vector = self.vector_in_place(&verifier.reader, at, size)?;
+        verifier.charge(at, 4 + u64::from(vector.len) * u64::from(size)).map(|()| vector)
     }
 }
 

@@ -45,28 +45,22 @@ pub fn nested(
     verified.map_err(|error| error.within(bytes.start.into(), (1, 1)))
 }
 
-/// The bytes that the offset at `at` points at, once the FlatBuffer in them is verified.
+/// Verifies the FlatBuffer in the bytes that the offset at `at` points at.
 #[inline(never)]
-pub fn nested_field(
-    plan: &Plan,
-    outer: &mut Verifier<'_>,
-    step: &Step,
-    at: u32,
-    levels: u32,
-) -> Result<Span> {
-    let bytes = step.vector(outer, at, 1).map(|bytes| Span { start: bytes.start, len: bytes.len })?;
-    nested((plan, step.child), (outer.buffer, bytes), outer.limits, levels, &mut outer.budget)?;
-    Ok(bytes)
+pub fn nested_field(plan: &Plan, outer: &mut Verifier<'_>, step: &Step, at: u32, levels: u32) -> Result<()> {
+    let bytes = step
+        .vector_in_place(&outer.reader, at, 1)
+        .map(|bytes| Span { start: bytes.start, len: bytes.len })?;
+    nested((plan, step.child), (outer.buffer, bytes), outer.limits, levels, &mut outer.budget)
 }
 
 /// As [`nested_field`], for a FlexBuffer.
 #[inline(never)]
-pub fn flexbuffer_field(outer: &mut Verifier<'_>, step: &Step, at: u32) -> Result<Span> {
-    let Vector { start, len } = step.vector(outer, at, 1)?;
+pub fn flexbuffer_field(outer: &mut Verifier<'_>, step: &Step, at: u32) -> Result<()> {
+    let Vector { start, len } = step.vector_in_place(&outer.reader, at, 1)?;
     let bytes = &outer.buffer[start as usize..][..len as usize];
     flexbuffers::verify(bytes, &mut outer.budget, outer.limits)
-        .map_err(|error| error.within(start.into(), (1, 1)))?;
-    Ok(Span { start, len })
+        .map_err(|error| error.within(start.into(), (1, 1)))
 }
 
 impl<I: Isa> Walker<'_, I> {
@@ -106,19 +100,19 @@ impl<I: Isa> Walker<'_, I> {
     fn value(&mut self, op: Op, step: &Step, at: u32, levels: u32) -> Result<()> {
         let reader = self.verifier.reader;
         match op {
-            Op::String => self.verifier.string(self.isa, step.follow(&reader, at)?).map(drop),
+            Op::String => self.verifier.string_in_place(self.isa, step.follow(&reader, at)?).map(drop),
             Op::Table => self.table(step.child, reader.follow(at)?, levels),
             Op::Vector => call!(self.vector(step, at, levels)),
-            Op::Nested => nested_field(self.plan, &mut self.verifier, step, at, levels).map(drop),
-            Op::FlexBuffer => flexbuffer_field(&mut self.verifier, step, at).map(drop),
-            Op::Bytes | Op::Overflow => step.vector(&mut self.verifier, at, 1).map(drop),
+            Op::Nested => nested_field(self.plan, &mut self.verifier, step, at, levels),
+            Op::FlexBuffer => flexbuffer_field(&mut self.verifier, step, at),
+            Op::Bytes | Op::Overflow => step.vector_in_place(&reader, at, 1).map(drop),
             _ => Ok(reader.slice(at, step.size).map(drop)?),
         }
     }
 
     #[inline(always)]
     fn vector(&mut self, step: &Step, at: u32, levels: u32) -> Result<()> {
-        let vector = step.vector(&mut self.verifier, at, step.size)?;
+        let vector = step.vector_in_place(&self.verifier.reader, at, step.size)?;
         if !matches!(step.element, Op::String | Op::Table | Op::WrappedBytes) {
             return Ok(());
         }
@@ -133,11 +127,11 @@ impl<I: Isa> Walker<'_, I> {
     fn element(&mut self, op: Op, step: &Step, at: u32, levels: u32) -> Result<()> {
         let target = self.verifier.reader.follow(at)?;
         match op {
-            Op::String => self.verifier.string(self.isa, target).map(drop),
+            Op::String => self.verifier.string_in_place(self.isa, target).map(drop),
             Op::Table => self.table(step.child, target, levels),
             Op::Struct => Ok(self.verifier.reader.slice(target, step.size).map(drop)?),
             _ => match self.verifier.table(target, levels)?.field(0) {
-                Some(at) => step.vector(&mut self.verifier, at, 1).map(drop),
+                Some(at) => step.vector_in_place(&self.verifier.reader, at, 1).map(drop),
                 None => Ok(()),
             },
         }

@@ -104,6 +104,33 @@ impl Message {
         Ok(())
     }
 
+    /// Drops all data that the schema lacks, at every level, so that the message can be encoded in any format.
+    ///
+    /// ```
+    /// # use triwire_dynamic::{Format, Message};
+    /// # let probe = triwire_dynamic::Schema::from_fbs("table Probe { depth: int; }")?.root()?;
+    /// let (mut message, mut buffer) = (Message::new(&probe), Vec::new());
+    /// message.decode(Format::Protobuf, b"\x08\x09\x78\x01")?;
+    /// assert!(message.encode(Format::FlatBuffers, &mut buffer).is_err());
+    ///
+    /// message.discard_unknown();
+    /// message.encode(Format::FlatBuffers, &mut buffer)?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn discard_unknown(&mut self) {
+        let (plan, record) = (&*self.ty.plan, &mut self.record);
+        let mut pending =
+            Vec::from_iter(std::mem::take(&mut record.arena.has_unknown).then_some((self.ty.index, ROOT)));
+        while let Some((ty, block)) = pending.pop() {
+            record.arena.unset(block, plan.layout(ty).unknown);
+            for (_, field, word) in record.view().fields(plan, ty, block) {
+                let Some(child) = field.message() else { continue };
+                let blocks = if field.is_repeated() { record.view().list(word) } else { &[word] };
+                pending.extend(blocks.iter().map(|&block| (child, block as Block)));
+            }
+        }
+    }
+
     /// Readies the record for changes, which only the size of its positions bounds.
     pub(super) fn ensure_root(&mut self) -> Result<(), Error> {
         self.is_edited = true;
@@ -222,7 +249,7 @@ impl Editor<'_> {
                     source.block.and_then(|block| source.record.field(block, layout.unknown)).unwrap_or(0),
                 ) {
                     let word = self.text(source.record.text(unknown).bytes())?;
-                    self.record.arena.append(layout, block, layout.unknown, word)?;
+                    self.record.arena.add_unknown(layout, block, word)?;
                 }
                 self.levels += 1;
                 Ok(block.into())

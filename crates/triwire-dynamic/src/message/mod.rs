@@ -16,9 +16,12 @@ use crate::{Error, Format, MessageType, Options};
 
 /// One message of a type that was loaded at run time. It owns its data.
 ///
-/// Decoding reuses its memory, so keep one for many messages. Unknown Protobuf fields survive until
-/// it is encoded as Protobuf or as text; other formats leave them out, and unknown FlatBuffers slots are
-/// skipped. An unknown name in JSON or text is an error, unless [`Options::ignore_unknown`] is set.
+/// Decoding reuses its memory, so keep one for many messages.
+///
+/// It reads a binary message from a newer schema. Protobuf's unknown fields are written again as Protobuf
+/// or text, and JSON leaves them out. Any other encoding that would lose unknown data is an error, until
+/// [`Message::discard_unknown`] is called, and so is an unknown name in JSON or text. With
+/// [`Options::ignore_unknown`] all unknown data is dropped.
 ///
 /// # Paths
 ///
@@ -60,7 +63,7 @@ impl Message {
     /// A message with no field set, which is decoded and encoded with `options`.
     pub fn with_options(ty: &MessageType, options: Options) -> Self {
         let named = Rules::new(&ty.plan, &options);
-        let binary = Rules { keep_unknown: true, reject_unknown: false, ..named };
+        let binary = Rules { keep_unknown: !options.ignore_unknown, reject_unknown: false, ..named };
         Self { ty: ty.clone(), rules: [binary, named], record: Record::default(), is_edited: true }
     }
 
@@ -119,9 +122,9 @@ impl Message {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn encode(&self, format: Format, out: &mut Vec<u8>) -> Result<(), Error> {
-        let job = self.ty.job(&self.rules[usize::from(format == Format::Text)]);
-        let start = out.len();
-        if self.is_edited {
+        let (job, start) = (self.ty.job(&self.rules[0]), out.len());
+        self.record.check_unknown(job, format)?;
+        if self.is_edited || self.record.arena.lacks_member {
             self.encode_edited(job, format, out)?;
         } else {
             self.record.encode(job, format, out)?;
@@ -140,7 +143,11 @@ impl Message {
             for (field, cell) in plan.fields(ty).filter(|(field, _)| field.presence == Presence::Required) {
                 let union = plan.union(field).filter(|_| field.count == Count::One);
                 let is_set = |word: u64| {
-                    union.is_none_or(|(union, _)| record.member(plan, union, word as u32).is_some())
+                    union.is_none_or(|(union, _)| {
+                        let unknown = record.field(word as u32, plan.layout(union).unknown);
+                        record.member(plan, union, word as u32).is_some()
+                            || format.is_protobuf() && unknown.is_some()
+                    })
                 };
                 if !record.field(block, cell).is_some_and(is_set) {
                     return Err(Error::missing(&field.name));

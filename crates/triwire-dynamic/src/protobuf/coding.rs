@@ -44,6 +44,17 @@ impl Coding {
         }
     }
 
+    /// The bytes of one value in memory.
+    #[inline(always)]
+    pub fn size(self) -> u32 {
+        match self {
+            Self::Bool => 1,
+            Self::Narrow(scalar) => scalar.size() as u32,
+            Self::Varint64 | Self::Sint64 | Self::Fixed64 => 8,
+            _ => 4,
+        }
+    }
+
     #[inline(always)]
     pub fn decode(self, raw: u64) -> Result<u64> {
         Ok(match self {

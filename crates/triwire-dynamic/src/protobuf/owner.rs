@@ -36,7 +36,7 @@ impl<'a> Owner<'a> {
             return self.rules.drop_unknown(error);
         }
         let field = encoded(arena);
-        arena.append(self.layout(), self.block, self.layout().unknown, field)
+        arena.add_unknown(self.layout(), self.block, field)
     }
 
     /// Whether `field` can hold `word`. A number that its closed enum lacks is an unknown field.

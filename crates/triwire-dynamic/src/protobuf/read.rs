@@ -185,13 +185,13 @@ impl<'a, I: Isa> Reader<'a, I> {
                 } else {
                     1 + bytes.iter().filter(|&&byte| byte < 0x80).count() as u32
                 };
-                let list = arena.allocate(most)?;
+                let list = arena.allocate_numbers(most, coding.size())?;
                 let count = Input::new(self.buffer, start..start + len)
                     .packed_varints(self.isa, arena.list_mut(list))?;
                 arena.shorten(list, count as u32)
             }
             (wire::FIXED32, (values, [])) => {
-                let list = arena.allocate(len / 4)?;
+                let list = arena.allocate_numbers(len / 4, 4)?;
                 for (word, value) in arena.list_mut(list).iter_mut().zip(values) {
                     *word = u32::from_le_bytes(*value).into();
                 }

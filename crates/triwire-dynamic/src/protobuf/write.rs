@@ -13,6 +13,9 @@ use crate::codec::{Job, Rules};
 use crate::plan::{Omit, Plan};
 use crate::record::{Block, ROOT, View};
 
+/// What the length of a record takes until the end. It does not count towards the limit on size.
+const LENGTH_PREFIX: usize = 1;
+
 struct Writer<'a, I> {
     isa: I,
     out: Output<'a>,
@@ -74,6 +77,8 @@ impl<'a, I: Isa> Writer<'a, I> {
     #[inline(always)]
     fn fields(&mut self, record: &View<'_>, table: &Table, block: Block) -> Result<()> {
         let isa = self.isa;
+        // Shared text makes output that the size of the record does not bound.
+        self.rules.limits.check_size(self.out.written().saturating_sub(LENGTH_PREFIX))?;
         for (index, step) in record.present(&table.frame, block).steps(&table.steps) {
             let cell = &record.words[block as usize + step.word as usize];
             let word = *cell;
@@ -103,6 +108,7 @@ impl<'a, I: Isa> Writer<'a, I> {
                     call!(self.messages(record, step, blocks))
                         .map_err(|error| self.in_field(error, record, table, index, blocks))?;
                 }
+                Op::Unknown if !self.rules.keep_unknown => {}
                 Op::Unknown => {
                     record.list(word).iter().for_each(|&field| out.raw(record.text(field).bytes()))
                 }

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use triwire::json::Text;
-use triwire::{Error, Limits, Result};
+use triwire::{Error, Limits, Result, growth};
 
 use super::{Block, Cells, Span, span};
 use crate::plan::{Cell, Frame, Layout, Plan};
@@ -12,6 +12,9 @@ const SLACK: usize = size_of::<Cells>() / 8;
 
 /// A list of up to so many elements is copied with no branch on its length.
 const FEW: usize = 16;
+
+/// A list of more numbers is charged for their own size, and not for their words.
+const MANY: u32 = 1024;
 
 /// Words are handed out in order and never freed. Reuse costs nothing: only presence words are
 /// cleared, and no other word is looked at unless its bit is set.
@@ -23,6 +26,8 @@ pub struct Arena {
     room: usize,
     /// In bytes.
     budget: u64,
+    /// What long lists of numbers may still add to the budget. It bounds those that a FlatBuffer shares.
+    credit: u64,
     limits: Limits,
     /// The elements of the lists that are being read, innermost last.
     pending: Vec<u64>,
@@ -35,6 +40,10 @@ pub struct Arena {
     pub(super) unfinished: Vec<Unfinished>,
     /// Whether a lax string is not UTF-8.
     pub has_bad_text: bool,
+    /// Whether any block has been given data that the schema lacks.
+    pub(crate) has_unknown: bool,
+    /// Whether a required union holds only a member that the schema lacks.
+    pub(crate) lacks_member: bool,
 }
 
 /// A block that may lack a field, or that holds an unsorted map.
@@ -51,6 +60,7 @@ impl Arena {
     #[inline(always)]
     pub(crate) fn reset(&mut self, bytes: usize, budget: u64, limits: &Limits) {
         (self.top, self.made_at, self.has_bad_text, self.limits) = (0, bytes as u32, false, *limits);
+        (self.credit, self.has_unknown, self.lacks_member) = (8 * bytes as u64, false, false);
         self.set_budget(budget);
         self.pending_len = 0;
         self.made.clear();
@@ -146,6 +156,18 @@ impl Arena {
         Ok(Span { start: start as u32, len })
     }
 
+    /// As [`Arena::allocate`], for numbers that other runtimes hold in `size` bytes each. A mask of bools that
+    /// they can read must not be refused here for the width of a word.
+    #[inline(always)]
+    pub(crate) fn allocate_numbers(&mut self, len: u32, size: u32) -> Result<Span> {
+        if len > MANY {
+            let credit = self.credit.min(u64::from(len) * u64::from(8 - size));
+            self.credit -= credit;
+            self.set_budget(self.budget.saturating_add(credit));
+        }
+        self.allocate(len)
+    }
+
     /// Cuts the latest allocation down to `len`.
     #[inline(always)]
     pub(crate) fn shorten(&mut self, latest: Span, len: u32) -> Span {
@@ -160,10 +182,12 @@ impl Arena {
         if needed > most {
             return Err(self.limits.too_much_work());
         }
-        // The vector doubles its capacity, but only what is about to be used is touched.
+        // Of the capacity, only what is about to be used is touched.
         let ahead = (needed / 2).clamp(48, 1 << 14);
-        self.words
-            .resize(((needed + ahead).min(most) + SLACK as u64).max(self.words.len() as u64) as usize, 0);
+        let len = ((needed + ahead).min(most) as usize + SLACK).max(self.words.len());
+        let more = len - self.words.len();
+        growth::reserve(&mut self.words, more);
+        self.words.resize(len, 0);
         self.set_budget(self.budget);
         Ok(())
     }
@@ -274,18 +298,24 @@ impl Arena {
     pub fn push(&mut self, element: u64) {
         let at = self.pending_len as usize;
         match self.pending.get_mut(at..at + FEW) {
-            Some(place) => place[0] = element,
+            Some(place) => (place[0], self.pending_len) = (element, at as u32 + 1),
             None => self.grow_pending(element),
         }
-        self.pending_len = at as u32 + 1;
     }
 
     #[cold]
     #[inline(never)]
     fn grow_pending(&mut self, element: u64) {
         let at = self.pending_len as usize;
-        self.pending.resize(at + (at / 2).clamp(2 * FEW, 1 << 14), 0);
-        self.pending[at] = element;
+        if 8 * at as u64 > self.budget_left() {
+            // These lists will not fit. With no budget the next allocation fails, and every list ends in one.
+            return self.set_budget(0);
+        }
+        let len = at + (at / 2).clamp(2 * FEW, 1 << 14);
+        let more = len - self.pending.len();
+        growth::reserve(&mut self.pending, more);
+        self.pending.resize(len, 0);
+        (self.pending[at], self.pending_len) = (element, at as u32 + 1);
     }
 
     /// How many elements the list has so far.
@@ -361,6 +391,12 @@ impl Arena {
         let list = self.allocate(1)?;
         self.set(list.start, element);
         self.extend(layout, block, cell, list)
+    }
+
+    /// Adds the text `field`, which is encoded Protobuf, to the unknown data of a message.
+    pub fn add_unknown(&mut self, layout: &Layout, block: Block, field: u64) -> Result<()> {
+        self.has_unknown = true;
+        self.append(layout, block, layout.unknown, field)
     }
 
     /// The word for a JSON string that was read with `made` to unescape into.

@@ -97,9 +97,16 @@ impl Record {
             }
             (Some(word), count) => {
                 let union = plan.union(field).filter(|_| count == Count::One);
-                let is_none =
-                    union.is_some_and(|(union, _)| self.view().member(plan, union, word as Block).is_none());
-                return Ok(is_none.then_some(Fault::Missing));
+                let none =
+                    union.filter(|&(union, _)| self.view().member(plan, union, word as Block).is_none());
+                let Some((union, _)) = none else { return Ok(None) };
+                // A member from a newer schema will do.
+                self.arena.lacks_member = true;
+                return Ok(self
+                    .arena
+                    .field(word as Block, plan.layout(union).unknown)
+                    .is_none()
+                    .then_some(Fault::Missing));
             }
             (None, Count::Map) => return Ok(None),
             (None, _) if is_member && !leniency.absent_members => return Ok(Some(Fault::Missing)),

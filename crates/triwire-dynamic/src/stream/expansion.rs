@@ -5,13 +5,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use triwire::{Error, ErrorKind, Limits, Result};
 
-/// The bytes that even the smallest input may decompress to, for each unit of expansion. Real files
-/// can compress as well as hostile ones do, so it is mostly their size that tells them apart.
-const ALLOWANCE: usize = 2 << 20;
-
-/// The most that a message may decompress to from `compressed` bytes.
+/// The most that a message may decompress to from `compressed` bytes: what any message of that size may take.
 pub fn decompressed_limit(limits: &Limits, compressed: u64) -> u64 {
-    limits.budget_for_more(usize::try_from(compressed).unwrap_or(usize::MAX).saturating_add(ALLOWANCE))
+    limits.budget(compressed.try_into().unwrap_or(u32::MAX))
 }
 
 /// Compares what has gone into a decompressor and what has come out, since the last record.
@@ -32,23 +28,18 @@ impl Expansion {
     pub fn count(&mut self, len: usize, limits: &Limits) -> Result<()> {
         let Some(taken) = self.taken() else { return Ok(()) };
         self.produced += len as u64;
-        if self.produced <= decompressed_limit(limits, taken - self.taken_before) {
+        let limit = decompressed_limit(limits, taken - self.taken_before);
+        if self.produced <= limit {
             return Ok(());
         }
-        let (factor, allowance) = (limits.budget_for_more(1), ALLOWANCE >> 20);
-        Err(Error::new(
-            ErrorKind::ExpansionLimit,
-            format_args!(
-                "the message decompresses past the limit of {factor} times (its compressed size + {allowance} MiB)"
-            ),
-        ))
+        let cause = format_args!("the message decompresses past the limit of {limit} bytes");
+        Err(Error::new(ErrorKind::ExpansionLimit, cause))
     }
 
-    /// The most memory and output that what has come out may cause. The limit on expansion alone would
-    /// multiply with that on decompression.
+    /// The most memory for what has come out and for its record. If that went by the decompressed size, the
+    /// limit on expansion would multiply with itself.
     pub fn budget(&self, limits: &Limits) -> u64 {
-        self.taken()
-            .map_or(u64::MAX, |taken| decompressed_limit(limits, taken - self.taken_before).saturating_mul(2))
+        self.taken().map_or(u64::MAX, |taken| decompressed_limit(limits, taken - self.taken_before))
     }
 
     pub fn restart(&mut self) {

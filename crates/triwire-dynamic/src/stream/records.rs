@@ -4,7 +4,7 @@ use std::io::Read;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use triwire::{Error, Limits};
+use triwire::{Error, Limits, growth};
 
 use super::expansion::Expansion;
 use super::framing::starts_size_prefixed;
@@ -103,6 +103,7 @@ impl<R: Read> Whole<R> {
     pub fn read(mut self) -> Result<(Vec<u8>, u64), StreamError> {
         let mut bytes = Vec::new();
         loop {
+            growth::reserve(&mut bytes, READ_SIZE + 1);
             let mut part = self.input.by_ref().take(READ_SIZE as u64);
             let len = part.read_to_end(&mut bytes).map_err(StreamError::Read)?;
             self.limits.check_size(bytes.len())?;

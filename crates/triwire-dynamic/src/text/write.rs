@@ -3,13 +3,16 @@
 use std::fmt::Display;
 use std::io::Write;
 
-use triwire::Result;
+use triwire::{Result, growth};
 use triwire_schema::mapping::{Field, Form, Kind, Number, Scalar};
 
 use super::print::{Float, Quoted};
 use crate::codec::{Job, Rules};
 use crate::plan::{Omit, Plan};
 use crate::record::{Block, ROOT, View};
+
+/// Only a longer line leaves it to the vector how far to grow.
+const USUAL_LINE: usize = 1024;
 
 pub(super) struct Writer<'a> {
     out: &'a mut Vec<u8>,
@@ -38,8 +41,7 @@ impl Writer<'_> {
                 record.each(plan, field, word, |element| self.value(field, element))?;
             }
         }
-        // No reader takes these back, so they are left out where unknown data is to be ignored.
-        let unknown = record.field(block, plan.layout(ty).unknown).filter(|_| self.rules.reject_unknown);
+        let unknown = record.field(block, plan.layout(ty).unknown).filter(|_| self.rules.keep_unknown);
         let unknown = record.list(unknown.unwrap_or(0));
         unknown.iter().try_for_each(|&fields| self.unknown(record.text(fields).bytes(), form))
     }
@@ -92,6 +94,7 @@ impl Writer<'_> {
 
     /// Names and indentation may be any length, so the size of the record does not bound the text.
     fn line(&mut self, text: impl Display) -> Result<()> {
+        growth::reserve(self.out, USUAL_LINE);
         self.out.resize(self.out.len() + 2 * self.depth as usize, b' ');
         writeln!(self.out, "{text}").expect("a vector takes any bytes");
         self.rules.limits.check_size(self.out.len() - self.start).map(drop)

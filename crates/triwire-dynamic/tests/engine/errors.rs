@@ -162,7 +162,7 @@ fn unknown_data_stops_a_conversion_unless_it_is_kept_or_ignored() {
         }
     }
     book().check(Protobuf, protobuf, Protobuf, protobuf);
-    book().ignoring_unknown().check(Protobuf, protobuf, Protobuf, protobuf);
+    book().ignoring_unknown().check(Protobuf, protobuf, Protobuf, "0a00 0a021002");
 }
 
 #[test]

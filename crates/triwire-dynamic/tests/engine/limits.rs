@@ -1,6 +1,6 @@
 //! Each limit holds exactly, on reading and on writing, and can be raised.
 
-use triwire_dynamic::{ErrorKind, Limits, Message, in_place};
+use triwire_dynamic::{ErrorKind, Limits, Message};
 
 use crate::support::*;
 
@@ -81,18 +81,14 @@ fn map_entries_and_wrapped_bytes_count_as_tables() {
 }
 
 #[test]
-fn nested_flatbuffers_share_the_limits_of_the_outermost() {
-    let subject = fbs(r#"table M { n:[ubyte] (nested_flatbuffer: "M"); pad:string; }"#);
-    let message = |depth, pad| {
-        let json = format!("{}{{pad:'{}'}}{}", "{n:".repeat(depth), "x".repeat(pad), "}".repeat(depth));
+fn nested_flatbuffers_count_towards_the_tables_of_the_outermost() {
+    let subject = fbs(r#"table M { n:[ubyte] (nested_flatbuffer: "M"); }"#);
+    let message = |depth| {
+        let json = format!("{}{{}}{}", "{n:".repeat(depth), "}".repeat(depth));
         subject.convert(Flatc, json.as_bytes(), Protobuf).unwrap()
     };
     let shallow = subject.limited(Limits::new().max_table_depth(3));
-    nests_exactly(&shallow, FlatBuffers, 2, "limit of 3", |depth| message(depth, 0));
-    let (frugal, refusal) =
-        (subject.limited(Limits::new().max_expansion(1)), (ErrorKind::ExpansionLimit, "limit of 1"));
-    check(&frugal, &message(1, 100_000), FlatBuffers, None);
-    check(&frugal, &message(5, 100_000), FlatBuffers, Some(refusal));
+    nests_exactly(&shallow, FlatBuffers, 2, "limit of 3", message);
 }
 
 #[test]
@@ -182,74 +178,4 @@ fn writers_refuse_what_the_input_format_allowed() {
     }
     let small = subject.limited(Limits::new().max_size(21));
     small.fails(Proto, r#"{"r":[-1,-1]}"#, Protobuf, (ErrorKind::SizeLimit, "", "limit of 21"));
-}
-
-/// An empty one takes about 1.6 KB to hold.
-fn wide() -> Subject {
-    let fields: String = (2..200).map(|number| format!("int64 f{number} = {number}; ")).collect();
-    proto3(&format!("message M {{ repeated M m = 1; {fields} }}"))
-}
-
-#[test]
-fn nothing_is_written_that_would_expand_past_the_limit() {
-    let subject = wide().limited(Limits::new().max_expansion(1));
-    let padded = |count| format!(r#"{{"m":[{}{{}}]}}{}"#, "{},".repeat(count), " ".repeat(100_000));
-    for to in Proto.targets() {
-        subject.text(Proto, &padded(150), to);
-        assert_eq!(subject.error(Proto, &padded(200), to).kind(), ErrorKind::ExpansionLimit);
-    }
-}
-
-#[test]
-fn a_flood_of_empty_messages_meets_the_limit_on_expansion() {
-    let subject = wide();
-    for from in Wire::ALL {
-        let input = subject.convert(Protobuf, &hex("0a00*1000"), from).unwrap();
-        let error =
-            subject.limited(Limits::new().max_expansion(2)).convert(from, &input, Protobuf).unwrap_err();
-        assert!(
-            error.kind() == ErrorKind::ExpansionLimit && error.to_string().contains("limit of 2"),
-            "{error:?}"
-        );
-    }
-    assert_eq!(subject.error(Protobuf, "0a00*20000", Protobuf).kind(), ErrorKind::ExpansionLimit);
-}
-
-#[test]
-fn shared_tables_are_charged_for_every_visit() {
-    let subject = fbs("table M { a:M; b:M; }");
-    // Both fields of each table point at the next, and the last is empty.
-    let shared = |tables: i32| {
-        let table =
-            |at: i32| [(16 + 12 * at - 4).to_le_bytes(), 8i32.to_le_bytes(), 4i32.to_le_bytes()].concat();
-        let last = (16 + 12 * tables - 12).to_le_bytes();
-        [hex("10000000 08000c0004000800 04000400"), (0..tables).flat_map(table).collect(), last.into()]
-            .concat()
-    };
-    subject.check(FlatBuffers, &FlatBuffers.show(&shared(1)), Flatc, r#"{"a":{},"b":{}}"#);
-    let limits = Limits::new().max_expansion(1);
-    let error = subject.limited(limits).convert(FlatBuffers, &shared(20), Protobuf).unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::ExpansionLimit);
-    assert_eq!(
-        in_place::verify(&subject.ty, &shared(20), &limits).unwrap_err().kind(),
-        ErrorKind::ExpansionLimit
-    );
-}
-
-#[test]
-fn the_output_of_a_conversion_counts_as_expansion() {
-    use triwire_dynamic::{Converter, Format, Options};
-    let name = "A".repeat(1000);
-    let subject = proto3(&format!("enum E {{ {name} = 0; }} message M {{ repeated E e = 1; }}"));
-    for to in [Format::Json, Format::Text] {
-        let convert = |limits| {
-            let mut converter =
-                Converter::new(&subject.ty, Format::Protobuf, to, Options::new().limits(limits));
-            converter.convert(&delimited(1, &[0; 1000]), &mut Vec::new())
-        };
-        convert(Limits::new().max_expansion(4)).unwrap();
-        assert_eq!(convert(Limits::new().max_expansion(3)).unwrap_err().kind(), ErrorKind::ExpansionLimit);
-        let error = convert(Limits::new().max_size(2000)).unwrap_err();
-        assert!(error.kind() == ErrorKind::SizeLimit && error.to_string().contains("the output"), "{error}");
-    }
 }

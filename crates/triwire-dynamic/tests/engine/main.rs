@@ -3,6 +3,7 @@
 mod anatomy;
 mod cases;
 mod errors;
+mod expansion;
 mod flatc_json;
 mod from_fbs;
 mod from_proto;

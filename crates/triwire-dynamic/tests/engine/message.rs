@@ -241,16 +241,60 @@ fn set_keeps_to_the_limit_on_nesting() {
 }
 
 #[test]
-fn unknown_binary_data_is_no_error_and_protobuf_keeps_it() {
+fn unknown_binary_data_is_read_and_never_lost_by_a_binary_format() {
+    let refusal = |message: &Message, format| message.encode(format, &mut Vec::new()).unwrap_err().kind();
     let mut message = Message::new(&book().ty);
     message.decode(Format::Protobuf, &hex("7801 0801")).unwrap();
     message.set("n", 2).unwrap();
     assert_eq!(encoded(&message, Format::Protobuf), hex("0802 7801"));
+    assert_eq!(encoded(&message, Format::Json), br#"{"n":2}"#);
+    assert_eq!(refusal(&message, Format::FlatBuffers), ErrorKind::UnknownField);
+    message.discard_unknown();
     holds(&message, r#"{"n":2}"#);
-    let newer = fbs("table M { n:int; <gaps 1 20> late:int; }").build("{n: 3, late: 1}");
-    message.decode(Format::FlatBuffers, &hex(&newer)).unwrap();
-    holds(&message, r#"{"n":3}"#);
+
+    let newer = hex(&fbs("table M { n:int; <gaps 1 20> late:int; }").build("{n: 3, late: 1}"));
+    message.decode(Format::FlatBuffers, &newer).unwrap();
+    assert_eq!(encoded(&message, Format::Json), br#"{"n":3}"#);
+    for format in [Format::Protobuf, Format::FlatBuffers, Format::Text] {
+        assert_eq!(refusal(&message, format), ErrorKind::UnknownField);
+    }
     assert_eq!(message.decode(Format::Json, br#"{"late":1}"#).unwrap_err().kind(), ErrorKind::UnknownField);
+
+    let mut scrubbing = Message::with_options(&book().ty, book().ignoring_unknown().options);
+    for (format, input) in [(Format::FlatBuffers, newer), (Format::Protobuf, hex("7801 0803"))] {
+        scrubbing.decode(format, &input).unwrap();
+        assert_eq!(encoded(&scrubbing, Format::Protobuf), hex("0803"));
+        holds(&scrubbing, r#"{"n":3}"#);
+    }
+}
+
+#[test]
+fn unknown_data_goes_with_the_message_that_holds_it() {
+    let subject = proto3("message M { repeated M parts = 1; }");
+    let mut message = Message::new(&subject.ty);
+    message.decode(Format::Protobuf, &hex("0a00 0a027801")).unwrap();
+    assert_eq!(message.encode(Format::FlatBuffers, &mut Vec::new()).unwrap_err().path(), "parts[1]");
+    let mut discarded = message.clone();
+    discarded.discard_unknown();
+    holds(&discarded, r#"{"parts":[{},{}]}"#);
+    message.clear("parts[1]").unwrap();
+    holds(&message, r#"{"parts":[{}]}"#);
+}
+
+#[test]
+fn a_newer_member_satisfies_a_required_union() {
+    let schema = |members| {
+        fbs(&format!("table A {{}} table B {{}} union U {{ {members} }} table M {{ u:U (required); }}"))
+    };
+    let (newer, mut message) = (schema("A, B"), Message::new(&schema("A").ty));
+    for wire in [FlatBuffers, Protobuf] {
+        message.decode(wire.format(), &newer.convert(Flatc, b"{u_type:B,u:{}}", wire).unwrap()).unwrap();
+        assert_eq!(
+            message.encode(Format::Json, &mut Vec::new()).unwrap_err().kind(),
+            ErrorKind::MissingField
+        );
+    }
+    assert_eq!(encoded(&message, Format::Protobuf), hex("1202 1200"));
 }
 
 #[test]

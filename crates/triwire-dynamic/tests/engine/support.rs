@@ -92,6 +92,16 @@ pub fn delimited(number: u32, body: &[u8]) -> Vec<u8> {
     [&tag(number, 2), &varint(body.len() as u64), body].concat()
 }
 
+/// A FlatBuffer whose first field is a vector that holds one table `users` times. That table's first field is
+/// a vector or a string of `len` elements, which are `content`.
+pub fn sharing(users: u32, len: usize, content: &[u8]) -> Vec<u8> {
+    let table = 24 + 4 * users;
+    let offsets = (0..users).map(|user| table - (24 + 4 * user));
+    let words =
+        [12, 0x0008_0006, 4, 8, 4, users].into_iter().chain(offsets).chain([table - 4, 4, len as u32]);
+    [&words.flat_map(u32::to_le_bytes).collect::<Vec<_>>(), content, &[0; 4]].concat()
+}
+
 /// Compact JSON with one of `gaps` after each mark of punctuation, and before each closing one.
 pub fn spaced(json: &[u8], gaps: &[&str]) -> Vec<u8> {
     let (mut text, mut gaps) = (Vec::new(), gaps.iter().cycle().map(|gap| gap.as_bytes()));

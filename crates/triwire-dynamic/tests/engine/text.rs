@@ -251,7 +251,7 @@ fn size_and_work_are_limited() {
     small.fails(Text, &" ".repeat(21), Protobuf, (SizeLimit, "", "limit of 20"));
     small.fails(Protobuf, "32 03 010101", Text, (SizeLimit, "bools[1]", "limit of 20"));
 
-    let thrifty = proto(SCHEMA).limited(Limits::new().max_expansion(1));
+    let thrifty = proto(SCHEMA).limited(Limits::new().max_expansion(1).max_size(101_000));
     let bytes = format!("bytes: '{}'", "a".repeat(100_000));
     let within = |depth| "any { [a/M] {".repeat(depth) + &bytes + &"} }".repeat(depth);
     thrifty.text(Text, &within(2), Protobuf);

@@ -4,6 +4,8 @@ use triwire::prelude::*;
 use triwire::{Error, ErrorKind, Limits, Options};
 use triwire_tests::fbs::MTable;
 use triwire_tests::fbs_corners::app::Doll;
+use triwire_tests::fbs_shared::*;
+use triwire_tests::proto_large::Large;
 
 use crate::differential::for_random_messages;
 use crate::support::*;
@@ -100,7 +102,8 @@ fn a_message_may_be_as_large_as_the_limit_and_no_larger() {
 
 #[test]
 fn a_flood_of_empty_messages_meets_the_limit_on_expansion() {
-    let ([_, twins, ..], frugal) = (&Twins::all(0), Options::new().limits(Limits::new().max_expansion(2)));
+    let ([_, twins, ..], frugal) =
+        (&Twins::all(0), Options::new().limits(Limits::new().max_expansion(2).max_size(50_000)));
     let children = twins.expected(Flatc, b"{children:[{}]}", Protobuf).unwrap().repeat(2000);
     for wire in Wire::ALL {
         let input = twins.expected(Protobuf, &children, wire).unwrap();
@@ -121,7 +124,8 @@ fn share_tables(buffer: &mut [u8]) {
 
 #[test]
 fn shared_tables_are_charged_for_every_visit() {
-    let ([_, twins, ..], frugal) = (&Twins::all(0), Options::new().limits(Limits::new().max_expansion(1)));
+    let ([_, twins, ..], frugal) =
+        (&Twins::all(0), Options::new().limits(Limits::new().max_expansion(1).max_size(100_000)));
     let json = format!("{}{{}}{}", "{children:[{},".repeat(24), "]}".repeat(24));
     let mut buffer = twins.expected(Flatc, json.as_bytes(), FlatBuffers).unwrap();
     MTable::verify_with(&buffer, &frugal).unwrap();
@@ -132,7 +136,7 @@ fn shared_tables_are_charged_for_every_visit() {
 
 #[test]
 fn the_buffers_that_json_nests_share_one_budget() {
-    let frugal = Options::new().limits(Limits::new().max_expansion(1));
+    let frugal = Options::new().limits(Limits::new().max_expansion(1).max_size(100_000));
     let chain = Doll::from_json(format!("{}{{}}{}", "{dolls:[{},".repeat(8), "]}".repeat(8))).unwrap();
     let mut buffer = chain.to_flatbuffers().unwrap();
     share_tables(&mut buffer);
@@ -141,4 +145,70 @@ fn the_buffers_that_json_nests_share_one_budget() {
         kind(Doll::from_json_with(format!("{{dolls:[{dolls}]}}"), &frugal))
     };
     assert_eq!([read(1), read(50)], [None, Some(ErrorKind::ExpansionLimit)]);
+}
+
+#[test]
+fn a_long_list_of_mostly_empty_messages_is_read_in_every_format() {
+    let sheet = Large { children: vec![Large::default(); 1000], ..Default::default() };
+    assert!(size_of_val(&sheet.children[..]) > 32 << 20);
+    assert!(Large::from_protobuf(&sheet.to_protobuf().unwrap()).unwrap() == sheet);
+    assert!(Large::from_flatbuffers(&sheet.to_flatbuffers().unwrap()).unwrap() == sheet);
+    let back = Large::from_json(sheet.to_json().unwrap()).unwrap();
+    assert!(back == sheet && back.children.capacity() < 1500);
+}
+
+#[test]
+fn verifying_admits_the_sharing_that_the_official_verifiers_do() {
+    // They allow a million visits to tables, and the one for C++ does not look at numbers.
+    let world = sharing(999_999, 250_000, &[0; 1_000_000]);
+    assert_eq!(WorldTable::verify(&world).unwrap().meshes().unwrap().len(), 999_999);
+    let meshes = World::from_flatbuffers(&sharing(2000, 3000, &[0; 12_000])).unwrap().meshes.unwrap();
+    assert!(meshes.iter().all(|mesh| mesh.points.as_ref().is_some_and(|points| points.len() == 3000)));
+
+    // A sixty-fourth of the default admits a sixty-fourth of the 2 GiB that the one for Rust does.
+    let part = Options::new().limits(Limits::new().max_expansion(1));
+    let strings = |users| kind(LibraryTable::verify_with(&sharing(users, 1 << 16, &[b'a'; 1 << 16]), &part));
+    assert_eq!([strings(512), strings(600)], [None, Some(ErrorKind::ExpansionLimit)]);
+}
+
+/// The system gives these zeros no memory until they are touched.
+#[cfg(target_pointer_width = "64")]
+fn mapping(size: usize, start: &[u8]) -> Vec<u8> {
+    let mut mapping = vec![0; size];
+    mapping[..start.len()].copy_from_slice(start);
+    mapping
+}
+
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn a_small_buffer_is_read_at_the_start_of_a_huge_mapping() {
+    let file = mapping(3 << 30, &sharing(2, 1, &1.5f32.to_le_bytes()));
+    let table = WorldTable::verify(&file).unwrap();
+    assert_eq!(table.meshes().unwrap().get(1).unwrap().points().unwrap().get(0), Some(1.5));
+    assert_eq!(table.to_message().unwrap(), World::from_flatbuffers(&file).unwrap());
+    let small = Options::new().limits(Limits::new().max_size(1 << 30));
+    assert_eq!(kind(WorldTable::verify_with(&file, &small)), Some(ErrorKind::SizeLimit));
+}
+
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn sixty_four_bit_offsets_and_lengths_reach_past_4_gib() {
+    const LEN: usize = (4 << 30) + 8;
+    // The root's two offsets lie at 24 and 32. The vector follows them, and the string that.
+    let (text, head) = (48 + LEN, hex("14000000 0800140004000c00 00*8 10000000"));
+    let numbers = [16, text - 32, LEN].map(usize::to_le_bytes);
+    let mut file = mapping(text + 8, &[&head, numbers.as_flattened()].concat());
+    file[text - 1..].copy_from_slice(b"\x07\x03\0\0\0end\0");
+
+    let archive = ArchiveTable::verify(&file).unwrap();
+    let data = archive.data().unwrap();
+    assert_eq!((data.len(), data.last(), archive.note()), (LEN, Some(&7), Some("end")));
+    assert_eq!(kind(archive.to_message()), Some(ErrorKind::SizeLimit));
+    for (cut, path, at) in [(text - 1, "data", 40), (text + 7, "note", text)] {
+        let error = ArchiveTable::verify(&file[..cut]).unwrap_err();
+        assert_eq!(
+            (error.kind(), &*error.path(), error.offset()),
+            (ErrorKind::Malformed, path, Some(at as u64))
+        );
+    }
 }

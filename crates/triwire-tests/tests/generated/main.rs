@@ -20,3 +20,4 @@ mod stack;
 mod support;
 mod tables;
 mod twins;
+mod unknown;

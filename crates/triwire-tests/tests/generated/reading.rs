@@ -28,9 +28,11 @@ fn is_intended(subject: &Subject, (from, input): (Wire, &[u8]), found: &Outcome,
     };
     match (from, found, expected) {
         // Every string must be UTF-8, and the elements of a fixed array must lie together.
-        (Protobuf, Err(error), Ok(_)) => says(error, &["UTF-8", "the array "]),
+        (Protobuf, Err(error), Ok(_)) if error.kind() != ErrorKind::UnknownField => {
+            says(error, &["UTF-8", "the array "])
+        }
         // A map's entry keeps no unknown fields.
-        (Protobuf, Ok(_), Ok(_)) => holds_unknown(&["Entry`"]),
+        (Protobuf, Err(_), Ok(_)) => holds_unknown(&["Entry`"]),
         // A union's tag is not looked at unless it has a value.
         (FlatBuffers, Ok(_), Err(error)) => error.path().ends_with("_type"),
         // The unknown fields of slot 1023 are kept, even from JSON.
@@ -169,8 +171,7 @@ fn damaged_input_gets_the_verdict_of_the_engine() {
         for from in Wire::ALL {
             let whole = twins.expected(Protobuf, protobuf, from).unwrap();
             for round in 0..12 {
-                // FlatBuffers leaves out the unknown fields, of which generated code keeps fewer.
-                let to = if from == Protobuf { FlatBuffers } else { Protobuf };
+                let to = if round % 4 < 2 { FlatBuffers } else { Protobuf };
                 judge.read(twins, (from, &random.damage(&whole)), to, round % 2 == 0);
             }
         }

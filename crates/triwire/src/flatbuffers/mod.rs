@@ -10,7 +10,7 @@ mod vtables;
 pub use builder::Builder;
 pub use reader::{Damage, Reader, Table, Vector};
 pub use table_type::TableType;
-pub use verifier::Verifier;
+pub use verifier::{Verifier, scan_cost};
 
 /// The table around each element of `repeated bytes`.
 pub const BYTES_WRAPPER: &TableType = &TableType::new(&[(0, 4)]);

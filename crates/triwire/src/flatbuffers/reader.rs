@@ -154,6 +154,12 @@ impl Table<'_> {
         self.slots.iter().map(move |&slot| (slot != [0; 2]).then(|| at + u32::from(u16::from_le_bytes(slot))))
     }
 
+    /// Whether any of these slots is stored. With no branch in it, the loop compiles to vector instructions.
+    pub fn stores_any(&self, slots: Range<usize>) -> bool {
+        let slots = self.slots.get(slots.start..slots.end.min(self.slots.len())).unwrap_or_default();
+        slots.as_flattened().iter().fold(0, |bits, byte| bits | byte) != 0
+    }
+
     /// How many slots the vtable has.
     #[inline(always)]
     pub fn slots(&self) -> usize {
@@ -166,6 +172,13 @@ impl Vector {
     #[inline(always)]
     pub fn positions(self, size: u32) -> impl Iterator<Item = u32> {
         (0..self.len).map(move |index| self.start + index * size)
+    }
+}
+
+impl Damage {
+    /// For a vector at `at` that is not aligned, or does not fit.
+    pub(crate) fn vector(at: u32) -> Self {
+        Self { at, part: Part::Vector }
     }
 }
 

@@ -5,7 +5,17 @@ use core::ops::Range;
 use super::{Reader, Table, Vector};
 use crate::simd::Isa;
 use crate::window::Window;
-use crate::{Error, Excerpt, Limits, Result};
+use crate::{Error, ErrorKind, Excerpt, Limits, Result};
+
+/// The bytes that 32-bit offsets can span.
+const REACH: usize = i32::MAX as usize;
+
+/// What it costs to look at `bytes` and copy none. At this price the default budget admits the 2 GiB that the
+/// official verifier does.
+#[inline(always)]
+pub const fn scan_cost(bytes: usize) -> u64 {
+    bytes as u64 / 4
+}
 
 pub struct Verifier<'a> {
     pub reader: Reader<'a>,
@@ -23,14 +33,30 @@ impl<'a> Verifier<'a> {
         Self { reader: Reader::new(&buffer[..len as usize]), buffer, limits, budget: limits.budget(len) }
     }
 
-    /// For all of `buffer`, if the limit on size allows it. A size prefix does not count towards that.
+    /// For as much of `buffer` as 32-bit offsets reach. A mapped file may go on after that.
+    #[inline(always)]
+    pub fn start_of(buffer: &'a [u8], limits: &'a Limits) -> Self {
+        Self::new(buffer, buffer.len().min(REACH) as u32, limits)
+    }
+
+    /// As [`Verifier::start_of`], if the limit on size allows it. A size prefix does not count towards that.
     #[inline(always)]
     pub fn whole(buffer: &'a [u8], framed: bool, limits: &'a Limits) -> Result<Self> {
-        let len = match framed {
-            true => i32::try_from(buffer.len()).map_err(|_| limits.too_large())? as u32,
-            false => limits.check_size(buffer.len())?,
+        let fits = match framed {
+            true => buffer.len() <= REACH,
+            false => buffer.len() <= limits.size() || limits.allows_any_size(),
         };
-        Ok(Self::new(buffer, len, limits))
+        if fits { Ok(Self::start_of(buffer, limits)) } else { Err(limits.too_large()) }
+    }
+
+    /// What seems damaged in a buffer over 2 GiB may only lie beyond the reach of this.
+    #[cold]
+    pub(crate) fn unless_beyond_reach(&self, error: Error) -> Error {
+        if self.buffer.len() <= REACH || error.kind() != ErrorKind::Malformed {
+            return error;
+        }
+        let cause = "the FlatBuffer is damaged, or goes on past 2 GiB, where it can only be read in place";
+        error.caused_by(Error::new(ErrorKind::SizeLimit, cause))
     }
 
     /// Where the root table lies, if its offset is at `at`: 4 after a size prefix, or else 0.
@@ -129,9 +155,16 @@ impl<'a> Verifier<'a> {
     /// The bytes of the string at `at`, which are valid UTF-8.
     #[inline(always)]
     pub fn string<I: Isa>(&mut self, isa: I, at: u32) -> Result<Range<u32>> {
+        let range = self.string_in_place(isa, at)?;
+        self.charge(at, range.len() as u64 - scan_cost(range.len())).map(|()| range)
+    }
+
+    /// As [`Verifier::string`], for one that is not going to be copied.
+    #[inline(always)]
+    pub fn string_in_place<I: Isa>(&mut self, isa: I, at: u32) -> Result<Range<u32>> {
         let range = self.reader.string(at)?;
         let text = Window::new(self.buffer, range.clone());
-        self.charge(at, 4 + text.len() as u64)?;
+        self.charge(at, 2 + scan_cost(text.len()))?;
         if text.is_utf8(isa) { Ok(range) } else { Err(Error::not_utf8(range.start, text.bytes())) }
     }
 
@@ -144,20 +177,20 @@ impl<'a> Verifier<'a> {
         if !text.is_utf8(isa) {
             return None;
         }
-        self.spend(text).and(Some(range))
+        self.spend(2 + text.len() as u64).and(Some(range))
     }
 
-    /// As [`Verifier::quick_string`], for a buffer that need not be padded.
+    /// As [`Verifier::quick_string`], for one that is not going to be copied. The buffer need not be padded.
     #[inline(always)]
     pub fn is_string<I: Isa>(&mut self, isa: I, at: u32) -> bool {
         let Ok(range) = self.reader.follow(at).and_then(|at| self.reader.string(at)) else { return false };
         let text = Window::new(self.buffer, range);
-        text.is_utf8(isa) && self.spend(text).is_some()
+        text.is_utf8(isa) && self.spend(2 + scan_cost(text.len())).is_some()
     }
 
     #[inline(always)]
-    fn spend(&mut self, text: Window<'_>) -> Option<()> {
-        self.budget = self.budget.checked_sub(4 + text.len() as u64)?;
+    fn spend(&mut self, bytes: u64) -> Option<()> {
+        self.budget = self.budget.checked_sub(bytes)?;
         Some(())
     }
 

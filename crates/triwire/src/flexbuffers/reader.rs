@@ -233,7 +233,8 @@ impl<'a, 'r> Reader<'a, 'r> {
 
     fn visit(&mut self, at: usize, len: usize) -> Result<&'a [u8]> {
         let bytes = self.bytes.get(at..at + len).ok_or_else(|| outside(at))?;
-        self.charge(len).map(|()| bytes).map_err(|error| error.at(at as u32))
+        // A visit to one byte takes far longer than each further byte does.
+        self.charge(8 + len).map(|()| bytes).map_err(|error| error.at(at as u32))
     }
 
     pub fn charge(&mut self, bytes: usize) -> Result<()> {

@@ -6,18 +6,18 @@
 use core::ops::Range;
 
 use super::{InPlace, TableFields, UnionMembers, bytes, word};
-use crate::flatbuffers::Verifier;
+use crate::flatbuffers::{Damage, Verifier, scan_cost};
 use crate::simd::{BLOCK, Baseline, Cpu, Isa, prefetch_start, settled};
 use crate::typed::describe::{Field, Offset, Type};
 use crate::window::Window;
 use crate::{Error, Limits, Options, Result, call, dispatch, flexbuffers};
 
-/// Invariant: the buffer has at least four bytes, and under 2 GiB.
+/// Invariant: the buffer has at least four bytes.
 pub struct Checker<'a, 'o> {
     buffer: &'a [u8],
     limits: &'o Limits,
     cpu: Option<Cpu>,
-    /// The bytes that may still be visited. Shared data is charged at every visit.
+    /// The work that is still allowed. Shared data is charged at every visit, as far as it is looked at.
     budget: u64,
 }
 
@@ -26,7 +26,7 @@ pub struct Checker<'a, 'o> {
 pub(super) fn check_root<'a, T: TableFields<'a>>(buffer: &'a [u8], options: &Options) -> Result<usize> {
     let (verifier, limits) = (Verifier::whole(buffer, options.framed, &options.limits)?, &options.limits);
     prefetch_start(buffer);
-    // These two find the buffer's length within the invariant.
+    // This finds the buffer's length within the invariant.
     let at = verifier.root_table(options.framed, T::TYPE.identifier)? as usize;
     Checker { buffer, limits, cpu: options.cpu, budget: verifier.budget }
         .table::<T>(at, limits.table_levels())
@@ -42,8 +42,12 @@ fn explain(
     at: usize,
     verify: fn(&mut Verifier<'_>, u32) -> Result<()>,
 ) -> Error {
-    let verified = verify(&mut Verifier::new(buffer, buffer.len() as u32, limits), at as u32);
-    verified.err().unwrap_or_else(|| limits.too_much_work().at(at as u32))
+    // A verifier spans 2 GiB, so for a far position it starts some way before that.
+    let start =
+        if buffer.len() > i32::MAX as usize { at.min(buffer.len()).saturating_sub(1 << 30) & !7 } else { 0 };
+    let (verifier, at) = (&mut Verifier::start_of(&buffer[start..], limits), (at - start) as u32);
+    let error = verify(verifier, at).err().unwrap_or_else(|| limits.too_much_work().at(at));
+    error.within(start as u64, (1, 1))
 }
 
 #[cold]
@@ -67,8 +71,8 @@ impl<'a> Checker<'a, '_> {
     }
 
     #[inline(always)]
-    fn charge(&mut self, bytes: usize) -> Option<()> {
-        self.budget = self.budget.checked_sub(bytes as u64)?;
+    fn charge(&mut self, cost: u64) -> Option<()> {
+        self.budget = self.budget.checked_sub(cost)?;
         Some(())
     }
 
@@ -79,7 +83,7 @@ impl<'a> Checker<'a, '_> {
         };
         // A slot costs the work of a test, and less is charged for it so that a wide, sparse table passes.
         let Some((vtable, len)) =
-            self.vtable(at).filter(|_| self.charge(8 + T::TYPE.fields.len() / 2).is_some())
+            self.vtable(at).filter(|_| self.charge(8 + T::TYPE.fields.len() as u64 / 2).is_some())
         else {
             return Err(explain(self.buffer, self.limits, at, |verifier, at| {
                 verifier.table(at, 1).map(drop)
@@ -120,6 +124,15 @@ impl<'a> Checker<'a, '_> {
         Err(explain(self.buffer, self.limits, at, |verifier, at| Ok(verifier.reader.follow(at).map(drop)?)))
     }
 
+    /// As [`Checker::target`], for an offset of 64 bits.
+    fn far_target(&self, at: usize, offset: u64) -> Result<usize> {
+        if (1..=(self.buffer.len() - at) as u64).contains(&offset) {
+            return Ok(at + offset as usize);
+        }
+        let cause = "an offset is 0, or points past the end of a buffer that may be truncated";
+        Err(Error::malformed(0, cause).within(at as u64, (1, 1)))
+    }
+
     /// Checks what the offset at `at` points at.
     #[inline]
     pub fn pointee<T: InPlace<'a>>(&mut self, at: usize, levels: u32) -> Result<()> {
@@ -131,6 +144,8 @@ impl<'a> Checker<'a, '_> {
     #[inline]
     pub(super) fn pointees<T: InPlace<'a>>(&mut self, at: usize, levels: u32, is_long: bool) -> Result<()> {
         let Range { start, end } = self.vector(at, 4, is_long)?;
+        // This pays for the short strings among them too.
+        self.charge(2 * scan_cost(end - start)).ok_or_else(|| self.limits.too_much_work().at(at as u32))?;
         let mut at = start;
         while at < end {
             // SAFETY: the vector lies within the buffer.
@@ -154,16 +169,24 @@ impl<'a> Checker<'a, '_> {
 
     /// The bytes of the elements of the vector at `at`.
     #[inline(always)]
-    pub(super) fn vector(&mut self, at: usize, size: usize, is_long: bool) -> Result<Range<usize>> {
-        if let Some(bytes) = self.header(at).filter(|_| !is_long).and_then(|len| len.checked_mul(size))
-            && bytes <= self.buffer.len() - 4 - at
-            && self.charge(4 + bytes).is_some()
+    pub(super) fn vector(&self, at: usize, size: usize, is_long: bool) -> Result<Range<usize>> {
+        if let Some((len, start)) = self.length(at, is_long)
+            && let Some(bytes) = len.checked_mul(size)
+            && bytes <= self.buffer.len() - start
         {
-            return Ok(at + 4..at + 4 + bytes);
+            return Ok(start..start + bytes);
         }
-        let (range, budget) = any_vector((self.buffer, self.limits, self.budget), at, size, is_long)?;
-        self.budget = budget;
-        Ok(range)
+        Err(explain(self.buffer, self.limits, at, |_, at| Err(Damage::vector(at).into())))
+    }
+
+    /// The length of the vector at `at`, and where its elements start.
+    #[inline(always)]
+    fn length(&self, at: usize, is_long: bool) -> Option<(usize, usize)> {
+        let low = self.header(at)?;
+        if !is_long {
+            return Some((low, at + 4));
+        }
+        Some((((self.word(at + 4)? as u64) << 32 | low as u64).try_into().ok()?, at + 8))
     }
 
     /// A short string takes a fixed amount of work, which its table or its vector has paid for.
@@ -187,7 +210,9 @@ impl<'a> Checker<'a, '_> {
                 return Ok(());
             }
         }
-        Err(explain(self.buffer, self.limits, at, |verifier, at| verifier.string(Baseline, at).map(drop)))
+        Err(explain(self.buffer, self.limits, at, |verifier, at| {
+            verifier.string_in_place(Baseline, at).map(drop)
+        }))
     }
 
     /// Whether the budget allows the `len` bytes at `start`, and they are valid.
@@ -204,7 +229,7 @@ impl<'a> Checker<'a, '_> {
         fn is_long_valid<I: Isa>(isa: I, rest: &[u8], len: usize) -> bool {
             Window::first(rest, len).is_utf8(isa)
         }
-        let Some(rest) = self.buffer.get(start..).filter(|_| self.charge(len).is_some()) else {
+        let Some(rest) = self.buffer.get(start..).filter(|_| self.charge(scan_cost(len)).is_some()) else {
             return false;
         };
         dispatch!(padded self.cpu.unwrap_or_else(Cpu::detect), |isa| call!(isa => apart is_valid(rest, len)))
@@ -214,7 +239,7 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn nested<T: TableFields<'a>>(&mut self, bytes: Range<usize>, levels: u32) -> Result<()> {
         let mut inner = Checker { buffer: &self.buffer[bytes.clone()], ..*self };
         // This finds its length within the invariant.
-        let root = Verifier::new(inner.buffer, bytes.len() as u32, self.limits).root(0, None);
+        let root = Verifier::start_of(inner.buffer, self.limits).root(0, None);
         let checked = root.and_then(|at| inner.table::<T>(at as usize, levels));
         self.budget = inner.budget;
         checked.map_err(|error| error.within(bytes.start as u64, (1, 1)))
@@ -229,22 +254,6 @@ impl<'a> Checker<'a, '_> {
         self.bytes(tag_at, U::TYPE.tag().size())?;
         U::check(self, U::TYPE.tag().load(&self.buffer[tag_at..]), at, levels)
     }
-}
-
-#[inline(never)]
-fn any_vector(
-    (buffer, limits, budget): (&[u8], &Limits, u64),
-    at: usize,
-    size: usize,
-    is_long: bool,
-) -> Result<(Range<usize>, u64)> {
-    let mut verifier = Verifier { budget, ..Verifier::new(buffer, buffer.len() as u32, limits) };
-    let vector = if is_long {
-        verifier.vector64(at as u32, size as u32)
-    } else {
-        verifier.vector(at as u32, size as u32)
-    }?;
-    Ok((vector.start as usize..vector.start as usize + vector.len as usize * size, verifier.budget))
 }
 
 /// Checks each field that it is shown.
@@ -325,14 +334,13 @@ impl<'a> TableChecker<'_, 'a, '_> {
             return Ok(());
         }
         // SAFETY: its `size` bytes lie within the buffer.
-        let (low, high) =
-            unsafe { (word(checker.buffer, at), if size == 8 { word(checker.buffer, at + 4) } else { 0 }) };
-        if high != 0 {
-            return Err(explain(checker.buffer, checker.limits, at, |verifier, at| {
-                Ok(verifier.reader.follow64(at).map(drop)?)
-            }));
-        }
-        T::check(checker, checker.target(at, low)?, self.levels, field.offset == Offset::WideWithLength)
+        let target = unsafe {
+            match field.offset {
+                Offset::Narrow => checker.target(at, word(checker.buffer, at)),
+                _ => checker.far_target(at, u64::from_le_bytes(bytes(checker.buffer, at))),
+            }
+        };
+        T::check(checker, target?, self.levels, field.offset == Offset::WideWithLength)
     }
 
     #[inline]
@@ -346,15 +354,15 @@ impl<'a> TableChecker<'_, 'a, '_> {
 
     pub fn unions<U: UnionMembers<'a>>(&mut self, field: &'static Field) {
         self.note(field, |this| {
-            let [tags, values] =
-                [field.slot - 1, field.slot].map(|slot| this.position(slot).map(|at| at as u32));
+            // A position beyond the verifier's reach stays beyond it, and is refused.
+            let narrow = |at: usize| at.min(i32::MAX as usize) as u32;
+            let [tags, values] = [field.slot - 1, field.slot].map(|slot| this.position(slot).map(narrow));
             if tags.or(values).is_none() {
                 return Ok(());
             }
             let (Checker { buffer, limits, budget, .. }, size) =
                 (&mut *this.checker, U::TYPE.tag().size() as u32);
-            let mut verifier =
-                Verifier { budget: *budget, ..Verifier::new(buffer, buffer.len() as u32, limits) };
+            let mut verifier = Verifier { budget: *budget, ..Verifier::start_of(buffer, limits) };
             let (tags, values) = verifier.union_vectors(tags, values, size)?;
             *budget = verifier.budget;
             tags.positions(size).zip(values.positions(4)).enumerate().try_for_each(

@@ -93,7 +93,17 @@ unsafe fn word(buffer: &[u8], at: usize) -> usize {
     u32::from_le_bytes(unsafe { bytes(buffer, at) }) as usize
 }
 
-/// What the offset at `at` points at. That of 64 bits has zeros in its upper half.
+/// The offset or the length at `at`, which has 64 bits if it `is_wide`.
+///
+/// # Safety
+/// It must lie there, and have been verified, so that it fits a `usize`.
+#[inline(always)]
+unsafe fn number(buffer: &[u8], at: usize, is_wide: bool) -> usize {
+    // SAFETY: the caller's promise.
+    unsafe { if is_wide { u64::from_le_bytes(bytes(buffer, at)) as usize } else { word(buffer, at) } }
+}
+
+/// What the offset at `at` points at.
 ///
 /// # Safety
 /// The offset must lie there, and point at a verified `T`.
@@ -150,13 +160,13 @@ impl<'a> RawTable<'a> {
     }
 
     /// # Safety
-    /// As [`RawTable::get`], for `vector64`.
+    /// As [`RawTable::get`], for `offset64`, or if it `IS_LONG` for `vector64`.
     #[inline(always)]
-    pub unsafe fn vector64<T: InPlace<'a>>(self, slot: u16) -> Option<T> {
+    pub unsafe fn far<const IS_LONG: bool, T: InPlace<'a>>(self, slot: u16) -> Option<T> {
         const { assert!(T::INLINE.is_none()) };
         let at = self.position(slot)?;
         // SAFETY: the caller's promise.
-        Some(unsafe { T::read(self.buffer, at + word(self.buffer, at), true) })
+        Some(unsafe { T::read(self.buffer, at + number(self.buffer, at, true), IS_LONG) })
     }
 
     /// # Safety
@@ -207,7 +217,7 @@ unsafe impl<'a, B: Byte> InPlace<'a> for &'a [B] {
     unsafe fn read(buffer: &'a [u8], at: usize, is_long: bool) -> Self {
         let start = at + if is_long { 8 } else { 4 };
         // SAFETY: the caller's promise.
-        B::from_unsigned(unsafe { buffer.get_unchecked(start..start + word(buffer, at)) })
+        B::from_unsigned(unsafe { buffer.get_unchecked(start..start + number(buffer, at, is_long)) })
     }
 }
 

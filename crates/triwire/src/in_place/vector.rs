@@ -5,7 +5,7 @@ use core::fmt;
 use core::iter::FusedIterator;
 use core::marker::PhantomData;
 
-use super::{Checker, InPlace, Inline, Stored, value, word};
+use super::{Checker, InPlace, Inline, Stored, number, value};
 use crate::Result;
 
 /// A vector of a verified FlatBuffer. Its elements are read when they are asked for.
@@ -103,7 +103,7 @@ unsafe impl<'a, T: InPlace<'a>> InPlace<'a> for Vector<'a, T> {
     #[inline(always)]
     unsafe fn read(buffer: &'a [u8], at: usize, is_long: bool) -> Self {
         // SAFETY: the caller's promise.
-        let len = unsafe { word(buffer, at) };
+        let len = unsafe { number(buffer, at, is_long) };
         Self { buffer, start: at + if is_long { 8 } else { 4 }, len, elements: PhantomData }
     }
 }

@@ -91,6 +91,12 @@ impl<'a> Writer<'a> {
         Value { room: self.out.room() }
     }
 
+    /// The bytes so far. The lengths of long bodies add to them in the end.
+    #[inline(always)]
+    pub fn written(&self) -> usize {
+        self.out.len()
+    }
+
     /// Fields that are already encoded.
     #[inline]
     pub fn raw(&mut self, bytes: &[u8]) {

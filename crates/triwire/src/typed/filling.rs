@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use super::frame::aside;
 use super::number::Number;
 use super::visit::Mode;
+use crate::growth;
 use crate::in_place::{extend_from_stored, extend_with};
 
 pub trait Filling<T> {
@@ -13,8 +14,8 @@ pub trait Filling<T> {
 
     fn spare(&self) -> usize;
 
-    /// Makes room for `more` elements.
-    fn grow(&mut self, more: usize);
+    /// Makes room for `more` elements, if `may_take` allows the bytes that this allocates.
+    fn grow(&mut self, more: usize, may_take: impl FnOnce(u64) -> bool) -> bool;
 
     /// One more element, for which it has room, and what that holds.
     fn next(&mut self) -> (&mut T, Mode);
@@ -69,11 +70,16 @@ impl<T: Default> Filling<T> for Overwriting<'_, T> {
     }
 
     #[inline(always)]
-    fn grow(&mut self, more: usize) {
+    fn grow(&mut self, more: usize, may_take: impl FnOnce(u64) -> bool) -> bool {
+        let more = growth::step::<T>(self.count, more);
+        if !may_take(more as u64 * size_of::<T>() as u64) {
+            return false;
+        }
         match self.vec.capacity() {
             0 => *self.vec = Vec::with_capacity(more),
-            _ => self.vec.reserve(self.count + more - self.vec.len()),
+            _ => self.vec.reserve_exact(self.count + more - self.vec.len()),
         }
+        true
     }
 
     #[inline(always)]

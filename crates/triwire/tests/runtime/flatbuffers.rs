@@ -313,7 +313,7 @@ fn quick_string_agrees(isa: impl Isa, bytes: &[u8], after: &[u8], budget: u64) -
     let expected = full.reader.follow(0).ok().and_then(|at| full.string(isa, at).ok());
     let found = quick.quick_string(isa, 0);
     assert_eq!(found, expected.filter(|range| range.end as usize + PADDING <= buffer.len()));
-    let left = budget - found.as_ref().map_or(0, |range| 4 + range.len() as u64);
+    let left = budget - found.as_ref().map_or(0, |range| 2 + range.len() as u64);
     assert!(quick.charge(0, left).is_ok() && quick.charge(0, 1).is_err());
     found.is_some()
 }
@@ -324,7 +324,7 @@ fn quick_strings_agree_with_the_full_method() {
     for round in 0..400 {
         let text = if round < 100 { "a".repeat(round) } else { random_text(&mut rng, round % 80) };
         let good = build(false, None, |builder, gap| builder.string(Baseline, gap, text.as_str().into()));
-        let (bad, cost) = (damage(&mut rng, &good, b"\0\x04\x7f\x80\xff"), 4 + text.len() as u64);
+        let (bad, cost) = (damage(&mut rng, &good, b"\0\x04\x7f\x80\xff"), 2 + text.len() as u64);
         each_isa!(|isa| {
             assert!(!quick_string_agrees(isa, &good, &[], cost));
             for after in [[0; PADDING], [0x80; PADDING]] {

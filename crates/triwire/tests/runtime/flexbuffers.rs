@@ -279,14 +279,15 @@ fn nesting_and_size_are_limited() {
 
 #[test]
 fn work_is_charged_to_the_budget() {
-    // The root's slot, a length and two bytes are visited, and four bytes are written.
-    let (string, mut budget) = (b"\x02hi\0\x03\x14\x01", 10);
+    // The root's slot, a length and two bytes take three visits of 8 and 4 bytes, and four bytes are written.
+    let (string, mut budget) = (b"\x02hi\0\x03\x14\x01", 34);
     print_within(string, 0, &mut budget).unwrap();
     assert_eq!(budget, 2);
-    assert_eq!(print_within(string, 0, &mut 7).unwrap_err().kind(), ErrorKind::ExpansionLimit);
+    assert_eq!(print_within(string, 0, &mut 31).unwrap_err().kind(), ErrorKind::ExpansionLimit);
 
     // Each vector holds the one before it twice.
     let doubling = [&b"\0\0\0\0\0"[..], &b"\x02\x05\x06\x28\x28".repeat(50), b"\x04\x28\x01"].concat();
-    assert_eq!(FlexValue::from_bytes(&doubling).unwrap_err().kind(), ErrorKind::ExpansionLimit);
+    let small = triwire::Options::new().limits(LIMITS.max_size(doubling.len()));
+    assert_eq!(FlexValue::from_bytes_with(&doubling, &small).unwrap_err().kind(), ErrorKind::ExpansionLimit);
     assert_eq!(print_within(&doubling, 64, &mut 100_000).unwrap_err().kind(), ErrorKind::ExpansionLimit);
 }

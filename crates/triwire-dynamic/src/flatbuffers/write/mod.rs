@@ -13,6 +13,9 @@ use crate::codec::{Job, Rules};
 use crate::plan::Plan;
 use crate::record::{Block, ROOT, View};
 
+/// It does not count towards the limit on size.
+const SIZE_PREFIX: usize = 4;
+
 struct Writer<'a, I> {
     isa: I,
     builder: Builder<'a>,
@@ -59,6 +62,7 @@ impl<'a, I: Isa> Writer<'a, I> {
 
     #[inline(always)]
     fn fields(&mut self, record: &View<'_>, table: &'a Table, block: Block, gap: usize) -> Result<()> {
+        self.rules.limits.check_size(self.builder.out.len().saturating_sub(SIZE_PREFIX))?;
         if !table.is_plain {
             return call!(self.any_table(record, table, block, gap));
         }

@@ -198,17 +198,16 @@ impl<I: Isa> Reader<'_, I> {
         self.skip_value()?;
         let text = &self.input.buffer()[start as usize..self.input.position() as usize];
         // The copy is charged before it is made, as each level around it holds one too.
-        arena.charge(text.len() as u64)?;
         let rules = self.rules.nested(self.levels, arena.budget_left());
+        arena.charge(text.len() as u64)?;
         let (job, mut inner, made) =
             (Job { plan: self.plan, ty, rules: &rules }, Record::default(), arena.made.len());
         let converted =
             inner.decode(job, Format::Json, text).and_then(|()| inner.encode(job, format, &mut arena.made));
         converted.map_err(|error| error.within(start.into(), (1, 1)))?;
         let added = (arena.made.len() - made).saturating_sub(text.len()) as u64;
-        arena.charge(
-            rules.budget.min(rules.limits.budget(text.len() as u32)) - inner.arena.budget_left() + added,
-        )?;
+        let given = arena.budget_left().min(rules.limits.budget(text.len() as u32));
+        arena.charge(given.saturating_sub(inner.arena.budget_left()) + added)?;
         Ok(arena.made_since(made))
     }
 }

@@ -123,8 +123,8 @@ impl<I: Isa> Writer<'_, I> {
                 self.any_enum(field, index, word)
             }
             (op, _) => {
-                let written =
-                    leaf(Baseline, self.out.value(), (self.tables, self.rules), record, (op, 0), word);
+                let context = self.context();
+                let written = leaf(Baseline, self.out.value(), context, record, (op, 0), word);
                 debug_assert!(written.is_ok());
             }
         }
@@ -193,11 +193,6 @@ impl<I: Isa> Writer<'_, I> {
         self.spent += inner.size();
         read.and_then(|()| write(self, &inner.view()))
             .map_err(|error| error.within(Span::of(word).start.into(), (1, 1)))
-    }
-
-    /// A name may be any length, so the size of the record does not bound what is written here.
-    fn check_size(&self) -> Result<()> {
-        self.rules.limits.check_size(self.out.out.len()).map(drop)
     }
 
     /// Bytes may be shared, and each message inside them is decoded and written anew.

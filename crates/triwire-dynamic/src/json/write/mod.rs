@@ -60,7 +60,18 @@ pub fn root<I: Isa>(
     Ok(())
 }
 
-impl<I: Isa> Writer<'_, I> {
+impl<'a, I: Isa> Writer<'a, I> {
+    #[inline(always)]
+    fn context(&self) -> Context<'a> {
+        Context { tables: self.tables, rules: self.rules, written: self.out.out.len() }
+    }
+
+    /// Names, escapes and shared data make output that the size of the record does not bound.
+    #[inline(always)]
+    fn check_size(&self) -> Result<()> {
+        self.rules.limits.check_size(self.out.out.len()).map(drop)
+    }
+
     #[inline(always)]
     fn object(&mut self, record: &View<'_>, ty: u32, block: Block) -> Result<()> {
         let start = self.out.open();
@@ -80,15 +91,14 @@ impl<I: Isa> Writer<'_, I> {
 
     #[inline(always)]
     fn members(&mut self, record: &View<'_>, table: &Table, block: Block) -> Result<()> {
+        self.check_size()?;
         for (index, step) in record.present(&table.frame, block).steps(&table.steps) {
             let word = record.words[block as usize + step.word as usize];
             if step.omit.omits(word) {
                 continue;
             }
-            let value = self.out.member(&step.key);
-            let Err(value) =
-                leaf(self.isa, value, (self.tables, self.rules), record, (step.op, step.child), word)
-            else {
+            let (context, value) = (self.context(), self.out.member(&step.key));
+            let Err(value) = leaf(self.isa, value, context, record, (step.op, step.child), word) else {
                 continue;
             };
             value.open();
@@ -143,8 +153,10 @@ impl<I: Isa> Writer<'_, I> {
         step: &Step,
         word: u64,
     ) -> Result<()> {
-        let (start, context, op) = (self.out.open(), (self.tables, self.rules), (step.element, step.child));
+        self.check_size()?;
+        let (start, op) = (self.out.open(), (step.element, step.child));
         for &element in record.list(word) {
+            let context = self.context();
             if let Err(value) = leaf(self.isa, self.out.element(), context, record, op, element) {
                 value.open();
                 self.any_element(record, self.plan.field(&table.frame, index as u32), element)?;
@@ -155,12 +167,19 @@ impl<I: Isa> Writer<'_, I> {
     }
 }
 
+/// What [`leaf`] needs of the writer whose output it has borrowed.
+struct Context<'a> {
+    tables: &'a Tables,
+    rules: &'a Rules,
+    written: usize,
+}
+
 /// Writes a value that has no parts, or else hands its place back.
 #[inline(always)]
 fn leaf<'o, 'a, I: Isa>(
     isa: I,
     value: Value<'o, 'a>,
-    (tables, rules): (&Tables, &Rules),
+    Context { tables, rules, written }: Context<'_>,
     record: &View<'_>,
     (op, child): (Op, u32),
     word: u64,
@@ -174,6 +193,7 @@ fn leaf<'o, 'a, I: Isa>(
         Op::Bool => value.bool(word != 0),
         Op::F32 => value.float(isa, f32::from_bits(word as u32), style()),
         Op::F64 => value.float(isa, f64::from_bits(word), style()),
+        Op::String if written > rules.limits.size() => return Err(value),
         Op::String => value.string(isa, record.text(word)),
         Op::Enum => match name() {
             Some(name) => value.fragment(name),

@@ -1,6 +1,7 @@
 //! Reads a FlatBuffer into an owned type, verifying each part before it is used.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use crate::flatbuffers::{Table, Vector, Verifier};
 use crate::simd::{Baseline, Isa};
@@ -8,14 +9,17 @@ use crate::typed::describe::{Field, OVERFLOW_SLOT, Offset};
 use crate::typed::kinds::Kind;
 use crate::typed::protobuf::read_overflow;
 use crate::typed::visit::{self, Bits, Message, Mode, Place, Target, VisitorMut};
-use crate::{Error, Limits, Options, Result, call, dispatch};
+use crate::unknown::LOST;
+use crate::{Error, Limits, Options, Result, UnknownFields, call, dispatch};
 
 pub struct Reader<'a> {
     pub(super) verifier: Verifier<'a>,
     /// The tables that may still be entered.
     pub(super) levels: u32,
-    /// Numbers that a closed enum lacks, as Protobuf fields, for the tables that are being read to keep.
+    /// Unknown data for the tables that are being read to keep: numbers that a closed enum lacks, as Protobuf
+    /// fields, and marks for the rest.
     pub(super) strays: Vec<u8>,
+    keeps_unknown: bool,
 }
 
 /// Where a field or an element lies inline, and for a union where its tag does.
@@ -65,24 +69,63 @@ pub(crate) fn read_table<M: Message>(
     mode: Mode,
     options: &Options,
 ) -> Result<()> {
-    let r = &mut Reader { verifier, levels: options.limits.table_levels(), strays: Vec::new() };
-    dispatch!(padded options.chosen_cpu(), |isa| call!(isa => table(r, message, at, mode)))
+    let r = &mut Reader::new(verifier, options.limits.table_levels(), !options.ignore_unknown);
+    dispatch!(padded options.chosen_cpu(), |isa| call!(isa => table(&mut *r, message, at, mode)))
+        .map_err(|error| r.verifier.unless_beyond_reach(error))
 }
 
 /// Reads the FlatBuffer inside the bytes of a message, with the `levels` and the `budget` that that has left.
+/// Its unknown data is dropped.
 pub(crate) fn read_nested<M: Message>(
     message: &mut M,
     bytes: &[u8],
     (limits, levels, budget): (&Limits, u32, &mut u64),
 ) -> Result<()> {
     let verifier = Verifier { budget: *budget, ..Verifier::whole(bytes, false, limits)? };
-    let (isa, mut r) = (Baseline, Reader { verifier, levels, strays: Vec::new() });
+    let (isa, mut r) = (Baseline, Reader::new(verifier, levels, false));
     let read = r.verifier.root(0, None).and_then(|at| call!(isa => table(&mut r, message, at, Mode::Fresh)));
     *budget = r.verifier.budget;
     read
 }
 
 impl<'a> Reader<'a> {
+    #[inline(always)]
+    fn new(verifier: Verifier<'a>, levels: u32, keeps_unknown: bool) -> Self {
+        Self { verifier, levels, strays: Vec::new(), keeps_unknown }
+    }
+
+    /// Without its type, what a slot holds cannot be copied. So it leaves a mark.
+    #[cold]
+    pub(super) fn lose(&mut self) {
+        self.strays.push(LOST);
+    }
+
+    /// Looks for data in `slots`, for which the type has no field.
+    #[inline(always)]
+    pub(super) fn pass_over(&mut self, table: &Table<'_>, slots: Range<usize>) {
+        #[inline(never)]
+        fn look(r: &mut Reader<'_>, table: &Table<'_>, slots: Range<usize>) {
+            if table.stores_any(slots) {
+                r.lose();
+            }
+        }
+        if slots.start < slots.end && slots.start < table.slots() {
+            look(self, table, slots);
+        }
+    }
+
+    /// Gives the table at `at` the strays from `first` on.
+    #[cold]
+    #[inline(never)]
+    fn hand_over(&mut self, unknown: &mut UnknownFields, first: usize, at: u32) -> Result<()> {
+        if self.keeps_unknown {
+            self.allocate(at, (2 * size_of::<Vec<u8>>() + self.strays.len() - first) as u64)?;
+            unknown.extend(&self.strays[first..]);
+        }
+        self.strays.truncate(first);
+        Ok(())
+    }
+
     /// Where the offset of `field`, which is at `at`, points.
     #[inline(always)]
     pub(super) fn follow(&self, field: &Field, at: u32) -> Result<u32> {
@@ -90,17 +133,18 @@ impl<'a> Reader<'a> {
         Ok(if field.offset == Offset::Narrow { reader.follow(at) } else { reader.follow64(at) }?)
     }
 
-    /// The vector that the offset at `at` points at.
+    /// The vector that the offset at `at` points at. Whoever copies it counts that memory.
     #[inline(never)]
-    pub(super) fn vector(&mut self, field: &Field, at: u32, size: u32) -> Result<Vector> {
-        match (field.offset, self.follow(field, at)?) {
-            (Offset::WideWithLength, at) => self.verifier.vector64(at, size),
-            (_, at) => self.verifier.vector(at, size),
-        }
+    pub(super) fn vector(&self, field: &Field, at: u32, size: u32) -> Result<Vector> {
+        Ok(match (field.offset, self.follow(field, at)?) {
+            (Offset::WideWithLength, at) => self.verifier.reader.vector64(at, size),
+            (_, at) => self.verifier.reader.vector(at, size),
+        }?)
     }
 
     pub(super) fn bytes(&mut self, field: &Field, at: u32) -> Result<(u32, &'a [u8])> {
         let Vector { start, len } = self.vector(field, at, 1)?;
+        self.allocate(at, len.into())?;
         Ok((start, self.verifier.reader.slice(start, len)?))
     }
 
@@ -122,18 +166,23 @@ pub(super) fn table<I: Isa, M: Message>(
 ) -> Result<()> {
     let (table, strays) = (r.enter(at)?, r.strays.len());
     visit::begin(message, mode);
-    let mut v = Fields { isa, r, table, mode, seen: M::Bits::NONE, result: Ok(()) };
+    let mut v = Fields { isa, r, table, mode, next_slot: 0, seen: M::Bits::NONE, result: Ok(()) };
     message.visit_mut(&mut v);
-    let mut seen = v.result.map(|()| v.seen)?;
+    let (mut seen, mut next_slot) = v.result.map(|()| (v.seen, v.next_slot))?;
+    if const { M::TYPE.has_overflow } {
+        r.pass_over(&table, next_slot..OVERFLOW_SLOT.into());
+        next_slot = usize::from(OVERFLOW_SLOT) + 1;
+    }
+    r.pass_over(&table, next_slot..usize::MAX);
     if let Some(unknown) = message.unknown_mut().filter(|_| r.strays.len() > strays) {
-        unknown.extend(&r.strays.split_off(strays));
+        r.hand_over(unknown, strays, at)?;
     }
     if const { M::TYPE.has_overflow }
         && let Some(at) = table.field(OVERFLOW_SLOT.into())
     {
         let ((start, bytes), limits) = (r.bytes(crate::typed::describe::ELEMENT, at)?, r.verifier.limits);
         let left = (limits, limits.levels_within(r.levels), &mut r.verifier.budget);
-        read_overflow((message, mode, &mut seen), bytes, left)
+        read_overflow((message, mode, &mut seen), bytes, left, r.keeps_unknown)
             .map_err(|error| error.within(start.into(), (1, 1)))?;
     }
     if !seen.has_required(M::TYPE) {
@@ -151,6 +200,8 @@ struct Fields<'r, 'a, I, B> {
     r: &'r mut Reader<'a>,
     table: Table<'a>,
     mode: Mode,
+    /// The slot after those of the fields so far.
+    next_slot: usize,
     seen: B,
     result: Result<()>,
 }
@@ -158,7 +209,10 @@ struct Fields<'r, 'a, I, B> {
 impl<I: Isa, B: Bits> Fields<'_, '_, I, B> {
     #[inline(always)]
     fn read<K: Read<T>, T>(&mut self, field: &'static Field, place: impl Place<T>) -> Result<()> {
-        let tag = K::TAG_SIZE.and_then(|_| self.table.field(usize::from(field.slot) - 1));
+        let first_slot = usize::from(field.slot) - usize::from(K::TAG_SIZE.is_some());
+        self.r.pass_over(&self.table, self.next_slot..first_slot);
+        self.next_slot = usize::from(field.slot) + 1;
+        let tag = K::TAG_SIZE.and_then(|_| self.table.field(first_slot));
         let Some(at) = self.table.field(field.slot.into()) else {
             let is_lone = K::TAG_SIZE.is_some() && tag.is_some() && field.is_repeated();
             return if is_lone { self.r.verifier.union_vectors(tag, None, 1).map(drop) } else { Ok(()) };

@@ -22,7 +22,16 @@ use crate::typed::protobuf::write_field;
 use crate::typed::visit::{Message, Mode, OneField, Place, Plain, Target, open_box, visit_one};
 use crate::{Error, Result, call};
 
+/// What an allocation takes beside its content. Shared data can cause a great many small ones.
+const ALLOCATION: u64 = 24;
+
 impl Reader<'_> {
+    /// Counts an allocation of `bytes` that the data at `at` causes.
+    #[inline(always)]
+    pub(super) fn allocate(&mut self, at: u32, bytes: u64) -> Result<()> {
+        self.verifier.charge(at, ALLOCATION + bytes)
+    }
+
     #[inline(always)]
     fn inline<T: Inline>(&self, at: u32) -> Result<T> {
         Ok(T::load(self.verifier.reader.slice(at, T::SIZE as u32)?))
@@ -86,7 +95,7 @@ impl<S: OwnedStr> Read<S> for Text {
             at: u32,
         ) -> Result<()> {
             let range = r.verifier.reader.string(r.follow(field, at)?)?;
-            r.verifier.charge(at, range.len() as u64)?;
+            r.allocate(at, range.len() as u64)?;
             let rest = &r.verifier.buffer[range.start as usize..];
             match input::Text::at_start(isa, rest, range.len()) {
                 Some(text) => value.assign(text),
@@ -122,7 +131,9 @@ impl<C: Content, B: Byte> Read<Vec<B>> for Bytes<C> {
         from: Source,
         mut into: Target<impl Place<Vec<B>>>,
     ) -> Result<bool> {
-        match r.verifier.table(r.follow(ELEMENT, from.at)?, r.levels)?.field(0) {
+        let wrapper = r.verifier.table(r.follow(ELEMENT, from.at)?, r.levels)?;
+        r.pass_over(&wrapper, 1..usize::MAX);
+        match wrapper.field(0) {
             Some(at) => return Self::read(isa, r, Source { at, ..from }, into),
             None => into.place.open(into.mode).0.clear(),
         }
@@ -153,13 +164,13 @@ impl<K: Read<T>, T: Default> Read<Box<T>> for Boxed<K> {
         from: Source,
         mut into: Target<impl Place<Box<T>>>,
     ) -> Result<bool> {
-        r.verifier.charge(from.at, size_of::<T>() as u64)?;
+        r.allocate(from.at, size_of::<T>() as u64)?;
         let (value, mode) = open_box(&mut into.place, into.mode);
         K::read(isa, r, from, Target { field: into.field, place: Plain(value), mode })
     }
 }
 
-/// An unknown tag is NONE, and so is a value without a tag.
+/// An unknown tag is NONE, with a mark of the loss. A value without a tag is NONE too.
 impl<M: Message> Read<M> for Union {
     const TAG_SIZE: Option<u32> = Some(M::TYPE.tag().size() as u32);
 
@@ -210,7 +221,11 @@ fn member<I: Isa, M: Message>(
         .map_or(Ok(0), |at| r.verifier.reader.slice(at, scalar.size() as u32).map(|tag| scalar.load(tag)))?;
     let Some(field) = M::TYPE.by_tag(tag) else {
         aside::<M, _>(|| *union = M::default());
-        return Ok(false);
+        if tag != 0 {
+            r.lose();
+        }
+        // A member from a newer schema satisfies a required union.
+        return Ok(tag != 0);
     };
     let mut v = Member(isa, r, (from.at, mode), Ok(false));
     visit_one(union, field.index, &mut v);
@@ -248,10 +263,10 @@ fn elements<I: Isa, K: Read<T>, T: Default>(
             .map(|(tags, values)| (tags.start, values))?,
         None => (0, r.vector(field, from.at, size)?),
     };
-    r.verifier.charge(from.at, u64::from(values.len) * size_of::<T>() as u64)?;
+    r.allocate(from.at, u64::from(values.len) * size_of::<T>() as u64)?;
     let mut list = Overwriting::new(vec, Mode::Reuse);
     if list.spare() < values.len as usize {
-        list.grow(values.len as usize);
+        list.grow(values.len as usize, |_| true);
     }
     // Only a stray needs its field, and only the field's own offset can be a wide one.
     let field = if K::SIZE.is_some() { field } else { ELEMENT };
@@ -284,7 +299,7 @@ where
     ) -> Result<bool> {
         let (field, map) = (into.field, into.place.open(into.mode).0);
         let entries = r.vector(field, from.at, 4)?;
-        r.verifier.charge(from.at, Map::<KK, VK>::memory::<K, V>(entries.len as usize))?;
+        r.allocate(from.at, Map::<KK, VK>::memory::<K, V>(entries.len as usize))?;
         map.clear();
         with_place(
             #[inline(always)]

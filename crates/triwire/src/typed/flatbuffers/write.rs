@@ -8,7 +8,7 @@ use crate::flatbuffers::{Builder, TableType};
 use crate::output::Output;
 use crate::typed::describe::{ELEMENT, Field, Offset};
 use crate::typed::kinds::{BYTES, Value};
-use crate::typed::protobuf::overflow_bytes;
+use crate::typed::protobuf::{Unknown, overflow_bytes};
 use crate::typed::visit::{Bits, Message};
 use crate::{Error, Limits, Options, Result};
 
@@ -19,6 +19,7 @@ pub struct Writer<'o> {
     pub(super) levels: u32,
     /// The work that checking nested FlatBuffers may still take.
     pub(super) budget: u64,
+    ignore_unknown: bool,
 }
 
 pub trait Write<T>: Value<T> {
@@ -79,6 +80,11 @@ pub(super) trait Parts {
     fn list(&self, v: &mut impl TableVisitor);
 
     #[inline(always)]
+    fn has_unknown(&self) -> bool {
+        false
+    }
+
+    #[inline(always)]
     fn overflow(&self, _: &Writer<'_>) -> Result<Vec<u8>> {
         Ok(Vec::new())
     }
@@ -94,9 +100,15 @@ impl<M: Message> Parts for M {
     }
 
     #[inline(always)]
+    fn has_unknown(&self) -> bool {
+        self.unknown().is_some_and(|unknown| !unknown.is_empty())
+    }
+
+    #[inline(always)]
     fn overflow(&self, w: &Writer<'_>) -> Result<Vec<u8>> {
         if const { M::TYPE.has_overflow } {
-            overflow_bytes(self, w.limits, w.limits.levels_within(w.levels))
+            let unknown = if w.ignore_unknown { Unknown::Drop } else { Unknown::Refuse };
+            overflow_bytes(self, w.limits, w.limits.levels_within(w.levels), unknown)
         } else {
             Ok(Vec::new())
         }
@@ -111,8 +123,14 @@ pub(crate) fn write_root<M: Message>(
     identifier: Option<[u8; 4]>,
     (options, budget): (&Options, &mut u64),
 ) -> Result<()> {
-    let limits = &options.limits;
-    let mut w = Writer { builder: Builder::new(out), limits, levels: limits.table_levels(), budget: *budget };
+    let &Options { ref limits, ignore_unknown, .. } = options;
+    let mut w = Writer {
+        builder: Builder::new(out),
+        limits,
+        levels: limits.table_levels(),
+        budget: *budget,
+        ignore_unknown,
+    };
     let (gap, mut nests) = (w.builder.start(options.framed, identifier), Nests(M::TABLE.0.is_wide()));
     message.visit_table(&mut nests);
     if nests.0 {
@@ -140,6 +158,9 @@ fn parts_of_table<P: Parts, const SHARES_VTABLE: bool>(
 ) -> Result<(usize, P::Stored)> {
     let levels = w.levels;
     w.levels = levels.checked_sub(1).ok_or_else(|| w.limits.too_many_tables())?;
+    if parts.has_unknown() && !w.ignore_unknown {
+        return Err(Error::would_lose("a FlatBuffer"));
+    }
     let (ty, overflow) = (P::LAYOUT.0, &parts.overflow(w)?);
     let (start, (stored, first_gap)) = w.builder.aligned_table(
         gap,

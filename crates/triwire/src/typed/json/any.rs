@@ -10,7 +10,7 @@ use super::write::{self, Writer};
 use crate::simd::Baseline;
 use crate::typed::describe::{Form, Type};
 use crate::typed::frame::{self, with_place};
-use crate::typed::protobuf::{read_nested, to_bytes};
+use crate::typed::protobuf::{Unknown, read_nested, to_bytes};
 use crate::typed::visit::{Message, Mode};
 use crate::well_known::Any;
 use crate::well_known::text::{ANY_TYPE, ANY_VALUE, AnyKeys, unknown_any};
@@ -72,7 +72,7 @@ fn read_content<M: Message>(r: &mut Reader<'_>) -> Result<Vec<u8>> {
     with_place(|place| {
         let (isa, message) = (Baseline, frame::fill::<M>(place));
         call!(isa => read::object(&mut *r, &mut *message, Mode::Fresh))?;
-        to_bytes(message, r.limits, r.levels)
+        to_bytes(message, r.limits, r.levels, Unknown::Keep)
     })
 }
 

@@ -118,14 +118,15 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Counts memory that the text causes.
+    /// Counts memory that the text causes, and says whether the limit allows it.
+    #[inline(always)]
+    pub(super) fn may_take(&mut self, bytes: u64) -> bool {
+        self.budget.checked_sub(bytes).map(|left| self.budget = left).is_some()
+    }
+
     #[inline(always)]
     pub(super) fn charge(&mut self, bytes: u64) -> Result<()> {
-        self.budget = self
-            .budget
-            .checked_sub(bytes)
-            .ok_or_else(|| self.limits.too_much_work().at(self.input.position()))?;
-        Ok(())
+        if self.may_take(bytes) { Ok(()) } else { Err(self.limits.too_much_work().at(self.input.position())) }
     }
 
     /// Passes over one value.
@@ -365,8 +366,8 @@ fn rest<I: Isa, M: Message>(
                 read.and_then(|()| members.after(r)).map_err(|error| error.in_field(field.name))?;
             }
             Next::Overflow(bytes, at) if const { M::TYPE.has_overflow } => {
-                let read =
-                    read_overflow((message, mode, &mut seen), &bytes, (r.limits, r.levels, &mut r.budget));
+                let left = (r.limits, r.levels, &mut r.budget);
+                let read = read_overflow((message, mode, &mut seen), &bytes, left, !r.ignore_unknown);
                 read.map_err(|error| error.unplaced().at(at))?;
             }
             _ => return Ok(seen),

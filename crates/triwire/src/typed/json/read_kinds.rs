@@ -203,9 +203,10 @@ fn elements<I: Isa, K: Read<T>, T: Default>(
     while goes_on {
         if list.spare() == 0 {
             let guess = if K::IS_NUMBER && list.count() == 0 { input.guess_numbers(isa) } else { None };
-            let more = guess.unwrap_or(list.count().max(const { first_capacity(size_of::<T>()) }));
-            r.charge((more * size_of::<T>()) as u64)?;
-            list.grow(more);
+            let more = guess.unwrap_or(const { first_capacity(size_of::<T>()) });
+            if !list.grow(more, |bytes| r.may_take(bytes)) {
+                return Err(r.limits.too_much_work().at(input.position()));
+            }
         }
         let (position, (element, mode)) = (list.count(), list.next());
         let place = &mut Plain(element);

@@ -8,7 +8,7 @@ use crate::json::{self, Fragment};
 use crate::simd::Isa;
 use crate::typed::describe::{Field, Form};
 use crate::typed::kinds::{Kind, Value};
-use crate::typed::protobuf::overflow_bytes;
+use crate::typed::protobuf::{Unknown, overflow_bytes};
 use crate::typed::visit::{Message, Visitor};
 use crate::{Error, JsonStyle, Limits, Options, Result, call, dispatch};
 
@@ -144,7 +144,7 @@ pub(super) fn members<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message: &
     message.visit(&mut v);
     v.result?;
     if const { M::TYPE.has_overflow } && w.style == JsonStyle::Flatc {
-        let bytes = overflow_bytes(message, w.limits, w.levels)?;
+        let bytes = overflow_bytes(message, w.limits, w.levels, Unknown::Drop)?;
         if !bytes.is_empty() {
             w.out.key(OVERFLOW_NAME);
             w.out.byte_array(&bytes, false);

@@ -25,13 +25,12 @@ pub trait Sequence<'a>: Default {
 /// Makes room for `more` elements for the data at `at`, and says whether the limit allows it.
 #[inline(always)]
 pub fn reserve<T>(list: &mut impl Filling<T>, cx: &mut Context<'_>, more: usize, at: usize) -> bool {
-    if list.spare() < more {
-        if !cx.charge(more.max(list.count()) as u64 * size_of::<T>() as u64, at) {
-            return false;
-        }
-        list.grow(more);
-    }
-    true
+    list.spare() >= more
+        || list.grow(
+            more,
+            #[inline(always)]
+            |bytes| cx.charge(bytes, at),
+        )
 }
 
 impl<T: Default> Sequence<'_> for Vec<T> {
@@ -68,9 +67,15 @@ impl<T: Copy + Default> Filling<T> for Appending<'_, '_, T> {
         self.vec.spare()
     }
 
+    /// An arena frees nothing, so all of the new list counts.
     #[inline(always)]
-    fn grow(&mut self, more: usize) {
+    fn grow(&mut self, more: usize, may_take: impl FnOnce(u64) -> bool) -> bool {
+        let capacity = self.count() as u64 + more.max(self.count()) as u64;
+        if !may_take(capacity * size_of::<T>() as u64) {
+            return false;
+        }
         self.vec.grow(more);
+        true
     }
 
     #[inline(always)]
@@ -148,9 +153,13 @@ pub trait ReadAll<'a, T: Default>: Read<'a, T> {
     }
 }
 
+/// Says at which element of a list the reader has stopped.
 #[cold]
 #[inline(never)]
 pub fn in_element(cx: &mut Context<'_>, position: usize) -> usize {
+    if let Some(inner) = &mut cx.rare().inner {
+        inner.position = position as u32;
+    }
     cx.explain(&|error| error.in_element(position))
 }
 
@@ -175,7 +184,7 @@ where
             #[inline(always)]
             |entry| loop {
                 let next = Self::read(isa, cx, from, Target { field, place: &mut *entry, mode: Mode::Fresh });
-                if entry.is_none() || next == STOP {
+                if entry.is_none() || next == STOP && !cx.is_paused() {
                     return in_element(cx, list.count());
                 }
                 if list.spare() == 0 && !reserve(list, cx, from.run_length(field), from.at()) {
@@ -287,13 +296,21 @@ impl<K> Array<K> {
         K: ReadAll<'a, T>,
     {
         let (field, start, mut elements) = (into.field, from.0.at(), Vec::new());
+        let mut strays = Vec::new();
         let end = loop {
             let target = Target { field, place: Plain(&mut elements), mode: Mode::Merge };
-            let next = if from.1 {
+            let mut next = if from.1 {
                 List::<K>::read_packed(Baseline, cx, from.0, target)
             } else {
                 List::<K>::read(Baseline, cx, from.0, target)
             };
+            // The array must be whole before its struct can keep the unknown fields of an element.
+            if next == STOP
+                && let Some((inner, (resume, _))) = cx.rare().inner.take().zip(cx.rare().resume.take())
+            {
+                inner.append_to(&mut strays);
+                next = resume;
+            }
             from =
                 match (from.0.next(field, K::wire_type(field), next), from.0.next(field, wire::LENGTH, next))
                 {
@@ -307,7 +324,14 @@ impl<K> Array<K> {
             Mode::Merge => Err(Error::invalid("the array is given twice")),
             _ => Self::set(&mut into.place, elements),
         };
-        filled.map_or_else(|error| cx.fail(error.at(start as u32)), |()| end)
+        match filled {
+            Err(error) => cx.fail(error.at(start as u32)),
+            Ok(()) if strays.is_empty() => end,
+            Ok(()) => {
+                cx.rare().strays = strays;
+                cx.pause(end, true)
+            }
+        }
     }
 }
 

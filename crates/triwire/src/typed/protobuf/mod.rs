@@ -1,6 +1,7 @@
 //! Protobuf, for owned types and for views.
 
 mod detour;
+mod inner;
 mod lists;
 mod numbers;
 mod read;
@@ -11,7 +12,7 @@ mod write;
 pub use read::{Decode, Read, ViewReader};
 pub(crate) use read::{read_nested, read_overflow, read_root};
 pub use write::{Encode, ViewWriter, Write};
-pub(crate) use write::{overflow_bytes, to_bytes, write_field, write_root};
+pub(crate) use write::{Unknown, overflow_bytes, to_bytes, write_field, write_root};
 
 use super::describe::Field;
 use super::kinds::encoding;

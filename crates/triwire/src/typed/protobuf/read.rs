@@ -22,6 +22,7 @@ use crate::simd::{Baseline, Isa};
 use crate::typed::describe::{Field, Form, OVERFLOW_SLOT, Type};
 use crate::typed::kinds::Kind;
 use crate::typed::visit::{self, Bits, Message, Mode, Place, Plain, Target, VisitorMut};
+use crate::unknown::Inner;
 use crate::{Ends, Error, Limits, Options, Result, call, dispatch};
 
 pub const STOP: usize = BEYOND;
@@ -139,6 +140,7 @@ pub struct Context<'a> {
     pub(super) levels: u32,
     /// The bytes that may still be allocated.
     budget: u64,
+    keeps_unknown: bool,
     /// [`Context::finish`] takes it, which spares every message a call to drop nothing.
     rare: ManuallyDrop<Option<Box<Rare>>>,
 }
@@ -150,6 +152,10 @@ pub(super) struct Rare {
     pub resume: Option<(usize, bool)>,
     /// Unknown fields, for the message that is being read to keep.
     pub strays: Vec<u8>,
+    /// The same, for one of its structs or unions.
+    pub inner: Option<Inner<Vec<u8>>>,
+    /// The strays of the structs, unions and map entries that are being read, each with its level.
+    pub homeless: Vec<(u32, Vec<u8>)>,
     /// The start of a message, and the position of a required field that this part of it lacks.
     pub missing: Vec<(u32, u32)>,
     /// The members of oneofs that turned out to be unknown fields, and so replace no other: where the tag
@@ -159,7 +165,21 @@ pub(super) struct Rare {
     ends: Ends,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    #[inline(always)]
+    fn new(
+        arena: Option<&'a Arena>,
+        (limits, levels, budget): (Limits, u32, u64),
+        keeps_unknown: bool,
+    ) -> Self {
+        Self { arena, limits, levels, budget, keeps_unknown, rare: ManuallyDrop::new(None) }
+    }
+
+    #[inline(always)]
+    pub(super) fn has_rare(&self) -> bool {
+        self.rare.is_some()
+    }
+
     #[cold]
     pub(super) fn rare(&mut self) -> &mut Rare {
         self.rare.get_or_insert_default()
@@ -178,13 +198,14 @@ impl Context<'_> {
 
     #[inline(always)]
     pub(super) fn has_strays(&self) -> bool {
-        self.rare.as_ref().is_some_and(|rare| !rare.strays.is_empty())
+        self.rare.as_ref().is_some_and(|rare| !rare.strays.is_empty() || rare.inner.is_some())
     }
 
     #[cold]
     #[inline(never)]
     pub(super) fn fail(&mut self, error: Error) -> usize {
-        self.rare().error = Some(error);
+        let rare = self.rare();
+        (rare.error, rare.resume) = (Some(error), None);
         STOP
     }
 
@@ -201,6 +222,11 @@ impl Context<'_> {
     pub(super) fn pause(&mut self, next: usize, is_set: bool) -> usize {
         self.rare().resume = Some((next, is_set));
         STOP
+    }
+
+    #[cold]
+    pub(super) fn is_paused(&mut self) -> bool {
+        self.rare().resume.is_some()
     }
 
     /// Counts memory that the data at `at` causes, and says whether the limit allows it.
@@ -276,12 +302,13 @@ pub(crate) fn read_root<'a, M: Decode<'a>>(
     let limits = options.limits;
     let start = if options.framed { unframe(bytes, &limits)? } else { 0 };
     let budget = limits.budget(limits.check_size(bytes.len() - start)?);
-    let mut cx = Context { arena, limits, levels: limits.levels(), budget, rare: ManuallyDrop::new(None) };
+    let mut cx = Context::new(arena, (limits, limits.levels(), budget), !options.ignore_unknown);
     dispatch!(padded options.chosen_cpu(), |isa| call!(isa => root(&mut cx, message, bytes, (start, mode))));
     cx.finish(M::DESCRIPTION, bytes, start..bytes.len())
 }
 
 /// Reads the message inside the bytes of another, with the `levels` and the `budget` that that one has left.
+/// Its unknown fields are dropped.
 pub(crate) fn read_nested<M: Message>(
     message: &mut M,
     bytes: &[u8],
@@ -289,8 +316,7 @@ pub(crate) fn read_nested<M: Message>(
 ) -> Result<()> {
     limits.check_size(bytes.len())?;
     let mut tail = [[0; AHEAD]; 2];
-    let mut cx =
-        Context { arena: None, limits: *limits, levels, budget: *budget, rare: ManuallyDrop::new(None) };
+    let mut cx = Context::new(None, (*limits, levels, *budget), false);
     let (isa, input) = (Baseline, Input::new(bytes, &mut tail));
     if cx.charge(bytes.len() as u64, 0) {
         call!(isa => body(&mut cx, message, input.whole(), (0, Mode::Fresh)));
@@ -313,10 +339,10 @@ pub(crate) fn read_overflow<M: Message>(
     (message, mode, seen): (&mut M, Mode, &mut M::Bits),
     bytes: &[u8],
     (limits, levels, budget): (&Limits, u32, &mut u64),
+    keeps_unknown: bool,
 ) -> Result<()> {
     check_overflow(M::TYPE, bytes, seen.as_mut(), limits)?;
-    let mut cx =
-        Context { arena: None, limits: *limits, levels, budget: *budget, rare: ManuallyDrop::new(None) };
+    let mut cx = Context::new(None, (*limits, levels, *budget), keeps_unknown);
     let mut tail = [[0; AHEAD]; 2];
     let input = Input::new(bytes, &mut tail);
     let mut progress = Progress { stop: 0, mode, taken: Bits::NONE, seen: *seen };
@@ -438,10 +464,17 @@ fn more_passes<'a, I: Isa, M: Decode<'a>>(
 
 #[cold]
 fn keep_strays<'a, M: Decode<'a>>(cx: &mut Context<'a>, message: &mut M) {
-    if let Some(rare) = cx.rare.as_mut().filter(|rare| !rare.strays.is_empty()) {
-        message.keep_unknown(&rare.strays, cx.arena);
-        rare.strays.clear();
+    let (arena, keeps_unknown, rare) = (cx.arena, cx.keeps_unknown, cx.rare());
+    if let Some(inner) = rare.inner.take() {
+        inner.append_to(&mut rare.strays);
     }
+    if keeps_unknown {
+        if const { matches!(M::DESCRIPTION.form, Form::Struct | Form::Union(_) | Form::MapEntry) } {
+            return cx.set_strays_aside();
+        }
+        message.keep_unknown(&rare.strays, arena);
+    }
+    rare.strays.clear();
 }
 
 /// Only the `FIRST` pass inlines the code for each field, and so keeps this in registers.

@@ -8,6 +8,7 @@ use core::marker::PhantomData;
 use super::lists::in_element;
 use super::message_wire_type;
 use super::read::{Context, Cursor, Decode, Read, STOP, ViewReader, body};
+use super::write::Encode;
 use crate::in_place::Byte;
 use crate::input::Part;
 use crate::protobuf::{Reader, leading_length, tag, wire};
@@ -17,6 +18,7 @@ use crate::typed::entry::{ENTRY, KEY, VALUE};
 use crate::typed::frame::{self, aside, with_place};
 use crate::typed::kinds::{Boxed, Bytes, Composite, Map, StrFrom, Text, Value};
 use crate::typed::visit::{Bits, Mode, Place, Plain, Target, open_box};
+use crate::unknown::LOST;
 use crate::{Error, call};
 
 impl<'a, 'i> Cursor<'a, 'i> {
@@ -121,7 +123,7 @@ impl<'a, C, B: Byte> Read<'a, Vec<B>> for Bytes<C> {
     }
 }
 
-impl<'a, const FORM: u8, M: Decode<'a>> Read<'a, M> for Composite<FORM> {
+impl<'a, const FORM: u8, M: Decode<'a> + Encode> Read<'a, M> for Composite<FORM> {
     #[inline(always)]
     fn wire_type(field: &Field) -> u32 {
         message_wire_type(field)
@@ -146,7 +148,13 @@ impl<'a, const FORM: u8, M: Decode<'a>> Read<'a, M> for Composite<FORM> {
             cx.suspect();
         }
         let (message, mode) = place.open(mode);
-        let end = call!(isa => body(cx, message, part, (start, mode)));
+        let end = call!(isa => body(&mut *cx, &mut *message, part, (start, mode)));
+        if const { FORM != 0 }
+            && end != STOP
+            && let Some(unknown) = cx.take_homeless()
+        {
+            return cx.keep_inner(field, message, unknown, end);
+        }
         if end == STOP { STOP } else { end + end_tag }
     }
 }
@@ -267,6 +275,7 @@ impl<'a, KK: Read<'a, K>, VK: Read<'a, V> + Value<V>, K: Default, V: Default> Re
                 if !entry.has_value && into.field.child.is_some() {
                     cx.suspect();
                 }
+                let has_unknown = cx.take_homeless().is_some();
                 // An entry whose value the enum lacks is unknown as a whole.
                 if next != STOP && !VK::is_declared(&entry.pair.1) {
                     let tag = into.field.tag.with(wire::LENGTH);
@@ -276,6 +285,11 @@ impl<'a, KK: Read<'a, K>, VK: Read<'a, V> + Value<V>, K: Default, V: Default> Re
                     return cx.pause(next, true);
                 }
                 frame::take(place, |entry| into.place.set(entry.pair));
+                if has_unknown && next != STOP {
+                    // A map has no place for them, and no schema adds a field to an entry.
+                    cx.rare().strays.push(LOST);
+                    return cx.pause(next, true);
+                }
                 next
             },
         )
@@ -313,7 +327,10 @@ fn entries<'a, I: Isa, Kind: Read<'a, (K, V)>, K: Ord, V>(
         #[inline(always)]
         |entry| loop {
             let next = Kind::read(isa, cx, from, Target { field, place: &mut *entry, mode: Mode::Fresh });
-            if entry.is_none() || next == STOP || !cx.charge(Map::<(), ()>::growth(map), from.at()) {
+            if entry.is_none()
+                || next == STOP && !cx.is_paused()
+                || !cx.charge(Map::<(), ()>::growth(map), from.at())
+            {
                 return in_element(cx, map.len());
             }
             frame::take(entry, |(key, value)| drop(map.insert(key, value)));

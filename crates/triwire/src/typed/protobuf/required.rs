@@ -63,8 +63,8 @@ impl Walker<'_> {
     fn field(&self, field: &Field, bodies: &[Body]) -> Result<()> {
         let Some(child) = field.child.map(|child| child()) else { return Ok(()) };
         if field.count == Count::One {
-            let is_none = || Ok::<_, Error>(self.fields(child, bodies)?.is_empty());
-            if matches!(child.form, Form::Union(_)) && field.required && is_none()? {
+            // Any field of a union is a member, if only of a newer schema.
+            if matches!(child.form, Form::Union(_)) && field.required && bodies.iter().all(Body::is_empty) {
                 return Err(Error::unset().at(bodies[0].start));
             }
             return self.message(child, bodies);

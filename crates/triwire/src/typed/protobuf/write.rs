@@ -4,6 +4,7 @@ use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
+use super::inner::{self, Notes};
 use super::{is_small, item, message_wire_type, number_wire_type};
 use crate::in_place::{Byte, as_stored};
 use crate::protobuf::{self, Tag, wire, zigzag};
@@ -22,6 +23,16 @@ pub struct Writer<'o> {
     limits: &'o Limits,
     /// The levels of messages that may still be entered.
     levels: u32,
+    unknown: Unknown,
+}
+
+/// What becomes of the data that the schema lacks.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Unknown {
+    Keep,
+    Drop,
+    /// The Protobuf is a part of a FlatBuffer, which takes none.
+    Refuse,
 }
 
 /// An owned message or a view.
@@ -60,6 +71,9 @@ impl<M: Message> Encode for M {
 }
 
 pub trait Write<T>: Value<T> {
+    /// It is a struct or a union, or a list of them, whose unknown fields the table around it keeps.
+    const HAS_NO_ROOM: bool = false;
+
     /// Writes the value with the tag of `field`.
     fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &T) -> Result<()>;
 
@@ -78,7 +92,8 @@ pub trait Write<T>: Value<T> {
 pub(crate) fn write_root<M: Encode>(message: &M, out: &mut Vec<u8>, options: &Options) -> Result<()> {
     #[inline(always)]
     fn root<I: Isa, M: Encode>(isa: I, message: &M, out: &mut Vec<u8>, options: &Options) -> Result<()> {
-        let mut w = Writer::new(out, &options.limits, options.limits.levels());
+        let unknown = if options.ignore_unknown { Unknown::Drop } else { Unknown::Keep };
+        let mut w = Writer::new(out, &options.limits, options.limits.levels(), unknown);
         let frame = options.framed.then(|| w.out.value().open());
         call!(isa => content(&mut w, message))?;
         w.out.finish(frame, &options.limits)
@@ -87,32 +102,43 @@ pub(crate) fn write_root<M: Encode>(message: &M, out: &mut Vec<u8>, options: &Op
 }
 
 /// The fields of `message` that a FlatBuffer keeps as Protobuf.
-pub(crate) fn overflow_bytes<M: Message>(message: &M, limits: &Limits, levels: u32) -> Result<Vec<u8>> {
-    to_vec(limits, levels, |w| {
-        let mut v = ViewWriter { isa: Baseline, w, which: Which::Overflow, result: Ok(()) };
+pub(crate) fn overflow_bytes<M: Message>(
+    message: &M,
+    limits: &Limits,
+    levels: u32,
+    unknown: Unknown,
+) -> Result<Vec<u8>> {
+    to_vec(limits, levels, unknown, |w| {
+        let mut v = ViewWriter { isa: Baseline, w, which: Which::Overflow, entries: &[], result: Ok(()) };
         message.visit(&mut v);
         v.result
     })
 }
 
 /// The Protobuf of a message inside another's bytes.
-pub(crate) fn to_bytes<M: Message>(message: &M, limits: &Limits, levels: u32) -> Result<Vec<u8>> {
+pub(crate) fn to_bytes<M: Encode>(
+    message: &M,
+    limits: &Limits,
+    levels: u32,
+    unknown: Unknown,
+) -> Result<Vec<u8>> {
     let isa = Baseline;
-    to_vec(limits, levels, |w| call!(isa => content(w, message)))
+    to_vec(limits, levels, unknown, |w| call!(isa => content(w, message)))
 }
 
 /// One field on its own, to be kept as an unknown one.
 pub(crate) fn write_field<K: Write<T>, T>(field: &'static Field, value: &T) -> Result<Vec<u8>> {
-    to_vec(&Limits::new(), 1, |w| K::write(Baseline, w, field, value))
+    to_vec(&Limits::new(), 1, Unknown::Keep, |w| K::write(Baseline, w, field, value))
 }
 
 fn to_vec(
     limits: &Limits,
     levels: u32,
+    unknown: Unknown,
     write: impl FnOnce(&mut Writer<'_>) -> Result<()>,
 ) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let mut w = Writer::new(&mut bytes, limits, levels);
+    let mut w = Writer::new(&mut bytes, limits, levels, unknown);
     write(&mut w).and_then(|()| w.out.finish(None, limits))?;
     drop(w);
     Ok(bytes)
@@ -120,8 +146,34 @@ fn to_vec(
 
 impl<'o> Writer<'o> {
     #[inline(always)]
-    fn new(out: &'o mut Vec<u8>, limits: &'o Limits, levels: u32) -> Self {
-        Self { out: protobuf::Writer::new(out), limits, levels }
+    fn new(out: &'o mut Vec<u8>, limits: &'o Limits, levels: u32, unknown: Unknown) -> Self {
+        Self { out: protobuf::Writer::new(out), limits, levels, unknown }
+    }
+
+    #[inline(never)]
+    fn unknown_fields(&mut self, entries: &[u8]) -> Result<()> {
+        match self.unknown {
+            Unknown::Keep => inner::write_fields(&mut self.out, entries),
+            Unknown::Drop => Ok(()),
+            Unknown::Refuse => Err(Error::would_lose("a FlatBuffer")),
+        }
+    }
+
+    /// Writes the structs or unions in `field`, if `entries` has unknown fields of theirs, and says whether it has.
+    #[cold]
+    #[inline(never)]
+    fn with_notes(
+        &mut self,
+        field: &Field,
+        entries: &[u8],
+        write: &dyn Fn(&mut Writer<'_>) -> Result<()>,
+    ) -> Result<bool> {
+        let notes = Notes::of(entries, |number| number == field.number)?;
+        if notes.is_empty() || self.unknown != Unknown::Keep {
+            return Ok(false);
+        }
+        let known = to_vec(self.limits, self.levels, Unknown::Keep, write)?;
+        notes.restore(&mut self.out, &known, field.is_repeated()).map(|()| true)
     }
 
     #[inline(always)]
@@ -135,11 +187,11 @@ impl<'o> Writer<'o> {
 fn content<I: Isa, M: Encode>(isa: I, w: &mut Writer<'_>, message: &M) -> Result<()> {
     w.descend()?;
     let which = if M::DESCRIPTION.form == Form::MessageSet { Which::Items } else { Which::All };
-    let mut v = ViewWriter { isa, w, which, result: Ok(()) };
+    let mut v = ViewWriter { isa, w, which, entries: message.unknown_bytes(), result: Ok(()) };
     message.write_fields(&mut v);
     v.result?;
     if !message.unknown_bytes().is_empty() {
-        w.out.raw(message.unknown_bytes());
+        w.unknown_fields(message.unknown_bytes())?;
     }
     w.levels += 1;
     Ok(())
@@ -150,6 +202,8 @@ pub struct ViewWriter<'w, 'o, I> {
     isa: I,
     w: &'w mut Writer<'o>,
     which: Which,
+    /// The message's unknown data.
+    entries: &'w [u8],
     result: Result<()>,
 }
 
@@ -197,8 +251,17 @@ impl<I: Isa> ViewWriter<'_, '_, I> {
         value: Option<&T>,
         implicit: bool,
     ) -> Result<()> {
+        let value =
+            value.filter(|value| !((implicit || K::IS_LIST || K::IS_UNION) && K::is_default(field, value)));
+        if const { K::HAS_NO_ROOM } && !self.entries.is_empty() && field.number != 0 {
+            let write =
+                |w: &mut Writer<'_>| value.map_or(Ok(()), |value| K::write(Baseline, w, field, value));
+            if self.w.with_notes(field, self.entries, &write)? {
+                return Ok(());
+            }
+        }
         match value {
-            Some(value) if !((implicit || K::IS_LIST || K::IS_UNION) && K::is_default(field, value)) => {
+            Some(value) => {
                 if self.which == Which::Items {
                     write_item::<K, T>(self.w, field, value)
                 } else if !(1..1 << 29).contains(&field.number) {
@@ -325,6 +388,8 @@ impl<C, B: Byte> Write<Vec<B>> for Bytes<C> {
 }
 
 impl<const FORM: u8, M: Encode> Write<M> for Composite<FORM> {
+    const HAS_NO_ROOM: bool = FORM != 0;
+
     #[inline(always)]
     fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &M) -> Result<()> {
         let place = w.out.field(field.tag.with(message_wire_type(field)));
@@ -347,6 +412,8 @@ impl<const FORM: u8, M: Encode> Write<M> for Composite<FORM> {
 macro_rules! write_through {
     ($($kind:ident<K>: $ty:ty $(, const $len:ident)? => $method:ident;)*) => {$(
         impl<K: Write<T>, T $(, const $len: usize)?> Write<$ty> for $kind<K> {
+            const HAS_NO_ROOM: bool = K::HAS_NO_ROOM;
+
             #[inline(always)]
             fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &$ty) -> Result<()> {
                 K::$method(isa, w, field, value)

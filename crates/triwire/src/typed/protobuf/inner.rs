@@ -1,0 +1,172 @@
+//! Keeps the unknown fields of structs and unions, which have no room for them, in the table around them.
+//!
+//! The reader notes each with its place. The writer then writes the field that holds them aside, and copies it
+//! with the unknown fields put back.
+
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+
+use super::read::Context;
+use super::write::{Encode, Unknown, to_bytes};
+use crate::protobuf::{Reader, Tag, Writer, wire};
+use crate::typed::describe::{Field, Form};
+use crate::unknown::{Entry, Inner};
+use crate::{Error, Limits, Result};
+
+/// The likenesses of a union. That of a struct is a hash, whose highest bit is set.
+const NONE: u64 = 0;
+const MEMBER: u64 = 1;
+
+fn hash(protobuf: &[u8]) -> u64 {
+    let hash = protobuf.iter().fold(0xcbf2_9ce4_8422_2325, |hash: u64, &byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+    });
+    hash | 1 << 63
+}
+
+impl Context<'_> {
+    /// Sets the strays aside for whoever has entered the message that is being read.
+    #[cold]
+    pub(super) fn set_strays_aside(&mut self) {
+        let (levels, rare) = (self.levels, self.rare());
+        match rare.homeless.last_mut() {
+            Some((level, strays)) if *level == levels => strays.append(&mut rare.strays),
+            _ => rare.homeless.push((levels, core::mem::take(&mut rare.strays))),
+        }
+    }
+
+    /// What the message that has just been read has set aside.
+    #[inline(always)]
+    pub(super) fn take_homeless(&mut self) -> Option<Vec<u8>> {
+        #[cold]
+        #[inline(never)]
+        fn take(cx: &mut Context<'_>) -> Option<Vec<u8>> {
+            let levels = cx.levels;
+            cx.rare().homeless.pop_if(|(level, _)| *level < levels).map(|(_, strays)| strays)
+        }
+        if self.has_rare() { take(self) } else { None }
+    }
+
+    /// Has the table keep the `unknown` data of the struct or the union in `field`, and go on at `next`.
+    #[cold]
+    pub(super) fn keep_inner<M: Encode>(
+        &mut self,
+        field: &Field,
+        value: &M,
+        unknown: Vec<u8>,
+        next: usize,
+    ) -> usize {
+        let likeness = if const { matches!(M::DESCRIPTION.form, Form::Struct) } {
+            match to_bytes(value, &self.limits, self.levels, Unknown::Drop) {
+                Ok(protobuf) => hash(&protobuf),
+                Err(error) => return self.fail(error),
+            }
+        } else if value.is_none() {
+            NONE
+        } else {
+            MEMBER
+        };
+        self.rare().inner = Some(Inner { number: field.number, position: 0, likeness, unknown });
+        self.pause(next, true)
+    }
+}
+
+/// The unknown data of some structs or unions, by the numbers of their fields and their positions.
+#[derive(Default)]
+pub struct Notes(BTreeMap<(u32, u32), Note>);
+
+#[derive(Default)]
+struct Note {
+    likeness: u64,
+    unknown: Vec<u8>,
+}
+
+impl Notes {
+    /// Those among the `entries` of a message whose numbers are `wanted`.
+    pub fn of(entries: &[u8], wanted: impl Fn(u32) -> bool) -> Result<Self> {
+        let mut notes = Self::default();
+        Entry::each(entries, |entry| {
+            if let Entry::Inner(Inner { number, position, likeness, unknown }) = entry
+                && wanted(number)
+            {
+                // A value may come in several parts, and the last shows what it was like in the end.
+                let note = notes.0.entry((number, position)).or_default();
+                note.likeness = likeness;
+                note.unknown.extend(unknown);
+            }
+            Ok(())
+        })?;
+        Ok(notes)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Copies the fields in `protobuf`, with the unknown data put back. In a list, only its likeness tells that
+    /// an element is still the one that was read.
+    pub fn restore(mut self, out: &mut Writer<'_>, protobuf: &[u8], in_list: bool) -> Result<()> {
+        let (mut input, mut next) = (Reader::new(protobuf, 0..protobuf.len() as u32), (0, 0));
+        while !input.at_end() {
+            let (start, tag) = (input.position(), input.tag()?);
+            let (mut value, place) = (input, if next.0 == tag >> 3 { next } else { (tag >> 3, 0) });
+            input.skip(tag, start, u32::MAX, &Limits::new())?;
+            next = (place.0, place.1 + 1);
+            // An array of structs is a list too.
+            let in_list = in_list || place.1 > 0 || { input }.eat_tag(tag);
+            match self.0.remove(&place) {
+                Some(note) => {
+                    let body = value.delimited()?;
+                    note.restore(out, place.0, &protobuf[body.start as usize..body.end as usize], in_list)?
+                }
+                None => out.raw(&protobuf[start as usize..input.position() as usize]),
+            }
+        }
+        // NONE is not written. Whatever else is missing, the program has unset, and its unknown data with it.
+        self.0.into_iter().try_for_each(|((number, _), note)| match note.likeness {
+            _ if in_list => Err(moved()),
+            NONE => note.restore(out, number, &[], false),
+            _ => Ok(()),
+        })
+    }
+}
+
+impl Note {
+    /// Writes the field `number`, whose known part is `body`.
+    fn restore(&self, out: &mut Writer<'_>, number: u32, body: &[u8], in_list: bool) -> Result<()> {
+        let is_alike = match self.likeness {
+            NONE => body.is_empty(),
+            MEMBER => !body.is_empty(),
+            likeness => !in_list || likeness == hash(body),
+        };
+        if in_list && !is_alike {
+            return Err(moved());
+        }
+        // A member that the program has set replaces the unknown one.
+        let unknown = if is_alike { &self.unknown[..] } else { &[] };
+        let mark = out.field(Tag::new(number, wire::LENGTH)).open();
+        Notes::of(unknown, |_| true)?.restore(out, body, in_list)?;
+        write_fields(out, unknown)?;
+        out.close(mark);
+        Ok(())
+    }
+}
+
+/// Writes the Protobuf fields among `entries`.
+pub fn write_fields(out: &mut Writer<'_>, entries: &[u8]) -> Result<()> {
+    Entry::each(entries, |entry| {
+        match entry {
+            Entry::Field(field) => out.raw(field),
+            Entry::Lost => return Err(Error::would_lose("Protobuf")),
+            Entry::Inner(_) => {}
+        }
+        Ok(())
+    })
+}
+
+fn moved() -> Error {
+    Error::unknown(
+        "an element that held data which the schema lacks has been changed or moved, so that data would be lost: \
+        set `ignore_unknown` to drop it",
+    )
+}
