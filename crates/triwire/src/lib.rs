@@ -18,8 +18,8 @@
 //!
 //! # Stability
 //!
-//! The hidden modules are no stable interface. `v1` serves generated code, and the rest triwire's own
-//! crates, which pin this one's exact version. Only generated code implements this crate's traits, and
+//! The hidden modules are no stable interface. They serve generated code and triwire's own crates,
+//! both of which demand this one's exact version. Only generated code implements this crate's traits, and
 //! the items of their supertraits, which these pages do not show, may change in any release.
 
 #![no_std]
@@ -58,6 +58,8 @@ pub mod flexbuffers;
 #[doc(hidden)]
 pub mod growth;
 #[doc(hidden)]
+pub mod internal;
+#[doc(hidden)]
 pub mod json;
 #[doc(hidden)]
 #[allow(unsafe_code)]
@@ -73,9 +75,11 @@ pub mod simd;
 #[doc(hidden)]
 pub mod spelling;
 #[doc(hidden)]
-pub mod v1;
-#[doc(hidden)]
 pub mod window;
+
+// The code of release 0.1 states no version, but imports this. The compiler's error then quotes the line.
+#[cfg(false)]
+pub mod v1 {} // Your code is from triwire 0.1: generate it again, with `triwire gen SCHEMA --lang rust`.
 
 pub use arena::Arena;
 #[doc(hidden)]

@@ -79,7 +79,7 @@ impl<K: Show, V: Show> Show for BTreeMap<K, V> {
     }
 }
 
-impl<'a, T: triwire::v1::InPlace<'a> + Show> Show for triwire::table::Vector<'a, T> {
+impl<'a, T: triwire::internal::InPlace<'a> + Show> Show for triwire::table::Vector<'a, T> {
     fn show(&self) -> String {
         assert!(self.get(self.len()).is_none() && self.iter().rev().count() == self.len());
         list(self)

@@ -13,7 +13,7 @@
 pub mod google {
     /// `google.protobuf`
     pub mod protobuf {
-        use ::triwire::v1::scope::*;
+        use ::triwire::internal::scope::*;
 
         #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -1944,7 +1944,7 @@ pub mod google {
 
         /// What `google.protobuf.Value` declares.
         pub mod value {
-            use ::triwire::v1::scope::*;
+            use ::triwire::internal::scope::*;
 
             #[derive(Clone, Debug, PartialEq)]
             #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

@@ -68,7 +68,7 @@ fn has(config: &Config, format: Format) -> bool {
 
 /// What the module of `spelling` holds.
 pub fn write(code: &mut Code, spelling: Spelling, side: Side) {
-    code.lines("use ::triwire::v1 as tw;");
+    code.lines("use ::triwire::internal as tw;");
     match side {
         Side::Client(index) => Writer::new(spelling, index).client(code),
         Side::Server(index) => Writer::new(spelling, index).server(code),
