@@ -6,14 +6,12 @@
 use alloc::vec::Vec;
 use core::mem::MaybeUninit;
 
+use crate::growth;
 use crate::simd::{BLOCK, Isa};
 use crate::window::{PADDING, Window};
 
 /// The bytes that one check of the capacity is good for.
 const ROOM: usize = 160;
-
-/// A vector doubles only up to about this size. Beyond it, half of a large output would lie unused.
-const DOUBLING: usize = 32 << 20;
 
 /// No slice or vector has so many bytes, so a length can be added to it without overflow.
 const TOO_LONG: usize = isize::MAX as usize + 1;
@@ -231,17 +229,16 @@ impl<'a> Output<'a> {
     }
 }
 
-/// As `Vec::reserve`, but a large vector grows by a quarter.
+/// As [`growth::reserve`], with no more than its test inlined.
 #[inline(always)]
-pub fn reserve(vec: &mut Vec<u8>, more: usize) {
+fn reserve(vec: &mut Vec<u8>, more: usize) {
     #[cold]
     #[inline(never)]
     fn enlarge(vec: &mut Vec<u8>, more: usize) {
         match vec.capacity() {
             // Each `to_protobuf` and its like comes here, and this is the shortest way to the allocator.
             0 => *vec = Vec::with_capacity(more),
-            1..DOUBLING => vec.reserve(more),
-            capacity => vec.reserve_exact(more.max(capacity + capacity / 4 - vec.len())),
+            _ => growth::reserve(vec, more),
         }
     }
     if more > vec.capacity() - vec.len() {

@@ -105,10 +105,10 @@ fn a_large_output_grows_by_a_quarter() {
         },
     ];
     for fill in fills {
-        let mut vec = vec![0; 41 * MIB];
-        vec.truncate(40 * MIB + MIB / 2);
+        let mut vec = vec![0; 40 * MIB + MIB / 2];
+        vec.truncate(40 * MIB);
         fill(&mut vec);
-        assert_eq!(vec.capacity(), 41 * MIB * 5 / 4);
+        assert!((50 * MIB..51 * MIB).contains(&vec.capacity()), "{}", vec.capacity());
     }
 }
 
