@@ -9,7 +9,7 @@ fn main() -> Result<(), Box<dyn error::Error>> {
 
     // Only the tests use these.
     config.compile(&["schema/words.fbs"])?;
-    for schema in ["names.proto", "names.fbs", "dialects.fbs", "wide.proto"] {
+    for schema in ["names.proto", "names.fbs", "dialects.fbs", "wide.proto", "older.fbs", "newer.fbs"] {
         config.compile(&[Path::new("tests/schemas").join(schema)])?;
     }
     config.clone().flatbuffers(false).compile(&["tests/schemas/no_package.proto"])?;

@@ -2,9 +2,11 @@
 
 mod calls;
 mod dialects;
+mod memory;
 mod names;
 mod options;
 mod settings;
+mod unknown;
 
 use std::convert::Infallible;
 use std::net::Ipv4Addr;
