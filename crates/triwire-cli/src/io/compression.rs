@@ -113,9 +113,9 @@ impl<R: BufRead> Read for GzipMembers<R> {
     }
 }
 
-/// zstd keeps a window of its output in memory, as large as the input asks. It may be as large as any
-/// message may be, but no less than the `zstd` command accepts.
+/// zstd keeps a window of its output in memory, as large as the input asks. It may be a quarter of what
+/// any message may take, but no less than the `zstd` command accepts.
 fn window_log(limits: &Limits) -> u32 {
     const LARGEST: u32 = if usize::BITS < 64 { 30 } else { 31 };
-    decompressed_limit(limits, 0).max(1).ilog2().clamp(27, LARGEST)
+    (decompressed_limit(limits, 0) / 4).max(1).ilog2().clamp(27, LARGEST)
 }

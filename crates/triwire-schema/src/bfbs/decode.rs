@@ -16,7 +16,7 @@ use crate::model::Scalar;
 use crate::source::is_identifier;
 
 /// Decoded, a table takes a few times its size. Only tables that are shared come near this.
-const LIMITS: Limits = Limits::new().max_expansion(16);
+const EXPANSION: u32 = 16;
 
 pub(super) fn decode(bytes: &[u8]) -> Result<Schema> {
     let has_identifier_at = |at| bytes.get(at..at + 4) == Some(&IDENTIFIER);
@@ -24,7 +24,9 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Schema> {
     if size_prefixed && !has_identifier_at(8) {
         return Err(Error::malformed(4, "the file identifier \"BFBS\" is missing"));
     }
-    let verifier = Verifier::whole(bytes, size_prefixed, &LIMITS)?;
+    // Its own size as the limit keeps a small file from getting the memory of a large one.
+    let limits = Limits::new().max_expansion(EXPANSION).max_size(bytes.len());
+    let verifier = Verifier::whole(bytes, size_prefixed, &limits)?;
     let root = verifier.root_table(size_prefixed, Some(IDENTIFIER))?;
     Decoder { verifier, objects: HashMap::new(), object_count: 0, enum_count: 0 }.schema(root)
 }
