@@ -91,3 +91,20 @@ fn a_path_that_cannot_be_followed_is_an_error() {
         assert!(error.contains(words), "{error}");
     }
 }
+
+#[test]
+fn a_derive_or_an_attribute_for_what_is_not_generated_is_an_error() {
+    let base = || with("acme.base", "::b");
+    for (config, file) in [
+        (base().derive("acme.base.Id", "Hash"), "child.proto"),
+        (base().field_attribute("acme.base.Id.unknown_fields", "#[a]"), "child.proto"),
+        (base().field_attribute("acme.base.orders.Order.State.unknown_fields", "#[a]"), "child.proto"),
+        (Config::new().derive("google.protobuf.Timestamp", "Hash"), "timed.proto"),
+        (Config::new().type_attribute("google.protobuf.FileOptions", "#[a]"), "timed.proto"),
+        (Config::new().field_attribute("google.protobuf.Timestamp.nanos", "#[a]"), "timed.proto"),
+    ] {
+        let error = generate(config, &[file]).map(drop).unwrap_err();
+        assert!(error.contains("is generated there"), "{error}");
+    }
+    assert!(generate(base().derive("acme.base", "Hash"), &["child.proto"]).unwrap().contains("Hash"));
+}

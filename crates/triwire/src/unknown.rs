@@ -132,14 +132,14 @@ impl fmt::Debug for UnknownFields {
 
 #[cfg(feature = "serde")]
 impl serde::Serialize for UnknownFields {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> core::result::Result<S::Ok, S::Error> {
         self.as_bytes().serialize(serializer)
     }
 }
 
 #[cfg(feature = "serde")]
 impl<'de> serde::Deserialize<'de> for UnknownFields {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> core::result::Result<Self, D::Error> {
         let bytes = Vec::deserialize(deserializer)?;
         Ok(Self((!bytes.is_empty()).then(|| Box::new(bytes))))
     }

@@ -121,21 +121,31 @@ impl<'a> Generator<'a> {
         })
     }
 
+    /// Only what is generated here can take a derive or an attribute.
     fn check_scopes(&self) -> Result<(), Error> {
-        let mut types: Vec<_> = self.mapping.enums.iter().map(|ty| ty.full_name.clone()).collect();
-        let mut fields = Vec::new();
-        for message in &self.mapping.messages {
+        let (mut types, mut tables, mut fields) = (Vec::new(), Vec::new(), Vec::new());
+        for &declaration in self.catalog.modules.iter().flat_map(|module| &module.content) {
+            let message = match declaration {
+                Declaration::Message(ty) => &self.mapping.messages[ty],
+                Declaration::Enum(index) => {
+                    types.push(self.mapping.enums[index].full_name.clone());
+                    continue;
+                }
+                Declaration::Oneof(..) => continue,
+            };
             let within = |name: &String| format!("{}.{name}", message.full_name);
             types.extend(message.oneofs.iter().map(within).chain([message.full_name.clone()]));
+            tables.extend(message.is_table().then(|| message.full_name.clone()));
             fields.extend(message.fields.iter().map(|field| &field.name).chain(&message.oneofs).map(within));
         }
+        let is_generated = |it: &&model::Extension| tables.contains(&self.model[it.extends].scope.full_name);
         let extension = |it: &model::Extension| {
             format!("{}.{}", self.model[it.extends].scope.full_name, it.field.item.name)
         };
-        fields.extend(self.model.extensions.iter().map(extension));
+        fields.extend(self.model.extensions.iter().filter(is_generated).map(extension));
         self.config.derives.check(&types, "type")?;
         self.config.type_attributes.check(&types, "type")?;
-        self.config.unknown_attributes.check(&types, "type")?;
+        self.config.unknown_attributes.check(&tables, "message or table")?;
         self.config.field_attributes.check(&fields, "field")
     }
 

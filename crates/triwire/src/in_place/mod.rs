@@ -223,7 +223,11 @@ unsafe impl<'a, B: Byte> InPlace<'a> for &'a [B] {
 
 // SAFETY: `check` finds all of its bytes, and it takes any.
 unsafe impl<'a, T: Inline> InPlace<'a> for T {
-    const INLINE: Option<usize> = Some(T::SIZE);
+    const INLINE: Option<usize> = {
+        // Safe code can implement `Inline`, and the checker adds this size to a position.
+        assert!(T::SIZE <= i32::MAX as usize);
+        Some(T::SIZE)
+    };
 
     #[inline(always)]
     fn check(checker: &mut Checker<'a, '_>, at: usize, _: u32, _: bool) -> Result<()> {
