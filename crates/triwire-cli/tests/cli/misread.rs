@@ -28,7 +28,7 @@ fn bytes_after_a_flatbuffer_are_named() {
         (b"\n", "1 byte of text"),
         (b"\xde\xad\xbe\xef", "other data"),
     ];
-    for first in [ours.clone(), built_backward(b""), built_backward(b"\x02\0\0\0ab\0\0")] {
+    for first in [ours.clone(), built_backward(b""), built_backward(b"\x0a\0\0\0never used\0\0")] {
         assert_eq!(folder.run(READ, [&first[..], &[0; 13]].concat()).text(), "{\"id\":7}\n");
         for (tail, looks) in tails {
             for padding in [0, 8] {
@@ -50,7 +50,10 @@ fn bytes_after_a_flatbuffer_are_named() {
 #[test]
 fn what_a_builder_left_at_the_end_is_no_tail() {
     let folder = Folder::new();
-    let parts: [&[u8]; 6] = [
+    let parts: [&[u8]; 8] = [
+        // The last element of a vector of tables looks like the offset of a root.
+        b"\x01\0\0\0\x08\0\0\0\x04\0\x04\0\x04\0\0\0",
+        b"\x02\0\0\0\x08\0\0\0\x05\0\0\0\x04\0\x04\0\0\0\0\0",
         b"\x05\0\0\0never\0\0\0",
         b"\x02\0\0\0\x01\0\0\0\xff\xff\xff\xff",
         b"\x03\0\0\0\xfe\x02\x03\0",
@@ -58,6 +61,10 @@ fn what_a_builder_left_at_the_end_is_no_tail() {
         &built_backward(b"")[4..],
         b"\x01\0\0\0\x04\0\0\0\x01\0\0\0a\0\0\0",
     ];
+    for part in parts {
+        let input = [built_backward(part), built_backward(b"")].concat();
+        folder.run(READ, input).fails(1, &["20 bytes of another FlatBuffer"]);
+    }
     for (first, second) in parts.iter().flat_map(|first| parts.map(|second| (first, second))) {
         assert_eq!(folder.run(READ, built_backward(&[first, second].concat())).text(), "{\"id\":7}\n");
     }

@@ -9,6 +9,9 @@ use triwire::{Error, Limits};
 use super::steps::{self, Op, Step};
 use crate::plan::Plan;
 
+/// How many slots or elements tell a part's shape. To judge all at each of many places would take quadratic time.
+pub const JUDGED: usize = 64;
+
 /// How far the parts that a schema knows reach.
 pub struct Extent {
     pub end: u32,
@@ -51,7 +54,7 @@ impl Vtable {
         let ([_, table_size, slots @ ..], []) = reader.slice(at, size).ok()?.as_chunks() else { return None };
         let table_size = u16::from_le_bytes(*table_size);
         let is_within = |slot| slot == 0 || (4..table_size).contains(&slot);
-        (table_size >= 4 && slots.iter().all(|slot| is_within(u16::from_le_bytes(*slot))))
+        (table_size >= 4 && slots.iter().take(JUDGED).all(|slot| is_within(u16::from_le_bytes(*slot))))
             .then_some(Self { end: at + size, table_size: table_size.into() })
     }
 }

@@ -57,12 +57,14 @@ impl Scrutiny {
     }
 }
 
+fn is_identifier(bytes: [u8; 4]) -> bool {
+    bytes.iter().all(|byte| (b' '..=b'~').contains(byte))
+}
+
 /// The reader itself checks the identifier of a type that has one.
 fn foreign_identifier(ty: &MessageType, bytes: &[u8], at: u32) -> Option<[u8; 4]> {
     let found: [u8; 4] = *bytes.get(at as usize + 4..)?.first_chunk()?;
-    if ty.plan.message(ty.index).identifier.is_some()
-        || !found.iter().all(|byte| (b' '..=b'~').contains(byte))
-    {
+    if ty.plan.message(ty.index).identifier.is_some() || !is_identifier(found) {
         return None;
     }
     // Offsets point forward, so without an identifier these bytes are padding, the root or its vtable.
