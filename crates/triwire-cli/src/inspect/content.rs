@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::io::{self, Read};
 
 use triwire::ErrorKind;
+use triwire::growth;
 use triwire_dynamic::anatomy::{Encoding, Fit, Specimen, fit, recognise};
 use triwire_dynamic::{Error, Limits, MessageType, Options, decompressed_limit};
 
@@ -127,7 +128,14 @@ impl<'a> Search<'a> {
 
     /// Appends all that comes out before a fault.
     fn decompress(&self, method: Compression, bytes: &[u8], most: u64, out: &mut Vec<u8>) -> io::Result<()> {
-        method.decoder(bytes, &self.limits)?.take(most).read_to_end(out).map(drop)
+        const PART: usize = 256 << 10;
+        let mut input = method.decoder(bytes, &self.limits)?.take(most);
+        loop {
+            growth::reserve(out, PART + 1);
+            if input.by_ref().take(PART as u64).read_to_end(out)? < PART {
+                return Ok(());
+            }
+        }
     }
 
     fn bare(&self, bytes: Vec<u8>) -> Content {

@@ -19,7 +19,7 @@ fn first_fault(content: &Content, ty: &MessageType, format: Format, search: &Sea
     let (mut converter, mut output) = (Converter::new(ty, format, format, search.options), Vec::new());
     if content.is_compressed() {
         // The limit on expansion alone would multiply with that on decompression.
-        converter.set_budget(search.allowance.saturating_mul(2));
+        converter.set_budget(search.allowance);
     }
     loop {
         output.clear();

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::ops::Range;
 
-use triwire::{Error, JsonStyle, Limits};
+use triwire::{Error, JsonStyle, Limits, growth};
 
 use super::StreamError;
 use super::expansion::Expansion;
@@ -182,7 +182,9 @@ impl<R: Read> Splitter<R> {
         }
         let room = self.pending.end..self.pending.end + READ_SIZE;
         if let Some(lacking) = room.end.checked_sub(self.buffer.len()) {
-            self.buffer.try_reserve(lacking)?;
+            if room.end > self.buffer.capacity() {
+                self.buffer.try_reserve_exact(growth::step::<u8>(self.buffer.len(), lacking))?;
+            }
             self.buffer.resize(room.end, 0);
         }
         match self.input.read(&mut self.buffer[room.clone()]) {
