@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "grpc"
 require_relative "records"
 
 module Triwire
@@ -13,7 +14,7 @@ module Triwire
     # json_style:: :proto, :flatc or :plain. The default is the schema's own.
     # keys:: :symbol or :string, for the hashes that #decode gives.
     # defaults:: Whether those have a key for each absent field.
-    # ignore_unknown:: Whether keys and enum values that the schema lacks are dropped, and no error.
+    # ignore_unknown:: Whether all that the schema lacks is dropped: keys, enum values and unknown fields.
     # max_depth, max_table_depth, max_size, max_expansion:: The limits.
     def with(**options)
       @schema.type(name, **@options, **options)
@@ -34,9 +35,16 @@ module Triwire
       self
     end
 
-    # A copy of the hash whose class can encode it, which is how the grpc gem's services marshal a message.
+    # A copy of the hash that a gRPC call sends as this type, whichever type the call declares.
     def [](hash = {})
       @hash_class[hash]
+    end
+
+    # The grpc gem calls this on the types of each `rpc`. So it is adapted just when that is needed,
+    # whichever of the two gems was loaded first.
+    def methods(...)
+      Grpc.install
+      super
     end
 
     def inspect
