@@ -22,6 +22,13 @@ class ErrorsTest < Minitest::Test
     [{ child: BasicObject.new }, "child", "an instance of BasicObject"],
     [{ child: Time.at(0) }, "child", "expected a Hash"],
     [{ timestamp: Time.at(2**70) }, "timestamp", "64 bits"],
+    [{ timestamp: { seconds: 1, nanos: -5 } }, "timestamp", "-5 ns are out of range"],
+    [{ timestamp: { nanos: 10**9 } }, "timestamp", "out of range for a Timestamp"],
+    [{ timestamp: Time.utc(10_000) }, "timestamp", "years 1 to 9999"],
+    [{ timestamp: Time.utc(1) - 1 }, "timestamp", "years 1 to 9999"],
+    [{ a_double: (2**53) + 1 }, "a_double", "`to_f`"],
+    [{ a_float: -(2**24) - 1 }, "a_float", "cannot hold -16777217 exactly"],
+    [{ children: { "é" => {}, "é".encode("UTF-16LE") => {} } }, 'children["é"]', "given twice"],
     [{ children: { "k" => { open: 0.5 } } }, 'children["k"].open', "a Symbol or an Integer"],
     [{ children: { k: {}, "k" => {} } }, 'children["k"]', "given twice"],
     [{ :a_bool => true, "a_bool" => true }, "a_bool", "given twice"],
@@ -43,9 +50,26 @@ class ErrorsTest < Minitest::Test
     assert_refused(:unknown_field, "child", "did you mean `a_bool`") do
       M.encode({ child: { a_boool: true } })
     end
+    assert_refused(:unknown_field, "", "did you mean `a_bool`") { M.encode({ "aBool" => nil }) }
     assert_refused(:unknown_field, "", "unknown key 7") { M.encode({ 7 => 1 }) }
     assert_refused(:unknown_field, "opens[0]", ":NOPE") { M.encode({ opens: [:NOPE] }) }
     assert_refused(:unknown_field, "closed", "5") { M.encode({ closed: 5 }) }
+  end
+
+  def test_a_duration_is_checked
+    type = proto('import "google/protobuf/duration.proto"; message M { google.protobuf.Duration d = 1; }')
+    [{ seconds: 1, nanos: -1 }, { nanos: 10**9 }, { seconds: 315_576_000_001 }].each do |d|
+      assert_refused(:invalid_value, "d", "out of range for a Duration") { type.encode({ d: }) }
+    end
+    [{ seconds: -1, nanos: -1 }, { nanos: -1 }, { seconds: 315_576_000_000 }].each do |d|
+      assert_equal({ d: }, type.decode(type.encode({ d: })))
+    end
+  end
+
+  def test_text_that_is_not_valid_in_its_encoding
+    json = '{"text":"Á"}'.dup.force_encoding("Windows-1252")
+    assert_refused(:malformed, "", "no UTF-8 form") { M.with(format: :json).decode(json) }
+    assert_refused(:malformed, "", "no UTF-8 form") { M.convert(json, from: :json, to: :protobuf) }
   end
 
   def test_a_required_field_is_missing
@@ -79,7 +103,9 @@ class ErrorsTest < Minitest::Test
                       M.decode("\x92\x01\x03\x72\x01\xff")
                     }.offset
     assert_refused(:invalid_value, "leaves[0].lax") { M.decode("\xf2\x01\x05\x08\x01\x12\x01\xff") }
-    assert_refused(:invalid_value, "timestamp") { M.decode(M.encode({ timestamp: { nanos: -1 } })) }
+    assert_refused(:invalid_value, "timestamp") do
+      M.decode(M.convert("timestamp { nanos: -1 }", from: :text, to: :protobuf))
+    end
     assert_refused(:malformed, "") { F.decode("short") }
   end
 

@@ -60,13 +60,31 @@ class ValuesTest < Minitest::Test
     assert_predicate time, :utc?
   end
 
+  def test_the_first_and_the_last_time
+    [Time.utc(1), Time.utc(9999, 12, 31, 23, 59, 59.999999999r)].each do |timestamp|
+      assert_equal({ timestamp: }, round_trip(M, { timestamp: }))
+    end
+    assert_equal 100_000_000, round_trip(M, { timestamp: Time.at(1) + 0.1 })[:timestamp].nsec
+  end
+
+  def test_an_integer_that_a_float_holds
+    [-1, 2**24, (2**24) - 1, -3 * (2**100)].each do |integer|
+      assert_equal [integer] * 2, round_trip(M, { a_float: integer, a_double: integer }).values.map(&:to_i)
+    end
+    assert_equal M.encode({ a_double: 0.0 }), M.encode({ a_double: 0 })
+    assert_equal (2**53) - 1, round_trip(M, { a_double: (2**53) - 1 })[:a_double].to_i
+  end
+
   def test_strings_in_other_encodings_are_converted
     %w[UTF-16LE UTF-32BE ISO-8859-1 Windows-1252].each do |encoding|
       assert_equal({ a_string: "café" },
                    round_trip(M, { "a_string".encode(encoding) => "café".encode(encoding) }))
     end
     assert_equal %w[日本 é], round_trip(M, { strings: ["日本".encode("Shift_JIS"), "é".b] })[:strings]
-    assert_equal({ a_string: "é" }, M.with(format: :json).decode('{"text":"é"}'.encode("UTF-16LE")))
+    %w[UTF-16LE UTF-16 UTF-32 ISO-8859-1].map { '{"text":"é"}'.encode(_1) }.each do |json|
+      assert_equal({ a_string: "é" }, M.with(format: :json).decode(json))
+      assert_equal M.encode({ a_string: "é" }), M.convert(json, from: :json, to: :protobuf)
+    end
   end
 
   def test_an_enum_name_in_another_encoding
@@ -112,7 +130,6 @@ class ValuesTest < Minitest::Test
     given = { nope: 1, 7 => 1, open: :NOPE, closeds: [5, :CLOSED_FAR], by_fixed: { 1 => 5, 2 => 0 } }
     assert_equal({ closeds: [:CLOSED_FAR], by_fixed: { 2 => :CLOSED_ZERO } },
                  round_trip(M.with(ignore_unknown: true), given))
-    assert_empty M.decode("\xf8\x0f\x01")
   end
 
   def test_a_tagged_hash_is_encoded_by_its_class

@@ -11,10 +11,15 @@ class CorpusTest < Minitest::Test
   def test_binary_samples_lose_nothing
     count = 0
     each_sample do |type, bytes, name|
-      [type, type.with(keys: :string)].product(%i[protobuf flatbuffers]) do |reader, format|
-        expected = plain(type.with(ignore_unknown: true), bytes, format)
+      known = type.with(ignore_unknown: true)
+      [known, known.with(keys: :string)].product(%i[protobuf flatbuffers]) do |reader, format|
+        expected = plain(known, bytes, format)
         writer = type.with(format:)
         assert_equal expected, plain(writer, writer.encode(reader.decode(bytes)), format), name
+      end
+      if type.format == :protobuf
+        assert_equal type.convert(bytes, to: :protobuf),
+                     type.encode(type.decode(bytes))
       end
       count += 1
     end

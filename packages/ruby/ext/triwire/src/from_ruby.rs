@@ -7,7 +7,8 @@ use triwire_schema::mapping::{Count, Scalar};
 
 use crate::errors::{check_stack, mismatch, show};
 use crate::object::{Object, RubyHash, RubyString};
-use crate::tables::{Op, Step, Table, Tables};
+use crate::tables::{Op, Step, Table, Tables, UNKNOWN};
+use crate::workspace::Stack;
 
 /// A Hash usually has its keys in the schema's order, but may skip some. So many are tried before a lookup.
 const GUESSES: usize = 4;
@@ -21,6 +22,9 @@ pub struct Reader<'a> {
     pub record: Builder<'a>,
     /// The levels of messages that are left.
     pub levels: u32,
+    /// Those that there were at the start.
+    pub all_levels: u32,
+    pub stack: Stack,
     pub ignore_unknown: bool,
 }
 
@@ -32,6 +36,9 @@ impl<'a> Reader<'a> {
         match object.as_hash() {
             Some(hash) => self.fields(table, block, hash)?,
             None => self.time(table, block, object)?,
+        }
+        if table.is_time {
+            self.record.check_time(ty as usize, block)?;
         }
         self.levels += 1;
         self.record.arena.close(&table.frame, block, 0);
@@ -50,9 +57,9 @@ impl<'a> Reader<'a> {
         hash.each(|key, value| {
             let index = match table.steps.get(next) {
                 Some(step) if step.keys[0] == key || step.keys[1] == key => next,
-                _ => match self.find(table, next, key)? {
+                _ => match find(table, next, key) {
                     Some(index) => index,
-                    None => return Ok(()),
+                    None => return self.other_key(table, block, key, value),
                 },
             };
             next = index + 1;
@@ -61,21 +68,27 @@ impl<'a> Reader<'a> {
         })
     }
 
+    /// For a key that is no field's.
     #[inline(never)]
-    fn find(&self, table: &Table, next: usize, key: Object) -> Result<Option<usize>> {
-        let mut guesses = table.steps.iter().enumerate().skip(next).take(GUESSES);
-        let guess = match key.as_string() {
-            Some(name) => name.with_bytes(|name| guesses.find(|(_, step)| *step.name == *name)),
-            None => guesses.find(|(_, step)| step.keys[0] == key),
-        };
-        if let Some((index, _)) = guess {
-            return Ok(Some(index));
+    fn other_key(&mut self, table: &Table, block: Block, key: Object, value: Object) -> Result<()> {
+        if self.ignore_unknown {
+            return Ok(());
         }
         let name = key.as_name().and_then(RubyString::to_utf8);
-        match name.and_then(|name| name.with_bytes(|name| table.by_name.get(name))) {
-            None if !self.ignore_unknown => Err(self.unknown_key(table, key, name)),
-            found => Ok(found.copied()),
+        if !name.is_some_and(|name| name.with_bytes(|name| name == UNKNOWN.as_bytes())) {
+            return Err(self.unknown_key(table, key, name));
         }
+        self.unknown_data(table, block, value).map_err(|error| error.in_field(UNKNOWN))
+    }
+
+    fn unknown_data(&mut self, table: &Table, block: Block, value: Object) -> Result<()> {
+        if value == Object::NIL {
+            return Ok(());
+        }
+        let string = value.as_string().ok_or_else(|| mismatch("a String", value))?;
+        let (record, ty, depth) =
+            (&mut self.record, table.frame.ty as usize, self.all_levels - self.levels - 1);
+        string.with_bytes(|bytes| self.stack.run(|| record.unknown(ty, block, depth, bytes)))
     }
 
     #[cold]
@@ -118,7 +131,9 @@ impl<'a> Reader<'a> {
                 Some(string) => string.with_bytes(|text| self.record.text(text)),
                 None => self.any_string(value),
             },
-            Op::Double => value.as_float().map_or_else(|| other_number(value), Ok).map(f64::to_bits),
+            Op::Double => {
+                value.as_float().map_or_else(|| exact(value, f64::MANTISSA_DIGITS), Ok).map(f64::to_bits)
+            }
             Op::Message(ty) => self.message(ty, value),
             Op::Enum { index, scalar } => match self.tables.enums[index as usize].by_symbol.get(&value) {
                 Some(&word) => Ok(word),
@@ -126,7 +141,7 @@ impl<'a> Reader<'a> {
             },
             Op::Bool if value == Object::TRUE || value == Object::FALSE => Ok((value == Object::TRUE).into()),
             Op::Bool => Err(mismatch("true or false", value)),
-            Op::Float => float(value),
+            Op::Float => float_word(value.as_float().map_or_else(|| exact(value, f32::MANTISSA_DIGITS), Ok)?),
             Op::Bytes => {
                 let string = value.as_string().ok_or_else(|| mismatch("a String", value))?;
                 string.with_bytes(|bytes| self.record.text(bytes))
@@ -168,16 +183,17 @@ impl<'a> Reader<'a> {
     #[inline(never)]
     fn list(&mut self, op: Op, value: Object) -> Result<u64> {
         let array = value.as_array().ok_or_else(|| mismatch("an Array", value))?;
-        let list = self.record.arena.start_list();
+        let len = array.len();
+        let mut list = self.record.list(len)?;
         (0..AHEAD).map_while(|index| array.get(index)).for_each(Object::prefetch);
-        for (index, element) in (0..).map_while(|index| Some((index, array.get(index)?))) {
+        for (index, element) in (0..len).map_while(|index| Some((index, array.get(index)?))) {
             array.get(index + AHEAD).into_iter().for_each(Object::prefetch);
             match self.value(op, element) {
-                Ok(word) => self.record.arena.push(word),
+                Ok(word) => self.record.push(&mut list, word),
                 Err(error) => self.unless_ignored(error).map_err(|error| error.in_element(index))?,
             }
         }
-        Ok(self.record.arena.end_list(list)?.word())
+        Ok(list.word())
     }
 
     #[inline(never)]
@@ -219,6 +235,20 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// The position of the field for `key`, which is likely soon after `next`.
+#[inline(never)]
+fn find(table: &Table, next: usize, key: Object) -> Option<usize> {
+    let mut guesses = table.steps.iter().enumerate().skip(next).take(GUESSES);
+    let guess = match key.as_string() {
+        Some(name) => name.with_bytes(|name| guesses.find(|(_, step)| *step.name == *name)),
+        None => guesses.find(|(_, step)| step.keys[0] == key),
+    };
+    match guess {
+        Some((index, _)) => Some(index),
+        None => key.as_name()?.to_utf8()?.with_bytes(|name| table.by_name.get(name).copied()),
+    }
+}
+
 #[inline(never)]
 fn integer(scalar: Scalar, value: Object, expected: &str) -> Result<u64> {
     match (value.as_integer(), scalar.range()) {
@@ -227,14 +257,16 @@ fn integer(scalar: Scalar, value: Object, expected: &str) -> Result<u64> {
     }
 }
 
+/// An Integer for a float that has so many binary `digits`.
 #[inline(never)]
-fn other_number(value: Object) -> Result<f64> {
+fn exact(value: Object, digits: u32) -> Result<f64> {
     let integer = value.as_integer().filter(|integer| integer.abs() != i128::MAX);
-    integer
-        .map(|integer| integer as f64)
-        .ok_or_else(|| mismatch("a Float, or an Integer within 128 bits", value))
-}
-
-fn float(value: Object) -> Result<u64> {
-    float_word(value.as_float().map_or_else(|| other_number(value), Ok)?)
+    let integer = integer.ok_or_else(|| mismatch("a Float, or an Integer within 128 bits", value))?;
+    let magnitude = integer.unsigned_abs();
+    if magnitude.leading_zeros() + magnitude.trailing_zeros() + digits < u128::BITS {
+        return Err(Error::invalid(format_args!(
+            "the field cannot hold {integer} exactly: give it as a Float, with `to_f`, to have it rounded"
+        )));
+    }
+    Ok(integer as f64)
 }

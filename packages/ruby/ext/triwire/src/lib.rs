@@ -2,10 +2,11 @@
 //! Ruby's hashes. Every codec is the engine's.
 //!
 //! `object` holds all direct use of Ruby's C interface, `tables` what a schema compiles to, and `from_ruby`
-//! and `to_ruby` the two walks. `schema` and `message_type` are the classes.
+//! and `to_ruby` the two walks, which `memory` bounds. `schema` and `message_type` are the classes.
 
 mod errors;
 mod from_ruby;
+mod memory;
 mod message_type;
 mod object;
 mod options;

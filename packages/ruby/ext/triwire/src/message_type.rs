@@ -3,16 +3,18 @@
 use magnus::typed_data::Obj;
 use magnus::value::Opaque;
 use magnus::{DataTypeFunctions, Error, RHash, Ruby, Symbol, TypedData, Value, gc};
-use triwire_dynamic::host::{Coder, ROOT};
+use triwire::ErrorKind;
+use triwire_dynamic::host::{Coder, ROOT, Workspace};
 use triwire_dynamic::{Converter, Format, MessageType, Records, StreamError};
 
 use crate::errors::{mismatch, raise, raise_schema};
 use crate::from_ruby::Reader;
+use crate::memory::{Allowance, distinct_size};
 use crate::object::{Object, RubyString, protect};
 use crate::options::{FORMATS, Settings, choose};
 use crate::schema::Schema;
 use crate::to_ruby::Writer;
-use crate::workspace::{Stack, with_workspace};
+use crate::workspace::{LARGEST_KEPT, Stack, with_workspace};
 
 #[derive(TypedData)]
 #[magnus(class = "Triwire::Type", free_immediately, mark)]
@@ -88,13 +90,13 @@ impl Type {
 
     pub fn convert(ruby: &Ruby, this: &Self, input: Value, from: Value, to: Value) -> Result<Value, Error> {
         let (from, to) = (choose(ruby, ":from", &FORMATS, from)?, choose(ruby, ":to", &FORMATS, to)?);
-        let mut converter = Converter::new(&this.ty, from, to, this.settings.options());
+        let converter = || Converter::new(&this.ty, from, to, this.settings.options());
         let converted = with_workspace(|workspace| {
             protect(|| {
                 let out = &mut workspace.out;
                 out.clear();
                 as_input(input.into(), from)?
-                    .with_bytes(|input| this.stack.run(|| converter.convert(input, out)))?;
+                    .with_bytes(|input| this.stack.run(|| converter().convert(input, out)))?;
                 Ok(output(out, to))
             })
         });
@@ -122,24 +124,53 @@ impl Type {
 
     /// The outer error is one that Ruby has raised.
     fn write(&self, ruby: &Ruby, message: Object, format: Format) -> Result<triwire::Result<Object>, Error> {
-        let (Self { coder, settings, .. }, schema) = (self, ruby.get_inner(self.schema));
-        let (plan, tables) = (schema.compiled.plan(), schema.tables());
+        let (coder, schema) = (&self.coder, ruby.get_inner(self.schema));
         with_workspace(|workspace| {
             protect(|| {
-                coder.build(workspace, |record| {
-                    let mut reader = Reader {
-                        plan,
-                        tables,
-                        record,
-                        levels: coder.levels(),
-                        ignore_unknown: settings.ignore_unknown,
-                    };
-                    reader.message(coder.root() as u32, message).map(drop)
-                })?;
-                self.stack.run(|| coder.encode(workspace, format))?;
+                // Measuring a value costs a walk, so only one that is over the least budget is measured.
+                let mut budget = coder.budget(0);
+                while let Err(error) = self.write_within(workspace, &schema, message, format, budget) {
+                    if error.kind() != ErrorKind::ExpansionLimit {
+                        return Err(error);
+                    }
+                    *workspace = Workspace::default();
+                    match coder.budget(distinct_size(message)) {
+                        deserved if deserved > budget => budget = deserved,
+                        _ => return Err(error),
+                    }
+                }
+                // The output is about to be copied, and a large record would be a third copy.
+                if workspace.size() > LARGEST_KEPT {
+                    workspace.drop_record();
+                }
                 Ok(output(&workspace.out, format))
             })
         })
+    }
+
+    #[inline(always)]
+    fn write_within(
+        &self,
+        workspace: &mut Workspace,
+        schema: &Schema,
+        message: Object,
+        format: Format,
+        budget: u64,
+    ) -> triwire::Result<()> {
+        let Self { coder, settings, stack, .. } = self;
+        coder.build(workspace, format, budget, |record| {
+            let mut reader = Reader {
+                plan: schema.compiled.plan(),
+                tables: schema.tables(),
+                record,
+                levels: coder.levels(),
+                all_levels: coder.levels(),
+                stack: *stack,
+                ignore_unknown: settings.ignore_unknown,
+            };
+            reader.message(coder.root() as u32, message).map(drop)
+        })?;
+        stack.run(|| coder.encode(workspace, format))
     }
 
     fn read(&self, ruby: &Ruby, input: Object, format: Format) -> Result<triwire::Result<Object>, Error> {
@@ -154,6 +185,8 @@ impl Type {
                     plan,
                     tables,
                     record: workspace.view(),
+                    has_unknown: workspace.has_unknown(),
+                    allowance: Allowance::new(workspace.room(), &self.settings.limits),
                     string_keys: *string_keys,
                     defaults: *defaults,
                 };
@@ -167,11 +200,14 @@ fn is_text(format: Format) -> bool {
     matches!(format, Format::Json | Format::JsonLines | Format::Text)
 }
 
-/// Text that cannot be made UTF-8 goes on as it is, for the engine to point at the mistake.
 #[inline(always)]
 fn as_input(input: Object, format: Format) -> triwire::Result<RubyString> {
     let string = input.as_string().ok_or_else(|| mismatch("a String", input))?;
-    Ok(if is_text(format) && string.needs_converting() { string.to_utf8().unwrap_or(string) } else { string })
+    if !(is_text(format) && string.needs_converting()) {
+        return Ok(string);
+    }
+    let cause = "the text is not valid in its encoding, or has no UTF-8 form";
+    string.to_utf8().ok_or_else(|| triwire::Error::new(ErrorKind::Malformed, cause))
 }
 
 #[inline(always)]

@@ -73,10 +73,16 @@ impl Object {
         unsafe { magnus::Value::from_raw(self.0) }
     }
 
+    /// Whether it lies in the reference itself, and not on the heap.
+    #[inline(always)]
+    pub fn is_immediate(self) -> bool {
+        macros::SPECIAL_CONST_P(self.0)
+    }
+
     #[inline(always)]
     fn is(self, ty: ruby_value_type) -> bool {
         // SAFETY: a live object that is no immediate starts with its flags.
-        !macros::SPECIAL_CONST_P(self.0) && unsafe { self.flags() } & 0x1f == ty as VALUE
+        !self.is_immediate() && unsafe { self.flags() } & 0x1f == ty as VALUE
     }
 
     /// # Safety
@@ -91,7 +97,7 @@ impl Object {
     #[inline(always)]
     pub fn prefetch(self) {
         #[cfg(target_arch = "x86_64")]
-        if !macros::SPECIAL_CONST_P(self.0) {
+        if !self.is_immediate() {
             use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
             // SAFETY: a prefetch has no effect, whatever the address. An object may lie across two lines.
             unsafe { [0, 32].into_iter().for_each(|at| _mm_prefetch::<_MM_HINT_T0>((self.0 + at) as _)) };
@@ -211,6 +217,14 @@ impl Object {
         Self(unsafe { rb_sys::rb_str_new(bytes.as_ptr().cast(), bytes.len() as c_long) })
     }
 
+    /// A binary string of all the parts.
+    pub fn joined<'a>(parts: impl Iterator<Item = &'a [u8]>) -> Self {
+        parts.fold(Self::binary(&[]), |string, part| {
+            // SAFETY: it is a string, and Ruby copies that many bytes.
+            Self(unsafe { rb_sys::rb_str_cat(string.0, part.as_ptr().cast(), part.len() as c_long) })
+        })
+    }
+
     /// The one frozen string with this text, which a Hash takes as its key without a copy.
     pub fn interned(text: &str) -> Self {
         // SAFETY: it is given a string.
@@ -228,12 +242,13 @@ impl Object {
         })
     }
 
-    /// In UTC. `nanos` must be under a second.
-    pub fn time(seconds: i64, nanos: u32) -> Self {
+    /// In UTC, if the platform's `time_t` holds it. `nanos` must be under a second.
+    pub fn time(seconds: i64, nanos: u32) -> Option<Self> {
         const UTC: c_int = c_int::MAX - 1;
-        let time = rb_sys::timespec { tv_sec: seconds as _, tv_nsec: nanos as _ };
+        #[allow(clippy::useless_conversion, reason = "it is narrower on some platforms")]
+        let time = rb_sys::timespec { tv_sec: seconds.try_into().ok()?, tv_nsec: nanos as _ };
         // SAFETY: it reads the one struct.
-        Self(unsafe { rb_sys::rb_time_timespec_new(&time, UTC) })
+        Some(Self(unsafe { rb_sys::rb_time_timespec_new(&time, UTC) }))
     }
 }
 
@@ -300,14 +315,17 @@ fn rescue([a, b, c]: [VALUE; 3], mut work: &mut dyn FnMut()) {
 }
 
 impl RubyArray {
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        // SAFETY: it is an array.
+        unsafe { macros::RARRAY_LEN(self.0.0) as usize }
+    }
+
     /// It looks at the length each time, since another thread may have changed that.
     #[inline(always)]
     pub fn get(self, index: usize) -> Option<Object> {
         // SAFETY: it is an array, and the index is within it.
-        unsafe {
-            (index < macros::RARRAY_LEN(self.0.0) as usize)
-                .then(|| Object(*macros::RARRAY_CONST_PTR(self.0.0).add(index)))
-        }
+        (index < self.len()).then(|| Object(unsafe { *macros::RARRAY_CONST_PTR(self.0.0).add(index) }))
     }
 }
 
@@ -408,19 +426,21 @@ pub fn collect_array<E>(
 pub struct HashBuilder {
     hash: Object,
     first: Batch,
-    is_filled: bool,
+    /// The pairs that it has been given, once they no longer wait.
+    filled: Option<usize>,
 }
 
 impl HashBuilder {
     #[inline(always)]
     pub fn new() -> Self {
         // SAFETY: it takes nothing.
-        Self { hash: Object(unsafe { rb_sys::rb_hash_new() }), first: Batch::new(), is_filled: false }
+        Self { hash: Object(unsafe { rb_sys::rb_hash_new() }), first: Batch::new(), filled: None }
     }
 
     #[inline(always)]
     pub fn insert(&mut self, key: Object, value: Object) {
-        if self.is_filled {
+        if let Some(pairs) = &mut self.filled {
+            *pairs += 1;
             // SAFETY: it is a Hash.
             unsafe { rb_sys::rb_hash_aset(self.hash.0, key.0, value.0) };
             return;
@@ -433,8 +453,14 @@ impl HashBuilder {
     }
 
     #[inline(always)]
+    pub fn pairs(&self) -> usize {
+        self.filled.unwrap_or(self.first.len / 2)
+    }
+
+    #[inline(always)]
     pub fn finish(&mut self) -> Object {
-        if !std::mem::replace(&mut self.is_filled, true) {
+        if self.filled.is_none() {
+            self.filled = Some(self.pairs());
             let pairs = self.first.take();
             // SAFETY: it is a Hash, and keys and values alternate.
             unsafe { rb_sys::rb_hash_bulk_insert(pairs.len() as c_long, pairs.as_ptr().cast(), self.hash.0) };

@@ -8,10 +8,15 @@ use triwire_schema::origins::Origins;
 
 use crate::object::Object;
 
+/// The key for the data that the schema lacks. No field can have this name.
+pub const UNKNOWN: &str = "$unknown";
+
 pub struct Tables {
     /// By their positions in the mapping.
     pub messages: Vec<Table>,
     pub enums: Vec<EnumTable>,
+    /// [`UNKNOWN`] as a symbol, and as a string.
+    pub unknown_keys: [Object; 2],
 }
 
 pub struct Table {
@@ -20,6 +25,8 @@ pub struct Table {
     /// The position of the field for each key that is taken.
     pub by_name: HashMap<Box<[u8]>, usize>,
     pub is_timestamp: bool,
+    /// It is a Timestamp or a Duration.
+    pub is_time: bool,
 }
 
 pub struct Step {
@@ -84,8 +91,16 @@ impl Tables {
                 symbols: values().rev().map(|(symbol, word)| (word, symbol)).collect(),
             }
         });
-        Self { enums: enums.collect(), messages: plan.tables(|ty| Table::new(plan, &origins, ty, keep)) }
+        Self {
+            enums: enums.collect(),
+            messages: plan.tables(|ty| Table::new(plan, &origins, ty, keep)),
+            unknown_keys: keys(UNKNOWN, keep),
+        }
     }
+}
+
+fn keys(name: &str, keep: &impl Fn(Object) -> Object) -> [Object; 2] {
+    [keep(Object::symbol(name)), keep(Object::interned(name))]
 }
 
 impl Table {
@@ -93,7 +108,7 @@ impl Table {
         let message = plan.message(ty);
         let steps = plan.fields(ty).zip(origins.fields(ty)).map(|((field, cell), (_, default))| Step {
             name: field.name.as_bytes().into(),
-            keys: [keep(Object::symbol(&field.name)), keep(Object::interned(&field.name))],
+            keys: keys(&field.name, keep),
             cell,
             op: Op::of(&field.kind),
             count: field.count,
@@ -116,6 +131,7 @@ impl Table {
             steps: steps.collect(),
             by_name: names(|field| field.json_name(Style::Plain)).chain(names(|field| &field.name)).collect(),
             is_timestamp: message.well_known == Some(WellKnown::Timestamp),
+            is_time: matches!(message.well_known, Some(WellKnown::Timestamp | WellKnown::Duration)),
         }
     }
 }

@@ -11,7 +11,7 @@ use triwire_dynamic::host::Workspace;
 use crate::object::is_stack_low;
 
 /// No larger workspace is kept between messages.
-const LARGEST_KEPT: usize = 1 << 24;
+pub const LARGEST_KEPT: usize = 1 << 24;
 
 thread_local! {
     /// It is taken while it is used, since Ruby may run another fiber meanwhile.

@@ -1,0 +1,96 @@
+//! What a binding needs beside the arena to build a record.
+
+use triwire::well_known::text::{format_duration, format_timestamp};
+use triwire::{Error, Limits, Result, growth};
+use triwire_schema::mapping::WellKnown;
+
+use crate::Format;
+use crate::codec::Job;
+use crate::record::{Arena, Block, Record, Span};
+
+/// Text is charged to the budget so many bytes at a time, and the first are free.
+const TEXT_STEP: usize = 64 << 10;
+
+/// A record that is being built. Its first block must be the root.
+pub struct Builder<'a> {
+    pub arena: &'a mut Arena,
+    bytes: &'a mut Vec<u8>,
+    /// How long `bytes` may get without a look at the limits.
+    text_room: usize,
+    pub(super) job: Job<'a>,
+    /// The format that it will be written as.
+    pub(super) format: Format,
+}
+
+impl<'a> Builder<'a> {
+    #[inline(always)]
+    pub(super) fn new(record: &'a mut Record, job: Job<'a>, format: Format, budget: u64) -> Self {
+        let (Record { bytes, arena }, limits) = (record, &job.rules.limits);
+        bytes.clear();
+        arena.reset(0, budget, limits);
+        Self { arena, bytes, text_room: TEXT_STEP.min(limits.size()), job, format }
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.job.rules.limits
+    }
+
+    /// The word for a copy of a string or of bytes.
+    #[inline(always)]
+    pub fn text(&mut self, text: &[u8]) -> Result<u64> {
+        let start = self.bytes.len();
+        if start + text.len() > self.text_room {
+            self.make_text_room(start + text.len())?;
+        }
+        self.bytes.extend_from_slice(text);
+        Ok(Span { start: start as u32, len: text.len() as u32 }.word())
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn make_text_room(&mut self, needed: usize) -> Result<()> {
+        self.limits().check_size(needed)?;
+        let room = (needed + TEXT_STEP).min(self.limits().size());
+        self.arena.charge((room - self.text_room) as u64)?;
+        self.text_room = room;
+        growth::reserve(self.bytes, room - self.bytes.len());
+        Ok(())
+    }
+
+    /// An empty list with room for `len` elements.
+    #[inline(always)]
+    pub fn list(&mut self, len: usize) -> Result<Span> {
+        let len = len.try_into().map_err(|_| self.limits().too_large())?;
+        Ok(Span { len: 0, ..self.arena.allocate(len)? })
+    }
+
+    /// Adds an element to a list that has room for it.
+    #[inline(always)]
+    pub fn push(&mut self, list: &mut Span, element: u64) {
+        self.arena.set(list.start + list.len, element);
+        list.len += 1;
+    }
+
+    /// Fails if a Timestamp or a Duration has a value that its definition forbids.
+    pub fn check_time(&self, ty: usize, block: Block) -> Result<()> {
+        let (plan, cells) = (self.job.plan, &self.job.plan.layout(ty).cells);
+        let [seconds, nanos] = [0, 1].map(|part| self.arena.field(block, cells[part]).unwrap_or(0) as i64);
+        // Nearly all lie here, where both types are valid.
+        if (0..1 << 37).contains(&seconds) && (0..1_000_000_000).contains(&nanos) {
+            return Ok(());
+        }
+        let (text, rule) = match plan.message(ty).well_known {
+            Some(WellKnown::Timestamp) => (
+                format_timestamp(seconds, nanos as i32),
+                "a Timestamp, which lies in the years 1 to 9999 and has 0 to 999999999 ns",
+            ),
+            _ => (
+                format_duration(seconds, nanos as i32),
+                "a Duration, which is at most 10000 years and has under a second of ns, with the same sign",
+            ),
+        };
+        text.map(drop).ok_or_else(|| {
+            Error::invalid(format_args!("{seconds} s and {nanos} ns are out of range for {rule}"))
+        })
+    }
+}
