@@ -10,6 +10,13 @@ class StreamsTest < Minitest::Test
 
   def stream(type, messages) = messages.map { type.encode_record(_1) }.join
 
+  def records_of(type, bytes, mode)
+    Dir.mktmpdir do |folder|
+      File.binwrite("#{folder}/records", bytes)
+      File.open("#{folder}/records", mode) { type.each_record(_1).to_a }
+    end
+  end
+
   def test_records_come_back
     TYPES.each do |type|
       assert_equal MESSAGES, type.each_record(StringIO.new(stream(type, MESSAGES))).to_a
@@ -38,6 +45,44 @@ class StreamsTest < Minitest::Test
     end
   end
 
+  # In UTF-16 the bytes of a newline also lie across the first two of these characters.
+  def test_lines_are_read_in_the_encoding_of_their_io
+    { "ੁ一ੁ†😀" => %w[UTF-16LE UTF-16BE UTF-16 UTF-32LE UTF-32], "Ã©" => %w[ISO-8859-1 Windows-1252],
+      "表" => %w[Shift_JIS ISO-2022-JP] }.each do |text, encodings|
+      encodings.each do |encoding|
+        lines = %({"text":"#{text}"}\r\n\n{}).encode(encoding)
+        assert_equal [{ a_string: text }, {}], TYPES.last.each_record(StringIO.new(lines)).to_a, encoding
+        ["rb:#{encoding}", "rb:#{encoding}:UTF-8"].each do |mode|
+          assert_equal [{ a_string: text }, {}], records_of(TYPES.last, lines, mode), mode
+        end
+      end
+    end
+    assert_equal [{ a_string: "é" }, {}], records_of(TYPES.last, %({"text":"é"}\n{}), "rb:UTF-8:UTF-16LE")
+  end
+
+  def test_a_byte_order_mark_is_no_data
+    ["\uFEFF{}\n{}", "\uFEFF\n{}\n{}\n"].each do |text|
+      { "UTF-8" => %w[r rb r:BOM|UTF-8],
+        "UTF-16LE" => %w[rb:UTF-16LE rb:UTF-16 rb:BOM|UTF-8] }.each do |to, modes|
+        modes.each { assert_equal [{}, {}], records_of(TYPES.last, text.encode(to), _1), _1 }
+      end
+    end
+  end
+
+  def test_a_line_that_is_not_valid_in_its_encoding
+    { "Windows-1252" => "{}\n\x81", "UTF-16LE" => "{\0}\0\n\0{" }.each do |encoding, bytes|
+      error = assert_refused(:malformed, "", "UTF-8 form") { records_of(TYPES.last, bytes, "rb:#{encoding}") }
+      assert_equal 2, error.record
+    end
+  end
+
+  def test_binary_records_ignore_the_mode_of_their_io
+    messages = (0..14).map { { some_bytes: "\r\n\x1a\xe9".b + ("\r" * _1) } }
+    TYPES.first(2).product(%w[rt r:ISO-8859-1:UTF-8 rb:UTF-16LE]) do |type, mode|
+      assert_equal messages, records_of(type, stream(type, messages), mode)
+    end
+  end
+
   def test_blank_lines_are_no_records
     error = assert_raises(Triwire::Error) { TYPES.last.each_record(StringIO.new("{}\r\n\n{\"x\":1}")).to_a }
     assert_includes error.message, "record 2, line 3"
@@ -62,5 +107,6 @@ class StreamsTest < Minitest::Test
     assert_equal unknown, M.convert(unknown, to: :protobuf)
     assert_refused(:unknown_field, "") { M.convert(unknown, to: :json) }
     assert_equal "{}", M.with(ignore_unknown: true).convert(unknown, to: :json)
+    assert_empty M.with(ignore_unknown: true).convert(unknown, to: :protobuf)
   end
 end

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "lines"
+
 module Triwire
   # Cuts a stream into its records. One that is damaged is handed on as far as it goes, for the engine to
   # say what is wrong with it.
@@ -7,6 +9,7 @@ module Triwire
     # A record is read so much at a time, since its prefix may announce far more than will come.
     CHUNK = 1 << 20
     LONGEST_VARINT = 5
+    BLANK = /\A(?:\xEF\xBB\xBF)?[ \t\r\n]*+\z/n
 
     def initialize(io, format, max_size)
       raise ArgumentError, "the text format has no streams" if format == :text
@@ -14,6 +17,7 @@ module Triwire
       @io = io
       @format = format
       @max_size = max_size
+      @lines = Lines.new(io, max_size + 2) if format == :json
     end
 
     # Gives each record with its frame, its number, its offset and, in JSON Lines, its line.
@@ -32,18 +36,19 @@ module Triwire
       case @format
       when :protobuf then protobuf
       when :flatbuffers then flatbuffer
-      else @io.gets("\n", @max_size + 2)&.b
+      else @lines.next_line
       end
     end
 
     def blank?(record)
-      @format == :json && record.bytesize <= @max_size && record.match?(/\A[ \t\r\n]*\z/)
+      @lines && record.encoding == Encoding::BINARY && record.bytesize <= @max_size && record.match?(BLANK)
     end
 
+    # Only `read` with a length is binary whatever the mode of the IO.
     def protobuf
       prefix = "".b
       size = 0
-      while prefix.bytesize < LONGEST_VARINT && (byte = @io.getbyte)
+      while prefix.bytesize < LONGEST_VARINT && (byte = @io.read(1)&.getbyte(0))
         size |= (byte & 0x7f) << (7 * prefix.bytesize)
         prefix << byte
         return append(prefix, size) if byte < 0x80
