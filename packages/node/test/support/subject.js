@@ -56,21 +56,25 @@ class Subject {
     return new Uint8Array(triwire(this.command(flags), input).stdout);
   }
 
-  /** Converts all the inputs in one run. JSON must be on one line. */
+  /** Converts the inputs in one run, and gives the outputs and the `error` that stopped it. JSON must be on one line. */
   stream(from, to, inputs, flags) {
     const format = (wire) => (BINARY.includes(wire) ? `${wire}-stream` : "jsonl");
-    const output = this.convert(
-      [...formatFlags(from, to, format), ...flags],
-      BINARY.includes(from) ? joinRecords(from, inputs) : inputs.join("\n"),
+    const { status, stdout, stderr } = spawnSync(
+      TRIWIRE,
+      this.command([...formatFlags(from, to, format), ...flags]),
+      {
+        input: BINARY.includes(from) ? joinRecords(from, inputs) : inputs.join("\n"),
+        maxBuffer: 1 << 30,
+      },
     );
-    return BINARY.includes(to)
-      ? splitRecords(to, output)
-      : String(Buffer.from(output)).split("\n").slice(0, -1);
+    const outputs = BINARY.includes(to) ? splitRecords(to, stdout) : String(stdout).split("\n").slice(0, -1);
+    return { outputs, error: status === 0 ? undefined : String(stderr) };
   }
 
   /** What the engine makes of inputs that it must accept. */
   rust(from, to, inputs, flags = []) {
-    const outputs = this.stream(from, to, inputs, flags);
+    const { outputs, error } = this.stream(from, to, inputs, flags);
+    assert.ifError(error);
     assert.equal(outputs.length, inputs.length);
     return outputs;
   }

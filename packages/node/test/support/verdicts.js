@@ -7,6 +7,8 @@ import { attempt } from "./compare.js";
 import { randomValues } from "./random.js";
 import { BINARY } from "./subject.js";
 
+const BATCH = 200;
+
 function isJson(text) {
   try {
     JSON.parse(text);
@@ -20,10 +22,10 @@ function isJson(text) {
 function isDocumented(wire, ours, theirs) {
   // Rust lets a key come again if the value of the first is ignored.
   if (/^by_fixed\S+ the key is given twice/.test(ours.error?.message)) return true;
-  // JavaScript takes a member that the schema lacks for the member of a required union.
-  if (/shape: this required field/.test(theirs.error)) return ours.value.strict.shape.$unknown !== undefined;
   // Rust keeps other bytes in a string whose schema waives the check.
   if (ours.error) return wire === "protobuf" && /not valid UTF-8/.test(ours.error.message);
+  // A library takes bytes after a FlatBuffer, and the command line does not.
+  if (/is followed by/.test(theirs.error)) return true;
   return wire === "flatbuffers" && /^(\S+\.)?(nested|long_nested|flex)\b/.test(theirs.error);
 }
 
@@ -47,15 +49,27 @@ function isSame({ protobuf }, wire, value, bytes) {
 function sift(subject, wire, inputs, flags) {
   const candidates = randomValues(subject, 999, 8, 1).map((value) => subject.write(wire, value));
   const [fence] = candidates.sort((a, b) => b.length - a.length);
-  const records = [fence, ...inputs.flatMap((input) => [input, fence])];
-  const [first, ...outputs] = subject.stream(wire, "protobuf", records, ["--skip-bad", ...flags]);
-  const results = [undefined];
-  for (const output of outputs) {
-    if (Buffer.compare(output, first) === 0) results.push(undefined);
-    else results[results.length - 1] = output;
+  const results = [];
+  while (results.length < inputs.length) {
+    const batch = inputs.slice(results.length, results.length + BATCH);
+    const records = [fence, ...batch.flatMap((input) => [input, fence])];
+    const { outputs, error } = subject.stream(wire, "protobuf", records, ["--skip-bad", ...flags]);
+    const found = [undefined];
+    for (const output of outputs.slice(1)) {
+      if (Buffer.compare(output, outputs[0]) === 0) found.push(undefined);
+      else found[found.length - 1] = output;
+    }
+    // The engine stops at a bad record whose length it doubts.
+    if (error === undefined) assert.equal(found.length, batch.length + 1);
+    else assert.match(error, new RegExp(`length may be wrong.*\\(record ${2 * found.length},`));
+    results.push(...found.slice(0, batch.length));
   }
-  assert.equal(results.length, inputs.length + 1);
-  return results.slice(0, -1);
+  return results;
+}
+
+function alone(subject, wire, input, flags) {
+  const { outputs, error } = subject.stream(wire, "protobuf", [input], flags);
+  return { output: outputs[0], error: error && /^error: (.*)/m.exec(error)[1] };
 }
 
 /** Returns how many inputs both accept, and how many both refuse. */
@@ -70,9 +84,12 @@ export function assertSameVerdicts(subject, wire, all, ignoreUnknown = wire === 
   sift(subject, wire, inputs, flags).forEach((output, at) => {
     const ours = read(inputs[at]);
     if (ours.error && !output) return counts.refused++;
-    // The engine reads and writes in one step. unknown.test.js has what only a writer refuses.
-    if (attempt(() => subject.protobuf.encode(ours.value)).error?.kind === "unknownField") return;
-    const theirs = output ? { output } : { error: subject.objection(wire, "protobuf", inputs[at], flags) };
+    // An object has no place for an unknown field of a map's entry, so our writer refuses what the engine keeps.
+    const isLost = attempt(() => subject.protobuf.encode(ours.value)).error?.message.includes(
+      "entry of a map",
+    );
+    if (isLost && output) return;
+    const theirs = output ? { output } : alone(subject, wire, inputs[at], flags);
     if (ours.value && theirs.output && isSame(subject, wire, ours.value, theirs.output))
       return counts.accepted++;
     if ((ours.error ?? theirs.error) && isDocumented(wire, ours, theirs)) return;
