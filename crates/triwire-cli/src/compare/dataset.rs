@@ -1,10 +1,12 @@
-//! The sampled records: decoded once, and from there encoded in every format.
+//! The sampled records: decoded once, and from there encoded in every format. JSON that was given stays as it
+//! is, since a schema drops the nulls, defaults and empty lists that take room in the user's own.
 
 use std::collections::HashSet;
 use std::ops::Range;
 
 use triwire_dynamic::{Converter, Error, Format, Message, MessageType, Options};
 
+use super::minify::minified;
 use super::sample::{Coverage, Run, Sample};
 
 /// Each format's title, and its two forms: one message, and a stream.
@@ -24,6 +26,15 @@ pub struct Dataset {
     pub coverage: Coverage,
     /// The bad records that were left out.
     pub skipped: u64,
+    /// If the input is JSON, the bytes that encoding its messages gives.
+    pub rewritten_json: Option<u64>,
+}
+
+/// One record.
+struct Decoded {
+    message: Message,
+    /// Its minified text, if it was given as JSON.
+    given: Option<Vec<u8>>,
 }
 
 /// All the messages in one format.
@@ -46,16 +57,23 @@ impl Dataset {
         let mut runs: Vec<_> =
             sample.runs.into_iter().map(|run| (run.position, decoder.decode_run(run))).collect();
         runs.sort_by_key(|(position, _)| *position);
-        let (mut messages, mut skipped) = (Vec::new(), sample.skipped);
+        let (mut records, mut skipped) = (Vec::new(), sample.skipped);
         for decoded in runs.into_iter().flat_map(|(_, run)| run) {
             match decoded {
-                Ok(message) => messages.push(message),
+                Ok(record) => records.push(record),
                 Err(error) => on_bad(error).map(|()| skipped += 1)?,
             }
         }
         let formats =
-            FORMATS.into_iter().map(|format| Encoded::new(format, &messages)).collect::<Result<_, _>>()?;
-        Ok(Self { messages, formats, coverage: sample.coverage, skipped })
+            FORMATS.into_iter().map(|format| Encoded::new(format, &records)).collect::<Result<_, _>>()?;
+        let messages = records.into_iter().map(|record| record.message).collect();
+        Ok(Self {
+            messages,
+            formats,
+            coverage: sample.coverage,
+            skipped,
+            rewritten_json: decoder.rewritten_json,
+        })
     }
 
     /// One encoding of each message that differs from the others.
@@ -67,14 +85,19 @@ impl Dataset {
 impl Encoded {
     fn new(
         (title, format, framed): (&'static str, Format, Format),
-        messages: &[Message],
+        records: &[Decoded],
     ) -> Result<Self, Error> {
         let mut encoded = Self { title, format, bytes: Vec::new(), messages: Vec::new(), stream: Vec::new() };
-        for message in messages {
+        for Decoded { message, given } in records {
             let start = encoded.bytes.len();
-            message.encode(format, &mut encoded.bytes)?;
+            if let (Format::Json, Some(text)) = (format, given) {
+                encoded.bytes.extend(text);
+                encoded.stream.extend(text.iter().chain(b"\n"));
+            } else {
+                message.encode(format, &mut encoded.bytes)?;
+                message.encode(framed, &mut encoded.stream)?;
+            }
             encoded.messages.push(start..encoded.bytes.len());
-            message.encode(framed, &mut encoded.stream)?;
         }
         Ok(encoded)
     }
@@ -92,6 +115,8 @@ pub struct Decoder {
     to_flatbuffers: Converter,
     scratch: Vec<u8>,
     encoded_bytes: usize,
+    /// As in [`Dataset`].
+    rewritten_json: Option<u64>,
 }
 
 impl Decoder {
@@ -103,11 +128,12 @@ impl Decoder {
             to_flatbuffers,
             scratch: Vec::new(),
             encoded_bytes: 0,
+            rewritten_json: matches!(format, Format::Json | Format::JsonLines).then_some(0),
         }
     }
 
     /// As much of the run as the budget has room for.
-    fn decode_run(&mut self, run: Run) -> Vec<Result<Message, Error>> {
+    fn decode_run(&mut self, run: Run) -> Vec<Result<Decoded, Error>> {
         let mut messages = Vec::new();
         for (bytes, place) in run.records {
             if self.encoded_bytes >= BUDGET {
@@ -119,7 +145,7 @@ impl Decoder {
         messages
     }
 
-    fn decode(&mut self, bytes: &[u8]) -> Result<Message, Error> {
+    fn decode(&mut self, bytes: &[u8]) -> Result<Decoded, Error> {
         self.scratch.clear();
         self.to_flatbuffers.convert(bytes, &mut self.scratch)?;
         let mut message = self.empty.clone();
@@ -134,7 +160,10 @@ impl Decoder {
             self.scratch.clear();
             message.encode(format, &mut self.scratch)?;
             self.encoded_bytes += self.scratch.len();
+            if let (Format::Json, Some(total)) = (format, &mut self.rewritten_json) {
+                *total += self.scratch.len() as u64;
+            }
         }
-        Ok(message)
+        Ok(Decoded { message, given: self.rewritten_json.map(|_| minified(bytes)) })
     }
 }

@@ -2,6 +2,7 @@
 //! `sizes` and `times` measure a `row` for each, and `report`, `verdict` and `page` tell the result.
 
 mod dataset;
+mod minify;
 mod page;
 mod report;
 mod row;

@@ -4,7 +4,7 @@ use comfy_table::{CellAlignment, LineStyle, Table, TableStyle};
 use serde::Serialize;
 
 use super::dataset::Dataset;
-use super::row::{COLUMNS, Row};
+use super::row::{COLUMNS, Row, size};
 use super::sizes::{LARGEST_COMPRESSED, Sizes};
 use super::subject::Subject;
 use super::times::Times;
@@ -15,8 +15,7 @@ const WIDTH: usize = 100;
 const ENGINE: &str = "The times are those of triwire's run-time engine on this machine; generated code and other \
                       libraries will differ.";
 const INFERRED: &str = "No schema was given, so one was inferred; `triwire infer --from jsonl` writes one out to \
-                        improve on. The JSON is measured without spaces, and without the nulls and empty lists that \
-                        the schema drops.";
+                        improve on.";
 
 #[derive(Serialize)]
 pub struct Report {
@@ -51,6 +50,7 @@ impl Report {
             caveats: inferred
                 .iter()
                 .map(|_| INFERRED.into())
+                .chain(as_given(dataset))
                 .chain(sampling)
                 .chain(flattery(dataset))
                 .collect(),
@@ -88,6 +88,21 @@ impl Report {
         }
         table.trim_fmt()
     }
+}
+
+/// Only the time to encode is not that of the JSON as given, which matters if their sizes differ.
+fn as_given(dataset: &Dataset) -> Option<String> {
+    const AS_GIVEN: &str = "The JSON is measured as it was given, without spaces.";
+    let rewritten = dataset.rewritten_json?;
+    let given: u64 = dataset.formats[0].messages().map(|text| text.len() as u64).sum();
+    if given.abs_diff(rewritten) <= given / 10 {
+        return Some(AS_GIVEN.into());
+    }
+    Some(format!(
+        "{AS_GIVEN} Its time to encode is for the same messages as triwire writes them, without nulls, \
+         defaults and empty lists, which takes {}.",
+        size(rewritten)
+    ))
 }
 
 fn sampling(dataset: &Dataset) -> Option<String> {
@@ -143,7 +158,7 @@ mod tests {
 
     use super::*;
     use crate::compare::dataset::Decoder;
-    use crate::compare::row::{duration, size};
+    use crate::compare::row::duration;
     use crate::compare::sample::Sample;
 
     #[test]

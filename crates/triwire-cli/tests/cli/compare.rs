@@ -58,3 +58,34 @@ fn bad_or_empty_input_is_an_error() {
     folder.run(command, input).fails(1, &["id", "record 3, line 3"]);
     folder.run(command, "\n").fails(1, &["no record"]);
 }
+
+#[test]
+fn json_is_measured_as_it_was_given() {
+    let given = r#"{"id":0,"note":null}|{"note":"a \" \\","id":null}|{"note":"\u00e9 // '"}"#;
+    let lines = given.replace('|', "\n") + "\n";
+    let spaced = lines.replace('{', "{\r\n\t").replace("\":", "\" : ");
+    let folder = Folder::new();
+    folder.write("data.json", spaced);
+    let total =
+        |pack: fn(&[u8]) -> Vec<u8>| given.split('|').map(|it| pack(it.as_bytes()).len()).sum::<usize>();
+    for schema in ["", "-s item.proto", "-s item.fbs"] {
+        let report: Value =
+            serde_json::from_slice(&folder.run(&format!("compare data.json --json {schema}"), "").ok())
+                .unwrap();
+        let row = &report["formats"][0];
+        assert_eq!(row["bytes"], total(<[u8]>::to_vec));
+        assert_eq!(row["gzip_bytes"], total(gzip));
+        assert_eq!(row["zstd_stream_bytes"], zstd(lines.as_bytes()).len());
+    }
+    let dialect =
+        folder.run("compare - -s item.fbs --from json --json", "{ // a\n note: 'b \"' /* c */ }").ok();
+    assert_eq!(
+        serde_json::from_slice::<Value>(&dialect).unwrap()["formats"][0]["bytes"],
+        "{note:'b \"'}".len()
+    );
+    let page = folder.run("compare - --html -", r#"{"id":1,"unused":null}"#).text();
+    assert!(
+        page.contains("JSON, 22 B") && page.contains("<code>unused") && page.contains("takes 8 B"),
+        "{page}"
+    );
+}

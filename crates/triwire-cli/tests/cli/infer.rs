@@ -68,7 +68,7 @@ fn compare_infers_a_schema_and_says_so() {
     let folder = Folder::new();
     assert!(folder.run("compare -", LINES).text().contains("one was inferred"));
     for (input, records, bytes) in
-        [("[ {\"a\": 1}, {\"a\": null} ]", 2, 9), ("[[1], [2]]", 1, 9), ("7 8 9", 3, 3)]
+        [("[ {\"a\": 1}, {\"a\": null} ]", 2, 17), ("[[1], [2]]", 1, 9), ("7 8 9", 3, 3)]
     {
         let report: Value = serde_json::from_slice(&folder.run("compare - --json", input).ok()).unwrap();
         let found = (&report["inferred"], &report["records"], &report["formats"][0]["bytes"]);

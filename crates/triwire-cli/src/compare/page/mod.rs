@@ -16,7 +16,8 @@ use crate::escape::printable;
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 
 const METHOD: [&str; 4] = [
-    "The records are decoded once, and the same messages are encoded in each format.",
+    "The records are decoded once, and the same messages are encoded in each format. JSON that was given is \
+     measured and decoded as it is, without spaces.",
     "Sizes are totals without framing. “Each” compresses every message alone, and “stream” all of them together \
      with their framing, at the default levels of gzip and zstd.",
     "Encoding goes from a message in memory into a reused buffer. Decoding checks the bytes and reads every field \
