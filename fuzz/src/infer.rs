@@ -3,7 +3,7 @@
 use serde_json::Value;
 use triwire::{ErrorKind, Limits};
 use triwire_dynamic::Schema;
-use triwire_schema::infer::{Inference, Language};
+use triwire_schema::infer::{Inference, JsonSchema, Language, Rounding};
 
 use crate::inputs::is_kept;
 use crate::support::*;
@@ -11,14 +11,20 @@ use crate::support::*;
 pub fn infer(data: &[u8]) -> bool {
     let mut accepted = false;
     for language in [Language::Proto, Language::Fbs] {
-        let mut inference = Inference::new(Limits::new());
+        let mut inference = Inference::new(Limits::new(), Rounding::Refused);
         let records: Vec<_> =
             data.split(|&byte| byte == b'\n').filter(|line| inference.add(line).is_ok()).collect();
         if let Ok(schema) = inference.schema(language) {
             let subject = compiled(&schema, language);
             records.iter().for_each(|record| comes_back(&subject, record));
         }
-        let described = Inference::of_json_schema(data, Limits::new()).and_then(|it| it.schema(language));
+        let mut in_pieces = Inference::new(Limits::new(), Rounding::Refused);
+        let taken = in_pieces.add_piece(&data[..data.len() / 2], false);
+        if taken.and_then(|taken| in_pieces.add_piece(&data[taken..], true)).is_ok() {
+            in_pieces.schema(language).iter().for_each(|schema| drop(compiled(schema, language)));
+        }
+        let described =
+            JsonSchema::read(data, None, &Limits::new()).map(|it| it.schema(language, Rounding::Refused));
         accepted |= described.map(|schema| compiled(&schema, language)).is_ok() || !records.is_empty();
     }
     accepted

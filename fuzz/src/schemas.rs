@@ -5,7 +5,7 @@
 use std::sync::LazyLock;
 
 use triwire_dynamic::Schema;
-use triwire_schema::mapping::{Form, Mapping, Style};
+use triwire_schema::mapping::{Form, Mapping};
 use triwire_schema::model::Model;
 use triwire_schema::{Compiler, Error, export};
 
@@ -57,8 +57,8 @@ fn check(name: &str, source: &[u8]) -> bool {
         }
     };
     let mapping = Mapping::new(&model);
-    let ((text_name, text), (binary_name, binary)) = match mapping.own_style {
-        Style::Flatc => {
+    let ((text_name, text), (binary_name, binary)) = match mapping.own_format {
+        triwire_schema::mapping::Format::FlatBuffers => {
             (("t.proto", export::to_proto(&model)), ("t.bfbs", triwire_schema::bfbs::write(&model)))
         }
         _ => (("t.fbs", export::to_fbs(&model)), ("t.binpb", triwire_schema::descriptor::write(&model))),

@@ -4,10 +4,10 @@
 
 use std::hint::black_box;
 
+use triwire::internal::Inline;
 use triwire::table::{
     BytesTable, Element, EntryTable, FlexBuffer, NestedBuffer, Stored, UnionVector, Vector,
 };
-use triwire::internal::Inline;
 use triwire::{FlatBuffers, Options, Table, well_known};
 use triwire_tests::fbs_corners::app;
 use triwire_tests::fbs_corners::geo::shapes;

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use triwire_dynamic::{Error, Format, MessageType, Records, Schema, StreamError};
-use triwire_schema::infer::{Inference, Language};
+use triwire_dynamic::{Error, ErrorKind, Format, Limits, MessageType, Records, Schema, StreamError};
+use triwire_schema::infer::{Inference, JsonSchema, Language, Rounding};
 
 use crate::failure::{Failure, Result, note};
 use crate::flags::{ReadingFlags, StyleName, refused};
@@ -15,6 +15,9 @@ use crate::io::{Output, Reader, file_path};
 const EXAMPLES: &str = "Examples:
   triwire infer events.jsonl -o events.proto
   triwire infer user.schema.json --lang fbs";
+
+/// A larger value is data, unless `--read-as` says otherwise.
+const LARGEST_UNNAMED_SCHEMA: usize = 32 << 20;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -39,7 +42,23 @@ pub struct Args {
     read_as: Option<Reading>,
 
     #[command(flatten)]
+    rounding: RoundingFlag,
+
+    #[command(flatten)]
     pub reading: ReadingFlags,
+}
+
+#[derive(clap::Args)]
+pub struct RoundingFlag {
+    /// Infer a schema that takes the nearest double for a number that has more digits than one
+    #[arg(long)]
+    round: bool,
+}
+
+impl RoundingFlag {
+    pub fn rounding(&self) -> Rounding {
+        if self.round { Rounding::Allowed } else { Rounding::Refused }
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -64,49 +83,115 @@ pub fn run(args: &Args) -> Result<()> {
     };
     let format = json_format(source, &args.reading)?;
     let (mut input, records) = open_json(source, &args.reading)?;
-    let (mut inference, count) = match args.read(records, &mut input) {
-        Ok(read) => read,
+    let sample = match args.read(records, &mut input) {
+        Ok(sample) => sample,
         Err(error) => return Err(input.explain(error)),
     };
-    input.finish(count)?;
-    match (count, format) {
-        (0, _) => return Err(Failure::new("the input has no JSON to infer a schema from")),
-        (1, Format::JsonLines) => inference.unwrap_records(),
-        _ => {}
-    }
-    let schema = inference.schema(language)?;
+    input.finish(sample.count())?;
+    let schema = match sample {
+        _ if sample.count() == 0 => return Err(Failure::new("the input has no JSON to infer a schema from")),
+        Sample::Data(mut inference) => {
+            if (inference.count(), format) == (1, Format::JsonLines) {
+                inference.unwrap_records();
+            }
+            inference.schema(language)?
+        }
+        Sample::JsonSchema(text) => {
+            if args.read_as.is_none() {
+                note("the input is read as a JSON Schema; if it is data, pass --read-as data");
+            }
+            let described = JsonSchema::read(&text, source, &args.reading.limits())?;
+            described.notes.iter().for_each(note);
+            described.schema(language, args.rounding.rounding())
+        }
+    };
     Output::create(target)?.write_whole(schema.as_bytes())
 }
 
+enum Sample {
+    Data(Box<Inference>),
+    JsonSchema(Vec<u8>),
+}
+
+impl Sample {
+    /// The number of good values.
+    fn count(&self) -> u64 {
+        if let Self::Data(inference) = self { inference.count() } else { 1 }
+    }
+}
+
 impl Args {
-    /// Also returns the number of good values.
     fn read(
         &self,
         mut records: Records<Reader>,
         input: &mut Input,
-    ) -> std::result::Result<(Inference, u64), StreamError> {
+    ) -> std::result::Result<Sample, StreamError> {
         let limits = self.reading.limits();
-        let (mut inference, mut count, mut json_schema) = (Inference::new(limits), 0, None);
-        while let Some((text, place)) = records.next_record()? {
-            if self.read_as == Some(Reading::JsonSchema) && count > 0 {
-                return Err(place
-                    .locate(Error::invalid("a JSON Schema is one value, but more follows"))
-                    .into());
-            }
-            if let Err(error) = inference.add(text) {
-                input.skip_or_fail(place.locate(error))?;
-                continue;
-            }
-            count += 1;
-            let is_schema =
-                self.read_as.map_or(inference.starts_with_json_schema(), |it| it != Reading::Data);
-            json_schema = (count == 1 && is_schema).then(|| text.to_vec());
+        let mut inference = Box::new(Inference::new(limits, self.rounding.rounding()));
+        if self.read_as == Some(Reading::JsonSchema) {
+            let Some(text) = records.next_record()?.map(|(text, _)| text.to_vec()) else {
+                return Ok(Sample::Data(inference));
+            };
+            return match records.next_record()? {
+                Some((_, place)) => {
+                    Err(place.locate(Error::invalid("a JSON Schema is one value, but more follows")).into())
+                }
+                None => Ok(Sample::JsonSchema(text)),
+            };
         }
-        let Some(text) = json_schema else { return Ok((inference, count)) };
-        if self.read_as.is_none() {
-            note("the input is read as a JSON Schema; if it is data, pass --read-as data");
+        let (mut whole, mut objection) = (Whole(self.read_as.is_none().then(Vec::new)), None);
+        if self.reading.skip_bad {
+            while let Some((text, place)) = records.next_record()? {
+                match inference.add(text) {
+                    Ok(()) => whole.keep(text, inference.count()),
+                    Err(error) => input.skip_or_fail(place.locate(error))?,
+                }
+            }
+        } else {
+            records.in_pieces(|text, is_last| {
+                let error = match objection.take().map_or_else(|| inference.add_piece(text, is_last), Err) {
+                    Ok(taken) => {
+                        whole.keep(&text[..taken], inference.count());
+                        return Ok(taken);
+                    }
+                    Err(error) => error,
+                };
+                // What data may not have, such as a bound beyond any double, is in order in a JSON Schema.
+                let may_wait =
+                    error.kind() == ErrorKind::InvalidValue && inference.count() == 0 && whole.has_room(text);
+                if may_wait && is_last {
+                    whole.keep(text, 1);
+                }
+                if !may_wait || is_last && !whole.is_json_schema(&limits) {
+                    return Err(error);
+                }
+                objection = Some(error);
+                Ok(0)
+            })?;
         }
-        Ok((Inference::of_json_schema(&text, limits)?, count))
+        let is_schema =
+            objection.is_some() || inference.may_be_json_schema() && whole.is_json_schema(&limits);
+        Ok(whole.0.filter(|_| is_schema).map_or(Sample::Data(inference), Sample::JsonSchema))
+    }
+}
+
+/// The text of the input, for as long as that may turn out to be a JSON Schema.
+struct Whole(Option<Vec<u8>>);
+
+impl Whole {
+    fn has_room(&self, text: &[u8]) -> bool {
+        self.0.as_ref().is_some_and(|whole| whole.len() + text.len() <= LARGEST_UNNAMED_SCHEMA)
+    }
+
+    /// With `text`, the input has had `count` values.
+    fn keep(&mut self, text: &[u8], count: u64) {
+        let goes_on = count <= 1 && self.has_room(text);
+        self.0.take_if(|_| !goes_on);
+        self.0.iter_mut().for_each(|whole| whole.extend_from_slice(text));
+    }
+
+    fn is_json_schema(&self, limits: &Limits) -> bool {
+        self.0.as_ref().is_some_and(|text| JsonSchema::is_one(text, limits))
     }
 }
 

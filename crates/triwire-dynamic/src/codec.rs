@@ -4,6 +4,7 @@ use triwire::Limits;
 use triwire::simd::Cpu;
 use triwire_schema::mapping::Style;
 
+use crate::MessageType;
 use crate::Options;
 use crate::plan::Plan;
 
@@ -38,10 +39,10 @@ pub struct Job<'a> {
 }
 
 impl Rules {
-    pub fn new(plan: &Plan, options: &Options) -> Self {
+    pub fn new(ty: &MessageType, options: &Options) -> Self {
         Self {
             cpu: options.cpu.unwrap_or_else(Cpu::detect),
-            style: options.json_style.map_or(plan.mapping.own_style, Style::from),
+            style: options.json_style.unwrap_or(ty.json_style()).into(),
             keep_unknown: false,
             reject_unknown: !options.ignore_unknown,
             keep_bad_text: true,

@@ -38,7 +38,7 @@ impl Converter {
     /// For messages of type `ty`.
     pub fn new(ty: &MessageType, from: Format, to: Format, options: Options) -> Self {
         let (keep_bad_text, keep_unknown) = (to.is_protobuf(), to.is_protobuf() && !options.ignore_unknown);
-        let rules = Rules { keep_unknown, keep_bad_text, ..Rules::new(&ty.plan, &options) };
+        let rules = Rules { keep_unknown, keep_bad_text, ..Rules::new(ty, &options) };
         Self { ty: ty.clone(), from, to, options, rules, record: Record::default() }
     }
 

@@ -39,7 +39,7 @@ impl MessageType {
     /// The style of its JSON, unless [`Options`](crate::Options) name another.
     #[doc(hidden)]
     pub fn json_style(&self) -> JsonStyle {
-        self.plan.mapping.own_style.into()
+        self.plan.message(self.index).own_style.into()
     }
 
     /// The binary format that the language of its schema was made for.
@@ -55,13 +55,14 @@ impl MessageType {
     pub(crate) fn json_is_object(&self, style: JsonStyle) -> bool {
         let message = self.plan.message(self.index);
         match message.bare.filter(|_| style == JsonStyle::Plain) {
+            Some(Bare::Open) => true,
             Some(form) => form == Bare::Collection && message.fields[0].count == Count::Map,
             None if message.well_known.is_none() => true,
             None => matches!(self.name(), "google.protobuf.Any" | "google.protobuf.Struct"),
         }
     }
 
-    /// Whether its schema has marks that only the `plain` style heeds.
+    /// Whether its schema has marks that only the `plain` style heeds, and has another style for its own.
     #[doc(hidden)]
     pub fn is_marked_for_plain(&self) -> bool {
         let has_own_key = |field: &Field| {
@@ -69,7 +70,8 @@ impl MessageType {
             key != field.name && key != field.json_name(Style::Proto)
         };
         let mut messages = self.plan.mapping.messages.iter();
-        messages.any(|message| message.bare.is_some() || message.fields.iter().any(has_own_key))
+        self.json_style() != JsonStyle::Plain
+            && messages.any(|message| message.bare.is_some() || message.fields.iter().any(has_own_key))
     }
 }
 

@@ -40,7 +40,8 @@ impl Options {
         Self { limits, ..self }
     }
 
-    /// The default is [`JsonStyle::Proto`] for a type of a `.proto` and [`JsonStyle::Flatc`] for one of a `.fbs`.
+    /// The default is [`JsonStyle::Proto`] for a type of a `.proto` and [`JsonStyle::Flatc`] for one of a `.fbs`,
+    /// unless its file has the mark `triwire_plain`, as an inferred one does.
     pub const fn json_style(self, style: JsonStyle) -> Self {
         Self { json_style: Some(style), ..self }
     }

@@ -101,6 +101,11 @@ impl<'a> Output<'a> {
         unsafe { core::slice::from_raw_parts_mut(self.start, self.len) }
     }
 
+    /// Keeps no more than the first `len` bytes.
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
     /// Overwrites bytes that were written before.
     #[inline(always)]
     pub fn patch<const N: usize>(&mut self, at: usize, bytes: [u8; N]) {

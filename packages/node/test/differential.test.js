@@ -13,9 +13,11 @@ for (const name of ALL) {
     test("Protobuf", () => exchangeProtobuf(subject, values));
     test("FlatBuffers", () => exchangeFlatBuffers(subject, values));
     for (const style of STYLES) {
-      // JavaScript has no `plain` form for a bare FlexBuffer.
+      // Random bytes are no FlexBuffer.
       const isLimited = name === "marked.fbs" && style === "plain";
-      const suitable = isLimited ? values.map((value) => ({ ...value, one: null, many: null })) : values;
+      const suitable = isLimited
+        ? values.map((value) => ({ ...value, one: null, many: null, opens: null }))
+        : values;
       test(`JSON in the ${style} style`, () => exchangeJson(subject, style, suitable));
     }
   });

@@ -9,8 +9,8 @@ use crate::code::{Code, put};
 
 impl Generator<'_> {
     /// The native functions cannot read flatc's dialect, so a `.fbs` has the nearest style.
-    pub(super) fn json_style(&self) -> &'static str {
-        if self.mapping.own_style == Style::Proto { "proto" } else { "plain" }
+    pub(super) fn json_style(&self, ty: usize) -> &'static str {
+        if self.mapping.messages[ty].own_style == Style::Proto { "proto" } else { "plain" }
     }
 
     pub(super) fn enum_shape(&self, code: &mut Code, index: usize) {
@@ -43,7 +43,11 @@ impl Generator<'_> {
         if let Some(form) = form(message) {
             put!(code, "form: {form:?},");
         }
+        if message.is_exact {
+            put!(code, "exact: true,");
+        }
         match message.bare {
+            Some(Bare::Open) => put!(code, "bare: \"open\","),
             Some(Bare::Collection) => put!(code, "bare: \"collection\","),
             Some(Bare::Choice) => put!(code, "bare: \"choice\","),
             Some(Bare::FlexBuffer) => put!(code, "bare: \"flexBuffer\","),

@@ -161,7 +161,7 @@ impl<'a> Generator<'a> {
             code,
             "export const {} = /*#__PURE__*/ tw.jsonCodec(shape${id}, {:?});",
             names.json,
-            self.json_style()
+            self.json_style(ty)
         );
     }
 

@@ -24,7 +24,9 @@ pub fn write(code: &mut Code, spelling: Spelling, record: &Record) {
     };
     let marks = [
         form.map(|form| format!(".form(tw::Form::{form})")),
-        (spelling.generator.mapping.own_style == Style::Flatc).then(|| ".flatc()".into()),
+        (mapped.own_style == Style::Flatc).then(|| ".flatc()".into()),
+        (mapped.own_style == Style::Plain).then(|| ".plain()".into()),
+        mapped.is_exact.then(|| ".exact()".into()),
         mapped
             .identifier
             .filter(|_| record.is_table())

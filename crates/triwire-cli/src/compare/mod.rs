@@ -17,6 +17,7 @@ use std::path::{Path, PathBuf};
 
 use crate::failure::{Failure, Result};
 use crate::flags::{ReadingFlags, SchemaFlags};
+use crate::infer::RoundingFlag;
 use crate::io::{Output, file_path, print};
 use report::Report;
 use subject::Subject;
@@ -28,6 +29,7 @@ const EXAMPLES: &str = "Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_arg("schema", SchemaFlags::optional("inferred from JSON")))]
+#[command(mut_arg("round", |arg| arg.conflicts_with("schema")))]
 pub struct Args {
     /// The records to measure, or - for standard input
     data: PathBuf,
@@ -41,6 +43,9 @@ pub struct Args {
     html: Option<PathBuf>,
 
     #[command(flatten)]
+    rounding: RoundingFlag,
+
+    #[command(flatten)]
     pub reading: ReadingFlags,
 
     #[command(flatten)]
@@ -51,7 +56,7 @@ pub fn run(args: &Args) -> Result<()> {
     let path = file_path(Some(&args.data));
     // A page that cannot be written fails before the work is done.
     let page = args.html.as_deref().map(|target| Output::create(file_path(Some(target)))).transpose()?;
-    let subject = Subject::read(path, &args.schema, &args.reading)?;
+    let subject = Subject::read(path, &args.schema, &args.reading, args.rounding.rounding())?;
     let Subject { ty, options, dataset, .. } = &subject;
     let sizes =
         sizes::measure(dataset).map_err(|error| Failure::new(format_args!("cannot compress: {error}")))?;

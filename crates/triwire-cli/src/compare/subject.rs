@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use triwire_dynamic::{Error, Format, JsonStyle, Limits, MessageType, Options, Schema, StreamError};
-use triwire_schema::infer::{Inference, Language};
+use triwire_dynamic::{Error, Format, MessageType, Options, Schema, StreamError};
+use triwire_schema::infer::{Inference, Language, Rounding};
 
 use super::dataset::{Dataset, Decoder};
 use super::sample::Sample;
@@ -21,7 +21,12 @@ pub struct Subject {
 }
 
 impl Subject {
-    pub fn read(path: Option<&Path>, schema: &SchemaFlags, flags: &ReadingFlags) -> Result<Self> {
+    pub fn read(
+        path: Option<&Path>,
+        schema: &SchemaFlags,
+        flags: &ReadingFlags,
+        rounding: Rounding,
+    ) -> Result<Self> {
         let given = schema.load_if_given()?;
         let (format, (mut input, records)) = match &given {
             Some(ty) => {
@@ -39,9 +44,10 @@ impl Subject {
             let (ty, options, inferred) = match given {
                 Some(ty) => (ty, flags.options(), None),
                 None => {
-                    let text = inferred_schema(&mut sample, flags.limits(), &mut on_bad)?;
+                    let text =
+                        inferred_schema(&mut sample, Inference::new(flags.limits(), rounding), &mut on_bad)?;
                     let root = Schema::from_proto(&text).and_then(|schema| schema.message("Root"));
-                    (root.map_err(Error::invalid)?, flags.options().json_style(JsonStyle::Plain), Some(text))
+                    (root.map_err(Error::invalid)?, flags.options(), Some(text))
                 }
             };
             let dataset = Dataset::build(sample, Decoder::new(&ty, format, options), on_bad)?;
@@ -62,12 +68,11 @@ impl Subject {
 /// It takes the bad records out of the sample.
 fn inferred_schema(
     sample: &mut Sample,
-    limits: Limits,
+    mut inference: Inference,
     mut on_bad: impl FnMut(Error) -> std::result::Result<(), Error>,
 ) -> std::result::Result<String, Error> {
     let mut runs: Vec<_> = sample.runs.iter_mut().collect();
     runs.sort_by_key(|run| run.position);
-    let mut inference = Inference::new(limits);
     for run in runs {
         for (text, place) in std::mem::take(&mut run.records) {
             match inference.add(&text) {

@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use triwire_dynamic::{Converter, ErrorKind, Format, MessageType, Options, StreamError};
+use triwire_dynamic::{Converter, ErrorKind, Format, JsonStyle, MessageType, Options, StreamError};
 
 use crate::failure::{Failure, Result, note, warn};
 use crate::formats::is_binary;
@@ -47,6 +47,8 @@ impl Source {
     ) -> std::result::Result<Vec<u8>, StreamError> {
         let (input, mut output) = (Box::new(Cursor::new(self.bytes.clone())), Vec::new());
         let input = if is_binary(self.format) { input } else { to_utf8(input).map_err(StreamError::Read)? };
+        // flatc knows one style, whatever marks the schema has.
+        let options = options.json_style(JsonStyle::Flatc);
         Converter::new(ty, self.format, to, options).pipe(input, &mut output).map(|_| output)
     }
 

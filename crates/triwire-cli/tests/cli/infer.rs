@@ -10,14 +10,8 @@ fn the_sample_comes_back_through_the_schema_in_either_language() {
     folder.write("data.json", sample);
     for schema in ["data.proto", "data.FBS"] {
         folder.run(&format!("infer data.json -o {schema}"), "").ok();
-        folder
-            .run(&format!("convert data.json -s {schema} -o data.bin"), "")
-            .fails(1, &["--json-style plain"]);
-        folder.run(&format!("convert data.json -s {schema} --json-style plain -o data.bin"), "").ok();
-        assert_eq!(
-            folder.run(&format!("convert data.bin -s {schema} --json-style plain"), "").text(),
-            sample
-        );
+        folder.run(&format!("convert data.json -s {schema} -o data.bin"), "").ok();
+        assert_eq!(folder.run(&format!("convert data.bin -s {schema}"), "").text(), sample);
     }
 }
 
@@ -25,10 +19,7 @@ fn the_sample_comes_back_through_the_schema_in_either_language() {
 fn records_give_one_schema_however_they_are_saved() {
     let folder = Folder::new();
     let expected = folder.run("infer -", LINES).text();
-    assert!(
-        expected.contains("message Root {\n  optional int32 id = 1;\n  optional string note = 2;\n}"),
-        "{expected}"
-    );
+    assert!(expected.contains("\n  optional int32 id = 1;\n  optional string note = 2;\n}"), "{expected}");
     folder
         .write("array.jsonl", "\u{feff}[\r\n {\"id\": 7, \"note\": \"\"},\r\n {\"id\": 8}\r\n]")
         .write("log.txt", gzip(LINES));
@@ -46,6 +37,8 @@ fn a_json_schema_is_recognised_unless_a_flag_says_otherwise() {
     assert!(
         folder.run("infer - --read-as json-schema", r#"{"properties":{"a":{}}}"#).text().contains("Value a")
     );
+    let bounded = r#"{"type":"array","items":{"type":"number","maximum":1.79769313486232E+308}}"#;
+    assert!(folder.run("infer -", bounded).warned().0.contains("double_value"));
     folder.run("infer - --read-as json-schema", "{} {}").fails(1, &["one value", "record 2"]);
 }
 
@@ -74,4 +67,27 @@ fn compare_infers_a_schema_and_says_so() {
         let found = (&report["inferred"], &report["records"], &report["formats"][0]["bytes"]);
         assert_eq!(found, (&true.into(), &records.into(), &bytes.into()), "{input}");
     }
+}
+
+#[test]
+fn a_number_is_rounded_only_on_request() {
+    let (folder, input) = (Folder::new(), "{\"wei\":1.000000000000000001}");
+    for command in ["infer -", "compare -"] {
+        folder.run(command, input).fails(1, &["wei: ", "--round"]);
+        assert!(!folder.run(&format!("{command} --round"), input).text().contains("triwire_exact"));
+    }
+}
+
+#[test]
+fn an_error_deep_in_a_long_array_has_its_place() {
+    let input = format!("{{\"rows\":[\n{}{{\"id\":01}}]}}", "{\"id\":1},\n".repeat(60_000));
+    Folder::new().run("infer -", input).fails(1, &["rows[60000].id: ", "line 60002, column 7"]);
+}
+
+#[test]
+fn the_flatc_front_heeds_no_mark() {
+    let folder = Folder::new();
+    folder.run("infer - -o grid.fbs", r#"{"rows":[[1]]}"#).ok();
+    folder.write("data.json", "{rows:[{items:[1]}]}").run("flatc -b grid.fbs data.json", "").ok();
+    assert_eq!(folder.run("convert data.bin -s grid.fbs", "").text(), "{\"rows\":[[1]]}\n");
 }

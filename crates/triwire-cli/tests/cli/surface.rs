@@ -14,9 +14,9 @@ const ALL_READING: &str = "--json-style --ignore-unknown --skip-bad --max-table-
 const DOUBTS: &str = "--from-framing --ignore-trailing --allow-identifier";
 
 const FLAGS: &[(&str, &[&str])] = &[
-    ("compare", &["--json --html", SCHEMA, READING, ALL_READING, DOUBTS]),
+    ("compare", &["--json --html --round", SCHEMA, READING, ALL_READING, DOUBTS]),
     ("convert", &["-o --output --to", SCHEMA, READING, ALL_READING, DOUBTS]),
-    ("infer", &["--lang -o --output --read-as --skip-bad", READING, DOUBTS]),
+    ("infer", &["--lang -o --output --read-as --round --skip-bad", READING, DOUBTS]),
     ("inspect", &["--all --json --json-style --max-table-depth", SCHEMA, READING]),
     (
         "check",

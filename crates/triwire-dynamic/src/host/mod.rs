@@ -48,7 +48,7 @@ pub struct Workspace {
 
 impl Coder {
     pub fn new(ty: &MessageType, options: Options) -> Self {
-        let named = Rules { keep_bad_text: false, ..Rules::new(&ty.plan, &options) };
+        let named = Rules { keep_bad_text: false, ..Rules::new(ty, &options) };
         let binary = Rules { keep_unknown: !options.ignore_unknown, reject_unknown: false, ..named };
         Self { ty: ty.clone(), rules: [binary, named] }
     }

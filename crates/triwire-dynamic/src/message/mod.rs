@@ -62,7 +62,7 @@ impl Message {
 
     /// A message with no field set, which is decoded and encoded with `options`.
     pub fn with_options(ty: &MessageType, options: Options) -> Self {
-        let named = Rules::new(&ty.plan, &options);
+        let named = Rules::new(ty, &options);
         let binary = Rules { keep_unknown: !options.ignore_unknown, reject_unknown: false, ..named };
         Self { ty: ty.clone(), rules: [binary, named], record: Record::default(), is_edited: true }
     }

@@ -71,6 +71,14 @@ impl<R: Read> Records<R> {
         self
     }
 
+    /// Hands a stream to a reader that finds the records itself, and needs none of them whole. `take` is given
+    /// what has arrived, and whether that is all. It returns how much it has used, and is given the rest again.
+    #[doc(hidden)]
+    pub fn in_pieces(self, take: impl FnMut(&[u8], bool) -> Result<usize, Error>) -> Result<(), StreamError> {
+        let Source::Stream { mut splitter, .. } = self.source else { panic!("the format must be a stream") };
+        splitter.in_pieces(take)
+    }
+
     /// The next record, or `None` at the end. Its bytes are what [`Message::decode`](crate::Message::decode)
     /// takes in the same format: a message with its length prefix, or one JSON value.
     pub fn next_record(&mut self) -> Result<Option<(&[u8], Place)>, StreamError> {

@@ -142,6 +142,33 @@ impl<R: Read> Splitter<R> {
         Ok(())
     }
 
+    /// See [`Records::in_pieces`](super::Records::in_pieces).
+    pub fn in_pieces(
+        &mut self,
+        mut take: impl FnMut(&[u8], bool) -> Result<usize, Error>,
+    ) -> Result<(), StreamError> {
+        while !self.ended {
+            // What was left is read again, so it must grow by a factor.
+            let enough = 2 * self.pending.len();
+            while !self.ended && self.pending.len() <= enough {
+                let len = self.read().map_err(StreamError::Read)?;
+                let counted = self.expansion.count(len, &self.limits);
+                counted
+                    .and_then(|()| self.limits.check_size(self.pending.len() - len))
+                    .map_err(|error| self.broken(error))?;
+            }
+            let pending = &self.buffer[self.pending.clone()];
+            let locate = |error: Error| self.position.of_record(error.record().unwrap_or(1)).locate(error);
+            let taken = &pending[..take(pending, self.ended).map_err(locate)?];
+            if !taken.trim_ascii_start().is_empty() {
+                self.expansion.restart();
+            }
+            self.position = self.position.after(taken);
+            self.pending.start += taken.len();
+        }
+        Ok(())
+    }
+
     fn broken(&self, error: Error) -> StreamError {
         StreamError::Framing(self.position.of_record(self.records + 1).locate(error))
     }

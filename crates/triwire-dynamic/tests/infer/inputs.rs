@@ -54,6 +54,10 @@ const KEYS: &[&str] = &[
     "a\\nb",
     "field_1",
     "triwire_bare",
+    "triwire_plain",
+    "triwire_exact",
+    "triwire_others",
+    "triwireOthers",
     "Int32List",
 ];
 
@@ -114,8 +118,9 @@ pub fn awkward_keys(value: &str) -> [String; 1] {
 pub const ORDER: &str = r##"{
   "$id": "https://example.com/order", "title": "Order", "type": "object", "required": ["id"],
   "definitions": {
-    "postal address": {"type": "object", "properties": {"city": {"type": "string", "description": "A town.\nOr a city."}}},
-    "node": {"$id": "#node", "properties": {"next": {"anyOf": [{"$ref": "#node"}, {"type": "null"}]}}}
+    "postal address": {"type": "object", "additionalProperties": false,
+      "properties": {"city": {"type": "string", "description": "A town.\nOr a city."}}},
+    "node": {"$id": "#node", "type": "object", "properties": {"next": {"anyOf": [{"$ref": "#node"}, {"type": "null"}]}}}
   },
   "properties": {
     "id": {"type": "integer"},
@@ -127,8 +132,7 @@ pub const ORDER: &str = r##"{
     "chain": {"$ref": "#node"},
     "tags": {"type": "object", "additionalProperties": {"type": "string"}},
     "pair": {"type": "array", "items": [{"type": "string"}, {"type": "boolean"}], "maxItems": 2},
-    "gift": {"allOf": [{"properties": {"from": {"type": "string"}}}, {"properties": {"to": {"type": "string"}}}]},
-    "extra": {"properties": {"known": {"type": "string"}}, "additionalProperties": true},
+    "gift": {"type": "object", "allOf": [{"properties": {"from": {"type": "string"}}}, {"properties": {"to": {"type": "string"}}}]},
     "anything": {},
     "parts": {"type": "array", "items": {"$ref": "#"}}
   }

@@ -1,8 +1,10 @@
+use triwire_dynamic::{Format, Limits, Schema};
 use triwire_schema::infer::Language::{Fbs, Proto};
+use triwire_schema::infer::{Inference, Rounding};
 
 use crate::inputs::{awkward_keys, random_sample};
 use crate::random::{Random, rounds};
-use crate::{LANGUAGES, assert_holds, declarations, infer};
+use crate::{LANGUAGES, assert_holds, declarations, infer, through};
 
 #[test]
 fn any_sample_comes_back() {
@@ -19,9 +21,9 @@ fn any_sample_comes_back() {
 fn each_shape_gets_the_type_that_a_person_would_give_it() {
     let cases: &[(&[&str], &str)] = &[
         (
-            &[r#"{"a":1,"b":-1,"c":1700000000,"d":1,"e":null}"#, r#"{"d":0.5,"e":"x","f":null}"#],
+            &[r#"{"a":1,"b":-1,"c":1700000000,"d":1,"e":null}"#, r#"{"d":0.5,"e":"x"}"#],
             "message Root { optional int32 a = 1; optional sint32 b = 2; optional int64 c = 3; optional double d = 4; \
-             optional string e = 5; google.protobuf.Value f = 6; }",
+             optional string e = 5; }",
         ),
         (
             &[r#"{"a":[9007199254740993,0.5]}"#],
@@ -54,7 +56,7 @@ fn each_shape_gets_the_type_that_a_person_would_give_it() {
     }
     assert_eq!(
         declarations(&infer(&[r#"{"a b":0,"grid":[[1.5]],"mixed":[1,"x"]}"#], Fbs).unwrap()),
-        r#"table Root { a_b:int = null (triwire_key: "a b"); grid:[DoubleList]; mixed:[Json]; } table DoubleList (triwire_bare) { items:[double]; } table Json (triwire_bare) { value:[ubyte] (flexbuffer); }"#
+        r#"table Root (triwire_plain, triwire_exact) { a_b:int = null (triwire_key: "a b"); grid:[DoubleList]; mixed:[Json]; } table DoubleList (triwire_bare) { items:[double]; } table Json (triwire_bare) { value:[ubyte] (flexbuffer); }"#
     );
 }
 
@@ -75,9 +77,10 @@ fn keys_that_never_repeat_make_a_map_and_many_that_do_a_message() {
 fn what_no_schema_can_hold_is_refused_with_its_place() {
     let deep = "[".repeat(100_000);
     let cases = [
-        (r#"{"a":[1,18446744073709551617]}"#, "a[1]: 18446744073709551617 fits no integer", 9),
-        (r#"{"a":1e999}"#, "a: 1e999 fits no integer", 6),
+        (r#"{"a":[1,18446744073709551617]}"#, "a[1]: 18446744073709551617 would be rounded", 9),
+        (r#"{"a":1e999}"#, "a: 1e999 is too large", 6),
         (r#"{"a":{"b":1,"b":2}}"#, r#"a: the key "b" is given twice"#, 13),
+        (r#"{"a":{"b":1,"":2,"b":3}}"#, r#"a: the key "b" is given twice"#, 18),
         (r#"{"a":NaN}"#, "a: expected a value", 6),
         (&deep, "limit of 100", 203),
     ];
@@ -88,4 +91,28 @@ fn what_no_schema_can_hold_is_refused_with_its_place() {
     let sample = [r#"{"a\u0000":1}"#];
     assert_holds(&infer(&sample, Proto).unwrap(), Proto, &sample);
     assert!(infer(&sample, Fbs).unwrap_err().to_string().contains("NUL"));
+}
+
+#[test]
+fn a_bad_value_leaves_no_trace() {
+    let mut inference = Inference::new(Limits::new(), Rounding::Refused);
+    let verdicts =
+        [r#"{"a":1}"#, r#"{"a":"x","b":[tru]}"#, r#"{"a":2}"#].map(|it| inference.add(it.as_bytes()).is_ok());
+    assert_eq!((verdicts, inference.count()), ([true, false, true], 2));
+    assert_eq!(declarations(&inference.schema(Proto).unwrap()), "message Root { optional int32 a = 1; }");
+}
+
+#[test]
+fn the_marks_count_for_their_own_file_alone() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let user = "syntax = 'proto3'; import 'inferred.proto'; message User { int64 user_id = 1; }";
+    std::fs::write(
+        folder.path().join("inferred.proto"),
+        infer(&[r#"{"user_id":4000000000}"#], Proto).unwrap(),
+    )
+    .unwrap();
+    std::fs::write(folder.path().join("user.proto"), user).unwrap();
+    let schema = Schema::load(folder.path().join("user.proto")).unwrap();
+    let back = |name| through(&schema.message(name).unwrap(), Format::Protobuf, r#"{"user_id":7}"#).unwrap();
+    assert_eq!([back("Root"), back("User")], [r#"{"user_id":7}"#, r#"{"userId":"7"}"#]);
 }

@@ -253,6 +253,7 @@ impl<'a> Walk<'a> {
 fn bare_clash(old: &Message, new: &Message) -> Option<&'static str> {
     let is_kept = |member: &Field| new.fields.iter().any(|field| field.number == member.number);
     match old.bare {
+        None if new.bare == Some(Bare::Open) => None,
         form if form != new.bare => Some("a bare message is stored as the value of its field"),
         Some(Bare::Choice) if !old.fields.iter().all(is_kept) => Some("a kind of value has lost its member"),
         _ => None,

@@ -27,8 +27,6 @@ pub enum Count {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Type {
     Scalar(Scalar),
-    /// `google.protobuf.Value`, which only a `.proto` has.
-    Value,
     /// The bytes of a FlexBuffer, which only a `.fbs` has.
     FlexBuffer,
     /// A position among the messages.

@@ -1,10 +1,9 @@
 //! Works out a schema from JSON, or from a JSON Schema.
 //!
-//! `sample` and `json_schema` fill a graph of `shapes`. `maps` and `twins` simplify it, `types` chooses a
-//! type for each shape, which gives a `draft`, `names` names its parts, and `print` writes the schema.
+//! `sample` or `json_schema` fills a graph of `shapes`. `maps` and `twins` simplify that of a sample, `types`
+//! chooses a type for each shape, which gives a `draft`, `names` names its parts, and `print` writes the schema.
 
 mod draft;
-mod json;
 mod json_schema;
 mod maps;
 mod names;
@@ -16,8 +15,9 @@ mod types;
 
 use triwire::{Error, Limits, Result};
 
-use self::json::Json;
-use self::shapes::{ShapeId, Shapes};
+pub use self::json_schema::JsonSchema;
+use self::sample::Sampler;
+use self::shapes::{ObjectId, ShapeId, Shapes};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -25,63 +25,78 @@ pub enum Language {
     Fbs,
 }
 
-/// What is known so far of the JSON that a schema must hold.
+/// What becomes of a number that no double holds, in a sample and under the schema.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rounding {
+    Refused,
+    Allowed,
+}
+
+/// What is known so far of a sample.
 pub struct Inference {
-    shapes: Shapes,
-    root: ShapeId,
+    sampler: Sampler,
+    /// Reads each value of [`Inference::add`] first, so that a bad one leaves no trace in the other.
+    trial: Option<Sampler>,
     limits: Limits,
-    is_sample: bool,
-    first_is_json_schema: Option<bool>,
+    rounding: Rounding,
 }
 
 impl Inference {
-    /// For a sample, to which [`Inference::add`] adds values.
-    pub fn new(limits: Limits) -> Self {
-        let mut shapes = Shapes::default();
-        Self { root: shapes.new_shape(), shapes, limits, is_sample: true, first_is_json_schema: None }
+    pub fn new(limits: Limits, rounding: Rounding) -> Self {
+        Self { sampler: Sampler::new(limits, rounding == Rounding::Refused), trial: None, limits, rounding }
     }
 
+    /// Adds one value. After an error, all is as it was.
     pub fn add(&mut self, text: &[u8]) -> Result<()> {
-        let value = Json::parse(text, &self.limits)?;
-        sample::absorb(&mut self.shapes, self.root, &value);
-        self.shapes.check_size()?;
-        self.first_is_json_schema.get_or_insert_with(|| json_schema::is_one(&value));
-        Ok(())
+        let mut trial = self.trial.take().unwrap_or_else(|| Self::new(self.limits, self.rounding).sampler);
+        trial.value(text)?;
+        self.trial = Some(trial);
+        self.sampler.value(text)
     }
 
-    /// Whether the first value that was added is by all appearances a JSON Schema, and not data.
-    pub fn starts_with_json_schema(&self) -> bool {
-        self.first_is_json_schema == Some(true)
+    /// Adds a piece of a sequence of values, which may be cut anywhere, and returns how much of it was used. The
+    /// next piece must start with the rest. An error is final.
+    pub fn add_piece(&mut self, text: &[u8], is_last: bool) -> Result<usize> {
+        self.sampler.piece(text, is_last)
     }
 
-    pub fn of_json_schema(text: &[u8], limits: Limits) -> Result<Self> {
-        let mut shapes = Shapes::default();
-        let root = json_schema::describe(&mut shapes, &Json::parse(text, &limits)?)?;
-        Ok(Self { shapes, root, limits, is_sample: false, first_is_json_schema: None })
+    /// How many values were added.
+    pub fn count(&self) -> u64 {
+        self.sampler.values
+    }
+
+    /// Whether the sample is one object with the keys of a JSON Schema, so that [`JsonSchema::is_one`] may hold.
+    pub fn may_be_json_schema(&self) -> bool {
+        let Sampler { shapes, root, values, .. } = &self.sampler;
+        let has_keys =
+            |object: ObjectId| json_schema::has_telling_keys(|key| shapes[object].field(key).is_some());
+        *values == 1 && shapes[*root].object.is_some_and(has_keys)
     }
 
     /// If the sample is arrays of objects, takes those objects for the sample.
     pub fn unwrap_records(&mut self) {
-        let root = &self.shapes[self.root];
-        let elements = root.array.filter(|&id| root.kinds() == 1 && self.shapes[id].is_only_object());
-        self.root = elements.unwrap_or(self.root);
+        let Sampler { shapes, root, .. } = &mut self.sampler;
+        let elements =
+            shapes[*root].array.filter(|&id| shapes[*root].kinds() == 1 && shapes[id].is_only_object());
+        *root = elements.unwrap_or(*root);
     }
 
     /// The text of a schema whose root type is `Root`.
-    pub fn schema(mut self, language: Language) -> Result<String> {
-        if language == Language::Fbs && self.shapes.has_nul_key {
+    pub fn schema(self, language: Language) -> Result<String> {
+        let Sampler { mut shapes, root, .. } = self.sampler;
+        if language == Language::Fbs && shapes.has_nul_key {
             return Err(Error::invalid(
                 "a key has a NUL character, which neither a table nor a FlexBuffer can hold; a .proto can",
             ));
         }
-        if self.is_sample {
-            maps::find(&mut self.shapes, self.root);
-        }
-        twins::merge(&mut self.shapes, self.root, self.is_sample);
-        // `google.protobuf.Value` rounds large integers. It serves only where a sample has shown no value.
-        let anything = (!self.is_sample && language == Language::Proto).then(|| self.shapes.anything());
-        let root = anything.filter(|_| self.shapes[self.root].kinds() == 0).unwrap_or(self.root);
-        let messages = types::choose(&self.shapes, root, anything, language);
-        Ok(print::schema(&messages, language))
+        maps::find(&mut shapes, root);
+        twins::merge(&mut shapes, root);
+        Ok(written(shapes, root, language, self.rounding))
     }
+}
+
+fn written(mut shapes: Shapes, root: ShapeId, language: Language, rounding: Rounding) -> String {
+    let anything = shapes.anything();
+    let root = if shapes[root].kinds() == 0 { anything } else { root };
+    print::schema(&types::choose(&shapes, root, anything, language), language, rounding)
 }

@@ -2,9 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
+use triwire::json::open::OTHERS;
+
 use super::Language;
-use super::draft::{Count, Field, Scalar, Type};
+use super::draft::{Count, Field, Message, Scalar, Type};
 use super::shapes::{ShapeId, Shapes};
+use crate::mapping::Bare;
+use crate::mapping::marks::{EXACT, PLAIN};
 use crate::source::is_identifier;
 
 pub const ROOT: &str = "Root";
@@ -18,7 +22,7 @@ pub struct TypeNames {
 
 impl TypeNames {
     pub fn new(shapes: &Shapes, root: ShapeId) -> Self {
-        let mut taken = HashSet::from([ROOT.into(), "EntriesEntry".into()]);
+        let mut taken = HashSet::from([ROOT.into(), "EntriesEntry".into(), pascal_case(OTHERS) + "Entry"]);
         let (mut pending, mut seen) = (vec![root], HashSet::new());
         while let Some(id) = pending.pop() {
             let (shape, is_new) = (&shapes[id], seen.insert(shapes.shape_id(id)));
@@ -49,8 +53,8 @@ impl TypeNames {
 }
 
 /// A key that is a free identifier is its own name. Any other gets one in snake case.
-pub fn of_fields(fields: &[Field], language: Language) -> Vec<String> {
-    let mut taken = HashSet::new();
+pub fn of_fields(Message { fields, bare, .. }: &Message, language: Language) -> Vec<String> {
+    let mut taken = HashSet::from([OTHERS, PLAIN, EXACT].map(|mark| mark.replace('_', "")));
     let mut take = |name: &str, field: &Field| {
         // Generators drop underscores and change case, and derive further names from some fields.
         let stem = name.replace('_', "").to_ascii_lowercase();
@@ -68,7 +72,9 @@ pub fn of_fields(fields: &[Field], language: Language) -> Vec<String> {
     let is_legal = |key: &str| {
         is_identifier(key) && key != ROOT && key.trim_start_matches('_').starts_with(char::is_alphabetic)
     };
-    let own: Vec<_> = fields.iter().map(|field| is_legal(&field.key) && take(&field.key, field)).collect();
+    let is_others = |field: &Field| *bare == Some(Bare::Open) && field.key == OTHERS;
+    let own: Vec<_> =
+        fields.iter().map(|it| is_others(it) || is_legal(&it.key) && take(&it.key, it)).collect();
     let name = |(field, is_own): (&Field, bool)| {
         if is_own {
             return field.key.clone();

@@ -1,53 +1,49 @@
 //! Writes the inferred types as a `.proto` or a `.fbs`.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::draft::{Count, Field, Message, Scalar, Type};
-use super::{Language, names};
+use super::{Language, Rounding, names};
 use crate::export::text::Text;
-use crate::mapping::marks::{BARE, KEY};
+use crate::mapping::marks::{BARE, EXACT, KEY, PLAIN};
 use crate::mapping::{Bare, lower_camel};
 
-pub fn schema(messages: &[Message], language: Language) -> String {
-    let mut body = Text::default();
-    let mut has_keys = false;
-    for message in messages {
+/// The first message is the root.
+pub fn schema(messages: &[Message], language: Language, rounding: Rounding) -> String {
+    let (mut body, mut attributes) = (Text::default(), BTreeSet::new());
+    for (index, message) in messages.iter().enumerate() {
         body.paragraph();
-        let names = names::of_fields(&message.fields, language);
-        has_keys |= message.fields.iter().zip(&names).any(|(field, name)| field.key != *name);
+        let names = names::of_fields(message, language);
+        let is_bare = message.bare.is_some_and(|form| form != Bare::Open);
+        let marks =
+            [(PLAIN, index == 0), (EXACT, index == 0 && rounding == Rounding::Refused), (BARE, is_bare)];
+        let marks: Vec<_> = marks.into_iter().filter_map(|(mark, applies)| applies.then_some(mark)).collect();
+        let has_keys = message.fields.iter().zip(&names).any(|(field, name)| field.key != *name);
+        attributes.extend(marks.iter().copied().chain(has_keys.then_some(KEY)));
         match language {
-            Language::Proto => proto_message(&mut body, messages, message, &names),
-            Language::Fbs => table(&mut body, messages, message, &names),
+            Language::Proto => proto_message(&mut body, messages, message, &names, &marks),
+            Language::Fbs => table(&mut body, messages, message, &names, &marks),
         }
     }
     let mut head = Text::default();
-    head.line("// Inferred by triwire. The JSON that it describes is in the `plain` style.");
-    let has_bare = messages.iter().any(|message| message.bare.is_some());
-    let has_value = messages.iter().flat_map(|message| &message.fields).any(|field| field.ty == Type::Value);
-    let paragraphs = match language {
-        Language::Proto => [
-            Some(r#"syntax = "proto3";"#.to_owned()),
-            has_value.then(|| r#"import "google/protobuf/struct.proto";"#.into()),
-        ],
+    head.line("// Inferred by triwire. The marks that start with `triwire_` say how its JSON looks.");
+    head.paragraph();
+    match language {
+        Language::Proto => head.line(r#"syntax = "proto3";"#),
         Language::Fbs => {
+            attributes.iter().for_each(|name| head.line(format!(r#"attribute "{name}";"#)));
             body.paragraph();
             body.line(format!("root_type {};", names::ROOT));
-            [(has_bare, BARE), (has_keys, KEY)]
-                .map(|(is_used, name)| is_used.then(|| format!(r#"attribute "{name}";"#)))
         }
-    };
-    for line in paragraphs.into_iter().flatten() {
-        head.paragraph();
-        head.line(line);
     }
     head.finish() + &body.finish()
 }
 
-fn proto_message(text: &mut Text, messages: &[Message], message: &Message, names: &[String]) {
+fn proto_message(text: &mut Text, messages: &[Message], message: &Message, names: &[String], marks: &[&str]) {
     text.comment("//", explanation(message));
     text.line(format!("message {} {{", message.name));
-    if message.bare.is_some() {
-        text.line(format!(r#"  reserved "{BARE}";"#));
+    if !marks.is_empty() {
+        text.line(format!(r#"  reserved "{}";"#, marks.join(r#"", ""#)));
     }
     let is_choice = message.bare == Some(Bare::Choice);
     if is_choice {
@@ -58,7 +54,7 @@ fn proto_message(text: &mut Text, messages: &[Message], message: &Message, names
         let ty = match field.ty {
             Type::Scalar(scalar) => format!("{scalar:?}").to_lowercase(),
             Type::Message(index) => messages[index].name.clone(),
-            Type::Value | Type::FlexBuffer => "google.protobuf.Value".into(),
+            Type::FlexBuffer => "bytes".into(),
         };
         let ty = match (field.count, field.ty) {
             (Count::List, _) => format!("repeated {ty}"),
@@ -82,9 +78,9 @@ fn proto_message(text: &mut Text, messages: &[Message], message: &Message, names
     text.close();
 }
 
-fn table(text: &mut Text, messages: &[Message], message: &Message, names: &[String]) {
+fn table(text: &mut Text, messages: &[Message], message: &Message, names: &[String], marks: &[&str]) {
     text.comment("///", explanation(message));
-    let mark = if message.bare.is_some() { format!(" ({BARE})") } else { String::new() };
+    let mark = if marks.is_empty() { String::new() } else { format!(" ({})", marks.join(", ")) };
     text.line(format!("table {}{mark} {{", message.name));
     for (field, name) in message.fields.iter().zip(names) {
         let key =
@@ -104,7 +100,7 @@ fn fbs_type(messages: &[Message], field: &Field) -> String {
         Type::Scalar(Scalar::Double) => "double",
         Type::Scalar(Scalar::String) => "string",
         Type::Message(index) => &messages[index].name,
-        Type::Value | Type::FlexBuffer => "[ubyte] (flexbuffer)",
+        Type::FlexBuffer => "[ubyte] (flexbuffer)",
     };
     match (field.count, field.ty) {
         (Count::List, _) => format!("[{name}]"),
@@ -116,7 +112,7 @@ fn fbs_type(messages: &[Message], field: &Field) -> String {
 
 fn explanation(message: &Message) -> &'static str {
     match message.bare {
-        None => "",
+        None | Some(Bare::Open) => "",
         Some(Bare::Collection) if message.fields[0].count == Count::List => "In JSON, a bare array.",
         Some(Bare::Collection) => "In JSON, a bare object of the entries.",
         Some(Bare::Choice) => "In JSON, the bare value of the member that is set, or null.",

@@ -1,27 +1,298 @@
 //! Widens shapes until they hold the values of a sample.
+//!
+//! It reads the text once and builds no value. It can stop after any member or element, so the text may come in pieces.
 
-use super::json::Json;
-use super::shapes::{ShapeId, Shapes};
+use std::collections::HashSet;
+use std::hash::BuildHasher;
 
-pub fn absorb(shapes: &mut Shapes, shape: ShapeId, value: &Json<'_>) {
-    match value {
-        Json::Null => shapes[shape].null = true,
-        Json::Bool(_) => shapes[shape].bool = true,
-        &Json::Integer(value) => shapes[shape].add_integers((value, value)),
-        Json::Float => shapes[shape].float = true,
-        Json::String(_) => shapes[shape].string = true,
-        Json::Array(values) => {
-            let elements = shapes.elements(shape);
-            values.iter().for_each(|value| absorb(shapes, elements, value));
-        }
-        Json::Object(members) => {
-            let object = shapes.object(shape);
-            shapes[object].instances += 1;
-            shapes[object].members += members.len() as u64;
-            for (key, value) in members {
-                let member = shapes.member(object, key);
-                absorb(shapes, member, value);
+use triwire::json::{Reader, choice, exact, parse_float};
+use triwire::simd::Baseline;
+use triwire::{Error, Excerpt, Limits, Result};
+
+use super::shapes::{ObjectId, ShapeId, Shapes};
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+pub struct Sampler {
+    pub shapes: Shapes,
+    pub root: ShapeId,
+    /// The values at the top level that have been read.
+    pub values: u64,
+    limits: Limits,
+    is_exact: bool,
+    /// The first `depth` are the arrays and objects that are open. The rest keep their allocations.
+    levels: Vec<Level>,
+    depth: usize,
+    /// How many arrays and objects there have been.
+    serial: u64,
+    unescaped: Vec<u8>,
+}
+
+#[derive(Default)]
+struct Level {
+    /// `None` for an array.
+    object: Option<ObjectId>,
+    elements: ShapeId,
+    serial: u64,
+    /// The members or elements that have begun.
+    count: u64,
+    /// The position after the field of the latest member.
+    next: usize,
+    /// If the object is a map, the latest key, and the hashes of all so far.
+    key: Vec<u8>,
+    keys: HashSet<u64>,
+}
+
+/// A scalar, or the start of anything else.
+enum Token {
+    Null,
+    Bool,
+    Integer(i128),
+    Float,
+    String,
+    Array,
+    Object,
+}
+
+impl Sampler {
+    pub fn new(limits: Limits, is_exact: bool) -> Self {
+        let mut shapes = Shapes::default();
+        let (root, levels, unescaped) = (shapes.new_shape(), Vec::new(), Vec::new());
+        Self { shapes, root, values: 0, limits, is_exact, levels, depth: 0, serial: 0, unescaped }
+    }
+
+    /// Reads one whole value.
+    pub fn value(&mut self, text: &[u8]) -> Result<()> {
+        let mut read = || {
+            let mut input = self.reader(text)?;
+            loop {
+                self.step(&mut input).map_err(|error| self.in_path(error))?;
+                if self.depth == 0 {
+                    return input.end();
+                }
+            }
+        };
+        read().map_err(|error| error.in_text(text))
+    }
+
+    /// Reads on in a sequence of values, and returns how much of `text` it has used.
+    pub fn piece(&mut self, text: &[u8], is_last: bool) -> Result<usize> {
+        let read = self.good_part(text, is_last);
+        read.map_err(|error| self.in_path(error).in_text(text).in_record(self.values + 1))
+    }
+
+    fn good_part(&mut self, text: &[u8], is_last: bool) -> Result<usize> {
+        // A cut after one of these bytes splits no word, character or escape.
+        let whole =
+            |text: &[u8]| text.iter().rposition(|byte| b" \n,]}".contains(byte)).map_or(0, |at| at + 1);
+        match self.reader(if is_last { text } else { &text[..whole(text)] }) {
+            Ok(input) => self.steps(input, is_last),
+            Err(error) => {
+                let good = &text[..error.offset().unwrap_or(0) as usize];
+                self.steps(self.reader(&good[..whole(good)])?, false).and(Err(error))
             }
         }
+    }
+
+    fn reader<'a>(&self, text: &'a [u8]) -> Result<Reader<'a>> {
+        Ok(Reader::new(Baseline, text, self.limits.check_size(text.len())?, false)?.exact(self.is_exact))
+    }
+
+    fn steps(&mut self, mut input: Reader<'_>, is_last: bool) -> Result<usize> {
+        let text = input.buffer();
+        loop {
+            input.peek();
+            let taken = input.position() as usize;
+            if self.depth == 0 && text[taken..].starts_with(BYTE_ORDER_MARK) {
+                input.seek((taken + BYTE_ORDER_MARK.len()) as u32);
+            } else if self.depth == 0 && taken == text.len() {
+                return Ok(taken);
+            } else if let Err(error) = self.step(&mut input) {
+                return if !is_last && is_cut_short(text, &error) { Ok(taken) } else { Err(error) };
+            }
+        }
+    }
+
+    /// Reads a token with the key and the punctuation before it, or a closing bracket. If the text ends before
+    /// that does, nothing changes.
+    #[inline(always)]
+    fn step(&mut self, input: &mut Reader<'_>) -> Result<()> {
+        self.unescaped.clear();
+        let Some(top) = self.depth.checked_sub(1) else {
+            let token = self.token(input)?;
+            self.absorb(self.root, token);
+            return Ok(());
+        };
+        let Level { object, elements, count, .. } = self.levels[top];
+        let (shape, token) = match object {
+            None if input.next_element(if count == 0 { b'[' } else { b',' })? => {
+                (elements, self.token(input).map_err(|error| error.in_element(count))?)
+            }
+            Some(object) if input.next_member(if count == 0 { b'{' } else { b',' })? => {
+                let (at, key) = (input.position(), input.key(Baseline, &mut self.unescaped)?);
+                let (token, unescaped) = (self.token(input), std::mem::take(&mut self.unescaped));
+                let key = key.window(input.buffer(), &unescaped).bytes();
+                let token = token.map_err(|error| error.in_field(&Excerpt(key).to_string()))?;
+                let shape = self.member(top, object, key).map_err(|error| error.at(at))?;
+                self.unescaped = unescaped;
+                (shape, token)
+            }
+            _ => {
+                object.into_iter().for_each(|object| self.shapes[object].members += count);
+                self.depth = top;
+                self.values += u64::from(top == 0);
+                return Ok(());
+            }
+        };
+        self.levels[top].count += 1;
+        self.absorb(shape, token);
+        Ok(())
+    }
+
+    /// It leaves an opening bracket for the next step.
+    #[inline(always)]
+    fn token(&mut self, input: &mut Reader<'_>) -> Result<Token> {
+        match input.peek() {
+            // A level of messages may take an array and an object.
+            b'{' | b'[' if self.depth / 2 >= self.limits.levels() as usize => {
+                Err(self.limits.too_deep().at(input.position()))
+            }
+            b'{' => Ok(Token::Object),
+            b'[' => Ok(Token::Array),
+            b'"' => input.string(Baseline, &mut self.unescaped).map(|_| Token::String),
+            b't' | b'f' => input.bool().map(|_| Token::Bool),
+            b'0'..=b'9' => match input.quick_integer(Baseline, 0, u64::MAX) {
+                Some(value) => Ok(Token::Integer(value.into())),
+                None => self.number(input),
+            },
+            _ if input.eat_null() => Ok(Token::Null),
+            _ => self.number(input),
+        }
+    }
+
+    fn number(&self, input: &mut Reader<'_>) -> Result<Token> {
+        let (start, word) = (*input, input.word().window(input.buffer(), &[]).bytes());
+        if word.contains(&b'.') && { start }.quick_float::<_, f64>(Baseline).is_some() {
+            return Ok(Token::Float);
+        }
+        if let Some(value) =
+            choice::integer(word).filter(|it| (i64::MIN.into()..=u64::MAX.into()).contains(it))
+        {
+            return Ok(Token::Integer(value));
+        }
+        let float = parse_float::<f64>(word, false).filter(|_| word.iter().any(u8::is_ascii_digit));
+        let cause = match float.ok_or_else(|| start.unexpected("a value"))? {
+            float if !float.is_finite() => "is too large for a double: put it in quotes".into(),
+            float if self.is_exact && !exact::is_double(word, float) => {
+                format!(
+                    "would be rounded to the double {float:?}: put it in quotes, or allow that with --round"
+                )
+            }
+            _ => return Ok(Token::Float),
+        };
+        Err(Error::invalid(format_args!("{} {cause}", Excerpt(word))).at(start.position()))
+    }
+
+    /// The shape for the value of `key`.
+    #[inline(always)]
+    fn member(&mut self, top: usize, object: ObjectId, key: &[u8]) -> Result<ShapeId> {
+        /// Keys mostly come in the order in which they first came, with a few left out.
+        const LOOKAHEAD: usize = 4;
+        let level = &mut self.levels[top];
+        let expected = self.shapes[object].fields.iter().enumerate().skip(level.next).take(LOOKAHEAD);
+        let shape = match { expected }.find(|(_, (name, _))| name.as_bytes() == key) {
+            Some((position, &(_, shape))) => {
+                level.next = position + 1;
+                shape
+            }
+            None => self.any_member(top, object, key)?,
+        };
+        let (level, is_map) = (&mut self.levels[top], self.shapes[object].map.is_some());
+        let is_new = match is_map {
+            true => level.keys.insert(level.keys.hasher().hash_one(key)),
+            false => std::mem::replace(&mut self.shapes[shape].last_in, level.serial) != level.serial,
+        };
+        if is_new {
+            Ok(shape)
+        } else {
+            Err(Error::invalid(format_args!("the key \"{}\" is given twice", Excerpt(key))))
+        }
+    }
+
+    fn any_member(&mut self, top: usize, id: ObjectId, key: &[u8]) -> Result<ShapeId> {
+        let (level, object, name) = (&mut self.levels[top], &self.shapes[id], String::from_utf8_lossy(key));
+        if object.map.is_none() {
+            if let Some(position) = object.position(&name) {
+                level.next = position + 1;
+                return Ok(object.fields[position].1);
+            }
+            if !object.has_room_for(&name) {
+                // It is about to become a map, which must know the keys that it has had.
+                for (name, _) in object.fields.iter().filter(|it| self.shapes[it.1].last_in == level.serial) {
+                    level.keys.insert(level.keys.hasher().hash_one(name.as_bytes()));
+                }
+            }
+        }
+        level.next = object.fields.len() + 1;
+        key.clone_into(&mut level.key);
+        let shape = self.shapes.member(id, &name);
+        self.shapes.check_size().map(|()| shape)
+    }
+
+    #[inline(always)]
+    fn absorb(&mut self, id: ShapeId, token: Token) {
+        let shape = &mut self.shapes[id];
+        match token {
+            Token::Null => shape.null = true,
+            Token::Bool => shape.bool = true,
+            Token::Integer(value) => shape.add_integers((value, value)),
+            Token::Float => shape.float = true,
+            Token::String => shape.string = true,
+            Token::Array => {
+                let elements = self.shapes.elements(id);
+                return self.enter(None, elements);
+            }
+            Token::Object => {
+                let object = self.shapes.object(id);
+                self.shapes[object].instances += 1;
+                return self.enter(Some(object), id);
+            }
+        }
+        self.values += u64::from(self.depth == 0);
+    }
+
+    fn enter(&mut self, object: Option<ObjectId>, elements: ShapeId) {
+        if self.depth == self.levels.len() {
+            self.levels.push(Level::default());
+        }
+        let level = &mut self.levels[self.depth];
+        (self.depth, self.serial) = (self.depth + 1, self.serial + 1);
+        (level.object, level.elements, level.serial, level.count, level.next) =
+            (object, elements, self.serial, 0, 0);
+        // Clearing takes as long as the set is large, so one large map must not leave it so.
+        level.keys.shrink_to(2 * level.keys.len());
+        level.keys.clear();
+    }
+
+    /// Adds the path of the innermost array or object that is open.
+    fn in_path(&self, error: Error) -> Error {
+        self.levels[..self.depth.saturating_sub(1)].iter().rev().fold(error, |error, level| {
+            let Some(object) = level.object else { return error.in_element(level.count - 1) };
+            let field = self.shapes[object].fields.get(level.next - 1);
+            error.in_field(&Excerpt(field.map_or(&level.key[..], |(name, _)| name.as_bytes())).to_string())
+        })
+    }
+}
+
+/// Whether more text may cure the error: it lies at the end, or at a string that does not end.
+fn is_cut_short(text: &[u8], error: &Error) -> bool {
+    let mut is_escaped = false;
+    match &text[error.offset().unwrap_or(0) as usize..] {
+        [b'"', content @ ..] => content.iter().all(|&byte| {
+            let was_escaped = is_escaped;
+            is_escaped = !was_escaped && byte == b'\\';
+            was_escaped || byte != b'"'
+        }),
+        rest => rest.is_empty(),
     }
 }

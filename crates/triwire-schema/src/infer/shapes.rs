@@ -9,7 +9,7 @@ use triwire::{Error, ErrorKind, Result};
 const MOST_FIELDS: usize = 1000;
 const MOST_SHAPES: usize = 1_000_000;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct ShapeId(usize);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,8 +27,8 @@ pub struct Shape {
     /// The shape of its elements.
     pub array: Option<ShapeId>,
     pub object: Option<ObjectId>,
-    /// A JSON Schema allows any value here, whatever else it names.
-    pub is_open: bool,
+    /// The serial number of the latest object of the sample that had this as a member.
+    pub last_in: u64,
     pub docs: String,
 }
 
@@ -43,6 +43,8 @@ pub struct Object {
     pub members: u64,
     /// As a JSON Schema gives it.
     pub name: Option<String>,
+    /// It may have members that its fields cannot hold.
+    pub has_others: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -85,7 +87,16 @@ impl Shape {
 
 impl Object {
     pub fn field(&self, key: &str) -> Option<ShapeId> {
-        self.positions.get(key).map(|&position| self.fields[position].1)
+        self.position(key).map(|position| self.fields[position].1)
+    }
+
+    pub fn position(&self, key: &str) -> Option<usize> {
+        self.positions.get(key).copied()
+    }
+
+    /// Whether a new key can be a field. If not, adding it makes the object a map.
+    pub fn has_room_for(&self, key: &str) -> bool {
+        self.fields.len() < MOST_FIELDS && can_name_a_field(key)
     }
 
     /// The shapes of its values.
@@ -148,11 +159,10 @@ impl Shapes {
         self.settle();
     }
 
-    /// Lets `object` have any key, and returns the shape of all its values.
-    pub fn make_map(&mut self, object: ObjectId) -> ShapeId {
-        let values = self.fold(object).values;
+    /// Lets `object` have any key.
+    pub fn make_map(&mut self, object: ObjectId) {
+        self.fold(object);
         self.settle();
-        values
     }
 
     /// A shape that holds every JSON value exactly.
@@ -164,11 +174,6 @@ impl Shapes {
         let object = self.object(id);
         self[object].map = Some(Map { values: id, has_integer_keys: false });
         id
-    }
-
-    pub fn merge_shapes(&mut self, a: ShapeId, b: ShapeId) {
-        self.pending.push((a, b));
-        self.settle();
     }
 
     pub fn merge_objects(&mut self, a: ObjectId, b: ObjectId) {
@@ -188,9 +193,10 @@ impl Shapes {
             return self.pending.push((known, shape));
         }
         let object = &mut self[id];
+        let has_room = object.has_room_for(key);
         object.positions.insert(key.into(), object.fields.len());
         object.fields.push((key.into(), shape));
-        if object.fields.len() > MOST_FIELDS || !can_name_a_field(key) {
+        if !has_room {
             self.fold(id);
         }
     }
@@ -211,14 +217,10 @@ impl Shapes {
             let Some(other) = self.shapes.join(id.0, other.0) else { continue };
             let shape = &mut self[id];
             shape.null |= other.null;
-            shape.is_open |= other.is_open;
             shape.bool |= other.bool;
             shape.float |= other.float;
             shape.string |= other.string;
             other.integers.into_iter().for_each(|range| shape.add_integers(range));
-            if shape.docs.is_empty() {
-                shape.docs = other.docs;
-            }
             let (arrays, objects) = (shape.array.zip(other.array), shape.object.zip(other.object));
             (shape.array, shape.object) = (shape.array.or(other.array), shape.object.or(other.object));
             self.pending.extend(arrays);
@@ -231,7 +233,6 @@ impl Shapes {
         let object = &mut self[id];
         object.instances += other.instances;
         object.members += other.members;
-        object.name = object.name.take().or(other.name);
         if let Some(theirs) = other.map {
             let ours = self.fold(id);
             self[id].map =
@@ -243,7 +244,8 @@ impl Shapes {
 }
 
 fn is_integer(key: &str) -> bool {
-    key.parse::<i64>().is_ok_and(|value| value.to_string() == key)
+    let digits = key.strip_prefix('-').unwrap_or(key);
+    key == "0" || digits.starts_with(|first| matches!(first, '1'..='9')) && key.parse::<i64>().is_ok()
 }
 
 /// Whether a schema can give the key to a field, and stay readable.

@@ -16,8 +16,8 @@ struct Place {
     parent: Option<usize>,
 }
 
-/// A sample shows only some of each type, so there the keys of twins need not be the same.
-pub fn merge(shapes: &mut Shapes, root: ShapeId, is_sample: bool) {
+/// A sample shows only some of each type, so the keys of twins need not be the same.
+pub fn merge(shapes: &mut Shapes, root: ShapeId) {
     // Merging is only for the reader's sake, so on a hostile graph it gives up.
     let mut fuel = 100_000 + 50 * shapes.len();
     let (mut places, mut seen) = (Vec::<Place>::new(), HashSet::new());
@@ -29,7 +29,7 @@ pub fn merge(shapes: &mut Shapes, root: ShapeId, is_sample: bool) {
         }
         pending.extend(shapes[shape].array.map(|elements| (elements, key.clone(), parent)));
         let Some(object) = shapes[shape].object else { continue };
-        let (key, position) = (shapes[object].name.clone().unwrap_or(key), places.len());
+        let position = places.len();
         let children: Vec<_> = shapes[object].children().collect();
         let under = |name: &str| if name.is_empty() { key.clone() } else { name.to_owned() };
         pending.extend(children.iter().map(|&(name, child)| (child, under(name), Some(position))));
@@ -39,11 +39,10 @@ pub fn merge(shapes: &mut Shapes, root: ShapeId, is_sample: bool) {
         let count = fields.len();
         let (namesakes, equals) =
             (by_key.entry(key.clone()).or_default(), by_fields.entry(fields).or_default());
-        let is_alike = |&at: &usize| is_sample && overlap(&shapes[places[at].object], &shapes[object]);
+        let is_alike = |&at: &usize| overlap(&shapes[places[at].object], &shapes[object]);
         // Two keys such as `id` and `name` are too common to make a type, unless their places agree.
-        let is_near = |&at: &usize| {
-            places[at].key == key || is_sample && (count >= 3 || count > 0 && places[at].parent == parent)
-        };
+        let is_near =
+            |&at: &usize| places[at].key == key || count >= 3 || count > 0 && places[at].parent == parent;
         let ancestors = std::iter::successors(parent, |&at: &usize| places[at].parent).take(MOST_CANDIDATES);
         let candidates =
             ancestors.chain(latest(namesakes)).filter(is_alike).chain(latest(equals).filter(is_near));

@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 
 use triwire::json::choice;
+use triwire::json::open::OTHERS;
 
 use super::Language;
 use super::draft::{Count, Field, Message, Scalar, Type};
@@ -17,7 +18,7 @@ use crate::mapping::Bare;
 const DEEPEST_COLLECTION: usize = 64;
 
 /// The root comes first, and each other message after one that uses it.
-pub fn choose(shapes: &Shapes, root: ShapeId, anything: Option<ShapeId>, language: Language) -> Vec<Message> {
+pub fn choose(shapes: &Shapes, root: ShapeId, anything: ShapeId, language: Language) -> Vec<Message> {
     let mut types = Types {
         shapes,
         anything,
@@ -45,8 +46,8 @@ struct Hint<'a> {
 
 struct Types<'a> {
     shapes: &'a Shapes,
-    /// The shape for a value of any type, in place of [`Type::Value`].
-    anything: Option<ShapeId>,
+    /// The shape for a value of any type.
+    anything: ShapeId,
     language: Language,
     names: TypeNames,
     messages: Vec<Message>,
@@ -73,9 +74,6 @@ impl Types<'_> {
         let (bare, fields) = match (self.collection(shape, hint).filter(|_| !shape.null), self.language) {
             (Some(field), _) => (Bare::Collection, vec![field]),
             (None, Language::Fbs) => (Bare::FlexBuffer, vec![member("value", 1, Type::FlexBuffer)]),
-            (None, Language::Proto) if shape.kinds() == 0 => {
-                (Bare::Choice, self.members(&Shape { string: true, ..Shape::default() }, hint))
-            }
             (None, Language::Proto) => (Bare::Choice, self.members(shape, hint)),
         };
         self.declare(names::ROOT.into(), Some(bare), fields)
@@ -110,14 +108,24 @@ impl Types<'_> {
             };
             Field { key: key.clone(), number, count, ty, docs: shape.docs.clone() }
         };
-        (1..).zip(&shapes[object].fields).map(field).collect()
+        let mut fields: Vec<_> = (1..).zip(&shapes[object].fields).map(field).collect();
+        if shapes[object].has_others {
+            let count = if self.language == Language::Proto {
+                Count::Map { has_integer_keys: false }
+            } else {
+                Count::One
+            };
+            let docs = "The members that no other field can hold.".into();
+            fields.push(Field { count, docs, ..member(OTHERS, fields.len() as u32 + 1, self.any()) });
+        }
+        fields
     }
 
     /// The list or the map that holds `shape`, if it is nothing else but `null`.
     fn collection(&mut self, shape: &Shape, hint: Hint<'_>) -> Option<Field> {
         let map = shape.object.and_then(|object| self.shapes[object].map);
         let (key, count, elements) = match (shape.array, map) {
-            _ if shape.kinds() != 1 || shape.is_open => return None,
+            _ if shape.kinds() != 1 => return None,
             (Some(elements), _) => ("items", Count::List, elements),
             (_, Some(map)) if self.language == Language::Proto => {
                 ("entries", Count::Map { has_integer_keys: map.has_integer_keys }, map.values)
@@ -151,7 +159,7 @@ impl Types<'_> {
     fn single(&mut self, shape: &Shape, hint: Hint<'_>) -> Type {
         let is_map = shape.object.is_some_and(|object| self.shapes[object].map.is_some());
         let is_mixed = shape.null || shape.kinds() > 1 || numbers(shape).len() > 1;
-        if shape.kinds() == 0 || shape.is_open || self.language == Language::Fbs && (is_mixed || is_map) {
+        if shape.kinds() == 0 || self.language == Language::Fbs && (is_mixed || is_map) {
             return self.any();
         }
         let members = self.members(shape, hint);
@@ -209,9 +217,7 @@ impl Types<'_> {
 
     fn any(&mut self) -> Type {
         match self.language {
-            Language::Proto => {
-                self.anything.map_or(Type::Value, |id| self.element(id, Hint { word: "Json", owner: "" }))
-            }
+            Language::Proto => self.element(self.anything, Hint { word: "Json", owner: "" }),
             Language::Fbs => {
                 self.wrapper("Json", Bare::FlexBuffer, vec![member("value", 1, Type::FlexBuffer)])
             }
@@ -229,7 +235,7 @@ impl Types<'_> {
     }
 
     fn declare_object(&mut self, object: ObjectId, name: String) -> usize {
-        let index = self.declare(name, None, Vec::new());
+        let index = self.declare(name, self.shapes[object].has_others.then_some(Bare::Open), Vec::new());
         self.objects.insert(self.shapes.object_id(object), index);
         self.pending.push((index, object));
         index
@@ -243,7 +249,7 @@ impl Types<'_> {
     fn name_of(&self, ty: Type) -> String {
         match ty {
             Type::Scalar(scalar) => format!("{scalar:?}"),
-            Type::Value | Type::FlexBuffer => "Value".into(),
+            Type::FlexBuffer => "Value".into(),
             Type::Message(index) => self.messages[index].name.clone(),
         }
     }

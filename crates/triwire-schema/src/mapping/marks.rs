@@ -1,11 +1,19 @@
 //! The marks by which a schema describes JSON that its language cannot. Only the `plain` style heeds them.
 
-use super::{Content, Form, Kind, Message, Presence};
-use crate::model::{self, Annotation, Literal};
+use std::collections::HashSet;
+
+use triwire::json::open::OTHERS;
+
+use super::{Content, Count, Field, Form, Kind, Message, Presence};
+use crate::model::{self, Annotation, FileId, Literal, Model};
 
 /// An attribute of a table, or a name that a message reserves. An option would need an extension of
 /// `descriptor.proto`, whose number clashes as soon as a program has two such schemas.
 pub const BARE: &str = "triwire_bare";
+/// As [`BARE`], on any message of a file whose types have `plain` for their own style.
+pub const PLAIN: &str = "triwire_plain";
+/// As [`PLAIN`], for a file whose types refuse a number that a double would round.
+pub const EXACT: &str = "triwire_exact";
 /// An attribute of a table's field, which gives its key.
 pub const KEY: &str = "triwire_key";
 
@@ -18,17 +26,21 @@ pub enum Bare {
     Choice,
     /// Its one field is a FlexBuffer.
     FlexBuffer,
+    /// It is an object of its fields, and of the members of the field [`OTHERS`].
+    Open,
+}
+
+pub fn files_with(model: &Model, mark: &str) -> HashSet<FileId> {
+    model.messages.iter().filter(|it| has(it, mark)).map(|it| it.scope.file).collect()
 }
 
 /// The mark counts only on a message that has the fields for one of the forms.
 pub fn bare(declared: &model::Message, message: &Message, first_union: usize) -> Option<Bare> {
-    let is_marked =
-        declared.reserved.names.iter().any(|name| name == BARE) || attribute(&declared.item, BARE).is_some();
-    let is_member = |field: &super::Field| {
+    let is_member = |field: &Field| {
         field.oneof == Some(0) && field.number.is_some_and(|number| number <= triwire::json::choice::OBJECT)
     };
     match &message.fields[..] {
-        _ if !is_marked || message.form != Form::Table || message.well_known.is_some() => None,
+        _ if !has(declared, BARE) || message.form != Form::Table || message.well_known.is_some() => None,
         [only]
             if only.presence == Presence::Required || only.message().is_some_and(|ty| ty >= first_union) =>
         {
@@ -39,6 +51,30 @@ pub fn bare(declared: &model::Message, message: &Message, first_union: usize) ->
         members @ [_, ..] if members.iter().all(is_member) => Some(Bare::Choice),
         _ => None,
     }
+}
+
+/// The name [`OTHERS`] counts only on a map with string keys, or on a bare FlexBuffer.
+pub fn find_open(messages: &mut [Message]) {
+    for index in 0..messages.len() {
+        let holds_members = |field: &Field| match (field.count, field.message().map(|ty| &messages[ty])) {
+            (Count::Map, Some(entry)) => matches!(entry.fields[0].kind, Kind::String { .. }),
+            (Count::One, Some(table)) => table.bare == Some(Bare::FlexBuffer) && field.oneof.is_none(),
+            _ => false,
+        };
+        let Message { form, bare, fields, .. } = &messages[index];
+        let is_others =
+            |field: &Field| field.name == OTHERS && field.json_name(super::Style::Plain) == OTHERS;
+        if *form == Form::Table
+            && bare.is_none()
+            && fields.iter().any(|it| is_others(it) && holds_members(it))
+        {
+            messages[index].bare = Some(Bare::Open);
+        }
+    }
+}
+
+fn has(declared: &model::Message, mark: &str) -> bool {
+    declared.reserved.names.iter().any(|name| name == mark) || attribute(&declared.item, mark).is_some()
 }
 
 pub fn key(declared: &model::Field) -> Option<String> {

@@ -32,7 +32,7 @@ pub struct Mapping {
     pub messages: Vec<Message>,
     /// The model's enums, at their own positions.
     pub enums: Vec<Enum>,
-    /// The style that JSON has unless another is asked for.
+    /// The [`Message::own_style`] of the files that were asked for, or if they differ that of the language.
     pub own_style: Style,
     /// The format that the language was made for, which services speak unless another is asked for.
     pub own_format: Format,
@@ -88,6 +88,10 @@ pub struct Message {
     pub well_known: Option<WellKnown>,
     /// Its special JSON form in the `plain` style, if it is marked.
     pub bare: Option<Bare>,
+    /// The style that its JSON has unless another is asked for.
+    pub own_style: Style,
+    /// Its JSON in the `plain` style may have no number that a double would round.
+    pub is_exact: bool,
     /// The text format passes over fields of these names.
     pub reserved_names: Vec<String>,
 }

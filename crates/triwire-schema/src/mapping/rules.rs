@@ -4,16 +4,19 @@ use std::collections::{HashMap, HashSet};
 
 use super::*;
 use crate::fbs::{StructLayout, struct_layouts};
-use crate::model::{self, Constant, MessageId, Model, Syntax, Type};
+use crate::model::{self, Constant, FileId, MessageId, Model, Syntax, Type};
 
 impl Mapping {
     pub fn new(model: &Model) -> Self {
         let rules = Rules::new(model);
         let messages = (0..model.messages.len()).map(|index| rules.message(MessageId(index)));
+        let mut messages: Vec<_> =
+            messages.chain(model.unions.iter().map(|union| rules.union(union))).collect();
+        marks::find_open(&mut messages);
         Self {
-            messages: messages.chain(model.unions.iter().map(|union| rules.union(union))).collect(),
+            messages,
             enums: model.enums.iter().map(|declared| rules.enumeration(declared)).collect(),
-            own_style: if rules.from_fbs { Style::Flatc } else { Style::Proto },
+            own_style: rules.style(&model.inputs),
             own_format: if rules.from_fbs { Format::FlatBuffers } else { Format::Protobuf },
         }
     }
@@ -28,6 +31,9 @@ struct Rules<'a> {
     identifiers: HashMap<MessageId, Option<[u8; 4]>>,
     /// Enough for whatever a nested FlatBuffer may hold.
     nested_align: u8,
+    /// The files that have each of these marks.
+    plain: HashSet<FileId>,
+    exact: HashSet<FileId>,
 }
 
 impl<'a> Rules<'a> {
@@ -53,6 +59,16 @@ impl<'a> Rules<'a> {
                 .chain(forced)
                 .fold(8, u8::max),
             structs,
+            plain: marks::files_with(model, marks::PLAIN),
+            exact: marks::files_with(model, marks::EXACT),
+        }
+    }
+
+    fn style(&self, files: &[FileId]) -> Style {
+        match !files.is_empty() && files.iter().all(|file| self.plain.contains(file)) {
+            true => Style::Plain,
+            false if self.from_fbs => Style::Flatc,
+            false => Style::Proto,
         }
     }
 
@@ -85,6 +101,8 @@ impl<'a> Rules<'a> {
                 .unwrap_or(&self.model[declared.scope.file].file_identifier),
             well_known: None,
             bare: None,
+            own_style: self.style(&[declared.scope.file]),
+            is_exact: self.exact.contains(&declared.scope.file),
             reserved_names: declared.reserved.names.clone(),
         };
         if message.form == Form::MapEntry {
@@ -244,6 +262,8 @@ impl<'a> Rules<'a> {
             identifier: None,
             well_known: None,
             bare: None,
+            own_style: self.style(&[union.scope.file]),
+            is_exact: self.exact.contains(&union.scope.file),
             reserved_names: Vec::new(),
         }
     }

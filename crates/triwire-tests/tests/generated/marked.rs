@@ -1,6 +1,7 @@
 //! Generated code heeds the marks of an inferred schema as the engine does.
 
-use triwire::Options;
+use triwire::{Json, Options};
+use triwire_tests::{fbs_marked, proto_marked};
 
 use crate::random::{Random, rounds};
 use crate::reading::Judge;
@@ -8,8 +9,8 @@ use crate::support::*;
 use crate::twins::Twins;
 
 const SAMPLES: [&str; 2] = [
-    r#"{"rows":[[1.5,2.5],[]],"one":{"1":[0.5],"2":null},"many":[null,true,-1,18446744073709551615,0.5,"x",[],{}],"named":{"a":null,"b":1},"a \"b\"":"c","unfit":{"a":1},"wholes":[0,null]}"#,
-    r#"{"rows":[[1.5,2.5],[]],"one":{"1":[0.5],"2":null},"many":[null,true,-1,18446744073709551615,0.5,"x",[],{}],"a \"b\"":"c"}"#,
+    r#"{"rows":[[1.5,2.5],[]],"one":{"1":[0.5],"2":null},"many":[null,true,-1,18446744073709551615,0.5,"x",[],{}],"named":{"a":null,"b":1},"a \"b\"":"c","unfit":{"a":1},"wholes":[0,null],"opens":[{"small_id":1,"sizes":[0.5],"smallId":2},{"sizes":[],"small_id":9007199254740993},{"next":{"next":null}}]}"#,
+    r#"{"rows":[[1.5,2.5],[]],"one":{"1":[0.5],"2":null},"many":[null,true,-1,18446744073709551615,0.5,"x",[],{}],"a \"b\"":"c","opens":[{"small_id":1,"sizes":[0.5],"smallId":2},{"sizes":[],"small_id":9007199254740993},{"next":{"next":null}}]}"#,
 ];
 
 #[test]
@@ -44,4 +45,15 @@ fn random_and_damaged_input_gets_the_verdict_of_the_engine() {
         }
     }
     judge.conclude(500);
+}
+
+#[test]
+fn the_style_is_plain_and_no_number_is_rounded() {
+    fn check<M: Json>(sample: &str) {
+        assert_eq!(M::from_json(sample).unwrap().to_json().unwrap(), sample);
+        let error = M::from_json(r#"{"rows":[[1.000000000000000001]]}"#).err().unwrap();
+        assert!(error.to_string().contains("triwire_exact"), "{error}");
+    }
+    check::<proto_marked::M>(SAMPLES[0]);
+    check::<fbs_marked::M>(SAMPLES[1]);
 }

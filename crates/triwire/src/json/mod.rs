@@ -2,8 +2,10 @@
 
 pub mod choice;
 mod decimal;
+pub mod exact;
 mod literal;
 mod number;
+pub mod open;
 mod quick;
 mod reader;
 mod string;

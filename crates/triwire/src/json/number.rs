@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::f64::consts::PI;
 use core::ops::{Neg, RangeInclusive};
 
-use super::{Reader, parse_float, parse_integer};
+use super::{Reader, exact, parse_float, parse_integer};
 use crate::simd::Isa;
 use crate::{Error, Excerpt, Result};
 
@@ -107,6 +107,19 @@ impl Reader<'_> {
 
     #[inline(never)]
     fn other_float<F: Float>(mut self) -> Result<(F, u32)> {
+        let (at, (value, end)) = (self.at, self.nearest_float::<F>()?);
+        // Whoever makes a field a 32-bit float has asked for rounding.
+        if self.exact && size_of::<F>() == size_of::<f64>() {
+            let text = self.scalar_text("a number")?;
+            if !exact::is_double(&text, value.into()) {
+                return Err(exact::rounded(&text, value.into()).at(at));
+            }
+        }
+        Ok((value, end))
+    }
+
+    #[inline(always)]
+    fn nearest_float<F: Float>(mut self) -> Result<(F, u32)> {
         let start = self;
         if let Some((value, len)) = super::literal::leading_float(&self.buffer[self.at as usize..]) {
             return Ok((value, self.at + len as u32));

@@ -7,7 +7,7 @@
 use core::ops::Range;
 
 use super::reader::{IS_WORD, leading_space};
-use super::{Float, Fragment, Reader, decimal};
+use super::{Float, Fragment, Reader, decimal, exact};
 use crate::input::Text;
 use crate::simd::{BLOCK, Isa, POWERS_OF_TEN};
 use crate::window::{PADDING, chunk};
@@ -189,6 +189,9 @@ impl<'a> Reader<'a> {
             digits = whole * POWERS_OF_TEN[places as usize] + fraction;
         }
         let size = decimal::nearest(digits, places as usize)?;
+        if self.exact && !exact::is_surely_double(digits, places as usize, size) {
+            return None;
+        }
         let value = F::round(f64::from_bits(size.to_bits() | u64::from(is_negative) << 63));
         self.take(ahead, end, F::rounds_once(size)).then_some(value)
     }

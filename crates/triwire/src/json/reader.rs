@@ -18,6 +18,8 @@ pub struct Reader<'a> {
     pub(super) len: u32,
     /// Whether this is flatc's dialect.
     pub(crate) relaxed: bool,
+    /// Whether a number that a double would round is an error.
+    pub(super) exact: bool,
 }
 
 /// The bytes that a number, a keyword or a bare name is made of.
@@ -44,7 +46,23 @@ impl<'a> Reader<'a> {
     /// As [`Reader::new`], for a caller that checks each string for UTF-8 itself.
     #[inline(always)]
     pub(crate) fn unchecked(buffer: &'a [u8], len: u32, relaxed: bool) -> Self {
-        Self { buffer, at: if buffer.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 }, len, relaxed }
+        Self {
+            buffer,
+            at: if buffer.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 },
+            len,
+            relaxed,
+            exact: false,
+        }
+    }
+
+    #[inline(always)]
+    pub fn exact(self, exact: bool) -> Self {
+        Self { exact, ..self }
+    }
+
+    /// A reader like this one, for text that is made of parts of its own.
+    pub fn over(self, text: &[u8]) -> Reader<'_> {
+        Reader::unchecked(text, text.len() as u32, self.relaxed).exact(self.exact)
     }
 
     #[inline(always)]

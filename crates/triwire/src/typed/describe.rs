@@ -16,6 +16,7 @@ pub struct Type {
     pub(crate) fields: &'static [Field],
     pub(crate) form: Form,
     pub(crate) style: JsonStyle,
+    pub(crate) is_exact: bool,
     pub(crate) identifier: Option<[u8; 4]>,
     /// The bits of the required fields among the first 64.
     pub(crate) required: u64,
@@ -49,6 +50,7 @@ pub enum Bare {
     Collection,
     Choice,
     FlexBuffer,
+    Open,
 }
 
 impl Type {
@@ -62,7 +64,17 @@ impl Type {
             has_overflow |= field.overflows;
             at += 1;
         }
-        Self { name, fields, form, style, identifier: None, required, has_required, has_overflow }
+        Self {
+            name,
+            fields,
+            form,
+            style,
+            is_exact: false,
+            identifier: None,
+            required,
+            has_required,
+            has_overflow,
+        }
     }
 
     pub const fn form(self, form: Form) -> Self {
@@ -72,6 +84,16 @@ impl Type {
     /// Its JSON is in the `flatc` style unless another is asked for.
     pub const fn flatc(self) -> Self {
         Self { style: JsonStyle::Flatc, ..self }
+    }
+
+    /// As [`Type::flatc`], for the `plain` style.
+    pub const fn plain(self) -> Self {
+        Self { style: JsonStyle::Plain, ..self }
+    }
+
+    /// Its `plain` JSON may have no number that a double would round.
+    pub const fn exact(self) -> Self {
+        Self { is_exact: true, ..self }
     }
 
     pub const fn identifier(self, identifier: [u8; 4]) -> Self {
@@ -88,7 +110,7 @@ impl Type {
         match self.fields.binary_search_by_key(&number, |field| field.number.into()) {
             Ok(index) => fields.nth(index),
             // A field that has no legal number spoils the order.
-            Err(_) if self.style == JsonStyle::Flatc => {
+            Err(_) if self.style != JsonStyle::Proto => {
                 fields.find(|field| u64::from(field.number) == number)
             }
             Err(_) => None,

@@ -11,7 +11,7 @@ import { JsonWriter } from "./write.js";
 export interface JsonOptions extends Options {
   /**
    * `proto` is ProtoJSON, and the default for a `.proto`. `plain` has the schema's own names and 64-bit integers
-   * as exact numbers, and is the default for a `.fbs`.
+   * as exact numbers, and is the default for a `.fbs` and for an inferred schema.
    */
   readonly style?: "proto" | "plain";
 }
@@ -60,7 +60,8 @@ export function jsonCodec<Value, Init>(
 
 function read(shape: MessageShape, text: string, settings: Settings): unknown {
   const { limits } = settings;
-  const reader = () => new JsonReader(settings).grant(limits, text.length);
+  const reader = () =>
+    new JsonReader(settings, shape.exact === true && settings.style === "plain").grant(limits, text.length);
   let exact;
   try {
     const first = reader();

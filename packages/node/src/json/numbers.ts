@@ -29,6 +29,28 @@ export function disarm(json: string): string {
   return json.replace(/"(?:\\u[dD][cC]00|\udc00)/g, '"\udc01');
 }
 
+/** Whether the number is how a program prints a double: in the fewest digits, or rounded to as many as it has. */
+export function isDouble(text: string): boolean {
+  const number = isRaw(text) ? text.slice(1) : text;
+  const significant = (it: string) =>
+    /[1-9](?:\d*[1-9])?/.exec(it.split(/e/i)[0].replace(".", ""))?.[0] ?? "";
+  const [value, given] = [Number(number), significant(number)];
+  if (given === significant(value.toExponential())) return true;
+  // The zeros at the end of an integer count.
+  const places = /[.eE]/.test(number) ? Math.min(given.length - 1, 100) : 100;
+  const exact = significant(value.toExponential(100));
+  // `toExponential` rounds a tie up, where most printers round it to even.
+  return (
+    given === significant(value.toExponential(places)) || (exact === `${given}5` && /[2468]$/.test(given))
+  );
+}
+
+/** Whether it holds a number of over 53 bits. */
+export function hasWideNumber(json: unknown): boolean {
+  if (typeof json === "object" && json !== null) return Object.values(json).some(hasWideNumber);
+  return isRaw(json) && Math.abs(Number(json.slice(1))) > Number.MAX_SAFE_INTEGER;
+}
+
 /** The number in a string, raw or not, if it has JSON's form. */
 export function parseFloat(text: string): number | undefined {
   const number = isRaw(text) ? text.slice(1) : text;

@@ -8,10 +8,13 @@ import { onlyMember } from "../oneofs.js";
 import { unknownKey } from "../properties.js";
 import * as check from "../values.js";
 import type { Fields, Int64 } from "../values.js";
+import { toFlexBuffer } from "./flexbuffers.js";
 import { parseBase64, parseDuration, parseFieldMask, parseTimestamp } from "./forms.js";
 import {
   breakTie,
   checkedInteger,
+  hasWideNumber,
+  isDouble,
   isFloatTie,
   isRaw,
   parseFloat,
@@ -19,10 +22,10 @@ import {
   raw,
   text,
 } from "./numbers.js";
-import { anyType, inAny, noFlexBuffers, type Settings, specialForm } from "./settings.js";
+import { anyType, inAny, type Settings, specialForm } from "./settings.js";
 import type { EnumShape, FieldShape, IntegerType, MessageShape, Type } from "./shapes.js";
-import { fieldsOf, isMessage, keysOf, namesOf } from "./shapes.js";
-import { mayHaveWholeFloat, mayHideFraction, mostKeys } from "./source.js";
+import { fieldsOf, isMessage, keysOf, namesOf, OTHERS } from "./shapes.js";
+import { mayHaveWholeFloat, mayHideFraction, mayRound, mostKeys } from "./source.js";
 import { isNone } from "./write.js";
 
 /** A number may have been rounded, so the text must be parsed again with such numbers raw. */
@@ -39,7 +42,11 @@ export class JsonReader extends Budget {
   private hasInteger = false;
   private hasChosen = false;
 
-  constructor(private readonly settings: Settings) {
+  constructor(
+    private readonly settings: Settings,
+    /** Whether a number that a double would round is an error. */
+    private readonly isExact: boolean,
+  ) {
     super();
   }
 
@@ -47,6 +54,7 @@ export class JsonReader extends Budget {
   doubts(json: string): boolean {
     return (
       mostKeys(json) !== this.keys ||
+      (this.isExact && mayRound(json)) ||
       (this.hasInteger && mayHideFraction(json)) ||
       (this.hasChosen && mayHaveWholeFloat(json))
     );
@@ -78,7 +86,14 @@ export class JsonReader extends Budget {
       case "collection":
         return only(fields[0]);
       case "flexBuffer":
-        throw noFlexBuffers();
+        if (json === null) return message;
+        message[fields[0].name] = toFlexBuffer(json, depth, this.settings.limits, {
+          keys: (it) => this.keysIn(it),
+          number: (it) => this.flexNumber(it),
+        });
+        return message;
+      case "open":
+        return this.open(shape, check.object(json), message, depth);
       case "value":
         return only(fields[valueMember(json)]);
       case "choice": {
@@ -131,6 +146,55 @@ export class JsonReader extends Budget {
     const keys = Object.keys(json);
     this.keys += keys.length;
     return keys;
+  }
+
+  /** What no field can hold goes to the field for the others, so that it comes back. */
+  private open(shape: MessageShape, json: Fields, message: Fields, depth: number): Fields {
+    const [keys, own, others] = [keysOf(shape).plain, {}, {}];
+    for (const [key, value] of Object.entries(json)) {
+      const field = key === OTHERS ? undefined : keys.get(key);
+      setKey(field?.name === key && this.canHold(field, value, depth) ? own : others, key, value);
+    }
+    if (Object.keys(others).length > 0) {
+      setKey(own, OTHERS, others);
+      // The text does not have this key.
+      this.keys--;
+    }
+    return this.fields(shape, own, message, depth);
+  }
+
+  private canHold(field: FieldShape, json: unknown, depth: number): boolean {
+    const isCollection = field.list !== undefined || field.key !== undefined;
+    if (json === null || (isCollection && typeof json === "object" && Object.keys(json).length === 0))
+      return false;
+    // An open message keeps wide numbers itself.
+    if ((isMessage(field.type) && field.type.bare === "open") || !hasWideNumber(json)) return true;
+    const keys = this.keys;
+    try {
+      this.field(field, json, depth);
+      return true;
+    } catch (error) {
+      if (error instanceof Fault && error.kind === "invalidValue") return false;
+      throw error;
+    } finally {
+      this.keys = keys;
+    }
+  }
+
+  private double(json: unknown): number {
+    const value = float(json);
+    if (!this.isExact || typeof json !== "string" || !Number.isFinite(value) || isDouble(json)) return value;
+    throw invalid(
+      `a double would round the number to ${value}, which the schema's mark \`triwire_exact\` forbids`,
+    );
+  }
+
+  /** A FlexBuffer tells integers from floats as a choice does. */
+  private flexNumber(json: unknown): bigint | number {
+    if (Number.isInteger(json)) this.hasChosen = this.hasInteger = true;
+    return choices(json)[0] === FLOAT
+      ? this.double(json)
+      : BigInt(isRaw(json) ? json.slice(1) : (json as number));
   }
 
   private require(field: FieldShape, message: Fields): void {
@@ -201,7 +265,7 @@ export class JsonReader extends Budget {
       case "bool":
         return check.bool(json) === 1;
       case "double":
-        return float(json);
+        return this.double(json);
       case "float":
         return narrowFloat(json);
       default:

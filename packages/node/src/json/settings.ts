@@ -17,10 +17,6 @@ export function specialForm({ form, bare }: MessageShape, { style }: Settings) {
   return style === "plain" ? bare : undefined;
 }
 
-export function noFlexBuffers(): Error {
-  return invalid("JavaScript holds a FlexBuffer only as bytes, so this one needs the `proto` style");
-}
-
 /** The type that the URL of an `Any` names. */
 export function anyType(any: MessageShape, url: string): readonly [MessageShape, Codec<Fields>] {
   const found = url.includes("/") ? typesOf(any).get(url.slice(url.lastIndexOf("/") + 1)) : undefined;

@@ -33,7 +33,9 @@ export interface MessageShape {
   readonly fields: () => readonly FieldShape[];
   readonly form?: "struct" | "any" | "duration" | "fieldMask" | "timestamp" | "value" | "transparent";
   /** Its form in the `plain` style, if it is marked. */
-  readonly bare?: "collection" | "choice" | "flexBuffer";
+  readonly bare?: "collection" | "choice" | "flexBuffer" | "open";
+  /** Its JSON in the `plain` style may have no number that a double would round. */
+  readonly exact?: true;
   /** It is a union, whose members have these tags. */
   readonly tags?: Readonly<Record<string, number | bigint>>;
   /** For an `Any`, all that it may hold. */
@@ -60,6 +62,9 @@ export interface FieldShape {
   /** Only a member of a bare choice has it. */
   readonly number?: number;
 }
+
+/** The field of an open message that holds the members which no other field can. */
+export const OTHERS = "triwire_others";
 
 export function isMessage(type: Type): type is MessageShape {
   return typeof type === "object" && "fields" in type;

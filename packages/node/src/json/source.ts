@@ -4,7 +4,7 @@
  * Quick tests rule both out for nearly all text. The rest is parsed again, with these as raw strings.
  */
 
-import { isFloatTie, raw } from "./numbers.js";
+import { isDouble, isFloatTie, raw } from "./numbers.js";
 
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
@@ -43,6 +43,11 @@ export function mayHaveWholeFloat(json: string): boolean {
   return /\.0+(?!\d)|\d[eE]/.test(json);
 }
 
+/** Whether there may be a number with more digits than a double has, or one that is too near to zero for them. */
+export function mayRound(json: string): boolean {
+  return /\d[\d.]{15}|\d[eE]-\d{3}/.test(json);
+}
+
 function isWholeFloat(number: string): boolean {
   return /[.eE]/.test(number) && Number.isInteger(Number(number));
 }
@@ -73,7 +78,12 @@ export function exposed(json: string): string {
       ];
       if (keys.has(key)) replace(opening, closing + 1, json.slice(opening + 1, closing));
       keys.add(key);
-    } else if (Math.abs(+token) > Number.MAX_SAFE_INTEGER || isWholeFloat(token) || isFloatTie(+token)) {
+    } else if (
+      Math.abs(+token) > Number.MAX_SAFE_INTEGER ||
+      isWholeFloat(token) ||
+      isFloatTie(+token) ||
+      (mayRound(token) && !isDouble(token))
+    ) {
       replace(index, index + token.length, token);
     }
   }

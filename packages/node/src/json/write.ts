@@ -8,17 +8,20 @@ import { onlyMember, tagOf } from "../oneofs.js";
 import { checkProperties, namesIn } from "../properties.js";
 import * as check from "../values.js";
 import type { Fields, Int64 } from "../values.js";
+import { fromFlexBuffer } from "./flexbuffers.js";
 import { formatBase64, formatDuration, formatFieldMask, formatTimestamp, type Time } from "./forms.js";
 import { checkedInteger, raw, shortestFloat } from "./numbers.js";
-import { anyType, inAny, noFlexBuffers, type Settings, specialForm } from "./settings.js";
+import { anyType, inAny, type Settings, specialForm } from "./settings.js";
 import type { EnumShape, FieldShape, IntegerType, MessageShape, Type } from "./shapes.js";
-import { fieldsOf, isMessage, namesOf } from "./shapes.js";
+import { fieldsOf, isMessage, namesOf, OTHERS } from "./shapes.js";
 
 export class JsonWriter {
   /** The value holds raw numbers. */
   hasRaw = false;
   /** No more than the text will have. It stops a value that holds the same parts over and over. */
   private size = 0;
+  /** For all the FlexBuffers of the value, whose parts may be shared. */
+  private flexBudget: Budget | undefined;
   /** What is left for the content of an `Any`, within that of another. */
   private budget: Budget | undefined = undefined;
 
@@ -47,8 +50,22 @@ export class JsonWriter {
           check.own(message, fields[0].name) ?? shape.make()[fields[0].name] ?? [],
           depth,
         );
-      case "flexBuffer":
-        throw noFlexBuffers();
+      case "flexBuffer": {
+        const bytes = check.bytes(check.own(message, fields[0].name) ?? Uint8Array.of(0, 0, 1));
+        this.size += bytes.length;
+        if (this.size > this.settings.limits.maxSize) throw tooLarge(this.settings.limits);
+        const number = (it: Int64) =>
+          typeof it === "bigint"
+            ? this.integer(check.narrowed(it), "int64")
+            : this.pointed(this.float(it, false));
+        this.flexBudget ??= new Budget().grant(this.settings.limits, 0);
+        return fromFlexBuffer(bytes, depth, this.flexBudget, number);
+      }
+      case "open": {
+        const { [OTHERS]: others, ...own } = this.fields(shape, message, depth, {});
+        // A field that is set takes the place of a member with its key.
+        return { ...own, ...check.object(others ?? {}), ...own };
+      }
       case "value":
       case "choice": {
         const held = Object.values(this.fields(shape, message, depth, {}));
@@ -61,9 +78,7 @@ export class JsonWriter {
         if (float !== undefined && !Number.isFinite(message[float.name])) {
           throw invalid("NaN and infinity have no JSON form here");
         }
-        // Without a point, it would be read back as another member.
-        const isWhole = form === "choice" && float !== undefined && /^-?\d+$/.test(String(held[0]));
-        return isWhole ? this.raw(`${held[0] as number}.0`) : (held[0] ?? null);
+        return form === "choice" && float !== undefined ? this.pointed(held[0]) : (held[0] ?? null);
       }
     }
   }
@@ -153,6 +168,11 @@ export class JsonWriter {
   private integer(value: Int64, type: IntegerType): unknown {
     if (this.settings.style === "proto" && (type === "int64" || type === "uint64")) return String(value);
     return typeof value === "bigint" ? this.raw(String(value)) : value;
+  }
+
+  /** Without a point, a whole float would be read back as an integer. */
+  private pointed(float: unknown): unknown {
+    return /^-?\d+$/.test(String(float)) ? this.raw(`${float as number}.0`) : float;
   }
 
   private raw(number: string): string {

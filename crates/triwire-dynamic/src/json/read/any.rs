@@ -81,35 +81,42 @@ impl<I: Isa> Reader<'_, I> {
 
     #[inline(never)]
     pub(super) fn map(&mut self, arena: &mut Arena, entry_type: usize) -> Result<u64> {
-        let (plan, table) = (self.plan, &self.tables.messages[entry_type]);
         let (list, mut separator) = (arena.start_list(), b'{');
         while self.input.next_member(separator)? {
             separator = b',';
-            let at = self.input.position();
-            let text = self.input.key(Baseline, &mut arena.made)?;
-            let key = match plan.message(entry_type).fields[0].kind {
-                Kind::Number(number) => {
-                    let key = text.window(self.input.buffer(), &arena.made).bytes();
-                    number_key(key, number.scalar).map_err(|error| error.at(at))?
-                }
-                _ => arena.text(text.clone()),
-            };
-            let entry = self.enter(arena, table)?;
-            let value = self.any_value(arena, table, &table.steps[1]);
-            self.levels += 1;
-            match value {
-                Ok(value) => {
-                    arena.insert(plan, &table.frame, entry, &table.steps[0].cell, key)?;
-                    arena.insert(plan, &table.frame, entry, &table.steps[1].cell, value)?;
-                    arena.push(entry.into());
-                }
-                Err(error) => {
-                    let key = Excerpt(text.window(self.input.buffer(), &arena.made).bytes());
-                    self.forgive(error.in_element(format_args!("\"{key}\"")))?;
-                }
-            }
+            self.map_member(arena, entry_type)?;
         }
         Ok(arena.end_list(list)?.word())
+    }
+
+    /// Reads a key and its value, and adds them to the list of entries that is being made.
+    #[inline(always)]
+    pub(super) fn map_member(&mut self, arena: &mut Arena, entry_type: usize) -> Result<()> {
+        let (plan, table) = (self.plan, &self.tables.messages[entry_type]);
+        let at = self.input.position();
+        let text = self.input.key(Baseline, &mut arena.made)?;
+        let key = match plan.message(entry_type).fields[0].kind {
+            Kind::Number(number) => {
+                let key = text.window(self.input.buffer(), &arena.made).bytes();
+                number_key(key, number.scalar).map_err(|error| error.at(at))?
+            }
+            _ => arena.text(text.clone()),
+        };
+        let entry = self.enter(arena, table)?;
+        let value = self.any_value(arena, table, &table.steps[1]);
+        self.levels += 1;
+        match value {
+            Ok(value) => {
+                arena.insert(plan, &table.frame, entry, &table.steps[0].cell, key)?;
+                arena.insert(plan, &table.frame, entry, &table.steps[1].cell, value)?;
+                arena.push(entry.into());
+            }
+            Err(error) => {
+                let key = Excerpt(text.window(self.input.buffer(), &arena.made).bytes());
+                self.forgive(error.in_element(format_args!("\"{key}\"")))?;
+            }
+        }
+        Ok(())
     }
 
     /// A name, a number, or the names of flags.

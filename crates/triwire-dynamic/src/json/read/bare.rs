@@ -15,6 +15,7 @@ impl<I: Isa> Reader<'_, I> {
         let (at, block) = (self.input.position(), self.enter(arena, table)?);
         let read = match form {
             Bare::Collection => self.only(arena, table, block, 0),
+            Bare::Open => self.open(arena, table, block),
             _ if self.input.eat_null() => Ok(()),
             Bare::Choice => {
                 let find = |number| fields.iter().position(|field| field.number == Some(number));

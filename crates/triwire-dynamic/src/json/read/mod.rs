@@ -3,6 +3,7 @@
 mod any;
 mod bare;
 mod flatc;
+mod open;
 mod steps;
 mod unset;
 mod well_known;
@@ -52,7 +53,8 @@ pub fn root<I: Isa>(isa: I, job: &Job<'_>, record: &mut Record, len: u32) -> Res
     let Job { plan, ty, rules } = *job;
     let tables = plan.json_read[rules.style as usize].get_or_init(|| Tables::new(plan, rules.style));
     let input = Input::new(isa, &record.bytes, len, rules.style == Style::Flatc)
-        .map_err(|error| any::bad_text(job, &record.bytes, error))?;
+        .map_err(|error| any::bad_text(job, &record.bytes, error))?
+        .exact(plan.message(ty).is_exact && rules.style == Style::Plain);
     let reader = &mut Reader {
         isa,
         input,

@@ -1,8 +1,8 @@
 //! Writes the messages that the `plain` style shows as the bare value of one field.
 
-use triwire::Result;
-use triwire::json::choice;
+use triwire::json::{choice, open};
 use triwire::simd::Isa;
+use triwire::{Result, call};
 use triwire_schema::mapping::{Bare, Content};
 
 use super::Writer;
@@ -10,8 +10,12 @@ use crate::record::{Block, View};
 
 impl<I: Isa> Writer<'_, I> {
     pub(super) fn bare(&mut self, record: &View<'_>, form: Bare, ty: usize, block: Block) -> Result<()> {
-        self.descend()?;
         let (plan, start) = (self.plan, self.out.open());
+        if form == Bare::Open {
+            call!(self.object(record, ty as u32, block))?;
+            return open::spread(&mut self.out, start, &self.rules.limits);
+        }
+        self.descend()?;
         match (form, record.fields(plan, ty, block).next()) {
             (Bare::Collection, held) => {
                 self.any_value(record, &plan.message(ty).fields[0], held.map_or(0, |(.., word)| word))?
@@ -21,7 +25,7 @@ impl<I: Isa> Writer<'_, I> {
                 self.any_element(record, field, word)?;
                 choice::check_written(field.number.unwrap_or(0), &self.out.out.written()[start..])?;
             }
-            (Bare::FlexBuffer, Some((.., word))) => self.flatc_bytes(record, Content::FlexBuffer, word)?,
+            (_, Some((.., word))) => self.flatc_bytes(record, Content::FlexBuffer, word)?,
         }
         self.levels += 1;
         Ok(())

@@ -1,8 +1,10 @@
 //! Messages that the `plain` style shows as the bare value of one field.
 
+use super::open;
 use super::read::{Read, Reader, read_one};
-use super::write::{Writer, bare_value};
+use super::write::{Writer, bare_value, members};
 use crate::json::choice;
+use crate::json::open::spread;
 use crate::simd::Isa;
 use crate::typed::describe::{Bare, Field};
 use crate::typed::kinds::Kind;
@@ -11,6 +13,12 @@ use crate::{JsonStyle, Result, call};
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn write<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message: &M, form: Bare) -> Result<()> {
+    if form == Bare::Open {
+        let start = w.out.open();
+        members(isa, w, message)?;
+        w.out.close(start, b"{}");
+        return spread(&mut w.out, start, w.limits);
+    }
     w.descend()?;
     // It is the `flatc` style that shows what a FlexBuffer holds.
     w.style = if form == Bare::FlexBuffer { JsonStyle::Flatc } else { JsonStyle::Plain };
@@ -35,6 +43,7 @@ pub fn read<I: Isa, M: Message>(
     form: Bare,
 ) -> Result<()> {
     let field = match form {
+        Bare::Open => return open::read(isa, r, message, mode),
         Bare::Collection if r.input.peek() == b'n' => {
             return Err(r.input.wrong_type("an array or an object"));
         }

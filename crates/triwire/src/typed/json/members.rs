@@ -233,7 +233,7 @@ fn union_of(field: &Field, style: JsonStyle) -> Option<&'static Type> {
 }
 
 #[cold]
-fn given_twice(field: &Field, at: u32) -> Error {
+pub fn given_twice(field: &Field, at: u32) -> Error {
     Error::invalid("the field is given twice").at(at).in_field(field.name)
 }
 

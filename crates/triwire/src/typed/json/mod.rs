@@ -3,6 +3,7 @@
 mod any;
 mod bare;
 mod members;
+mod open;
 mod read;
 mod read_kinds;
 mod read_numbers;

@@ -85,7 +85,8 @@ pub(crate) fn read_root<M: Message>(
                 output::pad(text, &mut stack, &mut heap),
                 len,
                 style == JsonStyle::Flatc,
-            ),
+            )
+            .exact(M::TYPE.is_exact && style == JsonStyle::Plain),
             style,
             ignore_unknown: options.ignore_unknown,
             limits,
@@ -105,7 +106,17 @@ pub(crate) fn read_root<M: Message>(
     dispatch!(padded options.chosen_cpu(), |isa| call!(isa => root(message, text, mode, options)))
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    /// A reader for `text`, a copy of parts of this one's. It takes over the budget, less the copy.
+    pub(super) fn over<'t>(&mut self, text: &'t [u8]) -> Result<Reader<'t>>
+    where
+        'a: 't,
+    {
+        self.charge(text.len() as u64)?;
+        let (input, unescaped, ends) = (self.input.over(text), Vec::new(), Ends::default());
+        Ok(Reader { input, unescaped, tags: None, ends, any_at: u32::MAX, ignored_at: 0, ..*self })
+    }
+
     #[inline(always)]
     pub(super) fn is_flatc(&self) -> bool {
         self.style == JsonStyle::Flatc
