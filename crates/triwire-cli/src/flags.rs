@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use clap::builder::{TypedValueParser, UnknownArgumentValueParser};
 use clap::{Arg, Args, Command, ValueEnum, value_parser};
-use triwire_dynamic::{JsonStyle, Limits, MessageType, Options, Schema, SchemaOptions, Scrutiny};
+use triwire_dynamic::{JsonStyle, Limits, MessageType, Options, Schema, Scrutiny};
 use triwire_schema::Compiler;
 
 use crate::failure::{Failure, Result, note};
 use crate::formats::FormatName;
-use crate::io::Compression;
+use crate::io::{Compression, protect_schema};
 
 #[derive(Args)]
 #[command(next_help_heading = "Schema")]
@@ -46,10 +46,11 @@ impl SchemaFlags {
     }
 
     pub fn load(&self) -> Result<MessageType> {
-        let options = SchemaOptions::new().max_schema_depth(self.limit.max_schema_depth);
-        let options = self.include.iter().fold(options, SchemaOptions::include);
+        let compiler = self.include.iter().fold(self.limit.compiler(), Compiler::include);
         let path = self.schema.as_ref().ok_or_else(|| Failure::wrong_call("name a schema with --schema"))?;
-        let schema = Schema::load_with(path, &options).map_err(Failure::new)?;
+        let model = compiler.compile(&[path]).map_err(Failure::new)?;
+        protect_schema(&[path], &model);
+        let schema = Schema::new(&model);
         match &self.type_name {
             Some(name) => schema.message(name).map_err(Failure::wrong_call),
             None => root_of(&schema, "--type"),

@@ -10,7 +10,7 @@ use crate::failure::{Failure, Result, note};
 use crate::flags::{ReadingFlags, StyleName, refused};
 use crate::formats;
 use crate::input::Input;
-use crate::io::{Output, Reader, file_path};
+use crate::io::{Output, Reader, file_path, protect};
 
 const EXAMPLES: &str = "Examples:
   triwire infer events.jsonl -o events.proto
@@ -75,6 +75,7 @@ enum Reading {
 
 pub fn run(args: &Args) -> Result<()> {
     let (source, target) = (file_path(Some(&args.data)), file_path(args.output.as_deref()));
+    protect(source);
     let names_fbs =
         target.and_then(Path::extension).is_some_and(|extension| extension.eq_ignore_ascii_case("fbs"));
     let language = match (args.lang, names_fbs) {

@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 use crate::failure::{Failure, Result};
 use crate::flags::{ReadingFlags, SchemaFlags};
 use crate::infer::RoundingFlag;
-use crate::io::{Output, file_path, print};
+use crate::io::{Output, file_path, print, protect, spare_foreign};
 use report::Report;
 use subject::Subject;
 
@@ -54,8 +54,9 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let path = file_path(Some(&args.data));
+    protect(path);
     // A page that cannot be written fails before the work is done.
-    let page = args.html.as_deref().map(|target| Output::create(file_path(Some(target)))).transpose()?;
+    let page = args.html.as_deref().map(|target| create_page(file_path(Some(target)))).transpose()?;
     let subject = Subject::read(path, &args.schema, &args.reading, args.rounding.rounding())?;
     let Subject { ty, options, dataset, .. } = &subject;
     let sizes =
@@ -70,4 +71,12 @@ pub fn run(args: &Args) -> Result<()> {
         }
     }
     print(&if args.json { report.to_json() } else { report.to_text() })
+}
+
+/// It replaces a file only if that is a web page, by its name or by its start.
+fn create_page(target: Option<&Path>) -> Result<Output> {
+    if let Some(target) = target.filter(|path| !path.to_string_lossy().to_lowercase().contains(".htm")) {
+        spare_foreign(target, "`triwire compare`", |old| old.starts_with(b"<!DOCTYPE html>"))?;
+    }
+    Output::create(target)
 }

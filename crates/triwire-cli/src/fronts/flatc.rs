@@ -13,7 +13,7 @@ use triwire_schema::{Compiler, bfbs};
 use super::conversion::{Source, print_version};
 use crate::failure::{Failure, Result, warn};
 use crate::flags::root_of;
-use crate::io::{Output, create_folder, read_whole};
+use crate::io::{Output, create_folder, protect, protect_schema, read_whole};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -82,9 +82,11 @@ pub fn run(args: &Args) -> Result<()> {
     if args.version {
         return print_version("flatc version 25.12.19");
     }
+    args.protect_inputs();
     let mut groups = args.files.chunk_by(|_, next| !is_schema(next)).peekable();
     while let Some([schema, texts @ ..]) = groups.next() {
         let model = args.compile(schema)?;
+        protect_schema(&[schema], &model);
         let binaries = if groups.peek().is_none() { &args.binaries[..] } else { &[] };
         match (args.schema, texts) {
             (false, _) => args.write_data(&model, schema, texts, binaries)?,
@@ -103,6 +105,14 @@ fn is_schema(path: &Path) -> bool {
 }
 
 impl Args {
+    /// As with flatc, a file of data may be written anew in its own format.
+    fn protect_inputs(&self) {
+        let is_json = |path: &Path| path.extension().is_some_and(|extension| extension == "json");
+        let texts = self.files.iter().filter(|path| !(self.json && is_json(path)));
+        let binaries = self.binaries.iter().filter(|path| !self.binary || is_json(path));
+        texts.chain(binaries).for_each(|path| protect(Some(path)));
+    }
+
     fn compile(&self, schema: &Path) -> Result<Model> {
         if !is_schema(schema) {
             let cause = format!("the first file must be a .fbs or a .bfbs, and {} is not", schema.display());

@@ -12,7 +12,7 @@ use triwire_schema::{Compiler, descriptor};
 
 use super::conversion::{Source, print_version};
 use crate::failure::{Failure, Result};
-use crate::io::{Output, read_whole};
+use crate::io::{Output, protect, protect_schema, read_whole, spare_foreign};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -68,6 +68,11 @@ pub fn run(args: &Args) -> Result<()> {
     };
     let model = &model.map_err(Failure::new)?;
     if let Some(path) = &args.descriptor_set_out {
+        protect_schema(&args.files, model);
+        // With `-o *.proto`, the first schema is taken for the output.
+        spare_foreign(path, "`triwire protoc`", |_| {
+            path.extension().is_none_or(|it| it != "proto" && it != "fbs")
+        })?;
         let write = if args.include_imports { descriptor::write } else { descriptor::write_inputs };
         return Output::uncompressed(path)?.write_whole(&write(model).map_err(Failure::new)?);
     }
@@ -116,6 +121,7 @@ pub fn with_files_expanded(words: Vec<OsString>) -> Result<Vec<OsString>> {
     for word in words {
         match word.to_str().and_then(|word| word.strip_prefix('@')) {
             Some(path) => {
+                protect(Some(path.as_ref()));
                 let text = fs::read_to_string(path).map_err(|error| Failure::reading(path, error))?;
                 expanded.extend(text.lines().filter(|line| !line.is_empty()).map(OsString::from));
             }

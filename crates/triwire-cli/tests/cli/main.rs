@@ -11,6 +11,7 @@ mod faults;
 mod flatc;
 mod generate;
 mod infer;
+mod inputs;
 mod inspect;
 mod misread;
 mod mistaken;

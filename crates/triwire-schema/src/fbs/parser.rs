@@ -268,6 +268,8 @@ impl Parser<'_> {
                 item.options.push(self.attribute()?);
             }
         }
+        // An export of high field numbers has very many fields with one attribute each.
+        item.options.shrink_to_fit();
         item.deprecated = attributes::find(&item, "deprecated").is_some();
         Ok(item)
     }
