@@ -23,6 +23,9 @@ const LARGEST_UNNAMED_SCHEMA: usize = 32 << 20;
 #[command(after_help = EXAMPLES)]
 #[command(mut_arg("json_style", refused("with no schema, JSON is in the plain style")))]
 #[command(mut_arg("ignore_unknown", refused("with no schema, no key is unknown")))]
+#[command(mut_arg("from_framing", refused("infer reads only JSON")))]
+#[command(mut_arg("ignore_trailing", refused("infer reads only JSON")))]
+#[command(mut_arg("allow_identifier", refused("infer reads only JSON")))]
 #[command(mut_arg("max_table_depth", refused("infer reads only JSON, whose limit is --max-depth")))]
 #[command(mut_arg("from", |arg| arg.hide_possible_values(true).help("json, or jsonl for records [default: by its extension]")))]
 pub struct Args {

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use fastrand::Rng;
 use serde_json::{Value, json};
 use triwire_dynamic::Format::JsonLines;
-use triwire_dynamic::{Converter, Format, MessageType, Options, Records, Schema};
+use triwire_dynamic::{Converter, Format, Message, MessageType, Options, Records, Schema};
 
 const COUNT: usize = 6;
 /// The ids of parts start here, and those of records at 1.
@@ -130,4 +130,37 @@ fn json_loses_no_good_record_and_makes_none_of_a_part() {
     }
     // Stopping is always safe, so the usual layouts must be held to going on.
     assert!(stops[0] * 9 * 20 < rounds() && stops[4] * 9 * 5 < rounds(), "{stops:?}");
+}
+
+#[test]
+fn a_wrong_length_loses_no_good_record_and_makes_none_of_a_part() {
+    let ty = item();
+    for seed in 0..rounds() {
+        let random = &mut Rng::with_seed(seed);
+        let from = [Format::ProtobufStream, Format::FlatBuffersStream][random.usize(..2)];
+        let (values, bad) = (values(random), random.usize(..COUNT));
+        let encode = |value: &Value| {
+            let (mut converter, mut record) =
+                (Converter::new(&ty, Format::Json, from, Options::new()), Vec::new());
+            converter.convert(value.to_string().as_bytes(), &mut record).map(|()| record).unwrap()
+        };
+        let mut records: Vec<_> = values.iter().map(encode).collect();
+        let swallowing = records.get(bad + 1).map_or(1, Vec::len) as u8;
+        let change = if random.bool() { swallowing } else { random.u8(1..) };
+        let first = records[bad][0];
+        records[bad][0] = first.wrapping_add(change) & 0x7f | first & 0x80;
+        let input = records.concat();
+        // A wrong length may cut out a valid Protobuf message, and then nothing shows the damage.
+        let mut cut_out = Records::new(&ty, from, Options::new(), &input[records[..bad].concat().len()..]);
+        let is_valid = |(record, _): (&[u8], _)| Message::new(&ty).decode(from, record).is_ok();
+        let is_protobuf = from == Format::ProtobufStream;
+        if is_protobuf && cut_out.next_record().ok().flatten().is_some_and(is_valid) {
+            continue;
+        }
+        // Its parts are messages too, and some may come out before the run stops.
+        if !is_protobuf || skipping(&ty, from, &input, u64::MAX).1 {
+            judge(&ty, from, &input, &values, bad)
+                .unwrap_or_else(|wrong| panic!("seed {seed}: {records:02x?}\n{wrong}"));
+        }
+    }
 }

@@ -63,7 +63,9 @@ pub struct Args {
 /// Says what the flags for reading mean here, and refuses them where they would mean nothing.
 fn adapt(flag: Arg) -> Arg {
     match flag.get_id().as_str() {
-        "from" | "decompress" | "skip_bad" => flag.requires("data").help_heading("Reading --data"),
+        "from" | "from_framing" | "decompress" | "ignore_trailing" | "allow_identifier" | "skip_bad" => {
+            flag.requires("data").help_heading("Reading --data")
+        }
         "json_style" => flag.requires("subject").help("The style of stored JSON [default: that of OLD]"),
         "ignore_unknown" => {
             flag.requires("subject").help("Judge JSON as for a reader that drops the keys it does not know")

@@ -5,6 +5,7 @@ use triwire_schema::evolution::{Change, Pair, Version};
 use triwire_schema::model::Model;
 
 use crate::failure::{Failure, Result};
+use crate::flags::root_of;
 
 pub struct Loaded {
     pub version: Version,
@@ -52,9 +53,7 @@ impl Versions<'_> {
 
     /// The root of the old schema, and the type that reads it now.
     pub fn root(self, pairs: &[Pair]) -> Result<Pair> {
-        let root = self.old.schema.root();
-        let root =
-            root.map_err(|error| Failure::wrong_call(error).hint("name the type of the data with --type"))?;
+        let root = root_of(&self.old.schema, "--type")?;
         let pair = pairs.iter().find(|pair| pair.old == self.old.position(&root));
         pair.copied()
             .ok_or_else(|| Failure::new(format_args!("the new version has no type for `{}`", root.name())))

@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use triwire_dynamic::{Converter, Error, Format, Message, MessageType, Options};
+use triwire_dynamic::{Converter, Error, Format, Limits, Message, MessageType, Options, Scrutiny};
 
 use super::minify::minified;
 use super::sample::{Coverage, Run, Sample};
@@ -113,6 +113,7 @@ pub struct Decoder {
     format: Format,
     /// Unlike a message, a converter refuses to lose unknown data, or drops it when told to.
     to_flatbuffers: Converter,
+    scrutiny: (Scrutiny, Limits),
     scratch: Vec<u8>,
     encoded_bytes: usize,
     /// As in [`Dataset`].
@@ -126,10 +127,16 @@ impl Decoder {
             empty: Message::with_options(ty, options),
             format,
             to_flatbuffers,
+            scrutiny: Default::default(),
             scratch: Vec::new(),
             encoded_bytes: 0,
             rewritten_json: matches!(format, Format::Json | Format::JsonLines).then_some(0),
         }
+    }
+
+    /// Refuses records that are valid only by chance.
+    pub fn scrutinising(self, scrutiny: Scrutiny, limits: Limits) -> Self {
+        Self { scrutiny: (scrutiny, limits), ..self }
     }
 
     /// As much of the run as the budget has room for.
@@ -146,6 +153,8 @@ impl Decoder {
     }
 
     fn decode(&mut self, bytes: &[u8]) -> Result<Decoded, Error> {
+        let (scrutiny, limits) = &self.scrutiny;
+        scrutiny.check(self.empty.ty(), self.format, limits, bytes)?;
         self.scratch.clear();
         self.to_flatbuffers.convert(bytes, &mut self.scratch)?;
         let mut message = self.empty.clone();

@@ -50,7 +50,8 @@ impl Subject {
                     (root.map_err(Error::invalid)?, flags.options(), Some(text))
                 }
             };
-            let dataset = Dataset::build(sample, Decoder::new(&ty, format, options), on_bad)?;
+            let decoder = Decoder::new(&ty, format, options).scrutinising(flags.scrutiny(), flags.limits());
+            let dataset = Dataset::build(sample, decoder, on_bad)?;
             Ok(Self { ty, options, dataset, inferred })
         };
         let subject = match Sample::draw(records).and_then(build) {

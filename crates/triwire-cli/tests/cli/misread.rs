@@ -40,6 +40,7 @@ fn bytes_after_a_flatbuffer_are_named() {
         }
     }
     folder.write("two.fb", ours.repeat(2));
+    folder.run("compare two.fb -s item.fbs", "").fails(1, &["another FlatBuffer"]);
     folder.run("check item.fbs --data two.fb", "").fails(1, &["another FlatBuffer"]);
     folder.run("check item.fbs --data two.fb --ignore-trailing", "").ok();
     assert!(
@@ -228,6 +229,7 @@ fn a_root_that_was_chosen_is_told() {
         "convert a.json -s two.proto --to json",
         "inspect a.json -s two.proto",
         "compare a.json -s two.fbs",
+        "check two.proto --data a.json",
         "flatc -b two.fbs a.json",
     ] {
         assert!(

@@ -16,7 +16,7 @@ const DOUBTS: &str = "--from-framing --ignore-trailing --allow-identifier";
 const FLAGS: &[(&str, &[&str])] = &[
     ("compare", &["--json --html --round", SCHEMA, READING, ALL_READING, DOUBTS]),
     ("convert", &["-o --output --to", SCHEMA, READING, ALL_READING, DOUBTS]),
-    ("infer", &["--lang -o --output --read-as --round --skip-bad", READING, DOUBTS]),
+    ("infer", &["--lang -o --output --read-as --round --skip-bad", READING]),
     ("inspect", &["--all --json --json-style --max-table-depth", SCHEMA, READING]),
     (
         "check",

@@ -102,10 +102,7 @@ impl Converter {
                 converter.set_budget(budget);
                 converter.convert_owned(input, &mut message)?
             }
-            Source::Stream { mut splitter, .. } if self.to.is_stream() => {
-                if records.skip_bad {
-                    splitter.recover();
-                }
+            Source::Stream { splitter, .. } if self.to.is_stream() => {
                 return parallel::pipe(self, *splitter, records.skip_bad, scrutiny, output, skipped);
             }
             _ => self.clone().convert_only(records, scrutiny, &mut message, skipped)?,

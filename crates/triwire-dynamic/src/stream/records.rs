@@ -8,7 +8,6 @@ use triwire::{Error, Limits, growth};
 
 use super::expansion::Expansion;
 use super::framing::starts_size_prefixed;
-use super::json::JsonFraming;
 use super::splitter::{Batch, READ_SIZE, Splitter};
 use super::{Place, StreamError};
 use crate::{Format, MessageType, Options};
@@ -45,7 +44,7 @@ impl<R: Read> Records<R> {
     /// For a reader that goes on after a bad record.
     pub fn skipping_bad(mut self) -> Self {
         if let Source::Stream { splitter, .. } = &mut self.source {
-            splitter.json().into_iter().for_each(JsonFraming::recover);
+            splitter.recover();
             self.skip_bad = true;
         }
         self
