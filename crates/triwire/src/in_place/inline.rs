@@ -144,7 +144,7 @@ pub(crate) const GROUP: usize = 4;
 /// Initialises the first `count` places, and the rest of the last group: short lists then all take the same branches.
 #[inline(always)]
 pub(crate) fn fill_groups<T>(places: &mut [MaybeUninit<T>], count: usize, mut next: impl FnMut() -> T) {
-    for group in &mut places.as_chunks_mut::<GROUP>().0[..count.div_ceil(GROUP)] {
+    for group in places[..count.next_multiple_of(GROUP)].as_chunks_mut::<GROUP>().0 {
         for place in group {
             place.write(next());
         }
