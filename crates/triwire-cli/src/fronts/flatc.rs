@@ -166,7 +166,7 @@ impl Args {
         binaries.iter().try_for_each(|path| {
             let buffer = source(path, self.binary_format(), read(path)?);
             if !self.raw_binary {
-                self.check_identifier(&buffer, file.file_identifier)?;
+                self.check_identifier(&ty, &buffer, file.file_identifier)?;
             }
             let leniently = || Ok((ty.clone(), Options::new().ignore_unknown(true)));
             // This also verifies the buffer, so it is done without -t too.
@@ -180,7 +180,7 @@ impl Args {
     }
 
     /// A buffer of one schema is often valid under another, so flatc demands the identifier.
-    fn check_identifier(&self, buffer: &Source, identifier: Option<[u8; 4]>) -> Result<()> {
+    fn check_identifier(&self, ty: &MessageType, buffer: &Source, identifier: Option<[u8; 4]>) -> Result<()> {
         let at = if self.size_prefixed { 8 } else { 4 };
         let cause = match (identifier, buffer.bytes.get(at..at + 4).unwrap_or_default()) {
             (Some(expected), found) if found == expected => return Ok(()),
@@ -189,8 +189,13 @@ impl Args {
                 expected.escape_ascii(),
                 found.escape_ascii()
             ),
+            // flatc reads nothing under such a schema, as it does not verify. Here only a foreign one is refused.
             (None, _) => {
-                "the schema has no file identifier that would tell whether the buffer suits it".into()
+                let foreign = Scrutiny { identifier: true, ..Scrutiny::default() };
+                match foreign.check(ty, buffer.format, &Limits::new(), &buffer.bytes) {
+                    Ok(()) => return Ok(()),
+                    Err(error) => error.to_string(),
+                }
             }
         };
         Err(Failure::new(format_args!("{}: {cause}", buffer.name))

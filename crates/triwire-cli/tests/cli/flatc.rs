@@ -97,7 +97,10 @@ pub fn identifier_cases(folder: &Folder) -> Vec<(String, bool)> {
                 [("ONE1", ""), ("item", ""), ("ONE1", "--raw-binary"), ("item", "--raw-binary")]
             {
                 let passes = !raw.is_empty() || (reader, writer) == ("ONE1", "ONE1");
-                cases.push((format!("-t -o out {raw} {prefix} {reader}.fbs -- {made}/a.bin"), passes));
+                // Where neither has an identifier, the two differ.
+                if passes || (reader, writer) != ("item", "item") {
+                    cases.push((format!("-t -o out {raw} {prefix} {reader}.fbs -- {made}/a.bin"), passes));
+                }
             }
         }
     }
@@ -113,6 +116,7 @@ fn a_buffer_needs_the_identifier_of_the_schema_or_raw_binary() {
             false => drop(folder.run(&format!("flatc {line}"), "").fails(1, &["identifier", "--raw-binary"])),
         }
     }
+    assert_eq!(json(&folder, "-t -o out item.fbs -- item0/a.bin", "out/a.json"), r#"{"id":7}"#);
 }
 
 #[test]
