@@ -74,11 +74,16 @@ impl<'a, I: Isa> Writer<'a, I> {
         Ok(())
     }
 
+    /// Shared text makes output that the size of the record does not bound.
+    #[inline(always)]
+    fn check_size(&self) -> Result<()> {
+        self.rules.limits.check_size(self.out.written().saturating_sub(LENGTH_PREFIX)).map(drop)
+    }
+
     #[inline(always)]
     fn fields(&mut self, record: &View<'_>, table: &Table, block: Block) -> Result<()> {
         let isa = self.isa;
-        // Shared text makes output that the size of the record does not bound.
-        self.rules.limits.check_size(self.out.written().saturating_sub(LENGTH_PREFIX))?;
+        self.check_size()?;
         for (index, step) in record.present(&table.frame, block).steps(&table.steps) {
             let cell = &record.words[block as usize + step.word as usize];
             let word = *cell;
@@ -95,7 +100,8 @@ impl<'a, I: Isa> Writer<'a, I> {
                 Op::Bytes => out.field(step.tag).bytes(isa, record.text(word)),
                 Op::Strings => {
                     for &text in record.list(word) {
-                        out.field(step.tag).bytes(isa, record.text(text));
+                        self.check_size()?;
+                        self.out.field(step.tag).bytes(isa, record.text(text));
                     }
                 }
                 Op::Packed(coding) => call!(self.packed(step.tag, coding, record.list(word))),
