@@ -20,7 +20,7 @@ def load(path: Path) -> dict[str, Operation]:
     for row in map(json.loads, path.read_text().splitlines()):
         title = " ".join(SPELLINGS.get(word, word) for word in row["operation"].split())
         operations[title][row["workload"]][row["library"]] = row["ns"]
-    return operations
+    return {title: operation for title, operation in operations.items() if "triwire" in libraries(operation)}
 
 
 def is_peer(library: str) -> bool:

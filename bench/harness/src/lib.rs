@@ -1,5 +1,6 @@
 //! What every suite shares: the options, the workloads, the check and timing of contenders, and the report.
 
+mod clock;
 mod contender;
 mod contest;
 mod json;

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use clap::{Args, Parser, value_parser};
 
+use crate::clock::Clock;
+
 /// Checks that triwire and its peers give equal values, then times them.
 #[derive(Parser)]
 #[command(bin_name = "bench/run SUITE")]
@@ -46,9 +48,16 @@ pub struct Options {
     /// The least time for each operation on each workload
     #[arg(long, value_name = "S", default_value = "0.8", value_parser = seconds)]
     pub seconds: Duration,
+    /// Time by the thread's CPU clock and keep the least round, for use on a busy machine
+    #[arg(long)]
+    cpu_time: bool,
 }
 
 impl Options {
+    pub fn clock(&self) -> Clock {
+        if self.cpu_time { Clock::Cpu } else { Clock::Wall }
+    }
+
     /// Whether every `--only` matches one of the names.
     pub fn selects(&self, names: [&str; 3]) -> bool {
         self.only.iter().all(|text| names.iter().any(|name| format!("{name}$").contains(text)))

@@ -161,6 +161,14 @@ geometric mean 4.00x, least 2.00x on b
     }
 
     #[test]
+    fn an_operation_without_triwire_has_no_ratio() {
+        let row = Row { operation: "decode", workload: "a".into(), library: "x", ns: 1.0, bytes: None };
+        let mut out = Vec::new();
+        write_tables(&[row], &mut out).unwrap();
+        assert!(out.ends_with(b"| workload |   x |\n|----------|-----|\n| a        | 1.0 |\n\n"));
+    }
+
+    #[test]
     fn memcpy_is_no_peer_and_sizes_have_a_table() {
         let rows = [("triwire", 10.0, 7), (MEMCPY, 1.0, 8), ("x", 30.0, 9)].map(|(library, ns, bytes)| Row {
             operation: "encode",

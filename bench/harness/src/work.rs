@@ -2,12 +2,11 @@
 
 use std::hint::black_box;
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-/// A pass is timed in this many parts, so that an interruption spoils one part and not the pass.
-const LAPS: usize = 32;
+use crate::clock::Clock;
 
 /// Hides a contender's types. Every method is given the same inputs.
 pub trait Work<I: ?Sized> {
@@ -17,7 +16,7 @@ pub trait Work<I: ?Sized> {
     }
 
     /// Does the work on a range of the records and gives the time of each lap.
-    fn pass(&mut self, inputs: &[&I], records: Range<usize>) -> Result<Vec<Duration>>;
+    fn pass(&mut self, inputs: &[&I], records: Range<usize>, clock: Clock) -> Result<Vec<Duration>>;
 
     /// The result for the last record.
     fn last(&self) -> Result<Vec<u8>>;
@@ -25,7 +24,7 @@ pub trait Work<I: ?Sized> {
     /// Does the timed work on one record and gives its result.
     fn outcome(&mut self, inputs: &[&I], record: usize) -> Result<Vec<u8>> {
         // Through `pass`, so that the code that is checked is the very code that is timed.
-        self.pass(inputs, record..record + 1)?;
+        self.pass(inputs, record..record + 1, Clock::Wall)?;
         self.last()
     }
 }
@@ -43,8 +42,8 @@ where
     G: Fn(&S) -> Result<Vec<u8>>,
 {
     #[inline(never)]
-    fn pass(&mut self, inputs: &[&I], records: Range<usize>) -> Result<Vec<Duration>> {
-        laps(&inputs[records], &mut self.state, |state, input| (self.step)(state, input))
+    fn pass(&mut self, inputs: &[&I], records: Range<usize>, clock: Clock) -> Result<Vec<Duration>> {
+        laps(clock, &inputs[records], &mut self.state, |state, input| (self.step)(state, input))
     }
 
     fn last(&self) -> Result<Vec<u8>> {
@@ -78,8 +77,8 @@ where
     }
 
     #[inline(never)]
-    fn pass(&mut self, _inputs: &[&I], records: Range<usize>) -> Result<Vec<Duration>> {
-        laps(&self.values[records], &mut self.steps.state, &mut self.steps.step)
+    fn pass(&mut self, _inputs: &[&I], records: Range<usize>, clock: Clock) -> Result<Vec<Duration>> {
+        laps(clock, &self.values[records], &mut self.steps.state, &mut self.steps.step)
     }
 
     fn last(&self) -> Result<Vec<u8>> {
@@ -89,18 +88,19 @@ where
 
 #[inline(always)]
 fn laps<T, S>(
+    clock: Clock,
     items: &[T],
     state: &mut S,
     mut step: impl FnMut(&mut S, &T) -> Result<()>,
 ) -> Result<Vec<Duration>> {
-    let mut laps = Vec::with_capacity(LAPS);
-    for lap in items.chunks(items.len().div_ceil(LAPS)) {
-        let start = Instant::now();
+    let mut laps = Vec::with_capacity(clock.laps());
+    for lap in items.chunks(items.len().div_ceil(clock.laps())) {
+        let start = clock.now();
         for item in lap {
             step(state, item)?;
             black_box(&mut *state);
         }
-        laps.push(start.elapsed());
+        laps.push(clock.now() - start);
     }
     Ok(laps)
 }

@@ -1,4 +1,6 @@
 //! A Protobuf schema as one file without nesting, options or extension ranges, which every peer's generator takes.
+//!
+//! Only a group is still declared in its message, as it has to be.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
@@ -11,6 +13,7 @@ use prost_types::{DescriptorProto, EnumDescriptorProto, FieldDescriptorProto};
 use crate::schemas::Schema;
 
 /// The types by their original full names. The root is renamed `Root`, and the package after the data set.
+#[derive(Clone)]
 pub struct Flat {
     pub package: &'static str,
     pub is_proto3: bool,
@@ -20,6 +23,7 @@ pub struct Flat {
 }
 
 /// A type, and its name in the flat schema.
+#[derive(Clone)]
 pub struct Named<T> {
     pub name: String,
     pub declared: T,
@@ -43,6 +47,21 @@ impl Flat {
         Ok(flat)
     }
 
+    /// The same, with each group as a message.
+    pub fn without_groups(&self) -> Self {
+        let mut flat = self.clone();
+        let fields = flat.messages.values_mut().flat_map(|message| &mut message.declared.field);
+        fields.filter(|field| field.r#type() == Type::Group).for_each(|field| field.set_type(Type::Message));
+        flat
+    }
+
+    /// If the type of that full name is a group, the message that declares it.
+    pub fn group_owner(&self, full_name: &str) -> Option<&Named<DescriptorProto>> {
+        let declares =
+            |field: &FieldDescriptorProto| field.r#type() == Type::Group && field.type_name() == full_name;
+        self.messages.values().find(|message| message.declared.field.iter().any(declares))
+    }
+
     fn add(
         &mut self,
         scope: &str,
@@ -58,8 +77,8 @@ impl Flat {
         for declared in messages {
             let (full_name, name) = names(declared.name());
             ensure!(
-                !declared.field.iter().any(|field| field.proto3_optional() || field.r#type() == Type::Group),
-                "{full_name}: groups and proto3's optional fields are not supported"
+                !declared.field.iter().any(|field| field.proto3_optional()),
+                "{full_name}: proto3's optional fields are not supported"
             );
             self.add(&full_name, &name, declared.nested_type.clone(), declared.enum_type.clone())?;
             self.messages.insert(full_name, Named { name, declared });
@@ -80,8 +99,32 @@ impl Flat {
         self.enums.retain(|name, _| reached.contains(name));
     }
 
+    fn write_body(&self, out: &mut Formatter, declared: &DescriptorProto) -> fmt::Result {
+        writeln!(out, "{{")?;
+        for field in fields(declared, None) {
+            let label = match field.label() {
+                Label::Optional if self.is_proto3 => "",
+                Label::Optional => "optional ",
+                Label::Required => "required ",
+                Label::Repeated => "repeated ",
+            };
+            self.write_field(out, label, field)?;
+        }
+        for (index, oneof) in (0..).zip(&declared.oneof_decl) {
+            writeln!(out, "  oneof {} {{", oneof.name())?;
+            fields(declared, Some(index)).try_for_each(|field| self.write_field(out, "  ", field))?;
+            writeln!(out, "  }}")?;
+        }
+        writeln!(out, "}}")
+    }
+
     fn write_field(&self, out: &mut Formatter, label: &str, field: &FieldDescriptorProto) -> fmt::Result {
         let ty = match field.r#type() {
+            Type::Group => {
+                let group = &self.messages[field.type_name()].declared;
+                write!(out, "  {label}group {} = {} ", group.name(), field.number())?;
+                return self.write_body(out, group);
+            }
             Type::Message => self.messages[field.type_name()].name.clone(),
             Type::Enum => self.enums[field.type_name()].name.clone(),
             scalar => scalar.as_str_name().trim_start_matches("TYPE_").to_lowercase(),
@@ -123,23 +166,11 @@ impl Display for Flat {
             }
             writeln!(out, "}}")?;
         }
-        for Named { name, declared } in self.messages.values() {
-            writeln!(out, "message {name} {{")?;
-            for field in fields(declared, None) {
-                let label = match field.label() {
-                    Label::Optional if self.is_proto3 => "",
-                    Label::Optional => "optional ",
-                    Label::Required => "required ",
-                    Label::Repeated => "repeated ",
-                };
-                self.write_field(out, label, field)?;
+        for (full_name, Named { name, declared }) in &self.messages {
+            if self.group_owner(full_name).is_none() {
+                write!(out, "message {name} ")?;
+                self.write_body(out, declared)?;
             }
-            for (index, oneof) in (0..).zip(&declared.oneof_decl) {
-                writeln!(out, "  oneof {} {{", oneof.name())?;
-                fields(declared, Some(index)).try_for_each(|field| self.write_field(out, "  ", field))?;
-                writeln!(out, "  }}")?;
-            }
-            writeln!(out, "}}")?;
         }
         Ok(())
     }

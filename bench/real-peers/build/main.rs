@@ -6,6 +6,7 @@ mod flatbuffers_checksum;
 mod generators;
 mod plain;
 mod protobuf_checksum;
+mod quick;
 mod schemas;
 
 use std::path::{Path, PathBuf};
@@ -49,10 +50,10 @@ fn protobuf(schema: &Schema, out: &Path) -> Result<TokenStream> {
     write_backdated(folder, "schema.proto", &flat.to_string())?;
     prost_build::Config::new().out_dir(out).compile_protos(&[folder.join("schema.proto")], &[folder])?;
     generators::buffa(folder, out)?;
-    generators::quick_protobuf(folder, out)?;
-    // pb-rs gives an owned message a lifetime that it has not declared, if it holds packed floats.
-    let owned = out.join("quick_owned.rs");
-    fs::write(&owned, fs::read_to_string(&owned)?.replace("<'a>>", ">"))?;
+    let ungrouped = &out.join("ungrouped");
+    write_backdated(ungrouped, "schema.proto", &flat.without_groups().to_string())?;
+    generators::quick_protobuf(ungrouped, out)?;
+    quick::mend(schema.set, out)?;
     protobuf_codegen::CodeGen::new()
         .include(folder)
         .input("schema.proto")
@@ -105,5 +106,5 @@ fn for_planus(schema: &str) -> String {
 
 fn json(schema: &Schema, out: &Path) -> Result<()> {
     let files = prost_build::Config::new().load_fds(&[&schema.file], &[&schema.include])?.file;
-    Ok(fs::write(out.join("plain.rs"), plain::generate(&files[0])?.to_string())?)
+    Ok(fs::write(out.join("plain.rs"), plain::generate(schema.set, &files[0])?.to_string())?)
 }

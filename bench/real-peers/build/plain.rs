@@ -7,14 +7,16 @@ use prost_types::field_descriptor_proto::{Label, Type};
 use prost_types::{DescriptorProto, FieldDescriptorProto, FileDescriptorProto};
 use quote::{format_ident, quote};
 
-pub fn generate(file: &FileDescriptorProto) -> Result<TokenStream> {
+pub fn generate(set: &str, file: &FileDescriptorProto) -> Result<TokenStream> {
+    let strictness = (set != "twitter_few").then(|| quote!(#[serde(deny_unknown_fields)]));
     let structs = file.message_type.iter().filter(|message| !is_bare(message)).map(|message| {
         let name = format_ident!("{}", message.name());
         let fields = message.field.iter().map(|declared| field(file, message, declared));
         let fields = fields.collect::<Result<Vec<_>>>()?;
         Ok(quote! {
             #[derive(Clone, serde::Serialize, serde::Deserialize)]
-            #[serde(deny_unknown_fields, bound = "S: bench_rust_peers::json::Str")]
+            #[serde(bound = "S: bench_rust_peers::json::Str")]
+            #strictness
             pub struct #name<S> {
                 #(#fields,)*
                 #[serde(skip)]
@@ -37,6 +39,10 @@ fn field(
     } else {
         let item = item(file, field)?;
         match field.label() {
+            // The file has `null` for this list, which serde does not read into a `Vec`.
+            Label::Repeated if (file.name(), key) == ("instruments.proto", "data") => {
+                (quote!(Option<Vec<#item>>), "Option::is_none")
+            }
             Label::Repeated => (quote!(Vec<#item>), "Vec::is_empty"),
             _ if referred(&file.message_type, field) == Some(owner) => {
                 (quote!(Option<Box<#item>>), "Option::is_none")
@@ -55,6 +61,8 @@ fn item(file: &FileDescriptorProto, field: &FieldDescriptorProto) -> Result<Toke
         (Type::Int64, _) => quote!(i64),
         (Type::Double, _) => quote!(f64),
         (Type::String, _) => quote!(S),
+        // A point needs no allocation.
+        (_, Some(list)) if (file.name(), list.name()) == ("canada.proto", "DoubleList") => quote!([f64; 2]),
         (_, Some(list)) if is_bare(list) => {
             let item = item(file, &list.field[0])?;
             quote!(Vec<#item>)

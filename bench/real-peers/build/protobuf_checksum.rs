@@ -4,9 +4,9 @@ use heck::{ToSnakeCase, ToUpperCamelCase};
 use proc_macro2::{Ident, Span, TokenStream};
 use prost_types::FieldDescriptorProto;
 use prost_types::field_descriptor_proto::{Label, Type};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
-use crate::flat::{Flat, fields};
+use crate::flat::{Flat, Named, fields};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Library {
@@ -78,8 +78,16 @@ impl Walk<'_> {
 
     /// The type that a message is read through.
     fn reader(&self, message: &str) -> TokenStream {
-        let name = |suffix| format_ident!("{}{suffix}", self.flat.messages[message].name);
-        let (plain, view, lazy) = (name(""), name("View"), name("LazyView"));
+        let Named { name, declared } = &self.flat.messages[message];
+        let path = |suffix| match self.flat.group_owner(message) {
+            Some(owner) => {
+                let module = format_ident!("{}", owner.name.to_snake_case());
+                let name = format_ident!("{}{suffix}", declared.name());
+                quote!(#module::#name)
+            }
+            None => format_ident!("{name}{suffix}").into_token_stream(),
+        };
+        let (plain, view, lazy) = (format_ident!("{name}"), path("View"), path("LazyView"));
         match self.library {
             Library::Triwire => {
                 let view = triwire_path(message, "View");
@@ -119,8 +127,14 @@ impl Walk<'_> {
     }
 
     fn visit_field(&self, field: &FieldDescriptorProto) -> TokenStream {
+        if self.library == Library::BuffaLazy && field.r#type() == Type::Group {
+            // The groups of a lazy view are eager views.
+            let visit = Walk { flat: self.flat, library: Library::BuffaEager }.visit_field(field);
+            let visitor = self.visitor_name(field.type_name());
+            return quote!({ use super::eager_read::#visitor; #visit });
+        }
         let (name, visit) = (self.accessor(field.name()), self.visit(field));
-        let is_message = field.r#type() == Type::Message;
+        let is_message = matches!(field.r#type(), Type::Message | Type::Group);
         match (field.label(), self.library) {
             (Label::Repeated, Library::Upb) => quote!(for value in value.#name() { #visit }),
             (Label::Repeated, Library::BuffaLazy) if is_message => {
@@ -185,7 +199,7 @@ impl Walk<'_> {
     fn visit(&self, field: &FieldDescriptorProto) -> TokenStream {
         let is_buffa = matches!(self.library, Library::BuffaEager | Library::BuffaLazy);
         match field.r#type() {
-            Type::Message => self.call(field.type_name()),
+            Type::Message | Type::Group => self.call(field.type_name()),
             Type::String | Type::Bytes => quote!(sum.text(&value);),
             Type::Enum if is_buffa && self.flat.is_proto3 => quote!(sum.number(value.to_i32(), 0);),
             _ => {
@@ -213,7 +227,7 @@ impl Walk<'_> {
 
     fn accessor(&self, field: &str) -> Ident {
         match (self.library, field) {
-            (Library::Quick, "type") => format_ident!("type_pb"),
+            (Library::Quick, "type" | "str") => format_ident!("{field}_pb"),
             _ => Ident::new_raw(field, Span::call_site()),
         }
     }

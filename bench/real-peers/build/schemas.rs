@@ -64,9 +64,21 @@ pub fn all() -> Result<Vec<Schema>> {
         ("structs", FlatBuffers, own.clone(), "structs.fbs", "structs.Mesh"),
         ("sparse", Protobuf, own.clone(), "sparse.proto", "proto.sparse.Batch"),
         ("sparse", FlatBuffers, own.clone(), "sparse.fbs", "sparse.Batch"),
+        ("pprof", Protobuf, corpus.join("speed/pprof"), "profile.proto", "perftools.profiles.Profile"),
+        (
+            "message2",
+            Protobuf,
+            corpus.join("speed/google-message2"),
+            "message2.proto",
+            "benchmarks.proto2.GoogleMessage2",
+        ),
         ("twitter", Json, own.clone(), "twitter.proto", "Root"),
         ("citm_catalog", Json, own.clone(), "citm_catalog.proto", "Root"),
-        ("canada", Json, own, "canada.proto", "Root"),
+        ("canada", Json, own.clone(), "canada.proto", "Root"),
+        ("instruments", Json, corpus.join("speed/json"), "instruments.proto", "Root"),
+        ("twitter_sorted", Json, own.clone(), "twitter.proto", "Root"),
+        ("twitter_lines", Json, own.clone(), "twitter.proto", "Status"),
+        ("twitter_few", Json, own, "twitter_few.proto", "Root"),
     ];
     let schemas = schemas.into_iter().map(|(set, format, include, file, root)| {
         let file = include.join(file);

@@ -69,7 +69,7 @@ macro_rules! json {
 }
 
 pub mod protobuf {
-    protobuf!(traces descriptors onnx tiles structs sparse);
+    protobuf!(traces descriptors onnx tiles structs sparse pprof message2);
 }
 
 pub mod flatbuffers {
@@ -77,5 +77,5 @@ pub mod flatbuffers {
 }
 
 pub mod json {
-    json!(twitter citm_catalog canada);
+    json!(twitter citm_catalog canada instruments twitter_few);
 }

@@ -1,25 +1,25 @@
 //! A data set in JSON.
 
 use anyhow::Result;
-use bench_harness::same_json_value;
+use bench_harness::{Records, same_json_value};
 use bench_rust_peers::Samples;
 use serde_json::Value;
 
-use crate::{Source, corpus};
+/// The folder of the corpus that has most of the files.
+pub const NATIVE: &str = "json/nativejson-benchmark";
 
-/// Enters the peers.
+/// Enters the peers on a type of a schema, by `owned` or by `decoders`.
 macro_rules! enter_json {
-    ($set:ident, $entries:ident) => {{
-        use $crate::generated::json::$set::Root;
-        bench_rust_peers::json::owned::<Root<String>>($entries);
-        bench_rust_peers::json::owned::<Root<compact_str::CompactString>>($entries);
+    ($enter:ident, $schema:ident::$root:ident, $entries:ident) => {{
+        use $crate::generated::json::$schema::$root;
+        bench_rust_peers::json::$enter::<$root<String>>($entries);
+        bench_rust_peers::json::$enter::<$root<compact_str::CompactString>>($entries);
     }};
 }
 
-/// The one record is the file as it is, with its whitespace.
-pub fn samples(source: &Source, file: &str) -> Result<Samples> {
-    let json = corpus::files(source, &[("json/nativejson-benchmark", file)])?;
-    Ok(Samples { json, same_json: same_content, ..Default::default() })
+/// The `Samples` of records that must be read whole.
+pub fn samples(json: Records) -> Samples {
+    Samples { json, same_json: same_content, ..Default::default() }
 }
 
 /// Like `same_json`, but a member that is `null` or `[]` counts as absent.

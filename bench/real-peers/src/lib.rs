@@ -17,6 +17,7 @@ pub mod sets;
 mod sparse;
 mod structs;
 mod traces;
+mod twitter;
 
 use std::path::Path;
 

@@ -14,6 +14,12 @@ macro_rules! enter_protobuf {
         peers::buffa::owned::<set::buffa_compact::Root>($entries);
         peers::quick_protobuf::owned::<set::quick_owned::Root>($entries);
         peers::protobuf_v4::owned::<set::upb::Root>($entries);
+        $entries.protobuf_decode_kept.extend([
+            peers::prost::decoding::<set::prost::Root>(),
+            peers::buffa::decoding::<set::buffa::Root>(),
+            peers::buffa::decoding::<set::buffa_compact::Root>(),
+            peers::protobuf_v4::decoding::<set::upb::Root>(),
+        ]);
         let mut reused = bench_peers::ReusedUpb::<set::upb::Root>::default();
         $entries.protobuf_view_read.extend([
             Contender::reading(peers::buffa::NAME, |input| {

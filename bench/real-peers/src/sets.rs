@@ -31,13 +31,13 @@ macro_rules! protobuf_files {
     };
 }
 
-/// A set that is the JSON file of its name.
+/// A set that is the JSON file of its name in a folder of the corpus, with its whitespace.
 macro_rules! json_file {
-    ($(#[$doc:meta])* $set:ident) => {
+    ($(#[$doc:meta])* $set:ident, $folder:expr) => {
         set!(
             $(#[$doc])* $set,
-            |entries| enter_json!($set, entries),
-            |source| crate::json::samples(source, concat!(stringify!($set), ".json"))?
+            |entries| enter_json!(owned, $set::Root, entries),
+            |source| crate::json::samples(crate::corpus::files(source, &[($folder, concat!(stringify!($set), ".json"))])?)
         );
     };
 }
@@ -99,15 +99,51 @@ set!(
     },
     |source| paired_samples!(sparse, Batch, source)
 );
+protobuf_files!(
+    /// A CPU profile that Go wrote, with its fields out of order.
+    pprof,
+    &[("speed/pprof", "large-cpu.pb")]
+);
+protobuf_files!(
+    /// Protobuf's own large benchmark message: a thousand groups.
+    message2,
+    &[("speed/google-message2", "message2.pb")]
+);
 json_file!(
     /// Search results: long strings, much of them not ASCII.
-    twitter
+    twitter,
+    crate::json::NATIVE
 );
 json_file!(
     /// A catalogue of events: integers, maps and indentation.
-    citm_catalog
+    citm_catalog,
+    crate::json::NATIVE
 );
 json_file!(
     /// The outline of a country: doubles in nested arrays.
-    canada
+    canada,
+    crate::json::NATIVE
+);
+json_file!(
+    /// A tracker's module: small integers, and a space before each colon.
+    instruments,
+    "speed/json"
+);
+set!(
+    /// `twitter` with its keys sorted.
+    twitter_sorted,
+    |entries| enter_json!(decoders, twitter::Root, entries),
+    |source| crate::json::samples(crate::twitter::sorted(crate::twitter::file(source)?.slices()[0])?)
+);
+set!(
+    /// `twitter` as a document for each status.
+    twitter_lines,
+    |entries| enter_json!(decoders, twitter::Status, entries),
+    |source| crate::json::samples(crate::twitter::lines(crate::twitter::file(source)?.slices()[0])?)
+);
+set!(
+    /// `twitter`, of which five fields are wanted.
+    twitter_few,
+    |entries| enter_json!(decoders, twitter_few::Root, entries),
+    |source| crate::twitter::few(source)?
 );

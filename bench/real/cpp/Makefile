@@ -3,9 +3,10 @@
 here := $(dir $(lastword $(MAKEFILE_LIST)))
 own := $(here)../schemas
 prefixes := $(SIMDJSON) $(dir $(PROTOC)).. $(dir $(FLATC))..
-proto_folders := $(own) $(addprefix $(TRIWIRE_CORPUS)/proto/,opentelemetry onnx vector-tile)
+proto_folders := $(own) $(addprefix $(TRIWIRE_CORPUS)/proto/,opentelemetry onnx vector-tile) \
+  $(addprefix $(TRIWIRE_CORPUS)/speed/,pprof google-message2)
 protos := $(addprefix opentelemetry/proto/,common/v1/common resource/v1/resource trace/v1/trace) \
-  onnx/onnx-ml vector_tile structs sparse
+  onnx/onnx-ml vector_tile structs sparse profile message2
 
 vpath %.cc $(here)
 vpath %.h $(here)

@@ -26,6 +26,6 @@ class Parse : public Job {
 }  // namespace
 
 Job* FindJsonJob(std::string_view set, std::string_view operation) {
-  bool is_json = set == "twitter" || set == "citm_catalog" || set == "canada";
+  bool is_json = set.starts_with("twitter") || set == "citm_catalog" || set == "canada" || set == "instruments";
   return is_json && operation == "json decode" ? new Parse : nullptr;
 }

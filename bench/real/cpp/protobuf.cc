@@ -7,8 +7,10 @@
 #include <vector>
 
 #include "job.h"
+#include "message2.pb.h"
 #include "onnx/onnx-ml.pb.h"
 #include "opentelemetry/proto/trace/v1/trace.pb.h"
+#include "profile.pb.h"
 #include "sparse.pb.h"
 #include "structs.pb.h"
 #include "vector_tile.pb.h"
@@ -78,5 +80,7 @@ Job* FindProtobufJob(std::string_view set, std::string_view operation) {
   if (set == "tiles") return Find<vector_tile::Tile>(operation);
   if (set == "structs") return Find<proto::structs::Mesh>(operation);
   if (set == "sparse") return Find<proto::sparse::Batch>(operation);
+  if (set == "pprof") return Find<perftools::profiles::Profile>(operation);
+  if (set == "message2") return Find<benchmarks::proto2::GoogleMessage2>(operation);
   return nullptr;
 }

@@ -4,11 +4,12 @@ use anyhow::Result;
 use bench_harness::Contender;
 use bench_real_peers::{Source, triwire_checksum};
 use bench_rust_peers::{Entries, Samples};
-use triwire::{Arena, Table, View};
+use triwire::{Arena, Options, Table, View};
 
-use crate::owned;
+use crate::owned::{self, PLAIN};
 
 const NAME: &str = "triwire";
+const LENIENT: &Options = &PLAIN.ignore_unknown(true);
 
 pub struct Set {
     pub name: &'static str,
@@ -46,6 +47,10 @@ macro_rules! enter {
     ($entries:ident, $set:ident, json, $root:ident) => {{
         code!($set, json,);
         owned::json::<code::generated::$root>(NAME, $entries);
+    }};
+    ($entries:ident, $set:ident, json_decoder, $root:ident, $options:ident) => {{
+        code!($set, json,);
+        owned::json_decoder::<code::generated::$root>(NAME, $options, $entries);
     }};
 }
 
@@ -95,10 +100,22 @@ pub const ALL: &[Set] = &[
     set!(structs, (protobuf, proto::structs, Mesh, MeshView), (flatbuffers, structs, Mesh, MeshTable)),
     #[cfg(feature = "sparse")]
     set!(sparse, (protobuf, proto::sparse, Batch, BatchView), (flatbuffers, sparse, Batch, BatchTable)),
+    #[cfg(feature = "pprof")]
+    set!(pprof, (protobuf, perftools::profiles, Profile, ProfileView)),
+    #[cfg(feature = "message2")]
+    set!(message2, (protobuf, benchmarks::proto2, GoogleMessage2, GoogleMessage2View)),
     #[cfg(feature = "twitter")]
     set!(twitter, (json, Root)),
     #[cfg(feature = "citm_catalog")]
     set!(citm_catalog, (json, Root)),
     #[cfg(feature = "canada")]
     set!(canada, (json, Root)),
+    #[cfg(feature = "instruments")]
+    set!(instruments, (json, Root)),
+    #[cfg(feature = "twitter_sorted")]
+    set!(twitter_sorted, (json_decoder, Root, PLAIN)),
+    #[cfg(feature = "twitter_lines")]
+    set!(twitter_lines, (json_decoder, Status, PLAIN)),
+    #[cfg(feature = "twitter_few")]
+    set!(twitter_few, (json_decoder, Root, LENIENT)),
 ];

@@ -70,12 +70,17 @@ pub fn owned<M: Message + 'static>(entries: &mut Entries) {
             Ok(())
         }),
     ]);
-    entries.protobuf_decode.push(Contender::fresh(NAME, decode, encode));
+    entries.protobuf_decode.push(decoding::<M>());
     let refill = |message: &mut M, input: &[u8]| {
         message.clear();
         Ok(message.merge_from_slice(input)?)
     };
     entries.protobuf_decode_reuse.push(Contender::new(NAME, M::default(), refill, encode));
+}
+
+/// Decodes into a fresh owned value.
+pub fn decoding<M: Message + 'static>() -> Contender {
+    Contender::fresh(NAME, |input| Ok(M::decode_from_slice(input)?), |message| Ok(message.encode_to_vec()))
 }
 
 /// An item of a lazy view's list: a message is decoded on the way, and a string already was.

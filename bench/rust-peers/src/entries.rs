@@ -17,6 +17,7 @@ const FLATBUFFERS_EXCESS_PERCENT: usize = 5;
 pub struct Entries {
     pub protobuf_encode: Vec<Contender>,
     pub protobuf_decode: Vec<Contender>,
+    pub protobuf_decode_kept: Vec<Contender>,
     pub protobuf_decode_reuse: Vec<Contender>,
     pub protobuf_view_read: Vec<Contender>,
     pub flatbuffers_encode: Vec<Contender>,
@@ -45,6 +46,7 @@ impl Entries {
         let contests = [
             ("protobuf encode", self.protobuf_encode),
             ("protobuf decode", self.protobuf_decode),
+            ("protobuf decode kept", self.protobuf_decode_kept),
             ("protobuf decode reuse", self.protobuf_decode_reuse),
             ("protobuf view read", self.protobuf_view_read),
             ("flatbuffers encode", self.flatbuffers_encode),
@@ -60,11 +62,13 @@ impl Entries {
         let samples = load()?;
         let checksums = samples.checksums.slices();
         let same_checksum: Same = |a, b| Ok(a == b);
-        let [encode, decode, reuse, view, flat_encode, verify, trusted, json_encode, json_decode] = contests;
+        let [encode, decode, kept, reuse, view, flat_encode, verify, trusted, json_encode, json_decode] =
+            contests;
 
         let protobuf = samples.protobuf.slices();
         bench.run(encode.reporting_sizes(), &protobuf, &protobuf, samples.same_protobuf)?;
         bench.run(decode, &protobuf, &protobuf, samples.same_protobuf)?;
+        bench.run(kept, &protobuf, &protobuf, samples.same_protobuf)?;
         bench.run(reuse, &protobuf, &protobuf, samples.same_protobuf)?;
         bench.run(view, &protobuf, &checksums, same_checksum)?;
 

@@ -27,7 +27,11 @@ pub fn owned<T: Serialize + DeserializeOwned + Clone + 'static>(entries: &mut En
         Contender::encoding("sonic-rs", parse::<T>, |value, out| Ok(sonic_rs::to_writer(out, value)?)),
         Contender::encoding("simd-json", parse::<T>, |value, out| Ok(simd_json::to_writer(out, value)?)),
     ]);
+    decoders::<T>(entries);
+}
 
+/// Enters only the decoding of an owned type.
+pub fn decoders<T: Serialize + DeserializeOwned + 'static>(entries: &mut Entries) {
     // simd-json parses in place, so it needs a copy of the input.
     let (mut copy, mut buffers) = (Vec::new(), simd_json::Buffers::default());
     let simd_json = move |input: &[u8]| {

@@ -31,10 +31,15 @@ pub fn owned<M: Message + Default + Clone + 'static>(entries: &mut Entries) {
             Ok(())
         }),
     ]);
-    entries.protobuf_decode.push(Contender::fresh(NAME, decode, encode));
+    entries.protobuf_decode.push(decoding::<M>());
     let refill = |message: &mut M, input: &[u8]| {
         message.clear();
         Ok(message.merge(input)?)
     };
     entries.protobuf_decode_reuse.push(Contender::new(NAME, M::default(), refill, encode));
+}
+
+/// Decodes into a fresh owned value.
+pub fn decoding<M: Message + Default + 'static>() -> Contender {
+    Contender::fresh(NAME, |input| Ok(M::decode(input)?), |message| Ok(message.encode_to_vec()))
 }

@@ -50,15 +50,16 @@ pub(crate) fn enter(schema: &str, entries: &mut Entries) {
 
 /// Enters the operations on an owned type.
 pub fn owned<M: Message + 'static>(entries: &mut Entries) {
-    entries.protobuf_decode.push(Contender::fresh(
-        NAME,
-        |input| Ok(M::parse(input)?),
-        |message| Ok(message.serialize()?),
-    ));
+    entries.protobuf_decode.push(decoding::<M>());
     entries.protobuf_decode_reuse.push(Contender::new(
         NAME,
         ReusedUpb::<M>::default(),
         |reused, input| Ok(reused.parse(input)?),
         |reused| Ok(reused.message.serialize()?),
     ));
+}
+
+/// Decodes into a fresh owned value.
+pub fn decoding<M: Message + 'static>() -> Contender {
+    Contender::fresh(NAME, |input| Ok(M::parse(input)?), |message| Ok(message.serialize()?))
 }

@@ -4,7 +4,7 @@ use bench_harness::Contender;
 use bench_rust_peers::Entries;
 use triwire::{FlatBuffers, Json, JsonStyle, Options, Protobuf};
 
-const PLAIN: &Options = &Options::new().json_style(JsonStyle::Plain);
+pub const PLAIN: &Options = &Options::new().json_style(JsonStyle::Plain);
 
 pub fn protobuf<M: Protobuf + Clone>(name: &'static str, entries: &mut Entries) {
     let from_protobuf = |input: &[u8]| Ok(M::from_protobuf(input)?);
@@ -33,7 +33,13 @@ pub fn json<M: Json + Clone>(name: &'static str, entries: &mut Entries) {
     entries
         .json_encode
         .push(Contender::encoding(name, from_json, |value, out| Ok(value.write_json_with(out, PLAIN)?)));
-    entries
-        .json_decode
-        .push(Contender::fresh(name, from_json, |value| Ok(value.to_json_with(PLAIN)?.into_bytes())));
+    json_decoder::<M>(name, PLAIN, entries);
+}
+
+pub fn json_decoder<M: Json>(name: &'static str, options: &'static Options, entries: &mut Entries) {
+    entries.json_decode.push(Contender::fresh(
+        name,
+        |input| Ok(M::from_json_with(input, options)?),
+        |value| Ok(value.to_json_with(options)?.into_bytes()),
+    ));
 }
