@@ -180,7 +180,11 @@ impl Input {
             _ => to_utf8(bytes)?,
         };
         let records = Records::new(&self.ty, self.format, self.options, bytes);
-        let records = if flags.skip_bad { records.skipping_bad() } else { records };
+        let records = if flags.skip_bad {
+            records.skipping_bad().allowing_tails(!flags.scrutiny().trailing)
+        } else {
+            records
+        };
         Ok(Ok(if self.compression == Compression::None { records } else { records.decompressed_from(taken) }))
     }
 

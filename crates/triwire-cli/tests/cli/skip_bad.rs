@@ -61,6 +61,26 @@ fn a_length_that_swallows_a_good_record_stops_the_run() {
 }
 
 #[test]
+fn a_record_that_converts_never_stops_the_run() {
+    let folder = Folder::new();
+    folder.write("m.proto", "syntax = 'proto3'; message M { uint32 id = 1; }");
+    // The vtable gives a size that leaves out the table's one field.
+    let understated = b"\x14\0\0\0\x0c\0\0\0\x06\0\x04\0\x04\0\0\0\x08\0\0\0\x07\0\0\0";
+    let with_tail = [&b"\x2c\0\0\0\x0c\0\0\0\x06\0\x08"[..], &understated[11..], understated].concat();
+    // From its tag on, the unknown field 2 also reads as a record of 18 bytes.
+    let newer = b"\x15\x08\x07\x12\x08\x81\x01\x08\x01\x08\x01\x08\x01\x08\x07\x08\x07\x08\x07\x08\x87\x01";
+    for (flags, record) in [
+        ("--from flatbuffers-stream --to jsonl", &understated[..]),
+        ("--from flatbuffers-stream --to jsonl --ignore-trailing", &with_tail),
+        ("--from protobuf-stream --to jsonl --ignore-unknown", newer),
+        ("--from protobuf-stream --to protobuf-stream", newer),
+    ] {
+        let run = |more| folder.run(&format!("convert -s m.proto {flags} {more}"), record.repeat(2)).ok();
+        assert_eq!(run("--skip-bad"), run(""), "{flags}");
+    }
+}
+
+#[test]
 fn the_flag_is_offered_only_where_it_helps() {
     let folder = Folder::new();
     folder.run(COPY, "{}\n{\"id\":true}").fails(1, &["--skip-bad"]);

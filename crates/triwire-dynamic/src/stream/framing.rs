@@ -11,9 +11,9 @@ use super::resync::Resync;
 pub enum Framing {
     Json(JsonFraming),
     /// A varint gives the length of each record.
-    Delimited(Option<Resync>),
+    Delimited(Option<Box<Resync>>),
     /// Four little-endian bytes give the length of each record.
-    SizePrefixed(Option<Resync>),
+    SizePrefixed(Option<Box<Resync>>),
 }
 
 impl Framing {

@@ -89,11 +89,14 @@ impl Converter {
     #[doc(hidden)]
     pub fn pipe_records(
         &self,
-        records: Records<impl Read + Send + 'static>,
+        mut records: Records<impl Read + Send + 'static>,
         scrutiny: Scrutiny,
         mut output: impl Write,
         skipped: impl FnMut(Error),
     ) -> Result<u64, StreamError> {
+        if let Some(resync) = records.resync() {
+            resync.converter = self.clone();
+        }
         let mut message = Vec::new();
         match records.source {
             Source::Single { whole: Some(whole), .. } => {

@@ -8,6 +8,7 @@ use triwire::{Error, Limits, growth};
 
 use super::expansion::Expansion;
 use super::framing::starts_size_prefixed;
+use super::resync::Resync;
 use super::splitter::{Batch, READ_SIZE, Splitter};
 use super::{Place, StreamError};
 use crate::{Format, MessageType, Options};
@@ -48,6 +49,19 @@ impl<R: Read> Records<R> {
             self.skip_bad = true;
         }
         self
+    }
+
+    /// After [`Records::skipping_bad`]: data that follows the FlatBuffer of a record is no sign of a wrong length.
+    #[doc(hidden)]
+    pub fn allowing_tails(mut self, allows: bool) -> Self {
+        if let Some(resync) = self.resync() {
+            resync.allows_tails = allows;
+        }
+        self
+    }
+
+    pub(super) fn resync(&mut self) -> Option<&mut Resync> {
+        if let Source::Stream { splitter, .. } = &mut self.source { splitter.resync() } else { None }
     }
 
     /// For JSON of any type: if it starts with an array that starts with an object, the elements are the records.

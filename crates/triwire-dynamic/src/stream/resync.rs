@@ -2,6 +2,7 @@
 //!
 //! The damage may be in the record's length. Going on would then lose records, and make others of their parts.
 //! So a length is trusted only if a sound record follows, and the bytes speak for no other length.
+//! A record that converts is not broken, however odd it looks.
 
 use triwire::{Limits, Result};
 
@@ -9,7 +10,7 @@ use super::frame::malformed;
 use super::framing::{starts_size_prefixed, varint_prefix};
 use super::scrutiny::{Tail, starts_flatbuffer};
 use super::shape::{field_of, fields, starts_known};
-use crate::{Format, Message, MessageType, Options};
+use crate::{Converter, Format, Message, MessageType, Options};
 
 /// How many of a broken record's fields are tried as its last, and how many of another's are judged.
 const FIELDS: usize = 64;
@@ -18,6 +19,10 @@ const RECORDS: usize = 8;
 
 pub struct Resync {
     message: Message,
+    /// What is done with the records. It is tried only on those that look broken.
+    pub converter: Converter,
+    /// Whether a FlatBuffer may have other data after it in its record.
+    pub allows_tails: bool,
     /// Whether a record of the type may start with each byte.
     may_start: [bool; 256],
     /// Where the next record stops making sense, while the one after it has yet to arrive.
@@ -25,14 +30,20 @@ pub struct Resync {
 }
 
 impl Resync {
-    pub fn new(ty: &MessageType, limits: Limits) -> Self {
+    pub fn new(ty: &MessageType, format: Format, options: Options) -> Self {
         let may_start = std::array::from_fn(|byte| byte > 0x7f || field_of(ty, byte as u32).is_some());
-        Self { message: Message::with_options(ty, Options::new().limits(limits)), may_start, broken_at: None }
+        Self {
+            message: Message::with_options(ty, Options::new().limits(options.limits)),
+            converter: Converter::new(ty, format, Format::FlatBuffers, options),
+            allows_tails: false,
+            may_start,
+            broken_at: None,
+        }
     }
 
     /// For the Protobuf record in `start..end` of `bytes`. False if it takes more input to tell.
     pub fn delimited(&mut self, bytes: &[u8], start: usize, end: usize, ended: bool) -> Result<bool> {
-        if self.broken_at.is_none() && self.is_intact(&bytes[start..end]) {
+        if self.broken_at.is_none() && (self.is_intact(&bytes[start..end]) || self.converts(&bytes[..end])) {
             return Ok(true);
         }
         self.broken_at = Some(start);
@@ -61,10 +72,7 @@ impl Resync {
     /// For the size-prefixed FlatBuffer that ends at `end` of `bytes`. False if it takes more input to tell.
     pub fn size_prefixed(&mut self, bytes: &[u8], end: usize, ended: bool, limits: &Limits) -> Result<bool> {
         let (record, rest) = bytes.split_at(end);
-        self.broken_at = self.broken_at.or_else(|| match starts_flatbuffer(&record[4..]) {
-            true => Tail::find(self.message.ty(), limits, record, 4).map(|tail| tail.start as usize & !3),
-            false => Some(4),
-        });
+        self.broken_at = self.broken_at.or_else(|| self.first_damage(record, limits));
         let Some(broken_at) = self.broken_at else { return Ok(true) };
         let size = rest.first_chunk().map(|size| u32::from_le_bytes(*size) as usize);
         if !ended && size.is_none_or(|size| size <= limits.size() && rest.len() - 4 < size) {
@@ -72,6 +80,19 @@ impl Resync {
         }
         let hides_record = (broken_at..end).any(|at| starts_size_prefixed(&record[at..]));
         self.verdict(!hides_record && (rest.is_empty() || starts_size_prefixed(rest)))
+    }
+
+    /// Where a size-prefixed record stops being one FlatBuffer.
+    fn first_damage(&mut self, record: &[u8], limits: &Limits) -> Option<usize> {
+        if !starts_flatbuffer(&record[4..]) && !self.converts(record) {
+            return Some(4);
+        }
+        let tail = Tail::find(self.message.ty(), limits, record, 4)?;
+        (!self.allows_tails || !self.converts(record)).then_some(tail.start as usize & !3)
+    }
+
+    fn converts(&mut self, record: &[u8]) -> bool {
+        self.converter.convert(record, &mut Vec::new()).is_ok()
     }
 
     /// Whether its fields end where it does, and none that is bad is the length of a swallowed record.

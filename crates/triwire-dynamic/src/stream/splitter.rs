@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::ops::Range;
 
-use triwire::{Error, JsonStyle, Limits, growth};
+use triwire::{Error, JsonStyle, growth};
 
 use super::StreamError;
 use super::expansion::Expansion;
@@ -61,7 +61,7 @@ pub struct Splitter<R> {
     input: R,
     ty: MessageType,
     framing: Framing,
-    limits: Limits,
+    options: Options,
     pub expansion: Expansion,
     buffer: Vec<u8>,
     /// The part of `buffer` that has been read and is in no batch yet.
@@ -88,14 +88,13 @@ impl<R: Read> Splitter<R> {
                 (Framing::Json(framing), Position::START_OF_TEXT)
             }
         };
-        let (buffer, limits) = (Vec::new(), options.limits);
         Self {
             input,
             ty: ty.clone(),
             framing,
-            limits,
+            options,
             expansion: Expansion::default(),
-            buffer,
+            buffer: Vec::new(),
             pending: 0..0,
             position,
             records: 0,
@@ -106,11 +105,18 @@ impl<R: Read> Splitter<R> {
 
     /// Has a broken record end where the next one is sure to start, or else end the stream.
     pub fn recover(&mut self) {
+        let for_format = |format| Some(Box::new(Resync::new(&self.ty, format, self.options)));
         match &mut self.framing {
             Framing::Json(json) => json.recover(),
-            Framing::Delimited(resync) | Framing::SizePrefixed(resync) => {
-                *resync = Some(Resync::new(&self.ty, self.limits))
-            }
+            Framing::Delimited(resync) => *resync = for_format(Format::ProtobufStream),
+            Framing::SizePrefixed(resync) => *resync = for_format(Format::FlatBuffersStream),
+        }
+    }
+
+    pub fn resync(&mut self) -> Option<&mut Resync> {
+        match &mut self.framing {
+            Framing::Json(_) => None,
+            Framing::Delimited(resync) | Framing::SizePrefixed(resync) => resync.as_deref_mut(),
         }
     }
 
@@ -127,14 +133,14 @@ impl<R: Read> Splitter<R> {
             let step = match self.cut(batch, target) {
                 // A fault in the framing is met again by the next call, after these records.
                 _ if batch.len() > 0 => {
-                    batch.budget = self.expansion.budget(&self.limits);
+                    batch.budget = self.expansion.budget(&self.options.limits);
                     self.expansion.restart();
                     break;
                 }
                 Err(error) => Err(self.broken(error)),
                 Ok(()) if self.ended => break,
                 Ok(()) => self.read().map_err(StreamError::Read).and_then(|len| {
-                    self.expansion.count(len, &self.limits).map_err(|error| self.broken(error))
+                    self.expansion.count(len, &self.options.limits).map_err(|error| self.broken(error))
                 }),
             };
             step.inspect_err(|_| self.failed = true)?;
@@ -152,9 +158,9 @@ impl<R: Read> Splitter<R> {
             let enough = 2 * self.pending.len();
             while !self.ended && self.pending.len() <= enough {
                 let len = self.read().map_err(StreamError::Read)?;
-                let counted = self.expansion.count(len, &self.limits);
+                let counted = self.expansion.count(len, &self.options.limits);
                 counted
-                    .and_then(|()| self.limits.check_size(self.pending.len() - len))
+                    .and_then(|()| self.options.limits.check_size(self.pending.len() - len))
                     .map_err(|error| self.broken(error))?;
             }
             let pending = &self.buffer[self.pending.clone()];
@@ -178,7 +184,7 @@ impl<R: Read> Splitter<R> {
         let pending = &self.buffer[self.pending.clone()];
         let mut taken = 0;
         let outcome = loop {
-            match self.framing.next(&pending[taken..], self.ended, &self.limits) {
+            match self.framing.next(&pending[taken..], self.ended, &self.options.limits) {
                 Ok(Frame::Record(len)) => {
                     batch.records.push(taken..taken + len);
                     taken += len;
