@@ -106,6 +106,7 @@ pub fn run(args: &Args) -> Result<()> {
             }
             let described = JsonSchema::read(&text, source, &args.reading.limits())?;
             described.notes.iter().for_each(note);
+            described.files.iter().for_each(|file| protect(Some(file)));
             described.schema(language, args.rounding.rounding())
         }
     };

@@ -38,6 +38,16 @@ fn gen_spares_its_schemas_and_their_imports() {
 }
 
 #[test]
+fn infer_spares_the_files_that_a_json_schema_refers_to() {
+    let folder = Folder::new();
+    folder.write("order.json", r#"{"$ref":"place.json"}"#).write("place.json", r#"{"$ref":"town.json"}"#);
+    folder.write("town.json", r#"{"type":"string"}"#);
+    for name in ["place.json", "town.json"] {
+        folder.spares(&format!("infer order.json --read-as json-schema -o {name}"), name, "is an input");
+    }
+}
+
+#[test]
 fn gen_replaces_its_own_files_and_empty_ones() {
     for (line, file) in GENERATED {
         let folder = Folder::new();

@@ -85,6 +85,10 @@ impl Library {
         &self.documents[0].root
     }
 
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.documents.iter().filter_map(|document| document.path.clone()).collect()
+    }
+
     pub fn draft(&self, node: &Node) -> Draft {
         self.scope(node).draft
     }

@@ -8,7 +8,7 @@ mod library;
 mod tree;
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use triwire::json::open::OTHERS;
@@ -31,6 +31,8 @@ pub struct JsonSchema {
     root: ShapeId,
     /// Each says where more is allowed than the JSON Schema meant.
     pub notes: Vec<String>,
+    /// Its own, and those that it refers to.
+    pub files: Vec<PathBuf>,
 }
 
 impl JsonSchema {
@@ -57,7 +59,7 @@ impl JsonSchema {
         });
         let intricate =
             gave_up.then(|| "the JSON Schema is so intricate that parts of it may hold any value".into());
-        Ok(Self { shapes, root, notes: missing.chain(intricate).collect() })
+        Ok(Self { shapes, root, notes: missing.chain(intricate).collect(), files: library.files() })
     }
 
     /// The text of a schema whose root type is `Root`.
