@@ -38,7 +38,7 @@ pub fn run() -> Result<()> {
     let bytes = read_whole(None, &Limits::new())?;
     let request = Request::parse(&bytes).map_err(Failure::new)?;
     let files = generate(&request).map_err(Failure::into_text);
-    Output::create(None)?.write_whole(&respond(files).map_err(Failure::new)?)
+    Output::create(None)?.write_whole(&respond(&request, files).map_err(Failure::new)?)
 }
 
 /// The name and the text of each file.

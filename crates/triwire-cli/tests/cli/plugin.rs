@@ -15,7 +15,9 @@ fn respond(folder: &Folder, parameter: &str) -> Value {
     let item = json!({"path": [4, 0], "span": [2, 0, 9], "leading_comments": " Above.\n", "trailing_comments": " After.\n"});
     files[0]["source_code_info"] = json!({"location": [item, {"path": [5, 0], "span": [0, 19, 39]}]});
 
-    let request = json!({"file_to_generate": ["item.proto"], "parameter": parameter, "proto_file": files});
+    let request = json!({
+        "file_to_generate": ["item.proto"], "parameter": parameter, "proto_file": files, "compiler_version": {"major": 7}
+    });
     let encode = format!("convert {SCHEMA} -t CodeGeneratorRequest --from json --to protobuf");
     let response = folder.run_other(PLUGIN, "", folder.run(&encode, request.to_string()).ok()).ok();
     let decode = format!("convert {SCHEMA} -t CodeGeneratorResponse --from protobuf");

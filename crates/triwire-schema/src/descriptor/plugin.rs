@@ -9,7 +9,7 @@ use crate::model::{FileId, Model, Sources};
 use crate::proto::builtin;
 use crate::proto::edition::{E2024, PROTO2};
 use crate::proto::numbers::{NAME, request, response, set};
-use crate::proto::wire::{Record, encode};
+use crate::proto::wire::{Encoder, Record, encode};
 
 /// A `CodeGeneratorRequest`.
 pub struct Request<'a>(Record<'a>);
@@ -29,6 +29,15 @@ impl<'a> Request<'a> {
         compile(settings, &[Input::of_text("the request", &self.descriptor_set()?, model)?], model)?;
         model.inputs = self.inputs(model)?;
         Ok(())
+    }
+
+    /// The folder of the files, if buf may be running the plugin for other folders too. Only protoc gives its version.
+    fn one_of_several(&self) -> Option<&'a str> {
+        let folder =
+            |name| Some(str::from_utf8(name).ok()?.rsplit_once('/').map_or(".", |(folder, _)| folder));
+        let mut folders = self.files_to_generate().map(folder);
+        let first = folders.next()?;
+        first.filter(|_| !self.0.has(request::COMPILER_VERSION) && folders.all(|other| other == first))
     }
 
     fn files_to_generate(&self) -> impl Iterator<Item = &'a [u8]> {
@@ -63,6 +72,7 @@ impl<'a> Request<'a> {
 
 /// A `CodeGeneratorResponse` with the name and the text of each file, or with an error.
 pub fn respond(
+    request: &Request<'_>,
     outcome: std::result::Result<Vec<(String, String)>, String>,
 ) -> std::result::Result<Vec<u8>, Error> {
     let bytes = encode(|out| {
@@ -72,12 +82,30 @@ pub fn respond(
         out.integer(response::SUPPORTED_FEATURES, response::PROTO3_OPTIONAL | response::SUPPORTS_EDITIONS);
         out.integer(response::MINIMUM_EDITION, PROTO2);
         out.integer(response::MAXIMUM_EDITION, E2024);
-        for (name, text) in outcome.iter().flatten() {
-            out.message(response::FILE, |out| {
-                out.bytes(NAME, name);
-                out.bytes(response::CONTENT, text);
-            });
+        let Ok(files) = &outcome else { return };
+        files.iter().for_each(|(name, text)| file(out, name, None, text));
+        if let (Some((name, _)), Some(folder)) = (files.first(), request.one_of_several()) {
+            claim(out, name, folder);
         }
     });
     bytes.map_err(|diagnostic| diagnostic.render(&Sources::default()))
+}
+
+/// When two runs give a file of one name, buf keeps the first and only warns. But it fails on an insertion point
+/// that is missing, and quotes its name. So each run inserts nothing at a point that only its own file has.
+/// That is a file apart, since buf changes the one that it inserts into.
+fn claim(out: &mut Encoder, name: &str, folder: &str) {
+    let point =
+        format!("set `strategy: all` in buf.gen.yaml if {name} is not only for the folder '{folder}'");
+    let guard = format!(".{name}.buf");
+    file(out, &guard, None, &format!("// @@protoc_insertion_point({point})\n"));
+    file(out, &guard, Some(&point), "");
+}
+
+fn file(out: &mut Encoder, name: &str, insertion_point: Option<&str>, text: &str) {
+    out.message(response::FILE, |out| {
+        out.bytes(NAME, name);
+        insertion_point.iter().for_each(|point| out.bytes(response::INSERTION_POINT, point));
+        out.bytes(response::CONTENT, text);
+    });
 }

@@ -120,6 +120,7 @@ pub mod source_info {
 pub mod request {
     pub const FILE_TO_GENERATE: u32 = 1;
     pub const PARAMETER: u32 = 2;
+    pub const COMPILER_VERSION: u32 = 3;
     pub const PROTO_FILE: u32 = 15;
 }
 
@@ -130,6 +131,8 @@ pub mod response {
     pub const MINIMUM_EDITION: u32 = 3;
     pub const MAXIMUM_EDITION: u32 = 4;
     pub const FILE: u32 = 15;
+    /// Of a file.
+    pub const INSERTION_POINT: u32 = 2;
     /// Of a file.
     pub const CONTENT: u32 = 15;
     pub const PROTO3_OPTIONAL: u32 = 1;

@@ -54,12 +54,11 @@ fn under_protoc_it_writes_what_gen_does() {
     assert!(!failed.status.success() && said.starts_with("--triwire_out: invalid value 'cobol'"), "{said}");
 }
 
-/// Returns what buf says.
-fn buf(folder: &Folder, settings: &str) -> String {
+fn buf(folder: &Folder, settings: &str) -> Run {
     let plugin = format!("{{ local: '{PLUGIN}', out: out, {settings} }}");
     folder.write("buf.gen.yaml", format!("version: v2\nplugins: [{plugin}]\n"));
     let mut command = folder.command_of(named_by("BUF"), "generate");
-    Run(command.env("BUF_CACHE_DIR", folder.path("cache")).output().unwrap()).warned().1
+    Run(command.env("BUF_CACHE_DIR", folder.path("cache")).output().unwrap())
 }
 
 #[test]
@@ -69,13 +68,18 @@ fn under_buf_it_writes_what_gen_does() {
     fs::remove_file(folder.path("b/x.proto")).unwrap();
     folder.write("buf.yaml", "version: v2\nmodules: [{ path: a }, { path: b }]\n");
     for lang in LANGUAGES {
-        assert_eq!(buf(&folder, &format!("strategy: all, opt: lang={lang}")), "");
+        buf(&folder, &format!("strategy: all, opt: lang={lang}")).ok();
         assert_as_gen(&folder, lang, "-I a -I b b/z.proto a/sub/y.proto a/x.proto");
     }
 
-    // By default buf runs a plugin once for each folder. The docs quote its warning.
-    assert!(buf(&folder, "").contains(r#"duplicate generated file name "mod.rs""#));
+    // By default buf runs a plugin once for each folder.
+    let Run(failed) = buf(&folder, "");
+    assert!(
+        !failed.status.success() && String::from_utf8_lossy(&failed.stderr).contains("set `strategy: all`")
+    );
+    assert!(!folder.path("out/mod.rs").exists());
     folder.write("buf.yaml", "version: v2\nmodules: [{ path: b }]\n");
-    assert_eq!(buf(&folder, "opt: [std-string, without=json]"), "");
+    buf(&folder, "opt: [std-string, without=json]").ok();
+    fs::remove_file(folder.path("out/.mod.rs.buf")).unwrap();
     assert_as_gen(&folder, "rust", "--std-string --without json b/z.proto");
 }
