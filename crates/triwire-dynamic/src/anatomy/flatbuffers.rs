@@ -111,8 +111,7 @@ impl<'a> Walker<'a> {
     pub(super) fn extents(&mut self, table: &Table<'_>) -> Result<Vec<(usize, Range<u32>)>> {
         let end = table.at + self.vtable(table)?.1;
         let mut edges: Vec<_> = table.fields().flatten().chain([end]).collect();
-        // A guess takes far more work than a test, and thousands of slots can name the same byte.
-        self.verifier.charge(table.at, 32 * edges.len() as u64)?;
+        self.charge_guesses(table.at, edges.len())?;
         edges.sort_unstable();
         let extent = |at: u32| {
             let next = edges.get(edges.partition_point(|&edge| edge <= at)).map_or(at, |&next| next);

@@ -16,6 +16,8 @@ pub struct Walker<'a> {
     pub sink: &'a mut dyn Sink,
     /// For each byte, whether a piece has it. So what is shared is walked once, and a cycle ends.
     pub claimed: Vec<bool>,
+    /// What is left for [`Walker::charge_guesses`].
+    guesses: u64,
     /// Where `bytes` start in the input.
     base: u32,
 }
@@ -23,7 +25,20 @@ pub struct Walker<'a> {
 impl<'a> Walker<'a> {
     pub fn new(bytes: &'a [u8], base: u32, limits: &'a Limits, sink: &'a mut dyn Sink) -> Self {
         let verifier = Verifier::new(bytes, bytes.len() as u32, limits);
-        Self { bytes, limits, verifier, sink, claimed: vec![false; bytes.len()], base }
+        let guesses = limits.capped(bytes.len() as u64).budget(bytes.len() as u32);
+        Self { bytes, limits, verifier, sink, claimed: vec![false; bytes.len()], guesses, base }
+    }
+
+    /// A guess takes far more work than a test, and thousands of slots can name the same byte. Those of an
+    /// honest buffer do not overlap, so a small one does not get the budget of a larger one here.
+    pub fn charge_guesses(&mut self, at: u32, count: usize) -> Result<()> {
+        let Some(left) = self.guesses.checked_sub(32 * count as u64) else {
+            // A walk goes on after an error, for as long as it has a budget.
+            self.verifier.budget = 0;
+            return Err(self.limits.capped(self.bytes.len() as u64).too_much_work().at(at));
+        };
+        self.guesses = left;
+        Ok(())
     }
 
     pub fn all(&self) -> Range<u32> {

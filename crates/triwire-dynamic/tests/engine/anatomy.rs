@@ -274,7 +274,6 @@ fn slots_that_overlap_meet_the_limit_on_expansion() {
         (0..tables).flat_map(|index| [(8 * (tables - index)).wrapping_neg(), 7]).flat_map(u32::to_le_bytes),
     );
     bytes.extend([4 + 2 * slots, 8].into_iter().chain((0..slots).map(|_| 4)).flat_map(u16::to_le_bytes));
-    let options = Options::new().limits(triwire::Limits::new().max_expansion(2));
-    let map = checked_map(Specimen { options, ..unknown(&bytes) }, Encoding::FlatBuffers);
+    let map = checked_map(unknown(&bytes), Encoding::FlatBuffers);
     assert_eq!(map.damage.unwrap().kind(), ErrorKind::ExpansionLimit);
 }
