@@ -4,7 +4,7 @@ use anyhow::Result;
 use bench_harness::Contender;
 use bench_real_peers::{Source, triwire_checksum};
 use bench_rust_peers::{Entries, Samples};
-use triwire::{Arena, Options, Table, View};
+use triwire::{Arena, Options, Owned, Table, View};
 
 use crate::owned::{self, PLAIN};
 
@@ -25,6 +25,11 @@ macro_rules! enter {
         use code::generated::$($module)::+ as types;
 
         owned::protobuf::<types::$root>(NAME, $entries);
+        $entries.protobuf_decode_kept.push(Contender::fresh(
+            NAME,
+            |input| Ok(Owned::<types::$view<'static>>::from_protobuf(input)?),
+            |value| Ok(value.view().to_protobuf()?),
+        ));
         let mut arena = Arena::new();
         $entries.protobuf_view_read.push(Contender::reading(NAME, move |input| {
             arena.reset();

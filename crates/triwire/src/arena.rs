@@ -9,7 +9,8 @@ use core::ptr::NonNull;
 
 use bumpalo::Bump;
 
-use crate::in_place::{fill_groups, load_all};
+use crate::in_place::load_all;
+use crate::spare;
 use crate::typed::number::Number;
 
 /// Holds the lists of the [views](crate::View) that are parsed with it, until it is reset or dropped.
@@ -41,6 +42,15 @@ impl Arena {
             self.growing.get_mut().clear();
         }
         self.bump.reset();
+    }
+
+    /// An arena that has room for `bytes` in one block.
+    pub(crate) fn with_capacity(bytes: usize) -> Self {
+        Self { bump: Bump::with_capacity(bytes), ..Self::default() }
+    }
+
+    pub(crate) fn keep_bytes(&self, bytes: &[u8]) -> &[u8] {
+        self.bump.alloc_slice_copy(bytes)
     }
 
     #[inline]
@@ -140,11 +150,12 @@ impl<'a, T: Copy> ArenaVec<'a, T> {
         unsafe { core::slice::from_raw_parts_mut(self.start.add(self.len).cast().as_ptr(), self.spare()) }
     }
 
-    /// Appends `count` values, with [`fill_groups`].
+    /// Has `fill` append to it, within its capacity.
     #[inline(always)]
-    pub(crate) fn extend_with(&mut self, count: usize, next: impl FnMut() -> T) {
-        fill_groups(self.spare_places(), count, next);
+    pub(crate) fn fill<R>(&mut self, fill: impl FnOnce(&mut spare::Spare<'_, T>) -> R) -> R {
+        let (count, result) = spare::Spare::lend(self.spare_places(), fill);
         self.len += count;
+        result
     }
 
     /// Appends the numbers in `bytes`, for which it must have room.

@@ -11,10 +11,6 @@ const LONG: u32 = 256;
 pub struct Ends(Option<BTreeMap<u32, u32>>);
 
 impl Ends {
-    pub(crate) fn is_empty(&self) -> bool {
-        self.0.is_none()
-    }
-
     pub(crate) fn of(&self, start: u32) -> Option<u32> {
         self.0.as_ref()?.get(&start).copied()
     }

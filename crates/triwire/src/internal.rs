@@ -16,6 +16,7 @@ pub use crate::in_place::{
     TableChecker, TableFields, UnionMembers, UnionVector, Vector, follow, load,
 };
 pub use crate::json::Fragment;
+pub use crate::owned::Lend;
 pub use crate::simd::Isa;
 pub use crate::typed::describe::{Bare, Field, Form, Type};
 pub use crate::typed::flatbuffers::{TableVisitor, Tags};
@@ -30,8 +31,8 @@ pub use crate::typed::visit::{Member, Message, Visitor, VisitorMut};
 pub use crate::{
     __generated_enumeration as enumeration, __generated_flags as flags, __generated_member as member,
     __generated_ordered as ordered, __generated_table as table, __generated_unknown as unknown,
-    __generated_variant as variant, FlatBuffers, Json, Limits, Options, Protobuf, Result, Str, UnknownFields,
-    View, well_known,
+    __generated_variant as variant, __generated_view as view, FlatBuffers, Json, Limits, Options, Protobuf,
+    Result, Str, UnknownFields, View, well_known,
 };
 
 /// What each generated module imports. A type of the schema may shadow any of it but `tw`.
@@ -130,6 +131,24 @@ macro_rules! __generated_unknown {
         #[inline(always)]
         fn unknown_mut(&mut self) -> $crate::internal::Option<&mut $crate::UnknownFields> {
             $crate::internal::Some(&mut self.$field)
+        }
+    };
+}
+
+/// Makes a view of a struct that implements `Encode` and `Decode`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __generated_view {
+    ($view:ident) => {
+        impl<'a> $crate::View<'a> for $view<'a> {}
+
+        impl $crate::internal::Lend for $view<'_> {
+            type View<'a> = $view<'a>;
+
+            #[inline(always)]
+            fn shorten<'s, 'l: 's>(view: &'s $view<'l>) -> &'s $view<'s> {
+                view
+            }
         }
     };
 }

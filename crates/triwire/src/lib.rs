@@ -42,6 +42,10 @@ mod in_place;
 mod input;
 mod limits;
 mod options;
+#[allow(unsafe_code)]
+mod owned;
+#[allow(unsafe_code)]
+mod spare;
 #[cfg(feature = "std")]
 pub mod stream;
 #[allow(unsafe_code)]
@@ -92,6 +96,7 @@ pub use formats::{FlatBuffers, Json, Protobuf, Table, View};
 pub use json::JsonStyle;
 pub use limits::Limits;
 pub use options::Options;
+pub use owned::Owned;
 pub use string::Str;
 pub use typed::dismantle::dismantle;
 pub use unknown::UnknownFields;

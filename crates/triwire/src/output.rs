@@ -102,6 +102,7 @@ impl<'a> Output<'a> {
     }
 
     /// Keeps no more than the first `len` bytes.
+    #[inline(always)]
     pub fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);
     }

@@ -36,7 +36,7 @@ const ALLOWED: &str = "dead_code, deprecated, missing_docs, unused_imports, rust
     clippy::approx_constant, clippy::derivable_impls, clippy::doc_lazy_continuation, clippy::doc_nested_refdefs,
     clippy::doc_overindented_list_items, clippy::enum_variant_names, clippy::large_enum_variant,
     clippy::len_without_is_empty, clippy::module_inception, clippy::new_ret_no_self, clippy::should_implement_trait,
-    clippy::type_complexity, clippy::undocumented_unsafe_blocks, clippy::unnecessary_map_or,
+    clippy::single_match,    clippy::type_complexity, clippy::undocumented_unsafe_blocks, clippy::unnecessary_map_or,
     clippy::upper_case_acronyms, clippy::wrong_self_convention, clippy::pedantic, clippy::nursery,";
 
 pub struct Generator<'a> {
@@ -239,7 +239,7 @@ impl<'a> Generator<'a> {
             put!(code, "impl tw::{format} for {} {{}}", record.names.owned);
         }
         if record.is_table() && flavours.contains(&Flavour::View) {
-            put!(code, "impl<'a> tw::View<'a> for {}<'a> {{}}", record.names.of(Flavour::View).0);
+            put!(code, "tw::view!({});", record.names.of(Flavour::View).0);
         }
         code.lines("};");
     }

@@ -47,7 +47,7 @@ fn lend(spelling: Spelling, record: &Record, field: &Field, flavour: Flavour) ->
 pub fn method(code: &mut Code, signature: &str, lines: impl IntoIterator<Item = String>) {
     let lines: Vec<_> = lines.into_iter().collect();
     if lines.is_empty() {
-        return put!(code, "\nfn {} {{}}", signature.replace("v: ", "_: "));
+        return put!(code, "\nfn {} {{}}", signature.replace("v: ", "_: ").replace("number: ", "_: "));
     }
     put!(code, "\n#[inline(always)]\nfn {signature} {{\n{}\n}}", lines.join("\n"));
 }
@@ -62,6 +62,19 @@ fn shown(spelling: Spelling, record: &Record, flavour: Flavour) -> Vec<String> {
 
 fn lent(spelling: Spelling, record: &Record, flavour: Flavour) -> Vec<String> {
     record.fields.iter().map(|field| lend(spelling, record, field, flavour)).collect()
+}
+
+/// A `match` of the same calls by the fields' numbers, which compiles to a table of jumps.
+fn lent_by_number(spelling: Spelling, record: &Record, flavour: Flavour) -> Vec<String> {
+    let arm = |field: &Field| {
+        let call = lend(spelling, record, field, flavour);
+        Some(format!("{} => {},", field.mapped.number?, call.trim_end_matches(';')))
+    };
+    let arms: Vec<_> = record.fields.iter().filter_map(arm).collect();
+    if arms.is_empty() {
+        return arms;
+    }
+    [vec!["match number {".into()], arms, vec!["_ => {}\n}".into()]].concat()
 }
 
 /// The type of a set of its fields and oneofs, or of the parts of its table.
@@ -97,6 +110,8 @@ pub fn message(code: &mut Code, spelling: Spelling, record: &Record) {
     put!(code, "type Bits = {};", bits(spelling, record));
     method(code, "visit(&self, v: &mut impl tw::Visitor)", shown(spelling, record, Flavour::Owned));
     method(code, "visit_mut(&mut self, v: &mut impl tw::VisitorMut)", lent(spelling, record, Flavour::Owned));
+    let by_number = lent_by_number(spelling, record, Flavour::Owned);
+    method(code, "visit_number(&mut self, number: u32, v: &mut impl tw::VisitorMut)", by_number);
     if !parts.is_empty() {
         let lines = parts.iter().map(|part| {
             let (field, kind) =
@@ -166,6 +181,8 @@ pub fn view(code: &mut Code, spelling: Spelling, record: &Record) {
         "read_fields(&mut self, v: &mut impl tw::ViewReader<'a>)",
         lent(spelling, record, Flavour::View),
     );
+    let by_number = lent_by_number(spelling, record, Flavour::View);
+    method(code, "read_field(&mut self, number: u32, v: &mut impl tw::ViewReader<'a>)", by_number);
     if record.is_table() {
         put!(
             code,

@@ -174,9 +174,12 @@ impl<'a, I: Isa> Writer<'a, I> {
             wire::FIXED32 => value.packed_fixed(self.isa, words, |&word| (word as u32).to_le_bytes()),
             _ => {
                 let mark = value.open();
-                for &word in words {
-                    self.out.value().varint(self.isa, coding.encode(word));
-                }
+                self.out.varints(
+                    self.isa,
+                    words,
+                    #[inline(always)]
+                    |word| coding.encode(word),
+                );
                 self.out.close(mark);
             }
         }

@@ -6,6 +6,7 @@ mod fence;
 mod interface;
 mod limits;
 mod marked;
+mod owned;
 mod packed;
 mod page_edges;
 #[allow(dead_code, reason = "the engine's tests use the rest")]

@@ -137,24 +137,3 @@ pub(crate) fn extend_from_stored<N: Number>(vec: &mut Vec<N>, bytes: &[u8]) {
     // SAFETY: so many more have just been initialised.
     unsafe { vec.set_len(vec.len() + count) }
 }
-
-/// How many values [`fill_groups`] writes at a time.
-pub(crate) const GROUP: usize = 4;
-
-/// Initialises the first `count` places, and the rest of the last group: short lists then all take the same branches.
-#[inline(always)]
-pub(crate) fn fill_groups<T>(places: &mut [MaybeUninit<T>], count: usize, mut next: impl FnMut() -> T) {
-    for group in places[..count.next_multiple_of(GROUP)].as_chunks_mut::<GROUP>().0 {
-        for place in group {
-            place.write(next());
-        }
-    }
-}
-
-/// Appends `count` values, with [`fill_groups`].
-#[inline(always)]
-pub(crate) fn extend_with<T>(vec: &mut Vec<T>, count: usize, next: impl FnMut() -> T) {
-    fill_groups(vec.spare_capacity_mut(), count, next);
-    // SAFETY: so many more have just been initialised.
-    unsafe { vec.set_len(vec.len() + count) }
-}

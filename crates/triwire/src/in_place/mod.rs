@@ -12,7 +12,7 @@ mod wrappers;
 
 pub use checker::{Checker, TableChecker};
 pub use inline::{Byte, Inline, load};
-pub(crate) use inline::{GROUP, as_stored, extend_from_stored, extend_with, fill_groups, load_all};
+pub(crate) use inline::{as_stored, extend_from_stored, load_all};
 pub use stored::{Slot, Stored};
 pub use unions::{UnionElements, UnionVector};
 pub use vector::{Element, Elements, Keyed, Vector};

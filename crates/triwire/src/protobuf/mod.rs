@@ -1,6 +1,7 @@
 //! The Protobuf wire format.
 
 mod reader;
+pub(crate) mod varints;
 mod writer;
 
 pub use reader::{Reader, leading_length};

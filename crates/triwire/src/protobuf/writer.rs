@@ -7,6 +7,7 @@
 use alloc::vec::Vec;
 
 use super::CONTINUES;
+use super::varints::{GROUP, write_group};
 use crate::output::{Output, Room};
 use crate::simd::{BLOCK, Baseline, Isa};
 use crate::window::Window;
@@ -89,6 +90,36 @@ impl<'a> Writer<'a> {
     #[inline(always)]
     pub fn value(&mut self) -> Value<'_, 'a> {
         Value { room: self.out.room() }
+    }
+
+    /// The varints of a packed run, whose length is open. `word` gives the number to write for an item.
+    #[inline(always)]
+    pub fn varints<I: Isa, T: Copy>(&mut self, isa: I, items: &[T], word: impl Fn(T) -> u64) {
+        let mut done = 0;
+        // The last group overlaps the one before it, which spares a loop over the rest.
+        while I::SHUFFLES
+            && done < items.len()
+            && let end = items.len().min(done + GROUP)
+            && let Some(group) = items[..end].last_chunk::<GROUP>()
+        {
+            let (mut narrow, mut bits) = ([0; GROUP], 0);
+            for index in 0..GROUP {
+                (narrow[index], bits) = (word(group[index]) as u32, bits | word(group[index]));
+            }
+            if bits < 1 << 28 {
+                write_group(isa, &mut self.out, narrow, done + GROUP - end);
+            } else {
+                let mut room = self.out.room();
+                for &item in &items[done..end] {
+                    room = varint(isa, room, word(item));
+                }
+                room.done();
+            }
+            done = end;
+        }
+        for &item in &items[done..] {
+            self.value().varint(isa, word(item));
+        }
     }
 
     /// The bytes so far. The lengths of long bodies add to them in the end.

@@ -44,6 +44,9 @@ pub unsafe trait Isa: Copy {
     /// it is constant. Size matters more for an instruction set that few processors are left with.
     const INLINES: bool = true;
 
+    /// Whether [`Isa::shuffle`] is one instruction.
+    const SHUFFLES: bool = false;
+
     /// Runs `body` as a function of its own that is compiled for this instruction set.
     ///
     /// `body` and all that it calls should be `#[inline(always)]`. Its inputs come as arguments,
@@ -132,6 +135,27 @@ pub unsafe trait Isa: Copy {
     #[inline(always)]
     fn leading_varint(self, bytes: &[u8; 8]) -> Option<(u64, u32)> {
         portable::leading_varint(bytes)
+    }
+
+    /// The bytes at the positions in `order`. A position of 128 or more gives a zero, and no other is over 15.
+    #[inline(always)]
+    fn shuffle(self, bytes: [u8; 16], order: &[u8; 16]) -> [u8; 16] {
+        order.map(|at| bytes.get(usize::from(at)).copied().unwrap_or(0))
+    }
+
+    /// The values of eight varints of two bytes, whatever their continuation bits say.
+    #[inline(always)]
+    fn join_septets(self, bytes: [u8; 16]) -> [u16; 8] {
+        core::array::from_fn(|at| u16::from(bytes[2 * at] & 0x7f) | u16::from(bytes[2 * at + 1] & 0x7f) << 7)
+    }
+
+    /// Each of eight values below 2^28 as a varint, in four bytes that end in zeros.
+    #[inline(always)]
+    fn split_septets(self, values: [u32; 8]) -> [u8; BLOCK] {
+        core::array::from_fn(|at| {
+            let rest = values[at / 4] >> (7 * (at % 4));
+            rest as u8 & 0x7f | u8::from(rest > 0x7f) << 7
+        })
     }
 
     /// Spreads the low 56 bits, seven to a byte.

@@ -6,7 +6,8 @@ use super::frame::aside;
 use super::number::Number;
 use super::visit::Mode;
 use crate::growth;
-use crate::in_place::{extend_from_stored, extend_with};
+use crate::in_place::extend_from_stored;
+use crate::spare::{self, Spare};
 
 pub trait Filling<T> {
     /// How many elements it has so far.
@@ -23,8 +24,10 @@ pub trait Filling<T> {
     /// As [`Filling::next`], for a value that has no allocations to reuse.
     fn push(&mut self, value: T);
 
-    /// As [`Filling::push`], `count` times. It needs room for, and calls `next` for, a whole last group.
-    fn push_many(&mut self, count: usize, next: impl FnMut() -> T);
+    /// Has `fill` append numbers, within the room that it has.
+    fn fill<R>(&mut self, fill: impl FnOnce(&mut Spare<'_, T>) -> R) -> R
+    where
+        T: Number;
 
     /// Appends the numbers whose stored form is `bytes`, for which it has room.
     fn extend(&mut self, bytes: &[u8])
@@ -105,9 +108,13 @@ impl<T: Default> Filling<T> for Overwriting<'_, T> {
     }
 
     #[inline(always)]
-    fn push_many(&mut self, count: usize, next: impl FnMut() -> T) {
-        extend_with(self.vec, count, next);
+    fn fill<R>(&mut self, fill: impl FnOnce(&mut Spare<'_, T>) -> R) -> R
+    where
+        T: Number,
+    {
+        let result = spare::fill(self.vec, fill);
         self.count = self.vec.len();
+        result
     }
 
     #[inline(always)]

@@ -30,6 +30,9 @@ pub trait Message: Default + 'static {
 
     fn visit_mut(&mut self, v: &mut impl VisitorMut);
 
+    /// Shows the field that has this Protobuf number, if any does.
+    fn visit_number(&mut self, _number: u32, _: &mut impl VisitorMut) {}
+
     /// Lists the parts of its FlatBuffers table in the order of their bytes.
     fn visit_table(&self, _: &mut impl TableVisitor) {}
 

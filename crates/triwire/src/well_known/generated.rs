@@ -7,7 +7,7 @@
     clippy::approx_constant, clippy::derivable_impls, clippy::doc_lazy_continuation, clippy::doc_nested_refdefs,
     clippy::doc_overindented_list_items, clippy::enum_variant_names, clippy::large_enum_variant,
     clippy::len_without_is_empty, clippy::module_inception, clippy::new_ret_no_self, clippy::should_implement_trait,
-    clippy::type_complexity, clippy::undocumented_unsafe_blocks, clippy::unnecessary_map_or,
+    clippy::single_match,    clippy::type_complexity, clippy::undocumented_unsafe_blocks, clippy::unnecessary_map_or,
     clippy::upper_case_acronyms, clippy::wrong_self_convention, clippy::pedantic, clippy::nursery,
 )]
 pub mod google {
@@ -96,6 +96,15 @@ pub mod google {
                 }
 
                 #[inline(always)]
+                fn visit_number(&mut self, number: u32, v: &mut impl tw::VisitorMut) {
+                    match number {
+                        1 => v.field(tw::TEXT, &FIELDS[0], &mut self.type_url),
+                        2 => v.field(tw::BYTES, &FIELDS[1], &mut self.value),
+                        _ => {}
+                    }
+                }
+
+                #[inline(always)]
                 fn visit_table(&self, v: &mut impl tw::TableVisitor) {
                     v.field(tw::TEXT, &FIELDS[0], &self.type_url);
                     v.field(tw::BYTES, &FIELDS[1], &self.value);
@@ -129,6 +138,15 @@ pub mod google {
                     v.field(tw::BYTES, &FIELDS[1], &mut self.value);
                 }
 
+                #[inline(always)]
+                fn read_field(&mut self, number: u32, v: &mut impl tw::ViewReader<'a>) {
+                    match number {
+                        1 => v.field(tw::TEXT, &FIELDS[0], &mut self.type_url),
+                        2 => v.field(tw::BYTES, &FIELDS[1], &mut self.value),
+                        _ => {}
+                    }
+                }
+
                 #[inline]
                 fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
                     tw::Some(&mut self.unknown_fields)
@@ -151,7 +169,7 @@ pub mod google {
             impl tw::Protobuf for Any {}
             impl tw::FlatBuffers for Any {}
             impl tw::Json for Any {}
-            impl<'a> tw::View<'a> for AnyView<'a> {}
+            tw::view!(AnyView);
         };
 
         #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -219,6 +237,15 @@ pub mod google {
                 }
 
                 #[inline(always)]
+                fn visit_number(&mut self, number: u32, v: &mut impl tw::VisitorMut) {
+                    match number {
+                        1 => v.field(tw::NUMBER, &FIELDS[0], &mut self.seconds),
+                        2 => v.field(tw::NUMBER, &FIELDS[1], &mut self.nanos),
+                        _ => {}
+                    }
+                }
+
+                #[inline(always)]
                 fn visit_table(&self, v: &mut impl tw::TableVisitor) {
                     v.field(tw::NUMBER, &FIELDS[0], &self.seconds);
                     v.field(tw::NUMBER, &FIELDS[1], &self.nanos);
@@ -252,6 +279,15 @@ pub mod google {
                     v.field(tw::NUMBER, &FIELDS[1], &mut self.nanos);
                 }
 
+                #[inline(always)]
+                fn read_field(&mut self, number: u32, v: &mut impl tw::ViewReader<'a>) {
+                    match number {
+                        1 => v.field(tw::NUMBER, &FIELDS[0], &mut self.seconds),
+                        2 => v.field(tw::NUMBER, &FIELDS[1], &mut self.nanos),
+                        _ => {}
+                    }
+                }
+
                 #[inline]
                 fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
                     tw::Some(&mut self.unknown_fields)
@@ -274,7 +310,7 @@ pub mod google {
             impl tw::Protobuf for Duration {}
             impl tw::FlatBuffers for Duration {}
             impl tw::Json for Duration {}
-            impl<'a> tw::View<'a> for DurationView<'a> {}
+            tw::view!(DurationView);
         };
 
         #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -310,6 +346,8 @@ pub mod google {
 
                 fn visit_mut(&mut self, _: &mut impl tw::VisitorMut) {}
 
+                fn visit_number(&mut self, _: u32, _: &mut impl tw::VisitorMut) {}
+
                 tw::unknown!(unknown_fields);
             }
 
@@ -330,6 +368,8 @@ pub mod google {
 
                 fn read_fields(&mut self, _: &mut impl tw::ViewReader<'a>) {}
 
+                fn read_field(&mut self, _: u32, _: &mut impl tw::ViewReader<'a>) {}
+
                 #[inline]
                 fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
                     tw::Some(&mut self.unknown_fields)
@@ -348,7 +388,7 @@ pub mod google {
             impl tw::Protobuf for Empty {}
             impl tw::FlatBuffers for Empty {}
             impl tw::Json for Empty {}
-            impl<'a> tw::View<'a> for EmptyView<'a> {}
+            tw::view!(EmptyView);
         };
 
         #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -403,6 +443,14 @@ pub mod google {
                 }
 
                 #[inline(always)]
+                fn visit_number(&mut self, number: u32, v: &mut impl tw::VisitorMut) {
+                    match number {
+                        1 => v.field(tw::List(tw::TEXT), &FIELDS[0], &mut self.paths),
+                        _ => {}
+                    }
+                }
+
+                #[inline(always)]
                 fn visit_table(&self, v: &mut impl tw::TableVisitor) {
                     v.field(tw::List(tw::TEXT), &FIELDS[0], &self.paths);
                 }
@@ -433,6 +481,14 @@ pub mod google {
                     v.field(tw::List(tw::TEXT), &FIELDS[0], &mut self.paths);
                 }
 
+                #[inline(always)]
+                fn read_field(&mut self, number: u32, v: &mut impl tw::ViewReader<'a>) {
+                    match number {
+                        1 => v.field(tw::List(tw::TEXT), &FIELDS[0], &mut self.paths),
+                        _ => {}
+                    }
+                }
+
                 #[inline]
                 fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
                     tw::Some(&mut self.unknown_fields)
@@ -454,7 +510,7 @@ pub mod google {
             impl tw::Protobuf for FieldMask {}
             impl tw::FlatBuffers for FieldMask {}
             impl tw::Json for FieldMask {}
-            impl<'a> tw::View<'a> for FieldMaskView<'a> {}
+            tw::view!(FieldMaskView);
         };
 
         #[derive(Clone, Debug, Default, PartialEq)]
@@ -509,6 +565,14 @@ pub mod google {
                 }
 
                 #[inline(always)]
+                fn visit_number(&mut self, number: u32, v: &mut impl tw::VisitorMut) {
+                    match number {
+                        1 => v.field(tw::Map(tw::TEXT, tw::MESSAGE), &FIELDS[0], &mut self.fields),
+                        _ => {}
+                    }
+                }
+
+                #[inline(always)]
                 fn visit_table(&self, v: &mut impl tw::TableVisitor) {
                     v.field(tw::Map(tw::TEXT, tw::MESSAGE), &FIELDS[0], &self.fields);
                 }
@@ -539,6 +603,14 @@ pub mod google {
                     v.field(tw::List(tw::Map(tw::TEXT, tw::MESSAGE)), &FIELDS[0], &mut self.fields);
                 }
 
+                #[inline(always)]
+                fn read_field(&mut self, number: u32, v: &mut impl tw::ViewReader<'a>) {
+                    match number {
+                        1 => v.field(tw::List(tw::Map(tw::TEXT, tw::MESSAGE)), &FIELDS[0], &mut self.fields),
+                        _ => {}
+                    }
+                }
+
                 #[inline]
                 fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
                     tw::Some(&mut self.unknown_fields)
@@ -560,7 +632,7 @@ pub mod google {
             impl tw::Protobuf for Struct {}
             impl tw::FlatBuffers for Struct {}
             impl tw::Json for Struct {}
-            impl<'a> tw::View<'a> for StructView<'a> {}
+            tw::view!(StructView);
         };
 
         #[derive(Clone, Debug, Default, PartialEq)]
@@ -659,6 +731,19 @@ pub mod google {
                 }
 
                 #[inline(always)]
+                fn visit_number(&mut self, number: u32, v: &mut impl tw::VisitorMut) {
+                    match number {
+                        1 => v.optional(tw::NUMBER, &FIELDS[0], tw::member!(&mut self.kind, Some(value::Kind::NullValue))),
+                        2 => v.optional(tw::NUMBER, &FIELDS[1], tw::member!(&mut self.kind, Some(value::Kind::NumberValue))),
+                        3 => v.optional(tw::TEXT, &FIELDS[2], tw::member!(&mut self.kind, Some(value::Kind::StringValue))),
+                        4 => v.optional(tw::NUMBER, &FIELDS[3], tw::member!(&mut self.kind, Some(value::Kind::BoolValue))),
+                        5 => v.optional(tw::MESSAGE, &FIELDS[4], tw::member!(&mut self.kind, Some(value::Kind::StructValue))),
+                        6 => v.optional(tw::MESSAGE, &FIELDS[5], tw::member!(&mut self.kind, Some(value::Kind::ListValue))),
+                        _ => {}
+                    }
+                }
+
+                #[inline(always)]
                 fn visit_table(&self, v: &mut impl tw::TableVisitor) {
                     v.optional(tw::NUMBER, &FIELDS[1], tw::variant!(&self.kind, Some(value::Kind::NumberValue)));
                     v.optional(tw::TEXT, &FIELDS[2], tw::variant!(&self.kind, Some(value::Kind::StringValue)));
@@ -704,6 +789,19 @@ pub mod google {
                     v.optional(tw::MESSAGE, &FIELDS[5], tw::member!(&mut self.kind, Some(value::KindView::ListValue)));
                 }
 
+                #[inline(always)]
+                fn read_field(&mut self, number: u32, v: &mut impl tw::ViewReader<'a>) {
+                    match number {
+                        1 => v.optional(tw::NUMBER, &FIELDS[0], tw::member!(&mut self.kind, Some(value::KindView::NullValue))),
+                        2 => v.optional(tw::NUMBER, &FIELDS[1], tw::member!(&mut self.kind, Some(value::KindView::NumberValue))),
+                        3 => v.optional(tw::TEXT, &FIELDS[2], tw::member!(&mut self.kind, Some(value::KindView::StringValue))),
+                        4 => v.optional(tw::NUMBER, &FIELDS[3], tw::member!(&mut self.kind, Some(value::KindView::BoolValue))),
+                        5 => v.optional(tw::MESSAGE, &FIELDS[4], tw::member!(&mut self.kind, Some(value::KindView::StructValue))),
+                        6 => v.optional(tw::MESSAGE, &FIELDS[5], tw::member!(&mut self.kind, Some(value::KindView::ListValue))),
+                        _ => {}
+                    }
+                }
+
                 #[inline]
                 fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
                     tw::Some(&mut self.unknown_fields)
@@ -730,7 +828,7 @@ pub mod google {
             impl tw::Protobuf for Value {}
             impl tw::FlatBuffers for Value {}
             impl tw::Json for Value {}
-            impl<'a> tw::View<'a> for ValueView<'a> {}
+            tw::view!(ValueView);
         };
 
         #[derive(Clone, Debug, Default, PartialEq)]
@@ -785,6 +883,14 @@ pub mod google {
                 }
 
                 #[inline(always)]
+                fn visit_number(&mut self, number: u32, v: &mut impl tw::VisitorMut) {
+                    match number {
+                        1 => v.field(tw::List(tw::MESSAGE), &FIELDS[0], &mut self.values),
+                        _ => {}
+                    }
+                }
+
+                #[inline(always)]
                 fn visit_table(&self, v: &mut impl tw::TableVisitor) {
                     v.field(tw::List(tw::MESSAGE), &FIELDS[0], &self.values);
                 }
@@ -815,6 +921,14 @@ pub mod google {
                     v.field(tw::List(tw::MESSAGE), &FIELDS[0], &mut self.values);
                 }
 
+                #[inline(always)]
+                fn read_field(&mut self, number: u32, v: &mut impl tw::ViewReader<'a>) {
+                    match number {
+                        1 => v.field(tw::List(tw::MESSAGE), &FIELDS[0], &mut self.values),
+                        _ => {}
+                    }
+                }
+
                 #[inline]
                 fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
                     tw::Some(&mut self.unknown_fields)
@@ -836,7 +950,7 @@ pub mod google {
             impl tw::Protobuf for ListValue {}
             impl tw::FlatBuffers for ListValue {}
             impl tw::Json for ListValue {}
-            impl<'a> tw::View<'a> for ListValueView<'a> {}
+            tw::view!(ListValueView);
         };
 
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -916,6 +1030,15 @@ pub mod google {
                 }
 
                 #[inline(always)]
+                fn visit_number(&mut self, number: u32, v: &mut impl tw::VisitorMut) {
+                    match number {
+                        1 => v.field(tw::NUMBER, &FIELDS[0], &mut self.seconds),
+                        2 => v.field(tw::NUMBER, &FIELDS[1], &mut self.nanos),
+                        _ => {}
+                    }
+                }
+
+                #[inline(always)]
                 fn visit_table(&self, v: &mut impl tw::TableVisitor) {
                     v.field(tw::NUMBER, &FIELDS[0], &self.seconds);
                     v.field(tw::NUMBER, &FIELDS[1], &self.nanos);
@@ -949,6 +1072,15 @@ pub mod google {
                     v.field(tw::NUMBER, &FIELDS[1], &mut self.nanos);
                 }
 
+                #[inline(always)]
+                fn read_field(&mut self, number: u32, v: &mut impl tw::ViewReader<'a>) {
+                    match number {
+                        1 => v.field(tw::NUMBER, &FIELDS[0], &mut self.seconds),
+                        2 => v.field(tw::NUMBER, &FIELDS[1], &mut self.nanos),
+                        _ => {}
+                    }
+                }
+
                 #[inline]
                 fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
                     tw::Some(&mut self.unknown_fields)
@@ -971,7 +1103,7 @@ pub mod google {
             impl tw::Protobuf for Timestamp {}
             impl tw::FlatBuffers for Timestamp {}
             impl tw::Json for Timestamp {}
-            impl<'a> tw::View<'a> for TimestampView<'a> {}
+            tw::view!(TimestampView);
         };
 
         #[derive(Clone, Debug, Default, PartialEq)]
@@ -1028,6 +1160,14 @@ pub mod google {
                 }
 
                 #[inline(always)]
+                fn visit_number(&mut self, number: u32, v: &mut impl tw::VisitorMut) {
+                    match number {
+                        1 => v.field(tw::NUMBER, &FIELDS[0], &mut self.value),
+                        _ => {}
+                    }
+                }
+
+                #[inline(always)]
                 fn visit_table(&self, v: &mut impl tw::TableVisitor) {
                     v.field(tw::NUMBER, &FIELDS[0], &self.value);
                 }
@@ -1058,6 +1198,14 @@ pub mod google {
                     v.field(tw::NUMBER, &FIELDS[0], &mut self.value);
                 }
 
+                #[inline(always)]
+                fn read_field(&mut self, number: u32, v: &mut impl tw::ViewReader<'a>) {
+                    match number {
+                        1 => v.field(tw::NUMBER, &FIELDS[0], &mut self.value),
+                        _ => {}
+                    }
+                }
+
                 #[inline]
                 fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
                     tw::Some(&mut self.unknown_fields)
@@ -1079,7 +1227,7 @@ pub mod google {
             impl tw::Protobuf for DoubleValue {}
             impl tw::FlatBuffers for DoubleValue {}
             impl tw::Json for DoubleValue {}
-            impl<'a> tw::View<'a> for DoubleValueView<'a> {}
+            tw::view!(DoubleValueView);
         };
 
         #[derive(Clone, Debug, Default, PartialEq)]
@@ -1136,6 +1284,14 @@ pub mod google {
                 }
 
                 #[inline(always)]
+                fn visit_number(&mut self, number: u32, v: &mut impl tw::VisitorMut) {
+                    match number {
+                        1 => v.field(tw::NUMBER, &FIELDS[0], &mut self.value),
+                        _ => {}
+                    }
+                }
+
+                #[inline(always)]
                 fn visit_table(&self, v: &mut impl tw::TableVisitor) {
                     v.field(tw::NUMBER, &FIELDS[0], &self.value);
                 }
@@ -1166,6 +1322,14 @@ pub mod google {
                     v.field(tw::NUMBER, &FIELDS[0], &mut self.value);
                 }
 
+                #[inline(always)]
+                fn read_field(&mut self, number: u32, v: &mut impl tw::ViewReader<'a>) {
+                    match number {
+                        1 => v.field(tw::NUMBER, &FIELDS[0], &mut self.value),
+                        _ => {}
+                    }
+                }
+
                 #[inline]
                 fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
                     tw::Some(&mut self.unknown_fields)
@@ -1187,7 +1351,7 @@ pub mod google {
             impl tw::Protobuf for FloatValue {}
             impl tw::FlatBuffers for FloatValue {}
             impl tw::Json for FloatValue {}
-            impl<'a> tw::View<'a> for FloatValueView<'a> {}
+            tw::view!(FloatValueView);
         };
 
         #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -1244,6 +1408,14 @@ pub mod google {
                 }
 
                 #[inline(always)]
+                fn visit_number(&mut self, number: u32, v: &mut impl tw::VisitorMut) {
+                    match number {
+                        1 => v.field(tw::NUMBER, &FIELDS[0], &mut self.value),
+                        _ => {}
+                    }
+                }
+
+                #[inline(always)]
                 fn visit_table(&self, v: &mut impl tw::TableVisitor) {
                     v.field(tw::NUMBER, &FIELDS[0], &self.value);
                 }
@@ -1274,6 +1446,14 @@ pub mod google {
                     v.field(tw::NUMBER, &FIELDS[0], &mut self.value);
                 }
 
+                #[inline(always)]
+                fn read_field(&mut self, number: u32, v: &mut impl tw::ViewReader<'a>) {
+                    match number {
+                        1 => v.field(tw::NUMBER, &FIELDS[0], &mut self.value),
+                        _ => {}
+                    }
+                }
+
                 #[inline]
                 fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
                     tw::Some(&mut self.unknown_fields)
@@ -1295,7 +1475,7 @@ pub mod google {
             impl tw::Protobuf for Int64Value {}
             impl tw::FlatBuffers for Int64Value {}
             impl tw::Json for Int64Value {}
-            impl<'a> tw::View<'a> for Int64ValueView<'a> {}
+            tw::view!(Int64ValueView);
         };
 
         #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -1352,6 +1532,14 @@ pub mod google {
                 }
 
                 #[inline(always)]
+                fn visit_number(&mut self, number: u32, v: &mut impl tw::VisitorMut) {
+                    match number {
+                        1 => v.field(tw::NUMBER, &FIELDS[0], &mut self.value),
+                        _ => {}
+                    }
+                }
+
+                #[inline(always)]
                 fn visit_table(&self, v: &mut impl tw::TableVisitor) {
                     v.field(tw::NUMBER, &FIELDS[0], &self.value);
                 }
@@ -1382,6 +1570,14 @@ pub mod google {
                     v.field(tw::NUMBER, &FIELDS[0], &mut self.value);
                 }
 
+                #[inline(always)]
+                fn read_field(&mut self, number: u32, v: &mut impl tw::ViewReader<'a>) {
+                    match number {
+                        1 => v.field(tw::NUMBER, &FIELDS[0], &mut self.value),
+                        _ => {}
+                    }
+                }
+
                 #[inline]
                 fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
                     tw::Some(&mut self.unknown_fields)
@@ -1403,7 +1599,7 @@ pub mod google {
             impl tw::Protobuf for UInt64Value {}
             impl tw::FlatBuffers for UInt64Value {}
             impl tw::Json for UInt64Value {}
-            impl<'a> tw::View<'a> for UInt64ValueView<'a> {}
+            tw::view!(UInt64ValueView);
         };
 
         #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -1460,6 +1656,14 @@ pub mod google {
                 }
 
                 #[inline(always)]
+                fn visit_number(&mut self, number: u32, v: &mut impl tw::VisitorMut) {
+                    match number {
+                        1 => v.field(tw::NUMBER, &FIELDS[0], &mut self.value),
+                        _ => {}
+                    }
+                }
+
+                #[inline(always)]
                 fn visit_table(&self, v: &mut impl tw::TableVisitor) {
                     v.field(tw::NUMBER, &FIELDS[0], &self.value);
                 }
@@ -1490,6 +1694,14 @@ pub mod google {
                     v.field(tw::NUMBER, &FIELDS[0], &mut self.value);
                 }
 
+                #[inline(always)]
+                fn read_field(&mut self, number: u32, v: &mut impl tw::ViewReader<'a>) {
+                    match number {
+                        1 => v.field(tw::NUMBER, &FIELDS[0], &mut self.value),
+                        _ => {}
+                    }
+                }
+
                 #[inline]
                 fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
                     tw::Some(&mut self.unknown_fields)
@@ -1511,7 +1723,7 @@ pub mod google {
             impl tw::Protobuf for Int32Value {}
             impl tw::FlatBuffers for Int32Value {}
             impl tw::Json for Int32Value {}
-            impl<'a> tw::View<'a> for Int32ValueView<'a> {}
+            tw::view!(Int32ValueView);
         };
 
         #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -1568,6 +1780,14 @@ pub mod google {
                 }
 
                 #[inline(always)]
+                fn visit_number(&mut self, number: u32, v: &mut impl tw::VisitorMut) {
+                    match number {
+                        1 => v.field(tw::NUMBER, &FIELDS[0], &mut self.value),
+                        _ => {}
+                    }
+                }
+
+                #[inline(always)]
                 fn visit_table(&self, v: &mut impl tw::TableVisitor) {
                     v.field(tw::NUMBER, &FIELDS[0], &self.value);
                 }
@@ -1598,6 +1818,14 @@ pub mod google {
                     v.field(tw::NUMBER, &FIELDS[0], &mut self.value);
                 }
 
+                #[inline(always)]
+                fn read_field(&mut self, number: u32, v: &mut impl tw::ViewReader<'a>) {
+                    match number {
+                        1 => v.field(tw::NUMBER, &FIELDS[0], &mut self.value),
+                        _ => {}
+                    }
+                }
+
                 #[inline]
                 fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
                     tw::Some(&mut self.unknown_fields)
@@ -1619,7 +1847,7 @@ pub mod google {
             impl tw::Protobuf for UInt32Value {}
             impl tw::FlatBuffers for UInt32Value {}
             impl tw::Json for UInt32Value {}
-            impl<'a> tw::View<'a> for UInt32ValueView<'a> {}
+            tw::view!(UInt32ValueView);
         };
 
         #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -1676,6 +1904,14 @@ pub mod google {
                 }
 
                 #[inline(always)]
+                fn visit_number(&mut self, number: u32, v: &mut impl tw::VisitorMut) {
+                    match number {
+                        1 => v.field(tw::NUMBER, &FIELDS[0], &mut self.value),
+                        _ => {}
+                    }
+                }
+
+                #[inline(always)]
                 fn visit_table(&self, v: &mut impl tw::TableVisitor) {
                     v.field(tw::NUMBER, &FIELDS[0], &self.value);
                 }
@@ -1706,6 +1942,14 @@ pub mod google {
                     v.field(tw::NUMBER, &FIELDS[0], &mut self.value);
                 }
 
+                #[inline(always)]
+                fn read_field(&mut self, number: u32, v: &mut impl tw::ViewReader<'a>) {
+                    match number {
+                        1 => v.field(tw::NUMBER, &FIELDS[0], &mut self.value),
+                        _ => {}
+                    }
+                }
+
                 #[inline]
                 fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
                     tw::Some(&mut self.unknown_fields)
@@ -1727,7 +1971,7 @@ pub mod google {
             impl tw::Protobuf for BoolValue {}
             impl tw::FlatBuffers for BoolValue {}
             impl tw::Json for BoolValue {}
-            impl<'a> tw::View<'a> for BoolValueView<'a> {}
+            tw::view!(BoolValueView);
         };
 
         #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -1782,6 +2026,14 @@ pub mod google {
                 }
 
                 #[inline(always)]
+                fn visit_number(&mut self, number: u32, v: &mut impl tw::VisitorMut) {
+                    match number {
+                        1 => v.field(tw::TEXT, &FIELDS[0], &mut self.value),
+                        _ => {}
+                    }
+                }
+
+                #[inline(always)]
                 fn visit_table(&self, v: &mut impl tw::TableVisitor) {
                     v.field(tw::TEXT, &FIELDS[0], &self.value);
                 }
@@ -1812,6 +2064,14 @@ pub mod google {
                     v.field(tw::TEXT, &FIELDS[0], &mut self.value);
                 }
 
+                #[inline(always)]
+                fn read_field(&mut self, number: u32, v: &mut impl tw::ViewReader<'a>) {
+                    match number {
+                        1 => v.field(tw::TEXT, &FIELDS[0], &mut self.value),
+                        _ => {}
+                    }
+                }
+
                 #[inline]
                 fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
                     tw::Some(&mut self.unknown_fields)
@@ -1833,7 +2093,7 @@ pub mod google {
             impl tw::Protobuf for StringValue {}
             impl tw::FlatBuffers for StringValue {}
             impl tw::Json for StringValue {}
-            impl<'a> tw::View<'a> for StringValueView<'a> {}
+            tw::view!(StringValueView);
         };
 
         #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -1888,6 +2148,14 @@ pub mod google {
                 }
 
                 #[inline(always)]
+                fn visit_number(&mut self, number: u32, v: &mut impl tw::VisitorMut) {
+                    match number {
+                        1 => v.field(tw::BYTES, &FIELDS[0], &mut self.value),
+                        _ => {}
+                    }
+                }
+
+                #[inline(always)]
                 fn visit_table(&self, v: &mut impl tw::TableVisitor) {
                     v.field(tw::BYTES, &FIELDS[0], &self.value);
                 }
@@ -1918,6 +2186,14 @@ pub mod google {
                     v.field(tw::BYTES, &FIELDS[0], &mut self.value);
                 }
 
+                #[inline(always)]
+                fn read_field(&mut self, number: u32, v: &mut impl tw::ViewReader<'a>) {
+                    match number {
+                        1 => v.field(tw::BYTES, &FIELDS[0], &mut self.value),
+                        _ => {}
+                    }
+                }
+
                 #[inline]
                 fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
                     tw::Some(&mut self.unknown_fields)
@@ -1939,7 +2215,7 @@ pub mod google {
             impl tw::Protobuf for BytesValue {}
             impl tw::FlatBuffers for BytesValue {}
             impl tw::Json for BytesValue {}
-            impl<'a> tw::View<'a> for BytesValueView<'a> {}
+            tw::view!(BytesValueView);
         };
 
         /// What `google.protobuf.Value` declares.

@@ -68,6 +68,29 @@ fn septets_join_and_spread() {
 }
 
 #[test]
+fn groups_of_septets_join_and_split() {
+    let mut rng = rng();
+    for _ in 0..2000 {
+        let values = [(); 8].map(|()| rng.u32(..1 << 28) >> rng.u32(..=28));
+        let varints = values.map(|mut rest| {
+            [(); 4].map(|()| {
+                let byte = (rest % 128) as u8;
+                rest /= 128;
+                if rest > 0 { byte + 128 } else { byte }
+            })
+        });
+        let pairs = std::array::from_fn(|at| varints[at / 2][at % 2]);
+        let order = [(); 16].map(|()| if rng.bool() { rng.u8(..16) } else { rng.u8(128..) });
+        let shuffled = order.map(|at| if at < 16 { pairs[usize::from(at)] } else { 0 });
+        each_isa!(|isa| {
+            assert_eq!(isa.split_septets(values), varints.as_flattened());
+            assert_eq!(isa.join_septets(pairs), values.map(|value| (value % (1 << 14)) as u16));
+            assert_eq!(isa.shuffle(pairs, &order), shuffled);
+        });
+    }
+}
+
+#[test]
 fn digits_are_parsed_up_to_any_other_byte() {
     let mut rng = rng();
     for count in 0..=16 {

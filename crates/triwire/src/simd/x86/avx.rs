@@ -43,6 +43,8 @@ entry_points! {
 unsafe impl<const MASKS: bool> Isa for Avx<MASKS> {
     type Block = __m256i;
 
+    const SHUFFLES: bool = true;
+
     #[inline(always)]
     fn call<S, A, B, C, D, R>(
         self,
@@ -121,6 +123,41 @@ unsafe impl<const MASKS: bool> Isa for Avx<MASKS> {
             let low = _mm256_cmpeq_epi8(_mm256_min_epu8(flipped, _mm256_set1_epi8(0x20)), flipped);
             _mm256_or_si256(low, _mm256_cmpeq_epi8(block, _mm256_set1_epi8(b'\\' as i8)))
         })
+    }
+
+    #[inline(always)]
+    fn shuffle(self, bytes: [u8; 16], order: &[u8; 16]) -> [u8; 16] {
+        // SAFETY: `self` proves SSSE3. Both types are 16 bytes, and take any bits.
+        unsafe {
+            transmute(_mm_shuffle_epi8(
+                transmute::<[u8; 16], __m128i>(bytes),
+                transmute::<[u8; 16], __m128i>(*order),
+            ))
+        }
+    }
+
+    #[inline(always)]
+    fn join_septets(self, bytes: [u8; 16]) -> [u16; 8] {
+        // SAFETY: as above.
+        unsafe {
+            let septets = _mm_and_si128(transmute::<[u8; 16], __m128i>(bytes), _mm_set1_epi8(0x7f));
+            transmute(_mm_maddubs_epi16(_mm_set1_epi16(i16::from_le_bytes([1, 128])), septets))
+        }
+    }
+
+    #[inline(always)]
+    fn split_septets(self, values: [u32; 8]) -> [u8; BLOCK] {
+        // SAFETY: `self` proves AVX2. Both types are 32 bytes, and take any bits.
+        unsafe {
+            let mut bytes = transmute::<[u32; 8], __m256i>(values);
+            for below in [0x7f, 0x7fff, 0x7f_ffff] {
+                // Adding the upper septets to the value moves them up, which frees the continuation bit.
+                let (mask, bit) = (_mm256_set1_epi32(below), _mm256_set1_epi32(below + 1));
+                let continues = _mm256_and_si256(_mm256_cmpgt_epi32(bytes, mask), bit);
+                bytes = _mm256_or_si256(_mm256_add_epi32(bytes, _mm256_andnot_si256(mask, bytes)), continues);
+            }
+            transmute(bytes)
+        }
     }
 
     #[inline(always)]

@@ -6,6 +6,7 @@ use super::read::{Context, Cursor, Read, STOP};
 use crate::arena::{Arena, ArenaVec};
 use crate::protobuf::{leading_length, wire};
 use crate::simd::{Baseline, Isa};
+use crate::spare::Spare;
 use crate::typed::describe::Field;
 use crate::typed::filling::{Filling, Overwriting};
 use crate::typed::frame::{self, aside, with_place};
@@ -95,8 +96,11 @@ impl<T: Copy + Default> Filling<T> for Appending<'_, '_, T> {
     }
 
     #[inline(always)]
-    fn push_many(&mut self, count: usize, next: impl FnMut() -> T) {
-        self.vec.extend_with(count, next);
+    fn fill<R>(&mut self, fill: impl FnOnce(&mut Spare<'_, T>) -> R) -> R
+    where
+        T: Number,
+    {
+        self.vec.fill(fill)
     }
 
     #[inline(always)]

@@ -1,12 +1,13 @@
 //! Protobuf, for owned types and for views.
 
-mod detour;
 mod inner;
 mod lists;
 mod numbers;
+mod packed;
 mod read;
 mod read_kinds;
 mod required;
+mod unusual;
 mod write;
 
 pub use read::{Decode, Read, ViewReader};

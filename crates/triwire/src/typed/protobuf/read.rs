@@ -1,20 +1,18 @@
 //! Reads Protobuf.
 //!
-//! A *pass* goes through a type's fields once, and reads each whose tag comes next. That is all that a
-//! message needs if its fields are in order. Whatever stops a pass early is left to a [`Detour`], after
-//! which the next pass begins.
+//! The reader jumps to each field by its number, so their order does not matter. A small type first tries its
+//! fields in turn, which is quicker and is all that it needs if they are in order.
 //!
 //! Readers return the position after what they have read, or [`STOP`] with the reason in the [`Context`].
-//! No tag lies there, so the rest of the pass does nothing and no field tests for an error.
+//! No tag lies there, so the loop over the fields ends and no field tests for an error.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::marker::PhantomData;
-use core::mem::{self, ManuallyDrop};
+use core::mem::ManuallyDrop;
 use core::ops::Range;
 
-use super::detour::{Detour, Next};
-use super::required;
+use super::{required, unusual};
 use crate::arena::{Arena, ArenaVec};
 use crate::input::{AHEAD, BEYOND, Input, Part, Spot};
 use crate::protobuf::{Reader, wire};
@@ -23,7 +21,7 @@ use crate::typed::describe::{Field, Form, OVERFLOW_SLOT, Type};
 use crate::typed::kinds::Kind;
 use crate::typed::visit::{self, Bits, Message, Mode, Place, Plain, Target, VisitorMut};
 use crate::unknown::Inner;
-use crate::{Ends, Error, Limits, Options, Result, call, dispatch};
+use crate::{Error, Limits, Options, Result, call, dispatch};
 
 pub const STOP: usize = BEYOND;
 
@@ -32,7 +30,11 @@ pub trait Decode<'a>: Default {
     const DESCRIPTION: &'static Type;
     type Seen: Bits;
 
+    /// Shows the reader each field in turn.
     fn read_fields(&mut self, v: &mut impl ViewReader<'a>);
+
+    /// Shows it the field that has this number, if any does.
+    fn read_field(&mut self, number: u32, v: &mut impl ViewReader<'a>);
 
     /// Where a view keeps its unknown fields.
     fn unknown_slice(&mut self) -> Option<&mut &'a [u8]> {
@@ -60,7 +62,12 @@ impl<'a, M: Message> Decode<'a> for M {
 
     #[inline(always)]
     fn read_fields(&mut self, v: &mut impl ViewReader<'a>) {
-        self.visit_mut(&mut Owned(v, PhantomData));
+        self.visit_mut(&mut Showing(v, PhantomData));
+    }
+
+    #[inline(always)]
+    fn read_field(&mut self, number: u32, v: &mut impl ViewReader<'a>) {
+        self.visit_number(number, &mut Showing(v, PhantomData));
     }
 
     #[inline]
@@ -97,9 +104,9 @@ pub trait ViewReader<'a> {
 }
 
 /// Shows a reader the fields of an owned message.
-struct Owned<'v, 'a, V>(&'v mut V, PhantomData<&'a [u8]>);
+struct Showing<'v, 'a, V>(&'v mut V, PhantomData<&'a [u8]>);
 
-impl<'a, V: ViewReader<'a>> VisitorMut for Owned<'_, 'a, V> {
+impl<'a, V: ViewReader<'a>> VisitorMut for Showing<'_, 'a, V> {
     #[inline(always)]
     fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, place: impl Place<T>) {
         self.0.read::<K, T>(field, place);
@@ -161,8 +168,6 @@ pub(super) struct Rare {
     /// The members of oneofs that turned out to be unknown fields, and so replace no other: where the tag
     /// starts, or for a number that a closed enum lacks, its last byte.
     pub refused: Vec<u32>,
-    /// Those of the groups within groups.
-    ends: Ends,
 }
 
 impl<'a> Context<'a> {
@@ -183,17 +188,6 @@ impl<'a> Context<'a> {
     #[cold]
     pub(super) fn rare(&mut self) -> &mut Rare {
         self.rare.get_or_insert_default()
-    }
-
-    /// Lends `work` the ends of groups. While there are none, nothing is allocated for them.
-    #[inline(always)]
-    pub(super) fn with_ends<R>(&mut self, work: impl FnOnce(&Self, &mut Ends) -> R) -> R {
-        let mut ends = self.rare.as_mut().map(|rare| mem::take(&mut rare.ends)).unwrap_or_default();
-        let result = work(self, &mut ends);
-        if !ends.is_empty() {
-            self.rare().ends = ends;
-        }
-        result
     }
 
     #[inline(always)]
@@ -297,7 +291,7 @@ pub(crate) fn read_root<'a, M: Decode<'a>>(
     ) {
         let mut tail = [[0; AHEAD]; 2];
         let input = Input::new(bytes, &mut tail);
-        call!(isa => body(cx, message, input.whole(), from));
+        delimited_body(isa, cx, message, input.whole(), from);
     }
     let limits = options.limits;
     let start = if options.framed { unframe(bytes, &limits)? } else { 0 };
@@ -319,7 +313,7 @@ pub(crate) fn read_nested<M: Message>(
     let mut cx = Context::new(None, (*limits, levels, *budget), false);
     let (isa, input) = (Baseline, Input::new(bytes, &mut tail));
     if cx.charge(bytes.len() as u64, 0) {
-        call!(isa => body(&mut cx, message, input.whole(), (0, Mode::Fresh)));
+        delimited_body(isa, &mut cx, message, input.whole(), (0, Mode::Fresh));
     }
     *budget = cx.budget;
     cx.finish(M::TYPE, bytes, 0..bytes.len())
@@ -345,9 +339,8 @@ pub(crate) fn read_overflow<M: Message>(
     let mut cx = Context::new(None, (*limits, levels, *budget), keeps_unknown);
     let mut tail = [[0; AHEAD]; 2];
     let input = Input::new(bytes, &mut tail);
-    let mut progress = Progress { stop: 0, mode, taken: Bits::NONE, seen: *seen };
-    more_passes(Baseline, &mut cx, message, input.whole(), &mut progress);
-    *seen = progress.seen;
+    // No group ends there, since the check has passed over each field.
+    by_number(Baseline, &mut cx, message, input.whole(), &mut (0, mode, seen));
     *budget = cx.budget;
     cx.finish(M::TYPE, bytes, 0..bytes.len())
 }
@@ -374,7 +367,36 @@ fn check_overflow(ty: &Type, bytes: &[u8], seen: &mut [u64], limits: &Limits) ->
 
 /// Reads the message from `start` to the end of `part`.
 #[inline(always)]
-pub(super) fn body<'a, I: Isa, M: Decode<'a>>(
+pub(super) fn delimited_body<'a, I: Isa, M: Decode<'a>>(
+    isa: I,
+    cx: &mut Context<'a>,
+    message: &mut M,
+    part: Part<'a, '_>,
+    from: (usize, Mode),
+) -> usize {
+    let end = enter(isa, cx, message, part, from);
+    if end == part.end() { end } else { unusual::unopened_group(cx, part, end) }
+}
+
+/// Reads a message up to the end of `part`, or to a tag that ends a group. Every caller shares its code.
+#[inline(always)]
+pub(super) fn enter<'a, I: Isa, M: Decode<'a>>(
+    isa: I,
+    cx: &mut Context<'a>,
+    message: &mut M,
+    part: Part<'a, '_>,
+    from: (usize, Mode),
+) -> usize {
+    call!(isa => body(cx, message, part, from))
+}
+
+/// Whether the fields of a type are tried in turn. In a larger one most are absent.
+const fn goes_in_order<I: Isa>(ty: &Type) -> bool {
+    I::INLINES && ty.fields.len() <= 10 && !matches!(ty.form, Form::MessageSet)
+}
+
+#[inline(always)]
+fn body<'a, I: Isa, M: Decode<'a>>(
     isa: I,
     cx: &mut Context<'a>,
     message: &mut M,
@@ -388,87 +410,110 @@ pub(super) fn body<'a, I: Isa, M: Decode<'a>>(
     cx.levels = levels - 1;
     message.begin(mode);
     let (mut stop, mut seen) = (start, M::Seen::NONE);
-    if const { !matches!(M::DESCRIPTION.form, Form::MessageSet) } {
+    if const { goes_in_order::<I>(M::DESCRIPTION) } {
         let (spot, tag) = part.spot(start);
-        let mut v = Pass::<_, _, true> { isa, cx, spot, tag, is_set: false, mode, before: seen, taken: seen };
+        let mut v = InOrder { isa, cx, spot, tag, mode, seen };
         message.read_fields(&mut v);
-        (stop, seen) = (v.spot.at(), v.taken);
-    }
-    if stop != part.end() {
-        crate::unlikely();
-        let progress = &mut Progress { stop, mode, taken: seen, seen: M::Seen::NONE };
-        if !call!(isa => apart more_passes(&mut *cx, &mut *message, part, &mut *progress)) {
-            return STOP;
+        (stop, seen) = (v.spot.at(), v.seen);
+        if stop != part.end() && u32::from(v.tag[0] & 7) != wire::END_GROUP {
+            crate::unlikely();
+            let mut more = seen;
+            stop =
+                call!(isa => apart out_of_order(&mut *cx, &mut *message, part, &mut (stop, mode, &mut more)));
+            seen = more;
         }
-        seen = progress.seen;
+    } else {
+        stop = by_number(isa, cx, message, part, &mut (stop, mode, &mut seen));
+    }
+    if stop == STOP {
+        return STOP;
     }
     cx.levels = levels;
     if !seen.has_required(M::DESCRIPTION) && !cx.note_missing(M::DESCRIPTION, { seen }.as_ref(), start) {
         return STOP;
     }
     message.end(mode, seen);
-    part.end()
+    stop
 }
 
-/// Where the latest pass has stopped, what it has taken, and what those before it have.
-struct Progress<B> {
-    stop: usize,
-    mode: Mode,
-    taken: B,
-    seen: B,
-}
+/// Where a message goes on, what it held before, and the fields that have been read.
+type Progress<'s, B> = (usize, Mode, &'s mut B);
 
-/// Reads to the end, and says whether it got there. These passes call the code for each field.
+/// Goes on where [`InOrder`] has stopped.
 #[inline(always)]
-fn more_passes<'a, I: Isa, M: Decode<'a>>(
+fn out_of_order<'a, I: Isa, M: Decode<'a>>(
     isa: I,
     cx: &mut Context<'a>,
     message: &mut M,
-    whole: Part<'a, '_>,
-    progress: &mut Progress<M::Seen>,
-) -> bool {
-    let (Progress { stop, mode, taken, seen }, mut last) = (progress, None::<Detour>);
-    let is_set = const { matches!(M::DESCRIPTION.form, Form::MessageSet) };
-    loop {
-        if let Some(detour) = &last
-            && let Some(part) = whole.before(detour.end)
-        {
-            let (spot, tag) = (part.spot(detour.at).0, detour.tag);
-            let mut v = Pass::<_, _, false> {
-                isa,
-                cx,
-                spot,
-                tag,
-                is_set,
-                mode: *mode,
-                before: *seen,
-                taken: Bits::NONE,
-            };
-            message.read_fields(&mut v);
-            (*stop, *taken) = (v.spot.at(), v.taken);
-        }
-        let next = if *stop == whole.end() {
-            Next::End
-        } else {
-            Detour::take(&mut last, cx, (M::DESCRIPTION, whole), *stop, taken.as_mut())
-        };
-        *seen = seen.union(*taken);
-        if cx.has_strays() {
-            keep_strays(cx, message);
-        }
-        if !matches!(next, Next::Pass) {
-            return matches!(next, Next::End);
-        }
+    part: Part<'a, '_>,
+    progress: &mut Progress<'_, M::Seen>,
+) -> usize {
+    if progress.0 > part.end() {
+        // It went in the order of the fields, so the last of them has stopped it.
+        let seen = &mut progress.2.as_mut()[0];
+        let (field, is_set) = (&M::DESCRIPTION.fields[seen.ilog2() as usize], &mut false);
+        progress.0 = unusual::after_field(cx, part, (field, is_set), progress.0);
+        *seen &= !(u64::from(!*is_set) << field.index);
+        keep_strays(cx, message);
     }
+    by_number(isa, cx, message, part, progress)
+}
+
+/// Reads fields in any order, and returns where it has stopped.
+#[inline(always)]
+fn by_number<'a, I: Isa, M: Decode<'a>>(
+    isa: I,
+    cx: &mut Context<'a>,
+    message: &mut M,
+    part: Part<'a, '_>,
+    (at, mode, seen): &mut Progress<'_, M::Seen>,
+) -> usize {
+    let (mut at, mode, ty) = (*at, *mode, M::DESCRIPTION);
+    while let Some(spot) = part.ahead(at) {
+        let (tag, len) = match *spot.first() {
+            [low @ ..0x80, _] => (low.into(), 1),
+            [low, high @ ..0x80] => (u32::from(low & 0x7f) | u32::from(high) << 7, 2),
+            _ => unusual::long_tag(part, at),
+        };
+        let (from, wire_type) = (spot.skip(len % 8), tag & 7);
+        let mut v = ByNumber { isa, cx, from, wire_type, mode, seen: &**seen, index: 0, next: NOT_READ };
+        message.read_field(tag >> 3, &mut Taking::<_, M>(&mut v, PhantomData));
+        if const { matches!(M::DESCRIPTION.form, Form::MessageSet) }
+            && let Some((field, length, end)) = unusual::item(v.cx, ty, part, at)
+        {
+            (v.from, v.wire_type) = (length, wire::LENGTH);
+            message.read_field(field.number, &mut Taking::<_, M>(&mut v, PhantomData));
+            v.next = if v.next == STOP { STOP } else { end };
+        }
+        let (next, index) = (v.next, v.index);
+        if next <= part.end() {
+            seen.insert(index);
+            at = next;
+            continue;
+        }
+        crate::unlikely();
+        if next != NOT_READ {
+            let is_set = &mut false;
+            at = unusual::after_field(cx, part, (&ty.fields[index as usize], is_set), next);
+            seen.as_mut()[index as usize / 64] |= u64::from(*is_set) << (index % 64);
+        } else if wire_type == wire::END_GROUP {
+            break;
+        } else {
+            at = unusual::unknown_fields(cx, ty, part, at);
+        }
+        keep_strays(cx, message);
+    }
+    at
 }
 
 #[cold]
+#[inline(never)]
 fn keep_strays<'a, M: Decode<'a>>(cx: &mut Context<'a>, message: &mut M) {
     let (arena, keeps_unknown, rare) = (cx.arena, cx.keeps_unknown, cx.rare());
     if let Some(inner) = rare.inner.take() {
         inner.append_to(&mut rare.strays);
     }
-    if keeps_unknown {
+    if keeps_unknown && !rare.strays.is_empty() {
         if const { matches!(M::DESCRIPTION.form, Form::Struct | Form::Union(_) | Form::MapEntry) } {
             return cx.set_strays_aside();
         }
@@ -477,58 +522,86 @@ fn keep_strays<'a, M: Decode<'a>>(cx: &mut Context<'a>, message: &mut M) {
     rare.strays.clear();
 }
 
-/// Only the `FIRST` pass inlines the code for each field, and so keeps this in registers.
-struct Pass<'c, 'a, 'i, I, B, const FIRST: bool> {
+/// Reads each field that it is shown, if its tag comes next. It lives in registers.
+struct InOrder<'c, 'a, 'i, I, B> {
     isa: I,
     cx: &'c mut Context<'a>,
     spot: Spot<'a, 'i, AHEAD>,
     /// The tag there, and zeros at the end.
     tag: [u8; 8],
-    /// It is a MessageSet, each of whose fields a detour finds, one byte before its value.
-    is_set: bool,
     mode: Mode,
-    /// The fields that earlier passes have read, and those of this one.
-    before: B,
-    taken: B,
+    seen: B,
 }
 
-impl<'a, I: Isa, B: Bits, const FIRST: bool> ViewReader<'a> for Pass<'_, 'a, '_, I, B, FIRST> {
+impl<'a, I: Isa, B: Bits> ViewReader<'a> for InOrder<'_, 'a, '_, I, B> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read<K: Read<'a, T>, T>(&mut self, field: &'static Field, place: impl Place<T>) {
-        if field.number == 0
-            || !(field.tag.with(K::wire_type(field)).starts(self.tag) || self.is_packed::<K, T>(field))
-        {
+        let is_packed = K::IS_PACKABLE && field.tag.with(wire::LENGTH).starts(self.tag);
+        if field.number == 0 || !(is_packed || field.tag.with(K::wire_type(field)).starts(self.tag)) {
             return;
         }
-        let isa = self.isa;
-        if const { FIRST && I::INLINES } {
-            Self::take::<K, T>(isa, self, field, place);
+        let (from, into) = (self.spot.skip(field.tag.len()), Target { field, place, mode: self.mode });
+        let next = value::<I, K, T>(self.isa, self.cx, from, into, is_packed);
+        (self.spot, self.tag) = from.part().spot(next);
+        self.seen.insert(field.index);
+    }
+}
+
+/// No field has the number and the wire type of the tag.
+const NOT_READ: usize = STOP + 1;
+
+/// Reads the value after a tag into the field that it is shown, if the wire type suits that.
+struct ByNumber<'c, 'a, 'i, I, B> {
+    isa: I,
+    cx: &'c mut Context<'a>,
+    from: Cursor<'a, 'i>,
+    wire_type: u32,
+    mode: Mode,
+    seen: &'c B,
+    /// The field that it has read, and the position after that.
+    index: u32,
+    next: usize,
+}
+
+/// Shows [`ByNumber`] a field of `M`. Where that is seldom needed, it calls code that all fields of a kind share.
+struct Taking<'v, V, M>(&'v mut V, PhantomData<M>);
+
+impl<'a, I: Isa, M: Decode<'a>> ViewReader<'a> for Taking<'_, ByNumber<'_, 'a, '_, I, M::Seen>, M> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read<K: Read<'a, T>, T>(&mut self, field: &'static Field, place: impl Place<T>) {
+        if const { I::INLINES && !goes_in_order::<I>(M::DESCRIPTION) } {
+            ByNumber::take::<K, T>(self.0.isa, self.0, field, place);
         } else {
-            call!(isa => apart Self::take::<K, T>(self, field, place));
+            self.0.take_apart::<K, T>(field, place);
         }
     }
 }
 
-impl<'a, I: Isa, B: Bits, const FIRST: bool> Pass<'_, 'a, '_, I, B, FIRST> {
+impl<'a, I: Isa, B: Bits> ByNumber<'_, 'a, '_, I, B> {
     #[inline(always)]
-    fn is_packed<K: Read<'a, T>, T>(&self, field: &Field) -> bool {
-        K::IS_PACKABLE && field.tag.with(wire::LENGTH).starts(self.tag)
+    fn take_apart<K: Read<'a, T>, T>(&mut self, field: &'static Field, place: impl Place<T>) {
+        let isa = self.isa;
+        call!(isa => apart Self::take::<K, T>(self, field, place));
     }
 
     #[inline(always)]
     fn take<K: Read<'a, T>, T>(isa: I, this: &mut Self, field: &'static Field, place: impl Place<T>) {
-        let from = this.spot.skip(if this.is_set { 1 } else { field.tag.len() });
-        let into =
-            Target { field, place, mode: if this.before.has(field.index) { Mode::Merge } else { this.mode } };
-        let next = if this.is_packed::<K, T>(field) {
-            K::read_packed(isa, this.cx, from, into)
-        } else {
-            K::read(isa, this.cx, from, into)
-        };
-        (this.spot, this.tag) = from.part().spot(next);
-        if this.is_set {
-            this.tag = [0; 8];
+        let is_packed = K::IS_PACKABLE && this.wire_type == wire::LENGTH;
+        if is_packed || this.wire_type == K::wire_type(field) {
+            this.index = field.index;
+            let mode = if this.seen.has(field.index) { Mode::Merge } else { this.mode };
+            this.next = value::<I, K, T>(isa, this.cx, this.from, Target { field, place, mode }, is_packed);
         }
-        this.taken.insert(field.index);
     }
+}
+
+#[inline(always)]
+fn value<'a, I: Isa, K: Read<'a, T>, T>(
+    isa: I,
+    cx: &mut Context<'a>,
+    from: Cursor<'a, '_>,
+    into: Target<impl Place<T>>,
+    is_packed: bool,
+) -> usize {
+    if is_packed { K::read_packed(isa, cx, from, into) } else { K::read(isa, cx, from, into) }
 }

@@ -7,11 +7,12 @@ use core::marker::PhantomData;
 
 use super::lists::in_element;
 use super::message_wire_type;
-use super::read::{Context, Cursor, Decode, Read, STOP, ViewReader, body};
+use super::read::{Context, Cursor, Decode, Read, STOP, ViewReader, delimited_body, enter};
+use super::unusual::{end_group, reader, unopened_group};
 use super::write::Encode;
 use crate::in_place::Byte;
 use crate::input::Part;
-use crate::protobuf::{Reader, leading_length, tag, wire};
+use crate::protobuf::{leading_length, wire};
 use crate::simd::{BLOCK, Isa};
 use crate::typed::describe::{Field, Type};
 use crate::typed::entry::{ENTRY, KEY, VALUE};
@@ -44,10 +45,6 @@ fn delimited<'a, 'i>(
     }
     let (start, end) = any_delimited(cx, part, at);
     Some((start, part.before(end)?))
-}
-
-fn reader<'a>(part: Part<'a, '_>, at: usize) -> Reader<'a> {
-    Reader::new(part.buffer(), at as u32..part.end() as u32)
 }
 
 #[cold]
@@ -137,40 +134,29 @@ impl<'a, const FORM: u8, M: Decode<'a> + Encode> Read<'a, M> for Composite<FORM>
         into: Target<impl Place<M>>,
     ) -> usize {
         let Target { field, mut place, mode } = into;
-        let found = if field.group {
-            group(cx, from.part(), from.at(), field)
-        } else {
-            from.delimited(cx).map(|(start, part)| (start, part, 0))
+        let Some((start, part)) =
+            (if field.group { Some((from.at(), from.part())) } else { from.delimited(cx) })
+        else {
+            return STOP;
         };
-        let Some((start, part, end_tag)) = found else { return STOP };
         if FORM == 2 && field.required {
             // It may turn out to hold no member.
             cx.suspect();
         }
         let (message, mode) = place.open(mode);
-        let end = call!(isa => body(&mut *cx, &mut *message, part, (start, mode)));
+        let end = match enter(isa, cx, message, part, (start, mode)) {
+            end if field.group => end_group(cx, part, end, field),
+            end if end == part.end() => end,
+            end => unopened_group(cx, part, end),
+        };
         if const { FORM != 0 }
             && end != STOP
             && let Some(unknown) = cx.take_homeless()
         {
             return cx.keep_inner(field, message, unknown, end);
         }
-        if end == STOP { STOP } else { end + end_tag }
+        end
     }
-}
-
-/// Where the group at `at` starts, the part that ends with its content, and the length of its end tag.
-#[inline(never)]
-fn group<'a, 'i>(
-    cx: &mut Context<'_>,
-    part: Part<'a, 'i>,
-    at: usize,
-    field: &Field,
-) -> Option<(usize, Part<'a, 'i>, usize)> {
-    let (mut input, tag) = (reader(part, at), tag(field.number, wire::START_GROUP));
-    let content = cx.with_ends(|cx, ends| input.group_for_now(tag, cx.levels, &cx.limits, ends));
-    let content = content.map_err(|error| cx.fail(error.at(at as u32))).ok()?;
-    Some((at, part.before(content.end as usize)?, (input.position() - content.end) as usize))
 }
 
 impl<'a, K: Read<'a, T>, T: Default> Read<'a, Box<T>> for Boxed<K> {
@@ -251,6 +237,15 @@ impl<'a, KK: Read<'a, K>, VK: Read<'a, V>, K: Default, V: Default> Decode<'a> fo
     }
 
     #[inline(always)]
+    fn read_field(&mut self, number: u32, v: &mut impl ViewReader<'a>) {
+        match number {
+            1 => v.read::<KK, K>(KEY, Plain(&mut self.pair.0)),
+            2 => v.read::<VK, V>(VALUE, Plain(&mut self.pair.1)),
+            _ => {}
+        }
+    }
+
+    #[inline(always)]
     fn end(&mut self, _: Mode, seen: [u64; 1]) {
         self.has_value = seen.has(VALUE.index);
     }
@@ -271,7 +266,7 @@ impl<'a, KK: Read<'a, K>, VK: Read<'a, V> + Value<V>, K: Default, V: Default> Re
             #[inline(always)]
             |place| {
                 let entry: &mut Pair<Kinds<KK, VK>, K, V> = frame::fill(place);
-                let next = call!(isa => body(&mut *cx, &mut *entry, part, (start, Mode::Fresh)));
+                let next = delimited_body(isa, cx, entry, part, (start, Mode::Fresh));
                 if !entry.has_value && into.field.child.is_some() {
                     cx.suspect();
                 }

@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use core::cell::RefCell;
 use core::ops::Range;
 
-use super::detour::item_of;
+use super::unusual::item_of;
 use super::{item, message_wire_type};
 use crate::protobuf::{Reader, wire};
 use crate::typed::describe::{Count, Field, Form, Type};

@@ -326,9 +326,14 @@ impl<const E: u8> Numeric<E> {
             wire::FIXED64 => place.packed_fixed(isa, values, |value| value.to_word().to_le_bytes()),
             _ => {
                 let mark = place.open();
-                for &value in values {
-                    Self::put(isa, w.out.value(), value);
-                }
+                w.out.varints(
+                    isa,
+                    values,
+                    #[inline(always)]
+                    |value| {
+                        if E == encoding::ZIGZAG { zigzag(value.to_word() as i64) } else { value.to_word() }
+                    },
+                );
                 w.out.close(mark);
             }
         }

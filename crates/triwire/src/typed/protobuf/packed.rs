@@ -1,0 +1,93 @@
+//! Reads packed runs of numbers.
+
+use super::lists::{in_element, reserve};
+use super::number_wire_type;
+use super::numbers::is_closed;
+use super::read::{Context, STOP};
+use crate::Error;
+use crate::input::Part;
+use crate::protobuf::varints::{self, GROUP};
+use crate::protobuf::wire;
+use crate::simd::{BLOCK, Isa};
+use crate::typed::describe::Field;
+use crate::typed::filling::Filling;
+use crate::typed::kinds::Numeric;
+use crate::typed::number::{Number, Scalar};
+
+impl<const E: u8> Numeric<E> {
+    #[inline(always)]
+    pub(super) fn packed<'a, I: Isa, N: Number>(
+        isa: I,
+        cx: &mut Context<'a>,
+        (mut at, part): (usize, Part<'a, '_>),
+        field: &'static Field,
+        list: &mut impl Filling<N>,
+    ) -> Option<()> {
+        let bytes = &part.buffer()[at..part.end()];
+        if const { number_wire_type(N::SCALAR, E) != wire::VARINT } {
+            let size = N::SCALAR.size();
+            if !bytes.len().is_multiple_of(size) {
+                cx.fail(uneven(at, bytes.len(), size));
+                return None;
+            }
+            reserve(list, cx, bytes.len() / size, at).then_some(())?;
+            list.extend(bytes);
+            return Some(());
+        }
+        if bytes.is_empty() {
+            return Some(());
+        }
+        // The last group starts with a value, so it needs room for all but one more.
+        let room = if bytes.len() <= GROUP { GROUP } else { count(isa, part, at) + GROUP - 1 };
+        reserve(list, cx, room, at).then_some(())?;
+        loop {
+            // The others can be out of range, or unknown.
+            if const { !is_closed::<N>() && (N::SCALAR.size() >= 4 || matches!(N::SCALAR, Scalar::Bool)) } {
+                at = list.fill(
+                    #[inline(always)]
+                    |spare| {
+                        while let Some(spot) = part.ahead(at)
+                            && let Some(len) = varints::read_block(
+                                isa,
+                                (spot.first(), part.end() - at),
+                                spare,
+                                #[inline(always)]
+                                |raw| N::from_word(Self::word::<N>(raw)),
+                            )
+                        {
+                            at += len;
+                        }
+                        at
+                    },
+                );
+            }
+            let Some(spot) = part.ahead(at) else { return Some(()) };
+            let value;
+            (value, at) = match Self::quick(isa, spot.first()) {
+                Some((value, len)) if at + len <= part.end() => (Some(value), at + len),
+                _ => Self::any(cx, part, at, field),
+            };
+            if at == STOP {
+                in_element(cx, list.count());
+                return None;
+            }
+            value.into_iter().for_each(|value| list.push(value));
+        }
+    }
+}
+
+/// How many varints end from `at` on.
+#[inline(always)]
+fn count<I: Isa>(isa: I, part: Part<'_, '_>, mut at: usize) -> usize {
+    let mut count = 0;
+    while let Some(spot) = part.ahead(at) {
+        count += varints::ends(isa, spot.first(), part.end() - at).count_ones() as usize;
+        at += BLOCK;
+    }
+    count
+}
+
+#[cold]
+fn uneven(at: usize, len: usize, size: usize) -> Error {
+    Error::malformed(at as u32, format_args!("{len} packed bytes are no whole number of {size}-byte values"))
+}

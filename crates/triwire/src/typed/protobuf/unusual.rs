@@ -1,0 +1,135 @@
+//! What the reader's loop leaves to code that all types share: errors, unknown fields, long tags, the ends of
+//! groups and the items of a MessageSet.
+
+use core::ops::Range;
+
+use super::item;
+use super::read::{Context, Cursor, STOP};
+use crate::Error;
+use crate::input::Part;
+use crate::protobuf::{Reader, tag, wire};
+use crate::simd::Baseline;
+use crate::typed::describe::{Field, Form, Type};
+
+pub fn reader<'a>(part: Part<'a, '_>, at: usize) -> Reader<'a> {
+    Reader::new(part.buffer(), at as u32..part.end() as u32)
+}
+
+/// The tag at `at` and its length. A damaged one is 0, which no field has.
+#[cold]
+#[inline(never)]
+pub fn long_tag(part: Part<'_, '_>, at: usize) -> (u32, usize) {
+    let mut input = reader(part, at);
+    input.tag().map_or((0, 0), |tag| (tag, input.position() as usize - at))
+}
+
+/// After a field has returned `stop`, which is past the end. Returns where to go on, if that was no error.
+#[cold]
+#[inline(never)]
+pub fn after_field(
+    cx: &mut Context<'_>,
+    part: Part<'_, '_>,
+    (field, is_set): (&Field, &mut bool),
+    stop: usize,
+) -> usize {
+    if stop != STOP {
+        cx.fail(Error::malformed(part.end() as u32, "the message is truncated in the middle of a field"));
+    }
+    let Some((next, was_set)) = cx.rare().resume.take() else {
+        return cx.explain(&|error| error.in_field(field.name));
+    };
+    if field.oneof != 0 && !was_set {
+        cx.rare().refused.push(next as u32 - 1);
+    }
+    *is_set = was_set;
+    next
+}
+
+/// Sets the field at `at` aside, and those after it whose numbers the type lacks. Returns the position after them.
+#[cold]
+#[inline(never)]
+pub fn unknown_fields(cx: &mut Context<'_>, ty: &Type, part: Part<'_, '_>, at: usize) -> usize {
+    let (mut input, mut end) = (reader(part, at), at);
+    while !input.at_end() {
+        let tag = input.tag();
+        let known = tag.as_ref().ok().and_then(|tag| ty.by_number((tag >> 3).into()));
+        let ends_group = tag.as_ref().is_ok_and(|tag| tag & 7 == wire::END_GROUP);
+        if end > at && (known.is_some() || ends_group || ty.form == Form::MessageSet) {
+            break;
+        }
+        if let Err(error) = tag.and_then(|tag| input.skip(tag, end as u32, cx.levels, &cx.limits)) {
+            return cx.fail(error);
+        }
+        // It has another wire type than the member that has its number.
+        if known.is_some_and(|field| field.oneof != 0) {
+            cx.rare().refused.push(end as u32);
+        }
+        end = input.position() as usize;
+    }
+    cx.rare().strays.extend_from_slice(&part.buffer()[at..end]);
+    end
+}
+
+/// For a message that has stopped at `at`, before its end.
+#[cold]
+#[inline(never)]
+pub fn unopened_group(cx: &mut Context<'_>, part: Part<'_, '_>, at: usize) -> usize {
+    if at == STOP {
+        return STOP;
+    }
+    let mut input = reader(part, at);
+    let skipped = input.tag().and_then(|tag| input.skip(tag, at as u32, 0, &cx.limits));
+    cx.fail(skipped.expect_err("a message stops early only at the end of a group"))
+}
+
+/// Takes the tag at `at` that ends the group in `field`, and returns the position after it.
+#[inline(always)]
+pub fn end_group(cx: &mut Context<'_>, part: Part<'_, '_>, at: usize, field: &Field) -> usize {
+    #[cold]
+    #[inline(never)]
+    fn in_any_form(cx: &mut Context<'_>, part: Part<'_, '_>, at: usize, number: u32) -> usize {
+        if at == part.end() {
+            return cx.fail(Reader::unclosed_group(tag(number, wire::START_GROUP), at as u32));
+        }
+        match (at != STOP).then(|| long_tag(part, at)) {
+            Some((found, len)) if found == tag(number, wire::END_GROUP) => at + len,
+            _ => unopened_group(cx, part, at),
+        }
+    }
+    let (end, next) = (field.tag.with(wire::END_GROUP), at + field.tag.len());
+    if end.starts(part.spot(at).1) && next <= part.end() {
+        next
+    } else {
+        in_any_form(cx, part, at, field.number)
+    }
+}
+
+/// If a well-formed item that the set knows lies at `at`: its field, the length of its message, and its end.
+pub fn item<'a, 'i>(
+    cx: &Context<'_>,
+    ty: &Type,
+    part: Part<'a, 'i>,
+    at: usize,
+) -> Option<(&'static Field, Cursor<'a, 'i>, usize)> {
+    let mut input = reader(part, at);
+    let (tag, content) = (input.tag().ok().filter(|&tag| tag == item::START)?, input);
+    input.skip(tag, at as u32, cx.levels, &cx.limits).ok()?;
+    let (field, length_at, _) = item_of(ty, content)?;
+    Some((field, part.ahead(length_at as usize)?.skip(0), input.position() as usize))
+}
+
+/// The field that a well-formed item holds, where its length is, and its message. `None` if it holds
+/// anything but one number and message that the set knows.
+pub fn item_of(ty: &Type, mut input: Reader<'_>) -> Option<(&'static Field, u32, Range<u32>)> {
+    let (mut number, mut message) = (None, None);
+    loop {
+        match input.tag().ok()? {
+            item::END => break,
+            item::NUMBER if number.is_none() => number = Some(input.varint(Baseline).ok()?),
+            item::MESSAGE if message.is_none() => message = Some((input.position(), input.delimited().ok()?)),
+            _ => return None,
+        }
+    }
+    let (length_at, body) = message?;
+    Some((ty.by_number(number?)?, length_at, body))
+}
