@@ -79,7 +79,7 @@ pub(crate) fn read_block<I: Isa, T: Copy>(
         let (mut at, mut bits) = (0, u64::from(continues) << 1);
         while starts != 0 {
             let septets = isa.join_septets(
-                isa.shuffle(*chunk(bytes, at % BLOCK as u32 & !7)?, &SPREAD[bits as usize % 512]),
+                isa.shuffle(*chunk(bytes, (at % BLOCK as u32) & !7)?, &SPREAD[bits as usize % 512]),
             );
             let mut group = [convert(0); GROUP];
             // Adapters of iterators are not always inlined, and this must become one vector instruction.
@@ -108,15 +108,16 @@ pub(crate) fn read_block<I: Isa, T: Copy>(
 
 /// Appends the varints of values below 2^28. The first `again` of them are the last in `out`, and stay there once.
 #[inline(always)]
+#[allow(clippy::needless_range_loop, reason = "adapters of iterators are not always inlined")]
 pub(crate) fn write_group<I: Isa>(isa: I, out: &mut Output<'_>, values: [u32; GROUP], again: usize) {
     let spread = isa.split_septets(values);
     let continues = isa.high_bits(isa.load(&spread));
     out.truncate(out.len() - again - (continues & !(u32::MAX << (4 * again))).count_ones() as usize);
     let (halves, mut room) = (spread.as_chunks().0, out.room());
     for half in 0..2 {
-        let (order, longer) = (lengths(continues) >> (16 * half), (continues >> (16 * half)) as u16);
-        let joined = isa.shuffle(halves[half], &GATHER[order as usize % 256]);
-        room = room.put_first(joined, 4 + (longer & 0x7777).count_ones() as usize);
+        let shift = 16 * half;
+        let joined = isa.shuffle(halves[half], &GATHER[(lengths(continues) >> shift) as usize % 256]);
+        room = room.put_first(joined, 4 + (continues >> shift & 0x7777).count_ones() as usize);
     }
     room.done();
 }
