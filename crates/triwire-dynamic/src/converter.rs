@@ -1,11 +1,11 @@
 //! From one format to another.
 
-use std::fmt;
+use std::{fmt, mem};
 
-use crate::codec::Rules;
+use crate::codec::{Job, Rules};
 use crate::read_back::Written;
 use crate::record::Record;
-use crate::{Error, ErrorKind, Format, MessageType, Options};
+use crate::{Error, ErrorKind, Format, MessageType, Options, text};
 
 /// Converts messages of one type from one format to another, reusing its memory.
 ///
@@ -58,6 +58,27 @@ impl Converter {
         self.write(len, out)
     }
 
+    /// As [`Converter::convert`], in less memory: it uses `input` up, unless that cannot be read, and gives
+    /// text to `sink` as it is written. So an error may come after a part of the output.
+    #[doc(hidden)]
+    pub fn convert_in_pieces(
+        &mut self,
+        input: &mut Vec<u8>,
+        mut sink: impl FnMut(&[u8]),
+    ) -> Result<(), Error> {
+        let (job, len) = (self.ty.job(&self.rules), input.len());
+        self.record.decode_owned(job, self.from, mem::take(input)).inspect_err(|_| {
+            *input = mem::take(&mut self.record.bytes);
+            input.truncate(len);
+        })?;
+        if self.to == Format::Text {
+            return self
+                .within_budget(len, |job| text::write::in_pieces(&job, &self.record.view(), &mut sink));
+        }
+        let mut out = Vec::new();
+        self.write(len, &mut out).map(|()| sink(&out))
+    }
+
     /// Bounds the memory and the output of the messages that follow, whatever their size.
     #[doc(hidden)]
     pub fn set_budget(&mut self, bytes: u64) {
@@ -66,20 +87,34 @@ impl Converter {
 
     #[inline(always)]
     fn write(&mut self, input_len: usize, out: &mut Vec<u8>) -> Result<(), Error> {
+        let start = out.len();
+        self.within_budget(
+            input_len,
+            #[inline(always)]
+            |job| self.record.encode(job, self.to, out),
+        )?;
+        Written::Spent(&mut self.record).check(self.ty.job(&self.rules), self.to, out, start)
+    }
+
+    #[inline(always)]
+    fn within_budget(
+        &self,
+        input_len: usize,
+        write: impl FnOnce(Job<'_>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         // Names, indentation and vtables make output that the size of the record does not bound.
         let limits = self.rules.limits;
         let budget = limits.budget(input_len as u32).min(self.rules.budget);
         // The record is still in memory, so together they get one and a half budgets and not two.
         let room = budget.min((budget / 2).saturating_add(self.record.arena.budget_left()));
-        let (writing, start) = (Rules { limits: limits.capped(room), ..self.rules }, out.len());
-        self.record.encode(self.ty.job(&writing), self.to, out).map_err(|error| match error.kind() {
+        let writing = Rules { limits: limits.capped(room), ..self.rules };
+        write(self.ty.job(&writing)).map_err(|error| match error.kind() {
             ErrorKind::SizeLimit if writing.limits == limits => error.caused_by(limits.too_much_output()),
             ErrorKind::SizeLimit => error.caused_by(limits.too_much_work()),
             // The strings of a text are copies, whose positions are not those in the input.
             _ if self.from == Format::Text => error.unplaced(),
             _ => error,
-        })?;
-        Written::Spent(&mut self.record).check(self.ty.job(&self.rules), self.to, out, start)
+        })
     }
 }
 

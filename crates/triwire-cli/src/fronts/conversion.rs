@@ -52,7 +52,7 @@ impl Source {
         Converter::new(ty, self.format, to, options).pipe(input, &mut output).map(|_| output)
     }
 
-    fn failure(&self, error: StreamError) -> Failure {
+    pub fn failure(&self, error: StreamError) -> Failure {
         let failure = Failure::new(format_args!("{}: {error}", self.name));
         let cures = Failure::from(error).into_hints();
         cures.into_iter().map(|cure| format!("with `triwire convert`: {cure}")).fold(failure, Failure::hint)

@@ -1,18 +1,20 @@
 //! `triwire protoc`
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::fs;
+use std::io::Write;
 use std::path::PathBuf;
 
 use clap::ArgGroup;
-use triwire_dynamic::{ErrorKind, Format, Limits, Options, Schema};
+use triwire_dynamic::{Converter, ErrorKind, Format, Limits, MessageType, Options, Schema};
 use triwire_schema::mapping::{Count, Mapping, Presence};
 use triwire_schema::model::Model;
 use triwire_schema::{Compiler, descriptor};
 
 use super::conversion::{Source, print_version};
-use crate::failure::{Failure, Result};
-use crate::io::{Output, protect, protect_schema, read_whole, spare_foreign};
+use crate::failure::{Failure, Result, warn};
+use crate::io::{Output, protect, protect_schema, read_whole, read_whole_text, spare_foreign};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -76,14 +78,14 @@ pub fn run(args: &Args) -> Result<()> {
         let write = if args.include_imports { descriptor::write } else { descriptor::write_inputs };
         return Output::uncompressed(path)?.write_whole(&write(model).map_err(Failure::new)?);
     }
-    let output = match (&args.encode, args.decode.as_deref()) {
-        (Some(name), _) => convert(model, name, Format::Text, Format::Protobuf)?,
-        (None, name) => in_ascii(&convert(model, name.unwrap_or("Raw"), Format::Protobuf, Format::Text)?),
-    };
-    Output::create(None)?.write_whole(&output)
+    match (&args.encode, args.decode.as_deref()) {
+        (Some(name), _) => convert(model, name, Format::Text, Format::Protobuf),
+        (None, name) => convert(model, name.unwrap_or("Raw"), Format::Protobuf, Format::Text),
+    }
 }
 
-fn convert(model: &Model, name: &str, from: Format, to: Format) -> Result<Vec<u8>> {
+/// From standard input to standard output.
+fn convert(model: &Model, name: &str, from: Format, to: Format) -> Result<()> {
     let ty = |demands_required: bool| {
         let mut mapping = Mapping::new(model);
         for field in mapping.messages.iter_mut().flat_map(|message| &mut message.fields) {
@@ -98,21 +100,41 @@ fn convert(model: &Model, name: &str, from: Format, to: Format) -> Result<Vec<u8
         Schema::with_mapping(model, mapping).message(name).map_err(Failure::wrong_call)
     };
     let strict = ty(true)?;
-    let source =
-        Source { name: "standard input".into(), format: from, bytes: read_whole(None, &Limits::new())? };
-    source.convert_despite(ErrorKind::MissingField, &strict, to, || Ok((ty(false)?, Options::new())))
+    let read = if from == Format::Text { read_whole_text } else { read_whole };
+    let mut source =
+        Source { name: "standard input".into(), format: from, bytes: read(None, &Limits::new())? };
+    let (mut output, mut written) = (Output::create(None)?, Ok(()));
+    let mut convert = |ty: &MessageType| {
+        Converter::new(ty, from, to, Options::new()).convert_in_pieces(&mut source.bytes, |piece| {
+            if written.is_ok() {
+                written = output.write_all(&if to == Format::Text { in_ascii(piece) } else { piece.into() });
+            }
+        })
+    };
+    let converted = match convert(&strict) {
+        // protoc lets this pass, with a warning.
+        Err(flaw) if flaw.kind() == ErrorKind::MissingField => {
+            convert(&ty(false)?).map(|()| warn(format_args!("{}: {flaw}", source.name), &[]))
+        }
+        outcome => outcome,
+    };
+    converted.map_err(|error| source.failure(error.into()))?;
+    written.and_then(|()| output.finish()).map_err(|error| Failure::writing("standard output", error))
 }
 
 /// protoc escapes every byte above ASCII, and only strings can hold one.
-fn in_ascii(text: &[u8]) -> Vec<u8> {
-    let mut ascii = Vec::with_capacity(text.len());
+fn in_ascii(text: &[u8]) -> Cow<'_, [u8]> {
+    if text.is_ascii() {
+        return text.into();
+    }
+    let mut ascii = Vec::with_capacity(2 * text.len());
     for &byte in text {
         match byte.is_ascii() {
             true => ascii.push(byte),
-            false => ascii.extend(format!("\\{byte:03o}").bytes()),
+            false => ascii.extend([b'\\', b'0' + (byte >> 6), b'0' + (byte >> 3 & 7), b'0' + (byte & 7)]),
         }
     }
-    ascii
+    ascii.into()
 }
 
 /// Puts the lines of FILE in place of each `@FILE`.

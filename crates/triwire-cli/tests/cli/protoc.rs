@@ -96,6 +96,12 @@ fn text_is_encoded_and_decoded_with_the_habits_of_protoc() {
 }
 
 #[test]
+fn text_of_many_pieces_is_whole() {
+    let (bytes, lines) = (b"\x0a\x02\x08\x07".repeat(40_000), "1 {\n  1: 7\n}\n".repeat(40_000));
+    assert!(tree().run("protoc --decode_raw", bytes).text() == lines);
+}
+
+#[test]
 fn other_flags_are_refused_by_name() {
     let folder = Folder::new();
     folder.run("protoc --rust_out=. item.proto", "").fails(2, &["--rust_out", "triwire gen --lang rust"]);

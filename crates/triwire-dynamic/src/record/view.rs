@@ -48,6 +48,7 @@ impl<'a> View<'a> {
     }
 
     /// The fields that are set, with their values.
+    #[inline(always)]
     pub fn fields<'p>(
         self,
         plan: &'p Plan,
@@ -174,6 +175,7 @@ impl<'a> View<'a> {
     }
 
     /// Runs `check` on the value of a field or on each of its elements, and adds the path to its error.
+    #[inline]
     pub(crate) fn each(
         &self,
         plan: &Plan,

@@ -1,5 +1,6 @@
-//! Protobuf's text format, to and from a record. It goes by the mapping alone, with no tuned loops.
+//! Protobuf's text format, to and from a record. It goes by the mapping alone, with no tables.
 
+mod decimal;
 mod literal;
 mod names;
 mod print;

@@ -1,6 +1,77 @@
-//! Spells floats and strings as protoc does.
+//! Spells numbers and strings as protoc does.
 
-use std::fmt::{self, Display, Write};
+use std::num::FpCategory;
+
+use triwire::output::Output;
+use triwire::simd::{Baseline, Isa, Portable};
+
+use super::decimal::Decimal;
+
+/// A kernel prints the numbers below this.
+const WIDE: u64 = 10u64.pow(16);
+
+/// A name or a value.
+pub trait Print {
+    fn print(self, out: &mut Output<'_>);
+}
+
+impl Print for &str {
+    #[inline(always)]
+    fn print(self, out: &mut Output<'_>) {
+        out.put_slice(self.as_bytes());
+    }
+}
+
+impl Print for u64 {
+    #[inline(always)]
+    fn print(self, out: &mut Output<'_>) {
+        const NARROW: u64 = 10u64.pow(8);
+        match self {
+            // Knowing the bound spares the portable kernel half of its work.
+            ..NARROW => few_digits(Portable, out, self),
+            NARROW..WIDE => few_digits(Baseline, out, self),
+            _ => {
+                few_digits(Baseline, out, self / WIDE);
+                out.put(Baseline.print_digits(self % WIDE).0);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn few_digits(isa: impl Isa, out: &mut Output<'_>, value: u64) {
+    let (digits, nonzero) = isa.print_digits(value);
+    let zeros = (nonzero | 1 << 15).trailing_zeros() as usize;
+    out.put_first((u128::from_le_bytes(digits) >> (8 * zeros)).to_le_bytes(), 16 - zeros);
+}
+
+/// A field's number, which mostly has one digit.
+pub struct Label(pub u64);
+
+impl Print for Label {
+    #[inline(always)]
+    fn print(self, out: &mut Output<'_>) {
+        if self.0 < 10 { out.put_byte(b'0' + self.0 as u8) } else { self.0.print(out) }
+    }
+}
+
+impl Print for i64 {
+    #[inline(always)]
+    fn print(self, out: &mut Output<'_>) {
+        out.put_first(*b"-", usize::from(self < 0));
+        self.unsigned_abs().print(out);
+    }
+}
+
+/// The bytes of a number, the highest first.
+pub struct Hex<const N: usize>(pub [u8; N]);
+
+impl<const N: usize> Print for Hex<N> {
+    fn print(self, out: &mut Output<'_>) {
+        out.put(*b"0x");
+        out.put_each(&self.0, |byte| [byte >> 4, byte & 15].map(|at| b"0123456789abcdef"[usize::from(at)]));
+    }
+}
 
 /// A float, with the digits that its type always keeps if those read back, and else with all.
 pub enum Float {
@@ -8,38 +79,50 @@ pub enum Float {
     Wide(f64),
 }
 
-impl Display for Float {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (value, few, all) = match *self {
+impl Print for Float {
+    fn print(self, out: &mut Output<'_>) {
+        let (value, few, all) = match self {
             Self::Narrow(value) if value.is_subnormal() => (value.into(), 9, 9),
             Self::Narrow(value) => (value.into(), 6, 9),
             Self::Wide(value) => (value, 15, 17),
         };
-        if !value.is_finite() {
-            return if value.is_nan() { f.write_str("nan") } else { value.fmt(f) };
-        }
-        let short = format!("{value:.*e}", few - 1);
-        let reads_back = short.parse().is_ok_and(|read: f64| match *self {
-            Self::Narrow(value) => read as f32 == value,
-            Self::Wide(value) => read == value,
-        });
-        if reads_back { general(f, &short, few) } else { general(f, &format!("{value:.*e}", all - 1), all) }
+        out.put_first(*b"-", (value.is_sign_negative() && !value.is_nan()).into());
+        let size = match value.classify() {
+            FpCategory::Nan => return "nan".print(out),
+            FpCategory::Infinite => return "inf".print(out),
+            FpCategory::Zero => return "0".print(out),
+            _ => value.abs(),
+        };
+        let short = Decimal::new(size, few);
+        let reads_back = match self {
+            Self::Narrow(_) => short.value() as f32 == size as f32,
+            Self::Wide(_) => short.value() == size,
+        };
+        if reads_back { general(out, short, few) } else { general(out, Decimal::new(size, all), all) }
     }
 }
 
-/// Rewrites a number of `precision` digits from Rust's scientific notation into that of C's `%g`.
-fn general(f: &mut fmt::Formatter<'_>, scientific: &str, precision: usize) -> fmt::Result {
-    let (mantissa, exponent) = scientific.split_once('e').ok_or(fmt::Error)?;
-    let exponent: i32 = exponent.parse().map_err(|_| fmt::Error)?;
-    let mantissa = mantissa.trim_end_matches('0').trim_end_matches('.');
-    if !(-4..precision as i32).contains(&exponent) {
-        return write!(f, "{mantissa}e{exponent:+03}");
-    }
-    let (sign, digits) = (if mantissa.starts_with('-') { "-" } else { "" }, mantissa.replace(['-', '.'], ""));
-    match usize::try_from(exponent).map(|exponent| exponent + 1) {
-        Ok(point) if point < digits.len() => write!(f, "{sign}{}.{}", &digits[..point], &digits[point..]),
-        Ok(point) => write!(f, "{sign}{digits:0<point$}"),
-        Err(_) => write!(f, "{sign}0.{}{digits}", &"000"[..(-1 - exponent) as usize]),
+/// Prints a number of `precision` digits as C's `%g` does.
+fn general(out: &mut Output<'_>, Decimal { digits, places }: Decimal, precision: i32) {
+    let [(high, in_high), (low, in_low)] =
+        [Baseline.print_digits(digits / WIDE), Baseline.print_digits(digits % WIDE)];
+    let (text, nonzero) = ([high, low], in_high | in_low << 16);
+    let digits = &text.as_flattened()[nonzero.trailing_zeros() as usize..=nonzero.ilog2() as usize];
+    let exponent = 31 - nonzero.trailing_zeros() as i32 - places;
+    let is_plain = (-4..precision).contains(&exponent);
+    let Ok(point) = usize::try_from(if is_plain { exponent } else { 0 }).map(|at| at + 1) else {
+        out.put_first(*b"0.000", (1 - exponent) as usize);
+        return out.put_slice(digits);
+    };
+    let (whole, fraction) = digits.split_at(point.min(digits.len()));
+    out.put_slice(whole);
+    out.put_first([b'0'; 16], point - whole.len());
+    out.put_first(*b".", (!fraction.is_empty()).into());
+    out.put_slice(fraction);
+    if !is_plain {
+        let size = u64::from(exponent.unsigned_abs());
+        out.put_first(if exponent < 0 { *b"e-0" } else { *b"e+0" }, if size < 10 { 3 } else { 2 });
+        size.print(out);
     }
 }
 
@@ -51,32 +134,52 @@ pub enum Quoted<'a> {
     Bytes(&'a [u8]),
 }
 
-impl Display for Quoted<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_char('"')?;
-        match *self {
-            Self::Bytes(bytes) => escape(f, bytes)?,
-            Self::Text(bytes) => {
-                for chunk in bytes.utf8_chunks() {
-                    for character in chunk.valid().chars() {
-                        // A terminal would obey the control characters above ASCII too.
-                        match character.is_ascii() || character.is_control() {
-                            true => escape(f, character.encode_utf8(&mut [0; 4]).as_bytes())?,
-                            false => f.write_char(character)?,
-                        }
-                    }
-                    escape(f, chunk.invalid())?;
-                }
-            }
+impl Print for Quoted<'_> {
+    fn print(self, out: &mut Output<'_>) {
+        out.put_byte(b'"');
+        match self {
+            Self::Text(bytes) if !bytes.is_ascii() => bytes.utf8_chunks().for_each(|chunk| {
+                escape_text(out, chunk.valid());
+                escape(out, chunk.invalid());
+            }),
+            Self::Text(bytes) | Self::Bytes(bytes) => escape(out, bytes),
         }
-        f.write_char('"')
+        out.put_byte(b'"');
     }
 }
 
-fn escape(f: &mut fmt::Formatter<'_>, bytes: &[u8]) -> fmt::Result {
-    bytes.iter().try_for_each(|&byte| match byte {
-        b'\n' | b'\r' | b'\t' | b'"' | b'\'' | b'\\' => byte.escape_ascii().fmt(f),
-        b' '..=b'~' => f.write_char(byte.into()),
-        _ => write!(f, "\\{byte:03o}"),
-    })
+fn escape_text(out: &mut Output<'_>, mut text: &str) {
+    // A terminal would obey the control characters above ASCII too.
+    let is_kept = |character: char| !character.is_ascii() && !character.is_control();
+    while !text.is_empty() {
+        let (escaped, rest) = text.split_at(text.find(is_kept).unwrap_or(text.len()));
+        let (kept, rest) = rest.split_at(rest.find(|character| !is_kept(character)).unwrap_or(rest.len()));
+        escape(out, escaped.as_bytes());
+        kept.print(out);
+        text = rest;
+    }
+}
+
+/// How each byte is written, and in how many bytes.
+static SPELLINGS: [([u8; 4], u8); 256] = {
+    let (mut all, mut at) = ([([0; 4], 0); 256], 0);
+    while at < all.len() {
+        all[at] = match at as u8 {
+            b'\n' => (*b"\\n  ", 2),
+            b'\r' => (*b"\\r  ", 2),
+            b'\t' => (*b"\\t  ", 2),
+            byte @ (b'"' | b'\'' | b'\\') => ([b'\\', byte, 0, 0], 2),
+            byte @ b' '..=b'~' => ([byte, 0, 0, 0], 1),
+            byte => ([b'\\', b'0' + (byte >> 6), b'0' + (byte >> 3 & 7), b'0' + (byte & 7)], 4),
+        };
+        at += 1;
+    }
+    all
+};
+
+fn escape(out: &mut Output<'_>, bytes: &[u8]) {
+    for few in bytes.chunks(32) {
+        let spellings = few.iter().map(|&byte| SPELLINGS[usize::from(byte)]);
+        spellings.fold(out.room(), |room, (text, len)| room.put_first(text, len.into())).done();
+    }
 }

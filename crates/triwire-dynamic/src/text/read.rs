@@ -60,7 +60,6 @@ impl Reader<'_> {
         while !self.input.close(closing)? {
             let at = self.input.position();
             has_all_values &= self.field(arena, ty, block).map_err(|error| error.at(at))?;
-            self.input.end_field();
         }
         self.levels += 1;
         arena.close(frame, block, at);
@@ -74,11 +73,11 @@ impl Reader<'_> {
 
     /// Returns false if the value of a known field is dropped.
     fn field(&mut self, arena: &mut Arena, ty: usize, block: Block) -> Result<bool> {
-        let message = self.plan.message(ty);
+        let (message, at) = (self.plan.message(ty), self.input.position());
         self.input.field_name(&mut self.name)?;
         match self.names.fields[ty].get(&self.name) {
             Some(&Meaning::Field(index)) => {
-                let read = self.values(arena, ty, block, index);
+                let read = self.values(arena, ty, block, index, at);
                 return read.map_err(|error| error.in_field(&message.fields[index].name));
             }
             Some(Meaning::Reserved) => self.skip_values()?,
@@ -90,6 +89,7 @@ impl Reader<'_> {
                 self.skip_values()?;
             }
         }
+        self.input.end_field();
         Ok(true)
     }
 
@@ -108,23 +108,49 @@ impl Reader<'_> {
         ))
     }
 
-    /// Reads what follows the name of the field at `index`: a value, or a list.
-    fn values(&mut self, arena: &mut Arena, ty: usize, block: Block, index: usize) -> Result<bool> {
+    /// Reads what follows the name of the field at `index`, which is at `at`, to the end of the field.
+    fn values(
+        &mut self,
+        arena: &mut Arena,
+        ty: usize,
+        block: Block,
+        index: usize,
+        mut at: u32,
+    ) -> Result<bool> {
         let (field, layout) = (&self.plan.message(ty).fields[index], self.plan.layout(ty));
-        if !self.input.eat(b':') && field.message().is_none() {
+        let is_message = field.message().is_some();
+        if !self.input.eat(b':') && !is_message {
             return Err(self.input.unexpected("`:`"));
         }
         if !field.is_repeated() {
-            let Some(word) = self.value(arena, field)? else { return Ok(false) };
-            return self.set(arena, ty, block, index, word).map(|()| true);
+            let word = self.value(arena, field)?;
+            self.input.end_field();
+            return word.map_or(Ok(false), |word| self.set(arena, ty, block, index, word).map(|()| true));
         }
-        let (cell, is_list, mut is_first) = (layout.cells[index], self.input.eat(b'['), true);
-        while if is_list { self.input.next_element(is_first)? } else { is_first } {
-            let position = Span::of(arena.field(block, cell).unwrap_or(0)).len;
-            if let Some(word) = self.value(arena, field).map_err(|error| error.in_element(position))? {
-                arena.append(layout, block, cell, word)?;
+        let (cell, label, list) = (layout.cells[index], self.input.since(at), arena.start_list());
+        let earlier = Span::of(arena.field(block, cell).unwrap_or(0)).len as usize;
+        let is_list = self.input.eat(b'[');
+        let mut goes_on = !is_list || self.input.next_element(true)?;
+        while goes_on {
+            let position = earlier + arena.count(list);
+            if let Some(word) = self.value(arena, field).map_err(|error| error.at(at).in_element(position))? {
+                arena.push(word);
             }
-            is_first = false;
+            goes_on = if is_list {
+                self.input.next_element(false)?
+            } else {
+                // The field mostly comes again at once, spelled the same.
+                self.input.end_field();
+                at = self.input.position();
+                self.input.eat_before_value(label, is_message)
+            };
+        }
+        if is_list {
+            self.input.end_field();
+        }
+        let elements = arena.end_list(list)?;
+        if elements.len > 0 {
+            arena.extend(layout, block, cell, elements)?;
         }
         Ok(true)
     }
@@ -139,7 +165,20 @@ impl Reader<'_> {
         arena.insert(self.plan, &layout.frame, block, &cell, word)
     }
 
+    #[inline(always)]
     fn value(&mut self, arena: &mut Arena, field: &Field) -> Result<Option<u64>> {
+        if let Kind::Number(number) = field.kind
+            && let Some(range) = number.scalar.range()
+            && let Some(word) = self
+                .input
+                .natural(|word| range.contains(&word.into()) && !self.plan.is_undeclared(field, word))
+        {
+            return Ok(Some(word));
+        }
+        self.any_value(arena, field)
+    }
+
+    fn any_value(&mut self, arena: &mut Arena, field: &Field) -> Result<Option<u64>> {
         let (at, start) = (self.input.position(), arena.made.len());
         match field.kind {
             Kind::Message { index, .. } => return self.message(arena, index),

@@ -1,8 +1,27 @@
 //! Cuts a text into its tokens.
 
+use triwire::simd::{Baseline, Isa};
 use triwire::{Error, Result};
 
 use super::literal::{Literal, is_identifier};
+
+/// Whether a byte may be part of an identifier.
+static IN_WORD: [bool; 256] = {
+    let (mut all, mut at) = ([false; 256], 0);
+    while at < all.len() {
+        all[at] = at as u8 == b'_' || (at as u8).is_ascii_alphanumeric();
+        at += 1;
+    }
+    all
+};
+
+fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
+}
+
+fn comment_len(text: &[u8]) -> usize {
+    memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len())
+}
 
 /// It always stands at the start of a token, or at the end.
 #[derive(Clone, Copy)]
@@ -24,7 +43,7 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn peek(&self) -> Option<u8> {
-        self.rest().first().copied()
+        self.text.get(self.at).copied()
     }
 
     pub fn at_string(&self) -> bool {
@@ -44,17 +63,39 @@ impl<'a> Scanner<'a> {
     }
 
     /// Passes over `len` bytes, and the space and comments after them.
+    #[inline(always)]
     fn advance(&mut self, len: usize) {
-        self.at += len;
-        loop {
-            self.at += self.count(|byte| matches!(byte, b' ' | b'\t'..=b'\r'));
-            if self.peek() != Some(b'#') {
-                return;
-            }
-            self.at += self.count(|byte| !matches!(byte, b'\n' | b'\r'));
+        let mut at = self.at + len;
+        while let Some(&byte) = self.text.get(at) {
+            at += match byte {
+                b'#' => comment_len(&self.text[at..]),
+                _ if is_space(byte) => 1,
+                _ => break,
+            };
         }
+        self.at = at;
     }
 
+    /// The text from `start` up to here.
+    pub fn since(&self, start: u32) -> &'a [u8] {
+        &self.text[start as usize..self.at]
+    }
+
+    /// Passes over `text` if it comes next, and a single value follows: a message if `is_message`.
+    #[inline(always)]
+    pub fn eat_before_value(&mut self, text: &[u8], is_message: bool) -> bool {
+        let mut after = *self;
+        let found = self.rest().starts_with(text) && {
+            after.advance(text.len());
+            if is_message { after.at_message() } else { after.peek() != Some(b'[') }
+        };
+        if found {
+            *self = after;
+        }
+        found
+    }
+
+    #[inline(always)]
     pub fn eat(&mut self, mark: u8) -> bool {
         let found = self.peek() == Some(mark);
         if found {
@@ -70,6 +111,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Passes over `closing` if it comes next. Without one, tells whether the text ends.
+    #[inline(always)]
     pub fn close(&mut self, closing: Option<u8>) -> Result<bool> {
         match (closing, self.peek()) {
             (None, next) => Ok(next.is_none()),
@@ -90,6 +132,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Passes over the separator that may follow a field.
+    #[inline(always)]
     pub fn end_field(&mut self) {
         if !self.eat(b';') {
             self.eat(b',');
@@ -99,15 +142,28 @@ impl<'a> Scanner<'a> {
     /// An identifier, or all that may belong to a number. It is empty if neither comes next.
     fn word(&mut self) -> &'a str {
         let rest = self.rest();
-        let is_number = matches!(rest, [b'0'..=b'9' | b'.', ..]);
-        let belongs = |&at: &usize| match rest[at] {
-            b'.' => is_number,
-            b'+' | b'-' => is_number && matches!(rest[at - 1], b'e' | b'E'),
-            byte => byte == b'_' || byte.is_ascii_alphanumeric(),
+        let is_in_number = |&at: &usize| match rest[at] {
+            b'+' | b'-' => matches!(rest[at - 1], b'e' | b'E'),
+            byte => byte == b'.' || IN_WORD[usize::from(byte)],
         };
-        let word = &rest[..(0..rest.len()).take_while(belongs).count()];
+        let word = &rest[..match rest {
+            [b'0'..=b'9' | b'.', ..] => (0..rest.len()).take_while(is_in_number).count(),
+            _ => self.count(|byte| IN_WORD[usize::from(byte)]),
+        }];
         self.advance(word.len());
         str::from_utf8(word).unwrap_or_default()
+    }
+
+    /// The usual integer: a short decimal one with space after it. It is passed over only if it is `wanted`.
+    #[inline(always)]
+    pub fn natural(&mut self, wanted: impl FnOnce(u64) -> bool) -> Option<u64> {
+        let ahead = self.rest().first_chunk()?;
+        let (value, len) = Baseline.parse_digits(ahead);
+        let is_decimal = len == 1 || len > 1 && ahead[0] != b'0';
+        (is_decimal && is_space(*ahead.get(len as usize)?) && wanted(value)).then(|| {
+            self.advance(len as usize + 1);
+            value
+        })
     }
 
     pub fn literal(&mut self) -> Literal<'a> {

@@ -1,35 +1,47 @@
 //! Writes the text format as `protoc --decode` does: a line for each value, in the order of numbers.
 
-use std::fmt::Display;
-use std::io::Write;
-
-use triwire::{Result, growth};
+use triwire::Result;
+use triwire::output::Output;
 use triwire_schema::mapping::{Field, Form, Kind, Number, Scalar};
 
-use super::print::{Float, Quoted};
+use super::print::{Float, Print, Quoted};
 use crate::codec::{Job, Rules};
 use crate::plan::{Omit, Plan};
-use crate::record::{Block, ROOT, View};
+use crate::record::{Block, ROOT, Span, View};
 
-/// Only a longer line leaves it to the vector how far to grow.
-const USUAL_LINE: usize = 1024;
+/// So much text stays in the processor's cache until it is handed over.
+const PIECE: usize = 128 << 10;
+
+/// Takes output a piece at a time.
+pub type Sink<'a> = &'a mut dyn FnMut(&[u8]);
 
 pub(super) struct Writer<'a> {
-    out: &'a mut Vec<u8>,
-    /// Where the message starts in `out`.
-    start: usize,
-    record: View<'a>,
+    out: Output<'a>,
+    sink: Option<Sink<'a>>,
+    /// How much the sink has taken.
+    handed: usize,
+    pub(super) record: View<'a>,
     plan: &'a Plan,
-    pub(super) rules: &'a Rules,
+    rules: &'a Rules,
     /// The brackets that are open.
     depth: u32,
 }
 
 #[inline(never)]
-pub fn root(&Job { plan, ty, rules }: &Job<'_>, record: &View<'_>, out: &mut Vec<u8>) -> Result<()> {
-    let start = out.len();
-    let written = Writer { out, start, record: *record, plan, rules, depth: 0 }.fields(ty, ROOT);
-    written.inspect_err(|_| out.truncate(start))
+pub fn root(job: &Job<'_>, record: &View<'_>, out: &mut Vec<u8>) -> Result<()> {
+    write(job, record, out, None)
+}
+
+/// As [`root`], in memory that does not grow with the number of lines.
+pub fn in_pieces(job: &Job<'_>, record: &View<'_>, sink: Sink<'_>) -> Result<()> {
+    let mut rest = Vec::new();
+    write(job, record, &mut rest, Some(sink)).map(|()| sink(&rest))
+}
+
+fn write<'a>(job: &Job<'a>, record: &View<'a>, out: &'a mut Vec<u8>, sink: Option<Sink<'a>>) -> Result<()> {
+    let (&Job { plan, ty, rules }, out) = (job, Output::new(out));
+    let mut writer = Writer { out, sink, handed: 0, record: *record, plan, rules, depth: 0 };
+    writer.fields(ty, ROOT).map(|()| writer.out.commit())
 }
 
 impl Writer<'_> {
@@ -43,9 +55,10 @@ impl Writer<'_> {
         }
         let unknown = record.field(block, plan.layout(ty).unknown).filter(|_| self.rules.keep_unknown);
         let unknown = record.list(unknown.unwrap_or(0));
-        unknown.iter().try_for_each(|&fields| self.unknown(record.text(fields).bytes(), form))
+        unknown.iter().try_for_each(|&fields| self.unknown(Span::of(fields), form))
     }
 
+    #[inline(always)]
     fn value(&mut self, field: &Field, word: u64) -> Result<()> {
         let name = field.text_name();
         match field.kind {
@@ -56,35 +69,44 @@ impl Writer<'_> {
         }
     }
 
+    #[inline(always)]
     fn number(&mut self, name: &str, number: Number, word: u64) -> Result<()> {
         let plan = self.plan;
         let enumeration = number.enumeration.filter(|&index| plan.mapping.enums[index].named_in_proto);
         match (enumeration.and_then(|index| plan.enum_name(index, word)), number.scalar) {
             (Some(value), _) => self.scalar(name, value),
-            (_, Scalar::Bool) => self.scalar(name, word != 0),
+            (_, Scalar::Bool) => self.scalar(name, if word == 0 { "false" } else { "true" }),
             (_, Scalar::F32) => self.scalar(name, Float::Narrow(f32::from_bits(word as u32))),
             (_, Scalar::F64) => self.scalar(name, Float::Wide(f64::from_bits(word))),
-            (_, integer) => self.scalar(name, integer.integer(word)),
+            (_, integer) if integer.is_signed() => self.scalar(name, word as i64),
+            _ => self.scalar(name, word),
         }
     }
 
-    pub(super) fn scalar(&mut self, name: impl Display, value: impl Display) -> Result<()> {
-        self.line(format_args!("{name}: {value}"))
+    #[inline(always)]
+    pub(super) fn scalar(&mut self, name: impl Print, value: impl Print) -> Result<()> {
+        self.line(name);
+        self.out.put(*b": ");
+        value.print(&mut self.out);
+        self.end_line(*b"\n")
     }
 
+    #[inline(always)]
     pub(super) fn message(
         &mut self,
-        name: impl Display,
+        name: impl Print,
         content: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
         if self.levels() == 0 {
             return Err(self.rules.limits.too_deep());
         }
-        self.line(format_args!("{name} {{"))?;
+        self.line(name);
+        self.end_line(*b" {\n")?;
         self.depth += 1;
         content(self)?;
         self.depth -= 1;
-        self.line('}')
+        self.line("}");
+        self.end_line(*b"\n")
     }
 
     /// The levels of messages that may still be entered.
@@ -92,11 +114,28 @@ impl Writer<'_> {
         self.rules.levels.saturating_sub(1 + self.depth)
     }
 
+    /// Starts a line.
+    #[inline(always)]
+    fn line(&mut self, text: impl Print) {
+        const SPACES: [u8; 32] = [b' '; 32];
+        let width = 2 * self.depth as usize;
+        (0..width / SPACES.len()).for_each(|_| self.out.put(SPACES));
+        self.out.put_first(SPACES, width % SPACES.len());
+        text.print(&mut self.out);
+    }
+
     /// Names and indentation may be any length, so the size of the record does not bound the text.
-    fn line(&mut self, text: impl Display) -> Result<()> {
-        growth::reserve(self.out, USUAL_LINE);
-        self.out.resize(self.out.len() + 2 * self.depth as usize, b' ');
-        writeln!(self.out, "{text}").expect("a vector takes any bytes");
-        self.rules.limits.check_size(self.out.len() - self.start).map(drop)
+    #[inline(always)]
+    fn end_line<const N: usize>(&mut self, ending: [u8; N]) -> Result<()> {
+        self.out.put(ending);
+        self.rules.limits.check_size(self.handed + self.out.len())?;
+        if self.out.len() >= PIECE
+            && let Some(sink) = &mut self.sink
+        {
+            sink(self.out.written());
+            self.handed += self.out.len();
+            self.out.truncate(0);
+        }
+        Ok(())
     }
 }

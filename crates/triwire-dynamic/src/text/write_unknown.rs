@@ -1,45 +1,46 @@
 //! Prints unknown Protobuf fields by their numbers, as protoc does.
 
+use std::ops::Range;
+
 use triwire::Result;
 use triwire::protobuf::{Reader as Input, wire};
 use triwire::simd::Baseline;
 use triwire_schema::mapping::Form;
 
-use super::print::Quoted;
+use super::print::{Hex, Label, Quoted};
 use super::write::Writer;
 use crate::protobuf::item;
+use crate::record::Span;
 
 /// So many levels deep, bytes that could be a message are printed as one.
 const GUESSES: u32 = 10;
 
 impl Writer<'_> {
-    /// `bytes` are whole fields of a message that has this form.
-    pub(super) fn unknown(&mut self, bytes: &[u8], form: Form) -> Result<()> {
-        let mut input = Input::new(bytes, 0..bytes.len() as u32);
+    /// `fields` are whole ones of a message that has this form.
+    pub(super) fn unknown(&mut self, fields: Span, form: Form) -> Result<()> {
+        let mut input = Input::new(self.record.bytes, fields.start..fields.start + fields.len);
+        let mut content = input;
         if form == Form::MessageSet
-            && input.eat_tag(item::START)
-            && let Some((number, body)) = item::parts(input)?
+            && content.eat_tag(item::START)
+            && let Some((number, body)) = item::parts(content)?
         {
-            return self.delimited(number, &bytes[body.start as usize..body.end as usize], GUESSES);
+            return self.delimited(Label(number), body, GUESSES);
         }
-        self.by_number(bytes, &mut Input::new(bytes, 0..bytes.len() as u32), GUESSES)
+        self.by_number(&mut input, GUESSES)
     }
 
-    /// Prints well-formed fields, up to the end of their group or of `bytes`.
-    fn by_number(&mut self, bytes: &[u8], input: &mut Input<'_>, guesses: u32) -> Result<()> {
+    /// Prints well-formed fields, up to the end of their group or of `input`.
+    fn by_number(&mut self, input: &mut Input<'_>, guesses: u32) -> Result<()> {
         while !input.at_end() {
             let tag = input.tag()?;
-            let number = tag >> 3;
+            let number = Label((tag >> 3).into());
             match tag & 7 {
                 wire::VARINT => self.scalar(number, input.varint(Baseline)?)?,
-                wire::FIXED32 => self.scalar(number, format_args!("{:#010x}", input.fixed32()?))?,
-                wire::FIXED64 => self.scalar(number, format_args!("{:#018x}", input.fixed64()?))?,
-                wire::LENGTH => {
-                    let body = input.delimited()?;
-                    self.delimited(number.into(), &bytes[body.start as usize..body.end as usize], guesses)?;
-                }
+                wire::FIXED32 => self.scalar(number, Hex(input.fixed32()?.to_be_bytes()))?,
+                wire::FIXED64 => self.scalar(number, Hex(input.fixed64()?.to_be_bytes()))?,
+                wire::LENGTH => self.delimited(number, input.delimited()?, guesses)?,
                 wire::START_GROUP => {
-                    self.message(number, |writer| writer.by_number(bytes, input, guesses.saturating_sub(1)))?
+                    self.message(number, |writer| writer.by_number(input, guesses.saturating_sub(1)))?
                 }
                 _ => break,
             }
@@ -47,22 +48,46 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn delimited(&mut self, number: u64, body: &[u8], guesses: u32) -> Result<()> {
-        let mut input = Input::new(body, 0..body.len() as u32);
+    fn delimited(&mut self, number: Label, range: Range<u32>, guesses: u32) -> Result<()> {
+        let body = &self.record.bytes[range.start as usize..range.end as usize];
         let levels = self.levels().checked_sub(1).filter(|_| guesses > 0 && !body.is_empty());
-        if levels.is_some_and(|levels| self.check_fields(input, levels.min(guesses)).is_ok()) {
-            self.message(number, |writer| writer.by_number(body, &mut input, guesses - 1))
+        if levels.and_then(|levels| after_fields(body, None, levels.min(guesses))).is_some() {
+            let mut input = Input::new(self.record.bytes, range);
+            self.message(number, |writer| writer.by_number(&mut input, guesses - 1))
         } else {
             self.scalar(number, Quoted::Bytes(body))
         }
     }
+}
 
-    /// Fails unless `input` holds well-formed fields, whose groups nest at most `levels` deep.
-    fn check_fields(&self, mut input: Input<'_>, levels: u32) -> Result<()> {
-        while !input.at_end() {
-            let (at, tag) = (input.position(), input.tag()?);
-            input.skip(tag, at, levels, &self.rules.limits)?;
-        }
-        Ok(())
+/// Passes over well-formed fields whose groups nest at most `levels` deep, up to the tag `end` if there is one.
+///
+/// Most guesses fail, so this makes none of the errors that [`Input::skip`] would.
+fn after_fields(mut bytes: &[u8], end: Option<u32>, levels: u32) -> Option<&[u8]> {
+    while end.is_some() || !bytes.is_empty() {
+        let tag = short_varint(&mut bytes).filter(|tag| tag >> 3 != 0)?;
+        bytes = match tag & 7 {
+            wire::VARINT => &bytes[bytes.iter().take(10).position(|&byte| byte < 0x80)? + 1..],
+            wire::FIXED32 => bytes.get(4..)?,
+            wire::FIXED64 => bytes.get(8..)?,
+            wire::LENGTH => short_varint(&mut bytes).and_then(|len| bytes.get(len as usize..))?,
+            wire::START_GROUP => after_fields(bytes, Some(tag + 1), levels.checked_sub(1)?)?,
+            _ => return (end == Some(tag)).then_some(bytes),
+        };
     }
+    Some(bytes)
+}
+
+/// A tag or a length.
+#[inline(always)]
+fn short_varint(bytes: &mut &[u8]) -> Option<u32> {
+    let mut value = 0;
+    for index in 0..5 {
+        let &byte = bytes.split_off_first()?;
+        value |= u64::from(byte & 0x7f) << (7 * index);
+        if byte < 0x80 {
+            return value.try_into().ok();
+        }
+    }
+    None
 }

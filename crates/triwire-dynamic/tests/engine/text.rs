@@ -22,6 +22,8 @@ pub const READ: &[(&str, &str)] = &[
     ("int: -020000000000", "08 80808080f8 ffffffff01"),
     ("unsigned: 18446744073709551615", "18 ff*9 01"),
     ("longs: 1 int: 0 longs: [2, 010] longs: [] longs: -0X1", "08 00 12 04 02 04 10 01"),
+    ("longs: 1 longs: 02, longs: [3] longs: 4 longs: 0x5 longs: 0               ", "12 06 02 04 06 08 0a 00"),
+    ("ms {} ms : {} ms{} ms<> ms [{}] m{}", "6200 6a00 6a00 6a00 6a00 6a00"),
     ("ms {} ms: [{}, <int: 1>] ms []", "6a00 6a00 6a02 0801"),
     ("floats: [1, 1.f, .5F, 2f, 1e+1, -0, 0f]", "2a 1c 0000803f*2 0000003f 00000040 00002041 00000080 00*4"),
     (
@@ -154,6 +156,10 @@ fn an_error_has_its_path_line_and_column() {
     }
     let error = subject.error(Text, "\u{feff}ms {}\r\nms {\r\n  m { strings: 'é' int: x }", Protobuf);
     assert_eq!(error.to_string(), "ms[1].m.int: expected an integer, found `x` (line 3, column 25)");
+    let error = subject.error(Text, "longs: 1\nint: 1\nlongs: 2\nlongs: x", Protobuf);
+    assert_eq!(error.to_string(), "longs[2]: expected an integer, found `x` (line 4, column 8)");
+    let error = subject.error(Text, "int: 2147483648 # Long enough for a wide load.", Protobuf);
+    assert!(error.to_string().contains("out of range"), "{error}");
 }
 
 #[test]
