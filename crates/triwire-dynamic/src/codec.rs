@@ -39,6 +39,7 @@ pub struct Job<'a> {
 }
 
 impl Rules {
+    #[inline]
     pub fn new(ty: &MessageType, options: &Options) -> Self {
         Self {
             cpu: options.cpu.unwrap_or_else(Cpu::detect),

@@ -38,6 +38,7 @@ impl MessageType {
 
     /// The style of its JSON, unless [`Options`](crate::Options) name another.
     #[doc(hidden)]
+    #[inline]
     pub fn json_style(&self) -> JsonStyle {
         self.plan.message(self.index).own_style.into()
     }

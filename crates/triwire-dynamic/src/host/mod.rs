@@ -168,6 +168,6 @@ impl Workspace {
 
     /// About how many bytes it keeps.
     pub fn size(&self) -> usize {
-        self.record.bytes.capacity() + self.record.arena.capacity() + self.out.capacity()
+        self.record.capacity() + self.out.capacity()
     }
 }

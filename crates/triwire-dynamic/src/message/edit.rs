@@ -77,7 +77,7 @@ impl Message {
             steps.pop();
         }
         self.ensure_root()?;
-        let (record, last) = (&mut self.record, steps.pop().expect("a path has a step"));
+        let (record, last) = (&mut *self.record, steps.pop().expect("a path has a step"));
         let follow =
             |block, step: &Step<'_>| step.follow(&plan, record.view(), block).map(|word| word as Block);
         let Some(block) = steps.iter().try_fold(ROOT, follow) else { return Ok(()) };
@@ -118,7 +118,7 @@ impl Message {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn discard_unknown(&mut self) {
-        let (plan, record) = (&*self.ty.plan, &mut self.record);
+        let (plan, record) = (&*self.ty.plan, &mut *self.record);
         let mut pending =
             Vec::from_iter(std::mem::take(&mut record.arena.has_unknown).then_some((self.ty.index, ROOT)));
         while let Some((ty, block)) = pending.pop() {
@@ -135,9 +135,10 @@ impl Message {
     pub(super) fn ensure_root(&mut self) -> Result<(), Error> {
         self.is_edited = true;
         if self.record.is_empty() {
-            self.record.take_input(Vec::new());
-            self.record.arena.reset(self.record.bytes.len(), u64::MAX, &self.rules[0].limits);
-            self.record.default_block(&self.ty.plan, self.ty.index)?;
+            let record = &mut *self.record;
+            record.copy_input(&[]);
+            record.arena.reset(record.bytes.len(), u64::MAX, &self.rules[0].limits);
+            record.default_block(&self.ty.plan, self.ty.index)?;
         }
         self.record.arena.set_budget(u64::MAX);
         Ok(())

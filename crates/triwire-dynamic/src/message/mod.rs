@@ -2,21 +2,24 @@
 
 mod edit;
 mod path;
+mod recycled;
 mod value;
 
 use std::fmt;
 
 use triwire_schema::mapping::{Count, Presence};
 
+use self::recycled::Recycled;
 pub use self::value::{List, MessageRef, Value};
 use crate::codec::{Job, Rules};
 use crate::read_back::Written;
-use crate::record::{PADDING, ROOT, Record, View};
+use crate::record::{PADDING, ROOT, View};
 use crate::{Error, Format, MessageType, Options};
 
 /// One message of a type that was loaded at run time. It owns its data.
 ///
-/// Decoding reuses its memory, so keep one for many messages.
+/// Decoding reuses its memory, so keep one for many messages. If it is small, its memory also serves the next one that
+/// the thread makes.
 ///
 /// It reads a binary message from a newer schema. Protobuf's unknown fields are written again as Protobuf
 /// or text, and JSON leaves them out. Any other encoding that would lose unknown data is an error, until
@@ -49,22 +52,24 @@ pub struct Message {
     /// For the binary formats, and for those with names.
     rules: [Rules; 2],
     /// It has no root block while the message is empty.
-    pub(crate) record: Record,
+    pub(crate) record: Recycled,
     /// Whether required fields may be missing.
     is_edited: bool,
 }
 
 impl Message {
     /// A message with no field set.
+    #[inline]
     pub fn new(ty: &MessageType) -> Self {
         Self::with_options(ty, Options::new())
     }
 
     /// A message with no field set, which is decoded and encoded with `options`.
+    #[inline]
     pub fn with_options(ty: &MessageType, options: Options) -> Self {
         let named = Rules::new(ty, &options);
         let binary = Rules { keep_unknown: !options.ignore_unknown, reject_unknown: false, ..named };
-        Self { ty: ty.clone(), rules: [binary, named], record: Record::default(), is_edited: true }
+        Self { ty: ty.clone(), rules: [binary, named], record: Recycled::new(), is_edited: true }
     }
 
     /// As [`Converter::set_budget`](crate::Converter::set_budget).
@@ -168,7 +173,8 @@ impl Message {
         self.root().fields()
     }
 
-    fn root(&self) -> MessageRef<'_> {
+    #[doc(hidden)]
+    pub fn root(&self) -> MessageRef<'_> {
         let block = (!self.record.is_empty()).then_some(ROOT);
         let record = if block.is_some() { self.record.view() } else { View { bytes: &PADDING, words: &[] } };
         MessageRef { plan: &self.ty.plan, record, ty: self.ty.index, block }

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use triwire::padded::Padded;
 use triwire::protobuf::{Reader as Input, leading_length, wire};
-use triwire::simd::Isa;
+use triwire::simd::{Isa, Portable};
 use triwire::window::{PADDING, chunk};
 use triwire::{Error, ErrorKind, Result, call};
 
@@ -157,16 +157,22 @@ impl<'a, I: Isa> Reader<'a, I> {
     /// As [`Reader::messages`], for strings. The first is valid UTF-8.
     #[inline(always)]
     fn strings(&mut self, arena: &mut Arena, step: &Step, first: u64, bytes: Padded<'a>) -> Result<u64> {
-        let (list, mut end) = (arena.start_list(), Span::of(first).range().end);
-        arena.push(first);
+        let (mut list, mut end) = (arena.allocate(1)?, Span::of(first).range().end);
+        arena.set(list.start, first);
+        // Strings allocate nothing, so their list can grow where it lies.
+        let (mut spare, mut more) = (arena.spare(), 0);
         while let Some(text) = content(step, bytes, end)
             && is_utf8(self.isa, bytes, text)
         {
-            arena.push(text.word());
-            end = text.range().end;
+            if more == spare.len() {
+                list.len += arena.allocate(more as u32)?.len;
+                (spare, more) = (arena.more_spare()?, 0);
+            }
+            (spare[more], more, end) = (text.word(), more + 1, text.range().end);
         }
         self.run_end = end;
-        Ok(arena.end_list(list)?.word())
+        list.len += arena.allocate(more as u32)?.len;
+        Ok(list.word())
     }
 
     /// Reads the packed values in the span `run` into a new list.
@@ -276,7 +282,8 @@ fn varint<I: Isa, T>(
     coding: Coding,
     sized: impl FnOnce(u64, usize) -> Option<T>,
 ) -> Option<T> {
-    let (raw, len) = isa.leading_varint(value)?;
+    // The next field waits for the length, which comes sooner from plain registers than from a vector.
+    let (len, raw) = (Portable.leading_varint(value)?.1, isa.leading_varint(value)?.0);
     sized(coding.decode(raw).ok()?, len as usize)
 }
 

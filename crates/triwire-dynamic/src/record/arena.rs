@@ -68,6 +68,12 @@ impl Arena {
         self.capacities.clear();
     }
 
+    /// Leaves it with no root. It must be reset before it gets one.
+    #[inline(always)]
+    pub(super) fn clear(&mut self) {
+        (self.top, self.has_bad_text, self.has_unknown, self.lacks_member) = (0, false, false, false);
+    }
+
     #[inline(always)]
     pub(crate) fn set_budget(&mut self, budget: u64) {
         self.budget = budget;
@@ -75,6 +81,7 @@ impl Arena {
     }
 
     /// About how many bytes it has allocated.
+    #[inline]
     pub(crate) fn capacity(&self) -> usize {
         let entries = self.unfinished.capacity() + self.capacities.capacity();
         8 * (self.words.capacity() + self.pending.capacity()) + 12 * entries + self.made.capacity()
@@ -154,6 +161,17 @@ impl Arena {
         }
         self.top = start + len as usize;
         Ok(Span { start: start as u32, len })
+    }
+
+    /// The words that can be allocated next without growth. They keep what is written to them.
+    #[inline(always)]
+    pub(crate) fn spare(&mut self) -> &mut [u64] {
+        self.words.get_mut(self.top..self.room).unwrap_or_default()
+    }
+
+    /// As [`Arena::spare`], with at least one.
+    pub(crate) fn more_spare(&mut self) -> Result<&mut [u64]> {
+        self.grow(1).map(|()| self.spare())
     }
 
     /// As [`Arena::allocate`], for numbers that other runtimes hold in `size` bytes each. A mask of bools that

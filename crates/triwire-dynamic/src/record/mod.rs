@@ -105,8 +105,16 @@ impl Record {
         self.arena.top() == 0
     }
 
+    #[inline]
     pub fn clear(&mut self) {
-        self.arena.reset(0, 0, &Limits::new());
+        self.bytes.clear();
+        self.arena.clear();
+    }
+
+    /// About how many bytes it has allocated.
+    #[inline]
+    pub fn capacity(&self) -> usize {
+        self.bytes.capacity() + self.arena.capacity()
     }
 
     /// The bytes that it fills.

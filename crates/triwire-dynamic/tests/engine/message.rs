@@ -298,6 +298,20 @@ fn a_newer_member_satisfies_a_required_union() {
 }
 
 #[test]
+fn a_new_message_shows_nothing_of_one_that_was_dropped() {
+    let mut earlier = Message::new(&book().ty);
+    earlier.decode(Format::Protobuf, b"\x08\x07\x52\x06secret\xf8\x01\x01").unwrap();
+    drop(earlier);
+    let mut message = Message::new(&shapes().ty);
+    assert_eq!(message.fields().count(), 0);
+    message.set("name", "x").unwrap();
+    assert_eq!(encoded(&message, Format::Json), br#"{"name":"x"}"#);
+    assert_eq!(encoded(&message, Format::Text), b"name: \"x\"\n");
+    // A FlatBuffer refuses unknown data.
+    encoded(&message, Format::FlatBuffers);
+}
+
+#[test]
 fn a_failed_decode_leaves_an_empty_message_that_works() {
     let mut message = decoded(&book(), FULL);
     let clone = message.clone();
