@@ -1,9 +1,10 @@
 //! Reads stored records under both schemas, up to the first that does not read the same.
 
+use std::mem;
 use std::path::Path;
 
 use serde::Serialize;
-use triwire_dynamic::{Format, Message, StreamError};
+use triwire_dynamic::{Error, Format, Message};
 use triwire_schema::evolution::Pair;
 use triwire_schema::mapping::Style;
 
@@ -24,10 +25,16 @@ pub struct Trial {
     pub difference: Option<Difference>,
 }
 
+enum Found {
+    Difference(Difference),
+    /// What the old schema reads, and why the new one does not.
+    Failure(Box<Message>, Error),
+}
+
 /// A record that is bad under the old schema is bad input, and says nothing of the new one.
 pub fn try_records(
     path: &Path,
-    versions: Versions<'_>,
+    versions: Versions<'static>,
     root: Pair,
     style: Style,
     flags: &ReadingFlags,
@@ -36,36 +43,36 @@ pub fn try_records(
         (file_path(Some(path)), versions.old.ty(root.old)?, versions.new.ty(root.new)?);
     let format = formats::of_input(flags.from, path, old_type.own_format(), true)?;
     let options = flags.options().json_style(style.into());
-    let (mut old, mut new) =
-        (Message::with_options(&old_type, options), Message::with_options(&new_type, options));
-    let mut comparer = Comparer::new(versions, format, options);
-
-    let (mut input, mut records) = Input::open(path, &old_type, format, flags, true)?;
-    let (mut trial, mut good) = (Trial { format, records: 0, difference: None }, 0);
-    while trial.difference.is_none() {
-        let (bytes, place) = match records.next_record() {
-            Ok(Some(record)) => record,
-            Ok(None) => break,
-            Err(error) => return Err(input.explain(error)),
-        };
-        trial.records += 1;
-        old.set_budget(place.budget);
-        new.set_budget(place.budget);
-        let checked = flags.scrutiny().check(&old_type, format, &flags.limits(), bytes);
-        match checked.and_then(|()| old.decode(format, bytes)).map_err(|error| place.locate(error)) {
-            Err(error) => {
-                if let Err(error) = input.skip_or_fail(error) {
-                    return Err(input.explain(StreamError::Data(error)));
+    let (scrutiny, limits) = (flags.scrutiny(), flags.limits());
+    let (mut input, records) = Input::open(path, &old_type, format, flags, true)?;
+    let make_test = move || {
+        let [mut old, mut new] = [&old_type, &new_type].map(|ty| Message::with_options(ty, options));
+        let mut comparer = Comparer::new(versions, format, options);
+        move |bytes: &[u8], budget| {
+            old.set_budget(budget);
+            new.set_budget(budget);
+            scrutiny.check(&old_type, format, &limits, bytes)?;
+            old.decode(format, bytes)?;
+            Ok(match new.decode(format, bytes) {
+                Ok(()) => comparer.compare(root, &old, &new).err().map(Found::Difference),
+                Err(error) => {
+                    Some(Found::Failure(mem::replace(&mut old, Message::new(&old_type)).into(), error))
                 }
-            }
-            Ok(()) => {
-                good += 1;
-                trial.difference = match new.decode(format, bytes) {
-                    Ok(()) => comparer.compare(root, &old, &new).err(),
-                    Err(error) => Some(Difference::failure(&old, place.locate(error))),
-                };
-            }
+            })
         }
-    }
-    input.finish(good).map(|()| trial)
+    };
+    let mut bad = 0;
+    let skipped = |error| {
+        bad += 1;
+        input.skip(error)
+    };
+    let (good, found) = match records.search(&limits, make_test, skipped) {
+        Ok(outcome) => outcome,
+        Err(error) => return Err(input.explain(error)),
+    };
+    let difference = found.map(|(found, place)| match found {
+        Found::Difference(difference) => difference,
+        Found::Failure(old, error) => Difference::failure(&old, place.locate(error)),
+    });
+    input.finish(good).map(|()| Trial { format, records: good + bad, difference })
 }

@@ -3,14 +3,15 @@
 //! Fields and enum values are matched as the check of the schemas matches them, so a new name or a
 //! wider type is no difference, and neither is a field that was removed.
 
-use std::collections::HashMap;
 use std::fmt::Display;
 use std::rc::Rc;
 
 use serde::Serialize;
-use triwire_dynamic::{Error, Format, Message, Options, Value};
-use triwire_schema::evolution::{Pair, counterparts, enum_counterpart, is_retargeted, may_drop_fields};
-use triwire_schema::mapping::{Content, Count, Field, Form, Kind, Presence, WellKnown};
+use triwire_dynamic::{Error, Format, Message, MessageRef, Options, Value};
+use triwire_schema::evolution::{
+    Pair, Version, counterparts, enum_counterpart, is_retargeted, may_drop_fields,
+};
+use triwire_schema::mapping::{Content, Count, Field, Form, Kind, Number, Presence, WellKnown};
 
 use super::reading::{Reading, show};
 use super::versions::Versions;
@@ -29,7 +30,6 @@ pub struct Difference {
 }
 
 type Same = Result<(), Difference>;
-type Fields<'a> = HashMap<&'a str, Value<'a>>;
 
 impl Difference {
     /// The new schema fails to read what the old one reads as `old`.
@@ -55,14 +55,26 @@ pub struct Comparer<'a> {
     is_protobuf: bool,
     options: Options,
     depth: usize,
-    matches: HashMap<Pair, Rc<Matches<'a>>>,
+    /// For each old type, those of the new types that it has met.
+    matches: Vec<Vec<Rc<Matches<'a>>>>,
 }
 
+/// A field with its position in its message.
+type Placed<'a> = (usize, &'a Field);
+
 struct Matches<'a> {
-    kept: Vec<(&'a Field, &'a Field)>,
+    types: Pair,
+    kept: Vec<Kept<'a>>,
     /// Those that no field reads although they were not removed, and retargeted members of a union.
-    lost: Vec<&'a Field>,
-    added: Vec<&'a Field>,
+    lost: Vec<Placed<'a>>,
+    added: Vec<Placed<'a>>,
+}
+
+struct Kept<'a> {
+    from: Placed<'a>,
+    to: Placed<'a>,
+    /// The same bits mean the same in both.
+    is_alike: bool,
 }
 
 impl<'a> Matches<'a> {
@@ -70,63 +82,101 @@ impl<'a> Matches<'a> {
         let (before, after) = (&versions.old.version, &versions.new.version);
         let (old, new) = (before.message(types.old), after.message(types.new));
         let (mut kept, mut lost) = (Vec::new(), Vec::new());
-        let mut unmatched: Vec<_> = new.fields.iter().map(Some).collect();
-        for (from, index) in old.fields.iter().zip(counterparts(old, new)) {
+        let mut unmatched: Vec<_> = new.fields.iter().enumerate().map(Some).collect();
+        for (from, index) in old.fields.iter().enumerate().zip(counterparts(old, new)) {
             match index.and_then(|index| unmatched[index].take()) {
-                Some(to) if !is_retargeted((before, from), (after, to)) => kept.push((from, to)),
+                Some(to) if !is_retargeted((before, from.1), (after, to.1)) => {
+                    kept.push(Kept { from, to, is_alike: are_alike((before, from.1), (after, to.1), types) })
+                }
                 _ if !may_drop_fields(before, after, types) => lost.push(from),
                 _ => {}
             }
         }
-        Self { kept, lost, added: unmatched.into_iter().flatten().collect() }
+        Self { types, kept, lost, added: unmatched.into_iter().flatten().collect() }
     }
+}
+
+/// Whether both are numbers, strings or plain bytes, and differ in nothing that gives those a meaning.
+fn are_alike((before, from): (&Version, &Field), (after, to): (&Version, &Field), owners: Pair) -> bool {
+    let is_same_kind = match (&from.kind, &to.kind) {
+        (&Kind::Number(old), &Kind::Number(new)) => {
+            let values = [(before, old), (after, new)].map(|(version, number)| {
+                number.enumeration.map(|index| &version.mapping.enums[index].values)
+            });
+            values[0] == values[1] && Number { enumeration: new.enumeration, ..old } == new
+        }
+        (Kind::Message { .. } | Kind::Bytes(Content::Nested(_)), _) => false,
+        (old, new) => {
+            old == new
+                && before.default_text(owners.old, &from.name) == after.default_text(owners.new, &to.name)
+        }
+    };
+    is_same_kind && (from.count, from.presence) == (to.count, to.presence)
 }
 
 impl<'a> Comparer<'a> {
     pub fn new(versions: Versions<'a>, format: Format, options: Options) -> Self {
         let is_protobuf = matches!(format, Format::Protobuf | Format::ProtobufStream);
-        Self { versions, is_protobuf, options, depth: 0, matches: HashMap::new() }
+        let matches = vec![Vec::new(); versions.old.version.mapping.messages.len()];
+        Self { versions, is_protobuf, options, depth: 0, matches }
     }
 
     pub fn compare(&mut self, types: Pair, old: &Message, new: &Message) -> Same {
-        self.messages(types, &old.fields().collect(), &new.fields().collect())
+        self.messages(types, &old.root(), &new.root())
     }
 
-    fn messages(&mut self, types: Pair, old: &Fields<'_>, new: &Fields<'_>) -> Same {
+    fn matches(&mut self, types: Pair) -> Rc<Matches<'a>> {
+        let met = &mut self.matches[types.old];
+        met.iter().find(|matches| matches.types == types).cloned().unwrap_or_else(|| {
+            let matches = Rc::new(Matches::new(self.versions, types));
+            met.push(matches.clone());
+            matches
+        })
+    }
+
+    fn messages(&mut self, types: Pair, old: &MessageRef<'_>, new: &MessageRef<'_>) -> Same {
         if let Some(same) = self.contents_of_any(types, old, new) {
             return same;
         }
-        let versions @ Versions { old: before, new: after } = self.versions;
-        let matches =
-            self.matches.entry(types).or_insert_with(|| Rc::new(Matches::new(versions, types))).clone();
-        if let Some(lost) = matches.lost.iter().find(|field| old.contains_key(&*field.name)) {
+        let (Versions { old: before, new: after }, matches) = (self.versions, self.matches(types));
+        if let Some(&lost) = matches.lost.iter().find(|lost| old.field(lost.0).is_some()) {
             return Err(self.loss(types, lost, old, new));
         }
         self.depth += 1;
-        let same = matches.kept.iter().try_for_each(|&(from, to)| {
-            let old = Reading::of_field(&before.version, types.old, from, old.get(&*from.name).copied());
-            let new = Reading::of_field(&after.version, types.new, to, new.get(&*to.name).copied());
-            self.fields(old, new).map_err(|difference| difference.within(&from.name))
+        let same = matches.kept.iter().try_for_each(|&Kept { from, to, is_alike }| {
+            if is_alike && old.has_same_bits(from.0, new, to.0) {
+                return Ok(());
+            }
+            let old = Reading::of_field(&before.version, types.old, from.1, old.field(from.0));
+            let new = Reading::of_field(&after.version, types.new, to.1, new.field(to.0));
+            self.fields(old, new).map_err(|difference| difference.within(&from.1.name))
         });
         self.depth -= 1;
         same?;
-        matches.added.iter().try_for_each(|field| match new.get(&*field.name) {
-            Some(&value) if !is_blank(value) => {
+        matches.added.iter().try_for_each(|&(index, field)| match new.field(index) {
+            Some(value) if !is_blank(value) => {
                 Err(Difference::of("no such field", show(Some(value))).within(&field.name))
             }
             _ => Ok(()),
         })
     }
 
-    fn loss(&self, types: Pair, lost: &Field, old: &Fields<'_>, new: &Fields<'_>) -> Difference {
+    fn loss(
+        &self,
+        types: Pair,
+        (index, lost): Placed<'_>,
+        old: &MessageRef<'_>,
+        new: &MessageRef<'_>,
+    ) -> Difference {
         let (before, after) = (&self.versions.old.version, &self.versions.new.version);
         if !matches!(before.message(types.old).form, Form::Union { .. }) {
-            return Difference::of(show(old.get(&*lost.name).copied()), "no such field").within(&lost.name);
+            return Difference::of(show(old.field(index)), "no such field").within(&lost.name);
         }
-        let read = after.message(types.new).fields.iter().find(|member| new.contains_key(&*member.name));
+        let mut members = after.message(types.new).fields.iter().enumerate();
+        let read = members.find(|&(index, _)| new.field(index).is_some());
         Difference::of(
             before.describe(lost),
-            read.map_or("no member".into(), |member| after.describe(member)),
+            read.map_or("no member".into(), |(_, member)| after.describe(member)),
         )
     }
 
@@ -157,7 +207,7 @@ impl<'a> Comparer<'a> {
     fn values(&mut self, old: Reading<'_>, new: Reading<'_>) -> Same {
         let is_same = match (old.value, new.value, old.field.message(), new.field.message()) {
             (Some(Value::Message(from)), Some(Value::Message(to)), Some(old), Some(new)) => {
-                return self.messages(Pair { old, new }, &from.fields().collect(), &to.fields().collect());
+                return self.messages(Pair { old, new }, &from, &to);
             }
             (from, to, Some(_), Some(_)) => from.is_none() && to.is_none(),
             (from, to, Some(_), None) if self.is_protobuf && matches!(new.field.kind, Kind::Bytes(_)) => {
@@ -176,11 +226,10 @@ impl<'a> Comparer<'a> {
         if is_same { Ok(()) } else { Err(Difference::of(old, new)) }
     }
 
-    fn contents_of_any(&mut self, types: Pair, old: &Fields<'_>, new: &Fields<'_>) -> Option<Same> {
+    fn contents_of_any(&mut self, types: Pair, old: &MessageRef<'_>, new: &MessageRef<'_>) -> Option<Same> {
         let (before, after) = (&self.versions.old.version, &self.versions.new.version);
         let forms = [before.message(types.old).well_known, after.message(types.new).well_known];
-        let Some(Value::String(url)) = old.get("type_url").filter(|_| forms == [Some(WellKnown::Any); 2])
-        else {
+        let Value::String(url) = (forms == [Some(WellKnown::Any); 2]).then(|| old.field(0))?? else {
             return None;
         };
         let name = url.rsplit('/').next()?;
@@ -188,7 +237,7 @@ impl<'a> Comparer<'a> {
             return Some(Err(Difference::of(format_args!("a `{name}`"), "an `Any` of an unknown type")));
         };
         let bytes =
-            [old, new].map(|any| if let Some(&Value::Bytes(bytes)) = any.get("value") { bytes } else { &[] });
+            [old, new].map(|any| if let Some(Value::Bytes(bytes)) = any.field(1) { bytes } else { &[] });
         self.contents(Pair { old: from, new: to }, Format::Protobuf, bytes)
     }
 

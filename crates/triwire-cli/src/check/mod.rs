@@ -79,7 +79,9 @@ pub fn run(args: &Args) -> Result<()> {
         return validate(args);
     }
     let (new, old, notes) = load(args)?;
-    let versions = Versions { old: old.as_ref().unwrap_or(&new), new: &new };
+    // The threads that read the data may outlive this call, if they wait for input.
+    let (new, old) = &*Box::leak(Box::new((new, old)));
+    let versions = Versions { old: old.as_ref().unwrap_or(new), new };
     let asked = args.reading.json_style.map(JsonStyle::from);
     let style = asked.map_or(versions.old.version.mapping.own_style, Style::from);
     let ignore_unknown = args.reading.ignore_unknown;

@@ -237,6 +237,18 @@ fn the_first_record_that_differs_is_named_with_its_path_and_values() {
 }
 
 #[test]
+fn of_differences_in_many_batches_the_first_is_named() {
+    let folder = Folder::new();
+    folder.proto("old.proto", "message M { int64 v = 1; }").proto("new.proto", "message M { int32 v = 1; }");
+    let lines = ["{\"v\":1}\n".repeat(30_000), "{\"v\":4294967298}\n".repeat(30_000)].concat();
+    folder.write("data.jsonl", lines);
+    assert_eq!(
+        folder.report("new.proto --against old.proto --data data.jsonl", "")["data"]["records"],
+        30_001
+    );
+}
+
+#[test]
 fn records_that_read_the_same_are_counted_and_bad_ones_are_bad_input() {
     let folder = Folder::new();
     let line = "check item.fbs --against item.proto --data -";

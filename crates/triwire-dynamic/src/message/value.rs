@@ -6,7 +6,7 @@ use triwire_schema::mapping::{Field, Kind, Presence, Scalar};
 
 use super::path;
 use crate::Error;
-use crate::plan::{Omit, Plan};
+use crate::plan::{Omit, Plan, is_filled_in};
 use crate::record::{Block, View};
 
 /// The value of a field, or of one element.
@@ -178,11 +178,47 @@ impl<'a> MessageRef<'a> {
     pub fn fields(&self) -> impl Iterator<Item = (&'a str, Value<'a>)> + use<'a> {
         let Self { plan, record, ty, block } = *self;
         let fields = block.into_iter().flat_map(move |block| record.fields(plan, ty, block));
-        let is_filled_in = move |index| crate::plan::is_filled_in(plan.message(ty), index);
-        let set = fields
-            .filter(move |&(index, field, word)| is_filled_in(index) || !Omit::unless_set(field).omits(word));
+        let set = fields.filter(move |&(index, _, word)| is_written(plan, ty, index, word));
         set.map(move |(_, field, word)| (field.name.as_str(), Value::of_field(plan, record, field, word)))
     }
+
+    /// The value that [`MessageRef::fields`] gives for the field at `index` in the mapping.
+    #[doc(hidden)]
+    pub fn field(&self, index: usize) -> Option<Value<'a>> {
+        let Self { plan, record, ty, .. } = *self;
+        let word = self.word(index).filter(|&word| is_written(plan, ty, index, word))?;
+        Some(Value::of_field(plan, record, &plan.message(ty).fields[index], word))
+    }
+
+    /// Whether the field at `index` holds the very bits that the one at `other_index` of `other` holds. Both
+    /// must be of one kind and count, and not messages.
+    #[doc(hidden)]
+    #[inline]
+    pub fn has_same_bits(&self, index: usize, other: &MessageRef<'_>, other_index: usize) -> bool {
+        let (a, b) = match (self.word(index), other.word(other_index)) {
+            (Some(a), Some(b)) => (a, b),
+            (a, b) => return a == b,
+        };
+        let field = &self.plan.message(self.ty).fields[index];
+        let is_same_text = |a, b| self.record.text(a).bytes() == other.record.text(b).bytes();
+        match (field.is_repeated().then(|| (self.record.list(a), other.record.list(b))), &field.kind) {
+            (None, Kind::Number(_)) => a == b,
+            (None, _) => is_same_text(a, b),
+            (Some((a, b)), Kind::Number(_)) => a == b,
+            (Some((a, b)), _) => a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| is_same_text(a, b)),
+        }
+    }
+
+    #[inline]
+    fn word(&self, index: usize) -> Option<u64> {
+        self.record.field(self.block?, self.plan.layout(self.ty).cells[index])
+    }
+}
+
+/// Whether Protobuf would write the field at `index`, which is set to `word`.
+fn is_written(plan: &Plan, ty: usize, index: usize, word: u64) -> bool {
+    let message = plan.message(ty);
+    is_filled_in(message, index) || !Omit::unless_set(&message.fields[index]).omits(word)
 }
 
 impl<'a> List<'a> {

@@ -13,6 +13,7 @@ mod position;
 mod records;
 mod resync;
 mod scrutiny;
+mod search;
 mod shape;
 mod splitter;
 
