@@ -6,8 +6,8 @@ use std::collections::HashSet;
 use std::hash::BuildHasher;
 
 use triwire::json::{Reader, choice, exact, parse_float};
-use triwire::simd::Baseline;
-use triwire::{Error, Excerpt, Limits, Result};
+use triwire::simd::{Baseline, Cpu, Isa};
+use triwire::{Error, Excerpt, Limits, Result, call, dispatch};
 
 use super::shapes::{ObjectId, ShapeId, Shapes};
 
@@ -64,9 +64,9 @@ impl Sampler {
     /// Reads one whole value.
     pub fn value(&mut self, text: &[u8]) -> Result<()> {
         let mut read = || {
-            let mut input = self.reader(text)?;
+            let mut input = self.reader(Baseline, text)?;
             loop {
-                self.step(&mut input).map_err(|error| self.in_path(error))?;
+                self.step(Baseline, &mut input).map_err(|error| self.in_path(error))?;
                 if self.depth == 0 {
                     return input.end();
                 }
@@ -77,28 +77,35 @@ impl Sampler {
 
     /// Reads on in a sequence of values, and returns how much of `text` it has used.
     pub fn piece(&mut self, text: &[u8], is_last: bool) -> Result<usize> {
-        let read = self.good_part(text, is_last);
+        let len = if is_last { text.len() } else { whole_len(text) };
+        let sampler = &mut *self;
+        let read = dispatch!(padded Cpu::detect(), |isa| call!(isa => sampler.good_part(text, len, is_last)));
         read.map_err(|error| self.in_path(error).in_text(text).in_record(self.values + 1))
     }
 
-    fn good_part(&mut self, text: &[u8], is_last: bool) -> Result<usize> {
-        // A cut after one of these bytes splits no word, character or escape.
-        let whole =
-            |text: &[u8]| text.iter().rposition(|byte| b" \n,]}".contains(byte)).map_or(0, |at| at + 1);
-        match self.reader(if is_last { text } else { &text[..whole(text)] }) {
-            Ok(input) => self.steps(input, is_last),
-            Err(error) => {
-                let good = &text[..error.offset().unwrap_or(0) as usize];
-                self.steps(self.reader(&good[..whole(good)])?, false).and(Err(error))
-            }
+    /// Reads in the first `len` bytes of `text`.
+    #[inline(always)]
+    fn good_part<I: Isa>(&mut self, isa: I, text: &[u8], len: usize, is_last: bool) -> Result<usize> {
+        match self.reader(isa, &text[..len]) {
+            Ok(input) => self.steps(isa, input, is_last),
+            Err(error) => self.up_to(error, text),
         }
     }
 
-    fn reader<'a>(&self, text: &'a [u8]) -> Result<Reader<'a>> {
-        Ok(Reader::new(Baseline, text, self.limits.check_size(text.len())?, false)?.exact(self.is_exact))
+    /// An earlier fault counts for more than `error`.
+    #[cold]
+    fn up_to(&mut self, error: Error, text: &[u8]) -> Result<usize> {
+        let good = &text[..error.offset().unwrap_or(0) as usize];
+        self.steps(Baseline, self.reader(Baseline, &good[..whole_len(good)])?, false).and(Err(error))
     }
 
-    fn steps(&mut self, mut input: Reader<'_>, is_last: bool) -> Result<usize> {
+    #[inline(always)]
+    fn reader<'a, I: Isa>(&self, isa: I, text: &'a [u8]) -> Result<Reader<'a>> {
+        Ok(Reader::new(isa, text, self.limits.check_size(text.len())?, false)?.exact(self.is_exact))
+    }
+
+    #[inline(always)]
+    fn steps<I: Isa>(&mut self, isa: I, mut input: Reader<'_>, is_last: bool) -> Result<usize> {
         let text = input.buffer();
         loop {
             input.peek();
@@ -107,7 +114,7 @@ impl Sampler {
                 input.seek((taken + BYTE_ORDER_MARK.len()) as u32);
             } else if self.depth == 0 && taken == text.len() {
                 return Ok(taken);
-            } else if let Err(error) = self.step(&mut input) {
+            } else if let Err(error) = self.step(isa, &mut input) {
                 return if !is_last && is_cut_short(text, &error) { Ok(taken) } else { Err(error) };
             }
         }
@@ -116,21 +123,21 @@ impl Sampler {
     /// Reads a token with the key and the punctuation before it, or a closing bracket. If the text ends before
     /// that does, nothing changes.
     #[inline(always)]
-    fn step(&mut self, input: &mut Reader<'_>) -> Result<()> {
+    fn step<I: Isa>(&mut self, isa: I, input: &mut Reader<'_>) -> Result<()> {
         self.unescaped.clear();
         let Some(top) = self.depth.checked_sub(1) else {
-            let token = self.token(input)?;
+            let token = self.token(isa, input)?;
             self.absorb(self.root, token);
             return Ok(());
         };
         let Level { object, elements, count, .. } = self.levels[top];
         let (shape, token) = match object {
             None if input.next_element(if count == 0 { b'[' } else { b',' })? => {
-                (elements, self.token(input).map_err(|error| error.in_element(count))?)
+                (elements, self.token(isa, input).map_err(|error| error.in_element(count))?)
             }
             Some(object) if input.next_member(if count == 0 { b'{' } else { b',' })? => {
-                let (at, key) = (input.position(), input.key(Baseline, &mut self.unescaped)?);
-                let (token, unescaped) = (self.token(input), std::mem::take(&mut self.unescaped));
+                let (at, key) = (input.position(), input.key(isa, &mut self.unescaped)?);
+                let (token, unescaped) = (self.token(isa, input), std::mem::take(&mut self.unescaped));
                 let key = key.window(input.buffer(), &unescaped).bytes();
                 let token = token.map_err(|error| error.in_field(&Excerpt(key).to_string()))?;
                 let shape = self.member(top, object, key).map_err(|error| error.at(at))?;
@@ -151,7 +158,7 @@ impl Sampler {
 
     /// It leaves an opening bracket for the next step.
     #[inline(always)]
-    fn token(&mut self, input: &mut Reader<'_>) -> Result<Token> {
+    fn token<I: Isa>(&mut self, isa: I, input: &mut Reader<'_>) -> Result<Token> {
         match input.peek() {
             // A level of messages may take an array and an object.
             b'{' | b'[' if self.depth / 2 >= self.limits.levels() as usize => {
@@ -159,9 +166,9 @@ impl Sampler {
             }
             b'{' => Ok(Token::Object),
             b'[' => Ok(Token::Array),
-            b'"' => input.string(Baseline, &mut self.unescaped).map(|_| Token::String),
+            b'"' => input.string(isa, &mut self.unescaped).map(|_| Token::String),
             b't' | b'f' => input.bool().map(|_| Token::Bool),
-            b'0'..=b'9' => match input.quick_integer(Baseline, 0, u64::MAX) {
+            b'0'..=b'9' => match input.quick_integer(isa, 0, u64::MAX) {
                 Some(value) => Ok(Token::Integer(value.into())),
                 None => self.number(input),
             },
@@ -282,6 +289,11 @@ impl Sampler {
             error.in_field(&Excerpt(field.map_or(&level.key[..], |(name, _)| name.as_bytes())).to_string())
         })
     }
+}
+
+/// How much of `text` lies before a cut that splits no word, character or escape.
+fn whole_len(text: &[u8]) -> usize {
+    text.iter().rposition(|byte| b" \n,]}".contains(byte)).map_or(0, |at| at + 1)
 }
 
 /// Whether more text may cure the error: it lies at the end, or at a string that does not end.
