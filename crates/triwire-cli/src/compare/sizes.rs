@@ -64,7 +64,11 @@ fn alone_and_together(
         let sum = starts.map(|start| compress(&bytes[start..start + slice])).sum::<io::Result<u64>>()?;
         Ok(sum * bytes.len() as u64 / (slice * SLICES) as u64)
     };
-    Ok((encoded.messages().map(&mut size).sum::<io::Result<u64>>()?, size(&encoded.stream)?))
+    let alone = encoded.messages().map(&mut size).sum::<io::Result<u64>>()?;
+    // One frame makes no difference to an estimate.
+    let is_one_estimate =
+        encoded.messages().count() == 1 && encoded.messages().all(|it| it.len() > LARGEST_COMPRESSED);
+    Ok((alone, if is_one_estimate { alone } else { size(&encoded.stream)? }))
 }
 
 /// At gzip's default level. Only a bare deflate encoder can be reset, which is far quicker than

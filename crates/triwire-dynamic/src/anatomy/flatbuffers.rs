@@ -153,7 +153,7 @@ impl<'a> Walker<'a> {
         if stored().any(|(slot, _)| member(slot).is_none()) {
             for (slot, range) in self.extents(&table)?.into_iter().filter(|(slot, _)| member(*slot).is_none())
             {
-                self.inside(Step::Name(&slot.to_string()), |walker| walker.guess_inline(range))?;
+                self.inside(Step::Number(slot as u32), |walker| walker.guess_inline(range))?;
             }
         }
         outcome

@@ -75,7 +75,7 @@ impl Walker<'_> {
         let Some(table) = self.open_table(at, "table", levels)? else { return Ok(()) };
         let end = at + self.vtable(&table)?.1;
         each(self.extents(&table)?, |(slot, range)| {
-            self.inside(Step::Name(&slot.to_string()), |walker| {
+            self.inside(Step::Number(slot as u32), |walker| {
                 walker.guess_field(range, end, levels - 1, vectors)
             })
         })

@@ -55,7 +55,8 @@ pub fn listed(mut items: impl Iterator<Item = String>) -> String {
 /// A name from the input, short enough to repeat in every path below it.
 pub fn shortened(name: &str) -> Cow<'_, str> {
     const LONGEST: usize = 48;
-    name.char_indices().nth(LONGEST).map_or(name.into(), |(end, _)| format!("{}...", &name[..end]).into())
+    let end = (name.len() > LONGEST).then(|| name.char_indices().nth(LONGEST)).flatten();
+    end.map_or(name.into(), |(end, _)| format!("{}...", &name[..end]).into())
 }
 
 /// Whether a key is more likely the name of a field than data, such as an id or a date.

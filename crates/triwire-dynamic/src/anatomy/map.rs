@@ -99,6 +99,8 @@ struct Lister {
     /// Both by their starts, since the pieces of a FlatBuffer come in no order.
     rows: BTreeMap<usize, Row>,
     before_damage: BTreeMap<usize, Row>,
+    /// No row reaches further.
+    end: usize,
     record: Option<u64>,
     path: String,
     levels: Vec<Level>,
@@ -115,6 +117,11 @@ struct Level {
 }
 
 impl Lister {
+    /// Whether nothing at this path can get a row, as with most of a large input.
+    fn is_hidden(&self) -> bool {
+        self.is_summary && self.damage.is_none() && self.levels.last().is_some_and(|level| level.is_left_out)
+    }
+
     fn row(&self, piece: &Piece<'_>) -> Row {
         const ENDS: usize = 8;
         let path = match self.levels.len() {
@@ -180,21 +187,31 @@ impl Sink for Lister {
         let (start, dot) = (self.path.len(), if self.path.is_empty() { "" } else { "." });
         let mut root = Level::default();
         let parent = self.levels.last_mut().unwrap_or(&mut root);
-        let (position, _) = match step {
-            Step::Field(field) => (0, write!(self.path, "{dot}{}", field.name)),
-            Step::Name(name) | Step::Inner(name) => (0, write!(self.path, "{dot}{}", shortened(name))),
-            Step::Index(index) => (index.into(), write!(self.path, "[{index}]")),
-            Step::Key(key) => {
+        let position = match step {
+            Step::Index(index) => index.into(),
+            Step::Key(_) => {
                 parent.keys += 1;
-                (parent.keys - 1, write!(self.path, "[\"{}\"]", shortened(key)))
+                parent.keys - 1
             }
             Step::Record(number) => {
                 self.record = Some(number);
-                (number - 1, Ok(()))
+                number - 1
             }
+            _ => 0,
         };
         let is_left_out = parent.is_left_out || position >= SHOWN_ELEMENTS;
         self.levels.push(Level { start, is_left_out, keys: 0 });
+        if self.is_hidden() {
+            return;
+        }
+        let _ = match step {
+            Step::Field(field) => write!(self.path, "{dot}{}", field.name),
+            Step::Number(number) => write!(self.path, "{dot}{number}"),
+            Step::Name(name) | Step::Inner(name) => write!(self.path, "{dot}{}", shortened(name)),
+            Step::Index(index) => write!(self.path, "[{index}]"),
+            Step::Key(key) => write!(self.path, "[\"{}\"]", shortened(key)),
+            Step::Record(_) => Ok(()),
+        };
     }
 
     fn leave(&mut self) {
@@ -203,6 +220,11 @@ impl Sink for Lister {
 
     fn piece(&mut self, piece: &Piece<'_>) {
         let is_trailer = piece.part.is_trailer();
+        // No row can end at a piece that lies beyond them all.
+        if self.is_hidden() && (!is_trailer || piece.range.start as usize > self.end) {
+            return;
+        }
+        self.end = self.end.max(piece.range.end as usize);
         if !(is_trailer && extend(&mut self.rows, &piece.range)) {
             self.list(piece);
         }

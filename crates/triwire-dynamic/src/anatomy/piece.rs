@@ -51,7 +51,9 @@ impl Part {
 #[derive(Clone, Copy)]
 pub enum Step<'a> {
     Field(&'a Field),
-    /// A field that has no declaration: its number, its slot or its key.
+    /// A field that has no declaration, by its number or its slot.
+    Number(u32),
+    /// One that has a key.
     Name(&'a str),
     /// A part of a field, and no field of its own: the key of a map's entry, or the inside of a well-known type.
     Inner(&'a str),

@@ -28,6 +28,21 @@ struct Tag {
     levels: u32,
 }
 
+/// A count for each field number. The usual ones take no allocation.
+#[derive(Default)]
+struct Counts {
+    low: [u32; 16],
+    high: Option<HashMap<u32, u32>>,
+}
+
+impl Counts {
+    fn of(&mut self, number: u32) -> &mut u32 {
+        let Self { low, high } = self;
+        low.get_mut(number as usize)
+            .unwrap_or_else(|| high.get_or_insert_default().entry(number).or_default())
+    }
+}
+
 /// The content of a length-delimited value, as far as it is there.
 pub struct Body {
     pub range: Range<u32>,
@@ -64,7 +79,7 @@ impl<'a> Walker<'a> {
         levels: u32,
     ) -> Result<()> {
         let levels = levels.checked_sub(1).ok_or_else(|| self.limits.too_deep().at(input.position()))?;
-        let (first, mut totals, mut indices) = (*input, None, HashMap::<u32, u32>::default());
+        let (first, mut totals, mut indices) = (*input, None, Counts::default());
         while !input.at_end() {
             let tag = Tag { at: input.position(), value: input.tag()?, levels };
             let number = tag.value >> 3;
@@ -74,7 +89,7 @@ impl<'a> Walker<'a> {
             }
             if let Some(ty) = ty {
                 if let Some(field) = ty.numbered(number).filter(|field| suits(field, tag.value & 7)) {
-                    let index = field.is_repeated().then(|| indices.entry(number).or_default());
+                    let index = field.is_repeated().then(|| indices.of(number));
                     self.inside(ty.step(field), |walker| walker.declared(input, tag, ty, field, index))?;
                     continue;
                 }
@@ -82,12 +97,12 @@ impl<'a> Walker<'a> {
                     continue;
                 }
             }
-            let index = next(indices.entry(number).or_default());
+            let index = next(indices.of(number));
             // Looking ahead in groups would pass over the inner ones again at each level.
-            let recurs = group.is_none()
-                && totals.get_or_insert_with(|| self.totals(first, levels)).get(&number) > Some(&1);
+            let recurs =
+                group.is_none() && *totals.get_or_insert_with(|| self.totals(first, levels)).of(number) > 1;
             let index = (index > 0 || recurs).then_some(index);
-            self.inside(Step::Name(&number.to_string()), |walker| {
+            self.inside(Step::Number(number), |walker| {
                 walker.inside_element(index, |walker| walker.undeclared(input, tag))
             })?;
         }
@@ -240,10 +255,10 @@ impl<'a> Walker<'a> {
     }
 
     /// How often each number occurs, which is all that tells a repeated field.
-    fn totals(&self, input: Reader<'a>, levels: u32) -> HashMap<u32, u32> {
-        let mut totals = HashMap::default();
+    fn totals(&self, input: Reader<'a>, levels: u32) -> Counts {
+        let mut totals = Counts::default();
         for tag in self.tags(input, levels).map_while(|tag| tag) {
-            *totals.entry(tag >> 3).or_default() += 1;
+            *totals.of(tag >> 3) += 1;
         }
         totals
     }

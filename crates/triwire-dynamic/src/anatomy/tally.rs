@@ -45,7 +45,15 @@ struct Node {
     declaration: Option<usize>,
     is_list: bool,
     children: HashMap<String, usize>,
+    /// The same, for steps that are known without their names.
+    shortcuts: HashMap<Identity, usize>,
     bytes: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Identity {
+    Declaration(usize),
+    Number(u32),
 }
 
 impl Tally {
@@ -93,6 +101,18 @@ impl Tally {
         self.open.last().copied().unwrap_or(ROOT)
     }
 
+    fn known_child(&mut self, identity: Identity, find: impl FnOnce(&mut Self) -> usize) -> usize {
+        let parent = self.current();
+        self.nodes[parent].shortcuts.get(&identity).copied().unwrap_or_else(|| {
+            let child = find(self);
+            // Numbers that found no room must not take any here.
+            if child != parent || matches!(identity, Identity::Declaration(_)) {
+                self.nodes[parent].shortcuts.insert(identity, child);
+            }
+            child
+        })
+    }
+
     fn child(&mut self, name: &str, declaration: Option<usize>, is_list: bool) -> usize {
         let parent = self.current();
         if let Some(&child) = self.nodes[parent].children.get(name) {
@@ -124,8 +144,13 @@ impl Sink for Tally {
         let current = self.current();
         let node = match step {
             Step::Field(field) => {
-                self.child(&field.name, Some(ptr::from_ref(field).addr()), field.is_repeated())
+                let address = ptr::from_ref(field).addr();
+                self.known_child(Identity::Declaration(address), |tally| {
+                    tally.child(&field.name, Some(address), field.is_repeated())
+                })
             }
+            Step::Number(number) => self
+                .known_child(Identity::Number(number), |tally| tally.child(&number.to_string(), None, false)),
             Step::Name(name) => self.child(&shortened(name), None, false),
             Step::Index(_) | Step::Key(_) => {
                 let node = &mut self.nodes[current];

@@ -79,6 +79,7 @@ impl<'a> Walker<'a> {
         self.sink.leave();
         outcome.map_err(|error| match step {
             Step::Field(field) => error.in_field(&field.name),
+            Step::Number(number) => error.in_field(&number.to_string()),
             Step::Name(name) | Step::Inner(name) => error.in_field(&shortened(name)),
             Step::Key(key) => error.in_key(&key),
             Step::Index(index) => error.in_element(index),
