@@ -35,6 +35,8 @@ pub fn visit<'a, T>(buffer: &'a [u8], options: &Options, changes: &mut Changes) 
 where
     T: Table<'a, Message: std::fmt::Debug> + Visit + std::fmt::Debug,
 {
+    // A table always shows its unknown data.
+    let options = &options.ignore_unknown(false);
     let owned = T::Message::from_flatbuffers_with(buffer, options);
     let table = match T::verify_with(buffer, options) {
         Ok(table) => table,
