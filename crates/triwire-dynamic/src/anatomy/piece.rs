@@ -75,15 +75,18 @@ pub struct Piece<'a> {
 }
 
 impl<'a> Piece<'a> {
+    #[inline]
     pub fn new(range: Range<u32>, part: Part, value: &'a dyn Fn() -> String) -> Self {
         Self { range, head: 0, part, is_guess: false, value }
     }
 
     /// Adds the head that starts at `start`.
+    #[inline]
     pub fn with_head(self, start: u32) -> Self {
         Self { range: start..self.range.end, head: self.range.start - start, ..self }
     }
 
+    #[inline]
     pub fn guessed(self, is_guess: bool) -> Self {
         Self { is_guess, ..self }
     }

@@ -3,7 +3,7 @@
 use std::num::FpCategory;
 
 use triwire::output::Output;
-use triwire::simd::{Baseline, Isa, Portable};
+use triwire::simd::{Baseline, Isa};
 
 use super::decimal::Decimal;
 
@@ -25,13 +25,17 @@ impl Print for &str {
 impl Print for u64 {
     #[inline(always)]
     fn print(self, out: &mut Output<'_>) {
-        const NARROW: u64 = 10u64.pow(8);
         match self {
-            // Knowing the bound spares the portable kernel half of its work.
-            ..NARROW => few_digits(Portable, out, self),
-            NARROW..WIDE => few_digits(Baseline, out, self),
+            ..10_000 => {
+                let pairs = (self / 100) | ((self % 100) << 16);
+                let tens = ((pairs * 103) >> 10) & 0x000f_000f;
+                let digits = (tens | (pairs - tens * 10) << 8) as u32;
+                let zeros = (digits | 1 << 24).trailing_zeros() / 8;
+                out.put_first(((digits | 0x3030_3030) >> (8 * zeros)).to_le_bytes(), 4 - zeros as usize);
+            }
+            10_000..WIDE => few_digits(out, self),
             _ => {
-                few_digits(Baseline, out, self / WIDE);
+                few_digits(out, self / WIDE);
                 out.put(Baseline.print_digits(self % WIDE).0);
             }
         }
@@ -39,8 +43,8 @@ impl Print for u64 {
 }
 
 #[inline(always)]
-fn few_digits(isa: impl Isa, out: &mut Output<'_>, value: u64) {
-    let (digits, nonzero) = isa.print_digits(value);
+fn few_digits(out: &mut Output<'_>, value: u64) {
+    let (digits, nonzero) = Baseline.print_digits(value);
     let zeros = (nonzero | 1 << 15).trailing_zeros() as usize;
     out.put_first((u128::from_le_bytes(digits) >> (8 * zeros)).to_le_bytes(), 16 - zeros);
 }
@@ -69,7 +73,8 @@ pub struct Hex<const N: usize>(pub [u8; N]);
 impl<const N: usize> Print for Hex<N> {
     fn print(self, out: &mut Output<'_>) {
         out.put(*b"0x");
-        out.put_each(&self.0, |byte| [byte >> 4, byte & 15].map(|at| b"0123456789abcdef"[usize::from(at)]));
+        let digit = |value: u8| b"0123456789abcdef"[usize::from(value)];
+        out.put_each(&self.0, |byte| [digit(byte >> 4), digit(byte & 15)]);
     }
 }
 
@@ -179,7 +184,11 @@ static SPELLINGS: [([u8; 4], u8); 256] = {
 
 fn escape(out: &mut Output<'_>, bytes: &[u8]) {
     for few in bytes.chunks(32) {
-        let spellings = few.iter().map(|&byte| SPELLINGS[usize::from(byte)]);
-        spellings.fold(out.room(), |room, (text, len)| room.put_first(text, len.into())).done();
+        let mut room = out.room();
+        for &byte in few {
+            let (text, len) = SPELLINGS[usize::from(byte)];
+            room = room.put_first(text, len.into());
+        }
+        room.done();
     }
 }

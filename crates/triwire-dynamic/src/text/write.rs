@@ -50,7 +50,13 @@ impl Writer<'_> {
         let form = plan.message(ty).form;
         for (_, field, word) in record.fields(plan, ty, block) {
             if form == Form::MapEntry || !Omit::unless_set(field).omits(word) {
-                record.each(plan, field, word, |element| self.value(field, element))?;
+                record.each(
+                    plan,
+                    field,
+                    word,
+                    #[inline(always)]
+                    |element| self.value(field, element),
+                )?;
             }
         }
         let unknown = record.field(block, plan.layout(ty).unknown).filter(|_| self.rules.keep_unknown);

@@ -171,6 +171,18 @@ fn it_prints_a_line_for_each_value_and_unknown_fields_by_number() {
 }
 
 #[test]
+fn integers_of_every_length_are_printed() {
+    let subject = proto(SCHEMA);
+    let edges = (1..20).flat_map(|power| [10u64.pow(power) - 1, 10u64.pow(power), 10u64.pow(power) + 1]);
+    for value in (0..11_000).step_by(7).chain(edges) {
+        let (mut message, mut text) = (Message::new(&subject.ty), Vec::new());
+        message.set("unsigned", value).unwrap();
+        message.encode(Format::Text, &mut text).unwrap();
+        assert_eq!(text, format!("unsigned: {value}\n").as_bytes());
+    }
+}
+
+#[test]
 fn floats_are_as_in_protoc() {
     let subject = proto(SCHEMA);
     let doubles =
