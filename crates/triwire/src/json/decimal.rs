@@ -2,6 +2,7 @@
 
 use core::hint::select_unpredictable;
 
+use super::Float;
 use crate::simd::POWERS_OF_TEN;
 
 /// Each is exact.
@@ -61,25 +62,56 @@ pub fn short(size: f64) -> Option<(u64, usize)> {
     ((rounded - ROUNDER) / FLOAT_POWERS_OF_TEN[15 - point] == size).then_some((digits, point))
 }
 
-/// The shortest decimal that reads back as `size`, for one from 1 to 10^14: its whole part, and 16 digits
-/// after the point.
-#[inline(always)]
-pub fn long(size: f64) -> Option<(u64, u64)> {
-    if !(1f64.to_bits()..1e14f64.to_bits()).contains(&size.to_bits()) {
-        return None;
+/// A decimal, whose `fraction` has 16 places, or with `is_longer` 19.
+pub struct Long {
+    pub is_negative: bool,
+    pub whole: u64,
+    pub fraction: u64,
+    pub is_longer: bool,
+}
+
+/// For a float with so many bits after the point: the power of ten that makes the step to the next float
+/// from a tenth to one, half of that step in parts of 2^64, and what fills up the places of a [`Long`].
+static SCALES: [[u64; 3]; 64] = {
+    let (mut scales, mut bits) = ([[0; 3]; 64], 1);
+    while bits < 64 {
+        let places = (bits * 1233) >> 12;
+        let (scale, unused) = (POWERS_OF_TEN[places], if places < 16 { 15 - places } else { 18 - places });
+        scales[bits] = [scale, scale << (63 - bits), POWERS_OF_TEN[unused]];
+        bits += 1;
     }
-    let (mantissa, bits) = (size.to_bits() % (1 << 52) + (1 << 52), 1075 - (size.to_bits() >> 52) as u32);
-    let (whole, fraction) = (mantissa >> bits, mantissa & ((1 << bits) - 1));
-    // With so many places, the step to the next double is from one to ten units of the last.
-    let places = ((bits * 1233) >> 12) + 1;
-    // These count in a unit's 2^shift parts, in which all is exact.
-    let (step, shift) = (POWERS_OF_TEN[places as usize] >> places, bits - places);
-    let scaled = u128::from(fraction) * u128::from(step);
-    let (units, rest) = ((scaled >> (shift % 64)) as u64, scaled as u64 & ((1 << shift) - 1));
-    // At most one multiple of ten lies within half a step. A step is odd, so none lies just that far.
-    let past_ten = (units % 10) << shift | rest;
-    let nearest = units + u64::from(2 * rest + units % 2 > 1 << shift);
-    let digits = select_unpredictable(2 * past_ten < step, units - units % 10, nearest);
-    let digits = select_unpredictable(2 * ((10 << shift) - past_ten) < step, units - units % 10 + 10, digits);
-    Some((whole, digits * POWERS_OF_TEN[16 - places as usize]))
+    scales
+};
+
+impl Long {
+    /// The shortest decimal that reads back as `value`, for those from 2^-11 on that have a bit after the point.
+    #[inline(always)]
+    pub fn of<F: Float>(value: F) -> Option<Self> {
+        let (wide, precision) = (Into::<f64>::into(value).to_bits(), F::BITS);
+        let exponent = (wide >> 52) as u32 % 2048;
+        if !(1023 - 11..1022 + precision).contains(&exponent) {
+            return None;
+        }
+        let mantissa = (wide % (1 << 52) + (1 << 52)) >> (53 - precision);
+        let bits = 1022 + precision - exponent;
+        let [scale, half_step, filling] = SCALES[bits as usize];
+        // A product's upper word has digits, and its lower word, exactly, what is left for those after them.
+        let times = |fraction: u64, factor: u64| {
+            let product = u128::from(fraction) * u128::from(factor);
+            ((product >> 64) as u64, product as u64)
+        };
+        let (digits, past) = times(mantissa << (64 - bits), scale);
+        let (last, rest) = times(past, 10);
+        // The last digit is rounded to even, and is not needed if the decimal before or after lies within half
+        // a step. None lies just that far.
+        let last = last + u64::from((rest | last & 1) > 1 << 63);
+        let last = select_unpredictable(past < half_step, 0, last);
+        let last = select_unpredictable(!past < half_step, 10, last);
+        Some(Self {
+            is_negative: wide >> 63 == 1,
+            whole: mantissa >> bits,
+            fraction: (10 * digits + last) * filling,
+            is_longer: bits > 53,
+        })
+    }
 }

@@ -8,21 +8,24 @@ use alloc::vec::Vec;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::{Float, Fragment, JsonStyle, decimal};
+use super::decimal::{self, Long};
+use super::{Float, Fragment, JsonStyle};
 use crate::output::{Output, Room};
-use crate::simd::{BLOCK, Baseline, Isa, POWERS_OF_TEN};
+use crate::simd::{BLOCK, Baseline, Isa, POWERS_OF_TEN, prefetch_after};
 use crate::window::{Window, low_bits};
 use crate::{Limits, Result, call};
 
 pub struct Writer<'a> {
     pub out: Output<'a>,
+    /// Whether a double has needed over 15 digits. More such will follow, in no order that can be predicted.
+    has_long: bool,
 }
 
 impl<'a> Writer<'a> {
     /// Appends to `vec`, which stays as it was unless [`Writer::finish`] succeeds.
     #[inline(always)]
     pub fn new(vec: &'a mut Vec<u8>) -> Self {
-        Self { out: Output::new(vec) }
+        Self { out: Output::new(vec), has_long: false }
     }
 
     #[inline(always)]
@@ -53,13 +56,13 @@ impl<'a> Writer<'a> {
     /// Begins a value with nothing before it.
     #[inline(always)]
     pub fn value(&mut self) -> Value<'_, 'a> {
-        Value(self.out.room())
+        Value(self.out.room(), &mut self.has_long)
     }
 
     /// Begins a value after a comma.
     #[inline(always)]
     pub fn element(&mut self) -> Value<'_, 'a> {
-        Value(self.out.room().put(*b","))
+        Value(self.out.room().put(*b","), &mut self.has_long)
     }
 
     /// Writes `,"name":` for any name.
@@ -77,16 +80,51 @@ impl<'a> Writer<'a> {
         self.close(start, b"[]");
     }
 
+    /// Writes an array of the floats that `items` stand for. Long ones are printed in pairs.
+    #[inline(always)]
+    pub fn floats<I: Isa, T: Copy, F: Float>(
+        &mut self,
+        isa: I,
+        mut items: &[T],
+        float: impl Fn(T) -> F,
+        style: JsonStyle,
+    ) {
+        let start = self.open();
+        items.iter().take(1).for_each(prefetch_after);
+        while let [item, rest @ ..] = items
+            && size_of::<F>() == 8
+            && !self.has_long
+        {
+            self.element().float(isa, float(*item), style);
+            items = rest;
+        }
+        while let [item, rest @ ..] = items {
+            if let [next, rest @ ..] = rest
+                && let Some(a) = Long::of(float(*item)).filter(|long| !long.is_longer)
+                && let Some(b) = Long::of(float(*next)).filter(|long| !long.is_longer)
+            {
+                let [first, second] = isa.print_digits_twice([a.fraction, b.fraction]);
+                let room = put_long(isa, self.out.room().put(*b","), &a, first);
+                put_long(isa, room.put(*b","), &b, second).done();
+                items = rest;
+            } else {
+                self.element().long_float(isa, float(*item), style);
+                items = rest;
+            }
+        }
+        self.close(start, b"[]");
+    }
+
     /// Begins a value after `key`, which is `,"name":`.
     #[inline(always)]
     pub fn member(&mut self, key: &Fragment) -> Value<'_, 'a> {
-        Value(key.put(self.out.room()))
+        Value(key.put(self.out.room()), &mut self.has_long)
     }
 }
 
 /// The place for one value.
 #[must_use]
-pub struct Value<'o, 'a>(Room<'o, 'a>);
+pub struct Value<'o, 'a>(Room<'o, 'a>, &'o mut bool);
 
 impl Value<'_, '_> {
     /// For an object or an array: it returns what [`Writer::open`] does.
@@ -142,7 +180,15 @@ impl Value<'_, '_> {
     pub fn narrow<I: Isa>(self, isa: I, word: u64, is_signed: bool) {
         let negative = is_signed && (word as i64) < 0;
         let size = if negative { word.wrapping_neg() } else { word } as u32;
-        few_digits(isa, self.0.put_first(*b"-", negative.into()), size.into()).done();
+        let room = self.0.put_first(*b"-", negative.into());
+        // The values of one field tend to be all small or all large.
+        if size < 1_000_000 {
+            let digits =
+                u64::from(TRIPLES[size as usize / 1000]) | u64::from(TRIPLES[size as usize % 1000]) << 24;
+            without_zeros::<6>(room, digits).done();
+        } else {
+            few_digits(isa, room, size.into()).done();
+        }
     }
 
     /// For the arrays in which flatc's dialect gives bytes.
@@ -150,7 +196,8 @@ impl Value<'_, '_> {
     pub fn byte(self, byte: u8, is_signed: bool) {
         let negative = is_signed && byte >= 0x80;
         let size = if negative { byte.wrapping_neg() } else { byte };
-        byte_digits(self.0.put_first(*b"-", negative.into()), size).done();
+        without_zeros::<3>(self.0.put_first(*b"-", negative.into()), TRIPLES[usize::from(size)].into())
+            .done();
     }
 
     /// The shortest text that reads back as `value`, directly and by way of a double.
@@ -158,14 +205,21 @@ impl Value<'_, '_> {
     pub fn float<I: Isa, F: Float>(self, isa: I, value: F, style: JsonStyle) {
         let wide: f64 = value.into();
         if size_of::<F>() == 8
+            && !*self.1
             && let Some((digits, point)) = decimal::short(wide.abs())
         {
             let (text, nonzero) = isa.print_digits(digits);
             let len = ((nonzero | 2 << point) as u16 | 1).ilog2() as usize + 1;
             self.0.put_first(*b"-", usize::from(wide < 0.0)).put_changed(text, len, (point, b'.')).done();
         } else {
-            call!(isa => apart long_float(self.0.done(), value, style));
+            self.long_float(isa, value, style);
         }
+    }
+
+    /// As [`Value::float`], with no attempt at 15 digits.
+    #[inline(always)]
+    fn long_float<I: Isa, F: Float>(self, isa: I, value: F, style: JsonStyle) {
+        call!(isa => apart long_float(self.0.done(), self.1, value, style));
     }
 
     /// `text` is valid UTF-8. The search for what needs an escape shares its loads with the copy.
@@ -255,27 +309,49 @@ fn few_digits<'o, 'a, I: Isa>(isa: I, room: Room<'o, 'a>, value: u64) -> Room<'o
 }
 
 #[inline(always)]
-fn long_float<I: Isa, F: Float>(isa: I, out: &mut Output<'_>, value: F, style: JsonStyle) {
-    let wide: f64 = value.into();
-    if size_of::<F>() == 8
-        && let Some((whole, fraction)) = decimal::long(wide.abs())
-    {
-        let (text, nonzero) = isa.print_digits(fraction);
-        let room = out.room().put_first(*b"-", usize::from(wide < 0.0));
-        let room = match u8::try_from(whole) {
-            Ok(whole) => byte_digits(room, whole),
-            Err(_) => few_digits(isa, room, whole),
-        };
-        room.put(*b".").put_first(text, (nonzero as u16 | 1).ilog2() as usize + 1).done();
-    } else {
-        any_float(out, value, style);
+fn long_float<I: Isa, F: Float>(
+    isa: I,
+    out: &mut Output<'_>,
+    has_long: &mut bool,
+    value: F,
+    style: JsonStyle,
+) {
+    let Some(long) = Long::of(value) else { return any_float(out, value, style) };
+    *has_long |= size_of::<F>() == 8;
+    if !long.is_longer {
+        put_long(isa, out.room(), &long, isa.print_digits(long.fraction)).done();
+        return;
     }
+    // It lies below 1.
+    let (first, rest) = (long.fraction / POWERS_OF_TEN[16], long.fraction % POWERS_OF_TEN[16]);
+    let (first, (text, nonzero)) = (TRIPLES[first as usize % 1000], isa.print_digits(rest));
+    let len = if nonzero == 0 { (first | 1).ilog2() as usize / 8 + 1 } else { 3 };
+    let room = out.room().put_first(*b"-", long.is_negative.into()).put(*b"0.");
+    let room = room.put_first((first | u32::from_le_bytes([b'0'; 4])).to_le_bytes(), len);
+    room.put_first(text, (2 * (nonzero & 0xffff) + 1).ilog2() as usize).done();
 }
 
+/// Writes a decimal of 16 places, given what [`Isa::print_digits`] makes of those.
 #[inline(always)]
-fn byte_digits<'o, 'a>(room: Room<'o, 'a>, value: u8) -> Room<'o, 'a> {
-    let digits = BYTE_DIGITS[usize::from(value)];
-    room.put_first(digits, usize::from(digits[3] & 3))
+fn put_long<'o, 'a, I: Isa>(
+    isa: I,
+    room: Room<'o, 'a>,
+    long: &Long,
+    (text, nonzero): ([u8; 16], u32),
+) -> Room<'o, 'a> {
+    let room = room.put_first(*b"-", long.is_negative.into());
+    let room = match long.whole {
+        ..1000 => without_zeros::<3>(room, TRIPLES[long.whole as usize].into()),
+        _ => few_digits(isa, room, long.whole),
+    };
+    room.put(*b".").put_first(text, (nonzero & 0xffff | 1).ilog2() as usize + 1)
+}
+
+/// Writes `N` digits, a byte each, less the zeros that they start with.
+#[inline(always)]
+fn without_zeros<'o, 'a, const N: usize>(room: Room<'o, 'a>, digits: u64) -> Room<'o, 'a> {
+    let zeros = (digits | 1 << (8 * (N - 1))).trailing_zeros() as usize / 8;
+    room.put_first((digits >> (8 * zeros) | u64::from_le_bytes([b'0'; 8])).to_le_bytes(), N - zeros)
 }
 
 /// Many readers parse a double and then narrow it. Of all floats, they round only this one's shortest digits,
@@ -306,18 +382,12 @@ fn digit_count(value: u64) -> usize {
     estimate + usize::from(value | 1 >= POWERS_OF_TEN[estimate])
 }
 
-/// The digits of each byte, with their number in the last place.
-static BYTE_DIGITS: [[u8; 4]; 256] = {
-    let (mut table, mut byte) = ([[0; 4]; 256], 0);
-    while byte < 256 {
-        let [hundreds, tens, ones] =
-            [b'0' + (byte / 100) as u8, b'0' + (byte / 10 % 10) as u8, b'0' + (byte % 10) as u8];
-        table[byte] = match byte {
-            0..10 => [ones, 0, 0, 1],
-            10..100 => [tens, ones, 0, 2],
-            _ => [hundreds, tens, ones, 3],
-        };
-        byte += 1;
+/// The three digits of each value below 1000, from the lowest byte up.
+static TRIPLES: [u32; 1000] = {
+    let (mut table, mut value) = ([0; 1000], 0);
+    while value < 1000 {
+        table[value as usize] = (value / 100) | (value / 10 % 10) << 8 | (value % 10) << 16;
+        value += 1;
     }
     table
 };

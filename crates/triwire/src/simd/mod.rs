@@ -175,6 +175,12 @@ pub unsafe trait Isa: Copy {
     fn print_digits(self, value: u64) -> ([u8; 16], u32) {
         portable::print_digits(value)
     }
+
+    /// As [`Isa::print_digits`], for two values.
+    #[inline(always)]
+    fn print_digits_twice(self, [first, second]: [u64; 2]) -> [([u8; 16], u32); 2] {
+        [self.print_digits(first), self.print_digits(second)]
+    }
 }
 
 /// Calls a method as a function of its own, compiled for the instruction set in its receiver's `isa`

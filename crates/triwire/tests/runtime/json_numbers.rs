@@ -234,6 +234,39 @@ fn floats_print_as_in_zmij() {
     }
 }
 
+/// Checks `values` as an array, in which they are printed in pairs, and after a long double.
+fn check_printing<F: Float>(values: &[F]) {
+    let texts: Vec<_> = values.iter().map(|&value| zmij::Buffer::new().format(value).to_owned()).collect();
+    let (array, long) = (format!("[{}]", texts.join(",")), 0.1 + 0.2);
+    each_isa!(|isa| {
+        assert_eq!(write_json(|to| to.floats(isa, values, |value| value, JsonStyle::Plain)), array);
+        let singly = write_json(|to| {
+            to.value().float(isa, long, JsonStyle::Plain);
+            values.iter().for_each(|&value| to.element().float(isa, value, JsonStyle::Plain));
+        });
+        assert_eq!(singly, format!("{long},{}", texts.join(",")));
+    });
+}
+
+#[test]
+fn floats_of_each_exponent_print_as_in_zmij() {
+    let mut rng = rng();
+    for exponent in -14..56 {
+        let power = 2f64.powi(exponent);
+        let mut values = vec![power.next_down(), power, power.next_up(), 0.0, -0.0];
+        for _ in 0..rng.usize(100..104) {
+            // With few bits, a float may lie halfway between two shortest decimals.
+            let any = f64::from_bits(power.to_bits() | rng.u64(..1 << 52) & u64::MAX << rng.u32(..52));
+            let short: f64 = format!("{any:.*e}", rng.usize(..17)).parse().unwrap();
+            values.extend([any, -any.next_up(), short.next_down(), -short, short.next_up()]);
+        }
+        check_printing(&values);
+        let narrow = values.iter().map(|&value| value as f32);
+        check_printing(&narrow.flat_map(|value| [value, value.next_down()]).collect::<Vec<_>>());
+    }
+    assert_eq!(write_json(|to| to.floats(Baseline, &[], f64::from_bits, JsonStyle::Plain)), "[]");
+}
+
 #[test]
 fn floats_that_are_not_finite_print_as_strings() {
     let print = |style| {
@@ -282,6 +315,21 @@ fn doubles_around_each_power_print_as_in_zmij() {
     for value in values.into_iter().flat_map(|value| [value.next_down(), value, -value, value.next_up()]) {
         let text = zmij::Buffer::new().format(value).to_owned();
         each_isa!(|isa| assert_eq!(write_json(|to| to.value().float(isa, value, JsonStyle::Plain)), text));
+    }
+}
+
+#[test]
+fn narrow_integers_print_as_in_std() {
+    let triples = (0..1000).flat_map(|value| [value, 1000 * value, 1001 * value, 999_500 + value]);
+    for value in triples
+        .chain(integers().into_iter().map(|word| word as i32))
+        .flat_map(|value| [value, value.wrapping_neg()])
+    {
+        each_isa!(|isa| {
+            assert_eq!(write_json(|to| to.value().narrow(isa, value as u64, true)), value.to_string());
+            let unsigned = value as u32;
+            assert_eq!(write_json(|to| to.value().narrow(isa, unsigned.into(), false)), unsigned.to_string());
+        });
     }
 }
 

@@ -110,7 +110,14 @@ fn digits_are_printed() {
     for value in integers().into_iter().map(|value| value % 10u64.pow(16)).chain(groups) {
         let text: [u8; 16] = format!("{value:016}").into_bytes().try_into().unwrap();
         let nonzero = mask(|at| at < 16 && text[at] != b'0');
-        each_isa!(|isa| assert_eq!(isa.print_digits(value), (text, nonzero)));
+        each_isa!(|isa| {
+            assert_eq!(isa.print_digits(value), (text, nonzero));
+            assert_eq!(
+                isa.print_digits_twice([value, value / 7]),
+                [(text, nonzero), isa.print_digits(value / 7)]
+            );
+            assert_eq!(isa.print_digits_twice([0, value])[1], (text, nonzero));
+        });
     }
 }
 

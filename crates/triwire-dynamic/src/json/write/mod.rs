@@ -154,6 +154,10 @@ impl<'a, I: Isa> Writer<'a, I> {
         word: u64,
     ) -> Result<()> {
         self.check_size()?;
+        if step.element == Op::F64 {
+            self.out.floats(self.isa, record.list(word), f64::from_bits, float_style(self.rules));
+            return Ok(());
+        }
         let (start, op) = (self.out.open(), (step.element, step.child));
         for &element in record.list(word) {
             let context = self.context();
@@ -165,6 +169,12 @@ impl<'a, I: Isa> Writer<'a, I> {
         self.out.close(start, b"[]");
         Ok(())
     }
+}
+
+/// A style that names the floats that are not finite as the rules do.
+#[inline(always)]
+fn float_style(rules: &Rules) -> JsonStyle {
+    if rules.style == Style::Flatc { JsonStyle::Flatc } else { JsonStyle::Proto }
 }
 
 /// What [`leaf`] needs of the writer whose output it has borrowed.
@@ -184,15 +194,14 @@ fn leaf<'o, 'a, I: Isa>(
     (op, child): (Op, u32),
     word: u64,
 ) -> std::result::Result<(), Value<'o, 'a>> {
-    let style = || if rules.style == Style::Flatc { JsonStyle::Flatc } else { JsonStyle::Proto };
     let name = || -> Option<&Fragment> { tables.enums[child as usize].get(usize::try_from(word).ok()?) };
     match op {
         Op::Signed => value.signed(isa, word as i64),
         Op::Unsigned => value.unsigned(isa, word),
         Op::QuotedSigned | Op::QuotedUnsigned => value.quoted(isa, word, op == Op::QuotedSigned),
         Op::Bool => value.bool(word != 0),
-        Op::F32 => value.float(isa, f32::from_bits(word as u32), style()),
-        Op::F64 => value.float(isa, f64::from_bits(word), style()),
+        Op::F32 => value.float(isa, f32::from_bits(word as u32), float_style(rules)),
+        Op::F64 => value.float(isa, f64::from_bits(word), float_style(rules)),
         Op::String if written > rules.limits.size() => return Err(value),
         Op::String => value.string(isa, record.text(word)),
         Op::Enum => match name() {

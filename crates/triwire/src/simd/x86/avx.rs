@@ -232,4 +232,34 @@ unsafe impl<const MASKS: bool> Isa for Avx<MASKS> {
     fn print_digits(self, value: u64) -> ([u8; 16], u32) {
         Sse2.print_digits(value)
     }
+
+    #[inline(always)]
+    fn print_digits_twice(self, [first, second]: [u64; 2]) -> [([u8; 16], u32); 2] {
+        const OCTET: u64 = 100_000_000;
+        // Each step splits every lane in two, dividing by multiplication.
+        // SAFETY: `self` proves AVX2, and a register is 32 bytes.
+        unsafe {
+            let octets = transmute::<[u64; 4], __m256i>([
+                first / OCTET,
+                first % OCTET,
+                second / OCTET,
+                second % OCTET,
+            ]);
+            let upper = _mm256_srli_epi64::<40>(_mm256_mul_epu32(octets, _mm256_set1_epi64x(109_951_163)));
+            let lower = _mm256_sub_epi32(octets, _mm256_mul_epu32(upper, _mm256_set1_epi64x(10_000)));
+            let quads = _mm256_or_si256(upper, _mm256_slli_epi64::<32>(lower));
+            let upper = _mm256_srli_epi16::<3>(_mm256_mulhi_epu16(quads, _mm256_set1_epi32(5243)));
+            let lower = _mm256_sub_epi16(quads, _mm256_mullo_epi16(upper, _mm256_set1_epi32(100)));
+            let pairs = _mm256_or_si256(upper, _mm256_slli_epi32::<16>(lower));
+            let tens = _mm256_mullo_epi16(
+                _mm256_mulhi_epu16(pairs, _mm256_set1_epi16(6554)),
+                _mm256_set1_epi16(2559),
+            );
+            let digits = _mm256_sub_epi16(_mm256_slli_epi16::<8>(pairs), tens);
+            let nonzero = self.high_bits(_mm256_cmpgt_epi8(digits, _mm256_setzero_si256()));
+            let [first, second] =
+                transmute::<__m256i, [[u8; 16]; 2]>(_mm256_or_si256(digits, _mm256_set1_epi8(0x30)));
+            [(first, nonzero & 0xffff), (second, nonzero >> 16)]
+        }
+    }
 }
