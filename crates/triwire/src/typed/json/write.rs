@@ -1,11 +1,12 @@
 //! Writes JSON objects.
 
 use alloc::vec::Vec;
+use core::mem::ManuallyDrop;
 
 use super::any::AnyTypes;
 use super::{Keys, OVERFLOW_NAME, UNION_TAG_SUFFIX, bare, is_well_known, key, well_known};
 use crate::json::{self, Fragment};
-use crate::simd::Isa;
+use crate::simd::{Isa, prefetch_after};
 use crate::typed::describe::{Field, Form};
 use crate::typed::kinds::{Kind, Value};
 use crate::typed::protobuf::{Unknown, overflow_bytes};
@@ -45,7 +46,24 @@ pub trait Write<T>: Value<T> {
         Self::write(isa, w, Before::Comma, value)
     }
 
+    /// Writes an array.
+    #[inline(always)]
+    fn write_all<I: Isa>(isa: I, w: &mut Writer<'_>, values: &[T]) -> Result<()> {
+        each::<I, Self, T>(isa, w, values)
+    }
+
     fn write_tags(_: &mut Writer<'_>, _: Before, _: &T) {}
+}
+
+#[inline(always)]
+pub(super) fn each<I: Isa, K: Write<T> + ?Sized, T>(isa: I, w: &mut Writer<'_>, values: &[T]) -> Result<()> {
+    let start = w.out.open();
+    for (position, value) in values.iter().enumerate() {
+        prefetch_after(value);
+        K::write_element(isa, w, value).map_err(|error| error.in_element(position))?;
+    }
+    w.out.close(start, b"[]");
+    Ok(())
 }
 
 #[inline(always)]
@@ -82,6 +100,24 @@ impl<'o> Writer<'o> {
             Before::Comma => self.out.element(),
             Before::Key(key) => self.out.member(key),
         }
+    }
+
+    /// Writes what comes before a value that has parts.
+    #[inline(always)]
+    pub(super) fn lead(&mut self, before: Before) {
+        if !matches!(before, Before::Nothing) {
+            self.begin(before).open();
+        }
+    }
+
+    #[inline(never)]
+    fn close_object(&mut self, start: usize) {
+        self.out.close(start, b"{}");
+    }
+
+    #[inline(never)]
+    fn key_of(&mut self, field: &Field) {
+        self.out.key(field.json_name(self.style));
     }
 
     #[inline(always)]
@@ -125,7 +161,11 @@ pub(super) fn object<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message: &M
     }
     let start = w.out.open();
     members(isa, w, message)?;
-    w.out.close(start, b"{}");
+    if I::INLINES {
+        w.out.close(start, b"{}")
+    } else {
+        w.close_object(start)
+    }
     Ok(())
 }
 
@@ -133,16 +173,9 @@ pub(super) fn object<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message: &M
 #[inline(always)]
 pub(super) fn members<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message: &M) -> Result<()> {
     w.descend()?;
-    let mut v = Members {
-        isa,
-        style: w.style,
-        w,
-        keys: M::KEYS,
-        in_struct: M::TYPE.form == Form::Struct,
-        result: Ok(()),
-    };
+    let mut v = Members::new(isa, w, if I::INLINES { M::KEYS } else { &[] }, M::TYPE.form == Form::Struct);
     message.visit(&mut v);
-    v.result?;
+    v.result()?;
     if const { M::TYPE.has_overflow } && w.style == JsonStyle::Flatc {
         let bytes = overflow_bytes(message, w.limits, w.levels, Unknown::Drop)?;
         if !bytes.is_empty() {
@@ -158,17 +191,22 @@ pub(super) struct Members<'w, 'o, I> {
     isa: I,
     w: &'w mut Writer<'o>,
     style: JsonStyle,
+    /// Without them, keys go by their names.
     keys: &'static [Keys],
     in_struct: bool,
-    result: Result<()>,
+    /// Dropping it in a panic would take code in every type.
+    result: ManuallyDrop<Result<()>>,
 }
 
 impl<'w, 'o, I: Isa> Members<'w, 'o, I> {
-    /// Writes the members that `list` shows it, by their names.
-    pub fn by_name(isa: I, w: &'w mut Writer<'o>, list: impl FnOnce(&mut Self)) -> Result<()> {
-        let mut v = Self { isa, style: w.style, w, keys: &[], in_struct: false, result: Ok(()) };
-        list(&mut v);
-        v.result
+    #[inline(always)]
+    pub fn new(isa: I, w: &'w mut Writer<'o>, keys: &'static [Keys], in_struct: bool) -> Self {
+        Self { isa, style: w.style, w, keys, in_struct, result: ManuallyDrop::new(Ok(())) }
+    }
+
+    #[inline(always)]
+    pub fn result(self) -> Result<()> {
+        ManuallyDrop::into_inner(self.result)
     }
 
     /// Whether the style leaves out a default of `field`.
@@ -201,6 +239,10 @@ impl<'w, 'o, I: Isa> Members<'w, 'o, I> {
             self.w.out.key(&[field.json_name(self.style), UNION_TAG_SUFFIX].concat());
             K::write_tags(self.w, Before::Nothing, value);
         }
+        if !I::INLINES {
+            self.w.key_of(field);
+            return K::write(self.isa, self.w, Before::Nothing, value);
+        }
         let key = key(self.keys, field, self.style);
         if key.is_none() {
             crate::unlikely();
@@ -213,19 +255,21 @@ impl<'w, 'o, I: Isa> Members<'w, 'o, I> {
 impl<I: Isa> Visitor for Members<'_, '_, I> {
     #[inline(always)]
     fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, value: Option<&T>, implicit: bool) {
-        self.isa.step(
-            self,
-            (field, implicit),
-            value,
-            #[inline(always)]
-            |this, (field, implicit), value| {
-                if this.result.is_ok()
-                    && let Err(error) = this.write::<K, T>(field, value, implicit)
-                {
-                    this.result = Err(error.in_field(field.name));
-                }
-            },
-        );
+        if value.is_some() || field.required {
+            self.isa.step(
+                self,
+                (field, implicit),
+                value,
+                #[inline(always)]
+                |this, (field, implicit), value| {
+                    if this.result.is_ok()
+                        && let Err(error) = this.write::<K, T>(field, value, implicit)
+                    {
+                        this.result = ManuallyDrop::new(Err(error.in_field(field.name)));
+                    }
+                },
+            );
+        }
     }
 }
 

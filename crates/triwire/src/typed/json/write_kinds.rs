@@ -5,10 +5,10 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::fmt::Debug;
 
-use super::write::{Before, Members, Write, Writer, bare_value, object};
+use super::write::{Before, Members, Write, Writer, bare_value, each, object};
 use super::{UNION_NONE, WRAPPED_BYTES_NAME};
 use crate::in_place::Byte;
-use crate::simd::{Baseline, Isa, prefetch_after};
+use crate::simd::{Baseline, Isa};
 use crate::typed::entry::{KEY, VALUE};
 use crate::typed::flatbuffers::read_nested;
 use crate::typed::frame::{self, with_place};
@@ -43,9 +43,19 @@ impl<const E: u8, N: Number> Write<N> for Numeric<E> {
         match values.quick_position(word).map(|position| &N::NAMES[position]) {
             Some(name) if is_named && !name.is_none() => w.begin(before).fragment(name),
             _ => {
-                w.begin(before).open();
+                w.lead(before);
                 any_enum(w, values, N::SCALAR, word);
             }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn write_all<I: Isa>(isa: I, w: &mut Writer<'_>, values: &[N]) -> Result<()> {
+        match const { N::SCALAR } {
+            Scalar::F32 => w.out.floats(isa, values, |value| f32::from_word(value.to_word()), w.style),
+            Scalar::F64 => w.out.floats(isa, values, |value| f64::from_word(value.to_word()), w.style),
+            _ => return each::<I, Self, N>(isa, w, values),
         }
         Ok(())
     }
@@ -130,7 +140,7 @@ impl<C: ShowBytes, B: Byte> Write<Vec<B>> for Bytes<C> {
             w.begin(before).base64(bytes);
             return Ok(());
         }
-        w.begin(before).open();
+        w.lead(before);
         // Neither a FlatBuffer nor a FlexBuffer can be empty, and flatc prints such bytes as they are.
         if bytes.is_empty() { Raw::show(w, bytes, false) } else { C::show(w, bytes, B::SCALAR.is_signed()) }
     }
@@ -152,20 +162,32 @@ impl<const FORM: u8, M: Message> Write<M> for Composite<FORM> {
 
     #[inline(always)]
     fn write<I: Isa>(isa: I, w: &mut Writer<'_>, before: Before, value: &M) -> Result<()> {
-        w.begin(before).open();
-        if const { FORM == 2 } && w.style == JsonStyle::Flatc {
-            if call!(isa => apart bare_value(&mut *w, value))?.is_none() {
-                w.out.value().null();
-            }
-            return Ok(());
+        w.lead(before);
+        if const { FORM != 2 } {
+            call!(isa => object(w, value))
+        } else if const { M::TYPE.is_small() } {
+            union(isa, w, value)
+        } else {
+            // Each of so many members is rare, so one compact copy serves every processor.
+            union(Baseline, w, value)
         }
-        call!(isa => object(w, value))
     }
 
     fn write_tags(w: &mut Writer<'_>, before: Before, value: &M) {
-        w.begin(before).open();
+        w.lead(before);
         w.text(visit::member(value).map_or(UNION_NONE, |member| member.json_name(JsonStyle::Flatc)));
     }
+}
+
+#[inline(always)]
+fn union<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, value: &M) -> Result<()> {
+    if w.style != JsonStyle::Flatc {
+        return call!(isa => object(w, value));
+    }
+    if call!(isa => apart bare_value(&mut *w, value))?.is_none() {
+        w.out.value().null();
+    }
+    Ok(())
 }
 
 impl<K: Write<T>, T> Write<Box<T>> for Boxed<K> {
@@ -177,13 +199,7 @@ impl<K: Write<T>, T> Write<Box<T>> for Boxed<K> {
 
 #[inline(always)]
 fn elements<I: Isa, K: Write<T>, T>(isa: I, w: &mut Writer<'_>, values: &[T]) -> Result<()> {
-    let start = w.out.open();
-    for (position, value) in values.iter().enumerate() {
-        prefetch_after(value);
-        K::write_element(isa, w, value).map_err(|error| error.in_element(position))?;
-    }
-    w.out.close(start, b"[]");
-    Ok(())
+    K::write_all(isa, w, values)
 }
 
 impl<K: Write<T>, T> Write<Vec<T>> for List<K> {
@@ -191,7 +207,7 @@ impl<K: Write<T>, T> Write<Vec<T>> for List<K> {
 
     #[inline(always)]
     fn write<I: Isa>(isa: I, w: &mut Writer<'_>, before: Before, values: &Vec<T>) -> Result<()> {
-        w.begin(before).open();
+        w.lead(before);
         call!(isa => elements::<_, K, T>(w, values.as_slice()))
     }
 
@@ -205,7 +221,7 @@ impl<K: Write<T>, T> Write<Vec<T>> for List<K> {
 impl<K: Write<T>, T, const N: usize> Write<[T; N]> for Array<K> {
     #[inline(always)]
     fn write<I: Isa>(isa: I, w: &mut Writer<'_>, before: Before, values: &[T; N]) -> Result<()> {
-        w.begin(before).open();
+        w.lead(before);
         call!(isa => elements::<_, K, T>(w, values.as_slice()))
     }
 }
@@ -238,7 +254,7 @@ impl<const E: u8, N: Number> WriteKey<N> for Numeric<E> {
 impl<KK: Kind<K> + WriteKey<K>, VK: Kind<V>, K: Debug, V> Write<BTreeMap<K, V>> for Map<KK, VK> {
     #[inline(always)]
     fn write<I: Isa>(isa: I, w: &mut Writer<'_>, before: Before, map: &BTreeMap<K, V>) -> Result<()> {
-        w.begin(before).open();
+        w.lead(before);
         call!(isa => apart entries::<_, KK, VK, K, V>(w, map))
     }
 }
@@ -270,10 +286,10 @@ fn entries<I: Isa, KK: Kind<K> + WriteKey<K>, VK: Kind<V>, K: Debug, V>(
 #[inline(never)]
 fn flatc_entry<KK: Kind<K>, VK: Kind<V>, K, V>(w: &mut Writer<'_>, key: &K, value: &V) -> Result<()> {
     let start = w.out.element().open();
-    Members::by_name(Baseline, w, |v| {
-        v.visit::<KK, K>(KEY, Some(key), true);
-        v.visit::<VK, V>(VALUE, Some(value), true);
-    })?;
+    let mut v = Members::new(Baseline, w, &[], false);
+    v.visit::<KK, K>(KEY, Some(key), true);
+    v.visit::<VK, V>(VALUE, Some(value), true);
+    v.result()?;
     w.out.close(start, b"{}");
     Ok(())
 }
