@@ -14,8 +14,8 @@ pub struct Reader<'a> {
     bytes: &'a [u8],
 }
 
-/// A table whose vtable lies within the buffer.
-#[derive(Clone, Copy)]
+/// A table whose vtable lies within the buffer. The default stores nothing.
+#[derive(Clone, Copy, Default)]
 pub struct Table<'a> {
     pub at: u32,
     slots: &'a [[u8; 2]],

@@ -1,16 +1,18 @@
 //! Reads a FlatBuffer into an owned type, verifying each part before it is used.
+//!
+//! Whoever wants speed reads in place, so this is made for size: a type has one call for each field, to code that
+//! all fields of that kind share, on every instruction set.
 
 use alloc::vec::Vec;
 use core::ops::Range;
 
 use crate::flatbuffers::{Table, Vector, Verifier};
-use crate::simd::{Baseline, Isa};
-use crate::typed::describe::{Field, OVERFLOW_SLOT, Offset};
+use crate::typed::describe::{ELEMENT, Field, OVERFLOW_SLOT, Offset};
 use crate::typed::kinds::Kind;
 use crate::typed::protobuf::read_overflow;
 use crate::typed::visit::{self, Bits, Message, Mode, Place, Target, VisitorMut};
 use crate::unknown::LOST;
-use crate::{Error, Limits, Options, Result, UnknownFields, call, dispatch};
+use crate::{Error, Limits, Options, Result, UnknownFields};
 
 pub struct Reader<'a> {
     pub(super) verifier: Verifier<'a>,
@@ -20,6 +22,8 @@ pub struct Reader<'a> {
     /// fields, and marks for the rest.
     pub(super) strays: Vec<u8>,
     keeps_unknown: bool,
+    /// What went wrong in the table that is being read.
+    failure: Option<Error>,
 }
 
 /// Where a field or an element lies inline, and for a union where its tag does.
@@ -36,17 +40,12 @@ pub trait Read<T> {
     const TAG_SIZE: Option<u32> = None;
 
     /// Returns whether it has set the field, which an unknown value does not.
-    fn read<I: Isa>(isa: I, r: &mut Reader<'_>, from: Source, into: Target<impl Place<T>>) -> Result<bool>;
+    fn read(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<T>>) -> Result<bool>;
 
     /// As [`Read::read`], for an element of a vector.
     #[inline(always)]
-    fn read_element<I: Isa>(
-        isa: I,
-        r: &mut Reader<'_>,
-        from: Source,
-        into: Target<impl Place<T>>,
-    ) -> Result<bool> {
-        Self::read(isa, r, from, into)
+    fn read_element(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<T>>) -> Result<bool> {
+        Self::read(r, from, into)
     }
 }
 
@@ -70,8 +69,7 @@ pub(crate) fn read_table<M: Message>(
     options: &Options,
 ) -> Result<()> {
     let r = &mut Reader::new(verifier, options.limits.table_levels(), !options.ignore_unknown);
-    dispatch!(padded options.chosen_cpu(), |isa| call!(isa => table(&mut *r, message, at, mode)))
-        .map_err(|error| r.verifier.unless_beyond_reach(error))
+    table(r, message, at, mode).map_err(|error| r.verifier.unless_beyond_reach(error))
 }
 
 /// Reads the FlatBuffer inside the bytes of a message, with the `levels` and the `budget` that that has left.
@@ -82,8 +80,8 @@ pub(crate) fn read_nested<M: Message>(
     (limits, levels, budget): (&Limits, u32, &mut u64),
 ) -> Result<()> {
     let verifier = Verifier { budget: *budget, ..Verifier::whole(bytes, false, limits)? };
-    let (isa, mut r) = (Baseline, Reader::new(verifier, levels, false));
-    let read = r.verifier.root(0, None).and_then(|at| call!(isa => table(&mut r, message, at, Mode::Fresh)));
+    let mut r = Reader::new(verifier, levels, false);
+    let read = r.verifier.root(0, None).and_then(|at| table(&mut r, message, at, Mode::Fresh));
     *budget = r.verifier.budget;
     read
 }
@@ -91,7 +89,7 @@ pub(crate) fn read_nested<M: Message>(
 impl<'a> Reader<'a> {
     #[inline(always)]
     fn new(verifier: Verifier<'a>, levels: u32, keeps_unknown: bool) -> Self {
-        Self { verifier, levels, strays: Vec::new(), keeps_unknown }
+        Self { verifier, levels, strays: Vec::new(), keeps_unknown, failure: None }
     }
 
     /// Without its type, what a slot holds cannot be copied. So it leaves a mark.
@@ -103,14 +101,8 @@ impl<'a> Reader<'a> {
     /// Looks for data in `slots`, for which the type has no field.
     #[inline(always)]
     pub(super) fn pass_over(&mut self, table: &Table<'_>, slots: Range<usize>) {
-        #[inline(never)]
-        fn look(r: &mut Reader<'_>, table: &Table<'_>, slots: Range<usize>) {
-            if table.stores_any(slots) {
-                r.lose();
-            }
-        }
-        if slots.start < slots.end && slots.start < table.slots() {
-            look(self, table, slots);
+        if slots.start < slots.end.min(table.slots()) && table.stores_any(slots) {
+            self.lose();
         }
     }
 
@@ -127,7 +119,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Where the offset of `field`, which is at `at`, points.
-    #[inline(always)]
+    #[inline]
     pub(super) fn follow(&self, field: &Field, at: u32) -> Result<u32> {
         let reader = self.verifier.reader;
         Ok(if field.offset == Offset::Narrow { reader.follow(at) } else { reader.follow64(at) }?)
@@ -147,100 +139,144 @@ impl<'a> Reader<'a> {
         self.allocate(at, len.into())?;
         Ok((start, self.verifier.reader.slice(start, len)?))
     }
-
-    #[inline(never)]
-    pub(super) fn enter(&mut self, at: u32) -> Result<Table<'a>> {
-        let table = self.verifier.table(at, self.levels)?;
-        self.levels -= 1;
-        Ok(table)
-    }
 }
 
-#[inline(always)]
-pub(super) fn table<I: Isa, M: Message>(
-    isa: I,
-    r: &mut Reader<'_>,
-    message: &mut M,
-    at: u32,
-    mode: Mode,
-) -> Result<()> {
-    let (table, strays) = (r.enter(at)?, r.strays.len());
-    visit::begin(message, mode);
-    let mut v = Fields { isa, r, table, mode, next_slot: 0, seen: M::Bits::NONE, result: Ok(()) };
-    message.visit_mut(&mut v);
-    let (mut seen, mut next_slot) = v.result.map(|()| (v.seen, v.next_slot))?;
+#[inline(never)]
+pub(super) fn table<M: Message>(r: &mut Reader<'_>, message: &mut M, at: u32, mode: Mode) -> Result<()> {
+    let mut seen = M::Bits::NONE;
+    let mut v = Fields::enter(r, at, mode, seen.as_mut());
+    let mut walk = Walk { fields: &mut v, next_slot: 0, is_small: const { M::TYPE.is_small() } };
+    message.visit_mut(&mut walk);
     if const { M::TYPE.has_overflow } {
-        r.pass_over(&table, next_slot..OVERFLOW_SLOT.into());
-        next_slot = usize::from(OVERFLOW_SLOT) + 1;
+        walk.reach(OVERFLOW_SLOT.into(), OVERFLOW_SLOT);
     }
-    r.pass_over(&table, next_slot..usize::MAX);
-    if let Some(unknown) = message.unknown_mut().filter(|_| r.strays.len() > strays) {
-        r.hand_over(unknown, strays, at)?;
-    }
+    let (next_slot, table) = (walk.next_slot, v.table);
+    v.leave(message.unknown_mut(), next_slot)?;
     if const { M::TYPE.has_overflow }
         && let Some(at) = table.field(OVERFLOW_SLOT.into())
     {
-        let ((start, bytes), limits) = (r.bytes(crate::typed::describe::ELEMENT, at)?, r.verifier.limits);
-        let left = (limits, limits.levels_within(r.levels), &mut r.verifier.budget);
+        let ((start, bytes), limits) = (r.bytes(ELEMENT, at)?, r.verifier.limits);
+        let left = (limits, limits.levels_within(r.levels - 1), &mut r.verifier.budget);
         read_overflow((message, mode, &mut seen), bytes, left, r.keeps_unknown)
             .map_err(|error| error.within(start.into(), (1, 1)))?;
     }
-    if !seen.has_required(M::TYPE) {
-        visit::check_required(M::TYPE, { seen }.as_ref(), at, |field| {
+    if const { M::TYPE.has_required } && !seen.has_required(M::TYPE) {
+        visit::check_required(M::TYPE, seen.as_ref(), at, |field| {
             field.required && (!field.overflows || field.is_demanded())
         })?;
     }
-    visit::end(message, mode, seen);
-    r.levels += 1;
     Ok(())
 }
 
-struct Fields<'r, 'a, I, B> {
-    isa: I,
+/// A table that is being read.
+struct Fields<'r, 'a> {
     r: &'r mut Reader<'a>,
+    /// It stores nothing once the reader has a failure.
     table: Table<'a>,
     mode: Mode,
-    /// The slot after those of the fields so far.
-    next_slot: usize,
-    seen: B,
-    result: Result<()>,
+    /// How many strays the tables around this one have.
+    strays: usize,
+    seen: &'r mut [u64],
 }
 
-impl<I: Isa, B: Bits> Fields<'_, '_, I, B> {
-    #[inline(always)]
-    fn read<K: Read<T>, T>(&mut self, field: &'static Field, place: impl Place<T>) -> Result<()> {
-        let first_slot = usize::from(field.slot) - usize::from(K::TAG_SIZE.is_some());
-        self.r.pass_over(&self.table, self.next_slot..first_slot);
-        self.next_slot = usize::from(field.slot) + 1;
-        let tag = K::TAG_SIZE.and_then(|_| self.table.field(first_slot));
-        let Some(at) = self.table.field(field.slot.into()) else {
-            let is_lone = K::TAG_SIZE.is_some() && tag.is_some() && field.is_repeated();
-            return if is_lone { self.r.verifier.union_vectors(tag, None, 1).map(drop) } else { Ok(()) };
-        };
-        if K::read(self.isa, self.r, Source { at, tag }, Target { field, place, mode: self.mode })? {
-            self.seen.insert(field.index);
-            visit::claim_oneof(field, self.seen.as_mut()).map_err(|error: Error| error.at(at))?;
+impl<'r, 'a> Fields<'r, 'a> {
+    #[inline(never)]
+    fn enter(r: &'r mut Reader<'a>, at: u32, mode: Mode, seen: &'r mut [u64]) -> Self {
+        let table = r.verifier.table(at, r.levels).unwrap_or_else(|error| {
+            r.failure = Some(error);
+            Table::default()
+        });
+        r.levels = r.levels.saturating_sub(1);
+        Self { strays: r.strays.len(), r, table, mode, seen }
+    }
+
+    /// The type has no field from `next_slot` on.
+    #[inline(never)]
+    fn leave(&mut self, unknown: Option<&mut UnknownFields>, next_slot: usize) -> Result<()> {
+        let Self { r, table, .. } = self;
+        r.failure.take().map_or(Ok(()), Err)?;
+        r.pass_over(table, next_slot..usize::MAX);
+        r.levels += 1;
+        let Some(unknown) = unknown else { return Ok(()) };
+        if self.mode == Mode::Reuse {
+            unknown.clear();
         }
-        Ok(())
+        if r.strays.len() > self.strays { r.hand_over(unknown, self.strays, table.at) } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn pass_over(&mut self, slots: Range<usize>) {
+        self.r.pass_over(&self.table, slots);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn fail(&mut self, field: &Field, error: Error) {
+        (self.table, self.r.failure) = (Table::default(), Some(error.in_field(field.name)));
+    }
+
+    /// Reads a field, or else clears what it holds of an earlier message.
+    #[inline(never)]
+    fn field<K: Kind<T>, T>(&mut self, field: &'static Field, mut place: impl Place<T>) {
+        match self.read::<K, T>(field, &mut place) {
+            Ok(false) if self.mode == Mode::Reuse => place.clear(|value| K::reset(field, value)),
+            Ok(_) => {}
+            Err(error) => self.fail(field, error),
+        }
+    }
+
+    /// Returns whether it has set the field.
+    #[inline(always)]
+    fn read<K: Read<T>, T>(&mut self, field: &'static Field, place: &mut impl Place<T>) -> Result<bool> {
+        let slot = usize::from(field.slot);
+        let tag = K::TAG_SIZE.filter(|_| !field.overflows).and_then(|_| self.table.field(slot - 1));
+        let Some(at) = self.table.field(slot).filter(|_| !field.overflows) else {
+            let is_lone = tag.is_some() && field.is_repeated();
+            return if is_lone {
+                self.r.verifier.union_vectors(tag, None, 1).map(|_| false)
+            } else {
+                Ok(false)
+            };
+        };
+        let is_set = K::read(self.r, Source { at, tag }, Target { field, place, mode: self.mode })?;
+        if is_set {
+            visit::insert(self.seen, field.index);
+            visit::claim_oneof(field, self.seen).map_err(|error| error.at(at))?;
+        }
+        Ok(is_set)
     }
 }
 
-impl<I: Isa, B: Bits> VisitorMut for Fields<'_, '_, I, B> {
+/// Makes the calls for a type's fields. What it holds itself is constant once it is inlined.
+struct Walk<'f, 'r, 'a> {
+    fields: &'f mut Fields<'r, 'a>,
+    /// The slot after those of the fields so far.
+    next_slot: usize,
+    is_small: bool,
+}
+
+impl Walk<'_, '_, '_> {
+    /// Goes on to a field that takes the slots from `first` to `last`.
     #[inline(always)]
+    fn reach(&mut self, first: usize, last: u16) {
+        if self.next_slot < first {
+            self.fields.pass_over(self.next_slot..first);
+        }
+        self.next_slot = usize::from(last) + 1;
+    }
+}
+
+impl VisitorMut for Walk<'_, '_, '_> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, place: impl Place<T>) {
-        self.isa.step(
-            self,
-            field,
-            place,
-            #[inline(always)]
-            |this, field, place| {
-                if this.result.is_ok()
-                    && !field.overflows
-                    && let Err(error) = this.read::<K, T>(field, place)
-                {
-                    this.result = Err(error.in_field(field.name));
-                }
-            },
-        );
+        let has_tag = <K as Read<T>>::TAG_SIZE.is_some();
+        if !field.overflows {
+            self.reach(usize::from(field.slot) - usize::from(has_tag), field.slot);
+        }
+        // Most fields of a large type are absent, and then need no call.
+        let Fields { table, mode, .. } = &self.fields;
+        if self.is_small || has_tag || *mode == Mode::Reuse || table.field(field.slot.into()).is_some() {
+            self.fields.field::<K, T>(field, place);
+        }
     }
 }

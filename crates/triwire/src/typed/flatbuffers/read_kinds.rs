@@ -9,7 +9,7 @@ use super::Content;
 use super::read::{Read, Reader, Source, table};
 use crate::in_place::{Byte, Inline};
 use crate::input;
-use crate::simd::Isa;
+use crate::simd::Baseline;
 use crate::typed::describe::{ELEMENT, Field};
 use crate::typed::entry::Entry;
 use crate::typed::filling::{Filling, Overwriting};
@@ -20,7 +20,7 @@ use crate::typed::kinds::{
 use crate::typed::number::Number;
 use crate::typed::protobuf::write_field;
 use crate::typed::visit::{Message, Mode, OneField, Place, Plain, Target, open_box, visit_one};
-use crate::{Error, Result, call};
+use crate::{Error, Result};
 
 /// What an allocation takes beside its content. Shared data can cause a great many small ones.
 const ALLOCATION: u64 = 24;
@@ -42,7 +42,7 @@ impl<const E: u8, N: Number> Read<N> for Numeric<E> {
     const SIZE: Option<u32> = Some(N::SIZE as u32);
 
     #[inline(always)]
-    fn read<I: Isa>(_: I, r: &mut Reader<'_>, from: Source, mut into: Target<impl Place<N>>) -> Result<bool> {
+    fn read(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<N>>) -> Result<bool> {
         let value = r.inline(from.at)?;
         if const { N::ENUM.is_some() } && !into.field.is_map_value && !Self::is_declared(&value) {
             r.strays.extend(write_field::<Self, N>(into.field, &value)?);
@@ -57,7 +57,7 @@ impl<M: Inline> Read<M> for Struct {
     const SIZE: Option<u32> = Some(M::SIZE as u32);
 
     #[inline(always)]
-    fn read<I: Isa>(_: I, r: &mut Reader<'_>, from: Source, mut into: Target<impl Place<M>>) -> Result<bool> {
+    fn read(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<M>>) -> Result<bool> {
         aside::<M, _>(
             #[inline(always)]
             || r.inline(from.at).map(|value| into.place.set(value)),
@@ -68,36 +68,20 @@ impl<M: Inline> Read<M> for Struct {
 
 /// An array is part of its struct, which loads it.
 impl<K, T: Inline, const N: usize> Read<[T; N]> for Array<K> {
-    fn read<I: Isa>(
-        isa: I,
-        r: &mut Reader<'_>,
-        from: Source,
-        into: Target<impl Place<[T; N]>>,
-    ) -> Result<bool> {
-        Struct::read(isa, r, from, into)
+    fn read(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<[T; N]>>) -> Result<bool> {
+        Struct::read(r, from, into)
     }
 }
 
 impl<S: OwnedStr> Read<S> for Text {
     #[inline(always)]
-    fn read<I: Isa>(
-        isa: I,
-        r: &mut Reader<'_>,
-        from: Source,
-        mut into: Target<impl Place<S>>,
-    ) -> Result<bool> {
-        #[inline(always)]
-        fn text<I: Isa, S: OwnedStr>(
-            isa: I,
-            r: &mut Reader<'_>,
-            value: &mut S,
-            field: &Field,
-            at: u32,
-        ) -> Result<()> {
+    fn read(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<S>>) -> Result<bool> {
+        #[inline(never)]
+        fn text<S: OwnedStr>(r: &mut Reader<'_>, value: &mut S, field: &Field, at: u32) -> Result<()> {
             let range = r.verifier.reader.string(r.follow(field, at)?)?;
             r.allocate(at, range.len() as u64)?;
             let rest = &r.verifier.buffer[range.start as usize..];
-            match input::Text::at_start(isa, rest, range.len()) {
+            match input::Text::at_start(Baseline, rest, range.len()) {
                 Some(text) => value.assign(text),
                 None => {
                     let bytes = &rest[..range.len()];
@@ -106,18 +90,13 @@ impl<S: OwnedStr> Read<S> for Text {
             }
             Ok(())
         }
-        call!(isa => apart text(r, into.place.open(into.mode).0, into.field, from.at)).map(|()| true)
+        text(r, into.place.open(into.mode).0, into.field, from.at).map(|()| true)
     }
 }
 
 impl<C: Content, B: Byte> Read<Vec<B>> for Bytes<C> {
     #[inline]
-    fn read<I: Isa>(
-        _: I,
-        r: &mut Reader<'_>,
-        from: Source,
-        mut into: Target<impl Place<Vec<B>>>,
-    ) -> Result<bool> {
+    fn read(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<Vec<B>>>) -> Result<bool> {
         let (start, bytes) = r.bytes(into.field, from.at)?;
         let left = (r.verifier.limits, r.levels, &mut r.verifier.budget);
         C::check(bytes, left).map_err(|error| error.within(start.into(), (1, 1)))?;
@@ -125,16 +104,11 @@ impl<C: Content, B: Byte> Read<Vec<B>> for Bytes<C> {
         Ok(true)
     }
 
-    fn read_element<I: Isa>(
-        isa: I,
-        r: &mut Reader<'_>,
-        from: Source,
-        mut into: Target<impl Place<Vec<B>>>,
-    ) -> Result<bool> {
+    fn read_element(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<Vec<B>>>) -> Result<bool> {
         let wrapper = r.verifier.table(r.follow(ELEMENT, from.at)?, r.levels)?;
         r.pass_over(&wrapper, 1..usize::MAX);
         match wrapper.field(0) {
-            Some(at) => return Self::read(isa, r, Source { at, ..from }, into),
+            Some(at) => return Self::read(r, Source { at, ..from }, into),
             None => into.place.open(into.mode).0.clear(),
         }
         Ok(true)
@@ -143,14 +117,9 @@ impl<C: Content, B: Byte> Read<Vec<B>> for Bytes<C> {
 
 impl<M: Message> Read<M> for Table {
     #[inline(always)]
-    fn read<I: Isa>(
-        isa: I,
-        r: &mut Reader<'_>,
-        from: Source,
-        mut into: Target<impl Place<M>>,
-    ) -> Result<bool> {
+    fn read(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<M>>) -> Result<bool> {
         let (at, (message, mode)) = (r.follow(ELEMENT, from.at)?, into.place.open(into.mode));
-        call!(isa => table(r, message, at, mode)).map(|()| true)
+        table(r, message, at, mode).map(|()| true)
     }
 }
 
@@ -158,15 +127,10 @@ impl<K: Read<T>, T: Default> Read<Box<T>> for Boxed<K> {
     const SIZE: Option<u32> = K::SIZE;
 
     #[inline(always)]
-    fn read<I: Isa>(
-        isa: I,
-        r: &mut Reader<'_>,
-        from: Source,
-        mut into: Target<impl Place<Box<T>>>,
-    ) -> Result<bool> {
+    fn read(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<Box<T>>>) -> Result<bool> {
         r.allocate(from.at, size_of::<T>() as u64)?;
-        let (value, mode) = open_box(&mut into.place, into.mode);
-        K::read(isa, r, from, Target { field: into.field, place: Plain(value), mode })
+        let (value, mode) = open_box(into.place, into.mode);
+        K::read(r, from, Target { field: into.field, place: &mut Plain(value), mode })
     }
 }
 
@@ -175,44 +139,28 @@ impl<M: Message> Read<M> for Union {
     const TAG_SIZE: Option<u32> = Some(M::TYPE.tag().size() as u32);
 
     #[inline(always)]
-    fn read<I: Isa>(
-        isa: I,
-        r: &mut Reader<'_>,
-        from: Source,
-        mut into: Target<impl Place<M>>,
-    ) -> Result<bool> {
+    fn read(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<M>>) -> Result<bool> {
         let (union, mode) = into.place.open(into.mode);
-        call!(isa => apart member(r, union, from, mode))
+        member(r, union, from, mode)
     }
 
     #[inline(always)]
-    fn read_element<I: Isa>(
-        isa: I,
-        r: &mut Reader<'_>,
-        from: Source,
-        into: Target<impl Place<M>>,
-    ) -> Result<bool> {
-        Self::read(isa, r, from, into).map(|_| true)
+    fn read_element(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<M>>) -> Result<bool> {
+        Self::read(r, from, into).map(|_| true)
     }
 }
 
-#[inline(always)]
-fn member<I: Isa, M: Message>(
-    isa: I,
-    r: &mut Reader<'_>,
-    union: &mut M,
-    from: Source,
-    mode: Mode,
-) -> Result<bool> {
-    struct Member<'r, 'a, I>(I, &'r mut Reader<'a>, (u32, Mode), Result<bool>);
-    impl<I: Isa> OneField for Member<'_, '_, I> {
+#[inline(never)]
+fn member<M: Message>(r: &mut Reader<'_>, union: &mut M, from: Source, mode: Mode) -> Result<bool> {
+    struct Member<'r, 'a>(&'r mut Reader<'a>, (u32, Mode), Result<bool>);
+    impl OneField for Member<'_, '_> {
         #[inline(always)]
-        fn visit<K: Kind<T>, T>(&mut self, _: &'static Field, place: impl Place<T>) {
-            let Self(isa, r, (at, mode), result) = self;
+        fn visit<K: Kind<T>, T>(&mut self, _: &'static Field, mut place: impl Place<T>) {
+            let Self(r, (at, mode), result) = self;
             // A struct too lies behind the offset.
             let at = if <K as Read<T>>::SIZE.is_some() { r.follow(ELEMENT, *at) } else { Ok(*at) };
-            let into = Target { field: ELEMENT, place, mode: *mode };
-            *result = at.and_then(|at| <K as Read<T>>::read(*isa, r, Source { at, tag: None }, into));
+            let into = Target { field: ELEMENT, place: &mut place, mode: *mode };
+            *result = at.and_then(|at| <K as Read<T>>::read(r, Source { at, tag: None }, into));
         }
     }
     let scalar = M::TYPE.tag();
@@ -227,29 +175,22 @@ fn member<I: Isa, M: Message>(
         // A member from a newer schema satisfies a required union.
         return Ok(tag != 0);
     };
-    let mut v = Member(isa, r, (from.at, mode), Ok(false));
+    let mut v = Member(r, (from.at, mode), Ok(false));
     visit_one(union, field.index, &mut v);
-    v.3
+    v.2
 }
 
 impl<K: Read<T>, T: Default> Read<Vec<T>> for List<K> {
     const TAG_SIZE: Option<u32> = K::TAG_SIZE;
 
     #[inline(always)]
-    fn read<I: Isa>(
-        isa: I,
-        r: &mut Reader<'_>,
-        from: Source,
-        mut into: Target<impl Place<Vec<T>>>,
-    ) -> Result<bool> {
-        call!(isa => apart elements::<_, K, T>(r, into.place.open(into.mode).0, from, into.field))
-            .map(|()| true)
+    fn read(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<Vec<T>>>) -> Result<bool> {
+        elements::<K, T>(r, into.place.open(into.mode).0, from, into.field).map(|()| true)
     }
 }
 
-#[inline(always)]
-fn elements<I: Isa, K: Read<T>, T: Default>(
-    isa: I,
+#[inline(never)]
+fn elements<K: Read<T>, T: Default>(
     r: &mut Reader<'_>,
     vec: &mut Vec<T>,
     from: Source,
@@ -273,7 +214,7 @@ fn elements<I: Isa, K: Read<T>, T: Default>(
     for (position, at) in (0..).zip(values.positions(size)) {
         let (from, (element, mode)) =
             (Source { at, tag: K::TAG_SIZE.map(|size| tags + position * size) }, list.next());
-        if !K::read_element(isa, r, from, Target { field, place: Plain(element), mode })
+        if !K::read_element(r, from, Target { field, place: &mut Plain(element), mode })
             .map_err(|error| error.in_element(position))?
         {
             list.undo();
@@ -291,12 +232,7 @@ where
     V: Default + 'static,
 {
     #[inline]
-    fn read<I: Isa>(
-        isa: I,
-        r: &mut Reader<'_>,
-        from: Source,
-        mut into: Target<impl Place<BTreeMap<K, V>>>,
-    ) -> Result<bool> {
+    fn read(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<BTreeMap<K, V>>>) -> Result<bool> {
         let (field, map) = (into.field, into.place.open(into.mode).0);
         let entries = r.vector(field, from.at, 4)?;
         r.allocate(from.at, Map::<KK, VK>::memory::<K, V>(entries.len as usize))?;
@@ -306,9 +242,8 @@ where
             |place| {
                 for (position, at) in entries.positions(4).enumerate() {
                     let entry = frame::fill::<Entry<KK, VK, K, V>>(place);
-                    let read = r
-                        .follow(ELEMENT, at)
-                        .and_then(|at| call!(isa => table(&mut *r, &mut *entry, at, Mode::Fresh)));
+                    let read =
+                        r.follow(ELEMENT, at).and_then(|at| table(&mut *r, &mut *entry, at, Mode::Fresh));
                     read.and_then(|()| entry.check_value(field))
                         .map_err(|error| error.at(at).in_element(position))?;
                     if VK::is_declared(&entry.value) {
