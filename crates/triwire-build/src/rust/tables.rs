@@ -8,6 +8,9 @@ use super::types::{Flavour, Spelling};
 use super::visitors::method;
 use crate::code::{Code, put};
 
+/// A table with more fields mostly stores few of them.
+const WIDE: usize = 32;
+
 /// The fields that have a slot of their own, with that slot.
 fn slotted<'r, 'a>(
     fields: impl IntoIterator<Item = &'r Field<'a>>,
@@ -44,7 +47,7 @@ pub fn definition(code: &mut Code, spelling: Spelling, record: &Record) {
         );
     }
     for (field, slot) in slotted(record.declared()) {
-        accessor(code, spelling, field, slot);
+        accessor(code, spelling, field, slot, record.fields.len() > WIDE);
     }
     code.lines("}\n");
 }
@@ -60,13 +63,16 @@ fn methods(spelling: Spelling, field: &Field) -> (&'static str, &'static str) {
     }
 }
 
-fn accessor(code: &mut Code, spelling: Spelling, field: &Field, slot: u16) {
+fn accessor(code: &mut Code, spelling: Spelling, field: &Field, slot: u16, is_wide: bool) {
     let (ty, read) = (spelling.value(field, Flavour::Table), methods(spelling, field).0);
     let call = format!("self.0.{read}({slot})");
     let (returned, body) = match (field.mapped.presence, &field.mapped.kind) {
         _ if read == "union" => (ty.clone(), format!("unsafe {{ {call} }}")),
         (Presence::Required, _) => (ty.clone(), format!("unsafe {{ {call}.unwrap_unchecked() }}")),
         (Presence::Explicit, _) => (spelling.optional(&ty), format!("unsafe {{ {call} }}")),
+        (_, &Kind::Number(number)) if is_wide && !field.mapped.is_repeated() => {
+            (ty.clone(), format!("unsafe {{ self.0.get_or({slot}, {}) }}", spelling.number(number)))
+        }
         (_, &Kind::Number(number)) if !field.mapped.is_repeated() => {
             (ty.clone(), format!("unsafe {{ {call} }}.unwrap_or({})", spelling.number(number)))
         }

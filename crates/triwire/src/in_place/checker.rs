@@ -12,6 +12,26 @@ use crate::typed::describe::{Field, Offset, Type};
 use crate::window::Window;
 use crate::{Error, Limits, Options, Result, call, dispatch, flexbuffers};
 
+/// The size of the widest scalar.
+const SCALAR: usize = 8;
+
+/// How many slots a vtable needs for all fields of `ty` that have their own.
+const fn slots(ty: &Type) -> usize {
+    let (mut slots, mut fields) = (0, ty.fields);
+    while let [field, rest @ ..] = fields {
+        if !field.overflows && field.slot as usize >= slots {
+            slots = field.slot as usize + 1;
+        }
+        fields = rest;
+    }
+    slots
+}
+
+/// Whether it pays to bound all scalars of `ty` at once.
+const fn is_wide(ty: &Type) -> bool {
+    ty.fields.len() > 32 && slots(ty) <= 4 * ty.fields.len()
+}
+
 /// Invariant: the buffer has at least four bytes.
 pub struct Checker<'a, 'o> {
     buffer: &'a [u8],
@@ -89,12 +109,40 @@ impl<'a> Checker<'a, '_> {
                 verifier.table(at, 1).map(drop)
             }));
         };
+        if const { is_wide(T::TYPE) } {
+            if self.do_scalars_fit(at, (vtable, len), const { slots(T::TYPE) }) {
+                return self.fields::<T>(at, (vtable, len), levels, SCALAR);
+            }
+            return self.all_fields::<T>(at, (vtable, len), levels);
+        }
+        self.fields::<T>(at, (vtable, len), levels, 0)
+    }
+
+    #[inline(never)]
+    fn all_fields<T: TableFields<'a>>(
+        &mut self,
+        at: usize,
+        vtable: (usize, usize),
+        levels: u32,
+    ) -> Result<()> {
+        self.fields::<T>(at, vtable, levels, 0)
+    }
+
+    #[inline(always)]
+    fn fields<T: TableFields<'a>>(
+        &mut self,
+        at: usize,
+        (vtable, len): (usize, usize),
+        levels: u32,
+        fitting: usize,
+    ) -> Result<()> {
         let mut v = TableChecker {
             room: self.buffer.len() - at,
             checker: self,
             at,
             vtable,
             len,
+            fitting,
             levels,
             ty: T::TYPE,
             oneofs: 0,
@@ -102,6 +150,21 @@ impl<'a> Checker<'a, '_> {
         };
         T::check_fields(&mut v);
         v.result
+    }
+
+    /// Whether the buffer surely has room for any scalar in each of the first `slots` of the table at `at`.
+    #[inline(always)]
+    fn do_scalars_fit(&self, at: usize, (vtable, len): (usize, usize), slots: usize) -> bool {
+        let entries = &self.buffer[vtable + 4..vtable + len];
+        let Some(last) = entries.len().checked_sub(BLOCK) else { return false };
+        // No entry exceeds the union of their bits. Taking the last block again spares a branch on the length.
+        let mut bits = 0;
+        for start in (0..2 * slots).step_by(BLOCK) {
+            let words = entries[start.min(last)..][..BLOCK].as_chunks().0;
+            bits = words.iter().fold(bits, |bits, &word| bits | u64::from_le_bytes(word));
+        }
+        let most = (bits | bits >> 16 | bits >> 32 | bits >> 48) as u16;
+        usize::from(most) + SCALAR <= self.buffer.len() - at
     }
 
     /// Where the vtable of the table at `at` lies, and its length.
@@ -265,6 +328,8 @@ pub struct TableChecker<'c, 'a, 'o> {
     room: usize,
     vtable: usize,
     len: usize,
+    /// So many bytes are known to lie wherever the slot of a field points.
+    fitting: usize,
     levels: u32,
     ty: &'static Type,
     /// A bit for each oneof that has a member. Those after the first 64 share bits with them.
@@ -285,6 +350,7 @@ impl<'a> TableChecker<'_, 'a, '_> {
         }
     }
 
+    #[inline]
     fn position(&self, slot: u16) -> Option<usize> {
         Some(self.at + self.offset(slot)).filter(|&at| at != self.at)
     }
@@ -326,7 +392,7 @@ impl<'a> TableChecker<'_, 'a, '_> {
         let (at, size) =
             (self.at + offset, T::INLINE.unwrap_or(if field.offset == Offset::Narrow { 4 } else { 8 }));
         // An absent scalar mostly passes too, so that no branch depends on whether it is stored.
-        if offset + size > self.room {
+        if size > self.fitting && offset + size > self.room {
             crate::unlikely();
             return if offset == 0 { Ok(()) } else { Err(past_end(checker.buffer, checker.limits, at)) };
         }

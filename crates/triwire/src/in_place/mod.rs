@@ -18,7 +18,11 @@ pub use unions::{UnionElements, UnionVector};
 pub use vector::{Element, Elements, Keyed, Vector};
 pub use wrappers::{BytesTable, EntryTable, FlexBuffer, NestedBuffer};
 
+use core::hint::select_unpredictable;
+use core::slice::from_raw_parts;
+
 use crate::typed::describe::Type;
+use crate::typed::number::Number;
 use crate::{Options, Result};
 
 /// What an accessor returns.
@@ -40,8 +44,8 @@ pub unsafe trait InPlace<'a>: Sized {
 /// A generated table.
 ///
 /// # Safety
-/// `check_fields` must check each field as the type that its accessor reads, and be all that its
-/// [`InPlace::check`] asks of the table.
+/// `check_fields` must check each field of `TYPE` as the type that its accessor reads, check no other, and be all
+/// that its [`InPlace::check`] asks of the table.
 pub unsafe trait TableFields<'a>: Copy {
     const TYPE: &'static Type;
 
@@ -136,18 +140,24 @@ impl<'a> RawTable<'a> {
         Self { buffer, at }
     }
 
+    /// How far into the table the field in `slot` lies, or 0.
+    #[inline(always)]
+    fn offset(self, slot: u16) -> usize {
+        let entry = 4 + 2 * usize::from(slot);
+        // SAFETY: by the invariant. A vtable's size is even, so an entry that starts within it ends there.
+        unsafe {
+            let vtable = self.at.wrapping_sub(i32::from_le_bytes(bytes(self.buffer, self.at)) as usize);
+            if entry >= u16::from_le_bytes(bytes(self.buffer, vtable)).into() {
+                return 0;
+            }
+            u16::from_le_bytes(bytes(self.buffer, vtable + entry)).into()
+        }
+    }
+
     /// Where the field in `slot` is stored, if it is.
     #[inline(always)]
     fn position(self, slot: u16) -> Option<usize> {
-        let entry = 4 + 2 * usize::from(slot);
-        // SAFETY: by the invariant. A vtable's size is even, so an entry that starts within it ends there.
-        let offset = unsafe {
-            let vtable = self.at.wrapping_sub(i32::from_le_bytes(bytes(self.buffer, self.at)) as usize);
-            if entry >= u16::from_le_bytes(bytes(self.buffer, vtable)).into() {
-                return None;
-            }
-            usize::from(u16::from_le_bytes(bytes(self.buffer, vtable + entry)))
-        };
+        let offset = self.offset(slot);
         (offset != 0).then_some(self.at + offset)
     }
 
@@ -157,6 +167,27 @@ impl<'a> RawTable<'a> {
     pub unsafe fn get<T: InPlace<'a>>(self, slot: u16) -> Option<T> {
         // SAFETY: the caller's promise.
         Some(unsafe { value(self.buffer, self.position(slot)?) })
+    }
+
+    /// As [`RawTable::get`], for a number of a wide table. Which of those are stored is hard to predict, so no
+    /// branch depends on it.
+    ///
+    /// # Safety
+    /// The slot must have been checked as an `N`.
+    #[inline(always)]
+    pub unsafe fn get_or<N: Number>(self, slot: u16, default: N) -> N {
+        let (offset, word) = (self.offset(slot), default.to_word());
+        // SAFETY: a stored number lies at its offset, by the caller's promise. An absent one is not read if it is
+        // longer than the four bytes that every table has.
+        unsafe {
+            let stored = self.buffer.as_ptr().add(self.at + offset);
+            N::from_word(if N::SIZE <= 4 {
+                select_unpredictable(offset == 0, word, N::SCALAR.load(from_raw_parts(stored, N::SIZE)))
+            } else {
+                let default = word.to_le_bytes();
+                N::SCALAR.load(from_raw_parts(select_unpredictable(offset == 0, default.as_ptr(), stored), 8))
+            })
+        }
     }
 
     /// # Safety
