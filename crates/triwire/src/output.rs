@@ -53,6 +53,13 @@ pub struct Zeros<'o> {
     len: &'o mut usize,
 }
 
+/// How [`Output::fill_each`] writes a `T`.
+pub(crate) trait Filler<T> {
+    const SIZE: usize;
+
+    fn fill(item: &T, zeros: &mut [u8]);
+}
+
 impl Zeros<'_> {
     /// Appends the first `count`.
     #[inline(always)]
@@ -167,21 +174,27 @@ impl<'a> Output<'a> {
         self.len += size;
     }
 
-    /// As [`Output::put_each`], for `size` zeros that `fill` writes over. Those that it is sure to cover are
+    /// As [`Output::put_each`], for zeros that `F` writes over. Those that it is sure to cover are
     /// never stored.
     #[inline(always)]
-    pub(crate) fn fill_each<T>(&mut self, items: &[T], size: usize, fill: impl Fn(&T, &mut [u8])) {
-        let total = items.len().checked_mul(size).expect("capacity overflow");
-        self.reserve(total);
-        let end = self.end();
-        for (index, item) in items.iter().enumerate() {
-            // SAFETY: `total` bytes from `end` are within the capacity, and each part is initialised first.
-            let bytes = unsafe {
-                end.add(index * size).write_bytes(0, size);
-                core::slice::from_raw_parts_mut(end.add(index * size), size)
-            };
-            fill(item, bytes);
+    pub(crate) fn fill_each<T, F: Filler<T> + ?Sized>(&mut self, items: &[T]) {
+        // Only of arguments does the compiler know that they do not overlap, and then it moves many bytes at once.
+        #[inline(never)]
+        fn each<T, F: Filler<T> + ?Sized>(items: &[T], room: &mut [MaybeUninit<u8>]) {
+            for (index, item) in items.iter().enumerate() {
+                // SAFETY: `room` has a part for each item, which is initialised first.
+                let bytes = unsafe {
+                    let part = room.as_mut_ptr().cast::<u8>().add(index * F::SIZE);
+                    part.write_bytes(0, F::SIZE);
+                    core::slice::from_raw_parts_mut(part, F::SIZE)
+                };
+                F::fill(item, bytes);
+            }
         }
+        let total = items.len().checked_mul(F::SIZE).expect("capacity overflow");
+        self.reserve(total);
+        // SAFETY: `total` bytes from `end` are within the capacity.
+        each::<T, F>(items, unsafe { core::slice::from_raw_parts_mut(self.end().cast(), total) });
         self.len += total;
     }
 

@@ -18,6 +18,8 @@ pub struct TableType {
     pub(crate) size: usize,
     /// Whether every table's size is a multiple of four.
     pub(crate) is_aligned: bool,
+    /// How many entries its longest vtable has.
+    entries: usize,
     full: Option<Full>,
 }
 
@@ -32,25 +34,25 @@ struct Full {
 
 impl TableType {
     pub const fn new(fields: &'static [(u16, u16)]) -> Self {
-        let (hash, size, is_aligned, full) = Self::summary(fields);
-        Self { fields: Cow::Borrowed(fields), hash, size, is_aligned, full }
+        let (hash, size, is_aligned, entries, full) = Self::summary(fields);
+        Self { fields: Cow::Borrowed(fields), hash, size, is_aligned, entries, full }
     }
 
-    const fn summary(fields: &[(u16, u16)]) -> (u32, usize, bool, Option<Full>) {
-        let (mut hash, mut size, mut is_aligned, mut fits, mut at) = (0u32, 4, true, true, 0);
+    const fn summary(fields: &[(u16, u16)]) -> (u32, usize, bool, usize, Option<Full>) {
+        let (mut hash, mut size, mut is_aligned, mut entries, mut at) = (0u32, 4, true, 2, 0);
         let mut full = Full { entries: [0; BLOCK / 2], fields: 0, used: 0b11 };
         while at < fields.len() {
             let (entry, width) = (fields[at].0 as usize + 2, fields[at].1 as usize);
             hash = (hash ^ (entry << 8 | width) as u32).wrapping_mul(MIX);
-            fits &= entry < full.entries.len();
-            if fits {
+            entries = if entry < entries { entries } else { entry + 1 };
+            if entries <= full.entries.len() {
                 (full.entries[entry], full.fields, full.used) =
                     (size as u16, 2 * full.fields + 1, full.used | 1 << entry);
             }
             (size, is_aligned, at) = (size + width, is_aligned && width % 4 == 0, at + 1);
         }
         full.entries[1] = size as u16;
-        (hash, size, is_aligned, if fits { Some(full) } else { None })
+        (hash, size, is_aligned, entries, if entries <= full.entries.len() { Some(full) } else { None })
     }
 
     #[inline(always)]
@@ -61,21 +63,28 @@ impl TableType {
     /// Appends the vtable of a table that is not wide.
     #[inline(always)]
     pub(super) fn write_vtable(&self, stored: u64, out: &mut Output<'_>) {
-        #[inline(never)]
-        fn write_long(out: &mut Output<'_>, fields: &[(u16, u16)], bits: u64) {
-            write_vtable(out, Stored { fields, bits });
-        }
         match &self.full {
             Some(full) => full.write_without(!stored as u16, &self.fields, out),
-            None => write_long(out, &self.fields, stored),
+            None => self.write_wide_vtable(&[stored], out),
         }
     }
 
     /// As [`TableType::write_vtable`], for any table.
     #[inline(never)]
     pub(super) fn write_wide_vtable(&self, stored: &[u64], out: &mut Output<'_>) {
-        let words = self.fields.chunks(64).zip(stored);
-        write_vtable(out, words.flat_map(|(fields, &bits)| Stored { fields, bits }));
+        let zeros = out.zeros(2 * self.entries);
+        let (entries, mut len, mut table_size) = (zeros.bytes.as_chunks_mut().0, 2, 4u16);
+        // Where a loop ends is hard to predict, so each takes two words.
+        for (fields, words) in self.fields.chunks(128).zip(stored.chunks(2)) {
+            let mut bits = u128::from(words[0]) | u128::from(words.get(1).copied().unwrap_or(0)) << 64;
+            while let Some(&(slot, size)) = fields.get(bits.trailing_zeros() as usize) {
+                entries[2 + usize::from(slot)] = table_size.to_le_bytes();
+                (len, table_size, bits) =
+                    (len.max(3 + usize::from(slot)), table_size + size, bits & (bits - 1));
+            }
+        }
+        (entries[0], entries[1]) = ((2 * len as u16).to_le_bytes(), table_size.to_le_bytes());
+        zeros.keep(2 * len);
     }
 
     #[inline(always)]
@@ -93,8 +102,8 @@ impl TableType {
 impl FromIterator<(u16, u16)> for TableType {
     fn from_iter<I: IntoIterator<Item = (u16, u16)>>(fields: I) -> Self {
         let fields: Cow<'_, [_]> = fields.into_iter().collect();
-        let (hash, size, is_aligned, full) = Self::summary(&fields);
-        Self { fields, hash, size, is_aligned, full }
+        let (hash, size, is_aligned, entries, full) = Self::summary(&fields);
+        Self { fields, hash, size, is_aligned, entries, full }
     }
 }
 
@@ -122,33 +131,4 @@ impl Full {
         bytes.copy_from_slice(entries.map(u16::to_le_bytes).as_flattened());
         out.room().put_changed(bytes, len, (0, len as u8)).done();
     }
-}
-
-/// The fields whose bits are set.
-#[derive(Clone)]
-struct Stored<'a> {
-    fields: &'a [(u16, u16)],
-    bits: u64,
-}
-
-impl Iterator for Stored<'_> {
-    type Item = (u16, u16);
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<(u16, u16)> {
-        let field = *self.fields.get(core::num::NonZero::new(self.bits)?.trailing_zeros() as usize)?;
-        self.bits &= self.bits - 1;
-        Some(field)
-    }
-}
-
-#[inline(always)]
-fn write_vtable(out: &mut Output<'_>, fields: impl Iterator<Item = (u16, u16)> + Clone) {
-    let len = fields.clone().fold(2, |len, (slot, _)| len.max(usize::from(slot) + 3));
-    let (entries, mut table_size) = (out.put_zeros(2 * len).as_chunks_mut().0, 4u16);
-    fields.for_each(|(slot, size)| {
-        entries[2 + usize::from(slot)] = table_size.to_le_bytes();
-        table_size += size;
-    });
-    (entries[0], entries[1]) = ((2 * len as u16).to_le_bytes(), table_size.to_le_bytes());
 }

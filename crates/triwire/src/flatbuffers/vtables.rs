@@ -21,13 +21,13 @@ struct Vtable<'a> {
 }
 
 /// So many vtables are searched one by one, and need no allocation.
-const FEW: usize = 16;
+const FEW: usize = 32;
 
 pub struct Vtables<'a> {
     few: ArrayVec<Vtable<'a>, FEW>,
     /// By the hash of a type and its stored fields, one more than a position in `few` that is likely
     /// to hold them. It is 0 only if none does.
-    hints: [u8; 64],
+    hints: [u8; 128],
     more: ManuallyDrop<Option<Box<More<'a>>>>,
 }
 
@@ -55,13 +55,13 @@ struct More<'a> {
 impl<'a> Vtables<'a> {
     #[inline(always)]
     pub fn new() -> Self {
-        Self { few: ArrayVec::new(), hints: [0; 64], more: ManuallyDrop::new(None) }
+        Self { few: ArrayVec::new(), hints: [0; 128], more: ManuallyDrop::new(None) }
     }
 
     /// Notes the table at `table`, of at most 64 fields, and returns what it must hold for now.
     #[inline(always)]
     pub fn add(&mut self, table: u32, ty: &'a TableType, stored: u64) -> u32 {
-        let hash = (((stored as u32).wrapping_mul(MIX) ^ ty.hash) >> 26) as usize;
+        let hash = (((stored as u32).wrapping_mul(MIX) ^ ty.hash) >> 25) as usize;
         match self.few.get_mut(usize::from(self.hints[hash]).wrapping_sub(1)) {
             Some(vtable) if vtable.stored == stored && core::ptr::eq(vtable.ty, ty) => {
                 core::mem::replace(&mut vtable.last_table, table)
@@ -112,7 +112,7 @@ impl<'a> Vtables<'a> {
 
 impl<'a> More<'a> {
     fn new() -> Box<Self> {
-        let (list, wide) = (Vec::with_capacity(2 * FEW), Vec::with_capacity(4 * FEW));
+        let (list, wide) = (Vec::with_capacity(FEW), Vec::with_capacity(2 * FEW));
         Box::new(Self { list, index: vec![(0, 0); 4 * FEW], wide })
     }
 

@@ -10,7 +10,7 @@ use super::describe::Field;
 use super::dismantle::Detach;
 use super::frame::aside;
 use super::number::Number;
-use super::visit::{self, Message, Place};
+use super::visit::{Message, Place, Visitor};
 use super::{flatbuffers, json, protobuf};
 use crate::in_place::Byte;
 use crate::simd::BLOCK;
@@ -282,7 +282,16 @@ impl<const FORM: u8, M: Message> Reset<M> for Composite<FORM> {
 /// The tag of a union, as a word.
 #[inline(always)]
 pub(crate) fn union_tag<M: Message>(union: &M) -> u64 {
-    visit::member(union).map_or(0, |member| member.word)
+    struct Find(u64);
+    impl Visitor for Find {
+        #[inline(always)]
+        fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, value: Option<&T>, _: bool) {
+            self.0 = value.map_or(self.0, |_| field.word);
+        }
+    }
+    let mut found = Find(0);
+    union.visit(&mut found);
+    found.0
 }
 
 /// A message behind a pointer: a `Box`, or in a view a reference.

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::cmp::Ordering;
 
 use crate::flatbuffers::{Builder, TableType};
-use crate::output::Output;
+use crate::output::{Filler, Output};
 use crate::typed::describe::{ELEMENT, Field, Offset};
 use crate::typed::kinds::{BYTES, Value};
 use crate::typed::protobuf::{Unknown, overflow_bytes};
@@ -37,7 +37,7 @@ pub trait Write<T>: Value<T> {
     /// Appends inline values.
     #[inline(always)]
     fn store_all(out: &mut Output<'_>, values: &[T]) {
-        out.fill_each(values, Self::INLINE.map_or(1, |inline| inline.0), Self::store);
+        out.fill_each::<T, Self>(values);
     }
 
     /// Writes the value for the offset in `gap`.
@@ -49,8 +49,23 @@ pub trait Write<T>: Value<T> {
         Self::write(w, ELEMENT, value, gap)
     }
 
+    /// As [`Write::write`], in less code, for one of the many members of a union.
+    #[inline(always)]
+    fn write_rare(w: &mut Writer<'_>, value: &T, gap: usize) -> Result<()> {
+        Self::write(w, ELEMENT, value, gap)
+    }
+
     fn compare(_: &T, _: &T) -> Ordering {
         Ordering::Equal
+    }
+}
+
+impl<K: Write<T> + ?Sized, T> Filler<T> for K {
+    const SIZE: usize = if let Some((size, _)) = K::INLINE { size } else { 1 };
+
+    #[inline(always)]
+    fn fill(item: &T, zeros: &mut [u8]) {
+        K::store(item, zeros);
     }
 }
 
@@ -157,36 +172,94 @@ fn parts_of_table<P: Parts, const SHARES_VTABLE: bool>(
     gap: usize,
 ) -> Result<(usize, P::Stored)> {
     let levels = w.levels;
-    w.levels = levels.checked_sub(1).ok_or_else(|| w.limits.too_many_tables())?;
-    if parts.has_unknown() && !w.ignore_unknown {
-        return Err(Error::would_lose("a FlatBuffer"));
-    }
-    let (ty, overflow) = (P::LAYOUT.0, &parts.overflow(w)?);
-    let (start, (stored, first_gap)) = w.builder.aligned_table(
+    w.enter(parts.has_unknown())?;
+    let (ty, overflow, mut stored) = (P::LAYOUT.0, &parts.overflow(w)?, P::Stored::NONE);
+    let (start, first_gap) = w.builder.aligned_table(
         gap,
         P::LAYOUT,
         #[inline(always)]
-        |bytes| {
-            let mut v = InlineParts {
-                bytes,
-                len: 0,
-                stored: P::Stored::NONE,
-                position: 0,
-                first_gap: None,
-                overflow,
-            };
-            parts.list(&mut v);
-            (v.len, (v.stored, v.first_gap))
-        },
+        |bytes| inline_parts(parts, overflow, bytes, &mut stored),
     );
     if SHARES_VTABLE {
         w.builder.end_wide_table(start, ty, &stored.as_ref()[..ty.words()]);
     }
-    let mut v = Pointees { w, gap: start + 4 + first_gap.unwrap_or(0), overflow, result: Ok(()) };
-    parts.list(&mut v);
-    v.result?;
+    pointees(w, parts, overflow, start + 4 + first_gap)?;
     w.levels = levels;
     Ok((start, stored))
+}
+
+/// The bytes that the fields of a [`rare_table`] may take.
+const RARE: usize = 64;
+
+/// As [`table`]. Only what differs between types is inlined.
+#[inline(always)]
+pub(super) fn rare_table<M: Message>(w: &mut Writer<'_>, message: &M, gap: usize) -> Result<()> {
+    if const { M::TABLE.0.size > RARE || M::TYPE.has_overflow } {
+        return table(w, message, gap);
+    }
+    let (mut bytes, mut stored, overflow) = ([0; RARE], M::Bits::NONE, &Vec::new());
+    let (len, first_gap) = inline_parts(message, overflow, &mut bytes, &mut stored);
+    let start =
+        w.copy_table(gap, &const { M::TABLE }, (&bytes, len), stored.as_ref()[0], message.has_unknown())?;
+    pointees(w, message, overflow, start + 4 + first_gap)?;
+    w.levels += 1;
+    Ok(())
+}
+
+impl Writer<'_> {
+    #[inline(always)]
+    fn enter(&mut self, has_unknown: bool) -> Result<()> {
+        self.levels = self.levels.checked_sub(1).ok_or_else(|| self.limits.too_many_tables())?;
+        if has_unknown && !self.ignore_unknown { Err(Error::would_lose("a FlatBuffer")) } else { Ok(()) }
+    }
+
+    /// Enters a table whose fields are the first `len` of `bytes`, and returns where it starts.
+    #[inline(never)]
+    fn copy_table(
+        &mut self,
+        gap: usize,
+        &(ty, alignment): &(&'static TableType, usize),
+        (bytes, len): (&[u8; RARE], usize),
+        stored: u64,
+        has_unknown: bool,
+    ) -> Result<usize> {
+        self.enter(has_unknown)?;
+        let start = self.builder.start_table(gap, alignment);
+        self.builder.out.put_first(*bytes, len);
+        self.builder.pad(0);
+        self.builder.end_table(start, ty, stored);
+        Ok(start)
+    }
+}
+
+/// Puts the fields of a table into `bytes`, and returns their size and where the first gap lies among them.
+#[inline(always)]
+fn inline_parts<P: Parts>(
+    parts: &P,
+    overflow: &Vec<u8>,
+    bytes: &mut [u8],
+    stored: &mut P::Stored,
+) -> (usize, usize) {
+    let mut v = InlineParts {
+        bytes,
+        len: 0,
+        is_wide: P::LAYOUT.0.is_wide(),
+        bits: 0,
+        stored: stored.as_mut(),
+        position: 0,
+        first_gap: None,
+        overflow,
+    };
+    parts.list(&mut v);
+    v.stored[0] |= v.bits;
+    (v.len, v.first_gap.unwrap_or(0))
+}
+
+#[inline(always)]
+fn pointees<P: Parts>(w: &mut Writer<'_>, parts: &P, overflow: &Vec<u8>, gap: usize) -> Result<()> {
+    let mut v = Pointees { w, gap, overflow, result: Ok(()) };
+    parts.list(&mut v);
+    v.result
 }
 
 /// Finds out whether a type of table can hold others.
@@ -213,18 +286,20 @@ fn offset_size(field: &Field) -> usize {
 }
 
 /// Writes a table, with gaps for its offsets.
-struct InlineParts<'b, B> {
+struct InlineParts<'b> {
     /// Room for every part.
     bytes: &'b mut [u8],
     len: usize,
-    /// A bit for each part, and the next of them.
-    stored: B,
-    position: u32,
+    is_wide: bool,
+    /// A bit for each stored part. A wide table has them in memory, or the compiler would run out of registers.
+    bits: u64,
+    stored: &'b mut [u64],
+    position: usize,
     first_gap: Option<usize>,
     overflow: &'b Vec<u8>,
 }
 
-impl<B: Bits> TableVisitor for InlineParts<'_, B> {
+impl TableVisitor for InlineParts<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn part<K: Write<T>, T>(&mut self, field: &'static Field, value: Option<&T>, implicit: bool) {
         let size = K::INLINE.map_or(offset_size(field), |inline| inline.0);
@@ -240,7 +315,12 @@ impl<B: Bits> TableVisitor for InlineParts<'_, B> {
         }
         let is_stored = stored::<K, T>(field, value, implicit).is_some();
         self.len += size * usize::from(is_stored);
-        self.stored.as_mut()[self.position as usize / 64] |= u64::from(is_stored) << (self.position % 64);
+        let bit = u64::from(is_stored) << (self.position % 64);
+        if self.is_wide {
+            self.stored[self.position / 64] |= bit;
+        } else {
+            self.bits |= bit;
+        }
         self.position += 1;
     }
 

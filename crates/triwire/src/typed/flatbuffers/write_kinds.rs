@@ -8,7 +8,7 @@ use core::fmt::Debug;
 use core::marker::PhantomData;
 
 use super::Content;
-use super::write::{Parts, TableVisitor, Write, Writer, table};
+use super::write::{Parts, TableVisitor, Write, Writer, rare_table, table};
 use crate::flatbuffers::{BYTES_WRAPPER, TableType};
 use crate::in_place::{Byte, Inline, as_stored};
 use crate::output::Output;
@@ -137,6 +137,11 @@ impl<M: Message> Write<M> for Table {
         table(w, value, gap)
     }
 
+    #[inline(always)]
+    fn write_rare(w: &mut Writer<'_>, value: &M, gap: usize) -> Result<()> {
+        rare_table(w, value, gap)
+    }
+
     #[inline]
     fn compare(a: &M, b: &M) -> Ordering {
         a.compare_keys(b)
@@ -150,6 +155,11 @@ impl<K: Write<T>, T> Write<Box<T>> for Boxed<K> {
     fn write(w: &mut Writer<'_>, field: &'static Field, value: &Box<T>, gap: usize) -> Result<()> {
         K::write(w, field, value, gap)
     }
+
+    #[inline(always)]
+    fn write_rare(w: &mut Writer<'_>, value: &Box<T>, gap: usize) -> Result<()> {
+        K::write_rare(w, value, gap)
+    }
 }
 
 /// NONE, which only a vector can hold, keeps the offset 0.
@@ -158,18 +168,22 @@ impl<M: Message> Write<M> for Union {
 
     #[inline(always)]
     fn write(w: &mut Writer<'_>, _: &'static Field, value: &M, gap: usize) -> Result<()> {
-        struct Member<'w, 'o>(&'w mut Writer<'o>, usize, Result<()>);
-        impl Visitor for Member<'_, '_> {
+        struct Member<'w, 'o, M>(&'w mut Writer<'o>, usize, Result<()>, PhantomData<M>);
+        impl<M: Message> Visitor for Member<'_, '_, M> {
             #[inline(always)]
             fn visit<K: Kind<T>, T>(&mut self, _: &'static Field, value: Option<&T>, _: bool) {
                 if let Some(value) = value {
-                    self.2 = <K as Write<T>>::write(self.0, ELEMENT, value, self.1);
+                    self.2 = if const { M::TYPE.is_small() } {
+                        <K as Write<T>>::write(self.0, ELEMENT, value, self.1)
+                    } else {
+                        K::write_rare(self.0, value, self.1)
+                    };
                 }
             }
         }
         #[inline(never)]
         fn member<M: Message>(w: &mut Writer<'_>, union: &M, gap: usize) -> Result<()> {
-            let mut v = Member(w, gap, Ok(()));
+            let mut v = Member(w, gap, Ok(()), PhantomData::<M>);
             union.visit(&mut v);
             v.2
         }
