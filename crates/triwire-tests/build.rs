@@ -16,6 +16,7 @@ fn main() -> Result<(), Error> {
     compile(&["schemas/large.fbs"])?;
     compile(&["schemas/shared.fbs"])?;
     compile(&["schemas/older.fbs"])?;
+    compile(&["schemas/wide.fbs"])?;
     compile(&["schemas/names/names.proto"])?;
     compile(&["schemas/names/names.fbs"])?;
     cases()

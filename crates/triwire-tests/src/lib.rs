@@ -52,6 +52,11 @@ pub mod fbs_older {
     triwire::include_schema!("older.fbs");
 }
 
+/// A table of many fields, and a union of many members.
+pub mod fbs_wide {
+    triwire::include_schema!("wide.fbs");
+}
+
 /// Awkward names and comments. That it compiles is the test.
 pub mod proto_names {
     triwire::include_schema!("names.proto");

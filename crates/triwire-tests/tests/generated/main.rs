@@ -22,3 +22,4 @@ mod support;
 mod tables;
 mod twins;
 mod unknown;
+mod wide;

@@ -7,7 +7,7 @@ use triwire::{Arena, Error, Options};
 use triwire_dynamic::{Message, Schema};
 use triwire_schema::Compiler;
 use triwire_schema::mapping::Mapping;
-use triwire_tests::{fbs, fbs_corners, fbs_marked, proto, proto_corners, proto_marked};
+use triwire_tests::{fbs, fbs_corners, fbs_marked, fbs_wide, proto, proto_corners, proto_marked};
 
 use crate::random::Generator;
 use crate::support::*;
@@ -96,6 +96,10 @@ impl Twins {
             twins!("schemas/corners.proto", "old.M", proto_corners::old, seed),
             twins!("schemas/corners.fbs", "app.M", fbs_corners::app, seed),
         ]
+    }
+
+    pub fn wide(seed: u64) -> Self {
+        twins!("schemas/wide.fbs", "M", fbs_wide, seed)
     }
 
     pub fn marked(seed: u64) -> [Self; 2] {
