@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use triwire::{ErrorKind, JsonStyle, Options};
 
 use crate::case::{Case, TYPES};
+use crate::random::Random;
+use crate::respell::{respelled, unlearned};
 use crate::seeds;
 use crate::support::*;
 use crate::twins::{Outcome, expected};
@@ -36,6 +38,14 @@ pub fn generated(data: &[u8]) -> bool {
     }
 
     let engine = expected(subject, from, input, Protobuf);
+    if from.style().is_some() {
+        // The readers have now learnt from this input and from all before it.
+        let again = || {
+            let generated = read(from, input).and_then(|message| message.write(Protobuf, options));
+            format!("{:?}", [generated, expected(subject, from, input, Protobuf)])
+        };
+        assert_eq!(again(), unlearned(again), "what was learnt shows");
+    }
     if fresh.as_ref().ok() != engine.as_ref().ok() && !is_documented(&case, &fresh, &engine) {
         assert_agree("the reader", Protobuf, &fresh, &engine);
     }
@@ -44,7 +54,28 @@ pub fn generated(data: &[u8]) -> bool {
     let Ok(protobuf) = fresh else { return false };
     let written = read(Protobuf, &protobuf).and_then(|message| message.write(to, options));
     assert_agree("the writer", to, &written, &expected(subject, Protobuf, &protobuf, to));
+    if let (Some(_), Ok(json)) = (to.style(), written) {
+        other_spellings(
+            &case,
+            &json,
+            Random(data.iter().fold(1, |seed, &byte| seed * 31 % (1 << 40) + u64::from(byte))),
+        );
+    }
     true
+}
+
+/// JSON that is shuffled and spaced anew, and has unknown keys, means the same to both readers.
+fn other_spellings(case: &Case, json: &[u8], mut random: Random) {
+    let Case { ty, to, ref subject, ref options, .. } = *case;
+    for has_unknown in [false, true] {
+        let (input, mut message) = (respelled(json, &mut random, has_unknown), (ty.default)());
+        let found = message.renew(to, &input, options).and_then(|()| message.write(Protobuf, options));
+        let engine = expected(subject, to, &input, Protobuf);
+        let case = Case { from: to, input: input.into(), subject: subject.clone(), ..*case };
+        if found.as_ref().ok() != engine.as_ref().ok() && !is_documented(&case, &found, &engine) {
+            assert_agree("the reader of another spelling", Protobuf, &found, &engine);
+        }
+    }
 }
 
 /// The two hold a message in different memory, so they may pass the limit on expansion at different sizes.

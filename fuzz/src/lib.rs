@@ -14,6 +14,8 @@ mod inputs;
 #[allow(dead_code, reason = "the engine's tests use the rest")]
 #[path = "../../crates/triwire-dynamic/tests/engine/random.rs"]
 pub mod random;
+#[path = "../../crates/triwire-tests/tests/generated/respell.rs"]
+mod respell;
 mod schemas;
 mod seeds;
 mod simd;

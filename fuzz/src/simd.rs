@@ -36,6 +36,7 @@ fn kernels<I: Isa>(isa: I, bytes: &[u8], first: usize) -> (bool, Vec<Kernels>) {
             masks: [
                 isa.high_bits(block),
                 isa.json_specials(block),
+                isa.non_digits(block),
                 isa.equal(block, Window::from(bytes).head(isa)),
             ],
             is_utf8: window.is_utf8(isa),
@@ -51,7 +52,7 @@ fn kernels<I: Isa>(isa: I, bytes: &[u8], first: usize) -> (bool, Vec<Kernels>) {
 #[derive(Debug, PartialEq)]
 struct Kernels {
     head: [u8; BLOCK],
-    masks: [u32; 3],
+    masks: [u32; 4],
     is_utf8: bool,
     varint: Option<(u64, u32)>,
     septets: u64,

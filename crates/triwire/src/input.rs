@@ -252,15 +252,17 @@ impl<'a> Text<'a, 'a> {
         unsafe { Self::check(isa, padded.get(..len)?, padded.first_chunk()?) }
     }
 
-    /// The content of the JSON string that `head` starts within, if it ends there and is plain ASCII.
+    /// The content of the JSON string that `head` starts within, if it ends there, has no escape and is UTF-8.
     #[inline(always)]
     pub fn until_quote<I: Isa>(isa: I, head: &'a [u8; BLOCK]) -> Option<Self> {
         let block = isa.load(head);
-        let len = (isa.json_specials(block) | isa.high_bits(block)).trailing_zeros() as usize;
-        if head.get(len) != Some(&b'"') {
+        let len = isa.json_specials(block).trailing_zeros() as usize;
+        if head.get(len) != Some(&b'"')
+            || isa.high_bits(block) & low_bits(len) != 0 && !isa.is_short_utf8(block, len)
+        {
             return None;
         }
-        // SAFETY: no byte before `len` has its high bit set.
+        // SAFETY: they have just been found valid.
         Some(Self { text: unsafe { str::from_utf8_unchecked(&head[..len]) }, head })
     }
 }

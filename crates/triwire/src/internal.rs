@@ -20,7 +20,7 @@ pub use crate::owned::Lend;
 pub use crate::simd::Isa;
 pub use crate::typed::describe::{Bare, Field, Form, Type};
 pub use crate::typed::flatbuffers::{TableVisitor, Tags};
-pub use crate::typed::json::{AnyType, Keys, keys};
+pub use crate::typed::json::{AnyType, Keys, LeafType, Slot as FieldSlot, keys};
 pub use crate::typed::key::Key;
 pub use crate::typed::kinds::{
     Array, BYTES, Boxed, FIXED, FLEXBUFFER, List, MESSAGE, Map, NUMBER, STRUCT, TEXT, UNION, ZIGZAG, nested,
@@ -30,9 +30,9 @@ pub use crate::typed::protobuf::{Decode, Encode, ViewReader, ViewWriter};
 pub use crate::typed::visit::{Member, Message, Visitor, VisitorMut};
 pub use crate::{
     __generated_enumeration as enumeration, __generated_flags as flags, __generated_member as member,
-    __generated_ordered as ordered, __generated_table as table, __generated_unknown as unknown,
-    __generated_variant as variant, __generated_view as view, FlatBuffers, Json, Limits, Options, Protobuf,
-    Result, Str, UnknownFields, View, well_known,
+    __generated_ordered as ordered, __generated_slot as slot, __generated_table as table,
+    __generated_unknown as unknown, __generated_variant as variant, __generated_view as view, FlatBuffers,
+    Json, Limits, Options, Protobuf, Result, Str, UnknownFields, View, well_known,
 };
 
 /// What each generated module imports. A type of the schema may shadow any of it but `tw`.
@@ -192,6 +192,19 @@ macro_rules! __generated_enumeration {
                 const ENUM: $crate::internal::Option<&'static $crate::internal::Enum> =
                     $crate::internal::Some(ENUM);
                 const NAMES: &'static [$crate::internal::Fragment] = &ENUM.quoted_names::<{ ENUM.count() }>();
+                const LEAF: $crate::internal::LeafType<Self> = {
+                    use ::core::mem::transmute;
+                    use $crate::internal as tw;
+                    let (one, number) = ($name { 0: 1 as $number }, <$number as tw::Number>::LEAF);
+                    // SAFETY: it is a struct of that number alone, and the compiler refuses this unless an `Option`
+                    // of the number can stand for one of the struct.
+                    unsafe {
+                        let some = tw::Some(transmute::<$name, $number>(one));
+                        let same = transmute::<tw::Option<$number>, tw::Option<$name>>(some);
+                        ::core::assert!(::core::matches!(same, tw::Some($name { 0: 1 })));
+                        tw::LeafType::enumeration(number)
+                    }
+                };
 
                 #[inline(always)]
                 fn to_word(self) -> u64 {

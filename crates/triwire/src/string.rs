@@ -127,6 +127,16 @@ impl Str {
         }
     }
 
+    /// Takes a text that is shorter than a block, unless that would leave the heap.
+    #[inline(always)]
+    pub(crate) fn assign_inline(&mut self, text: Text<'_, '_>) -> bool {
+        let is_inline = matches!(self.0, Repr::Inline(_)) && text.as_str().len() < BLOCK;
+        if is_inline {
+            self.assign(text);
+        }
+        is_inline
+    }
+
     #[inline(never)]
     fn assign_on_heap(&mut self, text: Text<'_, '_>) {
         let len = text.as_str().len();

@@ -89,6 +89,7 @@ pub fn message(code: &mut Code, spelling: Spelling, record: &Record) {
     if generator.config.json && !record.fields.is_empty() {
         put!(code, "const KEYS: &'static [tw::Keys] = &tw::keys::<{}>(TYPE);", record.fields.len());
     }
+    slots(code, spelling, record);
     if generator.config.json && record.is_table() && generator.graph.has_any[record.index] {
         any_types(code, spelling, record);
     }
@@ -139,6 +140,24 @@ pub fn message(code: &mut Code, spelling: Spelling, record: &Record) {
         put!(code, "\ntw::unknown!({UNKNOWN});");
     }
     code.lines("}\n");
+}
+
+/// Even without JSON, another crate's message may hold this one and read it.
+fn slots(code: &mut Code, spelling: Spelling, record: &Record) {
+    code.lines("const SLOTS: &'static [tw::FieldSlot<Self>] = &[");
+    for field in &record.fields {
+        let (name, kind) = (&field.name, spelling.kind(field, Flavour::Owned));
+        match field.holder {
+            Holder::Plain => put!(code, "tw::slot!(field, {name}, {kind}),"),
+            Holder::Optional => put!(code, "tw::slot!(optional, {name}, {kind}),"),
+            Holder::Oneof(_) | Holder::Union => code.lines("tw::FieldSlot::MEMBER,"),
+        }
+    }
+    record.oneofs.iter().for_each(|name| put!(code, "tw::slot!(oneof, {name}),"));
+    if record.is_union() {
+        code.lines("tw::FieldSlot::UNION,");
+    }
+    code.lines("];");
 }
 
 /// The first type that needs the list holds it for all.

@@ -4,6 +4,7 @@ mod differential;
 #[path = "../../../triwire/tests/runtime/fence.rs"]
 mod fence;
 mod interface;
+mod learning;
 mod limits;
 mod marked;
 mod owned;
@@ -14,6 +15,7 @@ mod page_edges;
 mod random;
 mod reading;
 mod reshape;
+mod respell;
 mod spelling;
 mod stack;
 #[allow(dead_code, reason = "the engine's tests use the rest")]

@@ -6,7 +6,7 @@ use triwire::{Error, ErrorKind, JsonStyle, Options};
 
 use crate::differential::{difference, every_cpu, for_random_messages};
 use crate::random::Random;
-use crate::reshape::{Reshaper, shuffled_json};
+use crate::reshape::Reshaper;
 use crate::support::*;
 use crate::twins::{Outcome, Owned, Twins, expected};
 
@@ -133,23 +133,6 @@ fn concatenated_protobuf_is_merged() {
         judge.read(twins, (Protobuf, &[&first, protobuf].concat()), Protobuf, false);
     });
     judge.conclude(80);
-}
-
-#[test]
-fn json_may_be_in_any_order_and_indented() {
-    let (mut judge, mut random, wide) = (Judge::default(), Random(6), " ".repeat(40));
-    for_random_messages(6, 10, false, |twins, protobuf| {
-        for style in Wire::JSON {
-            let compact = twins.expected(Protobuf, protobuf, style).unwrap();
-            let shuffled = shuffled_json(&mut &compact[..], &mut random);
-            let mixed = ["", "\r\n\t", " ", &wide, "\n"];
-            let gaps = random.pick(&[&[" "][..], &["\n    "], &mixed]);
-            for input in [spaced(&compact, gaps), spaced(&shuffled, gaps), shuffled] {
-                judge.read(twins, (style, &input), Protobuf, false);
-            }
-        }
-    });
-    judge.conclude(360);
 }
 
 #[test]

@@ -126,37 +126,3 @@ impl Reshaper<'_> {
         bytes
     }
 }
-
-/// Takes one value from the front of compact JSON, and shuffles the members of its objects.
-pub fn shuffled_json(text: &mut &[u8], random: &mut Random) -> Vec<u8> {
-    let (open, close) = match text[0] {
-        b'{' => (b'{', b'}'),
-        b'[' => (b'[', b']'),
-        b'"' => {
-            let mut len = 1;
-            while text[len] != b'"' {
-                len += if text[len] == b'\\' { 2 } else { 1 };
-            }
-            return text.split_off(..=len).unwrap().into();
-        }
-        _ => {
-            return text
-                .split_off(..text.iter().position(|byte| b",]}".contains(byte)).unwrap())
-                .unwrap()
-                .into();
-        }
-    };
-    let mut items = Vec::new();
-    while text.split_off_first() != Some(&close) {
-        if text[0] == close {
-            continue;
-        }
-        let mut item = shuffled_json(text, random);
-        if open == b'{' {
-            item.extend(text.split_off_first());
-            item.extend(shuffled_json(text, random));
-        }
-        items.insert(if open == b'{' { random.below(items.len() + 1) } else { items.len() }, item);
-    }
-    [&[open], &items.join(&b',')[..], &[close]].concat()
-}

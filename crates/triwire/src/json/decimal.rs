@@ -15,29 +15,36 @@ const FLOAT_POWERS_OF_TEN: [f64; 17] = {
     powers
 };
 
-/// For each of those powers, the leading 64 bits of its reciprocal, and how far they are shifted.
-const RECIPROCALS: [(u64, u32); 17] = {
-    let (mut reciprocals, mut exponent) = ([(0, 0); 17], 0);
-    while exponent < 17 {
-        let shift = 63 + POWERS_OF_TEN[exponent].next_power_of_two().ilog2();
-        reciprocals[exponent] = (((1u128 << shift) / POWERS_OF_TEN[exponent] as u128) as u64, shift);
+/// For each power of ten, the leading 64 bits of its reciprocal, and how far they are shifted.
+const RECIPROCALS: [(u64, u32); 20] = {
+    let (mut reciprocals, mut exponent) = ([(0, 0); 20], 0);
+    while exponent < 20 {
+        let power = POWERS_OF_TEN[exponent] as u128;
+        let shift = 63 + power.next_power_of_two().ilog2();
+        reciprocals[exponent] = (((1 << shift) / power) as u64, shift);
         exponent += 1;
     }
     reciprocals
 };
 
-/// The double that is nearest to `digits`, with up to 16 of them after the point.
+/// Any number of so many digits is a double.
+pub const SHORT: u32 = 15;
+
+/// The double that is nearest to a [`SHORT`] number of `digits`, with so many of them after the point.
+#[inline(always)]
+pub fn exactly(digits: u64, places: usize) -> f64 {
+    // Both sides are exact, so the division rounds once.
+    digits as i64 as f64 / FLOAT_POWERS_OF_TEN[places % 16]
+}
+
+/// The same for any `digits`, with up to 19 of them after the point.
 #[inline(always)]
 pub fn nearest(digits: u64, places: usize) -> Option<f64> {
-    if digits <= 1 << 53 {
-        // Both sides are exact, so the division rounds once.
-        return Some(digits as i64 as f64 / FLOAT_POWERS_OF_TEN[places]);
-    }
-    let ((reciprocal, shift), zeros) = (RECIPROCALS[places], digits.leading_zeros());
+    let (&(reciprocal, shift), zeros) = (RECIPROCALS.get(places)?, (digits | 1).leading_zeros());
     // What is cut off makes this less than 2 too low. If both ends round alike, so does all between them.
-    let low = ((u128::from(digits << zeros) * u128::from(reciprocal)) >> 66) as i64;
-    let scale = f64::from_bits(u64::from(1023 + 66 - zeros - shift) << 52);
-    (low as f64 == (low + 2) as f64).then_some(low as f64 * scale)
+    let low = ((u128::from(digits << zeros) * u128::from(reciprocal)) >> 65) as i64;
+    let scale = f64::from_bits(u64::from(1023 + 65 - zeros - shift) << 52);
+    (low as f64 == low.wrapping_add(2) as f64 || digits == 0).then_some(low as f64 * scale)
 }
 
 /// Most doubles in real data began as decimals of at most 15 digits. No other such decimal reads as

@@ -29,13 +29,13 @@ pub fn is_double(text: &[u8], value: f64) -> bool {
         || given == significant(format!("{size:.places$e}").as_bytes())
 }
 
-/// A short cut to [`is_double`] for `digits`, with up to 16 `places` of them after the point. It may say no wrongly.
+/// A short cut to [`is_double`] for `digits`, with up to 19 `places` of them after the point. It may say no wrongly.
 #[inline(always)]
 pub(super) fn is_surely_double(digits: u64, places: usize, size: f64) -> bool {
     if digits < POWERS_OF_TEN[SAFE_DIGITS] {
         return true;
     }
-    // The size is at least a tenth, so the shift is at most 56.
+    // The size is at least 0.0001, so the shift is at most 66.
     let Some(shift) = 1075u64.checked_sub(size.to_bits() >> 52) else { return false };
     let scaled = u128::from(size.to_bits() % (1 << 52) + (1 << 52)) * u128::from(POWERS_OF_TEN[places]);
     2 * scaled.abs_diff(u128::from(digits) << shift) < 1 << shift

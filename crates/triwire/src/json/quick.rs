@@ -8,15 +8,16 @@ use core::ops::Range;
 
 use super::reader::{IS_WORD, leading_space};
 use super::{Float, Fragment, Reader, decimal, exact};
+use crate::Result;
 use crate::input::Text;
 use crate::simd::{BLOCK, Isa, POWERS_OF_TEN};
 use crate::window::{PADDING, chunk};
 
-type Ahead = [u8; PADDING];
+pub type Ahead = [u8; PADDING];
 
 impl<'a> Reader<'a> {
     #[inline(always)]
-    fn ahead(&self) -> Option<&'a Ahead> {
+    pub fn ahead(&self) -> Option<&'a Ahead> {
         chunk(self.buffer, self.at)
     }
 
@@ -35,18 +36,6 @@ impl<'a> Reader<'a> {
         found
     }
 
-    /// Takes `key`, which is `,"name":`. With `is_first`, the caller has seen that the next byte is
-    /// the `{` that stands in place of the comma.
-    #[inline(always)]
-    pub fn quick_key<I: Isa>(&mut self, isa: I, key: &Fragment, is_first: bool) -> bool {
-        let Some(ahead) = chunk(self.buffer, self.at) else { return false };
-        let found = !(isa.equal(isa.load(ahead), isa.load(&key.bytes)) | u32::from(is_first)) & key.mask == 0;
-        if found {
-            self.at += key.len;
-        }
-        found
-    }
-
     /// Takes up to a block of blanks and line feeds, and says whether there were any.
     #[inline(always)]
     pub fn quick_space<I: Isa>(&mut self, isa: I) -> bool {
@@ -58,52 +47,41 @@ impl<'a> Reader<'a> {
         len > 0
     }
 
-    /// As [`Reader::quick_key`], with space between the comma or the `{` and the key.
-    #[inline(always)]
-    pub fn quick_spaced_key<I: Isa>(&mut self, isa: I, key: &Fragment, is_first: bool) -> bool {
-        let mut rest = *self;
-        if !(rest.quick_eat(if is_first { b'{' } else { b',' }) && rest.quick_space(isa)) {
-            return false;
+    /// As [`Reader::next_element`], with the usual space passed over in place.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn element<I: Isa>(&mut self, isa: I, separator: u8) -> Result<bool> {
+        #[cold]
+        #[inline(never)]
+        fn unusual(mut input: Reader<'_>, separator: u8) -> Result<(bool, u32)> {
+            Ok((input.next_element(separator)?, input.at))
         }
-        // The last of the space stands in for the comma.
-        rest.at -= 1;
-        let found = rest.quick_key(isa, key, true);
-        if found {
-            self.at = rest.at;
+        if let Some(ahead) = self.ahead() {
+            if ahead[0] == separator {
+                let (len, next) = after_space::<I, 1>(isa, ahead);
+                if !matches!(next, 0..=b' ' | b']' | b'/') {
+                    self.at += len;
+                    return Ok(true);
+                }
+                if next == b']' && separator == b'[' {
+                    self.at += len + 1;
+                    return Ok(false);
+                }
+            } else if separator == b','
+                && let (len, b']') = after_space::<I, 0>(isa, ahead)
+            {
+                self.at += len + 1;
+                return Ok(false);
+            }
         }
-        found
+        let goes_on;
+        (goes_on, self.at) = unusual(Self { ..*self }, separator)?;
+        Ok(goes_on)
     }
 
-    /// Whether space comes after the next byte.
+    /// A reader for the quick methods alone, at the start of `ahead`. They then need no test of the end.
     #[inline(always)]
-    pub(crate) fn is_space_second(&self) -> bool {
-        chunk::<BLOCK>(self.buffer, self.at).is_some_and(|ahead| ahead[1] <= b' ')
-    }
-
-    /// As [`Reader::quick_spaced_key`], with space or without, for a name that is too long for a [`Fragment`].
-    #[inline(always)]
-    pub(crate) fn quick_long_key<I: Isa>(&mut self, isa: I, name: &str, is_first: bool) -> bool {
-        let mut rest = *self;
-        let is_separated = rest.quick_eat(if is_first { b'{' } else { b',' });
-        rest.quick_space(isa);
-        // A string without escapes cannot equal a name that needs them.
-        let is_name = |key: Range<u32>| self.buffer[key.start as usize..key.end as usize] == *name.as_bytes();
-        let found = is_separated && rest.quick_string(isa).is_some_and(is_name) && rest.quick_eat(b':');
-        if found {
-            self.at = rest.at;
-        }
-        found
-    }
-
-    /// How many numbers are left in an array, if it ends soon. The text may prove that wrong.
-    #[inline(always)]
-    pub(crate) fn guess_numbers<I: Isa>(&self, isa: I) -> Option<usize> {
-        let ahead = self.ahead()?;
-        let (low, high) = (isa.load(chunk(ahead, 0)?), isa.load(chunk(ahead, BLOCK as u32)?));
-        let (comma, close) = (isa.load(&[b','; BLOCK]), isa.load(&[b']'; BLOCK]));
-        let commas = u64::from(isa.equal(low, comma)) | u64::from(isa.equal(high, comma)) << BLOCK;
-        let closes = u64::from(isa.equal(low, close)) | u64::from(isa.equal(high, close)) << BLOCK;
-        (closes != 0).then(|| 1 + (commas & (closes ^ (closes - 1))).count_ones() as usize)
+    pub(crate) fn within(ahead: &'a Ahead, exact: bool) -> Self {
+        Self { buffer: ahead, at: 0, len: PADDING as u32, relaxed: false, exact }
     }
 
     /// Takes whichever of `choices` comes next, none of which may be the start of another, and
@@ -129,13 +107,43 @@ impl<'a> Reader<'a> {
         self.take(ahead, len, value | is_false).then_some(value)
     }
 
-    /// A string of plain ASCII that is shorter than a block.
+    /// A string without escapes that is shorter than a block.
     #[inline(always)]
-    pub(crate) fn quick_ascii<I: Isa>(&mut self, isa: I) -> Option<Text<'a, 'a>> {
+    pub(crate) fn quick_short_text<I: Isa>(&mut self, isa: I) -> Option<Text<'a, 'a>> {
         let ahead = self.ahead().filter(|ahead| ahead[0] == b'"')?;
         let text = Text::until_quote(isa, chunk(ahead, 1)?)?;
         self.at += 2 + text.as_str().len() as u32;
         Some(text)
+    }
+
+    /// Any string without escapes.
+    #[inline(always)]
+    pub(crate) fn quick_text<I: Isa>(&mut self, isa: I) -> Option<Text<'a, 'a>> {
+        let mut rest = *self;
+        let range = rest.quick_string(isa)?;
+        let text = Text::at_start(isa, &self.buffer[range.start as usize..], range.len())?;
+        self.at = rest.at;
+        Some(text)
+    }
+
+    #[inline(always)]
+    pub(crate) fn quick_empty_array(&mut self) -> bool {
+        let Some(ahead) = self.ahead() else { return false };
+        self.take(ahead, 2, ahead.starts_with(b"[]"))
+    }
+
+    #[inline(always)]
+    pub fn quick_null(&mut self) -> bool {
+        let Some(ahead) = self.ahead() else { return false };
+        self.take(ahead, 4, ahead.starts_with(b"null"))
+    }
+
+    /// Passes over a number that has no exponent.
+    #[inline(always)]
+    pub(super) fn quick_number<I: Isa>(&mut self, isa: I) -> Option<()> {
+        let ahead = self.ahead()?;
+        let end = Decimal::of(isa, ahead)?.end;
+        self.take(ahead, end, true).then_some(())
     }
 
     /// A string without escapes.
@@ -164,6 +172,10 @@ impl<'a> Reader<'a> {
             return self.take(ahead, end, value <= max).then_some(value);
         }
         let is_quoted = ahead[0] == b'"';
+        // In flatc's dialect a string may stand for its hash, even one of digits.
+        if is_quoted && self.relaxed {
+            return None;
+        }
         let is_negative = ahead[usize::from(is_quoted)] == b'-';
         let (size, end) = natural(isa, ahead, u32::from(is_quoted) + u32::from(is_negative))?;
         let (value, most) = if is_negative { (size.wrapping_neg(), min.unsigned_abs()) } else { (size, max) };
@@ -175,23 +187,30 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub fn quick_float<I: Isa, F: Float>(&mut self, isa: I) -> Option<F> {
         let ahead = self.ahead()?;
-        let is_negative = ahead[0] == b'-';
-        let (whole, point) = if is_negative { natural(isa, ahead, 1)? } else { natural(isa, ahead, 0)? };
-        let (mut digits, mut places, mut end) = (whole, 0, point);
-        if ahead[point as usize % PADDING] == b'.' {
-            let fraction;
-            (fraction, places) = isa.parse_digits(chunk(ahead, point + 1)?);
-            end += 1 + places;
-            // No more than 19 digits, so nothing overflows.
-            if places == 0 || end > 20 {
+        let Decimal { is_negative, point, places, end } = Decimal::of(isa, ahead)?;
+        let (start, count) = (u32::from(is_negative), point - u32::from(is_negative));
+        let (whole, fraction) = (chunk(ahead, start)?, chunk(ahead, point + 1)?);
+        let size = if count + places <= decimal::SHORT {
+            let [whole, fraction] = isa.parse_two([(whole, count), (fraction, places)]);
+            decimal::exactly(whole * POWERS_OF_TEN[places as usize % 16] + fraction, places as usize)
+        } else {
+            let digits = if count <= 16 && places <= 16 && count + places <= 19 {
+                let [whole, fraction] = isa.parse_two([(whole, count), (fraction, places)]);
+                whole * POWERS_OF_TEN[places as usize] + fraction
+            } else if count == 1 && (places < 19 || places == 19 && whole[0] == b'0') {
+                let [high, low] = isa.parse_two([(fraction, 16), (chunk(ahead, point + 17)?, places - 16)]);
+                (u64::from(whole[0] - b'0') * POWERS_OF_TEN[16] + high) * POWERS_OF_TEN[places as usize - 16]
+                    + low
+            } else {
                 return None;
+            };
+            let size = decimal::nearest(digits, places as usize)?;
+            if self.exact {
+                crate::unlikely();
+                exact::is_surely_double(digits, places as usize, size).then_some(())?;
             }
-            digits = whole * POWERS_OF_TEN[places as usize] + fraction;
-        }
-        let size = decimal::nearest(digits, places as usize)?;
-        if self.exact && !exact::is_surely_double(digits, places as usize, size) {
-            return None;
-        }
+            size
+        };
         let value = F::round(f64::from_bits(size.to_bits() | u64::from(is_negative) << 63));
         self.take(ahead, end, F::rounds_once(size)).then_some(value)
     }
@@ -200,10 +219,53 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     fn take(&mut self, ahead: &Ahead, len: u32, is_valid: bool) -> bool {
         let found = is_valid && !IS_WORD[usize::from(ahead[len as usize % PADDING])];
-        if found {
-            self.at += len;
+        if !found {
+            crate::unlikely();
+            return false;
         }
-        found
+        self.at += len;
+        true
+    }
+}
+
+/// The parts of a number that has no exponent.
+struct Decimal {
+    is_negative: bool,
+    /// The end of the whole part.
+    point: u32,
+    places: u32,
+    end: u32,
+}
+
+impl Decimal {
+    /// One load finds them all. A number that goes on beyond it ends before a digit.
+    #[inline(always)]
+    fn of<I: Isa>(isa: I, ahead: &Ahead) -> Option<Self> {
+        let is_negative = ahead[0] == b'-';
+        let (start, others) = (u32::from(is_negative), isa.non_digits(isa.load(chunk(ahead, 0)?)));
+        let others = others & !start;
+        let point = others.trailing_zeros();
+        let has_zero_first = (ahead[start as usize] == b'0') & (point > start + 1);
+        if (point == start) | has_zero_first {
+            return None;
+        }
+        if ahead[point as usize] != b'.' {
+            return Some(Self { is_negative, point, places: 0, end: point });
+        }
+        let end = (others & others.wrapping_sub(1)).trailing_zeros();
+        (end > point + 1).then(|| Self { is_negative, point, places: end - point - 1, end })
+    }
+}
+
+/// The position of the first byte from `AT` that is not among a block of blanks and line feeds, and that byte.
+#[inline(always)]
+fn after_space<I: Isa, const AT: u32>(isa: I, ahead: &Ahead) -> (u32, u8) {
+    match (ahead[AT as usize], chunk(ahead, AT)) {
+        (..=b' ', Some(block)) => {
+            let at = AT + leading_space(isa, block);
+            (at, ahead[at as usize % PADDING])
+        }
+        (byte, _) => (AT, byte),
     }
 }
 

@@ -19,7 +19,7 @@ pub struct Reader<'a> {
     /// Whether this is flatc's dialect.
     pub(crate) relaxed: bool,
     /// Whether a number that a double would round is an error.
-    pub(super) exact: bool,
+    pub(crate) exact: bool,
 }
 
 /// The bytes that a number, a keyword or a bare name is made of.
@@ -63,6 +63,12 @@ impl<'a> Reader<'a> {
     /// A reader like this one, for text that is made of parts of its own.
     pub fn over(self, text: &[u8]) -> Reader<'_> {
         Reader::unchecked(text, text.len() as u32, self.relaxed).exact(self.exact)
+    }
+
+    /// The same reader, for another buffer that starts with its text.
+    #[inline(always)]
+    pub(crate) fn moved_to(self, buffer: &'a [u8]) -> Self {
+        Self { buffer, ..self }
     }
 
     #[inline(always)]

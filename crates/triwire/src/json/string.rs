@@ -54,6 +54,24 @@ impl Reader<'_> {
         }
     }
 
+    /// Passes over a string whose escapes are the usual ones.
+    #[inline(always)]
+    pub(super) fn quick_skip_string<I: Isa>(&mut self, isa: I) -> Option<()> {
+        let mut at = self.at + 1;
+        loop {
+            at = self.next_special(isa, at);
+            if self.byte(at) == b'"' {
+                self.at = at + 1;
+                return Some(());
+            }
+            at += match chunk(self.buffer, at)? {
+                [b'\\', b'"' | b'\\' | b'/' | b'n' | b't' | b'r'] => 2,
+                [b'\\', b'u'] if !(0xd800..0xe000).contains(&self.hex::<4>(at + 2)?) => 6,
+                _ => return None,
+            };
+        }
+    }
+
     /// Returns the position after the string.
     #[inline(never)]
     fn unescape(self, out: &mut Vec<u8>) -> Result<u32> {
@@ -63,11 +81,7 @@ impl Reader<'_> {
         }
         let (start, mut at) = (out.len(), self.at + 1);
         loop {
-            let end = match quote {
-                b'"' => self.next_special(Baseline, at),
-                _ => (at..).find(|&at| matches!(self.byte(at), b'\'' | b'\\' | ..0x20)).unwrap_or(self.len),
-            };
-            out.extend_from_slice(&self.buffer[at as usize..end as usize]);
+            let end = self.copy_plain(quote, at, out);
             at = match self.byte(end) {
                 b'\\' => self.escape(end, out)?,
                 // `\x` can make any byte.
@@ -84,6 +98,27 @@ impl Reader<'_> {
                 _ => return Err(Error::malformed(end, "a control character in a string must be escaped")),
             };
         }
+    }
+
+    /// Appends the text from `at` to the next quote, backslash or control, and returns the position of that.
+    #[inline(always)]
+    fn copy_plain(&self, quote: u8, mut at: u32, out: &mut Vec<u8>) -> u32 {
+        // Text that is not ASCII may be nothing but escapes.
+        if self.byte(at) == b'\\' {
+            return at;
+        }
+        while let (b'"', Some(block)) = (quote, chunk(self.buffer, at)) {
+            let len = Baseline.json_specials(Baseline.load(block)).trailing_zeros() as usize;
+            push_first(out, block, len);
+            at += len as u32;
+            if len < BLOCK {
+                return at;
+            }
+        }
+        let ends = |at: &u32| matches!(self.byte(*at), b'\\' | ..0x20) || self.byte(*at) == quote;
+        let end = (at..).find(ends).unwrap_or(self.len);
+        out.extend_from_slice(&self.buffer[at as usize..end as usize]);
+        end
     }
 
     /// Appends what the escape at `at` stands for, and returns the position after it.
@@ -105,21 +140,55 @@ impl Reader<'_> {
         Ok(at + len)
     }
 
+    #[inline(always)]
     fn unicode_escape(&self, at: u32, out: &mut Vec<u8>) -> Result<u32> {
         let first = self.hex::<4>(at + 2).ok_or_else(|| bad_escape(at))?;
-        let second = || self.hex::<4>(at + 8).filter(|_| chunk(self.buffer, at + 6) == Some(b"\\u"));
-        let units = core::iter::once(first).chain(core::iter::once_with(second).flatten());
-        let Some(Ok(character)) = char::decode_utf16(units).next() else {
-            return Err(Error::invalid("a string holds half of a surrogate pair, which UTF-8 cannot").at(at));
+        let (character, len) = match char::from_u32(first.into()) {
+            Some(character) => (character, 6),
+            None => (self.surrogate_pair(first, at)?, 12),
         };
-        out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
-        Ok(at + 6 * character.len_utf16() as u32)
+        let mut bytes = [0; 4];
+        let count = character.encode_utf8(&mut bytes).len();
+        push_first(out, &bytes, count);
+        Ok(at + len)
     }
 
+    #[cold]
+    fn surrogate_pair(&self, first: u16, at: u32) -> Result<char> {
+        let second = self.hex::<4>(at + 8).filter(|_| chunk(self.buffer, at + 6) == Some(b"\\u"));
+        let character = second.and_then(|second| char::decode_utf16([first, second]).next()?.ok());
+        character.ok_or_else(|| {
+            Error::invalid("a string holds half of a surrogate pair, which UTF-8 cannot").at(at)
+        })
+    }
+
+    #[inline(always)]
     fn hex<const N: usize>(&self, at: u32) -> Option<u16> {
         let digits: &[u8; N] = chunk(self.buffer, at)?;
-        digits.iter().try_fold(0, |value, &digit| Some(value << 4 | char::from(digit).to_digit(16)? as u16))
+        // What is no digit sets all higher bits.
+        let value =
+            digits.iter().fold(0, |value, &digit| value << 4 | i32::from(HEX_DIGITS[usize::from(digit)]));
+        u16::try_from(value).ok()
     }
+}
+
+static HEX_DIGITS: [i8; 256] = {
+    let (mut values, mut byte) = ([-1; 256], 0u8);
+    while byte < 128 {
+        if let Some(value) = (byte as char).to_digit(16) {
+            values[byte as usize] = value as i8;
+        }
+        byte += 1;
+    }
+    values
+};
+
+/// Appends the first `len` of `bytes`, with one store of them all.
+#[inline(always)]
+fn push_first<const N: usize>(out: &mut Vec<u8>, bytes: &[u8; N], len: usize) {
+    let end = out.len() + len;
+    out.extend_from_slice(bytes);
+    out.truncate(end);
 }
 
 #[cold]

@@ -119,6 +119,12 @@ pub unsafe trait Isa: Copy {
     /// A mask of the bytes that a JSON string must escape: quotes, backslashes and controls.
     fn json_specials(self, block: Self::Block) -> u32;
 
+    /// A mask of the bytes that are no decimal digits.
+    #[inline(always)]
+    fn non_digits(self, block: Self::Block) -> u32 {
+        portable::non_digits(&self.to_bytes(block))
+    }
+
     /// Whether the first `len` bytes, fewer than [`BLOCK`], are valid UTF-8.
     #[inline(always)]
     fn is_short_utf8(self, block: Self::Block, len: usize) -> bool {
@@ -168,6 +174,13 @@ pub unsafe trait Isa: Copy {
     #[inline(always)]
     fn parse_digits(self, text: &[u8; 16]) -> (u64, u32) {
         portable::parse_digits(text)
+    }
+
+    /// The values of two runs of digits, given with their lengths as [`Isa::parse_digits`] counts them. The
+    /// second may be said to be empty.
+    #[inline(always)]
+    fn parse_two(self, [first, second]: [(&[u8; 16], u32); 2]) -> [u64; 2] {
+        [self.parse_digits(first.0).0, if second.1 == 0 { 0 } else { self.parse_digits(second.0).0 }]
     }
 
     /// The 16 digits of a value below 10^16, and a mask of those that are not zero.

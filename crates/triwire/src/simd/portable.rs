@@ -98,6 +98,11 @@ pub fn spread_septets(value: u64) -> u64 {
 }
 
 #[inline(always)]
+pub fn non_digits(bytes: &[u8; BLOCK]) -> u32 {
+    !Portable.high_bits(Portable.load(bytes).map(|word| below(word ^ (ONES * 0x30), 10)))
+}
+
+#[inline(always)]
 pub fn parse_digits(text: &[u8; 16]) -> (u64, u32) {
     #[inline(always)]
     fn eight(text: [u8; 8]) -> (u64, u32) {

@@ -3,6 +3,7 @@
 use core::marker::PhantomData;
 
 use super::describe::{Field, Form, Type};
+use super::json::Slot;
 use super::kinds::Kind;
 use super::visit::{Message, Place, Plain, Visitor, VisitorMut};
 use crate::{Error, Result};
@@ -64,6 +65,8 @@ where
     V: Default + 'static,
 {
     const TYPE: &'static Type = ENTRY;
+    // Both are visited, so that the place of the value notes it.
+    const SLOTS: &'static [Slot<Self>] = &[Slot::MEMBER, Slot::MEMBER];
     type Bits = [u64; 1];
 
     #[inline(always)]

@@ -125,6 +125,8 @@ pub trait StrFrom<'a>: AnyStr + Default {
 
 /// `Str` or `String`.
 pub trait OwnedStr: for<'a> StrFrom<'a> {
+    const LEAF: json::LeafType<Self> = json::LeafType::NONE;
+
     fn empty(&mut self);
 }
 
@@ -153,6 +155,8 @@ impl StrFrom<'_> for Str {
 }
 
 impl OwnedStr for Str {
+    const LEAF: json::LeafType<Self> = json::LeafType::<Self>::KNOWN;
+
     #[inline(always)]
     fn empty(&mut self) {
         self.clear();

@@ -4,6 +4,7 @@
 use core::fmt;
 use core::ops::RangeInclusive;
 
+use super::json::LeafType;
 use crate::json::Fragment;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,6 +73,7 @@ pub trait Number: Copy + Default + 'static {
     const ENUM: Option<&'static Enum> = None;
     /// For an enum, each name in quotes.
     const NAMES: &'static [Fragment] = &[];
+    const LEAF: LeafType<Self> = LeafType::NONE;
 
     fn to_word(self) -> u64;
 
@@ -82,6 +84,7 @@ macro_rules! numbers {
     ($($ty:ty: $scalar:ident, $value:ident => $to:expr, $word:ident => $from:expr;)*) => {$(
         impl Number for $ty {
             const SCALAR: Scalar = Scalar::$scalar;
+            const LEAF: LeafType<Self> = LeafType::<$ty>::KNOWN;
 
             #[inline(always)]
             fn to_word(self) -> u64 {

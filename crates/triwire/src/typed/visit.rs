@@ -6,7 +6,7 @@ use core::cmp::Ordering;
 use super::describe::{Field, Type};
 use super::flatbuffers::TableVisitor;
 use super::frame::aside;
-use super::json::{AnyType, Keys};
+use super::json::{AnyType, Keys, Slot};
 use super::kinds::Kind;
 use crate::flatbuffers::TableType;
 use crate::{Error, Result, UnknownFields};
@@ -16,6 +16,8 @@ pub trait Message: Default + 'static {
     const TYPE: &'static Type;
     /// For each field, its JSON key in each style. Without them, keys go by their names, more slowly.
     const KEYS: &'static [Keys] = &[];
+    /// Where it holds each field, and then each oneof.
+    const SLOTS: &'static [Slot<Self>] = &[];
     /// The types that an `Any` within it may hold in JSON.
     const ANY_TYPES: &'static [AnyType] = &[];
     /// The parts that [`Message::visit_table`] lists, and the alignment of the first.

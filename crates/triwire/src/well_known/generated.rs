@@ -61,6 +61,10 @@ pub mod google {
             impl tw::Message for Any {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<2>(TYPE);
+                const SLOTS: &'static [tw::FieldSlot<Self>] = &[
+                    tw::slot!(field, type_url, tw::TEXT),
+                    tw::slot!(field, value, tw::BYTES),
+                ];
                 const ANY_TYPES: &'static [tw::AnyType] = &[
                     tw::AnyType::of::<Any>(),
                     tw::AnyType::of::<Duration>(),
@@ -221,6 +225,10 @@ pub mod google {
             impl tw::Message for Duration {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<2>(TYPE);
+                const SLOTS: &'static [tw::FieldSlot<Self>] = &[
+                    tw::slot!(field, seconds, tw::NUMBER),
+                    tw::slot!(field, nanos, tw::NUMBER),
+                ];
                 const TABLE: (&'static tw::TableType, usize) = (&tw::TableType::new(&[(0, 8), (1, 4)]), 8);
                 type Bits = [u64; 1];
 
@@ -340,6 +348,8 @@ pub mod google {
 
             impl tw::Message for Empty {
                 const TYPE: &'static tw::Type = TYPE;
+                const SLOTS: &'static [tw::FieldSlot<Self>] = &[
+                ];
                 type Bits = [u64; 1];
 
                 fn visit(&self, _: &mut impl tw::Visitor) {}
@@ -429,6 +439,9 @@ pub mod google {
             impl tw::Message for FieldMask {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<1>(TYPE);
+                const SLOTS: &'static [tw::FieldSlot<Self>] = &[
+                    tw::slot!(field, paths, tw::List(tw::TEXT)),
+                ];
                 const TABLE: (&'static tw::TableType, usize) = (&tw::TableType::new(&[(0, 4)]), 4);
                 type Bits = [u64; 1];
 
@@ -551,6 +564,9 @@ pub mod google {
             impl tw::Message for Struct {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<1>(TYPE);
+                const SLOTS: &'static [tw::FieldSlot<Self>] = &[
+                    tw::slot!(field, fields, tw::Map(tw::TEXT, tw::MESSAGE)),
+                ];
                 const TABLE: (&'static tw::TableType, usize) = (&tw::TableType::new(&[(0, 4)]), 4);
                 type Bits = [u64; 1];
 
@@ -707,6 +723,15 @@ pub mod google {
             impl tw::Message for Value {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<6>(TYPE);
+                const SLOTS: &'static [tw::FieldSlot<Self>] = &[
+                    tw::FieldSlot::MEMBER,
+                    tw::FieldSlot::MEMBER,
+                    tw::FieldSlot::MEMBER,
+                    tw::FieldSlot::MEMBER,
+                    tw::FieldSlot::MEMBER,
+                    tw::FieldSlot::MEMBER,
+                    tw::slot!(oneof, kind),
+                ];
                 const TABLE: (&'static tw::TableType, usize) = (&tw::TableType::new(&[(1, 8), (2, 4), (4, 4), (5, 4), (0, 4), (3, 1)]), 8);
                 type Bits = [u64; 1];
 
@@ -869,6 +894,9 @@ pub mod google {
             impl tw::Message for ListValue {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<1>(TYPE);
+                const SLOTS: &'static [tw::FieldSlot<Self>] = &[
+                    tw::slot!(field, values, tw::List(tw::MESSAGE)),
+                ];
                 const TABLE: (&'static tw::TableType, usize) = (&tw::TableType::new(&[(0, 4)]), 4);
                 type Bits = [u64; 1];
 
@@ -1014,6 +1042,10 @@ pub mod google {
             impl tw::Message for Timestamp {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<2>(TYPE);
+                const SLOTS: &'static [tw::FieldSlot<Self>] = &[
+                    tw::slot!(field, seconds, tw::NUMBER),
+                    tw::slot!(field, nanos, tw::NUMBER),
+                ];
                 const TABLE: (&'static tw::TableType, usize) = (&tw::TableType::new(&[(0, 8), (1, 4)]), 8);
                 type Bits = [u64; 1];
 
@@ -1146,6 +1178,9 @@ pub mod google {
             impl tw::Message for DoubleValue {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<1>(TYPE);
+                const SLOTS: &'static [tw::FieldSlot<Self>] = &[
+                    tw::slot!(field, value, tw::NUMBER),
+                ];
                 const TABLE: (&'static tw::TableType, usize) = (&tw::TableType::new(&[(0, 8)]), 8);
                 type Bits = [u64; 1];
 
@@ -1270,6 +1305,9 @@ pub mod google {
             impl tw::Message for FloatValue {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<1>(TYPE);
+                const SLOTS: &'static [tw::FieldSlot<Self>] = &[
+                    tw::slot!(field, value, tw::NUMBER),
+                ];
                 const TABLE: (&'static tw::TableType, usize) = (&tw::TableType::new(&[(0, 4)]), 4);
                 type Bits = [u64; 1];
 
@@ -1394,6 +1432,9 @@ pub mod google {
             impl tw::Message for Int64Value {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<1>(TYPE);
+                const SLOTS: &'static [tw::FieldSlot<Self>] = &[
+                    tw::slot!(field, value, tw::NUMBER),
+                ];
                 const TABLE: (&'static tw::TableType, usize) = (&tw::TableType::new(&[(0, 8)]), 8);
                 type Bits = [u64; 1];
 
@@ -1518,6 +1559,9 @@ pub mod google {
             impl tw::Message for UInt64Value {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<1>(TYPE);
+                const SLOTS: &'static [tw::FieldSlot<Self>] = &[
+                    tw::slot!(field, value, tw::NUMBER),
+                ];
                 const TABLE: (&'static tw::TableType, usize) = (&tw::TableType::new(&[(0, 8)]), 8);
                 type Bits = [u64; 1];
 
@@ -1642,6 +1686,9 @@ pub mod google {
             impl tw::Message for Int32Value {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<1>(TYPE);
+                const SLOTS: &'static [tw::FieldSlot<Self>] = &[
+                    tw::slot!(field, value, tw::NUMBER),
+                ];
                 const TABLE: (&'static tw::TableType, usize) = (&tw::TableType::new(&[(0, 4)]), 4);
                 type Bits = [u64; 1];
 
@@ -1766,6 +1813,9 @@ pub mod google {
             impl tw::Message for UInt32Value {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<1>(TYPE);
+                const SLOTS: &'static [tw::FieldSlot<Self>] = &[
+                    tw::slot!(field, value, tw::NUMBER),
+                ];
                 const TABLE: (&'static tw::TableType, usize) = (&tw::TableType::new(&[(0, 4)]), 4);
                 type Bits = [u64; 1];
 
@@ -1890,6 +1940,9 @@ pub mod google {
             impl tw::Message for BoolValue {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<1>(TYPE);
+                const SLOTS: &'static [tw::FieldSlot<Self>] = &[
+                    tw::slot!(field, value, tw::NUMBER),
+                ];
                 const TABLE: (&'static tw::TableType, usize) = (&tw::TableType::new(&[(0, 1)]), 4);
                 type Bits = [u64; 1];
 
@@ -2012,6 +2065,9 @@ pub mod google {
             impl tw::Message for StringValue {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<1>(TYPE);
+                const SLOTS: &'static [tw::FieldSlot<Self>] = &[
+                    tw::slot!(field, value, tw::TEXT),
+                ];
                 const TABLE: (&'static tw::TableType, usize) = (&tw::TableType::new(&[(0, 4)]), 4);
                 type Bits = [u64; 1];
 
@@ -2134,6 +2190,9 @@ pub mod google {
             impl tw::Message for BytesValue {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<1>(TYPE);
+                const SLOTS: &'static [tw::FieldSlot<Self>] = &[
+                    tw::slot!(field, value, tw::BYTES),
+                ];
                 const TABLE: (&'static tw::TableType, usize) = (&tw::TableType::new(&[(0, 4)]), 4);
                 type Bits = [u64; 1];
 

@@ -130,6 +130,24 @@ fn long_decimals_round_as_the_standard_library_does() {
 }
 
 #[test]
+fn decimals_of_every_length_round_as_the_standard_library_does() {
+    let (mut rng, mut taken) = (rng(), 0);
+    for _ in 0..40_000 {
+        let (digits, places) = (rng.u64(..) >> rng.u32(..64), rng.usize(1..22));
+        let mut text = format!("{digits:00$}", places + 1);
+        text.insert(text.len() - places, '.');
+        each_isa!(|isa| {
+            if let Some((value, _)) = quickly(text.as_bytes(), STRICT, |from| from.quick_float::<_, f64>(isa))
+            {
+                assert_eq!(value, text.parse::<f64>().unwrap(), "{text}");
+                taken += 1;
+            }
+        });
+    }
+    assert!(taken > 60_000, "{taken}");
+}
+
+#[test]
 fn bools_agree_with_the_full_method() {
     let found = |text: &[u8]| agrees(text, |from| from.quick_bool(), |from| from.bool());
     for word in ["true,", "false,"] {

@@ -1,7 +1,7 @@
 //! The strings and the structure of JSON, against serde_json.
 
 use triwire::json::{Fragment, Reader, decode_base64};
-use triwire::simd::{BLOCK, Baseline, Isa};
+use triwire::simd::{Baseline, Isa};
 use triwire::window::Window;
 use triwire::{ErrorKind, Result};
 
@@ -118,36 +118,6 @@ fn bools_and_null() {
         [" null", "null,", "nulls", "nul"].map(is_null),
         [[true; 2], [true; 2], [false; 2], [false; 2]]
     );
-}
-
-#[test]
-fn an_expected_key_is_taken_only_if_every_byte_matches() {
-    for len in 0..=27 {
-        let key = format!(",\"{}\":", "k".repeat(len));
-        let fragment = Fragment::new(key.as_bytes()).unwrap();
-        each_isa!(|isa| {
-            let taken = |text: &[u8], separator, key: &Fragment| {
-                let [bare, padded] = [text, &padded(text)].map(|buffer| {
-                    let mut reader = Reader::new(isa, buffer, text.len() as u32, STRICT).unwrap();
-                    (reader.quick_key(isa, key, separator == b'{'), reader.position() as usize)
-                });
-                assert_eq!(bare, if text.len() < BLOCK { (false, 0) } else { padded });
-                padded
-            };
-            assert_eq!(taken(key.as_bytes(), b',', &fragment), (true, key.len()));
-            assert_eq!(
-                taken(format!("{{{}{:40}", &key[1..], 1).as_bytes(), b'{', &fragment),
-                (true, key.len())
-            );
-            assert_eq!(taken(key.as_bytes(), b',', &Fragment::NONE), (false, 0));
-            for place in 0..key.len() {
-                let mut other = key.clone().into_bytes();
-                other[place] ^= 1;
-                assert_eq!(taken(&other, b',', &fragment), (false, 0));
-            }
-        });
-    }
-    assert!(Fragment::new(&[b'k'; 32]).is_none());
 }
 
 #[test]

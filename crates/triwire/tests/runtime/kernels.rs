@@ -40,6 +40,7 @@ fn masks_mark_every_byte_value_in_every_place() {
         each_isa!(|isa| {
             let (a, b) = (isa.load(&a), isa.load(&b));
             assert_eq!((isa.to_bytes(a), isa.high_bits(a), isa.equal(a, b), isa.json_specials(a)), expected);
+            assert_eq!(isa.non_digits(a), mask(|at| !expected.0[at].is_ascii_digit()));
         });
     }
 }
@@ -100,6 +101,17 @@ fn digits_are_parsed_up_to_any_other_byte() {
             let value = text[..count].iter().fold(0, |value, digit| value * 10 + u64::from(digit - b'0'));
             each_isa!(|isa| assert_eq!(isa.parse_digits(text.first_chunk().unwrap()), (value, count as u32)));
         }
+    }
+}
+
+#[test]
+fn two_runs_of_digits_are_parsed_at_once() {
+    let mut rng = rng();
+    for counts in (1..=16).flat_map(|first| (0..=16).map(move |second| [first, second])) {
+        let values = counts.map(|count| rng.u64(..10u64.pow(count)));
+        let texts = [0, 1].map(|at| format!("{:01$}.9999999999999999", values[at], counts[at] as usize));
+        let runs = [0, 1].map(|at| (texts[at].as_bytes().first_chunk().unwrap(), counts[at]));
+        each_isa!(|isa| assert_eq!(isa.parse_two(runs), values));
     }
 }
 

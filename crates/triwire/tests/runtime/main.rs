@@ -11,6 +11,7 @@ mod fence;
 mod flatbuffers;
 mod flexbuffers;
 mod flexbuffers_official;
+mod json_gaps;
 mod json_numbers;
 mod json_quick;
 mod json_text;

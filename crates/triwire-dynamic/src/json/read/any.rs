@@ -163,15 +163,11 @@ impl<I: Isa> Reader<'_, I> {
     #[inline(never)]
     pub(super) fn other_member(
         &mut self,
-        arena: &mut Arena,
         table: &Table,
         block: Block,
         (key, at): (&[u8], u32),
     ) -> Result<()> {
         let (message, style) = (self.plan.message(table.frame.ty as usize), self.rules.style);
-        if style == Style::Flatc && self.flatc_member(arena, table, block, key)? {
-            return Ok(());
-        }
         let is_expected = match style {
             Style::Flatc => key == b"$schema",
             _ => self.rules.is_nested && key == ANY_TYPE.as_bytes(),
@@ -191,7 +187,11 @@ impl<I: Isa> Reader<'_, I> {
     }
 
     pub(super) fn skip_value(&mut self) -> Result<()> {
-        self.input.skip_value(self.brackets(), &self.rules.limits)
+        let (isa, brackets) = (self.isa, self.brackets());
+        isa.run(
+            #[inline(always)]
+            || self.skipper.skip(isa, &mut self.input, self.place, brackets),
+        )
     }
 
     /// How deep brackets may nest here. A level of messages may take an array and an object.

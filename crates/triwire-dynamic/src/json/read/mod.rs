@@ -1,4 +1,5 @@
-//! Reads JSON: the inner loop, which expects the keys in order and the values in their usual form.
+//! Reads JSON: the inner loop, which takes the [gaps](triwire::json::gaps) that it has learnt and the values in their
+//! usual form.
 
 mod any;
 mod bare;
@@ -8,7 +9,8 @@ mod steps;
 mod unset;
 mod well_known;
 
-use triwire::json::Reader as Input;
+use triwire::json::gaps::{END, Gaps, Known, Meaning, Place, Trail, UNKNOWN};
+use triwire::json::{Reader as Input, Skipper};
 use triwire::simd::Isa;
 use triwire::{Ends, Error, ErrorKind, Result, call};
 use triwire_schema::mapping::Style;
@@ -24,6 +26,9 @@ use crate::record::{Arena, Block, Cells, Record, span};
 struct Reader<'a, I> {
     isa: I,
     input: Input<'a>,
+    skipper: Skipper<'a>,
+    /// That of the value that comes next.
+    place: Place<'a>,
     tables: &'a Tables,
     plan: &'a Plan,
     rules: &'a Rules,
@@ -38,15 +43,12 @@ struct Reader<'a, I> {
 }
 
 /// How far an object has got.
-struct Progress {
-    /// The position of the field that is expected next.
-    next: usize,
-    /// Whether its `{` is still to come.
-    is_first: bool,
+struct Progress<'a> {
+    block: Block,
+    trail: Trail<'a>,
+    /// The quick bits of the fields that were given but left unset.
+    unset: u64,
 }
-
-/// Up to so many absent fields are passed over by trying the keys after them.
-const LOOKAHEAD: usize = 4;
 
 #[inline(always)]
 pub fn root<I: Isa>(isa: I, job: &Job<'_>, record: &mut Record, len: u32) -> Result<()> {
@@ -55,9 +57,12 @@ pub fn root<I: Isa>(isa: I, job: &Job<'_>, record: &mut Record, len: u32) -> Res
     let input = Input::new(isa, &record.bytes, len, rules.style == Style::Flatc)
         .map_err(|error| any::bad_text(job, &record.bytes, error))?
         .exact(plan.message(ty).is_exact && rules.style == Style::Plain);
+    let gaps = Gaps::get(len as usize);
     let reader = &mut Reader {
         isa,
         input,
+        skipper: Skipper { gaps: &gaps, limits: &rules.limits },
+        place: gaps.root(),
         tables,
         plan,
         rules,
@@ -76,7 +81,7 @@ pub fn root<I: Isa>(isa: I, job: &Job<'_>, record: &mut Record, len: u32) -> Res
     if overflows.is_empty() { Ok(()) } else { flatc::read_overflows(isa, job, record, overflows) }
 }
 
-impl<I: Isa> Reader<'_, I> {
+impl<'a, I: Isa> Reader<'a, I> {
     #[inline(always)]
     fn object(&mut self, arena: &mut Arena, ty: u32) -> Result<u64> {
         self.members(arena, &self.tables.messages[ty as usize])
@@ -86,31 +91,27 @@ impl<I: Isa> Reader<'_, I> {
     fn members(&mut self, arena: &mut Arena, table: &Table) -> Result<u64> {
         let start = self.input.position();
         let block = self.enter(arena, table)?;
-        let mut progress = Progress { next: 0, is_first: true };
+        let (place, mut progress) =
+            (self.place, Progress { block, trail: Trail::new(table.owner, self.place), unset: 0 });
         loop {
-            let (mut input, cells) = (self.input, arena.cells(block));
-            let keyed = leaves(self.isa, &mut input, (self.tables, table), &mut progress, cells);
-            self.input.seek(input.position());
-            match keyed {
-                Some(step)
-                    if matches!(step.op, Op::Message | Op::List)
-                        && matches!(input.quick_peek(), b'[' | b'{') =>
-                {
-                    let read = match (step.op, step.element) {
-                        (Op::Message, _) => call!(self.object(&mut *arena, step.child)),
-                        (_, Op::Message) => call!(self.objects(&mut *arena, step.child)),
-                        _ => call!(self.list(&mut *arena, table, step)),
-                    };
-                    let read =
-                        read.and_then(|word| arena.insert(self.plan, &table.frame, block, &step.cell, word));
-                    read.or_else(|error| self.forgive_field(error.at(input.position()), table, step))?;
+            let isa = self.isa;
+            let stop = self.run(table, &mut progress, arena.cells(block));
+            match stop.map(|gap| (gap, gap.meaning().index)) {
+                Some((gap, END)) => break gap.take(&mut self.input, &mut progress.trail),
+                Some((gap, UNKNOWN)) if !self.rules.reject_unknown => {
+                    call!(isa => apart Self::unknown(&mut *self, &mut progress.trail, gap))?
                 }
-                Some(step) => call!(self.field(&mut *arena, table, step, block))?,
-                None if !progress.is_first && self.input.eat(b'}') => break,
-                None if call!(self.next_member(&mut *arena, table, &mut progress, block))? => {}
-                None => break,
+                Some((gap, index)) if index != UNKNOWN => {
+                    gap.take(&mut self.input, &mut progress.trail);
+                    self.place = gap.place();
+                    self.member(arena, table, &table.steps[index as usize], &mut progress)?;
+                }
+                _ if call!(isa => apart Self::next_member(&mut *self, &mut *arena, table, &mut progress))? => {
+                }
+                _ => break,
             }
         }
+        self.place = place;
         if table.has_unions {
             self.end_unions(table, block)?;
         }
@@ -119,35 +120,106 @@ impl<I: Isa> Reader<'_, I> {
         Ok(block.into())
     }
 
-    /// Reads a member whose key is not the expected text, unless the object ends here.
+    /// Reads members as long as their gaps are known and their values take no more than a word. Returns the gap
+    /// that it has stopped before, if that is known.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn run(&mut self, table: &Table, progress: &mut Progress<'a>, cells: &mut Cells) -> Option<Known<'a>> {
+        let (isa, mut input) = (self.isa, self.input);
+        let (mut trail, mut present) = (progress.trail, cells[0]);
+        let stop = loop {
+            let Some(ahead) = input.ahead() else { break None };
+            let Some(gap) = self.skipper.gaps.next(isa, ahead, trail) else { break None };
+            let Some(step) = table.steps.get(gap.meaning().index as usize) else { break Some(gap) };
+            if (present & step.cell.rivals) | (progress.unset & step.cell.quick_bit) != 0 {
+                break Some(gap);
+            }
+            let mut value = input;
+            value.seek(input.position() + gap.len());
+            if let Some(word) = leaf(isa, &mut value, self.tables, step.quick, step) {
+                present |= step.cell.quick_bit;
+                cells[usize::from(step.cell.word as u8)] = word;
+            } else if step.is_nullable && value.quick_null() {
+                progress.unset |= step.cell.quick_bit;
+            } else {
+                break Some(gap);
+            }
+            input.seek(value.position());
+            trail = gap.after(trail);
+        };
+        self.input.seek(input.position());
+        (progress.trail, cells[0]) = (trail, present);
+        stop
+    }
+
+    #[inline(always)]
+    fn unknown(isa: I, this: &mut Self, trail: &mut Trail<'a>, gap: Known<'a>) -> Result<()> {
+        let brackets = this.brackets();
+        this.skipper.members(isa, &mut this.input, (trail, gap), brackets)
+    }
+
+    /// Reads a member whose gap is not known and learns that, unless the object ends here.
     #[inline(always)]
     fn next_member(
-        &mut self,
+        isa: I,
+        this: &mut Self,
         arena: &mut Arena,
         table: &Table,
-        progress: &mut Progress,
-        block: Block,
+        progress: &mut Progress<'a>,
     ) -> Result<bool> {
-        let separator = if std::mem::take(&mut progress.is_first) { b'{' } else { b',' };
-        if !self.input.next_member(separator)? {
+        let (gap, gaps) = (this.input.position(), this.skipper.gaps);
+        if !this.input.next_member(progress.trail.separator())? {
+            gaps.learn(&this.input, gap, &mut progress.trail, Meaning::new(END));
             return Ok(false);
         }
-        if let Some(step) = self.key(arena, table, block)? {
-            let index = step.cell.index as usize;
-            // The inner loop never goes back to before a field that was left unset, so it need not look for one.
-            if index >= progress.next || !self.follows_unset(table, step, block)? {
-                progress.next = index + 1;
-            }
-            self.field(arena, table, step, block)?;
+        let (at, mut unescaped) = (this.input.position(), Vec::new());
+        let key = this.input.key(isa, &mut unescaped)?.window(this.input.buffer(), &unescaped).bytes();
+        if let Some(&index) = table.keys.get(key) {
+            this.place = gaps.learn(&this.input, gap, &mut progress.trail, Meaning::new(index));
+            this.member(arena, table, &table.steps[index as usize], progress)?;
+        } else if this.rules.style == Style::Flatc && this.flatc_member(arena, table, progress.block, key)? {
+            gaps.pass(&mut progress.trail);
+        } else {
+            this.place = gaps.learn(&this.input, gap, &mut progress.trail, Meaning::new(UNKNOWN));
+            this.other_member(table, progress.block, (key, at))?;
         }
         Ok(true)
     }
 
-    /// Reads the value after the key of a field, in any form.
+    /// Reads the value after the key of a field.
     #[inline(always)]
-    fn field(&mut self, arena: &mut Arena, table: &Table, step: &Step, block: Block) -> Result<()> {
-        if self.input.peek() == b'n' && !step.holds_null && self.input.eat_null() {
-            return self.leave_unset(arena, table, step, block);
+    fn member(
+        &mut self,
+        arena: &mut Arena,
+        table: &Table,
+        step: &Step,
+        progress: &mut Progress<'_>,
+    ) -> Result<()> {
+        let (first, at, block) = (self.input.peek(), self.input.position(), progress.block);
+        self.check_unset(table, step, progress)?;
+        if !(matches!(step.op, Op::Message | Op::List) && matches!(first, b'[' | b'{')) {
+            return call!(self.field(arena, table, step, progress));
+        }
+        let read = match (step.op, step.element) {
+            (Op::Message, _) => call!(self.object(&mut *arena, step.child)),
+            (_, Op::Message) => call!(self.objects(&mut *arena, step.child)),
+            _ => call!(self.list(&mut *arena, table, step)),
+        };
+        let read = read.and_then(|word| arena.insert(self.plan, &table.frame, block, &step.cell, word));
+        read.or_else(|error| self.forgive_field(error.at(at), table, step))
+    }
+
+    /// The same, for a value in any form.
+    #[inline(always)]
+    fn field(
+        &mut self,
+        arena: &mut Arena,
+        table: &Table,
+        step: &Step,
+        progress: &mut Progress<'_>,
+    ) -> Result<()> {
+        let block = progress.block;
+        if !step.holds_null && self.input.eat_null() {
+            return self.leave_unset(arena, table, step, progress);
         }
         let at = self.input.position();
         let read = match step.op {
@@ -158,7 +230,7 @@ impl<I: Isa> Reader<'_, I> {
         let read = read.and_then(|word| arena.insert(self.plan, &table.frame, block, &step.cell, word));
         read.or_else(|error| {
             self.forgive_field(error.at(at), table, step)?;
-            self.leave_unset(arena, table, step, block)
+            self.leave_unset(arena, table, step, progress)
         })
     }
 
@@ -184,58 +256,39 @@ impl<I: Isa> Reader<'_, I> {
         Ok(())
     }
 
-    /// Reads a key that was not the expected one. Unless it is a field's, it reads the value too.
-    #[inline(always)]
-    fn key<'t>(&mut self, arena: &mut Arena, table: &'t Table, block: Block) -> Result<Option<&'t Step>> {
-        let (at, made) = (self.input.position(), arena.made.len());
-        let text = self.input.key(self.isa, &mut arena.made)?;
-        let key = text.window(self.input.buffer(), &arena.made).bytes();
-        let step = table.keys.get(key).map(|&index| &table.steps[index as usize]);
-        let other = step.is_none().then(|| key.to_vec());
-        arena.made.truncate(made);
-        if let Some(key) = other {
-            self.other_member(arena, table, block, (&key, at))?;
-        }
-        Ok(step)
-    }
-
     #[inline(always)]
     fn objects(&mut self, arena: &mut Arena, ty: u32) -> Result<u64> {
         let (table, list) = (&self.tables.messages[ty as usize], arena.start_list());
-        let mut goes_on = self.input.next_element(b'[')?;
+        let mut goes_on = self.input.element(self.isa, b'[')?;
         while goes_on {
             let position = arena.count(list);
             let block = self.members(arena, table).map_err(|error| error.in_element(position))?;
             arena.push(block);
-            goes_on = self.input.next_element(b',')?;
+            goes_on = self.input.element(self.isa, b',')?;
         }
         Ok(arena.end_list(list)?.word())
     }
 
     #[inline(always)]
     fn list(&mut self, arena: &mut Arena, table: &Table, step: &Step) -> Result<u64> {
-        let (list, mut separator) = (arena.start_list(), b'[');
-        while self.input.next_element(separator)? {
-            separator = b',';
-            let (mut input, mut end) = (self.input, None);
-            while let Some(word) = leaf(self.isa, &mut input, self.tables, step.element, step) {
+        let (list, mut input) = (arena.start_list(), self.input);
+        let mut goes_on = input.element(self.isa, b'[')?;
+        while goes_on {
+            if let Some(word) = leaf(self.isa, &mut input, self.tables, step.element, step) {
                 arena.push(word);
-                end = Some(input.position());
-                if !input.quick_eat(b',') {
-                    break;
-                }
-                input.quick_space(self.isa);
-            }
-            // A value that fails leaves the elements of its own lists on top of this one's.
-            let position = arena.count(list);
-            match end {
-                Some(end) => self.input.seek(end),
-                None => match self.value(arena, step.element, table, step) {
+            } else {
+                // A value that fails leaves the elements of its own lists on top of this one's.
+                let position = arena.count(list);
+                self.input.seek(input.position());
+                match self.value(arena, step.element, table, step) {
                     Ok(word) => arena.push(word),
                     Err(error) => self.forgive(error.in_element(position))?,
-                },
+                }
+                input.seek(self.input.position());
             }
+            goes_on = input.element(self.isa, b',')?;
         }
+        self.input.seek(input.position());
         Ok(arena.end_list(list)?.word())
     }
 
@@ -268,47 +321,7 @@ impl<I: Isa> Reader<'_, I> {
     }
 }
 
-/// Reads members in their order, as long as their values take no more than a word. If it stops after
-/// a key, it returns that field's step.
-#[inline(always)]
-fn leaves<'t, I: Isa>(
-    isa: I,
-    input: &mut Input<'_>,
-    (tables, table): (&Tables, &'t Table),
-    progress: &mut Progress,
-    cells: &mut Cells,
-) -> Option<&'t Step> {
-    if progress.is_first && input.quick_peek() != b'{' {
-        return None;
-    }
-    let (mut present, mut absent) = (cells[0], 0);
-    for step in table.steps.get(progress.next..)? {
-        if !input.quick_key(isa, &step.key, progress.is_first)
-            && !input.quick_spaced_key(isa, &step.key, progress.is_first)
-        {
-            absent += 1;
-            if absent > LOOKAHEAD || !matches!(input.quick_peek(), b',' | b'{') {
-                break;
-            }
-            continue;
-        }
-        *progress = Progress { next: step.cell.index as usize + 1, is_first: false };
-        if present & step.cell.rivals != 0 {
-            return Some(step);
-        }
-        let word = loop {
-            match leaf(isa, input, tables, step.quick, step) {
-                Some(word) => break word,
-                None if input.quick_eat(b' ') => {}
-                None => return Some(step),
-            }
-        };
-        present |= step.cell.quick_bit;
-        (cells[0], cells[usize::from(step.cell.word as u8)]) = (present, word);
-    }
-    None
-}
-
+/// Reads a value in its usual form.
 #[inline(always)]
 fn leaf<I: Isa>(isa: I, input: &mut Input<'_>, tables: &Tables, op: Op, step: &Step) -> Option<u64> {
     match op {

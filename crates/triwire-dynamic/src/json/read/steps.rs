@@ -1,18 +1,23 @@
 //! The keys that each type has in a style, and how each one's value is read.
 
 use std::array::from_fn;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use foldhash::HashMap;
 use triwire::json::Fragment;
+use triwire::json::gaps::Owner;
 use triwire_schema::mapping::{Count, Enum, Field, Form, Kind, Number, Place, Scalar, Style};
 
-use crate::json::{holds_null, key_fragment, quoted, special};
+use crate::json::{holds_null, quoted, special};
 use crate::plan::{Cell, Frame, Plan};
 
 /// So many names of an enum are compared at once, which needs no branch.
 const GROUP: usize = 4;
 /// Larger enums are looked up by hash.
 const MOST_GROUPS: usize = 4;
+
+/// How many have been made. Each has gaps of its own, which may outlive it.
+static TABLES: AtomicU64 = AtomicU64::new(0);
 
 pub struct Tables {
     pub messages: Vec<Table>,
@@ -21,6 +26,7 @@ pub struct Tables {
 
 pub struct Table {
     pub frame: Frame,
+    pub owner: Owner,
     /// By the field's position.
     pub steps: Vec<Step>,
     /// Every spelling of a key, with its field's position.
@@ -30,7 +36,6 @@ pub struct Table {
 }
 
 pub struct Step {
-    pub key: Fragment,
     pub cell: Cell,
     /// The range of an integer.
     pub min: i64,
@@ -43,6 +48,8 @@ pub struct Step {
     /// As `op`, if the inner loop may set the field.
     pub quick: Op,
     pub holds_null: bool,
+    /// Whether the inner loop may note a `null` as its absence.
+    pub is_nullable: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -104,6 +111,7 @@ impl Table {
         let steps: Vec<_> = fields.map(|(field, cell)| Step::new(plan, field, cell, style)).collect();
         Self {
             frame: plan.layout(ty).frame,
+            owner: Owner::numbered(TABLES.fetch_add(1, Relaxed)),
             keys: aliases.chain(own).map(|(name, index)| (name.as_bytes().into(), index)).collect(),
             has_unions: steps.iter().any(|step| step.op == Op::Union),
             steps,
@@ -132,8 +140,8 @@ impl Step {
             },
         };
         let range = if let Kind::Number(number) = field.kind { number.scalar.range() } else { None };
+        let holds_null = !field.is_repeated() && holds_null(plan, field, style);
         Self {
-            key: key_fragment(field.json_name(style)).unwrap_or(Fragment::NONE),
             cell,
             min: range.as_ref().map_or(0, |range| *range.start() as i64),
             max: range.map_or(0, |range| *range.end() as u64),
@@ -146,7 +154,8 @@ impl Step {
             },
             element,
             quick: if field.is_repeated() || cell.quick_bit == 0 { Op::Other } else { element },
-            holds_null: !field.is_repeated() && holds_null(plan, field, style),
+            holds_null,
+            is_nullable: !holds_null && !is_flatc && cell.quick_bit != 0,
         }
     }
 }

@@ -5,15 +5,20 @@ use triwire::simd::Isa;
 use triwire::{Error, Result};
 use triwire_schema::mapping::Style;
 
-use super::Reader;
 use super::steps::{Step, Table};
+use super::{Progress, Reader};
 use crate::record::{Arena, Block};
 
-/// The fields that were given but left unset, each as its block and position, in the order of the blocks.
+/// The fields without a quick bit that were given but left unset, each as its block and position, in the order of the blocks.
 #[derive(Default)]
 pub struct Unset(SmallVec<[(Block, u32); 16]>);
 
 impl Unset {
+    fn has(&mut self, block: Block, index: u32) -> bool {
+        self.return_to(block);
+        self.0.iter().rev().take_while(|field| field.0 == block).any(|field| field.1 == index)
+    }
+
     /// Forgets the objects inside `block`, which have ended.
     #[inline]
     fn return_to(&mut self, block: Block) {
@@ -30,8 +35,9 @@ impl<I: Isa> Reader<'_, I> {
         arena: &Arena,
         table: &Table,
         step: &Step,
-        block: Block,
+        progress: &mut Progress<'_>,
     ) -> Result<()> {
+        let block = progress.block;
         // flatc passes over a `null` as if its key were not there.
         if self.rules.style == Style::Flatc {
             return Ok(());
@@ -39,22 +45,22 @@ impl<I: Isa> Reader<'_, I> {
         if arena.field(block, step.cell).is_some() {
             return Err(self.given_twice(table, step));
         }
-        self.unset.return_to(block);
-        self.unset.0.push((block, step.cell.index));
+        progress.unset |= step.cell.quick_bit;
+        if step.cell.quick_bit == 0 {
+            self.unset.return_to(block);
+            self.unset.0.push((block, step.cell.index));
+        }
         Ok(())
     }
 
-    /// Whether the object has left any field unset so far. It is an error if that is the step's own.
-    #[inline]
-    pub(super) fn follows_unset(&mut self, table: &Table, step: &Step, block: Block) -> Result<bool> {
-        self.unset.return_to(block);
-        let mut own = self.unset.0.iter().rev().take_while(|field| field.0 == block).peekable();
-        let follows = own.peek().is_some();
-        if own.any(|field| field.1 == step.cell.index) {
-            Err(self.given_twice(table, step))
-        } else {
-            Ok(follows)
-        }
+    /// Fails if the field was given before, and left unset.
+    #[inline(always)]
+    pub(super) fn check_unset(&mut self, table: &Table, step: &Step, progress: &Progress<'_>) -> Result<()> {
+        let is_unset = match step.cell.quick_bit {
+            0 => self.unset.has(progress.block, step.cell.index),
+            bit => progress.unset & bit != 0,
+        };
+        if is_unset { Err(self.given_twice(table, step)) } else { Ok(()) }
     }
 
     #[cold]

@@ -23,6 +23,10 @@ impl<const MASKS: bool> Avx<MASKS> {
     }
 }
 
+/// Sixteen bytes from position `count` move that many digits to the end, after zeros.
+static RIGHT_ALIGN: [u8; 32] = *b"\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\
+                                  \x00\x01\x02\x03\x04\x05\x06\x07\x08\x09\x0a\x0b\x0c\x0d\x0e\x0f";
+
 macro_rules! entry_points {
     ($($name:ident, $features:literal, $inline:meta;)*) => {$(
         #[target_feature(enable = $features)]
@@ -161,6 +165,14 @@ unsafe impl<const MASKS: bool> Isa for Avx<MASKS> {
     }
 
     #[inline(always)]
+    fn non_digits(self, block: __m256i) -> u32 {
+        // SAFETY: `self` proves AVX2.
+        self.high_bits(unsafe {
+            _mm256_adds_epu8(_mm256_xor_si256(block, _mm256_set1_epi8(0x30)), _mm256_set1_epi8(i8::MAX - 9))
+        })
+    }
+
+    #[inline(always)]
     fn is_short_utf8(self, block: __m256i, len: usize) -> bool {
         // SAFETY: `self` proves AVX2.
         unsafe { lanes::is_short_utf8(Avx(()), block, len) }
@@ -209,9 +221,6 @@ unsafe impl<const MASKS: bool> Isa for Avx<MASKS> {
 
     #[inline(always)]
     fn parse_digits(self, text: &[u8; 16]) -> (u64, u32) {
-        // Sixteen bytes from position `count` move that many digits to the end, after zeros.
-        static RIGHT_ALIGN: [u8; 32] = *b"\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\
-                                          \x00\x01\x02\x03\x04\x05\x06\x07\x08\x09\x0a\x0b\x0c\x0d\x0e\x0f";
         // SAFETY: `self` proves AVX2. `text` is as large as its load, and `count` is at most 16,
         // since the mask has 16 bits, so the second load ends within the table.
         unsafe {
@@ -225,6 +234,26 @@ unsafe impl<const MASKS: bool> Isa for Avx<MASKS> {
             let octets = _mm_madd_epi16(_mm_packus_epi32(quads, quads), _mm_set1_epi32(0x0001_2710));
             let octets = _mm_cvtsi128_si64(octets) as u64;
             ((octets & 0xffff_ffff) * 100_000_000 + (octets >> 32), count)
+        }
+    }
+
+    #[inline(always)]
+    fn parse_two(self, [first, second]: [(&[u8; 16], u32); 2]) -> [u64; 2] {
+        let align = |count: u32| RIGHT_ALIGN[count.min(16) as usize..].as_ptr().cast();
+        // SAFETY: `self` proves AVX2. Each text is as large as its load, and so is what follows a place in the table.
+        unsafe {
+            let text = _mm256_loadu2_m128i(second.0.as_ptr().cast(), first.0.as_ptr().cast());
+            let digits = _mm256_xor_si256(text, _mm256_set1_epi8(0x30));
+            let digits = _mm256_shuffle_epi8(digits, _mm256_loadu2_m128i(align(second.1), align(first.1)));
+            let pairs = _mm256_maddubs_epi16(digits, _mm256_set1_epi16(0x010a));
+            let quads = _mm256_madd_epi16(pairs, _mm256_set1_epi32(0x0001_0064));
+            let quads = _mm_packus_epi32(_mm256_castsi256_si128(quads), _mm256_extracti128_si256::<1>(quads));
+            let octets = _mm_madd_epi16(quads, _mm_set1_epi32(0x0001_2710));
+            let values = _mm_add_epi64(
+                _mm_mul_epu32(octets, _mm_set1_epi32(100_000_000)),
+                _mm_srli_epi64::<32>(octets),
+            );
+            transmute::<__m128i, [u64; 2]>(values)
         }
     }
 

@@ -5,13 +5,13 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use super::is_well_known;
-use super::read::{self, Reader};
+use super::read::Reader;
 use super::write::{self, Writer};
 use crate::simd::Baseline;
 use crate::typed::describe::{Form, Type};
 use crate::typed::frame::{self, with_place};
 use crate::typed::protobuf::{Unknown, read_nested, to_bytes};
-use crate::typed::visit::{Message, Mode};
+use crate::typed::visit::Message;
 use crate::well_known::Any;
 use crate::well_known::text::{ANY_TYPE, ANY_VALUE, AnyKeys, unknown_any};
 use crate::{JsonStyle, Result, call};
@@ -70,8 +70,8 @@ fn write_content<M: Message>(w: &mut Writer<'_>, bytes: &[u8]) -> Result<()> {
 
 fn read_content<M: Message>(r: &mut Reader<'_>) -> Result<Vec<u8>> {
     with_place(|place| {
-        let (isa, message) = (Baseline, frame::fill::<M>(place));
-        call!(isa => read::object(&mut *r, &mut *message, Mode::Fresh))?;
+        let message = frame::fill::<M>(place);
+        r.read_fresh(message)?;
         to_bytes(message, r.limits, r.levels, Unknown::Keep)
     })
 }

@@ -1,14 +1,15 @@
 //! Messages that the `plain` style shows as the bare value of one field.
 
 use super::open;
-use super::read::{Read, Reader, read_one};
+use super::read::Reader;
+use super::slots::Object;
+use super::walk::any_field;
 use super::write::{Writer, bare_value, members};
 use crate::json::choice;
 use crate::json::open::spread;
 use crate::simd::Isa;
-use crate::typed::describe::{Bare, Field};
-use crate::typed::kinds::Kind;
-use crate::typed::visit::{self, Bits, Message, Mode, OneField, Place, Target, visit_one};
+use crate::typed::describe::Bare;
+use crate::typed::visit::Message;
 use crate::{JsonStyle, Result, call};
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -34,43 +35,22 @@ pub fn write<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message: &M, form: 
     Ok(())
 }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn read<I: Isa, M: Message>(
-    isa: I,
-    r: &mut Reader<'_>,
-    message: &mut M,
-    mode: Mode,
-    form: Bare,
-) -> Result<()> {
+/// Any form but a collection that is there, which the interpreter reads itself.
+pub fn read(r: &mut Reader<'_>, mut object: Object<'_>, form: Bare) -> Result<()> {
+    let ty = object.ty();
     let field = match form {
-        Bare::Open => return open::read(isa, r, message, mode),
-        Bare::Collection if r.input.peek() == b'n' => {
-            return Err(r.input.wrong_type("an array or an object"));
-        }
-        Bare::Collection => {
-            let mut v = Collection(isa, r, mode, Ok(false));
-            visit_one(message, 0, &mut v);
-            return v.3.map(drop);
-        }
+        Bare::Open => return open::read(r, &mut object),
+        Bare::Collection => return Err(r.input.wrong_type("an array or an object")),
         Bare::Choice | Bare::FlexBuffer if r.input.eat_null() => {
-            visit::end(message, mode, M::Bits::NONE);
+            (0..object.slots() as u32).for_each(|index| object.clear(index));
             return Ok(());
         }
-        Bare::Choice => choice::member(r.input, |number| M::TYPE.by_number(number.into()))?,
-        Bare::FlexBuffer => &M::TYPE.fields[0],
+        Bare::Choice => choice::member(r.input, |number| ty.by_number(number.into()))?,
+        Bare::FlexBuffer => &ty.fields[0],
     };
+    // A FlexBuffer holds no object of a type, so no gap is learnt in the style that it is read in.
     r.style = if form == Bare::FlexBuffer { JsonStyle::Flatc } else { JsonStyle::Plain };
-    let read = call!(isa => read_one(&mut *r, message, field, mode));
+    let read = any_field(r, &mut object, field);
     r.style = JsonStyle::Plain;
     read.map(drop)
-}
-
-/// Reads a list or a map, which is there, with no call on the way.
-struct Collection<'r, 'a, I>(I, &'r mut Reader<'a>, Mode, Result<bool>);
-
-impl<I: Isa> OneField for Collection<'_, '_, I> {
-    #[inline(always)]
-    fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, mut place: impl Place<T>) {
-        self.3 = <K as Read<T>>::read(self.0, self.1, Target { field, place: &mut place, mode: self.2 });
-    }
 }

@@ -1,11 +1,14 @@
-//! Finds the field of each key of an object, in any order and spelling.
+//! Reads a member of an object whose gap is not known: in any order and spelling.
 
 use alloc::vec::Vec;
 
 use super::read::Reader;
-use super::{Keys, OVERFLOW_NAME, UNION_NONE, UNION_TAG_SUFFIX, key};
+use super::slots::{Cursor, Object};
+use super::walk::{any_field, note};
+use super::{OVERFLOW_NAME, UNION_NONE, UNION_TAG_SUFFIX};
+use crate::json::gaps::{END, UNKNOWN};
 use crate::json::parse_integer;
-use crate::simd::{Baseline, Isa};
+use crate::simd::Baseline;
 use crate::spelling::suggest;
 use crate::typed::describe::{Field, Form, Type};
 use crate::typed::visit::has;
@@ -14,26 +17,11 @@ use crate::{Error, Excerpt, JsonStyle, Result, json};
 
 pub struct Members {
     ty: &'static Type,
-    keys: &'static [Keys],
     start: u32,
-    /// What comes before the next member.
-    separator: u8,
-    /// It is a struct that the `flatc` style gives as an array.
-    is_array: bool,
-    /// The position of the field that is likely to come next.
-    expected: usize,
     /// The unions of which one key has come, with the position of its value, and whether that is the tag.
     halves: Vec<(&'static Field, u32, bool)>,
     /// Where to go on after a union's value that came before its tag.
     resume: Option<u32>,
-}
-
-pub enum Next {
-    /// Its value comes next.
-    Field(&'static Field),
-    /// The bytes of the overflow slot, and where they were.
-    Overflow(Vec<u8>, u32),
-    End,
 }
 
 #[derive(Clone, Copy)]
@@ -45,89 +33,96 @@ pub enum UnionTag {
 }
 
 impl Members {
-    /// For the object at `start`, of which a pass has read some members unless `is_first`.
+    /// For the object at `start`.
     #[inline]
-    pub fn new(
-        r: &Reader<'_>,
-        (ty, keys): (&'static Type, &'static [Keys]),
-        start: u32,
-        is_first: bool,
-    ) -> Self {
-        let is_array = is_first && ty.form == Form::Struct && r.is_flatc() && r.input.quick_peek() == b'[';
-        let separator = if is_array {
-            b'['
-        } else if is_first {
-            b'{'
-        } else {
-            b','
-        };
-        Self { ty, keys, start, separator, is_array, expected: 0, halves: Vec::new(), resume: None }
+    pub fn new(ty: &'static Type, start: u32) -> Self {
+        Self { ty, start, halves: Vec::new(), resume: None }
     }
 
-    #[inline(always)]
-    pub fn next<I: Isa>(isa: I, this: &mut Self, r: &mut Reader<'_>, seen: &[u64]) -> Result<Next> {
-        if this.is_array {
-            return this.next_in_array(r);
+    /// Reads the next member and learns its gap, or else returns false at the end of the object.
+    #[inline]
+    pub fn next<'a>(
+        &mut self,
+        r: &mut Reader<'a>,
+        cursor: &mut Cursor<'_, 'a>,
+        seen: &mut [u64],
+    ) -> Result<bool> {
+        let (gap, separator) = (r.input.position(), cursor.separator());
+        if separator == b'{' && self.ty.form == Form::Struct && r.is_flatc() && r.input.peek() == b'[' {
+            return self.as_array(r, &mut cursor.object(), seen).map(|()| false);
         }
-        while r.input.next_member(core::mem::replace(&mut this.separator, b','))? {
-            let at = r.input.position();
-            let field = match this.expected_key(isa, r) {
-                Some(field) => field,
-                None => match this.any_key(r, seen)? {
-                    Some(Next::Field(field)) if this.resume.is_none() && r.tags.is_none() => field,
-                    Some(next) => return Ok(next),
-                    None => continue,
-                },
-            };
-            if has(seen, field.index) && !(r.is_flatc() && { r.input }.eat_null()) {
-                return Err(given_twice(field, at));
-            }
-            this.expected = field.index as usize + 1;
-            if r.is_flatc() && r.input.eat_null()
-                || union_of(field, r.style).is_some() && !this.half(r, field, false, seen)?
-            {
-                continue;
-            }
-            return Ok(Next::Field(field));
+        if !r.input.next_member(separator)? {
+            cursor.learn(r, gap, END);
+            return Ok(false);
         }
-        this.end(r).map(|()| Next::End)
-    }
-
-    /// Takes the key of one of the next few fields, as indented text gives it.
-    #[inline(always)]
-    fn expected_key<I: Isa>(&self, isa: I, r: &mut Reader<'_>) -> Option<&'static Field> {
-        let mut input = r.input;
-        // The byte before the key stands in for the comma.
-        input.seek(input.position() - 1);
-        for field in self.ty.fields.iter().skip(self.expected).take(4).filter(|field| !field.overflows) {
-            if input.quick_key(isa, key(self.keys, field, r.style), true) {
-                r.input = input;
-                return Some(field);
-            }
-        }
-        None
-    }
-
-    /// Reads any key. Unless it is a field's own, it reads the value too.
-    #[inline(never)]
-    fn any_key(&mut self, r: &mut Reader<'_>, seen: &[u64]) -> Result<Option<Next>> {
         let (at, mut unescaped) = (r.input.position(), Vec::new());
         let key = r.input.key(Baseline, &mut unescaped)?.window(r.input.buffer(), &unescaped).bytes();
-        if let Some(field) = self.find(key, r.style) {
-            return Ok(Some(Next::Field(field)));
+        let Some(field) = self.find(key, r.style) else {
+            r.check_text_since(at)?;
+            if self.flatc_member(r, &mut cursor.object(), seen, (key, at))? {
+                cursor.pass(r);
+            } else {
+                cursor.learn(r, gap, UNKNOWN);
+                self.unknown(r, key, at)?;
+            }
+            return Ok(true);
+        };
+        let is_union = union_of(field, r.style).is_some();
+        if is_union {
+            cursor.pass(r)
+        } else {
+            cursor.learn(r, gap, field.index)
         }
-        r.check_text_since(at)?;
+        if r.is_flatc() && r.input.eat_null() {
+            return Ok(true);
+        }
+        if has(seen, field.index) {
+            return Err(given_twice(field, at));
+        }
+        if !is_union || self.half(r, field, false, seen)? {
+            self.field(r, &mut cursor.object(), field, seen)?;
+        }
+        Ok(true)
+    }
+
+    fn field(
+        &mut self,
+        r: &mut Reader<'_>,
+        object: &mut Object<'_>,
+        field: &'static Field,
+        seen: &mut [u64],
+    ) -> Result<()> {
+        any_field(r, object, field)
+            .and_then(|is_set| note(r, field, is_set, seen))
+            .and_then(|()| self.after(r))
+            .map_err(|error| error.in_field(field.name))
+    }
+
+    /// Reads the value of a union's tag or of the overflow slot, if `key` is one of those.
+    fn flatc_member(
+        &mut self,
+        r: &mut Reader<'_>,
+        object: &mut Object<'_>,
+        seen: &mut [u64],
+        (key, at): (&[u8], u32),
+    ) -> Result<bool> {
         let tagged = key.strip_suffix(UNION_TAG_SUFFIX.as_bytes()).and_then(|name| self.find(name, r.style));
         if let Some(field) = tagged.filter(|field| union_of(field, r.style).is_some()) {
-            return Ok(
-                (!r.input.eat_null() && self.half(r, field, true, seen)?).then_some(Next::Field(field))
-            );
+            if !r.input.eat_null() && self.half(r, field, true, seen)? {
+                self.field(r, object, field, seen)?;
+            }
+            return Ok(true);
         }
-        if r.is_flatc() && self.ty.has_overflow && key == OVERFLOW_NAME.as_bytes() {
-            let mut bytes = Vec::new();
-            r.input.byte_array(Baseline, &mut bytes, false).map_err(|error| error.in_field(OVERFLOW_NAME))?;
-            return Ok(Some(Next::Overflow(bytes, at)));
+        if !(r.is_flatc() && self.ty.has_overflow && key == OVERFLOW_NAME.as_bytes()) {
+            return Ok(false);
         }
+        let mut bytes = Vec::new();
+        r.input.byte_array(Baseline, &mut bytes, false).map_err(|error| error.in_field(OVERFLOW_NAME))?;
+        object.read_overflow(r, &bytes, seen).map_err(|error| error.unplaced().at(at))?;
+        Ok(true)
+    }
+
+    fn unknown(&self, r: &mut Reader<'_>, key: &[u8], at: u32) -> Result<()> {
         let is_expected = match r.style {
             JsonStyle::Flatc => key == b"$schema" && r.levels + 1 == r.limits.levels(),
             _ => key == ANY_TYPE.as_bytes() && self.start == r.any_at,
@@ -143,25 +138,29 @@ impl Members {
                 .at(at)
             })?;
         }
-        r.skip().map(|()| None)
+        r.skip()
     }
 
     fn find(&self, key: &[u8], style: JsonStyle) -> Option<&'static Field> {
-        let fields = self.ty.fields.iter().filter(|field| !(field.overflows && style == JsonStyle::Flatc));
-        let own = fields.clone().find(|field| field.json_name(style).as_bytes() == key);
+        let is_own = |field: &&Field| {
+            field.json_name(style).as_bytes() == key && !(field.overflows && style == JsonStyle::Flatc)
+        };
+        let own = self.ty.fields.iter().find(is_own);
         let is_alias = |field: &&Field| {
             [field.name, field.json_name(JsonStyle::Proto)].iter().any(|name| name.as_bytes() == key)
         };
-        own.or_else(|| fields.rev().find(is_alias).filter(|_| style != JsonStyle::Flatc))
+        own.or_else(|| self.ty.fields.iter().rev().find(is_alias).filter(|_| style != JsonStyle::Flatc))
     }
 
-    fn next_in_array(&mut self, r: &mut Reader<'_>) -> Result<Next> {
-        if !r.input.next_element(core::mem::replace(&mut self.separator, b','))? {
-            return Ok(Next::End);
+    /// Reads a struct that the `flatc` style gives as an array.
+    fn as_array(&mut self, r: &mut Reader<'_>, object: &mut Object<'_>, seen: &mut [u64]) -> Result<()> {
+        let (mut fields, mut separator) = (self.ty.fields.iter(), b'[');
+        while r.input.next_element(core::mem::replace(&mut separator, b','))? {
+            let field =
+                fields.next().ok_or_else(|| r.input.unexpected("`]` after the struct's last member"))?;
+            self.field(r, object, field, seen)?;
         }
-        self.expected += 1;
-        let field = self.ty.fields.get(self.expected - 1);
-        field.map(Next::Field).ok_or_else(|| r.input.unexpected("`]` after the struct's last member"))
+        Ok(())
     }
 
     /// Notes the tag or the value of a union, which comes next. Once both have come, it gives the tags to
@@ -197,8 +196,7 @@ impl Members {
     }
 
     /// Goes on after a field's value.
-    #[inline]
-    pub fn after(&mut self, r: &mut Reader<'_>) -> Result<()> {
+    fn after(&mut self, r: &mut Reader<'_>) -> Result<()> {
         if r.tags.take().is_some_and(|tags| tags.len() > 0) {
             return Err(unequal_tags(r));
         }
@@ -207,7 +205,7 @@ impl Members {
     }
 
     /// Checks the unions of which only one key has come. A tag without a value is NONE.
-    fn end(&self, r: &Reader<'_>) -> Result<()> {
+    pub fn end(&self, r: &Reader<'_>) -> Result<()> {
         self.halves.iter().try_for_each(|&(field, at, is_tag)| {
             let lacks = |suffix| {
                 Error::invalid(format_args!("the union lacks its key \"{}{suffix}\"", field.name)).at(at)
@@ -238,8 +236,26 @@ pub fn given_twice(field: &Field, at: u32) -> Error {
 }
 
 #[cold]
-pub fn unequal_tags(r: &Reader<'_>) -> Error {
+fn unequal_tags(r: &Reader<'_>) -> Error {
     Error::invalid("the union's types and values differ in number").at(r.input.position())
+}
+
+/// Reads the value of a union whose tag the reader holds. Here a union is no object, and so no level.
+pub fn tagged(r: &mut Reader<'_>, union: &mut Object<'_>) -> Result<()> {
+    let (mut tags, whole) = (r.tags.take(), union.ty().fields.len() as u32);
+    match tags.as_mut().and_then(Iterator::next).ok_or_else(|| unequal_tags(r))? {
+        UnionTag::Member(_) if { r.input }.eat_null() => {
+            return Err(r.input.wrong_type("the value of the union"));
+        }
+        UnionTag::Member(member) => _ = any_field(r, union, member)?,
+        UnionTag::None if !r.input.eat_null() => {
+            return Err(r.input.wrong_type("null, as the union's type is NONE"));
+        }
+        UnionTag::None => union.clear(whole),
+        UnionTag::Ignored => r.skip().map(|()| union.clear(whole))?,
+    }
+    r.tags = tags;
+    Ok(())
 }
 
 fn tags(r: &Reader<'_>, field: &Field, input: &mut json::Reader<'_>) -> Result<Vec<UnionTag>> {

@@ -7,6 +7,9 @@ mod open;
 mod read;
 mod read_kinds;
 mod read_numbers;
+#[allow(unsafe_code)]
+mod slots;
+mod walk;
 mod well_known;
 mod write;
 mod write_kinds;
@@ -14,6 +17,7 @@ mod write_kinds;
 pub use any::AnyType;
 pub use read::Read;
 pub(crate) use read::read_root;
+pub use slots::{LeafType, Slot};
 pub use write::Write;
 pub(crate) use write::write_root;
 

@@ -3,35 +3,39 @@
 use alloc::vec::Vec;
 
 use super::members::given_twice;
-use super::read::{Reader, read_one};
+use super::read::Reader;
+use super::slots::Object;
+use super::walk::{Seen, any_field, clear_unseen};
 use crate::json::open::{OTHERS, Others, is_wide_number, leaves_unset};
-use crate::simd::{Baseline, Isa};
+use crate::simd::Baseline;
 use crate::typed::describe::Field;
-use crate::typed::kinds::Kind;
-use crate::typed::visit::{self, Bits, Message, Mode, OneField, Place, visit_one};
-use crate::{JsonStyle, Result, call};
+use crate::typed::visit;
+use crate::{JsonStyle, Result};
 
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn read<I: Isa, M: Message>(isa: I, r: &mut Reader<'_>, message: &mut M, mode: Mode) -> Result<()> {
-    let (start, mut separator) = (r.input.position(), b'{');
-    let (mut seen, mut others, mut unescaped) = (M::Bits::NONE, Others::default(), Vec::new());
+pub fn read(r: &mut Reader<'_>, object: &mut Object<'_>) -> Result<()> {
+    let (ty, start, mut separator) = (object.ty(), r.input.position(), b'{');
+    let (mut seen, mut others, mut unescaped) = (Seen::default(), Others::default(), Vec::new());
+    let seen = seen.of(object.slots());
     while r.input.next_member(core::mem::replace(&mut separator, b','))? {
         unescaped.clear();
         let at = r.input.position();
         let key = r.input.key(Baseline, &mut unescaped)?.window(r.input.buffer(), &unescaped).bytes();
         let is_its_key = |it: &&Field| it.json_name(JsonStyle::Plain).as_bytes() == key && it.name != OTHERS;
         let (input, levels) = (r.input, r.levels);
-        if let Some(field) = M::TYPE.fields.iter().find(is_its_key)
+        if let Some(field) = ty.fields.iter().find(is_its_key)
             && !leaves_unset(input, field.is_repeated())
         {
-            if seen.has(field.index) {
+            if visit::has(seen, field.index) {
                 return Err(given_twice(field, at));
             }
-            match call!(isa => apart read_one(&mut *r, &mut *message, field, mode)) {
-                Err(error) if is_wide_number(input, &error) => visit_one(message, field.index, &mut Clear),
+            match any_field(r, object, field) {
+                Err(error) if is_wide_number(input, &error) => match field.oneof {
+                    0 => object.clear(field.index),
+                    oneof => object.clear(oneof),
+                },
                 read => {
-                    seen.insert(field.index);
-                    let claimed = read.and_then(|_| visit::claim_oneof(field, seen.as_mut()));
+                    visit::insert(seen, field.index);
+                    let claimed = read.and_then(|_| visit::claim_oneof(field, seen));
                     claimed.map_err(|error| error.at(at).in_field(field.name))?;
                     continue;
                 }
@@ -41,22 +45,14 @@ pub fn read<I: Isa, M: Message>(isa: I, r: &mut Reader<'_>, message: &mut M, mod
         r.skip()?;
         others.push(&r.input, at);
     }
-    if let (Some(text), Some(field)) = (others.finish(), M::TYPE.fields.iter().find(|it| it.name == OTHERS)) {
-        seen.insert(field.index);
+    if let (Some(text), Some(field)) = (others.finish(), ty.fields.iter().find(|it| it.name == OTHERS)) {
+        visit::insert(seen, field.index);
         let mut inner = r.over(&text)?;
-        let read = call!(isa => apart read_one(&mut inner, &mut *message, field, mode));
+        let read = any_field(&mut inner, object, field);
         r.budget = inner.budget;
         read.map_err(|error| error.unplaced().in_field(OTHERS))?;
     }
-    visit::check_required(M::TYPE, seen.as_ref(), start, |field| field.required)?;
-    visit::end(message, mode, seen);
+    visit::check_required(ty, seen, start, |field| field.required)?;
+    clear_unseen(r, object, seen);
     Ok(())
-}
-
-struct Clear;
-
-impl OneField for Clear {
-    fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, place: impl Place<T>) {
-        place.clear(|value| K::reset(field, value));
-    }
 }

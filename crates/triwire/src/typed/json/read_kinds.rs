@@ -1,15 +1,17 @@
-//! Reads strings, bytes, messages, lists and maps from JSON.
+//! How the JSON reader sees strings, bytes, messages, lists and maps. This is all its code for each type.
 
 use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::vec::Vec;
 use core::fmt::Debug;
+use core::marker::PhantomData;
 use core::mem;
 
 use super::WRAPPED_BYTES_NAME;
-use super::members::{UnionTag, unequal_tags};
-use super::read::{Read, Reader, object, read_one};
+use super::read::{Read, Reader};
+use super::slots::{LeafType, ReadOther, View};
+use super::walk::first_capacity;
 use crate::in_place::Byte;
 use crate::json::{self, decode_base64, parse_key};
 use crate::simd::{BLOCK, Baseline, Isa};
@@ -23,47 +25,62 @@ use crate::typed::kinds::{
     Union,
 };
 use crate::typed::number::{Number, Scalar};
-use crate::typed::visit::{Message, Mode, Place, Plain, Target, open_box};
-use crate::{Error, Options, Result, call, flexbuffers, input};
+use crate::typed::protobuf::read_overflow;
+use crate::typed::visit::{Bits, Message, Mode, Place, Plain, VisitorMut, open_box};
+use crate::window::Window;
+use crate::{Error, Options, Result, Str, flexbuffers, input};
 
 impl Reader<'_> {
-    /// Gives `value` a string or a key that was just read from `at`, if that is UTF-8.
+    /// Gives `set` a string or a key that was just read from `at`, if that is UTF-8.
     #[inline(always)]
-    fn assign<I: Isa>(&mut self, isa: I, value: &mut impl OwnedStr, text: json::Text, at: u32) -> Result<()> {
+    pub(super) fn assign<I: Isa>(
+        &mut self,
+        isa: I,
+        set: &mut dyn FnMut(input::Text<'_, '_>),
+        text: json::Text,
+        at: u32,
+    ) -> Result<()> {
+        let buffer = self.input.buffer();
         let (padded, len) = match text {
-            json::Text::Verbatim(range) => (&self.input.buffer()[range.start as usize..], range.len()),
-            json::Text::Unescaped(range) => {
+            json::Text::Verbatim(range) if buffer.len() - range.start as usize >= BLOCK => {
+                (&buffer[range.start as usize..], range.len())
+            }
+            text => {
+                if let json::Text::Verbatim(range) = text {
+                    self.unescaped.extend_from_slice(Window::new(buffer, range).bytes());
+                }
+                let len = self.unescaped.len();
                 self.unescaped.extend([0; BLOCK]);
-                (&self.unescaped[range.start as usize..], range.len())
+                (&self.unescaped[..], len)
             }
         };
-        match input::Text::at_start(isa, padded, len) {
-            Some(text) => value.assign(text),
-            None => {
-                return Err(Error::not_utf8(
-                    at,
-                    &self.input.buffer()[at as usize..self.input.position() as usize],
-                ));
-            }
-        }
+        let Some(text) = input::Text::at_start(isa, padded, len) else {
+            return Err(Error::not_utf8(at, &buffer[at as usize..self.input.position() as usize]));
+        };
+        set(text);
         self.unescaped.clear();
         Ok(())
     }
 }
 
 impl<S: OwnedStr> Read<S> for Text {
+    const LEAF: LeafType<S> = S::LEAF;
+
     #[inline(always)]
-    fn quick<I: Isa>(isa: I, input: &mut json::Reader<'_>, mode: Mode, place: &mut impl Place<S>) -> bool {
-        let Some(text) = input.quick_ascii(isa) else { return false };
-        place.open(mode).0.assign(text);
-        true
+    fn view(value: &mut S) -> View<'_> {
+        View::text(value)
     }
 
     #[inline(always)]
-    fn read<I: Isa>(isa: I, r: &mut Reader<'_>, into: Target<&mut impl Place<S>>) -> Result<bool> {
-        let (at, text) = (r.input.position(), r.input.string(isa, &mut r.unescaped)?);
-        r.assign(isa, into.place.open(into.mode).0, text, at).map(|()| true)
+    fn fill(place: &mut impl Place<S>) {
+        place.open(Mode::Fresh);
     }
+}
+
+/// Reads a string that has no escapes.
+#[inline(always)]
+pub fn long_text<I: Isa>(isa: I, input: &mut json::Reader<'_>, value: &mut Str) -> bool {
+    input.quick_text(isa).map(|text| value.assign(text)).is_some()
 }
 
 /// How the `flatc` style gives bytes.
@@ -91,8 +108,8 @@ impl<M: Message> ParseBytes for Nested<M> {
             return Raw::parse(r, bytes, false);
         }
         with_place(|place| {
-            let (isa, at, message) = (Baseline, r.input.position(), frame::fill::<M>(place));
-            call!(isa => object(&mut *r, &mut *message, Mode::Fresh))?;
+            let (at, message) = (r.input.position(), frame::fill::<M>(place));
+            r.read_fresh(message)?;
             flatbuffers::write_root(message, bytes, None, (&Options::new().limits(*r.limits), &mut r.budget))
                 .map_err(|error| error.at(at))
         })?;
@@ -101,165 +118,210 @@ impl<M: Message> ParseBytes for Nested<M> {
 }
 
 impl<C: ParseBytes, B: Byte> Read<Vec<B>> for Bytes<C> {
-    #[inline]
-    fn read<I: Isa>(_: I, r: &mut Reader<'_>, into: Target<&mut impl Place<Vec<B>>>) -> Result<bool> {
+    #[inline(always)]
+    fn view(value: &mut Vec<B>) -> View<'_> {
+        View::other::<Self, _>(value)
+    }
+
+    #[inline(always)]
+    fn fill(place: &mut impl Place<Vec<B>>) {
+        place.open(Mode::Fresh);
+    }
+}
+
+impl<C: ParseBytes, B: Byte> ReadOther<Vec<B>> for Bytes<C> {
+    fn read(r: &mut Reader<'_>, value: &mut Vec<B>, field: &'static Field) -> Result<()> {
         let (at, mut bytes) = (r.input.position(), Vec::new());
-        if r.is_flatc() {
-            C::parse(r, &mut bytes, B::SCALAR.is_signed())?;
-        } else {
+        if !r.is_flatc() {
             let text = r.input.string(Baseline, &mut r.unescaped)?;
             decode_base64(text.window(r.input.buffer(), &r.unescaped).bytes(), &mut bytes)
                 .map_err(|error| error.at(at))?;
             r.unescaped.clear();
+        } else if field.is_repeated() {
+            wrapped(r, &mut |r| C::parse(r, &mut bytes, B::SCALAR.is_signed()))?;
+        } else {
+            C::parse(r, &mut bytes, B::SCALAR.is_signed())?;
         }
         // This keeps the allocation.
-        into.place.set(bytes.into_iter().map(|byte| B::from_word(byte.into())).collect());
-        Ok(true)
+        *value = bytes.into_iter().map(|byte| B::from_word(byte.into())).collect();
+        Ok(())
     }
+}
 
-    fn read_element<I: Isa>(
-        isa: I,
-        r: &mut Reader<'_>,
-        into: Target<&mut impl Place<Vec<B>>>,
-    ) -> Result<bool> {
-        if !r.is_flatc() {
-            return Self::read(isa, r, into);
+/// Reads the table around an element of `repeated bytes`.
+fn wrapped(r: &mut Reader<'_>, parse: &mut dyn FnMut(&mut Reader<'_>) -> Result<()>) -> Result<()> {
+    let mut separator = b'{';
+    while r.input.next_member(separator)? {
+        let (before, mut unescaped) = (r.input, Vec::new());
+        let key = r.input.key(Baseline, &mut unescaped)?.window(r.input.buffer(), &unescaped);
+        if mem::replace(&mut separator, b',') == b',' || key.bytes() != WRAPPED_BYTES_NAME.as_bytes() {
+            return Err(before.unexpected(&format!("only the key \"{WRAPPED_BYTES_NAME}\"")));
         }
-        into.place.set(Vec::new());
-        let mut separator = b'{';
-        while r.input.next_member(separator)? {
-            let (before, mut unescaped) = (r.input, Vec::new());
-            let key = r.input.key(Baseline, &mut unescaped)?.window(r.input.buffer(), &unescaped);
-            if mem::replace(&mut separator, b',') == b',' || key.bytes() != WRAPPED_BYTES_NAME.as_bytes() {
-                return Err(before.unexpected(&format!("only the key \"{WRAPPED_BYTES_NAME}\"")));
-            }
-            if !r.input.eat_null() {
-                Self::read(isa, r, Target { place: &mut *into.place, ..into })?;
-            }
+        if !r.input.eat_null() {
+            parse(r)?;
         }
-        Ok(true)
     }
+    Ok(())
 }
 
 impl<const FORM: u8, M: Message> Read<M> for Composite<FORM> {
     const HOLDS_NULL: bool = matches!(M::TYPE.form, Form::Value);
 
     #[inline(always)]
-    fn read<I: Isa>(isa: I, r: &mut Reader<'_>, into: Target<&mut impl Place<M>>) -> Result<bool> {
-        let (message, mode) = into.place.open(into.mode);
-        if const { FORM == 2 } && r.is_flatc() {
-            return call!(isa => apart tagged(r, message, mode)).map(|()| true);
-        }
-        call!(isa => object(r, message, mode)).map(|()| true)
+    fn view(value: &mut M) -> View<'_> {
+        View::message(value)
+    }
+
+    #[inline(always)]
+    fn fill(place: &mut impl Place<M>) {
+        place.open(Mode::Fresh);
     }
 }
 
-/// Reads the value of a union whose tag the reader holds. Here a union is no object, and so no level.
+/// Drops the unknown fields of an earlier message. One that has an overflow slot is not reused at all, since
+/// another reader fills that.
 #[inline(always)]
-fn tagged<I: Isa, M: Message>(isa: I, r: &mut Reader<'_>, union: &mut M, mode: Mode) -> Result<()> {
-    let mut tags = r.tags.take();
-    match tags.as_mut().and_then(Iterator::next).ok_or_else(|| unequal_tags(r))? {
-        UnionTag::Member(_) if { r.input }.eat_null() => {
-            return Err(r.input.wrong_type("the value of the union"));
-        }
-        UnionTag::Member(member) => _ = read_one(isa, r, union, member, mode)?,
-        UnionTag::None if !r.input.eat_null() => {
-            return Err(r.input.wrong_type("null, as the union's type is NONE"));
-        }
-        UnionTag::None => Union::reset(ELEMENT, union),
-        UnionTag::Ignored => r.skip().map(|()| Union::reset(ELEMENT, union))?,
+pub fn begin_again<M: Message>(message: &mut M) {
+    if const { M::TYPE.has_overflow } {
+        Union::reset(ELEMENT, message);
+    } else if let Some(unknown) = message.unknown_mut() {
+        unknown.clear();
     }
-    r.tags = tags;
+}
+
+/// Reads a field that has no slot of its own, and says whether that has set it.
+#[inline(always)]
+pub fn member<M: Message>(message: &mut M, r: &mut Reader<'_>, field: &'static Field) -> Result<bool> {
+    struct One<'r, 'a, M> {
+        r: &'r mut Reader<'a>,
+        field: &'static Field,
+        is_null: bool,
+        result: Option<Result<bool>>,
+        message: PhantomData<M>,
+    }
+    impl<M: Message> VisitorMut for One<'_, '_, M> {
+        #[inline(always)]
+        fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, mut place: impl Place<T>) {
+            let has_no_slot = field.oneof != 0 || M::TYPE.form == Form::MapEntry;
+            if has_no_slot && field.index == self.field.index && (K::HOLDS_NULL || !self.is_null) {
+                let read = K::read_member(self.r, &mut place, self.field);
+                // There is none before it to drop.
+                mem::forget(self.result.replace(read));
+            }
+        }
+    }
+    let is_null = { r.input }.eat_null();
+    let mut v = One::<M> { r, field, is_null, result: None, message: PhantomData };
+    message.visit_mut(&mut v);
+    v.result.unwrap_or_else(|| Ok(!v.r.input.eat_null()))
+}
+
+#[inline(always)]
+pub fn overflow<M: Message>(
+    message: &mut M,
+    r: &mut Reader<'_>,
+    bytes: &[u8],
+    seen: &mut [u64],
+) -> Result<()> {
+    let mut bits = M::Bits::NONE;
+    bits.as_mut().iter_mut().zip(&*seen).for_each(|(to, from)| *to = *from);
+    read_overflow(
+        (message, Mode::Fresh, &mut bits),
+        bytes,
+        (r.limits, r.levels, &mut r.budget),
+        !r.ignore_unknown,
+    )?;
+    seen.iter_mut().zip(bits.as_ref()).for_each(|(to, from)| *to = *from);
     Ok(())
 }
 
 impl<K: Read<T>, T: Default> Read<Box<T>> for Boxed<K> {
     const HOLDS_NULL: bool = K::HOLDS_NULL;
+    const BOXED: u32 = size_of::<T>() as u32;
 
     #[inline(always)]
-    fn read<I: Isa>(isa: I, r: &mut Reader<'_>, into: Target<&mut impl Place<Box<T>>>) -> Result<bool> {
-        r.charge(size_of::<T>() as u64)?;
-        let (value, mode) = open_box(into.place, into.mode);
-        K::read(isa, r, Target { field: into.field, place: &mut Plain(value), mode })
+    fn view(value: &mut Box<T>) -> View<'_> {
+        K::view(value)
+    }
+
+    #[inline(always)]
+    fn fill(place: &mut impl Place<Box<T>>) {
+        open_box(place, Mode::Fresh);
     }
 }
 
-impl<K: Read<T>, T: Default> Read<Vec<T>> for List<K> {
+impl<K: Read<T>, T: Default + 'static> Read<Vec<T>> for List<K> {
+    const LEAF: LeafType<Vec<T>> = LeafType::LIST;
+
     #[inline(always)]
-    fn read<I: Isa>(isa: I, r: &mut Reader<'_>, into: Target<&mut impl Place<Vec<T>>>) -> Result<bool> {
-        call!(isa => elements::<_, K, T>(r, into.place.open(into.mode).0, into.field)).map(|()| true)
+    fn view(value: &mut Vec<T>) -> View<'_> {
+        View::list::<K, T>(value)
+    }
+
+    #[inline(always)]
+    fn fill(place: &mut impl Place<Vec<T>>) {
+        place.open(Mode::Fresh);
     }
 }
 
+/// The element at `position`, which is added if it is the next and the budget allows.
 #[inline(always)]
-fn elements<I: Isa, K: Read<T>, T: Default>(
-    isa: I,
-    r: &mut Reader<'_>,
-    vec: &mut Vec<T>,
-    field: &'static Field,
-) -> Result<()> {
-    let (mut list, mut input) = (Overwriting::new(vec, Mode::Reuse), r.input);
-    let mut goes_on = input.next_element(b'[')?;
-    while goes_on {
-        if list.spare() == 0 {
-            let guess = if K::IS_NUMBER && list.count() == 0 { input.guess_numbers(isa) } else { None };
-            let more = guess.unwrap_or(const { first_capacity(size_of::<T>()) });
-            if !list.grow(more, |bytes| r.may_take(bytes)) {
-                return Err(r.limits.too_much_work().at(input.position()));
-            }
+pub fn element<'v, T: Default>(vec: &'v mut Vec<T>, position: usize, budget: &mut u64) -> Option<&'v mut T> {
+    if position == vec.len() {
+        if vec.len() == vec.capacity() && !grow(vec, budget) {
+            return None;
         }
-        let (position, (element, mode)) = (list.count(), list.next());
-        let place = &mut Plain(element);
-        if !K::quick(isa, &mut input, mode, place) {
-            r.input.seek(input.position());
-            if !K::read_element(isa, r, Target { field, place, mode })
-                .map_err(|error| error.in_element(position))?
-            {
-                list.undo();
-            }
-            input.seek(r.input.position());
-        }
-        goes_on = input.next_element(b',')?;
+        Overwriting::new(vec, Mode::Merge).next();
     }
-    list.close();
-    r.input.seek(input.position());
-    Ok(())
+    vec.get_mut(position)
 }
 
-/// The text does not say how many elements there are.
-const fn first_capacity(size: usize) -> usize {
-    match size {
-        ..=8 => 16,
-        9..=256 => 4,
-        _ => 1,
+/// Makes room in a full list, if the budget allows.
+#[inline(never)]
+fn grow<T: Default>(vec: &mut Vec<T>, budget: &mut u64) -> bool {
+    let (first, mut may_take) = (const { first_capacity(size_of::<T>()) }, |bytes| {
+        budget.checked_sub(bytes).map(|left| *budget = left).is_some()
+    });
+    if vec.capacity() == 0 {
+        return may_take((first * size_of::<T>()) as u64).then(|| *vec = Vec::with_capacity(first)).is_some();
     }
+    Overwriting::new(vec, Mode::Merge).grow(first, may_take)
 }
 
-impl<K: Read<T>, T: Default, const N: usize> Read<[T; N]> for Array<K> {
-    #[inline]
-    fn read<I: Isa>(isa: I, r: &mut Reader<'_>, into: Target<&mut impl Place<[T; N]>>) -> Result<bool> {
+impl<K: Read<T>, T: Default + 'static, const N: usize> Read<[T; N]> for Array<K> {
+    #[inline(always)]
+    fn view(value: &mut [T; N]) -> View<'_> {
+        View::other::<Self, _>(value)
+    }
+
+    /// Only a struct has arrays, and none of its fields is optional.
+    #[inline(always)]
+    fn fill(_: &mut impl Place<[T; N]>) {}
+}
+
+impl<K: Read<T>, T: Default + 'static, const N: usize> ReadOther<[T; N]> for Array<K> {
+    fn read(r: &mut Reader<'_>, value: &mut [T; N], field: &'static Field) -> Result<()> {
         let (at, mut gathered) = (r.input.position(), Vec::new());
-        call!(isa => elements::<_, K, T>(r, &mut gathered, into.field))?;
-        Self::set(into.place, gathered).map_err(|error| error.at(at))?;
-        Ok(true)
+        r.read(View::list::<K, T>(&mut gathered), field)?;
+        Self::set(&mut Plain(value), gathered).map_err(|error| error.at(at))
     }
 }
 
 /// The key of a map.
 pub trait ReadKey<T> {
-    fn read_key<I: Isa>(isa: I, r: &mut Reader<'_>) -> Result<T>;
+    fn read_key(r: &mut Reader<'_>) -> Result<T>;
 }
 
 impl<S: OwnedStr> ReadKey<S> for Text {
-    #[inline(always)]
-    fn read_key<I: Isa>(isa: I, r: &mut Reader<'_>) -> Result<S> {
-        let (at, text, mut key) = (r.input.position(), r.input.key(isa, &mut r.unescaped)?, S::default());
-        r.assign(isa, &mut key, text, at).map(|()| key)
+    fn read_key(r: &mut Reader<'_>) -> Result<S> {
+        let (at, text, mut key) =
+            (r.input.position(), r.input.key(Baseline, &mut r.unescaped)?, S::default());
+        r.assign(Baseline, &mut |text| key.assign(text), text, at).map(|()| key)
     }
 }
 
 impl<const E: u8, N: Number> ReadKey<N> for Numeric<E> {
-    fn read_key<I: Isa>(_: I, r: &mut Reader<'_>) -> Result<N> {
+    fn read_key(r: &mut Reader<'_>) -> Result<N> {
         let (at, mut unescaped) = (r.input.position(), Vec::new());
         let key = r.input.key(Baseline, &mut unescaped)?.window(r.input.buffer(), &unescaped).bytes();
         parse_key(key, (N::SCALAR != Scalar::Bool).then(|| N::SCALAR.range()))
@@ -276,45 +338,46 @@ where
     V: Default + 'static,
 {
     #[inline(always)]
-    fn read<I: Isa>(
-        isa: I,
-        r: &mut Reader<'_>,
-        into: Target<&mut impl Place<BTreeMap<K, V>>>,
-    ) -> Result<bool> {
-        let map = into.place.open(into.mode).0;
+    fn view(value: &mut BTreeMap<K, V>) -> View<'_> {
+        View::other::<Self, _>(value)
+    }
+
+    #[inline(always)]
+    fn fill(place: &mut impl Place<BTreeMap<K, V>>) {
+        place.open(Mode::Fresh);
+    }
+}
+
+impl<KK, VK, K, V> ReadOther<BTreeMap<K, V>> for Map<KK, VK>
+where
+    KK: Kind<K> + ReadKey<K> + 'static,
+    VK: Kind<V> + 'static,
+    K: Default + Ord + Debug + 'static,
+    V: Default + 'static,
+{
+    fn read(r: &mut Reader<'_>, map: &mut BTreeMap<K, V>, field: &'static Field) -> Result<()> {
         map.clear();
-        if r.is_flatc() {
-            Self::flatc_entries(r, map, into.field)
-        } else {
-            call!(isa => apart Self::members(r, map))
-        }
-        .map(|()| true)
+        if r.is_flatc() { Self::flatc_entries(r, map, field) } else { Self::members(r, map) }
     }
 }
 
 impl<KK: 'static, VK: 'static> Map<KK, VK> {
     #[inline(always)]
-    fn members<I: Isa, K: Ord + Debug, V: Default>(
-        isa: I,
-        r: &mut Reader<'_>,
-        map: &mut BTreeMap<K, V>,
-    ) -> Result<()>
+    fn members<K: Ord + Debug, V: Default>(r: &mut Reader<'_>, map: &mut BTreeMap<K, V>) -> Result<()>
     where
         KK: ReadKey<K>,
         VK: Read<V>,
     {
         let mut separator = b'{';
         while r.input.next_member(mem::replace(&mut separator, b','))? {
-            let (at, key) = (r.input.position(), KK::read_key(isa, r)?);
+            let (at, key) = (r.input.position(), KK::read_key(r)?);
             // An entry counts as a level, as it does in Protobuf.
             r.descend()?;
-            r.input.peek();
             with_place(
                 #[inline(always)]
                 |value| {
-                    let into =
-                        Target { field: ELEMENT, place: &mut Plain(frame::fill(value)), mode: Mode::Fresh };
-                    if !VK::read(isa, r, into).map_err(|error| error.in_key(&key))? {
+                    let view = VK::view(frame::fill(value));
+                    if !r.read(view, ELEMENT).map_err(|error| error.in_key(&key))? {
                         return Ok(());
                     }
                     frame::take(value, |value| Self::insert(r, map, (key, value), at)).unwrap_or(Ok(()))
@@ -333,12 +396,11 @@ impl<KK: 'static, VK: 'static> Map<KK, VK> {
         K: Default + Ord + Debug + 'static,
         V: Default + 'static,
     {
-        let (isa, mut separator, mut position) = (Baseline, b'[', 0);
+        let (mut separator, mut position) = (b'[', 0);
         with_place(|place| {
             while r.input.next_element(mem::replace(&mut separator, b','))? {
                 let (at, entry) = (r.input.position(), frame::fill::<Entry<KK, VK, K, V>>(place));
-                let read = call!(isa => object(&mut *r, &mut *entry, Mode::Fresh))
-                    .and_then(|()| entry.check_value(field));
+                let read = r.read_fresh(entry).and_then(|()| entry.check_value(field));
                 read.map_err(|error| error.at(at).in_element(position))?;
                 // Where an unknown enum value is ignored the whole entry is: its key must not be left with the default.
                 if entry.has_value || r.ignored_at <= at {

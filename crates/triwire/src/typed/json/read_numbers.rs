@@ -3,50 +3,102 @@
 use core::fmt;
 
 use super::read::{Read, Reader};
-use crate::json::{self, parse_integer};
+use super::slots::{LeafType, View};
+use crate::json::{self, Names, parse_integer};
 use crate::simd::{Baseline, Isa};
 use crate::spelling::suggest;
 use crate::typed::describe::Field;
 use crate::typed::kinds::Numeric;
 use crate::typed::number::{Enum, Number, Scalar};
-use crate::typed::visit::{Mode, Place, Target};
+use crate::typed::visit::{Mode, Place};
+use crate::window::Window;
 use crate::{Error, Excerpt, Result};
 
-/// The names of an enum of up to so many values are all compared at once, which needs no branch.
-const FEW_NAMES: usize = 8;
+/// What the reader needs to know of a [`Number`].
+pub struct NumberType {
+    scalar: Scalar,
+    values: Option<&'static Enum>,
+    /// Those of a small enum.
+    names: Option<&'static Names>,
+}
 
 impl<const E: u8, N: Number> Read<N> for Numeric<E> {
     const HOLDS_NULL: bool = matches!(N::ENUM, Some(values) if values.is_null);
-    const IS_NUMBER: bool = true;
+    const NAMES: Option<&'static Names> = NumberType::of::<N>().names;
+    const LEAF: LeafType<N> = N::LEAF;
 
     #[inline(always)]
-    fn quick<I: Isa>(isa: I, input: &mut json::Reader<'_>, _: Mode, place: &mut impl Place<N>) -> bool {
-        let word = match (N::ENUM, N::SCALAR) {
-            (Some(_), _) if N::NAMES.len() > FEW_NAMES => None,
-            (Some(values), _) => input.quick_choice(isa, N::NAMES).map(|position| values.values[position].1),
-            (_, Scalar::Bool) => input.quick_bool().map(u64::from),
-            (_, Scalar::F32) => input.quick_float(isa).map(f32::to_word),
-            (_, Scalar::F64) => input.quick_float(isa).map(f64::to_word),
-            // In the `flatc` style a string may stand for its hash, even one of digits.
-            _ if input.relaxed && input.quick_peek() == b'"' => None,
-            (_, scalar) => input.quick_integer(isa, scalar.min(), scalar.max()),
-        };
-        word.map(|word| place.set(N::from_word(word))).is_some()
+    fn view(value: &mut N) -> View<'_> {
+        View::number(value)
     }
 
     #[inline(always)]
-    fn read<I: Isa>(isa: I, r: &mut Reader<'_>, into: Target<&mut impl Place<N>>) -> Result<bool> {
-        let word = match (N::ENUM, N::SCALAR) {
+    fn fill(place: &mut impl Place<N>) {
+        place.open(Mode::Fresh);
+    }
+
+    /// A value that is ignored must leave another member as it is.
+    #[inline(always)]
+    fn read_member(r: &mut Reader<'_>, place: &mut impl Place<N>, field: &'static Field) -> Result<bool> {
+        let mut value = N::default();
+        let is_set = r.read(Self::view(&mut value), field)?;
+        Ok(is_set.then(|| place.set(value)).is_some())
+    }
+}
+
+/// Reads a number in its usual form. Otherwise it takes nothing.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn quick_number<I: Isa, N: Number>(isa: I, input: &mut json::Reader<'_>) -> Option<N> {
+    Some(N::from_word(match N::SCALAR {
+        Scalar::Bool => input.quick_bool()?.into(),
+        Scalar::F32 => f32::to_word(input.quick_float(isa)?),
+        Scalar::F64 => f64::to_word(input.quick_float(isa)?),
+        scalar => input.quick_integer(isa, scalar.min(), scalar.max())?,
+    }))
+}
+
+const fn values_of<N: Number>() -> &'static [(&'static str, u64)] {
+    if let Some(values) = N::ENUM { values.values } else { &[] }
+}
+
+impl NumberType {
+    pub const fn of<N: Number>() -> Self {
+        let names = const {
+            match N::ENUM {
+                Some(values) if values.count() <= Names::MOST => {
+                    Some(const { &Names::new(values_of::<N>()) })
+                }
+                _ => None,
+            }
+        };
+        Self { scalar: N::SCALAR, values: N::ENUM, names }
+    }
+
+    /// The value of an enum's name.
+    #[inline(always)]
+    pub fn quick_name<I: Isa>(&self, isa: I, input: &mut json::Reader<'_>) -> Option<u64> {
+        if let Some(names) = self.names {
+            return names.take(isa, input);
+        }
+        let (values, mut rest) = (self.values?, *input);
+        let word = values.word_of(Window::new(input.buffer(), rest.quick_string(isa)?).bytes())?;
+        input.seek(rest.position());
+        Some(word)
+    }
+
+    /// A value in any form. `None` if it is unknown, and ignored.
+    #[inline(always)]
+    pub fn read<I: Isa>(isa: I, ty: &Self, r: &mut Reader<'_>, field: &Field) -> Result<Option<u64>> {
+        Ok(match (ty.values, ty.scalar) {
             (Some(values), scalar) => any_enum(r, values, scalar)?,
             (_, Scalar::Bool) => Some(r.input.bool()?.into()),
             (_, Scalar::F32) => Some(f32::to_word(r.input.float(isa)?)),
             (_, Scalar::F64) => Some(f64::to_word(r.input.float(isa)?)),
-            (_, scalar) => match hashed(r, scalar, into.field)? {
+            (_, scalar) => match hashed(r, scalar, field)? {
                 None => Some(r.input.integer(isa, scalar.min(), scalar.max())?),
                 hash => hash,
             },
-        };
-        Ok(word.map(|word| into.place.set(N::from_word(word))).is_some())
+        })
     }
 }
 

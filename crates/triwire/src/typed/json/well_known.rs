@@ -5,11 +5,13 @@ use alloc::vec::Vec;
 use core::any::Any as AnyRust;
 
 use super::any;
-use super::read::{Reader, read_one};
+use super::read::Reader;
+use super::slots::Object;
+use super::walk::any_field;
 use super::write::{Writer, bare_value};
 use crate::simd::{Baseline, Isa};
 use crate::typed::describe::Form;
-use crate::typed::visit::{Message, Mode};
+use crate::typed::visit::Message;
 use crate::well_known::text::{
     format_duration, format_field_mask, format_timestamp, parse_duration, parse_field_mask, parse_timestamp,
 };
@@ -55,7 +57,7 @@ pub fn write<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message: &M) -> Res
 }
 
 #[inline]
-pub fn read<I: Isa, M: Message>(isa: I, r: &mut Reader<'_>, message: &mut M, mode: Mode) -> Result<()> {
+pub fn read<M: Message>(r: &mut Reader<'_>, message: &mut M) -> Result<()> {
     let start = r.input;
     let index = match (const { M::TYPE.form }, r.input.peek()) {
         (Form::Timestamp, _) => {
@@ -89,7 +91,7 @@ pub fn read<I: Isa, M: Message>(isa: I, r: &mut Reader<'_>, message: &mut M, mod
         (Form::Value, _) | (_, b'n') => return Err(start.wrong_type("a value")),
         _ => 0,
     };
-    call!(isa => read_one(r, message, &M::TYPE.fields[index], mode)).map(drop)
+    any_field(r, &mut Object::new(message), &M::TYPE.fields[index]).map(drop)
 }
 
 /// The content of a string, which is valid UTF-8.

@@ -1,0 +1,413 @@
+//! Learns the text between values.
+//!
+//! A *gap* is all the text from one value of an object to the next, such as `,\n  "name" : `, or to the object's
+//! end. Whoever wrote it once mostly writes it again, and after the same gap. So each is kept with its meaning
+//! and its two latest successors, and one comparison then stands for the punctuation, the space and the key.
+//!
+//! A gap means the same wherever its owner meets its text. The successors are only guesses, and so neither
+//! they nor anything else that is kept can change a result.
+
+use alloc::boxed::Box;
+use alloc::rc::Rc;
+use core::cell::{Cell, OnceCell};
+use core::ops::Deref;
+
+use bumpalo::Bump;
+
+use super::quick::Ahead;
+use super::{Names, Reader};
+use crate::call;
+use crate::simd::{BLOCK, Baseline, Isa};
+use crate::window::{PADDING, low_bits};
+
+/// The index of a gap that ends its object.
+pub const END: u32 = u32::MAX;
+/// The index of a gap whose key is no field's.
+pub const UNKNOWN: u32 = u32::MAX - 1;
+
+/// So many take 384 KiB.
+const MOST_GAPS: u32 = 2048;
+/// Unknown keys may be data, and never repeat. They must leave room for those of the schema.
+const MOST_FOR_UNKNOWN: u32 = MOST_GAPS / 4 * 3;
+const BUCKET_BITS: u32 = 11;
+/// A search looks at no more gaps.
+const PROBES: usize = 6;
+/// Between texts, all gaps are forgotten if so many have found no room. Text that never repeats thus pays for
+/// learning only now and then.
+#[cfg(feature = "std")]
+const PATIENCE: u32 = 16 * MOST_GAPS;
+/// Learning from a shorter text pays only if there is a next one.
+const LEAST_TEXT: usize = 4 << 10;
+
+/// What a gap stands for. All but `index` is for its owner to use.
+#[derive(Clone, Copy)]
+pub struct Meaning {
+    /// The position of its field, [`END`] or [`UNKNOWN`].
+    pub index: u32,
+    pub(crate) offset: u32,
+    pub(crate) bit: u64,
+    /// The names of an enum.
+    pub(crate) names: Option<&'static Names>,
+    pub(crate) op: u16,
+    pub(crate) is_nullable: bool,
+}
+
+impl Meaning {
+    pub const fn new(index: u32) -> Self {
+        Self { index, offset: 0, bit: 0, names: None, op: 0, is_nullable: false }
+    }
+}
+
+/// The objects for which a gap has its meaning.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Owner(u64);
+
+impl Owner {
+    const NONE: Self = Self(u64::MAX);
+
+    const fn new(class: u8, number: u64) -> Self {
+        Self(number << 4 | class as u64)
+    }
+
+    /// Those of the type that `table` describes, in one of eight ways of reading it.
+    #[inline(always)]
+    pub(crate) fn described_by<T>(table: &'static T, way: u8) -> Self {
+        Self::new(way % 8, core::ptr::from_ref(table).addr() as u64)
+    }
+
+    /// Those of a type and a style that have `number` for themselves, as long as the program runs.
+    pub const fn numbered(number: u64) -> Self {
+        Self::new(8, number)
+    }
+
+    /// Those that are passed over at one depth.
+    #[inline(always)]
+    pub(super) fn skipped(levels: u32, relaxed: bool) -> Self {
+        Self::new(9 + u8::from(relaxed), levels.into())
+    }
+}
+
+/// Invariant: it points to [`NONE`], or to a gap of the [`Gaps`] that it is in.
+#[derive(Clone)]
+struct Link(Cell<*const Gap>);
+
+impl Link {
+    const fn none() -> Self {
+        Self(Cell::new(&raw const NONE.0))
+    }
+
+    #[inline(always)]
+    fn get(&self) -> &Gap {
+        // SAFETY: by the invariant, as gaps are only ever dropped all together.
+        unsafe { &*self.0.get() }
+    }
+}
+
+/// The latest gaps at some place.
+struct Guesses {
+    links: [Link; 2],
+    /// The gaps that it is in. They never move, as they are only ever [`Lent`].
+    home: *const Gaps,
+    /// Whether these gaps start an object.
+    is_first: bool,
+}
+
+impl Guesses {
+    const fn new(home: *const Gaps, is_first: bool) -> Self {
+        Self { links: [Link::none(), Link::none()], home, is_first }
+    }
+}
+
+#[repr(C, align(32))]
+struct Gap {
+    text: Ahead,
+    /// The bytes that count in each of its blocks.
+    masks: [u32; 2],
+    owner: Owner,
+    meaning: Meaning,
+    len: u32,
+    is_first: bool,
+    /// What comes after its value.
+    after: Guesses,
+    /// What starts an object within its value.
+    within: Guesses,
+    /// The gap before it in its bucket.
+    earlier: Link,
+}
+
+impl Gap {
+    #[inline(always)]
+    fn fits<I: Isa>(&self, isa: I, ahead: &Ahead, owner: Owner) -> bool {
+        let (ahead, text) = (ahead.as_chunks().0, self.text.as_chunks().0);
+        self.owner == owner
+            && !isa.equal(isa.load(&ahead[0]), isa.load(&text[0])) & self.masks[0] == 0
+            && (self.masks[1] == 0
+                || !isa.equal(isa.load(&ahead[1]), isa.load(&text[1])) & self.masks[1] == 0)
+    }
+}
+
+struct Unchanging(Gap);
+
+// SAFETY: only the links of a gap that fits are ever changed, and this one has no owner.
+unsafe impl Sync for Unchanging {}
+
+/// What stands in for a gap, so that a guess needs no test for being there.
+static NONE: Unchanging = Unchanging(Gap {
+    text: [0; PADDING],
+    masks: [0; 2],
+    owner: Owner::NONE,
+    meaning: Meaning::new(END),
+    len: 0,
+    is_first: false,
+    after: Guesses::new(core::ptr::null(), false),
+    within: Guesses::new(core::ptr::null(), true),
+    earlier: Link::none(),
+});
+
+/// The place of a value, by which the first gap of an object there is guessed.
+#[derive(Clone, Copy)]
+pub struct Place<'g>(&'g Guesses);
+
+/// A gap that comes next.
+#[derive(Clone, Copy)]
+pub struct Known<'g>(&'g Gap);
+
+impl<'g> Known<'g> {
+    #[inline(always)]
+    pub fn meaning(self) -> &'g Meaning {
+        &self.0.meaning
+    }
+
+    /// That of the value after it.
+    #[inline(always)]
+    pub fn place(self) -> Place<'g> {
+        Place(&self.0.within)
+    }
+
+    /// Goes past it.
+    #[inline(always)]
+    pub fn take(self, input: &mut Reader<'_>, trail: &mut Trail<'g>) {
+        input.at += self.len();
+        *trail = self.after(*trail);
+    }
+
+    /// At most [`PADDING`].
+    #[inline(always)]
+    #[allow(clippy::len_without_is_empty, reason = "none is")]
+    pub fn len(self) -> u32 {
+        self.0.len
+    }
+
+    #[inline(always)]
+    pub fn after(self, trail: Trail<'g>) -> Trail<'g> {
+        Trail { guesses: &self.0.after, ..trail }
+    }
+}
+
+/// How far a reader has got in one object.
+#[derive(Clone, Copy)]
+pub struct Trail<'g> {
+    owner: Owner,
+    guesses: &'g Guesses,
+}
+
+impl<'g> Trail<'g> {
+    #[inline(always)]
+    pub fn new(owner: Owner, place: Place<'g>) -> Self {
+        Self { owner, guesses: place.0 }
+    }
+
+    /// The likeliest gap, if `ahead` starts with it and it `is_wanted`.
+    #[inline(always)]
+    pub(crate) fn likeliest<I: Isa>(
+        self,
+        isa: I,
+        ahead: &Ahead,
+        is_wanted: impl Fn(&Meaning) -> bool,
+    ) -> Option<Known<'g>> {
+        let gap = self.guesses.links[0].get();
+        if is_wanted(&gap.meaning) && gap.fits(isa, ahead, self.owner) { Some(Known(gap)) } else { None }
+    }
+
+    /// What comes before the next member.
+    #[inline(always)]
+    pub fn separator(self) -> u8 {
+        if self.guesses.is_first { b'{' } else { b',' }
+    }
+}
+
+/// The gaps that have been learnt.
+pub struct Gaps {
+    memory: Bump,
+    buckets: OnceCell<Box<[Link]>>,
+    root: Guesses,
+    /// What comes after a gap that was not learnt.
+    stray: Guesses,
+    count: Cell<u32>,
+    turned_away: Cell<u32>,
+    learns: bool,
+}
+
+/// [`Gaps`] for the time of one text.
+pub struct Lent(Rc<Gaps>);
+
+impl Deref for Lent {
+    type Target = Gaps;
+
+    #[inline(always)]
+    fn deref(&self) -> &Gaps {
+        &self.0
+    }
+}
+
+#[cfg(feature = "std")]
+std::thread_local!(static KEPT: core::cell::RefCell<Option<Rc<Gaps>>> = const { core::cell::RefCell::new(None) });
+
+impl Gaps {
+    /// The thread's own, for a text of `len` bytes. Without `std` there is nowhere to keep them, and they are new.
+    #[inline(always)]
+    pub fn get(len: usize) -> Lent {
+        #[cfg(feature = "std")]
+        if let Ok(gaps) = KEPT.try_with(
+            #[inline(always)]
+            |kept| match &mut *kept.borrow_mut() {
+                Some(gaps) if gaps.turned_away.get() < PATIENCE => gaps.clone(),
+                kept => kept.insert(Self::new(true)).clone(),
+            },
+        ) {
+            return Lent(gaps);
+        }
+        Lent(Self::new(len >= LEAST_TEXT))
+    }
+
+    #[inline(never)]
+    fn new(learns: bool) -> Rc<Self> {
+        let (memory, buckets, count, turned_away) = Default::default();
+        Rc::new_cyclic(|home| {
+            let [root, stray] = [true, false].map(|is_first| Guesses::new(home.as_ptr(), is_first));
+            Self { memory, buckets, root, stray, count, turned_away, learns }
+        })
+    }
+
+    /// That of a whole text.
+    #[inline(always)]
+    pub fn root(&self) -> Place<'_> {
+        Place(&self.root)
+    }
+
+    /// The gap that `ahead` starts with, if it is known.
+    #[inline(always)]
+    pub fn next<'g, I: Isa>(&'g self, isa: I, ahead: &Ahead, trail: Trail<'g>) -> Option<Known<'g>> {
+        for guess in &trail.guesses.links {
+            if guess.get().fits(isa, ahead, trail.owner) {
+                return Some(Known(guess.get()));
+            }
+            crate::unlikely();
+        }
+        call!(isa => apart Self::look_up(self, ahead, trail))
+    }
+
+    #[inline(always)]
+    fn look_up<'g, I: Isa>(isa: I, this: &'g Self, ahead: &Ahead, trail: Trail<'g>) -> Option<Known<'g>> {
+        let mut gap = this.buckets.get()?.get(hash(isa, ahead, trail.owner))?.get();
+        for _ in 0..PROBES {
+            if gap.owner == Owner::NONE {
+                break;
+            }
+            if gap.is_first == trail.guesses.is_first && gap.fits(isa, ahead, trail.owner) {
+                this.note(trail.guesses, gap);
+                return Some(Known(gap));
+            }
+            gap = gap.earlier.get();
+        }
+        None
+    }
+
+    /// Notes the gap from `start`, of which `input` has just read the `:` or the `}`. Returns the place of the
+    /// value after it.
+    pub fn learn<'g>(
+        &'g self,
+        input: &Reader<'_>,
+        start: u32,
+        trail: &mut Trail<'g>,
+        meaning: Meaning,
+    ) -> Place<'g> {
+        let (Trail { owner, guesses }, mut len) = (*trail, (input.at - start) as usize);
+        self.pass(trail);
+        let from = Reader { at: start, ..*input };
+        let Some(ahead) = from.ahead().filter(|_| len <= PADDING && self.has_room(meaning.index)) else {
+            return self.root();
+        };
+        // A caller may have had to read a known gap the general way.
+        if let Some(known) = Self::look_up(Baseline, self, ahead, Trail { owner, guesses }) {
+            *trail = known.after(*trail);
+            return known.place();
+        }
+        if meaning.index != END {
+            len += ahead[len..].iter().take_while(|byte| b" \t\n\r".contains(byte)).count();
+        }
+        let buckets = self.buckets.get_or_init(|| alloc::vec![Link::none(); 1 << BUCKET_BITS].into());
+        let (bucket, mut text) = (&buckets[hash(Baseline, ahead, owner)], *ahead);
+        // The values after it are not to be kept.
+        text[len..].fill(0);
+        let (after, within) = (Guesses::new(self, false), Guesses::new(self, true));
+        let masks = [len.min(BLOCK), len.saturating_sub(BLOCK)].map(low_bits);
+        let gap = &*self.memory.alloc(Gap {
+            text,
+            masks,
+            owner,
+            len: len as u32,
+            meaning,
+            is_first: guesses.is_first,
+            after,
+            within,
+            earlier: bucket.clone(),
+        });
+        bucket.0.set(gap);
+        self.count.set(self.count.get() + 1);
+        self.note(guesses, gap);
+        trail.guesses = &gap.after;
+        Place(&gap.within)
+    }
+
+    /// Notes a gap that is not to be learnt.
+    pub fn pass<'g>(&'g self, trail: &mut Trail<'g>) {
+        trail.guesses = &self.stray;
+    }
+
+    /// `gap` is one of its own.
+    #[inline(always)]
+    fn note(&self, guesses: &Guesses, gap: &Gap) {
+        if core::ptr::eq(guesses.home, self) {
+            guesses.links[1].0.set(guesses.links[0].0.replace(gap));
+        }
+    }
+
+    fn has_room(&self, index: u32) -> bool {
+        let has_room =
+            self.learns && self.count.get() < if index == UNKNOWN { MOST_FOR_UNKNOWN } else { MOST_GAPS };
+        self.turned_away.set(self.turned_away.get().saturating_add((!has_room).into()));
+        has_room
+    }
+}
+
+/// Of the text before the first `:` or `}`, which every gap has.
+#[inline(always)]
+fn hash<I: Isa>(isa: I, ahead: &Ahead, Owner(owner): Owner) -> usize {
+    const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+    static KEPT: [[u8; PADDING]; 2] = [[0xff; PADDING], [0; PADDING]];
+    let mut stops = 0;
+    for block in ahead.as_chunks().0.iter().rev() {
+        let block = isa.load(block);
+        let found = isa.equal(block, isa.load(&[b':'; BLOCK])) | isa.equal(block, isa.load(&[b'}'; BLOCK]));
+        stops = stops << BLOCK | u64::from(found);
+    }
+    let len = stops.trailing_zeros();
+    let kept = &KEPT.as_flattened()[PADDING - len as usize..][..PADDING];
+    let mut sum = owner.wrapping_mul(ODD);
+    for (at, (word, kept)) in ahead.as_chunks().0.iter().zip(kept.as_chunks().0).enumerate() {
+        sum = sum
+            .wrapping_add((u64::from_le_bytes(*word) & u64::from_le_bytes(*kept)).rotate_left(7 * at as u32));
+    }
+    ((sum ^ sum >> 32).wrapping_mul(ODD) >> (u64::BITS - BUCKET_BITS)) as usize
+}

@@ -1,0 +1,181 @@
+//! The types that the reader fills in place: numbers, enums and short strings.
+
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+
+use super::{Elements, Erased};
+use crate::json::{self, Names};
+use crate::simd::Isa;
+use crate::typed::describe::Field;
+use crate::typed::json::read::Reader;
+use crate::typed::json::read_numbers::quick_number;
+use crate::typed::json::walk;
+use crate::{Result, Str, call};
+
+/// Names a type that the reader fills with no call.
+///
+/// Each has a bit, and they are tested in turn. That is faster than a jump, whose target would be new each time.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Op(pub u16);
+
+impl Op {
+    pub const NONE: Self = Self(0);
+    /// It is added to another, for an `Option` of that.
+    const OPTIONAL: Self = Self(1);
+    pub const STR: Self = Self(1 << 1);
+    /// It is added to that of an integer, for an enum.
+    const NAMED: Self = Self(1 << 2);
+    /// It writes nothing, and takes only an empty array.
+    pub const LIST: Self = Self(1 << 3);
+
+    const fn and(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    #[inline(always)]
+    pub const fn has(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+/// Says that `T` is the type that an [`Op`] stands for, or says nothing.
+pub struct LeafType<T>(pub(super) Op, PhantomData<fn(T) -> T>);
+
+impl<T> LeafType<T> {
+    pub const NONE: Self = Self(Op::NONE, PhantomData);
+    pub(crate) const LIST: Self = Self(Op::LIST, PhantomData);
+
+    /// # Safety
+    /// Any `N` must be a valid `T` of the same size, and likewise in an `Option`.
+    pub const unsafe fn enumeration<N>(number: LeafType<N>) -> Self {
+        assert!(align_of::<T>() == align_of::<N>() && align_of::<Option<T>>() == align_of::<Option<N>>());
+        let is_usual = number.0.has(Op::I32.and(Op::I8).and(Op::U8));
+        if is_usual { Self(number.0.and(Op::NAMED), PhantomData) } else { Self::NONE }
+    }
+
+    pub(super) const fn optional(self) -> Op {
+        if self.0.0 == Op::NONE.0 || self.0.has(Op::LIST) { Op::NONE } else { self.0.and(Op::OPTIONAL) }
+    }
+}
+
+impl LeafType<Str> {
+    pub(crate) const KNOWN: Self = Self(Op::STR, PhantomData);
+}
+
+/// The place of a number or a string.
+pub(super) enum Held<'v, T> {
+    Plain(&'v mut T),
+    Optional(&'v mut Option<T>),
+}
+
+impl<'v, T> Held<'v, T> {
+    /// # Safety
+    /// `op` must be for `value`, and stand for `T`.
+    #[inline(always)]
+    pub(super) unsafe fn new(op: Op, value: Erased<'v>) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { if op.has(Op::OPTIONAL) { Self::Optional(value.get()) } else { Self::Plain(value.get()) } }
+    }
+
+    #[inline(always)]
+    fn set(self, value: T) {
+        match self {
+            Self::Plain(place) => *place = value,
+            Self::Optional(place) => *place = Some(value),
+        }
+    }
+}
+
+impl<'v> Held<'v, Str> {
+    #[inline(always)]
+    pub fn open(self) -> &'v mut Str {
+        match self {
+            Self::Plain(string) => string,
+            Self::Optional(string) => string.get_or_insert_default(),
+        }
+    }
+}
+
+macro_rules! numbers {
+    ($($ty:ident: $op:ident = $bit:literal,)*) => {
+        impl Op {
+            $(const $op: Self = Self(1 << $bit);)*
+        }
+
+        $(impl LeafType<$ty> {
+            pub(crate) const KNOWN: Self = Self(Op::$op, PhantomData);
+        })*
+
+        /// Reads a value that has the usual form and needs no call. Otherwise it takes nothing.
+        ///
+        /// # Safety
+        /// `op` must be for the type of `value`.
+        #[inline(always)]
+        pub(super) unsafe fn quick<I: Isa>(
+            isa: I,
+            (op, value): (Op, Erased<'_>),
+            input: &mut json::Reader<'_>,
+            names: &Option<&Names>,
+        ) -> Option<()> {
+            // SAFETY: the caller's promise.
+            unsafe {
+                if op.has(Op::STR) {
+                    let mut rest = *input;
+                    let text = rest.quick_short_text(isa)?;
+                    return Held::new(op, value).open().assign_inline(text).then(|| *input = rest);
+                }
+                if op.has(Op::NAMED) {
+                    let word = (*names)?.take(isa, input)?;
+                    match (op.has(Op::I32), op.has(Op::I8)) {
+                        (true, _) => Held::new(op, value).set(word as i32),
+                        (_, true) => Held::new(op, value).set(word as i8),
+                        _ => Held::new(op, value).set(word as u8),
+                    }
+                    return Some(());
+                }
+                if op == Op::NONE || op.has(Op::LIST) {
+                    return (op.has(Op::LIST) && input.quick_empty_array()).then_some(());
+                }
+                $(if op.has(Op::$op) {
+                    let number = quick_number::<I, $ty>(isa, input)?;
+                    Held::new(op, value).set(number);
+                    return Some(());
+                })*
+            }
+            None
+        }
+
+        impl Elements<'_> {
+            /// Reads the whole list.
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            pub(super) fn read<I: Isa>(self, isa: I, r: &mut Reader<'_>, field: &'static Field) -> Result<()> {
+                let op = self.list.op;
+                if const { !I::INLINES } || op == Op::NONE || op.has(Op::NAMED.and(Op::LIST)) {
+                    return call!(isa => apart walk::elements(r, self, field));
+                }
+                // SAFETY: a list has the op of its elements.
+                unsafe {
+                    $(if op.has(Op::$op) {
+                        return call!(isa => apart walk::numbers(r, self.vec.get::<Vec<$ty>>(), field));
+                    })*
+                    call!(isa => apart walk::strings(r, self.vec.get::<Vec<Str>>(), field))
+                }
+            }
+        }
+    };
+}
+
+// The usual ones come first.
+numbers! {
+    i32: I32 = 4,
+    i64: I64 = 5,
+    f64: F64 = 6,
+    bool: BOOL = 7,
+    u32: U32 = 8,
+    u64: U64 = 9,
+    f32: F32 = 10,
+    u8: U8 = 11,
+    i8: I8 = 12,
+    u16: U16 = 13,
+    i16: I16 = 14,
+}
