@@ -17,15 +17,16 @@ use crate::{Limits, Result, call};
 
 pub struct Writer<'a> {
     pub out: Output<'a>,
-    /// Whether a double has needed over 15 digits. More such will follow, in no order that can be predicted.
-    has_long: bool,
+    /// How many more doubles may need over 15 digits before no more are tried with 15. Where they are common, the
+    /// outcome cannot be predicted.
+    trials: u8,
 }
 
 impl<'a> Writer<'a> {
     /// Appends to `vec`, which stays as it was unless [`Writer::finish`] succeeds.
     #[inline(always)]
     pub fn new(vec: &'a mut Vec<u8>) -> Self {
-        Self { out: Output::new(vec), has_long: false }
+        Self { out: Output::new(vec), trials: 4 }
     }
 
     #[inline(always)]
@@ -56,13 +57,13 @@ impl<'a> Writer<'a> {
     /// Begins a value with nothing before it.
     #[inline(always)]
     pub fn value(&mut self) -> Value<'_, 'a> {
-        Value(self.out.room(), &mut self.has_long)
+        Value(self.out.room(), &mut self.trials)
     }
 
     /// Begins a value after a comma.
     #[inline(always)]
     pub fn element(&mut self) -> Value<'_, 'a> {
-        Value(self.out.room().put(*b","), &mut self.has_long)
+        Value(self.out.room().put(*b","), &mut self.trials)
     }
 
     /// Writes `,"name":` for any name.
@@ -93,7 +94,7 @@ impl<'a> Writer<'a> {
         items.iter().take(1).for_each(prefetch_after);
         while let [item, rest @ ..] = items
             && size_of::<F>() == 8
-            && !self.has_long
+            && self.trials != 0
         {
             self.element().float(isa, float(*item), style);
             items = rest;
@@ -118,13 +119,13 @@ impl<'a> Writer<'a> {
     /// Begins a value after `key`, which is `,"name":`.
     #[inline(always)]
     pub fn member(&mut self, key: &Fragment) -> Value<'_, 'a> {
-        Value(key.put(self.out.room()), &mut self.has_long)
+        Value(key.put(self.out.room()), &mut self.trials)
     }
 }
 
 /// The place for one value.
 #[must_use]
-pub struct Value<'o, 'a>(Room<'o, 'a>, &'o mut bool);
+pub struct Value<'o, 'a>(Room<'o, 'a>, &'o mut u8);
 
 impl Value<'_, '_> {
     /// For an object or an array: it returns what [`Writer::open`] does.
@@ -205,7 +206,7 @@ impl Value<'_, '_> {
     pub fn float<I: Isa, F: Float>(self, isa: I, value: F, style: JsonStyle) {
         let wide: f64 = value.into();
         if size_of::<F>() == 8
-            && !*self.1
+            && *self.1 != 0
             && let Some((digits, point)) = decimal::short(wide.abs())
         {
             let (text, nonzero) = isa.print_digits(digits);
@@ -309,15 +310,9 @@ fn few_digits<'o, 'a, I: Isa>(isa: I, room: Room<'o, 'a>, value: u64) -> Room<'o
 }
 
 #[inline(always)]
-fn long_float<I: Isa, F: Float>(
-    isa: I,
-    out: &mut Output<'_>,
-    has_long: &mut bool,
-    value: F,
-    style: JsonStyle,
-) {
+fn long_float<I: Isa, F: Float>(isa: I, out: &mut Output<'_>, trials: &mut u8, value: F, style: JsonStyle) {
     let Some(long) = Long::of(value) else { return any_float(out, value, style) };
-    *has_long |= size_of::<F>() == 8;
+    *trials = trials.saturating_sub((size_of::<F>() == 8).into());
     if !long.is_longer {
         put_long(isa, out.room(), &long, isa.print_digits(long.fraction)).done();
         return;

@@ -234,17 +234,17 @@ fn floats_print_as_in_zmij() {
     }
 }
 
-/// Checks `values` as an array, in which they are printed in pairs, and after a long double.
+/// Checks `values` as an array, in which they are printed in pairs, and after long doubles.
 fn check_printing<F: Float>(values: &[F]) {
     let texts: Vec<_> = values.iter().map(|&value| zmij::Buffer::new().format(value).to_owned()).collect();
-    let (array, long) = (format!("[{}]", texts.join(",")), 0.1 + 0.2);
+    let (array, long) = (format!("[{}]", texts.join(",")), [0.1 + 0.2; 8]);
     each_isa!(|isa| {
         assert_eq!(write_json(|to| to.floats(isa, values, |value| value, JsonStyle::Plain)), array);
         let singly = write_json(|to| {
-            to.value().float(isa, long, JsonStyle::Plain);
+            to.floats(isa, &long, |value| value, JsonStyle::Plain);
             values.iter().for_each(|&value| to.element().float(isa, value, JsonStyle::Plain));
         });
-        assert_eq!(singly, format!("{long},{}", texts.join(",")));
+        assert_eq!(singly, format!("{long:?},{}", texts.join(",")).replace(' ', ""));
     });
 }
 
