@@ -9,7 +9,8 @@ class MarksTest < Minitest::Test
   end
 
   def test_json_comes_back_with_no_style_given
-    json = '{"rows":[[1.5],[]],"many":[null,18446744073709551615],"opens":[{"small_id":1,"sizes":[],"x":"y"}]}'
+    json = '{"rows":[[1.5],[]],"many":[null,18446744073709551615],' \
+           '"opens":[{"small_id":1,"sizes":[],"x":"y"}]}'
     TYPES.each { assert_equal json, _1.encode(_1.decode(json)) }
   end
 
