@@ -229,12 +229,6 @@ pub trait Bits: Copy + AsRef<[u64]> + AsMut<[u64]> {
         insert(self.as_mut(), bit);
     }
 
-    #[inline(always)]
-    fn union(mut self, other: Self) -> Self {
-        self.as_mut().iter_mut().zip(other.as_ref()).for_each(|(bits, more)| *bits |= more);
-        self
-    }
-
     /// Whether it has the first `count`.
     #[inline(always)]
     fn has_first(&self, count: usize) -> bool {
