@@ -38,7 +38,7 @@ impl Op {
     }
 }
 
-/// Says that `T` is the type that an [`Op`] stands for, or says nothing.
+/// Says that `T` is the type that an `Op` stands for, or says nothing.
 pub struct LeafType<T>(pub(super) Op, PhantomData<fn(T) -> T>);
 
 impl<T> LeafType<T> {
