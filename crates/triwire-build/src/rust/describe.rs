@@ -10,10 +10,14 @@ use super::types::{Flavour, Spelling, word};
 use crate::code::{Code, put};
 
 pub fn write(code: &mut Code, spelling: Spelling, record: &Record) {
-    code.lines("const FIELDS: &[tw::Field] = &[");
-    for field in &record.fields {
-        code.verbatim(&(describe(spelling, record, field) + ","));
+    if !record.fields.is_empty() {
+        put!(code, "static SHARED: [tw::Field; {}] = [", record.fields.len());
+        for field in &record.fields {
+            code.verbatim(&(describe(spelling, record, field) + ","));
+        }
+        code.lines("];\nconst FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);");
     }
+    let fields = if record.fields.is_empty() { "&[]" } else { "&SHARED" };
     let mapped = record.mapped;
     let form = match (mapped.form, mapped.well_known) {
         (Form::Struct { .. }, _) => Some("Struct".into()),
@@ -33,7 +37,7 @@ pub fn write(code: &mut Code, spelling: Spelling, record: &Record) {
             .map(|bytes| format!(".identifier(*b\"{}\")", bytes.escape_ascii())),
     ];
     let marks: String = marks.into_iter().flatten().collect();
-    put!(code, "];\nconst TYPE: &tw::Type = &tw::Type::new({:?}, FIELDS){marks};\n", mapped.full_name);
+    put!(code, "const TYPE: &tw::Type = &tw::Type::new({:?}, {fields}){marks};\n", mapped.full_name);
 }
 
 fn describe(spelling: Spelling, record: &Record, field: &Field) -> String {

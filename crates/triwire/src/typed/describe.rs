@@ -120,6 +120,11 @@ impl Type {
 
     /// The member of a union that has this tag.
     pub(crate) fn by_tag(&self, tag: u64) -> Option<&'static Field> {
+        // Most unions count from 1.
+        if let Some(field) = self.fields.get((tag as usize).wrapping_sub(1)).filter(|field| field.word == tag)
+        {
+            return Some(field);
+        }
         let found = self
             .fields
             .binary_search_by_key(&self.tag().integer(tag), |field| self.tag().integer(field.word));
@@ -139,6 +144,8 @@ pub struct Field {
     keys: Option<&'static [&'static str; 3]>,
     /// The type of its messages, where a codec has to look into them without knowing it.
     pub(crate) child: Option<fn() -> &'static Type>,
+    /// What it is a [copy](Field::copies) of.
+    original: Option<&'static Field>,
     /// With wire type 0.
     pub(crate) tag: Tag,
     /// A number's default, or a union member's tag, as a word.
@@ -186,6 +193,7 @@ impl Field {
             name,
             keys: None,
             child: None,
+            original: None,
             tag: Tag::new(number, 0),
             word: 0,
             index,
@@ -203,6 +211,23 @@ impl Field {
             overflows: false,
             is_map_value: false,
         }
+    }
+
+    /// Constants for the visitors. The compiler cannot look into a static of another module, but it stores a constant
+    /// again in each module that needs its address.
+    pub const fn copies<const N: usize>(originals: &'static [Self; N]) -> [Self; N] {
+        let (mut copies, mut at) = (*originals, 0);
+        while at < N {
+            copies[at].original = Some(&originals[at]);
+            at += 1;
+        }
+        copies
+    }
+
+    /// What to give to code that is not inlined, so that no [copy](Field::copies) is stored.
+    #[inline(always)]
+    pub(crate) fn shared(&'static self) -> &'static Self {
+        self.original.unwrap_or(self)
     }
 
     pub const fn slot(self, slot: u16) -> Self {

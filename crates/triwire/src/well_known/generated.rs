@@ -52,11 +52,12 @@ pub mod google {
         }
 
         const _: () = {
-            const FIELDS: &[tw::Field] = &[
+            static SHARED: [tw::Field; 2] = [
                 tw::Field::new(0, "type_url", 1).json(&["typeUrl", "type_url", "type_url"]),
                 tw::Field::new(1, "value", 2),
             ];
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.Any", FIELDS).form(tw::Form::Any);
+            const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
+            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.Any", &SHARED).form(tw::Form::Any);
 
             impl tw::Message for Any {
                 const TYPE: &'static tw::Type = TYPE;
@@ -216,11 +217,12 @@ pub mod google {
         }
 
         const _: () = {
-            const FIELDS: &[tw::Field] = &[
+            static SHARED: [tw::Field; 2] = [
                 tw::Field::new(0, "seconds", 1),
                 tw::Field::new(1, "nanos", 2),
             ];
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.Duration", FIELDS).form(tw::Form::Duration);
+            const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
+            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.Duration", &SHARED).form(tw::Form::Duration);
 
             impl tw::Message for Duration {
                 const TYPE: &'static tw::Type = TYPE;
@@ -342,9 +344,7 @@ pub mod google {
         pub struct EmptyTable<'a>(tw::RawTable<'a>);
 
         const _: () = {
-            const FIELDS: &[tw::Field] = &[
-            ];
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.Empty", FIELDS);
+            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.Empty", &[]);
 
             impl tw::Message for Empty {
                 const TYPE: &'static tw::Type = TYPE;
@@ -431,10 +431,11 @@ pub mod google {
         }
 
         const _: () = {
-            const FIELDS: &[tw::Field] = &[
+            static SHARED: [tw::Field; 1] = [
                 tw::Field::new(0, "paths", 1).repeated(),
             ];
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.FieldMask", FIELDS).form(tw::Form::FieldMask);
+            const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
+            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.FieldMask", &SHARED).form(tw::Form::FieldMask);
 
             impl tw::Message for FieldMask {
                 const TYPE: &'static tw::Type = TYPE;
@@ -556,10 +557,11 @@ pub mod google {
         }
 
         const _: () = {
-            const FIELDS: &[tw::Field] = &[
+            static SHARED: [tw::Field; 1] = [
                 tw::Field::new(0, "fields", 1).map(),
             ];
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.Struct", FIELDS).form(tw::Form::Transparent);
+            const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
+            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.Struct", &SHARED).form(tw::Form::Transparent);
 
             impl tw::Message for Struct {
                 const TYPE: &'static tw::Type = TYPE;
@@ -710,7 +712,7 @@ pub mod google {
         }
 
         const _: () = {
-            const FIELDS: &[tw::Field] = &[
+            static SHARED: [tw::Field; 6] = [
                 tw::Field::new(0, "null_value", 1).oneof(6).json(&["nullValue", "null_value", "null_value"]),
                 tw::Field::new(1, "number_value", 2).oneof(6).json(&["numberValue", "number_value", "number_value"]),
                 tw::Field::new(2, "string_value", 3).oneof(6).json(&["stringValue", "string_value", "string_value"]),
@@ -718,7 +720,8 @@ pub mod google {
                 tw::Field::new(4, "struct_value", 5).oneof(6).json(&["structValue", "struct_value", "struct_value"]),
                 tw::Field::new(5, "list_value", 6).oneof(6).json(&["listValue", "list_value", "list_value"]),
             ];
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.Value", FIELDS).form(tw::Form::Value);
+            const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
+            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.Value", &SHARED).form(tw::Form::Value);
 
             impl tw::Message for Value {
                 const TYPE: &'static tw::Type = TYPE;
@@ -886,10 +889,11 @@ pub mod google {
         }
 
         const _: () = {
-            const FIELDS: &[tw::Field] = &[
+            static SHARED: [tw::Field; 1] = [
                 tw::Field::new(0, "values", 1).repeated(),
             ];
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.ListValue", FIELDS).form(tw::Form::Transparent);
+            const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
+            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.ListValue", &SHARED).form(tw::Form::Transparent);
 
             impl tw::Message for ListValue {
                 const TYPE: &'static tw::Type = TYPE;
@@ -1033,11 +1037,12 @@ pub mod google {
         }
 
         const _: () = {
-            const FIELDS: &[tw::Field] = &[
+            static SHARED: [tw::Field; 2] = [
                 tw::Field::new(0, "seconds", 1),
                 tw::Field::new(1, "nanos", 2),
             ];
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.Timestamp", FIELDS).form(tw::Form::Timestamp);
+            const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
+            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.Timestamp", &SHARED).form(tw::Form::Timestamp);
 
             impl tw::Message for Timestamp {
                 const TYPE: &'static tw::Type = TYPE;
@@ -1170,10 +1175,11 @@ pub mod google {
         }
 
         const _: () = {
-            const FIELDS: &[tw::Field] = &[
+            static SHARED: [tw::Field; 1] = [
                 tw::Field::new(0, "value", 1),
             ];
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.DoubleValue", FIELDS).form(tw::Form::Transparent);
+            const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
+            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.DoubleValue", &SHARED).form(tw::Form::Transparent);
 
             impl tw::Message for DoubleValue {
                 const TYPE: &'static tw::Type = TYPE;
@@ -1297,10 +1303,11 @@ pub mod google {
         }
 
         const _: () = {
-            const FIELDS: &[tw::Field] = &[
+            static SHARED: [tw::Field; 1] = [
                 tw::Field::new(0, "value", 1),
             ];
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.FloatValue", FIELDS).form(tw::Form::Transparent);
+            const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
+            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.FloatValue", &SHARED).form(tw::Form::Transparent);
 
             impl tw::Message for FloatValue {
                 const TYPE: &'static tw::Type = TYPE;
@@ -1424,10 +1431,11 @@ pub mod google {
         }
 
         const _: () = {
-            const FIELDS: &[tw::Field] = &[
+            static SHARED: [tw::Field; 1] = [
                 tw::Field::new(0, "value", 1),
             ];
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.Int64Value", FIELDS).form(tw::Form::Transparent);
+            const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
+            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.Int64Value", &SHARED).form(tw::Form::Transparent);
 
             impl tw::Message for Int64Value {
                 const TYPE: &'static tw::Type = TYPE;
@@ -1551,10 +1559,11 @@ pub mod google {
         }
 
         const _: () = {
-            const FIELDS: &[tw::Field] = &[
+            static SHARED: [tw::Field; 1] = [
                 tw::Field::new(0, "value", 1),
             ];
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.UInt64Value", FIELDS).form(tw::Form::Transparent);
+            const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
+            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.UInt64Value", &SHARED).form(tw::Form::Transparent);
 
             impl tw::Message for UInt64Value {
                 const TYPE: &'static tw::Type = TYPE;
@@ -1678,10 +1687,11 @@ pub mod google {
         }
 
         const _: () = {
-            const FIELDS: &[tw::Field] = &[
+            static SHARED: [tw::Field; 1] = [
                 tw::Field::new(0, "value", 1),
             ];
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.Int32Value", FIELDS).form(tw::Form::Transparent);
+            const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
+            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.Int32Value", &SHARED).form(tw::Form::Transparent);
 
             impl tw::Message for Int32Value {
                 const TYPE: &'static tw::Type = TYPE;
@@ -1805,10 +1815,11 @@ pub mod google {
         }
 
         const _: () = {
-            const FIELDS: &[tw::Field] = &[
+            static SHARED: [tw::Field; 1] = [
                 tw::Field::new(0, "value", 1),
             ];
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.UInt32Value", FIELDS).form(tw::Form::Transparent);
+            const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
+            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.UInt32Value", &SHARED).form(tw::Form::Transparent);
 
             impl tw::Message for UInt32Value {
                 const TYPE: &'static tw::Type = TYPE;
@@ -1932,10 +1943,11 @@ pub mod google {
         }
 
         const _: () = {
-            const FIELDS: &[tw::Field] = &[
+            static SHARED: [tw::Field; 1] = [
                 tw::Field::new(0, "value", 1),
             ];
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.BoolValue", FIELDS).form(tw::Form::Transparent);
+            const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
+            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.BoolValue", &SHARED).form(tw::Form::Transparent);
 
             impl tw::Message for BoolValue {
                 const TYPE: &'static tw::Type = TYPE;
@@ -2057,10 +2069,11 @@ pub mod google {
         }
 
         const _: () = {
-            const FIELDS: &[tw::Field] = &[
+            static SHARED: [tw::Field; 1] = [
                 tw::Field::new(0, "value", 1),
             ];
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.StringValue", FIELDS).form(tw::Form::Transparent);
+            const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
+            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.StringValue", &SHARED).form(tw::Form::Transparent);
 
             impl tw::Message for StringValue {
                 const TYPE: &'static tw::Type = TYPE;
@@ -2182,10 +2195,11 @@ pub mod google {
         }
 
         const _: () = {
-            const FIELDS: &[tw::Field] = &[
+            static SHARED: [tw::Field; 1] = [
                 tw::Field::new(0, "value", 1),
             ];
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.BytesValue", FIELDS).form(tw::Form::Transparent);
+            const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
+            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.BytesValue", &SHARED).form(tw::Form::Transparent);
 
             impl tw::Message for BytesValue {
                 const TYPE: &'static tw::Type = TYPE;

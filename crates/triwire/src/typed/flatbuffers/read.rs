@@ -276,7 +276,7 @@ impl VisitorMut for Walk<'_, '_, '_> {
         // Most fields of a large type are absent, and then need no call.
         let Fields { table, mode, .. } = &self.fields;
         if self.is_small || has_tag || *mode == Mode::Reuse || table.field(field.slot.into()).is_some() {
-            self.fields.field::<K, T>(field, place);
+            self.fields.field::<K, T>(field.shared(), place);
         }
     }
 }
