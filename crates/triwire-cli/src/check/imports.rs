@@ -8,6 +8,7 @@ use triwire_schema::model::{FileId, Model};
 
 use crate::failure::{Failure, Result};
 use crate::flags::SchemaFiles;
+use crate::io::folder_of;
 
 /// The two sides, as the command line gives them.
 pub struct Layout<'a> {
@@ -50,10 +51,12 @@ impl Layout<'_> {
         let of_new: HashSet<_> = (0..new.files.len()).filter_map(|file| on_disk(new, FileId(file))).collect();
         let of_old: Vec<_> =
             self.old.iter().map(|file| home(file)).chain(self.around_old().map(|it| real(&it))).collect();
-        // A text beside NEW has the same imports. A descriptor set that lacks its own may be of any age.
-        let is_beside = old.inputs.iter().all(|&file| on_disk(old, file).is_some())
-            && self.new.files.iter().any(|file| home(file) == of_old[0]);
-        let is_meant = is_beside || !self.old_include.is_empty();
+        // A schema that is checked against itself has the same imports. A descriptor set that lacks its own may be of any age.
+        let texts = |model: &Model| {
+            model.inputs.iter().map(|&file| on_disk(model, file)).collect::<Option<HashSet<_>>>()
+        };
+        let is_itself = texts(old).is_some_and(|files| Some(files) == texts(new));
+        let is_meant = is_itself || !self.old_include.is_empty();
         let mut notes = Vec::new();
         for (file, path) in
             decisive_imports(old).into_iter().filter_map(|file| Some((file, on_disk(old, file)?)))
@@ -62,7 +65,7 @@ impl Layout<'_> {
             let is_own = || of_old.iter().any(|folder| path.starts_with(folder));
             let folder = self.new.include.iter().find(|folder| path.starts_with(real(folder)));
             if !is_meant && (is_shared || folder.is_some() && !is_own()) {
-                let folder = folder.map_or(Path::new("."), PathBuf::as_path).display();
+                let folder = folder.map_or(folder_of(&self.old[0]), PathBuf::as_path).display();
                 return Err(Failure::new(format_args!(
                     "cannot tell whether the change is safe: {} takes its import {shown} from the new version, and its own may have differed",
                     self.old[0].display()

@@ -162,6 +162,7 @@ fn an_import_from_the_new_side_is_not_called_safe() {
         "v2/api/all.proto -I v2/common --against copy/all.proto",
         "v2/api/own.proto -I v2/common --against copy/m.proto",
         "v2/m.fbs --against v1/m.fbs",
+        "v2/common/m.proto --against v2/common/was.proto",
     ] {
         let run = folder.run(&format!("check {line} --json"), "");
         assert!(run.0.stdout.is_empty(), "{line}");
@@ -171,8 +172,11 @@ fn an_import_from_the_new_side_is_not_called_safe() {
         folder.breaks("v2/api/m.proto -I v2/api -I v2/common --against v1/api/m.proto"),
         json!(["flatbuffers"])
     );
+    let beside = folder.run("check v2/common/m.proto --against v2/common/was.proto", "");
+    beside.fails(1, &["pass --against-include v2/common,"]);
     for line in [
-        "v2/common/m.proto --against v2/common/was.proto",
+        "v2/common/m.proto --against v2/common/was.proto --against-include v2/common",
+        "v2/common/m.proto --against v2/common/m.proto",
         "v2/api/m.proto -I v2/common --against copy/m.proto --against-include v2/common",
     ] {
         let text = folder.run(&format!("check {line}"), "").text();
