@@ -1,19 +1,23 @@
 //! `triwire flatc`
 
 use std::ffi::OsString;
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use clap::ArgGroup;
-use triwire_dynamic::{ErrorKind, Format, Limits, MessageType, Options, Schema, Scrutiny};
+use triwire_dynamic::{
+    Converter, Format, JsonStyle, Limits, MessageType, Options, Schema, Scrutiny, StreamError,
+};
 use triwire_schema::mapping::{Form, Kind, Mapping};
 use triwire_schema::model::{MessageId, Model};
 use triwire_schema::origins::Origins;
 use triwire_schema::{Compiler, bfbs};
 
-use super::conversion::{Source, print_version};
-use crate::failure::{Failure, Result, warn};
+use super::conversion::{failure, print_version};
+use crate::failure::{Failure, Result};
 use crate::flags::root_of;
-use crate::io::{Output, create_folder, protect, protect_schema, read_whole};
+use crate::formats::is_binary;
+use crate::io::{Output, create_folder, protect, protect_schema, read_whole, to_utf8};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -72,6 +76,14 @@ pub struct Args {
     /// Also print the scalars and the types of unions that are not stored
     #[arg(long)]
     defaults_json: bool,
+
+    /// Drop the slots and keys that the schema does not have, as flatc does with slots unasked
+    #[arg(long)]
+    ignore_unknown: bool,
+
+    /// Drop the bytes that follow a FlatBuffer, as flatc does unasked
+    #[arg(long)]
+    ignore_trailing: bool,
 
     /// Print the version of flatc that this follows
     #[arg(long)]
@@ -148,10 +160,12 @@ impl Args {
         let identified = self.ty(model, root, file.file_identifier)?;
         let extension = file.file_extension.as_deref().unwrap_or("bin");
         let from_json = |path: &Path, text| {
-            let buffer = source(path, Format::Json, text).convert(&identified, self.binary_format())?;
-            let buffer = source(path, self.binary_format(), buffer);
-            let json = if self.json { buffer.convert(&identified, Format::Json)? } else { Vec::new() };
-            self.write_message(path, extension, &buffer.bytes, &json)
+            let buffer = Source::new(path, Format::Json, text).convert(
+                &identified,
+                self.binary_format(),
+                self.ignore_unknown,
+            )?;
+            self.write_message(path, extension, &identified, Source::new(path, self.binary_format(), buffer))
         };
         if let Some(span) = file.data {
             from_json(
@@ -164,18 +178,15 @@ impl Args {
 
         let ty = if self.raw_binary { self.ty(model, root, None)? } else { identified };
         binaries.iter().try_for_each(|path| {
-            let buffer = source(path, self.binary_format(), read(path)?);
+            let buffer = Source::new(path, self.binary_format(), read(path)?);
             if !self.raw_binary {
                 self.check_identifier(&ty, &buffer, file.file_identifier)?;
             }
-            let leniently = || Ok((ty.clone(), Options::new().ignore_unknown(true)));
-            // This also verifies the buffer, so it is done without -t too.
-            let json = buffer.convert_despite(ErrorKind::UnknownField, &ty, Format::Json, leniently)?;
-            let trailing = Scrutiny { trailing: true, ..Scrutiny::default() };
-            if let Err(tail) = trailing.check(&ty, buffer.format, &Limits::new(), &buffer.bytes) {
-                warn(format_args!("{}: {tail}", buffer.name), &[]);
+            // Without -t the buffer is only verified and copied, which loses nothing.
+            if !self.json {
+                buffer.clone().convert(&ty, Format::Json, true)?;
             }
-            self.write_message(path, extension, &buffer.bytes, &json)
+            self.write_message(path, extension, &ty, buffer)
         })
     }
 
@@ -202,11 +213,19 @@ impl Args {
             .hint("to read it anyway, pass --raw-binary"))
     }
 
-    fn write_message(&self, input: &Path, extension: &str, buffer: &[u8], json: &[u8]) -> Result<()> {
-        if self.binary {
-            self.write(input, extension, buffer)?;
+    /// Nothing is written unless all can be.
+    fn write_message(&self, input: &Path, extension: &str, ty: &MessageType, buffer: Source) -> Result<()> {
+        if !self.json {
+            return self.write(input, extension, &buffer.bytes);
         }
-        if self.json { self.write(input, "json", &[json, b"\n"].concat()) } else { Ok(()) }
+        let scrutiny = Scrutiny { trailing: !self.ignore_trailing, ..Scrutiny::default() };
+        let whole = scrutiny.check(ty, buffer.format, &Limits::new(), &buffer.bytes);
+        whole.map_err(|tail| buffer.failure(tail.into()))?;
+        let binary = self.binary.then(|| buffer.bytes.clone());
+        let mut json = buffer.convert(ty, Format::Json, self.ignore_unknown)?;
+        json.push(b'\n');
+        binary.map_or(Ok(()), |bytes| self.write(input, extension, &bytes))?;
+        self.write(input, "json", &json)
     }
 
     fn write(&self, input: &Path, extension: &str, bytes: &[u8]) -> Result<()> {
@@ -247,8 +266,34 @@ impl Args {
     }
 }
 
-fn source(path: &Path, format: Format, bytes: Vec<u8>) -> Source {
-    Source { name: path.display().to_string(), format, bytes }
+/// A message that is in memory, with the name that errors give it.
+#[derive(Clone)]
+struct Source {
+    name: String,
+    format: Format,
+    bytes: Vec<u8>,
+}
+
+impl Source {
+    fn new(path: &Path, format: Format, bytes: Vec<u8>) -> Self {
+        Self { name: path.display().to_string(), format, bytes }
+    }
+
+    fn convert(mut self, ty: &MessageType, to: Format, ignore_unknown: bool) -> Result<Vec<u8>> {
+        let (input, mut output) = (Box::new(Cursor::new(std::mem::take(&mut self.bytes))), Vec::new());
+        let input = match is_binary(self.format) {
+            true => input,
+            false => to_utf8(input).map_err(|error| Failure::reading(&self.name, error))?,
+        };
+        // flatc knows one style, whatever marks the schema has.
+        let options = Options::new().json_style(JsonStyle::Flatc).ignore_unknown(ignore_unknown);
+        let converted = Converter::new(ty, self.format, to, options).pipe(input, &mut output);
+        converted.map(|_| output).map_err(|error| self.failure(error))
+    }
+
+    fn failure(&self, error: StreamError) -> Failure {
+        failure(&self.name, error, &["--ignore-unknown", "--ignore-trailing"])
+    }
 }
 
 /// Marks the scalars and the unions of tables, unless they are deprecated.
@@ -287,7 +332,7 @@ pub fn in_place_of(flag: &str) -> Option<&'static str> {
         "--bfbs-comments" | "--bfbs-builtins" => "`triwire gen --lang bfbs` writes both",
         "--conform" | "--conform-includes" => "use `triwire check --against`",
         "--annotate" | "--flexbuffers" => "`triwire inspect` shows what each byte of a buffer is",
-        "--unknown-json" => "use `triwire convert --ignore-unknown`",
+        "--unknown-json" => "pass --ignore-unknown",
         "--natural-utf8" => "leave it out: triwire always prints text as it is",
         "--no-warnings" => "leave it out: triwire has no warnings about schemas",
         _ => return None,

@@ -12,7 +12,7 @@ use triwire_schema::mapping::{Count, Mapping, Presence};
 use triwire_schema::model::Model;
 use triwire_schema::{Compiler, descriptor};
 
-use super::conversion::{Source, print_version};
+use super::conversion::{failure, print_version};
 use crate::failure::{Failure, Result, warn};
 use crate::io::{Output, protect, protect_schema, read_whole, read_whole_text, spare_foreign};
 
@@ -89,8 +89,8 @@ fn convert(model: &Model, name: &str, from: Format, to: Format) -> Result<()> {
     let ty = |demands_required: bool| {
         let mut mapping = Mapping::new(model);
         for field in mapping.messages.iter_mut().flat_map(|message| &mut message.fields) {
-            // protoc writes a map's entries as the text has them.
-            if field.count == Count::Map && to == Format::Protobuf {
+            // protoc keeps all the entries of a map, those of equal keys too.
+            if field.count == Count::Map {
                 field.count = Count::Many;
             }
             if field.presence == Presence::Required && !demands_required {
@@ -101,11 +101,10 @@ fn convert(model: &Model, name: &str, from: Format, to: Format) -> Result<()> {
     };
     let strict = ty(true)?;
     let read = if from == Format::Text { read_whole_text } else { read_whole };
-    let mut source =
-        Source { name: "standard input".into(), format: from, bytes: read(None, &Limits::new())? };
+    let mut input = read(None, &Limits::new())?;
     let (mut output, mut written) = (Output::create(None)?, Ok(()));
     let mut convert = |ty: &MessageType| {
-        Converter::new(ty, from, to, Options::new()).convert_in_pieces(&mut source.bytes, |piece| {
+        Converter::new(ty, from, to, Options::new()).convert_in_pieces(&mut input, |piece| {
             if written.is_ok() {
                 written = output.write_all(&if to == Format::Text { in_ascii(piece) } else { piece.into() });
             }
@@ -114,11 +113,11 @@ fn convert(model: &Model, name: &str, from: Format, to: Format) -> Result<()> {
     let converted = match convert(&strict) {
         // protoc lets this pass, with a warning.
         Err(flaw) if flaw.kind() == ErrorKind::MissingField => {
-            convert(&ty(false)?).map(|()| warn(format_args!("{}: {flaw}", source.name), &[]))
+            convert(&ty(false)?).map(|()| warn(format_args!("standard input: {flaw}"), &[]))
         }
         outcome => outcome,
     };
-    converted.map_err(|error| source.failure(error.into()))?;
+    converted.map_err(|error| failure("standard input", error.into(), &[]))?;
     written.and_then(|()| output.finish()).map_err(|error| Failure::writing("standard output", error))
 }
 

@@ -130,15 +130,30 @@ fn a_binary_schema_serves_as_its_text_does() {
 }
 
 #[test]
-fn a_slot_that_the_schema_lacks_is_a_warning_and_damage_is_an_error() {
+fn what_the_json_would_lack_is_dropped_only_if_asked_for() {
     let folder = Folder::new();
     folder.write("old.fbs", "table Item { id: uint; } root_type Item;").write("a.json", "{id: 1, note: ''}");
     folder.run("flatc -b item.fbs a.json", "").ok();
-    assert!(
-        folder.run("flatc -t --raw-binary old.fbs -- a.bin", "").warned().1.starts_with("warning: a.bin: ")
-    );
-    assert_eq!(folder.read("a.json"), b"{\"id\":1}\n");
+    folder.write("twice.bin", folder.read("a.bin").repeat(2));
+    for (files, flag, written) in [
+        ("old.fbs -- a.bin", "--ignore-unknown", ("out/a.json", r#"{"id":1}"#)),
+        ("old.fbs a.json", "--ignore-unknown", ("out/a.json", r#"{"id":1}"#)),
+        ("item.fbs -- twice.bin", "--ignore-trailing", ("out/twice.json", r#"{"id":1,"note":""}"#)),
+    ] {
+        let refusal = folder.run(&format!("flatc -t -b -o refused {files}"), "");
+        assert!(!String::from_utf8_lossy(&refusal.0.stderr).contains("triwire convert"));
+        refusal.fails(1, &[flag]);
+        assert_eq!(json(&folder, &format!("-t -o out {flag} {files}"), written.0), written.1);
+    }
+    assert!(!folder.path("refused").exists());
+    folder.run("flatc -b -o copy old.fbs -- twice.bin", "").ok();
+    assert_eq!(folder.read("copy/twice.bin"), folder.read("twice.bin"));
+}
 
+#[test]
+fn damage_is_an_error() {
+    let folder = Folder::new();
+    folder.write("a.json", "{id: 1, note: ''}").run("flatc -b item.fbs a.json", "").ok();
     folder.write("cut.bin", &folder.read("a.bin")[..10]).write("bad.json", "{id: -1}");
     folder.run("flatc -b -o out --raw-binary item.fbs -- cut.bin", "").fails(1, &["cut.bin", "byte"]);
     folder.run("flatc -b -o out item.fbs bad.json", "").fails(1, &["bad.json", "line 1"]);

@@ -43,9 +43,7 @@ fn bytes_after_a_flatbuffer_are_named() {
     folder.run("compare two.fb -s item.fbs", "").fails(1, &["another FlatBuffer"]);
     folder.run("check item.fbs --data two.fb", "").fails(1, &["another FlatBuffer"]);
     folder.run("check item.fbs --data two.fb --ignore-trailing", "").ok();
-    assert!(
-        folder.run("flatc -t --raw-binary item.fbs -- two.fb", "").warned().1.contains("another FlatBuffer")
-    );
+    folder.run("flatc -t --raw-binary item.fbs -- two.fb", "").fails(1, &["another FlatBuffer"]);
 }
 
 #[test]

@@ -96,6 +96,15 @@ fn text_is_encoded_and_decoded_with_the_habits_of_protoc() {
 }
 
 #[test]
+fn every_entry_of_a_map_is_printed_in_the_order_of_the_keys() {
+    let entry = |(key, value)| format!("counts {{\n  key: \"{key}\"\n  value: {value}\n}}\n");
+    let (folder, given) = (tree(), [("b", 3), ("a", 2), ("b", 1)]);
+    let bytes = folder.run("protoc -Ia -Ib --encode=p.X x.proto", given.map(entry).concat()).ok();
+    let printed = folder.run("protoc -Ia -Ib --decode=p.X x.proto", bytes).text();
+    assert_eq!(printed, [given[1], given[0], given[2]].map(entry).concat());
+}
+
+#[test]
 fn text_of_many_pieces_is_whole() {
     let (bytes, lines) = (b"\x0a\x02\x08\x07".repeat(40_000), "1 {\n  1: 7\n}\n".repeat(40_000));
     assert!(tree().run("protoc --decode_raw", bytes).text() == lines);

@@ -44,7 +44,7 @@ const FLAGS: &[(&str, &[&str])] = &[
         "flatc",
         &[
             "-b --binary -t --json -o -I --schema --root-type --size-prefixed --raw-binary",
-            "--strict-json --defaults-json --version",
+            "--strict-json --defaults-json --ignore-unknown --ignore-trailing --version",
         ],
     ),
     ("completions", &[]),

@@ -146,14 +146,9 @@ impl Record {
         if entries.is_sorted_by(|a, b| compare(a, b).is_lt()) {
             return (list, None);
         }
-        // Most comparisons end at the ranks, and do not go to look for the keys.
-        let mut entries: Vec<_> =
-            entries.iter().map(|&entry| (view.rank(plan, entry_type, entry), entry)).collect();
-        let compare = |a: &(_, u64), b: &(_, u64)| Ord::cmp(&a.0, &b.0).then_with(|| compare(&a.1, &b.1));
-        let mut dropped = None;
-        entries.sort_by(compare);
+        let (mut entries, mut dropped) = (view.by_key(plan, entry_type, entries), None);
         entries.dedup_by(|later, kept| {
-            let equal = compare(later, kept).is_eq();
+            let equal = later.0 == kept.0 && compare(&later.1, &kept.1).is_eq();
             if equal {
                 dropped = Some(std::mem::replace(kept, *later).1 as Block);
             }

@@ -75,8 +75,17 @@ impl<'a> View<'a> {
         plan.message(ty).key.map_or(Ordering::Equal, |key| self.compare_fields(plan, ty, key, a, b))
     }
 
+    /// The entries of a map with their ranks, sorted. Those of equal keys stay in their order.
+    pub(crate) fn by_key(&self, plan: &Plan, entry_type: usize, entries: &[u64]) -> Vec<((u64, u64), u64)> {
+        // Most comparisons end at the ranks, and do not go to look for the keys.
+        let mut ranked: Vec<_> =
+            entries.iter().map(|&entry| (self.rank(plan, entry_type, entry), entry)).collect();
+        ranked.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| self.compare_keys(plan, entry_type, a.1, b.1)));
+        ranked
+    }
+
     /// The start of the key of a map's entry. Entries whose ranks differ are in the order of their ranks.
-    pub(crate) fn rank(&self, plan: &Plan, entry_type: usize, entry: u64) -> (u64, u64) {
+    fn rank(&self, plan: &Plan, entry_type: usize, entry: u64) -> (u64, u64) {
         let word = self.field(entry as Block, plan.layout(entry_type).cells[0]).unwrap_or(0);
         let rank = match plan.message(entry_type).fields[0].kind {
             Kind::Number(number) => number.scalar.integer(word).abs_diff(i128::MIN),

@@ -2,7 +2,7 @@
 
 use triwire::Result;
 use triwire::output::Output;
-use triwire_schema::mapping::{Field, Form, Kind, Number, Scalar};
+use triwire_schema::mapping::{Count, Field, Form, Kind, Number, Scalar};
 
 use super::print::{Float, Print, Quoted};
 use crate::codec::{Job, Rules};
@@ -49,7 +49,11 @@ impl Writer<'_> {
         let (plan, record) = (self.plan, self.record);
         let form = plan.message(ty).form;
         for (_, field, word) in record.fields(plan, ty, block) {
-            if form == Form::MapEntry || !Omit::unless_set(field).omits(word) {
+            if let Some(entry) = field.message().filter(|&child| plan.message(child).form == Form::MapEntry)
+                && field.count == Count::Many
+            {
+                self.unsorted_entries(field, entry, word)?;
+            } else if form == Form::MapEntry || !Omit::unless_set(field).omits(word) {
                 record.each(
                     plan,
                     field,
@@ -62,6 +66,15 @@ impl Writer<'_> {
         let unknown = record.field(block, plan.layout(ty).unknown).filter(|_| self.rules.keep_unknown);
         let unknown = record.list(unknown.unwrap_or(0));
         unknown.iter().try_for_each(|&fields| self.unknown(Span::of(fields), form))
+    }
+
+    /// A map that was read as a list is printed in the order of its keys too.
+    fn unsorted_entries(&mut self, field: &Field, ty: usize, list: u64) -> Result<()> {
+        let (plan, record) = (self.plan, self.record);
+        for (_, entry) in record.by_key(plan, ty, record.list(list)) {
+            self.value(field, entry).map_err(|error| error.in_field(&field.name))?;
+        }
+        Ok(())
     }
 
     #[inline(always)]

@@ -26,7 +26,8 @@ fn same(folder: &Folder, line: &str, reading: &str) {
     };
     flatc(folder, &format!("-o out {line}"));
     let official = values();
-    folder.run(&format!("flatc -o out {line}"), "").warned();
+    // One buffer of the corpus has a slot that its schema lacks.
+    folder.run(&format!("flatc -o out --ignore-unknown {line}"), "").warned();
     let ours = values();
     assert!(ours.iter().map(|file| &file.0).eq(official.iter().map(|file| &file.0)), "{line}");
     ours.iter().zip(&official).for_each(|(ours, official)| assert_agree(&ours.1, &official.1, line));

@@ -63,6 +63,7 @@ fn messages_are_encoded_and_decoded_as_by_protoc() {
         "",
         r#"y { z { i: -1 } n: 0 } at { seconds: 9 } note: "é🌦\n" raw: "\377\0" reals: [0.1, -inf, 1e300]"#,
         "counts { key: 'b' value: 2 } counts { value: 1 } counts { key: 'a' }",
+        "counts { key: 'b' value: 3 } counts { key: 'a' } counts { key: 'b' value: 1 }",
         "y { z {} }",
     ] {
         let bytes = same(&folder, "-Ia:b --encode=p.X x.proto", text).unwrap();
