@@ -113,7 +113,7 @@ fn loosely(value: Value) -> Value {
 
 /// A message as JSON, which has none of the liberties of the binary formats.
 fn value(subject: &Subject, wire: Wire, input: &[u8]) -> Option<Vec<u8>> {
-    let subject = subject.ignoring_unknown();
+    let subject = Subject { options: subject.options.keeping_bytes(), ..subject.clone() }.ignoring_unknown();
     let protobuf = subject.convert(wire, input, Protobuf);
     assert!(
         protobuf

@@ -17,6 +17,8 @@ pub struct Rules {
     pub keep_unknown: bool,
     /// Unknown data that is not kept is an error.
     pub reject_unknown: bool,
+    /// Unknown data is also dropped from the messages inside bytes.
+    pub scrubs: bool,
     /// The target may take a lax string that is not UTF-8. If not, the reader of text refuses it, as only
     /// that knows its line.
     pub keep_bad_text: bool,
@@ -46,6 +48,7 @@ impl Rules {
             style: options.json_style.unwrap_or(ty.json_style()).into(),
             keep_unknown: false,
             reject_unknown: !options.ignore_unknown,
+            scrubs: options.ignore_unknown && !options.keeps_bytes && ty.plan.has_inner_messages,
             keep_bad_text: true,
             limits: options.limits,
             levels: options.limits.levels(),
@@ -56,6 +59,6 @@ impl Rules {
 
     /// For a message inside bytes, which has the given levels and budget left.
     pub fn nested(&self, levels: u32, budget: u64) -> Self {
-        Self { levels, budget, keep_unknown: false, is_nested: true, ..*self }
+        Self { levels, budget, keep_unknown: false, scrubs: false, is_nested: true, ..*self }
     }
 }

@@ -54,6 +54,7 @@ mod read_back;
 #[allow(missing_docs, reason = "only the hidden `host` shows it")]
 mod record;
 mod schema;
+mod scrub;
 mod stream;
 mod text;
 mod unknown;

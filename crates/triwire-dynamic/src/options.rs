@@ -65,6 +65,7 @@ impl Format {
 pub struct Options {
     pub(crate) json_style: Option<JsonStyle>,
     pub(crate) ignore_unknown: bool,
+    pub(crate) keeps_bytes: bool,
     pub(crate) limits: Limits,
     pub(crate) cpu: Option<Cpu>,
 }
@@ -72,7 +73,7 @@ pub struct Options {
 impl Options {
     /// The schema's own JSON style, the default limits, and no unknown data ignored.
     pub const fn new() -> Self {
-        Self { json_style: None, ignore_unknown: false, limits: Limits::new(), cpu: None }
+        Self { json_style: None, ignore_unknown: false, keeps_bytes: false, limits: Limits::new(), cpu: None }
     }
 
     /// The default is [`JsonStyle::Proto`] for a `.proto` and [`JsonStyle::Flatc`] for a `.fbs`.
@@ -82,6 +83,8 @@ impl Options {
 
     /// Drops the fields, slots, keys and enum values that the schema lacks, whatever the target. Otherwise
     /// Protobuf keeps its own, and losing any is an error.
+    ///
+    /// Reading then also drops it from each `Any` of a known type, and from each nested FlatBuffer.
     ///
     /// ```
     /// # use triwire_dynamic::{ErrorKind, Format, Message, Options};
@@ -100,6 +103,12 @@ impl Options {
     /// Bounds on nesting, size and work.
     pub const fn limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
+    }
+
+    /// Drops nothing from inside bytes, as generated code does not, so that tests can compare the two.
+    #[doc(hidden)]
+    pub const fn keeping_bytes(self) -> Self {
+        Self { keeps_bytes: true, ..self }
     }
 
     /// Overrides the choice of instruction set, so that tests reach all of them.

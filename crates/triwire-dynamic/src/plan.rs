@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 use triwire_schema::mapping::{self, Count, Field, Form, Kind, Mapping, Presence};
 
-use crate::{flatbuffers, json, protobuf, text};
+use crate::{flatbuffers, json, protobuf, scrub, text};
 
 pub struct Plan {
     pub mapping: Mapping,
@@ -14,6 +14,8 @@ pub struct Plan {
     by_name: HashMap<String, usize>,
     /// For each enum, the position of the first name of each number.
     enum_values: Vec<HashMap<u64, usize>>,
+    /// Whether a message may hold another inside bytes.
+    pub(crate) has_inner_messages: bool,
     /// A codec compiles its tables when it is first used. JSON has them once for each style.
     pub protobuf_read: OnceLock<Vec<protobuf::read::Table>>,
     pub protobuf_write: OnceLock<Vec<protobuf::write::Table>>,
@@ -81,6 +83,7 @@ impl Plan {
                 .map(|(ty, message)| (message.full_name.clone(), ty))
                 .collect(),
             enum_values: mapping.enums.iter().map(|declared| first_names(&declared.values)).collect(),
+            has_inner_messages: scrub::has_inner_messages(&mapping),
             mapping,
             protobuf_read: OnceLock::new(),
             protobuf_write: OnceLock::new(),
@@ -99,6 +102,11 @@ impl Plan {
     /// The possible root that has this full name.
     pub(crate) fn find(&self, full_name: &str) -> Option<usize> {
         self.by_name.get(full_name).copied()
+    }
+
+    /// The type that the URL of an `Any` names.
+    pub(crate) fn type_of_url(&self, url: &[u8]) -> Option<usize> {
+        self.find(str::from_utf8(url).ok()?.rsplit_once('/')?.1)
     }
 
     pub fn message(&self, ty: usize) -> &mapping::Message {

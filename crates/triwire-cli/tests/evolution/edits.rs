@@ -70,7 +70,7 @@ impl Edit {
         };
         let read = self.new.read((format, self.style), &self.stored(format));
         let read = read.and_then(|mut message| {
-            message.discard_unknown();
+            message.discard_unknown().unwrap();
             plain(&encoded(&message, Format::Protobuf)?)
         });
         let meant = self.new.store(self.meant, (Format::Json, Style::Plain));

@@ -54,8 +54,7 @@ fn holds_null(plan: &Plan, field: &Field, style: Style) -> bool {
 
 /// The type that the URL of an `Any` names.
 fn any_type(plan: &Plan, url: &[u8]) -> Result<usize> {
-    let name = str::from_utf8(url).ok().and_then(|url| url.rsplit_once('/'));
-    name.and_then(|(_, name)| plan.find(name)).ok_or_else(|| unknown_any(url))
+    plan.type_of_url(url).ok_or_else(|| unknown_any(url))
 }
 
 /// The word for the key of a map whose keys are numbers or bools.

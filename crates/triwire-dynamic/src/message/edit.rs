@@ -106,6 +106,9 @@ impl Message {
 
     /// Drops all data that the schema lacks, at every level, so that the message can be encoded in any format.
     ///
+    /// That includes the message in an `Any` of a known type, and a nested FlatBuffer. If reading those passes
+    /// a limit, it fails and drops nothing.
+    ///
     /// ```
     /// # use triwire_dynamic::{Format, Message};
     /// # let probe = triwire_dynamic::Schema::from_fbs("table Probe { depth: int; }")?.root()?;
@@ -113,12 +116,15 @@ impl Message {
     /// message.decode(Format::Protobuf, b"\x08\x09\x78\x01")?;
     /// assert!(message.encode(Format::FlatBuffers, &mut buffer).is_err());
     ///
-    /// message.discard_unknown();
+    /// message.discard_unknown()?;
     /// message.encode(Format::FlatBuffers, &mut buffer)?;
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn discard_unknown(&mut self) {
+    pub fn discard_unknown(&mut self) -> Result<(), Error> {
         let (plan, record) = (&*self.ty.plan, &mut *self.record);
+        if plan.has_inner_messages && !record.is_empty() {
+            record.scrub(&self.ty.job(&self.rules[0]))?;
+        }
         let mut pending =
             Vec::from_iter(std::mem::take(&mut record.arena.has_unknown).then_some((self.ty.index, ROOT)));
         while let Some((ty, block)) = pending.pop() {
@@ -129,6 +135,7 @@ impl Message {
                 pending.extend(blocks.iter().map(|&block| (child, block as Block)));
             }
         }
+        Ok(())
     }
 
     /// Readies the record for changes, which only the size of its positions bounds.

@@ -39,7 +39,10 @@ impl Record {
     #[inline(always)]
     pub fn finish(&mut self, job: &Job<'_>, leniency: Leniency) -> Result<()> {
         self.settle(&job.rules.limits)?;
-        if self.arena.unfinished.is_empty() { Ok(()) } else { self.finish_blocks(job.plan, job.ty, leniency) }
+        if !self.arena.unfinished.is_empty() {
+            self.finish_blocks(job.plan, job.ty, leniency)?;
+        }
+        if job.rules.scrubs { self.scrub(job).map(drop) } else { Ok(()) }
     }
 
     #[inline(never)]

@@ -247,8 +247,7 @@ impl Reader<'_> {
     #[inline(never)]
     fn any(&mut self, arena: &mut Arena, any: usize, block: Block) -> Result<()> {
         let url = self.name.trim_matches(['[', ']']);
-        let ty = url.rsplit('/').next().and_then(|name| self.plan.find(name));
-        let ty = ty.ok_or_else(|| unknown_any(url.as_bytes()))?;
+        let ty = self.plan.type_of_url(url.as_bytes()).ok_or_else(|| unknown_any(url.as_bytes()))?;
         let url = arena.make(url.as_bytes());
         self.input.eat(b':');
 

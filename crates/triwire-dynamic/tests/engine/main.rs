@@ -17,6 +17,7 @@ mod proto_json;
 mod protobuf;
 mod random;
 mod schema;
+mod scrub;
 mod support;
 mod text;
 mod text_protoc;

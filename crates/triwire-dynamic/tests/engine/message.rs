@@ -249,7 +249,7 @@ fn unknown_binary_data_is_read_and_never_lost_by_a_binary_format() {
     assert_eq!(encoded(&message, Format::Protobuf), hex("0802 7801"));
     assert_eq!(encoded(&message, Format::Json), br#"{"n":2}"#);
     assert_eq!(refusal(&message, Format::FlatBuffers), ErrorKind::UnknownField);
-    message.discard_unknown();
+    message.discard_unknown().unwrap();
     holds(&message, r#"{"n":2}"#);
 
     let newer = hex(&fbs("table M { n:int; <gaps 1 20> late:int; }").build("{n: 3, late: 1}"));
@@ -275,7 +275,7 @@ fn unknown_data_goes_with_the_message_that_holds_it() {
     message.decode(Format::Protobuf, &hex("0a00 0a027801")).unwrap();
     assert_eq!(message.encode(Format::FlatBuffers, &mut Vec::new()).unwrap_err().path(), "parts[1]");
     let mut discarded = message.clone();
-    discarded.discard_unknown();
+    discarded.discard_unknown().unwrap();
     holds(&discarded, r#"{"parts":[{},{}]}"#);
     message.clear("parts[1]").unwrap();
     holds(&message, r#"{"parts":[{}]}"#);

@@ -121,7 +121,7 @@ impl Twins {
 
 /// What the engine writes for the message in `input`.
 pub fn expected(subject: &Subject, from: Wire, input: &[u8], to: Wire) -> Outcome {
-    let options = subject.options_for(if from.style().is_some() { from } else { to });
+    let options = subject.options_for(if from.style().is_some() { from } else { to }).keeping_bytes();
     let (mut message, mut out) = (Message::with_options(&subject.ty, options), Vec::new());
     message.decode(from.format(), input)?;
     message.encode(to.format(), &mut out).map(|()| out)
