@@ -39,3 +39,10 @@ pub(crate) fn fill<T: Copy, R>(vec: &mut Vec<T>, fill: impl FnOnce(&mut Spare<'_
     unsafe { vec.set_len(vec.len() + count) };
     result
 }
+
+/// Has `fill` write over the first of `values`, and returns how many it has kept.
+#[inline(always)]
+pub(crate) fn overwrite<T: Copy>(values: &mut [T], fill: impl FnOnce(&mut Spare<'_, T>)) -> usize {
+    // SAFETY: `MaybeUninit<T>` has the layout of `T`, and a `Spare` writes only whole values.
+    Spare::lend(unsafe { &mut *(&raw mut *values as *mut [MaybeUninit<T>]) }, fill).0
+}

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use triwire::padded::Padded;
-use triwire::protobuf::{Reader as Input, leading_length, wire};
+use triwire::protobuf::{GROUP, Reader as Input, leading_length, wire};
 use triwire::simd::{Isa, Portable};
 use triwire::window::{PADDING, chunk};
 use triwire::{Error, ErrorKind, Result, call};
@@ -192,8 +192,9 @@ impl<'a, I: Isa> Reader<'a, I> {
                     1 + bytes.iter().filter(|&&byte| byte < 0x80).count() as u32
                 };
                 let list = arena.allocate_numbers(most, coding.size())?;
-                let count = Input::new(self.buffer, start..start + len)
-                    .packed_varints(self.isa, arena.list_mut(list))?;
+                // The arena's slack has room for a last group.
+                let room = arena.list_mut(Span { len: most + GROUP as u32, ..list });
+                let count = Input::new(self.buffer, start..start + len).packed_varints(self.isa, room)?;
                 arena.shorten(list, count as u32)
             }
             (wire::FIXED32, (values, [])) => {

@@ -5,6 +5,7 @@ pub(crate) mod varints;
 mod writer;
 
 pub use reader::{Reader, leading_length};
+pub use varints::GROUP;
 pub use writer::{Mark, Tag, Value, Writer};
 
 /// The bit of each byte of a varint that says that another follows.

@@ -1,11 +1,13 @@
 //! Reads the fields of one message.
 
+use core::convert::identity;
 use core::ops::Range;
 
+use super::varints::read_block;
 use super::wire;
-use crate::simd::{BLOCK, Baseline, Isa};
+use crate::simd::{Baseline, Isa};
 use crate::window::{Window, chunk};
-use crate::{Ends, Error, Limits, Result};
+use crate::{Ends, Error, Limits, Result, spare};
 
 /// As [`Isa::leading_varint`], for a length or a tag, which mostly takes one byte.
 #[inline(always)]
@@ -89,34 +91,30 @@ impl<'a> Reader<'a> {
         self.advance(long_varint(self.buffer, self.at, self.end))
     }
 
-    /// Reads varints to the end, into `values`, which must have room. Returns their number.
-    ///
-    /// It finds the ends of a whole block of them at once, so that none waits for the one before.
+    /// Reads varints to the end, into `values`, which must have room for [`GROUP`](super::GROUP) more. Returns their number.
     #[inline(always)]
     pub fn packed_varints<I: Isa>(&mut self, isa: I, values: &mut [u64]) -> Result<usize> {
         let mut count = 0;
-        while !self.at_end() {
-            let mut taken = 0;
-            if let Some(bytes) = chunk::<{ 2 * BLOCK + 8 }>(self.buffer, self.at) {
-                let blocks = bytes.as_chunks().0;
-                let (low, high) = (isa.high_bits(isa.load(&blocks[0])), isa.high_bits(isa.load(&blocks[1])));
-                let left = self.end - self.at;
-                let mut stops =
-                    !(u64::from(low) | u64::from(high) << 32) & if left < 64 { (1 << left) - 1 } else { !0 };
-                while stops != 0 {
-                    let Some(first) = chunk(bytes, taken % 64) else { break };
-                    let Some((value, _)) = isa.leading_varint(first) else { break };
-                    values[count] = value;
-                    (count, taken, stops) = (count + 1, stops.trailing_zeros() + 1, stops & (stops - 1));
-                }
+        loop {
+            count += spare::overwrite(
+                &mut values[count..],
+                #[inline(always)]
+                |spare| {
+                    while self.at < self.end
+                        && let Some(bytes) = chunk(self.buffer, self.at)
+                        && let Some(len) =
+                            read_block(isa, (bytes, (self.end - self.at) as usize), spare, identity)
+                    {
+                        self.at += len as u32;
+                    }
+                },
+            );
+            if self.at_end() {
+                return Ok(count);
             }
-            self.at += taken;
-            if taken == 0 {
-                values[count] = self.varint(isa)?;
-                count += 1;
-            }
+            values[count] = self.varint(isa)?;
+            count += 1;
         }
-        Ok(count)
     }
 
     /// For values that mostly take one byte, such as a bool or an enum.

@@ -1,7 +1,7 @@
 //! Runs of varints, several at a time. No value waits for the one before it, and no branch depends on a length.
 
 use crate::output::Output;
-use crate::simd::{BLOCK, Isa};
+use crate::simd::{BLOCK, Isa, varint_value};
 use crate::spare::Spare;
 use crate::window::chunk;
 
@@ -95,10 +95,14 @@ pub(crate) fn read_block<I: Isa, T: Copy>(
             return None;
         }
         while starts != 0 {
-            let (mut group, count) = ([convert(0); 4], starts.count_ones() as usize);
-            for value in &mut group {
-                let varint = isa.leading_varint(chunk(bytes, starts.trailing_zeros() % BLOCK as u32)?);
-                (*value, starts) = (convert(varint.unwrap_or_default().0), starts & starts.wrapping_sub(1));
+            let (mut words, mut group, count) = ([0; 4], [convert(0); 4], starts.count_ones() as usize);
+            for word in &mut words {
+                *word = u64::from_le_bytes(*chunk(bytes, starts.trailing_zeros() % BLOCK as u32)?);
+                starts &= starts.wrapping_sub(1);
+            }
+            // With no branch in it, this loop works on all four in one vector register.
+            for index in 0..4 {
+                group[index] = convert(varint_value(words[index]));
             }
             values.put_first(group, count);
         }

@@ -16,7 +16,7 @@ mod utf8;
 
 pub use arch::*;
 pub use portable::Portable;
-pub(crate) use portable::pad;
+pub(crate) use portable::{pad, varint_value};
 
 use crate::window::Window;
 

@@ -79,7 +79,14 @@ pub fn pad(bytes: &[u8]) -> [u8; BLOCK] {
 pub fn leading_varint(bytes: &[u8; 8]) -> Option<(u64, u32)> {
     let word = u64::from_le_bytes(*bytes);
     let stops = core::num::NonZero::new(!word & HIGH)?;
-    Some((join_septets(word & (stops.get() ^ (stops.get() - 1))), 1 + stops.trailing_zeros() / 8))
+    Some((varint_value(word), 1 + stops.trailing_zeros() / 8))
+}
+
+/// The value of the varint that starts with the lowest byte of `word`, if it ends within it.
+#[inline(always)]
+pub fn varint_value(word: u64) -> u64 {
+    let stops = !word & HIGH;
+    join_septets(word & (stops ^ stops.wrapping_sub(1)))
 }
 
 /// Joins the low seven bits of each byte.

@@ -136,7 +136,7 @@ fn packed_varints_are_read() {
         let expected = [vec![1; ones], vec![1 << (7 * (width - 1))]].concat();
         fence.at_both_edges(&run, |bytes| {
             each_isa!(|isa| {
-                let mut values = vec![0; bytes.len()];
+                let mut values = vec![0; bytes.len() + protobuf::GROUP];
                 let mut reader = protobuf::Reader::new(bytes, 0..bytes.len() as u32);
                 let count = reader.packed_varints(isa, &mut values).unwrap();
                 assert_eq!(values[..count], expected);

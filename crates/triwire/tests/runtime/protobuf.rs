@@ -214,12 +214,13 @@ fn one_writer_serves_a_stream_of_records() {
     assert!(bytes == expected);
 }
 
-/// Reads a packed run into exactly as many values as it has ends of varints.
+/// Reads a packed run into no more room than it may ask for.
 fn packed(isa: impl Isa, bytes: &[u8]) -> Result<Vec<u64>> {
     read(bytes, |reader| {
-        let mut values = vec![0; bytes.iter().filter(|&&byte| byte < 0x80).count()];
-        assert_eq!(reader.packed_varints(isa, &mut values)?, values.len());
-        Ok(values)
+        let count = bytes.iter().filter(|&&byte| byte < 0x80).count();
+        let mut values = vec![0; count + triwire::protobuf::GROUP];
+        assert_eq!(reader.packed_varints(isa, &mut values)?, count);
+        Ok(values[..count].to_vec())
     })
 }
 
