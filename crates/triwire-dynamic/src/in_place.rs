@@ -39,8 +39,8 @@ enum Leaf {
 impl Probe {
     /// Goes to the first field that `message` stores, down to one that holds no table.
     pub fn choose(message: &Message) -> Option<Self> {
-        let (plan, record) = (&*message.ty.plan, message.record.view());
-        let (mut ty, mut block) = (message.ty.index, (!message.record.is_empty()).then_some(ROOT)?);
+        let (plan, record) = (&*message.ty.plan, message.state.record.view());
+        let (mut ty, mut block) = (message.ty.index, (!message.state.record.is_empty()).then_some(ROOT)?);
         let (mut names, mut tables) = (Vec::new(), Vec::new());
         loop {
             let is_readable = |&(_, field, word): &(usize, &Field, u64)| {

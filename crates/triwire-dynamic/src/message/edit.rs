@@ -4,6 +4,7 @@ use triwire::{Error, Excerpt};
 use triwire_schema::mapping::{Count, Field, Kind, Number, Scalar};
 
 use super::path::{self, Element, Step};
+use super::recycled::State;
 use super::{Message, Value};
 use crate::numbers::{float_word, integer_word};
 use crate::plan::{Plan, is_filled_in};
@@ -36,7 +37,7 @@ impl Message {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn set<'v>(&mut self, path: &str, value: impl Into<Value<'v>>) -> Result<(), Error> {
-        let (plan, limits) = (self.ty.plan.clone(), self.rules[0].limits);
+        let (plan, limits) = (self.ty.plan.clone(), self.state.rules[0].limits);
         let steps = path::resolve(&plan, self.ty.index, path)?;
         if steps.len() > limits.levels() as usize {
             return Err(limits.too_deep());
@@ -44,13 +45,13 @@ impl Message {
         self.ensure_root()?;
         let mut editor = Editor {
             plan: &plan,
-            record: &mut self.record,
+            record: &mut self.state.record,
             limits,
             levels: limits.levels() - steps.len() as u32,
         };
         let set = editor.set(Some(ROOT), &steps, value.into());
         // Text that a failed call made is settled too, since the next call counts on its place.
-        self.record.settle(&limits).and(set.map(drop)).map_err(|error| error.in_field(path))
+        self.state.record.settle(&limits).and(set.map(drop)).map_err(|error| error.in_field(path))
     }
 
     /// Unsets the field at `path`, or removes the element or the map's entry there.
@@ -77,7 +78,7 @@ impl Message {
             steps.pop();
         }
         self.ensure_root()?;
-        let (record, last) = (&mut *self.record, steps.pop().expect("a path has a step"));
+        let (record, last) = (&mut self.state.record, steps.pop().expect("a path has a step"));
         let follow =
             |block, step: &Step<'_>| step.follow(&plan, record.view(), block).map(|word| word as Block);
         let Some(block) = steps.iter().try_fold(ROOT, follow) else { return Ok(()) };
@@ -121,9 +122,9 @@ impl Message {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn discard_unknown(&mut self) -> Result<(), Error> {
-        let (plan, record) = (&*self.ty.plan, &mut *self.record);
+        let (plan, State { record, rules, .. }) = (&*self.ty.plan, &mut *self.state);
         if plan.has_inner_messages && !record.is_empty() {
-            record.scrub(&self.ty.job(&self.rules[0]))?;
+            record.scrub(&self.ty.job(&rules[0]))?;
         }
         let mut pending =
             Vec::from_iter(std::mem::take(&mut record.arena.has_unknown).then_some((self.ty.index, ROOT)));
@@ -140,14 +141,14 @@ impl Message {
 
     /// Readies the record for changes, which only the size of its positions bounds.
     pub(super) fn ensure_root(&mut self) -> Result<(), Error> {
-        self.is_edited = true;
-        if self.record.is_empty() {
-            let record = &mut *self.record;
+        self.state.is_edited = true;
+        if self.state.record.is_empty() {
+            let State { record, rules, .. } = &mut *self.state;
             record.copy_input(&[]);
-            record.arena.reset(record.bytes.len(), u64::MAX, &self.rules[0].limits);
+            record.arena.reset(record.bytes.len(), u64::MAX, &rules[0].limits);
             record.default_block(&self.ty.plan, self.ty.index)?;
         }
-        self.record.arena.set_budget(u64::MAX);
+        self.state.record.arena.set_budget(u64::MAX);
         Ok(())
     }
 }

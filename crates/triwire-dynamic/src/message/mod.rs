@@ -9,7 +9,7 @@ use std::fmt;
 
 use triwire_schema::mapping::{Count, Presence};
 
-use self::recycled::Recycled;
+use self::recycled::{Recycled, State};
 pub use self::value::{List, MessageRef, Value};
 use crate::codec::{Job, Rules};
 use crate::read_back::Written;
@@ -49,12 +49,7 @@ use crate::{Error, Format, MessageType, Options};
 #[derive(Clone)]
 pub struct Message {
     pub(crate) ty: MessageType,
-    /// For the binary formats, and for those with names.
-    rules: [Rules; 2],
-    /// It has no root block while the message is empty.
-    pub(crate) record: Recycled,
-    /// Whether required fields may be missing.
-    is_edited: bool,
+    pub(crate) state: Recycled,
 }
 
 impl Message {
@@ -67,15 +62,20 @@ impl Message {
     /// A message with no field set, which is decoded and encoded with `options`.
     #[inline]
     pub fn with_options(ty: &MessageType, options: Options) -> Self {
-        let named = Rules::new(ty, &options);
-        let binary = Rules { keep_unknown: !options.ignore_unknown, reject_unknown: false, ..named };
-        Self { ty: ty.clone(), rules: [binary, named], record: Recycled::new(), is_edited: true }
+        let state = Recycled::new(
+            #[inline(always)]
+            || {
+                let named = Rules::new(ty, &options);
+                [Rules { keep_unknown: !options.ignore_unknown, reject_unknown: false, ..named }, named]
+            },
+        );
+        Self { ty: ty.clone(), state }
     }
 
     /// As [`Converter::set_budget`](crate::Converter::set_budget).
     #[doc(hidden)]
     pub fn set_budget(&mut self, bytes: u64) {
-        self.rules.iter_mut().for_each(|rules| rules.budget = bytes);
+        self.state.rules.iter_mut().for_each(|rules| rules.budget = bytes);
     }
 
     /// Its type.
@@ -101,11 +101,11 @@ impl Message {
     /// ```
     #[inline]
     pub fn decode(&mut self, format: Format, input: &[u8]) -> Result<(), Error> {
-        let job = self.ty.job(&self.rules[usize::from(format.has_names())]);
-        let decoded = self.record.decode(job, format, input);
-        self.is_edited = decoded.is_err();
+        let State { record, rules, is_edited } = &mut *self.state;
+        let decoded = record.decode(self.ty.job(&rules[usize::from(format.has_names())]), format, input);
+        *is_edited = decoded.is_err();
         if decoded.is_err() {
-            self.record.clear();
+            record.clear();
         }
         decoded
     }
@@ -127,23 +127,23 @@ impl Message {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn encode(&self, format: Format, out: &mut Vec<u8>) -> Result<(), Error> {
-        let (job, start) = (self.ty.job(&self.rules[0]), out.len());
-        self.record.check_unknown(job, format)?;
-        if self.is_edited || self.record.arena.lacks_member {
+        let (job, start) = (self.ty.job(&self.state.rules[0]), out.len());
+        self.state.record.check_unknown(job, format)?;
+        if self.state.is_edited || self.state.record.arena.lacks_member {
             self.encode_edited(job, format, out)?;
         } else {
-            self.record.encode(job, format, out)?;
+            self.state.record.encode(job, format, out)?;
         }
-        Written::Kept(&self.record).check(job, format, out, start)
+        Written::Kept(&self.state.record).check(job, format, out, start)
     }
 
     fn encode_edited(&self, job: Job<'_>, format: Format, out: &mut Vec<u8>) -> Result<(), Error> {
-        if self.record.is_empty() {
+        if self.state.record.is_empty() {
             let mut rooted = self.clone();
             rooted.ensure_root()?;
             return rooted.encode(format, out);
         }
-        let (plan, record) = (job.plan, self.record.view());
+        let (plan, record) = (job.plan, self.state.record.view());
         record.visit(plan, job.ty, ROOT, &|ty, block| {
             for (field, cell) in plan.fields(ty).filter(|(field, _)| field.presence == Presence::Required) {
                 let union = plan.union(field).filter(|_| field.count == Count::One);
@@ -160,7 +160,7 @@ impl Message {
             }
             Ok(())
         })?;
-        self.record.encode(job, format, out)
+        self.state.record.encode(job, format, out)
     }
 
     /// The value at `path`. See [`MessageRef::get`].
@@ -175,8 +175,9 @@ impl Message {
 
     #[doc(hidden)]
     pub fn root(&self) -> MessageRef<'_> {
-        let block = (!self.record.is_empty()).then_some(ROOT);
-        let record = if block.is_some() { self.record.view() } else { View { bytes: &PADDING, words: &[] } };
+        let block = (!self.state.record.is_empty()).then_some(ROOT);
+        let record =
+            if block.is_some() { self.state.record.view() } else { View { bytes: &PADDING, words: &[] } };
         MessageRef { plan: &self.ty.plan, record, ty: self.ty.index, block }
     }
 }
