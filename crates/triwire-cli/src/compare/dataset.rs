@@ -2,6 +2,7 @@
 //! is, since a schema drops the nulls, defaults and empty lists that take room in the user's own.
 
 use std::collections::HashSet;
+use std::mem::take;
 use std::ops::Range;
 
 use triwire_dynamic::{Converter, Error, Format, Limits, Message, MessageType, Options, Scrutiny};
@@ -19,6 +20,9 @@ const FORMATS: [(&str, Format, Format); 3] = [
 /// The bytes of all formats together. Records that expand a lot fill it before the sample is used up.
 const BUDGET: usize = 64 << 20;
 
+/// A frame makes no difference to the compressed size of one message that is larger than this.
+const LARGEST_FRAMED: usize = 1 << 20;
+
 pub struct Dataset {
     /// In the order of the input.
     pub messages: Vec<Message>,
@@ -33,8 +37,8 @@ pub struct Dataset {
 /// One record.
 struct Decoded {
     message: Message,
-    /// Its minified text, if it was given as JSON.
-    given: Option<Vec<u8>>,
+    /// In the order of [`FORMATS`]. If it was given as JSON, that is its minified text.
+    encodings: [Vec<u8>; 3],
 }
 
 /// All the messages in one format.
@@ -43,8 +47,8 @@ pub struct Encoded {
     pub format: Format,
     bytes: Vec<u8>,
     messages: Vec<Range<usize>>,
-    /// With the framing of the format's stream.
-    pub stream: Vec<u8>,
+    /// With the framing of the format's stream. One large message has none.
+    pub stream: Option<Vec<u8>>,
 }
 
 impl Dataset {
@@ -64,16 +68,12 @@ impl Dataset {
                 Err(error) => on_bad(error).map(|()| skipped += 1)?,
             }
         }
+        // Its memory is as large as the largest message's.
+        let rewritten_json = { decoder }.rewritten_json;
         let formats =
-            FORMATS.into_iter().map(|format| Encoded::new(format, &records)).collect::<Result<_, _>>()?;
+            (0..FORMATS.len()).map(|index| Encoded::new(index, &mut records)).collect::<Result<_, _>>()?;
         let messages = records.into_iter().map(|record| record.message).collect();
-        Ok(Self {
-            messages,
-            formats,
-            coverage: sample.coverage,
-            skipped,
-            rewritten_json: decoder.rewritten_json,
-        })
+        Ok(Self { messages, formats, coverage: sample.coverage, skipped, rewritten_json })
     }
 
     /// One encoding of each message that differs from the others.
@@ -83,23 +83,37 @@ impl Dataset {
 }
 
 impl Encoded {
-    fn new(
-        (title, format, framed): (&'static str, Format, Format),
-        records: &[Decoded],
-    ) -> Result<Self, Error> {
-        let mut encoded = Self { title, format, bytes: Vec::new(), messages: Vec::new(), stream: Vec::new() };
-        for Decoded { message, given } in records {
-            let start = encoded.bytes.len();
-            if let (Format::Json, Some(text)) = (format, given) {
-                encoded.bytes.extend(text);
-                encoded.stream.extend(text.iter().chain(b"\n"));
-            } else {
-                message.encode(format, &mut encoded.bytes)?;
-                message.encode(framed, &mut encoded.stream)?;
-            }
-            encoded.messages.push(start..encoded.bytes.len());
+    /// Takes from each record its encoding in the format at `index`.
+    fn new(index: usize, records: &mut [Decoded]) -> Result<Self, Error> {
+        let (title, format, framed) = FORMATS[index];
+        if let [Decoded { encodings, .. }] = records
+            && encodings[index].len() > LARGEST_FRAMED
+        {
+            let bytes = take(&mut encodings[index]);
+            return Ok(Self {
+                title,
+                format,
+                messages: Vec::from_iter(Some(0..bytes.len())),
+                bytes,
+                stream: None,
+            });
         }
-        Ok(encoded)
+        let (mut bytes, mut messages, mut stream) = (Vec::new(), Vec::new(), Vec::new());
+        for Decoded { message, encodings } in records {
+            let encoding = take(&mut encodings[index]);
+            match format {
+                Format::Json => stream.extend(encoding.iter().chain(b"\n")),
+                _ => message.encode(framed, &mut stream)?,
+            }
+            messages.push(bytes.len()..bytes.len() + encoding.len());
+            bytes.extend(encoding);
+        }
+        Ok(Self { title, format, bytes, messages, stream: Some(stream) })
+    }
+
+    /// The most bytes that are compressed together.
+    pub fn len(&self) -> usize {
+        self.stream.as_ref().unwrap_or(&self.bytes).len()
     }
 
     pub fn messages(&self) -> impl Iterator<Item = &[u8]> {
@@ -114,7 +128,6 @@ pub struct Decoder {
     /// Unlike a message, a converter refuses to lose unknown data, or drops it when told to.
     to_flatbuffers: Converter,
     scrutiny: (Scrutiny, Limits),
-    scratch: Vec<u8>,
     encoded_bytes: usize,
     /// As in [`Dataset`].
     rewritten_json: Option<u64>,
@@ -128,7 +141,6 @@ impl Decoder {
             format,
             to_flatbuffers,
             scrutiny: Default::default(),
-            scratch: Vec::new(),
             encoded_bytes: 0,
             rewritten_json: matches!(format, Format::Json | Format::JsonLines).then_some(0),
         }
@@ -155,24 +167,24 @@ impl Decoder {
     fn decode(&mut self, bytes: &[u8]) -> Result<Decoded, Error> {
         let (scrutiny, limits) = &self.scrutiny;
         scrutiny.check(self.empty.ty(), self.format, limits, bytes)?;
-        self.scratch.clear();
-        self.to_flatbuffers.convert(bytes, &mut self.scratch)?;
+        let mut buffer = Vec::new();
+        self.to_flatbuffers.convert(bytes, &mut buffer)?;
         let mut message = self.empty.clone();
         match self.format {
             // From the original it would keep unknown fields, which would count against Protobuf alone.
-            Format::Protobuf | Format::ProtobufStream => {
-                message.decode(Format::FlatBuffers, &self.scratch)?
-            }
+            Format::Protobuf | Format::ProtobufStream => message.decode(Format::FlatBuffers, &buffer)?,
             format => message.decode(format, bytes)?,
         }
-        for (_, format, _) in FORMATS {
-            self.scratch.clear();
-            message.encode(format, &mut self.scratch)?;
-            self.encoded_bytes += self.scratch.len();
+        drop(buffer);
+        let mut encodings: [Vec<u8>; 3] = Default::default();
+        for ((_, format, _), encoding) in FORMATS.into_iter().zip(&mut encodings) {
+            message.encode(format, encoding)?;
+            self.encoded_bytes += encoding.len();
             if let (Format::Json, Some(total)) = (format, &mut self.rewritten_json) {
-                *total += self.scratch.len() as u64;
+                *total += encoding.len() as u64;
+                *encoding = minified(bytes);
             }
         }
-        Ok(Decoded { message, given: self.rewritten_json.map(|_| minified(bytes)) })
+        Ok(Decoded { message, encodings })
     }
 }

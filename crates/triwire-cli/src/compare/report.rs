@@ -120,7 +120,7 @@ fn sampling(dataset: &Dataset) -> Option<String> {
 }
 
 fn slicing(dataset: &Dataset) -> Option<String> {
-    let is_sliced = dataset.formats.iter().any(|encoded| encoded.stream.len() > LARGEST_COMPRESSED);
+    let is_sliced = dataset.formats.iter().any(|encoded| encoded.len() > LARGEST_COMPRESSED);
     is_sliced.then(|| {
         let largest = LARGEST_COMPRESSED >> 20;
         format!("Above {largest} MiB, a compressed size is estimated from evenly spaced slices.")

@@ -65,10 +65,7 @@ fn alone_and_together(
         Ok(sum * bytes.len() as u64 / (slice * SLICES) as u64)
     };
     let alone = encoded.messages().map(&mut size).sum::<io::Result<u64>>()?;
-    // One frame makes no difference to an estimate.
-    let is_one_estimate =
-        encoded.messages().count() == 1 && encoded.messages().all(|it| it.len() > LARGEST_COMPRESSED);
-    Ok((alone, if is_one_estimate { alone } else { size(&encoded.stream)? }))
+    Ok((alone, encoded.stream.as_deref().map_or(Ok(alone), size)?))
 }
 
 /// At gzip's default level. Only a bare deflate encoder can be reset, which is far quicker than

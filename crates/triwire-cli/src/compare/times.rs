@@ -38,17 +38,24 @@ pub fn measure(
     limits: Limits,
 ) -> Result<Vec<Times>, Error> {
     let mut contenders: Vec<_> =
-        dataset.formats.iter().map(|encoded| Contender::new(dataset, encoded, ty, options, limits)).collect();
+        dataset.formats.iter().map(|encoded| Contender::new(dataset, encoded, ty, limits)).collect();
     let mut operations: Vec<_> = contenders.iter_mut().flat_map(Contender::operations).collect();
+    let scratch = &mut Scratch { buffer: Vec::new(), message: Message::with_options(ty, options) };
     let started = Instant::now();
-    operations.iter_mut().try_for_each(|operation| operation.warm_up())?;
+    operations.iter_mut().try_for_each(|operation| operation.warm_up(scratch))?;
     for _ in 0..MOST_ROUNDS {
-        operations.iter_mut().try_for_each(|operation| operation.take_turn())?;
+        operations.iter_mut().try_for_each(|operation| operation.take_turn(scratch))?;
         if started.elapsed() > TIMING {
             break;
         }
     }
     Ok(contenders.into_iter().map(Contender::times).collect())
+}
+
+/// What the operations write to. They share it, as it grows as large as the largest message.
+struct Scratch {
+    buffer: Vec<u8>,
+    message: Message,
 }
 
 /// The operations of one format.
@@ -60,22 +67,18 @@ struct Contender<'a> {
 }
 
 impl<'a> Contender<'a> {
-    fn new(
-        dataset: &'a Dataset,
-        encoded: &'a Encoded,
-        ty: &'a MessageType,
-        options: Options,
-        limits: Limits,
-    ) -> Self {
+    fn new(dataset: &'a Dataset, encoded: &'a Encoded, ty: &'a MessageType, limits: Limits) -> Self {
         let (format, inputs) = (encoded.format, || encoded.messages().collect());
-        let (mut buffer, mut decoded) = (Vec::new(), Message::with_options(ty, options));
-        let encode = Operation::new(dataset.messages.iter().collect(), move |message| {
-            buffer.clear();
-            message.encode(format, black_box(&mut buffer))
+        let encode =
+            Operation::new(dataset.messages.iter().collect(), move |message, Scratch { buffer, .. }| {
+                buffer.clear();
+                message.encode(format, black_box(buffer))
+            });
+        let decode = Operation::new(inputs(), move |bytes, scratch| {
+            black_box(&mut scratch.message).decode(format, bytes)
         });
-        let decode = Operation::new(inputs(), move |bytes| black_box(&mut decoded).decode(format, bytes));
         let in_place = format == Format::FlatBuffers;
-        let verify = in_place.then(|| Operation::new(inputs(), move |bytes| verify(ty, bytes, &limits)));
+        let verify = in_place.then(|| Operation::new(inputs(), move |bytes, _| verify(ty, bytes, &limits)));
         let read = in_place.then(|| read_in_place(dataset, encoded)).flatten();
         Self { encode, decode, verify, read }
     }
@@ -109,16 +112,18 @@ fn read_in_place<'a>(dataset: &Dataset, encoded: &'a Encoded) -> Option<(Operati
         .filter(|(inputs, _)| !inputs.is_empty())
         .max_by_key(|(inputs, _)| inputs.len())?;
     let path = probe.path().to_owned();
-    let operation = Operation::new(inputs, move |bytes| {
+    let operation = Operation::new(inputs, move |bytes, _| {
         black_box(probe.read(bytes));
         Ok(())
     });
     Some((operation, path))
 }
 
+/// Makes the given number of passes.
+type Passes<'a> = Box<dyn Fn(u32, &mut Scratch) -> Result<(), Error> + 'a>;
+
 struct Operation<'a> {
-    /// Makes the given number of passes.
-    run: Box<dyn FnMut(u32) -> Result<(), Error> + 'a>,
+    run: Passes<'a>,
     messages: usize,
     passes: u32,
     /// Nanoseconds for one message, in each round.
@@ -126,31 +131,31 @@ struct Operation<'a> {
 }
 
 impl<'a> Operation<'a> {
-    fn new<T: Copy + 'a>(inputs: Vec<T>, mut each: impl FnMut(T) -> Result<(), Error> + 'a) -> Self {
+    fn new<T: Copy + 'a>(inputs: Vec<T>, each: impl Fn(T, &mut Scratch) -> Result<(), Error> + 'a) -> Self {
         let messages = inputs.len();
-        let run = move |passes| {
-            (0..passes).try_for_each(|_| inputs.iter().try_for_each(|&input| each(black_box(input))))
+        let run = move |passes, scratch: &mut Scratch| {
+            (0..passes).try_for_each(|_| inputs.iter().try_for_each(|&input| each(black_box(input), scratch)))
         };
         Self { run: Box::new(run), messages, passes: 1, rounds: Vec::new() }
     }
 
     /// Grows the buffers, fills the caches, and finds how many passes make a turn.
-    fn warm_up(&mut self) -> Result<(), Error> {
-        while self.time()? < TURN {
+    fn warm_up(&mut self, scratch: &mut Scratch) -> Result<(), Error> {
+        while self.time(scratch)? < TURN {
             self.passes *= 2;
         }
         Ok(())
     }
 
-    fn take_turn(&mut self) -> Result<(), Error> {
-        let time = self.time()?;
+    fn take_turn(&mut self, scratch: &mut Scratch) -> Result<(), Error> {
+        let time = self.time(scratch)?;
         self.rounds.push(time.as_nanos() as f64 / (f64::from(self.passes) * self.messages as f64));
         Ok(())
     }
 
-    fn time(&mut self) -> Result<Duration, Error> {
+    fn time(&mut self, scratch: &mut Scratch) -> Result<Duration, Error> {
         let started = Instant::now();
-        (self.run)(self.passes)?;
+        (self.run)(self.passes, scratch)?;
         Ok(started.elapsed())
     }
 
