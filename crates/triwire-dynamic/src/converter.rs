@@ -1,11 +1,12 @@
 //! From one format to another.
 
+use std::io::Read;
 use std::{fmt, mem};
 
 use crate::codec::{Job, Rules};
 use crate::read_back::Written;
 use crate::record::Record;
-use crate::{Error, ErrorKind, Format, MessageType, Options, text};
+use crate::{Error, ErrorKind, Format, MessageType, Options, StreamError, text};
 
 /// Converts messages of one type from one format to another, reusing its memory.
 ///
@@ -58,25 +59,26 @@ impl Converter {
         self.write(len, out)
     }
 
-    /// As [`Converter::convert`], in less memory: it uses `input` up, unless that cannot be read, and gives
-    /// text to `sink` as it is written. So an error may come after a part of the output.
+    /// As [`Converter::convert`] to text, in less memory: it uses `input` up, unless that cannot be read, and gives
+    /// the text to `sink` as it is written. So an error may come after a part of the output.
     #[doc(hidden)]
-    pub fn convert_in_pieces(
-        &mut self,
-        input: &mut Vec<u8>,
-        mut sink: impl FnMut(&[u8]),
-    ) -> Result<(), Error> {
+    pub fn print_in_pieces(&mut self, input: &mut Vec<u8>, mut sink: impl FnMut(&[u8])) -> Result<(), Error> {
         let (job, len) = (self.ty.job(&self.rules), input.len());
         self.record.decode_owned(job, self.from, mem::take(input)).inspect_err(|_| {
             *input = mem::take(&mut self.record.bytes);
             input.truncate(len);
         })?;
-        if self.to == Format::Text {
-            return self
-                .within_budget(len, |job| text::write::in_pieces(&job, &self.record.view(), &mut sink));
-        }
-        let mut out = Vec::new();
-        self.write(len, &mut out).map(|()| sink(&out))
+        self.within_budget(len, |job| text::write::in_pieces(&job, &self.record.view(), &mut sink))
+    }
+
+    /// As [`Converter::convert`] from text, of which it holds only a few fields of the root at a time. So an error
+    /// that shows only at the end, such as a missing field, has no position.
+    #[doc(hidden)]
+    pub fn parse_in_pieces(mut self, input: impl Read) -> Result<Vec<u8>, StreamError> {
+        let (len, mut out) =
+            (text::pieces::root(&self.ty.job(&self.rules), &mut self.record, input)?, Vec::new());
+        self.write(len, &mut out)?;
+        Ok(out)
     }
 
     /// Bounds the memory and the output of the messages that follow, whatever their size.

@@ -3,18 +3,20 @@
 use std::borrow::Cow;
 use std::ffi::OsString;
 use std::fs;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::ArgGroup;
-use triwire_dynamic::{Converter, ErrorKind, Format, Limits, MessageType, Options, Schema};
+use triwire_dynamic::{Converter, ErrorKind, Format, Limits, Message, MessageType, Options, Schema};
 use triwire_schema::mapping::{Count, Mapping, Presence};
 use triwire_schema::model::Model;
 use triwire_schema::{Compiler, descriptor};
 
 use super::conversion::{failure, print_version};
 use crate::failure::{Failure, Result, warn};
-use crate::io::{Output, protect, protect_schema, read_whole, read_whole_text, spare_foreign};
+use crate::io::{Output, protect, protect_schema, read_whole, spare_foreign, to_utf8};
+
+const INPUT: &str = "standard input";
 
 const EXAMPLES: &str = "\
 Examples:
@@ -79,46 +81,68 @@ pub fn run(args: &Args) -> Result<()> {
         return Output::uncompressed(path)?.write_whole(&write(model).map_err(Failure::new)?);
     }
     match (&args.encode, args.decode.as_deref()) {
-        (Some(name), _) => convert(model, name, Format::Text, Format::Protobuf),
-        (None, name) => convert(model, name.unwrap_or("Raw"), Format::Protobuf, Format::Text),
+        (Some(name), _) => encode(model, name),
+        (None, name) => decode(model, name.unwrap_or("Raw")),
     }
 }
 
-/// From standard input to standard output.
-fn convert(model: &Model, name: &str, from: Format, to: Format) -> Result<()> {
-    let ty = |demands_required: bool| {
-        let mut mapping = Mapping::new(model);
-        for field in mapping.messages.iter_mut().flat_map(|message| &mut message.fields) {
-            // protoc keeps all the entries of a map, those of equal keys too.
-            if field.count == Count::Map {
-                field.count = Count::Many;
-            }
-            if field.presence == Presence::Required && !demands_required {
-                field.presence = Presence::Explicit;
-            }
-        }
-        Schema::with_mapping(model, mapping).message(name).map_err(Failure::wrong_call)
-    };
-    let strict = ty(true)?;
-    let read = if from == Format::Text { read_whole_text } else { read_whole };
-    let mut input = read(None, &Limits::new())?;
+fn encode(model: &Model, name: &str) -> Result<()> {
+    let converter = Converter::new(&ty(model, name, false)?, Format::Text, Format::Protobuf, Options::new());
+    let input = to_utf8(Box::new(io::stdin())).map_err(|error| Failure::reading(INPUT, error))?;
+    let bytes = converter.parse_in_pieces(input).map_err(|error| failure(INPUT, error, &[]))?;
+    if has_required_fields(model)
+        && let Err(flaw) = Message::new(&ty(model, name, true)?).decode(Format::Protobuf, &bytes)
+    {
+        warn(format_args!("{INPUT}: {}", flaw.unplaced()), &[]);
+    }
+    Output::create(None)?.write_whole(&bytes)
+}
+
+fn decode(model: &Model, name: &str) -> Result<()> {
+    let (strict, mut input) = (ty(model, name, true)?, read_whole(None, &Limits::new())?);
     let (mut output, mut written) = (Output::create(None)?, Ok(()));
-    let mut convert = |ty: &MessageType| {
-        Converter::new(ty, from, to, Options::new()).convert_in_pieces(&mut input, |piece| {
-            if written.is_ok() {
-                written = output.write_all(&if to == Format::Text { in_ascii(piece) } else { piece.into() });
-            }
-        })
+    let mut print = |ty: &MessageType| {
+        Converter::new(ty, Format::Protobuf, Format::Text, Options::new()).print_in_pieces(
+            &mut input,
+            |piece| {
+                if written.is_ok() {
+                    written = output.write_all(&in_ascii(piece));
+                }
+            },
+        )
     };
-    let converted = match convert(&strict) {
-        // protoc lets this pass, with a warning.
+    let printed = match print(&strict) {
         Err(flaw) if flaw.kind() == ErrorKind::MissingField => {
-            convert(&ty(false)?).map(|()| warn(format_args!("standard input: {flaw}"), &[]))
+            print(&ty(model, name, false)?).map(|()| warn(format_args!("{INPUT}: {flaw}"), &[]))
         }
         outcome => outcome,
     };
-    converted.map_err(|error| failure("standard input", error.into(), &[]))?;
+    printed.map_err(|error| failure(INPUT, error.into(), &[]))?;
     written.and_then(|()| output.finish()).map_err(|error| Failure::writing("standard output", error))
+}
+
+/// protoc lets a missing field pass with a warning, so it takes a type that demands them and one that does not.
+fn ty(model: &Model, name: &str, demands_required: bool) -> Result<MessageType> {
+    let mut mapping = Mapping::new(model);
+    for field in mapping.messages.iter_mut().flat_map(|message| &mut message.fields) {
+        // protoc keeps all the entries of a map, those of equal keys too.
+        if field.count == Count::Map {
+            field.count = Count::Many;
+        }
+        if field.presence == Presence::Required && !demands_required {
+            field.presence = Presence::Explicit;
+        }
+    }
+    Schema::with_mapping(model, mapping).message(name).map_err(Failure::wrong_call)
+}
+
+fn has_required_fields(model: &Model) -> bool {
+    let mapping = Mapping::new(model);
+    mapping
+        .messages
+        .iter()
+        .flat_map(|message| &message.fields)
+        .any(|field| field.presence == Presence::Required)
 }
 
 /// protoc escapes every byte above ASCII, and only strings can hold one.

@@ -23,7 +23,7 @@ pub use replacement::abandon_files;
 pub use signals::survive_size_limit;
 pub use taps::{Start, counted};
 pub use utf16::to_utf8;
-pub use whole::{read_whole, read_whole_text};
+pub use whole::read_whole;
 
 pub type Reader = Box<dyn std::io::Read + Send>;
 

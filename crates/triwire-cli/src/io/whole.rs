@@ -6,33 +6,20 @@ use std::path::Path;
 
 use triwire_dynamic::Limits;
 
-use super::{Reader, to_utf8};
+use super::Reader;
 use crate::escape::printable;
 use crate::failure::{Failure, Result};
 
 /// All of a file or of standard input, unless that is over the size limit.
 pub fn read_whole(path: Option<&Path>, limits: &Limits) -> Result<Vec<u8>> {
-    read_through(path, limits, Ok)
-}
-
-/// As [`read_whole`], for text, which it gives in UTF-8.
-pub fn read_whole_text(path: Option<&Path>, limits: &Limits) -> Result<Vec<u8>> {
-    read_through(path, limits, to_utf8)
-}
-
-fn read_through(
-    path: Option<&Path>,
-    limits: &Limits,
-    filter: fn(Reader) -> io::Result<Reader>,
-) -> Result<Vec<u8>> {
     const CHUNK: u64 = 1 << 20;
     let name = path.map_or("standard input".into(), |path| printable(&path.to_string_lossy()));
     let fail = |error| Failure::reading(&name, error);
-    let input: Reader = match path {
+    let mut input: Reader = match path {
         Some(path) => Box::new(File::open(path).map_err(fail)?),
         None => Box::new(io::stdin()),
     };
-    let (mut input, mut bytes) = (filter(input).map_err(fail)?, Vec::new());
+    let mut bytes = Vec::new();
     while input.by_ref().take(CHUNK).read_to_end(&mut bytes).map_err(fail)? > 0 {
         limits.check_size(bytes.len())?;
     }

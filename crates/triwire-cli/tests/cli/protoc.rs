@@ -91,6 +91,8 @@ fn text_is_encoded_and_decoded_with_the_habits_of_protoc() {
     let (text, said) = folder.run("protoc --decode=p.Z b/z.proto", "\x10\x01").warned();
     assert!(text == "2: 1\n" && said.starts_with("warning: ") && said.contains("required"), "{said}");
 
+    assert!(folder.run("protoc --encode=p.Z b/z.proto", "").warned().1.contains("required"));
+
     folder.run("protoc --decode_raw", "\x0a\x05a").fails(1, &["standard input", "byte"]);
     folder.run("protoc --encode=Item item.proto", "ld: 1").fails(1, &["line 1", "`triwire convert`"]);
 }
@@ -108,6 +110,36 @@ fn every_entry_of_a_map_is_printed_in_the_order_of_the_keys() {
 fn text_of_many_pieces_is_whole() {
     let (bytes, lines) = (b"\x0a\x02\x08\x07".repeat(40_000), "1 {\n  1: 7\n}\n".repeat(40_000));
     assert!(tree().run("protoc --decode_raw", bytes).text() == lines);
+}
+
+#[test]
+fn a_long_text_is_read_as_a_whole_one_is() {
+    let folder = Folder::new();
+    let fields = "repeated M m = 1; repeated string s = 2; repeated E e = 3; optional int32 n = 4;";
+    folder
+        .write("m.proto", format!("syntax = 'proto3'; enum E {{ A = 0; B = 1; }} message M {{ {fields} }}"));
+    let parts = [
+        "m {\nm <\ns: '}>]\\'#'\n>\n# }\ns: \"\\\\\"\n}\n",
+        "e:\nB\n,\ne: [\nA,\nB\n]\n",
+        "s: 'a'\n'b' # '{\r\nm\n{}\n",
+        "e: B\n",
+    ];
+    let mut random = fastrand::Rng::with_seed(1);
+    let body: String = (0..40_000).map(|_| parts[random.usize(..parts.len())]).collect();
+    let both = |text: String| {
+        ["protoc --encode=M m.proto", "convert -s m.proto -t M --from text --to protobuf"]
+            .map(|line| folder.run(line, &text))
+    };
+    for text in [format!("n: 1\n{body}"), format!("m {{\n{body}}}"), "e: B\n".repeat(60_000)] {
+        let [pieces, whole] = both(text);
+        assert!(pieces.ok() == whole.ok());
+    }
+    for fault in ["n: 2\n", "e:\nB: 1\n", "m {\n", "}\n", "s: '\n"] {
+        let [pieces, whole] =
+            both(format!("n: 1\n{body}{fault}{body}")).map(|run| String::from_utf8(run.0.stderr).unwrap());
+        let cause = whole.lines().next().unwrap().strip_prefix("error: ").unwrap();
+        assert!(cause.contains("line") && pieces.contains(cause), "{pieces} for {cause}");
+    }
 }
 
 #[test]

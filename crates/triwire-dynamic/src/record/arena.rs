@@ -65,7 +65,10 @@ impl Arena {
         self.pending_len = 0;
         self.made.clear();
         self.unfinished.clear();
-        self.capacities.clear();
+        // Clearing a map is a call, even if it is empty.
+        if !self.capacities.is_empty() {
+            self.capacities.clear();
+        }
     }
 
     /// Leaves it with no root. It must be reset before it gets one.
@@ -90,6 +93,10 @@ impl Arena {
     /// The bytes of the budget that are not used.
     pub(crate) fn budget_left(&self) -> u64 {
         self.budget.saturating_sub(8 * self.top as u64)
+    }
+
+    pub(crate) fn grant(&mut self, bytes: u64) {
+        self.set_budget(self.budget.saturating_add(bytes));
     }
 
     /// Takes work that was done outside the arena from its budget.
@@ -136,7 +143,11 @@ impl Arena {
         let (list, values) = (self.allocate(len)?, bytes.as_chunks().0);
         match values.first_chunk::<FEW>() {
             Some(few) if len as usize <= FEW => {
-                self.cells(list.start)[..FEW].copy_from_slice(&few.map(u64::from_le_bytes))
+                let (cells, few) = (self.cells(list.start), *few);
+                // Neither `array::map` nor `zip` is sure to be inlined here.
+                for at in 0..FEW {
+                    cells[at] = u64::from_le_bytes(few[at]);
+                }
             }
             _ => self
                 .list_mut(list)
@@ -181,7 +192,7 @@ impl Arena {
         if len > MANY {
             let credit = self.credit.min(u64::from(len) * u64::from(8 - size));
             self.credit -= credit;
-            self.set_budget(self.budget.saturating_add(credit));
+            self.grant(credit);
         }
         self.allocate(len)
     }
@@ -345,11 +356,10 @@ impl Arena {
     #[inline(always)]
     pub fn end_list(&mut self, start: u32) -> Result<Span> {
         let (list, from) = (self.allocate(self.pending_len - start)?, start as usize);
-        match (
-            self.pending.get(from..from + FEW),
-            self.words.get_mut(list.start as usize..list.start as usize + FEW),
-        ) {
-            (Some(few), Some(place)) if list.len as usize <= FEW => place.copy_from_slice(few),
+        let few = self.pending.get(from..from + FEW).and_then(|few| few.first_chunk::<FEW>());
+        let place = self.words.get_mut(list.start as usize..list.start as usize + FEW);
+        match (few, place.and_then(|place| place.first_chunk_mut())) {
+            (Some(few), Some(place)) if list.len as usize <= FEW => *place = *few,
             _ => self.words[list.range()].copy_from_slice(&self.pending[from..self.pending_len as usize]),
         }
         self.pending_len = start;

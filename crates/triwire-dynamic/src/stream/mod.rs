@@ -22,6 +22,7 @@ use std::io::{Read, Write};
 pub use error::StreamError;
 pub use expansion::decompressed_limit;
 pub use position::Place;
+pub(crate) use position::Position;
 pub use records::Records;
 use records::Source;
 pub use scrutiny::{Frames, OtherFrames, Scrutiny, other_frames};

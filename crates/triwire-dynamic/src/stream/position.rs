@@ -31,6 +31,11 @@ impl Position {
         Self { offset: self.offset + bytes.len() as u64, text: self.text.map(|text| text.after(shown)) }
     }
 
+    /// For an error in the input that starts here.
+    pub fn locate(self, error: Error) -> Error {
+        error.within(self.offset, self.text.map_or((1, 1), |text| (text.line, text.column)))
+    }
+
     pub fn of_record(self, number: u64) -> Place {
         Place { record: Some((number, self)), budget: u64::MAX }
     }
@@ -52,14 +57,10 @@ impl Place {
 
     /// Gives an error about the record the record's number, and its position in the whole input.
     pub fn locate(self, error: Error) -> Error {
-        let Some((number, Position { offset, text })) = self.record else { return error };
-        let Some(TextPosition { line, column, .. }) = text else {
-            return error.within(offset, (1, 1)).in_record(number);
-        };
-        // An error from writing has no position, and gets the record's.
-        let error =
-            if error.line_and_column().is_none() { error.unplaced().at(0).in_text(b"") } else { error };
-        error.within(offset, (line, column)).in_record(number)
+        let Some((number, start)) = self.record else { return error };
+        // An error from writing has no position in a text, and gets the record's.
+        let lacks_line = start.text.is_some() && error.line_and_column().is_none();
+        start.locate(if lacks_line { error.unplaced().at(0).in_text(b"") } else { error }).in_record(number)
     }
 }
 

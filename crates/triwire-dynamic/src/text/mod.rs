@@ -3,6 +3,7 @@
 mod decimal;
 mod literal;
 mod names;
+pub mod pieces;
 mod print;
 pub mod read;
 mod scanner;

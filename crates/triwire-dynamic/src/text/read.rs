@@ -14,7 +14,7 @@ use super::scanner::Scanner;
 use crate::Format;
 use crate::codec::{Job, Rules};
 use crate::plan::{Omit, Plan};
-use crate::record::{Arena, Block, Leniency, Record, Span};
+use crate::record::{Arena, Block, Leniency, ROOT, Record, Span};
 use crate::unknown::undeclared_error;
 
 struct Reader<'a> {
@@ -28,22 +28,40 @@ struct Reader<'a> {
     keep_bad_text: bool,
     /// That of the latest field.
     name: String,
+    /// Where the fields of the root start that are left for a later piece.
+    end: u32,
 }
 
 /// Reads the first `len` bytes of the record.
 pub fn root(job: &Job<'_>, record: &mut Record, len: u32) -> Result<()> {
-    let Job { plan, ty, rules } = *job;
-    let mut reader = Reader {
-        input: Scanner::new(&record.bytes[..len as usize]),
-        names: plan.text_names.get_or_init(|| Names::new(&plan.mapping)),
-        plan,
-        rules,
-        levels: rules.levels,
-        keep_bad_text: rules.keep_bad_text,
-        name: String::new(),
-    };
-    reader.fields(&mut record.arena, ty, 0, None)?;
+    Reader::new(job, &record.bytes[..len as usize], len).fields(&mut record.arena, job.ty, 0, None)?;
     record.finish(job, Leniency::PROTOBUF)
+}
+
+/// Adds to the root its fields up to `end`. A field that reaches past that is an error.
+pub fn piece(job: &Job<'_>, arena: &mut Arena, text: &[u8], end: usize) -> Result<()> {
+    let mut reader = Reader::new(job, text, end as u32);
+    reader.descend(0)?;
+    while reader.input.position() != reader.end {
+        let at = reader.input.position();
+        reader.field(arena, job.ty, ROOT).map_err(|error| error.at(at))?;
+    }
+    Ok(())
+}
+
+impl<'a> Reader<'a> {
+    fn new(&Job { plan, rules, .. }: &Job<'a>, text: &'a [u8], end: u32) -> Self {
+        Self {
+            input: Scanner::new(text),
+            names: plan.text_names.get_or_init(|| Names::new(&plan.mapping)),
+            plan,
+            rules,
+            levels: rules.levels,
+            keep_bad_text: rules.keep_bad_text,
+            name: String::new(),
+            end,
+        }
+    }
 }
 
 /// A value that is `None` was unknown, and is dropped.
@@ -142,7 +160,7 @@ impl Reader<'_> {
                 // The field mostly comes again at once, spelled the same.
                 self.input.end_field();
                 at = self.input.position();
-                self.input.eat_before_value(label, is_message)
+                at != self.end && self.input.eat_before_value(label, is_message)
             };
         }
         if is_list {

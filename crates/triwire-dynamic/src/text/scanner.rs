@@ -6,7 +6,7 @@ use triwire::{Error, Result};
 use super::literal::{Literal, is_identifier};
 
 /// Whether a byte may be part of an identifier.
-static IN_WORD: [bool; 256] = {
+pub static IN_WORD: [bool; 256] = {
     let (mut all, mut at) = ([false; 256], 0);
     while at < all.len() {
         all[at] = at as u8 == b'_' || (at as u8).is_ascii_alphanumeric();
@@ -19,7 +19,7 @@ fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
-fn comment_len(text: &[u8]) -> usize {
+pub fn comment_len(text: &[u8]) -> usize {
     memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len())
 }
 
