@@ -34,6 +34,18 @@ fn sizes_are_those_of_the_real_bytes() {
 }
 
 #[test]
+fn one_large_message_is_its_own_stream() {
+    let (folder, json) = (Folder::new(), format!(r#"{{"note":"{}"}}"#, "abc".repeat(400_000)));
+    let report = figures(&folder, "--from json", &json);
+    let protobuf = folder.run("convert -s item.proto --from json --to protobuf", &json).ok();
+    for (index, bytes) in [json.as_bytes(), &protobuf].into_iter().enumerate() {
+        let row = &report["formats"][index];
+        assert_eq!(row["bytes"], bytes.len());
+        assert_eq!([&row["gzip_bytes"], &row["gzip_stream_bytes"]], [gzip(bytes).len(); 2]);
+    }
+}
+
+#[test]
 fn the_table_fits_and_owns_up() {
     let text =
         Folder::new().write("data.jsonl", LINES.repeat(100)).run("compare data.jsonl -s item.fbs", "").text();
