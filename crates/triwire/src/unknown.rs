@@ -6,6 +6,7 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt;
+use core::mem::ManuallyDrop;
 
 use crate::protobuf::Reader;
 use crate::{Error, Limits, Result};
@@ -19,13 +20,20 @@ use crate::{Error, Limits, Result};
 // It is one pointer wide, since nearly every message has none. It is never `Some` and empty.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[allow(clippy::box_collection)]
-pub struct UnknownFields(Option<Box<Vec<u8>>>);
+pub struct UnknownFields(ManuallyDrop<Option<Box<Vec<u8>>>>);
+
+impl Drop for UnknownFields {
+    #[inline]
+    fn drop(&mut self) {
+        self.clear();
+    }
+}
 
 impl UnknownFields {
     /// No fields.
     #[inline]
     pub const fn new() -> Self {
-        Self(None)
+        Self(ManuallyDrop::new(None))
     }
 
     /// The fields with their tags, in the order in which they were read. Among them may be notes on the unknown
@@ -44,8 +52,15 @@ impl UnknownFields {
     /// Drops them all.
     #[inline]
     pub fn clear(&mut self) {
-        if !self.is_empty() {
-            self.0 = None;
+        // Every message has this code, so it is one call, which its ABI shows not to unwind.
+        #[cold]
+        #[inline(never)]
+        #[allow(clippy::box_collection)]
+        extern "C" fn free(_: Box<Vec<u8>>) {}
+        if !self.is_empty()
+            && let Some(bytes) = self.0.take()
+        {
+            free(bytes);
         }
     }
 
@@ -141,6 +156,6 @@ impl serde::Serialize for UnknownFields {
 impl<'de> serde::Deserialize<'de> for UnknownFields {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> core::result::Result<Self, D::Error> {
         let bytes = Vec::deserialize(deserializer)?;
-        Ok(Self((!bytes.is_empty()).then(|| Box::new(bytes))))
+        Ok(Self(ManuallyDrop::new((!bytes.is_empty()).then(|| Box::new(bytes)))))
     }
 }
