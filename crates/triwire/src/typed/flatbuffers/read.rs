@@ -42,6 +42,12 @@ pub trait Read<T> {
     /// Returns whether it has set the field, which an unknown value does not.
     fn read(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<T>>) -> Result<bool>;
 
+    /// Appends the values that lie inline in `bytes`, for which `vec` has room, unless each needs a look.
+    #[inline(always)]
+    fn load_all(_vec: &mut Vec<T>, _bytes: &[u8]) -> bool {
+        false
+    }
+
     /// As [`Read::read`], for an element of a vector.
     #[inline(always)]
     fn read_element(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<T>>) -> Result<bool> {

@@ -42,6 +42,12 @@ impl<const E: u8, N: Number> Read<N> for Numeric<E> {
     const SIZE: Option<u32> = Some(N::SIZE as u32);
 
     #[inline(always)]
+    fn load_all(vec: &mut Vec<N>, bytes: &[u8]) -> bool {
+        let takes_any = const { !matches!(N::ENUM, Some(declared) if declared.closed) };
+        takes_any && Struct::load_all(vec, bytes)
+    }
+
+    #[inline(always)]
     fn read(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<N>>) -> Result<bool> {
         let value = r.inline(from.at)?;
         if const { N::ENUM.is_some() } && !into.field.is_map_value && !Self::is_declared(&value) {
@@ -55,6 +61,12 @@ impl<const E: u8, N: Number> Read<N> for Numeric<E> {
 
 impl<M: Inline> Read<M> for Struct {
     const SIZE: Option<u32> = Some(M::SIZE as u32);
+
+    #[inline(always)]
+    fn load_all(vec: &mut Vec<M>, bytes: &[u8]) -> bool {
+        aside::<M, _>(|| vec.extend(bytes.chunks_exact(M::SIZE).map(M::load)));
+        true
+    }
 
     #[inline(always)]
     fn read(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<M>>) -> Result<bool> {
@@ -76,7 +88,7 @@ impl<K, T: Inline, const N: usize> Read<[T; N]> for Array<K> {
 impl<S: OwnedStr> Read<S> for Text {
     #[inline(always)]
     fn read(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<S>>) -> Result<bool> {
-        #[inline(never)]
+        #[inline]
         fn text<S: OwnedStr>(r: &mut Reader<'_>, value: &mut S, field: &Field, at: u32) -> Result<()> {
             let range = r.verifier.reader.string(r.follow(field, at)?)?;
             r.allocate(at, range.len() as u64)?;
@@ -209,6 +221,11 @@ fn elements<K: Read<T>, T: Default>(
     if list.spare() < values.len as usize {
         list.grow(values.len as usize, |_| true);
     }
+    // Inline values have nothing to reuse, so that has left the vector empty.
+    if K::SIZE.is_some() && K::load_all(vec, r.verifier.reader.slice(values.start, values.len * size)?) {
+        return Ok(());
+    }
+    let mut list = Overwriting::new(vec, Mode::Reuse);
     // Only a stray needs its field, and only the field's own offset can be a wide one.
     let field = if K::SIZE.is_some() { field } else { ELEMENT };
     for (position, at) in (0..).zip(values.positions(size)) {
