@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use core::mem::MaybeUninit;
 
 use crate::growth;
-use crate::simd::{BLOCK, Isa};
+use crate::simd::{BLOCK, Isa, prefetch_pages_after};
 use crate::window::{PADDING, Window};
 
 /// The bytes that one check of the capacity is good for.
@@ -182,6 +182,10 @@ impl<'a> Output<'a> {
         #[inline(never)]
         fn each<T, F: Filler<T> + ?Sized>(items: &[T], room: &mut [MaybeUninit<u8>]) {
             for (index, item) in items.iter().enumerate() {
+                // It would keep the compiler from moving several small items at once.
+                if size_of::<T>() >= BLOCK {
+                    prefetch_pages_after::<2, T>(item, size_of::<T>());
+                }
                 // SAFETY: `room` has a part for each item, which is initialised first.
                 let bytes = unsafe {
                     let part = room.as_mut_ptr().cast::<u8>().add(index * F::SIZE);

@@ -100,6 +100,9 @@ pub fn table(code: &mut Code, spelling: Spelling, record: &Record) {
         code,
         "unsafe impl<'a> tw::TableFields<'a> for {name}<'a> {{\nconst TYPE: &'static tw::Type = TYPE;"
     );
+    if let Some(sizes) = sizes(spelling, record) {
+        put!(code, "const SIZES: &'static [u16] = &{sizes:?};");
+    }
     let check = |(field, _): (&Field, u16)| {
         let (check, kind) = (methods(spelling, field).1, &field.mapped.kind);
         let ty = if check == "field" {
@@ -127,6 +130,20 @@ pub fn table(code: &mut Code, spelling: Spelling, record: &Record) {
             ),
         }
     }
+}
+
+/// The size in each slot of a table that has only inline fields, where it pays to bound them all at once.
+fn sizes(spelling: Spelling, record: &Record) -> Option<Vec<u16>> {
+    let parts = spelling.generator.mapping.table_parts(record.index);
+    let mut sizes = vec![0; parts.iter().map(|part| usize::from(part.slot) + 1).max()?];
+    for part in &parts {
+        let field = record.fields[part.field].mapped;
+        if !part.is_inline || field.presence == Presence::Required || field.oneof.is_some() {
+            return None;
+        }
+        sizes[usize::from(part.slot)] = part.size;
+    }
+    (parts.len() >= 8 && sizes.len() <= WIDE).then_some(sizes)
 }
 
 fn keyed(code: &mut Code, name: &str, ty: &str, key: &str) {

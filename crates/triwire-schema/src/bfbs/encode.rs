@@ -13,11 +13,14 @@ use super::slots::{self, IDENTIFIER, Layout, Slot};
 
 pub(super) fn encode(schema: &Schema, size_prefixed: bool) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let mut writer =
-        Writer { schema, builder: Builder::new(&mut bytes), links: vec![Vec::new(); schema.objects.len()] };
+    let mut writer = Writer {
+        schema,
+        builder: Builder::new(&mut bytes, &const { Limits::new() }),
+        links: vec![Vec::new(); schema.objects.len()],
+    };
     let root = writer.builder.start(size_prefixed, Some(IDENTIFIER));
     writer.write(root, &Tree(schema).root());
-    writer.builder.finish(&Limits::new())?;
+    writer.builder.finish()?;
     drop(writer);
     Ok(bytes)
 }

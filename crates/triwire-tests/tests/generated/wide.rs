@@ -1,8 +1,8 @@
-//! A wide table, whose scalars are verified all at once and read with no branch.
+//! Wide tables, whose scalars are written, verified and read many at once or with no branch.
 
 use triwire::Options;
 use triwire::prelude::*;
-use triwire_tests::fbs_wide::{M, MTable};
+use triwire_tests::fbs_wide::{M, MTable, Numbers, NumbersTable, Sparse};
 
 use crate::fence::Fence;
 use crate::random::rounds;
@@ -34,13 +34,13 @@ fn accessors_give_stored_values_and_defaults() {
     }
 }
 
-#[test]
-fn each_inline_field_must_end_within_the_buffer() {
-    let (mut fence, sizes) = (Fence::new(), [8, 0, 1, 8, 2, 4, 4, 1].repeat(8));
-    for (slot, size) in sizes.into_iter().chain([24]).enumerate().filter(|&(_, size)| size != 0) {
-        for slots in [slot + 1, 80] {
+/// Puts a field of each size at the end of a buffer, with a short vtable and with one of `most` slots.
+fn cut_each(sizes: impl IntoIterator<Item = u8>, most: usize, check: impl Fn(&[u8]) -> bool) {
+    let mut fence = Fence::new();
+    for (slot, size) in sizes.into_iter().enumerate().filter(|&(_, size)| size != 0) {
+        for slots in [slot + 1, most] {
             // The vtable comes first, and the table with its one field last.
-            let at = (8 + 2 * slots).next_multiple_of(4);
+            let at = (8 + 2 * slots).next_multiple_of(4).max(12);
             let mut buffer = vec![0; at];
             buffer[..4].copy_from_slice(&(at as u32).to_le_bytes());
             (buffer[4], buffer[6], buffer[8 + 2 * slot]) = (4 + 2 * slots as u8, 4 + size, 4);
@@ -52,5 +52,29 @@ fn each_inline_field_must_end_within_the_buffer() {
                 buffer.push(1);
             }
         }
+    }
+}
+
+#[test]
+fn each_inline_field_must_end_within_the_buffer() {
+    cut_each([8, 0, 1, 8, 2, 4, 4, 1].repeat(8).into_iter().chain([24]), 80, check);
+    cut_each([8, 1, 0, 2, 24, 4, 1, 8, 1], 9, |buffer| {
+        let is_valid = NumbersTable::verify(buffer).is_ok();
+        assert_eq!(is_valid, Numbers::from_flatbuffers(buffer).is_ok());
+        is_valid
+    });
+}
+
+#[test]
+fn a_sparse_table_stores_what_is_not_its_default_even_if_that_is_zero() {
+    let empty = Sparse::default();
+    let values = [
+        Sparse { a0: 1 << 32, d0: -0.0, f6: -0.0, e3: 256, i6: 1, ..empty.clone() },
+        Sparse { d1: 0.0, g2: Some(0), b3: Some("".into()), far: Some(vec![7]), ..empty.clone() },
+        empty,
+    ];
+    for value in values {
+        let back = Sparse::from_flatbuffers(&value.to_flatbuffers().unwrap()).unwrap();
+        assert_eq!(format!("{back:?}"), format!("{value:?}"));
     }
 }

@@ -4,9 +4,10 @@
 
 use super::builder::link;
 use super::{Builder, TableType};
-use crate::simd::BLOCK;
+use crate::output::Room;
+use crate::simd::{BLOCK, prefetch_pages_after};
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
     /// The padding that gives `alignment` to what follows four more bytes. It may write some itself.
     #[inline(always)]
     fn padding(&mut self, alignment: usize) -> usize {
@@ -22,10 +23,31 @@ impl Builder<'_> {
     /// Begins a vector for `gap`, whose elements have `alignment`.
     #[inline(always)]
     pub(crate) fn aligned_vector(&mut self, gap: usize, len: usize, alignment: usize) {
+        let (room, start) = self.vector_header(len, alignment);
+        link(room.done(), gap, start);
+    }
+
+    #[inline(always)]
+    fn vector_header(&mut self, len: usize, alignment: usize) -> (Room<'_, 'a>, usize) {
         let (padding, room) = (self.padding(alignment), self.out.room());
         let room = if alignment == 8 { room.put_first([0; 4], padding) } else { room };
         let start = room.position();
-        link(room.put((len as u32).to_le_bytes()).done(), gap, start);
+        (room.put((len as u32).to_le_bytes()), start)
+    }
+
+    /// Writes a vector of `len` elements whose stored form is `bytes`, with one check of the capacity if it is short.
+    #[inline(always)]
+    pub(crate) fn plain_vector(&mut self, gap: usize, (len, bytes): (usize, &[u8]), alignment: usize) {
+        if bytes.len() > 4 * BLOCK {
+            self.aligned_vector(gap, len, alignment);
+            self.out.put_slice(bytes);
+            return self.pad(0);
+        }
+        let (room, start) = self.vector_header(len, alignment);
+        let room = room.put_blocks(bytes);
+        let room =
+            if bytes.len().is_multiple_of(4) { room } else { room.put_first([0; 4], 4 - bytes.len() % 4) };
+        link(room.done(), gap, start);
     }
 
     /// Writes a table of type `ty` for `gap`, and returns where it starts. `fill` puts its fields into zeros
@@ -54,6 +76,32 @@ impl Builder<'_> {
         (start, found)
     }
 
+    /// Writes and ends a table of the `stored` fields for `gap`, and returns where it starts. `field` gives eight
+    /// bytes that start with the field at a position.
+    #[inline(always)]
+    pub(crate) fn sparse_table(
+        &mut self,
+        gap: usize,
+        (ty, alignment): (&'a TableType, usize),
+        stored: &[u64],
+        field: impl Fn(usize) -> [u8; 8],
+    ) -> usize {
+        let padding = self.padding(alignment);
+        let (start, zeros) = (self.out.len() + padding, self.out.zeros(4 + ty.size + 8));
+        let table = &mut zeros.bytes[padding..][..ty.size + 8];
+        let (previous, size) = self.vtables.add_showing(
+            start as u32,
+            (ty, stored),
+            #[inline(always)]
+            |position, offset| table[offset..offset + 8].copy_from_slice(&field(position)),
+        );
+        table[..4].copy_from_slice(&previous.to_le_bytes());
+        table[size..][..4].fill(0);
+        zeros.keep(padding + size.next_multiple_of(4));
+        link(&mut self.out, gap, start);
+        start
+    }
+
     /// Pads to a multiple of four with at least `least` zeros, which is 0 or 1.
     #[inline(always)]
     pub(crate) fn pad(&mut self, least: usize) {
@@ -74,6 +122,7 @@ impl Builder<'_> {
 
     #[inline(never)]
     pub(crate) fn aligned_string(&mut self, gap: usize, text: &[u8]) {
+        prefetch_pages_after::<1, u8>(text.as_ptr(), 4 * BLOCK);
         if text.len() > 4 * BLOCK {
             return self.long_string(gap, text);
         }

@@ -15,7 +15,7 @@ use crate::{Limits, Result};
 pub struct Builder<'a> {
     /// Positions and alignment count from its start, which is that of the size prefix if any.
     pub out: Output<'a>,
-    vtables: Vtables<'a>,
+    pub(super) vtables: Vtables<'a>,
     /// One less than the widest alignment so far.
     pub(super) widest: usize,
     size_prefixed: bool,
@@ -24,8 +24,13 @@ pub struct Builder<'a> {
 impl<'a> Builder<'a> {
     /// Appends to `vec`, which stays as it was unless [`Builder::finish`] succeeds.
     #[inline(always)]
-    pub fn new(vec: &'a mut Vec<u8>) -> Self {
-        Self { out: Output::new(vec), vtables: Vtables::new(), widest: 3, size_prefixed: false }
+    pub fn new(vec: &'a mut Vec<u8>, limits: &'a Limits) -> Self {
+        Self { out: Output::new(vec), vtables: Vtables::new(limits), widest: 3, size_prefixed: false }
+    }
+
+    #[inline(always)]
+    pub(crate) fn limits(&self) -> &'a Limits {
+        self.vtables.limits
     }
 
     /// Writes the header, and returns the gap for the offset of the root table.
@@ -122,37 +127,31 @@ impl<'a> Builder<'a> {
     /// Adds the vtables, and appends the buffer to the vector. Its size is a multiple of its widest
     /// alignment, so that the next buffer of a stream is aligned too.
     #[inline(always)]
-    pub fn finish(&mut self, limits: &Limits) -> Result<()> {
+    pub fn finish(&mut self) -> Result<()> {
         self.align(0, 4);
-        self.finish_aligned(limits)
+        self.finish_aligned()
     }
 
     /// As [`Builder::finish`], where the output ends on a multiple of four.
     #[inline(always)]
-    pub(crate) fn finish_aligned(&mut self, limits: &Limits) -> Result<()> {
+    pub(crate) fn finish_aligned(&mut self) -> Result<()> {
         // It checks the size first, as it must: positions were cut to 32 bits.
-        self.vtables.write(&mut self.out, limits)?;
-        self.commit(limits)
+        self.vtables.write(&mut self.out)?;
+        self.commit()
     }
 
     /// As [`Builder::finish_aligned`], in place of [`Builder::end_table`] for the buffer's only table.
     #[inline(always)]
-    pub(crate) fn finish_sole(
-        &mut self,
-        table: usize,
-        ty: &TableType,
-        stored: u64,
-        limits: &Limits,
-    ) -> Result<()> {
+    pub(crate) fn finish_sole(&mut self, table: usize, ty: &TableType, stored: u64) -> Result<()> {
         self.out.patch(table, (table.wrapping_sub(self.out.len()) as u32).to_le_bytes());
         ty.write_vtable(stored, &mut self.out);
-        self.commit(limits)
+        self.commit()
     }
 
     #[inline(always)]
-    fn commit(&mut self, limits: &Limits) -> Result<()> {
+    fn commit(&mut self) -> Result<()> {
         self.align(0, self.widest + 1);
-        let size = limits.check_size(self.out.len() - if self.size_prefixed { 4 } else { 0 })?;
+        let size = self.limits().check_size(self.out.len() - if self.size_prefixed { 4 } else { 0 })?;
         if self.size_prefixed {
             self.out.patch(0, size.to_le_bytes());
         }

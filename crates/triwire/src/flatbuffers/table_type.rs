@@ -19,17 +19,9 @@ pub struct TableType {
     /// Whether every table's size is a multiple of four.
     pub(crate) is_aligned: bool,
     /// How many entries its longest vtable has.
-    entries: usize,
-    full: Option<Full>,
-}
-
-/// The vtable of a table that stores every field, where a block holds it.
-#[derive(Clone, Copy)]
-struct Full {
-    entries: [u16; BLOCK / 2],
-    /// A bit for each field, and for each entry that is not 0.
-    fields: u16,
-    used: u16,
+    pub(super) entries: usize,
+    /// A bit for each field, and that vtable. Where a block does not hold it, no bit is set.
+    full: (u64, [u8; BLOCK]),
 }
 
 impl TableType {
@@ -38,21 +30,21 @@ impl TableType {
         Self { fields: Cow::Borrowed(fields), hash, size, is_aligned, entries, full }
     }
 
-    const fn summary(fields: &[(u16, u16)]) -> (u32, usize, bool, usize, Option<Full>) {
+    const fn summary(fields: &[(u16, u16)]) -> (u32, usize, bool, usize, (u64, [u8; BLOCK])) {
         let (mut hash, mut size, mut is_aligned, mut entries, mut at) = (0u32, 4, true, 2, 0);
-        let mut full = Full { entries: [0; BLOCK / 2], fields: 0, used: 0b11 };
+        let mut full = [0; BLOCK];
         while at < fields.len() {
             let (entry, width) = (fields[at].0 as usize + 2, fields[at].1 as usize);
             hash = (hash ^ (entry << 8 | width) as u32).wrapping_mul(MIX);
             entries = if entry < entries { entries } else { entry + 1 };
-            if entries <= full.entries.len() {
-                (full.entries[entry], full.fields, full.used) =
-                    (size as u16, 2 * full.fields + 1, full.used | 1 << entry);
+            if 2 * entry < BLOCK {
+                [full[2 * entry], full[2 * entry + 1]] = (size as u16).to_le_bytes();
             }
             (size, is_aligned, at) = (size + width, is_aligned && width % 4 == 0, at + 1);
         }
-        full.entries[1] = size as u16;
-        (hash, size, is_aligned, entries, if entries <= full.entries.len() { Some(full) } else { None })
+        (full[0], [full[2], full[3]]) = ((2 * entries) as u8, (size as u16).to_le_bytes());
+        let all = if 2 * entries <= BLOCK { (1 << fields.len()) - 1 } else { 0 };
+        (hash, size, is_aligned, entries, (all, full))
     }
 
     #[inline(always)]
@@ -60,31 +52,56 @@ impl TableType {
         self.fields.len() > 64
     }
 
+    /// The fields of a type that is a constant.
+    pub(crate) const fn fields(&self) -> &'static Fields {
+        if let Cow::Borrowed(fields) = self.fields { fields } else { &[] }
+    }
+
     /// Appends the vtable of a table that is not wide.
     #[inline(always)]
     pub(super) fn write_vtable(&self, stored: u64, out: &mut Output<'_>) {
-        match &self.full {
-            Some(full) => full.write_without(!stored as u16, &self.fields, out),
-            None => self.write_wide_vtable(&[stored], out),
+        let (all, full) = &self.full;
+        if stored == *all && stored != 0 {
+            out.room().put_first(*full, 2 * self.entries).done();
+            return;
         }
+        let zeros = if 2 * self.entries <= BLOCK { out.zeros(BLOCK) } else { out.zeros(2 * self.entries) };
+        let [size, _] = self.lay_out(&[stored], zeros.bytes, |_, _| {});
+        zeros.keep(size);
     }
 
-    /// As [`TableType::write_vtable`], for any table.
-    #[inline(never)]
-    pub(super) fn write_wide_vtable(&self, stored: &[u64], out: &mut Output<'_>) {
-        let zeros = out.zeros(2 * self.entries);
-        let (entries, mut len, mut table_size) = (zeros.bytes.as_chunks_mut().0, 2, 4u16);
-        // Where a loop ends is hard to predict, so each takes two words.
-        for (fields, words) in self.fields.chunks(128).zip(stored.chunks(2)) {
-            let mut bits = u128::from(words[0]) | u128::from(words.get(1).copied().unwrap_or(0)) << 64;
-            while let Some(&(slot, size)) = fields.get(bits.trailing_zeros() as usize) {
-                entries[2 + usize::from(slot)] = table_size.to_le_bytes();
-                (len, table_size, bits) =
-                    (len.max(3 + usize::from(slot)), table_size + size, bits & (bits - 1));
+    /// Writes a vtable over `zeros`, and returns its size and that of its table. It shows `each` the position and
+    /// the offset of each stored field.
+    #[inline(always)]
+    pub(super) fn lay_out(
+        &self,
+        stored: &[u64],
+        zeros: &mut [u8],
+        mut each: impl FnMut(usize, usize),
+    ) -> [usize; 2] {
+        let (entries, mut len, mut offset) = (zeros.as_chunks_mut().0, 2, 4);
+        let mut place = |position: usize| {
+            let (slot, size) = self.fields[position];
+            entries[2 + usize::from(slot)] = (offset as u16).to_le_bytes();
+            each(position, offset);
+            (len, offset) = (len.max(3 + usize::from(slot)), offset + usize::from(size));
+        };
+        // Where a loop ends is hard to predict, so each takes two words if it can.
+        let (pairs, last) = stored.as_chunks();
+        for (pair, &[low, high]) in pairs.iter().enumerate() {
+            let mut bits = u128::from(low) | u128::from(high) << 64;
+            while bits != 0 {
+                place(128 * pair + bits.trailing_zeros() as usize);
+                bits &= bits - 1;
             }
         }
-        (entries[0], entries[1]) = ((2 * len as u16).to_le_bytes(), table_size.to_le_bytes());
-        zeros.keep(2 * len);
+        let mut bits = last.first().copied().unwrap_or(0);
+        while bits != 0 {
+            place(128 * pairs.len() + bits.trailing_zeros() as usize);
+            bits &= bits - 1;
+        }
+        (entries[0], entries[1]) = (((2 * len) as u16).to_le_bytes(), (offset as u16).to_le_bytes());
+        [2 * len, offset]
     }
 
     #[inline(always)]
@@ -107,28 +124,4 @@ impl FromIterator<(u16, u16)> for TableType {
     }
 }
 
-pub(super) const MIX: u32 = 0x9e37_79b1;
-
-impl Full {
-    /// Takes each absent field out of all entries at once, from the last in the table to the first.
-    #[inline(always)]
-    fn write_without(&self, absent: u16, fields: &[(u16, u16)], out: &mut Output<'_>) {
-        let (mut entries, mut used, mut absent) = (self.entries, self.used, absent & self.fields);
-        while let Some(last) = absent.checked_ilog2() {
-            let (slot, size) = fields[last as usize];
-            let offset = self.entries[usize::from(slot + 2) % self.entries.len()];
-            for entry in &mut entries {
-                *entry = if *entry == offset {
-                    0
-                } else {
-                    entry.wrapping_sub(if *entry > offset { size } else { 0 })
-                };
-            }
-            (used, absent) = (used & !(4 << slot), absent ^ 1 << last);
-        }
-        let len = 2 * (used | 1).ilog2() as usize + 2;
-        let mut bytes = [0; BLOCK];
-        bytes.copy_from_slice(entries.map(u16::to_le_bytes).as_flattened());
-        out.room().put_changed(bytes, len, (0, len as u8)).done();
-    }
-}
+const MIX: u32 = 0x9e37_79b1;

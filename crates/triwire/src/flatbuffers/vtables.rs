@@ -7,7 +7,7 @@ use core::mem::ManuallyDrop;
 
 use arrayvec::ArrayVec;
 
-use super::table_type::{MIX, TableType};
+use super::TableType;
 use crate::output::Output;
 use crate::{Limits, Result};
 
@@ -15,8 +15,8 @@ struct Vtable<'a> {
     ty: &'a TableType,
     /// A bit for each field, set if it is stored. With over 64 fields, where those start in `wide`.
     stored: u64,
-    /// The latest table that has this vtable, or 0. Until the vtables are written, each table holds
-    /// the position of the one before it, where the offset of its vtable will be.
+    /// The latest table that has this vtable. Until the vtables are written, each table holds
+    /// the position of the one before it or 0, where the offset of its vtable will be.
     last_table: u32,
 }
 
@@ -29,6 +29,7 @@ pub struct Vtables<'a> {
     /// to hold them. It is 0 only if none does.
     hints: [u8; 128],
     more: ManuallyDrop<Option<Box<More<'a>>>>,
+    pub limits: &'a Limits,
 }
 
 /// The compiler's own would be a call, even where there is nothing to drop.
@@ -46,22 +47,26 @@ impl Drop for Vtables<'_> {
 
 /// The vtables from the first that is wide, or that finds the few taken.
 struct More<'a> {
-    list: Vec<Vtable<'a>>,
+    /// Each with where it starts in `bytes`.
+    list: Vec<(Vtable<'a>, usize)>,
     /// A hash table, at most half full, of each one's hash and one more than its position in `list`.
     index: Vec<(u32, u32)>,
     wide: Vec<u64>,
+    bytes: Vec<u8>,
 }
 
 impl<'a> Vtables<'a> {
     #[inline(always)]
-    pub fn new() -> Self {
-        Self { few: ArrayVec::new(), hints: [0; 128], more: ManuallyDrop::new(None) }
+    pub fn new(limits: &'a Limits) -> Self {
+        Self { few: ArrayVec::new(), hints: [0; 128], more: ManuallyDrop::new(None), limits }
     }
 
     /// Notes the table at `table`, of at most 64 fields, and returns what it must hold for now.
     #[inline(always)]
     pub fn add(&mut self, table: u32, ty: &'a TableType, stored: u64) -> u32 {
-        let hash = (((stored as u32).wrapping_mul(MIX) ^ ty.hash) >> 25) as usize;
+        // For a type of few fields, the shifts compile to nothing.
+        let hash =
+            (stored ^ stored >> 7 ^ stored >> 14 ^ stored >> 21 ^ u64::from(ty.hash >> 25)) as usize % 128;
         match self.few.get_mut(usize::from(self.hints[hash]).wrapping_sub(1)) {
             Some(vtable) if vtable.stored == stored && core::ptr::eq(vtable.ty, ty) => {
                 core::mem::replace(&mut vtable.last_table, table)
@@ -95,25 +100,45 @@ impl<'a> Vtables<'a> {
     #[inline(never)]
     pub fn add_more(&mut self, table: u32, ty: &'a TableType, stored: &[u64]) -> u32 {
         let more = self.more.get_or_insert_with(More::new);
-        let position = more.find_or_add(ty, stored);
-        core::mem::replace(&mut more.list[position].last_table, table)
+        let (count, position) = (more.list.len(), more.find_or_add(ty, stored));
+        if position == count {
+            more.lay_out(ty, stored, (true, self.limits), |_, _| {});
+        }
+        core::mem::replace(&mut more.list[position].0.last_table, table)
     }
 
-    /// Appends the vtables, and points every table at its own. Each may be far larger than its
-    /// tables, so it stops as soon as the output is over the limit.
+    /// As [`Vtables::add_more`], and also returns the table's size. It shows `each` the stored fields, as
+    /// [`TableType::lay_out`] does.
     #[inline(always)]
-    pub fn write(&mut self, out: &mut Output<'_>, limits: &Limits) -> Result<()> {
+    pub(super) fn add_showing(
+        &mut self,
+        table: u32,
+        (ty, stored): (&'a TableType, &[u64]),
+        each: impl FnMut(usize, usize),
+    ) -> (u32, usize) {
+        let more = self.more.get_or_insert_with(More::new);
+        let (count, position) = (more.list.len(), more.find_or_add(ty, stored));
+        let previous = core::mem::replace(&mut more.list[position].0.last_table, table);
+        (previous, more.lay_out(ty, stored, (position == count, self.limits), each))
+    }
+
+    /// Appends the vtables, and points every table at its own.
+    #[inline(always)]
+    pub fn write(&mut self, out: &mut Output<'_>) -> Result<()> {
+        self.limits.check_size(out.len())?;
         for vtable in &self.few {
-            vtable.write(out, &[], limits)?;
+            let start = out.len() as u32;
+            vtable.ty.write_vtable(vtable.stored, out);
+            vtable.link(out.written(), start);
         }
-        self.more.as_ref().map_or(Ok(()), |more| more.write(out, limits))
+        self.more.as_ref().map_or(Ok(()), |more| more.write(out, self.limits))
     }
 }
 
 impl<'a> More<'a> {
     fn new() -> Box<Self> {
         let (list, wide) = (Vec::with_capacity(FEW), Vec::with_capacity(2 * FEW));
-        Box::new(Self { list, index: vec![(0, 0); 4 * FEW], wide })
+        Box::new(Self { list, index: vec![(0, 0); 4 * FEW], wide, bytes: Vec::with_capacity(8 << 10) })
     }
 
     /// The places of `index` in which a hash may lie. They are few, so that data that is made to collide gets
@@ -136,7 +161,7 @@ impl<'a> More<'a> {
                 self.index[place] = (hash, self.list.len() as u32 + 1);
                 break;
             };
-            let vtable = &self.list[position];
+            let (vtable, _) = &self.list[position];
             if found == hash && vtable.ty.has_layout_of(ty) && vtable.bits(&self.wide) == stored {
                 return position;
             }
@@ -147,8 +172,27 @@ impl<'a> More<'a> {
         } else {
             stored[0]
         };
-        self.list.push(Vtable { ty, stored, last_table: 0 });
+        self.list.push((Vtable { ty, stored, last_table: 0 }, self.bytes.len()));
         self.list.len() - 1
+    }
+
+    /// Makes a vtable, keeps it if it `is_new`, and returns the size of its table. Vtables may be far larger than
+    /// their tables, so none is kept once they are over the limit, which [`More::write`] then reports.
+    #[inline(always)]
+    fn lay_out(
+        &mut self,
+        ty: &TableType,
+        stored: &[u64],
+        (is_new, limits): (bool, &Limits),
+        each: impl FnMut(usize, usize),
+    ) -> usize {
+        let is_kept = is_new && self.bytes.len() <= limits.size();
+        let mut out = Output::new(&mut self.bytes);
+        let zeros = out.zeros(2 * ty.entries);
+        let [size, table_size] = ty.lay_out(stored, zeros.bytes, each);
+        zeros.keep(if is_kept { size } else { 0 });
+        out.commit();
+        table_size
     }
 
     #[cold]
@@ -164,27 +208,28 @@ impl<'a> More<'a> {
 
     #[inline(never)]
     fn write(&self, out: &mut Output<'_>, limits: &Limits) -> Result<()> {
-        self.list.iter().try_for_each(|vtable| vtable.write(out, &self.wide, limits))
+        let start = limits.check_size(out.len())?;
+        limits.check_size(self.bytes.len())?;
+        out.put_slice(&self.bytes);
+        self.list.iter().for_each(|(vtable, at)| vtable.link(out.written(), start + *at as u32));
+        Ok(())
     }
 }
 
 impl Vtable<'_> {
+    /// Points its tables at `start`.
     #[inline(always)]
-    fn write(&self, out: &mut Output<'_>, wide: &[u64], limits: &Limits) -> Result<()> {
-        let start = limits.check_size(out.len())?;
-        if self.ty.is_wide() {
-            self.ty.write_wide_vtable(self.bits(wide), out);
-        } else {
-            self.ty.write_vtable(self.stored, out);
-        }
-        let (bytes, mut table) = (out.written(), self.last_table);
-        while table != 0 {
+    fn link(&self, bytes: &mut [u8], start: u32) {
+        let mut table = self.last_table;
+        loop {
             let link =
                 bytes.get_mut(table as usize..table as usize + 4).and_then(|link| link.first_chunk_mut());
             let link = link.expect("a table starts with four bytes");
             table = u32::from_le_bytes(core::mem::replace(link, table.wrapping_sub(start).to_le_bytes()));
+            if table == 0 {
+                return;
+            }
         }
-        Ok(())
     }
 
     #[inline(always)]

@@ -109,6 +109,9 @@ impl<'a> Checker<'a, '_> {
                 verifier.table(at, 1).map(drop)
             }));
         };
+        if const { !T::SIZES.is_empty() } && self.do_all_fit(at, (vtable, len), T::SIZES) {
+            return Ok(());
+        }
         if const { is_wide(T::TYPE) } {
             if self.do_scalars_fit(at, (vtable, len), const { slots(T::TYPE) }) {
                 return self.fields::<T>(at, (vtable, len), levels, SCALAR);
@@ -165,6 +168,22 @@ impl<'a> Checker<'a, '_> {
         }
         let most = (bits | bits >> 16 | bits >> 32 | bits >> 48) as u16;
         usize::from(most) + SCALAR <= self.buffer.len() - at
+    }
+
+    /// Whether the table at `at` has a slot for each of `sizes`, with room for so many bytes where it points. With no
+    /// branch in it, the loop compiles to vector instructions.
+    #[inline(always)]
+    fn do_all_fit(&self, at: usize, (vtable, len): (usize, usize), sizes: &[u16]) -> bool {
+        if len < 4 + 2 * sizes.len() {
+            return false;
+        }
+        let (room, mut excess) = ((self.buffer.len() - at).min(0xfffe) as u16, 0);
+        for (slot, &size) in sizes.iter().enumerate() {
+            // SAFETY: the entry lies within the vtable, and that within the buffer.
+            let offset = u16::from_le_bytes(unsafe { bytes(self.buffer, vtable + 4 + 2 * slot) });
+            excess |= offset.saturating_add(size).saturating_sub(room);
+        }
+        excess == 0
     }
 
     /// Where the vtable of the table at `at` lies, and its length.

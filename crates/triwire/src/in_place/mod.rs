@@ -45,9 +45,11 @@ pub unsafe trait InPlace<'a>: Sized {
 ///
 /// # Safety
 /// `check_fields` must check each field of `TYPE` as the type that its accessor reads, check no other, and be all
-/// that its [`InPlace::check`] asks of the table.
+/// that its [`InPlace::check`] asks of the table. `SIZES` must be true of those types.
 pub unsafe trait TableFields<'a>: Copy {
     const TYPE: &'static Type;
+    /// The size of the field in each slot, if all lie inline and none is required or in a oneof.
+    const SIZES: &'static [u16] = &[];
 
     fn check_fields(v: &mut TableChecker<'_, 'a, '_>);
 }

@@ -277,6 +277,15 @@ pub(crate) fn prefetch_after<T>(value: &T) {
     }
 }
 
+/// As [`prefetch_after`], for a writer that is done with each line sooner, and so must ask for all `size` bytes and
+/// `PAGES` pages ahead.
+#[inline(always)]
+pub(crate) fn prefetch_pages_after<const PAGES: usize, T>(start: *const T, size: usize) {
+    for line in 0..size.div_ceil(64).min(16) {
+        arch::prefetch(start.cast::<u8>().wrapping_add(4096 * PAGES + 64 * line));
+    }
+}
+
 /// Asks for the start of `bytes`, which are about to be read in no order that the processor could foresee.
 #[inline(always)]
 pub(crate) fn prefetch_start(bytes: &[u8]) {

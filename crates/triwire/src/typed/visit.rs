@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use core::cmp::Ordering;
 
 use super::describe::{Field, Type};
-use super::flatbuffers::TableVisitor;
+use super::flatbuffers::{Sparse, TableVisitor};
 use super::frame::aside;
 use super::json::{AnyType, Keys, Slot};
 use super::kinds::Kind;
@@ -216,7 +216,7 @@ impl<H: Default, T> Place<T> for Member<'_, H, T> {
 }
 
 /// A set of fields. With constant positions, it lives in registers.
-pub trait Bits: Copy + AsRef<[u64]> + AsMut<[u64]> {
+pub trait Bits: Copy + AsRef<[u64]> + AsMut<[u64]> + Sparse {
     const NONE: Self;
 
     #[inline(always)]

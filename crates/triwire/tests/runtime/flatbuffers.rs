@@ -84,10 +84,10 @@ pub fn build(
     root: impl FnOnce(&mut Builder<'_>, usize),
 ) -> Vec<u8> {
     let mut bytes = b"old".to_vec();
-    let mut builder = Builder::new(&mut bytes);
+    let mut builder = Builder::new(&mut bytes, &LIMITS);
     let gap = builder.start(size_prefixed, identifier);
     root(&mut builder, gap);
-    builder.finish(&LIMITS).unwrap();
+    builder.finish().unwrap();
     drop(builder);
     bytes.strip_prefix(b"old").unwrap().to_vec()
 }
@@ -283,11 +283,11 @@ fn depth_sharing_and_size_are_limited() {
     assert_eq!(outcome(6, LIMITS.max_table_depth(5)), Some(ErrorKind::DepthLimit));
     assert_eq!(outcome(60, LIMITS.max_expansion(1)), Some(ErrorKind::ExpansionLimit));
 
-    let mut bytes = Vec::new();
-    let mut builder = Builder::new(&mut bytes);
+    let (mut bytes, limits) = (Vec::new(), LIMITS.max_size(11));
+    let mut builder = Builder::new(&mut bytes, &limits);
     let gap = builder.start(false, None);
     write_node(Baseline, &mut builder, gap, &Node::default());
-    assert_eq!(builder.finish(&LIMITS.max_size(11)).unwrap_err().kind(), ErrorKind::SizeLimit);
+    assert_eq!(builder.finish().unwrap_err().kind(), ErrorKind::SizeLimit);
     drop(builder);
     assert_eq!(bytes, b"");
 }

@@ -31,13 +31,13 @@ fn flatc(input: &[u8], extension: &str) -> Vec<u8> {
 
 fn printed_by_flatc(flex: &[u8]) -> Value {
     let mut bytes = Vec::new();
-    let mut builder = Builder::new(&mut bytes);
+    let mut builder = Builder::new(&mut bytes, &LIMITS);
     let root = builder.start(false, None);
     let (table, gap) = (builder.start_table(root, 4), builder.gaps(1));
     builder.end_table(table, BYTES_WRAPPER, 1);
     builder.start_vector(gap, flex.len(), 8);
     builder.out.put_slice(flex);
-    builder.finish(&LIMITS).unwrap();
+    builder.finish().unwrap();
     drop(builder);
     parse(str::from_utf8(&flatc(&bytes, "bin")).unwrap())["flex"].take()
 }

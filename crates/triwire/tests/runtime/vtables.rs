@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use triwire::flatbuffers::{Builder, Reader, TableType};
+use triwire::{ErrorKind, Limits};
 
 use crate::flatbuffers::build;
 use crate::support::*;
@@ -73,5 +74,24 @@ fn narrow_and_wide_tables_share_one_vtable_for_each_shape() {
             assert_eq!(*vtables.entry(shape).or_insert(vtable), vtable);
         }
         assert_eq!(vtables.values().collect::<BTreeSet<_>>().len(), BTreeSet::from_iter(&shapes).len());
+    }
+}
+
+#[test]
+fn vtables_count_towards_the_limit_on_size() {
+    // Each table takes 8 bytes, and has a vtable of its own of over 500.
+    let written = |limit| {
+        let (mut bytes, limits) = (Vec::new(), Limits::new().max_size(limit));
+        let mut builder = Builder::new(&mut bytes, &limits);
+        let gap = builder.start(false, None);
+        (0..40).for_each(|position| write_table(&mut builder, gap, &(7, vec![position])));
+        let finished = builder.finish().map_err(|error| error.kind());
+        drop(builder);
+        finished.map(|()| bytes.len())
+    };
+    let size = 4 + (0..40).map(|position| 8 + 4 + 2 * (300 - position)).sum::<usize>();
+    assert_eq!(written(size as _), Ok(size));
+    for limit in [size - 1, size - 400, 1000] {
+        assert_eq!(written(limit as _), Err(ErrorKind::SizeLimit));
     }
 }

@@ -39,7 +39,7 @@ pub fn root<I: Isa>(
     let tables = plan.flatbuffers_write.get_or_init(|| plan.tables(|ty| Table::new(plan, ty)));
     let writer = &mut Writer {
         isa,
-        builder: Builder::new(out),
+        builder: Builder::new(out, &rules.limits),
         tables,
         plan,
         rules,
@@ -48,7 +48,7 @@ pub fn root<I: Isa>(
     };
     let gap = writer.builder.start(framed, plan.message(ty).identifier.filter(|_| !rules.is_nested));
     writer.table(record, ty as u32, ROOT, gap)?;
-    writer.builder.finish(&rules.limits)
+    writer.builder.finish()
 }
 
 impl<'a, I: Isa> Writer<'a, I> {

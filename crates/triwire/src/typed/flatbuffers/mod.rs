@@ -4,12 +4,14 @@ mod read;
 mod read_kinds;
 mod write;
 mod write_kinds;
+mod write_sparse;
 
 pub use read::Read;
 pub(crate) use read::{read_nested, read_root, read_table};
 pub(crate) use write::write_root;
 pub use write::{TableVisitor, Write};
 pub use write_kinds::Tags;
+pub use write_sparse::Sparse;
 
 use super::frame::{self, with_place};
 use super::kinds::{FlexBuffer, Nested, Raw};

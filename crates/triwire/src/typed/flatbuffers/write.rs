@@ -4,17 +4,17 @@
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 
+use super::write_sparse::{Sparse, is_sparse};
 use crate::flatbuffers::{Builder, TableType};
 use crate::output::{Filler, Output};
 use crate::typed::describe::{ELEMENT, Field, Offset};
 use crate::typed::kinds::{BYTES, Value};
 use crate::typed::protobuf::{Unknown, overflow_bytes};
 use crate::typed::visit::{Bits, Message};
-use crate::{Error, Limits, Options, Result};
+use crate::{Error, Options, Result};
 
 pub struct Writer<'o> {
     pub(super) builder: Builder<'o>,
-    pub(super) limits: &'o Limits,
     /// The tables that may still be entered.
     pub(super) levels: u32,
     /// The work that checking nested FlatBuffers may still take.
@@ -25,6 +25,7 @@ pub struct Writer<'o> {
 pub trait Write<T>: Value<T> {
     /// Its size and alignment, if it lies inline.
     const INLINE: Option<(usize, usize)> = None;
+    const IS_NUMBER: bool = false;
     /// Whether it may be a table or hold any, and whether an element of a vector may.
     const HOLDS_TABLES: bool = false;
     const ELEMENT_HOLDS_TABLES: bool = Self::HOLDS_TABLES;
@@ -33,6 +34,20 @@ pub trait Write<T>: Value<T> {
 
     /// Fills `bytes` with an inline value.
     fn store(_: &T, _: &mut [u8]) {}
+
+    /// As [`Write::store`]. Without a value, the bytes are zeros or as they were.
+    #[inline(always)]
+    fn store_or_zeros(value: Option<&T>, bytes: &mut [u8]) {
+        if let Some(value) = value {
+            Self::store(value, bytes);
+        }
+    }
+
+    /// The stored form of inline values, if that is how they lie in memory.
+    #[inline(always)]
+    fn as_stored(_: &[T]) -> Option<&[u8]> {
+        None
+    }
 
     /// Appends inline values.
     #[inline(always)]
@@ -88,7 +103,7 @@ pub trait TableVisitor: Sized {
 }
 
 /// A generated type, or the entry of a map.
-pub(super) trait Parts {
+pub trait Parts {
     const LAYOUT: (&'static TableType, usize);
     type Stored: Bits;
 
@@ -123,7 +138,7 @@ impl<M: Message> Parts for M {
     fn overflow(&self, w: &Writer<'_>) -> Result<Vec<u8>> {
         if const { M::TYPE.has_overflow } {
             let unknown = if w.ignore_unknown { Unknown::Drop } else { Unknown::Refuse };
-            overflow_bytes(self, w.limits, w.limits.levels_within(w.levels), unknown)
+            overflow_bytes(self, w.builder.limits(), w.builder.limits().levels_within(w.levels), unknown)
         } else {
             Ok(Vec::new())
         }
@@ -140,8 +155,7 @@ pub(crate) fn write_root<M: Message>(
 ) -> Result<()> {
     let &Options { ref limits, ignore_unknown, .. } = options;
     let mut w = Writer {
-        builder: Builder::new(out),
-        limits,
+        builder: Builder::new(out, limits),
         levels: limits.table_levels(),
         budget: *budget,
         ignore_unknown,
@@ -151,12 +165,12 @@ pub(crate) fn write_root<M: Message>(
     if nests.0 {
         table(&mut w, message, gap)?;
         *budget = w.budget;
-        return w.builder.finish_aligned(limits);
+        return w.builder.finish_aligned();
     }
     // With one table there is no vtable to share, and none need be looked up.
     let (start, stored) = parts_of_table::<M, false>(&mut w, message, gap)?;
     *budget = w.budget;
-    w.builder.finish_sole(start, M::TABLE.0, stored.as_ref()[0], limits)
+    w.builder.finish_sole(start, M::TABLE.0, stored.as_ref()[0])
 }
 
 #[inline]
@@ -174,6 +188,12 @@ fn parts_of_table<P: Parts, const SHARES_VTABLE: bool>(
     let levels = w.levels;
     w.enter(parts.has_unknown())?;
     let (ty, overflow, mut stored) = (P::LAYOUT.0, &parts.overflow(w)?, P::Stored::NONE);
+    if const { is_sparse(P::LAYOUT.0) } {
+        let first_gap = P::Stored::write_sparse(&mut w.builder, parts, overflow, gap);
+        pointees(w, parts, overflow, first_gap)?;
+        w.levels = levels;
+        return Ok((0, stored));
+    }
     let (start, first_gap) = w.builder.aligned_table(
         gap,
         P::LAYOUT,
@@ -209,7 +229,7 @@ pub(super) fn rare_table<M: Message>(w: &mut Writer<'_>, message: &M, gap: usize
 impl Writer<'_> {
     #[inline(always)]
     fn enter(&mut self, has_unknown: bool) -> Result<()> {
-        self.levels = self.levels.checked_sub(1).ok_or_else(|| self.limits.too_many_tables())?;
+        self.levels = self.levels.checked_sub(1).ok_or_else(|| self.builder.limits().too_many_tables())?;
         if has_unknown && !self.ignore_unknown { Err(Error::would_lose("a FlatBuffer")) } else { Ok(()) }
     }
 
@@ -276,12 +296,16 @@ impl TableVisitor for Nests {
 }
 
 #[inline(always)]
-fn stored<'v, K: Value<T>, T>(field: &Field, value: Option<&'v T>, implicit: bool) -> Option<&'v T> {
+pub(super) fn stored<'v, K: Value<T>, T>(
+    field: &Field,
+    value: Option<&'v T>,
+    implicit: bool,
+) -> Option<&'v T> {
     value.filter(|value| !((implicit && !field.is_key || K::IS_UNION) && K::is_default(field, value)))
 }
 
 #[inline(always)]
-fn offset_size(field: &Field) -> usize {
+pub(super) fn offset_size(field: &Field) -> usize {
     if field.offset == Offset::Narrow { 4 } else { 8 }
 }
 
@@ -304,10 +328,9 @@ impl TableVisitor for InlineParts<'_> {
     fn part<K: Write<T>, T>(&mut self, field: &'static Field, value: Option<&T>, implicit: bool) {
         let size = K::INLINE.map_or(offset_size(field), |inline| inline.0);
         // Whether a part is stored is hard to predict, so each is written and then kept or not.
-        match (K::INLINE, value) {
-            (Some(_), Some(value)) => K::store(value, &mut self.bytes[self.len..][..size]),
-            (Some(_), None) => {}
-            (None, _) => {
+        match K::INLINE {
+            Some(_) => K::store_or_zeros(value, &mut self.bytes[self.len..][..size]),
+            None => {
                 self.first_gap.get_or_insert(self.len);
                 // A link fills only the lower half of a wide offset.
                 self.bytes[self.len..][4..size].fill(0);

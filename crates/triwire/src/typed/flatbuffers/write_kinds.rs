@@ -12,7 +12,7 @@ use super::write::{Parts, TableVisitor, Write, Writer, rare_table, table};
 use crate::flatbuffers::{BYTES_WRAPPER, TableType};
 use crate::in_place::{Byte, Inline, as_stored};
 use crate::output::Output;
-use crate::simd::prefetch_after;
+use crate::simd::prefetch_pages_after;
 use crate::typed::describe::{ELEMENT, Field, Offset};
 use crate::typed::entry::{KEY, VALUE};
 use crate::typed::kinds::{
@@ -31,6 +31,17 @@ impl Writer<'_> {
         }
     }
 
+    /// Writes a vector of `len` elements whose stored form is `bytes`.
+    #[inline(always)]
+    fn plain_vector(&mut self, field: &Field, gap: usize, (len, bytes): (usize, &[u8]), align: usize) {
+        if field.offset != Offset::WideWithLength {
+            return self.builder.plain_vector(gap, (len, bytes), align.max(field.align.into()));
+        }
+        self.start_vector(field, gap, len, align);
+        self.builder.out.put_slice(bytes);
+        self.builder.pad(0);
+    }
+
     /// Writes a value that is otherwise inline, as a union holds a struct.
     fn out_of_line<T: Inline>(&mut self, value: &T, gap: usize) -> Result<()> {
         self.builder.align(0, T::ALIGN.max(4));
@@ -42,6 +53,13 @@ impl Writer<'_> {
 
 impl<const E: u8, N: Number> Write<N> for Numeric<E> {
     const INLINE: Option<(usize, usize)> = Some((N::SIZE, N::ALIGN));
+    const IS_NUMBER: bool = true;
+
+    /// Whether there is a value is hard to predict, so no branch depends on it.
+    #[inline(always)]
+    fn store_or_zeros(value: Option<&N>, bytes: &mut [u8]) {
+        N::from_word(value.map_or(0, |value| value.to_word())).store(bytes);
+    }
 
     #[inline(always)]
     fn store(value: &N, bytes: &mut [u8]) {
@@ -49,10 +67,12 @@ impl<const E: u8, N: Number> Write<N> for Numeric<E> {
     }
 
     #[inline(always)]
+    fn as_stored(values: &[N]) -> Option<&[u8]> {
+        as_stored(values)
+    }
+
+    #[inline(always)]
     fn store_all(out: &mut Output<'_>, values: &[N]) {
-        if let Some(bytes) = as_stored(values) {
-            return out.put_slice(bytes);
-        }
         match const { N::SIZE } {
             1 => out.put_each(values, |value| [value.to_word() as u8]),
             2 => out.put_each(values, |value| (value.to_word() as u16).to_le_bytes()),
@@ -110,17 +130,15 @@ impl<C: Content, B: Byte> Write<Vec<B>> for Bytes<C> {
     fn write(w: &mut Writer<'_>, field: &'static Field, value: &Vec<B>, gap: usize) -> Result<()> {
         let bytes = B::to_unsigned(value);
         // The other formats carry any bytes here, which a reader of this buffer would refuse.
-        w.budget = w.budget.saturating_add(w.limits.budget_for_more(bytes.len()));
-        C::check(bytes, (w.limits, w.levels, &mut w.budget)).map_err(Error::unplaced)?;
-        w.start_vector(field, gap, bytes.len(), 1);
-        w.builder.out.put_slice(bytes);
-        w.builder.pad(0);
+        w.budget = w.budget.saturating_add(w.builder.limits().budget_for_more(bytes.len()));
+        C::check(bytes, (w.builder.limits(), w.levels, &mut w.budget)).map_err(Error::unplaced)?;
+        w.plain_vector(field, gap, (bytes.len(), bytes), 1);
         Ok(())
     }
 
     fn write_element(w: &mut Writer<'_>, value: &Vec<B>, gap: usize) -> Result<()> {
         if w.levels == 0 {
-            return Err(w.limits.too_many_tables());
+            return Err(w.builder.limits().too_many_tables());
         }
         let (wrapper, gap) = (w.builder.start_table(gap, 4), w.builder.gaps(1));
         w.builder.end_table(wrapper, BYTES_WRAPPER, 1);
@@ -230,7 +248,12 @@ impl<K: Write<T>, T> Write<Vec<T>> for List<K> {
 
     #[inline(always)]
     fn write(w: &mut Writer<'_>, field: &'static Field, values: &Vec<T>, gap: usize) -> Result<()> {
-        w.start_vector(field, gap, values.len(), K::INLINE.map_or(4, |inline| inline.1));
+        let align = K::INLINE.map_or(4, |inline| inline.1);
+        if let Some(bytes) = K::as_stored(values) {
+            w.plain_vector(field, gap, (values.len(), bytes), align);
+            return Ok(());
+        }
+        w.start_vector(field, gap, values.len(), align);
         if const { K::IS_SORTED } && !values.is_sorted_by(|a, b| K::compare(a, b).is_le()) {
             return sorted::<K, T>(w, values);
         }
@@ -249,7 +272,7 @@ fn elements<K: Write<T>, T>(w: &mut Writer<'_>, values: &[T]) -> Result<()> {
     }
     let first = w.builder.gaps(values.len());
     for (position, value) in values.iter().enumerate() {
-        prefetch_after(value);
+        prefetch_pages_after::<1, T>(value, size_of::<T>());
         K::write_element(w, value, first + 4 * position).map_err(|error| error.in_element(position))?;
     }
     Ok(())
