@@ -17,17 +17,19 @@ use crate::typed::number::Number;
 #[derive(Default)]
 pub struct Arena {
     bump: Bump,
-    /// The lists that have room to grow in place, by their addresses and sizes, each with its capacity.
-    growing: RefCell<BTreeMap<(usize, usize), Spare>>,
+    /// The lists that may have room to grow in place, by their addresses.
+    growing: RefCell<BTreeMap<usize, Growing>>,
 }
 
-struct Spare {
+/// Invariant: `start` is that of `capacity` bytes of the arena. Unless `used` is 0, nothing uses those after it.
+struct Growing {
     start: NonNull<u8>,
-    bytes: usize,
+    used: usize,
+    capacity: usize,
 }
 
 // SAFETY: it points into the arena's own memory, which moves between threads with it.
-unsafe impl Send for Spare {}
+unsafe impl Send for Growing {}
 
 impl Arena {
     /// An arena that has allocated nothing yet.
@@ -59,20 +61,30 @@ impl Arena {
         self.bump.alloc(value)
     }
 
-    /// Protobuf may interleave the elements of two lists, and copying one for each would take quadratic time.
-    /// So a list that has been added to is remembered with its spare room.
-    #[cold]
-    #[inline(never)]
-    fn remember(&self, start: NonNull<u8>, size: usize, bytes: usize) {
-        if size < bytes {
-            self.growing.borrow_mut().insert((start.addr().get(), size), Spare { start, bytes });
+    /// `list` and then `bytes`.
+    pub(crate) fn extend<'a>(&'a self, list: &'a [u8], bytes: &[u8]) -> &'a [u8] {
+        let mut all = ArenaVec::new(self, list);
+        if all.spare() < bytes.len() {
+            all.grow(bytes.len());
         }
+        all.extend_from_stored(bytes);
+        all.finish()
     }
 
-    #[cold]
+    /// Protobuf may interleave the elements of two lists, and copying one for each would take quadratic time.
+    /// So a list that has been added to is remembered with its spare room.
     #[inline(never)]
-    fn reopen(&self, start: NonNull<u8>, size: usize) -> Option<Spare> {
-        self.growing.borrow_mut().remove(&(start.addr().get(), size))
+    fn remember(&self, list: Growing) {
+        self.growing.borrow_mut().insert(list.start.addr().get(), list);
+    }
+
+    /// The start and the capacity of the list of `size` bytes at `start`, whose spare room is then the caller's.
+    #[inline(never)]
+    fn reopen(&self, start: NonNull<u8>, size: usize) -> Option<(NonNull<u8>, usize)> {
+        let mut lists = self.growing.borrow_mut();
+        let list = lists.get_mut(&start.addr().get()).filter(|list| list.used == size)?;
+        list.used = 0;
+        Some((list.start, list.capacity))
     }
 }
 
@@ -103,7 +115,7 @@ impl<'a, T: Copy> ArenaVec<'a, T> {
             0 => (start, 0),
             _ => arena
                 .reopen(start.cast(), size_of_val(list))
-                .map_or((start, len), |spare| (spare.start.cast(), spare.bytes / size_of::<T>())),
+                .map_or((start, len), |(start, bytes)| (start.cast(), bytes / size_of::<T>())),
         };
         Self { start, len, capacity, is_reopened: len > 0, arena }
     }
@@ -172,7 +184,8 @@ impl<'a, T: Copy> ArenaVec<'a, T> {
     #[inline(always)]
     pub(crate) fn finish(self) -> &'a [T] {
         if self.is_reopened {
-            self.arena.remember(self.start.cast(), self.len * size_of::<T>(), self.capacity * size_of::<T>());
+            let (used, capacity) = (self.len * size_of::<T>(), self.capacity * size_of::<T>());
+            self.arena.remember(Growing { start: self.start.cast(), used, capacity });
         }
         // SAFETY: by the invariant. Whoever reopens the list writes only after these elements.
         unsafe { core::slice::from_raw_parts(self.start.as_ptr(), self.len) }

@@ -8,9 +8,9 @@ use alloc::vec::Vec;
 use core::hint::{assert_unchecked, select_unpredictable};
 use core::marker::PhantomData;
 
-use crate::simd::{BLOCK, Cpu, Isa, pad};
+use crate::simd::{BLOCK, Baseline, Cpu, Isa, pad};
 use crate::window::{Window, low_bits};
-use crate::{Error, Result, call, dispatch};
+use crate::{Error, Result, dispatch};
 
 /// So many bytes can be loaded from any position: a tag, a length and a block.
 pub const AHEAD: usize = 48;
@@ -191,21 +191,12 @@ impl<'a, 'i, const N: usize> Spot<'a, 'i, N> {
         Spot { part: self.part, at: self.at + count, bytes }
     }
 
-    /// The first `len` bytes, if they are within the part, shorter than a block and valid UTF-8.
+    /// The first `len` bytes, if they are within the part, shorter than a block and ASCII.
     #[inline(always)]
-    pub fn short_text<I: Isa>(self, isa: I, len: usize) -> Option<Text<'a, 'i>> {
-        #[inline(always)]
-        fn is_utf8<I: Isa>(isa: I, head: &[u8; BLOCK], len: usize) -> bool {
-            isa.is_short_utf8(isa.load(head), len)
-        }
-        if len >= BLOCK || self.at + len > self.part.end() {
+    pub fn short_ascii(self, len: usize) -> Option<Text<'a, 'i>> {
+        let ascii = (Baseline.high_bits(Baseline.load(self.first())) | 1 << (BLOCK - 1)).trailing_zeros();
+        if len > ascii as usize || self.at + len > self.part.end() {
             return None;
-        }
-        if isa.high_bits(isa.load(self.first())) & low_bits(len) != 0 {
-            crate::unlikely();
-            if !call!(isa => apart is_utf8(self.first(), len)) {
-                return None;
-            }
         }
         // SAFETY: they are within the input, and valid.
         let text =

@@ -26,13 +26,14 @@ pub use crate::typed::kinds::{
     Array, BYTES, Boxed, FIXED, FLEXBUFFER, List, MESSAGE, Map, NUMBER, STRUCT, TEXT, UNION, ZIGZAG, nested,
 };
 pub use crate::typed::number::{Enum, Number, Scalar};
-pub use crate::typed::protobuf::{Decode, Encode, ViewReader, ViewWriter};
+pub use crate::typed::protobuf::{Decode, Encode, Home, Leaf, Leaves, ViewReader, ViewWriter, Which};
 pub use crate::typed::visit::{Member, Message, Visitor, VisitorMut};
 pub use crate::{
-    __generated_enumeration as enumeration, __generated_flags as flags, __generated_member as member,
-    __generated_ordered as ordered, __generated_slot as slot, __generated_table as table,
-    __generated_unknown as unknown, __generated_variant as variant, __generated_view as view, FlatBuffers,
-    Json, Limits, Options, Protobuf, Result, Str, UnknownFields, View, well_known,
+    __generated_enumeration as enumeration, __generated_flags as flags, __generated_leaves as leaves,
+    __generated_member as member, __generated_ordered as ordered, __generated_slot as slot,
+    __generated_table as table, __generated_unknown as unknown, __generated_variant as variant,
+    __generated_view as view, FlatBuffers, Json, Limits, Options, Protobuf, Result, Str, UnknownFields, View,
+    well_known,
 };
 
 /// What each generated module imports. A type of the schema may shadow any of it but `tw`.

@@ -21,7 +21,7 @@ const TOO_LONG: usize = isize::MAX as usize + 1;
 /// Invariant: `start` lies `before` bytes into `vec`, and the `len` bytes from there are initialised.
 /// They are within its capacity, which ends `limit + ROOM` bytes after `start`.
 ///
-/// No method lets the address of this escape, so that the compiler can keep it in registers.
+/// Only `room_by_call` lets the address of this escape, so that the compiler can keep it in registers.
 pub struct Output<'a> {
     start: *mut u8,
     len: usize,
@@ -130,6 +130,20 @@ impl<'a> Output<'a> {
     pub fn room(&mut self) -> Room<'_, 'a> {
         if self.len > self.limit {
             self.grow(0);
+        }
+        Room { start: self.end(), position: self.len, used: 0, out: self }
+    }
+
+    /// As [`Output::room`], in less code, for an output that lies in memory anyway.
+    #[inline(always)]
+    pub(crate) fn room_by_call(&mut self) -> Room<'_, 'a> {
+        #[cold]
+        #[inline(never)]
+        fn grow(out: &mut Output<'_>) {
+            out.grow(0);
+        }
+        if self.len > self.limit {
+            grow(self);
         }
         Room { start: self.end(), position: self.len, used: 0, out: self }
     }

@@ -1,7 +1,9 @@
-//! The spare capacity of a list, written several elements at a time.
+//! The spare capacity of a list, which a reader fills with no further checks.
 
+use alloc::alloc::{Layout, alloc, handle_alloc_error};
 use alloc::vec::Vec;
 use core::mem::MaybeUninit;
+use core::ptr::NonNull;
 
 /// Invariant: the first `len` places are initialised.
 pub struct Spare<'s, T> {
@@ -45,4 +47,29 @@ pub(crate) fn fill<T: Copy, R>(vec: &mut Vec<T>, fill: impl FnOnce(&mut Spare<'_
 pub(crate) fn overwrite<T: Copy>(values: &mut [T], fill: impl FnOnce(&mut Spare<'_, T>)) -> usize {
     // SAFETY: `MaybeUninit<T>` has the layout of `T`, and a `Spare` writes only whole values.
     Spare::lend(unsafe { &mut *(&raw mut *values as *mut [MaybeUninit<T>]) }, fill).0
+}
+
+/// Gives a vector that has no capacity room for `count` elements. Each short list of a message comes here, and
+/// `Vec::with_capacity` would be a call that takes its layout as arguments.
+#[inline(always)]
+pub(crate) fn allocate<T>(vec: &mut Vec<T>, count: usize) {
+    let Some(layout) =
+        Layout::array::<T>(count).ok().filter(|layout| layout.size() > 0 && vec.capacity() == 0)
+    else {
+        return vec.reserve_exact(count);
+    };
+    // SAFETY: the layout has a size, and is that of a vector's `count` elements. The old vector owns nothing.
+    unsafe {
+        let start = NonNull::new(alloc(layout)).unwrap_or_else(|| handle_alloc_error(layout));
+        core::ptr::write(vec, Vec::from_raw_parts(start.as_ptr().cast(), 0, count));
+    }
+}
+
+/// Appends an element, for which the vector must have room, and makes it in its place.
+#[inline(always)]
+pub(crate) fn push<T>(vec: &mut Vec<T>, make: impl FnOnce() -> T) {
+    let place = &mut vec.spare_capacity_mut()[0];
+    place.write(make());
+    // SAFETY: it has just been written.
+    unsafe { vec.set_len(vec.len() + 1) };
 }

@@ -30,6 +30,7 @@ pub fn write(code: &mut Code, spelling: Spelling, record: &Record) {
         form.map(|form| format!(".form(tw::Form::{form})")),
         (mapped.own_style == Style::Flatc).then(|| ".flatc()".into()),
         (mapped.own_style == Style::Plain).then(|| ".plain()".into()),
+        spelling.generator.graph.is_rare[record.index].then(|| ".rare()".into()),
         mapped.is_exact.then(|| ".exact()".into()),
         mapped
             .identifier

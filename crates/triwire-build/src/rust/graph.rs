@@ -13,6 +13,8 @@ pub struct Graph {
     /// Whether it or a message within it has a required field.
     pub has_required: Vec<bool>,
     pub has_any: Vec<bool>,
+    /// Whether it is used only as one of many members of a union or a oneof.
+    pub is_rare: Vec<bool>,
 }
 
 /// The type of the field's messages, also where they are nested in bytes.
@@ -39,6 +41,7 @@ impl Graph {
                 message.fields.iter().any(|field| field.presence == Presence::Required)
             }),
             has_any: within(|message| message.well_known == Some(WellKnown::Any)),
+            is_rare: rare_types(mapping),
         };
         // Kosaraju's algorithm. Each cycle is found after all those that it holds.
         let order = visit(&reverse(&inline), 0..inline.len(), &mut vec![false; inline.len()]);
@@ -79,6 +82,21 @@ impl Graph {
             self.cycles[child] == self.cycles[owner] || self.sizes[child] > LARGEST_INLINE
         })
     }
+}
+
+fn rare_types(mapping: &Mapping) -> Vec<bool> {
+    const MANY: usize = 16;
+    let mut is_rare = vec![None; mapping.messages.len()];
+    for message in &mapping.messages {
+        let mut members = vec![0; message.oneofs.len()];
+        message.fields.iter().filter_map(|field| field.oneof).for_each(|oneof| members[oneof] += 1);
+        for field in &message.fields {
+            if let Some(child) = field.message() {
+                *is_rare[child].get_or_insert(true) &= field.oneof.is_some_and(|oneof| members[oneof] > MANY);
+            }
+        }
+    }
+    is_rare.into_iter().map(|is_rare| is_rare == Some(true)).collect()
 }
 
 pub fn edges(mapping: &Mapping, child: fn(&Field) -> Option<usize>) -> Vec<Vec<usize>> {

@@ -9,6 +9,7 @@ mod describe;
 mod docs;
 mod enums;
 mod graph;
+mod leaves;
 mod names;
 mod record;
 mod tables;

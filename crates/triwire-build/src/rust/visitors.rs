@@ -3,6 +3,7 @@
 use triwire_schema::mapping::{Form, Place};
 
 use super::catalog::Declaration;
+use super::leaves;
 use super::record::{Field, Holder, Record, UNKNOWN};
 use super::types::{Flavour, Spelling};
 use crate::code::{Code, put};
@@ -108,6 +109,7 @@ pub fn message(code: &mut Code, spelling: Spelling, record: &Record) {
     if key.is_some() {
         code.lines("const HAS_KEY: bool = true;");
     }
+    leaves::write(code, spelling, record, Flavour::Owned);
     put!(code, "type Bits = {};", bits(spelling, record));
     method(code, "visit(&self, v: &mut impl tw::Visitor)", shown(spelling, record, Flavour::Owned));
     method(code, "visit_mut(&mut self, v: &mut impl tw::VisitorMut)", lent(spelling, record, Flavour::Owned));
@@ -182,7 +184,7 @@ pub fn view(code: &mut Code, spelling: Spelling, record: &Record) {
     put!(code, "impl tw::Encode for {name}<'_> {{\nconst DESCRIPTION: &'static tw::Type = TYPE;");
     method(
         code,
-        "write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Isa>)",
+        "write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>)",
         shown(spelling, record, Flavour::View),
     );
     match record.mapped.form {
@@ -193,8 +195,10 @@ pub fn view(code: &mut Code, spelling: Spelling, record: &Record) {
     }
     put!(
         code,
-        "}}\n\nimpl<'a> tw::Decode<'a> for {name}<'a> {{\nconst DESCRIPTION: &'static tw::Type = TYPE;\ntype Seen = {bits};"
+        "}}\n\nimpl<'a> tw::Decode<'a> for {name}<'a> {{\nconst DESCRIPTION: &'static tw::Type = TYPE;"
     );
+    leaves::write(code, spelling, record, Flavour::View);
+    put!(code, "type Seen = {bits};");
     method(
         code,
         "read_fields(&mut self, v: &mut impl tw::ViewReader<'a>)",
@@ -205,7 +209,7 @@ pub fn view(code: &mut Code, spelling: Spelling, record: &Record) {
     if record.is_table() {
         put!(
             code,
-            "\n#[inline]\nfn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {{\ntw::Some(&mut self.{UNKNOWN})\n}}"
+            "\n#[inline]\nfn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {{\ntw::Some(tw::Home::View(&mut self.{UNKNOWN}))\n}}"
         );
     }
     code.lines("}\n");

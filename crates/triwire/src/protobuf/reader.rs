@@ -4,7 +4,7 @@ use core::convert::identity;
 use core::ops::Range;
 
 use super::varints::read_block;
-use super::wire;
+use super::{CONTINUES, wire};
 use crate::simd::{Baseline, Isa};
 use crate::window::{Window, chunk};
 use crate::{Ends, Error, Limits, Result, spare};
@@ -261,6 +261,16 @@ impl<'a> Reader<'a> {
 #[cold]
 fn long_varint(buffer: &[u8], at: u32, end: u32) -> Result<(u64, u32)> {
     let rest = buffer.get(at as usize..end as usize).unwrap_or_default();
+    // Negative numbers and hashes take nine or ten bytes, and which it is can be hard to predict.
+    if let Some((head, &[ninth, tenth, ..])) = rest.split_first_chunk()
+        && let head = u64::from_le_bytes(*head)
+        && !head & CONTINUES == 0
+        && ninth & tenth < 0x80
+        && let Some((low, _)) = Baseline.leading_varint(&(head << 1 >> 1).to_le_bytes())
+    {
+        let high = u64::from(ninth & (tenth << 7 | 0x7f));
+        return Ok((low | high << 56, at + 9 + u32::from(ninth >> 7)));
+    }
     let mut value = 0;
     for (index, byte) in rest.iter().take(10).enumerate() {
         value |= u64::from(byte & 0x7f) << (7 * index);

@@ -49,7 +49,8 @@ impl Tag {
 
     #[inline(always)]
     pub(crate) fn starts(self, bytes: [u8; 8]) -> bool {
-        (u64::from_le_bytes(bytes) ^ self.0) & ((1 << (8 * self.len())) - 1) == 0
+        (u64::from_le_bytes(bytes) ^ self.0) & u64::MAX.wrapping_shr((8 * self.len() as u32).wrapping_neg())
+            == 0
     }
 }
 
@@ -83,7 +84,7 @@ impl<'a> Writer<'a> {
     #[inline(always)]
     pub fn field(&mut self, tag: Tag) -> Value<'_, 'a> {
         // Without its length, a constant tag fits in the instruction that stores it.
-        Value { room: self.out.room().put_first((tag.0 << 8 >> 8).to_le_bytes(), tag.len()) }
+        Value { room: self.out.room_by_call().put_first((tag.0 << 8 >> 8).to_le_bytes(), tag.len()) }
     }
 
     /// Begins a value that has no tag.
@@ -136,17 +137,27 @@ impl<'a> Writer<'a> {
 
     #[inline(always)]
     pub fn close(&mut self, Mark(start): Mark) {
-        match self.out.len() - start {
-            len @ ..0x80 => self.out.patch(start - 1, [len as u8]),
-            len @ ..LONG_BODY => {
-                self.out.put_byte(0);
-                widen_length(&mut self.out.written()[start - 1..], len);
-            }
-            _ => {
-                self.long_bodies =
-                    add_long_body(core::mem::take(&mut self.long_bodies), start, self.out.len())
-            }
+        match self.out.written().get_mut(start - 1..) {
+            Some([length, body @ ..]) if body.len() < 0x80 => *length = body.len() as u8,
+            _ => self.close_long(start),
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn close_long(&mut self, start: usize) {
+        let len = self.out.len() - start;
+        if len < LONG_BODY {
+            self.out.put_byte(0);
+            let bytes = &mut self.out.written()[start - 1..];
+            bytes.copy_within(1..=len, 2);
+            bytes[..2].copy_from_slice(&[len as u8 | 0x80, (len >> 7) as u8]);
+            return;
+        }
+        // The bodies inside this one are the latest.
+        let bodies = &mut self.long_bodies;
+        let len = len + owed(bodies) - owed(&bodies[..bodies.partition_point(|body| body.start < start)]);
+        bodies.push(LongBody { start, len, owed: owed(bodies) + encode(Baseline, len as u64).1 - 1 });
     }
 
     /// Appends what was written to the vector. With `frame`, that is one record of a stream, whose
@@ -161,7 +172,7 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn finish_lengths(&mut self, frame: Option<Mark>, limits: &Limits) -> Result<()> {
         limits.check_size(self.out.len() - frame.map_or(0, |frame| frame.0) + owed(&self.long_bodies))?;
         if let Some(frame) = frame {
@@ -176,25 +187,9 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// `bytes` are one for a length, a body of `len`, and one more.
-#[inline(never)]
-fn widen_length(bytes: &mut [u8], len: usize) {
-    bytes.copy_within(1..=len, 2);
-    bytes[..2].copy_from_slice(&[len as u8 | 0x80, (len >> 7) as u8]);
-}
-
 #[inline(always)]
 fn owed(bodies: &[LongBody]) -> usize {
     bodies.last().map_or(0, |body| body.owed)
-}
-
-#[inline(never)]
-fn add_long_body(mut bodies: Vec<LongBody>, start: usize, end: usize) -> Vec<LongBody> {
-    // The bodies inside this one are the latest.
-    let outside = &bodies[..bodies.partition_point(|body| body.start < start)];
-    let len = end - start + owed(&bodies) - owed(outside);
-    bodies.push(LongBody { start, len, owed: owed(&bodies) + encode(Baseline, len as u64).1 - 1 });
-    bodies
 }
 
 /// `bytes` end in the room that the lengths need.
@@ -202,8 +197,15 @@ fn add_long_body(mut bodies: Vec<LongBody>, start: usize, end: usize) -> Vec<Lon
 fn insert_long_lengths(bytes: &mut [u8], mut bodies: Vec<LongBody>) {
     let mut owed = owed(&bodies);
     let mut end = bytes.len() - owed;
-    bodies.sort_unstable_by_key(|body| body.start);
-    for LongBody { start, len, .. } in bodies.into_iter().rev() {
+    // They move from the last to the first, so each waits for those inside it.
+    let mut waiting = Vec::<LongBody>::new();
+    loop {
+        let is_inside = |body: &mut LongBody| waiting.last().is_none_or(|outer| outer.start < body.start);
+        if let Some(body) = bodies.pop_if(is_inside) {
+            waiting.push(body);
+            continue;
+        }
+        let Some(LongBody { start, len, .. }) = waiting.pop() else { return };
         let (prefix, width) = encode(Baseline, len as u64);
         bytes.copy_within(start..end, start + owed);
         bytes[start + owed - width..][..width].copy_from_slice(&prefix[..width]);
@@ -229,6 +231,18 @@ impl Value<'_, '_> {
     #[inline(always)]
     pub fn varint<I: Isa>(self, isa: I, value: u64) {
         varint(isa, self.room, value).done();
+    }
+
+    /// As [`Value::varint`], with a call for nine or ten bytes. Generated code has many of these.
+    #[inline(always)]
+    pub(crate) fn compact_varint(self, value: u64) {
+        if value < 1 << 56 { self.varint(Baseline, value) } else { any_varint(self.room.done(), value) }
+    }
+
+    /// As [`Value::small_varint`], with a call for more than one byte.
+    #[inline(always)]
+    pub(crate) fn compact_small_varint(self, value: u64) {
+        if value < 0x80 { self.small_varint(Baseline, value) } else { any_varint(self.room.done(), value) }
     }
 
     /// For values that mostly take one byte, such as a bool or an enum.
@@ -299,6 +313,12 @@ fn varint<'o, 'a, I: Isa>(isa: I, room: Room<'o, 'a>, value: u64) -> Room<'o, 'a
     // The top bit both continues the ninth byte and is the tenth.
     let room = room.put((isa.spread_septets(value) | CONTINUES).to_le_bytes());
     room.put_first([(value >> 56) as u8, 1], 1 + (value >> 63) as usize)
+}
+
+#[cold]
+#[inline(never)]
+fn any_varint(out: &mut Output<'_>, value: u64) {
+    varint(Baseline, out.room(), value).done();
 }
 
 #[inline(always)]

@@ -17,11 +17,13 @@ pub struct Type {
     pub(crate) form: Form,
     pub(crate) style: JsonStyle,
     pub(crate) is_exact: bool,
+    pub(crate) is_rare: bool,
     pub(crate) identifier: Option<[u8; 4]>,
     /// The bits of the required fields among the first 64.
     pub(crate) required: u64,
     pub(crate) has_required: bool,
     pub(crate) has_overflow: bool,
+    pub(crate) has_groups: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,11 +59,13 @@ impl Type {
     pub const fn new(name: &'static str, fields: &'static [Field]) -> Self {
         let (form, style) = (Form::Table, JsonStyle::Proto);
         let (mut required, mut has_required, mut has_overflow, mut at) = (0, false, false, 0);
+        let mut has_groups = false;
         while at < fields.len() {
             let field = &fields[at];
             required |= if at < 64 { (field.required as u64) << at } else { 0 };
             has_required |= field.required;
             has_overflow |= field.overflows;
+            has_groups |= field.group;
             at += 1;
         }
         Self {
@@ -70,10 +74,12 @@ impl Type {
             form,
             style,
             is_exact: false,
+            is_rare: false,
             identifier: None,
             required,
             has_required,
             has_overflow,
+            has_groups,
         }
     }
 
@@ -94,6 +100,11 @@ impl Type {
     /// Its `plain` JSON may have no number that a double would round.
     pub const fn exact(self) -> Self {
         Self { is_exact: true, ..self }
+    }
+
+    /// It is only ever one of many members of a union or a oneof, so the size of its code matters most.
+    pub const fn rare(self) -> Self {
+        Self { is_rare: true, ..self }
     }
 
     pub const fn identifier(self, identifier: [u8; 4]) -> Self {

@@ -15,6 +15,12 @@ pub trait Filling<T> {
 
     fn spare(&self) -> usize;
 
+    /// How many elements of an earlier message follow those that it has.
+    #[inline(always)]
+    fn leftovers(&self) -> usize {
+        0
+    }
+
     /// Makes room for `more` elements, if `may_take` allows the bytes that this allocates.
     fn grow(&mut self, more: usize, may_take: impl FnOnce(u64) -> bool) -> bool;
 
@@ -48,6 +54,12 @@ impl<'v, T> Overwriting<'v, T> {
     #[inline(always)]
     pub fn new(vec: &'v mut Vec<T>, mode: Mode) -> Self {
         let count = if mode == Mode::Merge { vec.len() } else { 0 };
+        Self::after(vec, count)
+    }
+
+    /// Begins to replace the elements after the first `count`, which it must have.
+    #[inline(always)]
+    pub fn after(vec: &'v mut Vec<T>, count: usize) -> Self {
         if !core::mem::needs_drop::<T>() {
             vec.truncate(count);
         }
@@ -73,13 +85,18 @@ impl<T: Default> Filling<T> for Overwriting<'_, T> {
     }
 
     #[inline(always)]
+    fn leftovers(&self) -> usize {
+        if core::mem::needs_drop::<T>() { self.vec.len() - self.count } else { 0 }
+    }
+
+    #[inline(always)]
     fn grow(&mut self, more: usize, may_take: impl FnOnce(u64) -> bool) -> bool {
         let more = growth::step::<T>(self.count, more);
         if !may_take(more as u64 * size_of::<T>() as u64) {
             return false;
         }
         match self.vec.capacity() {
-            0 => *self.vec = Vec::with_capacity(more),
+            0 => spare::allocate(self.vec, more),
             _ => self.vec.reserve_exact(self.count + more - self.vec.len()),
         }
         true
@@ -89,11 +106,9 @@ impl<T: Default> Filling<T> for Overwriting<'_, T> {
     fn next(&mut self) -> (&mut T, Mode) {
         let is_new = self.count >= self.vec.len();
         if is_new {
-            // Knowing that it will not grow, the compiler makes the element in its place.
-            assert!(self.vec.len() < self.vec.capacity());
             aside::<T, _>(
                 #[inline(always)]
-                || self.vec.push(T::default()),
+                || spare::push(self.vec, T::default),
             );
         }
         self.count += 1;
@@ -102,8 +117,7 @@ impl<T: Default> Filling<T> for Overwriting<'_, T> {
 
     #[inline(always)]
     fn push(&mut self, value: T) {
-        assert!(self.vec.len() < self.vec.capacity());
-        self.vec.push(value);
+        spare::push(self.vec, || value);
         self.count += 1;
     }
 

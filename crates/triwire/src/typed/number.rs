@@ -174,6 +174,23 @@ impl Enum {
         (position < self.dense as u64).then_some(position as usize)
     }
 
+    /// The least and the last of the values below 128 that first follow each other with no gap.
+    pub(crate) const fn first_run(&self) -> Option<(u8, u8)> {
+        let (mut declared, mut at) = (0_u128, 0);
+        while at < self.values.len() {
+            if self.values[at].1 < 128 {
+                declared |= 1 << self.values[at].1;
+            }
+            at += 1;
+        }
+        let least = declared.trailing_zeros();
+        if declared == 0 {
+            None
+        } else {
+            Some((least as u8, (least + (declared >> least).trailing_ones() - 1) as u8))
+        }
+    }
+
     pub fn name_of(&self, word: u64) -> Option<&'static str> {
         match self.quick_position(word) {
             Some(position) => Some(self.values[position].0),

@@ -8,6 +8,7 @@ use super::flatbuffers::{Sparse, TableVisitor};
 use super::frame::aside;
 use super::json::{AnyType, Keys, Slot};
 use super::kinds::Kind;
+use super::protobuf::Leaves;
 use crate::flatbuffers::TableType;
 use crate::{Error, Result, UnknownFields};
 
@@ -23,6 +24,8 @@ pub trait Message: Default + 'static {
     /// The parts that [`Message::visit_table`] lists, and the alignment of the first.
     const TABLE: (&'static TableType, usize) = (&TableType::new(&[]), 4);
     const HAS_KEY: bool = false;
+    /// The table by which Protobuf is read into a wide or a rare type.
+    const LEAVES: Option<Leaves<Self, ()>> = None;
 
     /// A bit for each field and then for each oneof, or for each part of its table if those are more.
     type Bits: Bits;
@@ -96,6 +99,9 @@ pub enum Mode {
 
 /// Where a reader puts the value of a field.
 pub trait Place<T>: Sized {
+    /// It is one variant of a oneof or a union.
+    const IS_MEMBER: bool = false;
+
     fn get(&mut self) -> Option<&mut T>;
 
     fn set(&mut self, value: T);
@@ -191,6 +197,8 @@ impl<'p, H, T> Member<'p, H, T> {
 }
 
 impl<H: Default, T> Place<T> for Member<'_, H, T> {
+    const IS_MEMBER: bool = true;
+
     #[inline(always)]
     fn get(&mut self) -> Option<&mut T> {
         (self.get)(self.holder)

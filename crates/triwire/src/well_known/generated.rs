@@ -122,7 +122,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Isa>) {
+                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
                     v.field(tw::TEXT, &FIELDS[0], &self.type_url);
                     v.field(tw::BYTES, &FIELDS[1], &self.value);
                 }
@@ -153,8 +153,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
-                    tw::Some(&mut self.unknown_fields)
+                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
+                    tw::Some(tw::Home::View(&mut self.unknown_fields))
                 }
             }
 
@@ -268,7 +268,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Isa>) {
+                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
                     v.field(tw::NUMBER, &FIELDS[0], &self.seconds);
                     v.field(tw::NUMBER, &FIELDS[1], &self.nanos);
                 }
@@ -299,8 +299,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
-                    tw::Some(&mut self.unknown_fields)
+                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
+                    tw::Some(tw::Home::View(&mut self.unknown_fields))
                 }
             }
 
@@ -364,7 +364,7 @@ pub mod google {
             impl tw::Encode for EmptyView<'_> {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
-                fn write_fields(&self, _: &mut tw::ViewWriter<'_, '_, impl tw::Isa>) {}
+                fn write_fields(&self, _: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {}
 
                 #[inline]
                 fn unknown_bytes(&self) -> &[u8] {
@@ -381,8 +381,8 @@ pub mod google {
                 fn read_field(&mut self, _: u32, _: &mut impl tw::ViewReader<'a>) {}
 
                 #[inline]
-                fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
-                    tw::Some(&mut self.unknown_fields)
+                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
+                    tw::Some(tw::Home::View(&mut self.unknown_fields))
                 }
             }
 
@@ -476,7 +476,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Isa>) {
+                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
                     v.field(tw::List(tw::TEXT), &FIELDS[0], &self.paths);
                 }
 
@@ -504,8 +504,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
-                    tw::Some(&mut self.unknown_fields)
+                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
+                    tw::Some(tw::Home::View(&mut self.unknown_fields))
                 }
             }
 
@@ -602,7 +602,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Isa>) {
+                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
                     v.field(tw::List(tw::Map(tw::TEXT, tw::MESSAGE)), &FIELDS[0], &self.fields);
                 }
 
@@ -630,8 +630,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
-                    tw::Some(&mut self.unknown_fields)
+                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
+                    tw::Some(tw::Home::View(&mut self.unknown_fields))
                 }
             }
 
@@ -788,7 +788,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Isa>) {
+                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
                     v.optional(tw::NUMBER, &FIELDS[0], tw::variant!(&self.kind, Some(value::KindView::NullValue)));
                     v.optional(tw::NUMBER, &FIELDS[1], tw::variant!(&self.kind, Some(value::KindView::NumberValue)));
                     v.optional(tw::TEXT, &FIELDS[2], tw::variant!(&self.kind, Some(value::KindView::StringValue)));
@@ -831,8 +831,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
-                    tw::Some(&mut self.unknown_fields)
+                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
+                    tw::Some(tw::Home::View(&mut self.unknown_fields))
                 }
             }
 
@@ -934,7 +934,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Isa>) {
+                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
                     v.field(tw::List(tw::MESSAGE), &FIELDS[0], &self.values);
                 }
 
@@ -962,8 +962,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
-                    tw::Some(&mut self.unknown_fields)
+                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
+                    tw::Some(tw::Home::View(&mut self.unknown_fields))
                 }
             }
 
@@ -1088,7 +1088,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Isa>) {
+                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
                     v.field(tw::NUMBER, &FIELDS[0], &self.seconds);
                     v.field(tw::NUMBER, &FIELDS[1], &self.nanos);
                 }
@@ -1119,8 +1119,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
-                    tw::Some(&mut self.unknown_fields)
+                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
+                    tw::Some(tw::Home::View(&mut self.unknown_fields))
                 }
             }
 
@@ -1220,7 +1220,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Isa>) {
+                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
                     v.field(tw::NUMBER, &FIELDS[0], &self.value);
                 }
 
@@ -1248,8 +1248,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
-                    tw::Some(&mut self.unknown_fields)
+                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
+                    tw::Some(tw::Home::View(&mut self.unknown_fields))
                 }
             }
 
@@ -1348,7 +1348,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Isa>) {
+                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
                     v.field(tw::NUMBER, &FIELDS[0], &self.value);
                 }
 
@@ -1376,8 +1376,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
-                    tw::Some(&mut self.unknown_fields)
+                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
+                    tw::Some(tw::Home::View(&mut self.unknown_fields))
                 }
             }
 
@@ -1476,7 +1476,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Isa>) {
+                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
                     v.field(tw::NUMBER, &FIELDS[0], &self.value);
                 }
 
@@ -1504,8 +1504,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
-                    tw::Some(&mut self.unknown_fields)
+                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
+                    tw::Some(tw::Home::View(&mut self.unknown_fields))
                 }
             }
 
@@ -1604,7 +1604,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Isa>) {
+                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
                     v.field(tw::NUMBER, &FIELDS[0], &self.value);
                 }
 
@@ -1632,8 +1632,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
-                    tw::Some(&mut self.unknown_fields)
+                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
+                    tw::Some(tw::Home::View(&mut self.unknown_fields))
                 }
             }
 
@@ -1732,7 +1732,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Isa>) {
+                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
                     v.field(tw::NUMBER, &FIELDS[0], &self.value);
                 }
 
@@ -1760,8 +1760,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
-                    tw::Some(&mut self.unknown_fields)
+                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
+                    tw::Some(tw::Home::View(&mut self.unknown_fields))
                 }
             }
 
@@ -1860,7 +1860,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Isa>) {
+                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
                     v.field(tw::NUMBER, &FIELDS[0], &self.value);
                 }
 
@@ -1888,8 +1888,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
-                    tw::Some(&mut self.unknown_fields)
+                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
+                    tw::Some(tw::Home::View(&mut self.unknown_fields))
                 }
             }
 
@@ -1988,7 +1988,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Isa>) {
+                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
                     v.field(tw::NUMBER, &FIELDS[0], &self.value);
                 }
 
@@ -2016,8 +2016,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
-                    tw::Some(&mut self.unknown_fields)
+                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
+                    tw::Some(tw::Home::View(&mut self.unknown_fields))
                 }
             }
 
@@ -2114,7 +2114,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Isa>) {
+                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
                     v.field(tw::TEXT, &FIELDS[0], &self.value);
                 }
 
@@ -2142,8 +2142,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
-                    tw::Some(&mut self.unknown_fields)
+                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
+                    tw::Some(tw::Home::View(&mut self.unknown_fields))
                 }
             }
 
@@ -2240,7 +2240,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Isa>) {
+                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
                     v.field(tw::BYTES, &FIELDS[0], &self.value);
                 }
 
@@ -2268,8 +2268,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_slice(&mut self) -> tw::Option<&mut &'a [u8]> {
-                    tw::Some(&mut self.unknown_fields)
+                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
+                    tw::Some(tw::Home::View(&mut self.unknown_fields))
                 }
             }
 

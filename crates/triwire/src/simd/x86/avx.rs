@@ -18,6 +18,7 @@ pub type Avx512 = Avx<true>;
 impl<const MASKS: bool> Avx<MASKS> {
     /// # Safety
     /// The processor and the operating system must support all that the type stands for.
+    #[inline(always)]
     pub(super) unsafe fn assume() -> Self {
         Self(())
     }

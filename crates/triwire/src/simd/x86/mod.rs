@@ -22,7 +22,7 @@ pub enum Cpu {
 
 impl Cpu {
     /// The best that this processor has.
-    #[inline]
+    #[inline(always)]
     pub fn detect() -> Self {
         Self::from_level(level())
     }
@@ -32,14 +32,14 @@ impl Cpu {
         (SSE2..=level()).map(Self::from_level)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn avx2(self) -> Option<Avx2> {
         // SAFETY: AVX-512 stands for all of AVX2 too.
-        (self != Self::Sse2(Sse2)).then(|| unsafe { Avx2::assume() })
+        if matches!(self, Self::Sse2(_)) { None } else { Some(unsafe { Avx2::assume() }) }
     }
 
     /// Only for levels up to [`level`].
-    #[inline]
+    #[inline(always)]
     fn from_level(level: u8) -> Self {
         match level {
             // SAFETY: `probe` found every feature that the type enables.

@@ -6,10 +6,10 @@
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
-use super::read::Context;
+use super::context::Context;
 use super::write::{Encode, Unknown, to_bytes};
 use crate::protobuf::{Reader, Tag, Writer, wire};
-use crate::typed::describe::{Field, Form};
+use crate::typed::describe::Form;
 use crate::unknown::{Entry, Inner};
 use crate::{Error, Limits, Result};
 
@@ -25,33 +25,11 @@ fn hash(protobuf: &[u8]) -> u64 {
 }
 
 impl Context<'_> {
-    /// Sets the strays aside for whoever has entered the message that is being read.
-    #[cold]
-    pub(super) fn set_strays_aside(&mut self) {
-        let (levels, rare) = (self.levels, self.rare());
-        match rare.homeless.last_mut() {
-            Some((level, strays)) if *level == levels => strays.append(&mut rare.strays),
-            _ => rare.homeless.push((levels, core::mem::take(&mut rare.strays))),
-        }
-    }
-
-    /// What the message that has just been read has set aside.
-    #[inline(always)]
-    pub(super) fn take_homeless(&mut self) -> Option<Vec<u8>> {
-        #[cold]
-        #[inline(never)]
-        fn take(cx: &mut Context<'_>) -> Option<Vec<u8>> {
-            let levels = cx.levels;
-            cx.rare().homeless.pop_if(|(level, _)| *level < levels).map(|(_, strays)| strays)
-        }
-        if self.has_rare() { take(self) } else { None }
-    }
-
-    /// Has the table keep the `unknown` data of the struct or the union in `field`, and go on at `next`.
+    /// Has the table keep the `unknown` data of the struct or the union in the field `number`, and go on at `next`.
     #[cold]
     pub(super) fn keep_inner<M: Encode>(
         &mut self,
-        field: &Field,
+        number: u32,
         value: &M,
         unknown: Vec<u8>,
         next: usize,
@@ -66,7 +44,7 @@ impl Context<'_> {
         } else {
             MEMBER
         };
-        self.rare().inner = Some(Inner { number: field.number, position: 0, likeness, unknown });
+        self.rare().inner = Some(Inner { number, position: 0, likeness, unknown });
         self.pause(next, true)
     }
 }

@@ -1,10 +1,12 @@
 //! Reads the repeated fields of Protobuf, into a `Vec` or into a slice in the arena.
 
 use alloc::vec::Vec;
+use core::mem::needs_drop;
 
-use super::read::{Context, Cursor, Read, STOP};
+use super::context::{Context, STOP};
+use super::read::{Cursor, Read};
 use crate::arena::{Arena, ArenaVec};
-use crate::protobuf::{leading_length, wire};
+use crate::protobuf::{Tag, leading_length, wire};
 use crate::simd::{Baseline, Isa};
 use crate::spare::Spare;
 use crate::typed::describe::Field;
@@ -13,14 +15,21 @@ use crate::typed::frame::{self, aside, with_place};
 use crate::typed::kinds::{Array, Bytes, Composite, List, Map, Text};
 use crate::typed::number::Number;
 use crate::typed::visit::{Mode, Place, Plain, Target};
-use crate::{Error, call};
+use crate::{Error, call, dispatch};
 
 /// A `Vec`, or a slice that lives for `'a`.
 pub trait Sequence<'a>: Default {
     type Item: Default;
 
-    /// Begins to add to its elements, or unless merging to replace them.
-    fn open(&mut self, arena: Option<&'a Arena>, mode: Mode) -> impl Filling<Self::Item>;
+    /// Begins to add to its elements, or unless merging to replace them. An [`Unfinished`] list gives its count.
+    fn open(
+        &mut self,
+        arena: Option<&'a Arena>,
+        mode: Mode,
+        unfinished: Option<usize>,
+    ) -> impl Filling<Self::Item>;
+
+    fn truncate(&mut self, _count: usize) {}
 }
 
 /// Makes room for `more` elements for the data at `at`, and says whether the limit allows it.
@@ -34,12 +43,51 @@ pub fn reserve<T>(list: &mut impl Filling<T>, cx: &mut Context<'_>, more: usize,
         )
 }
 
+/// A list whose elements after `count` are left from an earlier message. Some writers interleave their lists, so
+/// many such elements are kept until the message ends.
+pub struct Unfinished {
+    pub levels: u32,
+    pub number: u32,
+    pub count: u32,
+}
+
+impl Context<'_> {
+    /// Keeps a list unfinished, and has the interpreter go on at `next`, since only that finishes it.
+    #[cold]
+    #[inline(never)]
+    fn leave_unfinished(&mut self, field: &Field, count: usize, next: usize) -> usize {
+        let list = Unfinished { levels: self.levels, number: field.number, count: count as u32 };
+        self.rare().unfinished.push(list);
+        if next == STOP { STOP } else { self.pause(next, true) }
+    }
+
+    /// The count of the list in `field`, if it is unfinished.
+    #[inline(never)]
+    fn resume(&mut self, field: &Field) -> Option<usize> {
+        let (levels, lists) = (self.levels, self.unfinished()?);
+        let own = lists.iter().rev().take_while(|list| list.levels == levels);
+        let from_end = { own }.position(|list| list.number == field.number)?;
+        let position = lists.len() - 1 - from_end;
+        Some(lists.swap_remove(position).count as usize)
+    }
+}
+
 impl<T: Default> Sequence<'_> for Vec<T> {
     type Item = T;
 
     #[inline(always)]
-    fn open(&mut self, _: Option<&Arena>, mode: Mode) -> impl Filling<T> {
-        Overwriting::new(self, mode)
+    fn open(&mut self, _: Option<&Arena>, mode: Mode, unfinished: Option<usize>) -> impl Filling<T> {
+        match unfinished {
+            Some(count) => Overwriting::after(self, count),
+            None => Overwriting::new(self, mode),
+        }
+    }
+
+    #[inline(always)]
+    fn truncate(&mut self, count: usize) {
+        if needs_drop::<T>() {
+            Overwriting::after(self, count).close();
+        }
     }
 }
 
@@ -52,7 +100,7 @@ impl<'a, T: Copy + Default> Sequence<'a> for &'a [T] {
     type Item = T;
 
     #[inline(always)]
-    fn open(&mut self, arena: Option<&'a Arena>, _: Mode) -> impl Filling<T> {
+    fn open(&mut self, arena: Option<&'a Arena>, _: Mode, _: Option<usize>) -> impl Filling<T> {
         Appending { vec: ArenaVec::new(arena.expect("a view is parsed with an arena"), self), slice: self }
     }
 }
@@ -134,21 +182,26 @@ pub trait ReadAll<'a, T: Default>: Read<'a, T> {
 
     /// Reads the element here, and those that follow it with the same tag.
     #[inline(always)]
-    fn read_all<I: Isa>(
-        isa: I,
+    fn read_all<const GROUP: bool>(
         cx: &mut Context<'a>,
         mut from: Cursor<'a, '_>,
         field: &'static Field,
         list: &mut impl Filling<T>,
     ) -> usize {
         loop {
-            if list.spare() == 0 && !reserve(list, cx, from.room_for_run::<T>(field, list.count()), from.at())
+            if list.spare() == 0
+                && !reserve(
+                    list,
+                    cx,
+                    if GROUP { 1 } else { from.room_for_run(field, list.count(), size_of::<T>()) },
+                    from.at(),
+                )
             {
                 return STOP;
             }
             let (element, mode) = list.next();
-            let next = Self::read(isa, cx, from, Target { field, place: Plain(element), mode });
-            match from.next(field, Self::wire_type(field), next) {
+            let next = Self::read::<GROUP>(cx, from, Target { field, place: Plain(element), mode });
+            match from.next(field, if GROUP { wire::START_GROUP } else { Self::WIRE_TYPE }, next) {
                 Some(following) => from = following,
                 None if next == STOP => return in_element(cx, list.count() - 1),
                 None => return next,
@@ -177,8 +230,7 @@ where
 {
     /// One at a time, since an entry may turn out to be an unknown field.
     #[inline(always)]
-    fn read_all<I: Isa>(
-        isa: I,
+    fn read_all<const GROUP: bool>(
         cx: &mut Context<'a>,
         mut from: Cursor<'a, '_>,
         field: &'static Field,
@@ -187,7 +239,8 @@ where
         with_place(
             #[inline(always)]
             |entry| loop {
-                let next = Self::read(isa, cx, from, Target { field, place: &mut *entry, mode: Mode::Fresh });
+                let next =
+                    Self::read::<GROUP>(cx, from, Target { field, place: &mut *entry, mode: Mode::Fresh });
                 if entry.is_none() || next == STOP && !cx.is_paused() {
                     return in_element(cx, list.count());
                 }
@@ -210,81 +263,117 @@ impl Cursor<'_, '_> {
         field.tag.with(wire_type).starts(*spot.first()).then(|| spot.skip(field.tag.len()))
     }
 
-    /// How many more elements to make room for, in a list that has `count`.
+    /// How many more elements to make room for, in a list that has `count` of `size` bytes each.
     #[inline(always)]
-    fn room_for_run<T>(self, field: &Field, count: usize) -> usize {
+    fn room_for_run(self, field: &Field, count: usize, size: usize) -> usize {
         const FEW: usize = 4;
         let (first, left) = (usize::from(self.first::<1>()[0]), self.part().end().saturating_sub(self.at()));
         match count {
-            _ if field.group => 1,
             // Counting would cost a short run more than a little spare room does.
-            0 if (size_of::<T>() / 4..FEW * first).contains(&left) => FEW,
+            0 if (size / 4..FEW * first).contains(&left) => FEW,
             _ => self.run_length(field),
         }
     }
 
     /// How many length-delimited values of `field` lie here in a row. Each takes bytes of the input.
     #[inline(always)]
-    fn run_length(mut self, field: &Field) -> usize {
-        let mut count = 1;
-        while let Some((len, prefix)) = leading_length(self.first())
-            && let Some(next) = self.next(field, wire::LENGTH, self.at() + (prefix + len) as usize)
-        {
-            (self, count) = (next, count + 1);
+    fn run_length(self, field: &Field) -> usize {
+        // The positions depend on each other, so this goes by the buffer itself, which takes the fewest steps.
+        #[inline(never)]
+        fn count(buffer: &[u8], mut at: usize, end: usize, tag: Tag) -> usize {
+            let mut count = 1;
+            while let Some((len, prefix)) =
+                buffer.get(at..).and_then(<[u8]>::first_chunk).and_then(leading_length)
+                && let next = at + prefix as usize + len as usize
+                && next < end
+                && tag
+                    .starts(buffer[next..].first_chunk().copied().unwrap_or_else(|| padded(&buffer[next..])))
+            {
+                (at, count) = (next + tag.len(), count + 1);
+            }
+            count
         }
-        count
+        #[cold]
+        fn padded(last: &[u8]) -> [u8; 8] {
+            core::array::from_fn(|at| last.get(at).copied().unwrap_or(0))
+        }
+        count(self.part().buffer(), self.at(), self.part().end(), field.tag.with(wire::LENGTH))
     }
 }
 
 impl<'a, K: ReadAll<'a, S::Item>, S: Sequence<'a>> Read<'a, S> for List<K> {
     const IS_PACKABLE: bool = K::PACKS;
 
-    #[inline(always)]
-    fn wire_type(field: &Field) -> u32 {
-        K::wire_type(field)
-    }
+    const WIRE_TYPE: u32 = K::WIRE_TYPE;
 
     #[inline(always)]
-    fn read<I: Isa>(
-        isa: I,
+    fn read<const GROUP: bool>(
         cx: &mut Context<'a>,
         from: Cursor<'a, '_>,
         mut into: Target<impl Place<S>>,
     ) -> usize {
         let (sequence, mode) = into.place.open(into.mode);
-        call!(isa => apart list::<_, K, S, false>(cx, sequence, &from, (into.field, mode)))
+        list::<K, S, GROUP>(cx, sequence, &from, into.field.shared(), mode)
     }
 
     #[inline(always)]
-    fn read_packed<I: Isa>(
-        isa: I,
-        cx: &mut Context<'a>,
-        from: Cursor<'a, '_>,
-        mut into: Target<impl Place<S>>,
-    ) -> usize {
+    fn read_packed(cx: &mut Context<'a>, from: Cursor<'a, '_>, mut into: Target<impl Place<S>>) -> usize {
         let (sequence, mode) = into.place.open(into.mode);
-        // A run of fixed-width numbers is one copy, which is less work than the call.
-        if K::wire_type(into.field) != wire::VARINT {
-            return list::<_, K, S, true>(isa, cx, sequence, &from, (into.field, mode));
+        let into = (into.field.shared(), mode);
+        // A run of fixed-width numbers is one copy, which is less work than a call.
+        if K::WIRE_TYPE != wire::VARINT {
+            return run::<_, K, S>(Baseline, cx, sequence, &from, into);
         }
-        call!(isa => list::<_, K, S, true>(cx, sequence, &from, (into.field, mode)))
+        varints::<K, S>(cx, sequence, &from, into)
+    }
+
+    #[inline(always)]
+    fn truncate(mut place: impl Place<S>, count: usize) {
+        place.get().into_iter().for_each(|sequence| sequence.truncate(count));
     }
 }
 
+/// Fewer elements of an earlier message are dropped sooner than they are noted.
+const WORTH_KEEPING: usize = 32;
+
+#[inline(never)]
+fn list<'a, K: ReadAll<'a, S::Item>, S: Sequence<'a>, const GROUP: bool>(
+    cx: &mut Context<'a>,
+    sequence: &mut S,
+    from: &Cursor<'a, '_>,
+    field: &'static Field,
+    mode: Mode,
+) -> usize {
+    let unfinished = if needs_drop::<S::Item>() && mode == Mode::Merge { cx.resume(field) } else { None };
+    let mut list = sequence.open(cx.arena, mode, unfinished);
+    let next = K::read_all::<GROUP>(cx, *from, field, &mut list);
+    if list.leftovers() >= WORTH_KEEPING && (next < from.part().end() || next == STOP) {
+        return cx.leave_unfinished(field, list.count(), next);
+    }
+    list.close();
+    next
+}
+
+#[inline(never)]
+fn varints<'a, K: ReadAll<'a, S::Item>, S: Sequence<'a>>(
+    cx: &mut Context<'a>,
+    sequence: &mut S,
+    from: &Cursor<'a, '_>,
+    into: (&'static Field, Mode),
+) -> usize {
+    dispatch!(padded cx.cpu, |isa| call!(isa => run::<_, K, S>(cx, sequence, from, into)))
+}
+
 #[inline(always)]
-fn list<'a, I: Isa, K: ReadAll<'a, S::Item>, S: Sequence<'a>, const PACKED: bool>(
+fn run<'a, I: Isa, K: ReadAll<'a, S::Item>, S: Sequence<'a>>(
     isa: I,
     cx: &mut Context<'a>,
     sequence: &mut S,
     from: &Cursor<'a, '_>,
     (field, mode): (&'static Field, Mode),
 ) -> usize {
-    let mut list = sequence.open(cx.arena, mode);
-    let next = if PACKED {
-        K::read_run(isa, cx, *from, field, &mut list)
-    } else {
-        K::read_all(isa, cx, *from, field, &mut list)
-    };
+    let mut list = sequence.open(cx.arena, mode, None);
+    let next = K::read_run(isa, cx, *from, field, &mut list);
     list.close();
     next
 }
@@ -304,9 +393,9 @@ impl<K> Array<K> {
         let end = loop {
             let target = Target { field, place: Plain(&mut elements), mode: Mode::Merge };
             let mut next = if from.1 {
-                List::<K>::read_packed(Baseline, cx, from.0, target)
+                List::<K>::read_packed(cx, from.0, target)
             } else {
-                List::<K>::read(Baseline, cx, from.0, target)
+                List::<K>::read::<false>(cx, from.0, target)
             };
             // The array must be whole before its struct can keep the unknown fields of an element.
             if next == STOP
@@ -315,13 +404,11 @@ impl<K> Array<K> {
                 inner.append_to(&mut strays);
                 next = resume;
             }
-            from =
-                match (from.0.next(field, K::wire_type(field), next), from.0.next(field, wire::LENGTH, next))
-                {
-                    (Some(element), _) => (element, false),
-                    (_, Some(run)) => (run, true),
-                    _ => break next,
-                };
+            from = match (from.0.next(field, K::WIRE_TYPE, next), from.0.next(field, wire::LENGTH, next)) {
+                (Some(element), _) => (element, false),
+                (_, Some(run)) => (run, true),
+                _ => break next,
+            };
         };
         let filled = match into.mode {
             _ if end == STOP => return STOP,
@@ -342,13 +429,9 @@ impl<K> Array<K> {
 impl<'a, K: ReadAll<'a, T>, T: Default, const N: usize> Read<'a, [T; N]> for Array<K> {
     const IS_PACKABLE: bool = K::PACKS;
 
-    #[inline(always)]
-    fn wire_type(field: &Field) -> u32 {
-        K::wire_type(field)
-    }
+    const WIRE_TYPE: u32 = K::WIRE_TYPE;
 
-    fn read<I: Isa>(
-        _: I,
+    fn read<const GROUP: bool>(
         cx: &mut Context<'a>,
         from: Cursor<'a, '_>,
         into: Target<impl Place<[T; N]>>,
@@ -356,12 +439,7 @@ impl<'a, K: ReadAll<'a, T>, T: Default, const N: usize> Read<'a, [T; N]> for Arr
         Self::gather(cx, (from, false), into)
     }
 
-    fn read_packed<I: Isa>(
-        _: I,
-        cx: &mut Context<'a>,
-        from: Cursor<'a, '_>,
-        into: Target<impl Place<[T; N]>>,
-    ) -> usize {
+    fn read_packed(cx: &mut Context<'a>, from: Cursor<'a, '_>, into: Target<impl Place<[T; N]>>) -> usize {
         Self::gather(cx, (from, true), into)
     }
 }

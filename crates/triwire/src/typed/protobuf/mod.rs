@@ -1,7 +1,12 @@
 //! Protobuf, for owned types and for views.
 
+mod context;
 mod inner;
+mod interpreter;
+#[allow(unsafe_code)]
+mod leaves;
 mod lists;
+mod message;
 mod numbers;
 mod packed;
 mod read;
@@ -10,9 +15,10 @@ mod required;
 mod unusual;
 mod write;
 
-pub use read::{Decode, Read, ViewReader};
+pub use leaves::{Leaf, Leaves};
+pub use read::{Decode, Home, Read, ViewReader};
 pub(crate) use read::{read_nested, read_overflow, read_root};
-pub use write::{Encode, ViewWriter, Write};
+pub use write::{Encode, ViewWriter, Which, Write};
 pub(crate) use write::{Unknown, overflow_bytes, to_bytes, write_field, write_root};
 
 use super::describe::Field;

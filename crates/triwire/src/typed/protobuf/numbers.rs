@@ -1,24 +1,26 @@
 //! Reads scalars and enums from Protobuf, alone and in runs.
 
+use super::context::{Context, STOP};
 use super::lists::{ReadAll, in_element, reserve};
-use super::read::{Context, Cursor, Read, STOP};
+use super::read::{Cursor, Read};
+use super::unusual::reader;
 use super::write::write_field;
 use super::{is_small, number_wire_type};
+use crate::Error;
 use crate::input::Part;
-use crate::protobuf::{Reader, unzigzag, wire};
+use crate::protobuf::{unzigzag, wire};
 use crate::simd::{Baseline, Isa};
 use crate::typed::describe::Field;
 use crate::typed::filling::Filling;
-use crate::typed::kinds::{Numeric, Value, encoding};
-use crate::typed::number::{Number, Scalar};
+use crate::typed::kinds::{Numeric, encoding};
+use crate::typed::number::{Enum, Number, Scalar};
 use crate::typed::visit::{Place, Target};
-use crate::{Error, Result};
 
 impl<const E: u8> Numeric<E> {
     /// The word for a varint. A narrow integer's may be out of its range.
     #[inline(always)]
-    pub(super) fn word<N: Number>(raw: u64) -> u64 {
-        match N::SCALAR {
+    pub(super) fn word(scalar: Scalar, raw: u64) -> u64 {
+        match scalar {
             Scalar::Bool => (raw != 0).into(),
             Scalar::I32 if E == encoding::ZIGZAG => unzigzag((raw as u32).into()) as u64,
             _ if E == encoding::ZIGZAG => unzigzag(raw) as u64,
@@ -29,8 +31,8 @@ impl<const E: u8> Numeric<E> {
     }
 
     #[inline(always)]
-    fn fits<N: Number>(word: u64) -> bool {
-        N::SCALAR.size() >= 4 || N::from_word(word).to_word() == word
+    fn fits(scalar: Scalar, word: u64) -> bool {
+        scalar.size() >= 4 || scalar.load(&word.to_le_bytes()) == word
     }
 
     /// The value that `ahead` starts with and its length, if it is a usual one.
@@ -41,62 +43,104 @@ impl<const E: u8> Numeric<E> {
             wire::VARINT => isa.leading_varint(ahead)?,
             _ => return Some((N::from_word(N::SCALAR.load(ahead)), N::SCALAR.size())),
         };
-        let word = Self::word::<N>(raw);
-        let is_usual = Self::fits::<N>(word)
+        let word = Self::word(N::SCALAR, raw);
+        let is_usual = Self::fits(N::SCALAR, word)
             && N::ENUM.is_none_or(|values| !values.closed || values.quick_position(word).is_some());
         is_usual.then(|| (N::from_word(word), len as usize))
     }
 
     /// Reads any varint, and returns the position after it. A number that a closed enum lacks is set aside.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn any<N: Number>(
         cx: &mut Context<'_>,
         part: Part<'_, '_>,
         at: usize,
         field: &'static Field,
     ) -> (Option<N>, usize) {
-        let mut input = Reader::new(part.buffer(), at as u32..part.end() as u32);
-        let mut read = || -> Result<_> {
-            let word = Self::word::<N>(input.varint(Baseline)?);
-            if !Self::fits::<N>(word) {
-                return Err(Error::out_of_range(N::SCALAR.integer(word), N::SCALAR.range()).at(at as u32));
-            }
-            if !is_closed::<N>() || field.is_map_value || Self::is_declared(&N::from_word(word)) {
-                return Ok(Some(N::from_word(word)));
-            }
-            cx.rare().strays.extend(write_field::<Self, N>(field, &N::from_word(word))?);
-            Ok(None)
+        let (word, next) = if const { is_closed::<N>() } {
+            Self::any_declared(cx, part, at, field.shared(), const { &(N::SCALAR, N::ENUM) })
+        } else {
+            let (word, next) = Self::any_word(cx, part, at, N::SCALAR);
+            ((next != STOP).then_some(word), next)
         };
-        match read() {
-            Ok(value) => (value, input.position() as usize),
-            Err(error) => (None, cx.fail(error)),
+        (word.map(N::from_word), next)
+    }
+
+    #[inline(never)]
+    fn any_word(cx: &mut Context<'_>, part: Part<'_, '_>, at: usize, scalar: Scalar) -> (u64, usize) {
+        let mut input = reader(part, at);
+        match input.varint(Baseline).map(|raw| Self::word(scalar, raw)) {
+            Ok(word) if Self::fits(scalar, word) => (word, input.position() as usize),
+            Ok(word) => (0, cx.fail(Error::out_of_range(scalar.integer(word), scalar.range()).at(at as u32))),
+            Err(error) => (0, cx.fail(error)),
         }
+    }
+
+    /// As [`Numeric::any_declared`], for a single value, which pauses the reader if it is set aside.
+    #[inline(never)]
+    fn declared(
+        cx: &mut Context<'_>,
+        part: Part<'_, '_>,
+        at: usize,
+        field: &'static Field,
+        ty: &(Scalar, Option<&Enum>),
+    ) -> (u64, usize) {
+        match Self::any_declared(cx, part, at, field, ty) {
+            (Some(word), next) => (word, next),
+            (None, STOP) => (0, STOP),
+            (None, next) => (0, cx.pause(next, false)),
+        }
+    }
+
+    #[inline(never)]
+    fn any_declared(
+        cx: &mut Context<'_>,
+        part: Part<'_, '_>,
+        at: usize,
+        field: &'static Field,
+        &(scalar, values): &(Scalar, Option<&Enum>),
+    ) -> (Option<u64>, usize) {
+        let (word, next) = Self::any_word(cx, part, at, scalar);
+        if next == STOP || field.is_map_value || values.is_none_or(|values| values.accepts(word)) {
+            return ((next != STOP).then_some(word), next);
+        }
+        match write_field::<Self, u64>(field, &word) {
+            Ok(stray) => cx.rare().strays.extend(stray),
+            Err(error) => return (None, cx.fail(error)),
+        }
+        (None, next)
     }
 }
 
 impl<'a, const E: u8, N: Number> Read<'a, N> for Numeric<E> {
-    #[inline(always)]
-    fn wire_type(_: &Field) -> u32 {
-        const { number_wire_type(N::SCALAR, E) }
-    }
+    const WIRE_TYPE: u32 = number_wire_type(N::SCALAR, E);
 
     /// A value that reaches past the end of its message is found out by the loop over the fields.
     #[inline(always)]
-    fn read<I: Isa>(
-        isa: I,
+    fn read<const GROUP: bool>(
         cx: &mut Context<'a>,
         from: Cursor<'a, '_>,
         mut into: Target<impl Place<N>>,
     ) -> usize {
-        let (value, next) = match Self::quick(isa, from.first()) {
+        let (value, next) = match Self::quick(Baseline, from.first()) {
             Some((value, len)) => (value, from.at() + len),
             None => {
                 crate::unlikely();
-                match Self::any(cx, from.part(), from.at(), into.field) {
-                    (Some(value), next) => (value, next),
-                    (None, next) if is_closed::<N>() && next != STOP => return cx.pause(next, false),
-                    (None, _) => return STOP,
+                let (word, next) = if const { is_closed::<N>() } {
+                    Self::declared(
+                        cx,
+                        from.part(),
+                        from.at(),
+                        into.field.shared(),
+                        const { &(N::SCALAR, N::ENUM) },
+                    )
+                } else {
+                    Self::any_word(cx, from.part(), from.at(), N::SCALAR)
+                };
+                if is_closed::<N>() && next == STOP {
+                    return STOP;
                 }
+                (N::from_word(word), next)
             }
         };
         into.place.set(value);
@@ -128,15 +172,14 @@ impl<'a, const E: u8, N: Number> ReadAll<'a, N> for Numeric<E> {
     }
 
     #[inline(always)]
-    fn read_all<I: Isa>(
-        isa: I,
+    fn read_all<const GROUP: bool>(
         cx: &mut Context<'a>,
         mut from: Cursor<'a, '_>,
         field: &'static Field,
         list: &mut impl Filling<N>,
     ) -> usize {
         loop {
-            let (value, next) = match Self::quick(isa, from.first()) {
+            let (value, next) = match Self::quick(Baseline, from.first()) {
                 Some((value, len)) => (Some(value), from.at() + len),
                 None => Self::any(cx, from.part(), from.at(), field),
             };

@@ -1,9 +1,9 @@
 //! Reads packed runs of numbers.
 
+use super::context::{Context, STOP};
 use super::lists::{in_element, reserve};
 use super::number_wire_type;
 use super::numbers::is_closed;
-use super::read::{Context, STOP};
 use crate::Error;
 use crate::input::Part;
 use crate::protobuf::varints::{self, GROUP};
@@ -52,7 +52,7 @@ impl<const E: u8> Numeric<E> {
                                 (spot.first(), part.end() - at),
                                 spare,
                                 #[inline(always)]
-                                |raw| N::from_word(Self::word::<N>(raw)),
+                                |raw| N::from_word(Self::word(N::SCALAR, raw)),
                             )
                         {
                             at += len;

@@ -5,9 +5,10 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
+use super::context::{Context, STOP};
 use super::lists::in_element;
-use super::message_wire_type;
-use super::read::{Context, Cursor, Decode, Read, STOP, ViewReader, delimited_body, enter};
+use super::message::{body, delimited_body};
+use super::read::{Cursor, Decode, Read, ViewReader};
 use super::unusual::{end_group, reader, unopened_group};
 use super::write::Encode;
 use crate::in_place::Byte;
@@ -20,7 +21,7 @@ use crate::typed::frame::{self, aside, with_place};
 use crate::typed::kinds::{Boxed, Bytes, Composite, Map, StrFrom, Text, Value};
 use crate::typed::visit::{Bits, Mode, Place, Plain, Target, open_box};
 use crate::unknown::LOST;
-use crate::{Error, call};
+use crate::{Error, call, dispatch};
 
 impl<'a, 'i> Cursor<'a, 'i> {
     /// Where the length-delimited value here starts, and the part that ends with it.
@@ -58,22 +59,38 @@ fn any_delimited(cx: &mut Context<'_>, part: Part<'_, '_>, at: usize) -> (usize,
 
 impl<'a, S: StrFrom<'a>> Read<'a, S> for Text {
     #[inline(always)]
-    fn read<I: Isa>(
-        isa: I,
+    fn read<const GROUP: bool>(
         cx: &mut Context<'a>,
         from: Cursor<'a, '_>,
         mut into: Target<impl Place<S>>,
     ) -> usize {
-        let (value, len) = (into.place.open(into.mode).0, usize::from(from.first::<1>()[0]));
-        match from.skip::<BLOCK>(1).short_text(isa, len) {
-            Some(text) => value.assign(text),
-            None => {
-                crate::unlikely();
-                return call!(isa => apart any_text(cx, value, from.part(), (from.at(), u16::from_le_bytes(*from.first()))));
-            }
-        }
-        from.at() + 1 + len
+        read_text(cx, from, into.place.open(into.mode).0)
     }
+}
+
+/// A short string in ASCII takes no call.
+#[inline(always)]
+pub(super) fn read_text<'a, S: StrFrom<'a>>(
+    cx: &mut Context<'a>,
+    from: Cursor<'a, '_>,
+    value: &mut S,
+) -> usize {
+    #[inline(never)]
+    fn other<'a, S: StrFrom<'a>>(
+        cx: &mut Context<'a>,
+        value: &mut S,
+        part: Part<'a, '_>,
+        from: (usize, u16),
+    ) -> usize {
+        dispatch!(padded cx.cpu, |isa| call!(isa => any_text(cx, value, part, from)))
+    }
+    let len = usize::from(from.first::<1>()[0]);
+    let Some(text) = from.skip::<BLOCK>(1).short_ascii(len) else {
+        crate::unlikely();
+        return other(cx, value, from.part(), (from.at(), u16::from_le_bytes(*from.first())));
+    };
+    value.assign(text);
+    from.at() + 1 + len
 }
 
 #[inline(always)]
@@ -94,8 +111,7 @@ fn any_text<'a, I: Isa, S: StrFrom<'a>>(
 
 impl<'a, C, B: Byte> Read<'a, &'a [B]> for Bytes<C> {
     #[inline(always)]
-    fn read<I: Isa>(
-        _: I,
+    fn read<const GROUP: bool>(
         cx: &mut Context<'a>,
         from: Cursor<'a, '_>,
         mut into: Target<impl Place<&'a [B]>>,
@@ -108,8 +124,7 @@ impl<'a, C, B: Byte> Read<'a, &'a [B]> for Bytes<C> {
 
 impl<'a, C, B: Byte> Read<'a, Vec<B>> for Bytes<C> {
     #[inline(always)]
-    fn read<I: Isa>(
-        _: I,
+    fn read<const GROUP: bool>(
         cx: &mut Context<'a>,
         from: Cursor<'a, '_>,
         mut into: Target<impl Place<Vec<B>>>,
@@ -121,21 +136,16 @@ impl<'a, C, B: Byte> Read<'a, Vec<B>> for Bytes<C> {
 }
 
 impl<'a, const FORM: u8, M: Decode<'a> + Encode> Read<'a, M> for Composite<FORM> {
-    #[inline(always)]
-    fn wire_type(field: &Field) -> u32 {
-        message_wire_type(field)
-    }
+    const IS_LARGE: bool = size_of::<M>() > 96;
 
     #[inline(always)]
-    fn read<I: Isa>(
-        isa: I,
+    fn read<const GROUP: bool>(
         cx: &mut Context<'a>,
         from: Cursor<'a, '_>,
         into: Target<impl Place<M>>,
     ) -> usize {
         let Target { field, mut place, mode } = into;
-        let Some((start, part)) =
-            (if field.group { Some((from.at(), from.part())) } else { from.delimited(cx) })
+        let Some((start, part)) = (if GROUP { Some((from.at(), from.part())) } else { from.delimited(cx) })
         else {
             return STOP;
         };
@@ -144,30 +154,26 @@ impl<'a, const FORM: u8, M: Decode<'a> + Encode> Read<'a, M> for Composite<FORM>
             cx.suspect();
         }
         let (message, mode) = place.open(mode);
-        let end = match enter(isa, cx, message, part, (start, mode)) {
-            end if field.group => end_group(cx, part, end, field),
+        let end = match body(cx, message, part, (start, mode)) {
+            end if GROUP => end_group(cx, part, end, field),
             end if end == part.end() => end,
             end => unopened_group(cx, part, end),
         };
         if const { FORM != 0 }
             && end != STOP
-            && let Some(unknown) = cx.take_homeless()
+            && let Some(unknown) = cx.take_strays()
         {
-            return cx.keep_inner(field, message, unknown, end);
+            return cx.keep_inner(field.number, message, unknown, end);
         }
         end
     }
 }
 
 impl<'a, K: Read<'a, T>, T: Default> Read<'a, Box<T>> for Boxed<K> {
-    #[inline(always)]
-    fn wire_type(field: &Field) -> u32 {
-        K::wire_type(field)
-    }
+    const IS_LARGE: bool = true;
 
     #[inline(always)]
-    fn read<I: Isa>(
-        isa: I,
+    fn read<const GROUP: bool>(
         cx: &mut Context<'a>,
         from: Cursor<'a, '_>,
         mut into: Target<impl Place<Box<T>>>,
@@ -176,19 +182,15 @@ impl<'a, K: Read<'a, T>, T: Default> Read<'a, Box<T>> for Boxed<K> {
             return STOP;
         }
         let (value, mode) = open_box(&mut into.place, into.mode);
-        K::read(isa, cx, from, Target { field: into.field, place: Plain(value), mode })
+        K::read::<GROUP>(cx, from, Target { field: into.field, place: Plain(value), mode })
     }
 }
 
 impl<'a, K: Read<'a, T>, T: Copy + Default> Read<'a, &'a T> for Boxed<K> {
-    #[inline(always)]
-    fn wire_type(field: &Field) -> u32 {
-        K::wire_type(field)
-    }
+    const IS_LARGE: bool = true;
 
     #[inline(always)]
-    fn read<I: Isa>(
-        isa: I,
+    fn read<const GROUP: bool>(
         cx: &mut Context<'a>,
         from: Cursor<'a, '_>,
         mut into: Target<impl Place<&'a T>>,
@@ -204,7 +206,7 @@ impl<'a, K: Read<'a, T>, T: Copy + Default> Read<'a, &'a T> for Boxed<K> {
                 None => (arena.keep(T::default()), Mode::Fresh),
             },
         );
-        let next = K::read(isa, cx, from, Target { field: into.field, place: Plain(&mut *value), mode });
+        let next = K::read::<GROUP>(cx, from, Target { field: into.field, place: Plain(&mut *value), mode });
         into.place.set(value);
         next
     }
@@ -232,15 +234,15 @@ impl<'a, KK: Read<'a, K>, VK: Read<'a, V>, K: Default, V: Default> Decode<'a> fo
 
     #[inline(always)]
     fn read_fields(&mut self, v: &mut impl ViewReader<'a>) {
-        v.read::<KK, K>(KEY, Plain(&mut self.pair.0));
-        v.read::<VK, V>(VALUE, Plain(&mut self.pair.1));
+        v.read::<KK, K, _>(KEY, Plain(&mut self.pair.0));
+        v.read::<VK, V, _>(VALUE, Plain(&mut self.pair.1));
     }
 
     #[inline(always)]
     fn read_field(&mut self, number: u32, v: &mut impl ViewReader<'a>) {
         match number {
-            1 => v.read::<KK, K>(KEY, Plain(&mut self.pair.0)),
-            2 => v.read::<VK, V>(VALUE, Plain(&mut self.pair.1)),
+            1 => v.read::<KK, K, _>(KEY, Plain(&mut self.pair.0)),
+            2 => v.read::<VK, V, _>(VALUE, Plain(&mut self.pair.1)),
             _ => {}
         }
     }
@@ -255,8 +257,7 @@ impl<'a, KK: Read<'a, K>, VK: Read<'a, V> + Value<V>, K: Default, V: Default> Re
     for Map<KK, VK>
 {
     #[inline(always)]
-    fn read<I: Isa>(
-        isa: I,
+    fn read<const GROUP: bool>(
         cx: &mut Context<'a>,
         from: Cursor<'a, '_>,
         mut into: Target<impl Place<(K, V)>>,
@@ -266,11 +267,11 @@ impl<'a, KK: Read<'a, K>, VK: Read<'a, V> + Value<V>, K: Default, V: Default> Re
             #[inline(always)]
             |place| {
                 let entry: &mut Pair<Kinds<KK, VK>, K, V> = frame::fill(place);
-                let next = delimited_body(isa, cx, entry, part, (start, Mode::Fresh));
+                let next = delimited_body(cx, entry, part, (start, Mode::Fresh));
                 if !entry.has_value && into.field.child.is_some() {
                     cx.suspect();
                 }
-                let has_unknown = cx.take_homeless().is_some();
+                let has_unknown = cx.take_strays().is_some();
                 // An entry whose value the enum lacks is unknown as a whole.
                 if next != STOP && !VK::is_declared(&entry.pair.1) {
                     let tag = into.field.tag.with(wire::LENGTH);
@@ -296,8 +297,7 @@ where
     Self: Read<'a, (K, V)>,
 {
     #[inline(always)]
-    fn read<I: Isa>(
-        isa: I,
+    fn read<const GROUP: bool>(
         cx: &mut Context<'a>,
         from: Cursor<'a, '_>,
         mut into: Target<impl Place<BTreeMap<K, V>>>,
@@ -306,13 +306,12 @@ where
         if mode == Mode::Reuse {
             map.clear();
         }
-        call!(isa => apart entries::<_, Self, _, _>(cx, map, from, into.field))
+        entries::<Self, _, _>(cx, map, from, into.field.shared())
     }
 }
 
-#[inline(always)]
-fn entries<'a, I: Isa, Kind: Read<'a, (K, V)>, K: Ord, V>(
-    isa: I,
+#[inline(never)]
+fn entries<'a, Kind: Read<'a, (K, V)>, K: Ord, V>(
     cx: &mut Context<'a>,
     map: &mut BTreeMap<K, V>,
     mut from: Cursor<'a, '_>,
@@ -321,7 +320,7 @@ fn entries<'a, I: Isa, Kind: Read<'a, (K, V)>, K: Ord, V>(
     with_place(
         #[inline(always)]
         |entry| loop {
-            let next = Kind::read(isa, cx, from, Target { field, place: &mut *entry, mode: Mode::Fresh });
+            let next = Kind::read::<false>(cx, from, Target { field, place: &mut *entry, mode: Mode::Fresh });
             if entry.is_none()
                 || next == STOP && !cx.is_paused()
                 || !cx.charge(Map::<(), ()>::growth(map), from.at())

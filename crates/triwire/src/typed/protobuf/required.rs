@@ -3,7 +3,8 @@
 //! A message may come in several parts, and a later one may complete an earlier. So the reader only
 //! notes what each part lacks. If it has noted anything, this walks the input again to join the parts.
 
-use alloc::collections::BTreeMap;
+use alloc::collections::BinaryHeap;
+use alloc::vec;
 use alloc::vec::Vec;
 use core::cell::RefCell;
 use core::ops::Range;
@@ -32,13 +33,14 @@ pub fn check(
     ty: &'static Type,
     buffer: &[u8],
     body: Range<usize>,
-    mut missing: Vec<(u32, u32)>,
+    missing: Vec<(u32, u32)>,
     refused: Vec<u32>,
 ) -> Result<()> {
     if missing.is_empty() {
         return Ok(());
     }
-    missing.sort_unstable();
+    // A heap sorts in a tenth of the code.
+    let missing = BinaryHeap::from(missing).into_sorted_vec();
     Walker { buffer, missing, refused, ends: RefCell::default() }
         .message(ty, core::slice::from_ref(&(body.start as u32..body.end as u32)))
 }
@@ -53,8 +55,9 @@ impl Walker<'_> {
             let error = Error::missing(field.name);
             return Err(if let Some(part) = parts.first() { error.at(part.start) } else { error });
         }
-        for (index, bodies) in self.children(ty, parts)? {
-            let field = &ty.fields[index as usize];
+        for (field, bodies) in
+            ty.fields.iter().zip(self.children(ty, parts)?).filter(|(_, bodies)| !bodies.is_empty())
+        {
             self.field(field, &bodies).map_err(|error| error.in_field(field.name))?;
         }
         Ok(())
@@ -82,15 +85,16 @@ impl Walker<'_> {
     }
 
     /// The bodies of each field that the message holds in the end.
-    fn children(&self, ty: &Type, parts: &[Body]) -> Result<BTreeMap<u32, Vec<Body>>> {
-        let (mut children, mut members) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
+    fn children(&self, ty: &Type, parts: &[Body]) -> Result<Vec<Vec<Body>>> {
+        let (mut children, mut members) = (vec![Vec::new(); ty.fields.len()], vec![None; ty.fields.len()]);
         for (field, body) in self.fields(ty, parts)? {
-            let earlier = (field.oneof != 0).then(|| members.insert(field.oneof, field.index)).flatten();
+            let oneof = (field.oneof as usize).checked_sub(ty.fields.len());
+            let earlier = oneof.and_then(|oneof| members[oneof].replace(field.index));
             if let Some(earlier) = earlier.filter(|&earlier| earlier != field.index) {
-                children.remove(&earlier);
+                children[earlier as usize].clear();
             }
             if field.child.is_some() {
-                children.entry(field.index).or_default().push(body);
+                children[field.index as usize].push(body);
             }
         }
         Ok(children)

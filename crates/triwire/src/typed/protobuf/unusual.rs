@@ -3,8 +3,9 @@
 
 use core::ops::Range;
 
+use super::context::{Context, STOP};
 use super::item;
-use super::read::{Context, Cursor, STOP};
+use super::read::Cursor;
 use crate::Error;
 use crate::input::Part;
 use crate::protobuf::{Reader, tag, wire};
@@ -23,26 +24,21 @@ pub fn long_tag(part: Part<'_, '_>, at: usize) -> (u32, usize) {
     input.tag().map_or((0, 0), |tag| (tag, input.position() as usize - at))
 }
 
-/// After a field has returned `stop`, which is past the end. Returns where to go on, if that was no error.
+/// After a field has returned `stop`, which is past the end. Returns where to go on, if that was no error, and
+/// whether the field is set.
 #[cold]
 #[inline(never)]
-pub fn after_field(
-    cx: &mut Context<'_>,
-    part: Part<'_, '_>,
-    (field, is_set): (&Field, &mut bool),
-    stop: usize,
-) -> usize {
+pub fn after_field(cx: &mut Context<'_>, part: Part<'_, '_>, field: &Field, stop: usize) -> (usize, bool) {
     if stop != STOP {
         cx.fail(Error::malformed(part.end() as u32, "the message is truncated in the middle of a field"));
     }
     let Some((next, was_set)) = cx.rare().resume.take() else {
-        return cx.explain(&|error| error.in_field(field.name));
+        return (cx.explain(&|error| error.in_field(field.name)), false);
     };
     if field.oneof != 0 && !was_set {
         cx.rare().refused.push(next as u32 - 1);
     }
-    *is_set = was_set;
-    next
+    (next, was_set)
 }
 
 /// Sets the field at `at` aside, and those after it whose numbers the type lacks. Returns the position after them.

@@ -3,12 +3,13 @@
 use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
+use core::mem::ManuallyDrop;
 
 use super::inner::{self, Notes};
 use super::{is_small, item, message_wire_type, number_wire_type};
 use crate::in_place::{Byte, as_stored};
 use crate::protobuf::{self, Tag, wire, zigzag};
-use crate::simd::{Baseline, Isa, prefetch_after};
+use crate::simd::{Baseline, Cpu, Isa, prefetch_after};
 use crate::typed::describe::{Field, Form, Type};
 use crate::typed::entry::{KEY, VALUE};
 use crate::typed::kinds::{
@@ -24,6 +25,8 @@ pub struct Writer<'o> {
     /// The levels of messages that may still be entered.
     levels: u32,
     unknown: Unknown,
+    /// The instruction set for the kernels.
+    cpu: Cpu,
 }
 
 /// What becomes of the data that the schema lacks.
@@ -39,7 +42,7 @@ pub enum Unknown {
 pub trait Encode {
     const DESCRIPTION: &'static Type;
 
-    fn write_fields(&self, v: &mut ViewWriter<'_, '_, impl Isa>);
+    fn write_fields(&self, v: &mut ViewWriter<'_, '_, impl Which>);
 
     fn unknown_bytes(&self) -> &[u8] {
         &[]
@@ -55,7 +58,7 @@ impl<M: Message> Encode for M {
     const DESCRIPTION: &'static Type = M::TYPE;
 
     #[inline(always)]
-    fn write_fields(&self, v: &mut ViewWriter<'_, '_, impl Isa>) {
+    fn write_fields(&self, v: &mut ViewWriter<'_, '_, impl Which>) {
         self.visit(v);
     }
 
@@ -75,14 +78,14 @@ pub trait Write<T>: Value<T> {
     const HAS_NO_ROOM: bool = false;
 
     /// Writes the value with the tag of `field`.
-    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &T) -> Result<()>;
+    fn write(w: &mut Writer<'_>, field: &'static Field, value: &T) -> Result<()>;
 
     /// Writes the elements of a repeated field, of which there is at least one.
     #[inline(always)]
-    fn write_all<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, values: &[T]) -> Result<()> {
+    fn write_all(w: &mut Writer<'_>, field: &'static Field, values: &[T]) -> Result<()> {
         for (position, value) in values.iter().enumerate() {
             prefetch_after(value);
-            Self::write(isa, w, field, value).map_err(|error| error.in_element(position))?;
+            Self::write(w, field, value).map_err(|error| error.in_element(position))?;
         }
         Ok(())
     }
@@ -90,15 +93,11 @@ pub trait Write<T>: Value<T> {
 
 #[inline(always)]
 pub(crate) fn write_root<M: Encode>(message: &M, out: &mut Vec<u8>, options: &Options) -> Result<()> {
-    #[inline(always)]
-    fn root<I: Isa, M: Encode>(isa: I, message: &M, out: &mut Vec<u8>, options: &Options) -> Result<()> {
-        let unknown = if options.ignore_unknown { Unknown::Drop } else { Unknown::Keep };
-        let mut w = Writer::new(out, &options.limits, options.limits.levels(), unknown);
-        let frame = options.framed.then(|| w.out.value().open());
-        call!(isa => content(&mut w, message))?;
-        w.out.finish(frame, &options.limits)
-    }
-    dispatch!(padded options.chosen_cpu(), |isa| call!(isa => root(message, out, options)))
+    let unknown = if options.ignore_unknown { Unknown::Drop } else { Unknown::Keep };
+    let mut w = Writer::new(out, &options.limits, options.limits.levels(), unknown, options.chosen_cpu());
+    let frame = options.framed.then(|| w.out.value().open());
+    content(&mut w, message)?;
+    w.out.finish(frame, &options.limits)
 }
 
 /// The fields of `message` that a FlatBuffer keeps as Protobuf.
@@ -109,9 +108,9 @@ pub(crate) fn overflow_bytes<M: Message>(
     unknown: Unknown,
 ) -> Result<Vec<u8>> {
     to_vec(limits, levels, unknown, |w| {
-        let mut v = ViewWriter { isa: Baseline, w, which: Which::Overflow, entries: &[], result: Ok(()) };
+        let mut v = ViewWriter { w, _which: Overflow, entries: &[], result: ManuallyDrop::new(Ok(())) };
         message.visit(&mut v);
-        v.result
+        ManuallyDrop::into_inner(v.result)
     })
 }
 
@@ -122,13 +121,12 @@ pub(crate) fn to_bytes<M: Encode>(
     levels: u32,
     unknown: Unknown,
 ) -> Result<Vec<u8>> {
-    let isa = Baseline;
-    to_vec(limits, levels, unknown, |w| call!(isa => content(w, message)))
+    to_vec(limits, levels, unknown, |w| content(w, message))
 }
 
 /// One field on its own, to be kept as an unknown one.
 pub(crate) fn write_field<K: Write<T>, T>(field: &'static Field, value: &T) -> Result<Vec<u8>> {
-    to_vec(&Limits::new(), 1, Unknown::Keep, |w| K::write(Baseline, w, field, value))
+    to_vec(&Limits::new(), 1, Unknown::Keep, |w| K::write(w, field, value))
 }
 
 fn to_vec(
@@ -138,7 +136,7 @@ fn to_vec(
     write: impl FnOnce(&mut Writer<'_>) -> Result<()>,
 ) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let mut w = Writer::new(&mut bytes, limits, levels, unknown);
+    let mut w = Writer::new(&mut bytes, limits, levels, unknown, Cpu::detect());
     write(&mut w).and_then(|()| w.out.finish(None, limits))?;
     drop(w);
     Ok(bytes)
@@ -146,8 +144,8 @@ fn to_vec(
 
 impl<'o> Writer<'o> {
     #[inline(always)]
-    fn new(out: &'o mut Vec<u8>, limits: &'o Limits, levels: u32, unknown: Unknown) -> Self {
-        Self { out: protobuf::Writer::new(out), limits, levels, unknown }
+    fn new(out: &'o mut Vec<u8>, limits: &'o Limits, levels: u32, unknown: Unknown, cpu: Cpu) -> Self {
+        Self { out: protobuf::Writer::new(out), limits, levels, unknown, cpu }
     }
 
     #[inline(never)]
@@ -183,13 +181,21 @@ impl<'o> Writer<'o> {
     }
 }
 
-#[inline(always)]
-fn content<I: Isa, M: Encode>(isa: I, w: &mut Writer<'_>, message: &M) -> Result<()> {
+#[inline]
+fn content<M: Encode>(w: &mut Writer<'_>, message: &M) -> Result<()> {
+    #[inline(always)]
+    fn fields(w: &mut Writer<'_>, message: &impl Encode, _which: impl Which) -> Result<()> {
+        let mut v =
+            ViewWriter { w, _which, entries: message.unknown_bytes(), result: ManuallyDrop::new(Ok(())) };
+        message.write_fields(&mut v);
+        ManuallyDrop::into_inner(v.result)
+    }
     w.descend()?;
-    let which = if M::DESCRIPTION.form == Form::MessageSet { Which::Items } else { Which::All };
-    let mut v = ViewWriter { isa, w, which, entries: message.unknown_bytes(), result: Ok(()) };
-    message.write_fields(&mut v);
-    v.result?;
+    if const { matches!(M::DESCRIPTION.form, Form::MessageSet) } {
+        fields(w, message, Items)?;
+    } else {
+        fields(w, message, All)?;
+    }
     if !message.unknown_bytes().is_empty() {
         w.unknown_fields(message.unknown_bytes())?;
     }
@@ -198,24 +204,37 @@ fn content<I: Isa, M: Encode>(isa: I, w: &mut Writer<'_>, message: &M) -> Result
 }
 
 /// Writes each field that it is shown.
-pub struct ViewWriter<'w, 'o, I> {
-    isa: I,
+pub struct ViewWriter<'w, 'o, W> {
     w: &'w mut Writer<'o>,
-    which: Which,
+    _which: W,
     /// The message's unknown data.
     entries: &'w [u8],
-    result: Result<()>,
+    /// Whoever has made this takes it. Having nothing to drop lets the compiler keep all of this in registers.
+    result: ManuallyDrop<Result<()>>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Which {
-    All,
-    /// All, as the items of a MessageSet.
-    Items,
-    Overflow,
+/// Which fields are written, and how.
+pub trait Which {
+    const AS_ITEMS: bool = false;
+    const ONLY_OVERFLOW: bool = false;
 }
 
-impl<I: Isa> ViewWriter<'_, '_, I> {
+struct All;
+/// All, as the items of a MessageSet.
+struct Items;
+struct Overflow;
+
+impl Which for All {}
+
+impl Which for Items {
+    const AS_ITEMS: bool = true;
+}
+
+impl Which for Overflow {
+    const ONLY_OVERFLOW: bool = true;
+}
+
+impl<W: Which> ViewWriter<'_, '_, W> {
     #[inline(always)]
     pub fn field<K: Write<T>, T>(&mut self, _: K, field: &'static Field, value: &T) {
         self.write::<K, T>(field, Some(value), !field.required);
@@ -226,22 +245,14 @@ impl<I: Isa> ViewWriter<'_, '_, I> {
         self.write::<K, T>(field, value, false);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn write<K: Write<T>, T>(&mut self, field: &'static Field, value: Option<&T>, implicit: bool) {
-        self.isa.step(
-            self,
-            (field, implicit),
-            value,
-            #[inline(always)]
-            |this, (field, implicit), value| {
-                if this.result.is_ok()
-                    && (this.which != Which::Overflow || field.overflows)
-                    && let Err(error) = this.unless_omitted::<K, T>(field, value, implicit)
-                {
-                    this.result = Err(error.in_field(field.name));
-                }
-            },
-        );
+        if self.result.is_ok()
+            && (!W::ONLY_OVERFLOW || field.overflows)
+            && let Err(error) = self.unless_omitted::<K, T>(field, value, implicit)
+        {
+            self.result = ManuallyDrop::new(Err(error.in_field(field.name)));
+        }
     }
 
     #[inline(always)]
@@ -254,20 +265,20 @@ impl<I: Isa> ViewWriter<'_, '_, I> {
         let value =
             value.filter(|value| !((implicit || K::IS_LIST || K::IS_UNION) && K::is_default(field, value)));
         if const { K::HAS_NO_ROOM } && !self.entries.is_empty() && field.number != 0 {
-            let write =
-                |w: &mut Writer<'_>| value.map_or(Ok(()), |value| K::write(Baseline, w, field, value));
+            let field = field.shared();
+            let write = |w: &mut Writer<'_>| value.map_or(Ok(()), |value| K::write(w, field, value));
             if self.w.with_notes(field, self.entries, &write)? {
                 return Ok(());
             }
         }
         match value {
             Some(value) => {
-                if self.which == Which::Items {
+                if const { W::AS_ITEMS } {
                     write_item::<K, T>(self.w, field, value)
                 } else if !(1..1 << 29).contains(&field.number) {
-                    Err(no_number(field))
+                    Err(no_number(field.shared()))
                 } else {
-                    K::write(self.isa, self.w, field, value)
+                    K::write(self.w, field, value)
                 }
             }
             _ if field.required && !K::IS_LIST => Err(Error::unset()),
@@ -276,7 +287,7 @@ impl<I: Isa> ViewWriter<'_, '_, I> {
     }
 }
 
-impl<I: Isa> Visitor for ViewWriter<'_, '_, I> {
+impl<W: Which> Visitor for ViewWriter<'_, '_, W> {
     #[inline(always)]
     fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, value: Option<&T>, implicit: bool) {
         self.write::<K, T>(field, value, implicit);
@@ -287,7 +298,7 @@ impl<I: Isa> Visitor for ViewWriter<'_, '_, I> {
 fn write_item<K: Write<T>, T>(w: &mut Writer<'_>, field: &Field, value: &T) -> Result<()> {
     w.out.raw(&[item::START as u8, item::NUMBER as u8]);
     w.out.value().varint(Baseline, field.number.into());
-    K::write(Baseline, w, const { &Field::new(0, "message", item::MESSAGE >> 3) }, value)?;
+    K::write(w, const { &Field::new(0, "message", item::MESSAGE >> 3) }, value)?;
     w.out.raw(&[item::END as u8]);
     Ok(())
 }
@@ -304,74 +315,84 @@ fn no_number(field: &Field) -> Error {
 
 impl<const E: u8> Numeric<E> {
     #[inline(always)]
-    fn put<I: Isa, N: Number>(isa: I, place: protobuf::Value<'_, '_>, value: N) {
+    fn put<N: Number>(place: protobuf::Value<'_, '_>, value: N) {
         let word = value.to_word();
         match const { number_wire_type(N::SCALAR, E) } {
             wire::FIXED32 => place.fixed32(word as u32),
             wire::FIXED64 => place.fixed64(word),
-            _ if E == encoding::ZIGZAG => place.varint(isa, zigzag(word as i64)),
-            _ if const { is_small::<N>() } => place.small_varint(isa, word),
-            _ => place.varint(isa, word),
+            _ if E == encoding::ZIGZAG => place.compact_varint(zigzag(word as i64)),
+            _ if const { is_small::<N>() } => place.compact_small_varint(word),
+            _ => place.compact_varint(word),
         }
     }
 
+    #[inline(never)]
+    fn write_unpacked<N: Number>(w: &mut Writer<'_>, tag: Tag, values: &[N]) {
+        values.iter().for_each(|&value| Self::put(w.out.field(tag), value));
+    }
+
+    /// A run of fixed-width numbers is one copy, which is less work than a call.
     #[inline(always)]
-    fn write_packed<I: Isa, N: Number>(isa: I, w: &mut Writer<'_>, tag: Tag, values: &[N]) {
-        let (place, wire_type) = (w.out.field(tag), const { number_wire_type(N::SCALAR, E) });
-        if let Some(bytes) = as_stored(values).filter(|_| wire_type != wire::VARINT) {
-            return place.slice(bytes);
+    fn write_packed<N: Number>(w: &mut Writer<'_>, tag: Tag, values: &[N]) {
+        match (const { number_wire_type(N::SCALAR, E) }, as_stored(values)) {
+            (wire::VARINT, _) => Self::choose_kernel(w, tag, values),
+            (_, Some(bytes)) => w.out.field(tag).slice(bytes),
+            (wire::FIXED32, _) => w
+                .out
+                .field(tag)
+                .packed_fixed(Baseline, values, |value| (value.to_word() as u32).to_le_bytes()),
+            _ => w.out.field(tag).packed_fixed(Baseline, values, |value| value.to_word().to_le_bytes()),
         }
-        match wire_type {
-            wire::FIXED32 => place.packed_fixed(isa, values, |value| (value.to_word() as u32).to_le_bytes()),
-            wire::FIXED64 => place.packed_fixed(isa, values, |value| value.to_word().to_le_bytes()),
-            _ => {
-                let mark = place.open();
-                w.out.varints(
-                    isa,
-                    values,
-                    #[inline(always)]
-                    |value| {
-                        if E == encoding::ZIGZAG { zigzag(value.to_word() as i64) } else { value.to_word() }
-                    },
-                );
-                w.out.close(mark);
-            }
-        }
+    }
+
+    #[inline(never)]
+    fn choose_kernel<N: Number>(w: &mut Writer<'_>, tag: Tag, values: &[N]) {
+        dispatch!(padded w.cpu, |isa| call!(isa => Self::write_varints(w, tag, values)));
+    }
+
+    #[inline(always)]
+    fn write_varints<I: Isa, N: Number>(isa: I, w: &mut Writer<'_>, tag: Tag, values: &[N]) {
+        let mark = w.out.field(tag).open();
+        w.out.varints(
+            isa,
+            values,
+            #[inline(always)]
+            |value| if E == encoding::ZIGZAG { zigzag(value.to_word() as i64) } else { value.to_word() },
+        );
+        w.out.close(mark);
     }
 }
 
 impl<const E: u8, N: Number> Write<N> for Numeric<E> {
     #[inline(always)]
-    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &N) -> Result<()> {
-        Self::put(isa, w.out.field(field.tag.with(const { number_wire_type(N::SCALAR, E) })), *value);
+    fn write(w: &mut Writer<'_>, field: &'static Field, value: &N) -> Result<()> {
+        Self::put(w.out.field(field.tag.with(const { number_wire_type(N::SCALAR, E) })), *value);
         Ok(())
     }
 
     #[inline(always)]
-    fn write_all<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, values: &[N]) -> Result<()> {
+    fn write_all(w: &mut Writer<'_>, field: &'static Field, values: &[N]) -> Result<()> {
         if field.packed {
-            call!(isa => Self::write_packed(w, field.tag.with(wire::LENGTH), values));
+            Self::write_packed(w, field.tag.with(wire::LENGTH), values);
             return Ok(());
         }
-        for value in values {
-            Self::write(isa, w, field, value)?;
-        }
+        Self::write_unpacked(w, field.tag.with(const { number_wire_type(N::SCALAR, E) }), values);
         Ok(())
     }
 }
 
-#[inline(always)]
-fn slice<I: Isa>(_: I, w: &mut Writer<'_>, tag: Tag, bytes: &[u8]) {
+#[inline(never)]
+fn slice(w: &mut Writer<'_>, tag: Tag, bytes: &[u8]) {
     w.out.field(tag).slice(bytes);
 }
 
 impl<S: AnyStr> Write<S> for Text {
     #[inline(always)]
-    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &S) -> Result<()> {
+    fn write(w: &mut Writer<'_>, field: &'static Field, value: &S) -> Result<()> {
         let tag = field.tag.with(wire::LENGTH);
         match value.block() {
             Some((block, len)) => w.out.field(tag).short(block, len),
-            None => call!(isa => apart slice(w, tag, value.text().as_bytes())),
+            None => slice(w, tag, value.text().as_bytes()),
         }
         Ok(())
     }
@@ -379,16 +400,16 @@ impl<S: AnyStr> Write<S> for Text {
 
 impl<C, B: Byte> Write<&[B]> for Bytes<C> {
     #[inline(always)]
-    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &&[B]) -> Result<()> {
-        call!(isa => apart slice(w, field.tag.with(wire::LENGTH), B::to_unsigned(value)));
+    fn write(w: &mut Writer<'_>, field: &'static Field, value: &&[B]) -> Result<()> {
+        slice(w, field.tag.with(wire::LENGTH), B::to_unsigned(value));
         Ok(())
     }
 }
 
 impl<C, B: Byte> Write<Vec<B>> for Bytes<C> {
     #[inline(always)]
-    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &Vec<B>) -> Result<()> {
-        Self::write(isa, w, field, &value.as_slice())
+    fn write(w: &mut Writer<'_>, field: &'static Field, value: &Vec<B>) -> Result<()> {
+        Self::write(w, field, &value.as_slice())
     }
 }
 
@@ -396,7 +417,7 @@ impl<const FORM: u8, M: Encode> Write<M> for Composite<FORM> {
     const HAS_NO_ROOM: bool = FORM != 0;
 
     #[inline(always)]
-    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &M) -> Result<()> {
+    fn write(w: &mut Writer<'_>, field: &'static Field, value: &M) -> Result<()> {
         let place = w.out.field(field.tag.with(message_wire_type(field)));
         let mark = if field.group {
             place.nothing();
@@ -404,7 +425,7 @@ impl<const FORM: u8, M: Encode> Write<M> for Composite<FORM> {
         } else {
             Some(place.open())
         };
-        call!(isa => content(&mut *w, value))?;
+        content(w, value)?;
         match mark {
             Some(mark) => w.out.close(mark),
             None => w.out.field(field.tag.with(wire::END_GROUP)).nothing(),
@@ -420,8 +441,8 @@ macro_rules! write_through {
             const HAS_NO_ROOM: bool = K::HAS_NO_ROOM;
 
             #[inline(always)]
-            fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &$ty) -> Result<()> {
-                K::$method(isa, w, field, value)
+            fn write(w: &mut Writer<'_>, field: &'static Field, value: &$ty) -> Result<()> {
+                K::$method(w, field, value)
             }
         }
     )*};
@@ -438,34 +459,29 @@ write_through! {
 impl<KK, VK> Map<KK, VK> {
     /// The official encoders write both parts of an entry, whatever they hold.
     #[inline(always)]
-    fn write_entry<I: Isa, K, V>(isa: I, w: &mut Writer<'_>, field: &Field, key: &K, value: &V) -> Result<()>
+    fn write_entry<K, V>(w: &mut Writer<'_>, field: &Field, key: &K, value: &V) -> Result<()>
     where
         KK: Write<K>,
         VK: Write<V>,
     {
         let mark = w.out.field(field.tag.with(wire::LENGTH)).open();
         w.descend()?;
-        KK::write(isa, w, KEY, key)?;
-        VK::write(isa, w, VALUE, value).map_err(|error| error.in_field(VALUE.name))?;
+        KK::write(w, KEY, key)?;
+        VK::write(w, VALUE, value).map_err(|error| error.in_field(VALUE.name))?;
         w.levels += 1;
         w.out.close(mark);
         Ok(())
     }
 
-    #[inline(always)]
-    fn write_entries<I: Isa, K, V>(
-        isa: I,
-        w: &mut Writer<'_>,
-        field: &Field,
-        map: &BTreeMap<K, V>,
-    ) -> Result<()>
+    #[inline(never)]
+    fn write_entries<K, V>(w: &mut Writer<'_>, field: &Field, map: &BTreeMap<K, V>) -> Result<()>
     where
         KK: Write<K>,
         VK: Write<V>,
         K: core::fmt::Debug,
     {
         for (key, value) in map {
-            Self::write_entry(isa, w, field, key, value).map_err(|error| error.in_key(key))?;
+            Self::write_entry(w, field, key, value).map_err(|error| error.in_key(key))?;
         }
         Ok(())
     }
@@ -473,14 +489,14 @@ impl<KK, VK> Map<KK, VK> {
 
 impl<KK: Write<K>, VK: Write<V>, K, V> Write<(K, V)> for Map<KK, VK> {
     #[inline(always)]
-    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, (key, value): &(K, V)) -> Result<()> {
-        Self::write_entry(isa, w, field, key, value)
+    fn write(w: &mut Writer<'_>, field: &'static Field, (key, value): &(K, V)) -> Result<()> {
+        Self::write_entry(w, field, key, value)
     }
 }
 
 impl<KK: Write<K>, VK: Write<V>, K: core::fmt::Debug, V> Write<BTreeMap<K, V>> for Map<KK, VK> {
     #[inline(always)]
-    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, map: &BTreeMap<K, V>) -> Result<()> {
-        call!(isa => apart Self::write_entries(w, field, map))
+    fn write(w: &mut Writer<'_>, field: &'static Field, map: &BTreeMap<K, V>) -> Result<()> {
+        Self::write_entries(w, field.shared(), map)
     }
 }

@@ -53,6 +53,10 @@ impl<T> LeafType<T> {
         if is_usual { Self(number.0.and(Op::NAMED), PhantomData) } else { Self::NONE }
     }
 
+    pub(crate) const fn is_known(&self) -> bool {
+        self.0.0 != Op::NONE.0
+    }
+
     pub(super) const fn optional(self) -> Op {
         if self.0.0 == Op::NONE.0 || self.0.has(Op::LIST) { Op::NONE } else { self.0.and(Op::OPTIONAL) }
     }

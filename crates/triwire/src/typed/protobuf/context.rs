@@ -1,0 +1,213 @@
+//! The state of one call to the reader.
+//!
+//! Readers return the position after what they have read, or [`STOP`] with the reason in the [`Context`].
+//! No tag lies there, so the loop over the fields ends and no field tests for an error.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::mem::ManuallyDrop;
+use core::ops::Range;
+
+use super::lists::Unfinished;
+use super::read::Home;
+use super::required;
+use crate::arena::Arena;
+use crate::input::BEYOND;
+use crate::simd::Cpu;
+use crate::typed::describe::{Field, Type};
+use crate::typed::visit;
+use crate::unknown::Inner;
+use crate::{Error, Limits, Result};
+
+pub const STOP: usize = BEYOND;
+
+pub struct Context<'a> {
+    pub(super) arena: Option<&'a Arena>,
+    pub(super) limits: Limits,
+    /// The levels of messages that may still be entered.
+    pub(super) levels: u32,
+    /// The bytes that may still be allocated.
+    pub(super) budget: u64,
+    keeps_unknown: bool,
+    /// The instruction set for the kernels.
+    pub(super) cpu: Cpu,
+    /// [`Context::finish`] takes it, which spares every message a call to drop nothing.
+    rare: ManuallyDrop<Option<Box<Rare>>>,
+}
+
+#[derive(Default)]
+pub(super) struct Rare {
+    pub error: Option<Error>,
+    /// Where to go on after a stop that was no error, and whether the field that made it is set.
+    pub resume: Option<(usize, bool)>,
+    /// Unknown fields, for the message that is being read to keep.
+    pub strays: Vec<u8>,
+    /// The same, for one of its structs or unions.
+    pub inner: Option<Inner<Vec<u8>>>,
+    /// The strays of the messages that are being read, each with its level.
+    pub set_aside: Vec<(u32, Vec<u8>)>,
+    /// The start of a message, and the position of a required field that this part of it lacks.
+    pub missing: Vec<(u32, u32)>,
+    /// The members of oneofs that turned out to be unknown fields, and so replace no other: where the tag
+    /// starts, or for a number that a closed enum lacks, its last byte.
+    pub refused: Vec<u32>,
+    pub unfinished: Vec<Unfinished>,
+}
+
+impl<'a> Context<'a> {
+    #[inline(always)]
+    pub(super) fn new(
+        arena: Option<&'a Arena>,
+        (limits, levels, budget): (Limits, u32, u64),
+        keeps_unknown: bool,
+        cpu: Cpu,
+    ) -> Self {
+        Self { arena, limits, levels, budget, keeps_unknown, cpu, rare: ManuallyDrop::new(None) }
+    }
+
+    #[inline(always)]
+    pub(super) fn has_rare(&self) -> bool {
+        self.rare.is_some()
+    }
+
+    /// The lists of the messages that are being read, which still have elements of an earlier message.
+    #[inline(always)]
+    pub(super) fn unfinished(&mut self) -> Option<&mut Vec<Unfinished>> {
+        self.rare.as_mut().map(|rare| &mut rare.unfinished)
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(super) fn rare(&mut self) -> &mut Rare {
+        self.rare.get_or_insert_default()
+    }
+
+    /// Whether any message that is being read has something left to do at its end.
+    #[inline(always)]
+    pub(super) fn has_loose_ends(&self) -> bool {
+        self.rare.as_ref().is_some_and(|rare| !rare.unfinished.is_empty() || !rare.set_aside.is_empty())
+    }
+
+    #[inline(always)]
+    pub(super) fn has_strays(&self) -> bool {
+        self.rare.as_ref().is_some_and(|rare| !rare.strays.is_empty() || rare.inner.is_some())
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(super) fn fail(&mut self, error: Error) -> usize {
+        let rare = self.rare();
+        (rare.error, rare.resume) = (Some(error), None);
+        STOP
+    }
+
+    /// Adds to the error, if the reader has stopped for one.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn explain(&mut self, add: &dyn Fn(Error) -> Error) -> usize {
+        self.rare().error = self.rare().error.take().map(add);
+        STOP
+    }
+
+    /// Stops so that the message can keep the strays, and has it go on at `next`.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn pause(&mut self, next: usize, is_set: bool) -> usize {
+        self.rare().resume = Some((next, is_set));
+        STOP
+    }
+
+    #[cold]
+    pub(super) fn is_paused(&mut self) -> bool {
+        self.rare().resume.is_some()
+    }
+
+    /// Keeps the strays until the message that is being read has ended.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn set_strays_aside(&mut self) {
+        let (levels, keeps_unknown, rare) = (self.levels, self.keeps_unknown, self.rare());
+        if let Some(inner) = rare.inner.take() {
+            inner.append_to(&mut rare.strays);
+        }
+        match rare.set_aside.last_mut() {
+            _ if !keeps_unknown || rare.strays.is_empty() => rare.strays.clear(),
+            Some((level, strays)) if *level == levels => strays.append(&mut rare.strays),
+            _ => rare.set_aside.push((levels, core::mem::take(&mut rare.strays))),
+        }
+    }
+
+    /// Gives the message that is being read what was set aside for it.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn keep_strays(&mut self, home: Home<'_, 'a>) {
+        let (_, strays) = self.rare().set_aside.pop().unwrap_or_default();
+        match (home, self.arena) {
+            (Home::Owned(kept), _) => kept.extend(&strays),
+            (Home::View(kept), Some(arena)) => *kept = arena.extend(kept, &strays),
+            (Home::View(_), None) => {}
+        }
+    }
+
+    /// What the message that has just been left has set aside.
+    #[inline(always)]
+    pub(super) fn take_strays(&mut self) -> Option<Vec<u8>> {
+        #[cold]
+        #[inline(never)]
+        fn take(cx: &mut Context<'_>) -> Option<Vec<u8>> {
+            let levels = cx.levels;
+            cx.rare().set_aside.pop_if(|(level, _)| *level < levels).map(|(_, strays)| strays)
+        }
+        if self.has_rare() { take(self) } else { None }
+    }
+
+    /// Counts memory that the data at `at` causes, and says whether the limit allows it.
+    #[inline(always)]
+    pub(super) fn charge(&mut self, bytes: u64, at: usize) -> bool {
+        match self.budget.checked_sub(bytes) {
+            Some(left) => self.budget = left,
+            None => return self.fail_limit(Limits::too_much_work, at) != STOP,
+        }
+        true
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(super) fn fail_limit(&mut self, error: fn(&Limits) -> Error, at: usize) -> usize {
+        self.fail(error(&self.limits).at(at as u32))
+    }
+
+    /// A later part of the message may still bring them, so they are no error yet.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn note_missing(&mut self, ty: &Type, seen: &[u64], start: usize) -> bool {
+        let lacks = |field: &&Field| field.is_demanded() && !visit::has(seen, field.index);
+        ty.fields.iter().filter(lacks).all(|field| {
+            self.rare().missing.push((start as u32, field.index));
+            self.charge(8, start)
+        })
+    }
+
+    /// For a value that is absent, and whose default may lack required fields.
+    #[cold]
+    pub(super) fn suspect(&mut self) {
+        self.rare().missing.push((u32::MAX, 0));
+    }
+
+    /// The verdict on the message of type `ty` that has been read from `body`.
+    #[inline(always)]
+    pub(super) fn finish(&mut self, ty: &'static Type, buffer: &[u8], body: Range<usize>) -> Result<()> {
+        #[cold]
+        #[inline(never)]
+        fn settle(
+            rare: &mut Option<Box<Rare>>,
+            ty: &'static Type,
+            buffer: &[u8],
+            body: Range<usize>,
+        ) -> Result<()> {
+            let Rare { error, missing, refused, .. } = *rare.take().unwrap_or_default();
+            error.map_or_else(|| required::check(ty, buffer, body, missing, refused), Err)
+        }
+        if self.rare.is_none() { Ok(()) } else { settle(&mut self.rare, ty, buffer, body) }
+    }
+}

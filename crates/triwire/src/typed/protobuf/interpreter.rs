@@ -1,0 +1,205 @@
+//! The one loop that reads the fields of any type, in any order.
+//!
+//! It fills the [leaves](super::leaves) of a type by their table. For every other field it calls the type's
+//! `match` on the number, whose arms go to code that all fields of a kind share.
+
+use core::marker::PhantomData;
+
+use super::context::{Context, STOP};
+use super::leaves::Object;
+use super::read::{Cursor, Decode, Read, ViewReader, value};
+use super::unusual;
+use crate::input::Part;
+use crate::protobuf::wire;
+use crate::typed::describe::{Field, Form};
+use crate::typed::visit::{self, Mode, Place, Target};
+
+/// A message that is being read, what it held before, and the fields that it has so far.
+pub struct Progress<'m, 'a> {
+    pub object: Object<'m, 'a>,
+    pub mode: Mode,
+    pub seen: &'m mut [u64],
+}
+
+/// Reads from `at` on, and returns where it has stopped. If `at` is past the end, the last of the fields that were
+/// seen has returned that.
+#[inline(never)]
+pub fn read<'a>(
+    cx: &mut Context<'a>,
+    progress: &mut Progress<'_, 'a>,
+    part: Part<'a, '_>,
+    mut at: usize,
+) -> usize {
+    if at > part.end() {
+        at = progress.after_last_field(cx, part, at);
+    }
+    while let Some(spot) = part.ahead(at) {
+        let (tag, from) = match *spot.first() {
+            [low @ ..0x80, _] => (low.into(), spot.skip(1)),
+            [low, high @ ..0x80] => (u32::from(low & 0x7f) | u32::from(high) << 7, spot.skip(2)),
+            _ => {
+                let (tag, len) = unusual::long_tag(part, at);
+                (tag, spot.skip(len % 8))
+            }
+        };
+        let (next, index) = match progress.object.read_leaf(cx, tag, from) {
+            Some(read) => read,
+            None => progress.show(cx, tag >> 3, Task::Read(tag & 7), from),
+        };
+        at = if next <= part.end() {
+            visit::insert(progress.seen, index);
+            next
+        } else if tag & 7 == wire::END_GROUP {
+            break;
+        } else {
+            progress.unusual_field(cx, part, at, (next, index))
+        };
+    }
+    if cx.has_loose_ends() && at != STOP {
+        progress.finish(cx, part);
+    }
+    at
+}
+
+impl<'a> Progress<'_, 'a> {
+    /// Does `task` with a field. After reading, it returns the position or [`NOT_READ`], and the field's index.
+    #[inline(always)]
+    fn show(&mut self, cx: &mut Context<'a>, number: u32, task: Task, from: Cursor<'a, '_>) -> (usize, u32) {
+        let mut v = ByNumber { cx, from, task, mode: self.mode, seen: self.seen, index: 0, next: NOT_READ };
+        self.object.read_field(number, &mut v);
+        (v.next, v.index)
+    }
+
+    /// For the field at `at`, which has stopped the reader or was not read. Returns where to go on.
+    #[cold]
+    #[inline(never)]
+    fn unusual_field(
+        &mut self,
+        cx: &mut Context<'a>,
+        part: Part<'a, '_>,
+        at: usize,
+        (mut next, mut index): (usize, u32),
+    ) -> usize {
+        let ty = self.object.ty();
+        if next == NOT_READ
+            && ty.form == Form::MessageSet
+            && let Some((field, length, end)) = unusual::item(cx, ty, part, at)
+        {
+            (next, index) = self.show(cx, field.number, Task::Read(wire::LENGTH), length);
+            if next != STOP {
+                visit::insert(self.seen, index);
+                return end;
+            }
+        }
+        if next != NOT_READ {
+            return self.after_field(cx, part, index, next);
+        }
+        let next = unusual::unknown_fields(cx, ty, part, at);
+        cx.set_strays_aside();
+        next
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn after_last_field(&mut self, cx: &mut Context<'a>, part: Part<'a, '_>, stop: usize) -> usize {
+        let index = self.seen[0].ilog2();
+        self.seen[0] ^= 1 << index;
+        self.after_field(cx, part, index, stop)
+    }
+
+    fn after_field(&mut self, cx: &mut Context<'a>, part: Part<'a, '_>, index: u32, stop: usize) -> usize {
+        let (next, is_set) = unusual::after_field(cx, part, &self.object.ty().fields[index as usize], stop);
+        if is_set {
+            visit::insert(self.seen, index);
+        }
+        cx.set_strays_aside();
+        next
+    }
+
+    /// Ends its unfinished lists, and gives it its unknown fields if it has room for them.
+    #[inline(never)]
+    fn finish(&mut self, cx: &mut Context<'a>, part: Part<'a, '_>) {
+        let levels = cx.levels;
+        while let Some(list) = cx.rare().unfinished.pop_if(|list| list.levels == levels) {
+            self.show(cx, list.number, Task::Truncate(list.count), part.spot(part.end()).0.skip(0));
+        }
+        if cx.rare().set_aside.last().is_some_and(|(level, _)| *level == levels) {
+            self.show(cx, 0, Task::KeepStrays, part.spot(part.end()).0.skip(0));
+        }
+    }
+}
+
+/// No field has the number and the wire type of the tag.
+const NOT_READ: usize = STOP + 1;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Task {
+    /// A value of this wire type comes next.
+    Read(u32),
+    Truncate(u32),
+    KeepStrays,
+}
+
+/// Reads the value after a tag into the field that it is shown, if the wire type suits that.
+pub struct ByNumber<'c, 'a, 'i> {
+    cx: &'c mut Context<'a>,
+    from: Cursor<'a, 'i>,
+    task: Task,
+    mode: Mode,
+    seen: &'c [u64],
+    /// The field that it has read, and the position after that.
+    index: u32,
+    next: usize,
+}
+
+/// Shows [`ByNumber`] the fields of an `M`.
+struct Taking<'v, V, M>(&'v mut V, PhantomData<M>);
+
+impl<'a, M: Decode<'a>> ViewReader<'a> for Taking<'_, ByNumber<'_, 'a, '_>, M> {
+    #[inline(always)]
+    fn read<K: Read<'a, T>, T, P: Place<T>>(&mut self, field: &'static Field, place: P) {
+        if const { M::DESCRIPTION.has_groups } && field.group {
+            self.0.take::<K, T, P, true>(field, place);
+        } else if const { P::IS_MEMBER } {
+            // The place of a member is particular to it, so there is nothing to share.
+            self.0.take::<K, T, P, false>(field, place);
+        } else {
+            self.0.take_apart::<K, T, P>(field.shared(), place);
+        }
+    }
+}
+
+impl<'a> ByNumber<'_, 'a, '_> {
+    /// The one function that a type has for the interpreter.
+    #[inline(always)]
+    pub fn show<M: Decode<'a>>(&mut self, message: &mut M, number: u32) {
+        if self.task != Task::KeepStrays {
+            message.read_field(number, &mut Taking::<_, M>(self, PhantomData));
+        } else if let Some(home) = message.unknown_home() {
+            self.cx.keep_strays(home);
+        }
+    }
+
+    #[inline(never)]
+    fn take_apart<K: Read<'a, T>, T, P: Place<T>>(&mut self, field: &'static Field, place: P) {
+        self.take::<K, T, P, false>(field, place);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn take<K: Read<'a, T>, T, P: Place<T>, const GROUP: bool>(&mut self, field: &'static Field, place: P) {
+        let is_packed = K::IS_PACKABLE && self.task == Task::Read(wire::LENGTH);
+        if is_packed || self.task == Task::Read(if GROUP { wire::START_GROUP } else { K::WIRE_TYPE }) {
+            let mode = if self.is_seen(field.index) { Mode::Merge } else { self.mode };
+            self.next = value::<K, T, P, GROUP>(self.cx, self.from, Target { field, place, mode }, is_packed);
+            self.index = field.index;
+        } else if let Task::Truncate(count) = self.task {
+            K::truncate(place, count as usize);
+        }
+    }
+
+    /// Unlike an index into them, this cannot panic, and so a field that has no use for it takes no code.
+    #[inline(always)]
+    fn is_seen(&self, index: u32) -> bool {
+        self.seen.get(index as usize / 64).is_some_and(|bits| bits >> (index % 64) & 1 == 1)
+    }
+}

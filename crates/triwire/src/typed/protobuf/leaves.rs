@@ -1,0 +1,321 @@
+//! The table by which the interpreter fills the *leaves* of a type: its single numbers and strings.
+//!
+//! This is all that knows where a field lies.
+
+use core::marker::PhantomData;
+use core::ptr::NonNull;
+
+use alloc::string::String;
+
+use super::context::Context;
+use super::interpreter::ByNumber;
+use super::number_wire_type;
+use super::read::{Cursor, Decode};
+use super::read_kinds::read_text;
+use crate::Str;
+use crate::protobuf::wire;
+use crate::simd::Baseline;
+use crate::typed::describe::{Field, Type};
+use crate::typed::kinds::{Numeric, Text, encoding};
+use crate::typed::number::{Number, Scalar};
+
+/// Invariant: unless `wire_type` is that of [`Leaf::NONE`], `op` and `after` are for the type at `offset`.
+#[derive(Clone, Copy)]
+pub struct Leaf {
+    offset: u32,
+    index: u16,
+    wire_type: u8,
+    op: Op,
+    /// For a number in an `Option`, how far it lies after the tag. For a string, 1 if it is in an `Option`.
+    after: u8,
+    /// For a small number, the least and the last of its usual values. The others go the general way.
+    least: u8,
+    most: u8,
+}
+
+/// How a value is encoded, and what holds it. A small number takes one byte of the input.
+#[derive(Clone, Copy)]
+enum Op {
+    Small8,
+    Small32,
+    Varint32,
+    Varint64,
+    Zigzag32,
+    Zigzag64,
+    Fixed32,
+    Fixed64,
+    Str,
+    BorrowedStr,
+}
+
+/// What a field of the kind `K` holds. A table for it may store strings of the input only as `S`.
+///
+/// # Safety
+/// `LEAF` must be [`Leaf::NONE`], or be for this type.
+pub unsafe trait LeafValue<K, S> {
+    const LEAF: Leaf;
+}
+
+// SAFETY: it names its own type.
+unsafe impl<const E: u8, N: Number, S> LeafValue<Numeric<E>, S> for N {
+    const LEAF: Leaf = Leaf::number::<N>(E, Some(0));
+}
+
+// SAFETY: as above, and the compiler has checked where the number lies.
+unsafe impl<const E: u8, N: Number, S> LeafValue<Numeric<E>, S> for Option<N> {
+    const LEAF: Leaf = Leaf::number::<N>(E, after_tag::<N>());
+}
+
+macro_rules! strings {
+    ($(<$parameter:tt> $ty:ty, $borrowed:ty => $leaf:expr;)*) => {$(
+        // SAFETY: each names its own type.
+        unsafe impl<$parameter> LeafValue<Text, $borrowed> for $ty {
+            const LEAF: Leaf = $leaf;
+        }
+        // SAFETY: as above.
+        unsafe impl<$parameter> LeafValue<Text, $borrowed> for Option<$ty> {
+            const LEAF: Leaf = Leaf { after: 1, ..$leaf };
+        }
+    )*};
+}
+
+strings! {
+    <S> Str, S => Leaf::new(wire::LENGTH, Op::Str);
+    <S> String, S => Leaf::NONE;
+    <'a> &'a str, &'a str => Leaf::new(wire::LENGTH, Op::BorrowedStr);
+}
+
+/// Where the value of an `Option<N>` lies, if storing it and a 1 in the first byte makes any such `Option` a `Some`.
+const fn after_tag<N: Number>() -> Option<u8> {
+    let after = size_of::<Option<N>>() - size_of::<N>();
+    if !N::LEAF.is_known() || cfg!(target_endian = "big") {
+        return None;
+    }
+    let mut option = None::<N>;
+    let start = (&raw mut option).cast::<u8>();
+    // SAFETY: this runs only in the compiler, which refuses it if that makes no valid `Option`.
+    unsafe {
+        start.write(1);
+        start.add(after).write_bytes(0, size_of::<N>());
+        match &*start.cast::<Option<N>>() {
+            Some(value) if (&raw const *value).byte_offset_from(start) == after as isize => Some(after as u8),
+            _ => None,
+        }
+    }
+}
+
+impl Leaf {
+    /// No tag has its wire type.
+    pub const NONE: Self = Self::new(8, Op::Str);
+
+    const fn new(wire_type: u32, op: Op) -> Self {
+        Self { offset: 0, index: 0, wire_type: wire_type as u8, op, after: 0, least: 0, most: 0x7f }
+    }
+
+    const fn number<N: Number>(encoding: u8, after: Option<u8>) -> Self {
+        let (Some(after), true) = (after, N::LEAF.is_known()) else { return Self::NONE };
+        let wire_type = number_wire_type(N::SCALAR, encoding);
+        let op = match (size_of::<N>(), wire_type, encoding) {
+            (1, wire::VARINT, encoding::VARINT) => Op::Small8,
+            (4, wire::VARINT, encoding::VARINT) if N::ENUM.is_some() => Op::Small32,
+            _ if N::ENUM.is_some() => return Self::NONE,
+            (4, wire::FIXED32, _) => Op::Fixed32,
+            (8, wire::FIXED64, _) => Op::Fixed64,
+            (4, _, encoding::VARINT) => Op::Varint32,
+            (8, _, encoding::VARINT) => Op::Varint64,
+            (4, _, encoding::ZIGZAG) => Op::Zigzag32,
+            (8, _, encoding::ZIGZAG) => Op::Zigzag64,
+            _ => return Self::NONE,
+        };
+        let usual = match (N::ENUM, N::SCALAR) {
+            (_, Scalar::Bool) => Some((0, 1)),
+            (Some(values), _) if values.closed => values.first_run(),
+            _ => Some((0, 0x7f)),
+        };
+        let Some((least, most)) = usual else { return Self::NONE };
+        Self { after, least, most, ..Self::new(wire_type, op) }
+    }
+
+    /// Reads a usual value, and returns the position after it.
+    ///
+    /// # Safety
+    /// It must be for the field at `place`, which may borrow for `'a`.
+    #[inline(always)]
+    unsafe fn read<'a>(
+        &self,
+        cx: &mut Context<'a>,
+        from: Cursor<'a, '_>,
+        place: NonNull<u8>,
+    ) -> Option<usize> {
+        let bytes = from.first::<8>();
+        let small = || (self.least..=self.most).contains(&bytes[0]).then_some((bytes[0], 1));
+        // SAFETY: the op says which type it is. Any bits are a number, and a bool's usual values are 0 and 1.
+        let len = unsafe {
+            match self.op {
+                Op::Small8 => self.set(place, small()?),
+                Op::Small32 => self.set(place, (u32::from(small()?.0), 1)),
+                Op::Varint32 => {
+                    self.set::<u32>(place, Numeric::<{ encoding::VARINT }>::quick(Baseline, bytes)?)
+                }
+                Op::Varint64 => {
+                    self.set::<u64>(place, Numeric::<{ encoding::VARINT }>::quick(Baseline, bytes)?)
+                }
+                Op::Zigzag32 => {
+                    self.set::<i32>(place, Numeric::<{ encoding::ZIGZAG }>::quick(Baseline, bytes)?)
+                }
+                Op::Zigzag64 => {
+                    self.set::<i64>(place, Numeric::<{ encoding::ZIGZAG }>::quick(Baseline, bytes)?)
+                }
+                Op::Fixed32 => self.set(place, (u32::from_le_bytes(*from.first()), 4)),
+                Op::Fixed64 => self.set(place, (u64::from_le_bytes(*bytes), 8)),
+                Op::Str => return Some(read_text(cx, from, self.open::<Str>(place))),
+                Op::BorrowedStr => return Some(read_text(cx, from, self.open::<&'a str>(place))),
+            }
+        };
+        Some(from.at() + len)
+    }
+
+    /// Stores a number, and passes its length on.
+    ///
+    /// # Safety
+    /// It must be for the field at `place`, and `value` must be valid there.
+    #[inline(always)]
+    unsafe fn set<N>(&self, place: NonNull<u8>, (value, len): (N, usize)) -> usize {
+        // SAFETY: the first store sets the tag of an `Option`. Where there is none, the second covers it.
+        unsafe {
+            place.write(1);
+            place.add(self.after.into()).cast().write(value);
+        }
+        len
+    }
+
+    /// # Safety
+    /// It must be for the string `S` at `place`, which nothing else uses for `'p`.
+    #[inline(always)]
+    unsafe fn open<'p, S: Default>(&self, place: NonNull<u8>) -> &'p mut S {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if self.after == 0 {
+                place.cast().as_mut()
+            } else {
+                place.cast::<Option<S>>().as_mut().get_or_insert_default()
+            }
+        }
+    }
+}
+
+/// The leaves of `M`, by their numbers. Invariant: each is for a field of `M`, and is a [`LeafValue`] with `S`.
+pub struct Leaves<M, S>(&'static [Leaf], PhantomData<fn(M) -> M>, PhantomData<fn(S) -> S>);
+
+impl<M, S> Leaves<M, S> {
+    /// Enters the field at `offset` into a table. The kind and the pointer only serve to infer their types.
+    pub const fn enter<K, T: LeafValue<K, S>>(
+        table: &mut [Leaf],
+        _: &K,
+        field: &Field,
+        offset: usize,
+        _: *mut T,
+    ) {
+        if offset <= u32::MAX as usize && field.index <= u16::MAX as u32 {
+            table[field.number as usize] =
+                Leaf { offset: offset as u32, index: field.index as u16, ..T::LEAF };
+        }
+    }
+
+    /// # Safety
+    /// Each leaf must have been [entered](Leaves::enter) for an aligned field of `M`, with its offset and its type.
+    pub const unsafe fn new(table: &'static [Leaf]) -> Self {
+        Self(table, PhantomData, PhantomData)
+    }
+}
+
+impl<M> Leaves<M, ()> {
+    /// What stores no string of the input suits any input.
+    pub const fn for_any_input<S>(leaves: Option<Self>) -> Option<Leaves<M, S>> {
+        if let Some(Self(table, ..)) = leaves { Some(Leaves(table, PhantomData, PhantomData)) } else { None }
+    }
+}
+
+/// The constant `LEAVES`, given the fields, the type of a borrowed string, the size of the table, and the position,
+/// the kind and the name of each leaf.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __generated_leaves {
+    ($fields:ident, $borrowed:ty, $len:literal => [$(($index:literal, $kind:expr, $name:ident),)*]) => {
+        const LEAVES: $crate::internal::Option<$crate::internal::Leaves<Self, $borrowed>> = {
+            // This is not within `unsafe`, and only an aligned field of a struct can have a reference.
+            let _ = |_message: &Self| { $(let _ = &_message.$name;)* };
+            let table = &const {
+                let _message = &mut ::core::mem::MaybeUninit::<Self>::uninit();
+                let table = &mut [$crate::internal::Leaf::NONE; $len];
+                $($crate::internal::Leaves::<Self, $borrowed>::enter(
+                    table,
+                    &$kind,
+                    &$fields[$index],
+                    ::core::mem::offset_of!(Self, $name),
+                    // SAFETY: it is within the message, and nothing is read.
+                    unsafe { &raw mut (*_message.as_mut_ptr()).$name },
+                );)*
+                *table
+            };
+            // SAFETY: each offset and pointer are those of one field, as no coercion applies to either.
+            $crate::internal::Some(unsafe { $crate::internal::Leaves::new(table) })
+        };
+    };
+}
+
+/// A `&'m mut` of any type that reads input which lives for `'a`. Invariant: all of it is for that type.
+pub struct Object<'m, 'a> {
+    message: NonNull<u8>,
+    ty: &'static Type,
+    leaves: &'static [Leaf],
+    show: unsafe fn(NonNull<u8>, u32, &mut ByNumber<'_, 'a, '_>),
+    borrowed: PhantomData<&'m mut &'a ()>,
+}
+
+/// # Safety
+/// It must be given an `M`, which nothing else uses meanwhile.
+#[inline(never)]
+unsafe fn show<'a, M: Decode<'a>>(message: NonNull<u8>, number: u32, v: &mut ByNumber<'_, 'a, '_>) {
+    // SAFETY: the caller's promise.
+    v.show::<M>(unsafe { message.cast().as_mut() }, number);
+}
+
+impl<'m, 'a> Object<'m, 'a> {
+    #[inline(always)]
+    pub fn new<M: Decode<'a>>(message: &'m mut M) -> Self {
+        Self {
+            message: NonNull::from(message).cast(),
+            ty: M::DESCRIPTION,
+            leaves: const { if let Some(Leaves(table, ..)) = M::LEAVES { table } else { &[] } },
+            show: show::<M>,
+            borrowed: PhantomData,
+        }
+    }
+
+    #[inline(always)]
+    pub fn ty(&self) -> &'static Type {
+        self.ty
+    }
+
+    /// Shows `v` the field that has this number, if any does.
+    #[inline(always)]
+    pub fn read_field(&mut self, number: u32, v: &mut ByNumber<'_, 'a, '_>) {
+        // SAFETY: the function is for the message.
+        unsafe { (self.show)(self.message, number, v) }
+    }
+
+    /// Reads the value after `tag`, if that is a leaf's and the value is a usual one. It returns the position after
+    /// it, and the field's index.
+    #[inline(always)]
+    pub fn read_leaf(
+        &mut self,
+        cx: &mut Context<'a>,
+        tag: u32,
+        from: Cursor<'a, '_>,
+    ) -> Option<(usize, u32)> {
+        let leaf = self.leaves.get(tag as usize >> 3).filter(|leaf| u32::from(leaf.wire_type) == tag & 7)?;
+        // SAFETY: the leaf is for a field of the message.
+        Some((unsafe { leaf.read(cx, from, self.message.add(leaf.offset as usize)) }?, leaf.index.into()))
+    }
+}

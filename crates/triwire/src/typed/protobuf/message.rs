@@ -1,0 +1,146 @@
+//! Reads one message.
+//!
+//! A small type first tries its fields in turn, which is quickest and is all that it needs if they are in order.
+//! The [interpreter](super::interpreter) reads whatever is left, and all of any other type.
+
+use super::context::{Context, STOP};
+use super::interpreter::{self, Progress};
+use super::leaves::Object;
+use super::read::{Decode, Read, ViewReader, value};
+use super::unusual;
+use crate::Limits;
+use crate::input::{AHEAD, Part, Spot};
+use crate::protobuf::wire;
+use crate::typed::describe::{Field, Form, Type};
+use crate::typed::visit::{Bits, Mode, Place, Target};
+
+/// Reads the message from `start` to the end of `part`.
+#[inline(always)]
+pub(super) fn delimited_body<'a, M: Decode<'a>>(
+    cx: &mut Context<'a>,
+    message: &mut M,
+    part: Part<'a, '_>,
+    from: (usize, Mode),
+) -> usize {
+    let end = body(cx, message, part, from);
+    if end == part.end() { end } else { unusual::unopened_group(cx, part, end) }
+}
+
+/// Whether the fields of a type are tried in turn. In a larger one most are absent.
+const fn goes_in_order(ty: &Type) -> bool {
+    matches!(ty.fields.len(), 1..=20) && !ty.is_rare && !matches!(ty.form, Form::MessageSet)
+}
+
+/// Reads a message up to the end of `part`, or to a tag that ends a group.
+#[inline(always)]
+pub(super) fn body<'a, M: Decode<'a>>(
+    cx: &mut Context<'a>,
+    message: &mut M,
+    part: Part<'a, '_>,
+    from: (usize, Mode),
+) -> usize {
+    #[inline]
+    fn small<'a, M: Decode<'a>>(
+        cx: &mut Context<'a>,
+        message: &mut M,
+        part: Part<'a, '_>,
+        from: (usize, Mode),
+    ) -> usize {
+        fields(cx, message, part, from)
+    }
+    // What may be inlined is compiled again for each codegen unit that calls it.
+    #[inline(never)]
+    fn apart<'a, M: Decode<'a>>(
+        cx: &mut Context<'a>,
+        message: &mut M,
+        part: Part<'a, '_>,
+        from: (usize, Mode),
+    ) -> usize {
+        fields(cx, message, part, from)
+    }
+    if const { M::LEAVES.is_none() && goes_in_order(M::DESCRIPTION) } {
+        small(cx, message, part, from)
+    } else {
+        apart(cx, message, part, from)
+    }
+}
+
+#[inline(always)]
+fn fields<'a, M: Decode<'a>>(
+    cx: &mut Context<'a>,
+    message: &mut M,
+    part: Part<'a, '_>,
+    (start, mode): (usize, Mode),
+) -> usize {
+    let levels = cx.levels;
+    if levels == 0 {
+        return cx.fail_limit(Limits::too_deep, start);
+    }
+    cx.levels = levels - 1;
+    message.begin(mode);
+    let (mut stop, mut seen) = (start, M::Seen::NONE);
+    if const { goes_in_order(M::DESCRIPTION) } {
+        let (spot, tag) = part.spot(start);
+        let mut v = InOrder::<M> { cx, spot, tag, mode, seen };
+        message.read_fields(&mut v);
+        (stop, seen) = (v.spot.at(), v.seen);
+        if stop != part.end() && u32::from(v.tag[0] & 7) != wire::END_GROUP {
+            crate::unlikely();
+            let mut more = seen;
+            stop = rest(cx, message, part, (stop, mode), &mut more);
+            seen = more;
+        }
+    } else {
+        stop = rest(cx, message, part, (stop, mode), &mut seen);
+    }
+    if stop == STOP {
+        return STOP;
+    }
+    cx.levels = levels;
+    if !seen.has_required(M::DESCRIPTION) && !cx.note_missing(M::DESCRIPTION, { seen }.as_ref(), start) {
+        return STOP;
+    }
+    message.end(mode, seen);
+    stop
+}
+
+/// Reads the fields from `at` on, in any order, and adds them to those `seen`.
+#[inline(always)]
+pub(super) fn rest<'a, M: Decode<'a>>(
+    cx: &mut Context<'a>,
+    message: &mut M,
+    part: Part<'a, '_>,
+    (at, mode): (usize, Mode),
+    seen: &mut M::Seen,
+) -> usize {
+    interpreter::read(cx, &mut Progress { object: Object::new(message), mode, seen: seen.as_mut() }, part, at)
+}
+
+/// Reads each field that it is shown, if its tag comes next. It lives in registers.
+struct InOrder<'c, 'a, 'i, M: Decode<'a>> {
+    cx: &'c mut Context<'a>,
+    spot: Spot<'a, 'i, AHEAD>,
+    /// The tag there, and zeros at the end.
+    tag: [u8; 8],
+    mode: Mode,
+    seen: M::Seen,
+}
+
+impl<'a, M: Decode<'a>> ViewReader<'a> for InOrder<'_, 'a, '_, M> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read<K: Read<'a, T>, T, P: Place<T>>(&mut self, field: &'static Field, place: P) {
+        let is_packed = K::IS_PACKABLE && field.tag.with(wire::LENGTH).starts(self.tag);
+        let wire_type = if field.group { wire::START_GROUP } else { K::WIRE_TYPE };
+        if field.number == 0 || !(is_packed || field.tag.with(wire_type).starts(self.tag)) {
+            return;
+        }
+        let (from, into) = (self.spot.skip(field.tag.len()), Target { field, place, mode: self.mode });
+        let next = if const { M::DESCRIPTION.has_groups } && field.group {
+            value::<K, T, P, true>(self.cx, from, into, false)
+        } else {
+            value::<K, T, P, false>(self.cx, from, into, is_packed)
+        };
+        (self.spot, self.tag) = from.part().spot(next);
+        self.seen.insert(field.index);
+    }
+}
