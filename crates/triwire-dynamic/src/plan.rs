@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
-use triwire_schema::mapping::{self, Count, Field, Form, Kind, Mapping, Presence};
+use triwire_schema::mapping::{self, Count, Field, Form, Kind, Mapping, Presence, Style};
 
 use crate::{flatbuffers, json, protobuf, scrub, text};
 
@@ -23,7 +23,7 @@ pub struct Plan {
     pub flatbuffers_write: OnceLock<Vec<flatbuffers::write::Table>>,
     pub json_read: [OnceLock<json::read::Tables>; 3],
     pub json_write: [OnceLock<json::write::Tables>; 3],
-    pub text_names: OnceLock<text::Names>,
+    names: OnceLock<text::Names>,
 }
 
 /// A message is a *block* of words: a presence bit for each field, then the fields' values.
@@ -37,6 +37,10 @@ pub struct Layout {
     pub oneofs: Vec<Vec<(u32, u64)>>,
     /// The fields that [`Record::finish`](crate::record::Record::finish) looks at.
     pub watched: Vec<usize>,
+    /// The numbers that the type has, in order, each with its field's position.
+    numbers: Vec<(u32, u32)>,
+    /// The position of the field for each key that JSON has in any style.
+    keys: OnceLock<HashMap<String, usize>>,
 }
 
 /// What a codec's inner loop needs of a layout.
@@ -91,7 +95,7 @@ impl Plan {
             flatbuffers_write: OnceLock::new(),
             json_read: Default::default(),
             json_write: Default::default(),
-            text_names: OnceLock::new(),
+            names: OnceLock::new(),
         }
     }
 
@@ -123,6 +127,31 @@ impl Plan {
 
     pub fn fields(&self, ty: usize) -> impl Iterator<Item = (&Field, Cell)> + Clone {
         self.message(ty).fields.iter().zip(self.layout(ty).cells.iter().copied())
+    }
+
+    pub(crate) fn numbered(&self, ty: usize, number: u32) -> Option<(&Field, Cell)> {
+        let Layout { numbers, cells, .. } = self.layout(ty);
+        let index = numbers[numbers.binary_search_by_key(&number, |entry| entry.0).ok()?].1 as usize;
+        Some((&self.message(ty).fields[index], cells[index]))
+    }
+
+    /// The field that has this key in any style of JSON, or else this name.
+    pub(crate) fn keyed(&self, ty: usize, key: &str) -> Option<&Field> {
+        let fields = &self.message(ty).fields;
+        let keys = self.layout(ty).keys.get_or_init(|| {
+            let all = || fields.iter().enumerate();
+            let in_style =
+                |style| all().map(move |(index, field)| (field.json_name(style).to_owned(), index));
+            let keys = [Style::Plain, Style::Proto, Style::Flatc].into_iter().flat_map(in_style);
+            // Of equal keys, a map keeps the last.
+            keys.chain(all().map(|(index, field)| (field.name.clone(), index))).rev().collect()
+        });
+        keys.get(key).map(|&index| &fields[index])
+    }
+
+    /// The names of all fields and enum values.
+    pub(crate) fn names(&self) -> &text::Names {
+        self.names.get_or_init(|| text::Names::new(&self.mapping))
     }
 
     /// Compiles a table for each type.
@@ -205,7 +234,9 @@ impl Layout {
         let unknown = cell(message.fields.len() as u32, None);
         let mut frame = Frame { ty: ty as u32, words, presence_words, watch: 0, expect: 0 };
         let watched = frame.watch_fields(mapping, message);
-        Self { frame, cells, unknown, oneofs, watched }
+        let numbers =
+            (0..).zip(&message.fields).filter_map(|(index, it)| Some((it.number?, index))).collect();
+        Self { frame, cells, unknown, oneofs, watched, numbers, keys: OnceLock::new() }
     }
 }
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use triwire::json::Reader;
 use triwire::simd::Baseline;
 use triwire::{Error, Result};
-use triwire_schema::mapping::{Content, Count, Field, Form, Kind, Style, UNION_TAG_SUFFIX};
+use triwire_schema::mapping::{Content, Count, Field, Form, Kind, UNION_TAG_SUFFIX};
 
 use super::looks::{is_name, lossy};
 use super::piece::{Part, Piece, Step};
@@ -166,14 +166,14 @@ impl Walker<'_> {
         chosen: &mut Option<(Type<'s>, &'s Field)>,
         levels: u32,
     ) -> Result<()> {
-        let Some(field) = named(ty, key) else {
-            let field = key.strip_suffix(UNION_TAG_SUFFIX).and_then(|name| named(ty, name));
+        let Some(field) = ty.keyed(key) else {
+            let field = key.strip_suffix(UNION_TAG_SUFFIX).and_then(|name| ty.keyed(name));
             let is_union = |ty: &Type<'_>| matches!(ty.message().form, Form::Union { .. });
             let union = field.and_then(|field| Some((field, ty.of(field).filter(is_union)?)));
             if let Some((_, union)) = union {
                 let name =
                     { input.reader }.scalar_text("").map_or_else(|_| String::new(), |name| lossy(&name));
-                *chosen = named(union, &name).map(|member| (union, member));
+                *chosen = union.keyed(&name).map(|member| (union, member));
             }
             let step = union.map_or(Step::Key(key), |(field, _)| ty.step(field));
             return self.inside(step, |walker| walker.json_item(input, start, Shape::Opaque, levels));
@@ -212,12 +212,4 @@ impl Walker<'_> {
         self.put(piece);
         Ok(())
     }
-}
-
-/// The field that has this key in any style.
-fn named<'s>(ty: Type<'s>, key: &str) -> Option<&'s Field> {
-    let fields = &ty.message().fields;
-    let in_style = |style| fields.iter().find(|field| field.json_name(style) == key);
-    let found = [Style::Plain, Style::Proto, Style::Flatc].into_iter().find_map(in_style);
-    found.or_else(|| fields.iter().find(|field| field.name == key))
 }

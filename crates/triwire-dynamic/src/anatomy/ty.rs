@@ -37,7 +37,12 @@ impl<'a> Type<'a> {
     }
 
     pub fn numbered(self, number: u32) -> Option<&'a Field> {
-        self.message().fields.iter().find(|field| field.number == Some(number))
+        self.plan.numbered(self.index, number).map(|(field, _)| field)
+    }
+
+    /// The field that has this key in any style of JSON.
+    pub fn keyed(self, key: &str) -> Option<&'a Field> {
+        self.plan.keyed(self.index, key)
     }
 
     /// Whether it is one of Google's types whose JSON has another shape than their fields.

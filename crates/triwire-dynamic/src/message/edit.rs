@@ -291,8 +291,9 @@ impl Editor<'_> {
             (Scalar::Bool, _, Value::Bool(value)) => Ok(value.into()),
             (Scalar::Bool, ..) => Err(mismatch("a bool", value)),
             (_, Some(_), Value::String(name)) if number.enumeration.is_some() => {
-                let declared = &self.plan.mapping.enums[number.enumeration.unwrap_or_default()];
-                let found = declared.values.iter().find(|(known, _)| known == name).map(|&(_, word)| word);
+                let enumeration = number.enumeration.unwrap_or_default();
+                let declared = &self.plan.mapping.enums[enumeration];
+                let found = self.plan.names().values[enumeration].get(name).copied();
                 found.ok_or_else(|| {
                     Error::invalid(format_args!(
                         "`{}` has no value \"{}\"",

@@ -8,6 +8,7 @@ use triwire_schema::mapping::{Count, Field, Kind};
 use crate::json::number_key;
 use crate::plan::{Cell, Plan};
 use crate::record::{Block, View};
+use crate::text::Meaning;
 
 /// A field of the message that the steps before it lead to, or one of its elements.
 pub struct Step<'a> {
@@ -68,7 +69,12 @@ pub fn resolve<'a>(plan: &'a Plan, mut ty: usize, path: &str) -> Result<Vec<Step
 }
 
 fn named<'a>(plan: &'a Plan, ty: usize, name: &str) -> Result<Step<'a>> {
-    let (field, cell) = plan.fields(ty).find(|(field, _)| field.name == name).ok_or_else(|| {
+    let found = match plan.names().fields[ty].get(name) {
+        Some(&Meaning::Field(index)) => Some((&plan.message(ty).fields[index], plan.layout(ty).cells[index])),
+        _ => None,
+    };
+    // A group has another name in text, which no path takes.
+    let (field, cell) = found.filter(|(field, _)| field.name == name).ok_or_else(|| {
         let (message, name) = (plan.message(ty), name.as_bytes());
         let hint = suggest(name, message.fields.iter().map(|field| field.name.as_str()));
         Error::unknown(format_args!("`{}` has no field \"{}\"{hint}", message.full_name, Excerpt(name)))

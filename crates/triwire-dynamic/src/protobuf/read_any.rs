@@ -101,11 +101,7 @@ impl<'a, I: Isa> Reader<'a, I> {
     }
 
     fn find(&self, table: &Table, number: u32) -> Option<(&'a Field, Cell)> {
-        let index = table.numbers[table.numbers.binary_search_by_key(&number, |entry| entry.0).ok()?].1;
-        Some((
-            self.plan.field(&table.frame, index),
-            self.plan.layout(table.frame.ty as usize).cells[index as usize],
-        ))
+        self.plan.numbered(table.frame.ty as usize, number)
     }
 
     fn single(&mut self, arena: &mut Arena, input: &mut Input<'a>, tag: u32, place: Place<'_>) -> Result<()> {

@@ -18,8 +18,6 @@ pub struct Table {
     /// By field number.
     short: [Step; SHORT],
     long: Vec<Step>,
-    /// The numbers that the type has, in order, each with its field's position.
-    pub(super) numbers: Vec<(u32, u32)>,
 }
 
 #[derive(Clone, Copy)]
@@ -69,8 +67,7 @@ impl Table {
                 long.push(step);
             }
         }
-        let numbers = plan.fields(ty).filter_map(|(field, cell)| Some((field.number?, cell.index))).collect();
-        Self { frame: plan.layout(ty).frame, ops, short, long, numbers }
+        Self { frame: plan.layout(ty).frame, ops, short, long }
     }
 
     #[inline(always)]

@@ -31,7 +31,7 @@ pub fn starts_known(ty: &MessageType, bytes: &[u8]) -> bool {
 
 /// The field that has the number of `tag`, if it has its wire type too.
 pub fn field_of(ty: &MessageType, tag: u32) -> Option<&Field> {
-    let field = ty.plan.message(ty.index).fields.iter().find(|field| field.number == Some(tag >> 3))?;
+    let (field, _) = ty.plan.numbered(ty.index, tag >> 3)?;
     let own = match field.kind {
         Kind::Number(number)
             if number.encoding == IntegerEncoding::Fixed

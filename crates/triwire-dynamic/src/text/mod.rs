@@ -10,4 +10,4 @@ mod scanner;
 pub mod write;
 mod write_unknown;
 
-pub use self::names::Names;
+pub use self::names::{Meaning, Names};

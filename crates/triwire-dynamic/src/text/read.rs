@@ -53,7 +53,7 @@ impl<'a> Reader<'a> {
     fn new(&Job { plan, rules, .. }: &Job<'a>, text: &'a [u8], end: u32) -> Self {
         Self {
             input: Scanner::new(text),
-            names: plan.text_names.get_or_init(|| Names::new(&plan.mapping)),
+            names: plan.names(),
             plan,
             rules,
             levels: rules.levels,
