@@ -82,7 +82,11 @@ impl<'a> Reader<'a> {
     pub fn follow(&self, at: u32) -> Result<u32> {
         match i32::from_le_bytes(self.bytes(at)?) {
             offset @ 1.. => Ok(at + offset as u32),
-            _ => Err(Damage { at, part: Part::Offset }),
+            _ => {
+                // The result would otherwise be put together with no branch, and then taken apart.
+                crate::unlikely();
+                Err(Damage { at, part: Part::Offset })
+            }
         }
     }
 

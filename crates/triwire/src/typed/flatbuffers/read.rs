@@ -48,6 +48,17 @@ pub trait Read<T> {
         false
     }
 
+    /// As [`Read::read`], for the member of a union, whose offset at `at` points at `target`.
+    #[inline(always)]
+    fn read_pointee(
+        r: &mut Reader<'_>,
+        (at, target): (u32, u32),
+        into: Target<&mut impl Place<T>>,
+    ) -> Result<bool> {
+        // A struct too lies behind the offset.
+        Self::read(r, Source { at: if Self::SIZE.is_some() { target } else { at }, tag: None }, into)
+    }
+
     /// As [`Read::read`], for an element of a vector.
     #[inline(always)]
     fn read_element(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<T>>) -> Result<bool> {

@@ -4,6 +4,7 @@ use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::fmt::Debug;
+use core::mem::ManuallyDrop;
 
 use super::Content;
 use super::read::{Read, Reader, Source, table};
@@ -130,7 +131,16 @@ impl<C: Content, B: Byte> Read<Vec<B>> for Bytes<C> {
 impl<M: Message> Read<M> for Table {
     #[inline(always)]
     fn read(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<M>>) -> Result<bool> {
-        let (at, (message, mode)) = (r.follow(ELEMENT, from.at)?, into.place.open(into.mode));
+        Self::read_pointee(r, (from.at, r.follow(ELEMENT, from.at)?), into)
+    }
+
+    #[inline(always)]
+    fn read_pointee(
+        r: &mut Reader<'_>,
+        (_, at): (u32, u32),
+        into: Target<&mut impl Place<M>>,
+    ) -> Result<bool> {
+        let (message, mode) = into.place.open(into.mode);
         table(r, message, at, mode).map(|()| true)
     }
 }
@@ -164,15 +174,12 @@ impl<M: Message> Read<M> for Union {
 
 #[inline(never)]
 fn member<M: Message>(r: &mut Reader<'_>, union: &mut M, from: Source, mode: Mode) -> Result<bool> {
-    struct Member<'r, 'a>(&'r mut Reader<'a>, (u32, Mode), Result<bool>);
+    struct Member<'r, 'a>(&'r mut Reader<'a>, (u32, u32), Mode, ManuallyDrop<Result<bool>>);
     impl OneField for Member<'_, '_> {
         #[inline(always)]
         fn visit<K: Kind<T>, T>(&mut self, _: &'static Field, mut place: impl Place<T>) {
-            let Self(r, (at, mode), result) = self;
-            // A struct too lies behind the offset.
-            let at = if <K as Read<T>>::SIZE.is_some() { r.follow(ELEMENT, *at) } else { Ok(*at) };
-            let into = Target { field: ELEMENT, place: &mut place, mode: *mode };
-            *result = at.and_then(|at| <K as Read<T>>::read(r, Source { at, tag: None }, into));
+            let into = Target { field: ELEMENT, place: &mut place, mode: self.2 };
+            self.3 = ManuallyDrop::new(<K as Read<T>>::read_pointee(self.0, self.1, into));
         }
     }
     let scalar = M::TYPE.tag();
@@ -187,9 +194,10 @@ fn member<M: Message>(r: &mut Reader<'_>, union: &mut M, from: Source, mode: Mod
         // A member from a newer schema satisfies a required union.
         return Ok(tag != 0);
     };
-    let mut v = Member(r, (from.at, mode), Ok(false));
+    let target = r.follow(ELEMENT, from.at)?;
+    let mut v = Member(r, (from.at, target), mode, ManuallyDrop::new(Ok(false)));
     visit_one(union, field.index, &mut v);
-    v.2
+    ManuallyDrop::into_inner(v.3)
 }
 
 impl<K: Read<T>, T: Default> Read<Vec<T>> for List<K> {

@@ -217,10 +217,13 @@ pub(super) fn rare_table<M: Message>(w: &mut Writer<'_>, message: &M, gap: usize
     if const { M::TABLE.0.size > RARE || M::TYPE.has_overflow } {
         return table(w, message, gap);
     }
-    let (mut bytes, mut stored, overflow) = ([0; RARE], M::Bits::NONE, &Vec::new());
-    let (len, first_gap) = inline_parts(message, overflow, &mut bytes, &mut stored);
-    let start =
-        w.copy_table(gap, &const { M::TABLE }, (&bytes, len), stored.as_ref()[0], message.has_unknown())?;
+    if const { M::TABLE.0.size == 4 } {
+        return w.empty_table(gap, message.has_unknown());
+    }
+    let (mut stored, overflow) = (M::Bits::NONE, &Vec::new());
+    let bytes = w.start_rare(gap, M::TABLE.1, message.has_unknown())?;
+    let (len, first_gap) = inline_parts(message, overflow, bytes, &mut stored);
+    let start = w.end_rare(M::TABLE.0, len, stored.as_ref()[0]);
     pointees(w, message, overflow, start + 4 + first_gap)?;
     w.levels += 1;
     Ok(())
@@ -233,22 +236,31 @@ impl Writer<'_> {
         if has_unknown && !self.ignore_unknown { Err(Error::would_lose("a FlatBuffer")) } else { Ok(()) }
     }
 
-    /// Enters a table whose fields are the first `len` of `bytes`, and returns where it starts.
+    /// Enters and begins a table, and lends zeros for its fields.
     #[inline(never)]
-    fn copy_table(
-        &mut self,
-        gap: usize,
-        &(ty, alignment): &(&'static TableType, usize),
-        (bytes, len): (&[u8; RARE], usize),
-        stored: u64,
-        has_unknown: bool,
-    ) -> Result<usize> {
+    fn start_rare(&mut self, gap: usize, alignment: usize, has_unknown: bool) -> Result<&mut [u8; RARE]> {
         self.enter(has_unknown)?;
-        let start = self.builder.start_table(gap, alignment);
-        self.builder.out.put_first(*bytes, len);
+        self.builder.start_table(gap, alignment);
+        Ok(self.builder.out.put_zeros(RARE).first_chunk_mut().expect("there are so many"))
+    }
+
+    /// Keeps `len` of those bytes, and returns where the table starts.
+    #[inline(never)]
+    fn end_rare(&mut self, ty: &'static TableType, len: usize, stored: u64) -> usize {
+        let start = self.builder.out.len() - RARE - 4;
+        self.builder.out.truncate(start + 4 + len);
         self.builder.pad(0);
         self.builder.end_table(start, ty, stored);
-        Ok(start)
+        start
+    }
+
+    #[inline(never)]
+    fn empty_table(&mut self, gap: usize, has_unknown: bool) -> Result<()> {
+        self.enter(has_unknown)?;
+        let start = self.builder.start_table(gap, 4);
+        self.builder.end_table(start, const { &TableType::new(&[]) }, 0);
+        self.levels += 1;
+        Ok(())
     }
 }
 
