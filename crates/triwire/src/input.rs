@@ -256,6 +256,29 @@ impl<'a> Text<'a, 'a> {
         // SAFETY: they have just been found valid.
         Some(Self { text: unsafe { str::from_utf8_unchecked(&head[..len]) }, head })
     }
+
+    /// The same for a string of any length. The search for its end also finds whether it is ASCII.
+    #[inline(always)]
+    pub fn until_far_quote<I: Isa>(isa: I, bytes: &'a [u8]) -> Option<Self> {
+        let (mut len, mut high) = (0, 0);
+        loop {
+            let pair = bytes.get(len..)?.first_chunk::<{ 2 * BLOCK }>()?.as_chunks().0;
+            let (first, second) = (isa.load(&pair[0]), isa.load(&pair[1]));
+            let specials =
+                u64::from(isa.json_specials(first)) | u64::from(isa.json_specials(second)) << BLOCK;
+            let high_bits = u64::from(isa.high_bits(first)) | u64::from(isa.high_bits(second)) << BLOCK;
+            high |= high_bits & !specials & specials.wrapping_sub(1);
+            len += specials.trailing_zeros() as usize;
+            if specials != 0 {
+                break;
+            }
+        }
+        if bytes.get(len) != Some(&b'"') || high != 0 && !isa.is_utf8(Window::first(bytes, len)) {
+            return None;
+        }
+        // SAFETY: they have just been found valid.
+        Some(Self { text: unsafe { str::from_utf8_unchecked(&bytes[..len]) }, head: bytes.first_chunk()? })
+    }
 }
 
 /// As `String::from_utf8`, with the widest kernel.

@@ -33,6 +33,7 @@ extern crate std;
 
 #[allow(unsafe_code)]
 mod arena;
+mod bits;
 mod ends;
 mod error;
 mod formats;

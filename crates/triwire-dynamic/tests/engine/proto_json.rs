@@ -220,6 +220,10 @@ fn an_any_holds_its_fields_or_its_special_form() {
             r#"{"@type":"x/google.protobuf.Duration","seconds":1}"#,
         ],
     );
+    let twice = r#"{"any":{"@type":"x/google.protobuf.Duration","value":"1s","value":"2s"}}"#;
+    for subject in [subject(), subject().ignoring_unknown()] {
+        subject.fails(Proto, twice, Protobuf, (InvalidValue, "any", "\"value\" is given twice"));
+    }
     subject().fails(Protobuf, "9a0105 0a03782f4e", Proto, (InvalidValue, "any", "x/N"));
     subject().fails(Protobuf, "9a010a 0a03782f4d 1203c03e01", Proto, (UnknownField, "any", "1000"));
 }

@@ -3,16 +3,14 @@
 pub mod choice;
 mod decimal;
 pub mod exact;
-#[allow(unsafe_code)]
-pub mod gaps;
 mod literal;
 mod names;
 mod number;
 pub mod open;
 mod quick;
 mod reader;
-mod skip;
 mod string;
+pub mod walk;
 mod writer;
 
 pub(crate) use literal::split_digits;
@@ -20,7 +18,6 @@ pub use literal::{parse_float, parse_integer, parse_key};
 pub use names::Names;
 pub use number::Float;
 pub use reader::Reader;
-pub use skip::Skipper;
 pub use string::{Text, decode_base64};
 pub use writer::{Value, Writer};
 

@@ -1,14 +1,12 @@
 //! Keys and values in their usual form, read from a fixed window with no branch on their length.
 //!
 //! Each method takes what comes next if it can, and otherwise takes nothing and leaves it to the
-//! full method of the same name to read it or to say what is wrong. Only those that say so
-//! pass over space.
+//! full method of the same name to read it or to say what is wrong. None passes over space.
 
 use core::ops::Range;
 
-use super::reader::{IS_WORD, leading_space};
+use super::reader::IS_WORD;
 use super::{Float, Fragment, Reader, decimal, exact};
-use crate::Result;
 use crate::input::Text;
 use crate::simd::{BLOCK, Isa, POWERS_OF_TEN};
 use crate::window::{PADDING, chunk};
@@ -25,63 +23,6 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub fn quick_peek(&self) -> u8 {
         self.byte(self.at)
-    }
-
-    #[inline(always)]
-    pub fn quick_eat(&mut self, byte: u8) -> bool {
-        let found = self.quick_peek() == byte;
-        if found {
-            self.at += 1;
-        }
-        found
-    }
-
-    /// Takes up to a block of blanks and line feeds, and says whether there were any.
-    #[inline(always)]
-    pub fn quick_space<I: Isa>(&mut self, isa: I) -> bool {
-        let Some(ahead) = chunk::<BLOCK>(self.buffer, self.at).filter(|ahead| ahead[0] <= b' ') else {
-            return false;
-        };
-        let len = leading_space(isa, ahead);
-        self.at += len;
-        len > 0
-    }
-
-    /// As [`Reader::next_element`], with the usual space passed over in place.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn element<I: Isa>(&mut self, isa: I, separator: u8) -> Result<bool> {
-        #[cold]
-        #[inline(never)]
-        fn unusual(mut input: Reader<'_>, separator: u8) -> Result<(bool, u32)> {
-            Ok((input.next_element(separator)?, input.at))
-        }
-        if let Some(ahead) = self.ahead() {
-            if ahead[0] == separator {
-                let (len, next) = after_space::<I, 1>(isa, ahead);
-                if !matches!(next, 0..=b' ' | b']' | b'/') {
-                    self.at += len;
-                    return Ok(true);
-                }
-                if next == b']' && separator == b'[' {
-                    self.at += len + 1;
-                    return Ok(false);
-                }
-            } else if separator == b','
-                && let (len, b']') = after_space::<I, 0>(isa, ahead)
-            {
-                self.at += len + 1;
-                return Ok(false);
-            }
-        }
-        let goes_on;
-        (goes_on, self.at) = unusual(Self { ..*self }, separator)?;
-        Ok(goes_on)
-    }
-
-    /// A reader for the quick methods alone, at the start of `ahead`. They then need no test of the end.
-    #[inline(always)]
-    pub(crate) fn within(ahead: &'a Ahead, exact: bool) -> Self {
-        Self { buffer: ahead, at: 0, len: PADDING as u32, relaxed: false, exact }
     }
 
     /// Takes whichever of `choices` comes next, none of which may be the start of another, and
@@ -119,10 +60,9 @@ impl<'a> Reader<'a> {
     /// Any string without escapes.
     #[inline(always)]
     pub(crate) fn quick_text<I: Isa>(&mut self, isa: I) -> Option<Text<'a, 'a>> {
-        let mut rest = *self;
-        let range = rest.quick_string(isa)?;
-        let text = Text::at_start(isa, &self.buffer[range.start as usize..], range.len())?;
-        self.at = rest.at;
+        let [b'"', rest @ ..] = self.buffer.get(self.at as usize..)? else { return None };
+        let text = Text::until_far_quote(isa, rest)?;
+        self.at += 2 + text.as_str().len() as u32;
         Some(text)
     }
 
@@ -138,12 +78,20 @@ impl<'a> Reader<'a> {
         self.take(ahead, 4, ahead.starts_with(b"null"))
     }
 
-    /// Passes over a number that has no exponent.
-    #[inline(always)]
-    pub(super) fn quick_number<I: Isa>(&mut self, isa: I) -> Option<()> {
-        let ahead = self.ahead()?;
-        let end = Decimal::of(isa, ahead)?.end;
-        self.take(ahead, end, true).then_some(())
+    /// Passes over a string, a keyword or a number that has no exponent.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn quick_skip<I: Isa>(&mut self, isa: I) -> bool {
+        let Some(ahead) = self.ahead() else { return false };
+        match ahead[0] {
+            b'"' => self.quick_skip_string(isa).is_some(),
+            ..=b'9' => {
+                let Some(Decimal { end, .. }) = Decimal::of(isa, ahead) else { return false };
+                self.take(ahead, end, true)
+            }
+            b'n' => self.quick_null(),
+            b't' | b'f' => self.quick_bool().is_some(),
+            _ => false,
+        }
     }
 
     /// A string without escapes.
@@ -254,18 +202,6 @@ impl Decimal {
         }
         let end = (others & others.wrapping_sub(1)).trailing_zeros();
         (end > point + 1).then(|| Self { is_negative, point, places: end - point - 1, end })
-    }
-}
-
-/// The position of the first byte from `AT` that is not among a block of blanks and line feeds, and that byte.
-#[inline(always)]
-fn after_space<I: Isa, const AT: u32>(isa: I, ahead: &Ahead) -> (u32, u8) {
-    match (ahead[AT as usize], chunk(ahead, AT)) {
-        (..=b' ', Some(block)) => {
-            let at = AT + leading_space(isa, block);
-            (at, ahead[at as usize % PADDING])
-        }
-        (byte, _) => (AT, byte),
     }
 }
 

@@ -15,11 +15,13 @@ pub struct Reader<'a> {
     /// The text and any number of zeros. A zero is wrong everywhere, so every scan stops there.
     pub(super) buffer: &'a [u8],
     pub(super) at: u32,
-    pub(super) len: u32,
+    pub(super) len: usize,
     /// Whether this is flatc's dialect.
     pub(crate) relaxed: bool,
     /// Whether a number that a double would round is an error.
     pub(crate) exact: bool,
+    /// Whether all of the text is known to be UTF-8. If not, each string is checked as it is read.
+    pub(super) is_utf8: bool,
 }
 
 /// The bytes that a number, a keyword or a bare name is made of.
@@ -40,7 +42,7 @@ impl<'a> Reader<'a> {
         if !isa.is_utf8(Window::new(buffer, 0..len)) {
             return Err(Error::not_utf8(0, text));
         }
-        Ok(Self::unchecked(buffer, len, relaxed))
+        Ok(Self { is_utf8: true, ..Self::unchecked(buffer, len, relaxed) })
     }
 
     /// As [`Reader::new`], for a caller that checks each string for UTF-8 itself.
@@ -49,9 +51,10 @@ impl<'a> Reader<'a> {
         Self {
             buffer,
             at: if buffer.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 },
-            len,
+            len: len as usize,
             relaxed,
             exact: false,
+            is_utf8: false,
         }
     }
 
@@ -232,15 +235,22 @@ impl<'a> Reader<'a> {
             byte if IS_WORD[usize::from(byte)] => self.word(),
             _ => return Err(self.wrong_type(expected)),
         };
-        // Generated code checks each string as it reads it, and may make no more of this one than a hash.
-        let taken = Window::new(self.buffer, start..self.at);
-        if !taken.is_utf8(Baseline) {
-            return Err(Error::not_utf8(start, taken.bytes()));
-        }
+        // Its caller may make no more of it than a hash.
+        self.check_text_since(start)?;
         Ok(match text {
             Text::Verbatim(range) => Cow::Borrowed(Window::new(self.buffer, range).bytes()),
             Text::Unescaped(_) => Cow::Owned(unescaped),
         })
+    }
+
+    /// Fails unless what it has taken from `start` on is UTF-8.
+    pub(crate) fn check_text_since(&self, start: u32) -> Result<()> {
+        let text = Window::new(self.buffer, start..self.at);
+        if self.is_utf8 || text.is_utf8(Baseline) {
+            Ok(())
+        } else {
+            Err(Error::not_utf8(start, text.bytes()))
+        }
     }
 
     /// Passes over one value of any type, in which objects and arrays may nest `levels` deep.
@@ -249,7 +259,7 @@ impl<'a> Reader<'a> {
     }
 
     /// As [`Reader::skip_value`], for one that is read afterwards. Says whether its text is new.
-    pub fn skip_for_now(&mut self, levels: u32, limits: &Limits, ends: &mut Ends) -> Result<bool> {
+    pub(super) fn skip_for_now(&mut self, levels: u32, limits: &Limits, ends: &mut Ends) -> Result<bool> {
         self.peek();
         let Some(end) = ends.of(self.at) else {
             return self.skip_noting(levels, limits, Some(ends)).map(|()| true);
@@ -289,10 +299,10 @@ impl<'a> Reader<'a> {
     /// Checks that nothing but space is left.
     #[inline(always)]
     pub fn end(&mut self) -> Result<()> {
-        if self.at < self.len {
+        if (self.at as usize) < self.len {
             self.peek();
         }
-        if self.at >= self.len {
+        if self.at as usize >= self.len {
             Ok(())
         } else {
             Err(self.unexpected("the end of the text after one message"))
@@ -325,13 +335,13 @@ impl<'a> Reader<'a> {
     #[inline(never)]
     pub fn unexpected(self, expected: &str) -> Error {
         Error::malformed(
-            self.at.min(self.len),
+            self.at.min(self.len as u32),
             format_args!("expected {expected}, found {}", self.describe()),
         )
     }
 
     fn describe(mut self) -> Cow<'static, str> {
-        let rest = self.buffer.get(self.at as usize..self.len as usize).unwrap_or_default();
+        let rest = self.buffer.get(self.at as usize..self.len).unwrap_or_default();
         match (rest, self.next_word()) {
             ([], _) => "the end of the text: it may be truncated".into(),
             ([b'{', ..], _) => "an object".into(),
@@ -352,17 +362,17 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// How many blanks and line feeds a block starts with.
+/// A mask of the blanks and line feeds in a block.
 #[inline(always)]
-pub(super) fn leading_space<I: Isa>(isa: I, ahead: &[u8; BLOCK]) -> u32 {
+pub(super) fn blanks<I: Isa>(isa: I, ahead: &[u8; BLOCK]) -> u32 {
     let block = isa.load(ahead);
-    (isa.equal(block, isa.load(&[b' '; BLOCK])) | isa.equal(block, isa.load(&[b'\n'; BLOCK]))).trailing_ones()
+    isa.equal(block, isa.load(&[b' '; BLOCK])) | isa.equal(block, isa.load(&[b'\n'; BLOCK]))
 }
 
 #[inline(never)]
 fn skip_space(buffer: &[u8], mut at: u32, comments: bool) -> u32 {
     if let Some(ahead) = chunk(buffer, at) {
-        at += leading_space(Baseline, ahead);
+        at += blanks(Baseline, ahead).trailing_ones();
     }
     loop {
         at += match buffer.get(at as usize..).unwrap_or_default() {

@@ -8,9 +8,10 @@ use base64::alphabet::{STANDARD, URL_SAFE};
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 use super::Reader;
+use crate::output::Output;
 use crate::simd::{BLOCK, Baseline, Isa};
-use crate::window::{Window, chunk};
-use crate::{Error, Result};
+use crate::window::{Window, chunk, low_bits};
+use crate::{Error, Result, call};
 
 /// Where the content of a string lies. It is valid UTF-8 if the reader's text is.
 #[derive(Clone)]
@@ -40,7 +41,7 @@ impl Reader<'_> {
             return Ok(Text::Verbatim(range));
         }
         let start = unescaped.len() as u32;
-        self.at = self.unescape(unescaped)?;
+        self.at = self.unescaped(isa, unescaped)?;
         Ok(Text::Unescaped(start..unescaped.len() as u32))
     }
 
@@ -57,91 +58,107 @@ impl Reader<'_> {
     /// Passes over a string whose escapes are the usual ones.
     #[inline(always)]
     pub(super) fn quick_skip_string<I: Isa>(&mut self, isa: I) -> Option<()> {
-        let mut at = self.at + 1;
+        let (mut at, mut high) = (self.at + 1, 0);
         loop {
-            at = self.next_special(isa, at);
-            if self.byte(at) == b'"' {
-                self.at = at + 1;
-                return Some(());
+            let ahead = chunk::<{ BLOCK + 2 }>(self.buffer, at)?;
+            let block = isa.load(chunk(ahead, 0)?);
+            let len = isa.json_specials(block).trailing_zeros();
+            high |= isa.high_bits(block) & low_bits(len as usize);
+            if len == BLOCK as u32 {
+                at += BLOCK as u32;
+                continue;
             }
-            at += match chunk(self.buffer, at)? {
-                [b'\\', b'"' | b'\\' | b'/' | b'n' | b't' | b'r'] => 2,
+            at += len;
+            at += match *chunk(ahead, len)? {
+                [b'"', _] => break,
+                [b'\\', letter] if ESCAPED[usize::from(letter)] != 0 => 2,
                 [b'\\', b'u'] if !(0xd800..0xe000).contains(&self.hex::<4>(at + 2)?) => 6,
                 _ => return None,
             };
         }
+        let is_valid = high == 0 || self.is_utf8 || isa.is_utf8(Window::new(self.buffer, self.at..at));
+        is_valid.then(|| self.at = at + 1)
     }
 
-    /// Returns the position after the string.
-    #[inline(never)]
-    fn unescape(self, out: &mut Vec<u8>) -> Result<u32> {
-        let quote = self.byte(self.at);
-        if !self.is_quote(quote) {
-            return Err(self.wrong_type("a string"));
+    /// Appends the content of the string that comes next, and returns the position after it.
+    #[inline(always)]
+    pub(crate) fn unescaped<I: Isa>(&self, isa: I, out: &mut Vec<u8>) -> Result<u32> {
+        let mut end = 0;
+        call!(isa => apart Self::unescape(&{ *self }, out, &mut end)).map(|()| end)
+    }
+
+    #[inline(always)]
+    fn unescape<I: Isa>(isa: I, this: &Self, out: &mut Vec<u8>, end: &mut u32) -> Result<()> {
+        let quote = this.byte(this.at);
+        if !this.is_quote(quote) {
+            return Err(this.wrong_type("a string"));
         }
-        let (start, mut at) = (out.len(), self.at + 1);
+        let (mut out, mut at) = (Output::new(out), this.at + 1);
         loop {
-            let end = self.copy_plain(quote, at, out);
-            at = match self.byte(end) {
-                b'\\' => self.escape(end, out)?,
-                // `\x` can make any byte.
-                byte if byte == quote && self.relaxed && !Baseline.is_utf8(out[start..].into()) => {
-                    return Err(Error::not_utf8(self.at, &self.buffer[self.at as usize..end as usize]));
+            // Text that is not ASCII may be nothing but escapes.
+            if let Some(b"\\u") = chunk(this.buffer, at) {
+                at = this.unicode_escape(at, &mut out)?;
+                continue;
+            }
+            if let (b'"', Some(ahead)) = (quote, chunk::<{ BLOCK + 2 }>(this.buffer, at))
+                && let Some(block) = chunk(ahead, 0)
+            {
+                let len = isa.json_specials(isa.load(block)).trailing_zeros() as usize;
+                let (room, escaped) =
+                    (out.room().put_first(*block, len), ESCAPED[usize::from(ahead[len + 1])]);
+                if len == BLOCK {
+                    room.done();
+                    at += BLOCK as u32;
+                    continue;
                 }
-                byte if byte == quote => return Ok(end + 1),
-                _ if end >= self.len => {
+                at += len as u32;
+                if ahead[len] == b'\\' && escaped != 0 {
+                    room.put([escaped]).done();
+                    at += 2;
+                    continue;
+                }
+                room.done();
+            }
+            let (byte, len) = match (this.byte(at), this.byte(at + 1)) {
+                (byte, _) if byte == quote => break,
+                (b'\\', b'u') => continue,
+                (b'\\', _) => this.escape(at)?,
+                _ if at as usize >= this.len => {
                     return Err(Error::malformed(
-                        self.at,
+                        this.at,
                         "a string does not end: the text may be truncated",
                     ));
                 }
-                _ => return Err(Error::malformed(end, "a control character in a string must be escaped")),
+                (..b' ', _) => {
+                    return Err(Error::malformed(at, "a control character in a string must be escaped"));
+                }
+                (byte, _) => (byte, 1),
             };
+            out.put_byte(byte);
+            at += len;
+        }
+        // `\x` can make any byte.
+        if this.relaxed && !Baseline.is_utf8((&*out.written()).into()) {
+            return Err(Error::not_utf8(this.at, &this.buffer[this.at as usize..at as usize]));
+        }
+        out.commit();
+        *end = at + 1;
+        Ok(())
+    }
+
+    /// The byte that the escape at `at` stands for, and its length.
+    #[inline(never)]
+    fn escape(&self, at: u32) -> Result<(u8, u32)> {
+        match self.byte(at + 1) {
+            letter if ESCAPED[usize::from(letter)] != 0 => Ok((ESCAPED[usize::from(letter)], 2)),
+            b'\'' if self.relaxed => Ok((b'\'', 2)),
+            b'x' if self.relaxed => Ok((self.hex::<2>(at + 2).ok_or_else(|| bad_escape(at))? as u8, 4)),
+            _ => Err(bad_escape(at)),
         }
     }
 
-    /// Appends the text from `at` to the next quote, backslash or control, and returns the position of that.
     #[inline(always)]
-    fn copy_plain(&self, quote: u8, mut at: u32, out: &mut Vec<u8>) -> u32 {
-        // Text that is not ASCII may be nothing but escapes.
-        if self.byte(at) == b'\\' {
-            return at;
-        }
-        while let (b'"', Some(block)) = (quote, chunk(self.buffer, at)) {
-            let len = Baseline.json_specials(Baseline.load(block)).trailing_zeros() as usize;
-            push_first(out, block, len);
-            at += len as u32;
-            if len < BLOCK {
-                return at;
-            }
-        }
-        let ends = |at: &u32| matches!(self.byte(*at), b'\\' | ..0x20) || self.byte(*at) == quote;
-        let end = (at..).find(ends).unwrap_or(self.len);
-        out.extend_from_slice(&self.buffer[at as usize..end as usize]);
-        end
-    }
-
-    /// Appends what the escape at `at` stands for, and returns the position after it.
-    #[inline(always)]
-    fn escape(&self, at: u32, out: &mut Vec<u8>) -> Result<u32> {
-        let (byte, len) = match self.byte(at + 1) {
-            byte @ (b'"' | b'\\' | b'/') => (byte, 2),
-            b'n' => (b'\n', 2),
-            b't' => (b'\t', 2),
-            b'r' => (b'\r', 2),
-            b'b' => (8, 2),
-            b'f' => (12, 2),
-            b'u' => return self.unicode_escape(at, out),
-            b'\'' if self.relaxed => (b'\'', 2),
-            b'x' if self.relaxed => (self.hex::<2>(at + 2).ok_or_else(|| bad_escape(at))? as u8, 4),
-            _ => return Err(bad_escape(at)),
-        };
-        out.push(byte);
-        Ok(at + len)
-    }
-
-    #[inline(always)]
-    fn unicode_escape(&self, at: u32, out: &mut Vec<u8>) -> Result<u32> {
+    fn unicode_escape(&self, at: u32, out: &mut Output<'_>) -> Result<u32> {
         let first = self.hex::<4>(at + 2).ok_or_else(|| bad_escape(at))?;
         let (character, len) = match char::from_u32(first.into()) {
             Some(character) => (character, 6),
@@ -149,7 +166,7 @@ impl Reader<'_> {
         };
         let mut bytes = [0; 4];
         let count = character.encode_utf8(&mut bytes).len();
-        push_first(out, &bytes, count);
+        out.put_first(bytes, count);
         Ok(at + len)
     }
 
@@ -183,13 +200,15 @@ static HEX_DIGITS: [i8; 256] = {
     values
 };
 
-/// Appends the first `len` of `bytes`, with one store of them all.
-#[inline(always)]
-fn push_first<const N: usize>(out: &mut Vec<u8>, bytes: &[u8; N], len: usize) {
-    let end = out.len() + len;
-    out.extend_from_slice(bytes);
-    out.truncate(end);
-}
+/// By the letter after a backslash, the byte that it stands for, or 0.
+static ESCAPED: [u8; 256] = {
+    let (mut bytes, letters, mut at) = ([0; 256], b"\"\\/ntrbf", 0);
+    while at < letters.len() {
+        bytes[letters[at] as usize] = b"\"\\/\n\t\r\x08\x0c"[at];
+        at += 1;
+    }
+    bytes
+};
 
 #[cold]
 fn bad_escape(at: u32) -> Error {

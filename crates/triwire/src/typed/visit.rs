@@ -9,6 +9,7 @@ use super::frame::aside;
 use super::json::{AnyType, Keys, Slot};
 use super::kinds::Kind;
 use super::protobuf::Leaves;
+pub(crate) use crate::bits::{has, insert};
 use crate::flatbuffers::TableType;
 use crate::{Error, Result, UnknownFields};
 
@@ -253,16 +254,6 @@ pub trait Bits: Copy + AsRef<[u64]> + AsMut<[u64]> + Sparse {
 
 impl<const N: usize> Bits for [u64; N] {
     const NONE: Self = [0; N];
-}
-
-#[inline(always)]
-pub(crate) fn has(bits: &[u64], bit: u32) -> bool {
-    bits[bit as usize / 64] >> (bit % 64) & 1 == 1
-}
-
-#[inline(always)]
-pub(crate) fn insert(bits: &mut [u64], bit: u32) {
-    bits[bit as usize / 64] |= 1 << (bit % 64);
 }
 
 /// Notes that the oneof of `field`, if any, has a member. Only Protobuf lets a later one replace it.

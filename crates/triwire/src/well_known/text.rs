@@ -110,6 +110,7 @@ pub struct AnyKeys {
     /// `None` if the object is empty.
     pub url: Option<Vec<u8>>,
     value_at: Option<u32>,
+    second_value_at: Option<u32>,
     /// The first other key, and where it is.
     other: Option<(Vec<u8>, u32)>,
 }
@@ -124,14 +125,16 @@ impl AnyKeys {
             if key == ANY_TYPE.as_bytes() {
                 let url = input.string(Baseline, &mut unescaped)?.window(input.buffer(), &unescaped).bytes();
                 if keys.url.replace(url.to_vec()).is_some() {
-                    return Err(Error::invalid(format_args!("\"{ANY_TYPE}\" is given twice")).at(at));
+                    return Err(key_twice(ANY_TYPE, at));
                 }
                 continue;
             }
-            if key == ANY_VALUE.as_bytes() && keys.value_at.is_none() {
+            if key != ANY_VALUE.as_bytes() {
+                keys.other.get_or_insert_with(|| (key.to_vec(), at));
+            } else if keys.value_at.is_none() {
                 keys.value_at = Some(input.position());
             } else {
-                keys.other.get_or_insert_with(|| (key.to_vec(), at));
+                keys.second_value_at.get_or_insert(at);
             }
             input.skip_value(levels, limits)?;
         }
@@ -145,6 +148,9 @@ impl AnyKeys {
 
     /// Where the value of a type with a special form is.
     pub fn value_at(&self, ignore_unknown: bool) -> Result<u32> {
+        if let Some(at) = self.second_value_at {
+            return Err(key_twice(ANY_VALUE, at));
+        }
         match self.other.as_ref().filter(|_| !ignore_unknown) {
             Some((key, at)) => Err(Error::unknown(format_args!(
                 "unknown key \"{}\": this Any has only a value",
@@ -154,6 +160,10 @@ impl AnyKeys {
             None => self.value_at.ok_or_else(|| lacks(ANY_VALUE)),
         }
     }
+}
+
+fn key_twice(key: &str, at: u32) -> Error {
+    Error::invalid(format_args!("\"{key}\" is given twice")).at(at)
 }
 
 fn lacks(key: &str) -> Error {

@@ -1,7 +1,6 @@
 //! Passing over values by their gaps, against doing so byte by byte.
 
-use triwire::json::Skipper;
-use triwire::json::gaps::Gaps;
+use triwire::json::walk::{Gaps, Walk};
 
 use crate::support::*;
 
@@ -18,14 +17,16 @@ fn a_value_is_passed_over_alike_with_and_without_its_gaps() {
         } else {
             damage(&mut rng, TEXT.as_bytes(), b"{}[],:\" \n\\/*01.e-")
         };
-        let (relaxed, levels) = (rng.bool(), rng.u32(2..8));
-        let expected = read_json(&text, relaxed, |reader| reader.skip_value(levels, &LIMITS))
+        let (relaxed, levels) = (rng.bool(), rng.u32(0..3));
+        let expected = read_json(&text, relaxed, |reader| reader.skip_value(2 * levels + 2, &LIMITS))
             .map_err(|error| error.to_string());
         accepted += usize::from(expected.is_ok());
         let gaps = Gaps::get(usize::MAX);
-        let skipper = Skipper { gaps: &gaps, limits: &LIMITS };
         each_isa!(|isa| {
-            let found = read_json(&text, relaxed, |reader| skipper.skip(isa, reader, gaps.root(), levels));
+            let found = read_json(&text, relaxed, |reader| {
+                let mut walk = Walk::new(*reader, &gaps, &LIMITS, levels, true);
+                walk.skip(isa).map(|()| reader.seek(walk.input.position()))
+            });
             assert_eq!(
                 found.map_err(|error| error.to_string()),
                 expected,

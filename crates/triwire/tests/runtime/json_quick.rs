@@ -204,11 +204,8 @@ fn a_choice_is_the_one_that_the_text_starts_with() {
 }
 
 #[test]
-fn single_bytes_are_taken_without_passing_over_space() {
+fn single_bytes_are_seen_without_passing_over_space() {
     for text in [&b""[..], b",", b" ,", b"],"] {
-        let eat = |from: &mut Reader<'_>| from.quick_eat(b',').then_some(());
-        assert_eq!(quickly(text, STRICT, eat), (text == b",").then_some(((), 1)));
-        assert_eq!(taken(text, text, STRICT, eat), quickly(text, STRICT, eat));
         for buffer in [text, &padded(text)] {
             assert_eq!(
                 taken(text, buffer, STRICT, |from| Some(from.quick_peek())),

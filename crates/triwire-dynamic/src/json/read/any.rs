@@ -1,10 +1,8 @@
-//! Reads the rarer JSON values from the mapping itself: maps, bytes, enums in any spelling, and
-//! keys that are no field's.
+//! Reads the rarer JSON values from the mapping itself: maps, bytes, and enums in any spelling.
 
 use triwire::json::{decode_base64, parse_integer};
 use triwire::simd::{Baseline, Isa};
 use triwire::spelling::suggest;
-use triwire::well_known::text::ANY_TYPE;
 use triwire::{Error, Excerpt, Result, call, flatbuffers};
 use triwire_schema::mapping::{Count, Field, Hash, Kind, Number, Style};
 
@@ -13,7 +11,7 @@ use super::steps::{Op, Step, Table};
 use crate::Format;
 use crate::codec::Job;
 use crate::json::{Special, holds_null, number_key, special};
-use crate::record::{Arena, Block, ROOT, Record};
+use crate::record::{Arena, Record};
 use crate::unknown::undeclared_error;
 
 /// Adds the path to the error for `text` that is not UTF-8, which is found before any field is read.
@@ -159,44 +157,8 @@ impl<I: Isa> Reader<'_, I> {
         }
     }
 
-    /// Reads the value of a key that is no field's.
-    #[inline(never)]
-    pub(super) fn other_member(
-        &mut self,
-        table: &Table,
-        block: Block,
-        (key, at): (&[u8], u32),
-    ) -> Result<()> {
-        let (message, style) = (self.plan.message(table.frame.ty as usize), self.rules.style);
-        let is_expected = match style {
-            Style::Flatc => key == b"$schema",
-            _ => self.rules.is_nested && key == ANY_TYPE.as_bytes(),
-        };
-        if !(is_expected && block == ROOT) {
-            self.rules.drop_unknown(|| {
-                let hint = suggest(key, message.fields.iter().map(|field| field.json_name(style)));
-                Error::unknown(format_args!(
-                    "unknown key \"{}\": `{}` has no such field{hint}",
-                    Excerpt(key),
-                    message.full_name
-                ))
-                .at(at)
-            })?;
-        }
-        self.skip_value()
-    }
-
     pub(super) fn skip_value(&mut self) -> Result<()> {
-        let (isa, brackets) = (self.isa, self.brackets());
-        isa.run(
-            #[inline(always)]
-            || self.skipper.skip(isa, &mut self.input, self.place, brackets),
-        )
-    }
-
-    /// How deep brackets may nest here. A level of messages may take an array and an object.
-    pub(super) fn brackets(&self) -> u32 {
-        self.levels.saturating_add(1).saturating_mul(2)
+        self.walk.skip(self.isa)
     }
 
     /// Reads the next value as a message of type `ty`, and returns its bytes in `format`.

@@ -26,8 +26,6 @@ impl<I: Isa> Reader<'_, I> {
                 .and_then(|word| self.set(arena, table, block, 0, word)),
         };
         read.map_err(|error| error.at(at))?;
-        self.levels += 1;
-        arena.close(&table.frame, block, at);
-        Ok(block.into())
+        Ok(self.leave(arena, table, block, at))
     }
 }

@@ -1,6 +1,7 @@
 //! Reads what only the `flatc` style has: unions under two keys, bytes as arrays, structs by position.
 
 use triwire::json::Reader as Input;
+use triwire::json::walk::given_twice;
 use triwire::simd::{Baseline, Isa};
 use triwire::spelling::suggest;
 use triwire::{Error, Excerpt, Result, call, flexbuffers};
@@ -107,7 +108,7 @@ impl<I: Isa> Reader<'_, I> {
             pending.tag_at,
             pending.value_at,
         ) {
-            (Some(_), ..) => Err(Error::invalid("the field is given twice").at(at)),
+            (Some(_), ..) => return Err(given_twice(&field.name, at)),
             (None, Some(tag_at), Some(value_at)) => {
                 let mut tags = self.input;
                 tags.seek(tag_at);
@@ -120,7 +121,7 @@ impl<I: Isa> Reader<'_, I> {
                     word.map_or(Ok(()), |word| arena.insert(self.plan, &table.frame, block, &step.cell, word))
                 })
             }
-            _ => self.input.skip_for_now(self.brackets(), &self.rules.limits, &mut self.ends).map(drop),
+            _ => self.skip_for_now(),
         };
         read.map_err(|error| error.in_field(&field.name))
     }
@@ -259,9 +260,7 @@ impl<I: Isa> Reader<'_, I> {
                 }
             }
         }
-        self.levels += 1;
-        arena.close(&table.frame, block, start);
-        Ok(block.into())
+        Ok(self.leave(arena, table, block, start))
     }
 
     pub(super) fn flatc_bytes(&mut self, arena: &mut Arena, field: &Field, content: Content) -> Result<u64> {
@@ -270,7 +269,12 @@ impl<I: Isa> Reader<'_, I> {
             Content::Nested(ty) if self.input.peek() != b'[' => self.inside(arena, ty, Format::FlatBuffers),
             Content::FlexBuffer => {
                 let start = arena.made.len();
-                flexbuffers::from_json(&mut self.input, &mut arena.made, self.levels, &self.rules.limits)?;
+                flexbuffers::from_json(
+                    &mut self.walk.input,
+                    &mut arena.made,
+                    self.walk.levels,
+                    &self.rules.limits,
+                )?;
                 Ok(arena.made_since(start))
             }
             _ => self.byte_array(arena, content),

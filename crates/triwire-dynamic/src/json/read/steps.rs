@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use foldhash::HashMap;
 use triwire::json::Fragment;
-use triwire::json::gaps::Owner;
+use triwire::json::walk::Owner;
 use triwire_schema::mapping::{Count, Enum, Field, Form, Kind, Number, Place, Scalar, Style};
 
 use crate::json::{holds_null, quoted, special};
@@ -155,7 +155,7 @@ impl Step {
             element,
             quick: if field.is_repeated() || cell.quick_bit == 0 { Op::Other } else { element },
             holds_null,
-            is_nullable: !holds_null && !is_flatc && cell.quick_bit != 0,
+            is_nullable: !holds_null && !is_flatc,
         }
     }
 }

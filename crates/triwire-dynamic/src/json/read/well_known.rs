@@ -43,9 +43,7 @@ impl<I: Isa> Reader<'_, I> {
             },
         };
         read.map_err(|error| error.at(at))?;
-        self.levels += 1;
-        arena.close(&table.frame, block, at);
-        Ok(block.into())
+        Ok(self.leave(arena, table, block, at))
     }
 
     /// Reads the value as the message's field at `index`.
@@ -104,11 +102,11 @@ impl<I: Isa> Reader<'_, I> {
     /// Its type may come last, so it takes one pass to find that and another to read the rest.
     fn any(&mut self, arena: &mut Arena, table: &Table, block: Block) -> Result<()> {
         let (start, brackets) = (self.input.position(), self.brackets());
-        let keys = AnyKeys::find(&mut self.input, brackets, &self.rules.limits)?;
+        let keys = AnyKeys::find(&mut self.walk.input, brackets, &self.rules.limits)?;
         let Some(url) = &keys.url else { return Ok(()) };
         let (ty, end) = (any_type(self.plan, url)?, self.input.position());
         let is_special = special(self.plan, ty, self.rules.style).is_some();
-        self.input.seek(if is_special { keys.value_at(!self.rules.reject_unknown)? } else { start });
+        self.walk.input.seek(if is_special { keys.value_at(!self.rules.reject_unknown)? } else { start });
         let (content, url) = (self.inside(arena, ty, Format::Protobuf)?, arena.make(url));
         self.input.seek(end);
         self.set(arena, table, block, 0, url)?;

@@ -91,9 +91,9 @@ pub fn write(w: &mut Writer<'_>, any: &Any) -> Result<()> {
 /// Its type may come last, so it takes one pass to find that and another to read the rest.
 pub fn read(r: &mut Reader<'_>) -> Result<Any> {
     let (start, brackets) = (r.input.position(), r.brackets());
-    let keys = AnyKeys::find(&mut r.input, brackets, r.limits)?;
+    let keys = AnyKeys::find(&mut r.walk.input, brackets, r.walk.limits)?;
     let (end, Some(url)) = (r.input.position(), &keys.url) else { return Ok(Any::default()) };
-    r.check_text_since(start)?;
+    r.input.check_text_since(start)?;
     // Each level of them passes over its content once more.
     r.charge((end - start).into())?;
     let content = AnyType::find(r.any_types, url)?;

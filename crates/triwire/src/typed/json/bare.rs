@@ -2,8 +2,8 @@
 
 use super::open;
 use super::read::Reader;
+use super::read_fields::any_field;
 use super::slots::Object;
-use super::walk::any_field;
 use super::write::{Writer, bare_value, members};
 use crate::json::choice;
 use crate::json::open::spread;

@@ -1,23 +1,23 @@
-//! Reads a member of an object whose gap is not known: in any order and spelling.
+//! The members of an object that take more than its inner loop: those of oneofs, and what only the `flatc` style has.
 
 use alloc::vec::Vec;
 
 use super::read::Reader;
-use super::slots::{Cursor, Object};
-use super::walk::{any_field, note};
+use super::read_fields::any_field;
+use super::slots::Object;
 use super::{OVERFLOW_NAME, UNION_NONE, UNION_TAG_SUFFIX};
-use crate::json::gaps::{END, UNKNOWN};
+use crate::bits::{has, insert};
 use crate::json::parse_integer;
+use crate::json::walk::{Key, given_twice, unknown_key};
 use crate::simd::Baseline;
 use crate::spelling::suggest;
 use crate::typed::describe::{Field, Form, Type};
-use crate::typed::visit::has;
+use crate::typed::visit::claim_oneof;
 use crate::well_known::text::ANY_TYPE;
 use crate::{Error, Excerpt, JsonStyle, Result, json};
 
+#[derive(Default)]
 pub struct Members {
-    ty: &'static Type,
-    start: u32,
     /// The unions of which one key has come, with the position of its value, and whether that is the tag.
     halves: Vec<(&'static Field, u32, bool)>,
     /// Where to go on after a union's value that came before its tag.
@@ -32,57 +32,38 @@ pub enum UnionTag {
     Ignored,
 }
 
-impl Members {
-    /// For the object at `start`.
-    #[inline]
-    pub fn new(ty: &'static Type, start: u32) -> Self {
-        Self { ty, start, halves: Vec::new(), resume: None }
-    }
+pub fn find(ty: &Type, key: &[u8], style: JsonStyle) -> Option<&'static Field> {
+    let is_own = |field: &&Field| {
+        field.json_name(style).as_bytes() == key && !(field.overflows && style == JsonStyle::Flatc)
+    };
+    let own = ty.fields.iter().find(is_own);
+    let is_alias = |field: &&Field| {
+        [field.name, field.json_name(JsonStyle::Proto)].iter().any(|name| name.as_bytes() == key)
+    };
+    own.or_else(|| ty.fields.iter().rev().find(is_alias).filter(|_| style != JsonStyle::Flatc))
+}
 
-    /// Reads the next member and learns its gap, or else returns false at the end of the object.
-    #[inline]
-    pub fn next<'a>(
+/// Fails unless a key that `ty` lacks is expected in the object at `start`.
+pub fn check_unknown(r: &Reader<'_>, ty: &Type, key: Key<'_>, start: u32) -> Result<()> {
+    let is_expected = match r.style {
+        JsonStyle::Flatc => key.0 == b"$schema" && r.levels + 1 == r.limits.levels(),
+        _ => key.0 == ANY_TYPE.as_bytes() && start == r.any_at,
+    };
+    let keys = ty.fields.iter().map(|field| field.json_name(r.style));
+    if is_expected { Ok(()) } else { Err(unknown_key(key, ty.name, keys)) }
+}
+
+impl Members {
+    /// Reads the value after the key of `field`, and says whether that has set it.
+    pub fn member(
         &mut self,
-        r: &mut Reader<'a>,
-        cursor: &mut Cursor<'_, 'a>,
+        r: &mut Reader<'_>,
+        object: &mut Object<'_>,
+        field: &'static Field,
         seen: &mut [u64],
     ) -> Result<bool> {
-        let (gap, separator) = (r.input.position(), cursor.separator());
-        if separator == b'{' && self.ty.form == Form::Struct && r.is_flatc() && r.input.peek() == b'[' {
-            return self.as_array(r, &mut cursor.object(), seen).map(|()| false);
-        }
-        if !r.input.next_member(separator)? {
-            cursor.learn(r, gap, END);
-            return Ok(false);
-        }
-        let (at, mut unescaped) = (r.input.position(), Vec::new());
-        let key = r.input.key(Baseline, &mut unescaped)?.window(r.input.buffer(), &unescaped).bytes();
-        let Some(field) = self.find(key, r.style) else {
-            r.check_text_since(at)?;
-            if self.flatc_member(r, &mut cursor.object(), seen, (key, at))? {
-                cursor.pass(r);
-            } else {
-                cursor.learn(r, gap, UNKNOWN);
-                self.unknown(r, key, at)?;
-            }
-            return Ok(true);
-        };
-        let is_union = union_of(field, r.style).is_some();
-        if is_union {
-            cursor.pass(r)
-        } else {
-            cursor.learn(r, gap, field.index)
-        }
-        if r.is_flatc() && r.input.eat_null() {
-            return Ok(true);
-        }
-        if has(seen, field.index) {
-            return Err(given_twice(field, at));
-        }
-        if !is_union || self.half(r, field, false, seen)? {
-            self.field(r, &mut cursor.object(), field, seen)?;
-        }
-        Ok(true)
+        let is_whole = union_of(field, r.style).is_none() || self.half(r, field, false, seen)?;
+        Ok(is_whole && self.field(r, object, field, seen)?)
     }
 
     fn field(
@@ -91,29 +72,34 @@ impl Members {
         object: &mut Object<'_>,
         field: &'static Field,
         seen: &mut [u64],
-    ) -> Result<()> {
-        any_field(r, object, field)
-            .and_then(|is_set| note(r, field, is_set, seen))
-            .and_then(|()| self.after(r))
-            .map_err(|error| error.in_field(field.name))
+    ) -> Result<bool> {
+        let read = any_field(r, object, field).and_then(|is_set| {
+            if is_set {
+                insert(seen, field.index);
+                claim_oneof(field, seen).map_err(|error| error.at(r.input.position()))?;
+            }
+            self.after(r).map(|()| is_set)
+        });
+        read.map_err(|error| error.in_field(field.name))
     }
 
     /// Reads the value of a union's tag or of the overflow slot, if `key` is one of those.
-    fn flatc_member(
+    pub fn flatc_member(
         &mut self,
         r: &mut Reader<'_>,
         object: &mut Object<'_>,
         seen: &mut [u64],
-        (key, at): (&[u8], u32),
+        (key, at): Key<'_>,
     ) -> Result<bool> {
-        let tagged = key.strip_suffix(UNION_TAG_SUFFIX.as_bytes()).and_then(|name| self.find(name, r.style));
+        let tagged =
+            key.strip_suffix(UNION_TAG_SUFFIX.as_bytes()).and_then(|name| find(object.ty(), name, r.style));
         if let Some(field) = tagged.filter(|field| union_of(field, r.style).is_some()) {
             if !r.input.eat_null() && self.half(r, field, true, seen)? {
                 self.field(r, object, field, seen)?;
             }
             return Ok(true);
         }
-        if !(r.is_flatc() && self.ty.has_overflow && key == OVERFLOW_NAME.as_bytes()) {
+        if !(object.ty().has_overflow && key == OVERFLOW_NAME.as_bytes()) {
             return Ok(false);
         }
         let mut bytes = Vec::new();
@@ -122,45 +108,23 @@ impl Members {
         Ok(true)
     }
 
-    fn unknown(&self, r: &mut Reader<'_>, key: &[u8], at: u32) -> Result<()> {
-        let is_expected = match r.style {
-            JsonStyle::Flatc => key == b"$schema" && r.levels + 1 == r.limits.levels(),
-            _ => key == ANY_TYPE.as_bytes() && self.start == r.any_at,
-        };
-        if !is_expected {
-            r.unknown(|| {
-                let hint = suggest(key, self.ty.fields.iter().map(|field| field.json_name(r.style)));
-                Error::unknown(format_args!(
-                    "unknown key \"{}\": `{}` has no such field{hint}",
-                    Excerpt(key),
-                    self.ty.name
-                ))
-                .at(at)
-            })?;
+    /// Reads a struct, if the `flatc` style gives it as an array.
+    pub fn as_array(
+        &mut self,
+        r: &mut Reader<'_>,
+        object: &mut Object<'_>,
+        seen: &mut [u64],
+    ) -> Result<bool> {
+        if !(object.ty().form == Form::Struct && r.is_flatc() && r.input.peek() == b'[') {
+            return Ok(false);
         }
-        r.skip()
-    }
-
-    fn find(&self, key: &[u8], style: JsonStyle) -> Option<&'static Field> {
-        let is_own = |field: &&Field| {
-            field.json_name(style).as_bytes() == key && !(field.overflows && style == JsonStyle::Flatc)
-        };
-        let own = self.ty.fields.iter().find(is_own);
-        let is_alias = |field: &&Field| {
-            [field.name, field.json_name(JsonStyle::Proto)].iter().any(|name| name.as_bytes() == key)
-        };
-        own.or_else(|| self.ty.fields.iter().rev().find(is_alias).filter(|_| style != JsonStyle::Flatc))
-    }
-
-    /// Reads a struct that the `flatc` style gives as an array.
-    fn as_array(&mut self, r: &mut Reader<'_>, object: &mut Object<'_>, seen: &mut [u64]) -> Result<()> {
-        let (mut fields, mut separator) = (self.ty.fields.iter(), b'[');
+        let (mut fields, mut separator) = (object.ty().fields.iter(), b'[');
         while r.input.next_element(core::mem::replace(&mut separator, b','))? {
             let field =
                 fields.next().ok_or_else(|| r.input.unexpected("`]` after the struct's last member"))?;
             self.field(r, object, field, seen)?;
         }
-        Ok(())
+        Ok(true)
     }
 
     /// Notes the tag or the value of a union, which comes next. Once both have come, it gives the tags to
@@ -176,8 +140,8 @@ impl Members {
         let (at, other) =
             (r.input.position(), self.halves.iter().position(|half| half.0.index == field.index));
         let read = match other.map(|other| self.halves.swap_remove(other)) {
-            _ if has(seen, field.index) => return Err(given_twice(field, at)),
-            Some((.., was_tag)) if was_tag == is_tag => return Err(given_twice(field, at)),
+            _ if has(seen, field.index) => return Err(given_twice(field.name, at)),
+            Some((.., was_tag)) if was_tag == is_tag => return Err(given_twice(field.name, at)),
             Some((_, other, _)) => {
                 let mut input = r.input;
                 input.seek(if is_tag { at } else { other });
@@ -225,14 +189,9 @@ impl Members {
 
 /// The type of `field`, if it is a union whose tag has a key of its own.
 #[inline(always)]
-fn union_of(field: &Field, style: JsonStyle) -> Option<&'static Type> {
+pub fn union_of(field: &Field, style: JsonStyle) -> Option<&'static Type> {
     let child = field.child.filter(|_| style == JsonStyle::Flatc)?();
     matches!(child.form, Form::Union(_)).then_some(child)
-}
-
-#[cold]
-pub fn given_twice(field: &Field, at: u32) -> Error {
-    Error::invalid("the field is given twice").at(at).in_field(field.name)
 }
 
 #[cold]

@@ -5,11 +5,12 @@ mod bare;
 mod members;
 mod open;
 mod read;
+mod read_fields;
 mod read_kinds;
+mod read_lists;
 mod read_numbers;
 #[allow(unsafe_code)]
 mod slots;
-mod walk;
 mod well_known;
 mod write;
 mod write_kinds;

@@ -2,11 +2,11 @@
 
 use alloc::vec::Vec;
 
-use super::members::given_twice;
 use super::read::Reader;
+use super::read_fields::{any_field, finish};
 use super::slots::Object;
-use super::walk::{Seen, any_field, clear_unseen};
 use crate::json::open::{OTHERS, Others, is_wide_number, leaves_unset};
+use crate::json::walk::{Seen, given_twice};
 use crate::simd::Baseline;
 use crate::typed::describe::Field;
 use crate::typed::visit;
@@ -14,8 +14,8 @@ use crate::{JsonStyle, Result};
 
 pub fn read(r: &mut Reader<'_>, object: &mut Object<'_>) -> Result<()> {
     let (ty, start, mut separator) = (object.ty(), r.input.position(), b'{');
-    let (mut seen, mut others, mut unescaped) = (Seen::default(), Others::default(), Vec::new());
-    let seen = seen.of(object.slots());
+    let (mut seen, mut others, mut unescaped) = (Seen::new(object.slots()), Others::default(), Vec::new());
+    let seen = seen.words();
     while r.input.next_member(core::mem::replace(&mut separator, b','))? {
         unescaped.clear();
         let at = r.input.position();
@@ -26,7 +26,7 @@ pub fn read(r: &mut Reader<'_>, object: &mut Object<'_>) -> Result<()> {
             && !leaves_unset(input, field.is_repeated())
         {
             if visit::has(seen, field.index) {
-                return Err(given_twice(field, at));
+                return Err(given_twice(field.name, at));
             }
             match any_field(r, object, field) {
                 Err(error) if is_wide_number(input, &error) => match field.oneof {
@@ -52,7 +52,5 @@ pub fn read(r: &mut Reader<'_>, object: &mut Object<'_>) -> Result<()> {
         r.budget = inner.budget;
         read.map_err(|error| error.unplaced().in_field(OTHERS))?;
     }
-    visit::check_required(ty, seen, start, |field| field.required)?;
-    clear_unseen(r, object, seen);
-    Ok(())
+    finish(r, object, seen, start)
 }

@@ -2,44 +2,33 @@
 
 use alloc::vec::{IntoIter, Vec};
 use core::mem::MaybeUninit;
+use core::ops::{Deref, DerefMut};
 
 use super::any::{AnyType, AnyTypes};
 use super::members::UnionTag;
+use super::read_lists::{any_list, take};
 use super::slots::{LeafType, Object, View};
-use crate::json::Skipper;
-use crate::json::gaps::{self, Gaps};
-use crate::simd::{Baseline, Cpu, Isa};
+use crate::json::walk::{Gaps, Room, Walk};
+use crate::simd::{Cpu, Isa};
 use crate::typed::describe::{ELEMENT, Field};
 use crate::typed::kinds::{Reset, Value};
 use crate::typed::visit::{Message, Mode, Place};
-use crate::window::{PADDING, Window};
-use crate::{Ends, Error, JsonStyle, Limits, Options, Result, call, dispatch, json, output};
+use crate::{Error, JsonStyle, Options, Result, call, dispatch, json, output};
 
 /// A copy with padding lets the last bytes take the quick paths too. A short text is copied at once.
 const COPIED_AT_ONCE: usize = 512;
 /// One up to this size is copied when its end is near. It is then in the cache, and the copy waits for nothing.
 const COPIED_LATE: usize = 16 << 10;
 
-/// Where the copy is made.
-type Room = ([MaybeUninit<u8>; 2048 + PADDING], Vec<u8>);
-
 pub struct Reader<'a> {
     /// Its text is not known to be UTF-8: each string is checked as it is read.
-    pub(super) input: json::Reader<'a>,
-    room: Option<&'a mut Room>,
-    pub(super) skipper: Skipper<'a>,
-    /// That of the value that comes next.
-    pub(super) place: gaps::Place<'a>,
-    cpu: Cpu,
+    pub(super) walk: Walk<'a>,
+    pub(super) cpu: Cpu,
     pub(super) style: JsonStyle,
-    pub(super) ignore_unknown: bool,
     /// Whether a value may hold an earlier message, of which only the allocations are to be kept.
     pub(super) reuses: bool,
     /// Its style and whether it reuses, on which it depends what a gap stands for.
     pub(super) way: u8,
-    pub(super) limits: &'a Limits,
-    /// The levels of messages that may still be entered.
-    pub(super) levels: u32,
     /// The bytes that may still be allocated.
     pub(super) budget: u64,
     pub(super) any_types: AnyTypes,
@@ -47,15 +36,32 @@ pub struct Reader<'a> {
     pub(super) unescaped: Vec<u8>,
     /// In the `flatc` style, the tags of the unions whose values come next.
     pub(super) tags: Option<IntoIter<UnionTag>>,
-    /// Those of the values of unions that come before their tags.
-    ends: Ends,
     /// Where the object starts that is the content of an `Any`, and has `@type` among its keys.
     pub(super) any_at: u32,
     /// Where the latest enum value was that is unknown and ignored.
     pub(super) ignored_at: u32,
 }
 
-pub trait Read<T>: Value<T> + Reset<T> {
+impl<'a> Deref for Reader<'a> {
+    type Target = Walk<'a>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Walk<'a> {
+        &self.walk
+    }
+}
+
+impl<'a> DerefMut for Reader<'a> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Walk<'a> {
+        &mut self.walk
+    }
+}
+
+pub trait Read<T>: Value<T> + Reset<T> + Sized {
+    const IS_MESSAGE: bool = false;
+    /// Whether [`Read::read_all`] is a loop of its own.
+    const HAS_LOOP: bool = false;
     /// In the styles other than `flatc`, `null` is a value of this kind and not its absence.
     const HOLDS_NULL: bool = false;
     /// The bytes that making a value allocates.
@@ -68,6 +74,21 @@ pub trait Read<T>: Value<T> + Reset<T> {
 
     /// Makes a value if there is none.
     fn fill(place: &mut impl Place<T>);
+
+    /// Reads a list of these.
+    #[inline(always)]
+    fn read_all<I: Isa>(_: I, r: &mut Reader<'_>, vec: &mut Vec<T>, field: &'static Field) -> Result<()>
+    where
+        T: Default + 'static,
+    {
+        any_list::<Self, T>(r, vec, field)
+    }
+
+    /// Reads a value, with no call if it is a list of numbers.
+    #[inline(always)]
+    fn read_inline<I: Isa>(_: I, r: &mut Reader<'_>, value: &mut T, field: &'static Field) -> Result<()> {
+        r.read(Self::view(value), field).map(drop)
+    }
 
     /// Returns whether it has set the member, which an unknown value that is ignored does not.
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -106,27 +127,22 @@ fn root(
         len => (text, Some(&mut room).filter(|_| len <= COPIED_LATE)),
     };
     let gaps = Gaps::get(text.len());
+    let input = json::Reader::unchecked(buffer, len, style == JsonStyle::Flatc)
+        .exact(ty.is_exact && style == JsonStyle::Plain);
     let mut r = Reader {
-        input: json::Reader::unchecked(buffer, len, style == JsonStyle::Flatc)
-            .exact(ty.is_exact && style == JsonStyle::Plain),
-        room,
-        skipper: Skipper { gaps: &gaps, limits },
-        place: gaps.root(),
+        walk: Walk::new(input, &gaps, limits, limits.levels(), options.ignore_unknown),
         cpu: options.chosen_cpu(),
         style,
-        ignore_unknown: options.ignore_unknown,
         reuses,
         way: 2 * style as u8 + u8::from(reuses),
-        limits,
-        levels: limits.levels(),
         budget: limits.budget(len),
         any_types: [options.any_types, any_types],
         unescaped: Vec::new(),
         tags: None,
-        ends: Ends::default(),
         any_at: u32::MAX,
         ignored_at: 0,
     };
+    r.room = room;
     r.input.peek();
     let read = dispatch!(padded r.cpu, |isa| object.read(isa, &mut r));
     read.and_then(|()| r.input.end()).map_err(|error| error.in_text(text))
@@ -139,43 +155,16 @@ impl<'a> Reader<'a> {
         'a: 't,
     {
         self.charge(text.len() as u64)?;
-        let (input, unescaped, ends) = (self.input.over(text), Vec::new(), Ends::default());
-        Ok(Reader {
-            input,
-            room: None,
-            unescaped,
-            tags: None,
-            ends,
-            any_at: u32::MAX,
-            ignored_at: 0,
-            ..*self
-        })
-    }
-
-    /// Goes on in a copy with padding, if the end is near and that pays. Says whether it does.
-    #[inline]
-    pub(super) fn pad(&mut self) -> bool {
-        let is_near = self.input.buffer().len() - self.input.position() as usize <= 2 * PADDING;
-        let Some((stack, heap)) = self.room.take_if(|_| is_near) else { return false };
-        self.input = self.input.moved_to(output::pad(self.input.buffer(), stack, heap));
-        true
+        let (walk, unescaped) = (Walk::over(self, text), Vec::new());
+        Ok(Reader { walk, unescaped, tags: None, any_at: u32::MAX, ignored_at: 0, ..*self })
     }
 
     /// Reads the next value, and says whether that has set it.
     #[inline(never)]
     pub(super) fn read(&mut self, view: View<'_>, field: &'static Field) -> Result<bool> {
-        #[inline(always)]
-        fn read_view<I: Isa>(
-            isa: I,
-            r: &mut Reader<'_>,
-            view: View<'_>,
-            field: &'static Field,
-        ) -> Result<bool> {
-            view.read(isa, r, field)
-        }
         self.pad();
         self.input.peek();
-        dispatch!(padded self.cpu, |isa| call!(isa => read_view(self, view, field)))
+        dispatch!(padded self.cpu, |isa| call!(isa => View::read(view, self, field)))
     }
 
     /// Reads the next value into a message that has its default.
@@ -190,16 +179,8 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn descend(&mut self) -> Result<()> {
-        self.levels =
-            self.levels.checked_sub(1).ok_or_else(|| self.limits.too_deep().at(self.input.position()))?;
-        Ok(())
-    }
-
-    /// Counts memory that the text causes, and says whether the limit allows it.
-    #[inline(always)]
     pub(super) fn may_take(&mut self, bytes: u64) -> bool {
-        self.budget.checked_sub(bytes).map(|left| self.budget = left).is_some()
+        take(&mut self.budget, bytes)
     }
 
     #[inline(always)]
@@ -214,37 +195,7 @@ impl<'a> Reader<'a> {
 
     /// Passes over one value.
     pub(super) fn skip(&mut self) -> Result<()> {
-        #[inline(always)]
-        fn skip<I: Isa>(isa: I, r: &mut Reader<'_>, start: u32) -> Result<()> {
-            let brackets = r.brackets();
-            r.skipper.skip(isa, &mut r.input, r.place, brackets)?;
-            r.check_text(isa, start)
-        }
-        let start = self.input.position();
-        dispatch!(padded self.cpu, |isa| call!(isa => skip(self, start)))
-    }
-
-    /// Passes over a value that is read afterwards.
-    pub(super) fn skip_for_now(&mut self) -> Result<()> {
-        let start = self.input.position();
-        let is_new = self.input.skip_for_now(self.brackets(), self.limits, &mut self.ends)?;
-        if is_new { self.check_text_since(start) } else { Ok(()) }
-    }
-
-    /// How deep brackets may nest here. A level of messages may take an array and an object.
-    #[inline(always)]
-    pub(super) fn brackets(&self) -> u32 {
-        self.levels.saturating_add(1).saturating_mul(2)
-    }
-
-    pub(super) fn check_text_since(&self, start: u32) -> Result<()> {
-        self.check_text(Baseline, start)
-    }
-
-    #[inline(always)]
-    pub(super) fn check_text<I: Isa>(&self, isa: I, start: u32) -> Result<()> {
-        let text = Window::new(self.input.buffer(), start..self.input.position());
-        if text.is_utf8(isa) { Ok(()) } else { Err(Error::not_utf8(start, text.bytes())) }
+        dispatch!(padded self.cpu, |isa| self.walk.skip(isa))
     }
 
     /// For something that the schema lacks.

@@ -10,14 +10,13 @@ use core::mem;
 
 use super::WRAPPED_BYTES_NAME;
 use super::read::{Read, Reader};
+use super::read_lists::{OwnLoop, rows, strings};
 use super::slots::{LeafType, ReadOther, View};
-use super::walk::first_capacity;
 use crate::in_place::Byte;
 use crate::json::{self, decode_base64, parse_key};
 use crate::simd::{BLOCK, Baseline, Isa};
-use crate::typed::describe::{ELEMENT, Field, Form};
+use crate::typed::describe::{Bare, ELEMENT, Field, Form};
 use crate::typed::entry::Entry;
-use crate::typed::filling::{Filling, Overwriting};
 use crate::typed::flatbuffers;
 use crate::typed::frame::{self, with_place};
 use crate::typed::kinds::{
@@ -28,34 +27,24 @@ use crate::typed::number::{Number, Scalar};
 use crate::typed::protobuf::read_overflow;
 use crate::typed::visit::{Bits, Message, Mode, Place, Plain, VisitorMut, open_box};
 use crate::window::Window;
-use crate::{Error, Options, Result, Str, flexbuffers, input};
+use crate::{Error, Options, Result, call, flexbuffers, input};
 
 impl Reader<'_> {
-    /// Gives `set` a string or a key that was just read from `at`, if that is UTF-8.
+    /// Gives `set` the content of the string or key that was just read from `at`, if that is UTF-8.
     #[inline(always)]
-    pub(super) fn assign<I: Isa>(
+    fn assign_unescaped<I: Isa>(
         &mut self,
         isa: I,
-        set: &mut dyn FnMut(input::Text<'_, '_>),
-        text: json::Text,
+        set: impl FnOnce(input::Text<'_, '_>),
         at: u32,
     ) -> Result<()> {
-        let buffer = self.input.buffer();
-        let (padded, len) = match text {
-            json::Text::Verbatim(range) if buffer.len() - range.start as usize >= BLOCK => {
-                (&buffer[range.start as usize..], range.len())
-            }
-            text => {
-                if let json::Text::Verbatim(range) = text {
-                    self.unescaped.extend_from_slice(Window::new(buffer, range).bytes());
-                }
-                let len = self.unescaped.len();
-                self.unescaped.extend([0; BLOCK]);
-                (&self.unescaped[..], len)
-            }
-        };
-        let Some(text) = input::Text::at_start(isa, padded, len) else {
-            return Err(Error::not_utf8(at, &buffer[at as usize..self.input.position() as usize]));
+        let len = self.unescaped.len();
+        self.unescaped.extend([0; BLOCK]);
+        let Some(text) = input::Text::at_start(isa, &self.unescaped, len) else {
+            return Err(Error::not_utf8(
+                at,
+                &self.input.buffer()[at as usize..self.input.position() as usize],
+            ));
         };
         set(text);
         self.unescaped.clear();
@@ -65,6 +54,7 @@ impl Reader<'_> {
 
 impl<S: OwnedStr> Read<S> for Text {
     const LEAF: LeafType<S> = S::LEAF;
+    const HAS_LOOP: bool = true;
 
     #[inline(always)]
     fn view(value: &mut S) -> View<'_> {
@@ -75,12 +65,38 @@ impl<S: OwnedStr> Read<S> for Text {
     fn fill(place: &mut impl Place<S>) {
         place.open(Mode::Fresh);
     }
+
+    #[inline(always)]
+    fn read_all<I: Isa>(isa: I, r: &mut Reader<'_>, vec: &mut Vec<S>, _: &'static Field) -> Result<()> {
+        strings(isa, r, vec)
+    }
 }
 
-/// Reads a string that has no escapes.
+/// Reads any string, and gives it to `set`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn read_text<I: Isa>(isa: I, r: &mut Reader<'_>, mut set: impl FnMut(input::Text<'_, '_>)) -> Result<()> {
+    r.pad();
+    let at = r.input.position();
+    if let Some(text) = r.input.quick_text(isa) {
+        set(text);
+        return Ok(());
+    }
+    if r.unescaped.capacity() == 0 {
+        // It then seldom has to grow.
+        r.unescaped = Vec::with_capacity(1000);
+    }
+    let end = r.walk.input.unescaped(isa, &mut r.unescaped)?;
+    r.input.seek(end);
+    r.assign_unescaped(isa, set, at)
+}
+
 #[inline(always)]
-pub fn long_text<I: Isa>(isa: I, input: &mut json::Reader<'_>, value: &mut Str) -> bool {
-    input.quick_text(isa).map(|text| value.assign(text)).is_some()
+pub fn read_str<I: Isa, S: OwnedStr>(isa: I, r: &mut Reader<'_>, string: &mut S) -> Result<()> {
+    #[inline(always)]
+    fn read<I: Isa, S: OwnedStr>(isa: I, r: &mut Reader<'_>, string: &mut S) -> Result<()> {
+        read_text(isa, r, |text| string.assign(text))
+    }
+    call!(isa => apart read(r, string))
 }
 
 /// How the `flatc` style gives bytes.
@@ -97,8 +113,8 @@ impl ParseBytes for Raw {
 impl ParseBytes for FlexBuffer {
     fn parse(r: &mut Reader<'_>, bytes: &mut Vec<u8>, _: bool) -> Result<()> {
         let start = r.input.position();
-        flexbuffers::from_json(&mut r.input, bytes, r.levels, r.limits)?;
-        r.check_text_since(start)
+        flexbuffers::from_json(&mut r.walk.input, bytes, r.walk.levels, r.walk.limits)?;
+        r.input.check_text_since(start)
     }
 }
 
@@ -133,7 +149,7 @@ impl<C: ParseBytes, B: Byte> ReadOther<Vec<B>> for Bytes<C> {
     fn read(r: &mut Reader<'_>, value: &mut Vec<B>, field: &'static Field) -> Result<()> {
         let (at, mut bytes) = (r.input.position(), Vec::new());
         if !r.is_flatc() {
-            let text = r.input.string(Baseline, &mut r.unescaped)?;
+            let text = r.walk.input.string(Baseline, &mut r.unescaped)?;
             decode_base64(text.window(r.input.buffer(), &r.unescaped).bytes(), &mut bytes)
                 .map_err(|error| error.at(at))?;
             r.unescaped.clear();
@@ -165,6 +181,8 @@ fn wrapped(r: &mut Reader<'_>, parse: &mut dyn FnMut(&mut Reader<'_>) -> Result<
 }
 
 impl<const FORM: u8, M: Message> Read<M> for Composite<FORM> {
+    const IS_MESSAGE: bool = true;
+    const HAS_LOOP: bool = matches!(M::TYPE.form, Form::Bare(Bare::Collection));
     const HOLDS_NULL: bool = matches!(M::TYPE.form, Form::Value);
 
     #[inline(always)]
@@ -175,6 +193,11 @@ impl<const FORM: u8, M: Message> Read<M> for Composite<FORM> {
     #[inline(always)]
     fn fill(place: &mut impl Place<M>) {
         place.open(Mode::Fresh);
+    }
+
+    #[inline(always)]
+    fn read_all<I: Isa>(isa: I, r: &mut Reader<'_>, vec: &mut Vec<M>, field: &'static Field) -> Result<()> {
+        rows::<I, Self, M>(isa, r, vec, field)
     }
 }
 
@@ -228,8 +251,8 @@ pub fn overflow<M: Message>(
     read_overflow(
         (message, Mode::Fresh, &mut bits),
         bytes,
-        (r.limits, r.levels, &mut r.budget),
-        !r.ignore_unknown,
+        (r.walk.limits, r.walk.levels, &mut r.budget),
+        !r.walk.ignore_unknown,
     )?;
     seen.iter_mut().zip(bits.as_ref()).for_each(|(to, from)| *to = *from);
     Ok(())
@@ -255,37 +278,27 @@ impl<K: Read<T>, T: Default + 'static> Read<Vec<T>> for List<K> {
 
     #[inline(always)]
     fn view(value: &mut Vec<T>) -> View<'_> {
-        View::list::<K, T>(value)
+        if const { K::HAS_LOOP } { View::other::<OwnLoop<K>, _>(value) } else { View::list::<K, T>(value) }
     }
 
     #[inline(always)]
     fn fill(place: &mut impl Place<Vec<T>>) {
         place.open(Mode::Fresh);
     }
-}
 
-/// The element at `position`, which is added if it is the next and the budget allows.
-#[inline(always)]
-pub fn element<'v, T: Default>(vec: &'v mut Vec<T>, position: usize, budget: &mut u64) -> Option<&'v mut T> {
-    if position == vec.len() {
-        if vec.len() == vec.capacity() && !grow(vec, budget) {
-            return None;
+    #[inline(always)]
+    fn read_inline<I: Isa>(
+        isa: I,
+        r: &mut Reader<'_>,
+        vec: &mut Vec<T>,
+        field: &'static Field,
+    ) -> Result<()> {
+        if const { K::IS_MESSAGE } {
+            r.read(Self::view(vec), field).map(drop)
+        } else {
+            K::read_all(isa, r, vec, field)
         }
-        Overwriting::new(vec, Mode::Merge).next();
     }
-    vec.get_mut(position)
-}
-
-/// Makes room in a full list, if the budget allows.
-#[inline(never)]
-fn grow<T: Default>(vec: &mut Vec<T>, budget: &mut u64) -> bool {
-    let (first, mut may_take) = (const { first_capacity(size_of::<T>()) }, |bytes| {
-        budget.checked_sub(bytes).map(|left| *budget = left).is_some()
-    });
-    if vec.capacity() == 0 {
-        return may_take((first * size_of::<T>()) as u64).then(|| *vec = Vec::with_capacity(first)).is_some();
-    }
-    Overwriting::new(vec, Mode::Merge).grow(first, may_take)
 }
 
 impl<K: Read<T>, T: Default + 'static, const N: usize> Read<[T; N]> for Array<K> {
@@ -302,7 +315,7 @@ impl<K: Read<T>, T: Default + 'static, const N: usize> Read<[T; N]> for Array<K>
 impl<K: Read<T>, T: Default + 'static, const N: usize> ReadOther<[T; N]> for Array<K> {
     fn read(r: &mut Reader<'_>, value: &mut [T; N], field: &'static Field) -> Result<()> {
         let (at, mut gathered) = (r.input.position(), Vec::new());
-        r.read(View::list::<K, T>(&mut gathered), field)?;
+        r.read(List::<K>::view(&mut gathered), field)?;
         Self::set(&mut Plain(value), gathered).map_err(|error| error.at(at))
     }
 }
@@ -314,9 +327,16 @@ pub trait ReadKey<T> {
 
 impl<S: OwnedStr> ReadKey<S> for Text {
     fn read_key(r: &mut Reader<'_>) -> Result<S> {
-        let (at, text, mut key) =
-            (r.input.position(), r.input.key(Baseline, &mut r.unescaped)?, S::default());
-        r.assign(Baseline, &mut |text| key.assign(text), text, at).map(|()| key)
+        let (at, mut key, mut rest) = (r.input.position(), S::default(), r.input);
+        if let Some(text) = rest.quick_text(Baseline).filter(|_| rest.eat(b':')) {
+            key.assign(text);
+            r.input = rest;
+            return Ok(key);
+        }
+        if let json::Text::Verbatim(range) = r.walk.input.key(Baseline, &mut r.unescaped)? {
+            r.unescaped.extend_from_slice(Window::new(r.walk.input.buffer(), range).bytes());
+        }
+        r.assign_unescaped(Baseline, |text| key.assign(text), at).map(|()| key)
     }
 }
 

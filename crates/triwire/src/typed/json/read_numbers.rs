@@ -1,8 +1,10 @@
 //! Reads scalars and enums from JSON.
 
+use alloc::vec::Vec;
 use core::fmt;
 
 use super::read::{Read, Reader};
+use super::read_lists::{any_list, numbers};
 use super::slots::{LeafType, View};
 use crate::json::{self, Names, parse_integer};
 use crate::simd::{Baseline, Isa};
@@ -26,6 +28,7 @@ impl<const E: u8, N: Number> Read<N> for Numeric<E> {
     const HOLDS_NULL: bool = matches!(N::ENUM, Some(values) if values.is_null);
     const NAMES: Option<&'static Names> = NumberType::of::<N>().names;
     const LEAF: LeafType<N> = N::LEAF;
+    const HAS_LOOP: bool = N::ENUM.is_none();
 
     #[inline(always)]
     fn view(value: &mut N) -> View<'_> {
@@ -35,6 +38,15 @@ impl<const E: u8, N: Number> Read<N> for Numeric<E> {
     #[inline(always)]
     fn fill(place: &mut impl Place<N>) {
         place.open(Mode::Fresh);
+    }
+
+    #[inline(always)]
+    fn read_all<I: Isa>(isa: I, r: &mut Reader<'_>, vec: &mut Vec<N>, field: &'static Field) -> Result<()> {
+        if const { N::ENUM.is_none() } {
+            numbers(isa, r, vec, field)
+        } else {
+            any_list::<Self, N>(r, vec, field)
+        }
     }
 
     /// A value that is ignored must leave another member as it is.
@@ -75,7 +87,7 @@ impl NumberType {
     }
 
     /// The value of an enum's name.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn quick_name<I: Isa>(&self, isa: I, input: &mut json::Reader<'_>) -> Option<u64> {
         if let Some(names) = self.names {
             return names.take(isa, input);
@@ -87,9 +99,9 @@ impl NumberType {
     }
 
     /// A value in any form. `None` if it is unknown, and ignored.
-    #[inline(always)]
-    pub fn read<I: Isa>(isa: I, ty: &Self, r: &mut Reader<'_>, field: &Field) -> Result<Option<u64>> {
-        Ok(match (ty.values, ty.scalar) {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn read<I: Isa>(&self, isa: I, r: &mut Reader<'_>, field: &Field) -> Result<Option<u64>> {
+        Ok(match (self.values, self.scalar) {
             (Some(values), scalar) => any_enum(r, values, scalar)?,
             (_, Scalar::Bool) => Some(r.input.bool()?.into()),
             (_, Scalar::F32) => Some(f32::to_word(r.input.float(isa)?)),

@@ -6,8 +6,8 @@ use core::any::Any as AnyRust;
 
 use super::any;
 use super::read::Reader;
+use super::read_fields::any_field;
 use super::slots::Object;
-use super::walk::any_field;
 use super::write::{Writer, bare_value};
 use crate::simd::{Baseline, Isa};
 use crate::typed::describe::Form;
@@ -98,6 +98,6 @@ pub fn read<M: Message>(r: &mut Reader<'_>, message: &mut M) -> Result<()> {
 pub fn text(r: &mut Reader<'_>) -> Result<Vec<u8>> {
     let (start, mut unescaped) = (r.input.position(), Vec::new());
     let text = r.input.string(Baseline, &mut unescaped)?;
-    r.check_text_since(start)?;
+    r.input.check_text_since(start)?;
     Ok(text.window(r.input.buffer(), &unescaped).bytes().to_vec())
 }

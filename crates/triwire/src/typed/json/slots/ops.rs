@@ -1,33 +1,31 @@
 //! The types that the reader fills in place: numbers, enums and short strings.
 
-use alloc::vec::Vec;
 use core::marker::PhantomData;
 
-use super::{Elements, Erased};
+use super::Erased;
+use crate::Str;
 use crate::json::{self, Names};
 use crate::simd::Isa;
-use crate::typed::describe::Field;
-use crate::typed::json::read::Reader;
 use crate::typed::json::read_numbers::quick_number;
-use crate::typed::json::walk;
-use crate::{Result, Str, call};
+use crate::typed::number::Number;
 
 /// Names a type that the reader fills with no call.
 ///
 /// Each has a bit, and they are tested in turn. That is faster than a jump, whose target would be new each time.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Op(pub u16);
+pub(super) struct Op(pub u32);
 
 impl Op {
     pub const NONE: Self = Self(0);
     /// It is added to another, for an `Option` of that.
     const OPTIONAL: Self = Self(1);
     pub const STR: Self = Self(1 << 1);
-    /// It is added to that of an integer, for an enum.
+    /// An enum. The op of its integer lies in the upper half.
     const NAMED: Self = Self(1 << 2);
     /// It writes nothing, and takes only an empty array.
     pub const LIST: Self = Self(1 << 3);
 
+    #[inline(always)]
     const fn and(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
@@ -50,7 +48,7 @@ impl<T> LeafType<T> {
     pub const unsafe fn enumeration<N>(number: LeafType<N>) -> Self {
         assert!(align_of::<T>() == align_of::<N>() && align_of::<Option<T>>() == align_of::<Option<N>>());
         let is_usual = number.0.has(Op::I32.and(Op::I8).and(Op::U8));
-        if is_usual { Self(number.0.and(Op::NAMED), PhantomData) } else { Self::NONE }
+        if is_usual { Self(Op(number.0.0 << 16).and(Op::NAMED), PhantomData) } else { Self::NONE }
     }
 
     pub(crate) const fn is_known(&self) -> bool {
@@ -109,77 +107,86 @@ macro_rules! numbers {
         $(impl LeafType<$ty> {
             pub(crate) const KNOWN: Self = Self(Op::$op, PhantomData);
         })*
-
-        /// Reads a value that has the usual form and needs no call. Otherwise it takes nothing.
-        ///
-        /// # Safety
-        /// `op` must be for the type of `value`.
-        #[inline(always)]
-        pub(super) unsafe fn quick<I: Isa>(
-            isa: I,
-            (op, value): (Op, Erased<'_>),
-            input: &mut json::Reader<'_>,
-            names: &Option<&Names>,
-        ) -> Option<()> {
-            // SAFETY: the caller's promise.
-            unsafe {
-                if op.has(Op::STR) {
-                    let mut rest = *input;
-                    let text = rest.quick_short_text(isa)?;
-                    return Held::new(op, value).open().assign_inline(text).then(|| *input = rest);
-                }
-                if op.has(Op::NAMED) {
-                    let word = (*names)?.take(isa, input)?;
-                    match (op.has(Op::I32), op.has(Op::I8)) {
-                        (true, _) => Held::new(op, value).set(word as i32),
-                        (_, true) => Held::new(op, value).set(word as i8),
-                        _ => Held::new(op, value).set(word as u8),
-                    }
-                    return Some(());
-                }
-                if op == Op::NONE || op.has(Op::LIST) {
-                    return (op.has(Op::LIST) && input.quick_empty_array()).then_some(());
-                }
-                $(if op.has(Op::$op) {
-                    let number = quick_number::<I, $ty>(isa, input)?;
-                    Held::new(op, value).set(number);
-                    return Some(());
-                })*
-            }
-            None
-        }
-
-        impl Elements<'_> {
-            /// Reads the whole list.
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            pub(super) fn read<I: Isa>(self, isa: I, r: &mut Reader<'_>, field: &'static Field) -> Result<()> {
-                let op = self.list.op;
-                if const { !I::INLINES } || op == Op::NONE || op.has(Op::NAMED.and(Op::LIST)) {
-                    return call!(isa => apart walk::elements(r, self, field));
-                }
-                // SAFETY: a list has the op of its elements.
-                unsafe {
-                    $(if op.has(Op::$op) {
-                        return call!(isa => apart walk::numbers(r, self.vec.get::<Vec<$ty>>(), field));
-                    })*
-                    call!(isa => apart walk::strings(r, self.vec.get::<Vec<Str>>(), field))
-                }
-            }
-        }
     };
 }
 
-// The usual ones come first.
 numbers! {
     i32: I32 = 4,
     i64: I64 = 5,
-    f64: F64 = 6,
-    bool: BOOL = 7,
-    u32: U32 = 8,
-    u64: U64 = 9,
-    f32: F32 = 10,
+    bool: BOOL = 6,
+    f64: F64 = 7,
+    f32: F32 = 8,
+    u32: U32 = 9,
+    u64: U64 = 10,
     u8: U8 = 11,
     i8: I8 = 12,
     u16: U16 = 13,
     i16: I16 = 14,
+}
+
+/// Reads a value that has the usual form and needs no call. Otherwise it takes nothing.
+///
+/// # Safety
+/// `op` must be for the type of `value`.
+#[inline(always)]
+pub(super) unsafe fn quick<I: Isa>(
+    isa: I,
+    (op, value): (Op, Erased<'_>),
+    input: &mut json::Reader<'_>,
+    names: &Option<&Names>,
+) -> Option<()> {
+    macro_rules! number {
+        ($ty:ident) => {
+            return quick_number::<I, $ty>(isa, input).map(|number| Held::new(op, value).set(number))
+        };
+    }
+    // The rarer integers share their code, as do all where size matters more.
+    macro_rules! integer {
+        ($($ty:ident: $op:ident),*) => {{
+            let word = if op.has(Op::NAMED) {
+                (*names)?.take(isa, input)?
+            } else {
+                let (min, max) = $(if op.has(Op::$op) { ($ty::SCALAR.min(), $ty::SCALAR.max()) } else)* {
+                    return None;
+                };
+                input.quick_integer(isa, min, max)?
+            };
+            $(if Op(op.0 | op.0 >> 16).has(Op::$op) {
+                Held::new(op, value).set($ty::from_word(word));
+            } else)* {
+                unreachable!();
+            }
+            Some(())
+        }};
+    }
+    // SAFETY: the caller's promise.
+    unsafe {
+        if op.has(Op::STR) {
+            let mut rest = *input;
+            let text = rest.quick_short_text(isa)?;
+            return Held::new(op, value).open().assign_inline(text).then(|| *input = rest);
+        }
+        if I::INLINES && op.has(Op::I32) {
+            number!(i32);
+        }
+        if I::INLINES && op.has(Op::I64) {
+            number!(i64);
+        }
+        if op == Op::NONE {
+            return None;
+        }
+        if op.has(Op::LIST) {
+            return input.quick_empty_array().then_some(());
+        }
+        if op.has(Op::BOOL) {
+            number!(bool);
+        }
+        if op.has(Op::F64) {
+            number!(f64);
+        }
+        if op.has(Op::F32) {
+            number!(f32);
+        }
+        integer!(i32: I32, u32: U32, u64: U64, u8: U8, i8: I8, i64: I64, u16: U16, i16: I16)
+    }
 }

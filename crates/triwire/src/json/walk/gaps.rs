@@ -4,21 +4,23 @@
 //! end. Whoever wrote it once mostly writes it again, and after the same gap. So each is kept with its meaning
 //! and its two latest successors, and one comparison then stands for the punctuation, the space and the key.
 //!
+//! Where a gap is too long to keep, or its space is never the same, only its key is kept.
+//!
 //! A gap means the same wherever its owner meets its text. The successors are only guesses, and so neither
 //! they nor anything else that is kept can change a result.
 
 use alloc::boxed::Box;
 use alloc::rc::Rc;
 use core::cell::{Cell, OnceCell};
-use core::ops::Deref;
+use core::ops::{Deref, Range};
 
 use bumpalo::Bump;
 
-use super::quick::Ahead;
-use super::{Names, Reader};
 use crate::call;
+use crate::json::quick::Ahead;
+use crate::json::{Names, Reader};
 use crate::simd::{BLOCK, Baseline, Isa};
-use crate::window::{PADDING, low_bits};
+use crate::window::{PADDING, chunk, low_bits};
 
 /// The index of a gap that ends its object.
 pub const END: u32 = u32::MAX;
@@ -27,8 +29,8 @@ pub const UNKNOWN: u32 = u32::MAX - 1;
 
 /// So many take 384 KiB.
 const MOST_GAPS: u32 = 2048;
-/// Unknown keys may be data, and never repeat. They must leave room for those of the schema.
-const MOST_FOR_UNKNOWN: u32 = MOST_GAPS / 4 * 3;
+/// Unknown keys may be data, and space may be random. Both must leave room for the keys of the schema.
+const MOST_WHOLE: u32 = MOST_GAPS / 4 * 3;
 const BUCKET_BITS: u32 = 11;
 /// A search looks at no more gaps.
 const PROBES: usize = 6;
@@ -39,21 +41,30 @@ const PATIENCE: u32 = 16 * MOST_GAPS;
 /// Learning from a shorter text pays only if there is a next one.
 const LEAST_TEXT: usize = 4 << 10;
 
-/// What a gap stands for. All but `index` is for its owner to use.
+/// What a gap stands for. All but `index` and `bit` is for its owner to use.
 #[derive(Clone, Copy)]
 pub struct Meaning {
-    /// The position of its field, [`END`] or [`UNKNOWN`].
+    /// The position of its field.
     pub index: u32,
-    pub(crate) offset: u32,
+    /// That of its field among those that were given, or 0 if the inner loop is not to take it.
     pub(crate) bit: u64,
+    pub(crate) offset: u32,
     /// The names of an enum.
     pub(crate) names: Option<&'static Names>,
-    pub(crate) op: u16,
+    pub(crate) op: u32,
     pub(crate) is_nullable: bool,
 }
 
 impl Meaning {
+    /// So many fields of a type have their bits in a register.
+    pub(crate) const BITS: u32 = 63;
+
     pub const fn new(index: u32) -> Self {
+        Self { bit: if index < Self::BITS { 1 << index } else { 0 }, ..Self::rare(index) }
+    }
+
+    /// One that the inner loop is not to take as a field.
+    pub const fn rare(index: u32) -> Self {
         Self { index, offset: 0, bit: 0, names: None, op: 0, is_nullable: false }
     }
 }
@@ -108,15 +119,18 @@ struct Guesses {
     links: [Link; 2],
     /// The gaps that it is in. They never move, as they are only ever [`Lent`].
     home: *const Gaps,
-    /// Whether these gaps start an object.
-    is_first: bool,
+    /// What these gaps start with, unless they end their object.
+    separator: u8,
 }
 
 impl Guesses {
-    const fn new(home: *const Gaps, is_first: bool) -> Self {
-        Self { links: [Link::none(), Link::none()], home, is_first }
+    const fn new(home: *const Gaps, separator: u8) -> Self {
+        Self { links: [Link::none(), Link::none()], home, separator }
     }
 }
+
+/// In place of a separator, for a gap that is only a key in quotes, or a `}`.
+const ALONE: u8 = b'"';
 
 #[repr(C, align(32))]
 struct Gap {
@@ -126,7 +140,7 @@ struct Gap {
     owner: Owner,
     meaning: Meaning,
     len: u32,
-    is_first: bool,
+    separator: u8,
     /// What comes after its value.
     after: Guesses,
     /// What starts an object within its value.
@@ -156,11 +170,11 @@ static NONE: Unchanging = Unchanging(Gap {
     text: [0; PADDING],
     masks: [0; 2],
     owner: Owner::NONE,
-    meaning: Meaning::new(END),
+    meaning: Meaning::rare(END),
     len: 0,
-    is_first: false,
-    after: Guesses::new(core::ptr::null(), false),
-    within: Guesses::new(core::ptr::null(), true),
+    separator: 0,
+    after: Guesses::new(core::ptr::null(), 0),
+    within: Guesses::new(core::ptr::null(), 0),
     earlier: Link::none(),
 });
 
@@ -184,16 +198,8 @@ impl<'g> Known<'g> {
         Place(&self.0.within)
     }
 
-    /// Goes past it.
-    #[inline(always)]
-    pub fn take(self, input: &mut Reader<'_>, trail: &mut Trail<'g>) {
-        input.at += self.len();
-        *trail = self.after(*trail);
-    }
-
     /// At most [`PADDING`].
     #[inline(always)]
-    #[allow(clippy::len_without_is_empty, reason = "none is")]
     pub fn len(self) -> u32 {
         self.0.len
     }
@@ -217,22 +223,22 @@ impl<'g> Trail<'g> {
         Self { owner, guesses: place.0 }
     }
 
-    /// The likeliest gap, if `ahead` starts with it and it `is_wanted`.
-    #[inline(always)]
-    pub(crate) fn likeliest<I: Isa>(
-        self,
-        isa: I,
-        ahead: &Ahead,
-        is_wanted: impl Fn(&Meaning) -> bool,
-    ) -> Option<Known<'g>> {
-        let gap = self.guesses.links[0].get();
-        if is_wanted(&gap.meaning) && gap.fits(isa, ahead, self.owner) { Some(Known(gap)) } else { None }
+    /// The gap that `ahead` starts with, if it is one of the latest here.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn guess<I: Isa>(self, isa: I, ahead: &Ahead) -> Option<Known<'g>> {
+        for guess in &self.guesses.links {
+            if guess.get().fits(isa, ahead, self.owner) {
+                return Some(Known(guess.get()));
+            }
+            crate::unlikely();
+        }
+        None
     }
 
     /// What comes before the next member.
     #[inline(always)]
     pub fn separator(self) -> u8 {
-        if self.guesses.is_first { b'{' } else { b',' }
+        self.guesses.separator
     }
 }
 
@@ -284,39 +290,66 @@ impl Gaps {
     fn new(learns: bool) -> Rc<Self> {
         let (memory, buckets, count, turned_away) = Default::default();
         Rc::new_cyclic(|home| {
-            let [root, stray] = [true, false].map(|is_first| Guesses::new(home.as_ptr(), is_first));
+            let [root, stray] = b"{,".map(|separator| Guesses::new(home.as_ptr(), separator));
             Self { memory, buckets, root, stray, count, turned_away, learns }
         })
     }
 
     /// That of a whole text.
     #[inline(always)]
-    pub fn root(&self) -> Place<'_> {
+    pub(super) fn root(&self) -> Place<'_> {
         Place(&self.root)
     }
 
-    /// The gap that `ahead` starts with, if it is known.
+    /// The gap that comes next, if it is known, and where it ends.
     #[inline(always)]
-    pub fn next<'g, I: Isa>(&'g self, isa: I, ahead: &Ahead, trail: Trail<'g>) -> Option<Known<'g>> {
-        for guess in &trail.guesses.links {
-            if guess.get().fits(isa, ahead, trail.owner) {
-                return Some(Known(guess.get()));
-            }
-            crate::unlikely();
-        }
-        call!(isa => apart Self::look_up(self, ahead, trail))
+    pub(super) fn search<'g, I: Isa>(
+        &'g self,
+        isa: I,
+        input: &Reader<'_>,
+        trail: Trail<'g>,
+    ) -> Option<(Known<'g>, u32)> {
+        call!(isa => apart Self::whole_or_key(self, input, trail))
     }
 
     #[inline(always)]
-    fn look_up<'g, I: Isa>(isa: I, this: &'g Self, ahead: &Ahead, trail: Trail<'g>) -> Option<Known<'g>> {
-        let mut gap = this.buckets.get()?.get(hash(isa, ahead, trail.owner))?.get();
+    fn whole_or_key<'g, I: Isa>(
+        isa: I,
+        this: &'g Self,
+        input: &Reader<'_>,
+        trail: Trail<'g>,
+    ) -> Option<(Known<'g>, u32)> {
+        let (ahead, separator) = (input.ahead()?, trail.separator());
+        if let Some(gap) = this.look_up(isa, (ahead, stem(isa, ahead)), trail.owner, separator) {
+            this.note(trail.guesses, gap);
+            return Some((Known(gap), input.at + Known(gap).len()));
+        }
+        let (key, end) = key_of_gap(isa, *input, separator)?;
+        let gap = this.look_up(isa, (chunk(input.buffer, key.start)?, key.len()), trail.owner, ALONE)?;
+        let mut value = Reader { at: end, ..*input };
+        if gap.meaning.index != END {
+            value.peek();
+        }
+        // A gap that could be kept whole is to be learnt.
+        (!this.takes_whole(end - input.at)).then_some((Known(gap), value.at))
+    }
+
+    /// The gap that `ahead` starts with. Its hash is of the first `len` bytes.
+    #[inline(always)]
+    fn look_up<I: Isa>(
+        &self,
+        isa: I,
+        (ahead, len): (&Ahead, usize),
+        owner: Owner,
+        separator: u8,
+    ) -> Option<&Gap> {
+        let mut gap = self.buckets.get()?.get(hash(ahead, len, owner))?.get();
         for _ in 0..PROBES {
             if gap.owner == Owner::NONE {
                 break;
             }
-            if gap.is_first == trail.guesses.is_first && gap.fits(isa, ahead, trail.owner) {
-                this.note(trail.guesses, gap);
-                return Some(Known(gap));
+            if gap.separator == separator && gap.fits(isa, ahead, owner) {
+                return Some(gap);
             }
             gap = gap.earlier.get();
         }
@@ -325,53 +358,67 @@ impl Gaps {
 
     /// Notes the gap from `start`, of which `input` has just read the `:` or the `}`. Returns the place of the
     /// value after it.
-    pub fn learn<'g>(
+    pub(super) fn learn<'g>(
         &'g self,
         input: &Reader<'_>,
         start: u32,
         trail: &mut Trail<'g>,
         meaning: Meaning,
     ) -> Place<'g> {
-        let (Trail { owner, guesses }, mut len) = (*trail, (input.at - start) as usize);
-        self.pass(trail);
-        let from = Reader { at: start, ..*input };
-        let Some(ahead) = from.ahead().filter(|_| len <= PADDING && self.has_room(meaning.index)) else {
+        let Some(gap) = self.keep(Reader { at: start, ..*input }, input.at - start, *trail, meaning) else {
+            self.pass(trail);
             return self.root();
         };
-        // A caller may have had to read a known gap the general way.
-        if let Some(known) = Self::look_up(Baseline, self, ahead, Trail { owner, guesses }) {
-            *trail = known.after(*trail);
-            return known.place();
-        }
-        if meaning.index != END {
-            len += ahead[len..].iter().take_while(|byte| b" \t\n\r".contains(byte)).count();
-        }
-        let buckets = self.buckets.get_or_init(|| alloc::vec![Link::none(); 1 << BUCKET_BITS].into());
-        let (bucket, mut text) = (&buckets[hash(Baseline, ahead, owner)], *ahead);
-        // The values after it are not to be kept.
-        text[len..].fill(0);
-        let (after, within) = (Guesses::new(self, false), Guesses::new(self, true));
-        let masks = [len.min(BLOCK), len.saturating_sub(BLOCK)].map(low_bits);
-        let gap = &*self.memory.alloc(Gap {
-            text,
-            masks,
-            owner,
-            len: len as u32,
-            meaning,
-            is_first: guesses.is_first,
-            after,
-            within,
-            earlier: bucket.clone(),
-        });
-        bucket.0.set(gap);
-        self.count.set(self.count.get() + 1);
-        self.note(guesses, gap);
         trail.guesses = &gap.after;
         Place(&gap.within)
     }
 
+    /// Keeps the `len` bytes that come next and the space after them, or else their key, if there is room.
+    fn keep(&self, from: Reader<'_>, len: u32, trail: Trail<'_>, meaning: Meaning) -> Option<&Gap> {
+        if !self.learns {
+            return None;
+        }
+        let (ahead, mut len, hashed, separator) = if self.takes_whole(len) {
+            let ahead = from.ahead()?;
+            (ahead, len as usize, stem(Baseline, ahead), trail.separator())
+        } else {
+            let most = if meaning.index == UNKNOWN { MOST_WHOLE } else { MOST_GAPS };
+            let (key, _) =
+                key_of_gap(Baseline, from, trail.separator()).filter(|_| self.count.get() < most)?;
+            (chunk(from.buffer, key.start)?, key.len(), key.len(), ALONE)
+        };
+        // A caller may have had to read a known gap the general way.
+        if let known @ Some(_) = self.look_up(Baseline, (ahead, hashed), trail.owner, separator) {
+            return known;
+        }
+        if meaning.index != END && separator != ALONE {
+            len += ahead[len..].iter().take_while(|byte| b" \t\n\r".contains(byte)).count();
+        }
+        let buckets = self.buckets.get_or_init(|| alloc::vec![Link::none(); 1 << BUCKET_BITS].into());
+        let (bucket, mut text) = (&buckets[hash(ahead, hashed, trail.owner)], *ahead);
+        // The values after it are not to be kept.
+        text[len..].fill(0);
+        let gap = &*self.memory.alloc(Gap {
+            text,
+            masks: [len.min(BLOCK), len.saturating_sub(BLOCK)].map(low_bits),
+            owner: trail.owner,
+            len: len as u32,
+            meaning,
+            after: Guesses::new(self, b','),
+            within: Guesses::new(self, b'{'),
+            earlier: bucket.clone(),
+            separator,
+        });
+        bucket.0.set(gap);
+        self.count.set(self.count.get() + 1);
+        if separator != ALONE {
+            self.note(trail.guesses, gap);
+        }
+        Some(gap)
+    }
+
     /// Notes a gap that is not to be learnt.
-    pub fn pass<'g>(&'g self, trail: &mut Trail<'g>) {
+    pub(super) fn pass<'g>(&'g self, trail: &mut Trail<'g>) {
         trail.guesses = &self.stray;
     }
 
@@ -383,27 +430,48 @@ impl Gaps {
         }
     }
 
-    fn has_room(&self, index: u32) -> bool {
-        let has_room =
-            self.learns && self.count.get() < if index == UNKNOWN { MOST_FOR_UNKNOWN } else { MOST_GAPS };
-        self.turned_away.set(self.turned_away.get().saturating_add((!has_room).into()));
-        has_room
+    /// Whether a gap of `len` bytes can be kept whole.
+    #[inline(always)]
+    fn takes_whole(&self, len: u32) -> bool {
+        let is_full = self.count.get() >= MOST_WHOLE;
+        self.turned_away.set(self.turned_away.get().saturating_add(is_full.into()));
+        !is_full && len as usize <= PADDING
     }
 }
 
-/// Of the text before the first `:` or `}`, which every gap has.
+/// Of the gap that comes next, its key in quotes or its `}`, and the position after its `:` or `}`. That is, if
+/// it has no comment, and the key is short and has no escape.
 #[inline(always)]
-fn hash<I: Isa>(isa: I, ahead: &Ahead, Owner(owner): Owner) -> usize {
-    const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
-    static KEPT: [[u8; PADDING]; 2] = [[0xff; PADDING], [0; PADDING]];
+fn key_of_gap<I: Isa>(isa: I, input: Reader<'_>, separator: u8) -> Option<(Range<u32>, u32)> {
+    let mut input = Reader { relaxed: false, ..input };
+    let has_separator = input.eat(separator);
+    if input.eat(b'}') {
+        return (has_separator == (separator == b'{')).then_some((input.at - 1..input.at, input.at));
+    }
+    let start = input.at;
+    input.quick_string(isa)?;
+    let key = start..input.at;
+    (has_separator && key.len() <= PADDING && input.eat(b':')).then_some((key, input.at))
+}
+
+/// The length of the text before the first `:` or `}`, which every whole gap has.
+#[inline(always)]
+fn stem<I: Isa>(isa: I, ahead: &Ahead) -> usize {
     let mut stops = 0;
     for block in ahead.as_chunks().0.iter().rev() {
         let block = isa.load(block);
         let found = isa.equal(block, isa.load(&[b':'; BLOCK])) | isa.equal(block, isa.load(&[b'}'; BLOCK]));
         stops = stops << BLOCK | u64::from(found);
     }
-    let len = stops.trailing_zeros();
-    let kept = &KEPT.as_flattened()[PADDING - len as usize..][..PADDING];
+    stops.trailing_zeros() as usize
+}
+
+/// Of the first `len` bytes.
+#[inline(always)]
+fn hash(ahead: &Ahead, len: usize, Owner(owner): Owner) -> usize {
+    const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+    static KEPT: [[u8; PADDING]; 2] = [[0xff; PADDING], [0; PADDING]];
+    let kept = &KEPT.as_flattened()[PADDING - len..][..PADDING];
     let mut sum = owner.wrapping_mul(ODD);
     for (at, (word, kept)) in ahead.as_chunks().0.iter().zip(kept.as_chunks().0).enumerate() {
         sum = sum

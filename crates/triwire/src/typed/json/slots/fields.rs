@@ -1,0 +1,160 @@
+//! An [`Object`] as the place for the members of a JSON object. Its gaps hold the offset and the op of each field.
+
+use super::Object;
+use super::ops::{Held, Op, quick};
+use crate::json::walk::{self, Fields, Key, Meaning, Owner, given_twice};
+use crate::simd::Isa;
+use crate::typed::json::members::{self, Members};
+use crate::typed::json::read::Reader;
+use crate::typed::json::read_fields::{any_field, finish};
+use crate::typed::json::read_kinds::read_str;
+use crate::{Error, Result, json};
+
+/// Only the walk is given one, and no other code has its owner. So each meaning that it gets is one that it has
+/// taken from the same table.
+struct Filled<'v>(Object<'v>);
+
+impl Object<'_> {
+    /// Reads the JSON object at the reader's position.
+    #[inline(always)]
+    pub fn read_object<I: Isa>(mut self, isa: I, r: &mut Reader<'_>) -> Result<()> {
+        self.enter(r)?;
+        walk::object(isa, r, Filled(self))?;
+        r.levels += 1;
+        Ok(())
+    }
+
+    /// The same in an array.
+    #[inline(always)]
+    pub(super) fn read_element<I: Isa>(mut self, isa: I, r: &mut Reader<'_>) -> Result<()> {
+        self.enter(r)?;
+        walk::object_inline(isa, r, Filled(self))?;
+        r.levels += 1;
+        Ok(())
+    }
+
+    /// Goes one level down, and drops what no slot holds of an earlier message.
+    #[inline(always)]
+    pub fn enter(&mut self, r: &mut Reader<'_>) -> Result<()> {
+        if r.reuses {
+            self.begin_again();
+        }
+        r.descend()
+    }
+}
+
+impl<'a> Fields<Reader<'a>> for Filled<'_> {
+    type Notes = Members;
+
+    #[inline(always)]
+    fn owner(&self, r: &Reader<'a>) -> Owner {
+        Owner::described_by(self.0.table, r.way)
+    }
+
+    fn bits(&self) -> usize {
+        self.0.slots()
+    }
+
+    fn find(&self, r: &Reader<'a>, key: &[u8]) -> Option<Meaning> {
+        let field = members::find(self.0.ty(), key, r.style)?;
+        let slot = &self.0.table.slots[field.index as usize];
+        let Some(shape) = slot.shape.filter(|_| members::union_of(field, r.style).is_none()) else {
+            return Some(Meaning::rare(field.index));
+        };
+        let Op(op) = match slot.op {
+            Op::LIST if r.reuses => Op::NONE,
+            _ if field.hash.is_some() && r.is_flatc() => Op::NONE,
+            op => op,
+        };
+        let is_nullable = !(field.required || r.reuses || r.is_flatc() || shape.holds_null);
+        Some(Meaning {
+            names: shape.names,
+            offset: slot.offset,
+            op,
+            is_nullable,
+            ..Meaning::new(field.index)
+        })
+    }
+
+    #[inline(always)]
+    fn quick<I: Isa>(&mut self, isa: I) -> impl FnMut(&Reader<'a>, &Meaning, &mut json::Reader<'_>) -> bool {
+        let mut message = self.0.message.again();
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        move |_, meaning, input| {
+            // SAFETY: the offset and the op are those of one field.
+            let read = unsafe {
+                quick(
+                    isa,
+                    (Op(meaning.op), message.again().part(meaning.offset as usize)),
+                    input,
+                    &meaning.names,
+                )
+            };
+            read.is_some() || meaning.is_nullable && input.quick_null()
+        }
+    }
+
+    #[inline(always)]
+    fn field<I: Isa>(&mut self, isa: I, r: &mut Reader<'a>, meaning: &Meaning) -> Result<bool> {
+        let (op, first) = (Op(meaning.op), r.input.quick_peek());
+        let field = &self.0.ty().fields[meaning.index as usize];
+        let in_field = |error: Error| error.in_field(field.name);
+        if op.has(Op::STR) && first == b'"' {
+            // SAFETY: as above.
+            let string = unsafe { Held::new(op, self.0.message.again().part(meaning.offset as usize)) };
+            read_str(isa, r, string.open()).map_err(in_field)?;
+        } else if matches!(first, b'{' | b'[')
+            && let Some((view, boxed)) = self.0.spot(meaning.index).open()
+            && view.has_parts()
+        {
+            r.charge(boxed.into()).map_err(in_field)?;
+            view.read_parts(isa, r, field).map_err(in_field)?;
+        } else if !any_field(r, &mut self.0.again(), field).map_err(in_field)? {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    fn any_field(
+        &mut self,
+        r: &mut Reader<'a>,
+        index: u32,
+        seen: &mut [u64],
+        notes: &mut Members,
+    ) -> Result<bool> {
+        let field = &self.0.ty().fields[index as usize];
+        notes.member(r, &mut self.0, field, seen)
+    }
+
+    fn special(
+        &mut self,
+        r: &mut Reader<'a>,
+        key: Key<'_>,
+        seen: &mut [u64],
+        notes: &mut Members,
+    ) -> Result<bool> {
+        Ok(r.is_flatc() && notes.flatc_member(r, &mut self.0, seen, key)?)
+    }
+
+    fn other_form(&mut self, r: &mut Reader<'a>, seen: &mut [u64], notes: &mut Members) -> Result<bool> {
+        notes.as_array(r, &mut self.0, seen)
+    }
+
+    fn check_unknown(&self, r: &Reader<'a>, key: Key<'_>, start: u32) -> Result<()> {
+        members::check_unknown(r, self.0.ty(), key, start)
+    }
+
+    fn given_twice(&self, _: &mut Reader<'a>, index: u32, at: u32) -> Error {
+        given_twice(self.0.ty().fields[index as usize].name, at)
+    }
+
+    #[inline(always)]
+    fn is_done(&self, r: &Reader<'a>, seen: u64) -> bool {
+        !r.reuses && self.0.is_whole(seen)
+    }
+
+    fn end(&mut self, r: &mut Reader<'a>, start: u32, seen: &[u64], notes: Members) -> Result<()> {
+        notes.end(r)?;
+        finish(r, &mut self.0, seen, start)
+    }
+}

@@ -1,0 +1,128 @@
+//! A value of any type, and how it is read.
+
+use alloc::vec::Vec;
+
+use super::list::{Elements, List};
+use super::object::{Object, Table};
+use super::{Erased, ReadErased, erased};
+use crate::simd::Isa;
+use crate::typed::describe::Field;
+use crate::typed::json::read::{Read, Reader};
+use crate::typed::json::read_fields::unusual;
+use crate::typed::json::read_kinds::read_text;
+use crate::typed::json::read_numbers::NumberType;
+use crate::typed::kinds::OwnedStr;
+use crate::typed::number::Number;
+use crate::typed::visit::Message;
+use crate::{Result, input};
+
+/// Invariant: `class` is for the type of the value.
+pub struct View<'v> {
+    pub(super) value: Erased<'v>,
+    pub(super) class: &'static Class,
+}
+
+/// What the reader knows of the type of a value.
+#[repr(u8)]
+pub(super) enum Class {
+    Message(Table),
+    List(List),
+    Number(NumberType, unsafe fn(Erased<'_>, u64)),
+    Text(unsafe fn(Erased<'_>, input::Text<'_, '_>)),
+    Other(ReadErased<()>),
+}
+
+/// A kind that has code of its own for each type.
+pub trait ReadOther<T> {
+    fn read(r: &mut Reader<'_>, value: &mut T, field: &'static Field) -> Result<()>;
+}
+
+impl<'v> View<'v> {
+    #[inline(always)]
+    pub fn message<M: Message>(message: &'v mut M) -> Self {
+        Self { value: Erased::new(message), class: const { &Class::Message(Table::new::<M>()) } }
+    }
+
+    #[inline(always)]
+    pub fn list<K: Read<T>, T: Default + 'static>(vec: &'v mut Vec<T>) -> Self {
+        Self { value: Erased::new(vec), class: const { &Class::List(List::new::<K, T>()) } }
+    }
+
+    #[inline(always)]
+    pub fn number<N: Number>(number: &'v mut N) -> Self {
+        let class = const {
+            &Class::Number(NumberType::of::<N>(), erased!(|number: N, word| *number = N::from_word(word)))
+        };
+        Self { value: Erased::new(number), class }
+    }
+
+    #[inline(always)]
+    pub fn text<S: OwnedStr>(string: &'v mut S) -> Self {
+        Self {
+            value: Erased::new(string),
+            class: const { &Class::Text(erased!(|string: S, text| string.assign(text))) },
+        }
+    }
+
+    #[inline(always)]
+    pub fn other<K: ReadOther<T>, T>(value: &'v mut T) -> Self {
+        Self {
+            value: Erased::new(value),
+            class: const { &Class::Other(erased!(|value: T, r, field| K::read(r, value, field))) },
+        }
+    }
+
+    /// The message that it is, if that is an object in every style. Otherwise it is given back.
+    #[inline(always)]
+    pub fn into_object(self) -> core::result::Result<Object<'v>, Self> {
+        match self.class {
+            Class::Message(table) if table.is_usual => Ok(Object { message: self.value, table }),
+            _ => Err(self),
+        }
+    }
+
+    /// Whether it is always set by what is read, and [`View::read_parts`] has the code for that.
+    #[inline(always)]
+    pub(super) fn has_parts(&self) -> bool {
+        match self.class {
+            Class::Message(table) => table.is_usual,
+            Class::List(_) | Class::Other(_) => true,
+            Class::Number(..) | Class::Text(_) => false,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn read_parts<I: Isa>(self, isa: I, r: &mut Reader<'_>, field: &'static Field) -> Result<()> {
+        let Self { value, class } = self;
+        match class {
+            Class::Message(table) => Object { message: value, table }.read_object(isa, r),
+            Class::List(list) => Elements { vec: value, list }.read(isa, r, field),
+            // SAFETY: the class is for the value.
+            Class::Other(read) => unsafe { read(value, r, field) },
+            Class::Number(..) | Class::Text(_) => unreachable!(),
+        }
+    }
+
+    /// Reads the value at the reader's position, and says whether that has set it.
+    #[inline(always)]
+    pub fn read<I: Isa>(isa: I, this: Self, r: &mut Reader<'_>, field: &'static Field) -> Result<bool> {
+        let Self { mut value, class } = this;
+        match class {
+            Class::Message(table) if !table.is_usual => unusual(r, Object { message: value, table }, field),
+            Class::Number(ty, set) => {
+                let word = match ty.quick_name(isa, &mut r.input) {
+                    None => ty.read(isa, r, field)?,
+                    word => word,
+                };
+                // SAFETY: the class is for the value.
+                Ok(word.map(|word| unsafe { set(value, word) }).is_some())
+            }
+            Class::Text(set) => {
+                // SAFETY: the class is for the value.
+                let set = |text: input::Text<'_, '_>| unsafe { set(value.again(), text) };
+                read_text(isa, r, set).map(|()| true)
+            }
+            _ => Self { value, class }.read_parts(isa, r, field).map(|()| true),
+        }
+    }
+}
