@@ -18,7 +18,7 @@ pub use crate::in_place::{
 pub use crate::json::Fragment;
 pub use crate::owned::Lend;
 pub use crate::simd::Isa;
-pub use crate::typed::describe::{Bare, Field, Form, Type};
+pub use crate::typed::describe::{Bare, Field, Form, Type, lower_camel};
 pub use crate::typed::flatbuffers::{TableVisitor, Tags};
 pub use crate::typed::json::{AnyType, Keys, LeafType, Slot as FieldSlot, keys};
 pub use crate::typed::key::Key;

@@ -85,6 +85,12 @@ fn describe(spelling: Spelling, record: &Record, field: &Field) -> String {
         );
     }
     let keys = [Style::Proto, Style::Flatc, Style::Plain].map(|style| mapped.json_name(style));
-    mark(keys != [mapped.name.as_str(); 3], format_args!("json(&{keys:?})"));
+    let (name, room) = (mapped.name.as_str(), &mut [0; _]);
+    let is_camel =
+        triwire::internal::lower_camel(name, room).is_some_and(|camel| keys == [camel, name, name]);
+    if keys != [name; 3] {
+        mark(is_camel, format_args!("camel()"));
+        mark(!is_camel, format_args!("json(&{keys:?})"));
+    }
     text
 }

@@ -151,7 +151,7 @@ impl Type {
 #[derive(Clone, Copy)]
 pub struct Field {
     pub(crate) name: &'static str,
-    /// Its key in each style, unless that is its name in all.
+    /// Its key in each style, unless its name gives them all.
     keys: Option<&'static [&'static str; 3]>,
     /// The type of its messages, where a codec has to look into them without knowing it.
     pub(crate) child: Option<fn() -> &'static Type>,
@@ -173,6 +173,7 @@ pub struct Field {
     pub(crate) hash: Option<Hash>,
     /// The least alignment of a vector's first element.
     pub(crate) align: u8,
+    is_camel: bool,
     pub(crate) required: bool,
     pub(crate) packed: bool,
     pub(crate) group: bool,
@@ -215,6 +216,7 @@ impl Field {
             offset: Offset::Narrow,
             hash: None,
             align: 4,
+            is_camel: false,
             required: false,
             packed: false,
             group: false,
@@ -253,6 +255,11 @@ impl Field {
     /// Its keys in the `proto`, `flatc` and `plain` styles.
     pub const fn json(self, keys: &'static [&'static str; 3]) -> Self {
         Self { keys: Some(keys), ..self }
+    }
+
+    /// Its key in the `proto` style is its name in [`lower_camel`]. So a program without JSON holds no keys.
+    pub const fn camel(self) -> Self {
+        Self { is_camel: true, ..self }
     }
 
     pub const fn default(self, word: u64) -> Self {
@@ -331,7 +338,30 @@ impl Field {
         self.required && self.count == Count::One
     }
 
-    /// The key that a style prints.
+    /// The key that a style prints, which may be made in `room`.
+    #[inline]
+    pub(crate) const fn json_key<'r>(&self, style: JsonStyle, room: &'r mut KeyRoom) -> &'r str {
+        match (self.is_camel, style) {
+            (true, JsonStyle::Proto) => {
+                lower_camel(self.name, room).expect("it fitted when it was generated")
+            }
+            _ => self.json_name(style),
+        }
+    }
+
+    /// Whether that is `key`.
+    pub(crate) fn has_key(&self, style: JsonStyle, key: &[u8]) -> bool {
+        match (self.is_camel, style) {
+            (true, JsonStyle::Proto) => {
+                key.len() < self.name.len()
+                    && key.first() == self.name.as_bytes().first()
+                    && self.json_key(style, &mut [0; _]).as_bytes() == key
+            }
+            _ => self.json_name(style).as_bytes() == key,
+        }
+    }
+
+    /// The key of a style other than `proto`, which needs no room.
     #[inline(always)]
     pub(crate) const fn json_name(&self, style: JsonStyle) -> &'static str {
         match self.keys {
@@ -342,7 +372,27 @@ impl Field {
 
     #[inline(always)]
     pub(crate) const fn has_one_key(&self) -> bool {
-        self.keys.is_none()
+        self.keys.is_none() && !self.is_camel
+    }
+}
+
+pub type KeyRoom = [u8; 64];
+
+/// `name` with a capital in place of each underscore and the letter after it, if it starts with no underscore and
+/// fits in `room`.
+pub const fn lower_camel<'r>(name: &str, room: &'r mut KeyRoom) -> Option<&'r str> {
+    let (name, mut at, mut len) = (name.as_bytes(), 0, 0);
+    if name.len() > room.len() || matches!(name, [b'_', ..]) {
+        return None;
+    }
+    while at < name.len() {
+        room[len] = if at > 0 && name[at - 1] == b'_' { name[at].to_ascii_uppercase() } else { name[at] };
+        len += (name[at] != b'_') as usize;
+        at += 1;
+    }
+    match str::from_utf8(room.split_at(len).0) {
+        Ok(key) => Some(key),
+        Err(_) => None,
     }
 }
 

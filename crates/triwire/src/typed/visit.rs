@@ -332,7 +332,7 @@ pub(crate) fn member<M: Message>(union: &M) -> Option<&'static Field> {
     impl Visitor for Find {
         #[inline(always)]
         fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, value: Option<&T>, _: bool) {
-            self.0 = value.map_or(self.0, |_| Some(field));
+            self.0 = value.map_or(self.0, |_| Some(field.shared()));
         }
     }
     let mut found = Find(None);

@@ -53,7 +53,7 @@ pub mod google {
 
         const _: () = {
             static SHARED: [tw::Field; 2] = [
-                tw::Field::new(0, "type_url", 1).json(&["typeUrl", "type_url", "type_url"]),
+                tw::Field::new(0, "type_url", 1).camel(),
                 tw::Field::new(1, "value", 2),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
@@ -713,12 +713,12 @@ pub mod google {
 
         const _: () = {
             static SHARED: [tw::Field; 6] = [
-                tw::Field::new(0, "null_value", 1).oneof(6).json(&["nullValue", "null_value", "null_value"]),
-                tw::Field::new(1, "number_value", 2).oneof(6).json(&["numberValue", "number_value", "number_value"]),
-                tw::Field::new(2, "string_value", 3).oneof(6).json(&["stringValue", "string_value", "string_value"]),
-                tw::Field::new(3, "bool_value", 4).oneof(6).json(&["boolValue", "bool_value", "bool_value"]),
-                tw::Field::new(4, "struct_value", 5).oneof(6).json(&["structValue", "struct_value", "struct_value"]),
-                tw::Field::new(5, "list_value", 6).oneof(6).json(&["listValue", "list_value", "list_value"]),
+                tw::Field::new(0, "null_value", 1).oneof(6).camel(),
+                tw::Field::new(1, "number_value", 2).oneof(6).camel(),
+                tw::Field::new(2, "string_value", 3).oneof(6).camel(),
+                tw::Field::new(3, "bool_value", 4).oneof(6).camel(),
+                tw::Field::new(4, "struct_value", 5).oneof(6).camel(),
+                tw::Field::new(5, "list_value", 6).oneof(6).camel(),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
             const TYPE: &tw::Type = &tw::Type::new("google.protobuf.Value", &SHARED).form(tw::Form::Value);

@@ -222,8 +222,10 @@ fn rest<'a, I: Isa, R: DerefMut<Target = Walk<'a>>, F: Fields<R>>(
     let seen = seen.words();
     loop {
         seen[0] = progress.seen;
-        if matches!(progress.stop, Stop::End) || !member(isa, r, fields, progress, start, seen, &mut notes)? {
-            return fields.end(r, start, seen, notes);
+        match member(r, fields, progress, start, seen, &mut notes)? {
+            Found::End => return fields.end(r, start, seen, notes),
+            Found::UnknownKey => r.skip_within(isa, fields.skipped())?,
+            Found::Member => {}
         }
         progress.seen = seen[0];
         r.pad();
@@ -231,27 +233,34 @@ fn rest<'a, I: Isa, R: DerefMut<Target = Walk<'a>>, F: Fields<R>>(
     }
 }
 
-/// Reads any member and learns its gap, or else returns false at the end of the object.
-#[inline]
-fn member<'a, I: Isa, R: DerefMut<Target = Walk<'a>>, F: Fields<R>>(
-    isa: I,
+enum Found {
+    Member,
+    /// Its value comes next.
+    UnknownKey,
+    End,
+}
+
+/// Reads whatever comes next in an object, and learns its gap.
+#[inline(never)]
+fn member<'a, R: DerefMut<Target = Walk<'a>>, F: Fields<R>>(
     r: &mut R,
     fields: &mut F,
     Progress { trail, stop, .. }: &mut Progress<'a>,
     start: u32,
     seen: &mut [u64],
     notes: &mut F::Notes,
-) -> Result<bool> {
+) -> Result<Found> {
     let (from, gaps) = (r.input.at, r.gaps);
     let (index, at) = match *stop {
+        Stop::End => return Ok(Found::End),
         Stop::Known(gap, end) if gap.meaning().index != UNKNOWN && !has(seen, gap.meaning().index) => {
             (*trail, r.input.at, r.place) = (gap.after(*trail), end, gap.place());
             (gap.meaning().index, from)
         }
-        _ if trail.separator() == b'{' && fields.other_form(r, seen, notes)? => return Ok(false),
+        _ if trail.separator() == b'{' && fields.other_form(r, seen, notes)? => return Ok(Found::End),
         _ if !r.input.next_member(trail.separator())? => {
             gaps.learn(&r.input, from, trail, Meaning::rare(END));
-            return Ok(false);
+            return Ok(Found::End);
         }
         _ => {
             let (at, mut unescaped) = (r.input.at, Vec::new());
@@ -260,20 +269,20 @@ fn member<'a, I: Isa, R: DerefMut<Target = Walk<'a>>, F: Fields<R>>(
                 r.input.check_text_since(at)?;
                 if fields.special(r, (key, at), seen, notes)? {
                     gaps.pass(trail);
-                    return Ok(true);
+                    return Ok(Found::Member);
                 }
                 r.place = gaps.learn(&r.input, from, trail, Meaning::rare(UNKNOWN));
                 if !r.ignore_unknown {
                     fields.check_unknown(r, (key, at), start)?;
                 }
-                return r.skip_within(isa, fields.skipped()).map(|()| true);
+                return Ok(Found::UnknownKey);
             };
             r.place = gaps.learn(&r.input, from, trail, meaning);
             (meaning.index, at)
         }
     };
     if !counts_as_given(false, r) && r.input.eat_null() {
-        return Ok(true);
+        return Ok(Found::Member);
     }
     if has(seen, index) {
         return Err(fields.given_twice(r, index, at));
@@ -281,7 +290,7 @@ fn member<'a, I: Isa, R: DerefMut<Target = Walk<'a>>, F: Fields<R>>(
     if counts_as_given(fields.any_field(r, index, seen, notes)?, r) {
         insert(seen, index);
     }
-    Ok(true)
+    Ok(Found::Member)
 }
 
 #[cold]

@@ -6,7 +6,7 @@
 use core::arch::x86_64::*;
 use core::mem::transmute;
 
-use crate::simd::{BLOCK, Isa};
+use crate::simd::{BLOCK, Isa, portable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Sse2;
@@ -65,6 +65,16 @@ unsafe impl Isa for Sse2 {
     }
 
     #[inline(always)]
+    fn non_digits(self, [low, high]: Self::Block) -> u32 {
+        self.high_bits([non_digits(low), non_digits(high)])
+    }
+
+    #[inline(never)]
+    fn parse_digits(self, text: &[u8; 16]) -> (u64, u32) {
+        portable::parse_digits(text)
+    }
+
+    #[inline(always)]
     fn print_digits(self, value: u64) -> ([u8; 16], u32) {
         let (high, low) = (value / 100_000_000, value % 100_000_000);
         // Each step splits every lane in two, dividing by multiplication.
@@ -84,6 +94,12 @@ unsafe impl Isa for Sse2 {
             (transmute::<__m128i, [u8; 16]>(_mm_or_si128(digits, _mm_set1_epi8(0x30))), nonzero as u32)
         }
     }
+}
+
+#[inline(always)]
+fn non_digits(bytes: __m128i) -> __m128i {
+    // SAFETY: the target has SSE2.
+    unsafe { _mm_adds_epu8(_mm_xor_si128(bytes, _mm_set1_epi8(0x30)), _mm_set1_epi8(i8::MAX - 9)) }
 }
 
 #[inline(always)]

@@ -1,5 +1,6 @@
 //! The members of an object that take more than its inner loop: those of oneofs, and what only the `flatc` style has.
 
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::read::Reader;
@@ -33,13 +34,10 @@ pub enum UnionTag {
 }
 
 pub fn find(ty: &Type, key: &[u8], style: JsonStyle) -> Option<&'static Field> {
-    let is_own = |field: &&Field| {
-        field.json_name(style).as_bytes() == key && !(field.overflows && style == JsonStyle::Flatc)
-    };
+    let is_own =
+        |field: &&Field| field.has_key(style, key) && !(field.overflows && style == JsonStyle::Flatc);
     let own = ty.fields.iter().find(is_own);
-    let is_alias = |field: &&Field| {
-        [field.name, field.json_name(JsonStyle::Proto)].iter().any(|name| name.as_bytes() == key)
-    };
+    let is_alias = |field: &&Field| field.name.as_bytes() == key || field.has_key(JsonStyle::Proto, key);
     own.or_else(|| ty.fields.iter().rev().find(is_alias).filter(|_| style != JsonStyle::Flatc))
 }
 
@@ -49,8 +47,12 @@ pub fn check_unknown(r: &Reader<'_>, ty: &Type, key: Key<'_>, start: u32) -> Res
         JsonStyle::Flatc => key.0 == b"$schema" && r.levels + 1 == r.limits.levels(),
         _ => key.0 == ANY_TYPE.as_bytes() && start == r.any_at,
     };
-    let keys = ty.fields.iter().map(|field| field.json_name(r.style));
-    if is_expected { Ok(()) } else { Err(unknown_key(key, ty.name, keys)) }
+    if is_expected {
+        return Ok(());
+    }
+    let keys: Vec<String> =
+        ty.fields.iter().map(|field| field.json_key(r.style, &mut [0; _]).into()).collect();
+    Err(unknown_key(key, ty.name, keys.iter().map(String::as_str)))
 }
 
 impl Members {

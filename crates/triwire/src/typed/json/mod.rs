@@ -41,7 +41,7 @@ pub struct Keys([Fragment; 3]);
 /// What [`Message::KEYS`](super::visit::Message::KEYS) holds.
 pub const fn keys<const N: usize>(ty: &Type) -> [Keys; N] {
     const fn key(field: &Field, style: JsonStyle) -> Fragment {
-        Fragment::around(b",\"", field.json_name(style), b"\":")
+        Fragment::around(b",\"", field.json_key(style, &mut [0; _]), b"\":")
     }
     let (mut keys, mut at) = ([Keys([Fragment::NONE; 3]); N], 0);
     while at < N {

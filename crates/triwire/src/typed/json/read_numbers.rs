@@ -99,15 +99,15 @@ impl NumberType {
     }
 
     /// A value in any form. `None` if it is unknown, and ignored.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn read<I: Isa>(&self, isa: I, r: &mut Reader<'_>, field: &Field) -> Result<Option<u64>> {
+    #[inline(never)]
+    pub fn read(&self, r: &mut Reader<'_>, field: &Field) -> Result<Option<u64>> {
         Ok(match (self.values, self.scalar) {
             (Some(values), scalar) => any_enum(r, values, scalar)?,
             (_, Scalar::Bool) => Some(r.input.bool()?.into()),
-            (_, Scalar::F32) => Some(f32::to_word(r.input.float(isa)?)),
-            (_, Scalar::F64) => Some(f64::to_word(r.input.float(isa)?)),
+            (_, Scalar::F32) => Some(f32::to_word(r.input.float(Baseline)?)),
+            (_, Scalar::F64) => Some(f64::to_word(r.input.float(Baseline)?)),
             (_, scalar) => match hashed(r, scalar, field)? {
-                None => Some(r.input.integer(isa, scalar.min(), scalar.max())?),
+                None => Some(r.input.integer(Baseline, scalar.min(), scalar.max())?),
                 hash => hash,
             },
         })

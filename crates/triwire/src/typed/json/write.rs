@@ -117,7 +117,12 @@ impl<'o> Writer<'o> {
 
     #[inline(never)]
     fn key_of(&mut self, field: &Field) {
-        self.out.key(field.json_name(self.style));
+        self.out.key(field.json_key(self.style, &mut [0; _]));
+    }
+
+    #[inline(never)]
+    fn key_of_tags(&mut self, field: &Field) {
+        self.out.key(&[field.json_name(JsonStyle::Flatc), UNION_TAG_SUFFIX].concat());
     }
 
     #[inline(always)]
@@ -236,7 +241,7 @@ impl<'w, 'o, I: Isa> Members<'w, 'o, I> {
             if field.overflows {
                 return Ok(());
             }
-            self.w.out.key(&[field.json_name(self.style), UNION_TAG_SUFFIX].concat());
+            self.w.key_of_tags(field.shared());
             K::write_tags(self.w, Before::Nothing, value);
         }
         if !I::INLINES {
@@ -246,7 +251,7 @@ impl<'w, 'o, I: Isa> Members<'w, 'o, I> {
         let key = key(self.keys, field, self.style);
         if key.is_none() {
             crate::unlikely();
-            self.w.out.key(field.json_name(self.style));
+            self.w.key_of(field.shared());
         }
         K::write(self.isa, self.w, Before::Key(key), value)
     }
@@ -258,7 +263,7 @@ impl<I: Isa> Visitor for Members<'_, '_, I> {
         if value.is_some() || field.required {
             self.isa.step(
                 self,
-                (field, implicit),
+                (if I::INLINES { field } else { field.shared() }, implicit),
                 value,
                 #[inline(always)]
                 |this, (field, implicit), value| {

@@ -40,7 +40,9 @@ impl<const E: u8, N: Number> Write<N> for Numeric<E> {
             return Ok(());
         };
         let is_named = !values.is_null && (values.named_in_proto || w.style != JsonStyle::Proto);
-        match values.quick_position(word).map(|position| &N::NAMES[position]) {
+        // The names of a large enum would take much room, and each is seldom written.
+        let names = const { if I::INLINES && N::NAMES.len() <= 64 { N::NAMES } else { &[] } };
+        match values.quick_position(word).and_then(|position| names.get(position)) {
             Some(name) if is_named && !name.is_none() => w.begin(before).fragment(name),
             _ => {
                 w.lead(before);

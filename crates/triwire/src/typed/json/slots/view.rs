@@ -111,7 +111,7 @@ impl<'v> View<'v> {
             Class::Message(table) if !table.is_usual => unusual(r, Object { message: value, table }, field),
             Class::Number(ty, set) => {
                 let word = match ty.quick_name(isa, &mut r.input) {
-                    None => ty.read(isa, r, field)?,
+                    None => ty.read(r, field)?,
                     word => word,
                 };
                 // SAFETY: the class is for the value.
