@@ -39,9 +39,8 @@ impl<'a> Builder<'a> {
     #[inline(always)]
     pub(crate) fn plain_vector(&mut self, gap: usize, (len, bytes): (usize, &[u8]), alignment: usize) {
         if bytes.len() > 4 * BLOCK {
-            self.aligned_vector(gap, len, alignment);
-            self.out.put_slice(bytes);
-            return self.pad(0);
+            // A call here would keep the builder of a small buffer out of registers.
+            return self.long_vector(gap, (len, bytes), alignment, 0);
         }
         let (room, start) = self.vector_header(len, alignment);
         let room = room.put_blocks(bytes);
@@ -137,8 +136,14 @@ impl<'a> Builder<'a> {
 
     #[inline(never)]
     fn long_string(&mut self, gap: usize, text: &[u8]) {
-        self.aligned_vector(gap, text.len(), 4);
-        self.out.put_slice(text);
-        self.pad(1);
+        self.long_vector(gap, (text.len(), text), 4, 1);
+    }
+
+    /// It ends in at least so many `zeros`.
+    #[inline(always)]
+    fn long_vector(&mut self, gap: usize, (len, bytes): (usize, &[u8]), alignment: usize, zeros: usize) {
+        self.aligned_vector(gap, len, alignment);
+        self.out.put_slice(bytes);
+        self.pad(zeros);
     }
 }

@@ -190,7 +190,7 @@ fn parts_of_table<P: Parts, const SHARES_VTABLE: bool>(
     let (ty, overflow, mut stored) = (P::LAYOUT.0, &parts.overflow(w)?, P::Stored::NONE);
     if const { is_sparse(P::LAYOUT.0) } {
         let first_gap = P::Stored::write_sparse(&mut w.builder, parts, overflow, gap);
-        pointees(w, parts, overflow, first_gap)?;
+        pointees::<P, false>(w, parts, overflow, first_gap)?;
         w.levels = levels;
         return Ok((0, stored));
     }
@@ -203,7 +203,7 @@ fn parts_of_table<P: Parts, const SHARES_VTABLE: bool>(
     if SHARES_VTABLE {
         w.builder.end_wide_table(start, ty, &stored.as_ref()[..ty.words()]);
     }
-    pointees(w, parts, overflow, start + 4 + first_gap)?;
+    pointees::<P, false>(w, parts, overflow, start + 4 + first_gap)?;
     w.levels = levels;
     Ok((start, stored))
 }
@@ -224,7 +224,7 @@ pub(super) fn rare_table<M: Message>(w: &mut Writer<'_>, message: &M, gap: usize
     let bytes = w.start_rare(gap, M::TABLE.1, message.has_unknown())?;
     let (len, first_gap) = inline_parts(message, overflow, bytes, &mut stored);
     let start = w.end_rare(M::TABLE.0, len, stored.as_ref()[0]);
-    pointees(w, message, overflow, start + 4 + first_gap)?;
+    pointees::<M, true>(w, message, overflow, start + 4 + first_gap)?;
     w.levels += 1;
     Ok(())
 }
@@ -288,8 +288,13 @@ fn inline_parts<P: Parts>(
 }
 
 #[inline(always)]
-fn pointees<P: Parts>(w: &mut Writer<'_>, parts: &P, overflow: &Vec<u8>, gap: usize) -> Result<()> {
-    let mut v = Pointees { w, gap, overflow, result: Ok(()) };
+fn pointees<P: Parts, const IS_RARE: bool>(
+    w: &mut Writer<'_>,
+    parts: &P,
+    overflow: &Vec<u8>,
+    gap: usize,
+) -> Result<()> {
+    let mut v = Pointees::<IS_RARE> { w, gap, overflow, result: Ok(()) };
     parts.list(&mut v);
     v.result
 }
@@ -365,15 +370,26 @@ impl TableVisitor for InlineParts<'_> {
     }
 }
 
+/// As [`Write::write`], in code that all fields of a kind share. It adds the field to an error.
+#[inline(never)]
+fn write_apart<K: Write<T>, T>(
+    w: &mut Writer<'_>,
+    field: &'static Field,
+    value: &T,
+    gap: usize,
+) -> Result<()> {
+    K::write(w, field, value, gap).map_err(|error| error.in_field(field.name))
+}
+
 /// Writes what a table's offsets point at.
-struct Pointees<'w, 'o> {
+struct Pointees<'w, 'o, const IS_RARE: bool> {
     w: &'w mut Writer<'o>,
     gap: usize,
     overflow: &'w Vec<u8>,
     result: Result<()>,
 }
 
-impl TableVisitor for Pointees<'_, '_> {
+impl<const IS_RARE: bool> TableVisitor for Pointees<'_, '_, IS_RARE> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn part<K: Write<T>, T>(&mut self, field: &'static Field, value: Option<&T>, implicit: bool) {
         if const { K::INLINE.is_some() } && !field.required {
@@ -383,7 +399,12 @@ impl TableVisitor for Pointees<'_, '_> {
             _ if self.result.is_err() => return,
             Some(value) if K::INLINE.is_none() => {
                 self.gap += offset_size(field);
-                K::write(self.w, field, value, self.gap - offset_size(field))
+                let gap = self.gap - offset_size(field);
+                if IS_RARE {
+                    self.result = write_apart::<K, T>(self.w, field.shared(), value, gap);
+                    return;
+                }
+                K::write(self.w, field, value, gap)
             }
             None if field.required => Err(Error::unset()),
             _ => return,
