@@ -168,13 +168,16 @@ macro_rules! __generated_ordered {
     };
 }
 
-/// Makes an enum of a struct around a number, given the word of its default and its description.
+/// Makes an enum of a struct around a number, given its default, its full name, its values and their count, and
+/// the calls that mark its description.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __generated_enumeration {
-    ($name:ident($number:ty), $default:expr, $description:expr) => {
+    ($name:ident($number:ty), $default:expr, $full_name:expr, $count:expr, $values:expr, [$($marks:tt)*]) => {
         const _: () = {
-            const ENUM: &$crate::internal::Enum = &$description;
+            // A constant would be stored again in each module that needs it.
+            static VALUES: [(&::core::primitive::str, ::core::primitive::u64); $count] = $values;
+            const ENUM: &$crate::internal::Enum = &$crate::internal::Enum::new($full_name, &VALUES)$($marks)*;
 
             impl $name {
                 /// The value's name in the schema, if it has one.

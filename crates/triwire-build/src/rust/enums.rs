@@ -45,10 +45,11 @@ pub fn write(code: &mut Code, spelling: Spelling, index: usize) {
     let default = mapped.values.first().filter(|_| mapped.named_in_proto).map_or(0, |first| first.1);
     put!(
         code,
-        "}}\n\ntw::enumeration!({name}({}), {}, tw::Enum::new({:?}, &[",
+        "}}\n\ntw::enumeration!({name}({}), {}, {:?}, {}, [",
         primitive(scalar),
         literal(scalar, default),
-        mapped.full_name
+        mapped.full_name,
+        mapped.values.len()
     );
     for (name, number) in &mapped.values {
         put!(code, "({name:?}, {}),", word(scalar, *number));
@@ -59,7 +60,7 @@ pub fn write(code: &mut Code, spelling: Spelling, index: usize) {
         (!mapped.named_in_proto, ".integer_in_proto()"),
         (mapped.is_null, ".null()"),
     ];
-    put!(code, "]){});", marks.iter().filter(|mark| mark.0).map(|mark| mark.1).collect::<String>());
+    put!(code, "], [{}]);", marks.iter().filter(|mark| mark.0).map(|mark| mark.1).collect::<String>());
     if mapped.bit_flags {
         put!(code, "tw::flags!({name});");
     }

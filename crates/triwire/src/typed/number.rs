@@ -118,8 +118,9 @@ pub struct Enum {
     pub(crate) name: &'static str,
     /// Names and words in the order of declaration. The first name of a number is the one printed.
     pub(crate) values: &'static [(&'static str, u64)],
-    /// So many of the first values count up from the first, and are found without a search.
+    /// So many of the first values count up from `first`, and are found without a search.
     dense: usize,
+    first: u64,
     /// An undeclared number is an unknown field.
     pub(crate) closed: bool,
     pub(crate) bit_flags: bool,
@@ -129,11 +130,20 @@ pub struct Enum {
 
 impl Enum {
     pub const fn new(name: &'static str, values: &'static [(&'static str, u64)]) -> Self {
-        let mut dense = 0;
-        while dense < values.len() && values[dense].1.wrapping_sub(values[0].1) == dense as u64 {
+        let (mut dense, first) = (0, if let [(_, first), ..] = values { *first } else { 0 });
+        while dense < values.len() && values[dense].1.wrapping_sub(first) == dense as u64 {
             dense += 1;
         }
-        Self { name, values, dense, closed: false, bit_flags: false, named_in_proto: true, is_null: false }
+        Self {
+            name,
+            values,
+            dense,
+            first,
+            closed: false,
+            bit_flags: false,
+            named_in_proto: true,
+            is_null: false,
+        }
     }
 
     pub const fn closed(self) -> Self {
@@ -170,7 +180,7 @@ impl Enum {
     /// The position of `word` among the values, if it is found without a search.
     #[inline(always)]
     pub(crate) fn quick_position(&self, word: u64) -> Option<usize> {
-        let position = word.wrapping_sub(self.values.first()?.1);
+        let position = word.wrapping_sub(self.first);
         (position < self.dense as u64).then_some(position as usize)
     }
 

@@ -993,9 +993,9 @@ pub mod google {
             pub const NULL_VALUE: Self = Self(0);
         }
 
-        tw::enumeration!(NullValue(i32), 0, tw::Enum::new("google.protobuf.NullValue", &[
+        tw::enumeration!(NullValue(i32), 0, "google.protobuf.NullValue", 1, [
             ("NULL_VALUE", 0),
-        ]).null());
+        ], [.null()]);
 
         #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
