@@ -38,7 +38,8 @@ pub fn write(code: &mut Code, spelling: Spelling, record: &Record) {
             .map(|bytes| format!(".identifier(*b\"{}\")", bytes.escape_ascii())),
     ];
     let marks: String = marks.into_iter().flatten().collect();
-    put!(code, "const TYPE: &tw::Type = &tw::Type::new({:?}, {fields}){marks};\n", mapped.full_name);
+    put!(code, "static SHARED_TYPE: tw::Type = tw::Type::new({:?}, {fields}){marks};", mapped.full_name);
+    code.lines("const TYPE: &tw::Type = &SHARED_TYPE.copy();\n");
 }
 
 fn describe(spelling: Spelling, record: &Record, field: &Field) -> String {

@@ -11,6 +11,8 @@ pub(crate) const OVERFLOW_SLOT: u16 = 1023;
 
 /// A message, a table, a struct or a union.
 pub struct Type {
+    /// What it is a [copy](Type::copy) of.
+    original: Option<&'static Type>,
     pub(crate) name: &'static str,
     /// In the order of their numbers.
     pub(crate) fields: &'static [Field],
@@ -69,6 +71,7 @@ impl Type {
             at += 1;
         }
         Self {
+            original: None,
             name,
             fields,
             form,
@@ -81,6 +84,17 @@ impl Type {
             has_overflow,
             has_groups,
         }
+    }
+
+    /// A constant, as [`Field::copies`] makes them.
+    pub const fn copy(&'static self) -> Self {
+        Self { original: Some(self), ..*self }
+    }
+
+    /// What to give to code that is not inlined.
+    #[inline(always)]
+    pub(crate) const fn shared(&'static self) -> &'static Self {
+        if let Some(original) = self.original { original } else { self }
     }
 
     pub const fn form(self, form: Form) -> Self {

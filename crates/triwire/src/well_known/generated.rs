@@ -57,7 +57,8 @@ pub mod google {
                 tw::Field::new(1, "value", 2),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.Any", &SHARED).form(tw::Form::Any);
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.Any", &SHARED).form(tw::Form::Any);
+            const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for Any {
                 const TYPE: &'static tw::Type = TYPE;
@@ -222,7 +223,8 @@ pub mod google {
                 tw::Field::new(1, "nanos", 2),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.Duration", &SHARED).form(tw::Form::Duration);
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.Duration", &SHARED).form(tw::Form::Duration);
+            const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for Duration {
                 const TYPE: &'static tw::Type = TYPE;
@@ -344,7 +346,8 @@ pub mod google {
         pub struct EmptyTable<'a>(tw::RawTable<'a>);
 
         const _: () = {
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.Empty", &[]);
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.Empty", &[]);
+            const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for Empty {
                 const TYPE: &'static tw::Type = TYPE;
@@ -435,7 +438,8 @@ pub mod google {
                 tw::Field::new(0, "paths", 1).repeated(),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.FieldMask", &SHARED).form(tw::Form::FieldMask);
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.FieldMask", &SHARED).form(tw::Form::FieldMask);
+            const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for FieldMask {
                 const TYPE: &'static tw::Type = TYPE;
@@ -561,7 +565,8 @@ pub mod google {
                 tw::Field::new(0, "fields", 1).map(),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.Struct", &SHARED).form(tw::Form::Transparent);
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.Struct", &SHARED).form(tw::Form::Transparent);
+            const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for Struct {
                 const TYPE: &'static tw::Type = TYPE;
@@ -721,7 +726,8 @@ pub mod google {
                 tw::Field::new(5, "list_value", 6).oneof(6).camel(),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.Value", &SHARED).form(tw::Form::Value);
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.Value", &SHARED).form(tw::Form::Value);
+            const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for Value {
                 const TYPE: &'static tw::Type = TYPE;
@@ -893,7 +899,8 @@ pub mod google {
                 tw::Field::new(0, "values", 1).repeated(),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.ListValue", &SHARED).form(tw::Form::Transparent);
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.ListValue", &SHARED).form(tw::Form::Transparent);
+            const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for ListValue {
                 const TYPE: &'static tw::Type = TYPE;
@@ -1042,7 +1049,8 @@ pub mod google {
                 tw::Field::new(1, "nanos", 2),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.Timestamp", &SHARED).form(tw::Form::Timestamp);
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.Timestamp", &SHARED).form(tw::Form::Timestamp);
+            const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for Timestamp {
                 const TYPE: &'static tw::Type = TYPE;
@@ -1179,7 +1187,8 @@ pub mod google {
                 tw::Field::new(0, "value", 1),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.DoubleValue", &SHARED).form(tw::Form::Transparent);
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.DoubleValue", &SHARED).form(tw::Form::Transparent);
+            const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for DoubleValue {
                 const TYPE: &'static tw::Type = TYPE;
@@ -1307,7 +1316,8 @@ pub mod google {
                 tw::Field::new(0, "value", 1),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.FloatValue", &SHARED).form(tw::Form::Transparent);
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.FloatValue", &SHARED).form(tw::Form::Transparent);
+            const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for FloatValue {
                 const TYPE: &'static tw::Type = TYPE;
@@ -1435,7 +1445,8 @@ pub mod google {
                 tw::Field::new(0, "value", 1),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.Int64Value", &SHARED).form(tw::Form::Transparent);
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.Int64Value", &SHARED).form(tw::Form::Transparent);
+            const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for Int64Value {
                 const TYPE: &'static tw::Type = TYPE;
@@ -1563,7 +1574,8 @@ pub mod google {
                 tw::Field::new(0, "value", 1),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.UInt64Value", &SHARED).form(tw::Form::Transparent);
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.UInt64Value", &SHARED).form(tw::Form::Transparent);
+            const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for UInt64Value {
                 const TYPE: &'static tw::Type = TYPE;
@@ -1691,7 +1703,8 @@ pub mod google {
                 tw::Field::new(0, "value", 1),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.Int32Value", &SHARED).form(tw::Form::Transparent);
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.Int32Value", &SHARED).form(tw::Form::Transparent);
+            const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for Int32Value {
                 const TYPE: &'static tw::Type = TYPE;
@@ -1819,7 +1832,8 @@ pub mod google {
                 tw::Field::new(0, "value", 1),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.UInt32Value", &SHARED).form(tw::Form::Transparent);
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.UInt32Value", &SHARED).form(tw::Form::Transparent);
+            const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for UInt32Value {
                 const TYPE: &'static tw::Type = TYPE;
@@ -1947,7 +1961,8 @@ pub mod google {
                 tw::Field::new(0, "value", 1),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.BoolValue", &SHARED).form(tw::Form::Transparent);
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.BoolValue", &SHARED).form(tw::Form::Transparent);
+            const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for BoolValue {
                 const TYPE: &'static tw::Type = TYPE;
@@ -2073,7 +2088,8 @@ pub mod google {
                 tw::Field::new(0, "value", 1),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.StringValue", &SHARED).form(tw::Form::Transparent);
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.StringValue", &SHARED).form(tw::Form::Transparent);
+            const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for StringValue {
                 const TYPE: &'static tw::Type = TYPE;
@@ -2199,7 +2215,8 @@ pub mod google {
                 tw::Field::new(0, "value", 1),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
-            const TYPE: &tw::Type = &tw::Type::new("google.protobuf.BytesValue", &SHARED).form(tw::Form::Transparent);
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.BytesValue", &SHARED).form(tw::Form::Transparent);
+            const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for BytesValue {
                 const TYPE: &'static tw::Type = TYPE;

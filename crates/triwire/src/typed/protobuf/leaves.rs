@@ -286,7 +286,7 @@ impl<'m, 'a> Object<'m, 'a> {
     pub fn new<M: Decode<'a>>(message: &'m mut M) -> Self {
         Self {
             message: NonNull::from(message).cast(),
-            ty: M::DESCRIPTION,
+            ty: const { M::DESCRIPTION.shared() },
             leaves: const { if let Some(Leaves(table, ..)) = M::LEAVES { table } else { &[] } },
             show: show::<M>,
             borrowed: PhantomData,

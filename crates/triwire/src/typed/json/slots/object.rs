@@ -36,8 +36,11 @@ impl Table {
         // SAFETY: a slot is transparent.
         let slots: &[RawSlot] =
             unsafe { core::slice::from_raw_parts(M::SLOTS.as_ptr().cast(), M::SLOTS.len()) };
-        let mut table =
-            Self::without_functions(M::TYPE, slots, erased!(|message: M| read_kinds::begin_again(message)));
+        let mut table = Self::without_functions(
+            M::TYPE.shared(),
+            slots,
+            erased!(|message: M| read_kinds::begin_again(message)),
+        );
         let mut at = 0;
         while at < slots.len() && slots[at].shape.is_some() {
             at += 1;
