@@ -230,7 +230,7 @@ impl Value<'_, '_> {
         if text.len() <= BLOCK && isa.json_specials(block) & low_bits(text.len()) == 0 {
             room.put_first(isa.to_bytes(block), text.len()).put(*b"\"").done();
         } else {
-            rest_of_string(isa, room.done(), text);
+            rest_of_string(isa, room.done(), text, None);
         }
     }
 
@@ -252,7 +252,13 @@ impl Value<'_, '_> {
     /// As [`Value::string`], where nothing may be loaded after the text.
     #[inline(always)]
     pub fn exact_string<I: Isa>(self, isa: I, text: &[u8]) {
-        self.string(isa, text.into());
+        match text.last_chunk() {
+            None => self.string(isa, text.into()),
+            Some(last) => {
+                let last = (isa.json_specials(isa.load(last)) == 0).then_some(last);
+                rest_of_string(isa, self.0.put(*b"\"").done(), text.into(), last);
+            }
+        }
     }
 
     pub fn base64(self, bytes: &[u8]) {
@@ -270,9 +276,15 @@ impl Fragment {
     }
 }
 
+/// `last` is the block that ends the text, if that needs no escape. It spares a short load.
 #[inline(always)]
-fn rest_of_string<I: Isa>(isa: I, out: &mut Output<'_>, mut text: Window<'_>) {
+fn rest_of_string<I: Isa>(isa: I, out: &mut Output<'_>, mut text: Window<'_>, last: Option<&[u8; BLOCK]>) {
     loop {
+        if let (Some(last), ..=BLOCK) = (last, text.len()) {
+            out.truncate(out.len() + text.len() - BLOCK);
+            out.room().put(*last).put(*b"\"").done();
+            return;
+        }
         let (room, block) = (out.room(), text.head(isa));
         let specials = isa.json_specials(block);
         if text.len() <= BLOCK && specials & low_bits(text.len()) == 0 {

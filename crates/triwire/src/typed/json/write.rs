@@ -46,6 +46,12 @@ pub trait Write<T>: Value<T> {
         Self::write(isa, w, Before::Comma, value)
     }
 
+    /// As [`Write::write`], for all that a message shows.
+    #[inline(always)]
+    fn write_bare<I: Isa>(isa: I, w: &mut Writer<'_>, value: &T) -> Result<()> {
+        Self::write(isa, w, Before::Nothing, value)
+    }
+
     /// Writes an array.
     #[inline(always)]
     fn write_all<I: Isa>(isa: I, w: &mut Writer<'_>, values: &[T]) -> Result<()> {
@@ -111,12 +117,12 @@ impl<'o> Writer<'o> {
     }
 
     #[inline(never)]
-    fn close_object(&mut self, start: usize) {
+    pub(super) fn close_object(&mut self, start: usize) {
         self.out.close(start, b"{}");
     }
 
     #[inline(never)]
-    fn key_of(&mut self, field: &Field) {
+    pub(super) fn key_of(&mut self, field: &Field) {
         self.out.key(field.json_key(self.style, &mut [0; _]));
     }
 
@@ -286,8 +292,7 @@ pub(super) fn bare_value<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message
         #[inline(always)]
         fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, value: Option<&T>, _: bool) {
             if let Some(value) = value {
-                self.2 = <K as Write<T>>::write(self.0, self.1, Before::Nothing, value)
-                    .map(|()| Some(field.number));
+                self.2 = K::write_bare(self.0, self.1, value).map(|()| Some(field.number));
             }
         }
     }

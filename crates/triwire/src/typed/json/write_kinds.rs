@@ -9,6 +9,7 @@ use super::write::{Before, Members, Write, Writer, bare_value, each, object};
 use super::{UNION_NONE, WRAPPED_BYTES_NAME};
 use crate::in_place::Byte;
 use crate::simd::{Baseline, Isa};
+use crate::typed::describe::Field;
 use crate::typed::entry::{KEY, VALUE};
 use crate::typed::flatbuffers::read_nested;
 use crate::typed::frame::{self, with_place};
@@ -183,12 +184,32 @@ impl<const FORM: u8, M: Message> Write<M> for Composite<FORM> {
 
 #[inline(always)]
 fn union<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, value: &M) -> Result<()> {
+    // All styles share the code for its members.
+    let mut value_of = |w: &mut Writer<'_>| call!(isa => apart bare_value(w, value));
     if w.style != JsonStyle::Flatc {
-        return call!(isa => object(w, value));
+        return union_object(w, visit::member(value), &mut value_of);
     }
-    if call!(isa => apart bare_value(&mut *w, value))?.is_none() {
+    if value_of(w)?.is_none() {
         w.out.value().null();
     }
+    Ok(())
+}
+
+/// Writes an object of the one `member` that a union may hold.
+#[inline(never)]
+fn union_object(
+    w: &mut Writer<'_>,
+    member: Option<&Field>,
+    value_of: &mut dyn FnMut(&mut Writer<'_>) -> Result<Option<u32>>,
+) -> Result<()> {
+    let start = w.out.open();
+    w.descend()?;
+    if let Some(member) = member {
+        w.key_of(member);
+        value_of(w).map_err(|error| error.in_field(member.name))?;
+    }
+    w.levels += 1;
+    w.close_object(start);
     Ok(())
 }
 
@@ -211,6 +232,12 @@ impl<K: Write<T>, T> Write<Vec<T>> for List<K> {
     fn write<I: Isa>(isa: I, w: &mut Writer<'_>, before: Before, values: &Vec<T>) -> Result<()> {
         w.lead(before);
         call!(isa => elements::<_, K, T>(w, values.as_slice()))
+    }
+
+    /// A bare list is mostly one of many, and short.
+    #[inline(always)]
+    fn write_bare<I: Isa>(isa: I, w: &mut Writer<'_>, values: &Vec<T>) -> Result<()> {
+        K::write_all(isa, w, values)
     }
 
     fn write_tags(w: &mut Writer<'_>, before: Before, values: &Vec<T>) {
