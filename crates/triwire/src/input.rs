@@ -247,8 +247,10 @@ impl<'a> Text<'a, 'a> {
     #[inline(always)]
     pub fn until_quote<I: Isa>(isa: I, head: &'a [u8; BLOCK]) -> Option<Self> {
         let block = isa.load(head);
-        let len = isa.json_specials(block).trailing_zeros() as usize;
-        if head.get(len) != Some(&b'"')
+        // What follows waits for the length, and the quote alone is found sooner.
+        let len = isa.equal(block, isa.load(&[b'"'; BLOCK])).trailing_zeros() as usize;
+        if len == BLOCK
+            || isa.json_specials(block) & low_bits(len) != 0
             || isa.high_bits(block) & low_bits(len) != 0 && !isa.is_short_utf8(block, len)
         {
             return None;

@@ -4,7 +4,7 @@ use triwire::Options;
 use triwire::prelude::*;
 use triwire_tests::proto;
 
-use crate::differential::for_random_messages;
+use crate::differential::{every_cpu, for_random_messages};
 use crate::random::Random;
 use crate::reading::Judge;
 use crate::respell::{respelled, unlearned};
@@ -81,5 +81,38 @@ fn the_end_of_a_text_is_read_alike_at_every_size() {
     // Texts are copied at once, copied near their end, or not at all.
     for len in [400..600, 1950..2150, 16_250..16_450].into_iter().flatten() {
         assert_eq!(proto::M::from_json(format!("{:len$}{{{last}", "")).unwrap(), expected);
+    }
+}
+
+#[test]
+fn a_key_that_is_kept_without_its_gap_still_needs_its_punctuation() {
+    let space = " ".repeat(70);
+    let read =
+        |text: &str| proto::M::from_json(text.replace('_', &space) + &space).map_err(|it| it.to_string());
+    let good = r#"{_"anInt32"_:_1_,_"text"_:_"a"_}"#;
+    assert_eq!(
+        [read(good), read(good)],
+        [(); 2].map(|()| Ok(proto::M::from_json(good.replace('_', "")).unwrap()))
+    );
+    for (from, to) in [(",", ""), (",", ",,"), (":", ""), ("}", ",}"), ("{", ""), ("text", "anInt32")] {
+        let text = good.replacen(from, to, 1);
+        assert!(read(&text).is_err() && read(&text) == unlearned(|| read(&text)), "{text}");
+    }
+}
+
+#[test]
+fn text_that_is_passed_over_must_be_utf8() {
+    for (before, after) in [(r#""x":""#, r#"""#), (r#""x":[{"y":"\n"#, r#""}]"#), (r#""x":{""#, r#"":0}"#)] {
+        for len in (0..100).step_by(7) {
+            let text = |middle: &[u8]| {
+                let rest = format!("{after}{:len$}}}", "");
+                [b"{", before.as_bytes(), &b"a".repeat(len), middle, rest.as_bytes()].concat()
+            };
+            for options in every_cpu().map(|options| options.ignore_unknown(true)) {
+                proto::M::from_json_with(text("é".as_bytes()), &options).unwrap();
+                let error = proto::M::from_json_with(text(b"\xc3("), &options).unwrap_err();
+                assert_eq!(error.offset(), Some((1 + before.len() + len) as u64), "{error}");
+            }
+        }
     }
 }

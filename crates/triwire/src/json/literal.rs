@@ -64,6 +64,10 @@ fn split_hex(text: &[u8]) -> Option<(bool, &[u8])> {
 
 /// A number whose value is whole, however it is written: `12`, `12.0` or `1.2e1`. It saturates.
 pub fn parse_integer(text: &[u8], relaxed: bool) -> Option<i128> {
+    // The keys of maps all come here, and most are a few plain digits.
+    if matches!(text, [b'1'..=b'9', ..]) && text.len() < 20 && text.iter().all(u8::is_ascii_digit) {
+        return Some(text.iter().fold(0, |value, digit| 10 * value + u64::from(digit - b'0')).into());
+    }
     let append = |radix: u32| {
         move |value: i128, &digit: &u8| {
             Some(value.saturating_mul(radix.into()).saturating_add(char::from(digit).to_digit(radix)?.into()))

@@ -160,14 +160,21 @@ impl Reader<'_> {
     #[inline(always)]
     fn unicode_escape(&self, at: u32, out: &mut Output<'_>) -> Result<u32> {
         let first = self.hex::<4>(at + 2).ok_or_else(|| bad_escape(at))?;
-        let (character, len) = match char::from_u32(first.into()) {
-            Some(character) => (character, 6),
-            None => (self.surrogate_pair(first, at)?, 12),
+        if (0xd800..0xe000).contains(&first) {
+            let mut bytes = [0; 4];
+            self.surrogate_pair(first, at)?.encode_utf8(&mut bytes);
+            out.put(bytes);
+            return Ok(at + 12);
+        }
+        // Its bytes are made in a register: a load would have to wait for their stores.
+        let code = u32::from(first);
+        let (bytes, len) = match code {
+            0x800.. => (0x80_80e0 | code >> 12 | (code >> 6 & 0x3f) << 8 | (code & 0x3f) << 16, 3),
+            0x80.. => (0x80c0 | code >> 6 | (code & 0x3f) << 8, 2),
+            _ => (code, 1),
         };
-        let mut bytes = [0; 4];
-        let count = character.encode_utf8(&mut bytes).len();
-        out.put_first(bytes, count);
-        Ok(at + len)
+        out.put_first(bytes.to_le_bytes(), len);
+        Ok(at + 6)
     }
 
     #[cold]

@@ -28,6 +28,10 @@ impl<const MASKS: bool> Avx<MASKS> {
 static RIGHT_ALIGN: [u8; 32] = *b"\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\
                                   \x00\x01\x02\x03\x04\x05\x06\x07\x08\x09\x0a\x0b\x0c\x0d\x0e\x0f";
 
+/// Only a digit finds itself here by its lower half. That takes a step less than a test of the range, and all that
+/// follows a number waits for it.
+const DIGITS: [u8; BLOCK] = *b"0123456789\0\0\0\0\0\x000123456789\0\0\0\0\0\0";
+
 macro_rules! entry_points {
     ($($name:ident, $features:literal, $inline:meta;)*) => {$(
         #[target_feature(enable = $features)]
@@ -168,9 +172,7 @@ unsafe impl<const MASKS: bool> Isa for Avx<MASKS> {
     #[inline(always)]
     fn non_digits(self, block: __m256i) -> u32 {
         // SAFETY: `self` proves AVX2.
-        self.high_bits(unsafe {
-            _mm256_adds_epu8(_mm256_xor_si256(block, _mm256_set1_epi8(0x30)), _mm256_set1_epi8(i8::MAX - 9))
-        })
+        !self.equal(unsafe { _mm256_shuffle_epi8(self.load(&DIGITS), block) }, block)
     }
 
     #[inline(always)]
@@ -225,9 +227,10 @@ unsafe impl<const MASKS: bool> Isa for Avx<MASKS> {
         // SAFETY: `self` proves AVX2. `text` is as large as its load, and `count` is at most 16,
         // since the mask has 16 bits, so the second load ends within the table.
         unsafe {
-            let digits = _mm_xor_si128(_mm_loadu_si128(text.as_ptr().cast()), _mm_set1_epi8(0x30));
-            let others = _mm_movemask_epi8(_mm_adds_epu8(digits, _mm_set1_epi8(i8::MAX - 9))) as u32;
-            let count = (others | 1 << 16).trailing_zeros();
+            let text = _mm_loadu_si128(text.as_ptr().cast());
+            let like = _mm_shuffle_epi8(_mm_loadu_si128(DIGITS.as_ptr().cast()), text);
+            let count = _mm_movemask_epi8(_mm_cmpeq_epi8(like, text)).trailing_ones();
+            let digits = _mm_xor_si128(text, _mm_set1_epi8(0x30));
             let digits =
                 _mm_shuffle_epi8(digits, _mm_loadu_si128(RIGHT_ALIGN.as_ptr().add(count as usize).cast()));
             let pairs = _mm_maddubs_epi16(digits, _mm_set1_epi16(0x010a));

@@ -132,31 +132,54 @@ pub fn numbers<I: Isa, N: Number>(
     if numbers.flush(0, r) { Ok(()) } else { Err(r.too_much_work()) }
 }
 
+/// Reads a list of strings. Those that it holds already are overwritten, and the others gather on the stack.
 #[inline(always)]
 pub fn strings<I: Isa, S: OwnedStr>(isa: I, r: &mut Reader<'_>, vec: &mut Vec<S>) -> Result<()> {
-    struct Strings<'v, S>(&'v mut Vec<S>, usize);
+    struct Strings<'v, S> {
+        vec: &'v mut Vec<S>,
+        few: &'v mut ArrayVec<S, 32>,
+        count: usize,
+    }
+    impl<S: OwnedStr> Strings<'_, S> {
+        #[inline(always)]
+        fn flush(&mut self, more: usize, r: &mut Reader<'_>) -> bool {
+            let has_room = make_room(self.vec, self.few.len(), more, &mut r.budget);
+            has_room.then(|| self.vec.extend(self.few.drain(..))).is_some()
+        }
+
+        #[inline(always)]
+        fn current(&mut self) -> Option<&mut S> {
+            match self.count.checked_sub(self.vec.len()) {
+                Some(at) => self.few.get_mut(at),
+                None => self.vec.get_mut(self.count),
+            }
+        }
+    }
     impl<'a, S: OwnedStr> Elements<Reader<'a>> for Strings<'_, S> {
         #[inline(always)]
         fn quick<I: Isa>(&mut self, isa: I, r: &mut Reader<'a>, input: &mut json::Reader<'_>) -> bool {
-            let Some(string) = element(self.0, self.1, &mut r.budget) else { return false };
+            if self.count >= self.vec.len() && (!self.few.is_full() || self.flush(self.few.len(), r)) {
+                self.few.push(S::default());
+            }
+            let Some(string) = self.current() else { return false };
             let Some(text) = input.quick_short_text(isa) else { return false };
             string.assign(text);
-            self.1 += 1;
+            self.count += 1;
             true
         }
 
         #[inline(always)]
         fn any<I: Isa>(&mut self, isa: I, r: &mut Reader<'a>) -> Result<()> {
-            let string = self.0.get_mut(self.1).ok_or_else(|| r.too_much_work())?;
-            read_str(isa, r, string).map_err(|error| error.in_element(self.1))?;
-            self.1 += 1;
+            let string = self.current().ok_or_else(|| r.too_much_work())?;
+            read_str(isa, r, string).map_err(|error| error.in_element(self.count))?;
+            self.count += 1;
             Ok(())
         }
     }
-    let mut strings = Strings(vec, 0);
+    let mut strings = Strings { vec, few: &mut ArrayVec::new(), count: 0 };
     walk::array(isa, r, &mut strings)?;
-    strings.0.truncate(strings.1);
-    Ok(())
+    strings.vec.truncate(strings.count);
+    if strings.flush(0, r) { Ok(()) } else { Err(r.too_much_work()) }
 }
 
 /// Reads a list of bare collections.

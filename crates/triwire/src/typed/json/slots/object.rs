@@ -19,8 +19,6 @@ pub(super) struct Table {
     pub slots: &'static [RawSlot],
     /// The bits of the quick fields that some style requires. The highest bit stands for all other fields.
     needed: u64,
-    /// Whether it is an object of its fields in every style.
-    pub is_usual: bool,
     begin_again: unsafe fn(Erased<'_>),
     member: Option<ReadErased<bool>>,
     is_none: Option<unsafe fn(Erased<'_>) -> bool>,
@@ -73,9 +71,8 @@ impl Table {
             }
             at += 1;
         }
-        let is_usual = !(is_well_known(ty) || matches!(ty.form, Form::Bare(_) | Form::Union(_)));
         let (member, is_none, well_known, overflow) = (None, None, None, None);
-        Self { ty, slots, needed, is_usual, begin_again, member, is_none, well_known, overflow }
+        Self { ty, slots, needed, begin_again, member, is_none, well_known, overflow }
     }
 }
 
@@ -179,14 +176,17 @@ impl Object<'_> {
 impl<'v> Object<'v> {
     #[inline(always)]
     pub fn new<M: Message>(message: &'v mut M) -> Self {
-        let View { value, class: Class::Message(table) } = View::message(message) else { unreachable!() };
+        let View { value, class: Class::Object(table) | Class::Unusual(table) } = View::message(message)
+        else {
+            unreachable!()
+        };
         Self { message: value, table }
     }
 
     /// Reads it as the root of a text, where even a union is an object.
     #[inline(always)]
     pub fn read<I: Isa>(self, isa: I, r: &mut Reader<'_>) -> Result<()> {
-        if self.table.is_usual || self.table.is_none.is_some() {
+        if self.table.well_known.is_none() && !matches!(self.ty().form, Form::Bare(_)) {
             return self.read_object(isa, r);
         }
         unusual(r, self, ELEMENT).map(drop)

@@ -6,7 +6,8 @@ use super::list::{Elements, List};
 use super::object::{Object, Table};
 use super::{Erased, ReadErased, erased};
 use crate::simd::Isa;
-use crate::typed::describe::Field;
+use crate::typed::describe::{Field, Form};
+use crate::typed::json::is_well_known;
 use crate::typed::json::read::{Read, Reader};
 use crate::typed::json::read_fields::unusual;
 use crate::typed::json::read_kinds::read_text;
@@ -25,11 +26,14 @@ pub struct View<'v> {
 /// What the reader knows of the type of a value.
 #[repr(u8)]
 pub(super) enum Class {
-    Message(Table),
+    /// A message that is an object of its fields in every style.
+    Object(Table),
     List(List),
+    Other(ReadErased<()>),
+    /// A union, a bare type or a well-known one.
+    Unusual(Table),
     Number(NumberType, unsafe fn(Erased<'_>, u64)),
     Text(unsafe fn(Erased<'_>, input::Text<'_, '_>)),
-    Other(ReadErased<()>),
 }
 
 /// A kind that has code of its own for each type.
@@ -40,7 +44,15 @@ pub trait ReadOther<T> {
 impl<'v> View<'v> {
     #[inline(always)]
     pub fn message<M: Message>(message: &'v mut M) -> Self {
-        Self { value: Erased::new(message), class: const { &Class::Message(Table::new::<M>()) } }
+        let class = const {
+            let table = Table::new::<M>();
+            &if is_well_known(M::TYPE) || matches!(M::TYPE.form, Form::Bare(_) | Form::Union(_)) {
+                Class::Unusual(table)
+            } else {
+                Class::Object(table)
+            }
+        };
+        Self { value: Erased::new(message), class }
     }
 
     #[inline(always)]
@@ -76,7 +88,7 @@ impl<'v> View<'v> {
     #[inline(always)]
     pub fn into_object(self) -> core::result::Result<Object<'v>, Self> {
         match self.class {
-            Class::Message(table) if table.is_usual => Ok(Object { message: self.value, table }),
+            Class::Object(table) => Ok(Object { message: self.value, table }),
             _ => Err(self),
         }
     }
@@ -84,22 +96,18 @@ impl<'v> View<'v> {
     /// Whether it is always set by what is read, and [`View::read_parts`] has the code for that.
     #[inline(always)]
     pub(super) fn has_parts(&self) -> bool {
-        match self.class {
-            Class::Message(table) => table.is_usual,
-            Class::List(_) | Class::Other(_) => true,
-            Class::Number(..) | Class::Text(_) => false,
-        }
+        matches!(self.class, Class::Object(_) | Class::List(_) | Class::Other(_))
     }
 
     #[inline(always)]
     pub(super) fn read_parts<I: Isa>(self, isa: I, r: &mut Reader<'_>, field: &'static Field) -> Result<()> {
         let Self { value, class } = self;
         match class {
-            Class::Message(table) => Object { message: value, table }.read_object(isa, r),
+            Class::Object(table) => Object { message: value, table }.read_object(isa, r),
             Class::List(list) => Elements { vec: value, list }.read(isa, r, field),
             // SAFETY: the class is for the value.
             Class::Other(read) => unsafe { read(value, r, field) },
-            Class::Number(..) | Class::Text(_) => unreachable!(),
+            _ => unreachable!(),
         }
     }
 
@@ -108,7 +116,7 @@ impl<'v> View<'v> {
     pub fn read<I: Isa>(isa: I, this: Self, r: &mut Reader<'_>, field: &'static Field) -> Result<bool> {
         let Self { mut value, class } = this;
         match class {
-            Class::Message(table) if !table.is_usual => unusual(r, Object { message: value, table }, field),
+            Class::Unusual(table) => unusual(r, Object { message: value, table }, field),
             Class::Number(ty, set) => {
                 let word = match ty.quick_name(isa, &mut r.input) {
                     None => ty.read(r, field)?,
