@@ -1,6 +1,7 @@
 //! The memory that views keep their lists in.
 
 use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
 use core::alloc::Layout;
 use core::cell::RefCell;
 use core::fmt;
@@ -17,11 +18,20 @@ use crate::typed::number::Number;
 #[derive(Default)]
 pub struct Arena {
     bump: Bump,
-    /// The lists that may have room to grow in place, by their addresses.
-    growing: RefCell<BTreeMap<usize, Growing>>,
+    growing: RefCell<GrowingLists>,
 }
 
-/// Invariant: `start` is that of `capacity` bytes of the arena. Unless `used` is 0, nothing uses those after it.
+/// Protobuf may interleave the elements of two lists, and copying one for each would take quadratic time.
+/// So a list that has been added to is remembered with its spare room.
+#[derive(Default)]
+struct GrowingLists {
+    lists: Vec<Growing>,
+    /// Their positions, by their addresses.
+    positions: BTreeMap<usize, usize>,
+}
+
+/// Invariant: `start` is that of `capacity` bytes. Unless `used` is 0, those after it are the arena's, and unused.
+#[derive(Clone, Copy)]
 struct Growing {
     start: NonNull<u8>,
     used: usize,
@@ -40,8 +50,8 @@ impl Arena {
     /// Frees all that it holds, and keeps its largest block of memory for the next views.
     #[inline]
     pub fn reset(&mut self) {
-        if !self.growing.get_mut().is_empty() {
-            self.growing.get_mut().clear();
+        if !self.growing.get_mut().lists.is_empty() {
+            self.growing.take();
         }
         self.bump.reset();
     }
@@ -71,20 +81,30 @@ impl Arena {
         all.finish()
     }
 
-    /// Protobuf may interleave the elements of two lists, and copying one for each would take quadratic time.
-    /// So a list that has been added to is remembered with its spare room.
+    /// The position of the list of `size` bytes at `start`, and its memory, whose spare room is then the caller's.
     #[inline(never)]
-    fn remember(&self, list: Growing) {
-        self.growing.borrow_mut().insert(list.start.addr().get(), list);
+    fn reopen(&self, start: NonNull<u8>, size: usize) -> (usize, Growing) {
+        let GrowingLists { lists, positions } = &mut *self.growing.borrow_mut();
+        let position = match positions.get(&start.addr().get()) {
+            Some(&position) if lists[position].start == start && lists[position].used == size => position,
+            _ => {
+                lists.push(Growing { start, used: size, capacity: size });
+                positions.insert(start.addr().get(), lists.len() - 1);
+                lists.len() - 1
+            }
+        };
+        lists[position].used = 0;
+        (position, lists[position])
     }
 
-    /// The start and the capacity of the list of `size` bytes at `start`, whose spare room is then the caller's.
     #[inline(never)]
-    fn reopen(&self, start: NonNull<u8>, size: usize) -> Option<(NonNull<u8>, usize)> {
-        let mut lists = self.growing.borrow_mut();
-        let list = lists.get_mut(&start.addr().get()).filter(|list| list.used == size)?;
-        list.used = 0;
-        Some((list.start, list.capacity))
+    fn remember(&self, position: usize, list: Growing) {
+        let GrowingLists { lists, positions } = &mut *self.growing.borrow_mut();
+        let old = core::mem::replace(&mut lists[position], list);
+        if old.start != list.start {
+            positions.remove(&old.start.addr().get());
+            positions.insert(list.start.addr().get(), position);
+        }
     }
 }
 
@@ -102,7 +122,8 @@ pub struct ArenaVec<'a, T> {
     start: NonNull<T>,
     len: usize,
     capacity: usize,
-    is_reopened: bool,
+    /// Its position among the growing lists, if it had elements before.
+    position: Option<usize>,
     arena: &'a Arena,
 }
 
@@ -111,13 +132,12 @@ impl<'a, T: Copy> ArenaVec<'a, T> {
     #[inline(always)]
     pub(crate) fn new(arena: &'a Arena, list: &'a [T]) -> Self {
         let (start, len) = (NonNull::from(list).cast::<T>(), list.len());
-        let (start, capacity) = match len {
-            0 => (start, 0),
-            _ => arena
-                .reopen(start.cast(), size_of_val(list))
-                .map_or((start, len), |(start, bytes)| (start.cast(), bytes / size_of::<T>())),
-        };
-        Self { start, len, capacity, is_reopened: len > 0, arena }
+        if len == 0 {
+            return Self { start, len, capacity: 0, position: None, arena };
+        }
+        let (position, Growing { start, capacity, .. }) = arena.reopen(start.cast(), size_of_val(list));
+        let capacity = capacity.checked_div(size_of::<T>()).unwrap_or(len);
+        Self { start: start.cast(), len, capacity, position: Some(position), arena }
     }
 
     #[inline(always)]
@@ -183,9 +203,9 @@ impl<'a, T: Copy> ArenaVec<'a, T> {
 
     #[inline(always)]
     pub(crate) fn finish(self) -> &'a [T] {
-        if self.is_reopened {
+        if let Some(position) = self.position {
             let (used, capacity) = (self.len * size_of::<T>(), self.capacity * size_of::<T>());
-            self.arena.remember(Growing { start: self.start.cast(), used, capacity });
+            self.arena.remember(position, Growing { start: self.start.cast(), used, capacity });
         }
         // SAFETY: by the invariant. Whoever reopens the list writes only after these elements.
         unsafe { core::slice::from_raw_parts(self.start.as_ptr(), self.len) }

@@ -121,13 +121,10 @@ impl<'a, 'i> Part<'a, 'i> {
         (at < self.end()).then(|| Spot { part: self, at, bytes: unsafe { self.load(at) } })
     }
 
-    /// The spot at `at`, and the bytes that it starts with. From the end on they are zeros.
+    /// The spot at the end, which has only zeros.
     #[inline(always)]
-    pub fn spot(self, at: usize) -> (Spot<'a, 'i, AHEAD>, [u8; 8]) {
-        match self.ahead(at) {
-            Some(spot) => (spot, *spot.first()),
-            None => (Spot { part: self, at: at.min(BEYOND), bytes: &[0; AHEAD] }, [0; 8]),
-        }
+    pub fn at_end<const N: usize>(self) -> Spot<'a, 'i, N> {
+        Spot { part: self, at: self.end, bytes: &[0; N] }
     }
 
     /// # Safety

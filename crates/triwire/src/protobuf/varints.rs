@@ -62,6 +62,38 @@ pub(crate) fn ends<I: Isa>(isa: I, block: &[u8; BLOCK], left: usize) -> u32 {
     !isa.high_bits(isa.load(block)) & u32::MAX >> (BLOCK - left.clamp(1, BLOCK))
 }
 
+/// The varints of up to two bytes that start among the first eight of `bytes`. `bits` is the index into [`SPREAD`].
+#[inline(always)]
+fn spread<I: Isa, T: Copy>(isa: I, bytes: &[u8; 16], bits: usize, convert: &impl Fn(u64) -> T) -> [T; GROUP] {
+    let values = isa.join_septets(isa.shuffle(*bytes, &SPREAD[bits % 512]));
+    let mut group = [convert(0); GROUP];
+    // Adapters of iterators are not always inlined, and this must become one vector instruction.
+    for index in 0..GROUP {
+        group[index] = convert(values[index].into());
+    }
+    group
+}
+
+/// The varints that the first `len` of `bytes` are, and their number, if those are one group and none has over two bytes.
+#[inline(always)]
+pub(crate) fn read_group<I: Isa, T: Copy>(
+    isa: I,
+    (bytes, len): (&[u8; BLOCK], usize),
+    convert: impl Fn(u64) -> T,
+) -> Option<([T; GROUP], usize)> {
+    if !(1..=GROUP).contains(&len) {
+        return None;
+    }
+    let continues = isa.high_bits(isa.load(bytes)) & !(u32::MAX << len);
+    if (continues | 1 << len) & continues << 1 != 0 {
+        return None;
+    }
+    Some((
+        spread(isa, bytes.first_chunk()?, 2 * continues as usize, &convert),
+        len - continues.count_ones() as usize,
+    ))
+}
+
 /// Appends the varints that end in the first block of `bytes`, of which `left` count, and returns their length.
 /// It takes none if any has over eight bytes. `values` needs room for [`GROUP`] from its last on.
 #[inline(always)]
@@ -78,14 +110,7 @@ pub(crate) fn read_block<I: Isa, T: Copy>(
     if I::SHUFFLES && pairs == 0 {
         let (mut at, mut bits) = (0, u64::from(continues) << 1);
         while starts != 0 {
-            let septets = isa.join_septets(
-                isa.shuffle(*chunk(bytes, (at % BLOCK as u32) & !7)?, &SPREAD[bits as usize % 512]),
-            );
-            let mut group = [convert(0); GROUP];
-            // Adapters of iterators are not always inlined, and this must become one vector instruction.
-            for index in 0..GROUP {
-                group[index] = convert(septets[index].into());
-            }
+            let group = spread(isa, chunk(bytes, (at % BLOCK as u32) & !7)?, bits as usize, &convert);
             values.put_first(group, (starts as u8).count_ones() as usize);
             (at, bits, starts) = (at + 8, bits >> 8, starts >> 8);
         }

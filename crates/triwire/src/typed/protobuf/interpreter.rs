@@ -121,10 +121,10 @@ impl<'a> Progress<'_, 'a> {
     fn finish(&mut self, cx: &mut Context<'a>, part: Part<'a, '_>) {
         let levels = cx.levels;
         while let Some(list) = cx.rare().unfinished.pop_if(|list| list.levels == levels) {
-            self.show(cx, list.number, Task::Truncate(list.count), part.spot(part.end()).0.skip(0));
+            self.show(cx, list.number, Task::Truncate(list.count), part.at_end());
         }
         if cx.rare().set_aside.last().is_some_and(|(level, _)| *level == levels) {
-            self.show(cx, 0, Task::KeepStrays, part.spot(part.end()).0.skip(0));
+            self.show(cx, 0, Task::KeepStrays, part.at_end());
         }
     }
 }

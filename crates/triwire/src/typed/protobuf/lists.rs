@@ -100,8 +100,9 @@ impl<'a, T: Copy + Default> Sequence<'a> for &'a [T] {
     type Item = T;
 
     #[inline(always)]
-    fn open(&mut self, arena: Option<&'a Arena>, _: Mode, _: Option<usize>) -> impl Filling<T> {
-        Appending { vec: ArenaVec::new(arena.expect("a view is parsed with an arena"), self), slice: self }
+    fn open(&mut self, arena: Option<&'a Arena>, mode: Mode, _: Option<usize>) -> impl Filling<T> {
+        let earlier = if mode == Mode::Merge { *self } else { &[] };
+        Appending { vec: ArenaVec::new(arena.expect("a view is parsed with an arena"), earlier), slice: self }
     }
 }
 
@@ -178,6 +179,17 @@ pub trait ReadAll<'a, T: Default>: Read<'a, T> {
         _: &mut impl Filling<T>,
     ) -> usize {
         unreachable!("only numbers are packed")
+    }
+
+    /// Reads a packed run of up to eight bytes that has only small numbers. Any other it leaves.
+    #[inline(always)]
+    fn read_short_run<I: Isa>(
+        _: I,
+        _: &mut Context<'a>,
+        _: Cursor<'a, '_>,
+        _: &mut impl Filling<T>,
+    ) -> Option<usize> {
+        None
     }
 
     /// Reads the element here, and those that follow it with the same tag.
@@ -361,7 +373,26 @@ fn varints<'a, K: ReadAll<'a, S::Item>, S: Sequence<'a>>(
     from: &Cursor<'a, '_>,
     into: (&'static Field, Mode),
 ) -> usize {
-    dispatch!(padded cx.cpu, |isa| call!(isa => run::<_, K, S>(cx, sequence, from, into)))
+    dispatch!(padded cx.cpu, |isa| call!(isa => short_run::<_, K, S>(cx, sequence, from, into)))
+}
+
+/// Most runs are a few small numbers, which take one step and need none of a loop's registers.
+#[inline(always)]
+fn short_run<'a, I: Isa, K: ReadAll<'a, S::Item>, S: Sequence<'a>>(
+    isa: I,
+    cx: &mut Context<'a>,
+    sequence: &mut S,
+    from: &Cursor<'a, '_>,
+    into: (&'static Field, Mode),
+) -> usize {
+    if I::SHUFFLES && into.1 != Mode::Merge {
+        let mut list = sequence.open(cx.arena, Mode::Fresh, None);
+        if let Some(next) = K::read_short_run(isa, cx, *from, &mut list) {
+            list.close();
+            return next;
+        }
+    }
+    call!(isa => apart run::<_, K, S>(cx, sequence, from, into))
 }
 
 #[inline(always)]

@@ -80,11 +80,10 @@ fn fields<'a, M: Decode<'a>>(
     message.begin(mode);
     let (mut stop, mut seen) = (start, M::Seen::NONE);
     if const { goes_in_order(M::DESCRIPTION) } {
-        let (spot, tag) = part.spot(start);
-        let mut v = InOrder::<M> { cx, spot, tag, mode, seen };
+        let mut v = InOrder::<M> { cx, at: start, spot: part.ahead(start), mode, seen };
         message.read_fields(&mut v);
-        (stop, seen) = (v.spot.at(), v.seen);
-        if stop != part.end() && u32::from(v.tag[0] & 7) != wire::END_GROUP {
+        (stop, seen) = (v.at, v.seen);
+        if v.spot.map_or(stop != part.end(), |spot| u32::from(spot.first::<1>()[0] & 7) != wire::END_GROUP) {
             crate::unlikely();
             let mut more = seen;
             stop = rest(cx, message, part, (stop, mode), &mut more);
@@ -119,9 +118,9 @@ pub(super) fn rest<'a, M: Decode<'a>>(
 /// Reads each field that it is shown, if its tag comes next. It lives in registers.
 struct InOrder<'c, 'a, 'i, M: Decode<'a>> {
     cx: &'c mut Context<'a>,
-    spot: Spot<'a, 'i, AHEAD>,
-    /// The tag there, and zeros at the end.
-    tag: [u8; 8],
+    at: usize,
+    /// What lies there, unless the message has ended.
+    spot: Option<Spot<'a, 'i, AHEAD>>,
     mode: Mode,
     seen: M::Seen,
 }
@@ -129,18 +128,19 @@ struct InOrder<'c, 'a, 'i, M: Decode<'a>> {
 impl<'a, M: Decode<'a>> ViewReader<'a> for InOrder<'_, 'a, '_, M> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read<K: Read<'a, T>, T, P: Place<T>>(&mut self, field: &'static Field, place: P) {
-        let is_packed = K::IS_PACKABLE && field.tag.with(wire::LENGTH).starts(self.tag);
+        let Some(spot) = self.spot else { return };
+        let is_packed = K::IS_PACKABLE && field.tag.with(wire::LENGTH).starts(*spot.first());
         let wire_type = if field.group { wire::START_GROUP } else { K::WIRE_TYPE };
-        if field.number == 0 || !(is_packed || field.tag.with(wire_type).starts(self.tag)) {
+        if field.number == 0 || !(is_packed || field.tag.with(wire_type).starts(*spot.first())) {
             return;
         }
-        let (from, into) = (self.spot.skip(field.tag.len()), Target { field, place, mode: self.mode });
+        let (from, into) = (spot.skip(field.tag.len()), Target { field, place, mode: self.mode });
         let next = if const { M::DESCRIPTION.has_groups } && field.group {
             value::<K, T, P, true>(self.cx, from, into, false)
         } else {
             value::<K, T, P, false>(self.cx, from, into, is_packed)
         };
-        (self.spot, self.tag) = from.part().spot(next);
+        (self.at, self.spot) = (next, from.part().ahead(next));
         self.seen.insert(field.index);
     }
 }

@@ -137,7 +137,7 @@ impl<'a, const E: u8, N: Number> Read<'a, N> for Numeric<E> {
                 } else {
                     Self::any_word(cx, from.part(), from.at(), N::SCALAR)
                 };
-                if is_closed::<N>() && next == STOP {
+                if const { is_closed::<N>() } && next == STOP {
                     return STOP;
                 }
                 (N::from_word(word), next)
@@ -156,6 +156,16 @@ impl<'a, const E: u8, N: Number> ReadAll<'a, N> for Numeric<E> {
     const PACKS: bool = true;
 
     #[inline(always)]
+    fn read_short_run<I: Isa>(
+        isa: I,
+        cx: &mut Context<'a>,
+        from: Cursor<'a, '_>,
+        list: &mut impl Filling<N>,
+    ) -> Option<usize> {
+        Self::short_packed(isa, cx, from, list)
+    }
+
+    #[inline(always)]
     fn read_run<I: Isa>(
         isa: I,
         cx: &mut Context<'a>,
@@ -165,7 +175,7 @@ impl<'a, const E: u8, N: Number> ReadAll<'a, N> for Numeric<E> {
     ) -> usize {
         let Some((start, part)) = from.delimited(cx) else { return STOP };
         match Self::packed(isa, cx, (start, part), field, list) {
-            Some(()) if is_closed::<N>() && cx.has_strays() => cx.pause(part.end(), true),
+            Some(()) if const { is_closed::<N>() } && cx.has_strays() => cx.pause(part.end(), true),
             Some(()) => part.end(),
             None => STOP,
         }

@@ -4,6 +4,7 @@ use super::context::{Context, STOP};
 use super::lists::{in_element, reserve};
 use super::number_wire_type;
 use super::numbers::is_closed;
+use super::read::Cursor;
 use crate::Error;
 use crate::input::Part;
 use crate::protobuf::varints::{self, GROUP};
@@ -15,6 +16,32 @@ use crate::typed::kinds::Numeric;
 use crate::typed::number::{Number, Scalar};
 
 impl<const E: u8> Numeric<E> {
+    /// Reads a run of varints that makes one group, and returns the position after it.
+    #[inline(always)]
+    pub(super) fn short_packed<I: Isa, N: Number>(
+        isa: I,
+        cx: &mut Context<'_>,
+        from: Cursor<'_, '_>,
+        list: &mut impl Filling<N>,
+    ) -> Option<usize> {
+        let len = usize::from(from.first::<1>()[0]);
+        let end = from.part().before(from.at() + 1 + len).filter(|_| const { takes_any::<N>() })?.end();
+        let (group, count) = varints::read_group(
+            isa,
+            (from.skip::<BLOCK>(1).first(), len),
+            #[inline(always)]
+            |raw| N::from_word(Self::word(N::SCALAR, raw)),
+        )?;
+        if !reserve(list, cx, GROUP, from.at() + 1) {
+            return Some(STOP);
+        }
+        list.fill(
+            #[inline(always)]
+            |spare| spare.put_first(group, count),
+        );
+        Some(end)
+    }
+
     #[inline(always)]
     pub(super) fn packed<'a, I: Isa, N: Number>(
         isa: I,
@@ -38,11 +65,9 @@ impl<const E: u8> Numeric<E> {
             return Some(());
         }
         // The last group starts with a value, so it needs room for all but one more.
-        let room = if bytes.len() <= GROUP { GROUP } else { count(isa, part, at) + GROUP - 1 };
-        reserve(list, cx, room, at).then_some(())?;
+        reserve(list, cx, count(isa, part, at) + GROUP - 1, at).then_some(())?;
         loop {
-            // The others can be out of range, or unknown.
-            if const { !is_closed::<N>() && (N::SCALAR.size() >= 4 || matches!(N::SCALAR, Scalar::Bool)) } {
+            if const { takes_any::<N>() } {
                 at = list.fill(
                     #[inline(always)]
                     |spare| {
@@ -74,6 +99,11 @@ impl<const E: u8> Numeric<E> {
             value.into_iter().for_each(|value| list.push(value));
         }
     }
+}
+
+/// The other types have values that are out of range, or unknown.
+const fn takes_any<N: Number>() -> bool {
+    !is_closed::<N>() && (N::SCALAR.size() >= 4 || matches!(N::SCALAR, Scalar::Bool))
 }
 
 /// How many varints end from `at` on.

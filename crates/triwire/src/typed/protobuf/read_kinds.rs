@@ -136,7 +136,7 @@ impl<'a, C, B: Byte> Read<'a, Vec<B>> for Bytes<C> {
 }
 
 impl<'a, const FORM: u8, M: Decode<'a> + Encode> Read<'a, M> for Composite<FORM> {
-    const IS_LARGE: bool = size_of::<M>() > 96;
+    const IS_LARGE: bool = <M as Decode>::DESCRIPTION.fields.len() > 4 || size_of::<M>() > 128;
 
     #[inline(always)]
     fn read<const GROUP: bool>(

@@ -93,7 +93,7 @@ pub fn end_group(cx: &mut Context<'_>, part: Part<'_, '_>, at: usize, field: &Fi
         }
     }
     let (end, next) = (field.tag.with(wire::END_GROUP), at + field.tag.len());
-    if end.starts(part.spot(at).1) && next <= part.end() {
+    if part.ahead(at).is_some_and(|spot| end.starts(*spot.first())) && next <= part.end() {
         next
     } else {
         in_any_form(cx, part, at, field.number)
