@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use core::hint::{assert_unchecked, select_unpredictable};
 use core::marker::PhantomData;
 
-use crate::simd::{BLOCK, Baseline, Cpu, Isa, pad};
+use crate::simd::{BLOCK, Cpu, Isa, pad};
 use crate::window::{Window, low_bits};
 use crate::{Error, Result, dispatch};
 
@@ -190,8 +190,8 @@ impl<'a, 'i, const N: usize> Spot<'a, 'i, N> {
 
     /// The first `len` bytes, if they are within the part, shorter than a block and ASCII.
     #[inline(always)]
-    pub fn short_ascii(self, len: usize) -> Option<Text<'a, 'i>> {
-        let ascii = (Baseline.high_bits(Baseline.load(self.first())) | 1 << (BLOCK - 1)).trailing_zeros();
+    pub fn short_ascii<I: Isa>(self, isa: I, len: usize) -> Option<Text<'a, 'i>> {
+        let ascii = (isa.high_bits(isa.load(self.first())) | 1 << (BLOCK - 1)).trailing_zeros();
         if len > ascii as usize || self.at + len > self.part.end() {
             return None;
         }

@@ -26,7 +26,7 @@ pub use crate::typed::kinds::{
     Array, BYTES, Boxed, FIXED, FLEXBUFFER, List, MESSAGE, Map, NUMBER, STRUCT, TEXT, UNION, ZIGZAG, nested,
 };
 pub use crate::typed::number::{Enum, Number, Scalar};
-pub use crate::typed::protobuf::{Decode, Encode, Home, Leaf, Leaves, ViewReader, ViewWriter, Which};
+pub use crate::typed::protobuf::{Decode, Encode, Home, Leaf, Leaves, ViewReader, ViewWriter};
 pub use crate::typed::visit::{Member, Message, Visitor, VisitorMut};
 pub use crate::{
     __generated_enumeration as enumeration, __generated_flags as flags, __generated_leaves as leaves,

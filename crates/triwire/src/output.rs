@@ -421,6 +421,15 @@ impl<'o, 'a> Room<'o, 'a> {
         self
     }
 
+    /// Overwrites the byte at `at` with the number of those after it.
+    #[inline(always)]
+    pub(crate) fn put_length_at(self, at: usize) -> Self {
+        assert!(at < self.used);
+        // SAFETY: it is among those that are used.
+        unsafe { self.start.add(at).write((self.used - at - 1) as u8) };
+        self
+    }
+
     /// Where the next byte goes, counted as [`Output::len`] does.
     #[inline(always)]
     pub fn position(&self) -> usize {

@@ -49,20 +49,21 @@ pub(crate) fn overwrite<T: Copy>(values: &mut [T], fill: impl FnOnce(&mut Spare<
     Spare::lend(unsafe { &mut *(&raw mut *values as *mut [MaybeUninit<T>]) }, fill).0
 }
 
-/// Gives a vector that has no capacity room for `count` elements. Each short list of a message comes here, and
-/// `Vec::with_capacity` would be a call that takes its layout as arguments.
+/// Gives a vector room for `count` elements if it has no capacity, and says whether it has done so. Each short list of
+/// a message comes here, and `Vec::with_capacity` would be a call that takes its layout as arguments.
 #[inline(always)]
-pub(crate) fn allocate<T>(vec: &mut Vec<T>, count: usize) {
+pub(crate) fn allocate<T>(vec: &mut Vec<T>, count: usize) -> bool {
     let Some(layout) =
         Layout::array::<T>(count).ok().filter(|layout| layout.size() > 0 && vec.capacity() == 0)
     else {
-        return vec.reserve_exact(count);
+        return false;
     };
     // SAFETY: the layout has a size, and is that of a vector's `count` elements. The old vector owns nothing.
     unsafe {
         let start = NonNull::new(alloc(layout)).unwrap_or_else(|| handle_alloc_error(layout));
         core::ptr::write(vec, Vec::from_raw_parts(start.as_ptr().cast(), 0, count));
     }
+    true
 }
 
 /// Appends an element, for which the vector must have room, and makes it in its place.

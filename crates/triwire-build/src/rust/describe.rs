@@ -6,6 +6,7 @@ use triwire_schema::mapping::{Count, Form, Hash, Kind, Offset, Place, Presence, 
 
 use super::catalog::Declaration;
 use super::record::{Field, Record};
+use super::tuning;
 use super::types::{Flavour, Spelling, word};
 use crate::code::{Code, put};
 
@@ -31,6 +32,8 @@ pub fn write(code: &mut Code, spelling: Spelling, record: &Record) {
         (mapped.own_style == Style::Flatc).then(|| ".flatc()".into()),
         (mapped.own_style == Style::Plain).then(|| ".plain()".into()),
         spelling.generator.graph.is_rare[record.index].then(|| ".rare()".into()),
+        tuning::is_compiled_once(spelling.generator.mapping, record.index).then(|| ".compiled_once()".into()),
+        tuning::is_flat(mapped).then(|| ".flat()".into()),
         mapped.is_exact.then(|| ".exact()".into()),
         mapped
             .identifier

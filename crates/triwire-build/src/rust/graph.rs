@@ -2,6 +2,8 @@
 
 use triwire_schema::mapping::{Content, Count, Field, Form, Kind, Mapping, Message, Presence, WellKnown};
 
+use super::tuning;
+
 /// A message of more bytes than this lies behind a `Box`, which keeps values and stack frames small.
 const LARGEST_INLINE: usize = 4096;
 
@@ -41,7 +43,7 @@ impl Graph {
                 message.fields.iter().any(|field| field.presence == Presence::Required)
             }),
             has_any: within(|message| message.well_known == Some(WellKnown::Any)),
-            is_rare: rare_types(mapping),
+            is_rare: tuning::rare_types(mapping),
         };
         // Kosaraju's algorithm. Each cycle is found after all those that it holds.
         let order = visit(&reverse(&inline), 0..inline.len(), &mut vec![false; inline.len()]);
@@ -82,21 +84,6 @@ impl Graph {
             self.cycles[child] == self.cycles[owner] || self.sizes[child] > LARGEST_INLINE
         })
     }
-}
-
-fn rare_types(mapping: &Mapping) -> Vec<bool> {
-    const MANY: usize = 16;
-    let mut is_rare = vec![None; mapping.messages.len()];
-    for message in &mapping.messages {
-        let mut members = vec![0; message.oneofs.len()];
-        message.fields.iter().filter_map(|field| field.oneof).for_each(|oneof| members[oneof] += 1);
-        for field in &message.fields {
-            if let Some(child) = field.message() {
-                *is_rare[child].get_or_insert(true) &= field.oneof.is_some_and(|oneof| members[oneof] > MANY);
-            }
-        }
-    }
-    is_rare.into_iter().map(|is_rare| is_rare == Some(true)).collect()
 }
 
 pub fn edges(mapping: &Mapping, child: fn(&Field) -> Option<usize>) -> Vec<Vec<usize>> {

@@ -14,6 +14,7 @@ mod names;
 mod record;
 mod tables;
 mod tonic;
+mod tuning;
 mod types;
 mod visitors;
 

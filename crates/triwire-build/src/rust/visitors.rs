@@ -182,11 +182,7 @@ fn any_types(code: &mut Code, spelling: Spelling, record: &Record) {
 pub fn view(code: &mut Code, spelling: Spelling, record: &Record) {
     let ((name, _), bits) = (record.names.of(Flavour::View), bits(spelling, record));
     put!(code, "impl tw::Encode for {name}<'_> {{\nconst DESCRIPTION: &'static tw::Type = TYPE;");
-    method(
-        code,
-        "write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>)",
-        shown(spelling, record, Flavour::View),
-    );
+    method(code, "write_fields(&self, v: &mut impl tw::ViewWriter)", shown(spelling, record, Flavour::View));
     match record.mapped.form {
         Form::Union { .. } => {
             code.lines("\n#[inline]\nfn is_none(&self) -> bool {\n::core::matches!(self, Self::None)\n}")

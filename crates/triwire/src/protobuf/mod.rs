@@ -6,6 +6,7 @@ mod writer;
 
 pub use reader::{Reader, leading_length};
 pub use varints::GROUP;
+pub(crate) use writer::compact_varint;
 pub use writer::{Mark, Tag, Value, Writer};
 
 /// The bit of each byte of a varint that says that another follows.

@@ -48,6 +48,12 @@ impl Tag {
     }
 
     #[inline(always)]
+    pub(crate) fn put<'o, 'a>(self, room: Room<'o, 'a>) -> Room<'o, 'a> {
+        // Without its length, a constant tag fits in the instruction that stores it.
+        room.put_first((self.0 << 8 >> 8).to_le_bytes(), self.len())
+    }
+
+    #[inline(always)]
     pub(crate) fn starts(self, bytes: [u8; 8]) -> bool {
         (u64::from_le_bytes(bytes) ^ self.0) & u64::MAX.wrapping_shr((8 * self.len() as u32).wrapping_neg())
             == 0
@@ -83,8 +89,12 @@ impl<'a> Writer<'a> {
     /// Begins a field with its tag.
     #[inline(always)]
     pub fn field(&mut self, tag: Tag) -> Value<'_, 'a> {
-        // Without its length, a constant tag fits in the instruction that stores it.
-        Value { room: self.out.room_by_call().put_first((tag.0 << 8 >> 8).to_le_bytes(), tag.len()) }
+        Value { room: tag.put(self.room()) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn room(&mut self) -> Room<'_, 'a> {
+        self.out.room_by_call()
     }
 
     /// Begins a value that has no tag.
@@ -233,18 +243,6 @@ impl Value<'_, '_> {
         varint(isa, self.room, value).done();
     }
 
-    /// As [`Value::varint`], with a call for nine or ten bytes. Generated code has many of these.
-    #[inline(always)]
-    pub(crate) fn compact_varint(self, value: u64) {
-        if value < 1 << 56 { self.varint(Baseline, value) } else { any_varint(self.room.done(), value) }
-    }
-
-    /// As [`Value::small_varint`], with a call for more than one byte.
-    #[inline(always)]
-    pub(crate) fn compact_small_varint(self, value: u64) {
-        if value < 0x80 { self.small_varint(Baseline, value) } else { any_varint(self.room.done(), value) }
-    }
-
     /// For values that mostly take one byte, such as a bool or an enum.
     #[inline(always)]
     pub fn small_varint<I: Isa>(self, isa: I, value: u64) {
@@ -310,15 +308,45 @@ fn varint<'o, 'a, I: Isa>(isa: I, room: Room<'o, 'a>, value: u64) -> Room<'o, 'a
         let (bytes, len) = encode(isa, value);
         return room.put_first(bytes, len);
     }
-    // The top bit both continues the ninth byte and is the tenth.
-    let room = room.put((isa.spread_septets(value) | CONTINUES).to_le_bytes());
-    room.put_first([(value >> 56) as u8, 1], 1 + (value >> 63) as usize)
+    let (bytes, len) = encode_long(isa, value);
+    put_long(room, value, (u64::from_le_bytes(bytes), len))
 }
 
-#[cold]
-#[inline(never)]
-fn any_varint(out: &mut Output<'_>, value: u64) {
-    varint(Baseline, out.room(), value).done();
+/// The first eight bytes of the varint of a value from 2^56 on, and its length.
+#[inline(always)]
+fn encode_long<I: Isa>(isa: I, value: u64) -> ([u8; 8], usize) {
+    ((isa.spread_septets(value) | CONTINUES).to_le_bytes(), 9 + (value >> 63) as usize)
+}
+
+/// The varint of `value`, given its first eight bytes and its length.
+#[inline(always)]
+fn put_long<'o, 'a>(room: Room<'o, 'a>, value: u64, (first, len): (u64, usize)) -> Room<'o, 'a> {
+    // The top bit both continues the ninth byte and is the tenth.
+    let bytes = (u128::from(first) | u128::from(value >> 56 | 0x100) << 64).to_le_bytes();
+    room.put_first(*bytes.first_chunk::<10>().expect("it has more"), len.min(10))
+}
+
+/// A varint in little code, as a generated type has many. One that `is_small` mostly takes one byte.
+#[inline(always)]
+pub(crate) fn compact_varint<'o, 'a, I: Isa>(
+    isa: I,
+    room: Room<'o, 'a>,
+    value: u64,
+    is_small: bool,
+) -> Room<'o, 'a> {
+    /// The first eight bytes, and how many it has.
+    #[cold]
+    #[inline(never)]
+    fn any(value: u64) -> (u64, usize) {
+        let (bytes, len) =
+            if value < 1 << 56 { encode(Baseline, value) } else { encode_long(Baseline, value) };
+        (u64::from_le_bytes(bytes), len)
+    }
+    match value {
+        ..0x80 if is_small => room.put([value as u8]),
+        _ if !is_small && (I::INLINES || value < 1 << 56) => varint(isa, room, value),
+        _ => put_long(room, value, any(value)),
+    }
 }
 
 #[inline(always)]

@@ -78,6 +78,20 @@ pub unsafe trait Isa: Copy {
         body(state, a, b, c, d)
     }
 
+    /// As [`Isa::call`], for a body that may be inlined even without [`Isa::INLINES`]. Having no attribute, it is
+    /// compiled once, beside those of [`Isa::call_apart`].
+    fn call_inline<S, A, B, C, D, R>(
+        self,
+        state: S,
+        a: A,
+        b: B,
+        c: C,
+        d: D,
+        body: impl FnOnce(S, A, B, C, D) -> R,
+    ) -> R {
+        body(state, a, b, c, d)
+    }
+
     /// As [`Isa::call`], where a few captures cost nothing that matters.
     #[inline(always)]
     fn run<R>(self, body: impl FnOnce() -> R) -> R {
@@ -200,12 +214,15 @@ pub unsafe trait Isa: Copy {
 /// field. Codecs recurse this way, since a recursive method cannot be inlined.
 ///
 /// `call!(isa => value.method(..))` names the instruction set, and passes it as the first argument.
-/// `call!(isa => apart function(..))` is never inlined.
+/// `call!(isa => apart function(..))` is never inlined, and `call!(isa => inline function(..))` always may be.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! call {
     ($isa:ident => apart $($function:ident)::+ $(::<$($types:tt),*>)? ($($argument:expr),*)) => {
         $crate::call!(@call_apart $isa, $($function)::+ $(::<$($types),*>)?, $($argument),*)
+    };
+    ($isa:ident => inline $($function:ident)::+ ($($argument:expr),*)) => {
+        $crate::call!(@call_inline $isa, $($function)::+, $($argument),*)
     };
     ($isa:ident => $($function:ident)::+ $(::<$($types:tt),*>)? ($($argument:expr),*)) => {
         $crate::call!(@call $isa, $($function)::+ $(::<$($types),*>)?, $($argument),*)

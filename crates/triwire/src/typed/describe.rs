@@ -20,6 +20,8 @@ pub struct Type {
     pub(crate) style: JsonStyle,
     pub(crate) is_exact: bool,
     pub(crate) is_rare: bool,
+    pub(crate) is_compiled_once: bool,
+    pub(crate) is_flat: bool,
     pub(crate) identifier: Option<[u8; 4]>,
     /// The bits of the required fields among the first 64.
     pub(crate) required: u64,
@@ -78,6 +80,8 @@ impl Type {
             style,
             is_exact: false,
             is_rare: false,
+            is_compiled_once: false,
+            is_flat: false,
             identifier: None,
             required,
             has_required,
@@ -119,6 +123,16 @@ impl Type {
     /// It is only ever one of many members of a union or a oneof, so the size of its code matters most.
     pub const fn rare(self) -> Self {
         Self { is_rare: true, ..self }
+    }
+
+    /// Its Protobuf code is not compiled for a second instruction set.
+    pub const fn compiled_once(self) -> Self {
+        Self { is_compiled_once: true, ..self }
+    }
+
+    /// It has only single numbers, with legal field numbers, and they take under 128 bytes as Protobuf.
+    pub const fn flat(self) -> Self {
+        Self { is_flat: true, ..self }
     }
 
     pub const fn identifier(self, identifier: [u8; 4]) -> Self {

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::frame::aside;
+use super::frame::{self, aside};
 use super::number::Number;
 use super::visit::Mode;
 use crate::growth;
@@ -91,13 +91,16 @@ impl<T: Default> Filling<T> for Overwriting<'_, T> {
 
     #[inline(always)]
     fn grow(&mut self, more: usize, may_take: impl FnOnce(u64) -> bool) -> bool {
-        let more = growth::step::<T>(self.count, more);
+        #[inline(never)]
+        fn enlarge<T>(vec: &mut Vec<T>, capacity: usize) {
+            vec.reserve_exact(capacity - vec.len());
+        }
+        let more = if self.count == 0 { more } else { growth::step::<T>(self.count, more) };
         if !may_take(more as u64 * size_of::<T>() as u64) {
             return false;
         }
-        match self.vec.capacity() {
-            0 => spare::allocate(self.vec, more),
-            _ => self.vec.reserve_exact(self.count + more - self.vec.len()),
+        if !spare::allocate(self.vec, more) {
+            enlarge(self.vec, self.count + more);
         }
         true
     }
@@ -142,8 +145,10 @@ impl<T: Default> Filling<T> for Overwriting<'_, T> {
 
     #[inline(always)]
     fn close(self) {
-        if self.count < self.vec.len() {
+        if !core::mem::needs_drop::<T>() {
             self.vec.truncate(self.count);
+        } else if self.count < self.vec.len() {
+            frame::dropping(self.vec, self.count, Vec::truncate);
         }
     }
 }

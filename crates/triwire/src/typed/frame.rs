@@ -5,6 +5,8 @@
 
 use alloc::boxed::Box;
 
+use crate::simd::{Baseline, Isa};
+
 const fn is_large<T>() -> bool {
     size_of::<T>() > 1024
 }
@@ -45,4 +47,19 @@ pub fn take<T, R>(place: &mut Option<T>, keep: impl FnOnce(T) -> R) -> Option<R>
         #[inline(always)]
         || place.take().map(keep),
     )
+}
+
+/// Runs `work`, which drops values of generated types. The code that drops a type is compiled again in each codegen
+/// unit that needs it, and this puts all such work into one.
+#[inline(always)]
+pub fn dropping<T, A>(value: &mut T, argument: A, work: impl FnOnce(&mut T, A)) {
+    Baseline.call_apart(
+        value,
+        argument,
+        work,
+        (),
+        (),
+        #[inline(always)]
+        |value, argument, work, (), ()| work(value, argument),
+    );
 }

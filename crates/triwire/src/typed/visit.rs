@@ -5,7 +5,7 @@ use core::cmp::Ordering;
 
 use super::describe::{Field, Type};
 use super::flatbuffers::{Sparse, TableVisitor};
-use super::frame::aside;
+use super::frame::{aside, dropping};
 use super::json::{AnyType, Keys, Slot};
 use super::kinds::Kind;
 use super::protobuf::Leaves;
@@ -294,15 +294,15 @@ pub(crate) fn begin<M: Message>(message: &mut M, mode: Mode) {
 /// Clears the fields that still hold an earlier message, as they are not among those `seen`.
 #[inline(always)]
 pub(crate) fn end<M: Message>(message: &mut M, mode: Mode, seen: M::Bits) {
-    #[inline(never)]
+    #[inline(always)]
     fn clear<M: Message>(message: &mut M, seen: M::Bits) {
         message.visit_mut(&mut Clear::<M>(Some(seen)));
     }
     if mode == Mode::Reuse && !seen.has_first(M::TYPE.fields.len()) {
         if const { M::TYPE.fields.len() <= 4 } {
-            message.visit_mut(&mut Clear::<M>(Some(seen)));
-        } else {
             clear(message, seen);
+        } else {
+            dropping(message, seen, clear);
         }
     }
 }

@@ -123,7 +123,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
+                fn write_fields(&self, v: &mut impl tw::ViewWriter) {
                     v.field(tw::TEXT, &FIELDS[0], &self.type_url);
                     v.field(tw::BYTES, &FIELDS[1], &self.value);
                 }
@@ -270,7 +270,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
+                fn write_fields(&self, v: &mut impl tw::ViewWriter) {
                     v.field(tw::NUMBER, &FIELDS[0], &self.seconds);
                     v.field(tw::NUMBER, &FIELDS[1], &self.nanos);
                 }
@@ -367,7 +367,7 @@ pub mod google {
             impl tw::Encode for EmptyView<'_> {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
-                fn write_fields(&self, _: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {}
+                fn write_fields(&self, _: &mut impl tw::ViewWriter) {}
 
                 #[inline]
                 fn unknown_bytes(&self) -> &[u8] {
@@ -480,7 +480,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
+                fn write_fields(&self, v: &mut impl tw::ViewWriter) {
                     v.field(tw::List(tw::TEXT), &FIELDS[0], &self.paths);
                 }
 
@@ -607,7 +607,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
+                fn write_fields(&self, v: &mut impl tw::ViewWriter) {
                     v.field(tw::List(tw::Map(tw::TEXT, tw::MESSAGE)), &FIELDS[0], &self.fields);
                 }
 
@@ -794,7 +794,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
+                fn write_fields(&self, v: &mut impl tw::ViewWriter) {
                     v.optional(tw::NUMBER, &FIELDS[0], tw::variant!(&self.kind, Some(value::KindView::NullValue)));
                     v.optional(tw::NUMBER, &FIELDS[1], tw::variant!(&self.kind, Some(value::KindView::NumberValue)));
                     v.optional(tw::TEXT, &FIELDS[2], tw::variant!(&self.kind, Some(value::KindView::StringValue)));
@@ -941,7 +941,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
+                fn write_fields(&self, v: &mut impl tw::ViewWriter) {
                     v.field(tw::List(tw::MESSAGE), &FIELDS[0], &self.values);
                 }
 
@@ -1096,7 +1096,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
+                fn write_fields(&self, v: &mut impl tw::ViewWriter) {
                     v.field(tw::NUMBER, &FIELDS[0], &self.seconds);
                     v.field(tw::NUMBER, &FIELDS[1], &self.nanos);
                 }
@@ -1229,7 +1229,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
+                fn write_fields(&self, v: &mut impl tw::ViewWriter) {
                     v.field(tw::NUMBER, &FIELDS[0], &self.value);
                 }
 
@@ -1358,7 +1358,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
+                fn write_fields(&self, v: &mut impl tw::ViewWriter) {
                     v.field(tw::NUMBER, &FIELDS[0], &self.value);
                 }
 
@@ -1487,7 +1487,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
+                fn write_fields(&self, v: &mut impl tw::ViewWriter) {
                     v.field(tw::NUMBER, &FIELDS[0], &self.value);
                 }
 
@@ -1616,7 +1616,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
+                fn write_fields(&self, v: &mut impl tw::ViewWriter) {
                     v.field(tw::NUMBER, &FIELDS[0], &self.value);
                 }
 
@@ -1745,7 +1745,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
+                fn write_fields(&self, v: &mut impl tw::ViewWriter) {
                     v.field(tw::NUMBER, &FIELDS[0], &self.value);
                 }
 
@@ -1874,7 +1874,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
+                fn write_fields(&self, v: &mut impl tw::ViewWriter) {
                     v.field(tw::NUMBER, &FIELDS[0], &self.value);
                 }
 
@@ -2003,7 +2003,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
+                fn write_fields(&self, v: &mut impl tw::ViewWriter) {
                     v.field(tw::NUMBER, &FIELDS[0], &self.value);
                 }
 
@@ -2130,7 +2130,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
+                fn write_fields(&self, v: &mut impl tw::ViewWriter) {
                     v.field(tw::TEXT, &FIELDS[0], &self.value);
                 }
 
@@ -2257,7 +2257,7 @@ pub mod google {
                 const DESCRIPTION: &'static tw::Type = TYPE;
 
                 #[inline(always)]
-                fn write_fields(&self, v: &mut tw::ViewWriter<'_, '_, impl tw::Which>) {
+                fn write_fields(&self, v: &mut impl tw::ViewWriter) {
                     v.field(tw::BYTES, &FIELDS[0], &self.value);
                 }
 

@@ -71,6 +71,19 @@ unsafe impl<const MASKS: bool> Isa for Avx<MASKS> {
     }
 
     #[inline(always)]
+    fn call_inline<S, A, B, C, D, R>(
+        self,
+        state: S,
+        a: A,
+        b: B,
+        c: C,
+        d: D,
+        body: impl FnOnce(S, A, B, C, D) -> R,
+    ) -> R {
+        self.call(state, a, b, c, d, body)
+    }
+
+    #[inline(always)]
     fn call_apart<S, A, B, C, D, R>(
         self,
         state: S,

@@ -11,6 +11,7 @@ use super::read::{Cursor, Decode, Read, ViewReader, value};
 use super::unusual;
 use crate::input::Part;
 use crate::protobuf::wire;
+use crate::simd::Baseline;
 use crate::typed::describe::{Field, Form};
 use crate::typed::visit::{self, Mode, Place, Target};
 
@@ -190,7 +191,13 @@ impl<'a> ByNumber<'_, 'a, '_> {
         let is_packed = K::IS_PACKABLE && self.task == Task::Read(wire::LENGTH);
         if is_packed || self.task == Task::Read(if GROUP { wire::START_GROUP } else { K::WIRE_TYPE }) {
             let mode = if self.is_seen(field.index) { Mode::Merge } else { self.mode };
-            self.next = value::<K, T, P, GROUP>(self.cx, self.from, Target { field, place, mode }, is_packed);
+            self.next = value::<_, K, T, P, GROUP>(
+                Baseline,
+                self.cx,
+                self.from,
+                Target { field, place, mode },
+                is_packed,
+            );
             self.index = field.index;
         } else if let Task::Truncate(count) = self.task {
             K::truncate(place, count as usize);

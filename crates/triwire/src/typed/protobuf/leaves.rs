@@ -168,8 +168,8 @@ impl Leaf {
                 }
                 Op::Fixed32 => self.set(place, (u32::from_le_bytes(*from.first()), 4)),
                 Op::Fixed64 => self.set(place, (u64::from_le_bytes(*bytes), 8)),
-                Op::Str => return Some(read_text(cx, from, self.open::<Str>(place))),
-                Op::BorrowedStr => return Some(read_text(cx, from, self.open::<&'a str>(place))),
+                Op::Str => return Some(read_text(Baseline, cx, from, self.open::<Str>(place))),
+                Op::BorrowedStr => return Some(read_text(Baseline, cx, from, self.open::<&'a str>(place))),
             }
         };
         Some(from.at() + len)

@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 use core::mem::needs_drop;
 
 use super::context::{Context, STOP};
+use super::for_kernel;
 use super::read::{Cursor, Read};
 use crate::arena::{Arena, ArenaVec};
 use crate::protobuf::{Tag, leading_length, wire};
@@ -15,7 +16,7 @@ use crate::typed::frame::{self, aside, with_place};
 use crate::typed::kinds::{Array, Bytes, Composite, List, Map, Text};
 use crate::typed::number::Number;
 use crate::typed::visit::{Mode, Place, Plain, Target};
-use crate::{Error, call, dispatch};
+use crate::{Error, call};
 
 /// A `Vec`, or a slice that lives for `'a`.
 pub trait Sequence<'a>: Default {
@@ -85,7 +86,7 @@ impl<T: Default> Sequence<'_> for Vec<T> {
 
     #[inline(always)]
     fn truncate(&mut self, count: usize) {
-        if needs_drop::<T>() {
+        if const { needs_drop::<T>() } {
             Overwriting::after(self, count).close();
         }
     }
@@ -194,7 +195,8 @@ pub trait ReadAll<'a, T: Default>: Read<'a, T> {
 
     /// Reads the element here, and those that follow it with the same tag.
     #[inline(always)]
-    fn read_all<const GROUP: bool>(
+    fn read_all<I: Isa, const GROUP: bool>(
+        isa: I,
         cx: &mut Context<'a>,
         mut from: Cursor<'a, '_>,
         field: &'static Field,
@@ -212,7 +214,7 @@ pub trait ReadAll<'a, T: Default>: Read<'a, T> {
                 return STOP;
             }
             let (element, mode) = list.next();
-            let next = Self::read::<GROUP>(cx, from, Target { field, place: Plain(element), mode });
+            let next = Self::read::<I, GROUP>(isa, cx, from, Target { field, place: Plain(element), mode });
             match from.next(field, if GROUP { wire::START_GROUP } else { Self::WIRE_TYPE }, next) {
                 Some(following) => from = following,
                 None if next == STOP => return in_element(cx, list.count() - 1),
@@ -242,7 +244,8 @@ where
 {
     /// One at a time, since an entry may turn out to be an unknown field.
     #[inline(always)]
-    fn read_all<const GROUP: bool>(
+    fn read_all<I: Isa, const GROUP: bool>(
+        isa: I,
         cx: &mut Context<'a>,
         mut from: Cursor<'a, '_>,
         field: &'static Field,
@@ -251,8 +254,12 @@ where
         with_place(
             #[inline(always)]
             |entry| loop {
-                let next =
-                    Self::read::<GROUP>(cx, from, Target { field, place: &mut *entry, mode: Mode::Fresh });
+                let next = Self::read::<I, GROUP>(
+                    isa,
+                    cx,
+                    from,
+                    Target { field, place: &mut *entry, mode: Mode::Fresh },
+                );
                 if entry.is_none() || next == STOP && !cx.is_paused() {
                     return in_element(cx, list.count());
                 }
@@ -319,24 +326,30 @@ impl<'a, K: ReadAll<'a, S::Item>, S: Sequence<'a>> Read<'a, S> for List<K> {
     const WIRE_TYPE: u32 = K::WIRE_TYPE;
 
     #[inline(always)]
-    fn read<const GROUP: bool>(
+    fn read<I: Isa, const GROUP: bool>(
+        isa: I,
         cx: &mut Context<'a>,
         from: Cursor<'a, '_>,
         mut into: Target<impl Place<S>>,
     ) -> usize {
         let (sequence, mode) = into.place.open(into.mode);
-        list::<K, S, GROUP>(cx, sequence, &from, into.field.shared(), mode)
+        enter_list::<I, K, S, GROUP>(isa, cx, sequence, &from, (into.field.shared(), mode))
     }
 
     #[inline(always)]
-    fn read_packed(cx: &mut Context<'a>, from: Cursor<'a, '_>, mut into: Target<impl Place<S>>) -> usize {
+    fn read_packed<I: Isa>(
+        isa: I,
+        cx: &mut Context<'a>,
+        from: Cursor<'a, '_>,
+        mut into: Target<impl Place<S>>,
+    ) -> usize {
         let (sequence, mode) = into.place.open(into.mode);
         let into = (into.field.shared(), mode);
         // A run of fixed-width numbers is one copy, which is less work than a call.
         if K::WIRE_TYPE != wire::VARINT {
-            return run::<_, K, S>(Baseline, cx, sequence, &from, into);
+            return run::<_, K, S>(isa, cx, sequence, &from, into);
         }
-        varints::<K, S>(cx, sequence, &from, into)
+        for_kernel!(cx.cpu, |isa: I| varints::<_, K, S>(isa, cx, sequence, &from, into))
     }
 
     #[inline(always)]
@@ -348,17 +361,29 @@ impl<'a, K: ReadAll<'a, S::Item>, S: Sequence<'a>> Read<'a, S> for List<K> {
 /// Fewer elements of an earlier message are dropped sooner than they are noted.
 const WORTH_KEEPING: usize = 32;
 
-#[inline(never)]
-fn list<'a, K: ReadAll<'a, S::Item>, S: Sequence<'a>, const GROUP: bool>(
+/// All fields of one kind share the code that this calls.
+#[inline(always)]
+fn enter_list<'a, I: Isa, K: ReadAll<'a, S::Item>, S: Sequence<'a>, const GROUP: bool>(
+    isa: I,
     cx: &mut Context<'a>,
     sequence: &mut S,
     from: &Cursor<'a, '_>,
-    field: &'static Field,
-    mode: Mode,
+    into: (&'static Field, Mode),
+) -> usize {
+    call!(isa => apart list::<I, K, S, GROUP>(cx, sequence, from, into))
+}
+
+#[inline(always)]
+fn list<'a, I: Isa, K: ReadAll<'a, S::Item>, S: Sequence<'a>, const GROUP: bool>(
+    isa: I,
+    cx: &mut Context<'a>,
+    sequence: &mut S,
+    from: &Cursor<'a, '_>,
+    (field, mode): (&'static Field, Mode),
 ) -> usize {
     let unfinished = if needs_drop::<S::Item>() && mode == Mode::Merge { cx.resume(field) } else { None };
     let mut list = sequence.open(cx.arena, mode, unfinished);
-    let next = K::read_all::<GROUP>(cx, *from, field, &mut list);
+    let next = K::read_all::<I, GROUP>(isa, cx, *from, field, &mut list);
     if list.leftovers() >= WORTH_KEEPING && (next < from.part().end() || next == STOP) {
         return cx.leave_unfinished(field, list.count(), next);
     }
@@ -366,14 +391,15 @@ fn list<'a, K: ReadAll<'a, S::Item>, S: Sequence<'a>, const GROUP: bool>(
     next
 }
 
-#[inline(never)]
-fn varints<'a, K: ReadAll<'a, S::Item>, S: Sequence<'a>>(
+#[inline(always)]
+fn varints<'a, I: Isa, K: ReadAll<'a, S::Item>, S: Sequence<'a>>(
+    isa: I,
     cx: &mut Context<'a>,
     sequence: &mut S,
     from: &Cursor<'a, '_>,
     into: (&'static Field, Mode),
 ) -> usize {
-    dispatch!(padded cx.cpu, |isa| call!(isa => short_run::<_, K, S>(cx, sequence, from, into)))
+    call!(isa => apart short_run::<_, K, S>(cx, sequence, from, into))
 }
 
 /// Most runs are a few small numbers, which take one step and need none of a loop's registers.
@@ -424,9 +450,9 @@ impl<K> Array<K> {
         let end = loop {
             let target = Target { field, place: Plain(&mut elements), mode: Mode::Merge };
             let mut next = if from.1 {
-                List::<K>::read_packed(cx, from.0, target)
+                List::<K>::read_packed(Baseline, cx, from.0, target)
             } else {
-                List::<K>::read::<false>(cx, from.0, target)
+                List::<K>::read::<_, false>(Baseline, cx, from.0, target)
             };
             // The array must be whole before its struct can keep the unknown fields of an element.
             if next == STOP
@@ -462,7 +488,8 @@ impl<'a, K: ReadAll<'a, T>, T: Default, const N: usize> Read<'a, [T; N]> for Arr
 
     const WIRE_TYPE: u32 = K::WIRE_TYPE;
 
-    fn read<const GROUP: bool>(
+    fn read<I: Isa, const GROUP: bool>(
+        _: I,
         cx: &mut Context<'a>,
         from: Cursor<'a, '_>,
         into: Target<impl Place<[T; N]>>,
@@ -470,7 +497,12 @@ impl<'a, K: ReadAll<'a, T>, T: Default, const N: usize> Read<'a, [T; N]> for Arr
         Self::gather(cx, (from, false), into)
     }
 
-    fn read_packed(cx: &mut Context<'a>, from: Cursor<'a, '_>, into: Target<impl Place<[T; N]>>) -> usize {
+    fn read_packed<I: Isa>(
+        _: I,
+        cx: &mut Context<'a>,
+        from: Cursor<'a, '_>,
+        into: Target<impl Place<[T; N]>>,
+    ) -> usize {
         Self::gather(cx, (from, true), into)
     }
 }

@@ -8,21 +8,23 @@ use super::interpreter::{self, Progress};
 use super::leaves::Object;
 use super::read::{Decode, Read, ViewReader, value};
 use super::unusual;
-use crate::Limits;
 use crate::input::{AHEAD, Part, Spot};
 use crate::protobuf::wire;
+use crate::simd::{Baseline, Isa};
 use crate::typed::describe::{Field, Form, Type};
 use crate::typed::visit::{Bits, Mode, Place, Target};
+use crate::{Limits, call};
 
 /// Reads the message from `start` to the end of `part`.
 #[inline(always)]
-pub(super) fn delimited_body<'a, M: Decode<'a>>(
+pub(super) fn delimited_body<'a, I: Isa, M: Decode<'a>>(
+    isa: I,
     cx: &mut Context<'a>,
     message: &mut M,
     part: Part<'a, '_>,
     from: (usize, Mode),
 ) -> usize {
-    let end = body(cx, message, part, from);
+    let end = body(isa, cx, message, part, from);
     if end == part.end() { end } else { unusual::unopened_group(cx, part, end) }
 }
 
@@ -33,40 +35,37 @@ const fn goes_in_order(ty: &Type) -> bool {
 
 /// Reads a message up to the end of `part`, or to a tag that ends a group.
 #[inline(always)]
-pub(super) fn body<'a, M: Decode<'a>>(
+pub(super) fn body<'a, I: Isa, M: Decode<'a>>(
+    isa: I,
     cx: &mut Context<'a>,
     message: &mut M,
     part: Part<'a, '_>,
     from: (usize, Mode),
 ) -> usize {
-    #[inline]
-    fn small<'a, M: Decode<'a>>(
-        cx: &mut Context<'a>,
-        message: &mut M,
-        part: Part<'a, '_>,
-        from: (usize, Mode),
-    ) -> usize {
-        fields(cx, message, part, from)
-    }
-    // What may be inlined is compiled again for each codegen unit that calls it.
-    #[inline(never)]
-    fn apart<'a, M: Decode<'a>>(
-        cx: &mut Context<'a>,
-        message: &mut M,
-        part: Part<'a, '_>,
-        from: (usize, Mode),
-    ) -> usize {
-        fields(cx, message, part, from)
-    }
-    if const { M::LEAVES.is_none() && goes_in_order(M::DESCRIPTION) } {
-        small(cx, message, part, from)
+    if const { !goes_in_order(M::DESCRIPTION) } {
+        apart(Baseline, cx, message, part, from)
+    } else if const { M::LEAVES.is_some() } {
+        apart(isa, cx, message, part, from)
     } else {
-        apart(cx, message, part, from)
+        call!(isa => inline fields(cx, message, part, from))
     }
 }
 
+/// For a large type, since what may be inlined is compiled again for each codegen unit that calls it.
 #[inline(always)]
-fn fields<'a, M: Decode<'a>>(
+fn apart<'a, I: Isa, M: Decode<'a>>(
+    isa: I,
+    cx: &mut Context<'a>,
+    message: &mut M,
+    part: Part<'a, '_>,
+    from: (usize, Mode),
+) -> usize {
+    call!(isa => apart fields(cx, message, part, from))
+}
+
+#[inline(always)]
+fn fields<'a, I: Isa, M: Decode<'a>>(
+    isa: I,
     cx: &mut Context<'a>,
     message: &mut M,
     part: Part<'a, '_>,
@@ -80,10 +79,16 @@ fn fields<'a, M: Decode<'a>>(
     message.begin(mode);
     let (mut stop, mut seen) = (start, M::Seen::NONE);
     if const { goes_in_order(M::DESCRIPTION) } {
-        let mut v = InOrder::<M> { cx, at: start, spot: part.ahead(start), mode, seen };
+        let mut v = InOrder::<I, M> { isa, cx, at: start, spot: part.at_end(), is_over: true, mode, seen };
+        v.go_to(start);
         message.read_fields(&mut v);
         (stop, seen) = (v.at, v.seen);
-        if v.spot.map_or(stop != part.end(), |spot| u32::from(spot.first::<1>()[0] & 7) != wire::END_GROUP) {
+        let is_whole = if v.is_over {
+            stop == part.end()
+        } else {
+            u32::from(v.spot.first::<1>()[0] & 7) == wire::END_GROUP
+        };
+        if !is_whole {
             crate::unlikely();
             let mut more = seen;
             stop = rest(cx, message, part, (stop, mode), &mut more);
@@ -116,19 +121,33 @@ pub(super) fn rest<'a, M: Decode<'a>>(
 }
 
 /// Reads each field that it is shown, if its tag comes next. It lives in registers.
-struct InOrder<'c, 'a, 'i, M: Decode<'a>> {
+struct InOrder<'c, 'a, 'i, I, M: Decode<'a>> {
+    isa: I,
     cx: &'c mut Context<'a>,
     at: usize,
-    /// What lies there, unless the message has ended.
-    spot: Option<Spot<'a, 'i, AHEAD>>,
+    /// What lies there, unless the message is over.
+    spot: Spot<'a, 'i, AHEAD>,
+    is_over: bool,
     mode: Mode,
     seen: M::Seen,
 }
 
-impl<'a, M: Decode<'a>> ViewReader<'a> for InOrder<'_, 'a, '_, M> {
+impl<'a, I, M: Decode<'a>> InOrder<'_, 'a, '_, I, M> {
+    #[inline(always)]
+    fn go_to(&mut self, at: usize) {
+        let part = self.spot.part();
+        (self.at, self.is_over) = (at, at >= part.end());
+        self.spot = part.ahead(at).unwrap_or(part.at_end());
+    }
+}
+
+impl<'a, I: Isa, M: Decode<'a>> ViewReader<'a> for InOrder<'_, 'a, '_, I, M> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read<K: Read<'a, T>, T, P: Place<T>>(&mut self, field: &'static Field, place: P) {
-        let Some(spot) = self.spot else { return };
+        if self.is_over {
+            return;
+        }
+        let spot = self.spot;
         let is_packed = K::IS_PACKABLE && field.tag.with(wire::LENGTH).starts(*spot.first());
         let wire_type = if field.group { wire::START_GROUP } else { K::WIRE_TYPE };
         if field.number == 0 || !(is_packed || field.tag.with(wire_type).starts(*spot.first())) {
@@ -136,11 +155,11 @@ impl<'a, M: Decode<'a>> ViewReader<'a> for InOrder<'_, 'a, '_, M> {
         }
         let (from, into) = (spot.skip(field.tag.len()), Target { field, place, mode: self.mode });
         let next = if const { M::DESCRIPTION.has_groups } && field.group {
-            value::<K, T, P, true>(self.cx, from, into, false)
+            value::<I, K, T, P, true>(self.isa, self.cx, from, into, false)
         } else {
-            value::<K, T, P, false>(self.cx, from, into, is_packed)
+            value::<I, K, T, P, false>(self.isa, self.cx, from, into, is_packed)
         };
-        (self.at, self.spot) = (next, from.part().ahead(next));
+        self.go_to(next);
         self.seen.insert(field.index);
     }
 }

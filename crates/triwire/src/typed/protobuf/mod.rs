@@ -1,6 +1,7 @@
 //! Protobuf, for owned types and for views.
 
 mod context;
+mod flat;
 mod inner;
 mod interpreter;
 #[allow(unsafe_code)]
@@ -18,13 +19,35 @@ mod write;
 pub use leaves::{Leaf, Leaves};
 pub use read::{Decode, Home, Read, ViewReader};
 pub(crate) use read::{read_nested, read_overflow, read_root};
-pub use write::{Encode, ViewWriter, Which, Write};
+pub use write::{Encode, ViewWriter, Write};
 pub(crate) use write::{Unknown, overflow_bytes, to_bytes, write_field, write_root};
 
 use super::describe::Field;
 use super::kinds::encoding;
 use super::number::{Number, Scalar};
 use crate::protobuf::{tag, wire};
+
+/// As `dispatch!`, for the code of a generated type. A second copy of that gains about a tenth at best, which
+/// is not worth its size for every type.
+macro_rules! for_type {
+    ($ty:expr, $cpu:expr, |$isa:ident| $body:expr) => {
+        if const { !$ty.is_compiled_once } {
+            crate::dispatch!(padded $cpu, |$isa| $body)
+        } else {
+            let $isa = crate::simd::Baseline;
+            $body
+        }
+    };
+}
+
+/// As `dispatch!`, for a kernel that is called from code for the instruction set `I`, which may be the best already.
+macro_rules! for_kernel {
+    ($cpu:expr, |$isa:ident: $I:ty| $body:expr) => {
+        if const { <$I>::INLINES } { $body } else { crate::dispatch!(padded $cpu, |$isa| $body) }
+    };
+}
+
+use {for_kernel, for_type};
 
 /// The tags within a MessageSet, whose every field is an item of a number and a message.
 mod item {

@@ -117,12 +117,13 @@ impl<'a, const E: u8, N: Number> Read<'a, N> for Numeric<E> {
 
     /// A value that reaches past the end of its message is found out by the loop over the fields.
     #[inline(always)]
-    fn read<const GROUP: bool>(
+    fn read<I: Isa, const GROUP: bool>(
+        isa: I,
         cx: &mut Context<'a>,
         from: Cursor<'a, '_>,
         mut into: Target<impl Place<N>>,
     ) -> usize {
-        let (value, next) = match Self::quick(Baseline, from.first()) {
+        let (value, next) = match Self::quick(isa, from.first()) {
             Some((value, len)) => (value, from.at() + len),
             None => {
                 crate::unlikely();
@@ -182,14 +183,15 @@ impl<'a, const E: u8, N: Number> ReadAll<'a, N> for Numeric<E> {
     }
 
     #[inline(always)]
-    fn read_all<const GROUP: bool>(
+    fn read_all<I: Isa, const GROUP: bool>(
+        isa: I,
         cx: &mut Context<'a>,
         mut from: Cursor<'a, '_>,
         field: &'static Field,
         list: &mut impl Filling<N>,
     ) -> usize {
         loop {
-            let (value, next) = match Self::quick(Baseline, from.first()) {
+            let (value, next) = match Self::quick(isa, from.first()) {
                 Some((value, len)) => (Some(value), from.at() + len),
                 None => Self::any(cx, from.part(), from.at(), field),
             };

@@ -1,22 +1,20 @@
 //! What the reader asks of a message and of a kind of field, and the ways into it.
-//!
-//! A generated type has one copy of its code, which every processor of the target runs. Only the kernels for long
-//! strings and packed numbers choose an instruction set.
 
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 use super::context::Context;
+use super::for_type;
 use super::leaves::Leaves;
 use super::message::{delimited_body, rest};
 use crate::arena::Arena;
 use crate::input::{AHEAD, Input, Spot};
 use crate::protobuf::{Reader, wire};
-use crate::simd::Cpu;
+use crate::simd::{Baseline, Cpu, Isa};
 use crate::typed::describe::{Field, OVERFLOW_SLOT, Type};
 use crate::typed::kinds::Kind;
 use crate::typed::visit::{self, Bits, Message, Mode, Place, Plain, Target, VisitorMut};
-use crate::{Error, Limits, Options, Result, UnknownFields};
+use crate::{Error, Limits, Options, Result, UnknownFields, call};
 
 /// An owned message, or a view of input that lives for `'a`.
 pub trait Decode<'a>: Default {
@@ -113,7 +111,8 @@ pub trait Read<'a, T> {
     /// That of its values, unless they are groups.
     const WIRE_TYPE: u32 = wire::LENGTH;
 
-    fn read<const GROUP: bool>(
+    fn read<I: Isa, const GROUP: bool>(
+        isa: I,
         cx: &mut Context<'a>,
         from: Cursor<'a, '_>,
         into: Target<impl Place<T>>,
@@ -121,8 +120,13 @@ pub trait Read<'a, T> {
 
     /// As [`Read::read`], after the tag of a packed run.
     #[inline(always)]
-    fn read_packed(cx: &mut Context<'a>, from: Cursor<'a, '_>, into: Target<impl Place<T>>) -> usize {
-        Self::read::<false>(cx, from, into)
+    fn read_packed<I: Isa>(
+        isa: I,
+        cx: &mut Context<'a>,
+        from: Cursor<'a, '_>,
+        into: Target<impl Place<T>>,
+    ) -> usize {
+        Self::read::<I, false>(isa, cx, from, into)
     }
 
     /// Drops the elements of a list after the first `count`.
@@ -132,28 +136,29 @@ pub trait Read<'a, T> {
 
 /// Reads the value of a field, as a `GROUP` or as a packed run if it is one.
 #[inline(always)]
-pub(super) fn value<'a, K: Read<'a, T>, T, P: Place<T>, const GROUP: bool>(
+pub(super) fn value<'a, I: Isa, K: Read<'a, T>, T, P: Place<T>, const GROUP: bool>(
+    isa: I,
     cx: &mut Context<'a>,
     from: Cursor<'a, '_>,
     into: Target<P>,
     is_packed: bool,
 ) -> usize {
-    #[inline(never)]
-    fn shared<'a, K: Read<'a, T>, T, const GROUP: bool>(
+    #[inline(always)]
+    fn shared<'a, I: Isa, K: Read<'a, T>, T, const GROUP: bool>(
+        isa: I,
         cx: &mut Context<'a>,
         from: &Cursor<'a, '_>,
-        field: &'static Field,
         place: impl Place<T>,
-        mode: Mode,
+        (field, mode): (&'static Field, Mode),
     ) -> usize {
-        K::read::<GROUP>(cx, *from, Target { field, place, mode })
+        K::read::<I, GROUP>(isa, cx, *from, Target { field, place, mode })
     }
     if K::IS_PACKABLE && is_packed {
-        K::read_packed(cx, from, into)
+        K::read_packed(isa, cx, from, into)
     } else if const { K::IS_LARGE && !P::IS_MEMBER } {
-        shared::<K, T, GROUP>(cx, &from, into.field.shared(), into.place, into.mode)
+        call!(isa => apart shared::<I, K, T, GROUP>(cx, &from, into.place, (into.field.shared(), into.mode)))
     } else {
-        K::read::<GROUP>(cx, from, into)
+        K::read::<I, GROUP>(isa, cx, from, into)
     }
 }
 
@@ -172,9 +177,24 @@ pub(crate) fn read_root<'a, M: Decode<'a>>(
     let budget = limits.budget(limits.check_size(bytes.len() - start)?);
     let mut cx =
         Context::new(arena, (limits, limits.levels(), budget), !options.ignore_unknown, options.chosen_cpu());
-    let mut tail = [[0; AHEAD]; 2];
-    delimited_body(&mut cx, message, Input::new(bytes, &mut tail).whole(), (start, mode));
+    for_type!(
+        M::DESCRIPTION,
+        cx.cpu,
+        |isa| call!(isa => inline whole(&mut cx, message, bytes, (start, mode)))
+    );
     cx.finish(M::DESCRIPTION, bytes, start..bytes.len())
+}
+
+#[inline(always)]
+fn whole<'a, I: Isa, M: Decode<'a>>(
+    isa: I,
+    cx: &mut Context<'a>,
+    message: &mut M,
+    bytes: &'a [u8],
+    from: (usize, Mode),
+) {
+    let mut tail = [[0; AHEAD]; 2];
+    delimited_body(isa, cx, message, Input::new(bytes, &mut tail).whole(), from);
 }
 
 /// Reads the message inside the bytes of another, with the `levels` and the `budget` that that one has left.
@@ -185,11 +205,9 @@ pub(crate) fn read_nested<M: Message>(
     (limits, levels, budget): (&Limits, u32, &mut u64),
 ) -> Result<()> {
     limits.check_size(bytes.len())?;
-    let mut tail = [[0; AHEAD]; 2];
     let mut cx = Context::new(None, (*limits, levels, *budget), false, Cpu::detect());
-    let input = Input::new(bytes, &mut tail);
     if cx.charge(bytes.len() as u64, 0) {
-        delimited_body(&mut cx, message, input.whole(), (0, Mode::Fresh));
+        whole(Baseline, &mut cx, message, bytes, (0, Mode::Fresh));
     }
     *budget = cx.budget;
     cx.finish(M::TYPE, bytes, 0..bytes.len())

@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 use super::context::{Context, STOP};
+use super::for_kernel;
 use super::lists::in_element;
 use super::message::{body, delimited_body};
 use super::read::{Cursor, Decode, Read, ViewReader};
@@ -21,7 +22,7 @@ use crate::typed::frame::{self, aside, with_place};
 use crate::typed::kinds::{Boxed, Bytes, Composite, Map, StrFrom, Text, Value};
 use crate::typed::visit::{Bits, Mode, Place, Plain, Target, open_box};
 use crate::unknown::LOST;
-use crate::{Error, call, dispatch};
+use crate::{Error, call};
 
 impl<'a, 'i> Cursor<'a, 'i> {
     /// Where the length-delimited value here starts, and the part that ends with it.
@@ -59,35 +60,39 @@ fn any_delimited(cx: &mut Context<'_>, part: Part<'_, '_>, at: usize) -> (usize,
 
 impl<'a, S: StrFrom<'a>> Read<'a, S> for Text {
     #[inline(always)]
-    fn read<const GROUP: bool>(
+    fn read<I: Isa, const GROUP: bool>(
+        isa: I,
         cx: &mut Context<'a>,
         from: Cursor<'a, '_>,
         mut into: Target<impl Place<S>>,
     ) -> usize {
-        read_text(cx, from, into.place.open(into.mode).0)
+        read_text(isa, cx, from, into.place.open(into.mode).0)
     }
 }
 
 /// A short string in ASCII takes no call.
 #[inline(always)]
-pub(super) fn read_text<'a, S: StrFrom<'a>>(
+pub(super) fn read_text<'a, I: Isa, S: StrFrom<'a>>(
+    isa: I,
     cx: &mut Context<'a>,
     from: Cursor<'a, '_>,
     value: &mut S,
 ) -> usize {
-    #[inline(never)]
-    fn other<'a, S: StrFrom<'a>>(
+    #[inline(always)]
+    fn other<'a, I: Isa, S: StrFrom<'a>>(
+        isa: I,
         cx: &mut Context<'a>,
         value: &mut S,
         part: Part<'a, '_>,
         from: (usize, u16),
     ) -> usize {
-        dispatch!(padded cx.cpu, |isa| call!(isa => any_text(cx, value, part, from)))
+        call!(isa => apart any_text(cx, value, part, from))
     }
     let len = usize::from(from.first::<1>()[0]);
-    let Some(text) = from.skip::<BLOCK>(1).short_ascii(len) else {
+    let Some(text) = from.skip::<BLOCK>(1).short_ascii(isa, len) else {
         crate::unlikely();
-        return other(cx, value, from.part(), (from.at(), u16::from_le_bytes(*from.first())));
+        let length = (from.at(), u16::from_le_bytes(*from.first()));
+        return for_kernel!(cx.cpu, |isa: I| other(isa, cx, value, from.part(), length));
     };
     value.assign(text);
     from.at() + 1 + len
@@ -111,7 +116,8 @@ fn any_text<'a, I: Isa, S: StrFrom<'a>>(
 
 impl<'a, C, B: Byte> Read<'a, &'a [B]> for Bytes<C> {
     #[inline(always)]
-    fn read<const GROUP: bool>(
+    fn read<I: Isa, const GROUP: bool>(
+        _: I,
         cx: &mut Context<'a>,
         from: Cursor<'a, '_>,
         mut into: Target<impl Place<&'a [B]>>,
@@ -124,7 +130,8 @@ impl<'a, C, B: Byte> Read<'a, &'a [B]> for Bytes<C> {
 
 impl<'a, C, B: Byte> Read<'a, Vec<B>> for Bytes<C> {
     #[inline(always)]
-    fn read<const GROUP: bool>(
+    fn read<I: Isa, const GROUP: bool>(
+        _: I,
         cx: &mut Context<'a>,
         from: Cursor<'a, '_>,
         mut into: Target<impl Place<Vec<B>>>,
@@ -139,7 +146,8 @@ impl<'a, const FORM: u8, M: Decode<'a> + Encode> Read<'a, M> for Composite<FORM>
     const IS_LARGE: bool = <M as Decode>::DESCRIPTION.fields.len() > 4 || size_of::<M>() > 128;
 
     #[inline(always)]
-    fn read<const GROUP: bool>(
+    fn read<I: Isa, const GROUP: bool>(
+        isa: I,
         cx: &mut Context<'a>,
         from: Cursor<'a, '_>,
         into: Target<impl Place<M>>,
@@ -154,7 +162,7 @@ impl<'a, const FORM: u8, M: Decode<'a> + Encode> Read<'a, M> for Composite<FORM>
             cx.suspect();
         }
         let (message, mode) = place.open(mode);
-        let end = match body(cx, message, part, (start, mode)) {
+        let end = match body(isa, cx, message, part, (start, mode)) {
             end if GROUP => end_group(cx, part, end, field),
             end if end == part.end() => end,
             end => unopened_group(cx, part, end),
@@ -173,7 +181,8 @@ impl<'a, K: Read<'a, T>, T: Default> Read<'a, Box<T>> for Boxed<K> {
     const IS_LARGE: bool = true;
 
     #[inline(always)]
-    fn read<const GROUP: bool>(
+    fn read<I: Isa, const GROUP: bool>(
+        isa: I,
         cx: &mut Context<'a>,
         from: Cursor<'a, '_>,
         mut into: Target<impl Place<Box<T>>>,
@@ -182,7 +191,7 @@ impl<'a, K: Read<'a, T>, T: Default> Read<'a, Box<T>> for Boxed<K> {
             return STOP;
         }
         let (value, mode) = open_box(&mut into.place, into.mode);
-        K::read::<GROUP>(cx, from, Target { field: into.field, place: Plain(value), mode })
+        K::read::<I, GROUP>(isa, cx, from, Target { field: into.field, place: Plain(value), mode })
     }
 }
 
@@ -190,7 +199,8 @@ impl<'a, K: Read<'a, T>, T: Copy + Default> Read<'a, &'a T> for Boxed<K> {
     const IS_LARGE: bool = true;
 
     #[inline(always)]
-    fn read<const GROUP: bool>(
+    fn read<I: Isa, const GROUP: bool>(
+        isa: I,
         cx: &mut Context<'a>,
         from: Cursor<'a, '_>,
         mut into: Target<impl Place<&'a T>>,
@@ -206,7 +216,8 @@ impl<'a, K: Read<'a, T>, T: Copy + Default> Read<'a, &'a T> for Boxed<K> {
                 None => (arena.keep(T::default()), Mode::Fresh),
             },
         );
-        let next = K::read::<GROUP>(cx, from, Target { field: into.field, place: Plain(&mut *value), mode });
+        let next =
+            K::read::<I, GROUP>(isa, cx, from, Target { field: into.field, place: Plain(&mut *value), mode });
         into.place.set(value);
         next
     }
@@ -257,7 +268,8 @@ impl<'a, KK: Read<'a, K>, VK: Read<'a, V> + Value<V>, K: Default, V: Default> Re
     for Map<KK, VK>
 {
     #[inline(always)]
-    fn read<const GROUP: bool>(
+    fn read<I: Isa, const GROUP: bool>(
+        isa: I,
         cx: &mut Context<'a>,
         from: Cursor<'a, '_>,
         mut into: Target<impl Place<(K, V)>>,
@@ -267,7 +279,7 @@ impl<'a, KK: Read<'a, K>, VK: Read<'a, V> + Value<V>, K: Default, V: Default> Re
             #[inline(always)]
             |place| {
                 let entry: &mut Pair<Kinds<KK, VK>, K, V> = frame::fill(place);
-                let next = delimited_body(cx, entry, part, (start, Mode::Fresh));
+                let next = delimited_body(isa, cx, entry, part, (start, Mode::Fresh));
                 if !entry.has_value && into.field.child.is_some() {
                     cx.suspect();
                 }
@@ -297,7 +309,8 @@ where
     Self: Read<'a, (K, V)>,
 {
     #[inline(always)]
-    fn read<const GROUP: bool>(
+    fn read<I: Isa, const GROUP: bool>(
+        isa: I,
         cx: &mut Context<'a>,
         from: Cursor<'a, '_>,
         mut into: Target<impl Place<BTreeMap<K, V>>>,
@@ -306,21 +319,28 @@ where
         if mode == Mode::Reuse {
             map.clear();
         }
-        entries::<Self, _, _>(cx, map, from, into.field.shared())
+        call!(isa => apart entries::<I, Self, _, _>(cx, map, &from, into.field.shared()))
     }
 }
 
-#[inline(never)]
-fn entries<'a, Kind: Read<'a, (K, V)>, K: Ord, V>(
+#[inline(always)]
+fn entries<'a, I: Isa, Kind: Read<'a, (K, V)>, K: Ord, V>(
+    isa: I,
     cx: &mut Context<'a>,
     map: &mut BTreeMap<K, V>,
-    mut from: Cursor<'a, '_>,
+    from: &Cursor<'a, '_>,
     field: &'static Field,
 ) -> usize {
+    let mut from = *from;
     with_place(
         #[inline(always)]
         |entry| loop {
-            let next = Kind::read::<false>(cx, from, Target { field, place: &mut *entry, mode: Mode::Fresh });
+            let next = Kind::read::<I, false>(
+                isa,
+                cx,
+                from,
+                Target { field, place: &mut *entry, mode: Mode::Fresh },
+            );
             if entry.is_none()
                 || next == STOP && !cx.is_paused()
                 || !cx.charge(Map::<(), ()>::growth(map), from.at())

@@ -5,9 +5,11 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::mem::ManuallyDrop;
 
+use super::flat;
 use super::inner::{self, Notes};
-use super::{is_small, item, message_wire_type, number_wire_type};
+use super::{for_kernel, for_type, is_small, item, message_wire_type, number_wire_type};
 use crate::in_place::{Byte, as_stored};
+use crate::output::Room;
 use crate::protobuf::{self, Tag, wire, zigzag};
 use crate::simd::{Baseline, Cpu, Isa, prefetch_after};
 use crate::typed::describe::{Field, Form, Type};
@@ -17,7 +19,7 @@ use crate::typed::kinds::{
 };
 use crate::typed::number::Number;
 use crate::typed::visit::{self, Message, Visitor};
-use crate::{Error, Limits, Options, Result, UnknownFields, call, dispatch};
+use crate::{Error, Limits, Options, Result, UnknownFields, call};
 
 pub struct Writer<'o> {
     out: protobuf::Writer<'o>,
@@ -42,7 +44,7 @@ pub enum Unknown {
 pub trait Encode {
     const DESCRIPTION: &'static Type;
 
-    fn write_fields(&self, v: &mut ViewWriter<'_, '_, impl Which>);
+    fn write_fields(&self, v: &mut impl ViewWriter);
 
     fn unknown_bytes(&self) -> &[u8] {
         &[]
@@ -58,8 +60,8 @@ impl<M: Message> Encode for M {
     const DESCRIPTION: &'static Type = M::TYPE;
 
     #[inline(always)]
-    fn write_fields(&self, v: &mut ViewWriter<'_, '_, impl Which>) {
-        self.visit(v);
+    fn write_fields(&self, v: &mut impl ViewWriter) {
+        self.visit(&mut Showing(v));
     }
 
     #[inline(always)]
@@ -73,19 +75,50 @@ impl<M: Message> Encode for M {
     }
 }
 
+/// Writes each field that it is shown.
+pub trait ViewWriter {
+    /// With `implicit`, the field has no presence: its default stands for its absence.
+    fn write<K: Write<T>, T>(&mut self, field: &'static Field, value: Option<&T>, implicit: bool);
+
+    #[inline(always)]
+    fn field<K: Write<T>, T>(&mut self, _: K, field: &'static Field, value: &T) {
+        self.write::<K, T>(field, Some(value), !field.required);
+    }
+
+    #[inline(always)]
+    fn optional<K: Write<T>, T>(&mut self, _: K, field: &'static Field, value: Option<&T>) {
+        self.write::<K, T>(field, value, false);
+    }
+}
+
+/// Shows a writer the fields of an owned message.
+struct Showing<'v, V>(&'v mut V);
+
+impl<V: ViewWriter> Visitor for Showing<'_, V> {
+    #[inline(always)]
+    fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, value: Option<&T>, implicit: bool) {
+        self.0.write::<K, T>(field, value, implicit);
+    }
+}
+
 pub trait Write<T>: Value<T> {
     /// It is a struct or a union, or a list of them, whose unknown fields the table around it keeps.
     const HAS_NO_ROOM: bool = false;
 
     /// Writes the value with the tag of `field`.
-    fn write(w: &mut Writer<'_>, field: &'static Field, value: &T) -> Result<()>;
+    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &T) -> Result<()>;
+
+    /// As [`Write::write`], for a number, after others that have left room for it.
+    fn write_after<'o, 'a, I: Isa>(_: I, _: Room<'o, 'a>, _: &'static Field, _: &T) -> Room<'o, 'a> {
+        unreachable!("a flat type has only numbers")
+    }
 
     /// Writes the elements of a repeated field, of which there is at least one.
     #[inline(always)]
-    fn write_all(w: &mut Writer<'_>, field: &'static Field, values: &[T]) -> Result<()> {
+    fn write_all<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, values: &[T]) -> Result<()> {
         for (position, value) in values.iter().enumerate() {
             prefetch_after(value);
-            Self::write(w, field, value).map_err(|error| error.in_element(position))?;
+            Self::write(isa, w, field, value).map_err(|error| error.in_element(position))?;
         }
         Ok(())
     }
@@ -93,11 +126,24 @@ pub trait Write<T>: Value<T> {
 
 #[inline(always)]
 pub(crate) fn write_root<M: Encode>(message: &M, out: &mut Vec<u8>, options: &Options) -> Result<()> {
-    let unknown = if options.ignore_unknown { Unknown::Drop } else { Unknown::Keep };
-    let mut w = Writer::new(out, &options.limits, options.limits.levels(), unknown, options.chosen_cpu());
-    let frame = options.framed.then(|| w.out.value().open());
-    content(&mut w, message)?;
-    w.out.finish(frame, &options.limits)
+    #[inline(always)]
+    fn root<I: Isa, M: Encode>(
+        isa: I,
+        message: &M,
+        out: &mut Vec<u8>,
+        (options, cpu): (&Options, Cpu),
+    ) -> Result<()> {
+        if const { M::DESCRIPTION.is_flat } && !options.framed && message.unknown_bytes().is_empty() {
+            return flat::write_root(isa, message, out, &options.limits);
+        }
+        let unknown = if options.ignore_unknown { Unknown::Drop } else { Unknown::Keep };
+        let mut w = Writer::new(out, &options.limits, options.limits.levels(), unknown, cpu);
+        let frame = options.framed.then(|| w.out.value().open());
+        content(isa, &mut w, message)?;
+        w.out.finish(frame, &options.limits)
+    }
+    let cpu = options.chosen_cpu();
+    for_type!(M::DESCRIPTION, cpu, |isa| call!(isa => inline root(message, out, (options, cpu))))
 }
 
 /// The fields of `message` that a FlatBuffer keeps as Protobuf.
@@ -108,8 +154,9 @@ pub(crate) fn overflow_bytes<M: Message>(
     unknown: Unknown,
 ) -> Result<Vec<u8>> {
     to_vec(limits, levels, unknown, |w| {
-        let mut v = ViewWriter { w, _which: Overflow, entries: &[], result: ManuallyDrop::new(Ok(())) };
-        message.visit(&mut v);
+        let mut v =
+            Fields { isa: Baseline, w, _which: Overflow, entries: &[], result: ManuallyDrop::new(Ok(())) };
+        message.write_fields(&mut v);
         ManuallyDrop::into_inner(v.result)
     })
 }
@@ -121,12 +168,12 @@ pub(crate) fn to_bytes<M: Encode>(
     levels: u32,
     unknown: Unknown,
 ) -> Result<Vec<u8>> {
-    to_vec(limits, levels, unknown, |w| content(w, message))
+    to_vec(limits, levels, unknown, |w| content(Baseline, w, message))
 }
 
 /// One field on its own, to be kept as an unknown one.
 pub(crate) fn write_field<K: Write<T>, T>(field: &'static Field, value: &T) -> Result<Vec<u8>> {
-    to_vec(&Limits::new(), 1, Unknown::Keep, |w| K::write(w, field, value))
+    to_vec(&Limits::new(), 1, Unknown::Keep, |w| K::write(Baseline, w, field, value))
 }
 
 fn to_vec(
@@ -181,20 +228,25 @@ impl<'o> Writer<'o> {
     }
 }
 
-#[inline]
-fn content<M: Encode>(w: &mut Writer<'_>, message: &M) -> Result<()> {
+#[inline(always)]
+fn content<I: Isa, M: Encode>(isa: I, w: &mut Writer<'_>, message: &M) -> Result<()> {
+    call!(isa => inline level(w, message))
+}
+
+#[inline(always)]
+fn level<I: Isa, M: Encode>(isa: I, w: &mut Writer<'_>, message: &M) -> Result<()> {
     #[inline(always)]
-    fn fields(w: &mut Writer<'_>, message: &impl Encode, _which: impl Which) -> Result<()> {
+    fn fields(isa: impl Isa, w: &mut Writer<'_>, message: &impl Encode, _which: impl Which) -> Result<()> {
         let mut v =
-            ViewWriter { w, _which, entries: message.unknown_bytes(), result: ManuallyDrop::new(Ok(())) };
+            Fields { isa, w, _which, entries: message.unknown_bytes(), result: ManuallyDrop::new(Ok(())) };
         message.write_fields(&mut v);
         ManuallyDrop::into_inner(v.result)
     }
     w.descend()?;
     if const { matches!(M::DESCRIPTION.form, Form::MessageSet) } {
-        fields(w, message, Items)?;
+        fields(isa, w, message, Items)?;
     } else {
-        fields(w, message, All)?;
+        fields(isa, w, message, All)?;
     }
     if !message.unknown_bytes().is_empty() {
         w.unknown_fields(message.unknown_bytes())?;
@@ -203,8 +255,8 @@ fn content<M: Encode>(w: &mut Writer<'_>, message: &M) -> Result<()> {
     Ok(())
 }
 
-/// Writes each field that it is shown.
-pub struct ViewWriter<'w, 'o, W> {
+struct Fields<'w, 'o, I, W> {
+    isa: I,
     w: &'w mut Writer<'o>,
     _which: W,
     /// The message's unknown data.
@@ -214,7 +266,7 @@ pub struct ViewWriter<'w, 'o, W> {
 }
 
 /// Which fields are written, and how.
-pub trait Which {
+trait Which {
     const AS_ITEMS: bool = false;
     const ONLY_OVERFLOW: bool = false;
 }
@@ -234,17 +286,7 @@ impl Which for Overflow {
     const ONLY_OVERFLOW: bool = true;
 }
 
-impl<W: Which> ViewWriter<'_, '_, W> {
-    #[inline(always)]
-    pub fn field<K: Write<T>, T>(&mut self, _: K, field: &'static Field, value: &T) {
-        self.write::<K, T>(field, Some(value), !field.required);
-    }
-
-    #[inline(always)]
-    pub fn optional<K: Write<T>, T>(&mut self, _: K, field: &'static Field, value: Option<&T>) {
-        self.write::<K, T>(field, value, false);
-    }
-
+impl<I: Isa, W: Which> ViewWriter for Fields<'_, '_, I, W> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn write<K: Write<T>, T>(&mut self, field: &'static Field, value: Option<&T>, implicit: bool) {
         if self.result.is_ok()
@@ -254,7 +296,9 @@ impl<W: Which> ViewWriter<'_, '_, W> {
             self.result = ManuallyDrop::new(Err(error.in_field(field.name)));
         }
     }
+}
 
+impl<I: Isa, W: Which> Fields<'_, '_, I, W> {
     #[inline(always)]
     fn unless_omitted<K: Write<T>, T>(
         &mut self,
@@ -266,7 +310,8 @@ impl<W: Which> ViewWriter<'_, '_, W> {
             value.filter(|value| !((implicit || K::IS_LIST || K::IS_UNION) && K::is_default(field, value)));
         if const { K::HAS_NO_ROOM } && !self.entries.is_empty() && field.number != 0 {
             let field = field.shared();
-            let write = |w: &mut Writer<'_>| value.map_or(Ok(()), |value| K::write(w, field, value));
+            let write =
+                |w: &mut Writer<'_>| value.map_or(Ok(()), |value| K::write(Baseline, w, field, value));
             if self.w.with_notes(field, self.entries, &write)? {
                 return Ok(());
             }
@@ -278,7 +323,7 @@ impl<W: Which> ViewWriter<'_, '_, W> {
                 } else if !(1..1 << 29).contains(&field.number) {
                     Err(no_number(field.shared()))
                 } else {
-                    K::write(self.w, field, value)
+                    K::write(self.isa, self.w, field, value)
                 }
             }
             _ if field.required && !K::IS_LIST => Err(Error::unset()),
@@ -287,18 +332,11 @@ impl<W: Which> ViewWriter<'_, '_, W> {
     }
 }
 
-impl<W: Which> Visitor for ViewWriter<'_, '_, W> {
-    #[inline(always)]
-    fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, value: Option<&T>, implicit: bool) {
-        self.write::<K, T>(field, value, implicit);
-    }
-}
-
 #[inline]
 fn write_item<K: Write<T>, T>(w: &mut Writer<'_>, field: &Field, value: &T) -> Result<()> {
     w.out.raw(&[item::START as u8, item::NUMBER as u8]);
     w.out.value().varint(Baseline, field.number.into());
-    K::write(w, const { &Field::new(0, "message", item::MESSAGE >> 3) }, value)?;
+    K::write(Baseline, w, const { &Field::new(0, "message", item::MESSAGE >> 3) }, value)?;
     w.out.raw(&[item::END as u8]);
     Ok(())
 }
@@ -314,40 +352,46 @@ fn no_number(field: &Field) -> Error {
 }
 
 impl<const E: u8> Numeric<E> {
+    /// The number that its varint holds.
     #[inline(always)]
-    fn put<N: Number>(place: protobuf::Value<'_, '_>, value: N) {
-        let word = value.to_word();
-        match const { number_wire_type(N::SCALAR, E) } {
-            wire::FIXED32 => place.fixed32(word as u32),
-            wire::FIXED64 => place.fixed64(word),
-            _ if E == encoding::ZIGZAG => place.compact_varint(zigzag(word as i64)),
-            _ if const { is_small::<N>() } => place.compact_small_varint(word),
-            _ => place.compact_varint(word),
+    fn raw<N: Number>(value: N) -> u64 {
+        if E == encoding::ZIGZAG { zigzag(value.to_word() as i64) } else { value.to_word() }
+    }
+
+    #[inline(always)]
+    fn put<'o, 'a, I: Isa, N: Number>(isa: I, room: Room<'o, 'a>, tag: Tag, value: N) -> Room<'o, 'a> {
+        let wire_type = const { number_wire_type(N::SCALAR, E) };
+        let room = tag.with(wire_type).put(room);
+        match wire_type {
+            wire::FIXED32 => room.put((value.to_word() as u32).to_le_bytes()),
+            wire::FIXED64 => room.put(value.to_word().to_le_bytes()),
+            _ => protobuf::compact_varint(isa, room, Self::raw(value), const { is_small::<N>() }),
         }
     }
 
-    #[inline(never)]
-    fn write_unpacked<N: Number>(w: &mut Writer<'_>, tag: Tag, values: &[N]) {
-        values.iter().for_each(|&value| Self::put(w.out.field(tag), value));
+    #[inline(always)]
+    fn write_unpacked<I: Isa, N: Number>(isa: I, w: &mut Writer<'_>, tag: Tag, values: &[N]) {
+        for &value in values {
+            Self::put(isa, w.out.room(), tag, value).done();
+        }
     }
 
     /// A run of fixed-width numbers is one copy, which is less work than a call.
     #[inline(always)]
-    fn write_packed<N: Number>(w: &mut Writer<'_>, tag: Tag, values: &[N]) {
+    fn write_packed<I: Isa, N: Number>(isa: I, w: &mut Writer<'_>, tag: Tag, values: &[N]) {
         match (const { number_wire_type(N::SCALAR, E) }, as_stored(values)) {
-            (wire::VARINT, _) => Self::choose_kernel(w, tag, values),
+            (wire::VARINT, _) => for_kernel!(w.cpu, |isa: I| Self::enter_varints(isa, w, tag, values)),
             (_, Some(bytes)) => w.out.field(tag).slice(bytes),
-            (wire::FIXED32, _) => w
-                .out
-                .field(tag)
-                .packed_fixed(Baseline, values, |value| (value.to_word() as u32).to_le_bytes()),
-            _ => w.out.field(tag).packed_fixed(Baseline, values, |value| value.to_word().to_le_bytes()),
+            (wire::FIXED32, _) => {
+                w.out.field(tag).packed_fixed(isa, values, |value| (value.to_word() as u32).to_le_bytes())
+            }
+            _ => w.out.field(tag).packed_fixed(isa, values, |value| value.to_word().to_le_bytes()),
         }
     }
 
-    #[inline(never)]
-    fn choose_kernel<N: Number>(w: &mut Writer<'_>, tag: Tag, values: &[N]) {
-        dispatch!(padded w.cpu, |isa| call!(isa => Self::write_varints(w, tag, values)));
+    #[inline(always)]
+    fn enter_varints<I: Isa, N: Number>(isa: I, w: &mut Writer<'_>, tag: Tag, values: &[N]) {
+        call!(isa => apart Self::write_varints(w, tag, values));
     }
 
     #[inline(always)]
@@ -357,7 +401,7 @@ impl<const E: u8> Numeric<E> {
             isa,
             values,
             #[inline(always)]
-            |value| if E == encoding::ZIGZAG { zigzag(value.to_word() as i64) } else { value.to_word() },
+            |value| Self::raw(value),
         );
         w.out.close(mark);
     }
@@ -365,34 +409,48 @@ impl<const E: u8> Numeric<E> {
 
 impl<const E: u8, N: Number> Write<N> for Numeric<E> {
     #[inline(always)]
-    fn write(w: &mut Writer<'_>, field: &'static Field, value: &N) -> Result<()> {
-        Self::put(w.out.field(field.tag.with(const { number_wire_type(N::SCALAR, E) })), *value);
+    fn write_after<'o, 'a, I: Isa>(
+        isa: I,
+        room: Room<'o, 'a>,
+        field: &'static Field,
+        value: &N,
+    ) -> Room<'o, 'a> {
+        Self::put(isa, room, field.tag, *value)
+    }
+
+    #[inline(always)]
+    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &N) -> Result<()> {
+        Self::put(isa, w.out.room(), field.tag, *value).done();
         Ok(())
     }
 
     #[inline(always)]
-    fn write_all(w: &mut Writer<'_>, field: &'static Field, values: &[N]) -> Result<()> {
+    fn write_all<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, values: &[N]) -> Result<()> {
         if field.packed {
-            Self::write_packed(w, field.tag.with(wire::LENGTH), values);
+            Self::write_packed(isa, w, field.tag.with(wire::LENGTH), values);
             return Ok(());
         }
-        Self::write_unpacked(w, field.tag.with(const { number_wire_type(N::SCALAR, E) }), values);
+        call!(isa => inline Self::write_unpacked(w, field.tag, values));
         Ok(())
     }
 }
 
-#[inline(never)]
-fn slice(w: &mut Writer<'_>, tag: Tag, bytes: &[u8]) {
-    w.out.field(tag).slice(bytes);
+#[inline(always)]
+fn slice<I: Isa>(isa: I, w: &mut Writer<'_>, tag: Tag, bytes: &[u8]) {
+    #[inline(always)]
+    fn put(_: impl Isa, w: &mut Writer<'_>, tag: Tag, bytes: &[u8]) {
+        w.out.field(tag).slice(bytes);
+    }
+    call!(isa => apart put(w, tag, bytes));
 }
 
 impl<S: AnyStr> Write<S> for Text {
     #[inline(always)]
-    fn write(w: &mut Writer<'_>, field: &'static Field, value: &S) -> Result<()> {
+    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &S) -> Result<()> {
         let tag = field.tag.with(wire::LENGTH);
         match value.block() {
             Some((block, len)) => w.out.field(tag).short(block, len),
-            None => slice(w, tag, value.text().as_bytes()),
+            None => slice(isa, w, tag, value.text().as_bytes()),
         }
         Ok(())
     }
@@ -400,16 +458,16 @@ impl<S: AnyStr> Write<S> for Text {
 
 impl<C, B: Byte> Write<&[B]> for Bytes<C> {
     #[inline(always)]
-    fn write(w: &mut Writer<'_>, field: &'static Field, value: &&[B]) -> Result<()> {
-        slice(w, field.tag.with(wire::LENGTH), B::to_unsigned(value));
+    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &&[B]) -> Result<()> {
+        slice(isa, w, field.tag.with(wire::LENGTH), B::to_unsigned(value));
         Ok(())
     }
 }
 
 impl<C, B: Byte> Write<Vec<B>> for Bytes<C> {
     #[inline(always)]
-    fn write(w: &mut Writer<'_>, field: &'static Field, value: &Vec<B>) -> Result<()> {
-        Self::write(w, field, &value.as_slice())
+    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &Vec<B>) -> Result<()> {
+        Self::write(isa, w, field, &value.as_slice())
     }
 }
 
@@ -417,7 +475,15 @@ impl<const FORM: u8, M: Encode> Write<M> for Composite<FORM> {
     const HAS_NO_ROOM: bool = FORM != 0;
 
     #[inline(always)]
-    fn write(w: &mut Writer<'_>, field: &'static Field, value: &M) -> Result<()> {
+    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &M) -> Result<()> {
+        if const { M::DESCRIPTION.is_flat && I::INLINES }
+            && !field.group
+            && w.levels > 0
+            && value.unknown_bytes().is_empty()
+        {
+            flat::write_field(isa, w.out.room(), field.tag, value);
+            return Ok(());
+        }
         let place = w.out.field(field.tag.with(message_wire_type(field)));
         let mark = if field.group {
             place.nothing();
@@ -425,7 +491,7 @@ impl<const FORM: u8, M: Encode> Write<M> for Composite<FORM> {
         } else {
             Some(place.open())
         };
-        content(w, value)?;
+        content(isa, w, value)?;
         match mark {
             Some(mark) => w.out.close(mark),
             None => w.out.field(field.tag.with(wire::END_GROUP)).nothing(),
@@ -441,8 +507,8 @@ macro_rules! write_through {
             const HAS_NO_ROOM: bool = K::HAS_NO_ROOM;
 
             #[inline(always)]
-            fn write(w: &mut Writer<'_>, field: &'static Field, value: &$ty) -> Result<()> {
-                K::$method(w, field, value)
+            fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &$ty) -> Result<()> {
+                K::$method(isa, w, field, value)
             }
         }
     )*};
@@ -459,29 +525,34 @@ write_through! {
 impl<KK, VK> Map<KK, VK> {
     /// The official encoders write both parts of an entry, whatever they hold.
     #[inline(always)]
-    fn write_entry<K, V>(w: &mut Writer<'_>, field: &Field, key: &K, value: &V) -> Result<()>
+    fn write_entry<I: Isa, K, V>(isa: I, w: &mut Writer<'_>, field: &Field, key: &K, value: &V) -> Result<()>
     where
         KK: Write<K>,
         VK: Write<V>,
     {
         let mark = w.out.field(field.tag.with(wire::LENGTH)).open();
         w.descend()?;
-        KK::write(w, KEY, key)?;
-        VK::write(w, VALUE, value).map_err(|error| error.in_field(VALUE.name))?;
+        KK::write(isa, w, KEY, key)?;
+        VK::write(isa, w, VALUE, value).map_err(|error| error.in_field(VALUE.name))?;
         w.levels += 1;
         w.out.close(mark);
         Ok(())
     }
 
-    #[inline(never)]
-    fn write_entries<K, V>(w: &mut Writer<'_>, field: &Field, map: &BTreeMap<K, V>) -> Result<()>
+    #[inline(always)]
+    fn write_entries<I: Isa, K, V>(
+        isa: I,
+        w: &mut Writer<'_>,
+        field: &Field,
+        map: &BTreeMap<K, V>,
+    ) -> Result<()>
     where
         KK: Write<K>,
         VK: Write<V>,
         K: core::fmt::Debug,
     {
         for (key, value) in map {
-            Self::write_entry(w, field, key, value).map_err(|error| error.in_key(key))?;
+            Self::write_entry(isa, w, field, key, value).map_err(|error| error.in_key(key))?;
         }
         Ok(())
     }
@@ -489,14 +560,14 @@ impl<KK, VK> Map<KK, VK> {
 
 impl<KK: Write<K>, VK: Write<V>, K, V> Write<(K, V)> for Map<KK, VK> {
     #[inline(always)]
-    fn write(w: &mut Writer<'_>, field: &'static Field, (key, value): &(K, V)) -> Result<()> {
-        Self::write_entry(w, field, key, value)
+    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, (key, value): &(K, V)) -> Result<()> {
+        Self::write_entry(isa, w, field, key, value)
     }
 }
 
 impl<KK: Write<K>, VK: Write<V>, K: core::fmt::Debug, V> Write<BTreeMap<K, V>> for Map<KK, VK> {
     #[inline(always)]
-    fn write(w: &mut Writer<'_>, field: &'static Field, map: &BTreeMap<K, V>) -> Result<()> {
-        Self::write_entries(w, field.shared(), map)
+    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, map: &BTreeMap<K, V>) -> Result<()> {
+        call!(isa => apart Self::write_entries(w, field.shared(), map))
     }
 }

@@ -1,0 +1,63 @@
+//! Which types get which form of the Protobuf codecs. None of this changes a result.
+
+use triwire_schema::mapping::{Count, Field, Form, IntegerEncoding, Kind, Mapping, Message, Scalar};
+
+/// Whether the code of a type would gain nothing from a second instruction set, or be too large for one.
+pub fn is_compiled_once(mapping: &Mapping, ty: usize) -> bool {
+    mapping.messages[ty].fields.iter().all(|field| fixed_width(field).is_some()) || is_heavy(mapping, ty)
+}
+
+/// Whether a type has only single numbers, which together take under 128 bytes.
+pub fn is_flat(message: &Message) -> bool {
+    let most = |field: &Field| {
+        let tag = (field.number?.checked_ilog2()? + 4).div_ceil(7);
+        let is_number =
+            field.count == Count::One && matches!(field.kind, Kind::Number(_)) && field.number? < 1 << 29;
+        is_number.then(|| tag + fixed_width(field).unwrap_or(10))
+    };
+    message.form != Form::MessageSet
+        && message.fields.iter().map(most).sum::<Option<u32>>().is_some_and(|bytes| bytes < 128)
+}
+
+fn fixed_width(field: &Field) -> Option<u32> {
+    let Kind::Number(number) = field.kind else { return None };
+    match (number.scalar, number.encoding) {
+        (Scalar::F32, _) | (Scalar::I32 | Scalar::U32, IntegerEncoding::Fixed) => Some(4),
+        (Scalar::F64, _) | (_, IntegerEncoding::Fixed) => Some(8),
+        _ => None,
+    }
+}
+
+/// Whether a type and those within it have so many fields that a second copy of their code would pass 100 kB.
+fn is_heavy(mapping: &Mapping, ty: usize) -> bool {
+    const MOST_FIELDS: usize = 160;
+    let (mut within, mut fields, mut next) = (vec![ty], 0, 0);
+    while let Some(message) = within.get(next).map(|&ty| &mapping.messages[ty]) {
+        (fields, next) = (fields + message.fields.len(), next + 1);
+        if fields > MOST_FIELDS {
+            return true;
+        }
+        for child in message.fields.iter().filter_map(Field::message) {
+            if !within.contains(&child) {
+                within.push(child);
+            }
+        }
+    }
+    false
+}
+
+/// For each type, whether it is used only as one of many members of a union or a oneof.
+pub fn rare_types(mapping: &Mapping) -> Vec<bool> {
+    const MANY: usize = 16;
+    let mut is_rare = vec![None; mapping.messages.len()];
+    for message in &mapping.messages {
+        let mut members = vec![0; message.oneofs.len()];
+        message.fields.iter().filter_map(|field| field.oneof).for_each(|oneof| members[oneof] += 1);
+        for field in &message.fields {
+            if let Some(child) = field.message() {
+                *is_rare[child].get_or_insert(true) &= field.oneof.is_some_and(|oneof| members[oneof] > MANY);
+            }
+        }
+    }
+    is_rare.into_iter().map(|is_rare| is_rare == Some(true)).collect()
+}
