@@ -17,6 +17,7 @@ fn main() -> Result<(), Error> {
     compile(&["schemas/shared.fbs"])?;
     compile(&["schemas/older.fbs"])?;
     compile(&["schemas/wide.fbs"])?;
+    compile(&["schemas/forms.proto"])?;
     compile(&["schemas/names/names.proto"])?;
     compile(&["schemas/names/names.fbs"])?;
     cases()

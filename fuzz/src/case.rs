@@ -7,7 +7,7 @@ use triwire::{Arena, Limits, Options, View};
 use triwire_dynamic::Schema;
 use triwire_schema::Compiler;
 use triwire_schema::model::Model;
-use triwire_tests::{fbs, fbs_corners, proto, proto_corners};
+use triwire_tests::{fbs, fbs_corners, fbs_wide, proto, proto_corners, proto_forms};
 
 use crate::support::*;
 use crate::tables;
@@ -41,7 +41,7 @@ macro_rules! ty {
     }};
 }
 
-pub static TYPES: LazyLock<[Type; 5]> = LazyLock::new(|| {
+pub static TYPES: LazyLock<[Type; 7]> = LazyLock::new(|| {
     [
         ty!("triwire-tests/schemas/everything.proto", "M", proto, M, MView, MTable),
         ty!("triwire-tests/schemas/everything.fbs", "M", fbs, M, MView, MTable),
@@ -55,6 +55,8 @@ pub static TYPES: LazyLock<[Type; 5]> = LazyLock::new(|| {
             DefaultsView,
             DefaultsTable
         ),
+        ty!("triwire-tests/schemas/forms.proto", "M", proto_forms, M, MView, MTable),
+        ty!("triwire-tests/schemas/wide.fbs", "M", fbs_wide, M, MView, MTable),
     ]
 });
 

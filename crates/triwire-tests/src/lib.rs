@@ -57,6 +57,11 @@ pub mod fbs_wide {
     triwire::include_schema!("wide.fbs");
 }
 
+/// A type for each form of the Protobuf codecs.
+pub mod proto_forms {
+    triwire::include_schema!("forms.proto");
+}
+
 /// Awkward names and comments. That it compiles is the test.
 pub mod proto_names {
     triwire::include_schema!("names.proto");

@@ -14,7 +14,7 @@ pub fn every_cpu() -> impl Iterator<Item = Options> {
 
 /// Calls `test` with `usual` random messages of each schema, as Protobuf.
 pub fn for_random_messages(seed: u64, usual: usize, is_wild: bool, mut test: impl FnMut(&Twins, &[u8])) {
-    for mut twins in Twins::all(seed).into_iter().chain([Twins::wide(seed)]) {
+    for mut twins in Twins::all(seed).into_iter().chain([Twins::wide(seed), Twins::forms(seed)]) {
         twins.generator.is_wild = is_wild;
         for _ in rounds(usual) {
             let protobuf = twins.generator.root();
@@ -71,7 +71,7 @@ fn every_format_is_written_as_the_engine_writes_it_and_read_back() {
 
 #[test]
 fn a_reused_value_is_as_good_as_a_new_one() {
-    for mut twins in Twins::all(2).into_iter().chain([Twins::wide(2)]) {
+    for mut twins in Twins::all(2).into_iter().chain([Twins::wide(2), Twins::forms(2)]) {
         let mut used = (twins.default)();
         for (_, options) in rounds(30).zip(every_cpu().collect::<Vec<_>>().iter().cycle()) {
             for wire in Wire::ALL {

@@ -4,6 +4,7 @@ mod differential;
 #[path = "../../../triwire/tests/runtime/fence.rs"]
 mod fence;
 mod interface;
+mod interleaved;
 mod json_lists;
 mod learning;
 mod limits;

@@ -7,7 +7,9 @@ use triwire::{Arena, Error, Options};
 use triwire_dynamic::{Message, Schema};
 use triwire_schema::Compiler;
 use triwire_schema::mapping::Mapping;
-use triwire_tests::{fbs, fbs_corners, fbs_marked, fbs_wide, proto, proto_corners, proto_marked};
+use triwire_tests::{
+    fbs, fbs_corners, fbs_marked, fbs_wide, proto, proto_corners, proto_forms, proto_marked,
+};
 
 use crate::random::Generator;
 use crate::support::*;
@@ -100,6 +102,10 @@ impl Twins {
 
     pub fn wide(seed: u64) -> Self {
         twins!("schemas/wide.fbs", "M", fbs_wide, seed)
+    }
+
+    pub fn forms(seed: u64) -> Self {
+        twins!("schemas/forms.proto", "M", proto_forms, seed)
     }
 
     pub fn marked(seed: u64) -> [Self; 2] {

@@ -139,6 +139,12 @@ impl Type {
         Self { identifier: Some(identifier), ..self }
     }
 
+    /// Whether the fields that were `seen` are sure to include the required ones.
+    #[inline(always)]
+    pub(crate) fn is_satisfied_by(&self, seen: &[u64]) -> bool {
+        !self.has_required || self.fields.len() <= 64 && !seen[0] & self.required == 0
+    }
+
     /// In a larger type, most fields are mostly absent.
     pub(crate) const fn is_small(&self) -> bool {
         self.fields.len() <= 16

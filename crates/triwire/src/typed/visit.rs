@@ -244,12 +244,6 @@ pub trait Bits: Copy + AsRef<[u64]> + AsMut<[u64]> + Sparse {
         let wanted = |word: usize| !u64::MAX.checked_shl(count.saturating_sub(64 * word) as u32).unwrap_or(0);
         self.as_ref().iter().enumerate().all(|(word, bits)| !bits & wanted(word) == 0)
     }
-
-    /// Whether it is sure to have the required fields of `ty`.
-    #[inline(always)]
-    fn has_required(&self, ty: &Type) -> bool {
-        !ty.has_required || ty.fields.len() <= 64 && !self.as_ref()[0] & ty.required == 0
-    }
 }
 
 impl<const N: usize> Bits for [u64; N] {

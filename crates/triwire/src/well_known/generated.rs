@@ -223,7 +223,7 @@ pub mod google {
                 tw::Field::new(1, "nanos", 2),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
-            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.Duration", &SHARED).form(tw::Form::Duration);
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.Duration", &SHARED).form(tw::Form::Duration).flat();
             const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for Duration {
@@ -346,7 +346,7 @@ pub mod google {
         pub struct EmptyTable<'a>(tw::RawTable<'a>);
 
         const _: () = {
-            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.Empty", &[]);
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.Empty", &[]).compiled_once().flat();
             const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for Empty {
@@ -1049,7 +1049,7 @@ pub mod google {
                 tw::Field::new(1, "nanos", 2),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
-            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.Timestamp", &SHARED).form(tw::Form::Timestamp);
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.Timestamp", &SHARED).form(tw::Form::Timestamp).flat();
             const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for Timestamp {
@@ -1187,7 +1187,7 @@ pub mod google {
                 tw::Field::new(0, "value", 1),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
-            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.DoubleValue", &SHARED).form(tw::Form::Transparent);
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.DoubleValue", &SHARED).form(tw::Form::Transparent).compiled_once().flat();
             const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for DoubleValue {
@@ -1316,7 +1316,7 @@ pub mod google {
                 tw::Field::new(0, "value", 1),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
-            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.FloatValue", &SHARED).form(tw::Form::Transparent);
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.FloatValue", &SHARED).form(tw::Form::Transparent).compiled_once().flat();
             const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for FloatValue {
@@ -1445,7 +1445,7 @@ pub mod google {
                 tw::Field::new(0, "value", 1),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
-            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.Int64Value", &SHARED).form(tw::Form::Transparent);
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.Int64Value", &SHARED).form(tw::Form::Transparent).flat();
             const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for Int64Value {
@@ -1574,7 +1574,7 @@ pub mod google {
                 tw::Field::new(0, "value", 1),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
-            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.UInt64Value", &SHARED).form(tw::Form::Transparent);
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.UInt64Value", &SHARED).form(tw::Form::Transparent).flat();
             const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for UInt64Value {
@@ -1703,7 +1703,7 @@ pub mod google {
                 tw::Field::new(0, "value", 1),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
-            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.Int32Value", &SHARED).form(tw::Form::Transparent);
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.Int32Value", &SHARED).form(tw::Form::Transparent).flat();
             const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for Int32Value {
@@ -1832,7 +1832,7 @@ pub mod google {
                 tw::Field::new(0, "value", 1),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
-            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.UInt32Value", &SHARED).form(tw::Form::Transparent);
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.UInt32Value", &SHARED).form(tw::Form::Transparent).flat();
             const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for UInt32Value {
@@ -1961,7 +1961,7 @@ pub mod google {
                 tw::Field::new(0, "value", 1),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
-            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.BoolValue", &SHARED).form(tw::Form::Transparent);
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.BoolValue", &SHARED).form(tw::Form::Transparent).flat();
             const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for BoolValue {

@@ -177,7 +177,7 @@ pub(super) fn table<M: Message>(r: &mut Reader<'_>, message: &mut M, at: u32, mo
         read_overflow((message, mode, &mut seen), bytes, left, r.keeps_unknown)
             .map_err(|error| error.within(start.into(), (1, 1)))?;
     }
-    if const { M::TYPE.has_required } && !seen.has_required(M::TYPE) {
+    if const { M::TYPE.has_required } && !M::TYPE.is_satisfied_by(seen.as_ref()) {
         visit::check_required(M::TYPE, seen.as_ref(), at, |field| {
             field.required && (!field.overflows || field.is_demanded())
         })?;

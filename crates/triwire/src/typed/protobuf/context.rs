@@ -17,7 +17,7 @@ use crate::simd::Cpu;
 use crate::typed::describe::{Field, Type};
 use crate::typed::visit;
 use crate::unknown::Inner;
-use crate::{Error, Limits, Result};
+use crate::{Error, Limits, Result, UnknownFields};
 
 pub const STOP: usize = BEYOND;
 
@@ -138,14 +138,22 @@ impl<'a> Context<'a> {
     }
 
     /// Gives the message that is being read what was set aside for it.
-    #[cold]
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn keep_strays(&mut self, home: Home<'_, 'a>) {
-        let (_, strays) = self.rare().set_aside.pop().unwrap_or_default();
-        match (home, self.arena) {
-            (Home::Owned(kept), _) => kept.extend(&strays),
-            (Home::View(kept), Some(arena)) => *kept = arena.extend(kept, &strays),
-            (Home::View(_), None) => {}
+        // With a function for each, a program that has no views has no arena.
+        #[inline(never)]
+        fn owned(cx: &mut Context<'_>, kept: &mut UnknownFields) {
+            kept.extend(&cx.rare().set_aside.pop().unwrap_or_default().1);
+        }
+        #[inline(never)]
+        fn view<'a>(cx: &mut Context<'a>, kept: &mut &'a [u8]) {
+            if let (Some((_, strays)), Some(arena)) = (cx.rare().set_aside.pop(), cx.arena) {
+                *kept = arena.extend(kept, &strays);
+            }
+        }
+        match home {
+            Home::Owned(kept) => owned(self, kept),
+            Home::View(kept) => view(self, kept),
         }
     }
 
@@ -173,14 +181,33 @@ impl<'a> Context<'a> {
 
     #[cold]
     #[inline(never)]
-    pub(super) fn fail_limit(&mut self, error: fn(&Limits) -> Error, at: usize) -> usize {
+    fn fail_limit(&mut self, error: fn(&Limits) -> Error, at: usize) -> usize {
         self.fail(error(&self.limits).at(at as u32))
+    }
+
+    /// Enters the message at `start`, and returns the levels that there were, unless it lies too deep.
+    #[inline(always)]
+    pub(super) fn descend(&mut self, start: usize) -> Option<u32> {
+        let levels = self.levels;
+        if levels == 0 {
+            self.fail_limit(Limits::too_deep, start);
+            return None;
+        }
+        self.levels = levels - 1;
+        Some(levels)
+    }
+
+    /// Leaves the message at `start`, which has the fields `seen`, and says whether the reader may go on.
+    #[inline(always)]
+    pub(super) fn ascend(&mut self, levels: u32, ty: &Type, seen: &[u64], start: usize) -> bool {
+        self.levels = levels;
+        ty.is_satisfied_by(seen) || self.note_missing(ty, seen, start)
     }
 
     /// A later part of the message may still bring them, so they are no error yet.
     #[cold]
     #[inline(never)]
-    pub(super) fn note_missing(&mut self, ty: &Type, seen: &[u64], start: usize) -> bool {
+    fn note_missing(&mut self, ty: &Type, seen: &[u64], start: usize) -> bool {
         let lacks = |field: &&Field| field.is_demanded() && !visit::has(seen, field.index);
         ty.fields.iter().filter(lacks).all(|field| {
             self.rare().missing.push((start as u32, field.index));

@@ -7,19 +7,42 @@ use core::marker::PhantomData;
 
 use super::context::{Context, STOP};
 use super::leaves::Object;
+use super::message::goes_in_order;
 use super::read::{Cursor, Decode, Read, ViewReader, value};
 use super::unusual;
 use crate::input::Part;
 use crate::protobuf::wire;
 use crate::simd::Baseline;
 use crate::typed::describe::{Field, Form};
-use crate::typed::visit::{self, Mode, Place, Target};
+use crate::typed::visit::{self, Bits, Mode, Place, Target};
 
 /// A message that is being read, what it held before, and the fields that it has so far.
 pub struct Progress<'m, 'a> {
-    pub object: Object<'m, 'a>,
-    pub mode: Mode,
-    pub seen: &'m mut [u64],
+    object: Object<'m, 'a>,
+    mode: Mode,
+    seen: &'m mut [u64],
+}
+
+/// Reads a whole message, and returns where it has stopped.
+#[inline(never)]
+pub fn message<'a>(
+    cx: &mut Context<'a>,
+    progress: &mut Progress<'_, 'a>,
+    part: Part<'a, '_>,
+    start: usize,
+) -> usize {
+    let Some(levels) = cx.descend(start) else { return STOP };
+    if progress.mode == Mode::Reuse {
+        progress.show(cx, 0, Task::BEGIN_AGAIN, part.at_end());
+    }
+    let stop = read(cx, progress, part, start);
+    if stop == STOP || !cx.ascend(levels, progress.object.ty(), progress.seen, start) {
+        return STOP;
+    }
+    if progress.mode == Mode::Reuse {
+        progress.show(cx, 0, Task::END_AGAIN, part.at_end());
+    }
+    stop
 }
 
 /// Reads from `at` on, and returns where it has stopped. If `at` is past the end, the last of the fields that were
@@ -45,7 +68,7 @@ pub fn read<'a>(
         };
         let (next, index) = match progress.object.read_leaf(cx, tag, from) {
             Some(read) => read,
-            None => progress.show(cx, tag >> 3, Task::Read(tag & 7), from),
+            None => progress.show(cx, tag >> 3, Task(tag & 7), from),
         };
         at = if next <= part.end() {
             visit::insert(progress.seen, index);
@@ -62,7 +85,12 @@ pub fn read<'a>(
     at
 }
 
-impl<'a> Progress<'_, 'a> {
+impl<'m, 'a> Progress<'m, 'a> {
+    #[inline(always)]
+    pub fn new<M: Decode<'a>>(message: &'m mut M, mode: Mode, seen: &'m mut M::Seen) -> Self {
+        Self { object: Object::new(message), mode, seen: seen.as_mut() }
+    }
+
     /// Does `task` with a field. After reading, it returns the position or [`NOT_READ`], and the field's index.
     #[inline(always)]
     fn show(&mut self, cx: &mut Context<'a>, number: u32, task: Task, from: Cursor<'a, '_>) -> (usize, u32) {
@@ -86,7 +114,7 @@ impl<'a> Progress<'_, 'a> {
             && ty.form == Form::MessageSet
             && let Some((field, length, end)) = unusual::item(cx, ty, part, at)
         {
-            (next, index) = self.show(cx, field.number, Task::Read(wire::LENGTH), length);
+            (next, index) = self.show(cx, field.number, Task(wire::LENGTH), length);
             if next != STOP {
                 visit::insert(self.seen, index);
                 return end;
@@ -122,10 +150,10 @@ impl<'a> Progress<'_, 'a> {
     fn finish(&mut self, cx: &mut Context<'a>, part: Part<'a, '_>) {
         let levels = cx.levels;
         while let Some(list) = cx.rare().unfinished.pop_if(|list| list.levels == levels) {
-            self.show(cx, list.number, Task::Truncate(list.count), part.at_end());
+            self.show(cx, list.number, Task(Task::TRUNCATE.0 + list.count), part.at_end());
         }
         if cx.rare().set_aside.last().is_some_and(|(level, _)| *level == levels) {
-            self.show(cx, 0, Task::KeepStrays, part.at_end());
+            self.show(cx, 0, Task::KEEP_STRAYS, part.at_end());
         }
     }
 }
@@ -133,12 +161,17 @@ impl<'a> Progress<'_, 'a> {
 /// No field has the number and the wire type of the tag.
 const NOT_READ: usize = STOP + 1;
 
+/// What a type's function is to do. Below these constants, it is to read a value of that wire type.
 #[derive(Clone, Copy, PartialEq)]
-enum Task {
-    /// A value of this wire type comes next.
-    Read(u32),
-    Truncate(u32),
-    KeepStrays,
+struct Task(u32);
+
+impl Task {
+    const KEEP_STRAYS: Self = Self(8);
+    /// Before and after a message that is reused.
+    const BEGIN_AGAIN: Self = Self(9);
+    const END_AGAIN: Self = Self(10);
+    /// The count of the list is added to this.
+    const TRUNCATE: Self = Self(1 << 31);
 }
 
 /// Reads the value after a tag into the field that it is shown, if the wire type suits that.
@@ -174,10 +207,18 @@ impl<'a> ByNumber<'_, 'a, '_> {
     /// The one function that a type has for the interpreter.
     #[inline(always)]
     pub fn show<M: Decode<'a>>(&mut self, message: &mut M, number: u32) {
-        if self.task != Task::KeepStrays {
-            message.read_field(number, &mut Taking::<_, M>(self, PhantomData));
-        } else if let Some(home) = message.unknown_home() {
-            self.cx.keep_strays(home);
+        match self.task {
+            _ if number != 0 => message.read_field(number, &mut Taking::<_, M>(self, PhantomData)),
+            Task::KEEP_STRAYS => {
+                message.unknown_home().into_iter().for_each(|home| self.cx.keep_strays(home))
+            }
+            Task::BEGIN_AGAIN if const { !goes_in_order(M::DESCRIPTION) } => message.begin(Mode::Reuse),
+            Task::END_AGAIN if const { !goes_in_order(M::DESCRIPTION) } => {
+                let mut seen = M::Seen::NONE;
+                seen.as_mut().iter_mut().zip(self.seen).for_each(|(word, bits)| *word = *bits);
+                message.end(Mode::Reuse, seen);
+            }
+            _ => {}
         }
     }
 
@@ -188,8 +229,8 @@ impl<'a> ByNumber<'_, 'a, '_> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn take<K: Read<'a, T>, T, P: Place<T>, const GROUP: bool>(&mut self, field: &'static Field, place: P) {
-        let is_packed = K::IS_PACKABLE && self.task == Task::Read(wire::LENGTH);
-        if is_packed || self.task == Task::Read(if GROUP { wire::START_GROUP } else { K::WIRE_TYPE }) {
+        let is_packed = K::IS_PACKABLE && self.task == Task(wire::LENGTH);
+        if is_packed || self.task == Task(if GROUP { wire::START_GROUP } else { K::WIRE_TYPE }) {
             let mode = if self.is_seen(field.index) { Mode::Merge } else { self.mode };
             self.next = value::<_, K, T, P, GROUP>(
                 Baseline,
@@ -199,7 +240,7 @@ impl<'a> ByNumber<'_, 'a, '_> {
                 is_packed,
             );
             self.index = field.index;
-        } else if let Task::Truncate(count) = self.task {
+        } else if let Some(count) = self.task.0.checked_sub(Task::TRUNCATE.0) {
             K::truncate(place, count as usize);
         }
     }

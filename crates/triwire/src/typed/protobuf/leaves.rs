@@ -204,7 +204,7 @@ impl Leaf {
     }
 }
 
-/// The leaves of `M`, by their numbers. Invariant: each is for a field of `M`, and is a [`LeafValue`] with `S`.
+/// The leaves of `M`, by their numbers. Invariant: each is for a field of `M`, and is a `LeafValue` with `S`.
 pub struct Leaves<M, S>(&'static [Leaf], PhantomData<fn(M) -> M>, PhantomData<fn(S) -> S>);
 
 impl<M, S> Leaves<M, S> {

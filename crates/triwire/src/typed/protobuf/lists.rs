@@ -53,13 +53,12 @@ pub struct Unfinished {
 }
 
 impl Context<'_> {
-    /// Keeps a list unfinished, and has the interpreter go on at `next`, since only that finishes it.
-    #[cold]
+    /// Keeps a list unfinished. Only the interpreter finishes it, so the `first` time that must take over at `next`.
     #[inline(never)]
-    fn leave_unfinished(&mut self, field: &Field, count: usize, next: usize) -> usize {
+    fn leave_unfinished(&mut self, field: &Field, count: usize, next: usize, first: bool) -> usize {
         let list = Unfinished { levels: self.levels, number: field.number, count: count as u32 };
         self.rare().unfinished.push(list);
-        if next == STOP { STOP } else { self.pause(next, true) }
+        if first && next != STOP { self.pause(next, true) } else { next }
     }
 
     /// The count of the list in `field`, if it is unfinished.
@@ -384,8 +383,8 @@ fn list<'a, I: Isa, K: ReadAll<'a, S::Item>, S: Sequence<'a>, const GROUP: bool>
     let unfinished = if needs_drop::<S::Item>() && mode == Mode::Merge { cx.resume(field) } else { None };
     let mut list = sequence.open(cx.arena, mode, unfinished);
     let next = K::read_all::<I, GROUP>(isa, cx, *from, field, &mut list);
-    if list.leftovers() >= WORTH_KEEPING && (next < from.part().end() || next == STOP) {
-        return cx.leave_unfinished(field, list.count(), next);
+    if list.leftovers() >= WORTH_KEEPING && next != from.part().end() || unfinished.is_some() {
+        return cx.leave_unfinished(field, list.count(), next, unfinished.is_none());
     }
     list.close();
     next

@@ -5,15 +5,14 @@
 
 use super::context::{Context, STOP};
 use super::interpreter::{self, Progress};
-use super::leaves::Object;
 use super::read::{Decode, Read, ViewReader, value};
 use super::unusual;
+use crate::call;
 use crate::input::{AHEAD, Part, Spot};
 use crate::protobuf::wire;
-use crate::simd::{Baseline, Isa};
+use crate::simd::Isa;
 use crate::typed::describe::{Field, Form, Type};
 use crate::typed::visit::{Bits, Mode, Place, Target};
-use crate::{Limits, call};
 
 /// Reads the message from `start` to the end of `part`.
 #[inline(always)]
@@ -29,7 +28,7 @@ pub(super) fn delimited_body<'a, I: Isa, M: Decode<'a>>(
 }
 
 /// Whether the fields of a type are tried in turn. In a larger one most are absent.
-const fn goes_in_order(ty: &Type) -> bool {
+pub(super) const fn goes_in_order(ty: &Type) -> bool {
     matches!(ty.fields.len(), 1..=20) && !ty.is_rare && !matches!(ty.form, Form::MessageSet)
 }
 
@@ -43,7 +42,8 @@ pub(super) fn body<'a, I: Isa, M: Decode<'a>>(
     from: (usize, Mode),
 ) -> usize {
     if const { !goes_in_order(M::DESCRIPTION) } {
-        apart(Baseline, cx, message, part, from)
+        let (mut seen, (start, mode)) = (M::Seen::NONE, from);
+        interpreter::message(cx, &mut Progress::new(message, mode, &mut seen), part, start)
     } else if const { M::LEAVES.is_some() } {
         apart(isa, cx, message, part, from)
     } else {
@@ -71,53 +71,27 @@ fn fields<'a, I: Isa, M: Decode<'a>>(
     part: Part<'a, '_>,
     (start, mode): (usize, Mode),
 ) -> usize {
-    let levels = cx.levels;
-    if levels == 0 {
-        return cx.fail_limit(Limits::too_deep, start);
-    }
-    cx.levels = levels - 1;
+    let Some(levels) = cx.descend(start) else { return STOP };
     message.begin(mode);
-    let (mut stop, mut seen) = (start, M::Seen::NONE);
-    if const { goes_in_order(M::DESCRIPTION) } {
-        let mut v = InOrder::<I, M> { isa, cx, at: start, spot: part.at_end(), is_over: true, mode, seen };
-        v.go_to(start);
-        message.read_fields(&mut v);
-        (stop, seen) = (v.at, v.seen);
-        let is_whole = if v.is_over {
-            stop == part.end()
-        } else {
-            u32::from(v.spot.first::<1>()[0] & 7) == wire::END_GROUP
-        };
-        if !is_whole {
-            crate::unlikely();
-            let mut more = seen;
-            stop = rest(cx, message, part, (stop, mode), &mut more);
-            seen = more;
-        }
-    } else {
-        stop = rest(cx, message, part, (stop, mode), &mut seen);
+    let mut v =
+        InOrder::<I, M> { isa, cx, at: start, spot: part.at_end(), is_over: true, mode, seen: M::Seen::NONE };
+    v.go_to(start);
+    message.read_fields(&mut v);
+    let (mut stop, mut seen) = (v.at, v.seen);
+    let is_whole =
+        if v.is_over { stop == part.end() } else { u32::from(v.spot.first::<1>()[0] & 7) == wire::END_GROUP };
+    if !is_whole {
+        crate::unlikely();
+        // Only this copy has its address taken, so the other stays in a register.
+        let mut more = seen;
+        stop = interpreter::read(cx, &mut Progress::new(message, mode, &mut more), part, stop);
+        seen = more;
     }
-    if stop == STOP {
-        return STOP;
-    }
-    cx.levels = levels;
-    if !seen.has_required(M::DESCRIPTION) && !cx.note_missing(M::DESCRIPTION, { seen }.as_ref(), start) {
+    if stop == STOP || !cx.ascend(levels, M::DESCRIPTION, { seen }.as_ref(), start) {
         return STOP;
     }
     message.end(mode, seen);
     stop
-}
-
-/// Reads the fields from `at` on, in any order, and adds them to those `seen`.
-#[inline(always)]
-pub(super) fn rest<'a, M: Decode<'a>>(
-    cx: &mut Context<'a>,
-    message: &mut M,
-    part: Part<'a, '_>,
-    (at, mode): (usize, Mode),
-    seen: &mut M::Seen,
-) -> usize {
-    interpreter::read(cx, &mut Progress { object: Object::new(message), mode, seen: seen.as_mut() }, part, at)
 }
 
 /// Reads each field that it is shown, if its tag comes next. It lives in registers.

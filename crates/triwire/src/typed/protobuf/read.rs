@@ -5,8 +5,9 @@ use core::marker::PhantomData;
 
 use super::context::Context;
 use super::for_type;
+use super::interpreter::{self, Progress};
 use super::leaves::Leaves;
-use super::message::{delimited_body, rest};
+use super::message::delimited_body;
 use crate::arena::Arena;
 use crate::input::{AHEAD, Input, Spot};
 use crate::protobuf::{Reader, wire};
@@ -234,7 +235,7 @@ pub(crate) fn read_overflow<M: Message>(
     let mut tail = [[0; AHEAD]; 2];
     let input = Input::new(bytes, &mut tail);
     // No group ends there, since the check has passed over each field.
-    rest(&mut cx, message, input.whole(), (0, mode), seen);
+    interpreter::read(&mut cx, &mut Progress::new(message, mode, seen), input.whole(), 0);
     *budget = cx.budget;
     cx.finish(M::TYPE, bytes, 0..bytes.len())
 }

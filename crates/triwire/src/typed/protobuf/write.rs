@@ -245,6 +245,8 @@ fn level<I: Isa, M: Encode>(isa: I, w: &mut Writer<'_>, message: &M) -> Result<(
     w.descend()?;
     if const { matches!(M::DESCRIPTION.form, Form::MessageSet) } {
         fields(isa, w, message, Items)?;
+    } else if const { M::DESCRIPTION.is_rare } {
+        fields(isa, w, message, Rare)?;
     } else {
         fields(isa, w, message, All)?;
     }
@@ -269,17 +271,24 @@ struct Fields<'w, 'o, I, W> {
 trait Which {
     const AS_ITEMS: bool = false;
     const ONLY_OVERFLOW: bool = false;
+    const IS_RARE: bool = false;
 }
 
 struct All;
 /// All, as the items of a MessageSet.
 struct Items;
 struct Overflow;
+/// All, each by code that the fields of its kind share.
+struct Rare;
 
 impl Which for All {}
 
 impl Which for Items {
     const AS_ITEMS: bool = true;
+}
+
+impl Which for Rare {
+    const IS_RARE: bool = true;
 }
 
 impl Which for Overflow {
@@ -322,6 +331,8 @@ impl<I: Isa, W: Which> Fields<'_, '_, I, W> {
                     write_item::<K, T>(self.w, field, value)
                 } else if !(1..1 << 29).contains(&field.number) {
                     Err(no_number(field.shared()))
+                } else if const { W::IS_RARE } {
+                    write_apart::<K, T>(self.w, field.shared(), value)
                 } else {
                     K::write(self.isa, self.w, field, value)
                 }
@@ -330,6 +341,11 @@ impl<I: Isa, W: Which> Fields<'_, '_, I, W> {
             _ => Ok(()),
         }
     }
+}
+
+#[inline(never)]
+fn write_apart<K: Write<T>, T>(w: &mut Writer<'_>, field: &'static Field, value: &T) -> Result<()> {
+    K::write(Baseline, w, field, value)
 }
 
 #[inline]
