@@ -196,6 +196,7 @@ fn leaf<'o, 'a, I: Isa>(
 ) -> std::result::Result<(), Value<'o, 'a>> {
     let name = || -> Option<&Fragment> { tables.enums[child as usize].get(usize::try_from(word).ok()?) };
     match op {
+        Op::Narrow => value.narrow(isa, word, true),
         Op::Signed => value.signed(isa, word as i64),
         Op::Unsigned => value.unsigned(isa, word),
         Op::QuotedSigned | Op::QuotedUnsigned => value.quoted(isa, word, op == Op::QuotedSigned),

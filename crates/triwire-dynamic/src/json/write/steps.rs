@@ -41,6 +41,8 @@ pub struct Step {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Op {
+    /// An integer of up to 32 bits. Its word shows whether it is negative.
+    Narrow,
     Signed,
     Unsigned,
     QuotedSigned,
@@ -139,8 +141,9 @@ impl Op {
             Scalar::F64 => Self::F64,
             Scalar::I64 if style == Style::Proto => Self::QuotedSigned,
             Scalar::U64 if style == Style::Proto => Self::QuotedUnsigned,
-            _ if scalar.is_signed() => Self::Signed,
-            _ => Self::Unsigned,
+            Scalar::I64 => Self::Signed,
+            Scalar::U64 => Self::Unsigned,
+            _ => Self::Narrow,
         }
     }
 }
