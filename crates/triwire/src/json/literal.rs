@@ -103,7 +103,7 @@ pub fn parse_key(key: &[u8], range: Option<RangeInclusive<i128>>) -> Result<u64>
 /// A number, which is infinite if it is too large, or the name of one that is not finite.
 pub fn parse_float<F: Float>(text: &[u8], relaxed: bool) -> Option<F> {
     if decimal(text, relaxed).is_some() {
-        return fast_float2::parse(text).ok();
+        return leading_decimal(text).filter(|&(_, len)| len == text.len()).map(|(value, _)| value);
     }
     let (negative, name) = split_sign(text, relaxed);
     let is = |spelling: &str| relaxed && name.eq_ignore_ascii_case(spelling.as_bytes());
@@ -125,9 +125,15 @@ pub fn leading_float<F: Float>(text: &[u8]) -> Option<(F, usize)> {
     {
         return None;
     }
-    let (value, len) = fast_float2::parse_partial::<F, _>(text).ok()?;
+    let (value, len) = leading_decimal::<F>(text)?;
     let ends = text.get(len).is_none_or(|&next| !IS_WORD[usize::from(next)]);
     (ends && value.into().is_finite()).then_some((value, len))
+}
+
+/// Each place that it is inlined in would hold a table of 10 kB.
+#[inline(never)]
+fn leading_decimal<F: Float>(text: &[u8]) -> Option<(F, usize)> {
+    fast_float2::parse_partial(text).ok()
 }
 
 /// What follows `0x`: digits, perhaps with a point, and perhaps `p` and a power of two. It is rounded to an `F`.
