@@ -8,7 +8,7 @@ use core::ops::Range;
 use super::reader::IS_WORD;
 use super::{Float, Fragment, Reader, decimal, exact};
 use crate::input::Text;
-use crate::simd::{BLOCK, Isa, POWERS_OF_TEN};
+use crate::simd::{BLOCK, Isa, POWERS_OF_TEN, settled};
 use crate::window::{PADDING, chunk};
 
 pub type Ahead = [u8; PADDING];
@@ -135,12 +135,14 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub fn quick_float<I: Isa, F: Float>(&mut self, isa: I) -> Option<F> {
         let ahead = self.ahead()?;
-        let Decimal { is_negative, point, places, end } = Decimal::of(isa, ahead)?;
-        let (start, count) = (u32::from(is_negative), point - u32::from(is_negative));
+        let Decimal { start, point, places, end } = Decimal::of(isa, ahead)?;
+        let count = point - start;
         let (whole, fraction) = (chunk(ahead, start)?, chunk(ahead, point + 1)?);
         let size = if count + places <= decimal::SHORT {
+            // The remainders change nothing, but spare the tests of both bounds.
+            let (count, places) = (count % 16, places % 16);
             let [whole, fraction] = isa.parse_two([(whole, count), (fraction, places)]);
-            decimal::exactly(whole * POWERS_OF_TEN[places as usize % 16] + fraction, places as usize)
+            decimal::exactly(whole * POWERS_OF_TEN[places as usize] + fraction, places as usize)
         } else {
             let digits = if count <= 16 && places <= 16 && count + places <= 19 {
                 let [whole, fraction] = isa.parse_two([(whole, count), (fraction, places)]);
@@ -159,7 +161,7 @@ impl<'a> Reader<'a> {
             }
             size
         };
-        let value = F::round(f64::from_bits(size.to_bits() | u64::from(is_negative) << 63));
+        let value = F::round(f64::from_bits(size.to_bits() | u64::from(start) << 63));
         self.take(ahead, end, F::rounds_once(size)).then_some(value)
     }
 
@@ -178,7 +180,8 @@ impl<'a> Reader<'a> {
 
 /// The parts of a number that has no exponent.
 struct Decimal {
-    is_negative: bool,
+    /// That of the digits, which is 1 after a minus and else 0.
+    start: u32,
     /// The end of the whole part.
     point: u32,
     places: u32,
@@ -189,8 +192,8 @@ impl Decimal {
     /// One load finds them all. A number that goes on beyond it ends before a digit.
     #[inline(always)]
     fn of<I: Isa>(isa: I, ahead: &Ahead) -> Option<Self> {
-        let is_negative = ahead[0] == b'-';
-        let (start, others) = (u32::from(is_negative), isa.non_digits(isa.load(chunk(ahead, 0)?)));
+        let (start, others) =
+            (settled((ahead[0] == b'-').into()) as u32 % 2, isa.non_digits(isa.load(chunk(ahead, 0)?)));
         let others = others & !start;
         let point = others.trailing_zeros();
         let has_zero_first = (ahead[start as usize] == b'0') & (point > start + 1);
@@ -198,10 +201,10 @@ impl Decimal {
             return None;
         }
         if ahead[point as usize] != b'.' {
-            return Some(Self { is_negative, point, places: 0, end: point });
+            return Some(Self { start, point, places: 0, end: point });
         }
         let end = (others & others.wrapping_sub(1)).trailing_zeros();
-        (end > point + 1).then(|| Self { is_negative, point, places: end - point - 1, end })
+        (end > point + 1).then(|| Self { start, point, places: end - point - 1, end })
     }
 }
 
