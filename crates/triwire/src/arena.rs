@@ -84,27 +84,50 @@ impl Arena {
     /// The position of the list of `size` bytes at `start`, and its memory, whose spare room is then the caller's.
     #[inline(never)]
     fn reopen(&self, start: NonNull<u8>, size: usize) -> (usize, Growing) {
-        let GrowingLists { lists, positions } = &mut *self.growing.borrow_mut();
-        let position = match positions.get(&start.addr().get()) {
-            Some(&position) if lists[position].start == start && lists[position].used == size => position,
-            _ => {
-                lists.push(Growing { start, used: size, capacity: size });
-                positions.insert(start.addr().get(), lists.len() - 1);
-                lists.len() - 1
-            }
+        let growing = &mut *self.growing.borrow_mut();
+        let wanted = Growing { start, used: size, capacity: size };
+        // Those that alternate are mostly among the latest.
+        let latest = growing.lists.iter().enumerate().rev().take(4).find(|(_, list)| list.is(wanted));
+        let position = match latest {
+            Some((position, _)) => position,
+            None => growing.find_or_add(wanted),
         };
-        lists[position].used = 0;
-        (position, lists[position])
+        growing.lists[position].used = 0;
+        (position, growing.lists[position])
+    }
+
+    #[inline(always)]
+    fn remember(&self, position: usize, list: Growing) {
+        let growing = &mut *self.growing.borrow_mut();
+        let old = core::mem::replace(&mut growing.lists[position], list);
+        if old.start != list.start {
+            growing.note_move(position, old.start);
+        }
+    }
+}
+
+impl Growing {
+    #[inline(always)]
+    fn is(&self, other: Self) -> bool {
+        self.start == other.start && self.used == other.used
+    }
+}
+
+impl GrowingLists {
+    #[inline(never)]
+    fn find_or_add(&mut self, list: Growing) -> usize {
+        let position = self.positions.entry(list.start.addr().get()).or_insert(usize::MAX);
+        if !self.lists.get(*position).is_some_and(|known| known.is(list)) {
+            *position = self.lists.len();
+            self.lists.push(list);
+        }
+        *position
     }
 
     #[inline(never)]
-    fn remember(&self, position: usize, list: Growing) {
-        let GrowingLists { lists, positions } = &mut *self.growing.borrow_mut();
-        let old = core::mem::replace(&mut lists[position], list);
-        if old.start != list.start {
-            positions.remove(&old.start.addr().get());
-            positions.insert(list.start.addr().get(), position);
-        }
+    fn note_move(&mut self, position: usize, from: NonNull<u8>) {
+        self.positions.remove(&from.addr().get());
+        self.positions.insert(self.lists[position].start.addr().get(), position);
     }
 }
 

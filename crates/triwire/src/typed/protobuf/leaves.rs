@@ -2,6 +2,7 @@
 //!
 //! This is all that knows where a field lies.
 
+use core::hint::select_unpredictable;
 use core::marker::PhantomData;
 use core::ptr::NonNull;
 
@@ -14,7 +15,7 @@ use super::read::{Cursor, Decode};
 use super::read_kinds::read_text;
 use crate::Str;
 use crate::protobuf::wire;
-use crate::simd::Baseline;
+use crate::simd::{Baseline, Isa};
 use crate::typed::describe::{Field, Type};
 use crate::typed::kinds::{Numeric, Text, encoding};
 use crate::typed::number::{Number, Scalar};
@@ -28,6 +29,8 @@ pub struct Leaf {
     op: Op,
     /// For a number in an `Option`, how far it lies after the tag. For a string, 1 if it is in an `Option`.
     after: u8,
+    /// For [`Op::Number`], where its upper half lies. One of four bytes has none, and gives `after` again.
+    upper: u8,
     /// For a small number, the least and the last of its usual values. The others go the general way.
     least: u8,
     most: u8,
@@ -36,14 +39,12 @@ pub struct Leaf {
 /// How a value is encoded, and what holds it. A small number takes one byte of the input.
 #[derive(Clone, Copy)]
 enum Op {
+    /// Of four or eight bytes, as a plain varint or at its full width.
+    Number,
     Small8,
     Small32,
-    Varint32,
-    Varint64,
     Zigzag32,
     Zigzag64,
-    Fixed32,
-    Fixed64,
     Str,
     BorrowedStr,
 }
@@ -109,7 +110,7 @@ impl Leaf {
     pub const NONE: Self = Self::new(8, Op::Str);
 
     const fn new(wire_type: u32, op: Op) -> Self {
-        Self { offset: 0, index: 0, wire_type: wire_type as u8, op, after: 0, least: 0, most: 0x7f }
+        Self { offset: 0, index: 0, wire_type: wire_type as u8, op, after: 0, upper: 0, least: 0, most: 0x7f }
     }
 
     const fn number<N: Number>(encoding: u8, after: Option<u8>) -> Self {
@@ -119,10 +120,11 @@ impl Leaf {
             (1, wire::VARINT, encoding::VARINT) => Op::Small8,
             (4, wire::VARINT, encoding::VARINT) if N::ENUM.is_some() => Op::Small32,
             _ if N::ENUM.is_some() => return Self::NONE,
-            (4, wire::FIXED32, _) => Op::Fixed32,
-            (8, wire::FIXED64, _) => Op::Fixed64,
-            (4, _, encoding::VARINT) => Op::Varint32,
-            (8, _, encoding::VARINT) => Op::Varint64,
+            (4 | 8, wire::FIXED32 | wire::FIXED64, _) | (4 | 8, _, encoding::VARINT)
+                if cfg!(target_endian = "little") =>
+            {
+                Op::Number
+            }
             (4, _, encoding::ZIGZAG) => Op::Zigzag32,
             (8, _, encoding::ZIGZAG) => Op::Zigzag64,
             _ => return Self::NONE,
@@ -133,7 +135,13 @@ impl Leaf {
             _ => Some((0, 0x7f)),
         };
         let Some((least, most)) = usual else { return Self::NONE };
-        Self { after, least, most, ..Self::new(wire_type, op) }
+        Self {
+            after,
+            upper: after + if size_of::<N>() == 8 { 4 } else { 0 },
+            least,
+            most,
+            ..Self::new(wire_type, op)
+        }
     }
 
     /// Reads a usual value, and returns the position after it.
@@ -148,26 +156,35 @@ impl Leaf {
         place: NonNull<u8>,
     ) -> Option<usize> {
         let bytes = from.first::<8>();
+        // It is tested first, and which number it is takes no branch, as that is hard to predict in a wide type.
+        if matches!(self.op, Op::Number) {
+            let (word, is_varint) = (u64::from_le_bytes(*bytes), u32::from(self.wire_type) == wire::VARINT);
+            let (value, len) =
+                Baseline.leading_varint(&select_unpredictable(is_varint, word, 0).to_le_bytes())?;
+            let width = u32::from(self.upper - self.after) + 4;
+            let (value, len) =
+                (select_unpredictable(is_varint, value, word), select_unpredictable(is_varint, len, width));
+            // SAFETY: both halves lie within the number, and any bits are one. The lower covers an upper that is none.
+            unsafe {
+                place.write(1);
+                place.add(self.upper.into()).cast().write((value >> 32) as u32);
+                place.add(self.after.into()).cast().write(value as u32);
+            }
+            return Some(from.at() + len as usize);
+        }
         let small = || (self.least..=self.most).contains(&bytes[0]).then_some((bytes[0], 1));
         // SAFETY: the op says which type it is. Any bits are a number, and a bool's usual values are 0 and 1.
         let len = unsafe {
             match self.op {
                 Op::Small8 => self.set(place, small()?),
                 Op::Small32 => self.set(place, (u32::from(small()?.0), 1)),
-                Op::Varint32 => {
-                    self.set::<u32>(place, Numeric::<{ encoding::VARINT }>::quick(Baseline, bytes)?)
-                }
-                Op::Varint64 => {
-                    self.set::<u64>(place, Numeric::<{ encoding::VARINT }>::quick(Baseline, bytes)?)
-                }
                 Op::Zigzag32 => {
                     self.set::<i32>(place, Numeric::<{ encoding::ZIGZAG }>::quick(Baseline, bytes)?)
                 }
                 Op::Zigzag64 => {
                     self.set::<i64>(place, Numeric::<{ encoding::ZIGZAG }>::quick(Baseline, bytes)?)
                 }
-                Op::Fixed32 => self.set(place, (u32::from_le_bytes(*from.first()), 4)),
-                Op::Fixed64 => self.set(place, (u64::from_le_bytes(*bytes), 8)),
+                Op::Number => return None,
                 Op::Str => return Some(read_text(Baseline, cx, from, self.open::<Str>(place))),
                 Op::BorrowedStr => return Some(read_text(Baseline, cx, from, self.open::<&'a str>(place))),
             }

@@ -30,6 +30,8 @@ pub trait Sequence<'a>: Default {
         unfinished: Option<usize>,
     ) -> impl Filling<Self::Item>;
 
+    fn has_none(&self) -> bool;
+
     fn truncate(&mut self, _count: usize) {}
 }
 
@@ -62,6 +64,7 @@ impl Context<'_> {
     }
 
     /// The count of the list in `field`, if it is unfinished.
+    #[cold]
     #[inline(never)]
     fn resume(&mut self, field: &Field) -> Option<usize> {
         let (levels, lists) = (self.levels, self.unfinished()?);
@@ -74,6 +77,11 @@ impl Context<'_> {
 
 impl<T: Default> Sequence<'_> for Vec<T> {
     type Item = T;
+
+    #[inline(always)]
+    fn has_none(&self) -> bool {
+        self.is_empty()
+    }
 
     #[inline(always)]
     fn open(&mut self, _: Option<&Arena>, mode: Mode, unfinished: Option<usize>) -> impl Filling<T> {
@@ -98,6 +106,11 @@ struct Appending<'s, 'a, T> {
 
 impl<'a, T: Copy + Default> Sequence<'a> for &'a [T] {
     type Item = T;
+
+    #[inline(always)]
+    fn has_none(&self) -> bool {
+        self.is_empty()
+    }
 
     #[inline(always)]
     fn open(&mut self, arena: Option<&'a Arena>, mode: Mode, _: Option<usize>) -> impl Filling<T> {
@@ -287,6 +300,7 @@ impl Cursor<'_, '_> {
         const FEW: usize = 4;
         let (first, left) = (usize::from(self.first::<1>()[0]), self.part().end().saturating_sub(self.at()));
         match count {
+            0 if first < 0x80 && self.next(field, wire::LENGTH, self.at() + 1 + first).is_none() => 1,
             // Counting would cost a short run more than a little spare room does.
             0 if (size / 4..FEW * first).contains(&left) => FEW,
             _ => self.run_length(field),
@@ -380,7 +394,8 @@ fn list<'a, I: Isa, K: ReadAll<'a, S::Item>, S: Sequence<'a>, const GROUP: bool>
     from: &Cursor<'a, '_>,
     (field, mode): (&'static Field, Mode),
 ) -> usize {
-    let unfinished = if needs_drop::<S::Item>() && mode == Mode::Merge { cx.resume(field) } else { None };
+    let unfinished =
+        if needs_drop::<S::Item>() && mode == Mode::Merge && cx.has_rare() { cx.resume(field) } else { None };
     let mut list = sequence.open(cx.arena, mode, unfinished);
     let next = K::read_all::<I, GROUP>(isa, cx, *from, field, &mut list);
     if list.leftovers() >= WORTH_KEEPING && next != from.part().end() || unfinished.is_some() {
@@ -410,7 +425,7 @@ fn short_run<'a, I: Isa, K: ReadAll<'a, S::Item>, S: Sequence<'a>>(
     from: &Cursor<'a, '_>,
     into: (&'static Field, Mode),
 ) -> usize {
-    if I::SHUFFLES && into.1 != Mode::Merge {
+    if I::SHUFFLES && (into.1 != Mode::Merge || sequence.has_none()) {
         let mut list = sequence.open(cx.arena, Mode::Fresh, None);
         if let Some(next) = K::read_short_run(isa, cx, *from, &mut list) {
             list.close();

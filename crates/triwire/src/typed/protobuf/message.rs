@@ -3,6 +3,8 @@
 //! A small type first tries its fields in turn, which is quickest and is all that it needs if they are in order.
 //! The [interpreter](super::interpreter) reads whatever is left, and all of any other type.
 
+use core::mem::replace;
+
 use super::context::{Context, STOP};
 use super::interpreter::{self, Progress};
 use super::read::{Decode, Read, ViewReader, value};
@@ -32,6 +34,11 @@ pub(super) const fn goes_in_order(ty: &Type) -> bool {
     matches!(ty.fields.len(), 1..=20) && !ty.is_rare && !matches!(ty.form, Form::MessageSet)
 }
 
+/// Whether fields that are out of order get another pass, which merges them as a later part of the message.
+const fn takes_passes<I: Isa>(ty: &Type) -> bool {
+    I::INLINES && !ty.has_required && matches!(ty.form, Form::Table)
+}
+
 /// Reads a message up to the end of `part`, or to a tag that ends a group.
 #[inline(always)]
 pub(super) fn body<'a, I: Isa, M: Decode<'a>>(
@@ -44,6 +51,8 @@ pub(super) fn body<'a, I: Isa, M: Decode<'a>>(
     if const { !goes_in_order(M::DESCRIPTION) } {
         let (mut seen, (start, mode)) = (M::Seen::NONE, from);
         interpreter::message(cx, &mut Progress::new(message, mode, &mut seen), part, start)
+    } else if const { I::INLINES && M::DESCRIPTION.is_flat && M::DESCRIPTION.fields.len() <= 4 } {
+        fields(isa, cx, message, part, from)
     } else if const { M::LEAVES.is_some() } {
         apart(isa, cx, message, part, from)
     } else {
@@ -73,13 +82,29 @@ fn fields<'a, I: Isa, M: Decode<'a>>(
 ) -> usize {
     let Some(levels) = cx.descend(start) else { return STOP };
     message.begin(mode);
-    let mut v =
-        InOrder::<I, M> { isa, cx, at: start, spot: part.at_end(), is_over: true, mode, seen: M::Seen::NONE };
-    v.go_to(start);
-    message.read_fields(&mut v);
-    let (mut stop, mut seen) = (v.at, v.seen);
-    let is_whole =
-        if v.is_over { stop == part.end() } else { u32::from(v.spot.first::<1>()[0] & 7) == wire::END_GROUP };
+    let (mut stop, mut mode) = (start, mode);
+    let (mut seen, is_whole) = loop {
+        let mut v = InOrder::<I, M> {
+            isa,
+            cx,
+            at: stop,
+            spot: part.at_end(),
+            is_over: true,
+            mode,
+            seen: M::Seen::NONE,
+        };
+        v.go_to(stop);
+        message.read_fields(&mut v);
+        let has_read = replace(&mut stop, v.at) != v.at;
+        if v.is_over || u32::from(v.spot.first::<1>()[0] & 7) == wire::END_GROUP {
+            break (v.seen, !v.is_over || stop == part.end());
+        }
+        crate::unlikely();
+        if const { !takes_passes::<I>(M::DESCRIPTION) } || !has_read || mode == Mode::Reuse {
+            break (v.seen, false);
+        }
+        mode = Mode::Merge;
+    };
     if !is_whole {
         crate::unlikely();
         // Only this copy has its address taken, so the other stays in a register.

@@ -11,7 +11,7 @@ use super::{for_kernel, for_type, is_small, item, message_wire_type, number_wire
 use crate::in_place::{Byte, as_stored};
 use crate::output::Room;
 use crate::protobuf::{self, Tag, wire, zigzag};
-use crate::simd::{Baseline, Cpu, Isa, prefetch_after};
+use crate::simd::{Baseline, Cpu, Isa, prefetch_pages_after};
 use crate::typed::describe::{Field, Form, Type};
 use crate::typed::entry::{KEY, VALUE};
 use crate::typed::kinds::{
@@ -117,7 +117,7 @@ pub trait Write<T>: Value<T> {
     #[inline(always)]
     fn write_all<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, values: &[T]) -> Result<()> {
         for (position, value) in values.iter().enumerate() {
-            prefetch_after(value);
+            prefetch_pages_after::<1, T>(value, size_of::<T>());
             Self::write(isa, w, field, value).map_err(|error| error.in_element(position))?;
         }
         Ok(())
