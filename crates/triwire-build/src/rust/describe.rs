@@ -32,7 +32,8 @@ pub fn write(code: &mut Code, spelling: Spelling, record: &Record) {
         (mapped.own_style == Style::Flatc).then(|| ".flatc()".into()),
         (mapped.own_style == Style::Plain).then(|| ".plain()".into()),
         spelling.generator.graph.is_rare[record.index].then(|| ".rare()".into()),
-        tuning::is_compiled_once(spelling.generator.mapping, record.index).then(|| ".compiled_once()".into()),
+        tuning::is_heavy(spelling.generator.mapping, record.index).then(|| ".heavy()".into()),
+        tuning::is_fixed(mapped).then(|| ".fixed()".into()),
         tuning::is_flat(mapped).then(|| ".flat()".into()),
         mapped.is_exact.then(|| ".exact()".into()),
         mapped

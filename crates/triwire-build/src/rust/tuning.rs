@@ -2,9 +2,8 @@
 
 use triwire_schema::mapping::{Count, Field, Form, IntegerEncoding, Kind, Mapping, Message, Scalar};
 
-/// Whether the code of a type would gain nothing from a second instruction set, or be too large for one.
-pub fn is_compiled_once(mapping: &Mapping, ty: usize) -> bool {
-    mapping.messages[ty].fields.iter().all(|field| fixed_width(field).is_some()) || is_heavy(mapping, ty)
+pub fn is_fixed(message: &Message) -> bool {
+    message.fields.iter().all(|field| fixed_width(field).is_some())
 }
 
 /// Whether a type has only single numbers, which together take under 128 bytes.
@@ -29,7 +28,7 @@ fn fixed_width(field: &Field) -> Option<u32> {
 }
 
 /// Whether a type and those within it have so many fields that a second copy of their code would pass 100 kB.
-fn is_heavy(mapping: &Mapping, ty: usize) -> bool {
+pub fn is_heavy(mapping: &Mapping, ty: usize) -> bool {
     const MOST_FIELDS: usize = 160;
     let (mut within, mut fields, mut next) = (vec![ty], 0, 0);
     while let Some(message) = within.get(next).map(|&ty| &mapping.messages[ty]) {

@@ -20,7 +20,8 @@ pub struct Type {
     pub(crate) style: JsonStyle,
     pub(crate) is_exact: bool,
     pub(crate) is_rare: bool,
-    pub(crate) is_compiled_once: bool,
+    pub(crate) is_heavy: bool,
+    pub(crate) is_fixed: bool,
     pub(crate) is_flat: bool,
     pub(crate) identifier: Option<[u8; 4]>,
     /// The bits of the required fields among the first 64.
@@ -80,7 +81,8 @@ impl Type {
             style,
             is_exact: false,
             is_rare: false,
-            is_compiled_once: false,
+            is_heavy: false,
+            is_fixed: false,
             is_flat: false,
             identifier: None,
             required,
@@ -125,9 +127,14 @@ impl Type {
         Self { is_rare: true, ..self }
     }
 
-    /// Its Protobuf code is not compiled for a second instruction set.
-    pub const fn compiled_once(self) -> Self {
-        Self { is_compiled_once: true, ..self }
+    /// It and the types within it have so many fields that the size of their code matters.
+    pub const fn heavy(self) -> Self {
+        Self { is_heavy: true, ..self }
+    }
+
+    /// It has only numbers of a fixed width, which writing merely copies.
+    pub const fn fixed(self) -> Self {
+        Self { is_fixed: true, ..self }
     }
 
     /// It has only single numbers, with legal field numbers, and they take under 128 bytes as Protobuf.

@@ -346,7 +346,7 @@ pub mod google {
         pub struct EmptyTable<'a>(tw::RawTable<'a>);
 
         const _: () = {
-            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.Empty", &[]).compiled_once().flat();
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.Empty", &[]).fixed().flat();
             const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for Empty {
@@ -1187,7 +1187,7 @@ pub mod google {
                 tw::Field::new(0, "value", 1),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
-            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.DoubleValue", &SHARED).form(tw::Form::Transparent).compiled_once().flat();
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.DoubleValue", &SHARED).form(tw::Form::Transparent).fixed().flat();
             const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for DoubleValue {
@@ -1316,7 +1316,7 @@ pub mod google {
                 tw::Field::new(0, "value", 1),
             ];
             const FIELDS: &[tw::Field] = &tw::Field::copies(&SHARED);
-            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.FloatValue", &SHARED).form(tw::Form::Transparent).compiled_once().flat();
+            static SHARED_TYPE: tw::Type = tw::Type::new("google.protobuf.FloatValue", &SHARED).form(tw::Form::Transparent).fixed().flat();
             const TYPE: &tw::Type = &SHARED_TYPE.copy();
 
             impl tw::Message for FloatValue {

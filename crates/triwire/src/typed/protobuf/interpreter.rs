@@ -23,6 +23,18 @@ pub struct Progress<'m, 'a> {
     seen: &'m mut [u64],
 }
 
+/// Reads the length at `from`, and the message after it.
+#[inline(never)]
+pub fn delimited_message<'a>(
+    cx: &mut Context<'a>,
+    progress: &mut Progress<'_, 'a>,
+    from: &Cursor<'a, '_>,
+) -> usize {
+    let Some((start, part)) = from.delimited(cx) else { return STOP };
+    let end = message(cx, progress, part, start);
+    if end == part.end() { end } else { unusual::unopened_group(cx, part, end) }
+}
+
 /// Reads a whole message, and returns where it has stopped.
 #[inline(never)]
 pub fn message<'a>(
@@ -195,8 +207,7 @@ impl<'a, M: Decode<'a>> ViewReader<'a> for Taking<'_, ByNumber<'_, 'a, '_>, M> {
         if const { M::DESCRIPTION.has_groups } && field.group {
             self.0.take::<K, T, P, true>(field, place);
         } else if const { P::IS_MEMBER } {
-            // The place of a member is particular to it, so there is nothing to share.
-            self.0.take::<K, T, P, false>(field, place);
+            self.0.take_member::<K, T, P>(field, place);
         } else {
             self.0.take_apart::<K, T, P>(field.shared(), place);
         }
@@ -222,6 +233,18 @@ impl<'a> ByNumber<'_, 'a, '_> {
         }
     }
 
+    /// The place of a member is particular to it, so only the test is shared.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn take_member<K: Read<'a, T>, T, P: Place<T>>(&mut self, field: &'static Field, place: P) {
+        #[inline(never)]
+        fn admit(v: &mut ByNumber<'_, '_, '_>, index: u32, wire_type: u32) -> Option<Mode> {
+            (v.task == Task(wire_type)).then(|| v.begin_field(index))
+        }
+        if let Some(mode) = admit(self, field.index, K::WIRE_TYPE) {
+            self.next = K::read::<_, false>(Baseline, self.cx, self.from, Target { field, place, mode });
+        }
+    }
+
     #[inline(never)]
     fn take_apart<K: Read<'a, T>, T, P: Place<T>>(&mut self, field: &'static Field, place: P) {
         self.take::<K, T, P, false>(field, place);
@@ -231,7 +254,7 @@ impl<'a> ByNumber<'_, 'a, '_> {
     fn take<K: Read<'a, T>, T, P: Place<T>, const GROUP: bool>(&mut self, field: &'static Field, place: P) {
         let is_packed = K::IS_PACKABLE && self.task == Task(wire::LENGTH);
         if is_packed || self.task == Task(if GROUP { wire::START_GROUP } else { K::WIRE_TYPE }) {
-            let mode = if self.is_seen(field.index) { Mode::Merge } else { self.mode };
+            let mode = self.begin_field(field.index);
             self.next = value::<_, K, T, P, GROUP>(
                 Baseline,
                 self.cx,
@@ -239,15 +262,17 @@ impl<'a> ByNumber<'_, 'a, '_> {
                 Target { field, place, mode },
                 is_packed,
             );
-            self.index = field.index;
         } else if let Some(count) = self.task.0.checked_sub(Task::TRUNCATE.0) {
             K::truncate(place, count as usize);
         }
     }
 
-    /// Unlike an index into them, this cannot panic, and so a field that has no use for it takes no code.
+    /// Notes which field is read, and says what that holds.
     #[inline(always)]
-    fn is_seen(&self, index: u32) -> bool {
-        self.seen.get(index as usize / 64).is_some_and(|bits| bits >> (index % 64) & 1 == 1)
+    fn begin_field(&mut self, index: u32) -> Mode {
+        self.index = index;
+        // Unlike indexing, this cannot panic, and so it takes no code for a field that has no use for the mode.
+        let is_seen = self.seen.get(index as usize / 64).is_some_and(|bits| bits >> (index % 64) & 1 == 1);
+        if is_seen { Mode::Merge } else { self.mode }
     }
 }

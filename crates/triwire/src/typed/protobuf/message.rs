@@ -7,7 +7,7 @@ use core::mem::replace;
 
 use super::context::{Context, STOP};
 use super::interpreter::{self, Progress};
-use super::read::{Decode, Read, ViewReader, value};
+use super::read::{Cursor, Decode, Read, ViewReader, value};
 use super::unusual;
 use crate::call;
 use crate::input::{AHEAD, Part, Spot};
@@ -15,6 +15,26 @@ use crate::protobuf::wire;
 use crate::simd::Isa;
 use crate::typed::describe::{Field, Form, Type};
 use crate::typed::visit::{Bits, Mode, Place, Target};
+
+/// Reads the length here, and the message after it.
+#[inline(always)]
+pub(super) fn delimited_message<'a, I: Isa, M: Decode<'a>>(
+    isa: I,
+    cx: &mut Context<'a>,
+    message: &mut M,
+    from: Cursor<'a, '_>,
+    mode: Mode,
+) -> usize {
+    if const { !goes_in_order(M::DESCRIPTION) } {
+        return interpreter::delimited_message(
+            cx,
+            &mut Progress::new(message, mode, &mut { M::Seen::NONE }),
+            &from,
+        );
+    }
+    let Some((start, part)) = from.delimited(cx) else { return STOP };
+    delimited_body(isa, cx, message, part, (start, mode))
+}
 
 /// Reads the message from `start` to the end of `part`.
 #[inline(always)]

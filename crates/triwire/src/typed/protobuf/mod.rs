@@ -27,11 +27,11 @@ use super::kinds::encoding;
 use super::number::{Number, Scalar};
 use crate::protobuf::{tag, wire};
 
-/// As `dispatch!`, for the code of a generated type. A second copy of that gains about a tenth at best, which
-/// is not worth its size for every type.
+/// As `dispatch!`, for the code of a generated type. A second copy of that gains about a tenth at best, so it is made
+/// only if it `pays`.
 macro_rules! for_type {
-    ($ty:expr, $cpu:expr, |$isa:ident| $body:expr) => {
-        if const { !$ty.is_compiled_once } {
+    ($pays:expr, $cpu:expr, |$isa:ident| $body:expr) => {
+        if const { $pays } {
             crate::dispatch!(padded $cpu, |$isa| $body)
         } else {
             let $isa = crate::simd::Baseline;

@@ -179,7 +179,7 @@ pub(crate) fn read_root<'a, M: Decode<'a>>(
     let mut cx =
         Context::new(arena, (limits, limits.levels(), budget), !options.ignore_unknown, options.chosen_cpu());
     for_type!(
-        M::DESCRIPTION,
+        !M::DESCRIPTION.is_heavy,
         cx.cpu,
         |isa| call!(isa => inline whole(&mut cx, message, bytes, (start, mode)))
     );

@@ -8,9 +8,9 @@ use core::marker::PhantomData;
 use super::context::{Context, STOP};
 use super::for_kernel;
 use super::lists::in_element;
-use super::message::{body, delimited_body};
+use super::message::{body, delimited_body, delimited_message};
 use super::read::{Cursor, Decode, Read, ViewReader};
-use super::unusual::{end_group, reader, unopened_group};
+use super::unusual::{end_group, reader};
 use super::write::Encode;
 use crate::in_place::Byte;
 use crate::input::Part;
@@ -153,19 +153,16 @@ impl<'a, const FORM: u8, M: Decode<'a> + Encode> Read<'a, M> for Composite<FORM>
         into: Target<impl Place<M>>,
     ) -> usize {
         let Target { field, mut place, mode } = into;
-        let Some((start, part)) = (if GROUP { Some((from.at(), from.part())) } else { from.delimited(cx) })
-        else {
-            return STOP;
-        };
         if FORM == 2 && field.required {
             // It may turn out to hold no member.
             cx.suspect();
         }
         let (message, mode) = place.open(mode);
-        let end = match body(isa, cx, message, part, (start, mode)) {
-            end if GROUP => end_group(cx, part, end, field),
-            end if end == part.end() => end,
-            end => unopened_group(cx, part, end),
+        let end = if GROUP {
+            let end = body(isa, cx, message, from.part(), (from.at(), mode));
+            end_group(cx, from.part(), end, field)
+        } else {
+            delimited_message(isa, cx, message, from, mode)
         };
         if const { FORM != 0 }
             && end != STOP

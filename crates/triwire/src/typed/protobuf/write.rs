@@ -143,7 +143,11 @@ pub(crate) fn write_root<M: Encode>(message: &M, out: &mut Vec<u8>, options: &Op
         w.out.finish(frame, &options.limits)
     }
     let cpu = options.chosen_cpu();
-    for_type!(M::DESCRIPTION, cpu, |isa| call!(isa => inline root(message, out, (options, cpu))))
+    for_type!(
+        !M::DESCRIPTION.is_heavy && !M::DESCRIPTION.is_fixed,
+        cpu,
+        |isa| call!(isa => inline root(message, out, (options, cpu)))
+    )
 }
 
 /// The fields of `message` that a FlatBuffer keeps as Protobuf.
