@@ -13,7 +13,7 @@ use triwire_tests::fbs_corners::app;
 use triwire_tests::fbs_corners::geo::shapes;
 use triwire_tests::proto_corners::new::style;
 use triwire_tests::proto_corners::old;
-use triwire_tests::{fbs, proto};
+use triwire_tests::{fbs, fbs_wide, proto, proto_forms};
 
 use crate::case::is_limit;
 
@@ -77,12 +77,14 @@ fn change<T: Inline + 'static>(stored: Option<Stored<T>>, changes: &mut Changes)
 
 visit!(bool, i8, u8, i16, u16, i32, u32, i64, u64, f32, f64, fbs::Level, fbs::Flags, fbs::Point, fbs::Grid,
     fbs::Pair, proto::Open, proto::Closed, shapes::Side, shapes::Marks, shapes::Cell, shapes::Block,
-    shapes::Spot, old::Color, style::modern::Mood, well_known::NullValue => |value, _| black_box(*value));
+    shapes::Spot, old::Color, style::modern::Mood, well_known::NullValue, fbs_wide::Level, fbs_wide::Pair,
+    fbs_wide::Slab, proto_forms::Level, proto_forms::Open => |value, _| black_box(*value));
 visit!(&str => |text, _| str::from_utf8(text.as_bytes()).unwrap());
 visit!(&[u8], &[i8] => |bytes, _| black_box(bytes.to_vec()));
 visit!(BytesTable<'_> => |bytes, changes| bytes.value().visit(changes));
 visit!(FlexBuffer<'_> => |flex, _| assert!(flex.to_value().err().is_none_or(|error| is_limit(&error))));
-visit!(UnionVector<'_, fbs::ThingTable<'_>>, UnionVector<'_, shapes::ShapeTable<'_>> => |members, changes| {
+visit!(UnionVector<'_, fbs::ThingTable<'_>>, UnionVector<'_, shapes::ShapeTable<'_>>,
+    UnionVector<'_, fbs_wide::ManyTable<'_>> => |members, changes| {
     assert!(members.get(members.len()).is_none());
     members.iter().rev().for_each(|member| member.visit(changes))
 });
@@ -127,6 +129,7 @@ unions! {
     fbs::ThingTable: M Point Text Other;
     fbs::WideTable: Named;
     shapes::ShapeTable: Label Blank Cell;
+    fbs_wide::ManyTable: Empty Small Large Pair M Text S0 S1 S2 S3 S4 S5 E0 E1 E2 E3 E4 E5;
 }
 
 /// Each table's accessors; then the keys to look up, the slots to change, and the vectors to change.
@@ -174,6 +177,22 @@ tables! {
         shapes inner_or_default flex_or_default;
     shapes::LabelTable<'_>: name;
     shapes::BlankTable<'_>: ;
+
+    fbs_wide::MTable<'_>: a0 b0 c0 d0 e0 f0 g0 h0 a1 b1 c1 d1 e1 f1 g1 h1 a2 b2 c2 d2 e2 f2 g2 h2 a3 b3 c3 d3 e3
+        f3 g3 h3 a4 b4 c4 d4 e4 f4 g4 h4 a5 b5 c5 d5 e5 f5 g5 h5 a6 b6 c6 d6 e6 f6 g6 h6 a7 b7 c7 d7 e7 f7 g7 h7
+        pair one many, change A0 H7 PAIR;
+    fbs_wide::EmptyTable<'_>: ;
+    fbs_wide::SmallTable<'_>: byte long text needed;
+    fbs_wide::LargeTable<'_>: slab flag;
+
+    proto_forms::MTable<'_>: name first second flat flats point points wide choices numbers names places data;
+    proto_forms::FlatTable<'_>: a b c d e f g h i j;
+    proto_forms::PointTable<'_>: x y;
+    proto_forms::WideTable<'_>: plain_bool plain_double plain_string optional_int64 optional_string optional_level
+        first second far_from_the_rest;
+    proto_forms::ChoiceTable<'_>: rare nothing number_3 number_17;
+    proto_forms::RareTable<'_>: number text points;
+    proto_forms::NothingTable<'_>: ;
 
     proto::MTable<'_>: an_int32 an_int64 a_uint32 a_uint64 a_sint32 a_sint64 a_fixed32 a_fixed64 a_sfixed32
         a_sfixed64 a_float a_double a_bool a_string some_bytes open closed child group
