@@ -8,9 +8,9 @@ use alloc::vec::Vec;
 use core::mem::ManuallyDrop;
 use core::ops::Range;
 
-use super::lists::Unfinished;
 use super::read::Home;
 use super::required;
+use super::sequence::Unfinished;
 use crate::arena::Arena;
 use crate::input::BEYOND;
 use crate::simd::Cpu;

@@ -103,7 +103,8 @@ impl<'m, 'a> Progress<'m, 'a> {
         Self { object: Object::new(message), mode, seen: seen.as_mut() }
     }
 
-    /// Does `task` with a field. After reading, it returns the position or [`NOT_READ`], and the field's index.
+    /// Does `task` with a field, or for the number 0 with the message. After reading, it returns the position or
+    /// [`NOT_READ`], and the field's index.
     #[inline(always)]
     fn show(&mut self, cx: &mut Context<'a>, number: u32, task: Task, from: Cursor<'a, '_>) -> (usize, u32) {
         let mut v = ByNumber { cx, from, task, mode: self.mode, seen: self.seen, index: 0, next: NOT_READ };

@@ -1,183 +1,20 @@
-//! Reads the repeated fields of Protobuf, into a `Vec` or into a slice in the arena.
+//! Reads the repeated fields of Protobuf.
 
-use alloc::vec::Vec;
 use core::mem::needs_drop;
 
 use super::context::{Context, STOP};
 use super::for_kernel;
+use super::packed::{run, varints};
 use super::read::{Cursor, Read};
-use crate::arena::{Arena, ArenaVec};
+use super::sequence::{Sequence, reserve};
+use crate::call;
 use crate::protobuf::{Tag, leading_length, wire};
-use crate::simd::{Baseline, Isa};
-use crate::spare::Spare;
+use crate::simd::Isa;
 use crate::typed::describe::Field;
-use crate::typed::filling::{Filling, Overwriting};
-use crate::typed::frame::{self, aside, with_place};
-use crate::typed::kinds::{Array, Bytes, Composite, List, Map, Text};
-use crate::typed::number::Number;
+use crate::typed::filling::Filling;
+use crate::typed::frame::{self, with_place};
+use crate::typed::kinds::{Bytes, Composite, List, Map, Text};
 use crate::typed::visit::{Mode, Place, Plain, Target};
-use crate::{Error, call};
-
-/// A `Vec`, or a slice that lives for `'a`.
-pub trait Sequence<'a>: Default {
-    type Item: Default;
-
-    /// Begins to add to its elements, or unless merging to replace them. An [`Unfinished`] list gives its count.
-    fn open(
-        &mut self,
-        arena: Option<&'a Arena>,
-        mode: Mode,
-        unfinished: Option<usize>,
-    ) -> impl Filling<Self::Item>;
-
-    fn has_none(&self) -> bool;
-
-    fn truncate(&mut self, _count: usize) {}
-}
-
-/// Makes room for `more` elements for the data at `at`, and says whether the limit allows it.
-#[inline(always)]
-pub fn reserve<T>(list: &mut impl Filling<T>, cx: &mut Context<'_>, more: usize, at: usize) -> bool {
-    list.spare() >= more
-        || list.grow(
-            more,
-            #[inline(always)]
-            |bytes| cx.charge(bytes, at),
-        )
-}
-
-/// A list whose elements after `count` are left from an earlier message. Some writers interleave their lists, so
-/// many such elements are kept until the message ends.
-pub struct Unfinished {
-    pub levels: u32,
-    pub number: u32,
-    pub count: u32,
-}
-
-impl Context<'_> {
-    /// Keeps a list unfinished. Only the interpreter finishes it, so the `first` time that must take over at `next`.
-    #[inline(never)]
-    fn leave_unfinished(&mut self, field: &Field, count: usize, next: usize, first: bool) -> usize {
-        let list = Unfinished { levels: self.levels, number: field.number, count: count as u32 };
-        self.rare().unfinished.push(list);
-        if first && next != STOP { self.pause(next, true) } else { next }
-    }
-
-    /// The count of the list in `field`, if it is unfinished.
-    #[cold]
-    #[inline(never)]
-    fn resume(&mut self, field: &Field) -> Option<usize> {
-        let (levels, lists) = (self.levels, self.unfinished()?);
-        let own = lists.iter().rev().take_while(|list| list.levels == levels);
-        let from_end = { own }.position(|list| list.number == field.number)?;
-        let position = lists.len() - 1 - from_end;
-        Some(lists.swap_remove(position).count as usize)
-    }
-}
-
-impl<T: Default> Sequence<'_> for Vec<T> {
-    type Item = T;
-
-    #[inline(always)]
-    fn has_none(&self) -> bool {
-        self.is_empty()
-    }
-
-    #[inline(always)]
-    fn open(&mut self, _: Option<&Arena>, mode: Mode, unfinished: Option<usize>) -> impl Filling<T> {
-        match unfinished {
-            Some(count) => Overwriting::after(self, count),
-            None => Overwriting::new(self, mode),
-        }
-    }
-
-    #[inline(always)]
-    fn truncate(&mut self, count: usize) {
-        if const { needs_drop::<T>() } {
-            Overwriting::after(self, count).close();
-        }
-    }
-}
-
-struct Appending<'s, 'a, T> {
-    slice: &'s mut &'a [T],
-    vec: ArenaVec<'a, T>,
-}
-
-impl<'a, T: Copy + Default> Sequence<'a> for &'a [T] {
-    type Item = T;
-
-    #[inline(always)]
-    fn has_none(&self) -> bool {
-        self.is_empty()
-    }
-
-    #[inline(always)]
-    fn open(&mut self, arena: Option<&'a Arena>, mode: Mode, _: Option<usize>) -> impl Filling<T> {
-        let earlier = if mode == Mode::Merge { *self } else { &[] };
-        Appending { vec: ArenaVec::new(arena.expect("a view is parsed with an arena"), earlier), slice: self }
-    }
-}
-
-impl<T: Copy + Default> Filling<T> for Appending<'_, '_, T> {
-    #[inline(always)]
-    fn count(&self) -> usize {
-        self.vec.len()
-    }
-
-    #[inline(always)]
-    fn spare(&self) -> usize {
-        self.vec.spare()
-    }
-
-    /// An arena frees nothing, so all of the new list counts.
-    #[inline(always)]
-    fn grow(&mut self, more: usize, may_take: impl FnOnce(u64) -> bool) -> bool {
-        let capacity = self.count() as u64 + more.max(self.count()) as u64;
-        if !may_take(capacity * size_of::<T>() as u64) {
-            return false;
-        }
-        self.vec.grow(more);
-        true
-    }
-
-    #[inline(always)]
-    fn next(&mut self) -> (&mut T, Mode) {
-        (
-            aside::<T, _>(
-                #[inline(always)]
-                || self.vec.push(T::default()),
-            ),
-            Mode::Fresh,
-        )
-    }
-
-    #[inline(always)]
-    fn push(&mut self, value: T) {
-        self.vec.push(value);
-    }
-
-    #[inline(always)]
-    fn fill<R>(&mut self, fill: impl FnOnce(&mut Spare<'_, T>) -> R) -> R
-    where
-        T: Number,
-    {
-        self.vec.fill(fill)
-    }
-
-    #[inline(always)]
-    fn extend(&mut self, bytes: &[u8])
-    where
-        T: Number,
-    {
-        self.vec.extend_from_stored(bytes);
-    }
-
-    #[inline(always)]
-    fn close(self) {
-        *self.slice = self.vec.finish();
-    }
-}
 
 /// A kind that a list can hold.
 pub trait ReadAll<'a, T: Default>: Read<'a, T> {
@@ -215,15 +52,11 @@ pub trait ReadAll<'a, T: Default>: Read<'a, T> {
         list: &mut impl Filling<T>,
     ) -> usize {
         loop {
-            if list.spare() == 0
-                && !reserve(
-                    list,
-                    cx,
-                    if GROUP { 1 } else { from.room_for_run(field, list.count(), size_of::<T>()) },
-                    from.at(),
-                )
-            {
-                return STOP;
+            if list.spare() == 0 {
+                let more = if GROUP { 1 } else { from.room_for_run(field, list.count(), size_of::<T>()) };
+                if !reserve(list, cx, more, from.at()) {
+                    return STOP;
+                }
             }
             let (element, mode) = list.next();
             let next = Self::read::<I, GROUP>(isa, cx, from, Target { field, place: Plain(element), mode });
@@ -266,12 +99,8 @@ where
         with_place(
             #[inline(always)]
             |entry| loop {
-                let next = Self::read::<I, GROUP>(
-                    isa,
-                    cx,
-                    from,
-                    Target { field, place: &mut *entry, mode: Mode::Fresh },
-                );
+                let into = Target { field, place: &mut *entry, mode: Mode::Fresh };
+                let next = Self::read::<I, false>(isa, cx, from, into);
                 if entry.is_none() || next == STOP && !cx.is_paused() {
                     return in_element(cx, list.count());
                 }
@@ -335,7 +164,6 @@ impl Cursor<'_, '_> {
 
 impl<'a, K: ReadAll<'a, S::Item>, S: Sequence<'a>> Read<'a, S> for List<K> {
     const IS_PACKABLE: bool = K::PACKS;
-
     const WIRE_TYPE: u32 = K::WIRE_TYPE;
 
     #[inline(always)]
@@ -403,120 +231,4 @@ fn list<'a, I: Isa, K: ReadAll<'a, S::Item>, S: Sequence<'a>, const GROUP: bool>
     }
     list.close();
     next
-}
-
-#[inline(always)]
-fn varints<'a, I: Isa, K: ReadAll<'a, S::Item>, S: Sequence<'a>>(
-    isa: I,
-    cx: &mut Context<'a>,
-    sequence: &mut S,
-    from: &Cursor<'a, '_>,
-    into: (&'static Field, Mode),
-) -> usize {
-    call!(isa => apart short_run::<_, K, S>(cx, sequence, from, into))
-}
-
-/// Most runs are a few small numbers, which take one step and need none of a loop's registers.
-#[inline(always)]
-fn short_run<'a, I: Isa, K: ReadAll<'a, S::Item>, S: Sequence<'a>>(
-    isa: I,
-    cx: &mut Context<'a>,
-    sequence: &mut S,
-    from: &Cursor<'a, '_>,
-    into: (&'static Field, Mode),
-) -> usize {
-    if I::SHUFFLES && (into.1 != Mode::Merge || sequence.has_none()) {
-        let mut list = sequence.open(cx.arena, Mode::Fresh, None);
-        if let Some(next) = K::read_short_run(isa, cx, *from, &mut list) {
-            list.close();
-            return next;
-        }
-    }
-    call!(isa => apart run::<_, K, S>(cx, sequence, from, into))
-}
-
-#[inline(always)]
-fn run<'a, I: Isa, K: ReadAll<'a, S::Item>, S: Sequence<'a>>(
-    isa: I,
-    cx: &mut Context<'a>,
-    sequence: &mut S,
-    from: &Cursor<'a, '_>,
-    (field, mode): (&'static Field, Mode),
-) -> usize {
-    let mut list = sequence.open(cx.arena, mode, None);
-    let next = K::read_run(isa, cx, *from, field, &mut list);
-    list.close();
-    next
-}
-
-impl<K> Array<K> {
-    /// Its elements must lie together, but may come in either form.
-    fn gather<'a, T: Default, const N: usize>(
-        cx: &mut Context<'a>,
-        mut from: (Cursor<'a, '_>, bool),
-        mut into: Target<impl Place<[T; N]>>,
-    ) -> usize
-    where
-        K: ReadAll<'a, T>,
-    {
-        let (field, start, mut elements) = (into.field, from.0.at(), Vec::new());
-        let mut strays = Vec::new();
-        let end = loop {
-            let target = Target { field, place: Plain(&mut elements), mode: Mode::Merge };
-            let mut next = if from.1 {
-                List::<K>::read_packed(Baseline, cx, from.0, target)
-            } else {
-                List::<K>::read::<_, false>(Baseline, cx, from.0, target)
-            };
-            // The array must be whole before its struct can keep the unknown fields of an element.
-            if next == STOP
-                && let Some((inner, (resume, _))) = cx.rare().inner.take().zip(cx.rare().resume.take())
-            {
-                inner.append_to(&mut strays);
-                next = resume;
-            }
-            from = match (from.0.next(field, K::WIRE_TYPE, next), from.0.next(field, wire::LENGTH, next)) {
-                (Some(element), _) => (element, false),
-                (_, Some(run)) => (run, true),
-                _ => break next,
-            };
-        };
-        let filled = match into.mode {
-            _ if end == STOP => return STOP,
-            Mode::Merge => Err(Error::invalid("the array is given twice")),
-            _ => Self::set(&mut into.place, elements),
-        };
-        match filled {
-            Err(error) => cx.fail(error.at(start as u32)),
-            Ok(()) if strays.is_empty() => end,
-            Ok(()) => {
-                cx.rare().strays = strays;
-                cx.pause(end, true)
-            }
-        }
-    }
-}
-
-impl<'a, K: ReadAll<'a, T>, T: Default, const N: usize> Read<'a, [T; N]> for Array<K> {
-    const IS_PACKABLE: bool = K::PACKS;
-
-    const WIRE_TYPE: u32 = K::WIRE_TYPE;
-
-    fn read<I: Isa, const GROUP: bool>(
-        _: I,
-        cx: &mut Context<'a>,
-        from: Cursor<'a, '_>,
-        into: Target<impl Place<[T; N]>>,
-    ) -> usize {
-        Self::gather(cx, (from, false), into)
-    }
-
-    fn read_packed<I: Isa>(
-        _: I,
-        cx: &mut Context<'a>,
-        from: Cursor<'a, '_>,
-        into: Target<impl Place<[T; N]>>,
-    ) -> usize {
-        Self::gather(cx, (from, true), into)
-    }
 }

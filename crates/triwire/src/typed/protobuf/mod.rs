@@ -1,5 +1,6 @@
 //! Protobuf, for owned types and for views.
 
+mod arrays;
 mod context;
 mod flat;
 mod inner;
@@ -13,8 +14,10 @@ mod packed;
 mod read;
 mod read_kinds;
 mod required;
+mod sequence;
 mod unusual;
 mod write;
+mod write_kinds;
 
 pub use leaves::{Leaf, Leaves};
 pub use read::{Decode, Home, Read, ViewReader};

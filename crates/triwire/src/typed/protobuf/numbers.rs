@@ -1,8 +1,9 @@
 //! Reads scalars and enums from Protobuf, alone and in runs.
 
 use super::context::{Context, STOP};
-use super::lists::{ReadAll, in_element, reserve};
+use super::lists::{ReadAll, in_element};
 use super::read::{Cursor, Read};
+use super::sequence::reserve;
 use super::unusual::reader;
 use super::write::write_field;
 use super::{is_small, number_wire_type};

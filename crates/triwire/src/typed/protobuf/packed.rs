@@ -1,11 +1,11 @@
 //! Reads packed runs of numbers.
 
 use super::context::{Context, STOP};
-use super::lists::{in_element, reserve};
+use super::lists::{ReadAll, in_element};
 use super::number_wire_type;
 use super::numbers::is_closed;
 use super::read::Cursor;
-use crate::Error;
+use super::sequence::{Sequence, reserve};
 use crate::input::Part;
 use crate::protobuf::varints::{self, GROUP};
 use crate::protobuf::wire;
@@ -14,6 +14,53 @@ use crate::typed::describe::Field;
 use crate::typed::filling::Filling;
 use crate::typed::kinds::Numeric;
 use crate::typed::number::{Number, Scalar};
+use crate::typed::visit::Mode;
+use crate::{Error, call};
+
+/// All runs of varints of one type share the code that this calls.
+#[inline(always)]
+pub(super) fn varints<'a, I: Isa, K: ReadAll<'a, S::Item>, S: Sequence<'a>>(
+    isa: I,
+    cx: &mut Context<'a>,
+    sequence: &mut S,
+    from: &Cursor<'a, '_>,
+    into: (&'static Field, Mode),
+) -> usize {
+    call!(isa => apart short_run::<_, K, S>(cx, sequence, from, into))
+}
+
+/// Most runs are a few small numbers, which take one step and need none of a loop's registers.
+#[inline(always)]
+fn short_run<'a, I: Isa, K: ReadAll<'a, S::Item>, S: Sequence<'a>>(
+    isa: I,
+    cx: &mut Context<'a>,
+    sequence: &mut S,
+    from: &Cursor<'a, '_>,
+    into: (&'static Field, Mode),
+) -> usize {
+    if I::SHUFFLES && (into.1 != Mode::Merge || sequence.has_none()) {
+        let mut list = sequence.open(cx.arena, Mode::Fresh, None);
+        if let Some(next) = K::read_short_run(isa, cx, *from, &mut list) {
+            list.close();
+            return next;
+        }
+    }
+    call!(isa => apart run::<_, K, S>(cx, sequence, from, into))
+}
+
+#[inline(always)]
+pub(super) fn run<'a, I: Isa, K: ReadAll<'a, S::Item>, S: Sequence<'a>>(
+    isa: I,
+    cx: &mut Context<'a>,
+    sequence: &mut S,
+    from: &Cursor<'a, '_>,
+    (field, mode): (&'static Field, Mode),
+) -> usize {
+    let mut list = sequence.open(cx.arena, mode, None);
+    let next = K::read_run(isa, cx, *from, field, &mut list);
+    list.close();
+    next
+}
 
 impl<const E: u8> Numeric<E> {
     /// Reads a run of varints that makes one group, and returns the position after it.

@@ -1,34 +1,26 @@
 //! Writes Protobuf, in the order of field numbers, with unknown fields last.
 
-use alloc::boxed::Box;
-use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::mem::ManuallyDrop;
 
-use super::flat;
 use super::inner::{self, Notes};
-use super::{for_kernel, for_type, is_small, item, message_wire_type, number_wire_type};
-use crate::in_place::{Byte, as_stored};
+use super::{flat, for_type, item};
 use crate::output::Room;
-use crate::protobuf::{self, Tag, wire, zigzag};
+use crate::protobuf;
 use crate::simd::{Baseline, Cpu, Isa, prefetch_pages_after};
 use crate::typed::describe::{Field, Form, Type};
-use crate::typed::entry::{KEY, VALUE};
-use crate::typed::kinds::{
-    AnyStr, Array, Boxed, Bytes, Composite, Kind, List, Map, Numeric, Text, Value, encoding,
-};
-use crate::typed::number::Number;
+use crate::typed::kinds::{Kind, Value};
 use crate::typed::visit::{self, Message, Visitor};
 use crate::{Error, Limits, Options, Result, UnknownFields, call};
 
 pub struct Writer<'o> {
-    out: protobuf::Writer<'o>,
+    pub(super) out: protobuf::Writer<'o>,
     limits: &'o Limits,
     /// The levels of messages that may still be entered.
-    levels: u32,
+    pub(super) levels: u32,
     unknown: Unknown,
     /// The instruction set for the kernels.
-    cpu: Cpu,
+    pub(super) cpu: Cpu,
 }
 
 /// What becomes of the data that the schema lacks.
@@ -226,14 +218,14 @@ impl<'o> Writer<'o> {
     }
 
     #[inline(always)]
-    fn descend(&mut self) -> Result<()> {
+    pub(super) fn descend(&mut self) -> Result<()> {
         self.levels = self.levels.checked_sub(1).ok_or_else(|| self.limits.too_deep())?;
         Ok(())
     }
 }
 
 #[inline(always)]
-fn content<I: Isa, M: Encode>(isa: I, w: &mut Writer<'_>, message: &M) -> Result<()> {
+pub(super) fn content<I: Isa, M: Encode>(isa: I, w: &mut Writer<'_>, message: &M) -> Result<()> {
     call!(isa => inline level(w, message))
 }
 
@@ -369,225 +361,4 @@ fn no_number(field: &Field) -> Error {
         _ => ("union tag", field.word as i64),
     };
     Error::invalid(format_args!("{what} {id} has no legal Protobuf field number"))
-}
-
-impl<const E: u8> Numeric<E> {
-    /// The number that its varint holds.
-    #[inline(always)]
-    fn raw<N: Number>(value: N) -> u64 {
-        if E == encoding::ZIGZAG { zigzag(value.to_word() as i64) } else { value.to_word() }
-    }
-
-    #[inline(always)]
-    fn put<'o, 'a, I: Isa, N: Number>(isa: I, room: Room<'o, 'a>, tag: Tag, value: N) -> Room<'o, 'a> {
-        let wire_type = const { number_wire_type(N::SCALAR, E) };
-        let room = tag.with(wire_type).put(room);
-        match wire_type {
-            wire::FIXED32 => room.put((value.to_word() as u32).to_le_bytes()),
-            wire::FIXED64 => room.put(value.to_word().to_le_bytes()),
-            _ => protobuf::compact_varint(isa, room, Self::raw(value), const { is_small::<N>() }),
-        }
-    }
-
-    #[inline(always)]
-    fn write_unpacked<I: Isa, N: Number>(isa: I, w: &mut Writer<'_>, tag: Tag, values: &[N]) {
-        for &value in values {
-            Self::put(isa, w.out.room(), tag, value).done();
-        }
-    }
-
-    /// A run of fixed-width numbers is one copy, which is less work than a call.
-    #[inline(always)]
-    fn write_packed<I: Isa, N: Number>(isa: I, w: &mut Writer<'_>, tag: Tag, values: &[N]) {
-        match (const { number_wire_type(N::SCALAR, E) }, as_stored(values)) {
-            (wire::VARINT, _) => for_kernel!(w.cpu, |isa: I| Self::enter_varints(isa, w, tag, values)),
-            (_, Some(bytes)) => w.out.field(tag).slice(bytes),
-            (wire::FIXED32, _) => {
-                w.out.field(tag).packed_fixed(isa, values, |value| (value.to_word() as u32).to_le_bytes())
-            }
-            _ => w.out.field(tag).packed_fixed(isa, values, |value| value.to_word().to_le_bytes()),
-        }
-    }
-
-    #[inline(always)]
-    fn enter_varints<I: Isa, N: Number>(isa: I, w: &mut Writer<'_>, tag: Tag, values: &[N]) {
-        call!(isa => apart Self::write_varints(w, tag, values));
-    }
-
-    #[inline(always)]
-    fn write_varints<I: Isa, N: Number>(isa: I, w: &mut Writer<'_>, tag: Tag, values: &[N]) {
-        let mark = w.out.field(tag).open();
-        w.out.varints(
-            isa,
-            values,
-            #[inline(always)]
-            |value| Self::raw(value),
-        );
-        w.out.close(mark);
-    }
-}
-
-impl<const E: u8, N: Number> Write<N> for Numeric<E> {
-    #[inline(always)]
-    fn write_after<'o, 'a, I: Isa>(
-        isa: I,
-        room: Room<'o, 'a>,
-        field: &'static Field,
-        value: &N,
-    ) -> Room<'o, 'a> {
-        Self::put(isa, room, field.tag, *value)
-    }
-
-    #[inline(always)]
-    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &N) -> Result<()> {
-        Self::put(isa, w.out.room(), field.tag, *value).done();
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn write_all<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, values: &[N]) -> Result<()> {
-        if field.packed {
-            Self::write_packed(isa, w, field.tag.with(wire::LENGTH), values);
-            return Ok(());
-        }
-        call!(isa => inline Self::write_unpacked(w, field.tag, values));
-        Ok(())
-    }
-}
-
-#[inline(always)]
-fn slice<I: Isa>(isa: I, w: &mut Writer<'_>, tag: Tag, bytes: &[u8]) {
-    #[inline(always)]
-    fn put(_: impl Isa, w: &mut Writer<'_>, tag: Tag, bytes: &[u8]) {
-        w.out.field(tag).slice(bytes);
-    }
-    call!(isa => apart put(w, tag, bytes));
-}
-
-impl<S: AnyStr> Write<S> for Text {
-    #[inline(always)]
-    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &S) -> Result<()> {
-        let tag = field.tag.with(wire::LENGTH);
-        match value.block() {
-            Some((block, len)) => w.out.field(tag).short(block, len),
-            None => slice(isa, w, tag, value.text().as_bytes()),
-        }
-        Ok(())
-    }
-}
-
-impl<C, B: Byte> Write<&[B]> for Bytes<C> {
-    #[inline(always)]
-    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &&[B]) -> Result<()> {
-        slice(isa, w, field.tag.with(wire::LENGTH), B::to_unsigned(value));
-        Ok(())
-    }
-}
-
-impl<C, B: Byte> Write<Vec<B>> for Bytes<C> {
-    #[inline(always)]
-    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &Vec<B>) -> Result<()> {
-        Self::write(isa, w, field, &value.as_slice())
-    }
-}
-
-impl<const FORM: u8, M: Encode> Write<M> for Composite<FORM> {
-    const HAS_NO_ROOM: bool = FORM != 0;
-
-    #[inline(always)]
-    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &M) -> Result<()> {
-        if const { M::DESCRIPTION.is_flat && I::INLINES }
-            && !field.group
-            && w.levels > 0
-            && value.unknown_bytes().is_empty()
-        {
-            flat::write_field(isa, w.out.room(), field.tag, value);
-            return Ok(());
-        }
-        let place = w.out.field(field.tag.with(message_wire_type(field)));
-        let mark = if field.group {
-            place.nothing();
-            None
-        } else {
-            Some(place.open())
-        };
-        content(isa, w, value)?;
-        match mark {
-            Some(mark) => w.out.close(mark),
-            None => w.out.field(field.tag.with(wire::END_GROUP)).nothing(),
-        }
-        Ok(())
-    }
-}
-
-/// Implements `Write` for a value that stands for another.
-macro_rules! write_through {
-    ($($kind:ident<K>: $ty:ty $(, const $len:ident)? => $method:ident;)*) => {$(
-        impl<K: Write<T>, T $(, const $len: usize)?> Write<$ty> for $kind<K> {
-            const HAS_NO_ROOM: bool = K::HAS_NO_ROOM;
-
-            #[inline(always)]
-            fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &$ty) -> Result<()> {
-                K::$method(isa, w, field, value)
-            }
-        }
-    )*};
-}
-
-write_through! {
-    Boxed<K>: Box<T> => write;
-    Boxed<K>: &T => write;
-    List<K>: Vec<T> => write_all;
-    List<K>: &[T] => write_all;
-    Array<K>: [T; N], const N => write_all;
-}
-
-impl<KK, VK> Map<KK, VK> {
-    /// The official encoders write both parts of an entry, whatever they hold.
-    #[inline(always)]
-    fn write_entry<I: Isa, K, V>(isa: I, w: &mut Writer<'_>, field: &Field, key: &K, value: &V) -> Result<()>
-    where
-        KK: Write<K>,
-        VK: Write<V>,
-    {
-        let mark = w.out.field(field.tag.with(wire::LENGTH)).open();
-        w.descend()?;
-        KK::write(isa, w, KEY, key)?;
-        VK::write(isa, w, VALUE, value).map_err(|error| error.in_field(VALUE.name))?;
-        w.levels += 1;
-        w.out.close(mark);
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn write_entries<I: Isa, K, V>(
-        isa: I,
-        w: &mut Writer<'_>,
-        field: &Field,
-        map: &BTreeMap<K, V>,
-    ) -> Result<()>
-    where
-        KK: Write<K>,
-        VK: Write<V>,
-        K: core::fmt::Debug,
-    {
-        for (key, value) in map {
-            Self::write_entry(isa, w, field, key, value).map_err(|error| error.in_key(key))?;
-        }
-        Ok(())
-    }
-}
-
-impl<KK: Write<K>, VK: Write<V>, K, V> Write<(K, V)> for Map<KK, VK> {
-    #[inline(always)]
-    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, (key, value): &(K, V)) -> Result<()> {
-        Self::write_entry(isa, w, field, key, value)
-    }
-}
-
-impl<KK: Write<K>, VK: Write<V>, K: core::fmt::Debug, V> Write<BTreeMap<K, V>> for Map<KK, VK> {
-    #[inline(always)]
-    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, map: &BTreeMap<K, V>) -> Result<()> {
-        call!(isa => apart Self::write_entries(w, field.shared(), map))
-    }
 }

@@ -1,0 +1,83 @@
+//! Reads the fixed arrays of structs, which Protobuf has as repeated fields.
+
+use alloc::vec::Vec;
+
+use super::context::{Context, STOP};
+use super::lists::ReadAll;
+use super::read::{Cursor, Read};
+use crate::Error;
+use crate::protobuf::wire;
+use crate::simd::{Baseline, Isa};
+use crate::typed::kinds::{Array, List};
+use crate::typed::visit::{Mode, Place, Plain, Target};
+
+impl<K> Array<K> {
+    /// Its elements must lie together, but may come in either form.
+    fn gather<'a, T: Default, const N: usize>(
+        cx: &mut Context<'a>,
+        mut from: (Cursor<'a, '_>, bool),
+        mut into: Target<impl Place<[T; N]>>,
+    ) -> usize
+    where
+        K: ReadAll<'a, T>,
+    {
+        let (field, start, mut elements) = (into.field, from.0.at(), Vec::new());
+        let mut strays = Vec::new();
+        let end = loop {
+            let target = Target { field, place: Plain(&mut elements), mode: Mode::Merge };
+            let mut next = if from.1 {
+                List::<K>::read_packed(Baseline, cx, from.0, target)
+            } else {
+                List::<K>::read::<_, false>(Baseline, cx, from.0, target)
+            };
+            // The array must be whole before its struct can keep the unknown fields of an element.
+            if next == STOP
+                && let Some((inner, (resume, _))) = cx.rare().inner.take().zip(cx.rare().resume.take())
+            {
+                inner.append_to(&mut strays);
+                next = resume;
+            }
+            from = match (from.0.next(field, K::WIRE_TYPE, next), from.0.next(field, wire::LENGTH, next)) {
+                (Some(element), _) => (element, false),
+                (_, Some(run)) => (run, true),
+                _ => break next,
+            };
+        };
+        let filled = match into.mode {
+            _ if end == STOP => return STOP,
+            Mode::Merge => Err(Error::invalid("the array is given twice")),
+            _ => Self::set(&mut into.place, elements),
+        };
+        match filled {
+            Err(error) => cx.fail(error.at(start as u32)),
+            Ok(()) if strays.is_empty() => end,
+            Ok(()) => {
+                cx.rare().strays = strays;
+                cx.pause(end, true)
+            }
+        }
+    }
+}
+
+impl<'a, K: ReadAll<'a, T>, T: Default, const N: usize> Read<'a, [T; N]> for Array<K> {
+    const IS_PACKABLE: bool = K::PACKS;
+    const WIRE_TYPE: u32 = K::WIRE_TYPE;
+
+    fn read<I: Isa, const GROUP: bool>(
+        _: I,
+        cx: &mut Context<'a>,
+        from: Cursor<'a, '_>,
+        into: Target<impl Place<[T; N]>>,
+    ) -> usize {
+        Self::gather(cx, (from, false), into)
+    }
+
+    fn read_packed<I: Isa>(
+        _: I,
+        cx: &mut Context<'a>,
+        from: Cursor<'a, '_>,
+        into: Target<impl Place<[T; N]>>,
+    ) -> usize {
+        Self::gather(cx, (from, true), into)
+    }
+}
