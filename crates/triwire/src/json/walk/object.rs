@@ -97,7 +97,7 @@ pub fn object<'a, I: Isa, R: DerefMut<Target = Walk<'a>>>(
     r: &mut R,
     fields: impl Fields<R>,
 ) -> Result<()> {
-    read(isa, r, fields, false)
+    read::<I, R, false>(isa, r, fields)
 }
 
 /// As [`object`], with its loop inlined. That is for the elements of arrays, which are many and mostly small.
@@ -107,19 +107,20 @@ pub fn object_inline<'a, I: Isa, R: DerefMut<Target = Walk<'a>>>(
     r: &mut R,
     fields: impl Fields<R>,
 ) -> Result<()> {
-    read(isa, r, fields, const { I::INLINES && !cfg!(debug_assertions) })
+    read::<I, R, true>(isa, r, fields)
 }
 
+/// `INLINE` is a constant so that this does not seem to call itself. It could then not be inlined, and would not be
+/// compiled for the instruction set.
 #[inline(always)]
-fn read<'a, I: Isa, R: DerefMut<Target = Walk<'a>>>(
+fn read<'a, I: Isa, R: DerefMut<Target = Walk<'a>>, const INLINE: bool>(
     isa: I,
     r: &mut R,
     mut fields: impl Fields<R>,
-    inlines: bool,
 ) -> Result<()> {
     let (start, place) = (r.input.at, r.place);
     let mut progress = Progress { trail: Trail::new(fields.owner(r), place), seen: 0, stop: Stop::Unknown };
-    if inlines {
+    if const { INLINE && I::INLINES && !cfg!(debug_assertions) } {
         run(isa, r, &mut fields, &mut progress)?
     } else {
         run_apart(isa, r, &mut fields, &mut progress)?
