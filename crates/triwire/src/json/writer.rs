@@ -11,7 +11,7 @@ use base64::engine::general_purpose::STANDARD;
 use super::decimal::{self, Long};
 use super::{Float, Fragment, JsonStyle};
 use crate::output::{Output, Room};
-use crate::simd::{BLOCK, Baseline, Isa, POWERS_OF_TEN, prefetch_after};
+use crate::simd::{BLOCK, Baseline, Isa, POWERS_OF_TEN, prefetch_pages_after};
 use crate::window::{Window, low_bits};
 use crate::{Limits, Result, call};
 
@@ -91,7 +91,7 @@ impl<'a> Writer<'a> {
         style: JsonStyle,
     ) {
         let start = self.open();
-        items.iter().take(1).for_each(prefetch_after);
+        prefetch_pages_after::<1, _>(items.as_ptr(), 1);
         while let [item, rest @ ..] = items
             && size_of::<F>() == 8
             && self.trials != 0

@@ -285,17 +285,8 @@ macro_rules! call {
     }};
 }
 
-/// Asks for the memory some way after `value`. A list goes on there, and so mostly do the lists that were
-/// allocated next, which is more than the processor can tell from a writer's jumps among them.
-#[inline(always)]
-pub(crate) fn prefetch_after<T>(value: &T) {
-    for line in 0..size_of::<T>().div_ceil(64).min(4) {
-        arch::prefetch(core::ptr::from_ref(value).cast::<u8>().wrapping_add(768 + 64 * line));
-    }
-}
-
-/// As [`prefetch_after`], for a writer that is done with each line sooner, and so must ask for all `size` bytes and
-/// `PAGES` pages ahead.
+/// Asks for the `size` bytes that lie `PAGES` pages after `start`. A list goes on there, and so mostly do the lists
+/// that were allocated next, which is more than the processor can tell from a writer's jumps among them.
 #[inline(always)]
 pub(crate) fn prefetch_pages_after<const PAGES: usize, T>(start: *const T, size: usize) {
     for line in 0..size.div_ceil(64).min(16) {

@@ -6,7 +6,7 @@ use core::mem::ManuallyDrop;
 use super::any::AnyTypes;
 use super::{Keys, OVERFLOW_NAME, UNION_TAG_SUFFIX, bare, is_well_known, key, well_known};
 use crate::json::{self, Fragment};
-use crate::simd::{Isa, prefetch_after};
+use crate::simd::{Isa, prefetch_pages_after};
 use crate::typed::describe::{Field, Form};
 use crate::typed::kinds::{Kind, Value};
 use crate::typed::protobuf::{Unknown, overflow_bytes};
@@ -65,7 +65,7 @@ pub trait Write<T>: Value<T> {
 pub(super) fn each<I: Isa, K: Write<T> + ?Sized, T>(isa: I, w: &mut Writer<'_>, values: &[T]) -> Result<()> {
     let start = w.out.open();
     for (position, value) in values.iter().enumerate() {
-        prefetch_after(value);
+        prefetch_pages_after::<1, _>(value, size_of_val(value));
         K::write_element(isa, w, value).map_err(|error| error.in_element(position))?;
     }
     w.out.close(start, b"[]");
