@@ -163,17 +163,19 @@ fn damaged_input_gets_the_verdict_of_the_engine() {
 }
 
 /// For each file, inputs in the given style that chance is unlikely to make.
-const RARE: [(&str, &str); 4] = [
+const RARE: [(&str, &str); 6] = [
     ("everything.proto", include_str!("rare/everything.proto.txt")),
     ("everything.fbs", include_str!("rare/everything.fbs.txt")),
     ("corners.proto", include_str!("rare/corners.proto.txt")),
     ("corners.fbs", include_str!("rare/corners.fbs.txt")),
+    ("wide.fbs", include_str!("rare/wide.fbs.txt")),
+    ("forms.proto", include_str!("rare/forms.proto.txt")),
 ];
 
 #[test]
 fn rare_input_gets_the_verdict_of_the_engine() {
     let mut judge = Judge::default();
-    for (twins, (file, lines)) in Twins::all(9).iter().zip(RARE) {
+    for (twins, (file, lines)) in Twins::all(9).iter().chain(&[Twins::wide(9), Twins::forms(9)]).zip(RARE) {
         assert!(twins.file.ends_with(file));
         for (line, ignore_unknown) in lines.lines().flat_map(|line| [(line, false), (line, true)]) {
             let wires = if line.starts_with(['{', '[']) { &Wire::JSON[..] } else { &[Protobuf] };
