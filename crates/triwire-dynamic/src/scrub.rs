@@ -6,7 +6,7 @@ use triwire_schema::mapping::{Content, Field, Kind, Mapping, WellKnown};
 
 use crate::Format;
 use crate::codec::{Job, Rules};
-use crate::record::{Block, ROOT, Record, View};
+use crate::record::{Block, PADDING, ROOT, Record, View};
 
 /// Whether any message of the schema can hold another inside bytes.
 pub fn has_inner_messages(mapping: &Mapping) -> bool {
@@ -15,21 +15,31 @@ pub fn has_inner_messages(mapping: &Mapping) -> bool {
 }
 
 impl Record {
-    /// Returns whether it has dropped any. Bytes that hold none stay as they are, since they may be signed,
-    /// and so do those that are no message of their type. After an error nothing has changed.
+    /// As [`Record::scrub_within`], as a part of reading it.
     #[cold]
     pub fn scrub(&mut self, job: &Job<'_>) -> Result<bool> {
         let budget = self.arena.budget_left();
+        let (has_dropped, left) = self.scrub_within(job, budget)?;
+        self.arena.charge(budget - left).map(|()| has_dropped)
+    }
+
+    /// Returns whether it has dropped any, and what is left of `budget`. Bytes that hold none stay as they are, since
+    /// they may be signed, and so do those that are no message of their type. After an error nothing has changed.
+    pub fn scrub_within(&mut self, job: &Job<'_>, budget: u64) -> Result<(bool, u64)> {
         let mut search =
             Search { job, record: self.view(), inner: Record::default(), budget, replacements: Vec::new() };
         search.message(job.ty, ROOT, job.rules.levels)?;
         let Search { budget: left, replacements, .. } = search;
-        self.arena.charge(budget - left)?;
+        // Positions have 32 bits.
+        let added = replacements.iter().map(|(_, bytes)| bytes.len()).sum::<usize>();
+        if added > 0 && self.bytes.len().saturating_add(added) > u32::MAX as usize - PADDING.len() {
+            return Err(job.rules.limits.too_large());
+        }
         for (at, bytes) in &replacements {
             let word = self.arena.make(bytes);
             self.arena.set(*at, word);
         }
-        self.settle(&job.rules.limits).map(|()| !replacements.is_empty())
+        self.settle(&job.rules.limits).map(|()| (!replacements.is_empty(), left))
     }
 }
 

@@ -124,7 +124,9 @@ impl Message {
     pub fn discard_unknown(&mut self) -> Result<(), Error> {
         let (plan, State { record, rules, .. }) = (&*self.ty.plan, &mut *self.state);
         if plan.has_inner_messages && !record.is_empty() {
-            record.scrub(&self.ty.job(&rules[0]))?;
+            // An edit lifts the record's own budget, and this may be called any number of times.
+            let budget = rules[0].limits.budget(record.bytes.len() as u32).min(rules[0].budget);
+            record.scrub_within(&self.ty.job(&rules[0]), budget)?;
         }
         let mut pending =
             Vec::from_iter(std::mem::take(&mut record.arena.has_unknown).then_some((self.ty.index, ROOT)));

@@ -84,3 +84,15 @@ fn shared_bytes_are_charged_each_time_that_they_are_read() {
     decode(10).unwrap();
     assert_eq!(decode(10_000).unwrap_err().kind(), ErrorKind::ExpansionLimit);
 }
+
+#[test]
+fn each_discarding_has_a_budget_of_its_own() {
+    let inner = hex(&fbs("table M { data: [ubyte]; }").build(&format!("{{data: {:?}}}", [1; 4000])));
+    let subject = fbs(r#"table I { data: [ubyte]; } table P { i: [ubyte] (nested_flatbuffer: "I"); }
+        table M { all: [P]; }"#);
+    let subject = subject.limited(Limits::new().max_size(64 << 10));
+    let mut message = Message::with_options(&subject.ty, subject.options);
+    message.decode(Format::FlatBuffers, &sharing(500, inner.len(), &inner)).unwrap();
+    // Each takes about a tenth of one budget.
+    (0..20).for_each(|_| message.discard_unknown().unwrap());
+}

@@ -1,6 +1,6 @@
 //! Reads one message.
 //!
-//! A small type tries its fields in turn, which is quickest if they are in order, and makes more passes if they are not.
+//! A small type tries its fields in turn, which is quickest if they are in order, and may make more passes if they are not.
 //! The [interpreter](super::interpreter) reads whatever is left, and all of any other type.
 
 use core::mem::replace;
