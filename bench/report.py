@@ -87,7 +87,7 @@ def chart(operations: dict[str, Operation]) -> str:
         return f'<text x="{at}" y="{y}" text-anchor="{anchor}">{content}</text>'
 
     parts = ['<rect width="100%" height="100%" fill="#fff"/>']
-    legend = "Speed against the fastest peer. Each dot is a workload, and the bar is their geometric mean."
+    legend = "Speed against the fastest peer. Each dot is a data set, and the bar is their geometric mean."
     parts.append(text(16, 26, "start", legend))
     for ratio in (0.5, 1, 2, 4, 8):
         colour = "#444" if ratio == 1 else "#ddd"
