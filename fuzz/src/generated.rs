@@ -100,6 +100,15 @@ fn is_documented(case: &Case, found: &Outcome, engine: &Outcome) -> bool {
     let known = |protobuf| ty.subject.ignoring_unknown().convert(Protobuf, protobuf, FlatBuffers).ok();
     let is_fbs = ty.subject.ty.json_style() == JsonStyle::Flatc;
     match (from, found, engine) {
+        // The unknown fields of a map's entry cannot be kept, but the rest must agree. Only a `.proto` has maps.
+        (Protobuf, Err(error), Ok(_)) if error.kind() == ErrorKind::UnknownField => {
+            let mut message = (ty.default)();
+            let lenient = case.options.ignore_unknown(true);
+            let known =
+                message.renew(Protobuf, input, &lenient).and_then(|()| message.write(Protobuf, &lenient));
+            !is_fbs
+                && known.ok() == expected(&case.subject.ignoring_unknown(), Protobuf, input, Protobuf).ok()
+        }
         (Protobuf, Err(error), Ok(_)) => says(error, &["UTF-8", "the array "]),
         (Protobuf | Proto | Plain, Ok(found), Ok(engine)) if from == Protobuf || is_fbs => {
             found.len() < engine.len() && known(found) == known(engine)
