@@ -18,6 +18,7 @@ fn main() -> Result<(), Error> {
     compile(&["schemas/older.fbs"])?;
     compile(&["schemas/wide.fbs"])?;
     compile(&["schemas/forms.proto"])?;
+    Config::new().flatbuffers(false).json(false).compile(&["schemas/heavy.proto"])?;
     compile(&["schemas/names/names.proto"])?;
     compile(&["schemas/names/names.fbs"])?;
     cases()

@@ -57,6 +57,11 @@ pub mod fbs_wide {
     triwire::include_schema!("wide.fbs");
 }
 
+/// A type that reaches many fields.
+pub mod proto_heavy {
+    triwire::include_schema!("heavy.proto");
+}
+
 /// A type for each form of the Protobuf codecs.
 pub mod proto_forms {
     triwire::include_schema!("forms.proto");

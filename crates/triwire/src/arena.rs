@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use core::alloc::Layout;
 use core::cell::RefCell;
 use core::fmt;
+use core::hint::select_unpredictable;
 use core::mem::MaybeUninit;
 use core::ptr::NonNull;
 
@@ -67,8 +68,8 @@ impl Arena {
 
     #[inline]
     #[allow(clippy::mut_from_ref, reason = "each call gives new memory")]
-    pub(crate) fn keep<T: Copy>(&self, value: T) -> &mut T {
-        self.bump.alloc(value)
+    pub(crate) fn keep<T: Copy>(&self, make: impl FnOnce() -> T) -> &mut T {
+        self.bump.alloc_with(make)
     }
 
     /// `list` and then `bytes`.
@@ -82,18 +83,13 @@ impl Arena {
     }
 
     /// The position of the list of `size` bytes at `start`, and its memory, whose spare room is then the caller's.
-    #[inline(never)]
+    #[inline(always)]
     fn reopen(&self, start: NonNull<u8>, size: usize) -> (usize, Growing) {
         let growing = &mut *self.growing.borrow_mut();
-        let wanted = Growing { start, used: size, capacity: size };
-        // Those that alternate are mostly among the latest.
-        let latest = growing.lists.iter().enumerate().rev().take(4).find(|(_, list)| list.is(wanted));
-        let position = match latest {
-            Some((position, _)) => position,
-            None => growing.find_or_add(wanted),
-        };
+        let position = growing.find(start, size);
+        let list = growing.lists[position];
         growing.lists[position].used = 0;
-        (position, growing.lists[position])
+        (position, list)
     }
 
     #[inline(always)]
@@ -109,11 +105,23 @@ impl Arena {
 impl Growing {
     #[inline(always)]
     fn is(&self, other: Self) -> bool {
-        self.start == other.start && self.used == other.used
+        (self.start == other.start) & (self.used == other.used)
     }
 }
 
 impl GrowingLists {
+    /// The position of the list of `size` bytes at `start`, which is added if it is new.
+    #[inline(never)]
+    fn find(&mut self, start: NonNull<u8>, size: usize) -> usize {
+        let wanted = Growing { start, used: size, capacity: size };
+        // Lists that alternate are mostly among the latest, but which of them comes next is hard to predict.
+        let (count, mut position) = (self.lists.len(), usize::MAX);
+        for latest in count.saturating_sub(4)..count {
+            position = select_unpredictable(self.lists[latest].is(wanted), latest, position);
+        }
+        if position == usize::MAX { self.find_or_add(wanted) } else { position }
+    }
+
     #[inline(never)]
     fn find_or_add(&mut self, list: Growing) -> usize {
         let position = self.positions.entry(list.start.addr().get()).or_insert(usize::MAX);

@@ -243,13 +243,15 @@ impl Display for Error {
             steps => write!(f, "{} ... {}: ", join(&path[steps - 6..]), join(&path[..6]))?,
         }
         f.write_str(cause)?;
-        let position = match line_and_column {
-            Some((line, column)) => Some(format!("line {line}, column {column}")),
-            None => offset.map(|offset| format!("byte {offset}")),
-        };
-        let place: Vec<_> =
-            record.map(|record| format!("record {record}")).into_iter().chain(position).collect();
-        if place.is_empty() { Ok(()) } else { write!(f, " ({})", place.join(", ")) }
+        let mut before = " (";
+        if let Some(record) = record {
+            write!(f, "{}record {record}", core::mem::replace(&mut before, ", "))?;
+        }
+        match (line_and_column, offset) {
+            (Some((line, column)), _) => write!(f, "{before}line {line}, column {column})"),
+            (None, Some(offset)) => write!(f, "{before}byte {offset})"),
+            (None, None) => f.write_str(if record.is_some() { ")" } else { "" }),
+        }
     }
 }
 

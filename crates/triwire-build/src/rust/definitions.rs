@@ -13,11 +13,12 @@ const LONGEST_USUAL_ARRAY: u16 = 32;
 
 pub fn structure(code: &mut Code, spelling: Spelling, record: &Record, flavour: Flavour) {
     let (generator, (name, lifetime)) = (spelling.generator, record.names.of(flavour));
-    let is_plain = record.fields.iter().all(|field| initial(spelling, field, flavour).is_none());
+    let derives_default = record.fields.iter().all(|field| initial(spelling, field, flavour).is_none())
+        && !is_made_in_place(record);
     let derives = [
         "Clone",
         if flavour == Flavour::View || !record.is_table() { ", Copy" } else { "" },
-        if is_plain { ", Debug, Default, PartialEq" } else { ", Debug, PartialEq" },
+        if derives_default { ", Debug, Default, PartialEq" } else { ", Debug, PartialEq" },
     ];
     head(code, spelling, record, flavour, &derives.concat());
     if flavour == Flavour::Owned && record.is_table() {
@@ -57,7 +58,7 @@ pub fn structure(code: &mut Code, spelling: Spelling, record: &Record, flavour: 
         );
     }
     code.lines("}\n");
-    if !is_plain {
+    if !derives_default {
         default(code, spelling, record, flavour);
     }
     getters(code, spelling, record, flavour);
@@ -118,12 +119,19 @@ fn initial(spelling: Spelling, field: &Field, flavour: Flavour) -> Option<String
     }
 }
 
+/// Unless a small type's `default` is always inlined, the compiler makes its zeros on the stack. Reading them back for
+/// each element of a list stalls the processor.
+fn is_made_in_place(record: &Record) -> bool {
+    (1..=16).contains(&record.fields.len())
+}
+
 fn default(code: &mut Code, spelling: Spelling, record: &Record, flavour: Flavour) {
     let (default, (name, lifetime)) = (spelling.common("Default"), record.names.of(flavour));
     put!(
         code,
-        "impl {default} for {name}{} {{\n#[inline]\nfn default() -> Self {{\nSelf {{",
-        lifetime.replace("'a", "'_")
+        "impl {default} for {name}{} {{\n#[inline{}]\nfn default() -> Self {{\nSelf {{",
+        lifetime.replace("'a", "'_"),
+        if is_made_in_place(record) { "(always)" } else { "" }
     );
     for member in members(record) {
         let name =

@@ -6,7 +6,7 @@ use triwire_schema::mapping::{Count, Form, Hash, Kind, Offset, Place, Presence, 
 
 use super::catalog::Declaration;
 use super::record::{Field, Record};
-use super::tuning;
+use super::tuning::{self, Weight};
 use super::types::{Flavour, Spelling, word};
 use crate::code::{Code, put};
 
@@ -27,12 +27,14 @@ pub fn write(code: &mut Code, spelling: Spelling, record: &Record) {
         (_, Some(form)) => Some(format!("{form:?}")),
         (_, None) => mapped.bare.map(|form| format!("Bare(tw::Bare::{form:?})")),
     };
+    let weight = spelling.generator.graph.weights[record.index];
     let marks = [
         form.map(|form| format!(".form(tw::Form::{form})")),
         (mapped.own_style == Style::Flatc).then(|| ".flatc()".into()),
         (mapped.own_style == Style::Plain).then(|| ".plain()".into()),
         spelling.generator.graph.is_rare[record.index].then(|| ".rare()".into()),
-        tuning::is_heavy(spelling.generator.mapping, record.index).then(|| ".heavy()".into()),
+        (weight == Weight::Heavy).then(|| ".heavy()".into()),
+        (weight == Weight::WithinHeavy).then(|| ".within_heavy()".into()),
         tuning::is_fixed(mapped).then(|| ".fixed()".into()),
         tuning::is_flat(mapped).then(|| ".flat()".into()),
         mapped.is_exact.then(|| ".exact()".into()),

@@ -2,7 +2,7 @@
 
 use triwire_schema::mapping::{Content, Count, Field, Form, Kind, Mapping, Message, Presence, WellKnown};
 
-use super::tuning;
+use super::tuning::{self, Weight};
 
 /// A message of more bytes than this lies behind a `Box`, which keeps values and stack frames small.
 const LARGEST_INLINE: usize = 4096;
@@ -17,6 +17,7 @@ pub struct Graph {
     pub has_any: Vec<bool>,
     /// Whether it is used only as one of many members of a union or a oneof.
     pub is_rare: Vec<bool>,
+    pub weights: Vec<Weight>,
 }
 
 /// The type of the field's messages, also where they are nested in bytes.
@@ -44,6 +45,7 @@ impl Graph {
             }),
             has_any: within(|message| message.well_known == Some(WellKnown::Any)),
             is_rare: tuning::rare_types(mapping),
+            weights: tuning::weights(mapping),
         };
         // Kosaraju's algorithm. Each cycle is found after all those that it holds.
         let order = visit(&reverse(&inline), 0..inline.len(), &mut vec![false; inline.len()]);

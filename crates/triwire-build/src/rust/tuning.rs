@@ -2,6 +2,8 @@
 
 use triwire_schema::mapping::{Count, Field, Form, IntegerEncoding, Kind, Mapping, Message, Scalar};
 
+use super::graph::{edges, visit};
+
 pub fn is_fixed(message: &Message) -> bool {
     message.fields.iter().all(|field| fixed_width(field).is_some())
 }
@@ -27,8 +29,25 @@ fn fixed_width(field: &Field) -> Option<u32> {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Weight {
+    Light,
+    WithinHeavy,
+    Heavy,
+}
+
+pub fn weights(mapping: &Mapping) -> Vec<Weight> {
+    let mut weights = vec![Weight::Light; mapping.messages.len()];
+    let heavy: Vec<_> = (0..weights.len()).filter(|&ty| is_heavy(mapping, ty)).collect();
+    let within =
+        visit(&edges(mapping, Field::message), heavy.iter().copied(), &mut vec![false; weights.len()]);
+    within.into_iter().for_each(|ty| weights[ty] = Weight::WithinHeavy);
+    heavy.into_iter().for_each(|ty| weights[ty] = Weight::Heavy);
+    weights
+}
+
 /// Whether a type and those within it have so many fields that a second copy of their code would pass 100 kB.
-pub fn is_heavy(mapping: &Mapping, ty: usize) -> bool {
+fn is_heavy(mapping: &Mapping, ty: usize) -> bool {
     const MOST_FIELDS: usize = 160;
     let (mut within, mut fields, mut next) = (vec![ty], 0, 0);
     while let Some(message) = within.get(next).map(|&ty| &mapping.messages[ty]) {

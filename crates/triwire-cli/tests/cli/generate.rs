@@ -77,10 +77,7 @@ fn strings_and_derives_can_be_chosen() {
     assert!(code(&folder, "item.proto").contains("pub note: Str,"));
     let code = code(&folder, "item.proto --std-string --derive Eq,Item=Hash --derive Clone");
     assert!(code.contains("pub note: String,"));
-    assert_eq!(
-        lines_after(&code, "#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]"),
-        ["pub struct Item {"]
-    );
+    assert_eq!(lines_after(&code, "#[derive(Clone, Debug, PartialEq, Eq, Hash)]"), ["pub struct Item {"]);
 }
 
 #[test]

@@ -216,7 +216,7 @@ impl<R: Read> Splitter<R> {
         let room = self.pending.end..self.pending.end + READ_SIZE;
         if let Some(lacking) = room.end.checked_sub(self.buffer.len()) {
             if room.end > self.buffer.capacity() {
-                self.buffer.try_reserve_exact(growth::step::<u8>(self.buffer.len(), lacking))?;
+                self.buffer.try_reserve_exact(growth::step(self.buffer.len(), 1, lacking))?;
             }
             self.buffer.resize(room.end, 0);
         }

@@ -21,6 +21,7 @@ pub struct Type {
     pub(crate) is_exact: bool,
     pub(crate) is_rare: bool,
     pub(crate) is_heavy: bool,
+    pub(crate) is_within_heavy: bool,
     pub(crate) is_fixed: bool,
     pub(crate) is_flat: bool,
     pub(crate) identifier: Option<[u8; 4]>,
@@ -82,6 +83,7 @@ impl Type {
             is_exact: false,
             is_rare: false,
             is_heavy: false,
+            is_within_heavy: false,
             is_fixed: false,
             is_flat: false,
             identifier: None,
@@ -129,7 +131,12 @@ impl Type {
 
     /// It and the types within it have so many fields that the size of their code matters.
     pub const fn heavy(self) -> Self {
-        Self { is_heavy: true, ..self }
+        Self { is_heavy: true, ..self.within_heavy() }
+    }
+
+    /// A [heavy](Type::heavy) type holds it, directly or not.
+    pub const fn within_heavy(self) -> Self {
+        Self { is_within_heavy: true, ..self }
     }
 
     /// It has only numbers of a fixed width, which writing merely copies.

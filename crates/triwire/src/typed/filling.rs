@@ -95,7 +95,7 @@ impl<T: Default> Filling<T> for Overwriting<'_, T> {
         fn enlarge<T>(vec: &mut Vec<T>, capacity: usize) {
             vec.reserve_exact(capacity - vec.len());
         }
-        let more = if self.count == 0 { more } else { growth::step::<T>(self.count, more) };
+        let more = if self.count == 0 { more } else { growth::step(self.count, size_of::<T>(), more) };
         if !may_take(more as u64 * size_of::<T>() as u64) {
             return false;
         }
@@ -111,7 +111,13 @@ impl<T: Default> Filling<T> for Overwriting<'_, T> {
         if is_new {
             aside::<T, _>(
                 #[inline(always)]
-                || spare::push(self.vec, T::default),
+                || {
+                    spare::push(
+                        self.vec,
+                        #[inline(always)]
+                        || T::default(),
+                    )
+                },
             );
         }
         self.count += 1;

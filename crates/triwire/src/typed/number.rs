@@ -215,7 +215,9 @@ impl Enum {
     /// Whether a field of this type can hold `word`.
     #[inline(always)]
     pub(crate) fn accepts(&self, word: u64) -> bool {
-        !self.closed || self.quick_position(word).is_some() || self.name_of(word).is_some()
+        !self.closed
+            || self.quick_position(word).is_some()
+            || self.values[self.dense..].iter().any(|value| value.1 == word)
     }
 
     /// The names of the flags that make up all of `word`, if there are any.

@@ -15,7 +15,7 @@ pub mod google {
     pub mod protobuf {
         use ::triwire::internal::scope::*;
 
-        #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(default))]
         pub struct Any {
@@ -26,13 +26,35 @@ pub mod google {
             pub unknown_fields: UnknownFields,
         }
 
+        impl Default for Any {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    type_url: Default::default(),
+                    value: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
+        }
+
         /// A [`Any`] that borrows from its Protobuf.
-        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq)]
         pub struct AnyView<'a> {
             pub type_url: &'a str,
             pub value: &'a [u8],
             /// The Protobuf fields that the schema lacks.
             pub unknown_fields: &'a [u8],
+        }
+
+        impl Default for AnyView<'_> {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    type_url: Default::default(),
+                    value: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
         }
 
         /// A [`Any`] in a FlatBuffer.
@@ -178,7 +200,7 @@ pub mod google {
             tw::view!(AnyView);
         };
 
-        #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(default))]
         pub struct Duration {
@@ -189,13 +211,35 @@ pub mod google {
             pub unknown_fields: UnknownFields,
         }
 
+        impl Default for Duration {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    seconds: Default::default(),
+                    nanos: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
+        }
+
         /// A [`Duration`] that borrows from its Protobuf.
-        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq)]
         pub struct DurationView<'a> {
             pub seconds: i64,
             pub nanos: i32,
             /// The Protobuf fields that the schema lacks.
             pub unknown_fields: &'a [u8],
+        }
+
+        impl Default for DurationView<'_> {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    seconds: Default::default(),
+                    nanos: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
         }
 
         /// A [`Duration`] in a FlatBuffer.
@@ -404,7 +448,7 @@ pub mod google {
             tw::view!(EmptyView);
         };
 
-        #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(default))]
         pub struct FieldMask {
@@ -414,12 +458,32 @@ pub mod google {
             pub unknown_fields: UnknownFields,
         }
 
+        impl Default for FieldMask {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    paths: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
+        }
+
         /// A [`FieldMask`] that borrows from its Protobuf.
-        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq)]
         pub struct FieldMaskView<'a> {
             pub paths: &'a [&'a str],
             /// The Protobuf fields that the schema lacks.
             pub unknown_fields: &'a [u8],
+        }
+
+        impl Default for FieldMaskView<'_> {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    paths: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
         }
 
         /// A [`FieldMask`] in a FlatBuffer.
@@ -531,7 +595,7 @@ pub mod google {
             tw::view!(FieldMaskView);
         };
 
-        #[derive(Clone, Debug, Default, PartialEq)]
+        #[derive(Clone, Debug, PartialEq)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(default))]
         pub struct Struct {
@@ -541,12 +605,32 @@ pub mod google {
             pub unknown_fields: UnknownFields,
         }
 
+        impl Default for Struct {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    fields: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
+        }
+
         /// A [`Struct`] that borrows from its Protobuf.
-        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq)]
         pub struct StructView<'a> {
             pub fields: &'a [(&'a str, ValueView<'a>)],
             /// The Protobuf fields that the schema lacks.
             pub unknown_fields: &'a [u8],
+        }
+
+        impl Default for StructView<'_> {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    fields: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
         }
 
         /// A [`Struct`] in a FlatBuffer.
@@ -658,7 +742,7 @@ pub mod google {
             tw::view!(StructView);
         };
 
-        #[derive(Clone, Debug, Default, PartialEq)]
+        #[derive(Clone, Debug, PartialEq)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(default))]
         pub struct Value {
@@ -668,12 +752,32 @@ pub mod google {
             pub unknown_fields: UnknownFields,
         }
 
+        impl Default for Value {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    kind: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
+        }
+
         /// A [`Value`] that borrows from its Protobuf.
-        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq)]
         pub struct ValueView<'a> {
             pub kind: Option<value::KindView<'a>>,
             /// The Protobuf fields that the schema lacks.
             pub unknown_fields: &'a [u8],
+        }
+
+        impl Default for ValueView<'_> {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    kind: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
         }
 
         /// A [`Value`] in a FlatBuffer.
@@ -865,7 +969,7 @@ pub mod google {
             tw::view!(ValueView);
         };
 
-        #[derive(Clone, Debug, Default, PartialEq)]
+        #[derive(Clone, Debug, PartialEq)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(default))]
         pub struct ListValue {
@@ -875,12 +979,32 @@ pub mod google {
             pub unknown_fields: UnknownFields,
         }
 
+        impl Default for ListValue {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    values: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
+        }
+
         /// A [`ListValue`] that borrows from its Protobuf.
-        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq)]
         pub struct ListValueView<'a> {
             pub values: &'a [ValueView<'a>],
             /// The Protobuf fields that the schema lacks.
             pub unknown_fields: &'a [u8],
+        }
+
+        impl Default for ListValueView<'_> {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    values: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
         }
 
         /// A [`ListValue`] in a FlatBuffer.
@@ -1004,7 +1128,7 @@ pub mod google {
             ("NULL_VALUE", 0),
         ], [.null()]);
 
-        #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(default))]
         pub struct Timestamp {
@@ -1015,13 +1139,35 @@ pub mod google {
             pub unknown_fields: UnknownFields,
         }
 
+        impl Default for Timestamp {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    seconds: Default::default(),
+                    nanos: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
+        }
+
         /// A [`Timestamp`] that borrows from its Protobuf.
-        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq)]
         pub struct TimestampView<'a> {
             pub seconds: i64,
             pub nanos: i32,
             /// The Protobuf fields that the schema lacks.
             pub unknown_fields: &'a [u8],
+        }
+
+        impl Default for TimestampView<'_> {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    seconds: Default::default(),
+                    nanos: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
         }
 
         /// A [`Timestamp`] in a FlatBuffer.
@@ -1151,7 +1297,7 @@ pub mod google {
             tw::view!(TimestampView);
         };
 
-        #[derive(Clone, Debug, Default, PartialEq)]
+        #[derive(Clone, Debug, PartialEq)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(default))]
         pub struct DoubleValue {
@@ -1161,12 +1307,32 @@ pub mod google {
             pub unknown_fields: UnknownFields,
         }
 
+        impl Default for DoubleValue {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    value: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
+        }
+
         /// A [`DoubleValue`] that borrows from its Protobuf.
-        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq)]
         pub struct DoubleValueView<'a> {
             pub value: f64,
             /// The Protobuf fields that the schema lacks.
             pub unknown_fields: &'a [u8],
+        }
+
+        impl Default for DoubleValueView<'_> {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    value: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
         }
 
         /// A [`DoubleValue`] in a FlatBuffer.
@@ -1280,7 +1446,7 @@ pub mod google {
             tw::view!(DoubleValueView);
         };
 
-        #[derive(Clone, Debug, Default, PartialEq)]
+        #[derive(Clone, Debug, PartialEq)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(default))]
         pub struct FloatValue {
@@ -1290,12 +1456,32 @@ pub mod google {
             pub unknown_fields: UnknownFields,
         }
 
+        impl Default for FloatValue {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    value: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
+        }
+
         /// A [`FloatValue`] that borrows from its Protobuf.
-        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq)]
         pub struct FloatValueView<'a> {
             pub value: f32,
             /// The Protobuf fields that the schema lacks.
             pub unknown_fields: &'a [u8],
+        }
+
+        impl Default for FloatValueView<'_> {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    value: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
         }
 
         /// A [`FloatValue`] in a FlatBuffer.
@@ -1409,7 +1595,7 @@ pub mod google {
             tw::view!(FloatValueView);
         };
 
-        #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(default))]
         pub struct Int64Value {
@@ -1419,12 +1605,32 @@ pub mod google {
             pub unknown_fields: UnknownFields,
         }
 
+        impl Default for Int64Value {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    value: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
+        }
+
         /// A [`Int64Value`] that borrows from its Protobuf.
-        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq)]
         pub struct Int64ValueView<'a> {
             pub value: i64,
             /// The Protobuf fields that the schema lacks.
             pub unknown_fields: &'a [u8],
+        }
+
+        impl Default for Int64ValueView<'_> {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    value: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
         }
 
         /// A [`Int64Value`] in a FlatBuffer.
@@ -1538,7 +1744,7 @@ pub mod google {
             tw::view!(Int64ValueView);
         };
 
-        #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(default))]
         pub struct UInt64Value {
@@ -1548,12 +1754,32 @@ pub mod google {
             pub unknown_fields: UnknownFields,
         }
 
+        impl Default for UInt64Value {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    value: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
+        }
+
         /// A [`UInt64Value`] that borrows from its Protobuf.
-        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq)]
         pub struct UInt64ValueView<'a> {
             pub value: u64,
             /// The Protobuf fields that the schema lacks.
             pub unknown_fields: &'a [u8],
+        }
+
+        impl Default for UInt64ValueView<'_> {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    value: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
         }
 
         /// A [`UInt64Value`] in a FlatBuffer.
@@ -1667,7 +1893,7 @@ pub mod google {
             tw::view!(UInt64ValueView);
         };
 
-        #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(default))]
         pub struct Int32Value {
@@ -1677,12 +1903,32 @@ pub mod google {
             pub unknown_fields: UnknownFields,
         }
 
+        impl Default for Int32Value {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    value: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
+        }
+
         /// A [`Int32Value`] that borrows from its Protobuf.
-        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq)]
         pub struct Int32ValueView<'a> {
             pub value: i32,
             /// The Protobuf fields that the schema lacks.
             pub unknown_fields: &'a [u8],
+        }
+
+        impl Default for Int32ValueView<'_> {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    value: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
         }
 
         /// A [`Int32Value`] in a FlatBuffer.
@@ -1796,7 +2042,7 @@ pub mod google {
             tw::view!(Int32ValueView);
         };
 
-        #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(default))]
         pub struct UInt32Value {
@@ -1806,12 +2052,32 @@ pub mod google {
             pub unknown_fields: UnknownFields,
         }
 
+        impl Default for UInt32Value {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    value: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
+        }
+
         /// A [`UInt32Value`] that borrows from its Protobuf.
-        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq)]
         pub struct UInt32ValueView<'a> {
             pub value: u32,
             /// The Protobuf fields that the schema lacks.
             pub unknown_fields: &'a [u8],
+        }
+
+        impl Default for UInt32ValueView<'_> {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    value: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
         }
 
         /// A [`UInt32Value`] in a FlatBuffer.
@@ -1925,7 +2191,7 @@ pub mod google {
             tw::view!(UInt32ValueView);
         };
 
-        #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(default))]
         pub struct BoolValue {
@@ -1935,12 +2201,32 @@ pub mod google {
             pub unknown_fields: UnknownFields,
         }
 
+        impl Default for BoolValue {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    value: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
+        }
+
         /// A [`BoolValue`] that borrows from its Protobuf.
-        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq)]
         pub struct BoolValueView<'a> {
             pub value: bool,
             /// The Protobuf fields that the schema lacks.
             pub unknown_fields: &'a [u8],
+        }
+
+        impl Default for BoolValueView<'_> {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    value: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
         }
 
         /// A [`BoolValue`] in a FlatBuffer.
@@ -2054,7 +2340,7 @@ pub mod google {
             tw::view!(BoolValueView);
         };
 
-        #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(default))]
         pub struct StringValue {
@@ -2064,12 +2350,32 @@ pub mod google {
             pub unknown_fields: UnknownFields,
         }
 
+        impl Default for StringValue {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    value: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
+        }
+
         /// A [`StringValue`] that borrows from its Protobuf.
-        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq)]
         pub struct StringValueView<'a> {
             pub value: &'a str,
             /// The Protobuf fields that the schema lacks.
             pub unknown_fields: &'a [u8],
+        }
+
+        impl Default for StringValueView<'_> {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    value: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
         }
 
         /// A [`StringValue`] in a FlatBuffer.
@@ -2181,7 +2487,7 @@ pub mod google {
             tw::view!(StringValueView);
         };
 
-        #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(default))]
         pub struct BytesValue {
@@ -2191,12 +2497,32 @@ pub mod google {
             pub unknown_fields: UnknownFields,
         }
 
+        impl Default for BytesValue {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    value: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
+        }
+
         /// A [`BytesValue`] that borrows from its Protobuf.
-        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq)]
         pub struct BytesValueView<'a> {
             pub value: &'a [u8],
             /// The Protobuf fields that the schema lacks.
             pub unknown_fields: &'a [u8],
+        }
+
+        impl Default for BytesValueView<'_> {
+            #[inline(always)]
+            fn default() -> Self {
+                Self {
+                    value: Default::default(),
+                    unknown_fields: Default::default(),
+                }
+            }
         }
 
         /// A [`BytesValue`] in a FlatBuffer.

@@ -70,14 +70,14 @@ pub fn read<'a>(
         at = progress.after_last_field(cx, part, at);
     }
     while let Some(spot) = part.ahead(at) {
-        let (tag, from) = match *spot.first() {
-            [low @ ..0x80, _] => (low.into(), spot.skip(1)),
-            [low, high @ ..0x80] => (u32::from(low & 0x7f) | u32::from(high) << 7, spot.skip(2)),
-            _ => {
-                let (tag, len) = unusual::long_tag(part, at);
-                (tag, spot.skip(len % 8))
-            }
-        };
+        // In a wide type, whether a tag has a second byte is hard to predict.
+        let [low, high] = spot.first().map(u32::from);
+        let (mut tag, mut len) =
+            (low & 0x7f | (high & (low >> 7).wrapping_neg()) << 7, 1 + (low >> 7) as usize);
+        if tag >= 1 << 14 {
+            (tag, len) = unusual::long_tag(part, at);
+        }
+        let from = spot.skip(len % 8);
         let (next, index) = match progress.object.read_leaf(cx, tag, from) {
             Some(read) => read,
             None => progress.show(cx, tag >> 3, Task(tag & 7), from),

@@ -29,20 +29,20 @@ pub struct Leaf {
     op: Op,
     /// For a number in an `Option`, how far it lies after the tag. For a string, 1 if it is in an `Option`.
     after: u8,
-    /// For [`Op::Number`], where its upper half lies. One of four bytes has none, and gives `after` again.
+    /// Where the upper half of a number of eight bytes lies. Any other gives `after` again.
     upper: u8,
-    /// For a small number, the least and the last of its usual values. The others go the general way.
+    /// The least of a number's usual values, and how many more follow it, or -1 for all. Others go the general way.
     least: u8,
-    most: u8,
+    more: i8,
 }
 
-/// How a value is encoded, and what holds it. A small number takes one byte of the input.
-#[derive(Clone, Copy)]
+/// What holds a value, and how it is encoded beyond what its wire type says.
+#[derive(Clone, Copy, PartialEq)]
 enum Op {
-    /// Of four or eight bytes, as a plain varint or at its full width.
+    /// A number of four or eight bytes.
     Number,
-    Small8,
-    Small32,
+    /// A number of one byte.
+    Byte,
     Zigzag32,
     Zigzag64,
     Str,
@@ -110,100 +110,79 @@ impl Leaf {
     pub const NONE: Self = Self::new(8, Op::Str);
 
     const fn new(wire_type: u32, op: Op) -> Self {
-        Self { offset: 0, index: 0, wire_type: wire_type as u8, op, after: 0, upper: 0, least: 0, most: 0x7f }
+        Self { offset: 0, index: 0, wire_type: wire_type as u8, op, after: 0, upper: 0, least: 0, more: -1 }
     }
 
     const fn number<N: Number>(encoding: u8, after: Option<u8>) -> Self {
         let (Some(after), true) = (after, N::LEAF.is_known()) else { return Self::NONE };
         let wire_type = number_wire_type(N::SCALAR, encoding);
         let op = match (size_of::<N>(), wire_type, encoding) {
-            (1, wire::VARINT, encoding::VARINT) => Op::Small8,
-            (4, wire::VARINT, encoding::VARINT) if N::ENUM.is_some() => Op::Small32,
-            _ if N::ENUM.is_some() => return Self::NONE,
-            (4 | 8, wire::FIXED32 | wire::FIXED64, _) | (4 | 8, _, encoding::VARINT)
-                if cfg!(target_endian = "little") =>
-            {
-                Op::Number
-            }
+            _ if cfg!(target_endian = "big") => return Self::NONE,
+            (1, wire::VARINT, encoding::VARINT) => Op::Byte,
+            (4 | 8, wire::FIXED32 | wire::FIXED64, _) | (4 | 8, _, encoding::VARINT) => Op::Number,
             (4, _, encoding::ZIGZAG) => Op::Zigzag32,
             (8, _, encoding::ZIGZAG) => Op::Zigzag64,
             _ => return Self::NONE,
         };
-        let usual = match (N::ENUM, N::SCALAR) {
-            (_, Scalar::Bool) => Some((0, 1)),
-            (Some(values), _) if values.closed => values.first_run(),
-            _ => Some((0, 0x7f)),
+        let (least, more) = match (N::ENUM, N::SCALAR) {
+            (_, Scalar::Bool) => (0, 1),
+            (Some(values), _) if values.closed => match values.first_run() {
+                Some((least, most)) => (least, (most - least) as i8),
+                None => return Self::NONE,
+            },
+            _ if size_of::<N>() == 1 => (0, i8::MAX),
+            _ => (0, -1),
         };
-        let Some((least, most)) = usual else { return Self::NONE };
-        Self {
-            after,
-            upper: after + if size_of::<N>() == 8 { 4 } else { 0 },
-            least,
-            most,
-            ..Self::new(wire_type, op)
-        }
+        let upper = after + if size_of::<N>() == 8 { 4 } else { 0 };
+        Self { after, upper, least, more, ..Self::new(wire_type, op) }
     }
 
     /// Reads a usual value, and returns the position after it.
     ///
     /// # Safety
-    /// It must be for the field at `place`, which may borrow for `'a`.
+    /// It must have this `wire_type` and be for the field at `place`, which may borrow for `'a`.
     #[inline(always)]
     unsafe fn read<'a>(
         &self,
         cx: &mut Context<'a>,
-        from: Cursor<'a, '_>,
+        (wire_type, from): (u32, Cursor<'a, '_>),
         place: NonNull<u8>,
     ) -> Option<usize> {
-        let bytes = from.first::<8>();
-        // It is tested first, and which number it is takes no branch, as that is hard to predict in a wide type.
-        if matches!(self.op, Op::Number) {
-            let (word, is_varint) = (u64::from_le_bytes(*bytes), u32::from(self.wire_type) == wire::VARINT);
-            let (value, len) =
-                Baseline.leading_varint(&select_unpredictable(is_varint, word, 0).to_le_bytes())?;
-            let width = u32::from(self.upper - self.after) + 4;
-            let (value, len) =
-                (select_unpredictable(is_varint, value, word), select_unpredictable(is_varint, len, width));
-            // SAFETY: both halves lie within the number, and any bits are one. The lower covers an upper that is none.
-            unsafe {
-                place.write(1);
-                place.add(self.upper.into()).cast().write((value >> 32) as u32);
-                place.add(self.after.into()).cast().write(value as u32);
-            }
-            return Some(from.at() + len as usize);
+        // Going by the tag's wire type, neither this branch nor the next position waits for the table.
+        if wire_type == wire::LENGTH {
+            // SAFETY: only strings have this wire type, and the op says which.
+            return Some(unsafe {
+                match self.op {
+                    Op::Str => read_text(Baseline, cx, from, self.open::<Str>(place)),
+                    _ => read_text(Baseline, cx, from, self.open::<&'a str>(place)),
+                }
+            });
         }
-        let small = || (self.least..=self.most).contains(&bytes[0]).then_some((bytes[0], 1));
-        // SAFETY: the op says which type it is. Any bits are a number, and a bool's usual values are 0 and 1.
-        let len = unsafe {
-            match self.op {
-                Op::Small8 => self.set(place, small()?),
-                Op::Small32 => self.set(place, (u32::from(small()?.0), 1)),
-                Op::Zigzag32 => {
-                    self.set::<i32>(place, Numeric::<{ encoding::ZIGZAG }>::quick(Baseline, bytes)?)
-                }
-                Op::Zigzag64 => {
-                    self.set::<i64>(place, Numeric::<{ encoding::ZIGZAG }>::quick(Baseline, bytes)?)
-                }
-                Op::Number => return None,
-                Op::Str => return Some(read_text(Baseline, cx, from, self.open::<Str>(place))),
-                Op::BorrowedStr => return Some(read_text(Baseline, cx, from, self.open::<&'a str>(place))),
-            }
-        };
-        Some(from.at() + len)
-    }
-
-    /// Stores a number, and passes its length on.
-    ///
-    /// # Safety
-    /// It must be for the field at `place`, and `value` must be valid there.
-    #[inline(always)]
-    unsafe fn set<N>(&self, place: NonNull<u8>, (value, len): (N, usize)) -> usize {
-        // SAFETY: the first store sets the tag of an `Option`. Where there is none, the second covers it.
+        // Which kind of number it is takes no branch, as that is hard to predict in a wide type.
+        let (word, is_varint) = (u64::from_le_bytes(*from.first()), wire_type == wire::VARINT);
+        let (value, len) =
+            Baseline.leading_varint(&select_unpredictable(is_varint, word, 0).to_le_bytes())?;
+        let width = if wire_type == wire::FIXED64 { 8 } else { 4 };
+        let next = from.at() + select_unpredictable(is_varint, len, width) as usize;
+        let mut value = select_unpredictable(is_varint, value, word);
+        if matches!(self.op, Op::Zigzag32 | Op::Zigzag64) {
+            let scalar = if self.op == Op::Zigzag32 { Scalar::I32 } else { Scalar::I64 };
+            value = Numeric::<{ encoding::ZIGZAG }>::word(scalar, value);
+        }
+        if value.wrapping_sub(self.least.into()) > i64::from(self.more) as u64 {
+            return None;
+        }
+        let mut nowhere = [0_u32; 2];
+        let halves = select_unpredictable(self.op == Op::Byte, NonNull::from(&mut nowhere).cast(), place);
+        // SAFETY: the first store sets the tag of an `Option`, and where there is none a later one covers it. The halves
+        // lie within the number, or for a byte within `nowhere`. Any bits are a number, and a bool's are 0 or 1.
         unsafe {
             place.write(1);
-            place.add(self.after.into()).cast().write(value);
+            halves.add(self.upper.into()).cast().write_unaligned((value >> 32) as u32);
+            halves.add(self.after.into()).cast().write_unaligned(value as u32);
+            place.add(self.after.into()).write(value as u8);
         }
-        len
+        Some(next)
     }
 
     /// # Safety
@@ -333,6 +312,7 @@ impl<'m, 'a> Object<'m, 'a> {
     ) -> Option<(usize, u32)> {
         let leaf = self.leaves.get(tag as usize >> 3).filter(|leaf| u32::from(leaf.wire_type) == tag & 7)?;
         // SAFETY: the leaf is for a field of the message.
-        Some((unsafe { leaf.read(cx, from, self.message.add(leaf.offset as usize)) }?, leaf.index.into()))
+        let next = unsafe { leaf.read(cx, (tag & 7, from), self.message.add(leaf.offset as usize)) };
+        Some((next?, leaf.index.into()))
     }
 }

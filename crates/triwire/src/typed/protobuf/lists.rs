@@ -3,10 +3,11 @@
 use core::mem::needs_drop;
 
 use super::context::{Context, STOP};
-use super::for_kernel;
 use super::packed::{run, varints};
-use super::read::{Cursor, Read};
+use super::read::{Cursor, Decode, Read};
 use super::sequence::{Sequence, reserve};
+use super::write::Encode;
+use super::{for_kernel, shared_list};
 use crate::call;
 use crate::protobuf::{Tag, leading_length, wire};
 use crate::simd::Isa;
@@ -19,6 +20,8 @@ use crate::typed::visit::{Mode, Place, Plain, Target};
 /// A kind that a list can hold.
 pub trait ReadAll<'a, T: Default>: Read<'a, T> {
     const PACKS: bool = false;
+    /// Without AVX2, a vector of these goes through the [one reader](shared_list) for all types.
+    const SHARES_READER: bool = false;
 
     /// Reads one packed run.
     fn read_run<I: Isa>(
@@ -81,7 +84,10 @@ pub fn in_element(cx: &mut Context<'_>, position: usize) -> usize {
 
 impl<'a, T: Default> ReadAll<'a, T> for Text where Self: Read<'a, T> {}
 impl<'a, C, T: Default> ReadAll<'a, T> for Bytes<C> where Self: Read<'a, T> {}
-impl<'a, const FORM: u8, T: Default> ReadAll<'a, T> for Composite<FORM> where Self: Read<'a, T> {}
+
+impl<'a, const FORM: u8, M: Decode<'a> + Encode> ReadAll<'a, M> for Composite<FORM> {
+    const SHARES_READER: bool = <M as Decode>::DESCRIPTION.is_within_heavy;
+}
 
 impl<'a, KK, VK, T: Default> ReadAll<'a, T> for Map<KK, VK>
 where
@@ -123,9 +129,17 @@ impl Cursor<'_, '_> {
         field.tag.with(wire_type).starts(*spot.first()).then(|| spot.skip(field.tag.len()))
     }
 
+    /// Whether a list that was read up to `next` keeps its `leftovers`, as more of it may follow in this message.
+    #[inline(always)]
+    pub(super) fn stays_unfinished(self, leftovers: usize, next: usize, unfinished: Option<usize>) -> bool {
+        /// Fewer elements of an earlier message are dropped sooner than they are noted.
+        const WORTH_KEEPING: usize = 32;
+        leftovers >= WORTH_KEEPING && next != self.part().end() || unfinished.is_some()
+    }
+
     /// How many more elements to make room for, in a list that has `count` of `size` bytes each.
     #[inline(always)]
-    fn room_for_run(self, field: &Field, count: usize, size: usize) -> usize {
+    pub(super) fn room_for_run(self, field: &Field, count: usize, size: usize) -> usize {
         const FEW: usize = 4;
         let (first, left) = (usize::from(self.first::<1>()[0]), self.part().end().saturating_sub(self.at()));
         match count {
@@ -199,9 +213,6 @@ impl<'a, K: ReadAll<'a, S::Item>, S: Sequence<'a>> Read<'a, S> for List<K> {
     }
 }
 
-/// Fewer elements of an earlier message are dropped sooner than they are noted.
-const WORTH_KEEPING: usize = 32;
-
 /// All fields of one kind share the code that this calls.
 #[inline(always)]
 fn enter_list<'a, I: Isa, K: ReadAll<'a, S::Item>, S: Sequence<'a>, const GROUP: bool>(
@@ -211,7 +222,11 @@ fn enter_list<'a, I: Isa, K: ReadAll<'a, S::Item>, S: Sequence<'a>, const GROUP:
     from: &Cursor<'a, '_>,
     into: (&'static Field, Mode),
 ) -> usize {
-    call!(isa => apart list::<I, K, S, GROUP>(cx, sequence, from, into))
+    if const { !I::INLINES && !GROUP && K::SHARES_READER && S::IS_VEC && needs_drop::<S::Item>() } {
+        sequence.as_vec().map_or(STOP, |vec| shared_list::read::<K, _>(cx, vec, from, into))
+    } else {
+        call!(isa => apart list::<I, K, S, GROUP>(cx, sequence, from, into))
+    }
 }
 
 #[inline(always)]
@@ -222,11 +237,10 @@ fn list<'a, I: Isa, K: ReadAll<'a, S::Item>, S: Sequence<'a>, const GROUP: bool>
     from: &Cursor<'a, '_>,
     (field, mode): (&'static Field, Mode),
 ) -> usize {
-    let unfinished =
-        if needs_drop::<S::Item>() && mode == Mode::Merge && cx.has_rare() { cx.resume(field) } else { None };
+    let unfinished = if needs_drop::<S::Item>() { cx.resume(field, mode) } else { None };
     let mut list = sequence.open(cx.arena, mode, unfinished);
     let next = K::read_all::<I, GROUP>(isa, cx, *from, field, &mut list);
-    if list.leftovers() >= WORTH_KEEPING && next != from.part().end() || unfinished.is_some() {
+    if from.stays_unfinished(list.leftovers(), next, unfinished) {
         return cx.leave_unfinished(field, list.count(), next, unfinished.is_none());
     }
     list.close();

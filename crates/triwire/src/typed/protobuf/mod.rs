@@ -15,6 +15,7 @@ mod read;
 mod read_kinds;
 mod required;
 mod sequence;
+mod shared_list;
 mod unusual;
 mod write;
 mod write_kinds;

@@ -13,8 +13,8 @@ use crate::protobuf::{unzigzag, wire};
 use crate::simd::{Baseline, Isa};
 use crate::typed::describe::Field;
 use crate::typed::filling::Filling;
-use crate::typed::kinds::{Numeric, encoding};
-use crate::typed::number::{Enum, Number, Scalar};
+use crate::typed::kinds::{Numeric, Value, encoding};
+use crate::typed::number::{Number, Scalar};
 use crate::typed::visit::{Place, Target};
 
 impl<const E: u8> Numeric<E> {
@@ -59,21 +59,40 @@ impl<const E: u8> Numeric<E> {
         field: &'static Field,
     ) -> (Option<N>, usize) {
         let (word, next) = if const { is_closed::<N>() } {
-            Self::any_declared(cx, part, at, field.shared(), const { &(N::SCALAR, N::ENUM) })
+            Self::any_declared(cx, part, at, field.shared(), is_declared::<N>)
         } else {
-            let (word, next) = Self::any_word(cx, part, at, N::SCALAR);
+            let (word, next) = Self::any_of::<N>(cx, part, at);
             ((next != STOP).then_some(word), next)
         };
         (word.map(N::from_word), next)
     }
 
+    /// With a function for narrow integers, a program that has none lacks the code to print their ranges.
+    #[inline(always)]
+    fn any_of<N: Number>(cx: &mut Context<'_>, part: Part<'_, '_>, at: usize) -> (u64, usize) {
+        if const { N::SCALAR.size() >= 4 || matches!(N::SCALAR, Scalar::Bool) } {
+            Self::any_word(cx, part, at, N::SCALAR)
+        } else {
+            Self::any_narrow(cx, part, at, N::SCALAR)
+        }
+    }
+
     #[inline(never)]
     fn any_word(cx: &mut Context<'_>, part: Part<'_, '_>, at: usize, scalar: Scalar) -> (u64, usize) {
         let mut input = reader(part, at);
-        match input.varint(Baseline).map(|raw| Self::word(scalar, raw)) {
-            Ok(word) if Self::fits(scalar, word) => (word, input.position() as usize),
-            Ok(word) => (0, cx.fail(Error::out_of_range(scalar.integer(word), scalar.range()).at(at as u32))),
+        match input.varint(Baseline) {
+            Ok(raw) => (Self::word(scalar, raw), input.position() as usize),
             Err(error) => (0, cx.fail(error)),
+        }
+    }
+
+    #[inline(never)]
+    fn any_narrow(cx: &mut Context<'_>, part: Part<'_, '_>, at: usize, scalar: Scalar) -> (u64, usize) {
+        match Self::any_word(cx, part, at, scalar) {
+            (word, next) if Self::fits(scalar, word) => (word, next),
+            (word, _) => {
+                (0, cx.fail(Error::out_of_range(scalar.integer(word), scalar.range()).at(at as u32)))
+            }
         }
     }
 
@@ -84,25 +103,26 @@ impl<const E: u8> Numeric<E> {
         part: Part<'_, '_>,
         at: usize,
         field: &'static Field,
-        ty: &(Scalar, Option<&Enum>),
+        is_declared: fn(u64) -> bool,
     ) -> (u64, usize) {
-        match Self::any_declared(cx, part, at, field, ty) {
+        match Self::any_declared(cx, part, at, field, is_declared) {
             (Some(word), next) => (word, next),
             (None, STOP) => (0, STOP),
             (None, next) => (0, cx.pause(next, false)),
         }
     }
 
+    /// Only Protobuf's own enums are closed, and those have 32 bits.
     #[inline(never)]
     fn any_declared(
         cx: &mut Context<'_>,
         part: Part<'_, '_>,
         at: usize,
         field: &'static Field,
-        &(scalar, values): &(Scalar, Option<&Enum>),
+        is_declared: fn(u64) -> bool,
     ) -> (Option<u64>, usize) {
-        let (word, next) = Self::any_word(cx, part, at, scalar);
-        if next == STOP || field.is_map_value || values.is_none_or(|values| values.accepts(word)) {
+        let (word, next) = Self::any_word(cx, part, at, Scalar::I32);
+        if next == STOP || field.is_map_value || is_declared(word) {
             return ((next != STOP).then_some(word), next);
         }
         match write_field::<Self, u64>(field, &word) {
@@ -129,15 +149,9 @@ impl<'a, const E: u8, N: Number> Read<'a, N> for Numeric<E> {
             None => {
                 crate::unlikely();
                 let (word, next) = if const { is_closed::<N>() } {
-                    Self::declared(
-                        cx,
-                        from.part(),
-                        from.at(),
-                        into.field.shared(),
-                        const { &(N::SCALAR, N::ENUM) },
-                    )
+                    Self::declared(cx, from.part(), from.at(), into.field.shared(), is_declared::<N>)
                 } else {
-                    Self::any_word(cx, from.part(), from.at(), N::SCALAR)
+                    Self::any_of::<N>(cx, from.part(), from.at())
                 };
                 if const { is_closed::<N>() } && next == STOP {
                     return STOP;
@@ -148,6 +162,11 @@ impl<'a, const E: u8, N: Number> Read<'a, N> for Numeric<E> {
         into.place.set(value);
         next
     }
+}
+
+/// The enum's table is a constant here, so a program without JSON holds none of its names.
+fn is_declared<N: Number>(word: u64) -> bool {
+    Numeric::<{ encoding::VARINT }>::is_declared(&N::from_word(word))
 }
 
 pub(super) const fn is_closed<N: Number>() -> bool {

@@ -209,8 +209,8 @@ impl<'a, K: Read<'a, T>, T: Copy + Default> Read<'a, &'a T> for Boxed<K> {
         let (value, mode) = aside::<T, _>(
             #[inline(always)]
             || match into.place.get() {
-                Some(earlier) => (arena.keep(**earlier), Mode::Merge),
-                None => (arena.keep(T::default()), Mode::Fresh),
+                Some(earlier) => (arena.keep(|| **earlier), Mode::Merge),
+                None => (arena.keep(T::default), Mode::Fresh),
             },
         );
         let next =

@@ -86,7 +86,8 @@ impl Walker<'_> {
 
     /// The bodies of each field that the message holds in the end.
     fn children(&self, ty: &Type, parts: &[Body]) -> Result<Vec<Vec<Body>>> {
-        let (mut children, mut members) = (vec![Vec::new(); ty.fields.len()], vec![None; ty.fields.len()]);
+        let mut children: Vec<Vec<Body>> = ty.fields.iter().map(|_| Vec::new()).collect();
+        let mut members = vec![None; ty.fields.len()];
         for (field, body) in self.fields(ty, parts)? {
             let oneof = (field.oneof as usize).checked_sub(ty.fields.len());
             let earlier = oneof.and_then(|oneof| members[oneof].replace(field.index));

@@ -15,6 +15,11 @@ use crate::typed::visit::Mode;
 /// A `Vec`, or a slice that lives for `'a`.
 pub trait Sequence<'a>: Default {
     type Item: Default;
+    const IS_VEC: bool = false;
+
+    fn as_vec(&mut self) -> Option<&mut Vec<Self::Item>> {
+        None
+    }
 
     /// Begins to add to its elements, or unless merging to replace them. An [`Unfinished`] list gives its count.
     fn open(
@@ -64,9 +69,14 @@ impl Context<'_> {
     }
 
     /// The count of the list in `field`, if it is unfinished.
+    #[inline(always)]
+    pub(super) fn resume(&mut self, field: &Field, mode: Mode) -> Option<usize> {
+        if mode == Mode::Merge && self.has_rare() { self.take_unfinished(field) } else { None }
+    }
+
     #[cold]
     #[inline(never)]
-    pub(super) fn resume(&mut self, field: &Field) -> Option<usize> {
+    fn take_unfinished(&mut self, field: &Field) -> Option<usize> {
         let (levels, lists) = (self.levels, self.unfinished()?);
         let own = lists.iter().rev().take_while(|list| list.levels == levels);
         let from_end = { own }.position(|list| list.number == field.number)?;
@@ -77,6 +87,12 @@ impl Context<'_> {
 
 impl<T: Default> Sequence<'_> for Vec<T> {
     type Item = T;
+    const IS_VEC: bool = true;
+
+    #[inline(always)]
+    fn as_vec(&mut self) -> Option<&mut Vec<T>> {
+        Some(self)
+    }
 
     #[inline(always)]
     fn has_none(&self) -> bool {
