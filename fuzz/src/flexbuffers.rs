@@ -1,8 +1,9 @@
 //! FlexBuffers, as a tree and as JSON.
 
-use triwire::flexbuffers::{from_json, to_json, verify};
-use triwire::simd::Baseline;
-use triwire::{Error, FlexValue, Limits, Options, json};
+use triwire::internal::flexbuffers::{from_json, to_json, verify};
+use triwire::internal::simd::Baseline;
+use triwire::internal::json;
+use triwire::{Error, FlexValue, Limits, Options};
 
 use crate::case::is_limit;
 use crate::engine::{assert_json, repeats_a_key, tree};

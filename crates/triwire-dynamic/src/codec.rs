@@ -1,7 +1,7 @@
 //! What every reader and writer is given: a type, and the rules for it.
 
 use triwire::Limits;
-use triwire::simd::Cpu;
+use triwire::internal::simd::Cpu;
 use triwire_schema::mapping::Style;
 
 use crate::MessageType;

@@ -1,7 +1,8 @@
 //! A reader and a writer for each format, behind two functions.
 
-use triwire::simd::Isa;
-use triwire::{Error, Result, call, dispatch};
+use triwire::internal::Result;
+use triwire::internal::simd::Isa;
+use triwire::{Error, call, dispatch};
 use triwire_schema::mapping::{Kind, Style};
 
 use crate::codec::{Job, Rules};

@@ -1,7 +1,7 @@
 //! What a program does that reads a FlatBuffer in place, so that `triwire compare` can time it.
 
-use triwire::flatbuffers::Reader;
-use triwire::simd::{Cpu, Isa};
+use triwire::internal::flatbuffers::Reader;
+use triwire::internal::simd::{Cpu, Isa};
 use triwire::{Error, Limits, dispatch};
 use triwire_schema::mapping::{Count, Field, Form, Kind, Offset, Place};
 

@@ -3,7 +3,8 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use triwire::{Error, Result};
+use triwire::Error;
+use triwire::internal::Result;
 
 /// `shown` gives the number as the error is to show it.
 #[inline]

@@ -1,6 +1,6 @@
 //! What to read or write, and how.
 
-use triwire::simd::Cpu;
+use triwire::internal::simd::Cpu;
 use triwire::{JsonStyle, Limits};
 
 /// A wire format, as one message or as a stream of records.

@@ -3,7 +3,7 @@
 //! Output that is denser than the input may expand past the limit when it is read. Only reading it can tell,
 //! so that is done where the record's words come within half of what the output may cause.
 
-use triwire::Result;
+use triwire::internal::Result;
 
 use crate::Format;
 use crate::codec::{Job, Rules};

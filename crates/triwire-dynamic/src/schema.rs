@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use triwire::spelling::closest;
+use triwire::internal::rules::spelling::closest;
 use triwire_schema::Compiler;
 use triwire_schema::mapping::Mapping;
 use triwire_schema::model::Model;

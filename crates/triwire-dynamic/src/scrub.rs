@@ -1,7 +1,7 @@
 //! Drops unknown data from the messages that lie inside bytes: in an `Any` of a known type, and in a nested FlatBuffer.
 
 use triwire::ErrorKind::{DepthLimit, ExpansionLimit, SizeLimit};
-use triwire::Result;
+use triwire::internal::Result;
 use triwire_schema::mapping::{Content, Field, Kind, Mapping, WellKnown};
 
 use crate::Format;

@@ -1,6 +1,7 @@
 //! Data that the schema lacks and that cannot be kept: it is refused, marked or dropped, as the rules say.
 
-use triwire::{Error, Result};
+use triwire::Error;
+use triwire::internal::Result;
 use triwire_schema::mapping::Field;
 
 use crate::Format;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use triwire::spelling::closest;
+use triwire::internal::rules::spelling::closest;
 
 use crate::source::{Sources, Span};
 

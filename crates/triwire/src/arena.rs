@@ -12,7 +12,7 @@ use core::ptr::NonNull;
 use bumpalo::Bump;
 
 use crate::in_place::load_all;
-use crate::spare;
+use crate::internal::mem::spare;
 use crate::typed::number::Number;
 
 /// Holds the lists of the [views](crate::View) that are parsed with it, until it is reset or dropped.

@@ -3,8 +3,8 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use crate::flatbuffers::Verifier;
 use crate::in_place::{self, InPlace, RawTable, Slot, Stored, TableFields};
+use crate::internal::flatbuffers::Verifier;
 use crate::typed::protobuf::{Decode, Encode};
 use crate::typed::visit::{Message, Mode};
 use crate::typed::{flatbuffers, json, protobuf};
@@ -170,7 +170,7 @@ pub trait Json: Message {
     /// As [`Json::to_json`], with options.
     #[inline]
     fn to_json_with(&self, options: &Options) -> Result<String, Error> {
-        crate::input::into_string(written(|out| self.write_json_with(out, options))?)
+        crate::internal::mem::input::into_string(written(|out| self.write_json_with(out, options))?)
     }
 
     /// Appends its text to `out`, which an error leaves as it was.

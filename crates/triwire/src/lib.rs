@@ -18,7 +18,7 @@
 //!
 //! # Stability
 //!
-//! The hidden modules are no stable interface. They serve generated code and triwire's own crates,
+//! The hidden module `internal` is no stable interface. It serves generated code and triwire's own crates,
 //! both of which demand this one's exact version. Only generated code implements this crate's traits, and
 //! the items of their supertraits, which these pages do not show, may change in any release.
 
@@ -33,20 +33,14 @@ extern crate std;
 
 #[allow(unsafe_code)]
 mod arena;
-mod bits;
-mod ends;
 mod error;
 mod formats;
 #[allow(unsafe_code, missing_docs, reason = "most of it is public only for generated code")]
 mod in_place;
-#[allow(unsafe_code)]
-mod input;
 mod limits;
 mod options;
 #[allow(unsafe_code)]
 mod owned;
-#[allow(unsafe_code)]
-mod spare;
 #[cfg(feature = "std")]
 pub mod stream;
 #[allow(unsafe_code)]
@@ -57,44 +51,19 @@ mod unknown;
 pub mod well_known;
 
 #[doc(hidden)]
-pub mod flatbuffers;
-#[doc(hidden)]
-pub mod flexbuffers;
-#[doc(hidden)]
-pub mod growth;
-#[doc(hidden)]
 pub mod internal;
-#[doc(hidden)]
-pub mod json;
-#[doc(hidden)]
-#[allow(unsafe_code)]
-pub mod output;
-#[doc(hidden)]
-#[allow(unsafe_code)]
-pub mod padded;
-#[doc(hidden)]
-pub mod protobuf;
-#[doc(hidden)]
-#[allow(unsafe_code)]
-pub mod simd;
-#[doc(hidden)]
-pub mod spelling;
-#[doc(hidden)]
-pub mod window;
 
 // The code of release 0.1 states no version, but imports this. The compiler's error then quotes the line.
 #[cfg(false)]
 pub mod v1 {} // Your code is from triwire 0.1: generate it again, with `triwire gen SCHEMA --lang rust`.
 
+use error::{Excerpt, Result};
+
 pub use arena::Arena;
-#[doc(hidden)]
-pub use ends::Ends;
 pub use error::{Error, ErrorKind};
-#[doc(hidden)]
-pub use error::{Excerpt, Result};
-pub use flexbuffers::FlexValue;
 pub use formats::{FlatBuffers, Json, Protobuf, Table, View};
-pub use json::JsonStyle;
+pub use internal::flexbuffers::FlexValue;
+pub use internal::json::JsonStyle;
 pub use limits::Limits;
 pub use options::Options;
 pub use owned::Owned;

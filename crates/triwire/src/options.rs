@@ -1,6 +1,6 @@
 //! How a generated type is read or written.
 
-use crate::simd::Cpu;
+use crate::internal::simd::Cpu;
 use crate::well_known::AnyType;
 use crate::{JsonStyle, Limits};
 

@@ -7,9 +7,9 @@ use core::fmt;
 use core::hash::{Hash, Hasher};
 use core::ops::Deref;
 
-use crate::input::Text;
-use crate::output::copy;
-use crate::simd::{BLOCK, pad};
+use crate::internal::mem::input::Text;
+use crate::internal::mem::output::copy;
+use crate::internal::simd::{BLOCK, pad};
 
 /// A string that holds up to 31 bytes in itself, and more on the heap. It derefs to `str`.
 ///

@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::mem::ManuallyDrop;
 
-use crate::protobuf::Reader;
+use crate::internal::protobuf::Reader;
 use crate::{Error, Limits, Result};
 
 /// The data of a newer schema that a message was read with.

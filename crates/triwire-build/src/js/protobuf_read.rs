@@ -1,7 +1,7 @@
 //! The function that reads a type from Protobuf. Given an earlier value, it merges into that.
 
-use triwire::protobuf::tag;
-use triwire::protobuf::wire::{END_GROUP, FIXED32, FIXED64, LENGTH, START_GROUP, VARINT};
+use triwire::internal::protobuf::tag;
+use triwire::internal::protobuf::wire::{END_GROUP, FIXED32, FIXED64, LENGTH, START_GROUP, VARINT};
 use triwire_schema::mapping::{Count, Field, Form, Kind, Number, Presence};
 
 use super::objects::is_filled;

@@ -1,7 +1,7 @@
 //! The function that writes a type as Protobuf.
 
-use triwire::protobuf::tag;
-use triwire::protobuf::wire::{END_GROUP, FIXED32, FIXED64, LENGTH, START_GROUP, VARINT};
+use triwire::internal::protobuf::tag;
+use triwire::internal::protobuf::wire::{END_GROUP, FIXED32, FIXED64, LENGTH, START_GROUP, VARINT};
 use triwire_schema::mapping::{Count, Field, Form, IntegerEncoding, Kind, Number, Presence, Scalar};
 
 use super::spelling::{UNKNOWN, small_range};

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::io::{self, Read};
 
 use triwire::ErrorKind;
-use triwire::growth;
+use triwire::internal::mem::growth;
 use triwire_dynamic::anatomy::{Encoding, Fit, Specimen, fit, recognise};
 use triwire_dynamic::{Error, Limits, MessageType, Options, decompressed_limit};
 

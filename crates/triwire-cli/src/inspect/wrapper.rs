@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Read};
 
-use triwire::json::decode_base64;
+use triwire::internal::json::decode_base64;
 use triwire_dynamic::anatomy::is_text;
 
 use crate::io::{Compression, to_utf8};

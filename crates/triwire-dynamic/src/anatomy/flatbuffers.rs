@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use triwire::flatbuffers::{Table, Vector};
-use triwire::simd::Baseline;
-use triwire::{Error, Result};
+use triwire::Error;
+use triwire::internal::Result;
+use triwire::internal::flatbuffers::{Table, Vector};
+use triwire::internal::simd::Baseline;
 use triwire_schema::mapping::{Count, Field, Offset, Place, Scalar, UNION_NONE};
 
 use super::looks::{counted, listed, lossy};

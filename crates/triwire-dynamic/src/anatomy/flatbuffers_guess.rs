@@ -6,8 +6,9 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use triwire::flatbuffers::Vector;
-use triwire::{Error, Result};
+use triwire::Error;
+use triwire::internal::Result;
+use triwire::internal::flatbuffers::Vector;
 
 use super::flatbuffers::each;
 use super::looks::{counted, is_mostly_text, is_text, listed, lossy, number};

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use triwire::Result;
-use triwire::flexbuffers::{Item, Reader};
+use triwire::internal::Result;
+use triwire::internal::flexbuffers::{Item, Reader};
 
 use super::looks::{counted, is_name};
 use super::piece::{Part, Piece, Step};

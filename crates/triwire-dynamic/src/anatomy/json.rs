@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-use triwire::json::Reader;
-use triwire::simd::Baseline;
-use triwire::{Error, Result};
+use triwire::Error;
+use triwire::internal::Result;
+use triwire::internal::json::Reader;
+use triwire::internal::simd::Baseline;
 use triwire_schema::mapping::{Content, Count, Field, Form, Kind, UNION_TAG_SUFFIX};
 
 use super::looks::{is_name, lossy};

@@ -26,7 +26,7 @@ pub use piece::Part;
 pub use recognise::{Fit, fit, recognise};
 pub use tally::{Share, Tally};
 
-use triwire::Result;
+use triwire::internal::Result;
 
 use self::piece::Sink;
 use self::ty::Type;

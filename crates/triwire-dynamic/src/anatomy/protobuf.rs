@@ -4,9 +4,10 @@ use std::iter;
 use std::ops::Range;
 
 use foldhash::HashMap;
-use triwire::protobuf::{Reader, wire};
-use triwire::simd::Baseline;
-use triwire::{Error, Result};
+use triwire::Error;
+use triwire::internal::Result;
+use triwire::internal::protobuf::{Reader, wire};
+use triwire::internal::simd::Baseline;
 use triwire_schema::mapping::{Field, Form, Kind};
 
 use super::looks::{self, counted, is_mostly_text, is_text, listed, lossy};

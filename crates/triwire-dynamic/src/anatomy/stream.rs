@@ -1,7 +1,8 @@
 //! Walks the records of a binary stream, and of a last one that is cut short as much as is there.
 
-use triwire::protobuf::Reader;
-use triwire::{Error, Result};
+use triwire::Error;
+use triwire::internal::Result;
+use triwire::internal::protobuf::Reader;
 
 use super::looks::counted;
 use super::piece::{Part, Piece, Step};

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use std::{iter, ptr};
 
 use foldhash::HashMap;
-use triwire::{Error, Result};
+use triwire::Error;
+use triwire::internal::Result;
 
 use super::looks::shortened;
 use super::piece::{Part, Piece, Sink, Step};

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use triwire::flatbuffers::Verifier;
-use triwire::{Limits, Result};
+use triwire::Limits;
+use triwire::internal::Result;
+use triwire::internal::flatbuffers::Verifier;
 
 use super::looks::{counted, shortened};
 use super::piece::{Part, Piece, Sink, Step};

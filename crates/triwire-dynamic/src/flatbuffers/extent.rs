@@ -3,7 +3,7 @@
 //! The walk stops as soon as it has reached the last byte that is not zero. Builders that work backward put
 //! the first leaf there, and those that work forward a run of vtables, so most walks take a few steps.
 
-use triwire::flatbuffers::{Reader, Table, Vector, Verifier};
+use triwire::internal::flatbuffers::{Reader, Table, Vector, Verifier};
 use triwire::{Error, Limits};
 
 use super::steps::{self, Op, Step};

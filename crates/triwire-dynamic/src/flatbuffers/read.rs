@@ -1,8 +1,9 @@
 //! Reads a FlatBuffer, verifying each part before it is used: the inner loops.
 
-use triwire::flatbuffers::Verifier;
-use triwire::simd::Isa;
-use triwire::{Error, Result, call};
+use triwire::internal::Result;
+use triwire::internal::flatbuffers::Verifier;
+use triwire::internal::simd::Isa;
+use triwire::{Error, call};
 
 use super::steps::{self, Op, Quick, Step, Table};
 use crate::codec::{Job, Rules};

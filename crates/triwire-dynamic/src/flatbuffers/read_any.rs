@@ -1,9 +1,10 @@
 //! Reads any slot of a FlatBuffer, and says what is wrong with it: structs, unions, closed enums,
 //! the fields that are kept as Protobuf, unknown slots, and whatever the inner loop left.
 
-use triwire::flatbuffers::Table as Source;
-use triwire::simd::{Baseline, Isa};
-use triwire::{Error, Result, call};
+use triwire::internal::Result;
+use triwire::internal::flatbuffers::Table as Source;
+use triwire::internal::simd::{Baseline, Isa};
+use triwire::{Error, call};
 use triwire_schema::mapping::{Count, Field, Place, Presence, Scalar, UNION_TAG_SUFFIX};
 
 use super::read::Reader;

@@ -1,7 +1,7 @@
 //! What lies in each slot of a table, for the reader and for the verifier.
 
-use triwire::Result;
-use triwire::flatbuffers::{Reader, Table as Source, Vector, Verifier};
+use triwire::internal::Result;
+use triwire::internal::flatbuffers::{Reader, Table as Source, Vector, Verifier};
 use triwire_schema::mapping::{Content, Count, Field, Form, Kind, OVERFLOW_SLOT, Offset, Place, Scalar};
 
 use crate::plan::{Cell, Frame, Plan};

@@ -1,8 +1,10 @@
 //! Verifies a FlatBuffer and builds nothing, as a program does that will read it in place.
 
-use triwire::flatbuffers::{Table as Source, Vector, Verifier};
-use triwire::simd::{Baseline, Isa};
-use triwire::{Error, Limits, Result, call, flexbuffers};
+use triwire::internal::Result;
+use triwire::internal::flatbuffers::{Table as Source, Vector, Verifier};
+use triwire::internal::flexbuffers;
+use triwire::internal::simd::{Baseline, Isa};
+use triwire::{Error, Limits, call};
 use triwire_schema::mapping::{Place, Presence};
 
 use super::steps::{self, Op, Quick, Step, Table};

@@ -1,7 +1,9 @@
 //! What a binding needs beside the arena to build a record.
 
+use triwire::internal::Result;
+use triwire::internal::mem::growth;
 use triwire::well_known::text::{format_duration, format_timestamp};
-use triwire::{Error, Limits, Result, growth};
+use triwire::{Error, Limits};
 use triwire_schema::mapping::WellKnown;
 
 use crate::Format;

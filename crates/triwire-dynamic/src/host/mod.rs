@@ -7,7 +7,8 @@ mod builder;
 mod unknown;
 
 pub use builder::Builder;
-use triwire::{ErrorKind, Result};
+use triwire::ErrorKind;
+use triwire::internal::Result;
 
 use crate::codec::{Job, Rules};
 pub use crate::numbers::{float_word, integer_word};

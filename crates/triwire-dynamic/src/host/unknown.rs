@@ -2,8 +2,9 @@
 //!
 //! They are encoded Protobuf fields. A zero before them says that the input held data that could not be kept.
 
-use triwire::simd::Baseline;
-use triwire::{Error, Result};
+use triwire::Error;
+use triwire::internal::Result;
+use triwire::internal::simd::Baseline;
 use triwire_schema::mapping::Count;
 
 use super::Builder;

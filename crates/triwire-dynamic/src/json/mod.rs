@@ -3,10 +3,12 @@
 pub mod read;
 pub mod write;
 
-use triwire::json::Fragment;
-use triwire::simd::Baseline;
+use triwire::Limits;
+use triwire::internal::Result;
+use triwire::internal::json;
+use triwire::internal::json::Fragment;
+use triwire::internal::simd::Baseline;
 use triwire::well_known::text::unknown_any;
-use triwire::{Limits, Result, json};
 use triwire_schema::mapping::{Bare, Field, Kind, Scalar, Style, WellKnown};
 
 use crate::plan::Plan;

@@ -1,6 +1,7 @@
 //! Sets and clears fields by their paths.
 
-use triwire::{Error, Excerpt};
+use triwire::Error;
+use triwire::internal::Excerpt;
 use triwire_schema::mapping::{Count, Field, Kind, Number, Scalar};
 
 use super::path::{self, Element, Step};

@@ -1,8 +1,10 @@
 //! Resolves a path such as `people[3].name` against a type.
 
-use triwire::json::parse_integer;
-use triwire::spelling::suggest;
-use triwire::{Error, Excerpt, Result};
+use triwire::Error;
+use triwire::internal::Excerpt;
+use triwire::internal::Result;
+use triwire::internal::json::parse_integer;
+use triwire::internal::rules::spelling::suggest;
 use triwire_schema::mapping::{Count, Field, Kind};
 
 use crate::json::number_key;

@@ -1,7 +1,8 @@
 //! How a field's word relates to its value on the wire.
 
-use triwire::protobuf::{unzigzag, wire, zigzag};
-use triwire::{Error, Result};
+use triwire::Error;
+use triwire::internal::Result;
+use triwire::internal::protobuf::{unzigzag, wire, zigzag};
 use triwire_schema::mapping::{Field, IntegerEncoding, Kind, Number, Scalar};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use triwire::Result;
-use triwire::protobuf::{Reader as Input, tag, wire};
-use triwire::simd::Baseline;
+use triwire::internal::Result;
+use triwire::internal::protobuf::{Reader as Input, tag, wire};
+use triwire::internal::simd::Baseline;
 
 pub const START: u32 = tag(1, wire::START_GROUP);
 pub const END: u32 = tag(1, wire::END_GROUP);

@@ -1,8 +1,9 @@
 //! Keeps data that the schema lacks in the message that owns it, as Protobuf, whatever format it came in.
 
-use triwire::protobuf::{Tag, Value, Writer, wire};
-use triwire::simd::Baseline;
-use triwire::{Error, Limits, Result};
+use triwire::internal::Result;
+use triwire::internal::protobuf::{Tag, Value, Writer, wire};
+use triwire::internal::simd::Baseline;
+use triwire::{Error, Limits};
 use triwire_schema::mapping::Field;
 
 use super::write;

@@ -4,11 +4,12 @@
 
 use std::ops::Range;
 
-use triwire::padded::Padded;
-use triwire::protobuf::{GROUP, Reader as Input, leading_length, wire};
-use triwire::simd::{Isa, Portable};
-use triwire::window::{PADDING, chunk};
-use triwire::{Error, ErrorKind, Result, call};
+use triwire::internal::Result;
+use triwire::internal::mem::padded::Padded;
+use triwire::internal::mem::window::{PADDING, chunk};
+use triwire::internal::protobuf::{GROUP, Reader as Input, leading_length, wire};
+use triwire::internal::simd::{Isa, Portable};
+use triwire::{Error, ErrorKind, call};
 
 use super::coding::Coding;
 pub use super::read_steps::Table;

@@ -3,10 +3,11 @@
 
 use std::ops::Range;
 
-use triwire::protobuf::{Reader as Input, wire};
-use triwire::simd::{Baseline, Isa};
-use triwire::window::Window;
-use triwire::{Error, Result, call};
+use triwire::internal::Result;
+use triwire::internal::mem::window::Window;
+use triwire::internal::protobuf::{Reader as Input, wire};
+use triwire::internal::simd::{Baseline, Isa};
+use triwire::{Error, call};
 use triwire_schema::mapping::{Field, Form, Kind, OVERFLOW_SLOT};
 
 use super::coding::{Coding, element_wire_type};

@@ -1,6 +1,6 @@
 //! What the Protobuf reader's inner loop does for each tag.
 
-use triwire::protobuf::tag;
+use triwire::internal::protobuf::tag;
 use triwire_schema::mapping::{Count, Field, Kind, Number};
 
 use super::coding::{Coding, wire_type};

@@ -1,8 +1,9 @@
 //! Writes Protobuf, in the order of field numbers, with unknown fields last.
 
-use triwire::protobuf::{Tag, Writer as Output, wire, zigzag};
-use triwire::simd::Isa;
-use triwire::{Error, Result, call};
+use triwire::internal::Result;
+use triwire::internal::protobuf::{Tag, Writer as Output, wire, zigzag};
+use triwire::internal::simd::Isa;
+use triwire::{Error, call};
 use triwire_schema::mapping::{Field, Form, Kind, Place};
 
 use super::coding::{Coding, wire_type};

@@ -1,6 +1,6 @@
 //! How the Protobuf writer's inner loop writes each field.
 
-use triwire::protobuf::Tag;
+use triwire::internal::protobuf::Tag;
 use triwire_schema::mapping::{Field, Form, Kind};
 
 use super::coding::{Coding, wire_type};

@@ -1,8 +1,10 @@
 //! The words of a record, as a reader builds them.
 
 use foldhash::HashMap;
-use triwire::json::Text;
-use triwire::{Error, Limits, Result, growth};
+use triwire::internal::Result;
+use triwire::internal::json::Text;
+use triwire::internal::mem::growth;
+use triwire::{Error, Limits};
 
 use super::{Block, Cells, Span, span};
 use crate::plan::{Cell, Frame, Layout, Plan};

@@ -1,7 +1,8 @@
 //! What is left to do when the input ends: required fields, defaults that are filled in, and the
 //! order of maps. Protobuf may complete a message in a later part, so none of it is known sooner.
 
-use triwire::{Error, Result};
+use triwire::Error;
+use triwire::internal::Result;
 use triwire_schema::mapping::{Count, Field, Form, Kind, Presence};
 
 use super::arena::Unfinished;

@@ -12,8 +12,9 @@ use std::ops::Range;
 
 pub use arena::Arena;
 pub use finish::Leniency;
-use triwire::output::copy_padded;
-use triwire::{Limits, Result};
+use triwire::Limits;
+use triwire::internal::Result;
+use triwire::internal::mem::output::copy_padded;
 pub use view::View;
 
 /// Zeros after the bytes, so that a wide load from any of them stays in the buffer. The widest is that

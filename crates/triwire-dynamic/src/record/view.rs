@@ -2,8 +2,10 @@
 
 use std::cmp::Ordering;
 
-use triwire::window::Window;
-use triwire::{Error, Excerpt, Result};
+use triwire::Error;
+use triwire::internal::Excerpt;
+use triwire::internal::Result;
+use triwire::internal::mem::window::Window;
 use triwire_schema::mapping::{Count, Field, Kind, Scalar};
 
 use super::{Block, Cells, Span};

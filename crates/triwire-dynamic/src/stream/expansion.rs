@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use triwire::{Error, ErrorKind, Limits, Result};
+use triwire::internal::Result;
+use triwire::{Error, ErrorKind, Limits};
 
 /// The most that a message may decompress to from `compressed` bytes: what any message of that size may take.
 pub fn decompressed_limit(limits: &Limits, compressed: u64) -> u64 {

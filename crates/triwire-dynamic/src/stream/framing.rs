@@ -1,7 +1,8 @@
 //! Where each record of a stream starts and ends.
 
-use triwire::flatbuffers::Reader;
-use triwire::{Limits, Result};
+use triwire::Limits;
+use triwire::internal::Result;
+use triwire::internal::flatbuffers::Reader;
 
 use super::frame::{Frame, malformed};
 use super::json::JsonFraming;

@@ -4,7 +4,8 @@ use std::io::Read;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use triwire::{Error, Limits, growth};
+use triwire::internal::mem::growth;
+use triwire::{Error, Limits};
 
 use super::expansion::Expansion;
 use super::framing::starts_size_prefixed;

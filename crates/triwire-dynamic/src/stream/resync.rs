@@ -4,7 +4,8 @@
 //! So a length is trusted only if a sound record follows, and the bytes speak for no other length.
 //! A record that converts is not broken, however odd it looks.
 
-use triwire::{Limits, Result};
+use triwire::Limits;
+use triwire::internal::Result;
 
 use super::frame::malformed;
 use super::framing::{starts_size_prefixed, varint_prefix};

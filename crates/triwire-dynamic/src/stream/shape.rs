@@ -1,7 +1,7 @@
 //! The top level of a Protobuf message, which is enough to tell where one starts and ends.
 
 use triwire::Limits;
-use triwire::protobuf::{Reader, wire};
+use triwire::internal::protobuf::{Reader, wire};
 use triwire_schema::mapping::{Field, IntegerEncoding, Kind, Scalar};
 
 use crate::MessageType;

@@ -3,7 +3,8 @@
 use std::io::{self, Read};
 use std::ops::Range;
 
-use triwire::{Error, JsonStyle, growth};
+use triwire::internal::mem::growth;
+use triwire::{Error, JsonStyle};
 
 use super::StreamError;
 use super::expansion::Expansion;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use triwire::Excerpt;
+use triwire::internal::Excerpt;
 
 /// A word, perhaps after a minus. It need not be valid.
 #[derive(Clone, Copy)]

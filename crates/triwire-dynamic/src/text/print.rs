@@ -2,8 +2,8 @@
 
 use std::num::FpCategory;
 
-use triwire::output::Output;
-use triwire::simd::{Baseline, Isa};
+use triwire::internal::mem::output::Output;
+use triwire::internal::simd::{Baseline, Isa};
 
 use super::decimal::Decimal;
 

@@ -3,9 +3,11 @@
 //! Every string is copied into the arena, so that the message in an `Any` can be read into a record
 //! of its own in the same pass.
 
-use triwire::spelling::suggest;
+use triwire::Error;
+use triwire::internal::Excerpt;
+use triwire::internal::Result;
+use triwire::internal::rules::spelling::suggest;
 use triwire::well_known::text::unknown_any;
-use triwire::{Error, Excerpt, Result};
 use triwire_schema::mapping::{Field, Form, Kind, Number, Scalar, WellKnown};
 
 use super::literal::is_identifier;

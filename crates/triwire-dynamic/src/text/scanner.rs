@@ -1,7 +1,8 @@
 //! Cuts a text into its tokens.
 
-use triwire::simd::{Baseline, Isa};
-use triwire::{Error, Result};
+use triwire::Error;
+use triwire::internal::Result;
+use triwire::internal::simd::{Baseline, Isa};
 
 use super::literal::{Literal, is_identifier};
 

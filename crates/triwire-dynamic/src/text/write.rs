@@ -1,7 +1,7 @@
 //! Writes the text format as `protoc --decode` does: a line for each value, in the order of numbers.
 
-use triwire::Result;
-use triwire::output::Output;
+use triwire::internal::Result;
+use triwire::internal::mem::output::Output;
 use triwire_schema::mapping::{Count, Field, Form, Kind, Number, Scalar};
 
 use super::print::{Float, Print, Quoted};

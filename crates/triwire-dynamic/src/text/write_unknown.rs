@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use triwire::Result;
-use triwire::protobuf::{Reader as Input, wire};
-use triwire::simd::Baseline;
+use triwire::internal::Result;
+use triwire::internal::protobuf::{Reader as Input, wire};
+use triwire::internal::simd::Baseline;
 use triwire_schema::mapping::Form;
 
 use super::print::{Hex, Label, Quoted};

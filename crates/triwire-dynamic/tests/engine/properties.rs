@@ -1,6 +1,6 @@
 //! What holds for any message, whole or damaged. The seeds are fixed, so a failure repeats.
 
-use triwire::simd::Cpu;
+use triwire::internal::simd::Cpu;
 use triwire_dynamic::in_place::{Probe, verify};
 use triwire_dynamic::{Converter, Error, Limits, Message};
 

@@ -3,9 +3,11 @@
 
 use std::collections::HashMap;
 
-use triwire::flatbuffers::{Table, Verifier};
-use triwire::simd::Baseline;
-use triwire::{Error, Excerpt, Limits, Result};
+use triwire::internal::Excerpt;
+use triwire::internal::Result;
+use triwire::internal::flatbuffers::{Table, Verifier};
+use triwire::internal::simd::Baseline;
+use triwire::{Error, Limits};
 
 use super::reflection::{
     ARRAY, Call, Enum, Field, Item, KINDS, Kind, Member, Object, Schema, Service, Shape, Type, VECTOR,

@@ -1,9 +1,10 @@
 //! Turns a [`Schema`] into a FlatBuffer.
 
-use triwire::flatbuffers::Builder;
-use triwire::simd::Baseline;
-use triwire::window::Window;
-use triwire::{Limits, Result};
+use triwire::Limits;
+use triwire::internal::Result;
+use triwire::internal::flatbuffers::Builder;
+use triwire::internal::mem::window::Window;
+use triwire::internal::simd::Baseline;
 
 use super::reflection::{
     ARRAY, Call, Enum, Field, File, Item, KINDS, Kind, Member, Object, Schema, Service, Shape, Type, VECTOR,

@@ -1,6 +1,6 @@
 //! Where the tables of a binary schema keep their fields.
 
-use triwire::flatbuffers::TableType;
+use triwire::internal::flatbuffers::TableType;
 
 pub(super) const IDENTIFIER: [u8; 4] = *b"BFBS";
 

@@ -1,6 +1,6 @@
 //! Binary schemas that are sound FlatBuffers, and that flatc would never write.
 
-use triwire::flatbuffers::Reader;
+use triwire::internal::flatbuffers::Reader;
 
 use super::encode::encode;
 use super::reflect::reflect;

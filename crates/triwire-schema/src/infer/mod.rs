@@ -13,7 +13,8 @@ mod shapes;
 mod twins;
 mod types;
 
-use triwire::{Error, Limits, Result};
+use triwire::internal::Result;
+use triwire::{Error, Limits};
 
 pub use self::json_schema::JsonSchema;
 use self::sample::Sampler;

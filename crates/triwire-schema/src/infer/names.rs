@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use triwire::json::open::OTHERS;
+use triwire::internal::json::open::OTHERS;
 
 use super::Language;
 use super::draft::{Count, Field, Message, Scalar, Type};

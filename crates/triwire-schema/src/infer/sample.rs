@@ -5,9 +5,11 @@
 use std::collections::HashSet;
 use std::hash::BuildHasher;
 
-use triwire::json::{Reader, choice, exact, parse_float};
-use triwire::simd::{Baseline, Cpu, Isa};
-use triwire::{Error, Excerpt, Limits, Result, call, dispatch};
+use triwire::internal::Excerpt;
+use triwire::internal::Result;
+use triwire::internal::json::{Reader, choice, exact, parse_float};
+use triwire::internal::simd::{Baseline, Cpu, Isa};
+use triwire::{Error, Limits, call, dispatch};
 
 use super::shapes::{ObjectId, ShapeId, Shapes};
 

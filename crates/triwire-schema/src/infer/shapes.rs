@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::ops::{Index, IndexMut};
 
-use triwire::{Error, ErrorKind, Result};
+use triwire::internal::Result;
+use triwire::{Error, ErrorKind};
 
 /// An object with more keys is a map, so every field has a FlatBuffers slot of its own.
 const MOST_FIELDS: usize = 1000;

@@ -5,8 +5,8 @@
 
 use std::collections::HashMap;
 
-use triwire::json::choice;
-use triwire::json::open::OTHERS;
+use triwire::internal::json::choice;
+use triwire::internal::json::open::OTHERS;
 
 use super::Language;
 use super::draft::{Count, Field, Message, Scalar, Type};

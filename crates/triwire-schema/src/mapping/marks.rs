@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use triwire::json::open::OTHERS;
+use triwire::internal::json::open::OTHERS;
 
 use super::{Content, Count, Field, Form, Kind, Message, Presence};
 use crate::model::{self, Annotation, FileId, Literal, Model};
@@ -22,7 +22,7 @@ pub const KEY: &str = "triwire_key";
 pub enum Bare {
     /// Its one field is a list or a map.
     Collection,
-    /// It is one oneof, numbered as in [`triwire::json::choice`]. With no member set, it is `null`.
+    /// It is one oneof, numbered as in [`triwire::internal::json::choice`]. With no member set, it is `null`.
     Choice,
     /// Its one field is a FlexBuffer.
     FlexBuffer,
@@ -37,7 +37,8 @@ pub fn files_with(model: &Model, mark: &str) -> HashSet<FileId> {
 /// The mark counts only on a message that has the fields for one of the forms.
 pub fn bare(declared: &model::Message, message: &Message, first_union: usize) -> Option<Bare> {
     let is_member = |field: &Field| {
-        field.oneof == Some(0) && field.number.is_some_and(|number| number <= triwire::json::choice::OBJECT)
+        field.oneof == Some(0)
+            && field.number.is_some_and(|number| number <= triwire::internal::json::choice::OBJECT)
     };
     match &message.fields[..] {
         _ if !has(declared, BARE) || message.form != Form::Table || message.well_known.is_some() => None,

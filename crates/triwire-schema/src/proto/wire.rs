@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use triwire::Limits;
-use triwire::protobuf::{Reader, Tag, Value, Writer, wire};
-use triwire::simd::Baseline;
+use triwire::internal::protobuf::{Reader, Tag, Value, Writer, wire};
+use triwire::internal::simd::Baseline;
 
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -114,7 +114,7 @@ impl<'a> Record<'a> {
         Ok(record)
     }
 
-    fn read(&mut self, part: Range<u32>) -> triwire::Result<()> {
+    fn read(&mut self, part: Range<u32>) -> triwire::internal::Result<()> {
         let (mut reader, limits) = (Reader::new(self.buffer, part), Limits::new());
         while !reader.at_end() {
             let (at, tag) = (reader.position(), reader.tag()?);

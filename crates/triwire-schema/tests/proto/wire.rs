@@ -1,8 +1,8 @@
 //! Just enough of the wire format to take descriptor sets apart and to make odd ones.
 
 use triwire::Limits;
-use triwire::protobuf::{Reader, Tag, Writer, wire};
-use triwire::simd::Baseline;
+use triwire::internal::protobuf::{Reader, Tag, Writer, wire};
+use triwire::internal::simd::Baseline;
 
 fn written(write: impl FnOnce(&mut Writer)) -> Vec<u8> {
     let mut bytes = Vec::new();

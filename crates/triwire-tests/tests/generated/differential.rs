@@ -1,7 +1,7 @@
 //! Random messages, whole and damaged. The seeds are fixed, so a failure repeats.
 
 use triwire::Options;
-use triwire::simd::Cpu;
+use triwire::internal::simd::Cpu;
 use triwire_dynamic::{Converter, Format};
 
 use crate::random::rounds;

@@ -1,7 +1,7 @@
 //! Spells a message in the other ways that its format allows.
 
 use triwire::Limits;
-use triwire::protobuf::Reader;
+use triwire::internal::protobuf::Reader;
 use triwire_schema::mapping::{Count, Field, Form, IntegerEncoding, Kind, Mapping, Scalar, WellKnown};
 
 use crate::random::Random;

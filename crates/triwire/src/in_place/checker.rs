@@ -6,11 +6,12 @@
 use core::ops::Range;
 
 use super::{InPlace, TableFields, UnionMembers, bytes, word};
-use crate::flatbuffers::{Damage, Verifier, scan_cost};
-use crate::simd::{BLOCK, Baseline, Cpu, Isa, prefetch_start, settled};
+use crate::internal::flatbuffers::{Damage, Verifier, scan_cost};
+use crate::internal::flexbuffers;
+use crate::internal::mem::window::Window;
+use crate::internal::simd::{BLOCK, Baseline, Cpu, Isa, prefetch_start, settled};
 use crate::typed::describe::{Field, Offset, Type};
-use crate::window::Window;
-use crate::{Error, Limits, Options, Result, call, dispatch, flexbuffers};
+use crate::{Error, Limits, Options, Result, call, dispatch};
 
 /// The size of the widest scalar.
 const SCALAR: usize = 8;

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::any::TypeId;
 use core::mem::MaybeUninit;
 
-use crate::output::copy;
+use crate::internal::mem::output::copy;
 use crate::typed::number::Number;
 
 pub trait Inline: Copy {

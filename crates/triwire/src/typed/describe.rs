@@ -3,8 +3,8 @@
 use super::number::Scalar;
 use super::visit::Message;
 use crate::JsonStyle;
-use crate::flatbuffers::Hash;
-use crate::protobuf::Tag;
+use crate::internal::flatbuffers::Hash;
+use crate::internal::protobuf::Tag;
 
 /// The FlatBuffers slot that holds all fields numbered above 1023, as Protobuf.
 pub(crate) const OVERFLOW_SLOT: u16 = 1023;

@@ -5,9 +5,9 @@ use alloc::vec::Vec;
 use super::frame::{self, aside};
 use super::number::Number;
 use super::visit::Mode;
-use crate::growth;
 use crate::in_place::extend_from_stored;
-use crate::spare::{self, Spare};
+use crate::internal::mem::growth;
+use crate::internal::mem::spare::{self, Spare};
 
 pub trait Filling<T> {
     /// How many elements it has so far.

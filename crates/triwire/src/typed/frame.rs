@@ -5,7 +5,7 @@
 
 use alloc::boxed::Box;
 
-use crate::simd::{Baseline, Isa};
+use crate::internal::simd::{Baseline, Isa};
 
 const fn is_large<T>() -> bool {
     size_of::<T>() > 1024

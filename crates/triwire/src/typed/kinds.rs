@@ -13,8 +13,9 @@ use super::number::Number;
 use super::visit::{Message, Place, Visitor};
 use super::{flatbuffers, json, protobuf};
 use crate::in_place::Byte;
-use crate::simd::BLOCK;
-use crate::{Error, Result, Str, input};
+use crate::internal::mem::input;
+use crate::internal::simd::BLOCK;
+use crate::{Error, Result, Str};
 
 /// A kind whose values are `T`, in all three formats.
 pub trait Kind<T>:

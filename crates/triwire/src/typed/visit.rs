@@ -9,8 +9,8 @@ use super::frame::{aside, dropping};
 use super::json::{AnyType, Keys, Slot};
 use super::kinds::Kind;
 use super::protobuf::Leaves;
-pub(crate) use crate::bits::{has, insert};
-use crate::flatbuffers::TableType;
+use crate::internal::flatbuffers::TableType;
+pub(crate) use crate::internal::mem::bits::{has, insert};
 use crate::{Error, Result, UnknownFields};
 
 /// An owned message, table, struct or union.

@@ -5,8 +5,8 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::RangeInclusive;
 
-use crate::json::{Reader, split_digits};
-use crate::simd::Baseline;
+use crate::internal::json::{Reader, split_digits};
+use crate::internal::simd::Baseline;
 use crate::{Error, Excerpt, Limits, Result};
 
 /// From 0001-01-01T00:00:00Z to 9999-12-31T23:59:59Z.

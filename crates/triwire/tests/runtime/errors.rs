@@ -1,6 +1,7 @@
 //! How an error shows its path and its place.
 
-use triwire::{Error, Excerpt};
+use triwire::Error;
+use triwire::internal::Excerpt;
 
 #[test]
 fn an_error_shows_its_path_cause_and_place() {
@@ -9,7 +10,7 @@ fn an_error_shows_its_path_cause_and_place() {
     assert_eq!(error.to_string(), "people[3].name: bad (record 2, byte 117)");
     assert_eq!((&*error.path(), error.offset(), error.record()), ("people[3].name", Some(117), Some(2)));
     assert_eq!(error.unplaced().to_string(), "people[3].name: bad (record 2)");
-    assert_eq!(size_of::<triwire::Result<()>>(), size_of::<usize>());
+    assert_eq!(size_of::<triwire::internal::Result<()>>(), size_of::<usize>());
 }
 
 #[test]

@@ -3,10 +3,11 @@
 use std::sync::LazyLock;
 
 use fastrand::Rng;
-use triwire::flatbuffers::{Builder, Hash, Reader, TableType, Verifier};
-use triwire::simd::{Baseline, Isa};
-use triwire::window::{PADDING, Window};
-use triwire::{ErrorKind, Limits, Result};
+use triwire::internal::Result;
+use triwire::internal::flatbuffers::{Builder, Hash, Reader, TableType, Verifier};
+use triwire::internal::mem::window::{PADDING, Window};
+use triwire::internal::simd::{Baseline, Isa};
+use triwire::{ErrorKind, Limits};
 
 use crate::support::*;
 

@@ -2,8 +2,9 @@
 
 use fastrand::Rng;
 use serde_json::{Value, json};
-use triwire::flexbuffers::{from_json, to_json, verify};
-use triwire::{ErrorKind, FlexValue, Limits, Result};
+use triwire::internal::Result;
+use triwire::internal::flexbuffers::{from_json, to_json, verify};
+use triwire::{ErrorKind, FlexValue, Limits};
 
 use crate::support::*;
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, process};
 
 use serde_json::{Value, json};
-use triwire::flatbuffers::{BYTES_WRAPPER, Builder, Reader};
+use triwire::internal::flatbuffers::{BYTES_WRAPPER, Builder, Reader};
 
 use crate::flexbuffers::{build, parse, print, random_value, values_at_each_width};
 use crate::support::*;
@@ -42,7 +42,7 @@ fn printed_by_flatc(flex: &[u8]) -> Value {
     parse(str::from_utf8(&flatc(&bytes, "bin")).unwrap())["flex"].take()
 }
 
-fn built_by_flatc(value: &Value) -> triwire::Result<Vec<u8>> {
+fn built_by_flatc(value: &Value) -> triwire::internal::Result<Vec<u8>> {
     let bytes = flatc(json!({"flex": value}).to_string().as_bytes(), "json");
     let reader = Reader::new(&bytes);
     let field = reader.table(reader.follow(0)?)?.field(0).unwrap();

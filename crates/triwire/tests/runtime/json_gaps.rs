@@ -1,6 +1,6 @@
 //! Passing over values by their gaps, against doing so byte by byte.
 
-use triwire::json::walk::{Gaps, Walk};
+use triwire::internal::json::walk::{Gaps, Walk};
 
 use crate::support::*;
 

@@ -1,9 +1,10 @@
 //! Numbers in JSON, against std's parsers and zmij's printer.
 
 use fastrand::Rng;
-use triwire::json::Float;
-use triwire::simd::{Baseline, Isa};
-use triwire::{JsonStyle, Result};
+use triwire::JsonStyle;
+use triwire::internal::Result;
+use triwire::internal::json::Float;
+use triwire::internal::simd::{Baseline, Isa};
 
 use crate::support::*;
 

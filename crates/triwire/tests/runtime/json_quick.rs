@@ -2,10 +2,10 @@
 
 use std::fmt::Debug;
 
-use triwire::Result;
-use triwire::json::{Float, Fragment, Reader};
-use triwire::simd::{BLOCK, Baseline, Isa};
-use triwire::window::{PADDING, Window};
+use triwire::internal::Result;
+use triwire::internal::json::{Float, Fragment, Reader};
+use triwire::internal::mem::window::{PADDING, Window};
+use triwire::internal::simd::{BLOCK, Baseline, Isa};
 
 use crate::json_numbers::random_decimal;
 use crate::support::*;

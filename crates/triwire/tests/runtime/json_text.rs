@@ -1,9 +1,10 @@
 //! The strings and the structure of JSON, against serde_json.
 
-use triwire::json::{Fragment, Reader, decode_base64};
-use triwire::simd::{Baseline, Isa};
-use triwire::window::Window;
-use triwire::{ErrorKind, Result};
+use triwire::ErrorKind;
+use triwire::internal::Result;
+use triwire::internal::json::{Fragment, Reader, decode_base64};
+use triwire::internal::mem::window::Window;
+use triwire::internal::simd::{Baseline, Isa};
 
 use crate::support::*;
 

@@ -1,7 +1,7 @@
 //! Each kernel on each instruction set, against a loop over bytes or against std.
 
-use triwire::simd::{BLOCK, Cpu};
-use triwire::window::{Window, chunk};
+use triwire::internal::mem::window::{Window, chunk};
+use triwire::internal::simd::{BLOCK, Cpu};
 
 use crate::support::*;
 
@@ -22,8 +22,8 @@ fn the_best_instruction_set_is_chosen() {
     }
     #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
     triwire::dispatch!(Cpu::detect(), |isa| assert_eq!(
-        [isa, triwire::simd::Baseline],
-        [triwire::simd::Neon; 2]
+        [isa, triwire::internal::simd::Baseline],
+        [triwire::internal::simd::Neon; 2]
     ));
 }
 

@@ -63,7 +63,7 @@ fn a_list_that_no_vector_can_hold_is_over_the_limit() {
     // Its strings would take 2 GiB, which is only eight times as much as their offsets.
     const LEN: u32 = 1 << 26;
     let good = sample().to_flatbuffers().unwrap();
-    let reader = triwire::flatbuffers::Reader::new(&good);
+    let reader = triwire::internal::flatbuffers::Reader::new(&good);
     let field = reader.table(reader.follow(0).unwrap()).unwrap().fields().flatten().next();
     let at = reader.follow(field.unwrap()).unwrap() as usize;
     let mut bytes = vec![0; good.len() + 4 * LEN as usize];

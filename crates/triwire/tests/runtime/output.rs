@@ -3,9 +3,9 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
-use triwire::output::{Output, copy_padded};
-use triwire::simd::Baseline;
-use triwire::window::{PADDING, Window};
+use triwire::internal::mem::output::{Output, copy_padded};
+use triwire::internal::mem::window::{PADDING, Window};
+use triwire::internal::simd::Baseline;
 
 use crate::support::*;
 

@@ -1,11 +1,12 @@
 //! Input of every length that starts at, and that ends at, a page that cannot be read.
 
-use triwire::output::{Output, copy_padded};
+use triwire::internal::mem::output::{Output, copy_padded};
+use triwire::internal::mem::window::Window;
+use triwire::internal::protobuf;
+use triwire::internal::simd::{BLOCK, Cpu};
 use triwire::prelude::*;
-use triwire::simd::{BLOCK, Cpu};
 use triwire::well_known::{DoubleValue, StringValue, StringValueTable, StringValueView, UInt64Value};
-use triwire::window::Window;
-use triwire::{Arena, Options, Str, protobuf};
+use triwire::{Arena, Options, Str};
 
 use crate::fence::Fence;
 use crate::support::*;

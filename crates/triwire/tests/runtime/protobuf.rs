@@ -1,9 +1,10 @@
 //! The Protobuf reader and writer, against a byte-by-byte encoder and the encoding guide's examples.
 
 use fastrand::Rng;
-use triwire::protobuf::{Reader, Tag, Writer, tag, unzigzag, wire, zigzag};
-use triwire::simd::{Baseline, Isa};
-use triwire::{ErrorKind, Result};
+use triwire::ErrorKind;
+use triwire::internal::Result;
+use triwire::internal::protobuf::{Reader, Tag, Writer, tag, unzigzag, wire, zigzag};
+use triwire::internal::simd::{Baseline, Isa};
 
 use crate::support::*;
 
@@ -218,7 +219,7 @@ fn one_writer_serves_a_stream_of_records() {
 fn packed(isa: impl Isa, bytes: &[u8]) -> Result<Vec<u64>> {
     read(bytes, |reader| {
         let count = bytes.iter().filter(|&&byte| byte < 0x80).count();
-        let mut values = vec![0; count + triwire::protobuf::GROUP];
+        let mut values = vec![0; count + triwire::internal::protobuf::GROUP];
         assert_eq!(reader.packed_varints(isa, &mut values)?, count);
         Ok(values[..count].to_vec())
     })

@@ -1,9 +1,11 @@
 //! What the tests share.
 
 use fastrand::Rng;
-use triwire::simd::Baseline;
-use triwire::window::PADDING;
-use triwire::{Limits, Result, json};
+use triwire::Limits;
+use triwire::internal::Result;
+use triwire::internal::json;
+use triwire::internal::mem::window::PADDING;
+use triwire::internal::simd::Baseline;
 
 pub const LIMITS: Limits = Limits::new();
 pub const STRICT: bool = false;
@@ -12,7 +14,7 @@ pub const RELAXED: bool = true;
 /// Runs `$body` on `Portable` and on each instruction set of this processor, as a codec would.
 macro_rules! each_isa {
     (|$isa:ident| $body:expr) => {{
-        use triwire::simd::{Cpu, Isa, Portable};
+        use triwire::internal::simd::{Cpu, Isa, Portable};
         let $isa = Portable;
         $body;
         for cpu in Cpu::all() {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
-use triwire::flatbuffers::{Builder, Reader, TableType};
+use triwire::internal::flatbuffers::{Builder, Reader, TableType};
 use triwire::{ErrorKind, Limits};
 
 use crate::flatbuffers::build;

@@ -4,9 +4,10 @@
 use std::borrow::Cow;
 
 use smallvec::SmallVec;
-use triwire::flatbuffers::BYTES_WRAPPER;
-use triwire::simd::{Baseline, Isa};
-use triwire::{Error, Result, call};
+use triwire::internal::Result;
+use triwire::internal::flatbuffers::BYTES_WRAPPER;
+use triwire::internal::simd::{Baseline, Isa};
+use triwire::{Error, call};
 use triwire_schema::mapping::{Content, Count, Field, Form, Kind, Offset, Place};
 
 use super::Writer;
@@ -185,7 +186,7 @@ impl<'a, I: Isa> Writer<'a, I> {
                     .map_err(Error::unplaced)?;
             }
             if field.kind == Kind::Bytes(Content::FlexBuffer) {
-                triwire::flexbuffers::verify(text.bytes(), &mut self.budget, &self.rules.limits)
+                triwire::internal::flexbuffers::verify(text.bytes(), &mut self.budget, &self.rules.limits)
                     .map_err(Error::unplaced)?;
             }
             if field.is_repeated() {

@@ -3,9 +3,10 @@
 mod any;
 mod steps;
 
-use triwire::flatbuffers::Builder;
-use triwire::simd::Isa;
-use triwire::{Result, call};
+use triwire::call;
+use triwire::internal::Result;
+use triwire::internal::flatbuffers::Builder;
+use triwire::internal::simd::Isa;
 
 pub use self::steps::Table;
 use self::steps::{Op, Step};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use triwire::flatbuffers::TableType;
+use triwire::internal::flatbuffers::TableType;
 use triwire_schema::mapping::{Count, Field, Form, Kind, Offset, Part, Place};
 
 use crate::plan::{Frame, Omit, Plan};

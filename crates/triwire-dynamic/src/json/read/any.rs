@@ -1,9 +1,12 @@
 //! Reads the rarer JSON values from the mapping itself: maps, bytes, and enums in any spelling.
 
-use triwire::json::{decode_base64, parse_integer};
-use triwire::simd::{Baseline, Isa};
-use triwire::spelling::suggest;
-use triwire::{Error, Excerpt, Result, call, flatbuffers};
+use triwire::internal::Excerpt;
+use triwire::internal::Result;
+use triwire::internal::flatbuffers;
+use triwire::internal::json::{decode_base64, parse_integer};
+use triwire::internal::rules::spelling::suggest;
+use triwire::internal::simd::{Baseline, Isa};
+use triwire::{Error, call};
 use triwire_schema::mapping::{Count, Field, Hash, Kind, Number, Style};
 
 use super::Reader;

@@ -1,8 +1,8 @@
 //! Reads the messages that the `plain` style shows as the bare value of one field.
 
-use triwire::Result;
-use triwire::json::choice;
-use triwire::simd::Isa;
+use triwire::internal::Result;
+use triwire::internal::json::choice;
+use triwire::internal::simd::Isa;
 use triwire_schema::mapping::{Bare, Content};
 
 use super::Reader;

@@ -1,10 +1,11 @@
 //! A block as the place for the members of an object.
 
-use triwire::json::Reader as Input;
-use triwire::json::walk::{Fields, Key, Meaning, Owner, given_twice, unknown_key};
-use triwire::simd::Isa;
+use triwire::internal::Result;
+use triwire::internal::json::Reader as Input;
+use triwire::internal::json::walk::{Fields, Key, Meaning, Owner, given_twice, unknown_key};
+use triwire::internal::simd::Isa;
 use triwire::well_known::text::ANY_TYPE;
-use triwire::{Error, Result, call};
+use triwire::{Error, call};
 use triwire_schema::mapping::Style;
 
 use super::steps::{Op, Step, Table};

@@ -1,10 +1,13 @@
 //! Reads what only the `flatc` style has: unions under two keys, bytes as arrays, structs by position.
 
-use triwire::json::Reader as Input;
-use triwire::json::walk::given_twice;
-use triwire::simd::{Baseline, Isa};
-use triwire::spelling::suggest;
-use triwire::{Error, Excerpt, Result, call, flexbuffers};
+use triwire::internal::Excerpt;
+use triwire::internal::Result;
+use triwire::internal::flexbuffers;
+use triwire::internal::json::Reader as Input;
+use triwire::internal::json::walk::given_twice;
+use triwire::internal::rules::spelling::suggest;
+use triwire::internal::simd::{Baseline, Isa};
+use triwire::{Error, call};
 use triwire_schema::mapping::{
     Content, Field, Kind, OVERFLOW_NAME, Place, Scalar, Style, UNION_NONE, UNION_TAG_SUFFIX,
     WRAPPED_BYTES_NAME,
@@ -196,7 +199,7 @@ impl<I: Isa> Reader<'_, I> {
         tags.peek();
         let (at, text) = (tags.position(), tags.scalar_text("the name of a union's member")?);
         let name = text.rsplit(|&byte| byte == b'.').next().unwrap_or_default();
-        let member = match triwire::json::parse_integer(&text, true) {
+        let member = match triwire::internal::json::parse_integer(&text, true) {
             Some(0) => return Ok(Tag::None),
             None if name == UNION_NONE.as_bytes() => return Ok(Tag::None),
             Some(tag) => flatbuffers::steps::member(plan, union, scalar, tag as u64)

@@ -1,4 +1,4 @@
-//! Reads JSON into a record, by the runtime's [walk](triwire::json::walk).
+//! Reads JSON into a record, by the runtime's [walk](triwire::internal::json::walk).
 
 mod any;
 mod bare;
@@ -10,10 +10,11 @@ mod well_known;
 
 use std::ops::{Deref, DerefMut};
 
-use triwire::json::Reader as Input;
-use triwire::json::walk::{self, Elements, Gaps, Walk};
-use triwire::simd::Isa;
-use triwire::{Error, ErrorKind, Result, call};
+use triwire::internal::Result;
+use triwire::internal::json::Reader as Input;
+use triwire::internal::json::walk::{self, Elements, Gaps, Walk};
+use triwire::internal::simd::Isa;
+use triwire::{Error, ErrorKind, call};
 use triwire_schema::mapping::Style;
 
 use self::fields::Object;

@@ -1,8 +1,9 @@
 //! Reads open messages in the `plain` style.
 
-use triwire::json::open::{OTHERS, Others, is_wide_number, leaves_unset};
-use triwire::simd::{Baseline, Isa};
-use triwire::{Result, flexbuffers};
+use triwire::internal::Result;
+use triwire::internal::flexbuffers;
+use triwire::internal::json::open::{OTHERS, Others, is_wide_number, leaves_unset};
+use triwire::internal::simd::{Baseline, Isa};
 use triwire_schema::mapping::Style;
 
 use super::Reader;

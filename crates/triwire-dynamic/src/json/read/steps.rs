@@ -4,8 +4,8 @@ use std::array::from_fn;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use foldhash::HashMap;
-use triwire::json::Fragment;
-use triwire::json::walk::Owner;
+use triwire::internal::json::Fragment;
+use triwire::internal::json::walk::Owner;
 use triwire_schema::mapping::{Count, Enum, Field, Form, Kind, Number, Place, Scalar, Style};
 
 use crate::json::{holds_null, quoted, special};

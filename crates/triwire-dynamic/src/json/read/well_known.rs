@@ -1,7 +1,7 @@
 //! Reads the special JSON forms of the well-known types.
 
-use triwire::Result;
-use triwire::simd::{Baseline, Isa};
+use triwire::internal::Result;
+use triwire::internal::simd::{Baseline, Isa};
 use triwire::well_known::text::{AnyKeys, parse_duration, parse_field_mask, parse_timestamp};
 use triwire_schema::mapping::WellKnown;
 

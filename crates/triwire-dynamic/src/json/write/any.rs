@@ -1,7 +1,9 @@
 //! Writes any field as JSON from the mapping itself: maps, bytes, flatc's unions, sparse enums.
 
-use triwire::simd::{Baseline, Isa};
-use triwire::{Result, call, flexbuffers};
+use triwire::call;
+use triwire::internal::Result;
+use triwire::internal::flexbuffers;
+use triwire::internal::simd::{Baseline, Isa};
 use triwire_schema::mapping::{
     Content, Count, Field, Kind, Number, OVERFLOW_NAME, Presence, Scalar, Style, UNION_NONE,
     UNION_TAG_SUFFIX, WRAPPED_BYTES_NAME,

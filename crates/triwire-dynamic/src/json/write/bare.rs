@@ -1,8 +1,9 @@
 //! Writes the messages that the `plain` style shows as the bare value of one field.
 
-use triwire::json::{choice, open};
-use triwire::simd::Isa;
-use triwire::{Result, call};
+use triwire::call;
+use triwire::internal::Result;
+use triwire::internal::json::{choice, open};
+use triwire::internal::simd::Isa;
 use triwire_schema::mapping::{Bare, Content};
 
 use super::Writer;

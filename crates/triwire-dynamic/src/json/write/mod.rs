@@ -5,9 +5,10 @@ mod bare;
 mod steps;
 mod well_known;
 
-use triwire::json::{Fragment, Value, Writer as Output};
-use triwire::simd::Isa;
-use triwire::{Error, JsonStyle, Result, call};
+use triwire::internal::Result;
+use triwire::internal::json::{Fragment, Value, Writer as Output};
+use triwire::internal::simd::Isa;
+use triwire::{Error, JsonStyle, call};
 use triwire_schema::mapping::Style;
 
 pub use self::steps::Tables;

@@ -1,6 +1,6 @@
 //! How the JSON writer's inner loop writes each field in a style.
 
-use triwire::json::Fragment;
+use triwire::internal::json::Fragment;
 use triwire_schema::mapping::{Count, Enum, Field, Form, Kind, Number, Place, Presence, Scalar, Style};
 
 use crate::json::{holds_null, key_fragment, quoted, special};

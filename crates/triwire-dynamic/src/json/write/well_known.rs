@@ -1,8 +1,9 @@
 //! Writes the special JSON forms of the well-known types.
 
-use triwire::simd::{Baseline, Isa};
+use triwire::internal::Result;
+use triwire::internal::simd::{Baseline, Isa};
 use triwire::well_known::text::{ANY_TYPE, ANY_VALUE, format_duration, format_field_mask, format_timestamp};
-use triwire::{Error, Result, call};
+use triwire::{Error, call};
 use triwire_schema::mapping::{Kind, Scalar, WellKnown};
 
 use super::Writer;

@@ -7,7 +7,8 @@ mod broken;
 mod recovery;
 mod scan;
 
-use triwire::{Limits, Result};
+use triwire::Limits;
+use triwire::internal::Result;
 
 use super::frame::{Frame, malformed};
 use recovery::{Recovery, is_log_line};

@@ -1,7 +1,7 @@
 //! Finds the JSON records of a stream in which some may be broken, and learns how they are laid out.
 
 use memchr::memchr2;
-use triwire::Result;
+use triwire::internal::Result;
 
 use super::broken::{Broken, Halt, Layout};
 use super::scan::{Scan, Syntax, end_before_next_line, is_line_break, is_space};

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use triwire::{Error, Limits, Result};
+use triwire::internal::Result;
+use triwire::{Error, Limits};
 
 use crate::stream::framing::varint_prefix;
 use crate::stream::shape::{field_of, fields, is_whole, starts_known};

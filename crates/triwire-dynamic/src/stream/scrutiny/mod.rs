@@ -5,8 +5,10 @@
 mod framings;
 mod tail;
 
-use triwire::flatbuffers::Reader;
-use triwire::{Error, Excerpt, Limits, Result};
+use triwire::internal::Excerpt;
+use triwire::internal::Result;
+use triwire::internal::flatbuffers::Reader;
+use triwire::{Error, Limits};
 
 pub use framings::{Frames, OtherFrames, other_frames};
 pub(super) use tail::{Tail, starts_flatbuffer};

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use triwire::Limits;
-use triwire::flatbuffers::Reader;
+use triwire::internal::flatbuffers::Reader;
 
 use super::is_identifier;
 use crate::MessageType;

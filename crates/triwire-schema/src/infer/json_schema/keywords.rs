@@ -5,7 +5,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use triwire::Result;
+use triwire::internal::Result;
 
 use super::allowed::*;
 use super::library::{Draft, Library, REFERENCES, split};

@@ -11,8 +11,10 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use triwire::json::open::OTHERS;
-use triwire::{Excerpt, Limits, Result};
+use triwire::Limits;
+use triwire::internal::Excerpt;
+use triwire::internal::Result;
+use triwire::internal::json::open::OTHERS;
 
 use self::allowed::*;
 use self::keywords::Keywords;

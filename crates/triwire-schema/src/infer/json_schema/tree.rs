@@ -5,9 +5,11 @@ use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use triwire::json::{Reader, parse_float};
-use triwire::simd::Baseline;
-use triwire::{Excerpt, Limits, Result};
+use triwire::Limits;
+use triwire::internal::Excerpt;
+use triwire::internal::Result;
+use triwire::internal::json::{Reader, parse_float};
+use triwire::internal::simd::Baseline;
 
 pub enum Json {
     Null,

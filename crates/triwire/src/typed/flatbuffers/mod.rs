@@ -31,7 +31,7 @@ impl Content for Raw {}
 
 impl Content for FlexBuffer {
     fn check(bytes: &[u8], (limits, _, budget): (&Limits, u32, &mut u64)) -> Result<()> {
-        crate::flexbuffers::verify(bytes, budget, limits)
+        crate::internal::flexbuffers::verify(bytes, budget, limits)
     }
 }
 

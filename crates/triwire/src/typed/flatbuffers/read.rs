@@ -6,7 +6,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use crate::flatbuffers::{Table, Vector, Verifier};
+use crate::internal::flatbuffers::{Table, Vector, Verifier};
 use crate::typed::describe::{ELEMENT, Field, OVERFLOW_SLOT, Offset};
 use crate::typed::kinds::Kind;
 use crate::typed::protobuf::read_overflow;

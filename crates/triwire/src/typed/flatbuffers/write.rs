@@ -5,8 +5,8 @@ use alloc::vec::Vec;
 use core::cmp::Ordering;
 
 use super::write_sparse::{Sparse, is_sparse};
-use crate::flatbuffers::{Builder, TableType};
-use crate::output::{Filler, Output};
+use crate::internal::flatbuffers::{Builder, TableType};
+use crate::internal::mem::output::{Filler, Output};
 use crate::typed::describe::{ELEMENT, Field, Offset};
 use crate::typed::kinds::{BYTES, Value};
 use crate::typed::protobuf::{Unknown, overflow_bytes};

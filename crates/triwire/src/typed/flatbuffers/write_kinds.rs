@@ -9,10 +9,10 @@ use core::marker::PhantomData;
 
 use super::Content;
 use super::write::{Parts, TableVisitor, Write, Writer, rare_table, table};
-use crate::flatbuffers::{BYTES_WRAPPER, TableType};
 use crate::in_place::{Byte, Inline, as_stored};
-use crate::output::Output;
-use crate::simd::prefetch_pages_after;
+use crate::internal::flatbuffers::{BYTES_WRAPPER, TableType};
+use crate::internal::mem::output::Output;
+use crate::internal::simd::prefetch_pages_after;
 use crate::typed::describe::{ELEMENT, Field, Offset};
 use crate::typed::entry::{KEY, VALUE};
 use crate::typed::kinds::{

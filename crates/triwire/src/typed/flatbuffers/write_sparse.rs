@@ -6,8 +6,8 @@
 use alloc::vec::Vec;
 
 use super::write::{Parts, TableVisitor, Write, offset_size, stored};
-use crate::flatbuffers::{Builder, TableType};
-use crate::simd::{BLOCK, Baseline, Isa};
+use crate::internal::flatbuffers::{Builder, TableType};
+use crate::internal::simd::{BLOCK, Baseline, Isa};
 use crate::typed::describe::{ELEMENT, Field};
 use crate::typed::kinds::BYTES;
 

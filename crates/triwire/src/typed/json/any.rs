@@ -7,7 +7,7 @@ use core::fmt;
 use super::is_well_known;
 use super::read::Reader;
 use super::write::{self, Writer};
-use crate::simd::Baseline;
+use crate::internal::simd::Baseline;
 use crate::typed::describe::{Form, Type};
 use crate::typed::frame::{self, with_place};
 use crate::typed::protobuf::{Unknown, read_nested, to_bytes};

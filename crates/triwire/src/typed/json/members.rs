@@ -7,15 +7,16 @@ use super::read::Reader;
 use super::read_fields::any_field;
 use super::slots::Object;
 use super::{OVERFLOW_NAME, UNION_NONE, UNION_TAG_SUFFIX};
-use crate::bits::{has, insert};
-use crate::json::parse_integer;
-use crate::json::walk::{Key, given_twice, unknown_key};
-use crate::simd::Baseline;
-use crate::spelling::suggest;
+use crate::internal::json;
+use crate::internal::json::parse_integer;
+use crate::internal::json::walk::{Key, given_twice, unknown_key};
+use crate::internal::mem::bits::{has, insert};
+use crate::internal::rules::spelling::suggest;
+use crate::internal::simd::Baseline;
 use crate::typed::describe::{Field, Form, Type};
 use crate::typed::visit::claim_oneof;
 use crate::well_known::text::ANY_TYPE;
-use crate::{Error, Excerpt, JsonStyle, Result, json};
+use crate::{Error, Excerpt, JsonStyle, Result};
 
 #[derive(Default)]
 pub struct Members {

@@ -24,7 +24,7 @@ pub(crate) use write::write_root;
 
 use super::describe::{Field, Form, Type};
 use crate::JsonStyle;
-use crate::json::Fragment;
+use crate::internal::json::Fragment;
 
 /// The name of the overflow slot in the `flatc` style.
 const OVERFLOW_NAME: &str = "_protobuf_fields";

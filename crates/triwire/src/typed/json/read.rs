@@ -8,12 +8,14 @@ use super::any::{AnyType, AnyTypes};
 use super::members::UnionTag;
 use super::read_lists::{any_list, take};
 use super::slots::{LeafType, Object, View};
-use crate::json::walk::{Gaps, Room, Walk};
-use crate::simd::{Cpu, Isa};
+use crate::internal::json;
+use crate::internal::json::walk::{Gaps, Room, Walk};
+use crate::internal::mem::output;
+use crate::internal::simd::{Cpu, Isa};
 use crate::typed::describe::{ELEMENT, Field};
 use crate::typed::kinds::{Reset, Value};
 use crate::typed::visit::{Message, Mode, Place};
-use crate::{Error, JsonStyle, Options, Result, call, dispatch, json, output};
+use crate::{Error, JsonStyle, Options, Result, call, dispatch};
 
 /// A copy with padding lets the last bytes take the quick paths too. A short text is copied at once.
 const COPIED_AT_ONCE: usize = 512;

@@ -13,8 +13,11 @@ use super::read::{Read, Reader};
 use super::read_lists::{OwnLoop, rows, strings};
 use super::slots::{LeafType, ReadOther, View};
 use crate::in_place::Byte;
-use crate::json::{self, decode_base64, parse_key};
-use crate::simd::{BLOCK, Baseline, Isa};
+use crate::internal::flexbuffers;
+use crate::internal::json::{self, decode_base64, parse_key};
+use crate::internal::mem::input;
+use crate::internal::mem::window::Window;
+use crate::internal::simd::{BLOCK, Baseline, Isa};
 use crate::typed::describe::{Bare, ELEMENT, Field, Form};
 use crate::typed::entry::Entry;
 use crate::typed::flatbuffers;
@@ -26,8 +29,7 @@ use crate::typed::kinds::{
 use crate::typed::number::{Number, Scalar};
 use crate::typed::protobuf::read_overflow;
 use crate::typed::visit::{Bits, Message, Mode, Place, Plain, VisitorMut, open_box};
-use crate::window::Window;
-use crate::{Error, Options, Result, call, flexbuffers, input};
+use crate::{Error, Options, Result, call};
 
 impl Reader<'_> {
     /// Gives `set` the content of the string or key that was just read from `at`, if that is UTF-8.

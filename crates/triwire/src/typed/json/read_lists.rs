@@ -10,14 +10,15 @@ use super::read::{Read, Reader};
 use super::read_kinds::read_str;
 use super::read_numbers::quick_number;
 use super::slots::{ReadOther, View};
-use crate::json::walk::{self, Elements};
-use crate::simd::Isa;
+use crate::internal::json;
+use crate::internal::json::walk::{self, Elements};
+use crate::internal::simd::Isa;
 use crate::typed::describe::Field;
 use crate::typed::filling::{Filling, Overwriting};
 use crate::typed::kinds::{Kind, OwnedStr};
 use crate::typed::number::Number;
 use crate::typed::visit::{Message, Mode, Place, VisitorMut};
-use crate::{JsonStyle, Result, call, dispatch, json};
+use crate::{JsonStyle, Result, call, dispatch};
 
 /// A list that [`Read::read_all`] reads.
 pub struct OwnLoop<K>(PhantomData<K>);

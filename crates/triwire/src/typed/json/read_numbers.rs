@@ -6,14 +6,14 @@ use core::fmt;
 use super::read::{Read, Reader};
 use super::read_lists::{any_list, numbers};
 use super::slots::{LeafType, View};
-use crate::json::{self, Names, parse_integer};
-use crate::simd::{Baseline, Isa};
-use crate::spelling::suggest;
+use crate::internal::json::{self, Names, parse_integer};
+use crate::internal::mem::window::Window;
+use crate::internal::rules::spelling::suggest;
+use crate::internal::simd::{Baseline, Isa};
 use crate::typed::describe::Field;
 use crate::typed::kinds::Numeric;
 use crate::typed::number::{Enum, Number, Scalar};
 use crate::typed::visit::{Mode, Place};
-use crate::window::Window;
 use crate::{Error, Excerpt, Result};
 
 /// What the reader needs to know of a [`Number`].

@@ -9,7 +9,7 @@ use super::read::Reader;
 use super::read_fields::any_field;
 use super::slots::Object;
 use super::write::{Writer, bare_value};
-use crate::simd::{Baseline, Isa};
+use crate::internal::simd::{Baseline, Isa};
 use crate::typed::describe::Form;
 use crate::typed::visit::Message;
 use crate::well_known::text::{

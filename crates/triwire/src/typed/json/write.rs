@@ -5,8 +5,8 @@ use core::mem::ManuallyDrop;
 
 use super::any::AnyTypes;
 use super::{Keys, OVERFLOW_NAME, UNION_TAG_SUFFIX, bare, is_well_known, key, well_known};
-use crate::json::{self, Fragment};
-use crate::simd::{Isa, prefetch_pages_after};
+use crate::internal::json::{self, Fragment};
+use crate::internal::simd::{Isa, prefetch_pages_after};
 use crate::typed::describe::{Field, Form};
 use crate::typed::kinds::{Kind, Value};
 use crate::typed::protobuf::{Unknown, overflow_bytes};
@@ -155,7 +155,7 @@ impl<'o> Writer<'o> {
 
     pub(super) fn flexbuffer(&mut self, bytes: &[u8]) -> Result<()> {
         self.inside(bytes, |w| {
-            crate::flexbuffers::to_json(bytes, &mut w.out, w.levels, &mut w.budget, w.limits)
+            crate::internal::flexbuffers::to_json(bytes, &mut w.out, w.levels, &mut w.budget, w.limits)
         })
     }
 }

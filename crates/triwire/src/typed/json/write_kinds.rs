@@ -8,7 +8,7 @@ use core::fmt::Debug;
 use super::write::{Before, Members, Write, Writer, bare_value, each, object};
 use super::{UNION_NONE, WRAPPED_BYTES_NAME};
 use crate::in_place::Byte;
-use crate::simd::{Baseline, Isa};
+use crate::internal::simd::{Baseline, Isa};
 use crate::typed::describe::Field;
 use crate::typed::entry::{KEY, VALUE};
 use crate::typed::flatbuffers::read_nested;

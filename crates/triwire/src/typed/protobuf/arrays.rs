@@ -6,8 +6,8 @@ use super::context::{Context, STOP};
 use super::lists::ReadAll;
 use super::read::{Cursor, Read};
 use crate::Error;
-use crate::protobuf::wire;
-use crate::simd::{Baseline, Isa};
+use crate::internal::protobuf::wire;
+use crate::internal::simd::{Baseline, Isa};
 use crate::typed::kinds::{Array, List};
 use crate::typed::visit::{Mode, Place, Plain, Target};
 

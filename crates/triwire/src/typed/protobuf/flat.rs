@@ -5,9 +5,9 @@
 use alloc::vec::Vec;
 
 use super::write::{Encode, ViewWriter, Write};
-use crate::output::{Output, Room};
-use crate::protobuf::{Tag, wire};
-use crate::simd::Isa;
+use crate::internal::mem::output::{Output, Room};
+use crate::internal::protobuf::{Tag, wire};
+use crate::internal::simd::Isa;
 use crate::typed::describe::Field;
 use crate::{Limits, Result};
 

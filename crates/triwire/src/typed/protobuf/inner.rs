@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 
 use super::context::Context;
 use super::write::{Encode, Unknown, to_bytes};
-use crate::protobuf::{Reader, Tag, Writer, wire};
+use crate::internal::protobuf::{Reader, Tag, Writer, wire};
 use crate::typed::describe::Form;
 use crate::unknown::{Entry, Inner};
 use crate::{Error, Limits, Result};

@@ -10,9 +10,9 @@ use super::leaves::Object;
 use super::message::goes_in_order;
 use super::read::{Cursor, Decode, Read, ViewReader, value};
 use super::unusual;
-use crate::input::Part;
-use crate::protobuf::wire;
-use crate::simd::Baseline;
+use crate::internal::mem::input::Part;
+use crate::internal::protobuf::wire;
+use crate::internal::simd::Baseline;
 use crate::typed::describe::{Field, Form};
 use crate::typed::visit::{self, Bits, Mode, Place, Target};
 

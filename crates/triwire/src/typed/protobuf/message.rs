@@ -10,9 +10,9 @@ use super::interpreter::{self, Progress};
 use super::read::{Cursor, Decode, Read, ViewReader, value};
 use super::unusual;
 use crate::call;
-use crate::input::{AHEAD, Part, Spot};
-use crate::protobuf::wire;
-use crate::simd::Isa;
+use crate::internal::mem::input::{AHEAD, Part, Spot};
+use crate::internal::protobuf::wire;
+use crate::internal::simd::Isa;
 use crate::typed::describe::{Field, Form, Type};
 use crate::typed::visit::{Bits, Mode, Place, Target};
 

@@ -29,7 +29,7 @@ pub(crate) use write::{Unknown, overflow_bytes, to_bytes, write_field, write_roo
 use super::describe::Field;
 use super::kinds::encoding;
 use super::number::{Number, Scalar};
-use crate::protobuf::{tag, wire};
+use crate::internal::protobuf::{tag, wire};
 
 /// As `dispatch!`, for the code of a generated type. A second copy of that gains about a tenth at best, so it is made
 /// only if it `pays`.
@@ -38,7 +38,7 @@ macro_rules! for_type {
         if const { $pays } {
             crate::dispatch!(padded $cpu, |$isa| $body)
         } else {
-            let $isa = crate::simd::Baseline;
+            let $isa = crate::internal::simd::Baseline;
             $body
         }
     };

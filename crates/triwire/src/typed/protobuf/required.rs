@@ -11,11 +11,12 @@ use core::ops::Range;
 
 use super::unusual::item_of;
 use super::{item, message_wire_type};
-use crate::protobuf::{Reader, wire};
+use crate::internal::mem::skipped::SkippedValues;
+use crate::internal::protobuf::{Reader, wire};
 use crate::typed::describe::{Count, Field, Form, Type};
 use crate::typed::entry::VALUE;
 use crate::well_known::Empty;
-use crate::{Ends, Error, Limits, Result};
+use crate::{Error, Limits, Result};
 
 type Body = Range<u32>;
 
@@ -25,7 +26,7 @@ struct Walker<'a> {
     missing: Vec<(u32, u32)>,
     /// In order, as the reader has noted them.
     refused: Vec<u32>,
-    ends: RefCell<Ends>,
+    ends: RefCell<SkippedValues>,
 }
 
 /// The input is otherwise valid.

@@ -5,7 +5,7 @@ use core::mem::needs_drop;
 
 use super::context::{Context, STOP};
 use crate::arena::{Arena, ArenaVec};
-use crate::spare::Spare;
+use crate::internal::mem::spare::Spare;
 use crate::typed::describe::Field;
 use crate::typed::filling::{Filling, Overwriting};
 use crate::typed::frame::aside;

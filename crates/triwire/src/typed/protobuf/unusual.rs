@@ -7,9 +7,9 @@ use super::context::{Context, STOP};
 use super::item;
 use super::read::Cursor;
 use crate::Error;
-use crate::input::Part;
-use crate::protobuf::{Reader, tag, wire};
-use crate::simd::Baseline;
+use crate::internal::mem::input::Part;
+use crate::internal::protobuf::{Reader, tag, wire};
+use crate::internal::simd::Baseline;
 use crate::typed::describe::{Field, Form, Type};
 
 pub fn reader<'a>(part: Part<'a, '_>, at: usize) -> Reader<'a> {

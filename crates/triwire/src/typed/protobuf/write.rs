@@ -5,9 +5,9 @@ use core::mem::ManuallyDrop;
 
 use super::inner::{self, Notes};
 use super::{flat, for_type, item};
-use crate::output::Room;
-use crate::protobuf;
-use crate::simd::{Baseline, Cpu, Isa, prefetch_pages_after};
+use crate::internal::mem::output::Room;
+use crate::internal::protobuf;
+use crate::internal::simd::{Baseline, Cpu, Isa, prefetch_pages_after};
 use crate::typed::describe::{Field, Form, Type};
 use crate::typed::kinds::{Kind, Value};
 use crate::typed::visit::{self, Message, Visitor};

@@ -2,7 +2,8 @@
 
 use magnus::prelude::*;
 use magnus::{ExceptionClass, RModule, RObject, Ruby};
-use triwire::{Error, ErrorKind, Excerpt};
+use triwire::internal::Excerpt;
+use triwire::{Error, ErrorKind};
 use triwire_dynamic::SchemaError;
 
 use crate::object::{Object, is_stack_low};
@@ -12,7 +13,7 @@ const LEVELS_UNCHECKED: u32 = 4;
 
 /// `level` changes by one at each call of a walk.
 #[inline(always)]
-pub fn check_stack(level: u32) -> triwire::Result<()> {
+pub fn check_stack(level: u32) -> triwire::internal::Result<()> {
     if level % LEVELS_UNCHECKED == LEVELS_UNCHECKED - 1 && is_stack_low() {
         return Err(Error::new(ErrorKind::DepthLimit, "messages nest deeper than the limit of this stack"));
     }

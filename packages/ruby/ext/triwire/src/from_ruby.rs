@@ -1,7 +1,9 @@
 //! Builds a record from a Hash.
 
-use triwire::spelling::closest;
-use triwire::{Error, ErrorKind, Excerpt, Result};
+use triwire::internal::rules::spelling::closest;
+use triwire::internal::Excerpt;
+use triwire::internal::Result;
+use triwire::{Error, ErrorKind};
 use triwire_dynamic::host::{Block, Builder, Plan, float_word, integer_word};
 use triwire_schema::mapping::{Count, Scalar};
 

@@ -123,7 +123,7 @@ impl Type {
     }
 
     /// The outer error is one that Ruby has raised.
-    fn write(&self, ruby: &Ruby, message: Object, format: Format) -> Result<triwire::Result<Object>, Error> {
+    fn write(&self, ruby: &Ruby, message: Object, format: Format) -> Result<triwire::internal::Result<Object>, Error> {
         let (coder, schema) = (&self.coder, ruby.get_inner(self.schema));
         with_workspace(|workspace| {
             protect(|| {
@@ -156,7 +156,7 @@ impl Type {
         message: Object,
         format: Format,
         budget: u64,
-    ) -> triwire::Result<()> {
+    ) -> triwire::internal::Result<()> {
         let Self { coder, settings, stack, .. } = self;
         coder.build(workspace, format, budget, |record| {
             let mut reader = Reader {
@@ -173,7 +173,7 @@ impl Type {
         stack.run(|| coder.encode(workspace, format))
     }
 
-    fn read(&self, ruby: &Ruby, input: Object, format: Format) -> Result<triwire::Result<Object>, Error> {
+    fn read(&self, ruby: &Ruby, input: Object, format: Format) -> Result<triwire::internal::Result<Object>, Error> {
         let (Self { coder, settings: Settings { string_keys, defaults, .. }, .. }, schema) =
             (self, ruby.get_inner(self.schema));
         let (plan, tables) = (schema.compiled.plan(), schema.tables());
@@ -201,7 +201,7 @@ fn is_text(format: Format) -> bool {
 }
 
 #[inline(always)]
-fn as_input(input: Object, format: Format) -> triwire::Result<RubyString> {
+fn as_input(input: Object, format: Format) -> triwire::internal::Result<RubyString> {
     let string = input.as_string().ok_or_else(|| mismatch("a String", input))?;
     if !(is_text(format) && string.needs_converting()) {
         return Ok(string);
@@ -216,6 +216,6 @@ fn output(bytes: &[u8], format: Format) -> Object {
 }
 
 #[inline(always)]
-fn finish(ruby: &Ruby, result: triwire::Result<Object>) -> Result<Value, Error> {
+fn finish(ruby: &Ruby, result: triwire::internal::Result<Object>) -> Result<Value, Error> {
     result.map(Object::value).map_err(|error| raise(ruby, &error))
 }

@@ -2,7 +2,7 @@
 
 use std::slice;
 
-use triwire::protobuf::zigzag;
+use triwire::internal::protobuf::zigzag;
 
 use super::{Interpreter, Member, Owner, Trail};
 use crate::diagnostic::{Diagnostic, Result};

@@ -2,13 +2,14 @@
 
 use super::Object;
 use super::ops::{Held, Op, quick};
-use crate::json::walk::{self, Fields, Key, Meaning, Owner, given_twice};
-use crate::simd::Isa;
+use crate::internal::json;
+use crate::internal::json::walk::{self, Fields, Key, Meaning, Owner, given_twice};
+use crate::internal::simd::Isa;
 use crate::typed::json::members::{self, Members};
 use crate::typed::json::read::Reader;
 use crate::typed::json::read_fields::{any_field, finish};
 use crate::typed::json::read_kinds::read_str;
-use crate::{Error, Result, json};
+use crate::{Error, Result};
 
 /// Only the walk is given one, and no other code has its owner. So each meaning that it gets is one that it has
 /// taken from the same table.

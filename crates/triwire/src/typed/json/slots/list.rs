@@ -5,8 +5,8 @@ use core::mem::MaybeUninit;
 use core::ptr::slice_from_raw_parts_mut;
 
 use super::{Erased, View, erased};
-use crate::json::walk;
-use crate::simd::Isa;
+use crate::internal::json::walk;
+use crate::internal::simd::Isa;
 use crate::typed::describe::Field;
 use crate::typed::json::read::{Read, Reader};
 use crate::typed::json::read_lists::{element, make_room};

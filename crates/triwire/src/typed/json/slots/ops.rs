@@ -4,8 +4,8 @@ use core::marker::PhantomData;
 
 use super::Erased;
 use crate::Str;
-use crate::json::{self, Names};
-use crate::simd::Isa;
+use crate::internal::json::{self, Names};
+use crate::internal::simd::Isa;
 use crate::typed::json::read_numbers::quick_number;
 use crate::typed::number::Number;
 

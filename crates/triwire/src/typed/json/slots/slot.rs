@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use super::ops::Op;
 use super::{Erased, View, erased};
-use crate::json::Names;
+use crate::internal::json::Names;
 use crate::typed::describe::Field;
 use crate::typed::frame::aside;
 use crate::typed::json::read::Read;

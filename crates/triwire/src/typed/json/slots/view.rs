@@ -5,7 +5,9 @@ use alloc::vec::Vec;
 use super::list::{Elements, List};
 use super::object::{Object, Table};
 use super::{Erased, ReadErased, erased};
-use crate::simd::Isa;
+use crate::Result;
+use crate::internal::mem::input;
+use crate::internal::simd::Isa;
 use crate::typed::describe::{Field, Form};
 use crate::typed::json::is_well_known;
 use crate::typed::json::read::{Read, Reader};
@@ -15,7 +17,6 @@ use crate::typed::json::read_numbers::NumberType;
 use crate::typed::kinds::OwnedStr;
 use crate::typed::number::Number;
 use crate::typed::visit::Message;
-use crate::{Result, input};
 
 /// Invariant: `class` is for the type of the value.
 pub struct View<'v> {

@@ -1,0 +1,64 @@
+//! All that generated code names. Any of it may change in any release, so generated code states its version.
+
+pub use core::cmp::Ordering;
+pub use core::default::Default;
+pub use core::option::Option::{self, None, Some};
+pub use core::result::Result::Ok;
+
+pub use alloc::boxed::Box;
+pub use alloc::collections::BTreeMap;
+pub use alloc::string::String;
+pub use alloc::vec::Vec;
+
+pub use crate::error::Result;
+pub use crate::in_place::{
+    BytesTable, Checker, EntryTable, FlexBuffer, InPlace, Inline, Keyed, NestedBuffer, RawTable, Slot,
+    TableChecker, TableFields, UnionMembers, UnionVector, Vector, follow, load,
+};
+pub use crate::internal::flatbuffers::TableType;
+pub use crate::internal::json::Fragment;
+pub use crate::internal::simd::Isa;
+pub use crate::owned::Lend;
+pub use crate::typed::describe::{Bare, Field, Form, Type, lower_camel};
+pub use crate::typed::flatbuffers::{TableVisitor, Tags};
+pub use crate::typed::json::{AnyType, Keys, LeafType, Slot as FieldSlot, keys};
+pub use crate::typed::key::Key;
+pub use crate::typed::kinds::{
+    Array, BYTES, Boxed, FIXED, FLEXBUFFER, List, MESSAGE, Map, NUMBER, STRUCT, TEXT, UNION, ZIGZAG, nested,
+};
+pub use crate::typed::number::{Enum, Number, Scalar};
+pub use crate::typed::protobuf::{Decode, Encode, Home, Leaf, Leaves, ViewReader, ViewWriter};
+pub use crate::typed::visit::{Member, Message, Visitor, VisitorMut};
+pub use crate::{
+    __generated_enumeration as enumeration, __generated_flags as flags, __generated_leaves as leaves,
+    __generated_member as member, __generated_ordered as ordered, __generated_slot as slot,
+    __generated_table as table, __generated_unknown as unknown, __generated_variant as variant,
+    __generated_view as view, FlatBuffers, Json, Limits, Options, Protobuf, Str, UnknownFields, View,
+    well_known,
+};
+
+/// What each generated module imports. A type of the schema may shadow any of it but `tw`.
+pub mod scope {
+    pub use super::{BTreeMap, Box, Str, String, UnknownFields, Vec, Vector};
+    pub use crate::internal as tw;
+}
+
+/// For `#[serde(with)]`, since serde's own arrays end at 32 elements.
+#[cfg(feature = "serde")]
+pub mod long_array {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+    pub fn serialize<S: Serializer>(array: &[impl Serialize], serializer: S) -> Result<S::Ok, S::Error> {
+        array.serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>, T: Deserialize<'de>, const N: usize>(
+        deserializer: D,
+    ) -> Result<[T; N], D::Error> {
+        let elements = alloc::vec::Vec::<T>::deserialize(deserializer)?;
+        let len = elements.len();
+        elements
+            .try_into()
+            .map_err(|_| de::Error::custom(format_args!("the array must have {N} elements, not {len}")))
+    }
+}
