@@ -1,8 +1,8 @@
 //! FlexBuffers, as a tree and as JSON.
 
 use triwire::internal::flexbuffers::{from_json, to_json, verify};
-use triwire::internal::simd::Baseline;
 use triwire::internal::json;
+use triwire::internal::simd::Baseline;
 use triwire::{Error, FlexValue, Limits, Options};
 
 use crate::case::is_limit;

@@ -1,8 +1,8 @@
 //! Each instruction set against the plain one: in the kernels, and through whole codecs.
 
 use triwire::dispatch;
-use triwire::internal::simd::{BLOCK, Cpu, Isa, Portable};
 use triwire::internal::mem::window::Window;
+use triwire::internal::simd::{BLOCK, Cpu, Isa, Portable};
 
 use crate::case::Case;
 use crate::support::*;

@@ -6,6 +6,8 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::{Index, IndexMut, RangeInclusive};
 
+pub use triwire::internal::rules::{Hash, IntegerEncoding, Scalar};
+
 pub use crate::source::{SourceId, Sources, Span};
 
 /// Every definition of a set of files and of all that they import, in the order of declaration.
@@ -221,52 +223,6 @@ pub enum Type {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scalar {
-    Bool,
-    I8,
-    U8,
-    I16,
-    U16,
-    I32,
-    U32,
-    I64,
-    U64,
-    F32,
-    F64,
-}
-
-impl Scalar {
-    /// In bytes.
-    pub fn size(self) -> usize {
-        match self {
-            Self::Bool | Self::I8 | Self::U8 => 1,
-            Self::I16 | Self::U16 => 2,
-            Self::I32 | Self::U32 | Self::F32 => 4,
-            Self::I64 | Self::U64 | Self::F64 => 8,
-        }
-    }
-
-    pub fn is_signed(self) -> bool {
-        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
-    }
-
-    /// The value of an integer of this type that was extended to 64 bits.
-    pub fn integer(self, word: u64) -> i128 {
-        if self.is_signed() { (word as i64).into() } else { word.into() }
-    }
-
-    /// The values of an integer type.
-    pub fn range(self) -> Option<RangeInclusive<i128>> {
-        let values = 1i128 << (8 * self.size());
-        match self {
-            Self::I8 | Self::I16 | Self::I32 | Self::I64 => Some(-values / 2..=values / 2 - 1),
-            Self::U8 | Self::U16 | Self::U32 | Self::U64 => Some(0..=values - 1),
-            Self::Bool | Self::F32 | Self::F64 => None,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Count {
     One,
     /// A repeated field, a map or a vector.
@@ -300,16 +256,6 @@ pub struct Features {
     pub proto3_optional: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum IntegerEncoding {
-    #[default]
-    Varint,
-    /// `sint32` and `sint64`.
-    ZigZag,
-    /// `fixed32`, `sfixed32`, `fixed64` and `sfixed64`.
-    Fixed,
-}
-
 /// The attributes of a `.fbs` field that bear on its bytes or its JSON.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Attributes {
@@ -321,13 +267,6 @@ pub struct Attributes {
     /// Also set by `vector64`.
     pub offset64: bool,
     pub vector64: bool,
-}
-
-/// Its width is that of the field.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Hash {
-    Fnv1,
-    Fnv1a,
 }
 
 #[derive(Clone, Debug, PartialEq)]

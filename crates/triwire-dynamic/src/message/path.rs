@@ -1,10 +1,9 @@
 //! Resolves a path such as `people[3].name` against a type.
 
 use triwire::Error;
-use triwire::internal::Excerpt;
-use triwire::internal::Result;
 use triwire::internal::json::parse_integer;
 use triwire::internal::rules::spelling::suggest;
+use triwire::internal::{Excerpt, Result};
 use triwire_schema::mapping::{Count, Field, Kind};
 
 use crate::json::number_key;

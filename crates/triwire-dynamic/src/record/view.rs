@@ -3,9 +3,8 @@
 use std::cmp::Ordering;
 
 use triwire::Error;
-use triwire::internal::Excerpt;
-use triwire::internal::Result;
 use triwire::internal::mem::window::Window;
+use triwire::internal::{Excerpt, Result};
 use triwire_schema::mapping::{Count, Field, Kind, Scalar};
 
 use super::{Block, Cells, Span};

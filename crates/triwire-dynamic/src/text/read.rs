@@ -4,9 +4,8 @@
 //! of its own in the same pass.
 
 use triwire::Error;
-use triwire::internal::Excerpt;
-use triwire::internal::Result;
 use triwire::internal::rules::spelling::suggest;
+use triwire::internal::{Excerpt, Result};
 use triwire::well_known::text::unknown_any;
 use triwire_schema::mapping::{Field, Form, Kind, Number, Scalar, WellKnown};
 

@@ -3,10 +3,9 @@
 
 use std::collections::HashMap;
 
-use triwire::internal::Excerpt;
-use triwire::internal::Result;
 use triwire::internal::flatbuffers::{Table, Verifier};
 use triwire::internal::simd::Baseline;
+use triwire::internal::{Excerpt, Result};
 use triwire::{Error, Limits};
 
 use super::reflection::{

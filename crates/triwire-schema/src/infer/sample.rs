@@ -5,10 +5,9 @@
 use std::collections::HashSet;
 use std::hash::BuildHasher;
 
-use triwire::internal::Excerpt;
-use triwire::internal::Result;
 use triwire::internal::json::{Reader, choice, exact, parse_float};
 use triwire::internal::simd::{Baseline, Cpu, Isa};
+use triwire::internal::{Excerpt, Result};
 use triwire::{Error, Limits, call, dispatch};
 
 use super::shapes::{ObjectId, ShapeId, Shapes};

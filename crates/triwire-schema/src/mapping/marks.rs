@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use triwire::internal::json::open::OTHERS;
 
-use super::{Content, Count, Field, Form, Kind, Message, Presence};
+use super::{Bare, Content, Count, Field, Form, Kind, Message, Presence};
 use crate::model::{self, Annotation, FileId, Literal, Model};
 
 /// An attribute of a table, or a name that a message reserves. An option would need an extension of
@@ -16,19 +16,6 @@ pub const PLAIN: &str = "triwire_plain";
 pub const EXACT: &str = "triwire_exact";
 /// An attribute of a table's field, which gives its key.
 pub const KEY: &str = "triwire_key";
-
-/// How a message appears as the bare value of one field.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Bare {
-    /// Its one field is a list or a map.
-    Collection,
-    /// It is one oneof, numbered as in [`triwire::internal::json::choice`]. With no member set, it is `null`.
-    Choice,
-    /// Its one field is a FlexBuffer.
-    FlexBuffer,
-    /// It is an object of its fields, and of the members of the field [`OTHERS`].
-    Open,
-}
 
 pub fn files_with(model: &Model, mark: &str) -> HashSet<FileId> {
     model.messages.iter().filter(|it| has(it, mark)).map(|it| it.scope.file).collect()

@@ -9,22 +9,13 @@ pub(crate) mod marks;
 mod rules;
 
 use triwire::JsonStyle;
+pub use triwire::internal::rules::{
+    Bare, Count, OVERFLOW_NAME, OVERFLOW_SLOT, Offset, UNION_NONE, UNION_TAG_SUFFIX, WRAPPED_BYTES_NAME,
+};
 
 pub use self::layout::Part;
-pub use self::marks::Bare;
 pub(crate) use self::rules::lower_camel;
 pub use crate::model::{Hash, IntegerEncoding, Presence, Scalar};
-
-/// The FlatBuffers slot that holds all fields numbered above 1023, as Protobuf.
-pub const OVERFLOW_SLOT: u16 = 1023;
-/// The name of that slot in the `flatc` style.
-pub const OVERFLOW_NAME: &str = "_protobuf_fields";
-/// The name of the one field of the table that wraps each element of `repeated bytes`.
-pub const WRAPPED_BYTES_NAME: &str = "value";
-/// What the `flatc` style adds to a union's name for the key of its tag.
-pub const UNION_TAG_SUFFIX: &str = "_type";
-/// The name of a union's tag 0.
-pub const UNION_NONE: &str = "NONE";
 
 #[derive(Debug)]
 pub struct Mapping {
@@ -160,23 +151,6 @@ pub enum Place {
     Inline(u32),
     /// In its union's value, under this tag, as a word.
     Tag(u64),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Offset {
-    Narrow,
-    Wide,
-    /// The vector's length has 64 bits too.
-    WideWithLength,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Count {
-    One,
-    Many,
-    Exactly(u16),
-    /// Many of a [`Form::MapEntry`], sorted, with each key once.
-    Map,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -9,8 +9,9 @@ use super::{InPlace, TableFields, UnionMembers, bytes, word};
 use crate::internal::flatbuffers::{Damage, Verifier, scan_cost};
 use crate::internal::flexbuffers;
 use crate::internal::mem::window::Window;
+use crate::internal::rules::Offset;
 use crate::internal::simd::{BLOCK, Baseline, Cpu, Isa, prefetch_start, settled};
-use crate::typed::describe::{Field, Offset, Type};
+use crate::typed::describe::{Field, Type};
 use crate::{Error, Limits, Options, Result, call, dispatch};
 
 /// The size of the widest scalar.

@@ -17,16 +17,17 @@ pub use crate::in_place::{
 };
 pub use crate::internal::flatbuffers::TableType;
 pub use crate::internal::json::Fragment;
+pub use crate::internal::rules::{Bare, Scalar};
 pub use crate::internal::simd::Isa;
 pub use crate::owned::Lend;
-pub use crate::typed::describe::{Bare, Field, Form, Type, lower_camel};
+pub use crate::typed::describe::{Field, Form, Type, lower_camel};
 pub use crate::typed::flatbuffers::{TableVisitor, Tags};
 pub use crate::typed::json::{AnyType, Keys, LeafType, Slot as FieldSlot, keys};
 pub use crate::typed::key::Key;
 pub use crate::typed::kinds::{
     Array, BYTES, Boxed, FIXED, FLEXBUFFER, List, MESSAGE, Map, NUMBER, STRUCT, TEXT, UNION, ZIGZAG, nested,
 };
-pub use crate::typed::number::{Enum, Number, Scalar};
+pub use crate::typed::number::{Enum, Number};
 pub use crate::typed::protobuf::{Decode, Encode, Home, Leaf, Leaves, ViewReader, ViewWriter};
 pub use crate::typed::visit::{Member, Message, Visitor, VisitorMut};
 pub use crate::{

@@ -1,13 +1,9 @@
 //! What generated code says of its types and fields, as constants.
 
-use super::number::Scalar;
 use super::visit::Message;
 use crate::JsonStyle;
-use crate::internal::flatbuffers::Hash;
 use crate::internal::protobuf::Tag;
-
-/// The FlatBuffers slot that holds all fields numbered above 1023, as Protobuf.
-pub(crate) const OVERFLOW_SLOT: u16 = 1023;
+use crate::internal::rules::{Bare, Count, Hash, OVERFLOW_SLOT, Offset, Scalar};
 
 /// A message, a table, a struct or a union.
 pub struct Type {
@@ -50,15 +46,6 @@ pub enum Form {
     Transparent,
     /// A table that the `plain` style shows as the value of one field.
     Bare(Bare),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Bare {
-    Collection,
-    Choice,
-    FlexBuffer,
-    Open,
 }
 
 impl Type {
@@ -229,21 +216,6 @@ pub struct Field {
     pub(crate) overflows: bool,
     /// It takes a number that its closed enum lacks, for its map to decide what becomes of the entry.
     pub(crate) is_map_value: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Count {
-    One,
-    Many,
-    Map,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Offset {
-    Narrow,
-    Wide,
-    /// The vector's length has 64 bits too.
-    WideWithLength,
 }
 
 impl Field {

@@ -3,8 +3,9 @@
 use alloc::string::String;
 use core::cmp::Ordering;
 
-use super::number::{Number, Scalar};
+use super::number::Number;
 use crate::Str;
+use crate::internal::rules::Scalar;
 
 pub trait Key {
     fn order(&self, other: &Self) -> Ordering;

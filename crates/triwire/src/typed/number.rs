@@ -1,72 +1,10 @@
-//! Scalars and enums. Codecs handle each as a *word*: a signed integer sign-extended to 64 bits, an
-//! unsigned one zero-extended, a float as its bits, a bool as 0 or 1.
+//! The Rust types of scalars and enums, and their [words](Scalar).
 
 use core::fmt;
-use core::ops::RangeInclusive;
 
 use super::json::LeafType;
 use crate::internal::json::Fragment;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scalar {
-    Bool,
-    I8,
-    U8,
-    I16,
-    U16,
-    I32,
-    U32,
-    I64,
-    U64,
-    F32,
-    F64,
-}
-
-impl Scalar {
-    #[inline(always)]
-    pub(crate) const fn size(self) -> usize {
-        match self {
-            Self::Bool | Self::I8 | Self::U8 => 1,
-            Self::I16 | Self::U16 => 2,
-            Self::I32 | Self::U32 | Self::F32 => 4,
-            Self::I64 | Self::U64 | Self::F64 => 8,
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) const fn is_signed(self) -> bool {
-        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
-    }
-
-    #[inline(always)]
-    pub(crate) const fn min(self) -> i64 {
-        if self.is_signed() { i64::MIN >> (64 - 8 * self.size()) } else { 0 }
-    }
-
-    #[inline(always)]
-    pub(crate) const fn max(self) -> u64 {
-        u64::MAX >> (64 - 8 * self.size() + self.is_signed() as usize)
-    }
-
-    pub(crate) fn range(self) -> RangeInclusive<i128> {
-        self.min().into()..=self.max().into()
-    }
-
-    /// The value of an integer's word.
-    #[inline(always)]
-    pub(crate) fn integer(self, word: u64) -> i128 {
-        if self.is_signed() { (word as i64).into() } else { word.into() }
-    }
-
-    /// The word for the value that `bytes` start with.
-    #[inline(always)]
-    pub(crate) fn load(self, bytes: &[u8]) -> u64 {
-        let (mut word, unused) = ([0; 8], 64 - 8 * self.size());
-        word[..self.size()].copy_from_slice(&bytes[..self.size()]);
-        let word = u64::from_le_bytes(word);
-        if self.is_signed() { ((word << unused) as i64 >> unused) as u64 } else { word }
-    }
-}
+use crate::internal::rules::Scalar;
 
 pub trait Number: Copy + Default + 'static {
     const SCALAR: Scalar;

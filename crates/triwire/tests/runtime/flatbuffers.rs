@@ -4,8 +4,9 @@ use std::sync::LazyLock;
 
 use fastrand::Rng;
 use triwire::internal::Result;
-use triwire::internal::flatbuffers::{Builder, Hash, Reader, TableType, Verifier};
+use triwire::internal::flatbuffers::{Builder, Reader, TableType, Verifier};
 use triwire::internal::mem::window::{PADDING, Window};
+use triwire::internal::rules::Hash;
 use triwire::internal::simd::{Baseline, Isa};
 use triwire::{ErrorKind, Limits};
 

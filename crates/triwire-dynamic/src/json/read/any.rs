@@ -1,13 +1,11 @@
 //! Reads the rarer JSON values from the mapping itself: maps, bytes, and enums in any spelling.
 
-use triwire::internal::Excerpt;
-use triwire::internal::Result;
-use triwire::internal::flatbuffers;
 use triwire::internal::json::{decode_base64, parse_integer};
 use triwire::internal::rules::spelling::suggest;
 use triwire::internal::simd::{Baseline, Isa};
+use triwire::internal::{Excerpt, Result};
 use triwire::{Error, call};
-use triwire_schema::mapping::{Count, Field, Hash, Kind, Number, Style};
+use triwire_schema::mapping::{Count, Field, Kind, Number, Style};
 
 use super::Reader;
 use super::steps::{Op, Step, Table};
@@ -56,8 +54,6 @@ impl<I: Isa> Reader<'_, I> {
                 if matches!(self.input.peek(), b'"' | b'\'') =>
             {
                 let unused = 64 - 8 * scalar.size();
-                let hash =
-                    if hash == Hash::Fnv1 { flatbuffers::Hash::Fnv1 } else { flatbuffers::Hash::Fnv1a };
                 let word = hash.of(&self.input.scalar_text("a string")?, scalar.size());
                 Ok(if scalar.is_signed() { ((word << unused) as i64 >> unused) as u64 } else { word })
             }

@@ -1,12 +1,11 @@
 //! Reads what only the `flatc` style has: unions under two keys, bytes as arrays, structs by position.
 
-use triwire::internal::Excerpt;
-use triwire::internal::Result;
 use triwire::internal::flexbuffers;
 use triwire::internal::json::Reader as Input;
 use triwire::internal::json::walk::given_twice;
 use triwire::internal::rules::spelling::suggest;
 use triwire::internal::simd::{Baseline, Isa};
+use triwire::internal::{Excerpt, Result};
 use triwire::{Error, call};
 use triwire_schema::mapping::{
     Content, Field, Kind, OVERFLOW_NAME, Place, Scalar, Style, UNION_NONE, UNION_TAG_SUFFIX,

@@ -5,9 +5,8 @@
 mod framings;
 mod tail;
 
-use triwire::internal::Excerpt;
-use triwire::internal::Result;
 use triwire::internal::flatbuffers::Reader;
+use triwire::internal::{Excerpt, Result};
 use triwire::{Error, Limits};
 
 pub use framings::{Frames, OtherFrames, other_frames};

@@ -7,8 +7,7 @@ use std::rc::Rc;
 
 use fluent_uri::{Uri, UriRef};
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
-use triwire::internal::Excerpt;
-use triwire::internal::Result;
+use triwire::internal::{Excerpt, Result};
 use triwire::{Error, Limits};
 
 use super::tree::{Json, Node};

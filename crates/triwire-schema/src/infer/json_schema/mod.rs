@@ -12,9 +12,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use triwire::Limits;
-use triwire::internal::Excerpt;
-use triwire::internal::Result;
 use triwire::internal::json::open::OTHERS;
+use triwire::internal::{Excerpt, Result};
 
 use self::allowed::*;
 use self::keywords::Keywords;

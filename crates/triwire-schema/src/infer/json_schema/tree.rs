@@ -6,10 +6,9 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 use triwire::Limits;
-use triwire::internal::Excerpt;
-use triwire::internal::Result;
 use triwire::internal::json::{Reader, parse_float};
 use triwire::internal::simd::Baseline;
+use triwire::internal::{Excerpt, Result};
 
 pub enum Json {
     Null,

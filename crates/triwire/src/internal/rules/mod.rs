@@ -1,3 +1,10 @@
 //! The rules that the schema compilers, generated code and the run-time engine have in common.
 
+mod hash;
+mod mapping;
+mod scalar;
 pub mod spelling;
+
+pub use hash::Hash;
+pub use mapping::*;
+pub use scalar::{IntegerEncoding, Scalar};

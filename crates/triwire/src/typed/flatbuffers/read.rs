@@ -7,7 +7,8 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use crate::internal::flatbuffers::{Table, Vector, Verifier};
-use crate::typed::describe::{ELEMENT, Field, OVERFLOW_SLOT, Offset};
+use crate::internal::rules::{OVERFLOW_SLOT, Offset};
+use crate::typed::describe::{ELEMENT, Field};
 use crate::typed::kinds::Kind;
 use crate::typed::protobuf::read_overflow;
 use crate::typed::visit::{self, Bits, Message, Mode, Place, Target, VisitorMut};

@@ -12,8 +12,9 @@ use super::write::{Parts, TableVisitor, Write, Writer, rare_table, table};
 use crate::in_place::{Byte, Inline, as_stored};
 use crate::internal::flatbuffers::{BYTES_WRAPPER, TableType};
 use crate::internal::mem::output::Output;
+use crate::internal::rules::Offset;
 use crate::internal::simd::prefetch_pages_after;
-use crate::typed::describe::{ELEMENT, Field, Offset};
+use crate::typed::describe::{ELEMENT, Field};
 use crate::typed::entry::{KEY, VALUE};
 use crate::typed::kinds::{
     AnyStr, Array, Boxed, Bytes, Kind, List, Map, Numeric, Struct, Table, Text, Union, Value, union_tag,

@@ -7,8 +7,8 @@ use super::slots::Object;
 use super::write::{Writer, bare_value, members};
 use crate::internal::json::choice;
 use crate::internal::json::open::spread;
+use crate::internal::rules::Bare;
 use crate::internal::simd::Isa;
-use crate::typed::describe::Bare;
 use crate::typed::visit::Message;
 use crate::{JsonStyle, Result, call};
 

@@ -6,12 +6,12 @@ use alloc::vec::Vec;
 use super::read::Reader;
 use super::read_fields::any_field;
 use super::slots::Object;
-use super::{OVERFLOW_NAME, UNION_NONE, UNION_TAG_SUFFIX};
 use crate::internal::json;
 use crate::internal::json::parse_integer;
 use crate::internal::json::walk::{Key, given_twice, unknown_key};
 use crate::internal::mem::bits::{has, insert};
 use crate::internal::rules::spelling::suggest;
+use crate::internal::rules::{OVERFLOW_NAME, UNION_NONE, UNION_TAG_SUFFIX};
 use crate::internal::simd::Baseline;
 use crate::typed::describe::{Field, Form, Type};
 use crate::typed::visit::claim_oneof;
@@ -239,7 +239,9 @@ fn tag(r: &Reader<'_>, union: &Type, input: &mut json::Reader<'_>) -> Result<Uni
     let member = match parse_integer(&text, true) {
         Some(0) => return Ok(UnionTag::None),
         None if name == UNION_NONE.as_bytes() => return Ok(UnionTag::None),
-        Some(tag) => union.by_tag(tag as u64).filter(|_| union.tag().range().contains(&tag)),
+        Some(tag) => {
+            union.by_tag(tag as u64).filter(|_| union.tag().range().is_some_and(|range| range.contains(&tag)))
+        }
         None => union.fields.iter().find(|member| member.json_name(JsonStyle::Flatc).as_bytes() == name),
     };
     let error = || {

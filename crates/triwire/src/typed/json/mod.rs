@@ -26,14 +26,6 @@ use super::describe::{Field, Form, Type};
 use crate::JsonStyle;
 use crate::internal::json::Fragment;
 
-/// The name of the overflow slot in the `flatc` style.
-const OVERFLOW_NAME: &str = "_protobuf_fields";
-/// The key of the one field of the table that wraps each element of `repeated bytes`.
-const WRAPPED_BYTES_NAME: &str = "value";
-/// What the `flatc` style adds to a union's name for the key of its tag.
-const UNION_TAG_SUFFIX: &str = "_type";
-const UNION_NONE: &str = "NONE";
-
 /// A field's `,"name":` in each style.
 #[derive(Clone, Copy)]
 pub struct Keys([Fragment; 3]);

@@ -4,7 +4,8 @@ use super::bare;
 use super::members::tagged;
 use super::read::Reader;
 use super::slots::Object;
-use crate::typed::describe::{Bare, Field, Form};
+use crate::internal::rules::Bare;
+use crate::typed::describe::{Field, Form};
 use crate::typed::visit;
 use crate::{Error, JsonStyle, Result, dispatch};
 

@@ -8,7 +8,6 @@ use core::fmt::Debug;
 use core::marker::PhantomData;
 use core::mem;
 
-use super::WRAPPED_BYTES_NAME;
 use super::read::{Read, Reader};
 use super::read_lists::{OwnLoop, rows, strings};
 use super::slots::{LeafType, ReadOther, View};
@@ -17,8 +16,9 @@ use crate::internal::flexbuffers;
 use crate::internal::json::{self, decode_base64, parse_key};
 use crate::internal::mem::input;
 use crate::internal::mem::window::Window;
+use crate::internal::rules::{Bare, WRAPPED_BYTES_NAME};
 use crate::internal::simd::{BLOCK, Baseline, Isa};
-use crate::typed::describe::{Bare, ELEMENT, Field, Form};
+use crate::typed::describe::{ELEMENT, Field, Form};
 use crate::typed::entry::Entry;
 use crate::typed::flatbuffers;
 use crate::typed::frame::{self, with_place};
@@ -26,7 +26,7 @@ use crate::typed::kinds::{
     Array, Boxed, Bytes, Composite, FlexBuffer, Kind, List, Map, Nested, Numeric, OwnedStr, Raw, Reset, Text,
     Union,
 };
-use crate::typed::number::{Number, Scalar};
+use crate::typed::number::Number;
 use crate::typed::protobuf::read_overflow;
 use crate::typed::visit::{Bits, Message, Mode, Place, Plain, VisitorMut, open_box};
 use crate::{Error, Options, Result, call};
@@ -346,9 +346,7 @@ impl<const E: u8, N: Number> ReadKey<N> for Numeric<E> {
     fn read_key(r: &mut Reader<'_>) -> Result<N> {
         let (at, mut unescaped) = (r.input.position(), Vec::new());
         let key = r.input.key(Baseline, &mut unescaped)?.window(r.input.buffer(), &unescaped).bytes();
-        parse_key(key, (N::SCALAR != Scalar::Bool).then(|| N::SCALAR.range()))
-            .map(N::from_word)
-            .map_err(|error| error.at(at))
+        parse_key(key, N::SCALAR.range()).map(N::from_word).map_err(|error| error.at(at))
     }
 }
 

@@ -8,11 +8,12 @@ use super::read_lists::{any_list, numbers};
 use super::slots::{LeafType, View};
 use crate::internal::json::{self, Names, parse_integer};
 use crate::internal::mem::window::Window;
+use crate::internal::rules::Scalar;
 use crate::internal::rules::spelling::suggest;
 use crate::internal::simd::{Baseline, Isa};
 use crate::typed::describe::Field;
 use crate::typed::kinds::Numeric;
-use crate::typed::number::{Enum, Number, Scalar};
+use crate::typed::number::{Enum, Number};
 use crate::typed::visit::{Mode, Place};
 use crate::{Error, Excerpt, Result};
 

@@ -4,8 +4,9 @@ use alloc::vec::Vec;
 use core::mem::ManuallyDrop;
 
 use super::any::AnyTypes;
-use super::{Keys, OVERFLOW_NAME, UNION_TAG_SUFFIX, bare, is_well_known, key, well_known};
+use super::{Keys, bare, is_well_known, key, well_known};
 use crate::internal::json::{self, Fragment};
+use crate::internal::rules::{OVERFLOW_NAME, UNION_TAG_SUFFIX};
 use crate::internal::simd::{Isa, prefetch_pages_after};
 use crate::typed::describe::{Field, Form};
 use crate::typed::kinds::{Kind, Value};

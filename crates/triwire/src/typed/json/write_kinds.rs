@@ -6,8 +6,8 @@ use alloc::vec::Vec;
 use core::fmt::Debug;
 
 use super::write::{Before, Members, Write, Writer, bare_value, each, object};
-use super::{UNION_NONE, WRAPPED_BYTES_NAME};
 use crate::in_place::Byte;
+use crate::internal::rules::{Scalar, UNION_NONE, WRAPPED_BYTES_NAME};
 use crate::internal::simd::{Baseline, Isa};
 use crate::typed::describe::Field;
 use crate::typed::entry::{KEY, VALUE};
@@ -16,7 +16,7 @@ use crate::typed::frame::{self, with_place};
 use crate::typed::kinds::{
     AnyStr, Array, Boxed, Bytes, Composite, FlexBuffer, Kind, List, Map, Nested, Numeric, Raw, Text,
 };
-use crate::typed::number::{Enum, Number, Scalar};
+use crate::typed::number::{Enum, Number};
 use crate::typed::visit::{self, Message, Visitor};
 use crate::{JsonStyle, Result, call};
 

@@ -15,10 +15,11 @@ use super::read::{Cursor, Decode};
 use super::read_kinds::read_text;
 use crate::Str;
 use crate::internal::protobuf::wire;
+use crate::internal::rules::Scalar;
 use crate::internal::simd::{Baseline, Isa};
 use crate::typed::describe::{Field, Type};
 use crate::typed::kinds::{Numeric, Text, encoding};
-use crate::typed::number::{Number, Scalar};
+use crate::typed::number::Number;
 
 /// Invariant: unless `wire_type` is that of [`Leaf::NONE`], `op` and `after` are for the type at `offset`.
 #[derive(Clone, Copy)]

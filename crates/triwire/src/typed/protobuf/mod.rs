@@ -28,8 +28,9 @@ pub(crate) use write::{Unknown, overflow_bytes, to_bytes, write_field, write_roo
 
 use super::describe::Field;
 use super::kinds::encoding;
-use super::number::{Number, Scalar};
+use super::number::Number;
 use crate::internal::protobuf::{tag, wire};
+use crate::internal::rules::{IntegerEncoding, Scalar};
 
 /// As `dispatch!`, for the code of a generated type. A second copy of that gains about a tenth at best, so it is made
 /// only if it `pays`.
@@ -64,11 +65,11 @@ mod item {
 }
 
 const fn number_wire_type(scalar: Scalar, encoding: u8) -> u32 {
-    match (scalar, encoding) {
-        (Scalar::F32, _) | (Scalar::I32 | Scalar::U32, encoding::FIXED) => wire::FIXED32,
-        (Scalar::F64, _) | (_, encoding::FIXED) => wire::FIXED64,
-        _ => wire::VARINT,
-    }
+    scalar.wire_type(if encoding == encoding::FIXED {
+        IntegerEncoding::Fixed
+    } else {
+        IntegerEncoding::Varint
+    })
 }
 
 /// Whether its values mostly take one byte.

@@ -10,11 +10,12 @@ use super::{is_small, number_wire_type};
 use crate::Error;
 use crate::internal::mem::input::Part;
 use crate::internal::protobuf::{unzigzag, wire};
+use crate::internal::rules::Scalar;
 use crate::internal::simd::{Baseline, Isa};
 use crate::typed::describe::Field;
 use crate::typed::filling::Filling;
 use crate::typed::kinds::{Numeric, Value, encoding};
-use crate::typed::number::{Number, Scalar};
+use crate::typed::number::Number;
 use crate::typed::visit::{Place, Target};
 
 impl<const E: u8> Numeric<E> {
@@ -90,9 +91,13 @@ impl<const E: u8> Numeric<E> {
     fn any_narrow(cx: &mut Context<'_>, part: Part<'_, '_>, at: usize, scalar: Scalar) -> (u64, usize) {
         match Self::any_word(cx, part, at, scalar) {
             (word, next) if Self::fits(scalar, word) => (word, next),
-            (word, _) => {
-                (0, cx.fail(Error::out_of_range(scalar.integer(word), scalar.range()).at(at as u32)))
-            }
+            (word, _) => (
+                0,
+                cx.fail(
+                    Error::out_of_range(scalar.integer(word), scalar.min().into()..=scalar.max().into())
+                        .at(at as u32),
+                ),
+            ),
         }
     }
 

@@ -9,11 +9,12 @@ use super::sequence::{Sequence, reserve};
 use crate::internal::mem::input::Part;
 use crate::internal::protobuf::varints::{self, GROUP};
 use crate::internal::protobuf::wire;
+use crate::internal::rules::Scalar;
 use crate::internal::simd::{BLOCK, Isa};
 use crate::typed::describe::Field;
 use crate::typed::filling::Filling;
 use crate::typed::kinds::Numeric;
-use crate::typed::number::{Number, Scalar};
+use crate::typed::number::Number;
 use crate::typed::visit::Mode;
 use crate::{Error, call};
 

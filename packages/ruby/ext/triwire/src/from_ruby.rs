@@ -1,8 +1,7 @@
 //! Builds a record from a Hash.
 
 use triwire::internal::rules::spelling::closest;
-use triwire::internal::Excerpt;
-use triwire::internal::Result;
+use triwire::internal::{Excerpt, Result};
 use triwire::{Error, ErrorKind};
 use triwire_dynamic::host::{Block, Builder, Plan, float_word, integer_word};
 use triwire_schema::mapping::{Count, Scalar};

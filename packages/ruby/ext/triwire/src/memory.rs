@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::convert::Infallible;
 
 use foldhash::HashSet;
+use triwire::Limits;
 use triwire::internal::Result;
-use triwire::{Limits};
 
 use crate::object::Object;
 

@@ -123,7 +123,12 @@ impl Type {
     }
 
     /// The outer error is one that Ruby has raised.
-    fn write(&self, ruby: &Ruby, message: Object, format: Format) -> Result<triwire::internal::Result<Object>, Error> {
+    fn write(
+        &self,
+        ruby: &Ruby,
+        message: Object,
+        format: Format,
+    ) -> Result<triwire::internal::Result<Object>, Error> {
         let (coder, schema) = (&self.coder, ruby.get_inner(self.schema));
         with_workspace(|workspace| {
             protect(|| {
@@ -173,7 +178,12 @@ impl Type {
         stack.run(|| coder.encode(workspace, format))
     }
 
-    fn read(&self, ruby: &Ruby, input: Object, format: Format) -> Result<triwire::internal::Result<Object>, Error> {
+    fn read(
+        &self,
+        ruby: &Ruby,
+        input: Object,
+        format: Format,
+    ) -> Result<triwire::internal::Result<Object>, Error> {
         let (Self { coder, settings: Settings { string_keys, defaults, .. }, .. }, schema) =
             (self, ruby.get_inner(self.schema));
         let (plan, tables) = (schema.compiled.plan(), schema.tables());

@@ -1,7 +1,7 @@
 //! Makes a Hash of a record.
 
+use triwire::Error;
 use triwire::internal::Result;
-use triwire::{Error};
 use triwire_dynamic::host::{Block, Plan, View};
 use triwire_schema::mapping::{Count, Scalar};
 

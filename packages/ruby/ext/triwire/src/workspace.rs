@@ -46,7 +46,10 @@ impl Stack {
 
     /// `work` must not call Ruby.
     #[inline(always)]
-    pub fn run<T: Send>(self, work: impl FnOnce() -> triwire::internal::Result<T> + Send) -> triwire::internal::Result<T> {
+    pub fn run<T: Send>(
+        self,
+        work: impl FnOnce() -> triwire::internal::Result<T> + Send,
+    ) -> triwire::internal::Result<T> {
         match self {
             Self::Rubys if has_room() => work(),
             Self::Rubys => on_thread(triwire_dynamic::stack_size(&Limits::new()), work)?,
@@ -86,7 +89,10 @@ fn has_room() -> bool {
 }
 
 #[cold]
-pub fn on_thread<T: Send>(stack_size: usize, work: impl FnOnce() -> T + Send) -> triwire::internal::Result<T> {
+pub fn on_thread<T: Send>(
+    stack_size: usize,
+    work: impl FnOnce() -> T + Send,
+) -> triwire::internal::Result<T> {
     thread::scope(|scope| {
         let thread =
             thread::Builder::new().stack_size(stack_size).spawn_scoped(scope, work).map_err(|error| {
