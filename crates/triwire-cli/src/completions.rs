@@ -10,7 +10,10 @@ use crate::failure::{Failure, Result};
 const EXAMPLES: &str = "\
 Examples:
   triwire completions bash > ~/.local/share/bash-completion/completions/triwire
-  triwire completions fish > ~/.config/fish/completions/triwire.fish";
+  triwire completions fish > ~/.config/fish/completions/triwire.fish
+  triwire completions zsh > DIR/_triwire                             # a folder of $fpath
+  triwire completions powershell | Out-String | Invoke-Expression    # in $PROFILE
+  eval (triwire completions elvish | slurp)                          # in rc.elv";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

@@ -53,6 +53,15 @@ pub struct Args {
     data: Option<PathBuf>,
 
     /// Print the result as JSON
+    ///
+    /// `breaks` lists those of protobuf, flatbuffers, json and grpc that break, and `json_style` is the style
+    /// that JSON was judged in. Each of `findings` has a `file`, a `line`, a `name`, a `reason` whose wording
+    /// may change, and its own `breaks`, which is empty for a note. When schemas are only compiled, `errors`
+    /// has the text of each mistake.
+    ///
+    /// With --data, `data` has the number of `records` that were read, and the `difference` in the last of
+    /// them or null. A difference has a `path`, the start of the `old` and the `new` value as text, and the
+    /// `error` of the new schema, each null where it does not apply.
     #[arg(long)]
     json: bool,
 

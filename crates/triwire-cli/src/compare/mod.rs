@@ -35,6 +35,15 @@ pub struct Args {
     data: PathBuf,
 
     /// Print the figures as JSON
+    ///
+    /// `records` is the number of records that were measured, and `records_read` the number that they were
+    /// drawn from. `sampled` says whether the figures come from a sample or an estimate, and `inferred` whether
+    /// the schema was inferred. `formats` has an entry for each `format`: json, protobuf and flatbuffers.
+    ///
+    /// In an entry, `bytes` is the total size without framing. `gzip_bytes` and `zstd_bytes` compress each
+    /// message alone, and `gzip_stream_bytes` and `zstd_stream_bytes` the whole stream. `encode_ns` and
+    /// `decode_ns` are the times for one message. FlatBuffers also has `verify_ns` and, if any record has a
+    /// field, `read_ns` for reading the field `read_field` in place.
     #[arg(long)]
     json: bool,
 

@@ -44,6 +44,20 @@ pub struct Args {
     all: bool,
 
     /// Print JSON, for scripts
+    ///
+    /// `wrappers` lists gzip, zstd, base64, hex or utf-16, the outermost first. `format` is a name that --from
+    /// takes, flexbuffers or null, and `guess` says whether it was guessed. `bytes` is the size without the
+    /// wrappers. `fields` has the `name`, `bytes` and `overhead` of each path, the largest first. `damage` is
+    /// null, or has a `message` and an `offset`, which may be null.
+    ///
+    /// `map` has the rows, and is a summary if their `bytes` add up to less than the size. A row has its
+    /// `offset` and `bytes`, its first 32 bytes as `hex` (with --all, every byte), its `path`, `part`, `value`
+    /// and `guess`, and in a stream its `record`, counted from 1. A path of over 24 steps lacks its middle,
+    /// and a key in it is cut at 48 characters.
+    ///
+    /// `part` is value, text, bytes, start, end, length, offset, key, header, vtable, layout, padding,
+    /// whitespace or unread. For text and key, `value` is the string as the table shows it. Otherwise it is
+    /// words for people, which may change. Input of no known format is one unread row.
     #[arg(long)]
     json: bool,
 
