@@ -4,6 +4,19 @@
 //! FlatBuffer. To read one, `decode` verifies it, `restore` puts back what flatc has dropped, and
 //! `print` turns it into text for the `.fbs` compiler, which checks every rule of the language. Last,
 //! `agree` holds the offsets and sizes in the file to those that follow from the text.
+//!
+//! A file that is written here differs from flatc's in these values:
+//!
+//! - A `ulong` default of 2^63 or more is stored by its bits, and -0.0 keeps its sign. flatc stores 0 for
+//!   both, which changes the meaning of data. Given our file, flatc prints such a `ulong` field correctly,
+//!   and refuses JSON that sets it.
+//! - A `bool` default of 2 to 255 is stored as 1.
+//! - A string with the default `"0"` is not marked optional. flatc takes that value for no default.
+//! - A `flexbuffer` or a `nested_flatbuffer` that is declared as a vector of an enum is `[ubyte]`, since the
+//!   enum's names mean nothing there.
+//! - A file's includes are sorted by name and never list the file itself. flatc's order depends on how it
+//!   came to each file.
+//! - File names are always written. flatc leaves them out if the input's path has no folder.
 
 mod agree;
 mod decode;

@@ -9,6 +9,10 @@ use crate::mapping::{Form, Message};
 
 impl Change<'_> {
     /// Each root of the old schema with the type that now reads it, even if that has another name.
+    ///
+    /// Two `root_type`s go together. Otherwise a root goes with the type of its full name, or else the only new
+    /// root with its last name, or else the only new type with its fields' names. If one root is then left on
+    /// each side, those two go together.
     pub(super) fn roots(self) -> Vec<Pair> {
         let Self { old, new, .. } = self;
         if let (Some(old), Some(new)) = (old.root_type, new.root_type) {

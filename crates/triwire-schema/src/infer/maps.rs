@@ -15,6 +15,9 @@ pub fn find(shapes: &mut Shapes, root: ShapeId) {
     }
 }
 
+/// An object is a map if every key looks like data, and either its values are of one kind or it has eight keys.
+/// With values of one kind it is also a map if it has ten keys that seldom recur between records, or if no key
+/// recurs and it has 50 of them, or eight that hold similar objects.
 fn is_map(shapes: &Shapes, object: &Object) -> bool {
     let (keys, values) =
         (|| object.fields.iter().map(|(key, _)| key), || object.children().map(|it| &shapes[it.1]));

@@ -1,4 +1,7 @@
 //! Merges the objects that are one type, as the nodes of a tree are.
+//!
+//! Two objects merge if that mixes no kinds of value, and they either have the same keys, or share half of
+//! their keys and lie one within the other or under the same key.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
