@@ -4,9 +4,7 @@ use triwire::Limits;
 use triwire::internal::simd::Cpu;
 use triwire_schema::mapping::Style;
 
-use crate::MessageType;
-use crate::Options;
-use crate::plan::Plan;
+use crate::compiled::CompiledPlan;
 
 /// What a codec goes by, beside the schema.
 #[derive(Clone, Copy)]
@@ -35,28 +33,12 @@ pub struct Rules {
 /// A type to read or write, with the rules for it.
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
-    pub plan: &'a Plan,
+    pub plan: &'a CompiledPlan,
     pub ty: usize,
     pub rules: &'a Rules,
 }
 
 impl Rules {
-    #[inline]
-    pub fn new(ty: &MessageType, options: &Options) -> Self {
-        Self {
-            cpu: options.cpu.unwrap_or_else(Cpu::detect),
-            style: options.json_style.unwrap_or(ty.json_style()).into(),
-            keep_unknown: false,
-            reject_unknown: !options.ignore_unknown,
-            scrubs: options.ignore_unknown && !options.keeps_bytes && ty.plan.has_inner_messages,
-            keep_bad_text: true,
-            limits: options.limits,
-            levels: options.limits.levels(),
-            budget: u64::MAX,
-            is_nested: false,
-        }
-    }
-
     /// For a message inside bytes, which has the given levels and budget left.
     pub fn nested(&self, levels: u32, budget: u64) -> Self {
         Self { levels, budget, keep_unknown: false, scrubs: false, is_nested: true, ..*self }

@@ -39,7 +39,7 @@ impl Converter {
     /// For messages of type `ty`.
     pub fn new(ty: &MessageType, from: Format, to: Format, options: Options) -> Self {
         let (keep_bad_text, keep_unknown) = (to.is_protobuf(), to.is_protobuf() && !options.ignore_unknown);
-        let rules = Rules { keep_unknown, keep_bad_text, ..Rules::new(ty, &options) };
+        let rules = Rules { keep_unknown, keep_bad_text, ..ty.rules(&options) };
         Self { ty: ty.clone(), from, to, options, rules, record: Record::default() }
     }
 
@@ -75,8 +75,9 @@ impl Converter {
     /// that shows only at the end, such as a missing field, has no position.
     #[doc(hidden)]
     pub fn parse_in_pieces(mut self, input: impl Read) -> Result<Vec<u8>, StreamError> {
-        let (len, mut out) =
-            (text::pieces::root(&self.ty.job(&self.rules), &mut self.record, input)?, Vec::new());
+        let (job, mut out) = (self.ty.job(&self.rules), Vec::new());
+        let len = text::pieces::root(&job, &mut self.record, input)?;
+        self.record.scrub_if_asked(&job)?;
         self.write(len, &mut out)?;
         Ok(out)
     }

@@ -62,7 +62,7 @@ impl Record {
     ) -> Result<()> {
         let len = self.begin(job.rules, framed, input)?;
         protobuf::read::root(isa, job, self, len, framed)?;
-        self.finish(job, Leniency::PROTOBUF)
+        self.complete(job, Leniency::PROTOBUF)
     }
 
     #[inline(always)]
@@ -75,7 +75,7 @@ impl Record {
     ) -> Result<()> {
         let len = self.begin(job.rules, framed, input)?;
         flatbuffers::read::root(isa, job, self, len, framed)?;
-        self.finish(job, Leniency { absent_vectors: false, absent_members: true, equal_keys: true })
+        self.complete(job, Leniency { absent_vectors: false, absent_members: true, equal_keys: true })
     }
 
     #[inline(always)]
@@ -86,14 +86,27 @@ impl Record {
             absent_members: style != Style::Flatc,
             equal_keys: false,
         };
-        let read = json::read::root(isa, job, self, len).and_then(|()| self.finish(job, leniency));
+        let read = json::read::root(isa, job, self, len).and_then(|()| self.complete(job, leniency));
         read.map_err(|error| error.in_text(&self.bytes[..len as usize]))
     }
 
     #[inline(never)]
     fn read_text(&mut self, job: &Job<'_>, input: Option<&[u8]>) -> Result<()> {
         let len = self.begin(job.rules, false, input)?;
-        text::read::root(job, self, len).map_err(|error| error.in_text(&self.bytes[..len as usize]))
+        let read = text::read::root(job, self, len).and_then(|()| self.scrub_if_asked(job));
+        read.map_err(|error| error.in_text(&self.bytes[..len as usize]))
+    }
+
+    /// Does what is left once a reader has reached the end of its input.
+    #[inline(always)]
+    pub fn complete(&mut self, job: &Job<'_>, leniency: Leniency) -> Result<()> {
+        self.finish(job.plan, job.ty, &job.rules.limits, leniency)?;
+        self.scrub_if_asked(job)
+    }
+
+    #[inline(always)]
+    pub fn scrub_if_asked(&mut self, job: &Job<'_>) -> Result<()> {
+        if job.rules.scrubs { self.scrub(job).map(drop) } else { Ok(()) }
     }
 
     /// Appends the message to `out`, which an error leaves as it was.

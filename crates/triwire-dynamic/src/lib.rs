@@ -35,6 +35,7 @@
 #[doc(hidden)]
 pub mod anatomy;
 mod codec;
+mod compiled;
 mod converter;
 mod flatbuffers;
 mod formats;
@@ -45,6 +46,7 @@ pub mod in_place;
 mod json;
 mod message;
 mod message_type;
+mod names;
 mod numbers;
 mod options;
 #[allow(missing_docs, reason = "only the hidden `host` shows it")]

@@ -4,11 +4,12 @@ use std::fmt;
 use std::sync::Arc;
 
 use triwire::JsonStyle;
+use triwire::internal::simd::Cpu;
 use triwire_schema::mapping::{self, Bare, Count, Field, Style};
 
-use crate::Format;
 use crate::codec::{Job, Rules};
-use crate::plan::Plan;
+use crate::compiled::CompiledPlan;
+use crate::{Format, Options};
 
 /// A message of a `.proto` or a table of a `.fbs`. It keeps its schema alive, and clones share it.
 ///
@@ -21,7 +22,7 @@ use crate::plan::Plan;
 /// ```
 #[derive(Clone)]
 pub struct MessageType {
-    pub(crate) plan: Arc<Plan>,
+    pub(crate) plan: Arc<CompiledPlan>,
     pub(crate) index: usize,
 }
 
@@ -31,12 +32,28 @@ impl MessageType {
         &self.plan.message(self.index).full_name
     }
 
+    #[inline]
+    pub(crate) fn rules(&self, options: &Options) -> Rules {
+        Rules {
+            cpu: options.cpu.unwrap_or_else(Cpu::detect),
+            style: options.json_style.unwrap_or(self.json_style()).into(),
+            keep_unknown: false,
+            reject_unknown: !options.ignore_unknown,
+            scrubs: options.ignore_unknown && !options.keeps_bytes && self.plan.has_inner_messages,
+            keep_bad_text: true,
+            limits: options.limits,
+            levels: options.limits.levels(),
+            budget: u64::MAX,
+            is_nested: false,
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn job<'a>(&'a self, rules: &'a Rules) -> Job<'a> {
         Job { plan: &self.plan, ty: self.index, rules }
     }
 
-    /// The style of its JSON, unless [`Options`](crate::Options) name another.
+    /// The style of its JSON, unless [`Options`] name another.
     #[doc(hidden)]
     #[inline]
     pub fn json_style(&self) -> JsonStyle {

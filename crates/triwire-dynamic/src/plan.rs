@@ -1,12 +1,12 @@
-//! A schema made ready to run: where each field lies in a record, and each codec's tables.
+//! A schema made ready to run: where each field lies in a record.
 
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
-use triwire_schema::mapping::{self, Count, Field, Form, Kind, Mapping, Presence, Style};
+use triwire_schema::mapping::{self, Content, Count, Field, Form, Kind, Mapping, Presence, Style, WellKnown};
 
-use crate::{flatbuffers, json, protobuf, scrub, text};
+use crate::names::Names;
 
 pub struct Plan {
     pub mapping: Mapping,
@@ -16,14 +16,7 @@ pub struct Plan {
     enum_values: Vec<HashMap<u64, usize>>,
     /// Whether a message may hold another inside bytes.
     pub(crate) has_inner_messages: bool,
-    /// A codec compiles its tables when it is first used. JSON has them once for each style.
-    pub protobuf_read: OnceLock<Vec<protobuf::read::Table>>,
-    pub protobuf_write: OnceLock<Vec<protobuf::write::Table>>,
-    pub flatbuffers_read: OnceLock<Vec<flatbuffers::steps::Table>>,
-    pub flatbuffers_write: OnceLock<Vec<flatbuffers::write::Table>>,
-    pub json_read: [OnceLock<json::read::Tables>; 3],
-    pub json_write: [OnceLock<json::write::Tables>; 3],
-    names: OnceLock<text::Names>,
+    names: OnceLock<Names>,
 }
 
 /// A message is a *block* of words: a presence bit for each field, then the fields' values.
@@ -87,14 +80,8 @@ impl Plan {
                 .map(|(ty, message)| (message.full_name.clone(), ty))
                 .collect(),
             enum_values: mapping.enums.iter().map(|declared| first_names(&declared.values)).collect(),
-            has_inner_messages: scrub::has_inner_messages(&mapping),
+            has_inner_messages: has_inner_messages(&mapping),
             mapping,
-            protobuf_read: OnceLock::new(),
-            protobuf_write: OnceLock::new(),
-            flatbuffers_read: OnceLock::new(),
-            flatbuffers_write: OnceLock::new(),
-            json_read: Default::default(),
-            json_write: Default::default(),
             names: OnceLock::new(),
         }
     }
@@ -150,8 +137,8 @@ impl Plan {
     }
 
     /// The names of all fields and enum values.
-    pub(crate) fn names(&self) -> &text::Names {
-        self.names.get_or_init(|| text::Names::new(&self.mapping))
+    pub(crate) fn names(&self) -> &Names {
+        self.names.get_or_init(|| Names::new(&self.mapping))
     }
 
     /// Compiles a table for each type.
@@ -199,6 +186,12 @@ impl Plan {
         let ty = field.message()?;
         if let Form::Union { tag } = self.message(ty).form { Some((ty, tag)) } else { None }
     }
+}
+
+/// Whether any message of the schema can hold another inside bytes.
+fn has_inner_messages(mapping: &Mapping) -> bool {
+    let is_nested = |field: &Field| matches!(field.kind, Kind::Bytes(Content::Nested(_)));
+    mapping.messages.iter().any(|it| it.well_known == Some(WellKnown::Any) || it.fields.iter().any(is_nested))
 }
 
 impl Layout {

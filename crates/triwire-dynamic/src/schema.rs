@@ -10,7 +10,7 @@ use triwire_schema::mapping::Mapping;
 use triwire_schema::model::Model;
 use triwire_schema::roots::{natural_roots, own_tables, root_choices};
 
-use crate::plan::Plan;
+use crate::compiled::CompiledPlan;
 use crate::{MessageType, SchemaError};
 
 /// A compiled `.proto` or `.fbs`, with all that it imports. Clones share it.
@@ -27,7 +27,7 @@ use crate::{MessageType, SchemaError};
 /// ```
 #[derive(Clone)]
 pub struct Schema {
-    pub(crate) plan: Arc<Plan>,
+    pub(crate) plan: Arc<CompiledPlan>,
     /// The types that [`Schema::root`] may mean.
     roots: Arc<[usize]>,
     /// See [`Schema::root_choices`].
@@ -117,7 +117,7 @@ impl Schema {
         let roots = natural_roots(model, &mapping);
         let roots = if roots.is_empty() { named_root(model, &mapping) } else { roots };
         let root_choices = root_choices(model, &mapping);
-        Self { plan: Arc::new(Plan::new(mapping)), roots: roots.into(), root_choices }
+        Self { plan: Arc::new(CompiledPlan::new(mapping)), roots: roots.into(), root_choices }
     }
 
     /// The type that has this full name, or the only one whose name ends in it.

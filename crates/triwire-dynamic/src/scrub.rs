@@ -2,17 +2,11 @@
 
 use triwire::ErrorKind::{DepthLimit, ExpansionLimit, SizeLimit};
 use triwire::internal::Result;
-use triwire_schema::mapping::{Content, Field, Kind, Mapping, WellKnown};
+use triwire_schema::mapping::{Content, Kind, WellKnown};
 
 use crate::Format;
 use crate::codec::{Job, Rules};
 use crate::record::{Block, PADDING, ROOT, Record, View};
-
-/// Whether any message of the schema can hold another inside bytes.
-pub fn has_inner_messages(mapping: &Mapping) -> bool {
-    let is_nested = |field: &Field| matches!(field.kind, Kind::Bytes(Content::Nested(_)));
-    mapping.messages.iter().any(|it| it.well_known == Some(WellKnown::Any) || it.fields.iter().any(is_nested))
-}
 
 impl Record {
     /// As [`Record::scrub_within`], as a part of reading it.

@@ -27,8 +27,10 @@ struct Member<'s> {
 impl<'s> Member<'s> {
     /// `position` is a table's slot, or else the field's own.
     fn new(owner: Type<'s>, position: usize, levels: u32) -> Option<Self> {
-        let step =
-            steps::tables(owner.plan)[owner.index].steps.get(position).filter(|step| step.op != Op::Gap)?;
+        let step = owner.plan.flatbuffers_read()[owner.index]
+            .steps
+            .get(position)
+            .filter(|step| step.op != Op::Gap)?;
         Some(Self { owner, field: &owner.message().fields[step.cell.index as usize], step, levels })
     }
 

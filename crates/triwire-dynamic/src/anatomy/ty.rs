@@ -4,11 +4,11 @@ use triwire_schema::mapping::{Field, Form, Kind, Message, Scalar};
 
 use super::piece::Step;
 use crate::MessageType;
-use crate::plan::Plan;
+use crate::compiled::CompiledPlan;
 
 #[derive(Clone, Copy)]
 pub struct Type<'a> {
-    pub plan: &'a Plan,
+    pub plan: &'a CompiledPlan,
     pub index: usize,
 }
 

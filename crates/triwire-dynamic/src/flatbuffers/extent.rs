@@ -7,7 +7,7 @@ use triwire::internal::flatbuffers::{Reader, Table, Vector, Verifier};
 use triwire::{Error, Limits};
 
 use super::steps::{self, Op, Step};
-use crate::plan::Plan;
+use crate::compiled::CompiledPlan;
 
 /// How many slots or elements tell a part's shape. To judge all at each of many places would take quadratic time.
 pub const JUDGED: usize = 64;
@@ -20,7 +20,13 @@ pub struct Extent {
 }
 
 /// For the FlatBuffer whose root's offset is at `at`. `None` if only zeros follow it, or if it is damaged.
-pub fn short_of_end(plan: &Plan, ty: usize, bytes: &[u8], at: u32, limits: &Limits) -> Option<Extent> {
+pub fn short_of_end(
+    plan: &CompiledPlan,
+    ty: usize,
+    bytes: &[u8],
+    at: u32,
+    limits: &Limits,
+) -> Option<Extent> {
     let len = i32::try_from(bytes.len()).ok()? as u32;
     let (verifier, last) =
         (Verifier::new(bytes, len, limits), bytes.iter().rposition(|&byte| byte != 0)? as u32);
@@ -71,7 +77,7 @@ impl<E: Into<Error>> From<E> for Done {
 type Walk = Result<(), Done>;
 
 struct Walker<'a> {
-    plan: &'a Plan,
+    plan: &'a CompiledPlan,
     verifier: Verifier<'a>,
     /// The position of the last byte that is not zero.
     last: u32,
@@ -114,7 +120,7 @@ impl Walker<'_> {
         if !self.is_new(at) {
             return Ok(());
         }
-        let (table, known) = (self.open(table)?, &steps::tables(self.plan)[ty as usize]);
+        let (table, known) = (self.open(table)?, &self.plan.flatbuffers_read()[ty as usize]);
         for (slot, at) in table.fields().enumerate().filter_map(|(slot, at)| Some((slot, at?))) {
             let Some(step) = known.steps.get(slot).filter(|step| step.op != Op::Gap) else {
                 self.extent.has_unknown = true;
@@ -138,7 +144,7 @@ impl Walker<'_> {
                         let (tag, at) = tagged?;
                         match steps::member(self.plan, union, scalar, tag) {
                             Some(index) => {
-                                let member = &steps::tables(self.plan)[union].steps[index];
+                                let member = &self.plan.flatbuffers_read()[union].steps[index];
                                 self.target(member, self.verifier.reader.follow(at)?, levels - 1)?
                             }
                             None => self.extent.has_unknown |= tag != 0,

@@ -5,9 +5,9 @@ use triwire::internal::flatbuffers::Verifier;
 use triwire::internal::simd::Isa;
 use triwire::{Error, call};
 
-use super::steps::{self, Op, Quick, Step, Table};
+use super::steps::{Op, Quick, Step, Table};
 use crate::codec::{Job, Rules};
-use crate::plan::Plan;
+use crate::compiled::CompiledPlan;
 use crate::protobuf::owner::Owner;
 use crate::record::{Arena, Cells, Record, span};
 
@@ -15,7 +15,7 @@ pub(super) struct Reader<'a, I> {
     pub isa: I,
     pub verifier: Verifier<'a>,
     pub tables: &'a [Table],
-    pub plan: &'a Plan,
+    pub plan: &'a CompiledPlan,
     pub rules: &'a Rules,
     /// The type of the root.
     pub root: usize,
@@ -39,7 +39,7 @@ pub fn root<I: Isa>(
     let reader = &mut Reader {
         isa,
         verifier,
-        tables: steps::tables(plan),
+        tables: plan.flatbuffers_read(),
         plan,
         rules,
         levels: rules.limits.table_levels(),

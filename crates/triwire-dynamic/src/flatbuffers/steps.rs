@@ -96,13 +96,8 @@ impl Widening {
     }
 }
 
-#[inline(always)]
-pub fn tables(plan: &Plan) -> &[Table] {
-    plan.flatbuffers_read.get_or_init(|| plan.tables(|ty| Table::new(plan, ty)))
-}
-
 impl Table {
-    fn new(plan: &Plan, ty: usize) -> Self {
+    pub fn new(plan: &Plan, ty: usize) -> Self {
         let mut steps = Vec::new();
         for (field, cell) in plan.fields(ty) {
             let step = Step::new(plan, ty, field, cell);

@@ -8,21 +8,21 @@ use triwire::{Error, Limits, call};
 use triwire_schema::mapping::{Place, Presence};
 
 use super::steps::{self, Op, Quick, Step, Table};
-use crate::plan::Plan;
+use crate::compiled::CompiledPlan;
 use crate::record::Span;
 
 struct Walker<'a, I> {
     isa: I,
     verifier: Verifier<'a>,
     tables: &'a [Table],
-    plan: &'a Plan,
+    plan: &'a CompiledPlan,
 }
 
 #[inline(always)]
-pub fn root<I: Isa>(isa: I, plan: &Plan, ty: usize, bytes: &[u8], limits: &Limits) -> Result<()> {
+pub fn root<I: Isa>(isa: I, plan: &CompiledPlan, ty: usize, bytes: &[u8], limits: &Limits) -> Result<()> {
     let verifier = Verifier::whole(bytes, false, limits)?;
     let at = verifier.root_table(false, plan.message(ty).identifier)?;
-    let walker = &mut Walker { isa, verifier, tables: steps::tables(plan), plan };
+    let walker = &mut Walker { isa, verifier, tables: plan.flatbuffers_read(), plan };
     walker.table(ty as u32, at, limits.table_levels())
 }
 
@@ -30,7 +30,7 @@ pub fn root<I: Isa>(isa: I, plan: &Plan, ty: usize, bytes: &[u8], limits: &Limit
 /// `budget` that the one around it has left, so nesting buys no more of either.
 #[inline(never)]
 pub fn nested(
-    (plan, ty): (&Plan, u32),
+    (plan, ty): (&CompiledPlan, u32),
     (buffer, bytes): (&[u8], Span),
     limits: &Limits,
     levels: u32,
@@ -40,7 +40,7 @@ pub fn nested(
         return Ok(());
     }
     let verifier = Verifier::new(&buffer[bytes.start as usize..], bytes.len, limits);
-    let walker = &mut Walker { isa: Baseline, verifier, tables: steps::tables(plan), plan };
+    let walker = &mut Walker { isa: Baseline, verifier, tables: plan.flatbuffers_read(), plan };
     walker.verifier.budget = *budget;
     let verified = walker.verifier.root(0, None).and_then(|at| call!(walker.table(ty, at, levels)));
     *budget = walker.verifier.budget;
@@ -49,7 +49,13 @@ pub fn nested(
 
 /// Verifies the FlatBuffer in the bytes that the offset at `at` points at.
 #[inline(never)]
-pub fn nested_field(plan: &Plan, outer: &mut Verifier<'_>, step: &Step, at: u32, levels: u32) -> Result<()> {
+pub fn nested_field(
+    plan: &CompiledPlan,
+    outer: &mut Verifier<'_>,
+    step: &Step,
+    at: u32,
+    levels: u32,
+) -> Result<()> {
     let bytes = step
         .vector_in_place(&outer.reader, at, 1)
         .map(|bytes| Span { start: bytes.start, len: bytes.len })?;

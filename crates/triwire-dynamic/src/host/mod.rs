@@ -49,7 +49,7 @@ pub struct Workspace {
 
 impl Coder {
     pub fn new(ty: &MessageType, options: Options) -> Self {
-        let named = Rules { keep_bad_text: false, ..Rules::new(ty, &options) };
+        let named = Rules { keep_bad_text: false, ..ty.rules(&options) };
         let binary = Rules { keep_unknown: !options.ignore_unknown, reject_unknown: false, ..named };
         Self { ty: ty.clone(), rules: [binary, named] }
     }
@@ -115,7 +115,7 @@ impl Coder {
         fill(Builder::new(record, job, format, budget))?;
         record.bytes.extend_from_slice(&PADDING);
         let leniency = Leniency { absent_vectors: false, absent_members: true, equal_keys: false };
-        record.finish(&job, leniency).map_err(triwire::Error::unplaced)
+        record.complete(&job, leniency).map_err(triwire::Error::unplaced)
     }
 
     /// Replaces the workspace's output with its record.

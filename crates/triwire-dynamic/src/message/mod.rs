@@ -65,7 +65,7 @@ impl Message {
         let state = Recycled::new(
             #[inline(always)]
             || {
-                let named = Rules::new(ty, &options);
+                let named = ty.rules(&options);
                 [Rules { keep_unknown: !options.ignore_unknown, reject_unknown: false, ..named }, named]
             },
         );

@@ -7,9 +7,9 @@ use triwire::internal::{Excerpt, Result};
 use triwire_schema::mapping::{Count, Field, Kind};
 
 use crate::json::number_key;
+use crate::names::Meaning;
 use crate::plan::{Cell, Plan};
 use crate::record::{Block, View};
-use crate::text::Meaning;
 
 /// A field of the message that the steps before it lead to, or one of its elements.
 pub struct Step<'a> {

@@ -5,6 +5,6 @@ pub mod item;
 pub mod owner;
 pub mod read;
 mod read_any;
-mod read_steps;
+pub mod read_steps;
 pub mod write;
-mod write_steps;
+pub mod write_steps;

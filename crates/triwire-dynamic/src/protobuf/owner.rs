@@ -8,14 +8,15 @@ use triwire_schema::mapping::Field;
 
 use super::write;
 use crate::codec::{Job, Rules};
-use crate::plan::{Layout, Plan};
+use crate::compiled::CompiledPlan;
+use crate::plan::Layout;
 use crate::record::{Arena, Block, Span, View};
 use crate::unknown::undeclared_error;
 
 /// The message that is being read.
 #[derive(Clone, Copy)]
 pub struct Owner<'a> {
-    pub plan: &'a Plan,
+    pub plan: &'a CompiledPlan,
     pub rules: &'a Rules,
     pub ty: usize,
     pub block: Block,

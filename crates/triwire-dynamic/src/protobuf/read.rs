@@ -15,7 +15,7 @@ use super::coding::Coding;
 pub use super::read_steps::Table;
 use super::read_steps::{Op, Step};
 use crate::codec::{Job, Rules};
-use crate::plan::Plan;
+use crate::compiled::CompiledPlan;
 use crate::record::{Arena, Block, Cells, Record, Span, span};
 
 pub struct Reader<'a, I> {
@@ -23,7 +23,7 @@ pub struct Reader<'a, I> {
     /// It is padded.
     pub(super) buffer: &'a [u8],
     pub(super) tables: &'a [Table],
-    pub(super) plan: &'a Plan,
+    pub(super) plan: &'a CompiledPlan,
     pub(super) rules: &'a Rules,
     /// The levels of messages that may still be entered.
     pub(super) levels: u32,
@@ -47,8 +47,8 @@ fn unframe(job: &Job<'_>, buffer: &[u8], len: u32) -> Result<Range<u32>> {
 
 impl<'a, I: Isa> Reader<'a, I> {
     #[inline(always)]
-    pub fn new(isa: I, plan: &'a Plan, rules: &'a Rules, buffer: &'a [u8], levels: u32) -> Self {
-        let tables = plan.protobuf_read.get_or_init(|| plan.tables(|ty| Table::new(plan, ty)));
+    pub fn new(isa: I, plan: &'a CompiledPlan, rules: &'a Rules, buffer: &'a [u8], levels: u32) -> Self {
+        let tables = plan.protobuf_read();
         Self { isa, buffer, tables, plan, rules, levels, run_end: 0 }
     }
 

@@ -8,9 +8,9 @@ use triwire_schema::mapping::{Field, Form, Kind, Place};
 
 use super::coding::{Coding, wire_type};
 use super::item;
-pub use super::write_steps::Table;
-use super::write_steps::{Op, Step};
+use super::write_steps::{Op, Step, Table};
 use crate::codec::{Job, Rules};
+use crate::compiled::CompiledPlan;
 use crate::plan::{Omit, Plan};
 use crate::record::{Block, ROOT, View};
 
@@ -21,7 +21,7 @@ struct Writer<'a, I> {
     isa: I,
     out: Output<'a>,
     tables: &'a [Table],
-    plan: &'a Plan,
+    plan: &'a CompiledPlan,
     rules: &'a Rules,
     /// The levels of messages that may still be entered.
     levels: u32,
@@ -65,7 +65,7 @@ pub fn overflow_fields<'a>(
 impl<'a, I: Isa> Writer<'a, I> {
     #[inline(always)]
     fn new(isa: I, &Job { plan, rules, .. }: &Job<'a>, out: &'a mut Vec<u8>) -> Self {
-        let tables = plan.protobuf_write.get_or_init(|| plan.tables(|ty| Table::new(plan, ty)));
+        let tables = plan.protobuf_write();
         Self { isa, out: Output::new(out), tables, plan, rules, levels: rules.levels, failed_at: 0 }
     }
 

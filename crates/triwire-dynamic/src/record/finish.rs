@@ -1,13 +1,12 @@
 //! What is left to do when the input ends: required fields, defaults that are filled in, and the
 //! order of maps. Protobuf may complete a message in a later part, so none of it is known sooner.
 
-use triwire::Error;
 use triwire::internal::Result;
+use triwire::{Error, Limits};
 use triwire_schema::mapping::{Count, Field, Form, Kind, Presence};
 
 use super::arena::Unfinished;
 use super::{Block, ROOT, Record, Span};
-use crate::codec::Job;
 use crate::plan::{Plan, is_filled_in};
 
 /// What a format may leave out or repeat.
@@ -38,12 +37,9 @@ enum Fault {
 
 impl Record {
     #[inline(always)]
-    pub fn finish(&mut self, job: &Job<'_>, leniency: Leniency) -> Result<()> {
-        self.settle(&job.rules.limits)?;
-        if !self.arena.unfinished.is_empty() {
-            self.finish_blocks(job.plan, job.ty, leniency)?;
-        }
-        if job.rules.scrubs { self.scrub(job).map(drop) } else { Ok(()) }
+    pub fn finish(&mut self, plan: &Plan, root: usize, limits: &Limits, leniency: Leniency) -> Result<()> {
+        self.settle(limits)?;
+        if self.arena.unfinished.is_empty() { Ok(()) } else { self.finish_blocks(plan, root, leniency) }
     }
 
     #[inline(never)]

@@ -2,12 +2,9 @@
 
 mod decimal;
 mod literal;
-mod names;
 pub mod pieces;
 mod print;
 pub mod read;
 mod scanner;
 pub mod write;
 mod write_unknown;
-
-pub use self::names::{Meaning, Names};

@@ -48,7 +48,7 @@ pub fn root(job: &Job<'_>, record: &mut Record, mut input: impl Read) -> Result<
         text.drain(..end);
     }
     record.arena.close(frame, ROOT, 0);
-    record.finish(job, Leniency::PROTOBUF).map_err(triwire::Error::unplaced)?;
+    record.finish(job.plan, job.ty, limits, Leniency::PROTOBUF).map_err(triwire::Error::unplaced)?;
     Ok(len)
 }
 

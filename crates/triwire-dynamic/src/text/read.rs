@@ -10,18 +10,19 @@ use triwire::well_known::text::unknown_any;
 use triwire_schema::mapping::{Field, Form, Kind, Number, Scalar, WellKnown};
 
 use super::literal::is_identifier;
-use super::names::{Meaning, Names};
 use super::scanner::Scanner;
 use crate::Format;
 use crate::codec::{Job, Rules};
-use crate::plan::{Omit, Plan};
+use crate::compiled::CompiledPlan;
+use crate::names::{Meaning, Names};
+use crate::plan::Omit;
 use crate::record::{Arena, Block, Leniency, ROOT, Record, Span};
 use crate::unknown::undeclared_error;
 
 struct Reader<'a> {
     input: Scanner<'a>,
     names: &'a Names,
-    plan: &'a Plan,
+    plan: &'a CompiledPlan,
     rules: &'a Rules,
     /// The levels of messages that may still be entered.
     levels: u32,
@@ -36,7 +37,7 @@ struct Reader<'a> {
 /// Reads the first `len` bytes of the record.
 pub fn root(job: &Job<'_>, record: &mut Record, len: u32) -> Result<()> {
     Reader::new(job, &record.bytes[..len as usize], len).fields(&mut record.arena, job.ty, 0, None)?;
-    record.finish(job, Leniency::PROTOBUF)
+    record.finish(job.plan, job.ty, &job.rules.limits, Leniency::PROTOBUF)
 }
 
 /// Adds to the root its fields up to `end`. A field that reaches past that is an error.
@@ -279,7 +280,7 @@ impl Reader<'_> {
         self.keep_bad_text = outer;
 
         let (job, start) = (Job { plan: self.plan, ty, rules: &rules }, arena.made.len());
-        inner.finish(&job, Leniency::PROTOBUF)?;
+        inner.finish(self.plan, ty, &rules.limits, Leniency::PROTOBUF)?;
         inner.encode(job, Format::Protobuf, &mut arena.made)?;
         // Each level of them copies the bytes within it once more.
         arena.charge(rules.budget - inner.arena.budget_left() + (arena.made.len() - start) as u64)?;

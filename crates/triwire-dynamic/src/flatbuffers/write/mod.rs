@@ -1,17 +1,16 @@
 //! Writes a FlatBuffer: each table's inline fields, and then what its offsets point at.
 
 mod any;
-mod steps;
+pub mod steps;
 
 use triwire::call;
 use triwire::internal::Result;
 use triwire::internal::flatbuffers::Builder;
 use triwire::internal::simd::Isa;
 
-pub use self::steps::Table;
-use self::steps::{Op, Step};
+use self::steps::{Op, Step, Table};
 use crate::codec::{Job, Rules};
-use crate::plan::Plan;
+use crate::compiled::CompiledPlan;
 use crate::record::{Block, ROOT, View};
 
 /// It does not count towards the limit on size.
@@ -21,7 +20,7 @@ struct Writer<'a, I> {
     isa: I,
     builder: Builder<'a>,
     tables: &'a [Table],
-    plan: &'a Plan,
+    plan: &'a CompiledPlan,
     rules: &'a Rules,
     /// The tables that may still be entered.
     levels: u32,
@@ -37,7 +36,7 @@ pub fn root<I: Isa>(
     out: &mut Vec<u8>,
     framed: bool,
 ) -> Result<()> {
-    let tables = plan.flatbuffers_write.get_or_init(|| plan.tables(|ty| Table::new(plan, ty)));
+    let tables = plan.flatbuffers_write();
     let writer = &mut Writer {
         isa,
         builder: Builder::new(out, &rules.limits),

@@ -5,7 +5,7 @@ mod bare;
 mod fields;
 mod flatc;
 mod open;
-mod steps;
+pub mod steps;
 mod well_known;
 
 use std::ops::{Deref, DerefMut};
@@ -19,17 +19,16 @@ use triwire_schema::mapping::Style;
 
 use self::fields::Object;
 use self::flatc::{Overflow, PendingUnion};
-pub use self::steps::Tables;
-use self::steps::{Op, Step, Table};
+use self::steps::{Op, Step, Table, Tables};
 use crate::codec::{Job, Rules};
-use crate::plan::Plan;
+use crate::compiled::CompiledPlan;
 use crate::record::{Arena, Block, Record, span};
 
 struct Reader<'a, I> {
     isa: I,
     walk: Walk<'a>,
     tables: &'a Tables,
-    plan: &'a Plan,
+    plan: &'a CompiledPlan,
     rules: &'a Rules,
     /// Those of the objects that are being read, innermost last.
     unions: Vec<PendingUnion>,
@@ -55,7 +54,7 @@ impl<'a, I> DerefMut for Reader<'a, I> {
 #[inline(always)]
 pub fn root<I: Isa>(isa: I, job: &Job<'_>, record: &mut Record, len: u32) -> Result<()> {
     let Job { plan, ty, rules } = *job;
-    let tables = plan.json_read[rules.style as usize].get_or_init(|| Tables::new(plan, rules.style));
+    let tables = plan.json_read(rules.style);
     let input = Input::new(isa, &record.bytes, len, rules.style == Style::Flatc)
         .map_err(|error| any::bad_text(job, &record.bytes, error))?
         .exact(plan.message(ty).is_exact && rules.style == Style::Plain);

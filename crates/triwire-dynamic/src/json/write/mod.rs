@@ -2,7 +2,7 @@
 
 mod any;
 mod bare;
-mod steps;
+pub mod steps;
 mod well_known;
 
 use triwire::internal::Result;
@@ -11,18 +11,17 @@ use triwire::internal::simd::Isa;
 use triwire::{Error, JsonStyle, call};
 use triwire_schema::mapping::Style;
 
-pub use self::steps::Tables;
-use self::steps::{Op, Step, Table};
+use self::steps::{Op, Step, Table, Tables};
 use super::special;
 use crate::codec::{Job, Rules};
-use crate::plan::Plan;
+use crate::compiled::CompiledPlan;
 use crate::record::{Block, ROOT, View};
 
 struct Writer<'a, I> {
     isa: I,
     out: Output<'a>,
     tables: &'a Tables,
-    plan: &'a Plan,
+    plan: &'a CompiledPlan,
     rules: &'a Rules,
     /// The levels of messages that may still be entered.
     levels: u32,
@@ -39,7 +38,7 @@ pub fn root<I: Isa>(
     out: &mut Vec<u8>,
     as_line: bool,
 ) -> Result<()> {
-    let tables = plan.json_write[rules.style as usize].get_or_init(|| Tables::new(plan, rules.style));
+    let tables = plan.json_write(rules.style);
     let budget = rules.limits.budget(record.bytes.len() as u32);
     let writer = &mut Writer {
         isa,

@@ -1,0 +1,76 @@
+//! A plan together with the steps that each codec compiles from it.
+//!
+//! The steps are cached here and not in the [`Plan`], so that the plan and the record depend on no codec.
+
+use std::ops::Deref;
+use std::sync::OnceLock;
+
+use triwire_schema::mapping::{Mapping, Style};
+
+use crate::plan::Plan;
+use crate::{flatbuffers, json, protobuf};
+
+/// A codec's steps are compiled when the codec is first used. JSON has one set for each style.
+pub struct CompiledPlan {
+    plan: Plan,
+    protobuf_read: OnceLock<Vec<protobuf::read_steps::Table>>,
+    protobuf_write: OnceLock<Vec<protobuf::write_steps::Table>>,
+    flatbuffers_read: OnceLock<Vec<flatbuffers::steps::Table>>,
+    flatbuffers_write: OnceLock<Vec<flatbuffers::write::steps::Table>>,
+    json_read: [OnceLock<json::read::steps::Tables>; 3],
+    json_write: [OnceLock<json::write::steps::Tables>; 3],
+}
+
+impl CompiledPlan {
+    pub fn new(mapping: Mapping) -> Self {
+        Self {
+            plan: Plan::new(mapping),
+            protobuf_read: OnceLock::new(),
+            protobuf_write: OnceLock::new(),
+            flatbuffers_read: OnceLock::new(),
+            flatbuffers_write: OnceLock::new(),
+            json_read: Default::default(),
+            json_write: Default::default(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn protobuf_read(&self) -> &[protobuf::read_steps::Table] {
+        self.protobuf_read.get_or_init(|| self.tables(|ty| protobuf::read_steps::Table::new(self, ty)))
+    }
+
+    #[inline(always)]
+    pub fn protobuf_write(&self) -> &[protobuf::write_steps::Table] {
+        self.protobuf_write.get_or_init(|| self.tables(|ty| protobuf::write_steps::Table::new(self, ty)))
+    }
+
+    #[inline(always)]
+    pub fn flatbuffers_read(&self) -> &[flatbuffers::steps::Table] {
+        self.flatbuffers_read.get_or_init(|| self.tables(|ty| flatbuffers::steps::Table::new(self, ty)))
+    }
+
+    #[inline(always)]
+    pub fn flatbuffers_write(&self) -> &[flatbuffers::write::steps::Table] {
+        self.flatbuffers_write
+            .get_or_init(|| self.tables(|ty| flatbuffers::write::steps::Table::new(self, ty)))
+    }
+
+    #[inline(always)]
+    pub fn json_read(&self, style: Style) -> &json::read::steps::Tables {
+        self.json_read[style as usize].get_or_init(|| json::read::steps::Tables::new(self, style))
+    }
+
+    #[inline(always)]
+    pub fn json_write(&self, style: Style) -> &json::write::steps::Tables {
+        self.json_write[style as usize].get_or_init(|| json::write::steps::Tables::new(self, style))
+    }
+}
+
+impl Deref for CompiledPlan {
+    type Target = Plan;
+
+    #[inline(always)]
+    fn deref(&self) -> &Plan {
+        &self.plan
+    }
+}
