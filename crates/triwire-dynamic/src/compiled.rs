@@ -17,8 +17,8 @@ pub struct CompiledPlan {
     protobuf_write: OnceLock<Vec<protobuf::write_steps::Table>>,
     flatbuffers_read: OnceLock<Vec<flatbuffers::steps::Table>>,
     flatbuffers_write: OnceLock<Vec<flatbuffers::write::steps::Table>>,
-    json_read: [OnceLock<json::read::steps::Tables>; 3],
-    json_write: [OnceLock<json::write::steps::Tables>; 3],
+    json_read: [OnceLock<json::read::steps::JsonReadTables>; 3],
+    json_write: [OnceLock<json::write::steps::JsonWriteTables>; 3],
 }
 
 impl CompiledPlan {
@@ -56,13 +56,13 @@ impl CompiledPlan {
     }
 
     #[inline(always)]
-    pub fn json_read(&self, style: Style) -> &json::read::steps::Tables {
-        self.json_read[style as usize].get_or_init(|| json::read::steps::Tables::new(self, style))
+    pub fn json_read(&self, style: Style) -> &json::read::steps::JsonReadTables {
+        self.json_read[style as usize].get_or_init(|| json::read::steps::JsonReadTables::new(self, style))
     }
 
     #[inline(always)]
-    pub fn json_write(&self, style: Style) -> &json::write::steps::Tables {
-        self.json_write[style as usize].get_or_init(|| json::write::steps::Tables::new(self, style))
+    pub fn json_write(&self, style: Style) -> &json::write::steps::JsonWriteTables {
+        self.json_write[style as usize].get_or_init(|| json::write::steps::JsonWriteTables::new(self, style))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use triwire::internal::Result;
 use triwire::internal::mem::growth;
-use triwire::well_known::text::{format_duration, format_timestamp};
+use triwire::internal::rules::json::well_known::{format_duration, format_timestamp};
 use triwire::{Error, Limits};
 use triwire_schema::mapping::WellKnown;
 

@@ -7,8 +7,8 @@ use triwire::Limits;
 use triwire::internal::Result;
 use triwire::internal::json;
 use triwire::internal::json::Fragment;
+use triwire::internal::rules::json::well_known::unknown_any;
 use triwire::internal::simd::Baseline;
-use triwire::well_known::text::unknown_any;
 use triwire_schema::mapping::{Bare, Field, Kind, Scalar, Style, WellKnown};
 
 use crate::plan::Plan;
@@ -30,15 +30,15 @@ fn key_fragment(name: &str) -> Option<Fragment> {
 
 /// A form other than an object of the message's fields.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Special {
+pub enum SpecialForm {
     WellKnown(WellKnown),
     Bare(Bare),
 }
 
-pub fn special(plan: &Plan, ty: usize, style: Style) -> Option<Special> {
+pub fn special_form(plan: &Plan, ty: usize, style: Style) -> Option<SpecialForm> {
     let message = plan.message(ty);
-    let bare = message.bare.filter(|_| style == Style::Plain).map(Special::Bare);
-    message.well_known.filter(|_| style != Style::Flatc).map(Special::WellKnown).or(bare)
+    let bare = message.bare.filter(|_| style == Style::Plain).map(SpecialForm::Bare);
+    message.well_known.filter(|_| style != Style::Flatc).map(SpecialForm::WellKnown).or(bare)
 }
 
 /// Whether `null` is a value of the field, and not its absence.
@@ -48,7 +48,7 @@ fn holds_null(plan: &Plan, field: &Field, style: Style) -> bool {
             style != Style::Flatc && number.enumeration.is_some_and(|index| plan.mapping.enums[index].is_null)
         }
         Kind::Message { index, .. } => {
-            special(plan, index, style) == Some(Special::WellKnown(WellKnown::Value))
+            special_form(plan, index, style) == Some(SpecialForm::WellKnown(WellKnown::Value))
         }
         _ => false,
     }

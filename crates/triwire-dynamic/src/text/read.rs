@@ -4,9 +4,9 @@
 //! of its own in the same pass.
 
 use triwire::Error;
+use triwire::internal::rules::json::well_known::unknown_any;
 use triwire::internal::rules::spelling::suggest;
 use triwire::internal::{Excerpt, Result};
-use triwire::well_known::text::unknown_any;
 use triwire_schema::mapping::{Field, Form, Kind, Number, Scalar, WellKnown};
 
 use super::literal::is_identifier;
@@ -195,10 +195,10 @@ impl Reader<'_> {
         {
             return Ok(Some(word));
         }
-        self.any_value(arena, field)
+        self.general_value(arena, field)
     }
 
-    fn any_value(&mut self, arena: &mut Arena, field: &Field) -> Result<Option<u64>> {
+    fn general_value(&mut self, arena: &mut Arena, field: &Field) -> Result<Option<u64>> {
         let (at, start) = (self.input.position(), arena.made.len());
         match field.kind {
             Kind::Message { index, .. } => return self.message(arena, index),

@@ -4,8 +4,6 @@
 
 mod generated;
 mod helpers;
-#[doc(hidden)]
-pub mod text;
 
 pub use generated::google::protobuf::*;
 

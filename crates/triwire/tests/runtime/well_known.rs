@@ -1,6 +1,6 @@
 //! Timestamps against a calendar that counts days, and durations and paths against ProtoJSON's rules.
 
-use triwire::well_known::text::*;
+use triwire::internal::rules::json::well_known::*;
 
 const FIRST: i64 = -62_135_596_800;
 const LAST: i64 = 253_402_300_799;

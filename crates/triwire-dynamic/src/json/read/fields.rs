@@ -3,18 +3,18 @@
 use triwire::internal::Result;
 use triwire::internal::json::Reader as Input;
 use triwire::internal::json::walk::{Fields, Key, Meaning, Owner, given_twice, unknown_key};
+use triwire::internal::rules::json::well_known::ANY_TYPE;
 use triwire::internal::simd::Isa;
-use triwire::well_known::text::ANY_TYPE;
 use triwire::{Error, call};
 use triwire_schema::mapping::Style;
 
-use super::steps::{Op, Step, Table};
+use super::steps::{JsonReadOp, JsonReadStep, JsonReadTable};
 use super::{Reader, leaf};
 use crate::record::{Arena, Block, ROOT};
 
 pub struct Object<'r> {
     pub arena: &'r mut Arena,
-    pub table: &'r Table,
+    pub table: &'r JsonReadTable,
     pub block: Block,
 }
 
@@ -56,16 +56,22 @@ impl<'a, J: Isa> Fields<Reader<'a, J>> for Object<'_> {
         let (arena, table, block) = (&mut *self.arena, self.table, self.block);
         let (step, at) = (&table.steps[meaning.index as usize], r.input.position());
         let read = match (step.op, step.element, r.input.quick_peek()) {
-            (Op::Message, _, b'{') => r.object(arena, step.child),
-            (Op::List, Op::Message, b'[') => call!(r.objects(&mut *arena, step.child)),
-            (Op::List, _, b'[') => call!(r.list(&mut *arena, table, step)),
-            _ => return r.any_field(arena, table, step, block),
+            (JsonReadOp::Message, _, b'{') => r.object(arena, step.child),
+            (JsonReadOp::List, JsonReadOp::Message, b'[') => call!(r.objects(&mut *arena, step.child)),
+            (JsonReadOp::List, _, b'[') => call!(r.list(&mut *arena, table, step)),
+            _ => return r.general_field(arena, table, step, block),
         };
         r.set_field(arena, (table, step, block), read, at)
     }
 
-    fn any_field(&mut self, r: &mut Reader<'a, J>, index: u32, _: &mut [u64], (): &mut ()) -> Result<bool> {
-        r.any_field(self.arena, self.table, &self.table.steps[index as usize], self.block)
+    fn general_field(
+        &mut self,
+        r: &mut Reader<'a, J>,
+        index: u32,
+        _: &mut [u64],
+        (): &mut (),
+    ) -> Result<bool> {
+        r.general_field(self.arena, self.table, &self.table.steps[index as usize], self.block)
     }
 
     fn special(
@@ -109,16 +115,22 @@ impl<I: Isa> Reader<'_, I> {
     /// Reads the value of a field in any form, and says whether that has set it. A union of the `flatc` style keeps
     /// count of its keys itself.
     #[inline(always)]
-    fn any_field(&mut self, arena: &mut Arena, table: &Table, step: &Step, block: Block) -> Result<bool> {
-        call!(self.any_field_inline(arena, table, step, block))
+    fn general_field(
+        &mut self,
+        arena: &mut Arena,
+        table: &JsonReadTable,
+        step: &JsonReadStep,
+        block: Block,
+    ) -> Result<bool> {
+        call!(self.general_field_inline(arena, table, step, block))
     }
 
     #[inline(always)]
-    fn any_field_inline(
+    fn general_field_inline(
         &mut self,
         arena: &mut Arena,
-        table: &Table,
-        step: &Step,
+        table: &JsonReadTable,
+        step: &JsonReadStep,
         block: Block,
     ) -> Result<bool> {
         self.input.peek();
@@ -127,8 +139,8 @@ impl<I: Isa> Reader<'_, I> {
         }
         let at = self.input.position();
         let read = match step.op {
-            Op::Union => return self.union_part(arena, table, step, block, false).map(|()| false),
-            Op::List => self.any_value(arena, table, step),
+            JsonReadOp::Union => return self.union_part(arena, table, step, block, false).map(|()| false),
+            JsonReadOp::List => self.general_value(arena, table, step),
             op => self.value(arena, op, table, step),
         };
         self.set_field(arena, (table, step, block), read, at)
@@ -139,7 +151,7 @@ impl<I: Isa> Reader<'_, I> {
     fn set_field(
         &self,
         arena: &mut Arena,
-        (table, step, block): (&Table, &Step, Block),
+        (table, step, block): (&JsonReadTable, &JsonReadStep, Block),
         read: Result<u64>,
         at: u32,
     ) -> Result<bool> {
@@ -151,7 +163,7 @@ impl<I: Isa> Reader<'_, I> {
 
     #[cold]
     #[inline(never)]
-    fn forgive_field(&self, error: Error, table: &Table, step: &Step) -> Result<()> {
+    fn forgive_field(&self, error: Error, table: &JsonReadTable, step: &JsonReadStep) -> Result<()> {
         self.forgive(error.in_field(&self.plan.field(&table.frame, step.cell.index).name))
     }
 }

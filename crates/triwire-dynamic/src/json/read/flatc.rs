@@ -13,7 +13,7 @@ use triwire_schema::mapping::{
 };
 
 use super::Reader;
-use super::steps::{Op, Step, Table};
+use super::steps::{JsonReadOp, JsonReadStep, JsonReadTable};
 use crate::codec::Job;
 use crate::record::{Arena, Block, Record, Span};
 use crate::{Format, flatbuffers, protobuf};
@@ -56,14 +56,14 @@ impl<I: Isa> Reader<'_, I> {
     pub(super) fn flatc_member(
         &mut self,
         arena: &mut Arena,
-        table: &Table,
+        table: &JsonReadTable,
         block: Block,
         key: &[u8],
     ) -> Result<bool> {
         let ty = table.frame.ty as usize;
         let union = key.strip_suffix(UNION_TAG_SUFFIX.as_bytes()).and_then(|name| table.keys.get(name));
         if let Some(step) =
-            union.map(|&index| &table.steps[index as usize]).filter(|step| step.op == Op::Union)
+            union.map(|&index| &table.steps[index as usize]).filter(|step| step.op == JsonReadOp::Union)
         {
             if !self.input.eat_null() {
                 self.union_part(arena, table, step, block, true)?;
@@ -87,8 +87,8 @@ impl<I: Isa> Reader<'_, I> {
     pub(super) fn union_part(
         &mut self,
         arena: &mut Arena,
-        table: &Table,
-        step: &Step,
+        table: &JsonReadTable,
+        step: &JsonReadStep,
         block: Block,
         is_tag: bool,
     ) -> Result<()> {
@@ -129,7 +129,7 @@ impl<I: Isa> Reader<'_, I> {
     }
 
     /// Checks the unions of an object that has ended, of which it saw only one key.
-    pub(super) fn end_unions(&mut self, table: &Table, block: Block) -> Result<()> {
+    pub(super) fn end_unions(&mut self, table: &JsonReadTable, block: Block) -> Result<()> {
         while let Some(pending) = self.unions.pop_if(|pending| pending.block == block) {
             let (field, mut tags) = (self.plan.field(&table.frame, pending.index), self.input);
             let lacks = |what: &str, at| {
@@ -183,7 +183,7 @@ impl<I: Isa> Reader<'_, I> {
         let block = arena.block(&table.frame).map_err(|error| error.at(self.input.position()))?;
         match tag {
             Tag::Member(index) => {
-                let word = self.any_value(arena, table, &table.steps[index])?;
+                let word = self.general_value(arena, table, &table.steps[index])?;
                 arena.insert(self.plan, &table.frame, block, &table.steps[index].cell, word)?;
             }
             Tag::None if self.input.eat_null() => {}
@@ -225,7 +225,7 @@ impl<I: Isa> Reader<'_, I> {
         let (value, step) = (&self.plan.message(ty).fields[1], &self.tables.messages[ty].steps[1]);
         let start = self.input;
         let entry = call!(self.object(&mut *arena, ty as u32))?;
-        if step.op != Op::Enum || arena.field(entry as Block, step.cell).is_some() {
+        if step.op != JsonReadOp::Enum || arena.field(entry as Block, step.cell).is_some() {
             return Ok(entry);
         }
         // Only a second look tells a value that was ignored from one that is absent.
@@ -237,7 +237,7 @@ impl<I: Isa> Reader<'_, I> {
             if key.bytes() != value.name.as_bytes() {
                 self.skip_value()?;
             } else if !self.input.eat_null() {
-                read = self.any_enum(value, step);
+                read = self.general_enum(value, step);
             }
         }
         self.input = end;
@@ -255,7 +255,7 @@ impl<I: Isa> Reader<'_, I> {
             separator = b',';
             let step =
                 steps.next().ok_or_else(|| self.input.unexpected("`]` after the struct's last member"))?;
-            match self.any_value(arena, table, step) {
+            match self.general_value(arena, table, step) {
                 Ok(word) => arena.insert(self.plan, &table.frame, block, &step.cell, word)?,
                 Err(error) => {
                     self.forgive(error.in_field(&self.plan.field(&table.frame, step.cell.index).name))?

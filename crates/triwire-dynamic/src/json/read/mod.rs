@@ -1,9 +1,9 @@
 //! Reads JSON into a record, by the runtime's [walk](triwire::internal::json::walk).
 
-mod any;
 mod bare;
 mod fields;
 mod flatc;
+mod general;
 mod open;
 pub mod steps;
 mod well_known;
@@ -19,7 +19,7 @@ use triwire_schema::mapping::Style;
 
 use self::fields::Object;
 use self::flatc::{Overflow, PendingUnion};
-use self::steps::{Op, Step, Table, Tables};
+use self::steps::{JsonReadOp, JsonReadStep, JsonReadTable, JsonReadTables};
 use crate::codec::{Job, Rules};
 use crate::compiled::CompiledPlan;
 use crate::record::{Arena, Block, Record, span};
@@ -27,7 +27,7 @@ use crate::record::{Arena, Block, Record, span};
 struct Reader<'a, I> {
     isa: I,
     walk: Walk<'a>,
-    tables: &'a Tables,
+    tables: &'a JsonReadTables,
     plan: &'a CompiledPlan,
     rules: &'a Rules,
     /// Those of the objects that are being read, innermost last.
@@ -56,13 +56,13 @@ pub fn root<I: Isa>(isa: I, job: &Job<'_>, record: &mut Record, len: u32) -> Res
     let Job { plan, ty, rules } = *job;
     let tables = plan.json_read(rules.style);
     let input = Input::new(isa, &record.bytes, len, rules.style == Style::Flatc)
-        .map_err(|error| any::bad_text(job, &record.bytes, error))?
+        .map_err(|error| general::bad_text(job, &record.bytes, error))?
         .exact(plan.message(ty).is_exact && rules.style == Style::Plain);
     let gaps = Gaps::get(len as usize);
     let walk = Walk::new(input, &gaps, &rules.limits, rules.levels, !rules.reject_unknown);
     let reader = &mut Reader { isa, walk, tables, plan, rules, unions: Vec::new(), overflows: Vec::new() };
-    match super::special(plan, ty, rules.style) {
-        Some(_) => reader.any_message(&mut record.arena, ty)?,
+    match super::special_form(plan, ty, rules.style) {
+        Some(_) => reader.general_message(&mut record.arena, ty)?,
         None => reader.object_inline(&mut record.arena, &tables.messages[ty])?,
     };
     reader.input.end()?;
@@ -81,7 +81,7 @@ impl<I: Isa> Reader<'_, I> {
 
     /// The same, with its loop inlined.
     #[inline(always)]
-    fn object_inline(&mut self, arena: &mut Arena, table: &Table) -> Result<u64> {
+    fn object_inline(&mut self, arena: &mut Arena, table: &JsonReadTable) -> Result<u64> {
         let (start, block) = (self.input.position(), self.enter(arena, table)?);
         walk::object_inline(self.isa, self, Object { arena, table, block })?;
         Ok(self.leave(arena, table, block, start))
@@ -89,14 +89,14 @@ impl<I: Isa> Reader<'_, I> {
 
     /// Goes one level down, into a new block.
     #[inline(always)]
-    fn enter(&mut self, arena: &mut Arena, table: &Table) -> Result<Block> {
+    fn enter(&mut self, arena: &mut Arena, table: &JsonReadTable) -> Result<Block> {
         self.descend()?;
         arena.block(&table.frame).map_err(|error| error.at(self.input.position()))
     }
 
     /// Comes back from the block of the message at `start`, and returns its word.
     #[inline(always)]
-    fn leave(&mut self, arena: &mut Arena, table: &Table, block: Block, start: u32) -> u64 {
+    fn leave(&mut self, arena: &mut Arena, table: &JsonReadTable, block: Block, start: u32) -> u64 {
         self.levels += 1;
         arena.close(&table.frame, block, start);
         block.into()
@@ -110,30 +110,37 @@ impl<I: Isa> Reader<'_, I> {
     }
 
     #[inline(always)]
-    fn list(&mut self, arena: &mut Arena, table: &Table, step: &Step) -> Result<u64> {
+    fn list(&mut self, arena: &mut Arena, table: &JsonReadTable, step: &JsonReadStep) -> Result<u64> {
         let list = arena.start_list();
         walk::array(self.isa, self, &mut Values { arena, table, step, list })?;
         Ok(arena.end_list(list)?.word())
     }
 
     #[inline(always)]
-    fn value(&mut self, arena: &mut Arena, op: Op, table: &Table, step: &Step) -> Result<u64> {
+    fn value(
+        &mut self,
+        arena: &mut Arena,
+        op: JsonReadOp,
+        table: &JsonReadTable,
+        step: &JsonReadStep,
+    ) -> Result<u64> {
         let (isa, input) = (self.isa, &mut self.walk.input);
         let field = || self.plan.field(&table.frame, step.cell.index);
         match op {
-            Op::Integer => {
+            JsonReadOp::Integer => {
                 input.integer(isa, step.min, step.max).or_else(|error| self.symbolic_integer(field(), error))
             }
-            Op::Bool => input.bool().map(u64::from),
-            Op::F32 => input.float(isa).map(|value: f32| value.to_bits().into()),
-            Op::F64 => input.float(isa).map(f64::to_bits),
-            Op::String => input.string(isa, &mut arena.made).map(|text| arena.text(text)),
-            Op::Enum => {
-                leaf(isa, input, self.tables, Op::Enum, step).map_or_else(|| self.any_enum(field(), step), Ok)
+            JsonReadOp::Bool => input.bool().map(u64::from),
+            JsonReadOp::F32 => input.float(isa).map(|value: f32| value.to_bits().into()),
+            JsonReadOp::F64 => input.float(isa).map(f64::to_bits),
+            JsonReadOp::String => input.string(isa, &mut arena.made).map(|text| arena.text(text)),
+            JsonReadOp::Enum => leaf(isa, input, self.tables, JsonReadOp::Enum, step)
+                .map_or_else(|| self.general_enum(field(), step), Ok),
+            JsonReadOp::Message => call!(self.object(&mut *arena, step.child)),
+            JsonReadOp::Map => self.map(arena, step.child as usize),
+            JsonReadOp::List | JsonReadOp::Union | JsonReadOp::General => {
+                self.general_element(arena, field(), step)
             }
-            Op::Message => call!(self.object(&mut *arena, step.child)),
-            Op::Map => self.map(arena, step.child as usize),
-            Op::List | Op::Union | Op::Other => self.any_element(arena, field(), step),
         }
     }
 
@@ -148,13 +155,13 @@ impl<I: Isa> Reader<'_, I> {
 /// A list of messages that are objects.
 struct Objects<'r> {
     arena: &'r mut Arena,
-    table: &'r Table,
+    table: &'r JsonReadTable,
     list: u32,
 }
 
 impl<'a, J: Isa> Elements<Reader<'a, J>> for Objects<'_> {
     #[inline(always)]
-    fn any<I: Isa>(&mut self, _: I, r: &mut Reader<'a, J>) -> Result<()> {
+    fn general<I: Isa>(&mut self, _: I, r: &mut Reader<'a, J>) -> Result<()> {
         let position = self.arena.count(self.list);
         let word = r.object_inline(self.arena, self.table).map_err(|error| error.in_element(position))?;
         self.arena.push(word);
@@ -165,8 +172,8 @@ impl<'a, J: Isa> Elements<Reader<'a, J>> for Objects<'_> {
 /// Any other list.
 struct Values<'r> {
     arena: &'r mut Arena,
-    table: &'r Table,
-    step: &'r Step,
+    table: &'r JsonReadTable,
+    step: &'r JsonReadStep,
     list: u32,
 }
 
@@ -179,7 +186,7 @@ impl<'a, J: Isa> Elements<Reader<'a, J>> for Values<'_> {
     }
 
     #[inline(always)]
-    fn any<I: Isa>(&mut self, _: I, r: &mut Reader<'a, J>) -> Result<()> {
+    fn general<I: Isa>(&mut self, _: I, r: &mut Reader<'a, J>) -> Result<()> {
         // A value that fails leaves the elements of its own lists on top of this one's.
         let position = self.arena.count(self.list);
         match r.value(self.arena, self.step.element, self.table, self.step) {
@@ -192,14 +199,20 @@ impl<'a, J: Isa> Elements<Reader<'a, J>> for Values<'_> {
 
 /// Reads a value in its usual form.
 #[inline(always)]
-fn leaf<I: Isa>(isa: I, input: &mut Input<'_>, tables: &Tables, op: Op, step: &Step) -> Option<u64> {
+fn leaf<I: Isa>(
+    isa: I,
+    input: &mut Input<'_>,
+    tables: &JsonReadTables,
+    op: JsonReadOp,
+    step: &JsonReadStep,
+) -> Option<u64> {
     match op {
-        Op::Integer => input.quick_integer(isa, step.min, step.max),
-        Op::Bool => input.quick_bool().map(u64::from),
-        Op::F32 => input.quick_float(isa).map(|value: f32| value.to_bits().into()),
-        Op::F64 => input.quick_float(isa).map(f64::to_bits),
-        Op::String => input.quick_string(isa).map(span),
-        Op::Enum => {
+        JsonReadOp::Integer => input.quick_integer(isa, step.min, step.max),
+        JsonReadOp::Bool => input.quick_bool().map(u64::from),
+        JsonReadOp::F32 => input.quick_float(isa).map(|value: f32| value.to_bits().into()),
+        JsonReadOp::F64 => input.quick_float(isa).map(f64::to_bits),
+        JsonReadOp::String => input.quick_string(isa).map(span),
+        JsonReadOp::Enum => {
             for (names, words) in &tables.enums[step.child as usize].groups {
                 if let Some(position) = input.quick_choice(isa, names) {
                     return Some(words[position]);
@@ -207,6 +220,10 @@ fn leaf<I: Isa>(isa: I, input: &mut Input<'_>, tables: &Tables, op: Op, step: &S
             }
             None
         }
-        Op::Message | Op::List | Op::Map | Op::Union | Op::Other => None,
+        JsonReadOp::Message
+        | JsonReadOp::List
+        | JsonReadOp::Map
+        | JsonReadOp::Union
+        | JsonReadOp::General => None,
     }
 }

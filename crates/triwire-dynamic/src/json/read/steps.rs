@@ -8,7 +8,7 @@ use triwire::internal::json::Fragment;
 use triwire::internal::json::walk::Owner;
 use triwire_schema::mapping::{Count, Enum, Field, Form, Kind, Number, Place, Scalar, Style};
 
-use crate::json::{holds_null, quoted, special};
+use crate::json::{holds_null, quoted, special_form};
 use crate::plan::{Cell, Frame, Plan};
 
 /// So many names of an enum are compared at once, which needs no branch.
@@ -19,41 +19,41 @@ const MOST_GROUPS: usize = 4;
 /// How many have been made. Each has gaps of its own, which may outlive it.
 static TABLES: AtomicU64 = AtomicU64::new(0);
 
-pub struct Tables {
-    pub messages: Vec<Table>,
-    pub enums: Vec<Names>,
+pub struct JsonReadTables {
+    pub messages: Vec<JsonReadTable>,
+    pub enums: Vec<EnumNames>,
 }
 
-pub struct Table {
+pub struct JsonReadTable {
     pub frame: Frame,
     pub owner: Owner,
     /// By the field's position.
-    pub steps: Vec<Step>,
+    pub steps: Vec<JsonReadStep>,
     /// Every spelling of a key, with its field's position.
     pub keys: HashMap<Box<[u8]>, u32>,
-    /// Whether any step is [`Op::Union`].
+    /// Whether any step is [`JsonReadOp::Union`].
     pub has_unions: bool,
 }
 
-pub struct Step {
+pub struct JsonReadStep {
     pub cell: Cell,
     /// The range of an integer.
     pub min: i64,
     pub max: u64,
     /// The position of a message's type, or of an enum.
     pub child: u32,
-    pub op: Op,
+    pub op: JsonReadOp,
     /// What a list holds. For a singular field, the same as `op`.
-    pub element: Op,
+    pub element: JsonReadOp,
     /// As `op`, if the inner loop may set the field.
-    pub quick: Op,
+    pub quick: JsonReadOp,
     pub holds_null: bool,
     /// Whether the inner loop may note a `null` as its absence.
     pub is_nullable: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Op {
+pub enum JsonReadOp {
     Integer,
     Bool,
     F32,
@@ -65,25 +65,25 @@ pub enum Op {
     Map,
     /// In the `flatc` style, where its tag has a key of its own.
     Union,
-    Other,
+    General,
 }
 
-pub struct Names {
+pub struct EnumNames {
     /// The quoted names of a small enum, and their words.
     pub groups: Vec<([Fragment; GROUP], [u64; GROUP])>,
     pub words: HashMap<Box<[u8]>, u64>,
 }
 
-impl Tables {
+impl JsonReadTables {
     pub fn new(plan: &Plan, style: Style) -> Self {
         Self {
-            messages: plan.tables(|ty| Table::new(plan, ty, style)),
-            enums: plan.mapping.enums.iter().map(Names::new).collect(),
+            messages: plan.tables(|ty| JsonReadTable::new(plan, ty, style)),
+            enums: plan.mapping.enums.iter().map(EnumNames::new).collect(),
         }
     }
 }
 
-impl Names {
+impl EnumNames {
     fn new(declared: &Enum) -> Self {
         let group = |values: &[(String, u64)]| {
             let name = |at: usize| Fragment::new(&quoted("", &values.get(at)?.0, ""));
@@ -100,7 +100,7 @@ impl Names {
     }
 }
 
-impl Table {
+impl JsonReadTable {
     fn new(plan: &Plan, ty: usize, style: Style) -> Self {
         let has_key = |(field, _): &(&Field, Cell)| style != Style::Flatc || field.place != Place::Overflow;
         let fields = plan.fields(ty).filter(has_key);
@@ -108,35 +108,35 @@ impl Table {
             .clone()
             .flat_map(|(field, cell)| field.json_aliases(style).map(move |name| (name, cell.index)));
         let own = fields.clone().map(|(field, cell)| (field.json_name(style), cell.index));
-        let steps: Vec<_> = fields.map(|(field, cell)| Step::new(plan, field, cell, style)).collect();
+        let steps: Vec<_> = fields.map(|(field, cell)| JsonReadStep::new(plan, field, cell, style)).collect();
         Self {
             frame: plan.layout(ty).frame,
             owner: Owner::numbered(TABLES.fetch_add(1, Relaxed)),
             keys: aliases.chain(own).map(|(name, index)| (name.as_bytes().into(), index)).collect(),
-            has_unions: steps.iter().any(|step| step.op == Op::Union),
+            has_unions: steps.iter().any(|step| step.op == JsonReadOp::Union),
             steps,
         }
     }
 }
 
-impl Step {
+impl JsonReadStep {
     fn new(plan: &Plan, field: &Field, cell: Cell, style: Style) -> Self {
         let is_flatc = style == Style::Flatc;
         let (element, child) = match field.kind {
-            Kind::Number(Number { hash: Some(_), .. }) if is_flatc => (Op::Other, 0),
-            Kind::Number(Number { enumeration: Some(index), .. }) => (Op::Enum, index),
-            Kind::Number(Number { scalar: Scalar::Bool, .. }) => (Op::Bool, 0),
-            Kind::Number(Number { scalar: Scalar::F32, .. }) => (Op::F32, 0),
-            Kind::Number(Number { scalar: Scalar::F64, .. }) => (Op::F64, 0),
-            Kind::Number(_) => (Op::Integer, 0),
-            Kind::String { .. } => (Op::String, 0),
-            Kind::Bytes(_) => (Op::Other, 0),
+            Kind::Number(Number { hash: Some(_), .. }) if is_flatc => (JsonReadOp::General, 0),
+            Kind::Number(Number { enumeration: Some(index), .. }) => (JsonReadOp::Enum, index),
+            Kind::Number(Number { scalar: Scalar::Bool, .. }) => (JsonReadOp::Bool, 0),
+            Kind::Number(Number { scalar: Scalar::F32, .. }) => (JsonReadOp::F32, 0),
+            Kind::Number(Number { scalar: Scalar::F64, .. }) => (JsonReadOp::F64, 0),
+            Kind::Number(_) => (JsonReadOp::Integer, 0),
+            Kind::String { .. } => (JsonReadOp::String, 0),
+            Kind::Bytes(_) => (JsonReadOp::General, 0),
             Kind::Message { index, .. } => match plan.message(index).form {
-                Form::Union { .. } if is_flatc => (Op::Union, index),
-                Form::Struct { .. } if is_flatc => (Op::Other, index),
-                Form::MapEntry if is_flatc => (Op::Other, index),
-                _ if special(plan, index, style).is_some() => (Op::Other, index),
-                _ => (Op::Message, index),
+                Form::Union { .. } if is_flatc => (JsonReadOp::Union, index),
+                Form::Struct { .. } if is_flatc => (JsonReadOp::General, index),
+                Form::MapEntry if is_flatc => (JsonReadOp::General, index),
+                _ if special_form(plan, index, style).is_some() => (JsonReadOp::General, index),
+                _ => (JsonReadOp::Message, index),
             },
         };
         let range = if let Kind::Number(number) = field.kind { number.scalar.range() } else { None };
@@ -147,13 +147,13 @@ impl Step {
             max: range.map_or(0, |range| *range.end() as u64),
             child: child as u32,
             op: match field.count {
-                Count::Map if !is_flatc => Op::Map,
+                Count::Map if !is_flatc => JsonReadOp::Map,
                 Count::One => element,
-                _ if element == Op::Union => element,
-                _ => Op::List,
+                _ if element == JsonReadOp::Union => element,
+                _ => JsonReadOp::List,
             },
             element,
-            quick: if field.is_repeated() || cell.quick_bit == 0 { Op::Other } else { element },
+            quick: if field.is_repeated() || cell.quick_bit == 0 { JsonReadOp::General } else { element },
             holds_null,
             is_nullable: !holds_null && !is_flatc,
         }

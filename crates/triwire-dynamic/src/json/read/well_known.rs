@@ -1,14 +1,16 @@
 //! Reads the special JSON forms of the well-known types.
 
 use triwire::internal::Result;
+use triwire::internal::rules::json::well_known::{
+    AnyKeys, parse_duration, parse_field_mask, parse_timestamp,
+};
 use triwire::internal::simd::{Baseline, Isa};
-use triwire::well_known::text::{AnyKeys, parse_duration, parse_field_mask, parse_timestamp};
 use triwire_schema::mapping::WellKnown;
 
 use super::Reader;
-use super::steps::Table;
+use super::steps::JsonReadTable;
 use crate::Format;
-use crate::json::{any_type, special};
+use crate::json::{any_type, special_form};
 use crate::record::{Arena, Block};
 
 impl<I: Isa> Reader<'_, I> {
@@ -50,18 +52,18 @@ impl<I: Isa> Reader<'_, I> {
     pub(super) fn only(
         &mut self,
         arena: &mut Arena,
-        table: &Table,
+        table: &JsonReadTable,
         block: Block,
         index: usize,
     ) -> Result<()> {
-        let word = self.any_value(arena, table, &table.steps[index])?;
+        let word = self.general_value(arena, table, &table.steps[index])?;
         self.set(arena, table, block, index, word)
     }
 
     pub(super) fn set(
         &self,
         arena: &mut Arena,
-        table: &Table,
+        table: &JsonReadTable,
         block: Block,
         index: usize,
         word: u64,
@@ -78,7 +80,7 @@ impl<I: Isa> Reader<'_, I> {
     fn time(
         &mut self,
         arena: &mut Arena,
-        table: &Table,
+        table: &JsonReadTable,
         block: Block,
         parse: fn(&[u8]) -> Option<(i64, i32)>,
         form: &str,
@@ -100,12 +102,12 @@ impl<I: Isa> Reader<'_, I> {
     }
 
     /// Its type may come last, so it takes one pass to find that and another to read the rest.
-    fn any(&mut self, arena: &mut Arena, table: &Table, block: Block) -> Result<()> {
+    fn any(&mut self, arena: &mut Arena, table: &JsonReadTable, block: Block) -> Result<()> {
         let (start, brackets) = (self.input.position(), self.brackets());
         let keys = AnyKeys::find(&mut self.walk.input, brackets, &self.rules.limits)?;
         let Some(url) = &keys.url else { return Ok(()) };
         let (ty, end) = (any_type(self.plan, url)?, self.input.position());
-        let is_special = special(self.plan, ty, self.rules.style).is_some();
+        let is_special = special_form(self.plan, ty, self.rules.style).is_some();
         self.walk.input.seek(if is_special { keys.value_at(!self.rules.reject_unknown)? } else { start });
         let (content, url) = (self.inside(arena, ty, Format::Protobuf)?, arena.make(url));
         self.input.seek(end);

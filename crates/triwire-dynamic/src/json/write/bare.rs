@@ -19,11 +19,11 @@ impl<I: Isa> Writer<'_, I> {
         self.descend()?;
         match (form, record.fields(plan, ty, block).next()) {
             (Bare::Collection, held) => {
-                self.any_value(record, &plan.message(ty).fields[0], held.map_or(0, |(.., word)| word))?
+                self.general_value(record, &plan.message(ty).fields[0], held.map_or(0, |(.., word)| word))?
             }
             (_, None) => self.out.value().null(),
             (Bare::Choice, Some((_, field, word))) => {
-                self.any_element(record, field, word)?;
+                self.general_element(record, field, word)?;
                 choice::check_written(field.number.unwrap_or(0), &self.out.out.written()[start..])?;
             }
             (_, Some((.., word))) => self.flatc_bytes(record, Content::FlexBuffer, word)?,

@@ -1,7 +1,7 @@
 //! Writes JSON: the inner loops, for the values that need no look at the mapping.
 
-mod any;
 mod bare;
+mod general;
 pub mod steps;
 mod well_known;
 
@@ -11,8 +11,8 @@ use triwire::internal::simd::Isa;
 use triwire::{Error, JsonStyle, call};
 use triwire_schema::mapping::Style;
 
-use self::steps::{Op, Step, Table, Tables};
-use super::special;
+use self::steps::{JsonWriteOp, JsonWriteStep, JsonWriteTable, JsonWriteTables};
+use super::special_form;
 use crate::codec::{Job, Rules};
 use crate::compiled::CompiledPlan;
 use crate::record::{Block, ROOT, View};
@@ -20,7 +20,7 @@ use crate::record::{Block, ROOT, View};
 struct Writer<'a, I> {
     isa: I,
     out: Output<'a>,
-    tables: &'a Tables,
+    tables: &'a JsonWriteTables,
     plan: &'a CompiledPlan,
     rules: &'a Rules,
     /// The levels of messages that may still be entered.
@@ -50,8 +50,8 @@ pub fn root<I: Isa>(
         spent: 0,
         budget,
     };
-    match special(plan, ty, rules.style) {
-        Some(_) => writer.any_message(record, ty, ROOT)?,
+    match special_form(plan, ty, rules.style) {
+        Some(_) => writer.general_message(record, ty, ROOT)?,
         None => writer.object(record, ty as u32, ROOT)?,
     }
     writer.out.finish(&rules.limits)?;
@@ -62,8 +62,8 @@ pub fn root<I: Isa>(
 
 impl<'a, I: Isa> Writer<'a, I> {
     #[inline(always)]
-    fn context(&self) -> Context<'a> {
-        Context { tables: self.tables, rules: self.rules, written: self.out.out.len() }
+    fn context(&self) -> LeafContext<'a> {
+        LeafContext { tables: self.tables, rules: self.rules, written: self.out.out.len() }
     }
 
     /// Names, escapes and shared data make output that the size of the record does not bound.
@@ -90,7 +90,7 @@ impl<'a, I: Isa> Writer<'a, I> {
     }
 
     #[inline(always)]
-    fn members(&mut self, record: &View<'_>, table: &Table, block: Block) -> Result<()> {
+    fn members(&mut self, record: &View<'_>, table: &JsonWriteTable, block: Block) -> Result<()> {
         self.check_size()?;
         for (index, step) in record.present(&table.frame, block).steps(&table.steps) {
             let word = record.words[block as usize + step.word as usize];
@@ -103,23 +103,25 @@ impl<'a, I: Isa> Writer<'a, I> {
             };
             value.open();
             let written = match step.op {
-                Op::Message => call!(self.object(record, step.child, word as Block)),
-                Op::Messages => call!(self.objects(record, step.child, record.list(word))),
-                Op::List => call!(self.list(record, (table, index), step, word)),
-                Op::Other => self.any_member(record, self.plan.field(&table.frame, index as u32), word),
-                _ => self.any_element(record, self.plan.field(&table.frame, index as u32), word),
+                JsonWriteOp::Message => call!(self.object(record, step.child, word as Block)),
+                JsonWriteOp::Messages => call!(self.objects(record, step.child, record.list(word))),
+                JsonWriteOp::List => call!(self.list(record, (table, index), step, word)),
+                JsonWriteOp::General => {
+                    self.general_member(record, self.plan.field(&table.frame, index as u32), word)
+                }
+                _ => self.general_element(record, self.plan.field(&table.frame, index as u32), word),
             };
             written.map_err(|error| self.in_field(error, table, index))?;
         }
-        match table.rest {
+        match table.extra_members {
             None => Ok(()),
-            Some(rest) => self.rest(record, rest, table.frame.ty as usize, block),
+            Some(extra_members) => self.extra_members(record, extra_members, table.frame.ty as usize, block),
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn in_field(&self, error: Error, table: &Table, index: usize) -> Error {
+    fn in_field(&self, error: Error, table: &JsonWriteTable, index: usize) -> Error {
         error.in_field(&self.plan.field(&table.frame, index as u32).name)
     }
 
@@ -149,12 +151,12 @@ impl<'a, I: Isa> Writer<'a, I> {
     fn list(
         &mut self,
         record: &View<'_>,
-        (table, index): (&Table, usize),
-        step: &Step,
+        (table, index): (&JsonWriteTable, usize),
+        step: &JsonWriteStep,
         word: u64,
     ) -> Result<()> {
         self.check_size()?;
-        if step.element == Op::F64 {
+        if step.element == JsonWriteOp::F64 {
             self.out.floats(self.isa, record.list(word), f64::from_bits, float_style(self.rules));
             return Ok(());
         }
@@ -163,7 +165,7 @@ impl<'a, I: Isa> Writer<'a, I> {
             let context = self.context();
             if let Err(value) = leaf(self.isa, self.out.element(), context, record, op, element) {
                 value.open();
-                self.any_element(record, self.plan.field(&table.frame, index as u32), element)?;
+                self.general_element(record, self.plan.field(&table.frame, index as u32), element)?;
             }
         }
         self.out.close(start, b"[]");
@@ -178,8 +180,8 @@ fn float_style(rules: &Rules) -> JsonStyle {
 }
 
 /// What [`leaf`] needs of the writer whose output it has borrowed.
-struct Context<'a> {
-    tables: &'a Tables,
+struct LeafContext<'a> {
+    tables: &'a JsonWriteTables,
     rules: &'a Rules,
     written: usize,
 }
@@ -189,27 +191,31 @@ struct Context<'a> {
 fn leaf<'o, 'a, I: Isa>(
     isa: I,
     value: Value<'o, 'a>,
-    Context { tables, rules, written }: Context<'_>,
+    LeafContext { tables, rules, written }: LeafContext<'_>,
     record: &View<'_>,
-    (op, child): (Op, u32),
+    (op, child): (JsonWriteOp, u32),
     word: u64,
 ) -> std::result::Result<(), Value<'o, 'a>> {
     let name = || -> Option<&Fragment> { tables.enums[child as usize].get(usize::try_from(word).ok()?) };
     match op {
-        Op::Narrow => value.narrow(isa, word, true),
-        Op::Signed => value.signed(isa, word as i64),
-        Op::Unsigned => value.unsigned(isa, word),
-        Op::QuotedSigned | Op::QuotedUnsigned => value.quoted(isa, word, op == Op::QuotedSigned),
-        Op::Bool => value.bool(word != 0),
-        Op::F32 => value.float(isa, f32::from_bits(word as u32), float_style(rules)),
-        Op::F64 => value.float(isa, f64::from_bits(word), float_style(rules)),
-        Op::String if written > rules.limits.size() => return Err(value),
-        Op::String => value.string(isa, record.text(word)),
-        Op::Enum => match name() {
+        JsonWriteOp::Narrow => value.narrow(isa, word, true),
+        JsonWriteOp::Signed => value.signed(isa, word as i64),
+        JsonWriteOp::Unsigned => value.unsigned(isa, word),
+        JsonWriteOp::QuotedSigned | JsonWriteOp::QuotedUnsigned => {
+            value.quoted(isa, word, op == JsonWriteOp::QuotedSigned)
+        }
+        JsonWriteOp::Bool => value.bool(word != 0),
+        JsonWriteOp::F32 => value.float(isa, f32::from_bits(word as u32), float_style(rules)),
+        JsonWriteOp::F64 => value.float(isa, f64::from_bits(word), float_style(rules)),
+        JsonWriteOp::String if written > rules.limits.size() => return Err(value),
+        JsonWriteOp::String => value.string(isa, record.text(word)),
+        JsonWriteOp::Enum => match name() {
             Some(name) => value.fragment(name),
             None => return Err(value),
         },
-        Op::Message | Op::Messages | Op::List | Op::Other => return Err(value),
+        JsonWriteOp::Message | JsonWriteOp::Messages | JsonWriteOp::List | JsonWriteOp::General => {
+            return Err(value);
+        }
     }
     Ok(())
 }

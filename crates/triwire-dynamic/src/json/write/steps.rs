@@ -3,44 +3,44 @@
 use triwire::internal::json::Fragment;
 use triwire_schema::mapping::{Count, Enum, Field, Form, Kind, Number, Place, Presence, Scalar, Style};
 
-use crate::json::{holds_null, key_fragment, quoted, special};
+use crate::json::{holds_null, key_fragment, quoted, special_form};
 use crate::plan::{Frame, Omit, Plan};
 
-pub struct Tables {
-    pub messages: Vec<Table>,
+pub struct JsonWriteTables {
+    pub messages: Vec<JsonWriteTable>,
     /// For each enum, the quoted names of its numbers from 0, as far as they are dense and short.
     pub enums: Vec<Vec<Fragment>>,
 }
 
-pub struct Table {
+pub struct JsonWriteTable {
     pub frame: Frame,
     /// By the field's position.
-    pub steps: Vec<Step>,
-    pub rest: Option<Rest>,
+    pub steps: Vec<JsonWriteStep>,
+    pub extra_members: Option<ExtraMembers>,
 }
 
 /// What the `flatc` style shows that the steps leave out.
 #[derive(Clone, Copy)]
-pub enum Rest {
+pub enum ExtraMembers {
     /// The slot of the fields that FlatBuffers keeps as Protobuf.
     Overflow,
     /// All fields, since absent ones are to stand among the others.
     Everything,
 }
 
-pub struct Step {
+pub struct JsonWriteStep {
     pub key: Fragment,
     pub omit: Omit,
     pub word: u32,
     /// The position of a message's type, or of an enum.
     pub child: u32,
-    pub op: Op,
+    pub op: JsonWriteOp,
     /// What a list holds.
-    pub element: Op,
+    pub element: JsonWriteOp,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Op {
+pub enum JsonWriteOp {
     /// An integer of up to 32 bits. Its word shows whether it is negative.
     Narrow,
     Signed,
@@ -55,23 +55,23 @@ pub enum Op {
     Message,
     List,
     Messages,
-    /// Left to `any`, key and all.
-    Other,
+    /// Left to `general.rs`, key and all.
+    General,
 }
 
-impl Tables {
+impl JsonWriteTables {
     pub fn new(plan: &Plan, style: Style) -> Self {
         let names = |(index, _): (usize, &Enum)| {
             (0..).map_while(|number| Fragment::new(&quoted("", plan.enum_name(index, number)?, ""))).collect()
         };
         Self {
-            messages: plan.tables(|ty| Table::new(plan, ty, style)),
+            messages: plan.tables(|ty| JsonWriteTable::new(plan, ty, style)),
             enums: plan.mapping.enums.iter().enumerate().map(names).collect(),
         }
     }
 }
 
-impl Table {
+impl JsonWriteTable {
     fn new(plan: &Plan, ty: usize, style: Style) -> Self {
         let message = plan.message(ty);
         let is_overflow = |field: &Field| style == Style::Flatc && field.place == Place::Overflow;
@@ -79,16 +79,16 @@ impl Table {
         let steps = plan.fields(ty).map(|(field, cell)| {
             let is_demanded =
                 field.presence == Presence::Required || matches!(message.form, Form::Struct { .. });
-            let (element, key) = (Op::of(plan, field, style), key_fragment(field.json_name(style)));
+            let (element, key) = (JsonWriteOp::of(plan, field, style), key_fragment(field.json_name(style)));
             let op = match field.count {
-                _ if key.is_none() || element == Op::Other => Op::Other,
-                Count::Map if style != Style::Flatc => Op::Other,
+                _ if key.is_none() || element == JsonWriteOp::General => JsonWriteOp::General,
+                Count::Map if style != Style::Flatc => JsonWriteOp::General,
                 Count::One => element,
-                _ if element == Op::Message => Op::Messages,
-                _ => Op::List,
+                _ if element == JsonWriteOp::Message => JsonWriteOp::Messages,
+                _ => JsonWriteOp::List,
             };
-            Step {
-                key: key.filter(|_| op != Op::Other).unwrap_or(Fragment::NONE),
+            JsonWriteStep {
+                key: key.filter(|_| op != JsonWriteOp::General).unwrap_or(Fragment::NONE),
                 omit: match style {
                     _ if shows_absence || is_overflow(field) => Omit::ALWAYS,
                     Style::Flatc if field.shows_stored_default => Omit::NEVER,
@@ -110,27 +110,27 @@ impl Table {
         Self {
             frame: plan.layout(ty).frame,
             steps: steps.collect(),
-            rest: match shows_absence {
-                true => Some(Rest::Everything),
-                false => message.fields.iter().any(is_overflow).then_some(Rest::Overflow),
+            extra_members: match shows_absence {
+                true => Some(ExtraMembers::Everything),
+                false => message.fields.iter().any(is_overflow).then_some(ExtraMembers::Overflow),
             },
         }
     }
 }
 
-impl Op {
+impl JsonWriteOp {
     /// For the field's value, or for one of its elements.
     pub fn of(plan: &Plan, field: &Field, style: Style) -> Self {
         let is_named = |index: usize| style != Style::Proto || plan.mapping.enums[index].named_in_proto;
         match field.kind {
-            _ if holds_null(plan, field, style) => Self::Other,
+            _ if holds_null(plan, field, style) => Self::General,
             Kind::Number(number) if number.enumeration.is_some_and(is_named) => Self::Enum,
             Kind::Number(number) => Self::of_scalar(number.scalar, style),
             Kind::String { .. } => Self::String,
-            Kind::Message { index, .. } if special(plan, index, style).is_some() => Self::Other,
-            Kind::Message { .. } if style == Style::Flatc && plan.union(field).is_some() => Self::Other,
+            Kind::Message { index, .. } if special_form(plan, index, style).is_some() => Self::General,
+            Kind::Message { .. } if style == Style::Flatc && plan.union(field).is_some() => Self::General,
             Kind::Message { .. } => Self::Message,
-            Kind::Bytes(_) => Self::Other,
+            Kind::Bytes(_) => Self::General,
         }
     }
 

@@ -1,14 +1,16 @@
 //! Writes the special JSON forms of the well-known types.
 
 use triwire::internal::Result;
+use triwire::internal::rules::json::well_known::{
+    ANY_TYPE, ANY_VALUE, format_duration, format_field_mask, format_timestamp,
+};
 use triwire::internal::simd::{Baseline, Isa};
-use triwire::well_known::text::{ANY_TYPE, ANY_VALUE, format_duration, format_field_mask, format_timestamp};
 use triwire::{Error, call};
 use triwire_schema::mapping::{Kind, Scalar, WellKnown};
 
 use super::Writer;
 use crate::Format;
-use crate::json::{any_type, special};
+use crate::json::{any_type, special_form};
 use crate::record::{Block, ROOT, View};
 
 impl<I: Isa> Writer<'_, I> {
@@ -35,7 +37,7 @@ impl<I: Isa> Writer<'_, I> {
             WellKnown::FieldMask => self.text(&format_field_mask(
                 record.list(part(0)).iter().map(|&path| record.text(path).bytes()),
             )?),
-            WellKnown::Transparent => self.any_value(record, &plan.message(ty).fields[0], part(0))?,
+            WellKnown::Transparent => self.general_value(record, &plan.message(ty).fields[0], part(0))?,
             WellKnown::Value => match record.member(plan, ty, block) {
                 None => return Err(Error::invalid("a Value that holds nothing has no JSON form")),
                 Some((_, field, word)) => {
@@ -44,7 +46,7 @@ impl<I: Isa> Writer<'_, I> {
                     {
                         return Err(Error::invalid("a Value that is NaN or infinite has no JSON form"));
                     }
-                    self.any_element(record, field, word)?;
+                    self.general_element(record, field, word)?;
                 }
             },
             WellKnown::Any => self.any(record, part(0), part(1))?,
@@ -60,10 +62,10 @@ impl<I: Isa> Writer<'_, I> {
             self.out.key(ANY_TYPE);
             self.out.value().string(Baseline, record.text(url));
             self.inside(record, content, ty, Format::Protobuf, |writer, inner| {
-                match special(writer.plan, ty, writer.rules.style) {
+                match special_form(writer.plan, ty, writer.rules.style) {
                     Some(_) => {
                         writer.out.key(ANY_VALUE);
-                        writer.any_message(inner, ty, ROOT)
+                        writer.general_message(inner, ty, ROOT)
                     }
                     None => call!(writer.content(inner, ty as u32, ROOT)),
                 }

@@ -15,7 +15,7 @@ mod writer;
 
 pub(crate) use literal::split_digits;
 pub use literal::{parse_float, parse_integer, parse_key};
-pub use names::Names;
+pub use names::QuotedNames;
 pub use number::Float;
 pub use reader::Reader;
 pub use string::{Text, decode_base64};

@@ -7,15 +7,15 @@ use crate::internal::simd::Isa;
 const GROUP: usize = 4;
 
 /// Up to eight names in quotes, and their words.
-pub struct Names {
+pub struct QuotedNames {
     groups: [[Fragment; GROUP]; 2],
     words: [[u64; GROUP]; 2],
 }
 
-impl Names {
+impl QuotedNames {
     pub const MOST: usize = 2 * GROUP;
 
-    /// For the first [`Names::MOST`] of `values`.
+    /// For the first [`QuotedNames::MOST`] of `values`.
     pub const fn new(values: &[(&str, u64)]) -> Self {
         let (mut names, mut at) = (Self { groups: [[Fragment::NONE; GROUP]; 2], words: [[0; GROUP]; 2] }, 0);
         while at < values.len() && at < Self::MOST {

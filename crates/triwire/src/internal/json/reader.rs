@@ -264,11 +264,11 @@ impl<'a> Reader<'a> {
         &mut self,
         levels: u32,
         limits: &Limits,
-        ends: &mut SkippedValues,
+        skipped: &mut SkippedValues,
     ) -> Result<bool> {
         self.peek();
-        let Some(end) = ends.of(self.at) else {
-            return self.skip_noting(levels, limits, Some(ends)).map(|()| true);
+        let Some(end) = skipped.of(self.at) else {
+            return self.skip_noting(levels, limits, Some(skipped)).map(|()| true);
         };
         self.at = end;
         Ok(false)
@@ -278,7 +278,7 @@ impl<'a> Reader<'a> {
         &mut self,
         levels: u32,
         limits: &Limits,
-        mut ends: Option<&mut SkippedValues>,
+        mut skipped: Option<&mut SkippedValues>,
     ) -> Result<()> {
         match self.peek() {
             b'{' | b'[' if levels == 0 => Err(limits.too_deep().at(self.at)),
@@ -290,9 +290,9 @@ impl<'a> Reader<'a> {
                     }
                     self.peek();
                     let start = self.at;
-                    self.skip_noting(levels - 1, limits, ends.as_deref_mut())?;
-                    if let (b'{', Some(ends)) = (open, &mut ends) {
-                        ends.note(start, self.at);
+                    self.skip_noting(levels - 1, limits, skipped.as_deref_mut())?;
+                    if let (b'{', Some(skipped)) = (open, &mut skipped) {
+                        skipped.note(start, self.at);
                     }
                     separator = b',';
                 }

@@ -323,7 +323,7 @@ fn few_digits<'o, 'a, I: Isa>(isa: I, room: Room<'o, 'a>, value: u64) -> Room<'o
 
 #[inline(always)]
 fn long_float<I: Isa, F: Float>(isa: I, out: &mut Output<'_>, trials: &mut u8, value: F, style: JsonStyle) {
-    let Some(long) = Long::of(value) else { return any_float(out, value, style) };
+    let Some(long) = Long::of(value) else { return general_float(out, value, style) };
     *trials = trials.saturating_sub((size_of::<F>() == 8).into());
     if !long.is_longer {
         put_long(isa, out.room(), &long, isa.print_digits(long.fraction)).done();
@@ -366,7 +366,7 @@ fn without_zeros<'o, 'a, const N: usize>(room: Room<'o, 'a>, digits: u64) -> Roo
 const MISREAD: (f32, &str) = (f32::from_bits(0x15ae_43fd), "-7.0385307e-26");
 
 #[inline(never)]
-fn any_float<F: Float>(out: &mut Output<'_>, value: F, style: JsonStyle) {
+fn general_float<F: Float>(out: &mut Output<'_>, value: F, style: JsonStyle) {
     let (mut buffer, wide): (_, f64) = (zmij::Buffer::new(), value.into());
     let names = match style {
         JsonStyle::Flatc => ["\"nan\"", "\"inf\"", "\"-inf\""],

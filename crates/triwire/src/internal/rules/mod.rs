@@ -1,6 +1,7 @@
 //! The rules that the schema compilers, generated code and the run-time engine have in common.
 
 mod hash;
+pub mod json;
 mod mapping;
 mod scalar;
 pub mod spelling;

@@ -7,13 +7,13 @@ use core::fmt;
 use super::is_well_known;
 use super::read::Reader;
 use super::write::{self, Writer};
+use crate::internal::rules::json::well_known::{ANY_TYPE, ANY_VALUE, AnyKeys, unknown_any};
 use crate::internal::simd::Baseline;
 use crate::typed::describe::{Form, Type};
 use crate::typed::frame::{self, with_place};
 use crate::typed::protobuf::{Unknown, read_nested, to_bytes};
 use crate::typed::visit::Message;
 use crate::well_known::Any;
-use crate::well_known::text::{ANY_TYPE, ANY_VALUE, AnyKeys, unknown_any};
 use crate::{JsonStyle, Result, call};
 
 /// A type that an [`Any`] may hold in JSON, for [`Options::any_types`](crate::Options::any_types).

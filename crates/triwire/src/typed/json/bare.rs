@@ -2,7 +2,7 @@
 
 use super::open;
 use super::read::Reader;
-use super::read_fields::any_field;
+use super::read_fields::general_field;
 use super::slots::Object;
 use super::write::{Writer, bare_value, members};
 use crate::internal::json::choice;
@@ -50,7 +50,7 @@ pub fn read(r: &mut Reader<'_>, mut object: Object<'_>, form: Bare) -> Result<()
     };
     // A FlexBuffer holds no object of a type, so no gap is learnt in the style that it is read in.
     r.style = if form == Bare::FlexBuffer { JsonStyle::Flatc } else { JsonStyle::Plain };
-    let read = any_field(r, &mut object, field);
+    let read = general_field(r, &mut object, field);
     r.style = JsonStyle::Plain;
     read.map(drop)
 }

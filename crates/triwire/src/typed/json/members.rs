@@ -4,18 +4,18 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::read::Reader;
-use super::read_fields::any_field;
+use super::read_fields::general_field;
 use super::slots::Object;
 use crate::internal::json;
 use crate::internal::json::parse_integer;
 use crate::internal::json::walk::{Key, given_twice, unknown_key};
 use crate::internal::mem::bits::{has, insert};
+use crate::internal::rules::json::well_known::ANY_TYPE;
 use crate::internal::rules::spelling::suggest;
 use crate::internal::rules::{OVERFLOW_NAME, UNION_NONE, UNION_TAG_SUFFIX};
 use crate::internal::simd::Baseline;
 use crate::typed::describe::{Field, Form, Type};
 use crate::typed::visit::claim_oneof;
-use crate::well_known::text::ANY_TYPE;
 use crate::{Error, Excerpt, JsonStyle, Result};
 
 #[derive(Default)]
@@ -76,7 +76,7 @@ impl Members {
         field: &'static Field,
         seen: &mut [u64],
     ) -> Result<bool> {
-        let read = any_field(r, object, field).and_then(|is_set| {
+        let read = general_field(r, object, field).and_then(|is_set| {
             if is_set {
                 insert(seen, field.index);
                 claim_oneof(field, seen).map_err(|error| error.at(r.input.position()))?;
@@ -209,7 +209,7 @@ pub fn tagged(r: &mut Reader<'_>, union: &mut Object<'_>) -> Result<()> {
         UnionTag::Member(_) if { r.input }.eat_null() => {
             return Err(r.input.wrong_type("the value of the union"));
         }
-        UnionTag::Member(member) => _ = any_field(r, union, member)?,
+        UnionTag::Member(member) => _ = general_field(r, union, member)?,
         UnionTag::None if !r.input.eat_null() => {
             return Err(r.input.wrong_type("null, as the union's type is NONE"));
         }

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::read::Reader;
-use super::read_fields::{any_field, finish};
+use super::read_fields::{finish, general_field};
 use super::slots::Object;
 use crate::internal::json::open::{OTHERS, Others, is_wide_number, leaves_unset};
 use crate::internal::json::walk::{Seen, given_twice};
@@ -28,7 +28,7 @@ pub fn read(r: &mut Reader<'_>, object: &mut Object<'_>) -> Result<()> {
             if visit::has(seen, field.index) {
                 return Err(given_twice(field.name, at));
             }
-            match any_field(r, object, field) {
+            match general_field(r, object, field) {
                 Err(error) if is_wide_number(input, &error) => match field.oneof {
                     0 => object.clear(field.index),
                     oneof => object.clear(oneof),
@@ -48,7 +48,7 @@ pub fn read(r: &mut Reader<'_>, object: &mut Object<'_>) -> Result<()> {
     if let (Some(text), Some(field)) = (others.finish(), ty.fields.iter().find(|it| it.name == OTHERS)) {
         visit::insert(seen, field.index);
         let mut inner = r.over(&text)?;
-        let read = any_field(&mut inner, object, field);
+        let read = general_field(&mut inner, object, field);
         r.budget = inner.budget;
         read.map_err(|error| error.unplaced().in_field(OTHERS))?;
     }

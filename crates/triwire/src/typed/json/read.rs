@@ -6,8 +6,8 @@ use core::ops::{Deref, DerefMut};
 
 use super::any::{AnyType, AnyTypes};
 use super::members::UnionTag;
-use super::read_lists::{any_list, take};
-use super::slots::{LeafType, Object, View};
+use super::read_lists::{general_list, take};
+use super::slots::{LeafType, Object, ValueRef};
 use crate::internal::json;
 use crate::internal::json::walk::{Gaps, Room, Walk};
 use crate::internal::mem::output;
@@ -69,10 +69,10 @@ pub trait Read<T>: Value<T> + Reset<T> + Sized {
     /// The bytes that making a value allocates.
     const BOXED: u32 = 0;
     /// For an enum.
-    const NAMES: Option<&'static json::Names> = None;
+    const NAMES: Option<&'static json::QuotedNames> = None;
     const LEAF: LeafType<T> = LeafType::NONE;
 
-    fn view(value: &mut T) -> View<'_>;
+    fn value_ref(value: &mut T) -> ValueRef<'_>;
 
     /// Makes a value if there is none.
     fn fill(place: &mut impl Place<T>);
@@ -83,13 +83,13 @@ pub trait Read<T>: Value<T> + Reset<T> + Sized {
     where
         T: Default + 'static,
     {
-        any_list::<Self, T>(r, vec, field)
+        general_list::<Self, T>(r, vec, field)
     }
 
     /// Reads a value, with no call if it is a list of numbers.
     #[inline(always)]
     fn read_inline<I: Isa>(_: I, r: &mut Reader<'_>, value: &mut T, field: &'static Field) -> Result<()> {
-        r.read(Self::view(value), field).map(drop)
+        r.read(Self::value_ref(value), field).map(drop)
     }
 
     /// Returns whether it has set the member, which an unknown value that is ignored does not.
@@ -99,7 +99,7 @@ pub trait Read<T>: Value<T> + Reset<T> + Sized {
             r.charge(Self::BOXED.into())?;
         }
         Self::fill(place);
-        place.get().map_or(Ok(false), |value| r.read(Self::view(value), field))
+        place.get().map_or(Ok(false), |value| r.read(Self::value_ref(value), field))
     }
 }
 
@@ -163,16 +163,16 @@ impl<'a> Reader<'a> {
 
     /// Reads the next value, and says whether that has set it.
     #[inline(never)]
-    pub(super) fn read(&mut self, view: View<'_>, field: &'static Field) -> Result<bool> {
+    pub(super) fn read(&mut self, value_ref: ValueRef<'_>, field: &'static Field) -> Result<bool> {
         self.pad();
         self.input.peek();
-        dispatch!(padded self.cpu, |isa| call!(isa => View::read(view, self, field)))
+        dispatch!(padded self.cpu, |isa| call!(isa => ValueRef::read(value_ref, self, field)))
     }
 
     /// Reads the next value into a message that has its default.
     #[inline(always)]
     pub(super) fn read_fresh(&mut self, message: &mut impl Message) -> Result<()> {
-        self.read(View::message(message), ELEMENT).map(drop)
+        self.read(ValueRef::message(message), ELEMENT).map(drop)
     }
 
     #[inline(always)]

@@ -11,7 +11,7 @@ use crate::{Error, JsonStyle, Result, dispatch};
 
 /// Reads a union, a bare type or a well-known one, and says whether that has set it.
 #[inline(never)]
-pub fn unusual(r: &mut Reader<'_>, mut object: Object<'_>, field: &Field) -> Result<bool> {
+pub fn read_special_form(r: &mut Reader<'_>, mut object: Object<'_>, field: &Field) -> Result<bool> {
     let ty = object.ty();
     let form = match (ty.form, r.style) {
         (Form::Bare(form), JsonStyle::Plain) => Some(form),
@@ -31,8 +31,8 @@ pub fn unusual(r: &mut Reader<'_>, mut object: Object<'_>, field: &Field) -> Res
     let start = r.input.position();
     object.enter(r)?;
     let read = match form {
-        Some(Bare::Collection) if r.input.quick_peek() != b'n' => match object.spot(0).open() {
-            Some((view, _)) => r.read(view, &ty.fields[0]).map(drop),
+        Some(Bare::Collection) if r.input.quick_peek() != b'n' => match object.field_ref(0).open() {
+            Some((value_ref, _)) => r.read(value_ref, &ty.fields[0]).map(drop),
             None => Ok(()),
         },
         Some(form) => bare::read(r, object, form),
@@ -45,13 +45,13 @@ pub fn unusual(r: &mut Reader<'_>, mut object: Object<'_>, field: &Field) -> Res
 
 /// Reads the value of a field in any form, and says whether that has set it.
 #[inline(never)]
-pub fn any_field(r: &mut Reader<'_>, object: &mut Object<'_>, field: &'static Field) -> Result<bool> {
+pub fn general_field(r: &mut Reader<'_>, object: &mut Object<'_>, field: &'static Field) -> Result<bool> {
     r.input.peek();
-    let (at, spot) = (r.input.position(), object.spot(field.index));
-    let is_absent = (r.is_flatc() || !spot.may_hold_null()) && r.input.eat_null();
+    let (at, field_ref) = (r.input.position(), object.field_ref(field.index));
+    let is_absent = (r.is_flatc() || !field_ref.may_hold_null()) && r.input.eat_null();
     let is_set = !is_absent
-        && match spot.open() {
-            Some((view, boxed)) => r.charge(boxed.into()).and_then(|()| r.read(view, field))?,
+        && match field_ref.open() {
+            Some((value_ref, boxed)) => r.charge(boxed.into()).and_then(|()| r.read(value_ref, field))?,
             None => object.read_member(r, field)?,
         };
     if is_set { Ok(true) } else { leave_unset(r, object, field, at) }

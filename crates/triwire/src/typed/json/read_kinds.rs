@@ -10,7 +10,7 @@ use core::mem;
 
 use super::read::{Read, Reader};
 use super::read_lists::{OwnLoop, rows, strings};
-use super::slots::{LeafType, ReadOther, View};
+use super::slots::{LeafType, ReadOther, ValueRef};
 use crate::in_place::Byte;
 use crate::internal::flexbuffers;
 use crate::internal::json::{self, decode_base64, parse_key};
@@ -59,8 +59,8 @@ impl<S: OwnedStr> Read<S> for Text {
     const HAS_LOOP: bool = true;
 
     #[inline(always)]
-    fn view(value: &mut S) -> View<'_> {
-        View::text(value)
+    fn value_ref(value: &mut S) -> ValueRef<'_> {
+        ValueRef::text(value)
     }
 
     #[inline(always)]
@@ -137,8 +137,8 @@ impl<M: Message> ParseBytes for Nested<M> {
 
 impl<C: ParseBytes, B: Byte> Read<Vec<B>> for Bytes<C> {
     #[inline(always)]
-    fn view(value: &mut Vec<B>) -> View<'_> {
-        View::other::<Self, _>(value)
+    fn value_ref(value: &mut Vec<B>) -> ValueRef<'_> {
+        ValueRef::other::<Self, _>(value)
     }
 
     #[inline(always)]
@@ -188,8 +188,8 @@ impl<const FORM: u8, M: Message> Read<M> for Composite<FORM> {
     const HOLDS_NULL: bool = matches!(M::TYPE.form, Form::Value);
 
     #[inline(always)]
-    fn view(value: &mut M) -> View<'_> {
-        View::message(value)
+    fn value_ref(value: &mut M) -> ValueRef<'_> {
+        ValueRef::message(value)
     }
 
     #[inline(always)]
@@ -265,8 +265,8 @@ impl<K: Read<T>, T: Default> Read<Box<T>> for Boxed<K> {
     const BOXED: u32 = size_of::<T>() as u32;
 
     #[inline(always)]
-    fn view(value: &mut Box<T>) -> View<'_> {
-        K::view(value)
+    fn value_ref(value: &mut Box<T>) -> ValueRef<'_> {
+        K::value_ref(value)
     }
 
     #[inline(always)]
@@ -279,8 +279,12 @@ impl<K: Read<T>, T: Default + 'static> Read<Vec<T>> for List<K> {
     const LEAF: LeafType<Vec<T>> = LeafType::LIST;
 
     #[inline(always)]
-    fn view(value: &mut Vec<T>) -> View<'_> {
-        if const { K::HAS_LOOP } { View::other::<OwnLoop<K>, _>(value) } else { View::list::<K, T>(value) }
+    fn value_ref(value: &mut Vec<T>) -> ValueRef<'_> {
+        if const { K::HAS_LOOP } {
+            ValueRef::other::<OwnLoop<K>, _>(value)
+        } else {
+            ValueRef::list::<K, T>(value)
+        }
     }
 
     #[inline(always)]
@@ -296,7 +300,7 @@ impl<K: Read<T>, T: Default + 'static> Read<Vec<T>> for List<K> {
         field: &'static Field,
     ) -> Result<()> {
         if const { K::IS_MESSAGE } {
-            r.read(Self::view(vec), field).map(drop)
+            r.read(Self::value_ref(vec), field).map(drop)
         } else {
             K::read_all(isa, r, vec, field)
         }
@@ -305,8 +309,8 @@ impl<K: Read<T>, T: Default + 'static> Read<Vec<T>> for List<K> {
 
 impl<K: Read<T>, T: Default + 'static, const N: usize> Read<[T; N]> for Array<K> {
     #[inline(always)]
-    fn view(value: &mut [T; N]) -> View<'_> {
-        View::other::<Self, _>(value)
+    fn value_ref(value: &mut [T; N]) -> ValueRef<'_> {
+        ValueRef::other::<Self, _>(value)
     }
 
     /// Only a struct has arrays, and none of its fields is optional.
@@ -317,7 +321,7 @@ impl<K: Read<T>, T: Default + 'static, const N: usize> Read<[T; N]> for Array<K>
 impl<K: Read<T>, T: Default + 'static, const N: usize> ReadOther<[T; N]> for Array<K> {
     fn read(r: &mut Reader<'_>, value: &mut [T; N], field: &'static Field) -> Result<()> {
         let (at, mut gathered) = (r.input.position(), Vec::new());
-        r.read(List::<K>::view(&mut gathered), field)?;
+        r.read(List::<K>::value_ref(&mut gathered), field)?;
         Self::set(&mut Plain(value), gathered).map_err(|error| error.at(at))
     }
 }
@@ -358,8 +362,8 @@ where
     V: Default + 'static,
 {
     #[inline(always)]
-    fn view(value: &mut BTreeMap<K, V>) -> View<'_> {
-        View::other::<Self, _>(value)
+    fn value_ref(value: &mut BTreeMap<K, V>) -> ValueRef<'_> {
+        ValueRef::other::<Self, _>(value)
     }
 
     #[inline(always)]
@@ -396,8 +400,8 @@ impl<KK: 'static, VK: 'static> Map<KK, VK> {
             with_place(
                 #[inline(always)]
                 |value| {
-                    let view = VK::view(frame::fill(value));
-                    if !r.read(view, ELEMENT).map_err(|error| error.in_key(&key))? {
+                    let value_ref = VK::value_ref(frame::fill(value));
+                    if !r.read(value_ref, ELEMENT).map_err(|error| error.in_key(&key))? {
                         return Ok(());
                     }
                     frame::take(value, |value| Self::insert(r, map, (key, value), at)).unwrap_or(Ok(()))

@@ -9,7 +9,7 @@ use arrayvec::ArrayVec;
 use super::read::{Read, Reader};
 use super::read_kinds::read_str;
 use super::read_numbers::quick_number;
-use super::slots::{ReadOther, View};
+use super::slots::{ReadOther, ValueRef};
 use crate::internal::json;
 use crate::internal::json::walk::{self, Elements};
 use crate::internal::simd::Isa;
@@ -35,7 +35,7 @@ impl<K: Read<T>, T: Default + 'static> ReadOther<Vec<T>> for OwnLoop<K> {
             if const { I::INLINES } {
                 call!(isa => K::read_all(r, vec, field))
             } else {
-                any_list::<K, T>(r, vec, field)
+                general_list::<K, T>(r, vec, field)
             }
         }
         dispatch!(padded r.cpu, |isa| read::<_, K, T>(isa, r, vec, field))
@@ -43,12 +43,12 @@ impl<K: Read<T>, T: Default + 'static> ReadOther<Vec<T>> for OwnLoop<K> {
 }
 
 #[inline(always)]
-pub fn any_list<K: Read<T>, T: Default + 'static>(
+pub fn general_list<K: Read<T>, T: Default + 'static>(
     r: &mut Reader<'_>,
     vec: &mut Vec<T>,
     field: &'static Field,
 ) -> Result<()> {
-    r.read(View::list::<K, T>(vec), field).map(drop)
+    r.read(ValueRef::list::<K, T>(vec), field).map(drop)
 }
 
 /// Makes room for `count` elements, if the budget allows. If it has to allocate, that is for `more` too.
@@ -120,10 +120,10 @@ pub fn numbers<I: Isa, N: Number>(
         }
 
         #[inline(always)]
-        fn any<I: Isa>(&mut self, _: I, r: &mut Reader<'a>) -> Result<()> {
+        fn general<I: Isa>(&mut self, _: I, r: &mut Reader<'a>) -> Result<()> {
             crate::unlikely();
             let (mut number, position) = (N::default(), self.0.len() + self.1.len());
-            r.read(View::number(&mut number), self.2).map_err(|error| error.in_element(position))?;
+            r.read(ValueRef::number(&mut number), self.2).map_err(|error| error.in_element(position))?;
             self.1.try_push(number).map_err(|_| r.too_much_work())
         }
     }
@@ -170,7 +170,7 @@ pub fn strings<I: Isa, S: OwnedStr>(isa: I, r: &mut Reader<'_>, vec: &mut Vec<S>
         }
 
         #[inline(always)]
-        fn any<I: Isa>(&mut self, isa: I, r: &mut Reader<'a>) -> Result<()> {
+        fn general<I: Isa>(&mut self, isa: I, r: &mut Reader<'a>) -> Result<()> {
             let string = self.current().ok_or_else(|| r.too_much_work())?;
             read_str(isa, r, string).map_err(|error| error.in_element(self.count))?;
             self.count += 1;
@@ -194,7 +194,7 @@ pub fn rows<I: Isa, K: Read<M>, M: Message>(
     struct Rows<'v, M>(&'v mut Vec<M>, &'static Field);
     impl<'a, M: Message> Elements<Reader<'a>> for Rows<'_, M> {
         #[inline(always)]
-        fn any<I: Isa>(&mut self, isa: I, r: &mut Reader<'a>) -> Result<()> {
+        fn general<I: Isa>(&mut self, isa: I, r: &mut Reader<'a>) -> Result<()> {
             let position = self.0.len();
             let row = element(self.0, position, &mut r.budget).ok_or_else(|| r.too_much_work())?;
             let read = if r.input.quick_peek() == b'[' {
@@ -202,7 +202,7 @@ pub fn rows<I: Isa, K: Read<M>, M: Message>(
                 row.visit_mut(&mut v);
                 v.2
             } else {
-                r.read(View::message(row), self.1).map(drop)
+                r.read(ValueRef::message(row), self.1).map(drop)
             };
             read.map_err(|error| error.in_element(position))
         }
@@ -222,7 +222,7 @@ pub fn rows<I: Isa, K: Read<M>, M: Message>(
         }
     }
     if r.style != JsonStyle::Plain || r.reuses {
-        return any_list::<K, M>(r, vec, field);
+        return general_list::<K, M>(r, vec, field);
     }
     walk::array(isa, r, &mut Rows(vec, field))
 }

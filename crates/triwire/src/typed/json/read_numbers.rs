@@ -4,9 +4,9 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use super::read::{Read, Reader};
-use super::read_lists::{any_list, numbers};
-use super::slots::{LeafType, View};
-use crate::internal::json::{self, Names, parse_integer};
+use super::read_lists::{general_list, numbers};
+use super::slots::{LeafType, ValueRef};
+use crate::internal::json::{self, QuotedNames, parse_integer};
 use crate::internal::mem::window::Window;
 use crate::internal::rules::Scalar;
 use crate::internal::rules::spelling::suggest;
@@ -22,18 +22,18 @@ pub struct NumberType {
     scalar: Scalar,
     values: Option<&'static Enum>,
     /// Those of a small enum.
-    names: Option<&'static Names>,
+    names: Option<&'static QuotedNames>,
 }
 
 impl<const E: u8, N: Number> Read<N> for Numeric<E> {
     const HOLDS_NULL: bool = matches!(N::ENUM, Some(values) if values.is_null);
-    const NAMES: Option<&'static Names> = NumberType::of::<N>().names;
+    const NAMES: Option<&'static QuotedNames> = NumberType::of::<N>().names;
     const LEAF: LeafType<N> = N::LEAF;
     const HAS_LOOP: bool = N::ENUM.is_none();
 
     #[inline(always)]
-    fn view(value: &mut N) -> View<'_> {
-        View::number(value)
+    fn value_ref(value: &mut N) -> ValueRef<'_> {
+        ValueRef::number(value)
     }
 
     #[inline(always)]
@@ -46,7 +46,7 @@ impl<const E: u8, N: Number> Read<N> for Numeric<E> {
         if const { N::ENUM.is_none() } {
             numbers(isa, r, vec, field)
         } else {
-            any_list::<Self, N>(r, vec, field)
+            general_list::<Self, N>(r, vec, field)
         }
     }
 
@@ -54,7 +54,7 @@ impl<const E: u8, N: Number> Read<N> for Numeric<E> {
     #[inline(always)]
     fn read_member(r: &mut Reader<'_>, place: &mut impl Place<N>, field: &'static Field) -> Result<bool> {
         let mut value = N::default();
-        let is_set = r.read(Self::view(&mut value), field)?;
+        let is_set = r.read(Self::value_ref(&mut value), field)?;
         Ok(is_set.then(|| place.set(value)).is_some())
     }
 }
@@ -78,8 +78,8 @@ impl NumberType {
     pub const fn of<N: Number>() -> Self {
         let names = const {
             match N::ENUM {
-                Some(values) if values.count() <= Names::MOST => {
-                    Some(const { &Names::new(values_of::<N>()) })
+                Some(values) if values.count() <= QuotedNames::MOST => {
+                    Some(const { &QuotedNames::new(values_of::<N>()) })
                 }
                 _ => None,
             }
@@ -103,7 +103,7 @@ impl NumberType {
     #[inline(never)]
     pub fn read(&self, r: &mut Reader<'_>, field: &Field) -> Result<Option<u64>> {
         Ok(match (self.values, self.scalar) {
-            (Some(values), scalar) => any_enum(r, values, scalar)?,
+            (Some(values), scalar) => general_enum(r, values, scalar)?,
             (_, Scalar::Bool) => Some(r.input.bool()?.into()),
             (_, Scalar::F32) => Some(f32::to_word(r.input.float(Baseline)?)),
             (_, Scalar::F64) => Some(f64::to_word(r.input.float(Baseline)?)),
@@ -128,7 +128,7 @@ fn hashed(r: &mut Reader<'_>, scalar: Scalar, field: &Field) -> Result<Option<u6
 
 /// A name, a number, or the names of flags. `None` if it is unknown, and ignored.
 #[inline(never)]
-fn any_enum(r: &mut Reader<'_>, values: &Enum, scalar: Scalar) -> Result<Option<u64>> {
+fn general_enum(r: &mut Reader<'_>, values: &Enum, scalar: Scalar) -> Result<Option<u64>> {
     let (first, start, is_flatc) = (r.input.peek(), r.input, r.is_flatc());
     if values.is_null && !is_flatc && r.input.eat_null() {
         return Ok(Some(0));

@@ -6,15 +6,15 @@ use core::any::Any as AnyRust;
 
 use super::any;
 use super::read::Reader;
-use super::read_fields::any_field;
+use super::read_fields::general_field;
 use super::slots::Object;
 use super::write::{Writer, bare_value};
+use crate::internal::rules::json::well_known::{
+    format_duration, format_field_mask, format_timestamp, parse_duration, parse_field_mask, parse_timestamp,
+};
 use crate::internal::simd::{Baseline, Isa};
 use crate::typed::describe::Form;
 use crate::typed::visit::Message;
-use crate::well_known::text::{
-    format_duration, format_field_mask, format_timestamp, parse_duration, parse_field_mask, parse_timestamp,
-};
 use crate::well_known::{Duration, FieldMask, Timestamp, Value, value};
 use crate::{Error, Result, Str, call};
 
@@ -91,7 +91,7 @@ pub fn read<M: Message>(r: &mut Reader<'_>, message: &mut M) -> Result<()> {
         (Form::Value, _) | (_, b'n') => return Err(start.wrong_type("a value")),
         _ => 0,
     };
-    any_field(r, &mut Object::new(message), &M::TYPE.fields[index]).map(drop)
+    general_field(r, &mut Object::new(message), &M::TYPE.fields[index]).map(drop)
 }
 
 /// The content of a string, which is valid UTF-8.

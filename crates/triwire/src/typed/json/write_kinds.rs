@@ -47,7 +47,7 @@ impl<const E: u8, N: Number> Write<N> for Numeric<E> {
             Some(name) if is_named && !name.is_none() => w.begin(before).fragment(name),
             _ => {
                 w.lead(before);
-                any_enum(w, values, N::SCALAR, word);
+                general_enum(w, values, N::SCALAR, word);
             }
         }
         Ok(())
@@ -66,7 +66,7 @@ impl<const E: u8, N: Number> Write<N> for Numeric<E> {
 
 /// Writes a name, the names of flags, or else the number.
 #[inline(never)]
-fn any_enum(w: &mut Writer<'_>, values: &Enum, underlying: Scalar, word: u64) {
+fn general_enum(w: &mut Writer<'_>, values: &Enum, underlying: Scalar, word: u64) {
     match (w.style, values.name_of(word), values.flags(word)) {
         (JsonStyle::Proto | JsonStyle::Plain, ..) if values.is_null => w.out.value().null(),
         (JsonStyle::Proto, ..) if !values.named_in_proto => {
@@ -89,7 +89,7 @@ impl<S: AnyStr> Write<S> for Text {
     #[inline(always)]
     fn write<I: Isa>(isa: I, w: &mut Writer<'_>, before: Before, value: &S) -> Result<()> {
         #[inline(always)]
-        fn any<I: Isa>(isa: I, w: &mut Writer<'_>, text: &str) {
+        fn general<I: Isa>(isa: I, w: &mut Writer<'_>, text: &str) {
             w.out.value().exact_string(isa, text.as_bytes());
         }
         let place = w.begin(before);
@@ -99,7 +99,7 @@ impl<S: AnyStr> Write<S> for Text {
         };
         if let Err(place) = written {
             place.open();
-            call!(isa => apart any(w, value.text()));
+            call!(isa => apart general(w, value.text()));
         }
         Ok(())
     }

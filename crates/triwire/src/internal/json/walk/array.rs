@@ -18,7 +18,7 @@ pub trait Elements<R> {
     }
 
     /// Reads an element in any form.
-    fn any<I: Isa>(&mut self, isa: I, r: &mut R) -> Result<()>;
+    fn general<I: Isa>(&mut self, isa: I, r: &mut R) -> Result<()>;
 }
 
 /// Reads the array at the reader's position.
@@ -33,7 +33,7 @@ pub fn array<'a, I: Isa, R: DerefMut<Target = Walk<'a>>>(
     while goes_on {
         if !elements.quick(isa, r, &mut input) {
             r.input.at = input.at;
-            elements.any(isa, r)?;
+            elements.general(isa, r)?;
             (input.buffer, input.at) = (r.input.buffer, r.input.at);
         }
         goes_on = next(isa, &mut input, b',', &mut space)?;

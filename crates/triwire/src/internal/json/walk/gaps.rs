@@ -18,7 +18,7 @@ use bumpalo::Bump;
 
 use crate::call;
 use crate::internal::json::quick::Ahead;
-use crate::internal::json::{Names, Reader};
+use crate::internal::json::{QuotedNames, Reader};
 use crate::internal::mem::window::{PADDING, chunk, low_bits};
 use crate::internal::simd::{BLOCK, Baseline, Isa};
 
@@ -50,7 +50,7 @@ pub struct Meaning {
     pub(crate) bit: u64,
     pub(crate) offset: u32,
     /// The names of an enum.
-    pub(crate) names: Option<&'static Names>,
+    pub(crate) names: Option<&'static QuotedNames>,
     pub(crate) op: u32,
     pub(crate) is_nullable: bool,
 }

@@ -38,7 +38,7 @@ pub struct Walk<'a> {
     /// That of the value that comes next.
     place: Place<'a>,
     /// Those of the values that have been passed over for now.
-    ends: SkippedValues,
+    skipped: SkippedValues,
     /// For a text without padding that is worth a copy when its end is near.
     pub(crate) room: Option<&'a mut Room>,
 }
@@ -59,7 +59,7 @@ impl<'a> Walk<'a> {
             ignore_unknown,
             gaps,
             place: gaps.root(),
-            ends: SkippedValues::default(),
+            skipped: SkippedValues::default(),
             room: None,
         }
     }
@@ -69,7 +69,7 @@ impl<'a> Walk<'a> {
     where
         'a: 't,
     {
-        Walk { input: self.input.over(text), ends: SkippedValues::default(), room: None, ..*self }
+        Walk { input: self.input.over(text), skipped: SkippedValues::default(), room: None, ..*self }
     }
 
     /// Goes on in a copy with padding, if the end is near and that pays. Says whether it does.

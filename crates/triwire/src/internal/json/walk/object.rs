@@ -40,8 +40,13 @@ pub trait Fields<R> {
     fn field<I: Isa>(&mut self, isa: I, r: &mut R, meaning: &Meaning) -> Result<bool>;
 
     /// The same for any field, with or without a bit.
-    fn any_field(&mut self, r: &mut R, index: u32, seen: &mut [u64], notes: &mut Self::Notes)
-    -> Result<bool>;
+    fn general_field(
+        &mut self,
+        r: &mut R,
+        index: u32,
+        seen: &mut [u64],
+        notes: &mut Self::Notes,
+    ) -> Result<bool>;
 
     /// Reads the value of a key that is no field's, if that key has a meaning of its own.
     fn special(&mut self, _: &mut R, _: Key<'_>, _seen: &mut [u64], _: &mut Self::Notes) -> Result<bool> {
@@ -288,7 +293,7 @@ fn member<'a, R: DerefMut<Target = Walk<'a>>, F: Fields<R>>(
     if has(seen, index) {
         return Err(fields.given_twice(r, index, at));
     }
-    if counts_as_given(fields.any_field(r, index, seen, notes)?, r) {
+    if counts_as_given(fields.general_field(r, index, seen, notes)?, r) {
         insert(seen, index);
     }
     Ok(Found::Member)

@@ -26,7 +26,7 @@ impl Walk<'_> {
     /// Passes over a value that is read afterwards.
     pub fn skip_for_now(&mut self) -> Result<()> {
         let start = self.input.at;
-        let is_new = self.input.skip_for_now(self.brackets(), self.limits, &mut self.ends)?;
+        let is_new = self.input.skip_for_now(self.brackets(), self.limits, &mut self.skipped)?;
         if is_new { self.input.check_text_since(start) } else { Ok(()) }
     }
 }
@@ -57,7 +57,7 @@ impl<'a, R: DerefMut<Target = Walk<'a>>> Elements<R> for Nowhere {
     }
 
     #[inline(always)]
-    fn any<I: Isa>(&mut self, isa: I, walk: &mut R) -> Result<()> {
+    fn general<I: Isa>(&mut self, isa: I, walk: &mut R) -> Result<()> {
         walk.skip_within(isa, Some(self.brackets))
     }
 }
@@ -88,7 +88,7 @@ impl<'a, R: DerefMut<Target = Walk<'a>>> Fields<R> for Nowhere {
         unreachable!("it has no fields")
     }
 
-    fn any_field(&mut self, _: &mut R, _: u32, _: &mut [u64], (): &mut ()) -> Result<bool> {
+    fn general_field(&mut self, _: &mut R, _: u32, _: &mut [u64], (): &mut ()) -> Result<bool> {
         unreachable!("it has no fields")
     }
 

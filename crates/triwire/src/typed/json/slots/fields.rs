@@ -1,13 +1,13 @@
 //! An [`Object`] as the place for the members of a JSON object. Its gaps hold the offset and the op of each field.
 
 use super::Object;
-use super::ops::{Held, Op, quick};
+use super::ops::{Held, LeafOp, quick};
 use crate::internal::json;
 use crate::internal::json::walk::{self, Fields, Key, Meaning, Owner, given_twice};
 use crate::internal::simd::Isa;
 use crate::typed::json::members::{self, Members};
 use crate::typed::json::read::Reader;
-use crate::typed::json::read_fields::{any_field, finish};
+use crate::typed::json::read_fields::{finish, general_field};
 use crate::typed::json::read_kinds::read_str;
 use crate::{Error, Result};
 
@@ -62,9 +62,9 @@ impl<'a> Fields<Reader<'a>> for Filled<'_> {
         let Some(shape) = slot.shape.filter(|_| members::union_of(field, r.style).is_none()) else {
             return Some(Meaning::rare(field.index));
         };
-        let Op(op) = match slot.op {
-            Op::LIST if r.reuses => Op::NONE,
-            _ if field.hash.is_some() && r.is_flatc() => Op::NONE,
+        let LeafOp(op) = match slot.op {
+            LeafOp::LIST if r.reuses => LeafOp::NONE,
+            _ if field.hash.is_some() && r.is_flatc() => LeafOp::NONE,
             op => op,
         };
         let is_nullable = !(field.required || r.reuses || r.is_flatc() || shape.holds_null);
@@ -86,7 +86,7 @@ impl<'a> Fields<Reader<'a>> for Filled<'_> {
             let read = unsafe {
                 quick(
                     isa,
-                    (Op(meaning.op), message.again().part(meaning.offset as usize)),
+                    (LeafOp(meaning.op), message.again().part(meaning.offset as usize)),
                     input,
                     &meaning.names,
                 )
@@ -97,26 +97,26 @@ impl<'a> Fields<Reader<'a>> for Filled<'_> {
 
     #[inline(always)]
     fn field<I: Isa>(&mut self, isa: I, r: &mut Reader<'a>, meaning: &Meaning) -> Result<bool> {
-        let (op, first) = (Op(meaning.op), r.input.quick_peek());
+        let (op, first) = (LeafOp(meaning.op), r.input.quick_peek());
         let field = &self.0.ty().fields[meaning.index as usize];
         let in_field = |error: Error| error.in_field(field.name);
-        if op.has(Op::STR) && first == b'"' {
+        if op.has(LeafOp::STR) && first == b'"' {
             // SAFETY: as above.
             let string = unsafe { Held::new(op, self.0.message.again().part(meaning.offset as usize)) };
             read_str(isa, r, string.open()).map_err(in_field)?;
         } else if matches!(first, b'{' | b'[')
-            && let Some((view, boxed)) = self.0.spot(meaning.index).open()
-            && view.has_parts()
+            && let Some((value_ref, boxed)) = self.0.field_ref(meaning.index).open()
+            && value_ref.has_parts()
         {
             r.charge(boxed.into()).map_err(in_field)?;
-            view.read_parts(isa, r, field).map_err(in_field)?;
-        } else if !any_field(r, &mut self.0.again(), field).map_err(in_field)? {
+            value_ref.read_parts(isa, r, field).map_err(in_field)?;
+        } else if !general_field(r, &mut self.0.again(), field).map_err(in_field)? {
             return Ok(false);
         }
         Ok(true)
     }
 
-    fn any_field(
+    fn general_field(
         &mut self,
         r: &mut Reader<'a>,
         index: u32,

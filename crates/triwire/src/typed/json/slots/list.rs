@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::mem::MaybeUninit;
 use core::ptr::slice_from_raw_parts_mut;
 
-use super::{Erased, View, erased};
+use super::{Erased, ValueRef, erased};
 use crate::internal::json::walk;
 use crate::internal::simd::Isa;
 use crate::typed::describe::Field;
@@ -19,7 +19,7 @@ type Scratch = MaybeUninit<[u64; 128]>;
 /// Invariant: all of it is for a `Vec` of one type.
 pub(super) struct List {
     /// The element at a position, which is added if it is the next and the budget allows.
-    element: for<'v> unsafe fn(Erased<'v>, usize, &mut u64) -> Option<View<'v>>,
+    element: for<'v> unsafe fn(Erased<'v>, usize, &mut u64) -> Option<ValueRef<'v>>,
     truncate: unsafe fn(Erased<'_>, usize),
     gathering: Option<Gathering>,
 }
@@ -29,7 +29,7 @@ struct Gathering {
     size: usize,
     most: usize,
     /// Makes a default in a place that holds nothing.
-    make: for<'v> unsafe fn(Erased<'v>) -> View<'v>,
+    make: for<'v> unsafe fn(Erased<'v>) -> ValueRef<'v>,
     /// Moves so many elements to the vector, which is to have room for some more. If the budget does not allow
     /// that, it drops them and returns false.
     append: unsafe fn(Erased<'_>, &mut Scratch, [usize; 2], &mut u64) -> bool,
@@ -44,14 +44,14 @@ impl List {
             Some(Gathering {
                 size,
                 most: size_of::<Scratch>() / size,
-                make: erased!(|place: MaybeUninit<T>| K::view(place.write(T::default()))),
+                make: erased!(|place: MaybeUninit<T>| K::value_ref(place.write(T::default()))),
                 append: append::<T>,
             })
         } else {
             None
         };
         Self {
-            element: erased!(|vec: Vec<T>, position, budget| element(vec, position, budget).map(K::view)),
+            element: erased!(|vec: Vec<T>, position, budget| element(vec, position, budget).map(K::value_ref)),
             truncate: erased!(|vec: Vec<T>, len| vec.truncate(len)),
             gathering,
         }
@@ -141,7 +141,7 @@ impl Filling<'_, '_> {
 
     /// The place for the next element, if the budget allows.
     #[inline(always)]
-    fn next(&mut self, budget: &mut u64) -> Option<View<'_>> {
+    fn next(&mut self, budget: &mut u64) -> Option<ValueRef<'_>> {
         let Some(gathering) = self.gathering else {
             // SAFETY: the list is for the vector.
             return unsafe { (self.list.element)(self.vec.again(), self.count, budget) };
@@ -160,14 +160,14 @@ impl Filling<'_, '_> {
 
 impl<'a> walk::Elements<Reader<'a>> for Filling<'_, '_> {
     #[inline(always)]
-    fn any<I: Isa>(&mut self, isa: I, r: &mut Reader<'a>) -> Result<()> {
+    fn general<I: Isa>(&mut self, isa: I, r: &mut Reader<'a>) -> Result<()> {
         let (field, count) = (self.field, self.count);
-        let Some(view) = self.next(&mut r.budget) else { return Err(r.too_much_work()) };
-        match view.into_object() {
+        let Some(value_ref) = self.next(&mut r.budget) else { return Err(r.too_much_work()) };
+        match value_ref.into_object() {
             Ok(object) => object.read_element(isa, r).map_err(|error| error.in_element(count))?,
             // An enum value that is ignored leaves its element for the next.
-            Err(view) => {
-                if !r.read(view, field).map_err(|error| error.in_element(count))? {
+            Err(value_ref) => {
+                if !r.read(value_ref, field).map_err(|error| error.in_element(count))? {
                     return Ok(());
                 }
             }

@@ -2,14 +2,14 @@
 //!
 //! This is all that knows where a field lies. A [`Slot`] pairs an offset with functions for the type of the value
 //! there, and every pointer that is handed out goes with the description of what it points to. The rest of the
-//! reader is safe code, which sees a value only as a [`View`].
+//! reader is safe code, which sees a value only as a [`ValueRef`].
 
 mod fields;
 mod list;
 mod object;
 mod ops;
 mod slot;
-mod view;
+mod value_ref;
 
 use core::marker::PhantomData;
 use core::ptr::NonNull;
@@ -17,7 +17,7 @@ use core::ptr::NonNull;
 pub use self::object::Object;
 pub use self::ops::LeafType;
 pub use self::slot::Slot;
-pub use self::view::{ReadOther, View};
+pub use self::value_ref::{ReadOther, ValueRef};
 use super::read::Reader;
 use crate::Result;
 use crate::typed::describe::Field;

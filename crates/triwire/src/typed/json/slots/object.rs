@@ -1,20 +1,20 @@
 //! A message of any type, and its fields.
 
 use super::slot::RawSlot;
-use super::view::Class;
-use super::{Erased, ReadErased, View, erased};
+use super::value_ref::ValueClass;
+use super::{Erased, ReadErased, ValueRef, erased};
 use crate::Result;
 use crate::internal::json::walk::Meaning;
 use crate::internal::simd::Isa;
 use crate::typed::describe::{ELEMENT, Field, Form, Type};
 use crate::typed::json::read::Reader;
-use crate::typed::json::read_fields::unusual;
+use crate::typed::json::read_fields::read_special_form;
 use crate::typed::json::{is_well_known, read_kinds, well_known};
 use crate::typed::kinds::{Union, Value};
 use crate::typed::visit::Message;
 
 /// Invariant: all of it is for one type of message.
-pub(super) struct Table {
+pub(super) struct SlotTable {
     pub ty: &'static Type,
     pub slots: &'static [RawSlot],
     /// The bits of the quick fields that some style requires. The highest bit stands for all other fields.
@@ -28,7 +28,7 @@ pub(super) struct Table {
 
 type ReadOverflow = unsafe fn(Erased<'_>, &mut Reader<'_>, &[u8], &mut [u64]) -> Result<()>;
 
-impl Table {
+impl SlotTable {
     /// Only the functions that the type needs are compiled.
     pub const fn new<M: Message>() -> Self {
         // SAFETY: a slot is transparent.
@@ -79,19 +79,19 @@ impl Table {
 /// A message of any type. Invariant: `table` is for that type.
 pub struct Object<'v> {
     pub(super) message: Erased<'v>,
-    pub(super) table: &'static Table,
+    pub(super) table: &'static SlotTable,
 }
 
 /// A field of an [`Object`]. Invariant: `slot` is for the value.
-pub struct Spot<'v> {
+pub struct FieldRef<'v> {
     value: Erased<'v>,
     slot: &'static RawSlot,
 }
 
-impl<'v> Spot<'v> {
+impl<'v> FieldRef<'v> {
     /// Its value, which is made if there is none, and the bytes to charge for that. A member has none.
     #[inline(always)]
-    pub fn open(self) -> Option<(View<'v>, u32)> {
+    pub fn open(self) -> Option<(ValueRef<'v>, u32)> {
         let shape = self.slot.shape?;
         // SAFETY: the shape is for the value.
         Some((unsafe { shape.open?(self.value) }, shape.boxed))
@@ -128,16 +128,16 @@ impl Object<'_> {
     }
 
     #[inline(always)]
-    pub fn spot(&mut self, index: u32) -> Spot<'_> {
+    pub fn field_ref(&mut self, index: u32) -> FieldRef<'_> {
         let slot = &self.table.slots[index as usize];
         // SAFETY: the offset is within the message.
-        Spot { value: unsafe { self.message.again().part(slot.offset as usize) }, slot }
+        FieldRef { value: unsafe { self.message.again().part(slot.offset as usize) }, slot }
     }
 
     /// Leaves a field or a oneof unset. For a member it does nothing.
     pub fn clear(&mut self, index: u32) {
         let field = self.ty().fields.get(index as usize).unwrap_or(ELEMENT);
-        let Spot { value, slot } = self.spot(index);
+        let FieldRef { value, slot } = self.field_ref(index);
         if let Some(shape) = slot.shape {
             // SAFETY: the shape is for the value.
             unsafe { (shape.clear)(value, field) }
@@ -176,7 +176,8 @@ impl Object<'_> {
 impl<'v> Object<'v> {
     #[inline(always)]
     pub fn new<M: Message>(message: &'v mut M) -> Self {
-        let View { value, class: Class::Object(table) | Class::Unusual(table) } = View::message(message)
+        let ValueRef { value, class: ValueClass::Object(table) | ValueClass::SpecialForm(table) } =
+            ValueRef::message(message)
         else {
             unreachable!()
         };
@@ -189,6 +190,6 @@ impl<'v> Object<'v> {
         if self.table.well_known.is_none() && !matches!(self.ty().form, Form::Bare(_)) {
             return self.read_object(isa, r);
         }
-        unusual(r, self, ELEMENT).map(drop)
+        read_special_form(r, self, ELEMENT).map(drop)
     }
 }

@@ -4,18 +4,18 @@ use core::marker::PhantomData;
 
 use super::Erased;
 use crate::Str;
-use crate::internal::json::{self, Names};
+use crate::internal::json::{self, QuotedNames};
 use crate::internal::simd::Isa;
 use crate::typed::json::read_numbers::quick_number;
 use crate::typed::number::Number;
 
-/// Names a type that the reader fills with no call.
+/// QuotedNames a type that the reader fills with no call.
 ///
 /// Each has a bit, and they are tested in turn. That is faster than a jump, whose target would be new each time.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Op(pub u32);
+pub(super) struct LeafOp(pub u32);
 
-impl Op {
+impl LeafOp {
     pub const NONE: Self = Self(0);
     /// It is added to another, for an `Option` of that.
     const OPTIONAL: Self = Self(1);
@@ -36,32 +36,36 @@ impl Op {
     }
 }
 
-/// Says that `T` is the type that an `Op` stands for, or says nothing.
-pub struct LeafType<T>(pub(super) Op, PhantomData<fn(T) -> T>);
+/// Says that `T` is the type that an `LeafOp` stands for, or says nothing.
+pub struct LeafType<T>(pub(super) LeafOp, PhantomData<fn(T) -> T>);
 
 impl<T> LeafType<T> {
-    pub const NONE: Self = Self(Op::NONE, PhantomData);
-    pub(crate) const LIST: Self = Self(Op::LIST, PhantomData);
+    pub const NONE: Self = Self(LeafOp::NONE, PhantomData);
+    pub(crate) const LIST: Self = Self(LeafOp::LIST, PhantomData);
 
     /// # Safety
     /// Any `N` must be a valid `T` of the same size, and likewise in an `Option`.
     pub const unsafe fn enumeration<N>(number: LeafType<N>) -> Self {
         assert!(align_of::<T>() == align_of::<N>() && align_of::<Option<T>>() == align_of::<Option<N>>());
-        let is_usual = number.0.has(Op::I32.and(Op::I8).and(Op::U8));
-        if is_usual { Self(Op(number.0.0 << 16).and(Op::NAMED), PhantomData) } else { Self::NONE }
+        let is_usual = number.0.has(LeafOp::I32.and(LeafOp::I8).and(LeafOp::U8));
+        if is_usual { Self(LeafOp(number.0.0 << 16).and(LeafOp::NAMED), PhantomData) } else { Self::NONE }
     }
 
     pub(crate) const fn is_known(&self) -> bool {
-        self.0.0 != Op::NONE.0
+        self.0.0 != LeafOp::NONE.0
     }
 
-    pub(super) const fn optional(self) -> Op {
-        if self.0.0 == Op::NONE.0 || self.0.has(Op::LIST) { Op::NONE } else { self.0.and(Op::OPTIONAL) }
+    pub(super) const fn optional(self) -> LeafOp {
+        if self.0.0 == LeafOp::NONE.0 || self.0.has(LeafOp::LIST) {
+            LeafOp::NONE
+        } else {
+            self.0.and(LeafOp::OPTIONAL)
+        }
     }
 }
 
 impl LeafType<Str> {
-    pub(crate) const KNOWN: Self = Self(Op::STR, PhantomData);
+    pub(crate) const KNOWN: Self = Self(LeafOp::STR, PhantomData);
 }
 
 /// The place of a number or a string.
@@ -74,9 +78,11 @@ impl<'v, T> Held<'v, T> {
     /// # Safety
     /// `op` must be for `value`, and stand for `T`.
     #[inline(always)]
-    pub(super) unsafe fn new(op: Op, value: Erased<'v>) -> Self {
+    pub(super) unsafe fn new(op: LeafOp, value: Erased<'v>) -> Self {
         // SAFETY: the caller's promise.
-        unsafe { if op.has(Op::OPTIONAL) { Self::Optional(value.get()) } else { Self::Plain(value.get()) } }
+        unsafe {
+            if op.has(LeafOp::OPTIONAL) { Self::Optional(value.get()) } else { Self::Plain(value.get()) }
+        }
     }
 
     #[inline(always)]
@@ -100,12 +106,12 @@ impl<'v> Held<'v, Str> {
 
 macro_rules! numbers {
     ($($ty:ident: $op:ident = $bit:literal,)*) => {
-        impl Op {
+        impl LeafOp {
             $(const $op: Self = Self(1 << $bit);)*
         }
 
         $(impl LeafType<$ty> {
-            pub(crate) const KNOWN: Self = Self(Op::$op, PhantomData);
+            pub(crate) const KNOWN: Self = Self(LeafOp::$op, PhantomData);
         })*
     };
 }
@@ -131,9 +137,9 @@ numbers! {
 #[inline(always)]
 pub(super) unsafe fn quick<I: Isa>(
     isa: I,
-    (op, value): (Op, Erased<'_>),
+    (op, value): (LeafOp, Erased<'_>),
     input: &mut json::Reader<'_>,
-    names: &Option<&Names>,
+    names: &Option<&QuotedNames>,
 ) -> Option<()> {
     macro_rules! number {
         ($ty:ident) => {
@@ -143,15 +149,15 @@ pub(super) unsafe fn quick<I: Isa>(
     // The rarer integers share their code, as do all where size matters more.
     macro_rules! integer {
         ($($ty:ident: $op:ident),*) => {{
-            let word = if op.has(Op::NAMED) {
+            let word = if op.has(LeafOp::NAMED) {
                 (*names)?.take(isa, input)?
             } else {
-                let (min, max) = $(if op.has(Op::$op) { ($ty::SCALAR.min(), $ty::SCALAR.max()) } else)* {
+                let (min, max) = $(if op.has(LeafOp::$op) { ($ty::SCALAR.min(), $ty::SCALAR.max()) } else)* {
                     return None;
                 };
                 input.quick_integer(isa, min, max)?
             };
-            $(if Op(op.0 | op.0 >> 16).has(Op::$op) {
+            $(if LeafOp(op.0 | op.0 >> 16).has(LeafOp::$op) {
                 Held::new(op, value).set($ty::from_word(word));
             } else)* {
                 unreachable!();
@@ -161,30 +167,30 @@ pub(super) unsafe fn quick<I: Isa>(
     }
     // SAFETY: the caller's promise.
     unsafe {
-        if op.has(Op::STR) {
+        if op.has(LeafOp::STR) {
             let mut rest = *input;
             let text = rest.quick_short_text(isa)?;
             return Held::new(op, value).open().assign_inline(text).then(|| *input = rest);
         }
-        if I::INLINES && op.has(Op::I32) {
+        if I::INLINES && op.has(LeafOp::I32) {
             number!(i32);
         }
-        if I::INLINES && op.has(Op::I64) {
+        if I::INLINES && op.has(LeafOp::I64) {
             number!(i64);
         }
-        if op == Op::NONE {
+        if op == LeafOp::NONE {
             return None;
         }
-        if op.has(Op::LIST) {
+        if op.has(LeafOp::LIST) {
             return input.quick_empty_array().then_some(());
         }
-        if op.has(Op::BOOL) {
+        if op.has(LeafOp::BOOL) {
             number!(bool);
         }
-        if op.has(Op::F64) {
+        if op.has(LeafOp::F64) {
             number!(f64);
         }
-        if op.has(Op::F32) {
+        if op.has(LeafOp::F32) {
             number!(f32);
         }
         integer!(i32: I32, u32: U32, u64: U64, u8: U8, i8: I8, i64: I64, u16: U16, i16: I16)

@@ -2,9 +2,9 @@
 
 use core::marker::PhantomData;
 
-use super::ops::Op;
-use super::{Erased, View, erased};
-use crate::internal::json::Names;
+use super::ops::LeafOp;
+use super::{Erased, ValueRef, erased};
+use crate::internal::json::QuotedNames;
 use crate::typed::describe::Field;
 use crate::typed::frame::aside;
 use crate::typed::json::read::Read;
@@ -17,26 +17,26 @@ pub struct Slot<M>(RawSlot, PhantomData<fn(M) -> M>);
 pub(super) struct RawSlot {
     pub shape: Option<&'static Shape>,
     pub offset: u32,
-    pub op: Op,
+    pub op: LeafOp,
 }
 
 /// What the reader needs of the type of a field, or of the holder of a oneof.
 pub(super) struct Shape {
     /// A oneof is opened by its members.
-    pub open: Option<for<'v> unsafe fn(Erased<'v>) -> View<'v>>,
+    pub open: Option<for<'v> unsafe fn(Erased<'v>) -> ValueRef<'v>>,
     pub clear: unsafe fn(Erased<'_>, &Field),
     /// The bytes that opening it may allocate.
     pub boxed: u32,
     pub holds_null: bool,
     /// For an enum.
-    pub names: Option<&'static Names>,
+    pub names: Option<&'static QuotedNames>,
 }
 
 impl<M> Slot<M> {
     /// The member of a oneof or a union has no place of its own. The reader visits it.
-    pub const MEMBER: Self = Self(RawSlot { shape: None, offset: 0, op: Op::NONE }, PhantomData);
+    pub const MEMBER: Self = Self(RawSlot { shape: None, offset: 0, op: LeafOp::NONE }, PhantomData);
 
-    const fn new(offset: usize, shape: &'static Shape, op: Op) -> Self {
+    const fn new(offset: usize, shape: &'static Shape, op: LeafOp) -> Self {
         assert!(offset <= u32::MAX as usize);
         Self(RawSlot { shape: Some(shape), offset: offset as u32, op }, PhantomData)
     }
@@ -46,7 +46,7 @@ impl<M> Slot<M> {
     pub const unsafe fn field<K: Read<T>, T: 'static>(offset: usize, _: fn(&mut M) -> *mut T, _: &K) -> Self {
         let shape = const {
             &Shape {
-                open: Some(erased!(|value: T| K::view(value))),
+                open: Some(erased!(|value: T| K::value_ref(value))),
                 clear: erased!(|value: T, field| K::reset(field, value)),
                 boxed: K::BOXED,
                 holds_null: K::HOLDS_NULL,
@@ -67,7 +67,7 @@ impl<M> Slot<M> {
             &Shape {
                 open: Some(erased!(|value: Option<T>| {
                     K::fill(&mut &mut *value);
-                    K::view(value.as_mut().expect("it was just filled"))
+                    K::value_ref(value.as_mut().expect("it was just filled"))
                 })),
                 boxed: K::BOXED,
                 holds_null: K::HOLDS_NULL,
@@ -81,13 +81,13 @@ impl<M> Slot<M> {
     /// # Safety
     /// As for [`Slot::field`].
     pub const unsafe fn oneof<T: Default>(offset: usize, _: fn(&mut M) -> *mut T, (): &()) -> Self {
-        Self::new(offset, const { &Shape::holder::<T>() }, Op::NONE)
+        Self::new(offset, const { &Shape::holder::<T>() }, LeafOp::NONE)
     }
 }
 
 impl<M: Default> Slot<M> {
     /// A union holds its one oneof in itself.
-    pub const UNION: Self = Self::new(0, const { &Shape::holder::<M>() }, Op::NONE);
+    pub const UNION: Self = Self::new(0, const { &Shape::holder::<M>() }, LeafOp::NONE);
 }
 
 impl Shape {

@@ -9,18 +9,18 @@ use triwire_schema::mapping::{
     UNION_TAG_SUFFIX, WRAPPED_BYTES_NAME,
 };
 
-use super::steps::{Op, Rest};
+use super::steps::{ExtraMembers, JsonWriteOp};
 use super::{Writer, leaf};
 use crate::Format;
 use crate::codec::Job;
-use crate::json::{Special, holds_null, special};
+use crate::json::{SpecialForm, holds_null, special_form};
 use crate::protobuf::write::overflow;
 use crate::record::{Block, ROOT, Record, Span, View};
 
 impl<I: Isa> Writer<'_, I> {
     /// Writes a field with its key.
     #[inline(never)]
-    pub(super) fn any_member(&mut self, record: &View<'_>, field: &Field, word: u64) -> Result<()> {
+    pub(super) fn general_member(&mut self, record: &View<'_>, field: &Field, word: u64) -> Result<()> {
         self.check_size()?;
         let (plan, style) = (self.plan, self.rules.style);
         if let Some((union, _)) = plan.union(field).filter(|_| style == Style::Flatc) {
@@ -37,16 +37,17 @@ impl<I: Isa> Writer<'_, I> {
             })?;
         }
         self.out.key(field.json_name(style));
-        self.any_value(record, field, word)
+        self.general_value(record, field, word)
     }
 
     /// Writes the whole value of a field, repeated or not.
-    pub(super) fn any_value(&mut self, record: &View<'_>, field: &Field, word: u64) -> Result<()> {
+    pub(super) fn general_value(&mut self, record: &View<'_>, field: &Field, word: u64) -> Result<()> {
         match field.message() {
             Some(entry_type) if field.count == Count::Map && self.rules.style != Style::Flatc => {
                 self.map(record, field, entry_type, word)
             }
-            _ => self.each(record, field, word, |writer, element| writer.any_element(record, field, element)),
+            _ => self
+                .each(record, field, word, |writer, element| writer.general_element(record, field, element)),
         }
     }
 
@@ -83,7 +84,7 @@ impl<I: Isa> Writer<'_, I> {
                 _ => self.out.value().string(Baseline, record.text(part(0))),
             }
             self.out.out.put_byte(b':');
-            self.any_element(record, &fields[1], part(1))
+            self.general_element(record, &fields[1], part(1))
                 .map_err(|error| record.in_element(error, plan, field, position, entry))?;
             self.levels += 1;
         }
@@ -93,36 +94,38 @@ impl<I: Isa> Writer<'_, I> {
 
     /// Writes the value of a singular field, or one element of a repeated one.
     #[inline(never)]
-    pub(super) fn any_element(&mut self, record: &View<'_>, field: &Field, word: u64) -> Result<()> {
+    pub(super) fn general_element(&mut self, record: &View<'_>, field: &Field, word: u64) -> Result<()> {
         self.check_size()?;
         let (plan, style) = (self.plan, self.rules.style);
-        match (Op::of(plan, field, style), &field.kind) {
-            (Op::Other, Kind::Bytes(_)) if style != Style::Flatc => {
+        match (JsonWriteOp::of(plan, field, style), &field.kind) {
+            (JsonWriteOp::General, Kind::Bytes(_)) if style != Style::Flatc => {
                 self.out.value().base64(record.text(word).bytes())
             }
-            (Op::Other, &Kind::Bytes(content)) if field.is_repeated() => {
+            (JsonWriteOp::General, &Kind::Bytes(content)) if field.is_repeated() => {
                 let start = self.out.open();
                 self.out.key(WRAPPED_BYTES_NAME);
                 self.flatc_bytes(record, content, word)?;
                 self.out.close(start, b"{}");
             }
-            (Op::Other, &Kind::Bytes(content)) => self.flatc_bytes(record, content, word)?,
-            (Op::Other, &Kind::Message { index, .. }) if style == Style::Flatc => {
+            (JsonWriteOp::General, &Kind::Bytes(content)) => self.flatc_bytes(record, content, word)?,
+            (JsonWriteOp::General, &Kind::Message { index, .. }) if style == Style::Flatc => {
                 match record.member(plan, index, word as Block) {
-                    Some((_, member, word)) => self.any_element(record, member, word)?,
+                    Some((_, member, word)) => self.general_element(record, member, word)?,
                     None => self.out.value().null(),
                 }
             }
-            (Op::Other, &Kind::Message { index, .. }) => self.any_message(record, index, word as Block)?,
-            (Op::Other, _) => {
+            (JsonWriteOp::General, &Kind::Message { index, .. }) => {
+                self.general_message(record, index, word as Block)?
+            }
+            (JsonWriteOp::General, _) => {
                 debug_assert!(holds_null(plan, field, style));
                 self.out.value().null();
             }
-            (Op::Message, &Kind::Message { index, .. }) => {
+            (JsonWriteOp::Message, &Kind::Message { index, .. }) => {
                 call!(self.object(record, index as u32, word as Block))?
             }
-            (Op::Enum, &Kind::Number(Number { enumeration: Some(index), .. })) => {
-                self.any_enum(field, index, word)
+            (JsonWriteOp::Enum, &Kind::Number(Number { enumeration: Some(index), .. })) => {
+                self.general_enum(field, index, word)
             }
             (op, _) => {
                 let context = self.context();
@@ -133,17 +136,17 @@ impl<I: Isa> Writer<'_, I> {
         Ok(())
     }
 
-    pub(super) fn any_message(&mut self, record: &View<'_>, ty: usize, block: Block) -> Result<()> {
-        match special(self.plan, ty, self.rules.style) {
-            Some(Special::WellKnown(form)) => self.well_known(record, form, ty, block),
-            Some(Special::Bare(form)) => self.bare(record, form, ty, block),
+    pub(super) fn general_message(&mut self, record: &View<'_>, ty: usize, block: Block) -> Result<()> {
+        match special_form(self.plan, ty, self.rules.style) {
+            Some(SpecialForm::WellKnown(form)) => self.well_known(record, form, ty, block),
+            Some(SpecialForm::Bare(form)) => self.bare(record, form, ty, block),
             None => call!(self.object(record, ty as u32, block)),
         }
     }
 
     /// Writes a name, the names of flags, or else the number.
     #[inline(never)]
-    pub(super) fn any_enum(&mut self, field: &Field, enumeration: usize, word: u64) {
+    pub(super) fn general_enum(&mut self, field: &Field, enumeration: usize, word: u64) {
         let declared = &self.plan.mapping.enums[enumeration];
         let flags = || declared.values.iter().filter(|&&(_, flag)| word & flag != 0);
         if let Some(name) = self.plan.enum_name(enumeration, word) {
@@ -205,12 +208,18 @@ impl<I: Isa> Writer<'_, I> {
     }
 
     #[inline(never)]
-    pub(super) fn rest(&mut self, record: &View<'_>, rest: Rest, ty: usize, block: Block) -> Result<()> {
-        match rest {
-            Rest::Overflow => self.overflow(record, ty, block),
-            Rest::Everything => self.plan.fields(ty).try_for_each(|(field, cell)| {
+    pub(super) fn extra_members(
+        &mut self,
+        record: &View<'_>,
+        extra_members: ExtraMembers,
+        ty: usize,
+        block: Block,
+    ) -> Result<()> {
+        match extra_members {
+            ExtraMembers::Overflow => self.overflow(record, ty, block),
+            ExtraMembers::Everything => self.plan.fields(ty).try_for_each(|(field, cell)| {
                 let written = match record.field(block, cell) {
-                    Some(word) => self.any_member(record, field, word),
+                    Some(word) => self.general_member(record, field, word),
                     None => self.absent(record, field),
                 };
                 written.map_err(|error| error.in_field(&field.name))
@@ -224,7 +233,7 @@ impl<I: Isa> Writer<'_, I> {
         match field.kind {
             _ if !field.shows_absence => {}
             Kind::Number(number) if field.presence == Presence::Implicit => {
-                self.any_member(record, field, number.default)?
+                self.general_member(record, field, number.default)?
             }
             Kind::Number(_) => {
                 self.out.key(name);

@@ -8,10 +8,10 @@ use triwire::{Error, call};
 use triwire_schema::mapping::{Count, Field, Kind, Number, Style};
 
 use super::Reader;
-use super::steps::{Op, Step, Table};
+use super::steps::{JsonReadOp, JsonReadStep, JsonReadTable};
 use crate::Format;
 use crate::codec::Job;
-use crate::json::{Special, holds_null, number_key, special};
+use crate::json::{SpecialForm, holds_null, number_key, special_form};
 use crate::record::{Arena, Record};
 use crate::unknown::undeclared_error;
 
@@ -31,22 +31,32 @@ pub(super) fn bad_text(job: &Job<'_>, text: &[u8], error: Error) -> Error {
 
 impl<I: Isa> Reader<'_, I> {
     /// Reads the whole value of a field that is no union of the `flatc` style.
-    pub(super) fn any_value(&mut self, arena: &mut Arena, table: &Table, step: &Step) -> Result<u64> {
+    pub(super) fn general_value(
+        &mut self,
+        arena: &mut Arena,
+        table: &JsonReadTable,
+        step: &JsonReadStep,
+    ) -> Result<u64> {
         match step.op {
-            Op::List if step.element == Op::Message => call!(self.objects(arena, step.child)),
-            Op::List => call!(self.list(arena, table, step)),
+            JsonReadOp::List if step.element == JsonReadOp::Message => call!(self.objects(arena, step.child)),
+            JsonReadOp::List => call!(self.list(arena, table, step)),
             op => call!(self.value(arena, op, table, step)),
         }
     }
 
     #[inline(never)]
-    pub(super) fn any_element(&mut self, arena: &mut Arena, field: &Field, step: &Step) -> Result<u64> {
+    pub(super) fn general_element(
+        &mut self,
+        arena: &mut Arena,
+        field: &Field,
+        step: &JsonReadStep,
+    ) -> Result<u64> {
         self.input.peek();
         let at = self.input.position();
         match field.kind {
             Kind::Message { index, .. } if field.count == Count::Map => self.entry(arena, index),
             Kind::Message { index, .. } if self.rules.style == Style::Flatc => self.structure(arena, index),
-            Kind::Message { index, .. } => self.any_message(arena, index),
+            Kind::Message { index, .. } => self.general_message(arena, index),
             Kind::Bytes(content) if self.rules.style == Style::Flatc => {
                 self.flatc_bytes(arena, field, content)
             }
@@ -68,10 +78,10 @@ impl<I: Isa> Reader<'_, I> {
         }
     }
 
-    pub(super) fn any_message(&mut self, arena: &mut Arena, ty: usize) -> Result<u64> {
-        match special(self.plan, ty, self.rules.style) {
-            Some(Special::WellKnown(form)) => self.well_known(arena, form, ty),
-            Some(Special::Bare(form)) => self.bare(arena, form, ty),
+    pub(super) fn general_message(&mut self, arena: &mut Arena, ty: usize) -> Result<u64> {
+        match special_form(self.plan, ty, self.rules.style) {
+            Some(SpecialForm::WellKnown(form)) => self.well_known(arena, form, ty),
+            Some(SpecialForm::Bare(form)) => self.bare(arena, form, ty),
             None => call!(self.object(arena, ty as u32)),
         }
     }
@@ -100,7 +110,7 @@ impl<I: Isa> Reader<'_, I> {
             _ => arena.text(text.clone()),
         };
         let entry = self.enter(arena, table)?;
-        let value = self.any_value(arena, table, &table.steps[1]);
+        let value = self.general_value(arena, table, &table.steps[1]);
         self.levels += 1;
         match value {
             Ok(value) => {
@@ -118,7 +128,7 @@ impl<I: Isa> Reader<'_, I> {
 
     /// A name, a number, or the names of flags.
     #[inline(never)]
-    pub(super) fn any_enum(&mut self, field: &Field, step: &Step) -> Result<u64> {
+    pub(super) fn general_enum(&mut self, field: &Field, step: &JsonReadStep) -> Result<u64> {
         let (plan, first) = (self.plan, self.input.peek());
         let (declared, start) = (&plan.mapping.enums[step.child as usize], self.input);
         let is_flatc = self.rules.style == Style::Flatc;

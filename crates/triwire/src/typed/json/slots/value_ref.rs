@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::list::{Elements, List};
-use super::object::{Object, Table};
+use super::object::{Object, SlotTable};
 use super::{Erased, ReadErased, erased};
 use crate::Result;
 use crate::internal::mem::input;
@@ -11,7 +11,7 @@ use crate::internal::simd::Isa;
 use crate::typed::describe::{Field, Form};
 use crate::typed::json::is_well_known;
 use crate::typed::json::read::{Read, Reader};
-use crate::typed::json::read_fields::unusual;
+use crate::typed::json::read_fields::read_special_form;
 use crate::typed::json::read_kinds::read_text;
 use crate::typed::json::read_numbers::NumberType;
 use crate::typed::kinds::OwnedStr;
@@ -19,20 +19,20 @@ use crate::typed::number::Number;
 use crate::typed::visit::Message;
 
 /// Invariant: `class` is for the type of the value.
-pub struct View<'v> {
+pub struct ValueRef<'v> {
     pub(super) value: Erased<'v>,
-    pub(super) class: &'static Class,
+    pub(super) class: &'static ValueClass,
 }
 
 /// What the reader knows of the type of a value.
 #[repr(u8)]
-pub(super) enum Class {
+pub(super) enum ValueClass {
     /// A message that is an object of its fields in every style.
-    Object(Table),
+    Object(SlotTable),
     List(List),
     Other(ReadErased<()>),
     /// A union, a bare type or a well-known one.
-    Unusual(Table),
+    SpecialForm(SlotTable),
     Number(NumberType, unsafe fn(Erased<'_>, u64)),
     Text(unsafe fn(Erased<'_>, input::Text<'_, '_>)),
 }
@@ -42,15 +42,15 @@ pub trait ReadOther<T> {
     fn read(r: &mut Reader<'_>, value: &mut T, field: &'static Field) -> Result<()>;
 }
 
-impl<'v> View<'v> {
+impl<'v> ValueRef<'v> {
     #[inline(always)]
     pub fn message<M: Message>(message: &'v mut M) -> Self {
         let class = const {
-            let table = Table::new::<M>();
+            let table = SlotTable::new::<M>();
             &if is_well_known(M::TYPE) || matches!(M::TYPE.form, Form::Bare(_) | Form::Union(_)) {
-                Class::Unusual(table)
+                ValueClass::SpecialForm(table)
             } else {
-                Class::Object(table)
+                ValueClass::Object(table)
             }
         };
         Self { value: Erased::new(message), class }
@@ -58,13 +58,16 @@ impl<'v> View<'v> {
 
     #[inline(always)]
     pub fn list<K: Read<T>, T: Default + 'static>(vec: &'v mut Vec<T>) -> Self {
-        Self { value: Erased::new(vec), class: const { &Class::List(List::new::<K, T>()) } }
+        Self { value: Erased::new(vec), class: const { &ValueClass::List(List::new::<K, T>()) } }
     }
 
     #[inline(always)]
     pub fn number<N: Number>(number: &'v mut N) -> Self {
         let class = const {
-            &Class::Number(NumberType::of::<N>(), erased!(|number: N, word| *number = N::from_word(word)))
+            &ValueClass::Number(
+                NumberType::of::<N>(),
+                erased!(|number: N, word| *number = N::from_word(word)),
+            )
         };
         Self { value: Erased::new(number), class }
     }
@@ -73,7 +76,7 @@ impl<'v> View<'v> {
     pub fn text<S: OwnedStr>(string: &'v mut S) -> Self {
         Self {
             value: Erased::new(string),
-            class: const { &Class::Text(erased!(|string: S, text| string.assign(text))) },
+            class: const { &ValueClass::Text(erased!(|string: S, text| string.assign(text))) },
         }
     }
 
@@ -81,7 +84,7 @@ impl<'v> View<'v> {
     pub fn other<K: ReadOther<T>, T>(value: &'v mut T) -> Self {
         Self {
             value: Erased::new(value),
-            class: const { &Class::Other(erased!(|value: T, r, field| K::read(r, value, field))) },
+            class: const { &ValueClass::Other(erased!(|value: T, r, field| K::read(r, value, field))) },
         }
     }
 
@@ -89,25 +92,25 @@ impl<'v> View<'v> {
     #[inline(always)]
     pub fn into_object(self) -> core::result::Result<Object<'v>, Self> {
         match self.class {
-            Class::Object(table) => Ok(Object { message: self.value, table }),
+            ValueClass::Object(table) => Ok(Object { message: self.value, table }),
             _ => Err(self),
         }
     }
 
-    /// Whether it is always set by what is read, and [`View::read_parts`] has the code for that.
+    /// Whether it is always set by what is read, and [`ValueRef::read_parts`] has the code for that.
     #[inline(always)]
     pub(super) fn has_parts(&self) -> bool {
-        matches!(self.class, Class::Object(_) | Class::List(_) | Class::Other(_))
+        matches!(self.class, ValueClass::Object(_) | ValueClass::List(_) | ValueClass::Other(_))
     }
 
     #[inline(always)]
     pub(super) fn read_parts<I: Isa>(self, isa: I, r: &mut Reader<'_>, field: &'static Field) -> Result<()> {
         let Self { value, class } = self;
         match class {
-            Class::Object(table) => Object { message: value, table }.read_object(isa, r),
-            Class::List(list) => Elements { vec: value, list }.read(isa, r, field),
+            ValueClass::Object(table) => Object { message: value, table }.read_object(isa, r),
+            ValueClass::List(list) => Elements { vec: value, list }.read(isa, r, field),
             // SAFETY: the class is for the value.
-            Class::Other(read) => unsafe { read(value, r, field) },
+            ValueClass::Other(read) => unsafe { read(value, r, field) },
             _ => unreachable!(),
         }
     }
@@ -117,8 +120,8 @@ impl<'v> View<'v> {
     pub fn read<I: Isa>(isa: I, this: Self, r: &mut Reader<'_>, field: &'static Field) -> Result<bool> {
         let Self { mut value, class } = this;
         match class {
-            Class::Unusual(table) => unusual(r, Object { message: value, table }, field),
-            Class::Number(ty, set) => {
+            ValueClass::SpecialForm(table) => read_special_form(r, Object { message: value, table }, field),
+            ValueClass::Number(ty, set) => {
                 let word = match ty.quick_name(isa, &mut r.input) {
                     None => ty.read(r, field)?,
                     word => word,
@@ -126,7 +129,7 @@ impl<'v> View<'v> {
                 // SAFETY: the class is for the value.
                 Ok(word.map(|word| unsafe { set(value, word) }).is_some())
             }
-            Class::Text(set) => {
+            ValueClass::Text(set) => {
                 // SAFETY: the class is for the value.
                 let set = |text: input::Text<'_, '_>| unsafe { set(value.again(), text) };
                 read_text(isa, r, set).map(|()| true)
