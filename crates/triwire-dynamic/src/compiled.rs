@@ -7,16 +7,18 @@ use std::sync::OnceLock;
 
 use triwire_schema::mapping::{Mapping, Style};
 
+use crate::flatbuffers::steps::FlatBuffersReadSteps;
+use crate::flatbuffers::write::steps::FlatBuffersWriteSteps;
 use crate::plan::Plan;
-use crate::{flatbuffers, json, protobuf};
+use crate::{json, protobuf};
 
 /// A codec's steps are compiled when the codec is first used. JSON has one set for each style.
 pub struct CompiledPlan {
     plan: Plan,
     protobuf_read: OnceLock<Vec<protobuf::read_steps::Table>>,
     protobuf_write: OnceLock<Vec<protobuf::write_steps::Table>>,
-    flatbuffers_read: OnceLock<Vec<flatbuffers::steps::Table>>,
-    flatbuffers_write: OnceLock<Vec<flatbuffers::write::steps::Table>>,
+    flatbuffers_read: OnceLock<Vec<FlatBuffersReadSteps>>,
+    flatbuffers_write: OnceLock<Vec<FlatBuffersWriteSteps>>,
     json_read: [OnceLock<json::read::steps::JsonReadTables>; 3],
     json_write: [OnceLock<json::write::steps::JsonWriteTables>; 3],
 }
@@ -45,14 +47,13 @@ impl CompiledPlan {
     }
 
     #[inline(always)]
-    pub fn flatbuffers_read(&self) -> &[flatbuffers::steps::Table] {
-        self.flatbuffers_read.get_or_init(|| self.tables(|ty| flatbuffers::steps::Table::new(self, ty)))
+    pub fn flatbuffers_read(&self) -> &[FlatBuffersReadSteps] {
+        self.flatbuffers_read.get_or_init(|| self.tables(|ty| FlatBuffersReadSteps::new(self, ty)))
     }
 
     #[inline(always)]
-    pub fn flatbuffers_write(&self) -> &[flatbuffers::write::steps::Table] {
-        self.flatbuffers_write
-            .get_or_init(|| self.tables(|ty| flatbuffers::write::steps::Table::new(self, ty)))
+    pub fn flatbuffers_write(&self) -> &[FlatBuffersWriteSteps] {
+        self.flatbuffers_write.get_or_init(|| self.tables(|ty| FlatBuffersWriteSteps::new(self, ty)))
     }
 
     #[inline(always)]

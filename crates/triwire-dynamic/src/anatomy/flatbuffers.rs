@@ -12,14 +12,14 @@ use super::looks::{counted, listed, lossy};
 use super::piece::{Part, Piece, Step};
 use super::ty::Type;
 use super::walker::Walker;
-use crate::flatbuffers::steps::{self, Op, Widening};
+use crate::flatbuffers::steps::{self, SlotKind, Widening};
 
 /// A field of a table, a struct or a union, with how it is read.
 #[derive(Clone, Copy)]
 struct Member<'s> {
     owner: Type<'s>,
     field: &'s Field,
-    step: &'s steps::Step,
+    step: &'s steps::FlatBuffersReadStep,
     /// The levels of tables that are left below its owner.
     levels: u32,
 }
@@ -30,7 +30,7 @@ impl<'s> Member<'s> {
         let step = owner.plan.flatbuffers_read()[owner.index]
             .steps
             .get(position)
-            .filter(|step| step.op != Op::Gap)?;
+            .filter(|step| step.op != SlotKind::Gap)?;
         Some(Self { owner, field: &owner.message().fields[step.cell.index as usize], step, levels })
     }
 
@@ -149,7 +149,7 @@ impl<'a> Walker<'a> {
         let member = |slot| Member::new(ty, slot, levels - 1);
         let stored = || table.fields().enumerate().filter_map(|(slot, at)| Some((slot, at?)));
         let outcome = each(stored(), |(slot, at)| match member(slot) {
-            Some(member) if member.step.op == Op::Overflow => self.overflow(member, at),
+            Some(member) if member.step.op == SlotKind::Overflow => self.overflow(member, at),
             Some(member) => self.inside(member.path(), |walker| walker.slot(member, &table, slot, at)),
             None => Ok(()),
         });
@@ -165,7 +165,7 @@ impl<'a> Walker<'a> {
     fn slot(&mut self, member: Member<'_>, table: &Table<'_>, slot: usize, at: u32) -> Result<()> {
         let (step, is_vector) = (member.step, member.field.is_vector());
         match member.owner.plan.union(member.field) {
-            Some((_, tag)) if step.op == Op::UnionTag => self.union_tags(member, tag, at),
+            Some((_, tag)) if step.op == SlotKind::UnionTag => self.union_tags(member, tag, at),
             Some((_, tag)) => self.union_values(member, tag, table, (slot, at)),
             None if is_vector => {
                 let vector = self.open_vector(at, step.offset, step.size)?;
@@ -179,14 +179,16 @@ impl<'a> Walker<'a> {
     fn value(&mut self, member: Member<'_>, at: u32, width: Offset) -> Result<()> {
         let Member { owner, field, step, levels } = member;
         match step.element {
-            Op::Scalar | Op::Bool => {
+            SlotKind::Scalar | SlotKind::Bool => {
                 let word = step.scalar.read(&self.verifier.reader, at)?;
                 self.put(Piece::new(at..at + step.size, Part::Value, &|| owner.show(field, word)));
                 Ok(())
             }
-            Op::Struct => self.target(member, at),
-            Op::String | Op::Table => self.follow(at, width).and_then(|target| self.target(member, target)),
-            Op::WrappedBytes => {
+            SlotKind::Struct => self.target(member, at),
+            SlotKind::String | SlotKind::Table => {
+                self.follow(at, width).and_then(|target| self.target(member, target))
+            }
+            SlotKind::WrappedBytes => {
                 let wrapper =
                     self.follow(at, width).and_then(|target| self.open_table(target, "bytes", levels))?;
                 let bytes = wrapper.and_then(|wrapper| wrapper.field(0));
@@ -199,12 +201,12 @@ impl<'a> Walker<'a> {
     /// The struct, the table or the string at `at`.
     fn target(&mut self, member: Member<'_>, at: u32) -> Result<()> {
         match member.step.element {
-            Op::Struct => {
+            SlotKind::Struct => {
                 self.verifier.reader.slice(at, member.step.size)?;
                 self.verifier.charge(at, member.step.size.into())?;
                 self.structure(member.child(), at)
             }
-            Op::Table => self.table(member.child(), at, member.levels),
+            SlotKind::Table => self.table(member.child(), at, member.levels),
             _ if self.is_claimed(at) => Ok(()),
             _ => self.verifier.string(Baseline, at).map(|range| self.string(range, false)),
         }
@@ -221,7 +223,7 @@ impl<'a> Walker<'a> {
         each((0..).map_while(|position| Member::new(ty, position, 0)), |member| {
             let Place::Inline(offset) = member.field.place else { return Ok(()) };
             let one = |walker: &mut Self, at| match member.step.element {
-                Op::Struct => walker.structure(member.child(), at),
+                SlotKind::Struct => walker.structure(member.child(), at),
                 _ => walker.value(member, at, Offset::Narrow),
             };
             self.inside(member.path(), |walker| match member.field.count {
@@ -264,8 +266,10 @@ impl<'a> Walker<'a> {
         let range = start..start + len;
         match member.step.element {
             _ if len == 0 => Ok(()),
-            Op::Nested => self.root(start, |walker, root| walker.table(member.child(), root, member.levels)),
-            Op::FlexBuffer => self.flexbuffer(range, false),
+            SlotKind::Nested => {
+                self.root(start, |walker, root| walker.table(member.child(), root, member.levels))
+            }
+            SlotKind::FlexBuffer => self.flexbuffer(range, false),
             _ => {
                 self.put(Piece::new(range, Part::Bytes, &|| counted(len as usize, "byte")));
                 Ok(())

@@ -6,7 +6,7 @@
 use triwire::internal::flatbuffers::{Reader, Table, Vector, Verifier};
 use triwire::{Error, Limits};
 
-use super::steps::{self, Op, Step};
+use super::steps::{self, FlatBuffersReadStep, SlotKind};
 use crate::compiled::CompiledPlan;
 
 /// How many slots or elements tell a part's shape. To judge all at each of many places would take quadratic time.
@@ -39,7 +39,7 @@ pub fn short_of_end(
         }
     }
     let extent = Extent { end: 0, has_unknown: false };
-    let mut walker = Walker { plan, verifier, last, extent, visits: 0, seen: Vec::new() };
+    let mut walker = ExtentWalker { plan, verifier, last, extent, visits: 0, seen: Vec::new() };
     walker.table(ty as u32, root, limits.table_levels()).ok().map(|()| walker.extent)
 }
 
@@ -76,7 +76,7 @@ impl<E: Into<Error>> From<E> for Done {
 
 type Walk = Result<(), Done>;
 
-struct Walker<'a> {
+struct ExtentWalker<'a> {
     plan: &'a CompiledPlan,
     verifier: Verifier<'a>,
     /// The position of the last byte that is not zero.
@@ -87,7 +87,7 @@ struct Walker<'a> {
     seen: Vec<u64>,
 }
 
-impl Walker<'_> {
+impl ExtentWalker<'_> {
     fn reach(&mut self, end: u32) -> Walk {
         self.extent.end = self.extent.end.max(end);
         if end > self.last { Err(Done) } else { Ok(()) }
@@ -122,17 +122,17 @@ impl Walker<'_> {
         }
         let (table, known) = (self.open(table)?, &self.plan.flatbuffers_read()[ty as usize]);
         for (slot, at) in table.fields().enumerate().filter_map(|(slot, at)| Some((slot, at?))) {
-            let Some(step) = known.steps.get(slot).filter(|step| step.op != Op::Gap) else {
+            let Some(step) = known.steps.get(slot).filter(|step| step.op != SlotKind::Gap) else {
                 self.extent.has_unknown = true;
                 continue;
             };
             let field = self.plan.field(&known.frame, step.cell.index);
             match (step.op, self.plan.union(field)) {
-                (Op::UnionTag, Some((_, tag))) if field.is_repeated() => {
+                (SlotKind::UnionTag, Some((_, tag))) if field.is_repeated() => {
                     self.vector(step, at, tag.size() as u32).map(drop)?
                 }
-                (Op::UnionTag, _) => {}
-                (Op::Overflow | Op::Bytes | Op::Nested | Op::FlexBuffer, _) => {
+                (SlotKind::UnionTag, _) => {}
+                (SlotKind::Overflow | SlotKind::Bytes | SlotKind::Nested | SlotKind::FlexBuffer, _) => {
                     self.vector(step, at, 1).map(drop)?
                 }
                 (_, Some((union, scalar))) => {
@@ -152,7 +152,7 @@ impl Walker<'_> {
                     }
                 }
                 _ if field.is_vector() => self.elements(step, at, levels - 1)?,
-                (Op::String | Op::Table, _) => {
+                (SlotKind::String | SlotKind::Table, _) => {
                     self.target(step, step.follow(&self.verifier.reader, at)?, levels - 1)?
                 }
                 _ => self.reach(at + step.size)?,
@@ -162,14 +162,15 @@ impl Walker<'_> {
     }
 
     /// The vector whose offset is at `at`.
-    fn vector(&mut self, step: &Step, at: u32, size: u32) -> Result<Vector, Done> {
+    fn vector(&mut self, step: &FlatBuffersReadStep, at: u32, size: u32) -> Result<Vector, Done> {
         let vector = step.vector(&mut self.verifier, at, size)?;
         self.reach(vector.start + vector.len * size).map(|()| vector)
     }
 
-    fn elements(&mut self, step: &Step, at: u32, levels: u32) -> Walk {
+    fn elements(&mut self, step: &FlatBuffersReadStep, at: u32, levels: u32) -> Walk {
         let vector = self.vector(step, at, step.size)?;
-        if matches!(step.element, Op::String | Op::Table | Op::WrappedBytes) && self.is_new(vector.start - 4)
+        if matches!(step.element, SlotKind::String | SlotKind::Table | SlotKind::WrappedBytes)
+            && self.is_new(vector.start - 4)
         {
             for at in vector.positions(4) {
                 self.target(step, self.verifier.reader.follow(at)?, levels)?;
@@ -179,11 +180,11 @@ impl Walker<'_> {
     }
 
     /// The string, the struct or the table at `at`.
-    fn target(&mut self, step: &Step, at: u32, levels: u32) -> Walk {
+    fn target(&mut self, step: &FlatBuffersReadStep, at: u32, levels: u32) -> Walk {
         match step.element {
-            Op::String => self.reach(self.verifier.reader.string(at)?.end + 1),
-            Op::Struct => self.reach(at.saturating_add(step.size)),
-            Op::Table => self.table(step.child, at, levels),
+            SlotKind::String => self.reach(self.verifier.reader.string(at)?.end + 1),
+            SlotKind::Struct => self.reach(at.saturating_add(step.size)),
+            SlotKind::Table => self.table(step.child, at, levels),
             _ => {
                 let wrapper = self.verifier.table(at, levels)?;
                 self.extent.has_unknown |= wrapper.slots() > 1;

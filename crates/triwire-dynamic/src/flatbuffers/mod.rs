@@ -2,7 +2,7 @@
 
 pub mod extent;
 pub mod read;
-mod read_any;
+mod read_general;
 pub mod steps;
 pub mod verify;
 pub mod write;

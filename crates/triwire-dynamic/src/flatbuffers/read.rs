@@ -5,7 +5,7 @@ use triwire::internal::flatbuffers::Verifier;
 use triwire::internal::simd::Isa;
 use triwire::{Error, call};
 
-use super::steps::{Op, Quick, Step, Table};
+use super::steps::{FlatBuffersReadStep, FlatBuffersReadSteps, QuickRead, SlotKind};
 use crate::codec::{Job, Rules};
 use crate::compiled::CompiledPlan;
 use crate::protobuf::owner::Owner;
@@ -14,7 +14,7 @@ use crate::record::{Arena, Cells, Record, span};
 pub(super) struct Reader<'a, I> {
     pub isa: I,
     pub verifier: Verifier<'a>,
-    pub tables: &'a [Table],
+    pub tables: &'a [FlatBuffersReadSteps],
     pub plan: &'a CompiledPlan,
     pub rules: &'a Rules,
     /// The type of the root.
@@ -56,20 +56,20 @@ impl<I: Isa> Reader<'_, I> {
     }
 
     #[inline(always)]
-    fn fields(&mut self, arena: &mut Arena, table: &Table, start: u32) -> Result<u64> {
+    fn fields(&mut self, arena: &mut Arena, table: &FlatBuffersReadSteps, start: u32) -> Result<u64> {
         let source = self.verifier.table(start, self.levels)?;
         let block = arena.block(&table.frame).map_err(|error| error.at(start))?;
         let mut slots = table.steps.iter().zip(source.fields());
         while let Some((step, at)) = self.leaves(&mut slots, arena.cells(block)) {
             self.levels -= 1;
             let read = match step.op {
-                Op::Table => call!(self.subtable(&mut *arena, step.child, at)),
-                Op::Vector => call!(self.vector(&mut *arena, step, at)),
+                SlotKind::Table => call!(self.subtable(&mut *arena, step.child, at)),
+                SlotKind::Vector => call!(self.vector(&mut *arena, step, at)),
                 _ => {
                     let slot = table.steps.len().min(source.slots()) - slots.len() - 1;
                     let owner =
                         Owner { plan: self.plan, rules: self.rules, ty: table.frame.ty as usize, block };
-                    self.special(arena, &source, (slot, at), step, owner)?;
+                    self.general_slot(arena, &source, (slot, at), step, owner)?;
                     self.levels += 1;
                     continue;
                 }
@@ -92,20 +92,20 @@ impl<I: Isa> Reader<'_, I> {
     #[inline(always)]
     fn leaves<'t>(
         &mut self,
-        slots: &mut impl Iterator<Item = (&'t Step, Option<u32>)>,
+        slots: &mut impl Iterator<Item = (&'t FlatBuffersReadStep, Option<u32>)>,
         cells: &mut Cells,
-    ) -> Option<(&'t Step, u32)> {
+    ) -> Option<(&'t FlatBuffersReadStep, u32)> {
         let (reader, mut present) = (self.verifier.reader, cells[0]);
         for (step, at) in slots {
             let Some(at) = at else { continue };
             let scalar = || reader.bytes(at).ok().map(|bytes| step.scalar.apply(u64::from_le_bytes(bytes)));
             let word = match step.quick {
-                Quick::Scalar => scalar(),
-                Quick::String => self.verifier.quick_string(self.isa, at).map(span),
-                Quick::Small { least, values } => {
+                QuickRead::Scalar => scalar(),
+                QuickRead::String => self.verifier.quick_string(self.isa, at).map(span),
+                QuickRead::Small { least, values } => {
                     scalar().filter(|word| word.wrapping_sub(least.into()) < values.into())
                 }
-                Quick::No => None,
+                QuickRead::No => None,
             };
             let Some(word) = word.filter(|_| present & step.cell.rivals == 0) else {
                 return Some((step, at));
@@ -123,18 +123,19 @@ impl<I: Isa> Reader<'_, I> {
     }
 
     #[inline(always)]
-    pub(super) fn vector(&mut self, arena: &mut Arena, step: &Step, at: u32) -> Result<u64> {
+    pub(super) fn vector(&mut self, arena: &mut Arena, step: &FlatBuffersReadStep, at: u32) -> Result<u64> {
         let vector = step.vector(&mut self.verifier, at, step.size)?;
-        if step.element == Op::Scalar && step.size == 8 {
+        if step.element == SlotKind::Scalar && step.size == 8 {
             return Ok(arena.copy_words(&self.verifier.buffer[vector.start as usize..], vector.len)?.word());
         }
-        let size = if step.element == Op::Scalar || step.element == Op::Bool { step.size } else { 8 };
+        let size =
+            if step.element == SlotKind::Scalar || step.element == SlotKind::Bool { step.size } else { 8 };
         let (list, reader) = (arena.allocate_numbers(vector.len, size)?, self.verifier.reader);
         let in_element = |position: u32| {
             move |error: Error| error.at(vector.start + position * step.size).in_element(position)
         };
         match step.element {
-            Op::Scalar => {
+            SlotKind::Scalar => {
                 let (bytes, words) = (&self.verifier.buffer[vector.start as usize..], arena.list_mut(list));
                 match step.size {
                     1 => widen::<1>(step, bytes, words),
@@ -143,17 +144,17 @@ impl<I: Isa> Reader<'_, I> {
                 }
             }
             // Only the field's own offset can be a wide one.
-            Op::String => {
+            SlotKind::String => {
                 for ((position, at), word) in (0..).zip(vector.positions(4)).zip(arena.list_mut(list)) {
                     *word = match self.verifier.quick_string(self.isa, at) {
                         Some(text) => span(text),
                         None => self
-                            .any_string(reader.follow(at).map_err(Error::from))
+                            .general_string(reader.follow(at).map_err(Error::from))
                             .map_err(in_element(position))?,
                     };
                 }
             }
-            Op::Table => {
+            SlotKind::Table => {
                 let table = &self.tables[step.child as usize];
                 for (position, at) in (0..).zip(vector.positions(4)) {
                     let start = reader.follow(at).map_err(Error::from).map_err(in_element(position))?;
@@ -173,7 +174,7 @@ impl<I: Isa> Reader<'_, I> {
 }
 
 #[inline(always)]
-fn widen<const N: usize>(step: &Step, bytes: &[u8], words: &mut [u64]) {
+fn widen<const N: usize>(step: &FlatBuffersReadStep, bytes: &[u8], words: &mut [u64]) {
     for (word, stored) in words.iter_mut().zip(bytes.as_chunks::<N>().0) {
         let mut wide = [0; 8];
         wide[..N].copy_from_slice(stored);

@@ -1,35 +1,35 @@
 //! What lies in each slot of a table, for the reader and for the verifier.
 
 use triwire::internal::Result;
-use triwire::internal::flatbuffers::{Reader, Table as Source, Vector, Verifier};
+use triwire::internal::flatbuffers::{Reader, Table, Vector, Verifier};
 use triwire_schema::mapping::{Content, Count, Field, Form, Kind, OVERFLOW_SLOT, Offset, Place, Scalar};
 
 use crate::plan::{Cell, Frame, Plan};
 
-pub struct Table {
+pub struct FlatBuffersReadSteps {
     pub frame: Frame,
     /// A table's by slot. A struct's and a union's by the field's position.
-    pub steps: Vec<Step>,
+    pub steps: Vec<FlatBuffersReadStep>,
     /// A struct's.
     pub size: u32,
 }
 
 #[derive(Clone, Copy)]
-pub struct Step {
+pub struct FlatBuffersReadStep {
     pub cell: Cell,
     pub scalar: Widening,
     /// Of the value, or of each element, where it is inline.
     pub size: u32,
     pub child: u32,
-    pub op: Op,
-    /// What a vector or an array holds, or what [`Op::Closed`] reads.
-    pub element: Op,
+    pub op: SlotKind,
+    /// What a vector or an array holds, or what [`SlotKind::Closed`] reads.
+    pub element: SlotKind,
     pub offset: Offset,
-    pub quick: Quick,
+    pub quick: QuickRead,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Op {
+pub enum SlotKind {
     Scalar,
     Bool,
     String,
@@ -53,7 +53,7 @@ pub enum Op {
 
 /// How the reader's inner loop takes a field.
 #[derive(Clone, Copy)]
-pub enum Quick {
+pub enum QuickRead {
     No,
     Scalar,
     /// A bool or a closed enum, while its value is at least `least` and one of so many `values`.
@@ -96,22 +96,33 @@ impl Widening {
     }
 }
 
-impl Table {
+impl FlatBuffersReadSteps {
     pub fn new(plan: &Plan, ty: usize) -> Self {
         let mut steps = Vec::new();
         for (field, cell) in plan.fields(ty) {
-            let step = Step::new(plan, ty, field, cell);
+            let step = FlatBuffersReadStep::new(plan, ty, field, cell);
             match field.place {
                 Place::Slot(slot) => {
-                    steps.resize(slot.into(), Step { op: Op::Gap, quick: Quick::No, ..step });
-                    if let Some(tag) = steps.last_mut().filter(|_| step.op == Op::Union) {
-                        tag.op = Op::UnionTag;
+                    steps.resize(
+                        slot.into(),
+                        FlatBuffersReadStep { op: SlotKind::Gap, quick: QuickRead::No, ..step },
+                    );
+                    if let Some(tag) = steps.last_mut().filter(|_| step.op == SlotKind::Union) {
+                        tag.op = SlotKind::UnionTag;
                     }
                     steps.push(step);
                 }
                 Place::Overflow => {
-                    steps.resize(OVERFLOW_SLOT.into(), Step { op: Op::Gap, quick: Quick::No, ..step });
-                    steps.push(Step { op: Op::Overflow, offset: Offset::Narrow, quick: Quick::No, ..step });
+                    steps.resize(
+                        OVERFLOW_SLOT.into(),
+                        FlatBuffersReadStep { op: SlotKind::Gap, quick: QuickRead::No, ..step },
+                    );
+                    steps.push(FlatBuffersReadStep {
+                        op: SlotKind::Overflow,
+                        offset: Offset::Narrow,
+                        quick: QuickRead::No,
+                        ..step
+                    });
                     break;
                 }
                 Place::Inline(_) | Place::Tag(_) => steps.push(step),
@@ -122,30 +133,30 @@ impl Table {
     }
 }
 
-impl Step {
+impl FlatBuffersReadStep {
     fn new(plan: &Plan, ty: usize, field: &Field, cell: Cell) -> Self {
         let element = match field.kind {
             Kind::Number(number) => {
                 if number.scalar == Scalar::Bool {
-                    Op::Bool
+                    SlotKind::Bool
                 } else {
-                    Op::Scalar
+                    SlotKind::Scalar
                 }
             }
-            Kind::String { .. } => Op::String,
-            Kind::Bytes(Content::Nested(_)) => Op::Nested,
-            Kind::Bytes(Content::FlexBuffer) => Op::FlexBuffer,
+            Kind::String { .. } => SlotKind::String,
+            Kind::Bytes(Content::Nested(_)) => SlotKind::Nested,
+            Kind::Bytes(Content::FlexBuffer) => SlotKind::FlexBuffer,
             Kind::Bytes(_) => {
                 if field.is_repeated() {
-                    Op::WrappedBytes
+                    SlotKind::WrappedBytes
                 } else {
-                    Op::Bytes
+                    SlotKind::Bytes
                 }
             }
             Kind::Message { index, .. } => match plan.message(index).form {
-                Form::Struct { .. } => Op::Struct,
-                Form::Union { .. } => Op::Union,
-                _ => Op::Table,
+                Form::Struct { .. } => SlotKind::Struct,
+                Form::Union { .. } => SlotKind::Union,
+                _ => SlotKind::Table,
             },
         };
         // An entry's value is judged by its map.
@@ -166,27 +177,27 @@ impl Step {
                 _ => field.message().unwrap_or_default() as u32,
             },
             op: match element {
-                _ if is_closed => Op::Closed,
-                Op::Union => Op::Union,
-                _ if field.is_vector() => Op::Vector,
+                _ if is_closed => SlotKind::Closed,
+                SlotKind::Union => SlotKind::Union,
+                _ if field.is_vector() => SlotKind::Vector,
                 _ => element,
             },
             element,
             offset: field.offset,
             quick: match element {
                 _ if field.is_repeated() || cell.quick_bit == 0 || field.offset != Offset::Narrow => {
-                    Quick::No
+                    QuickRead::No
                 }
-                Op::Scalar if !is_closed => Quick::Scalar,
-                Op::Scalar | Op::Bool => {
+                SlotKind::Scalar if !is_closed => QuickRead::Scalar,
+                SlotKind::Scalar | SlotKind::Bool => {
                     let ordinary = plan.ordinary_values(field, 0x7f);
-                    Quick::Small {
+                    QuickRead::Small {
                         least: ordinary.start as u8,
                         values: (ordinary.end - ordinary.start) as u8,
                     }
                 }
-                Op::String => Quick::String,
-                _ => Quick::No,
+                SlotKind::String => QuickRead::String,
+                _ => QuickRead::No,
             },
         }
     }
@@ -208,7 +219,7 @@ impl Step {
         }?)
     }
 
-    /// As [`Step::vector_in_place`], for one whose elements are going to be copied.
+    /// As [`FlatBuffersReadStep::vector_in_place`], for one whose elements are going to be copied.
     #[inline(always)]
     pub fn vector(&self, verifier: &mut Verifier<'_>, at: u32, size: u32) -> Result<Vector> {
         let vector = self.vector_in_place(&verifier.reader, at, size)?;
@@ -222,7 +233,7 @@ pub type Tagged = (u64, u32);
 /// The tags and values of the union, or the vector of them, whose value is at `at` in `slot`.
 pub fn union_values<'a>(
     verifier: &mut Verifier<'a>,
-    source: &Source<'_>,
+    source: &Table<'_>,
     (slot, at): (usize, u32),
     (tag, is_vector): (Scalar, bool),
 ) -> Result<impl Iterator<Item = Result<Tagged>> + use<'a>> {

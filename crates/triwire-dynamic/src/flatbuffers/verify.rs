@@ -1,20 +1,20 @@
 //! Verifies a FlatBuffer and builds nothing, as a program does that will read it in place.
 
 use triwire::internal::Result;
-use triwire::internal::flatbuffers::{Table as Source, Vector, Verifier};
+use triwire::internal::flatbuffers::{Table, Vector, Verifier};
 use triwire::internal::flexbuffers;
 use triwire::internal::simd::{Baseline, Isa};
 use triwire::{Error, Limits, call};
 use triwire_schema::mapping::{Place, Presence};
 
-use super::steps::{self, Op, Quick, Step, Table};
+use super::steps::{self, FlatBuffersReadStep, FlatBuffersReadSteps, QuickRead, SlotKind};
 use crate::compiled::CompiledPlan;
 use crate::record::Span;
 
-struct Walker<'a, I> {
+struct SchemaVerifier<'a, I> {
     isa: I,
     verifier: Verifier<'a>,
-    tables: &'a [Table],
+    tables: &'a [FlatBuffersReadSteps],
     plan: &'a CompiledPlan,
 }
 
@@ -22,7 +22,7 @@ struct Walker<'a, I> {
 pub fn root<I: Isa>(isa: I, plan: &CompiledPlan, ty: usize, bytes: &[u8], limits: &Limits) -> Result<()> {
     let verifier = Verifier::whole(bytes, false, limits)?;
     let at = verifier.root_table(false, plan.message(ty).identifier)?;
-    let walker = &mut Walker { isa, verifier, tables: plan.flatbuffers_read(), plan };
+    let walker = &mut SchemaVerifier { isa, verifier, tables: plan.flatbuffers_read(), plan };
     walker.table(ty as u32, at, limits.table_levels())
 }
 
@@ -40,7 +40,7 @@ pub fn nested(
         return Ok(());
     }
     let verifier = Verifier::new(&buffer[bytes.start as usize..], bytes.len, limits);
-    let walker = &mut Walker { isa: Baseline, verifier, tables: plan.flatbuffers_read(), plan };
+    let walker = &mut SchemaVerifier { isa: Baseline, verifier, tables: plan.flatbuffers_read(), plan };
     walker.verifier.budget = *budget;
     let verified = walker.verifier.root(0, None).and_then(|at| call!(walker.table(ty, at, levels)));
     *budget = walker.verifier.budget;
@@ -52,7 +52,7 @@ pub fn nested(
 pub fn nested_field(
     plan: &CompiledPlan,
     outer: &mut Verifier<'_>,
-    step: &Step,
+    step: &FlatBuffersReadStep,
     at: u32,
     levels: u32,
 ) -> Result<()> {
@@ -64,33 +64,35 @@ pub fn nested_field(
 
 /// As [`nested_field`], for a FlexBuffer.
 #[inline(never)]
-pub fn flexbuffer_field(outer: &mut Verifier<'_>, step: &Step, at: u32) -> Result<()> {
+pub fn flexbuffer_field(outer: &mut Verifier<'_>, step: &FlatBuffersReadStep, at: u32) -> Result<()> {
     let Vector { start, len } = step.vector_in_place(&outer.reader, at, 1)?;
     let bytes = &outer.buffer[start as usize..][..len as usize];
     flexbuffers::verify(bytes, &mut outer.budget, outer.limits)
         .map_err(|error| error.within(start.into(), (1, 1)))
 }
 
-impl<I: Isa> Walker<'_, I> {
+impl<I: Isa> SchemaVerifier<'_, I> {
     #[inline(always)]
     fn table(&mut self, ty: u32, start: u32, levels: u32) -> Result<()> {
         self.fields(&self.tables[ty as usize], start, levels)
     }
 
     #[inline(always)]
-    fn fields(&mut self, table: &Table, start: u32, levels: u32) -> Result<()> {
+    fn fields(&mut self, table: &FlatBuffersReadSteps, start: u32, levels: u32) -> Result<()> {
         let (source, reader) = (self.verifier.table(start, levels)?, self.verifier.reader);
         let (mut slots, mut present) = (table.steps.iter().zip(source.fields()), 0);
         while let Some((step, at)) = slots.next() {
             let Some(at) = at else { continue };
             let verified = match (step.quick, step.op) {
-                (Quick::Scalar | Quick::Small { .. }, _) if reader.slice(at, step.size).is_ok() => Ok(()),
-                (Quick::String, _) if self.verifier.is_string(self.isa, at) => Ok(()),
-                (_, Op::Gap | Op::UnionTag) => continue,
-                (_, Op::Vector) => call!(self.vector(step, at, levels - 1)),
-                (_, Op::Closed | Op::Union) => {
+                (QuickRead::Scalar | QuickRead::Small { .. }, _) if reader.slice(at, step.size).is_ok() => {
+                    Ok(())
+                }
+                (QuickRead::String, _) if self.verifier.is_string(self.isa, at) => Ok(()),
+                (_, SlotKind::Gap | SlotKind::UnionTag) => continue,
+                (_, SlotKind::Vector) => call!(self.vector(step, at, levels - 1)),
+                (_, SlotKind::Closed | SlotKind::Union) => {
                     let slot = table.steps.len().min(source.slots()) - slots.len() - 1;
-                    self.special(&source, (slot, at), step, table, levels - 1)
+                    self.general_slot(&source, (slot, at), step, table, levels - 1)
                 }
                 (_, op) => call!(self.value(op, step, at, levels - 1)),
             };
@@ -105,23 +107,23 @@ impl<I: Isa> Walker<'_, I> {
     }
 
     #[inline(always)]
-    fn value(&mut self, op: Op, step: &Step, at: u32, levels: u32) -> Result<()> {
+    fn value(&mut self, op: SlotKind, step: &FlatBuffersReadStep, at: u32, levels: u32) -> Result<()> {
         let reader = self.verifier.reader;
         match op {
-            Op::String => self.verifier.string_in_place(self.isa, step.follow(&reader, at)?).map(drop),
-            Op::Table => self.table(step.child, reader.follow(at)?, levels),
-            Op::Vector => call!(self.vector(step, at, levels)),
-            Op::Nested => nested_field(self.plan, &mut self.verifier, step, at, levels),
-            Op::FlexBuffer => flexbuffer_field(&mut self.verifier, step, at),
-            Op::Bytes | Op::Overflow => step.vector_in_place(&reader, at, 1).map(drop),
+            SlotKind::String => self.verifier.string_in_place(self.isa, step.follow(&reader, at)?).map(drop),
+            SlotKind::Table => self.table(step.child, reader.follow(at)?, levels),
+            SlotKind::Vector => call!(self.vector(step, at, levels)),
+            SlotKind::Nested => nested_field(self.plan, &mut self.verifier, step, at, levels),
+            SlotKind::FlexBuffer => flexbuffer_field(&mut self.verifier, step, at),
+            SlotKind::Bytes | SlotKind::Overflow => step.vector_in_place(&reader, at, 1).map(drop),
             _ => Ok(reader.slice(at, step.size).map(drop)?),
         }
     }
 
     #[inline(always)]
-    fn vector(&mut self, step: &Step, at: u32, levels: u32) -> Result<()> {
+    fn vector(&mut self, step: &FlatBuffersReadStep, at: u32, levels: u32) -> Result<()> {
         let vector = step.vector_in_place(&self.verifier.reader, at, step.size)?;
-        if !matches!(step.element, Op::String | Op::Table | Op::WrappedBytes) {
+        if !matches!(step.element, SlotKind::String | SlotKind::Table | SlotKind::WrappedBytes) {
             return Ok(());
         }
         for (position, at) in vector.positions(4).enumerate() {
@@ -132,12 +134,12 @@ impl<I: Isa> Walker<'_, I> {
 
     /// What the offset at `at`, in a vector or a union, points at.
     #[inline(always)]
-    fn element(&mut self, op: Op, step: &Step, at: u32, levels: u32) -> Result<()> {
+    fn element(&mut self, op: SlotKind, step: &FlatBuffersReadStep, at: u32, levels: u32) -> Result<()> {
         let target = self.verifier.reader.follow(at)?;
         match op {
-            Op::String => self.verifier.string_in_place(self.isa, target).map(drop),
-            Op::Table => self.table(step.child, target, levels),
-            Op::Struct => Ok(self.verifier.reader.slice(target, step.size).map(drop)?),
+            SlotKind::String => self.verifier.string_in_place(self.isa, target).map(drop),
+            SlotKind::Table => self.table(step.child, target, levels),
+            SlotKind::Struct => Ok(self.verifier.reader.slice(target, step.size).map(drop)?),
             _ => match self.verifier.table(target, levels)?.field(0) {
                 Some(at) => step.vector_in_place(&self.verifier.reader, at, 1).map(drop),
                 None => Ok(()),
@@ -146,17 +148,17 @@ impl<I: Isa> Walker<'_, I> {
     }
 
     #[inline(never)]
-    fn special(
+    fn general_slot(
         &mut self,
-        source: &Source<'_>,
+        source: &Table<'_>,
         value: (usize, u32),
-        step: &Step,
-        table: &Table,
+        step: &FlatBuffersReadStep,
+        table: &FlatBuffersReadSteps,
         levels: u32,
     ) -> Result<()> {
         let field = self.plan.field(&table.frame, step.cell.index);
         let Some((union, scalar)) = self.plan.union(field) else {
-            let op = if field.is_repeated() { Op::Vector } else { Op::Scalar };
+            let op = if field.is_repeated() { SlotKind::Vector } else { SlotKind::Scalar };
             return call!(self.value(op, step, value.1, levels));
         };
         for tagged in steps::union_values(&mut self.verifier, source, value, (scalar, field.is_repeated()))? {
@@ -170,7 +172,7 @@ impl<I: Isa> Walker<'_, I> {
     }
 
     #[inline(never)]
-    fn required(&self, source: &Source<'_>, ty: usize) -> Result<()> {
+    fn required(&self, source: &Table<'_>, ty: usize) -> Result<()> {
         let watched = self.plan.layout(ty).watched.iter().map(|&index| &self.plan.message(ty).fields[index]);
         let is_absent = |place| matches!(place, Place::Slot(slot) if source.field(slot.into()).is_none());
         let mut missing =

@@ -1,6 +1,6 @@
 //! Writes a FlatBuffer: each table's inline fields, and then what its offsets point at.
 
-mod any;
+mod general;
 pub mod steps;
 
 use triwire::call;
@@ -8,7 +8,7 @@ use triwire::internal::Result;
 use triwire::internal::flatbuffers::Builder;
 use triwire::internal::simd::Isa;
 
-use self::steps::{Op, Step, Table};
+use self::steps::{FlatBuffersWriteStep, FlatBuffersWriteSteps, PartKind};
 use crate::codec::{Job, Rules};
 use crate::compiled::CompiledPlan;
 use crate::record::{Block, ROOT, View};
@@ -19,7 +19,7 @@ const SIZE_PREFIX: usize = 4;
 struct Writer<'a, I> {
     isa: I,
     builder: Builder<'a>,
-    tables: &'a [Table],
+    tables: &'a [FlatBuffersWriteSteps],
     plan: &'a CompiledPlan,
     rules: &'a Rules,
     /// The tables that may still be entered.
@@ -61,10 +61,16 @@ impl<'a, I: Isa> Writer<'a, I> {
     }
 
     #[inline(always)]
-    fn fields(&mut self, record: &View<'_>, table: &'a Table, block: Block, gap: usize) -> Result<()> {
+    fn fields(
+        &mut self,
+        record: &View<'_>,
+        table: &'a FlatBuffersWriteSteps,
+        block: Block,
+        gap: usize,
+    ) -> Result<()> {
         self.rules.limits.check_size(self.builder.out.len().saturating_sub(SIZE_PREFIX))?;
-        if !table.is_plain {
-            return call!(self.any_table(record, table, block, gap));
+        if !table.is_quick {
+            return call!(self.general_table(record, table, block, gap));
         }
         let (cells, start) = (record.cells(block), self.builder.start_table(gap, table.align));
         let (mut stored, mut bit, mut gap) = (0, 1u64, start + 4);
@@ -83,7 +89,7 @@ impl<'a, I: Isa> Writer<'a, I> {
             if stored & 1 == 1 {
                 let word = cells[usize::from(step.word as u8)];
                 match step.op {
-                    Op::String => self.builder.string(self.isa, gap, record.text(word)),
+                    PartKind::String => self.builder.string(self.isa, gap, record.text(word)),
                     _ => call!(self.pointee(record, step, (table.frame.ty, block), gap))?,
                 }
                 gap += 4;
@@ -104,28 +110,28 @@ impl<'a, I: Isa> Writer<'a, I> {
     fn pointee(
         &mut self,
         record: &View<'_>,
-        step: &Step,
+        step: &FlatBuffersWriteStep,
         (ty, block): (u32, Block),
         gap: usize,
     ) -> Result<()> {
         let (isa, plan, word) = (self.isa, self.plan, record.words[block as usize + step.word as usize]);
         let field = || &plan.message(ty as usize).fields[step.index as usize];
         match step.op {
-            Op::String => self.builder.string(isa, gap, record.text(word)),
-            Op::Table => self
+            PartKind::String => self.builder.string(isa, gap, record.text(word)),
+            PartKind::Table => self
                 .table(record, step.child, word as Block, gap)
                 .map_err(|error| error.in_field(&field().name))?,
-            Op::Scalars(size) => {
+            PartKind::Scalars(size) => {
                 self.builder.start_vector(gap, record.list(word).len(), step.vector_align.into());
                 self.scalars(record.list(word), size.into());
             }
-            Op::Strings => {
+            PartKind::Strings => {
                 let first = self.offsets(gap, record.list(word).len(), step);
                 for (position, &text) in record.list(word).iter().enumerate() {
                     self.builder.string(isa, first + 4 * position, record.text(text));
                 }
             }
-            Op::Tables => {
+            PartKind::Tables => {
                 let (blocks, table) = (record.list(word), &self.tables[step.child as usize]);
                 let first = self.offsets(gap, blocks.len(), step);
                 if !blocks.is_empty() {
@@ -137,9 +143,9 @@ impl<'a, I: Isa> Writer<'a, I> {
                     self.levels += 1;
                 }
             }
-            Op::Overflow => self.overflow(record, ty as usize, block, gap)?,
+            PartKind::Overflow => self.overflow(record, ty as usize, block, gap)?,
             _ => self
-                .any_field(record, step, field(), word, gap)
+                .general_field(record, step, field(), word, gap)
                 .map_err(|error| error.in_field(&field().name))?,
         }
         Ok(())
@@ -147,7 +153,7 @@ impl<'a, I: Isa> Writer<'a, I> {
 
     /// Begins a vector of offsets, and returns its first gap.
     #[inline(always)]
-    fn offsets(&mut self, gap: usize, len: usize, step: &Step) -> usize {
+    fn offsets(&mut self, gap: usize, len: usize, step: &FlatBuffersWriteStep) -> usize {
         self.builder.start_vector(gap, len, step.vector_align.into());
         self.builder.gaps(len)
     }

@@ -7,19 +7,19 @@ use triwire_schema::mapping::{Count, Field, Form, Kind, Offset, Part, Place};
 
 use crate::plan::{Frame, Omit, Plan};
 
-pub struct Table {
+pub struct FlatBuffersWriteSteps {
     pub frame: Frame,
     /// In the order of the bytes: widest alignment first, and the offsets together.
-    pub steps: Vec<Step>,
+    pub steps: Vec<FlatBuffersWriteStep>,
     pub offsets: Range<usize>,
     pub align: usize,
     pub ty: TableType,
     /// Whether all its steps are plain, and it has one presence word and all its words in [`Cells`](crate::record::Cells).
-    pub is_plain: bool,
+    pub is_quick: bool,
 }
 
 #[derive(Clone, Copy)]
-pub struct Step {
+pub struct FlatBuffersWriteStep {
     pub omit: Omit,
     pub index: u32,
     pub word: u32,
@@ -28,13 +28,13 @@ pub struct Step {
     pub size: u16,
     /// That of a vector's first element.
     pub vector_align: u8,
-    pub op: Op,
+    pub op: PartKind,
     /// Whether the field is stored just if it is set and not omitted, as the low bytes of a word.
-    pub is_plain: bool,
+    pub is_quick: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Op {
+pub enum PartKind {
     // Inline.
     Scalar,
     Struct,
@@ -50,29 +50,29 @@ pub enum Op {
     Other,
 }
 
-impl Table {
+impl FlatBuffersWriteSteps {
     pub fn new(plan: &Plan, ty: usize) -> Self {
         let parts = plan.mapping.table_parts(ty);
-        let steps: Vec<_> = parts.iter().map(|part| Step::new(plan, ty, part)).collect();
+        let steps: Vec<_> = parts.iter().map(|part| FlatBuffersWriteStep::new(plan, ty, part)).collect();
         let first = parts.iter().position(|part| !part.is_inline).unwrap_or(0);
         Self {
             frame: plan.layout(ty).frame,
             offsets: first..first + parts.iter().filter(|part| !part.is_inline).count(),
             align: parts.first().map_or(4, |part| part.align.max(4).into()),
             ty: parts.iter().map(|part| (part.slot, part.size)).collect(),
-            is_plain: plan.layout(ty).frame.presence_words == 1 && steps.iter().all(|step| step.is_plain),
+            is_quick: plan.layout(ty).frame.presence_words == 1 && steps.iter().all(|step| step.is_quick),
             steps,
         }
     }
 }
 
-impl Step {
+impl FlatBuffersWriteStep {
     fn new(plan: &Plan, ty: usize, part: &Part) -> Self {
         let (field, cell) = (&plan.message(ty).fields[part.field], plan.layout(ty).cells[part.field]);
         let op = match (part.is_tag, part.is_inline) {
-            (true, true) => Op::UnionTag,
-            (true, false) => Op::UnionTags,
-            _ => Op::of(plan, field),
+            (true, true) => PartKind::UnionTag,
+            (true, false) => PartKind::UnionTags,
+            _ => PartKind::of(plan, field),
         };
         Self {
             omit: Omit::unless_stored(plan.message(ty), part.field),
@@ -82,14 +82,14 @@ impl Step {
             size: part.size,
             vector_align: field.vector_align.max(plan.mapping.inline_size(&field.kind).1 as u8).max(4),
             op,
-            is_plain: field.offset == Offset::Narrow
-                && !matches!(op, Op::Struct | Op::Overflow)
+            is_quick: field.offset == Offset::Narrow
+                && !matches!(op, PartKind::Struct | PartKind::Overflow)
                 && plan.union(field).is_none(),
         }
     }
 }
 
-impl Op {
+impl PartKind {
     fn of(plan: &Plan, field: &Field) -> Self {
         match (&field.kind, field.count) {
             _ if field.place == Place::Overflow => Self::Overflow,

@@ -2,13 +2,13 @@
 //! the fields that are kept as Protobuf, unknown slots, and whatever the inner loop left.
 
 use triwire::internal::Result;
-use triwire::internal::flatbuffers::Table as Source;
+use triwire::internal::flatbuffers::Table;
 use triwire::internal::simd::{Baseline, Isa};
 use triwire::{Error, call};
 use triwire_schema::mapping::{Count, Field, Place, Presence, Scalar, UNION_TAG_SUFFIX};
 
 use super::read::Reader;
-use super::steps::{self, Op, Step, Tagged};
+use super::steps::{self, FlatBuffersReadStep, SlotKind, Tagged};
 use super::verify::{flexbuffer_field, nested_field};
 use crate::protobuf;
 use crate::protobuf::owner::Owner;
@@ -18,28 +18,40 @@ use crate::unknown::LOST;
 impl<I: Isa> Reader<'_, I> {
     /// The value that lies inline at `at`, or that an offset there points at.
     #[inline(always)]
-    pub(super) fn value(&mut self, arena: &mut Arena, op: Op, step: &Step, at: u32) -> Result<u64> {
+    pub(super) fn value(
+        &mut self,
+        arena: &mut Arena,
+        op: SlotKind,
+        step: &FlatBuffersReadStep,
+        at: u32,
+    ) -> Result<u64> {
         let reader = self.verifier.reader;
         match op {
-            Op::Scalar => step.scalar.read(&reader, at),
-            Op::Bool => Ok((reader.bytes(at)? != [0]).into()),
-            Op::String => self.any_string(step.follow(&reader, at)),
-            Op::Table => call!(self.subtable(&mut *arena, step.child, at)),
-            Op::Vector => call!(self.vector(&mut *arena, step, at)),
-            _ => self.rarer_value(arena, op, step, at),
+            SlotKind::Scalar => step.scalar.read(&reader, at),
+            SlotKind::Bool => Ok((reader.bytes(at)? != [0]).into()),
+            SlotKind::String => self.general_string(step.follow(&reader, at)),
+            SlotKind::Table => call!(self.subtable(&mut *arena, step.child, at)),
+            SlotKind::Vector => call!(self.vector(&mut *arena, step, at)),
+            _ => self.general_value(arena, op, step, at),
         }
     }
 
     #[inline(never)]
-    fn rarer_value(&mut self, arena: &mut Arena, op: Op, step: &Step, at: u32) -> Result<u64> {
+    fn general_value(
+        &mut self,
+        arena: &mut Arena,
+        op: SlotKind,
+        step: &FlatBuffersReadStep,
+        at: u32,
+    ) -> Result<u64> {
         let at = match op {
-            Op::Struct => return self.structure(arena, step.child, at),
+            SlotKind::Struct => return self.structure(arena, step.child, at),
             // Whoever opens one nested buffer opens those inside it too.
-            Op::Nested if !self.rules.is_nested => {
+            SlotKind::Nested if !self.rules.is_nested => {
                 nested_field(self.plan, &mut self.verifier, step, at, self.levels).map(|()| at)?
             }
-            Op::FlexBuffer => flexbuffer_field(&mut self.verifier, step, at).map(|()| at)?,
-            Op::WrappedBytes => {
+            SlotKind::FlexBuffer => flexbuffer_field(&mut self.verifier, step, at).map(|()| at)?,
+            SlotKind::WrappedBytes => {
                 let wrapper = self.verifier.table(self.verifier.reader.follow(at)?, self.levels)?;
                 if let Some((slot, at)) = first_stored(&wrapper, 1) {
                     let root = Owner { plan: self.plan, rules: self.rules, ty: self.root, block: ROOT };
@@ -55,7 +67,7 @@ impl<I: Isa> Reader<'_, I> {
 
     /// The string at `at`, unless finding it has failed.
     #[inline(never)]
-    pub(super) fn any_string(&mut self, at: Result<u32>) -> Result<u64> {
+    pub(super) fn general_string(&mut self, at: Result<u32>) -> Result<u64> {
         self.verifier.string(Baseline, at?).map(span)
     }
 
@@ -82,46 +94,46 @@ impl<I: Isa> Reader<'_, I> {
     }
 
     #[inline(always)]
-    fn member(&mut self, arena: &mut Arena, step: &Step, at: u32) -> Result<u64> {
+    fn member(&mut self, arena: &mut Arena, step: &FlatBuffersReadStep, at: u32) -> Result<u64> {
         match step.element {
-            Op::Struct => self.structure(arena, step.child, at),
-            Op::Bool => self.value(arena, Op::Bool, step, at),
-            _ => self.value(arena, Op::Scalar, step, at),
+            SlotKind::Struct => self.structure(arena, step.child, at),
+            SlotKind::Bool => self.value(arena, SlotKind::Bool, step, at),
+            _ => self.value(arena, SlotKind::Scalar, step, at),
         }
     }
 
     /// Reads any slot, also one that sets no field or several.
     #[inline(never)]
-    pub(super) fn special(
+    pub(super) fn general_slot(
         &mut self,
         arena: &mut Arena,
-        source: &Source<'_>,
+        source: &Table<'_>,
         (slot, at): (usize, u32),
-        step: &Step,
+        step: &FlatBuffersReadStep,
         owner: Owner<'_>,
     ) -> Result<()> {
         let (plan, frame) = (self.plan, &owner.layout().frame);
         let field = plan.field(frame, step.cell.index);
         let word = match (step.op, plan.union(field)) {
-            (Op::Gap, _) => {
+            (SlotKind::Gap, _) => {
                 return self
                     .lose(arena, owner, || unknown_slot(slot, &plan.message(owner.ty).full_name).at(at));
             }
-            (Op::Overflow, _) => {
+            (SlotKind::Overflow, _) => {
                 let bytes = step.vector(&mut self.verifier, at, 1)?;
                 let levels = self.rules.levels.saturating_sub(self.rules.limits.table_levels() - self.levels);
                 let mut reader =
                     protobuf::read::Reader::new(self.isa, plan, self.rules, self.verifier.buffer, levels);
                 return reader.overflow(arena, owner.ty, bytes.start..bytes.start + bytes.len, owner.block);
             }
-            (Op::UnionTag, _) if source.field(slot + 1).is_some() => return Ok(()),
-            (Op::UnionTag, Some(union)) => {
+            (SlotKind::UnionTag, _) if source.field(slot + 1).is_some() => return Ok(()),
+            (SlotKind::UnionTag, Some(union)) => {
                 return self
                     .lone_tag(arena, owner, field, union, at)
                     .map_err(|error| error.in_field(&(field.name.clone() + UNION_TAG_SUFFIX)));
             }
             (_, Some(union)) => self.union(arena, owner, (source, slot, at), field, union),
-            (Op::Closed, _) => self.closed(arena, owner, field, step, at),
+            (SlotKind::Closed, _) => self.closed(arena, owner, field, step, at),
             (op, _) => self.value(arena, op, step, at).map(Some),
         };
         let set = word.and_then(|word| {
@@ -136,11 +148,11 @@ impl<I: Isa> Reader<'_, I> {
         arena: &mut Arena,
         owner: Owner<'_>,
         field: &Field,
-        step: &Step,
+        step: &FlatBuffersReadStep,
         at: u32,
     ) -> Result<Option<u64>> {
         if !field.is_repeated() {
-            let word = self.value(arena, Op::Scalar, step, at)?;
+            let word = self.value(arena, SlotKind::Scalar, step, at)?;
             return Ok(owner.accepts(arena, field, word)?.then_some(word));
         }
         let list = Span::of(call!(self.vector(&mut *arena, step, at))?);
@@ -156,7 +168,7 @@ impl<I: Isa> Reader<'_, I> {
         &mut self,
         arena: &mut Arena,
         owner: Owner<'_>,
-        (source, slot, at): (&Source<'_>, usize, u32),
+        (source, slot, at): (&Table<'_>, usize, u32),
         field: &Field,
         union: (usize, Scalar),
     ) -> Result<Option<u64>> {
@@ -195,8 +207,8 @@ impl<I: Isa> Reader<'_, I> {
         let table = &self.tables[union.0];
         let (step, target) = (&table.steps[index], self.verifier.reader.follow(at)?);
         let word = match step.op {
-            Op::Struct => self.structure(arena, step.child, target)?,
-            Op::String => self.any_string(Ok(target))?,
+            SlotKind::Struct => self.structure(arena, step.child, target)?,
+            SlotKind::String => self.general_string(Ok(target))?,
             _ => call!(self.table(&mut *arena, step.child, target))?,
         };
         let block = arena.block(&table.frame)?;
@@ -243,7 +255,7 @@ impl<I: Isa> Reader<'_, I> {
         &mut self,
         arena: &mut Arena,
         owner: Owner<'_>,
-        source: &Source<'_>,
+        source: &Table<'_>,
         first: usize,
     ) -> Result<()> {
         let Some((slot, at)) = first_stored(source, first) else { return Ok(()) };
@@ -271,7 +283,7 @@ impl<I: Isa> Reader<'_, I> {
 }
 
 /// The first slot from `first` on that is stored, with its position.
-fn first_stored(source: &Source<'_>, first: usize) -> Option<(usize, u32)> {
+fn first_stored(source: &Table<'_>, first: usize) -> Option<(usize, u32)> {
     (first..source.slots()).find_map(|slot| Some((slot, source.field(slot)?)))
 }
 

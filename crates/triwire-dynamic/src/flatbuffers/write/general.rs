@@ -11,22 +11,22 @@ use triwire::{Error, call};
 use triwire_schema::mapping::{Content, Count, Field, Form, Kind, Offset, Place};
 
 use super::Writer;
-use super::steps::{Op, Step, Table};
+use super::steps::{FlatBuffersWriteStep, FlatBuffersWriteSteps, PartKind};
 use crate::codec::Job;
 use crate::flatbuffers::verify;
 use crate::plan::{Cell, Plan};
 use crate::protobuf::write::{overflow, overflow_fields};
 use crate::record::{Block, Span, View};
 
-fn is_stored(plan: &Plan, record: &View<'_>, step: &Step, ty: usize, block: Block) -> bool {
-    if step.op == Op::Overflow {
+fn is_stored(plan: &Plan, record: &View<'_>, step: &FlatBuffersWriteStep, ty: usize, block: Block) -> bool {
+    if step.op == PartKind::Overflow {
         return overflow_fields(plan, ty, record, block).next().is_some();
     }
     let Some(word) = record.field(block, Cell { index: step.index, word: step.word, ..Cell::default() })
     else {
         return false;
     };
-    if step.is_plain {
+    if step.is_quick {
         return !step.omit.omits(word);
     }
     let field = &plan.message(ty).fields[step.index as usize];
@@ -62,10 +62,10 @@ fn fill(plan: &Plan, record: &View<'_>, kind: &Kind, word: u64, bytes: &mut [u8]
 impl<'a, I: Isa> Writer<'a, I> {
     /// Writes a table of any width, with any kind of field.
     #[inline(always)]
-    pub(super) fn any_table(
+    pub(super) fn general_table(
         &mut self,
         record: &View<'_>,
-        table: &'a Table,
+        table: &'a FlatBuffersWriteSteps,
         block: Block,
         gap: usize,
     ) -> Result<()> {
@@ -91,14 +91,16 @@ impl<'a, I: Isa> Writer<'a, I> {
     }
 
     /// Writes the inline part of a stored field.
-    fn inline(&mut self, record: &View<'_>, step: &Step, word: u64) {
-        if step.is_plain {
+    fn inline(&mut self, record: &View<'_>, step: &FlatBuffersWriteStep, word: u64) {
+        if step.is_quick {
             return self.builder.out.put_first(word.to_le_bytes(), step.size.into());
         }
         let (bytes, child) = (self.builder.out.put_zeros(step.size.into()), step.child as usize);
         match step.op {
-            Op::Struct => fill(self.plan, record, &Kind::Message { index: child, group: false }, word, bytes),
-            Op::UnionTag => bytes.copy_from_slice(
+            PartKind::Struct => {
+                fill(self.plan, record, &Kind::Message { index: child, group: false }, word, bytes)
+            }
+            PartKind::UnionTag => bytes.copy_from_slice(
                 &union_tag(self.plan, record, child, word).to_le_bytes()[..step.size.into()],
             ),
             _ => {}
@@ -116,10 +118,10 @@ impl<'a, I: Isa> Writer<'a, I> {
     }
 
     #[inline(never)]
-    pub(super) fn any_field(
+    pub(super) fn general_field(
         &mut self,
         record: &View<'_>,
-        step: &Step,
+        step: &FlatBuffersWriteStep,
         field: &Field,
         word: u64,
         gap: usize,
@@ -135,7 +137,7 @@ impl<'a, I: Isa> Writer<'a, I> {
                 elements.to_mut().sort_by(compare);
             }
         }
-        if let Some((union, tag)) = plan.union(field).filter(|_| step.op == Op::UnionTags) {
+        if let Some((union, tag)) = plan.union(field).filter(|_| step.op == PartKind::UnionTags) {
             let tags: Vec<_> =
                 elements.iter().map(|&element| union_tag(plan, record, union, element)).collect();
             self.builder.start_vector(gap, tags.len(), tag.size().max(4));
