@@ -16,17 +16,20 @@ struct Options {
     /// Time nothing: on small inputs, check the results and that memory grows in proportion
     #[arg(long)]
     check: bool,
+    /// Print a JSON line for each job, with its figures on the small input and on the large one
+    #[arg(long, conflicts_with = "check")]
+    json: bool,
 }
 
 /// One operation on one input.
 struct Job {
     name: String,
     input_len: usize,
-    /// It fails if its result is wrong.
+    /// Does the work, and fails if the result is wrong.
     run: Box<dyn Fn() -> Result<()>>,
 }
 
-/// Its jobs, for a size in percent of the full one.
+/// Makes the jobs on one kind of input, at a size that is given in percent of the full one.
 type Shape = fn(usize) -> Result<Vec<Job>>;
 
 const SHAPES: [(&str, Shape); 7] = [
@@ -57,9 +60,9 @@ fn measure(job: &Job, rounds: usize) -> Result<Figures> {
 }
 
 fn main() -> Result<()> {
-    let Options { check } = Options::parse();
+    let Options { check, json } = Options::parse();
     let (percent, rounds) = if check { (1, 1) } else { (10, 7) };
-    if !check {
+    if !check && !json {
         println!("| Input at 10x | Job | Input, MB | Time, ms | Growth | Memory, MB | Growth |");
         println!("|---|---|--:|--:|--:|--:|--:|");
     }
@@ -70,12 +73,25 @@ fn main() -> Result<()> {
                 // A vector may have twice the room that it needs.
                 let is_linear = ten.peak * one.input_len <= 2 * one.peak * ten.input_len;
                 ensure!(is_linear, "{title}, {}: memory grows from {} to {}", job.name, one.peak, ten.peak);
+            } else if json {
+                print_json(title, &job.name, [one, ten]);
             } else {
                 print_row(std::mem::take(&mut title), &job.name, [one, ten]);
             }
         }
     }
     Ok(())
+}
+
+fn print_json(title: &str, job: &str, [one, ten]: [Figures; 2]) {
+    let line = serde_json::json!({
+        "operation": job,
+        "workload": title,
+        "input_bytes": [one.input_len, ten.input_len],
+        "ns": [one.time.as_nanos() as u64, ten.time.as_nanos() as u64],
+        "peak_bytes": [one.peak, ten.peak],
+    });
+    println!("{line}");
 }
 
 fn print_row(title: &str, job: &str, both: [Figures; 2]) {
