@@ -8,5 +8,9 @@ triwire::include_schema!("shelf.fbs");
 struct Guide;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/migrating.md")]
+struct Migrating;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 struct Readme;
