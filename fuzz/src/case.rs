@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use triwire::{Arena, Limits, Options, View};
 use triwire_dynamic::Schema;
 use triwire_schema::Compiler;
+use triwire_schema::mapping::Mapping;
 use triwire_schema::model::Model;
 use triwire_tests::{fbs, fbs_corners, fbs_wide, proto, proto_corners, proto_forms};
 
@@ -16,6 +17,7 @@ use crate::twins::{Outcome, Owned};
 /// One type of the tests' schemas, in the engine and as generated code.
 pub struct Type {
     file: &'static str,
+    pub mapping: Mapping,
     pub subject: Subject,
     pub default: fn() -> Box<dyn Owned>,
     /// Parses a view and writes it again.
@@ -28,6 +30,7 @@ macro_rules! ty {
         use $($module)::+::{$owned, $table, $view};
         Type {
             file: $file,
+            mapping: Mapping::new(&compile($file)),
             subject: Subject::new(Schema::new(&compile($file)).message($name).unwrap()),
             default: || Box::new($owned::default()),
             through_view: |input, options| {

@@ -9,7 +9,7 @@ use crate::random::Random;
 use crate::respell::{respelled, unlearned};
 use crate::seeds;
 use crate::support::*;
-use crate::twins::{Outcome, expected};
+use crate::twins::{Outcome, expected, is_refused_by_type};
 
 /// For each type a message with much in it, as Protobuf.
 static FULL: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
@@ -93,9 +93,6 @@ fn assert_agree(what: &str, wire: Wire, found: &Outcome, expected: &Outcome) {
 /// Whether the readers differ in one of the ways that `docs/rust.md` lists.
 fn is_documented(case: &Case, found: &Outcome, engine: &Outcome) -> bool {
     let Case { ty, from, ref input, .. } = *case;
-    let says = |error: &triwire::Error, causes: &[&str]| {
-        causes.iter().any(|cause| error.to_string().contains(cause))
-    };
     // What is left of a message without its unknown fields, and with its empty unions as NONE.
     let known = |protobuf| ty.subject.ignoring_unknown().convert(Protobuf, protobuf, FlatBuffers).ok();
     let is_fbs = ty.subject.ty.json_style() == JsonStyle::Flatc;
@@ -109,7 +106,15 @@ fn is_documented(case: &Case, found: &Outcome, engine: &Outcome) -> bool {
             !is_fbs
                 && known.ok() == expected(&case.subject.ignoring_unknown(), Protobuf, input, Protobuf).ok()
         }
-        (Protobuf, Err(error), Ok(_)) => says(error, &["UTF-8", "the array "]),
+        (Protobuf, Err(error), Ok(_)) => {
+            let lenient = case.options.ignore_unknown(true);
+            let read = |input: &[u8]| {
+                let mut message = (ty.default)();
+                message.renew(Protobuf, input, &lenient).and_then(|()| message.write(Protobuf, &lenient))
+            };
+            expected(&case.subject.ignoring_unknown(), Protobuf, input, Protobuf)
+                .is_ok_and(|canonical| is_refused_by_type(&ty.mapping, (input, error), &canonical, read))
+        }
         (Protobuf | Proto | Plain, Ok(found), Ok(engine)) if from == Protobuf || is_fbs => {
             found.len() < engine.len() && known(found) == known(engine)
         }

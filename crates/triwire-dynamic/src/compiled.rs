@@ -9,14 +9,16 @@ use triwire_schema::mapping::{Mapping, Style};
 
 use crate::flatbuffers::steps::FlatBuffersReadSteps;
 use crate::flatbuffers::write::steps::FlatBuffersWriteSteps;
+use crate::json;
 use crate::plan::Plan;
-use crate::{json, protobuf};
+use crate::protobuf::read_steps::ProtobufReadSteps;
+use crate::protobuf::write_steps::ProtobufWriteSteps;
 
 /// A codec's steps are compiled when the codec is first used. JSON has one set for each style.
 pub struct CompiledPlan {
     plan: Plan,
-    protobuf_read: OnceLock<Vec<protobuf::read_steps::Table>>,
-    protobuf_write: OnceLock<Vec<protobuf::write_steps::Table>>,
+    protobuf_read: OnceLock<Vec<ProtobufReadSteps>>,
+    protobuf_write: OnceLock<Vec<ProtobufWriteSteps>>,
     flatbuffers_read: OnceLock<Vec<FlatBuffersReadSteps>>,
     flatbuffers_write: OnceLock<Vec<FlatBuffersWriteSteps>>,
     json_read: [OnceLock<json::read::steps::JsonReadTables>; 3],
@@ -37,13 +39,13 @@ impl CompiledPlan {
     }
 
     #[inline(always)]
-    pub fn protobuf_read(&self) -> &[protobuf::read_steps::Table] {
-        self.protobuf_read.get_or_init(|| self.tables(|ty| protobuf::read_steps::Table::new(self, ty)))
+    pub fn protobuf_read(&self) -> &[ProtobufReadSteps] {
+        self.protobuf_read.get_or_init(|| self.tables(|ty| ProtobufReadSteps::new(self, ty)))
     }
 
     #[inline(always)]
-    pub fn protobuf_write(&self) -> &[protobuf::write_steps::Table] {
-        self.protobuf_write.get_or_init(|| self.tables(|ty| protobuf::write_steps::Table::new(self, ty)))
+    pub fn protobuf_write(&self) -> &[ProtobufWriteSteps] {
+        self.protobuf_write.get_or_init(|| self.tables(|ty| ProtobufWriteSteps::new(self, ty)))
     }
 
     #[inline(always)]

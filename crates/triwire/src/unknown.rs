@@ -90,7 +90,7 @@ pub(crate) struct Inner<Bytes> {
     pub number: u32,
     pub position: u32,
     /// What it was like when it was read, so that the data goes back to no other.
-    pub likeness: u64,
+    pub fingerprint: u64,
     /// Entries again.
     pub unknown: Bytes,
 }
@@ -101,7 +101,7 @@ impl Inner<Vec<u8>> {
         entries.extend(
             [self.number, self.position, self.unknown.len() as u32].map(u32::to_le_bytes).as_flattened(),
         );
-        entries.extend(self.likeness.to_le_bytes());
+        entries.extend(self.fingerprint.to_le_bytes());
         entries.extend(self.unknown);
     }
 }
@@ -125,9 +125,9 @@ impl<'a> Entry<'a> {
             INNER => {
                 bytes::<1>(entries)?;
                 let [number, position, len] = [(); 3].map(|()| bytes(entries).map(u32::from_le_bytes));
-                let (likeness, unknown) =
+                let (fingerprint, unknown) =
                     (u64::from_le_bytes(bytes(entries)?), entries.split_off(..len? as usize)?);
-                Some(Self::Inner(Inner { number: number?, position: position?, likeness, unknown }))
+                Some(Self::Inner(Inner { number: number?, position: position?, fingerprint, unknown }))
             }
             _ => {
                 let mut input = Reader::new(entries, 0..entries.len().min(i32::MAX as usize) as u32);

@@ -90,6 +90,13 @@ fn describe(spelling: Spelling, record: &Record, field: &Field) -> String {
             is_looked_into,
             format_args!("of::<{}>()", spelling.ty(Declaration::Message(child), Flavour::Owned)),
         );
+        if let Some(Kind::Number(key)) = generator.entry(mapped).map(|[key, _]| &key.kind) {
+            let (scalar, encoding) = (key.scalar, key.encoding);
+            mark(
+                is_looked_into,
+                format_args!("number_keys(tw::Scalar::{scalar:?}, tw::IntegerEncoding::{encoding:?})"),
+            );
+        }
     }
     let keys = [Style::Proto, Style::Flatc, Style::Plain].map(|style| mapped.json_name(style));
     let (name, room) = (mapped.name.as_str(), &mut [0; _]);

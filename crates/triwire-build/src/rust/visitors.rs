@@ -205,7 +205,7 @@ pub fn view(code: &mut Code, spelling: Spelling, record: &Record) {
     if record.is_table() {
         put!(
             code,
-            "\n#[inline]\nfn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {{\ntw::Some(tw::Home::View(&mut self.{UNKNOWN}))\n}}"
+            "\n#[inline]\nfn unknown_place(&mut self) -> tw::Option<tw::UnknownPlace<'_, 'a>> {{\ntw::Some(tw::UnknownPlace::View(&mut self.{UNKNOWN}))\n}}"
         );
     }
     code.lines("}\n");

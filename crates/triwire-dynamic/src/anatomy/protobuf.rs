@@ -6,6 +6,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use triwire::Error;
 use triwire::internal::Result;
+use triwire::internal::protobuf::message_set::{self, Item};
 use triwire::internal::protobuf::{Reader, wire};
 use triwire::internal::simd::Baseline;
 use triwire_schema::mapping::{Field, Form, Kind};
@@ -15,7 +16,6 @@ use super::piece::{Part, Piece, Step};
 use super::ty::Type;
 use super::walker::Walker;
 use crate::protobuf::coding::{Coding, element_wire_type};
-use crate::protobuf::item;
 
 /// Bytes that have a higher field number are not taken for a message.
 const HIGHEST_LIKELY_NUMBER: u32 = 100_000;
@@ -192,7 +192,10 @@ impl<'a> Walker<'a> {
 
     /// Walks an item of a MessageSet, if that is what has started and the schema has it.
     fn item(&mut self, input: &mut Reader<'a>, tag: Tag, set: Type<'_>) -> Result<bool> {
-        let parts = (tag.value == item::START).then(|| item::parts(*input).ok()).flatten().flatten();
+        let parts = (tag.value == message_set::START)
+            .then(|| Item::read(*input))
+            .flatten()
+            .map(|item| (item.number, item.body));
         let Some((number, range)) = parts else { return Ok(false) };
         let Some(field) = number.try_into().ok().and_then(|number| set.numbered(number)) else {
             return Ok(false);

@@ -1,8 +1,8 @@
 //! How a field's word relates to its value on the wire.
 
-use triwire::Error;
 use triwire::internal::Result;
-use triwire::internal::protobuf::{unzigzag, wire, zigzag};
+use triwire::internal::protobuf::{wire, zigzag};
+use triwire::internal::rules::protobuf::{check_range, word_of_varint};
 use triwire_schema::mapping::{Field, IntegerEncoding, Kind, Number, Scalar};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,14 +58,15 @@ impl Coding {
 
     #[inline(always)]
     pub fn decode(self, raw: u64) -> Result<u64> {
+        use IntegerEncoding::{Varint, ZigZag};
         Ok(match self {
             Self::Varint64 | Self::Fixed64 | Self::Fixed32 => raw,
-            Self::Int32 | Self::Sfixed32 => raw as i32 as u64,
-            Self::Uint32 => (raw as u32).into(),
-            Self::Sint32 => unzigzag((raw as u32).into()) as u64,
-            Self::Sint64 => unzigzag(raw) as u64,
-            Self::Bool => (raw != 0).into(),
-            Self::Narrow(scalar) => return narrow(scalar, raw),
+            Self::Int32 | Self::Sfixed32 => word_of_varint(Scalar::I32, Varint, raw),
+            Self::Uint32 => word_of_varint(Scalar::U32, Varint, raw),
+            Self::Sint32 => word_of_varint(Scalar::I32, ZigZag, raw),
+            Self::Sint64 => word_of_varint(Scalar::I64, ZigZag, raw),
+            Self::Bool => word_of_varint(Scalar::Bool, Varint, raw),
+            Self::Narrow(scalar) => return check_range(scalar, word_of_varint(scalar, Varint, raw)),
         })
     }
 
@@ -94,15 +95,6 @@ impl Coding {
     #[inline(always)]
     pub fn encode(self, word: u64) -> u64 {
         if matches!(self, Self::Sint32 | Self::Sint64) { zigzag(word as i64) } else { word }
-    }
-}
-
-#[inline]
-fn narrow(scalar: Scalar, raw: u64) -> Result<u64> {
-    let value = if scalar.is_signed() { i128::from(raw as i32) } else { i128::from(raw as u32) };
-    match scalar.range() {
-        Some(range) if !range.contains(&value) => Err(Error::out_of_range(value, range)),
-        _ => Ok(value as u64),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Reads Protobuf: the inner loops, for the usual fields in their usual form.
 //!
-//! They build no error. A field that they cannot take, or that is wrong, goes to `read_any`.
+//! They build no error. A field that they cannot take, or that is wrong, goes to `read_general`.
 
 use std::ops::Range;
 
@@ -8,12 +8,12 @@ use triwire::internal::Result;
 use triwire::internal::mem::padded::Padded;
 use triwire::internal::mem::window::{PADDING, chunk};
 use triwire::internal::protobuf::{GROUP, Reader as Input, leading_length, wire};
+use triwire::internal::rules::protobuf::uneven_run;
 use triwire::internal::simd::{Isa, Portable};
-use triwire::{Error, ErrorKind, call};
+use triwire::{Error, call};
 
 use super::coding::Coding;
-pub use super::read_steps::Table;
-use super::read_steps::{Op, Step};
+use super::read_steps::{ProtobufReadStep, ProtobufReadSteps, ReadOp};
 use crate::codec::{Job, Rules};
 use crate::compiled::CompiledPlan;
 use crate::record::{Arena, Block, Cells, Record, Span, span};
@@ -22,7 +22,7 @@ pub struct Reader<'a, I> {
     pub(super) isa: I,
     /// It is padded.
     pub(super) buffer: &'a [u8],
-    pub(super) tables: &'a [Table],
+    pub(super) tables: &'a [ProtobufReadSteps],
     pub(super) plan: &'a CompiledPlan,
     pub(super) rules: &'a Rules,
     /// The levels of messages that may still be entered.
@@ -86,7 +86,7 @@ impl<'a, I: Isa> Reader<'a, I> {
     fn fields(
         &mut self,
         arena: &mut Arena,
-        table: &Table,
+        table: &ProtobufReadSteps,
         (bytes, start): (Padded<'a>, usize),
         block: Block,
         mut present: u64,
@@ -99,18 +99,22 @@ impl<'a, I: Isa> Reader<'a, I> {
             let Some(step) = stop else { break };
             // A field that was seen before must be merged, which is left to the general path.
             let read = match (step.op, content(step, bytes, at).filter(|_| present & step.bit == 0)) {
-                (Op::Messages, Some(first)) => call!(self.messages(&mut *arena, step, first.word(), bytes)),
-                (Op::Message, Some(body)) => call!(self.message(&mut *arena, step.child, body.word(), None))
-                    .inspect(|_| self.run_end = body.range().end),
-                (Op::Packed, Some(run)) => {
+                (ReadOp::Messages, Some(first)) => {
+                    call!(self.messages(&mut *arena, step, first.word(), bytes))
+                }
+                (ReadOp::Message, Some(body)) => {
+                    call!(self.message(&mut *arena, step.child, body.word(), None))
+                        .inspect(|_| self.run_end = body.range().end)
+                }
+                (ReadOp::Packed, Some(run)) => {
                     self.run_end = run.range().end;
                     call!(self.packed(&mut *arena, step.coding, run.word()))
                 }
-                (Op::Strings, Some(first)) if is_utf8(self.isa, bytes, first) => {
+                (ReadOp::Strings, Some(first)) if is_utf8(self.isa, bytes, first) => {
                     call!(self.strings(&mut *arena, step, first.word(), bytes))
                 }
                 _ => {
-                    at = self.any_field(arena, table, at as u32..bytes.end() as u32, block)? as usize;
+                    at = self.general_field(arena, table, at as u32..bytes.end() as u32, block)? as usize;
                     present = arena.get(block);
                     continue;
                 }
@@ -129,13 +133,19 @@ impl<'a, I: Isa> Reader<'a, I> {
 
     #[cold]
     #[inline(never)]
-    fn in_field(&self, error: Error, table: &Table, step: &Step, at: u32) -> Error {
+    fn in_field(&self, error: Error, table: &ProtobufReadSteps, step: &ProtobufReadStep, at: u32) -> Error {
         error.at(at).in_field(&self.plan.field(&table.frame, step.bit.trailing_zeros()).name)
     }
 
     /// Reads the message in the span `first`, and those that follow it in `bytes` with the same tag.
     #[inline(always)]
-    fn messages(&mut self, arena: &mut Arena, step: &Step, first: u64, bytes: Padded<'a>) -> Result<u64> {
+    fn messages(
+        &mut self,
+        arena: &mut Arena,
+        step: &ProtobufReadStep,
+        first: u64,
+        bytes: Padded<'a>,
+    ) -> Result<u64> {
         let (table, list, mut body) =
             (&self.tables[step.child as usize], arena.start_list(), Span::of(first));
         self.descend(body.start).map_err(|error| error.in_element(0))?;
@@ -157,7 +167,13 @@ impl<'a, I: Isa> Reader<'a, I> {
 
     /// As [`Reader::messages`], for strings. The first is valid UTF-8.
     #[inline(always)]
-    fn strings(&mut self, arena: &mut Arena, step: &Step, first: u64, bytes: Padded<'a>) -> Result<u64> {
+    fn strings(
+        &mut self,
+        arena: &mut Arena,
+        step: &ProtobufReadStep,
+        first: u64,
+        bytes: Padded<'a>,
+    ) -> Result<u64> {
         let (mut list, mut end) = (arena.allocate(1)?, Span::of(first).range().end);
         arena.set(list.start, first);
         // Strings allocate nothing, so their list can grow where it lies.
@@ -205,11 +221,7 @@ impl<'a, I: Isa> Reader<'a, I> {
                 }
                 list
             }
-            _ => {
-                let size = if wire_type == wire::FIXED32 { 4 } else { 8 };
-                let cause = format_args!("{len} packed bytes are no whole number of {size}-byte values");
-                return Err(Error::new(ErrorKind::Malformed, cause));
-            }
+            _ => return Err(uneven_run(bytes.len(), coding.size() as usize)),
         };
         coding.decode_all(arena.list_mut(list))?;
         Ok(list.word())
@@ -221,12 +233,12 @@ impl<'a, I: Isa> Reader<'a, I> {
 #[inline(always)]
 fn leaves<'t, I: Isa>(
     isa: I,
-    table: &'t Table,
+    table: &'t ProtobufReadSteps,
     bytes: Padded<'_>,
     at: &mut usize,
     cells: &mut Cells,
     present: &mut u64,
-) -> Option<&'t Step> {
+) -> Option<&'t ProtobufReadStep> {
     loop {
         let ahead = bytes.ahead(*at)?;
         let mut step = table.short(ahead[0]);
@@ -245,27 +257,27 @@ fn leaves<'t, I: Isa>(
 #[inline(always)]
 fn leaf<I: Isa>(
     isa: I,
-    op: Op,
-    step: &Step,
+    op: ReadOp,
+    step: &ProtobufReadStep,
     bytes: Padded<'_>,
     value: &[u8; 8],
     start: usize,
 ) -> Option<(u64, usize)> {
     let sized = |word: u64, len: usize| (start + len <= bytes.end()).then_some((word, start + len));
     match op {
-        Op::Varint64 => varint(isa, value, Coding::Varint64, sized),
-        Op::Int32 => varint(isa, value, Coding::Int32, sized),
-        Op::Uint32 => varint(isa, value, Coding::Uint32, sized),
-        Op::Sint32 => varint(isa, value, Coding::Sint32, sized),
-        Op::Sint64 => varint(isa, value, Coding::Sint64, sized),
-        Op::Small if value[0].wrapping_sub(step.least) < step.values => sized(value[0].into(), 1),
-        Op::Fixed32 => sized(u64::from_le_bytes(*value) & 0xffff_ffff, 4),
-        Op::Fixed64 => sized(u64::from_le_bytes(*value), 8),
-        Op::String => {
+        ReadOp::Varint64 => varint(isa, value, Coding::Varint64, sized),
+        ReadOp::Int32 => varint(isa, value, Coding::Int32, sized),
+        ReadOp::Uint32 => varint(isa, value, Coding::Uint32, sized),
+        ReadOp::Sint32 => varint(isa, value, Coding::Sint32, sized),
+        ReadOp::Sint64 => varint(isa, value, Coding::Sint64, sized),
+        ReadOp::Small if value[0].wrapping_sub(step.least) < step.values => sized(value[0].into(), 1),
+        ReadOp::Fixed32 => sized(u64::from_le_bytes(*value) & 0xffff_ffff, 4),
+        ReadOp::Fixed64 => sized(u64::from_le_bytes(*value), 8),
+        ReadOp::String => {
             let text = delimited(value, start)?;
             is_utf8(isa, bytes, text).then_some((text.word(), text.range().end))
         }
-        Op::Bytes => {
+        ReadOp::Bytes => {
             delimited(value, start).and_then(|content| sized(content.word(), content.range().end - start))
         }
         _ => None,
@@ -304,7 +316,7 @@ fn is_utf8<I: Isa>(isa: I, bytes: Padded<'_>, text: Span) -> bool {
 
 /// The content of the field at `at`, if that has the step's tag and lies within `bytes`.
 #[inline(always)]
-fn content(step: &Step, bytes: Padded<'_>, at: usize) -> Option<Span> {
+fn content(step: &ProtobufReadStep, bytes: Padded<'_>, at: usize) -> Option<Span> {
     let content = match (bytes.ahead(at)?, step.tag) {
         (ahead, [first, _]) if ahead[0] != first => None,
         (ahead, [_, 0]) => delimited(after::<1>(ahead), at + 1),

@@ -11,17 +11,17 @@ const MOST_STEPS: u32 = 512;
 /// The numbers whose tags take one byte.
 const SHORT: usize = 16;
 
-pub struct Table {
+pub struct ProtobufReadSteps {
     pub(super) frame: Frame,
     /// By a tag's first byte.
-    pub(super) ops: [Op; 256],
+    pub(super) ops: [ReadOp; 256],
     /// By field number.
-    short: [Step; SHORT],
-    long: Vec<Step>,
+    short: [ProtobufReadStep; SHORT],
+    long: Vec<ProtobufReadStep>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Step {
+pub struct ProtobufReadStep {
     pub bit: u64,
     /// The presence bits that setting the field leaves alone.
     pub keep: u64,
@@ -29,15 +29,15 @@ pub struct Step {
     /// As a varint, followed by a zero if that takes one byte.
     pub tag: [u8; 2],
     pub word: u8,
-    /// For [`Op::Small`], the least valid value and how many there are from it.
+    /// For [`ReadOp::Small`], the least valid value and how many there are from it.
     pub least: u8,
     pub values: u8,
-    pub op: Op,
+    pub op: ReadOp,
     pub coding: Coding,
 }
 
 #[derive(Clone, Copy)]
-pub enum Op {
+pub enum ReadOp {
     Other,
     Varint64,
     Int32,
@@ -56,14 +56,17 @@ pub enum Op {
     Messages,
 }
 
-impl Table {
+impl ProtobufReadSteps {
     pub fn new(plan: &Plan, ty: usize) -> Self {
-        let (mut ops, mut short, mut long) = ([Op::Other; 256], [Step::OTHER; SHORT], Vec::new());
-        for (number, step) in plan.fields(ty).filter_map(|(field, cell)| Step::new(plan, field, cell)) {
+        let (mut ops, mut short, mut long) =
+            ([ReadOp::Other; 256], [ProtobufReadStep::OTHER; SHORT], Vec::new());
+        for (number, step) in
+            plan.fields(ty).filter_map(|(field, cell)| ProtobufReadStep::new(plan, field, cell))
+        {
             if number < SHORT {
                 (ops[usize::from(step.tag[0])], short[number]) = (step.op, step);
             } else {
-                long.resize(number, Step::OTHER);
+                long.resize(number, ProtobufReadStep::OTHER);
                 long.push(step);
             }
         }
@@ -71,20 +74,20 @@ impl Table {
     }
 
     #[inline(always)]
-    pub(super) fn short(&self, tag: u8) -> &Step {
+    pub(super) fn short(&self, tag: u8) -> &ProtobufReadStep {
         &self.short[usize::from(tag >> 3) % SHORT]
     }
 
     #[inline(always)]
-    pub(super) fn long(&self, tag: [u8; 2]) -> &Step {
+    pub(super) fn long(&self, tag: [u8; 2]) -> &ProtobufReadStep {
         self.long
             .get(usize::from(tag[0] & 0x7f) >> 3 | usize::from(tag[1]) << 4)
             .filter(|step| step.tag == tag)
-            .unwrap_or(&Step::OTHER)
+            .unwrap_or(&ProtobufReadStep::OTHER)
     }
 }
 
-impl Step {
+impl ProtobufReadStep {
     const OTHER: Self = Self {
         bit: 0,
         keep: 0,
@@ -93,7 +96,7 @@ impl Step {
         word: 0,
         least: 0,
         values: 0,
-        op: Op::Other,
+        op: ReadOp::Other,
         coding: Coding::Bool,
     };
 
@@ -113,36 +116,36 @@ impl Step {
             (Kind::Number(number), Count::One) => step.number(plan, field, number)?,
             (Kind::Number(number), _) if field.packed && plan.closed_enum(field).is_none() => {
                 step.coding = Coding::of(number);
-                Op::Packed
+                ReadOp::Packed
             }
-            (Kind::Bytes(_), Count::One) => Op::Bytes,
-            (Kind::String { .. }, Count::One) => Op::String,
-            (Kind::String { .. }, _) => Op::Strings,
+            (Kind::Bytes(_), Count::One) => ReadOp::Bytes,
+            (Kind::String { .. }, Count::One) => ReadOp::String,
+            (Kind::String { .. }, _) => ReadOp::Strings,
             // The inner loop knows of only one presence word.
             (&Kind::Message { index, .. }, _) if plan.layout(index).frame.presence_words > 1 => return None,
-            (Kind::Message { group: false, .. }, Count::One) => Op::Message,
-            (&Kind::Message { group: false, index }, _) if !plan.has_closed_values(index) => Op::Messages,
+            (Kind::Message { group: false, .. }, Count::One) => ReadOp::Message,
+            (&Kind::Message { group: false, index }, _) if !plan.has_closed_values(index) => ReadOp::Messages,
             _ => return None,
         };
         Some((number as usize, step))
     }
 
-    fn number(&mut self, plan: &Plan, field: &Field, number: &Number) -> Option<Op> {
+    fn number(&mut self, plan: &Plan, field: &Field, number: &Number) -> Option<ReadOp> {
         let coding = Coding::of(number);
         if plan.closed_enum(field).is_some() || coding == Coding::Bool || matches!(coding, Coding::Narrow(_))
         {
             let ordinary = plan.ordinary_values(field, 0x7f);
             (self.least, self.values) = (ordinary.start as u8, (ordinary.end - ordinary.start) as u8);
-            return Some(Op::Small);
+            return Some(ReadOp::Small);
         }
         Some(match coding {
-            Coding::Varint64 => Op::Varint64,
-            Coding::Int32 => Op::Int32,
-            Coding::Uint32 => Op::Uint32,
-            Coding::Sint32 => Op::Sint32,
-            Coding::Sint64 => Op::Sint64,
-            Coding::Fixed32 => Op::Fixed32,
-            Coding::Fixed64 => Op::Fixed64,
+            Coding::Varint64 => ReadOp::Varint64,
+            Coding::Int32 => ReadOp::Int32,
+            Coding::Uint32 => ReadOp::Uint32,
+            Coding::Sint32 => ReadOp::Sint32,
+            Coding::Sint64 => ReadOp::Sint64,
+            Coding::Fixed32 => ReadOp::Fixed32,
+            Coding::Fixed64 => ReadOp::Fixed64,
             _ => return None,
         })
     }

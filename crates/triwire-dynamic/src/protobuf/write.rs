@@ -1,14 +1,14 @@
 //! Writes Protobuf, in the order of field numbers, with unknown fields last.
 
 use triwire::internal::Result;
-use triwire::internal::protobuf::{Tag, Writer as Output, wire, zigzag};
+use triwire::internal::protobuf::{Tag, Writer as Output, message_set, wire, zigzag};
+use triwire::internal::rules::protobuf::{self as rules, FieldId};
 use triwire::internal::simd::Isa;
 use triwire::{Error, call};
 use triwire_schema::mapping::{Field, Form, Kind, Place};
 
 use super::coding::{Coding, wire_type};
-use super::item;
-use super::write_steps::{Op, Step, Table};
+use super::write_steps::{ProtobufWriteStep, ProtobufWriteSteps, WriteOp};
 use crate::codec::{Job, Rules};
 use crate::compiled::CompiledPlan;
 use crate::plan::{Omit, Plan};
@@ -20,7 +20,7 @@ const LENGTH_PREFIX: usize = 1;
 struct Writer<'a, I> {
     isa: I,
     out: Output<'a>,
-    tables: &'a [Table],
+    tables: &'a [ProtobufWriteSteps],
     plan: &'a CompiledPlan,
     rules: &'a Rules,
     /// The levels of messages that may still be entered.
@@ -44,7 +44,8 @@ pub fn overflow<I: Isa>(isa: I, job: &Job<'_>, record: &View<'_>, block: Block) 
     let mut owned = Writer::new(isa, job, &mut bytes);
     let writer = &mut owned;
     for (field, word) in overflow_fields(job.plan, job.ty, record, block) {
-        call!(writer.any_field(record, field, word, false)).map_err(|error| error.in_field(&field.name))?;
+        call!(writer.general_field(record, field, word, false))
+            .map_err(|error| error.in_field(&field.name))?;
     }
     writer.out.finish(None, &job.rules.limits)?;
     drop(owned);
@@ -82,7 +83,7 @@ impl<'a, I: Isa> Writer<'a, I> {
     }
 
     #[inline(always)]
-    fn fields(&mut self, record: &View<'_>, table: &Table, block: Block) -> Result<()> {
+    fn fields(&mut self, record: &View<'_>, table: &ProtobufWriteSteps, block: Block) -> Result<()> {
         let isa = self.isa;
         self.check_size()?;
         for (index, step) in record.present(&table.frame, block).steps(&table.steps) {
@@ -93,21 +94,21 @@ impl<'a, I: Isa> Writer<'a, I> {
             }
             let out = &mut self.out;
             match step.op {
-                Op::Varint => out.field(step.tag).varint(isa, word),
-                Op::Small => out.field(step.tag).small_varint(isa, word),
-                Op::ZigZag => out.field(step.tag).varint(isa, zigzag(word as i64)),
-                Op::Fixed32 => out.field(step.tag).fixed32(word as u32),
-                Op::Fixed64 => out.field(step.tag).fixed64(word),
-                Op::Bytes => out.field(step.tag).bytes(isa, record.text(word)),
-                Op::Strings => {
+                WriteOp::Varint => out.field(step.tag).varint(isa, word),
+                WriteOp::Small => out.field(step.tag).small_varint(isa, word),
+                WriteOp::ZigZag => out.field(step.tag).varint(isa, zigzag(word as i64)),
+                WriteOp::Fixed32 => out.field(step.tag).fixed32(word as u32),
+                WriteOp::Fixed64 => out.field(step.tag).fixed64(word),
+                WriteOp::Bytes => out.field(step.tag).bytes(isa, record.text(word)),
+                WriteOp::Strings => {
                     for &text in record.list(word) {
                         self.check_size()?;
                         self.out.field(step.tag).bytes(isa, record.text(text));
                     }
                 }
-                Op::Packed(coding) => call!(self.packed(step.tag, coding, record.list(word))),
-                Op::Message | Op::Messages => {
-                    let blocks = if matches!(step.op, Op::Message) {
+                WriteOp::Packed(coding) => call!(self.packed(step.tag, coding, record.list(word))),
+                WriteOp::Message | WriteOp::Messages => {
+                    let blocks = if matches!(step.op, WriteOp::Message) {
                         std::slice::from_ref(cell)
                     } else {
                         record.list(word)
@@ -115,16 +116,16 @@ impl<'a, I: Isa> Writer<'a, I> {
                     call!(self.messages(record, step, blocks))
                         .map_err(|error| self.in_field(error, record, table, index, blocks))?;
                 }
-                Op::Unknown if !self.rules.keep_unknown => {}
-                Op::Unknown => {
+                WriteOp::Unknown if !self.rules.keep_unknown => {}
+                WriteOp::Unknown => {
                     record.list(word).iter().for_each(|&field| out.raw(record.text(field).bytes()))
                 }
-                Op::Other => {
+                WriteOp::Other => {
                     let (field, message) = (
                         self.plan.field(&table.frame, index as u32),
                         self.plan.message(table.frame.ty as usize),
                     );
-                    call!(self.any_field(record, field, word, message.form == Form::MessageSet))
+                    call!(self.general_field(record, field, word, message.form == Form::MessageSet))
                         .map_err(|error| error.in_field(&field.name))?;
                 }
             }
@@ -133,7 +134,7 @@ impl<'a, I: Isa> Writer<'a, I> {
     }
 
     #[inline(always)]
-    fn messages(&mut self, record: &View<'_>, step: &Step, blocks: &[u64]) -> Result<()> {
+    fn messages(&mut self, record: &View<'_>, step: &ProtobufWriteStep, blocks: &[u64]) -> Result<()> {
         let table = &self.tables[step.child as usize];
         self.descend().inspect_err(|_| self.failed_at = 0)?;
         for (position, &block) in blocks.iter().enumerate() {
@@ -151,7 +152,7 @@ impl<'a, I: Isa> Writer<'a, I> {
         &self,
         error: Error,
         record: &View<'_>,
-        table: &Table,
+        table: &ProtobufWriteSteps,
         index: usize,
         blocks: &[u64],
     ) -> Error {
@@ -188,7 +189,7 @@ impl<'a, I: Isa> Writer<'a, I> {
 
     /// Writes any field from the mapping itself. With `as_item`, it is one of a MessageSet.
     #[inline(always)]
-    fn any_field(&mut self, record: &View<'_>, field: &Field, word: u64, as_item: bool) -> Result<()> {
+    fn general_field(&mut self, record: &View<'_>, field: &Field, word: u64, as_item: bool) -> Result<()> {
         let number =
             field.number.filter(|&number| as_item || number < 1 << 29).ok_or_else(|| no_number(field))?;
         match &field.kind {
@@ -202,13 +203,11 @@ impl<'a, I: Isa> Writer<'a, I> {
                 }
             }
             &Kind::Message { index, .. } if as_item => {
-                self.out.raw(&[item::START as u8, item::NUMBER as u8]);
-                self.out.value().varint(self.isa, number.into());
-                self.out.raw(&[item::MESSAGE as u8]);
-                let mark = self.out.value().open();
+                message_set::start_item(&mut self.out, number);
+                let mark = self.out.field(Tag::new(message_set::MESSAGE_FIELD, wire::LENGTH)).open();
                 call!(self.content(record, index, word))?;
                 self.out.close(mark);
-                self.out.raw(&[item::END as u8]);
+                message_set::end_item(&mut self.out);
             }
             _ => self.element(record, field, number, word)?,
         }
@@ -241,10 +240,9 @@ impl<'a, I: Isa> Writer<'a, I> {
 
 #[cold]
 fn no_number(field: &Field) -> Error {
-    let (what, id) = match field.place {
-        Place::Tag(tag) => ("union tag", tag as i64),
-        Place::Slot(slot) => ("slot", slot.into()),
-        _ => ("field", field.number.unwrap_or_default().into()),
-    };
-    Error::invalid(format_args!("{what} {id} has no legal Protobuf field number"))
+    rules::no_number(match field.place {
+        Place::Tag(tag) => FieldId::UnionTag(tag),
+        Place::Slot(slot) => FieldId::Slot(slot),
+        _ => FieldId::Number(field.number.unwrap_or_default()),
+    })
 }

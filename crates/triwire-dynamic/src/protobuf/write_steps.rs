@@ -6,23 +6,23 @@ use triwire_schema::mapping::{Field, Form, Kind};
 use super::coding::{Coding, wire_type};
 use crate::plan::{Frame, Omit, Plan};
 
-pub struct Table {
+pub struct ProtobufWriteSteps {
     pub(super) frame: Frame,
     /// By the field's position, and last for the unknown fields.
-    pub(super) steps: Vec<Step>,
+    pub(super) steps: Vec<ProtobufWriteStep>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Step {
+pub struct ProtobufWriteStep {
     pub tag: Tag,
     pub omit: Omit,
     pub word: u32,
     pub child: u32,
-    pub op: Op,
+    pub op: WriteOp,
 }
 
 #[derive(Clone, Copy)]
-pub enum Op {
+pub enum WriteOp {
     Varint,
     /// A bool or an enum.
     Small,
@@ -38,33 +38,33 @@ pub enum Op {
     Other,
 }
 
-impl Table {
+impl ProtobufWriteSteps {
     pub fn new(plan: &Plan, ty: usize) -> Self {
         let (message, layout) = (plan.message(ty), plan.layout(ty));
-        let steps = plan.fields(ty).map(|(field, cell)| Step {
+        let steps = plan.fields(ty).map(|(field, cell)| ProtobufWriteStep {
             tag: Tag::new(field.number.unwrap_or_default(), wire_type(field)),
             // The official encoders write both parts of a map's entry, whatever they hold.
             omit: if message.form == Form::MapEntry { Omit::NEVER } else { Omit::unless_set(field) },
             word: cell.word,
             child: field.message().unwrap_or_default() as u32,
             op: if message.form == Form::MessageSet || field.number.is_none() {
-                Op::Other
+                WriteOp::Other
             } else {
-                Op::of(field)
+                WriteOp::of(field)
             },
         });
-        let unknown = Step {
+        let unknown = ProtobufWriteStep {
             tag: Tag::new(0, 0),
             omit: Omit::NEVER,
             word: layout.unknown.word,
             child: 0,
-            op: Op::Unknown,
+            op: WriteOp::Unknown,
         };
         Self { frame: layout.frame, steps: steps.chain([unknown]).collect() }
     }
 }
 
-impl Op {
+impl WriteOp {
     fn of(field: &Field) -> Self {
         match (&field.kind, field.is_repeated()) {
             (Kind::Number(number), true) if field.packed => Self::Packed(Coding::of(number)),

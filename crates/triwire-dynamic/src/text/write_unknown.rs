@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use triwire::internal::Result;
+use triwire::internal::protobuf::message_set::{self, Item};
 use triwire::internal::protobuf::{Reader as Input, wire};
 use triwire::internal::simd::Baseline;
 use triwire_schema::mapping::Form;
 
 use super::print::{Hex, Label, Quoted};
 use super::write::Writer;
-use crate::protobuf::item;
 use crate::record::Span;
 
 /// So many levels deep, bytes that could be a message are printed as one.
@@ -21,8 +21,8 @@ impl Writer<'_> {
         let mut input = Input::new(self.record.bytes, fields.start..fields.start + fields.len);
         let mut content = input;
         if form == Form::MessageSet
-            && content.eat_tag(item::START)
-            && let Some((number, body)) = item::parts(content)?
+            && content.eat_tag(message_set::START)
+            && let Some(Item { number, body, .. }) = Item::read(content)
         {
             return self.delimited(Label(number), body, GUESSES);
         }

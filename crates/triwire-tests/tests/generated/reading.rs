@@ -8,7 +8,7 @@ use crate::differential::{difference, every_cpu, for_random_messages};
 use crate::random::Random;
 use crate::reshape::Reshaper;
 use crate::support::*;
-use crate::twins::{Outcome, Owned, Twins, expected};
+use crate::twins::{Outcome, Owned, Twins, expected, is_refused_by_type};
 
 /// Gathers the shortest input for each sort of difference, as that tells more than the first.
 #[derive(Default)]
@@ -20,16 +20,20 @@ pub struct Judge {
 }
 
 /// Whether two outcomes differ in one of the ways that generated code is meant to differ from the engine.
-fn is_intended(subject: &Subject, (from, input): (Wire, &[u8]), found: &Outcome, expected: &Outcome) -> bool {
+fn is_intended(twins: &Twins, (from, input): (Wire, &[u8]), found: &Outcome, expected: &Outcome) -> bool {
+    let subject = &twins.generator.subject;
     let says = |error: &Error, causes: &[&str]| causes.iter().any(|cause| error.to_string().contains(cause));
     let holds_unknown = |causes: &[&str]| {
         let strict = subject.convert(from, input, FlatBuffers);
         strict.is_err_and(|error| error.kind() == ErrorKind::UnknownField && says(&error, causes))
     };
     match (from, found, expected) {
-        // Every string must be UTF-8, and the elements of a fixed array must lie together.
         (Protobuf, Err(error), Ok(_)) if error.kind() != ErrorKind::UnknownField => {
-            says(error, &["UTF-8", "the array "])
+            let lenient = Options::new().ignore_unknown(true);
+            let read = |input: &[u8]| twins.read(Protobuf, input, &lenient)?.write(Protobuf, &lenient);
+            let canonical =
+                crate::twins::expected(&subject.ignoring_unknown(), Protobuf, input, Protobuf).unwrap();
+            is_refused_by_type(&twins.generator.mapping, (input, error), &canonical, read)
         }
         // A map's entry keeps no unknown fields.
         (Protobuf, Err(_), Ok(_)) => holds_unknown(&["Entry`"]),
@@ -66,7 +70,7 @@ impl Judge {
                 self.view(twins, input, &options, (to, &fresh));
             }
             let differs = fresh.as_ref().ok() != expected.as_ref().ok();
-            if differs && !is_intended(&twins.generator.subject, (from, input), &fresh, &expected) {
+            if differs && !is_intended(twins, (from, input), &fresh, &expected) {
                 self.compare("fresh", twins, (from, input), (to, &fresh, &expected));
             }
         }
@@ -206,6 +210,14 @@ fn an_error_has_the_path_and_the_place_that_the_engine_gives() {
         }
     });
     assert!(checked > 80, "only {checked} errors were compared");
+}
+
+#[test]
+fn a_missing_field_in_a_map_is_named_by_its_key_as_the_engine_names_it() {
+    let (twins, input) = (&Twins::all(12)[2], Protobuf.bytes("0805 4801 c0bb01 01 7a 06 0809 1202 0801"));
+    let found = twins.read(Protobuf, &input, &Options::new()).unwrap_err();
+    assert_eq!(found.path(), "pairs[9].value.right");
+    assert_eq!(found.to_string(), twins.expected(Protobuf, &input, Protobuf).unwrap_err().to_string());
 }
 
 #[test]

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use triwire::prelude::*;
-use triwire::{Arena, Error, Options};
+use triwire::{Arena, Error, ErrorKind, Options};
 use triwire_dynamic::{Message, Schema};
 use triwire_schema::Compiler;
-use triwire_schema::mapping::Mapping;
+use triwire_schema::mapping::{Count, Field, Kind, Mapping};
 use triwire_tests::{
     fbs, fbs_corners, fbs_marked, fbs_wide, proto, proto_corners, proto_forms, proto_marked,
 };
@@ -123,6 +123,37 @@ impl Twins {
     pub fn expected(&self, from: Wire, input: &[u8], to: Wire) -> Outcome {
         expected(&self.generator.subject, from, input, to)
     }
+}
+
+/// Whether generated code must refuse Protobuf that the engine takes, since its type for the field cannot hold it.
+/// `read` reads Protobuf with generated code and writes it again, and `canonical` is what the engine writes.
+pub fn is_refused_by_type(
+    mapping: &Mapping,
+    (input, error): (&[u8], &Error),
+    canonical: &[u8],
+    read: impl Fn(&[u8]) -> Outcome,
+) -> bool {
+    let path = error.path();
+    let path = path.trim_end_matches(|c: char| c.is_ascii_digit() || "[]".contains(c));
+    let is_named = |field: &&Field| {
+        let name = field.name.trim_end_matches(|c: char| c.is_ascii_digit() || c == ']');
+        path.strip_suffix(name).is_some_and(|before| before.is_empty() || before.ends_with('.'))
+    };
+    let rest = &input[error.offset().unwrap_or(0) as usize..];
+    let mut fields = mapping.messages.iter().flat_map(|message| &message.fields).filter(is_named);
+    error.kind() == ErrorKind::InvalidValue
+        && fields.any(|field| match (&field.kind, field.count) {
+            // A proto2 string may hold any bytes, and a `Str` only UTF-8.
+            (Kind::String { lax: true, .. }, _) => {
+                error.to_string().contains("not valid UTF-8")
+                    && rest.first().is_some_and(|byte| !byte.is_ascii())
+            }
+            // An array cannot hold some of its elements, so it is read only once they lie together.
+            (_, Count::Exactly(_)) => {
+                input != canonical && read(canonical).is_ok_and(|again| again == canonical)
+            }
+            _ => false,
+        })
 }
 
 /// What the engine writes for the message in `input`.

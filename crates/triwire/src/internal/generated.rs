@@ -17,7 +17,7 @@ pub use crate::in_place::{
 };
 pub use crate::internal::flatbuffers::TableType;
 pub use crate::internal::json::Fragment;
-pub use crate::internal::rules::{Bare, Scalar};
+pub use crate::internal::rules::{Bare, IntegerEncoding, Scalar};
 pub use crate::internal::simd::Isa;
 pub use crate::owned::Lend;
 pub use crate::typed::describe::{Field, Form, Type, lower_camel};
@@ -28,7 +28,7 @@ pub use crate::typed::kinds::{
     Array, BYTES, Boxed, FIXED, FLEXBUFFER, List, MESSAGE, Map, NUMBER, STRUCT, TEXT, UNION, ZIGZAG, nested,
 };
 pub use crate::typed::number::{Enum, Number};
-pub use crate::typed::protobuf::{Decode, Encode, Home, Leaf, Leaves, ViewReader, ViewWriter};
+pub use crate::typed::protobuf::{Decode, Encode, Leaf, Leaves, UnknownPlace, ViewReader, ViewWriter};
 pub use crate::typed::visit::{Member, Message, Visitor, VisitorMut};
 pub use crate::{
     __generated_enumeration as enumeration, __generated_flags as flags, __generated_leaves as leaves,

@@ -1,9 +1,10 @@
 //! What generated code says of its types and fields, as constants.
 
+use super::protobuf::{CheckMap, check_map};
 use super::visit::Message;
 use crate::JsonStyle;
 use crate::internal::protobuf::Tag;
-use crate::internal::rules::{Bare, Count, Hash, OVERFLOW_SLOT, Offset, Scalar};
+use crate::internal::rules::{Bare, Count, Hash, IntegerEncoding, OVERFLOW_SLOT, Offset, Scalar};
 
 /// A message, a table, a struct or a union.
 pub struct Type {
@@ -26,6 +27,8 @@ pub struct Type {
     pub(crate) has_required: bool,
     pub(crate) has_overflow: bool,
     pub(crate) has_groups: bool,
+    /// Set if the values of one of its maps may lack a required field.
+    pub(crate) check_map: Option<CheckMap>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,13 +55,14 @@ impl Type {
     pub const fn new(name: &'static str, fields: &'static [Field]) -> Self {
         let (form, style) = (Form::Table, JsonStyle::Proto);
         let (mut required, mut has_required, mut has_overflow, mut at) = (0, false, false, 0);
-        let mut has_groups = false;
+        let (mut has_groups, mut has_checked_map) = (false, false);
         while at < fields.len() {
             let field = &fields[at];
             required |= if at < 64 { (field.required as u64) << at } else { 0 };
             has_required |= field.required;
             has_overflow |= field.overflows;
             has_groups |= field.group;
+            has_checked_map |= matches!(field.count, Count::Map) && field.child.is_some();
             at += 1;
         }
         Self {
@@ -78,6 +82,7 @@ impl Type {
             has_required,
             has_overflow,
             has_groups,
+            check_map: if has_checked_map { Some(check_map) } else { None },
         }
     }
 
@@ -146,6 +151,10 @@ impl Type {
         !self.has_required || self.fields.len() <= 64 && !seen[0] & self.required == 0
     }
 
+    pub(crate) const fn is_union(&self) -> bool {
+        matches!(self.form, Form::Union(_))
+    }
+
     /// In a larger type, most fields are mostly absent.
     pub(crate) const fn is_small(&self) -> bool {
         self.fields.len() <= 16
@@ -206,6 +215,8 @@ pub struct Field {
     pub(crate) count: Count,
     pub(crate) offset: Offset,
     pub(crate) hash: Option<Hash>,
+    /// For a map that has a [`Field::child`], the type of its keys unless they are strings.
+    pub(crate) number_keys: Option<(Scalar, IntegerEncoding)>,
     /// The least alignment of a vector's first element.
     pub(crate) align: u8,
     is_camel: bool,
@@ -235,6 +246,7 @@ impl Field {
             count: Count::One,
             offset: Offset::Narrow,
             hash: None,
+            number_keys: None,
             align: 4,
             is_camel: false,
             required: false,
@@ -305,6 +317,10 @@ impl Field {
 
     pub const fn map(self) -> Self {
         Self { count: Count::Map, ..self }
+    }
+
+    pub const fn number_keys(self, scalar: Scalar, encoding: IntegerEncoding) -> Self {
+        Self { number_keys: Some((scalar, encoding)), ..self }
     }
 
     pub const fn packed(self) -> Self {

@@ -70,10 +70,22 @@ pub trait Reset<T> {
 /// A scalar or an enum, with the way that Protobuf encodes an integer.
 pub struct Numeric<const ENCODING: u8>;
 
+/// An [`IntegerEncoding`](crate::internal::rules::IntegerEncoding) as a number, since an enum cannot be a const parameter.
 pub(crate) mod encoding {
+    use crate::internal::rules::IntegerEncoding;
+
     pub const VARINT: u8 = 0;
     pub const ZIGZAG: u8 = 1;
     pub const FIXED: u8 = 2;
+
+    #[inline(always)]
+    pub const fn of(encoding: u8) -> IntegerEncoding {
+        match encoding {
+            VARINT => IntegerEncoding::Varint,
+            ZIGZAG => IntegerEncoding::ZigZag,
+            _ => IntegerEncoding::Fixed,
+        }
+    }
 }
 
 pub const NUMBER: Numeric<{ encoding::VARINT }> = Numeric;
@@ -291,7 +303,9 @@ pub(crate) fn union_tag<M: Message>(union: &M) -> u64 {
     impl Visitor for Find {
         #[inline(always)]
         fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, value: Option<&T>, _: bool) {
-            self.0 = value.map_or(self.0, |_| field.word);
+            if value.is_some() {
+                self.0 = field.word;
+            }
         }
     }
     let mut found = Find(0);

@@ -228,6 +228,8 @@ impl<H: Default, T> Place<T> for Member<'_, H, T> {
 pub trait Bits: Copy + AsRef<[u64]> + AsMut<[u64]> + Sparse {
     const NONE: Self;
 
+    fn copy_of(words: &[u64]) -> Self;
+
     #[inline(always)]
     fn has(&self, bit: u32) -> bool {
         has(self.as_ref(), bit)
@@ -248,6 +250,11 @@ pub trait Bits: Copy + AsRef<[u64]> + AsMut<[u64]> + Sparse {
 
 impl<const N: usize> Bits for [u64; N] {
     const NONE: Self = [0; N];
+
+    #[inline]
+    fn copy_of(words: &[u64]) -> Self {
+        words.first_chunk().copied().unwrap_or(Self::NONE)
+    }
 }
 
 /// Notes that the oneof of `field`, if any, has a member. Only Protobuf lets a later one replace it.
@@ -280,7 +287,7 @@ pub(crate) fn begin<M: Message>(message: &mut M, mode: Mode) {
     if let (Mode::Reuse, Some(unknown)) = (mode, message.unknown_mut()) {
         unknown.clear();
     }
-    if const { !M::TYPE.is_small() } && mode == Mode::Reuse {
+    if const { !M::TYPE.is_small() && !M::TYPE.is_union() } && mode == Mode::Reuse {
         clear(message);
     }
 }
@@ -292,7 +299,11 @@ pub(crate) fn end<M: Message>(message: &mut M, mode: Mode, seen: M::Bits) {
     fn clear<M: Message>(message: &mut M, seen: M::Bits) {
         message.visit_mut(&mut Clear::<M>(Some(seen)));
     }
-    if mode == Mode::Reuse && !seen.has_first(M::TYPE.fields.len()) {
+    if const { M::TYPE.is_union() } {
+        if mode == Mode::Reuse && member(message).is_some_and(|field| !seen.has(field.index)) {
+            dropping(message, (), |union, ()| *union = M::default());
+        }
+    } else if mode == Mode::Reuse && !seen.has_first(M::TYPE.fields.len()) {
         if const { M::TYPE.fields.len() <= 4 } {
             clear(message, seen);
         } else {
@@ -313,7 +324,11 @@ impl<M: Message> VisitorMut for Clear<M> {
     #[inline(always)]
     fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, place: impl Place<T>) {
         let is_first = const { is_cleared_first::<M, T>() };
-        if self.0.map_or(is_first, |seen| !is_first && !seen.has(field.index)) {
+        let clears = match self.0 {
+            Some(seen) => !is_first && !seen.has(field.index),
+            None => is_first,
+        };
+        if clears {
             place.clear(|value| K::reset(field, value));
         }
     }
@@ -326,7 +341,9 @@ pub(crate) fn member<M: Message>(union: &M) -> Option<&'static Field> {
     impl Visitor for Find {
         #[inline(always)]
         fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, value: Option<&T>, _: bool) {
-            self.0 = value.map_or(self.0, |_| Some(field.shared()));
+            if value.is_some() {
+                self.0 = Some(field.shared());
+            }
         }
     }
     let mut found = Find(None);

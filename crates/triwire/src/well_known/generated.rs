@@ -176,8 +176,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
-                    tw::Some(tw::Home::View(&mut self.unknown_fields))
+                fn unknown_place(&mut self) -> tw::Option<tw::UnknownPlace<'_, 'a>> {
+                    tw::Some(tw::UnknownPlace::View(&mut self.unknown_fields))
                 }
             }
 
@@ -345,8 +345,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
-                    tw::Some(tw::Home::View(&mut self.unknown_fields))
+                fn unknown_place(&mut self) -> tw::Option<tw::UnknownPlace<'_, 'a>> {
+                    tw::Some(tw::UnknownPlace::View(&mut self.unknown_fields))
                 }
             }
 
@@ -428,8 +428,8 @@ pub mod google {
                 fn read_field(&mut self, _: u32, _: &mut impl tw::ViewReader<'a>) {}
 
                 #[inline]
-                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
-                    tw::Some(tw::Home::View(&mut self.unknown_fields))
+                fn unknown_place(&mut self) -> tw::Option<tw::UnknownPlace<'_, 'a>> {
+                    tw::Some(tw::UnknownPlace::View(&mut self.unknown_fields))
                 }
             }
 
@@ -572,8 +572,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
-                    tw::Some(tw::Home::View(&mut self.unknown_fields))
+                fn unknown_place(&mut self) -> tw::Option<tw::UnknownPlace<'_, 'a>> {
+                    tw::Some(tw::UnknownPlace::View(&mut self.unknown_fields))
                 }
             }
 
@@ -719,8 +719,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
-                    tw::Some(tw::Home::View(&mut self.unknown_fields))
+                fn unknown_place(&mut self) -> tw::Option<tw::UnknownPlace<'_, 'a>> {
+                    tw::Some(tw::UnknownPlace::View(&mut self.unknown_fields))
                 }
             }
 
@@ -941,8 +941,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
-                    tw::Some(tw::Home::View(&mut self.unknown_fields))
+                fn unknown_place(&mut self) -> tw::Option<tw::UnknownPlace<'_, 'a>> {
+                    tw::Some(tw::UnknownPlace::View(&mut self.unknown_fields))
                 }
             }
 
@@ -1093,8 +1093,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
-                    tw::Some(tw::Home::View(&mut self.unknown_fields))
+                fn unknown_place(&mut self) -> tw::Option<tw::UnknownPlace<'_, 'a>> {
+                    tw::Some(tw::UnknownPlace::View(&mut self.unknown_fields))
                 }
             }
 
@@ -1273,8 +1273,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
-                    tw::Some(tw::Home::View(&mut self.unknown_fields))
+                fn unknown_place(&mut self) -> tw::Option<tw::UnknownPlace<'_, 'a>> {
+                    tw::Some(tw::UnknownPlace::View(&mut self.unknown_fields))
                 }
             }
 
@@ -1423,8 +1423,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
-                    tw::Some(tw::Home::View(&mut self.unknown_fields))
+                fn unknown_place(&mut self) -> tw::Option<tw::UnknownPlace<'_, 'a>> {
+                    tw::Some(tw::UnknownPlace::View(&mut self.unknown_fields))
                 }
             }
 
@@ -1572,8 +1572,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
-                    tw::Some(tw::Home::View(&mut self.unknown_fields))
+                fn unknown_place(&mut self) -> tw::Option<tw::UnknownPlace<'_, 'a>> {
+                    tw::Some(tw::UnknownPlace::View(&mut self.unknown_fields))
                 }
             }
 
@@ -1721,8 +1721,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
-                    tw::Some(tw::Home::View(&mut self.unknown_fields))
+                fn unknown_place(&mut self) -> tw::Option<tw::UnknownPlace<'_, 'a>> {
+                    tw::Some(tw::UnknownPlace::View(&mut self.unknown_fields))
                 }
             }
 
@@ -1870,8 +1870,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
-                    tw::Some(tw::Home::View(&mut self.unknown_fields))
+                fn unknown_place(&mut self) -> tw::Option<tw::UnknownPlace<'_, 'a>> {
+                    tw::Some(tw::UnknownPlace::View(&mut self.unknown_fields))
                 }
             }
 
@@ -2019,8 +2019,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
-                    tw::Some(tw::Home::View(&mut self.unknown_fields))
+                fn unknown_place(&mut self) -> tw::Option<tw::UnknownPlace<'_, 'a>> {
+                    tw::Some(tw::UnknownPlace::View(&mut self.unknown_fields))
                 }
             }
 
@@ -2168,8 +2168,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
-                    tw::Some(tw::Home::View(&mut self.unknown_fields))
+                fn unknown_place(&mut self) -> tw::Option<tw::UnknownPlace<'_, 'a>> {
+                    tw::Some(tw::UnknownPlace::View(&mut self.unknown_fields))
                 }
             }
 
@@ -2317,8 +2317,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
-                    tw::Some(tw::Home::View(&mut self.unknown_fields))
+                fn unknown_place(&mut self) -> tw::Option<tw::UnknownPlace<'_, 'a>> {
+                    tw::Some(tw::UnknownPlace::View(&mut self.unknown_fields))
                 }
             }
 
@@ -2464,8 +2464,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
-                    tw::Some(tw::Home::View(&mut self.unknown_fields))
+                fn unknown_place(&mut self) -> tw::Option<tw::UnknownPlace<'_, 'a>> {
+                    tw::Some(tw::UnknownPlace::View(&mut self.unknown_fields))
                 }
             }
 
@@ -2611,8 +2611,8 @@ pub mod google {
                 }
 
                 #[inline]
-                fn unknown_home(&mut self) -> tw::Option<tw::Home<'_, 'a>> {
-                    tw::Some(tw::Home::View(&mut self.unknown_fields))
+                fn unknown_place(&mut self) -> tw::Option<tw::UnknownPlace<'_, 'a>> {
+                    tw::Some(tw::UnknownPlace::View(&mut self.unknown_fields))
                 }
             }
 

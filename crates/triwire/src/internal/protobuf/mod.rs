@@ -1,5 +1,6 @@
 //! The Protobuf wire format.
 
+pub mod message_set;
 mod reader;
 pub(crate) mod varints;
 mod writer;

@@ -58,7 +58,7 @@ const fn lengths(continues: u32) -> u32 {
 
 /// A bit for each byte of `block` that ends a varint, among the first `left`, of which there is at least one.
 #[inline(always)]
-pub(crate) fn ends<I: Isa>(isa: I, block: &[u8; BLOCK], left: usize) -> u32 {
+pub(crate) fn last_bytes<I: Isa>(isa: I, block: &[u8; BLOCK], left: usize) -> u32 {
     !isa.high_bits(isa.load(block)) & u32::MAX >> (BLOCK - left.clamp(1, BLOCK))
 }
 
@@ -103,7 +103,7 @@ pub(crate) fn read_block<I: Isa, T: Copy>(
     values: &mut Spare<'_, T>,
     convert: impl Fn(u64) -> T,
 ) -> Option<usize> {
-    let ends = ends(isa, bytes.first_chunk()?, left);
+    let ends = last_bytes(isa, bytes.first_chunk()?, left);
     let within = u32::MAX >> core::num::NonZero::new(ends)?.leading_zeros();
     let (continues, mut starts) = (!ends & within, (ends << 1 | 1) & within);
     let pairs = continues & continues << 1;

@@ -3,6 +3,7 @@
 mod hash;
 pub mod json;
 mod mapping;
+pub mod protobuf;
 mod scalar;
 pub mod spelling;
 

@@ -22,7 +22,7 @@ impl<K> Array<K> {
         K: ReadAll<'a, T>,
     {
         let (field, start, mut elements) = (into.field, from.0.at(), Vec::new());
-        let mut strays = Vec::new();
+        let mut unknown_fields = Vec::new();
         let end = loop {
             let target = Target { field, place: Plain(&mut elements), mode: Mode::Merge };
             let mut next = if from.1 {
@@ -32,9 +32,9 @@ impl<K> Array<K> {
             };
             // The array must be whole before its struct can keep the unknown fields of an element.
             if next == STOP
-                && let Some((inner, (resume, _))) = cx.rare().inner.take().zip(cx.rare().resume.take())
+                && let Some((inner, (resume, _))) = cx.cold().inner.take().zip(cx.cold().resume.take())
             {
-                inner.append_to(&mut strays);
+                inner.append_to(&mut unknown_fields);
                 next = resume;
             }
             from = match (from.0.next(field, K::WIRE_TYPE, next), from.0.next(field, wire::LENGTH, next)) {
@@ -50,9 +50,9 @@ impl<K> Array<K> {
         };
         match filled {
             Err(error) => cx.fail(error.at(start as u32)),
-            Ok(()) if strays.is_empty() => end,
+            Ok(()) if unknown_fields.is_empty() => end,
             Ok(()) => {
-                cx.rare().strays = strays;
+                cx.cold().unknown_fields = unknown_fields;
                 cx.pause(end, true)
             }
         }

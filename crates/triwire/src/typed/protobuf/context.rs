@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use core::mem::ManuallyDrop;
 use core::ops::Range;
 
-use super::read::Home;
+use super::read::UnknownPlace;
 use super::required;
 use super::sequence::Unfinished;
 use crate::arena::Arena;
@@ -32,19 +32,19 @@ pub struct Context<'a> {
     /// The instruction set for the kernels.
     pub(super) cpu: Cpu,
     /// [`Context::finish`] takes it, which spares every message a call to drop nothing.
-    rare: ManuallyDrop<Option<Box<Rare>>>,
+    cold: ManuallyDrop<Option<Box<ColdState>>>,
 }
 
 #[derive(Default)]
-pub(super) struct Rare {
+pub(super) struct ColdState {
     pub error: Option<Error>,
     /// Where to go on after a stop that was no error, and whether the field that made it is set.
     pub resume: Option<(usize, bool)>,
     /// Unknown fields, for the message that is being read to keep.
-    pub strays: Vec<u8>,
+    pub unknown_fields: Vec<u8>,
     /// The same, for one of its structs or unions.
     pub inner: Option<Inner<Vec<u8>>>,
-    /// The strays of the messages that are being read, each with its level.
+    /// The unknown fields of the messages that are being read, each with its level.
     pub set_aside: Vec<(u32, Vec<u8>)>,
     /// The start of a message, and the position of a required field that this part of it lacks.
     pub missing: Vec<(u32, u32)>,
@@ -62,42 +62,42 @@ impl<'a> Context<'a> {
         keeps_unknown: bool,
         cpu: Cpu,
     ) -> Self {
-        Self { arena, limits, levels, budget, keeps_unknown, cpu, rare: ManuallyDrop::new(None) }
+        Self { arena, limits, levels, budget, keeps_unknown, cpu, cold: ManuallyDrop::new(None) }
     }
 
     #[inline(always)]
-    pub(super) fn has_rare(&self) -> bool {
-        self.rare.is_some()
+    pub(super) fn has_cold_state(&self) -> bool {
+        self.cold.is_some()
     }
 
     /// The lists of the messages that are being read, which still have elements of an earlier message.
     #[inline(always)]
     pub(super) fn unfinished(&mut self) -> Option<&mut Vec<Unfinished>> {
-        self.rare.as_mut().map(|rare| &mut rare.unfinished)
+        self.cold.as_mut().map(|cold| &mut cold.unfinished)
     }
 
     #[cold]
     #[inline(never)]
-    pub(super) fn rare(&mut self) -> &mut Rare {
-        self.rare.get_or_insert_default()
+    pub(super) fn cold(&mut self) -> &mut ColdState {
+        self.cold.get_or_insert_default()
     }
 
     /// Whether any message that is being read has something left to do at its end.
     #[inline(always)]
-    pub(super) fn has_loose_ends(&self) -> bool {
-        self.rare.as_ref().is_some_and(|rare| !rare.unfinished.is_empty() || !rare.set_aside.is_empty())
+    pub(super) fn has_unfinished_work(&self) -> bool {
+        self.cold.as_ref().is_some_and(|cold| !cold.unfinished.is_empty() || !cold.set_aside.is_empty())
     }
 
     #[inline(always)]
-    pub(super) fn has_strays(&self) -> bool {
-        self.rare.as_ref().is_some_and(|rare| !rare.strays.is_empty() || rare.inner.is_some())
+    pub(super) fn has_unknown(&self) -> bool {
+        self.cold.as_ref().is_some_and(|cold| !cold.unknown_fields.is_empty() || cold.inner.is_some())
     }
 
     #[cold]
     #[inline(never)]
     pub(super) fn fail(&mut self, error: Error) -> usize {
-        let rare = self.rare();
-        (rare.error, rare.resume) = (Some(error), None);
+        let cold = self.cold();
+        (cold.error, cold.resume) = (Some(error), None);
         STOP
     }
 
@@ -105,68 +105,70 @@ impl<'a> Context<'a> {
     #[cold]
     #[inline(never)]
     pub(super) fn explain(&mut self, add: &dyn Fn(Error) -> Error) -> usize {
-        self.rare().error = self.rare().error.take().map(add);
+        self.cold().error = self.cold().error.take().map(add);
         STOP
     }
 
-    /// Stops so that the message can keep the strays, and has it go on at `next`.
+    /// Stops so that the message can keep the unknown_fields, and has it go on at `next`.
     #[cold]
     #[inline(never)]
     pub(super) fn pause(&mut self, next: usize, is_set: bool) -> usize {
-        self.rare().resume = Some((next, is_set));
+        self.cold().resume = Some((next, is_set));
         STOP
     }
 
     #[cold]
     pub(super) fn is_paused(&mut self) -> bool {
-        self.rare().resume.is_some()
+        self.cold().resume.is_some()
     }
 
-    /// Keeps the strays until the message that is being read has ended.
+    /// Keeps the unknown fields until the message that is being read has ended.
     #[cold]
     #[inline(never)]
-    pub(super) fn set_strays_aside(&mut self) {
-        let (levels, keeps_unknown, rare) = (self.levels, self.keeps_unknown, self.rare());
-        if let Some(inner) = rare.inner.take() {
-            inner.append_to(&mut rare.strays);
+    pub(super) fn set_unknown_aside(&mut self) {
+        let (levels, keeps_unknown, cold) = (self.levels, self.keeps_unknown, self.cold());
+        if let Some(inner) = cold.inner.take() {
+            inner.append_to(&mut cold.unknown_fields);
         }
-        match rare.set_aside.last_mut() {
-            _ if !keeps_unknown || rare.strays.is_empty() => rare.strays.clear(),
-            Some((level, strays)) if *level == levels => strays.append(&mut rare.strays),
-            _ => rare.set_aside.push((levels, core::mem::take(&mut rare.strays))),
+        match cold.set_aside.last_mut() {
+            _ if !keeps_unknown || cold.unknown_fields.is_empty() => cold.unknown_fields.clear(),
+            Some((level, unknown_fields)) if *level == levels => {
+                unknown_fields.append(&mut cold.unknown_fields)
+            }
+            _ => cold.set_aside.push((levels, core::mem::take(&mut cold.unknown_fields))),
         }
     }
 
     /// Gives the message that is being read what was set aside for it.
     #[inline(always)]
-    pub(super) fn keep_strays(&mut self, home: Home<'_, 'a>) {
+    pub(super) fn keep_unknown(&mut self, place: UnknownPlace<'_, 'a>) {
         // With a function for each, a program that has no views has no arena.
         #[inline(never)]
         fn owned(cx: &mut Context<'_>, kept: &mut UnknownFields) {
-            kept.extend(&cx.rare().set_aside.pop().unwrap_or_default().1);
+            kept.extend(&cx.cold().set_aside.pop().unwrap_or_default().1);
         }
         #[inline(never)]
         fn view<'a>(cx: &mut Context<'a>, kept: &mut &'a [u8]) {
-            if let (Some((_, strays)), Some(arena)) = (cx.rare().set_aside.pop(), cx.arena) {
-                *kept = arena.extend(kept, &strays);
+            if let (Some((_, unknown_fields)), Some(arena)) = (cx.cold().set_aside.pop(), cx.arena) {
+                *kept = arena.extend(kept, &unknown_fields);
             }
         }
-        match home {
-            Home::Owned(kept) => owned(self, kept),
-            Home::View(kept) => view(self, kept),
+        match place {
+            UnknownPlace::Owned(kept) => owned(self, kept),
+            UnknownPlace::View(kept) => view(self, kept),
         }
     }
 
     /// What the message that has just been left has set aside.
     #[inline(always)]
-    pub(super) fn take_strays(&mut self) -> Option<Vec<u8>> {
+    pub(super) fn take_unknown(&mut self) -> Option<Vec<u8>> {
         #[cold]
         #[inline(never)]
         fn take(cx: &mut Context<'_>) -> Option<Vec<u8>> {
             let levels = cx.levels;
-            cx.rare().set_aside.pop_if(|(level, _)| *level < levels).map(|(_, strays)| strays)
+            cx.cold().set_aside.pop_if(|(level, _)| *level < levels).map(|(_, unknown_fields)| unknown_fields)
         }
-        if self.has_rare() { take(self) } else { None }
+        if self.has_cold_state() { take(self) } else { None }
     }
 
     /// Counts memory that the data at `at` causes, and says whether the limit allows it.
@@ -210,7 +212,7 @@ impl<'a> Context<'a> {
     fn note_missing(&mut self, ty: &Type, seen: &[u64], start: usize) -> bool {
         let lacks = |field: &&Field| field.is_demanded() && !visit::has(seen, field.index);
         ty.fields.iter().filter(lacks).all(|field| {
-            self.rare().missing.push((start as u32, field.index));
+            self.cold().missing.push((start as u32, field.index));
             self.charge(8, start)
         })
     }
@@ -218,7 +220,7 @@ impl<'a> Context<'a> {
     /// For a value that is absent, and whose default may lack required fields.
     #[cold]
     pub(super) fn suspect(&mut self) {
-        self.rare().missing.push((u32::MAX, 0));
+        self.cold().missing.push((u32::MAX, 0));
     }
 
     /// The verdict on the message of type `ty` that has been read from `body`.
@@ -227,14 +229,14 @@ impl<'a> Context<'a> {
         #[cold]
         #[inline(never)]
         fn settle(
-            rare: &mut Option<Box<Rare>>,
+            cold: &mut Option<Box<ColdState>>,
             ty: &'static Type,
             buffer: &[u8],
             body: Range<usize>,
         ) -> Result<()> {
-            let Rare { error, missing, refused, .. } = *rare.take().unwrap_or_default();
+            let ColdState { error, missing, refused, .. } = *cold.take().unwrap_or_default();
             error.map_or_else(|| required::check(ty, buffer, body, missing, refused), Err)
         }
-        if self.rare.is_none() { Ok(()) } else { settle(&mut self.rare, ty, buffer, body) }
+        if self.cold.is_none() { Ok(()) } else { settle(&mut self.cold, ty, buffer, body) }
     }
 }

@@ -6,10 +6,10 @@
 use core::marker::PhantomData;
 
 use super::context::{Context, STOP};
+use super::general;
 use super::leaves::Object;
 use super::message::goes_in_order;
 use super::read::{Cursor, Decode, Read, ViewReader, value};
-use super::unusual;
 use crate::internal::mem::input::Part;
 use crate::internal::protobuf::wire;
 use crate::internal::simd::Baseline;
@@ -32,7 +32,7 @@ pub fn delimited_message<'a>(
 ) -> usize {
     let Some((start, part)) = from.delimited(cx) else { return STOP };
     let end = message(cx, progress, part, start);
-    if end == part.end() { end } else { unusual::unopened_group(cx, part, end) }
+    if end == part.end() { end } else { general::unopened_group(cx, part, end) }
 }
 
 /// Reads a whole message, and returns where it has stopped.
@@ -75,7 +75,7 @@ pub fn read<'a>(
         let (mut tag, mut len) =
             (low & 0x7f | (high & (low >> 7).wrapping_neg()) << 7, 1 + (low >> 7) as usize);
         if tag >= 1 << 14 {
-            (tag, len) = unusual::long_tag(part, at);
+            (tag, len) = general::long_tag(part, at);
         }
         let from = spot.skip(len % 8);
         let (next, index) = match progress.object.read_leaf(cx, tag, from) {
@@ -88,10 +88,10 @@ pub fn read<'a>(
         } else if tag & 7 == wire::END_GROUP {
             break;
         } else {
-            progress.unusual_field(cx, part, at, (next, index))
+            progress.general_field(cx, part, at, (next, index))
         };
     }
-    if cx.has_loose_ends() && at != STOP {
+    if cx.has_unfinished_work() && at != STOP {
         progress.finish(cx, part);
     }
     at
@@ -115,7 +115,7 @@ impl<'m, 'a> Progress<'m, 'a> {
     /// For the field at `at`, which has stopped the reader or was not read. Returns where to go on.
     #[cold]
     #[inline(never)]
-    fn unusual_field(
+    fn general_field(
         &mut self,
         cx: &mut Context<'a>,
         part: Part<'a, '_>,
@@ -125,7 +125,7 @@ impl<'m, 'a> Progress<'m, 'a> {
         let ty = self.object.ty();
         if next == NOT_READ
             && ty.form == Form::MessageSet
-            && let Some((field, length, end)) = unusual::item(cx, ty, part, at)
+            && let Some((field, length, end)) = general::item(cx, ty, part, at)
         {
             (next, index) = self.show(cx, field.number, Task(wire::LENGTH), length);
             if next != STOP {
@@ -136,8 +136,8 @@ impl<'m, 'a> Progress<'m, 'a> {
         if next != NOT_READ {
             return self.after_field(cx, part, index, next);
         }
-        let next = unusual::unknown_fields(cx, ty, part, at);
-        cx.set_strays_aside();
+        let next = general::unknown_fields(cx, ty, part, at);
+        cx.set_unknown_aside();
         next
     }
 
@@ -150,11 +150,11 @@ impl<'m, 'a> Progress<'m, 'a> {
     }
 
     fn after_field(&mut self, cx: &mut Context<'a>, part: Part<'a, '_>, index: u32, stop: usize) -> usize {
-        let (next, is_set) = unusual::after_field(cx, part, &self.object.ty().fields[index as usize], stop);
+        let (next, is_set) = general::after_field(cx, part, &self.object.ty().fields[index as usize], stop);
         if is_set {
             visit::insert(self.seen, index);
         }
-        cx.set_strays_aside();
+        cx.set_unknown_aside();
         next
     }
 
@@ -162,11 +162,11 @@ impl<'m, 'a> Progress<'m, 'a> {
     #[inline(never)]
     fn finish(&mut self, cx: &mut Context<'a>, part: Part<'a, '_>) {
         let levels = cx.levels;
-        while let Some(list) = cx.rare().unfinished.pop_if(|list| list.levels == levels) {
+        while let Some(list) = cx.cold().unfinished.pop_if(|list| list.levels == levels) {
             self.show(cx, list.number, Task(Task::TRUNCATE.0 + list.count), part.at_end());
         }
-        if cx.rare().set_aside.last().is_some_and(|(level, _)| *level == levels) {
-            self.show(cx, 0, Task::KEEP_STRAYS, part.at_end());
+        if cx.cold().set_aside.last().is_some_and(|(level, _)| *level == levels) {
+            self.show(cx, 0, Task::KEEP_UNKNOWN, part.at_end());
         }
     }
 }
@@ -179,7 +179,7 @@ const NOT_READ: usize = STOP + 1;
 struct Task(u32);
 
 impl Task {
-    const KEEP_STRAYS: Self = Self(8);
+    const KEEP_UNKNOWN: Self = Self(8);
     /// Before and after a message that is reused.
     const BEGIN_AGAIN: Self = Self(9);
     const END_AGAIN: Self = Self(10);
@@ -221,14 +221,14 @@ impl<'a> ByNumber<'_, 'a, '_> {
     pub fn show<M: Decode<'a>>(&mut self, message: &mut M, number: u32) {
         match self.task {
             _ if number != 0 => message.read_field(number, &mut Taking::<_, M>(self, PhantomData)),
-            Task::KEEP_STRAYS => {
-                message.unknown_home().into_iter().for_each(|home| self.cx.keep_strays(home))
+            Task::KEEP_UNKNOWN => {
+                if let Some(place) = message.unknown_place() {
+                    self.cx.keep_unknown(place);
+                }
             }
             Task::BEGIN_AGAIN if const { !goes_in_order(M::DESCRIPTION) } => message.begin(Mode::Reuse),
             Task::END_AGAIN if const { !goes_in_order(M::DESCRIPTION) } => {
-                let mut seen = M::Seen::NONE;
-                seen.as_mut().iter_mut().zip(self.seen).for_each(|(word, bits)| *word = *bits);
-                message.end(Mode::Reuse, seen);
+                message.end(Mode::Reuse, M::Seen::copy_of(self.seen));
             }
             _ => {}
         }

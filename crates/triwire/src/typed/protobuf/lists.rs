@@ -76,7 +76,7 @@ pub trait ReadAll<'a, T: Default>: Read<'a, T> {
 #[cold]
 #[inline(never)]
 pub fn in_element(cx: &mut Context<'_>, position: usize) -> usize {
-    if let Some(inner) = &mut cx.rare().inner {
+    if let Some(inner) = &mut cx.cold().inner {
         inner.position = position as u32;
     }
     cx.explain(&|error| error.in_element(position))

@@ -6,9 +6,9 @@
 use core::mem::replace;
 
 use super::context::{Context, STOP};
+use super::general;
 use super::interpreter::{self, Progress};
 use super::read::{Cursor, Decode, Read, ViewReader, value};
-use super::unusual;
 use crate::call;
 use crate::internal::mem::input::{AHEAD, Part, Spot};
 use crate::internal::protobuf::wire;
@@ -46,7 +46,7 @@ pub(super) fn delimited_body<'a, I: Isa, M: Decode<'a>>(
     from: (usize, Mode),
 ) -> usize {
     let end = body(isa, cx, message, part, from);
-    if end == part.end() { end } else { unusual::unopened_group(cx, part, end) }
+    if end == part.end() { end } else { general::unopened_group(cx, part, end) }
 }
 
 /// Whether the fields of a type are tried in turn. In a larger one most are absent.

@@ -3,7 +3,7 @@
 mod arrays;
 mod context;
 mod flat;
-mod inner;
+mod general;
 mod interpreter;
 #[allow(unsafe_code)]
 mod leaves;
@@ -14,23 +14,25 @@ mod packed;
 mod read;
 mod read_kinds;
 mod required;
+mod required_in_maps;
 mod sequence;
 mod shared_list;
-mod unusual;
+mod unknown_within;
 mod write;
 mod write_kinds;
 
 pub use leaves::{Leaf, Leaves};
-pub use read::{Decode, Home, Read, ViewReader};
+pub use read::{Decode, Read, UnknownPlace, ViewReader};
 pub(crate) use read::{read_nested, read_overflow, read_root};
+pub(crate) use required_in_maps::{CheckMap, check_map};
 pub use write::{Encode, ViewWriter, Write};
 pub(crate) use write::{Unknown, overflow_bytes, to_bytes, write_field, write_root};
 
 use super::describe::Field;
 use super::kinds::encoding;
 use super::number::Number;
-use crate::internal::protobuf::{tag, wire};
-use crate::internal::rules::{IntegerEncoding, Scalar};
+use crate::internal::protobuf::wire;
+use crate::internal::rules::Scalar;
 
 /// As `dispatch!`, for the code of a generated type. A second copy of that gains about a tenth at best, so it is made
 /// only if it `pays`.
@@ -54,22 +56,8 @@ macro_rules! for_kernel {
 
 use {for_kernel, for_type};
 
-/// The tags within a MessageSet, whose every field is an item of a number and a message.
-mod item {
-    use super::{tag, wire};
-
-    pub const START: u32 = tag(1, wire::START_GROUP);
-    pub const END: u32 = tag(1, wire::END_GROUP);
-    pub const NUMBER: u32 = tag(2, wire::VARINT);
-    pub const MESSAGE: u32 = tag(3, wire::LENGTH);
-}
-
 const fn number_wire_type(scalar: Scalar, encoding: u8) -> u32 {
-    scalar.wire_type(if encoding == encoding::FIXED {
-        IntegerEncoding::Fixed
-    } else {
-        IntegerEncoding::Varint
-    })
+    scalar.wire_type(encoding::of(encoding))
 }
 
 /// Whether its values mostly take one byte.

@@ -1,16 +1,16 @@
 //! Reads scalars and enums from Protobuf, alone and in runs.
 
 use super::context::{Context, STOP};
+use super::general::reader;
 use super::lists::{ReadAll, in_element};
 use super::read::{Cursor, Read};
 use super::sequence::reserve;
-use super::unusual::reader;
 use super::write::write_field;
 use super::{is_small, number_wire_type};
-use crate::Error;
 use crate::internal::mem::input::Part;
-use crate::internal::protobuf::{unzigzag, wire};
+use crate::internal::protobuf::wire;
 use crate::internal::rules::Scalar;
+use crate::internal::rules::protobuf::{check_range, word_of_varint};
 use crate::internal::simd::{Baseline, Isa};
 use crate::typed::describe::Field;
 use crate::typed::filling::Filling;
@@ -22,14 +22,7 @@ impl<const E: u8> Numeric<E> {
     /// The word for a varint. A narrow integer's may be out of its range.
     #[inline(always)]
     pub(super) fn word(scalar: Scalar, raw: u64) -> u64 {
-        match scalar {
-            Scalar::Bool => (raw != 0).into(),
-            Scalar::I32 if E == encoding::ZIGZAG => unzigzag((raw as u32).into()) as u64,
-            _ if E == encoding::ZIGZAG => unzigzag(raw) as u64,
-            Scalar::I64 | Scalar::U64 => raw,
-            scalar if scalar.is_signed() => raw as i32 as u64,
-            _ => (raw as u32).into(),
-        }
+        word_of_varint(scalar, encoding::of(E), raw)
     }
 
     #[inline(always)]
@@ -53,16 +46,16 @@ impl<const E: u8> Numeric<E> {
 
     /// Reads any varint, and returns the position after it. A number that a closed enum lacks is set aside.
     #[inline(always)]
-    pub(super) fn any<N: Number>(
+    pub(super) fn general<N: Number>(
         cx: &mut Context<'_>,
         part: Part<'_, '_>,
         at: usize,
         field: &'static Field,
     ) -> (Option<N>, usize) {
         let (word, next) = if const { is_closed::<N>() } {
-            Self::any_declared(cx, part, at, field.shared(), is_declared::<N>)
+            Self::general_declared(cx, part, at, field.shared(), is_declared::<N>)
         } else {
-            let (word, next) = Self::any_of::<N>(cx, part, at);
+            let (word, next) = Self::general_of::<N>(cx, part, at);
             ((next != STOP).then_some(word), next)
         };
         (word.map(N::from_word), next)
@@ -70,16 +63,16 @@ impl<const E: u8> Numeric<E> {
 
     /// With a function for narrow integers, a program that has none lacks the code to print their ranges.
     #[inline(always)]
-    fn any_of<N: Number>(cx: &mut Context<'_>, part: Part<'_, '_>, at: usize) -> (u64, usize) {
+    fn general_of<N: Number>(cx: &mut Context<'_>, part: Part<'_, '_>, at: usize) -> (u64, usize) {
         if const { N::SCALAR.size() >= 4 || matches!(N::SCALAR, Scalar::Bool) } {
-            Self::any_word(cx, part, at, N::SCALAR)
+            Self::general_word(cx, part, at, N::SCALAR)
         } else {
-            Self::any_narrow(cx, part, at, N::SCALAR)
+            Self::general_narrow(cx, part, at, N::SCALAR)
         }
     }
 
     #[inline(never)]
-    fn any_word(cx: &mut Context<'_>, part: Part<'_, '_>, at: usize, scalar: Scalar) -> (u64, usize) {
+    fn general_word(cx: &mut Context<'_>, part: Part<'_, '_>, at: usize, scalar: Scalar) -> (u64, usize) {
         let mut input = reader(part, at);
         match input.varint(Baseline) {
             Ok(raw) => (Self::word(scalar, raw), input.position() as usize),
@@ -88,20 +81,12 @@ impl<const E: u8> Numeric<E> {
     }
 
     #[inline(never)]
-    fn any_narrow(cx: &mut Context<'_>, part: Part<'_, '_>, at: usize, scalar: Scalar) -> (u64, usize) {
-        match Self::any_word(cx, part, at, scalar) {
-            (word, next) if Self::fits(scalar, word) => (word, next),
-            (word, _) => (
-                0,
-                cx.fail(
-                    Error::out_of_range(scalar.integer(word), scalar.min().into()..=scalar.max().into())
-                        .at(at as u32),
-                ),
-            ),
-        }
+    fn general_narrow(cx: &mut Context<'_>, part: Part<'_, '_>, at: usize, scalar: Scalar) -> (u64, usize) {
+        let (word, next) = Self::general_word(cx, part, at, scalar);
+        check_range(scalar, word).map_or_else(|error| (0, cx.fail(error.at(at as u32))), |word| (word, next))
     }
 
-    /// As [`Numeric::any_declared`], for a single value, which pauses the reader if it is set aside.
+    /// As [`Numeric::general_declared`], for a single value, which pauses the reader if it is set aside.
     #[inline(never)]
     fn declared(
         cx: &mut Context<'_>,
@@ -110,7 +95,7 @@ impl<const E: u8> Numeric<E> {
         field: &'static Field,
         is_declared: fn(u64) -> bool,
     ) -> (u64, usize) {
-        match Self::any_declared(cx, part, at, field, is_declared) {
+        match Self::general_declared(cx, part, at, field, is_declared) {
             (Some(word), next) => (word, next),
             (None, STOP) => (0, STOP),
             (None, next) => (0, cx.pause(next, false)),
@@ -119,19 +104,19 @@ impl<const E: u8> Numeric<E> {
 
     /// Only Protobuf's own enums are closed, and those have 32 bits.
     #[inline(never)]
-    fn any_declared(
+    fn general_declared(
         cx: &mut Context<'_>,
         part: Part<'_, '_>,
         at: usize,
         field: &'static Field,
         is_declared: fn(u64) -> bool,
     ) -> (Option<u64>, usize) {
-        let (word, next) = Self::any_word(cx, part, at, Scalar::I32);
+        let (word, next) = Self::general_word(cx, part, at, Scalar::I32);
         if next == STOP || field.is_map_value || is_declared(word) {
             return ((next != STOP).then_some(word), next);
         }
         match write_field::<Self, u64>(field, &word) {
-            Ok(stray) => cx.rare().strays.extend(stray),
+            Ok(encoded) => cx.cold().unknown_fields.extend(encoded),
             Err(error) => return (None, cx.fail(error)),
         }
         (None, next)
@@ -156,7 +141,7 @@ impl<'a, const E: u8, N: Number> Read<'a, N> for Numeric<E> {
                 let (word, next) = if const { is_closed::<N>() } {
                     Self::declared(cx, from.part(), from.at(), into.field.shared(), is_declared::<N>)
                 } else {
-                    Self::any_of::<N>(cx, from.part(), from.at())
+                    Self::general_of::<N>(cx, from.part(), from.at())
                 };
                 if const { is_closed::<N>() } && next == STOP {
                     return STOP;
@@ -201,7 +186,7 @@ impl<'a, const E: u8, N: Number> ReadAll<'a, N> for Numeric<E> {
     ) -> usize {
         let Some((start, part)) = from.delimited(cx) else { return STOP };
         match Self::packed(isa, cx, (start, part), field, list) {
-            Some(()) if const { is_closed::<N>() } && cx.has_strays() => cx.pause(part.end(), true),
+            Some(()) if const { is_closed::<N>() } && cx.has_unknown() => cx.pause(part.end(), true),
             Some(()) => part.end(),
             None => STOP,
         }
@@ -218,7 +203,7 @@ impl<'a, const E: u8, N: Number> ReadAll<'a, N> for Numeric<E> {
         loop {
             let (value, next) = match Self::quick(isa, from.first()) {
                 Some((value, len)) => (Some(value), from.at() + len),
-                None => Self::any(cx, from.part(), from.at(), field),
+                None => Self::general(cx, from.part(), from.at(), field),
             };
             match value {
                 _ if next == STOP => return in_element(cx, list.count()),

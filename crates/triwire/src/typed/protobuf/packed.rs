@@ -6,17 +6,18 @@ use super::number_wire_type;
 use super::numbers::is_closed;
 use super::read::Cursor;
 use super::sequence::{Sequence, reserve};
+use crate::call;
 use crate::internal::mem::input::Part;
 use crate::internal::protobuf::varints::{self, GROUP};
 use crate::internal::protobuf::wire;
 use crate::internal::rules::Scalar;
+use crate::internal::rules::protobuf::uneven_run;
 use crate::internal::simd::{BLOCK, Isa};
 use crate::typed::describe::Field;
 use crate::typed::filling::Filling;
 use crate::typed::kinds::Numeric;
 use crate::typed::number::Number;
 use crate::typed::visit::Mode;
-use crate::{Error, call};
 
 /// All runs of varints of one type share the code that this calls.
 #[inline(always)]
@@ -102,7 +103,7 @@ impl<const E: u8> Numeric<E> {
         if const { number_wire_type(N::SCALAR, E) != wire::VARINT } {
             let size = N::SCALAR.size();
             if !bytes.len().is_multiple_of(size) {
-                cx.fail(uneven(at, bytes.len(), size));
+                cx.fail(uneven_run(bytes.len(), size).at(at as u32));
                 return None;
             }
             reserve(list, cx, bytes.len() / size, at).then_some(())?;
@@ -138,7 +139,7 @@ impl<const E: u8> Numeric<E> {
             let value;
             (value, at) = match Self::quick(isa, spot.first()) {
                 Some((value, len)) if at + len <= part.end() => (Some(value), at + len),
-                _ => Self::any(cx, part, at, field),
+                _ => Self::general(cx, part, at, field),
             };
             if at == STOP {
                 in_element(cx, list.count());
@@ -159,13 +160,8 @@ const fn takes_any<N: Number>() -> bool {
 fn count<I: Isa>(isa: I, part: Part<'_, '_>, mut at: usize) -> usize {
     let mut count = 0;
     while let Some(spot) = part.ahead(at) {
-        count += varints::ends(isa, spot.first(), part.end() - at).count_ones() as usize;
+        count += varints::last_bytes(isa, spot.first(), part.end() - at).count_ones() as usize;
         at += BLOCK;
     }
     count
-}
-
-#[cold]
-fn uneven(at: usize, len: usize, size: usize) -> Error {
-    Error::malformed(at as u32, format_args!("{len} packed bytes are no whole number of {size}-byte values"))
 }

@@ -11,7 +11,7 @@ use super::message::delimited_body;
 use crate::arena::Arena;
 use crate::internal::mem::input::{AHEAD, Input, Spot};
 use crate::internal::protobuf::{Reader, wire};
-use crate::internal::rules::OVERFLOW_SLOT;
+use crate::internal::rules::protobuf::check_overflow_number;
 use crate::internal::simd::{Baseline, Cpu, Isa};
 use crate::typed::describe::{Field, Type};
 use crate::typed::kinds::Kind;
@@ -32,7 +32,7 @@ pub trait Decode<'a>: Default {
     fn read_field(&mut self, number: u32, v: &mut impl ViewReader<'a>);
 
     #[inline(always)]
-    fn unknown_home(&mut self) -> Option<Home<'_, 'a>> {
+    fn unknown_place(&mut self) -> Option<UnknownPlace<'_, 'a>> {
         None
     }
 
@@ -44,7 +44,7 @@ pub trait Decode<'a>: Default {
 }
 
 /// Where a table keeps its unknown fields.
-pub enum Home<'m, 'a> {
+pub enum UnknownPlace<'m, 'a> {
     Owned(&'m mut UnknownFields),
     View(&'m mut &'a [u8]),
 }
@@ -65,8 +65,8 @@ impl<'a, M: Message> Decode<'a> for M {
     }
 
     #[inline(always)]
-    fn unknown_home(&mut self) -> Option<Home<'_, 'a>> {
-        self.unknown_mut().map(Home::Owned)
+    fn unknown_place(&mut self) -> Option<UnknownPlace<'_, 'a>> {
+        self.unknown_mut().map(UnknownPlace::Owned)
     }
 
     #[inline(always)]
@@ -246,11 +246,7 @@ fn check_overflow(ty: &Type, bytes: &[u8], seen: &mut [u64], limits: &Limits) ->
     let (mut input, mut members) = (Reader::new(bytes, 0..limits.check_size(bytes.len())?), Vec::new());
     while !input.at_end() {
         let (at, tag) = (input.position(), input.tag()?);
-        if tag >> 3 <= OVERFLOW_SLOT.into() {
-            let cause =
-                format_args!("slot {OVERFLOW_SLOT} holds field {}, but is only for higher numbers", tag >> 3);
-            return Err(Error::malformed(at, cause));
-        }
+        check_overflow_number(tag >> 3, at)?;
         let member = ty.by_number((tag >> 3).into()).filter(|field| field.oneof != 0);
         if let Some(field) = member.filter(|field| !members.contains(&field.index)) {
             visit::claim_oneof(field, seen).map_err(|error| error.at(at).in_field(field.name))?;

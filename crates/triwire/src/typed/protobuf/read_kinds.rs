@@ -7,10 +7,10 @@ use core::marker::PhantomData;
 
 use super::context::{Context, STOP};
 use super::for_kernel;
+use super::general::{end_group, reader};
 use super::lists::in_element;
 use super::message::{body, delimited_body, delimited_message};
 use super::read::{Cursor, Decode, Read, ViewReader};
-use super::unusual::{end_group, reader};
 use super::write::Encode;
 use crate::in_place::Byte;
 use crate::internal::mem::input::Part;
@@ -45,13 +45,13 @@ fn delimited<'a, 'i>(
     {
         return Some((start, part));
     }
-    let (start, end) = any_delimited(cx, part, at);
+    let (start, end) = general_delimited(cx, part, at);
     Some((start, part.before(end)?))
 }
 
 #[cold]
 #[inline(never)]
-fn any_delimited(cx: &mut Context<'_>, part: Part<'_, '_>, at: usize) -> (usize, usize) {
+fn general_delimited(cx: &mut Context<'_>, part: Part<'_, '_>, at: usize) -> (usize, usize) {
     match reader(part, at).delimited() {
         Ok(range) => (range.start as usize, range.end as usize),
         Err(error) => (0, cx.fail(error)),
@@ -86,7 +86,7 @@ pub(super) fn read_text<'a, I: Isa, S: StrFrom<'a>>(
         part: Part<'a, '_>,
         from: (usize, u16),
     ) -> usize {
-        call!(isa => apart any_text(cx, value, part, from))
+        call!(isa => apart general_text(cx, value, part, from))
     }
     let len = usize::from(from.first::<1>()[0]);
     let Some(text) = from.skip::<BLOCK>(1).short_ascii(isa, len) else {
@@ -99,7 +99,7 @@ pub(super) fn read_text<'a, I: Isa, S: StrFrom<'a>>(
 }
 
 #[inline(always)]
-fn any_text<'a, I: Isa, S: StrFrom<'a>>(
+fn general_text<'a, I: Isa, S: StrFrom<'a>>(
     isa: I,
     cx: &mut Context<'a>,
     value: &mut S,
@@ -166,7 +166,7 @@ impl<'a, const FORM: u8, M: Decode<'a> + Encode> Read<'a, M> for Composite<FORM>
         };
         if const { FORM != 0 }
             && end != STOP
-            && let Some(unknown) = cx.take_strays()
+            && let Some(unknown) = cx.take_unknown()
         {
             return cx.keep_inner(field.number, message, unknown, end);
         }
@@ -280,19 +280,19 @@ impl<'a, KK: Read<'a, K>, VK: Read<'a, V> + Value<V>, K: Default, V: Default> Re
                 if !entry.has_value && into.field.child.is_some() {
                     cx.suspect();
                 }
-                let has_unknown = cx.take_strays().is_some();
+                let has_unknown = cx.take_unknown().is_some();
                 // An entry whose value the enum lacks is unknown as a whole.
                 if next != STOP && !VK::is_declared(&entry.pair.1) {
                     let tag = into.field.tag.with(wire::LENGTH);
-                    cx.rare()
-                        .strays
+                    cx.cold()
+                        .unknown_fields
                         .extend(tag.bytes()[..tag.len()].iter().chain(&part.buffer()[from.at()..next]));
                     return cx.pause(next, true);
                 }
                 frame::take(place, |entry| into.place.set(entry.pair));
                 if has_unknown && next != STOP {
                     // A map has no place for them, and no schema adds a field to an entry.
-                    cx.rare().strays.push(LOST);
+                    cx.cold().unknown_fields.push(LOST);
                     return cx.pause(next, true);
                 }
                 next

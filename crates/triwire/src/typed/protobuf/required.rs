@@ -9,20 +9,18 @@ use alloc::vec::Vec;
 use core::cell::RefCell;
 use core::ops::Range;
 
-use super::unusual::item_of;
-use super::{item, message_wire_type};
+use super::message_wire_type;
 use crate::internal::mem::skipped::SkippedValues;
+use crate::internal::protobuf::message_set::{self, Item};
 use crate::internal::protobuf::{Reader, wire};
 use crate::internal::rules::Count;
 use crate::typed::describe::{Field, Form, Type};
-use crate::typed::entry::VALUE;
-use crate::well_known::Empty;
 use crate::{Error, Limits, Result};
 
-type Body = Range<u32>;
+pub type Body = Range<u32>;
 
-struct Walker<'a> {
-    buffer: &'a [u8],
+pub struct Walker<'a> {
+    pub(super) buffer: &'a [u8],
     /// In order, the start of each part with the position of each required field that it lacks.
     missing: Vec<(u32, u32)>,
     /// In order, as the reader has noted them.
@@ -47,8 +45,8 @@ pub fn check(
         .message(ty, core::slice::from_ref(&(body.start as u32..body.end as u32)))
 }
 
-impl Walker<'_> {
-    fn message(&self, ty: &Type, parts: &[Body]) -> Result<()> {
+impl<'a> Walker<'a> {
+    pub(super) fn message(&self, ty: &Type, parts: &[Body]) -> Result<()> {
         let lacks = |field: &&Field| {
             field.is_demanded()
                 && parts.iter().all(|part| self.missing.binary_search(&(part.start, field.index)).is_ok())
@@ -60,12 +58,12 @@ impl Walker<'_> {
         for (field, bodies) in
             ty.fields.iter().zip(self.children(ty, parts)?).filter(|(_, bodies)| !bodies.is_empty())
         {
-            self.field(field, &bodies).map_err(|error| error.in_field(field.name))?;
+            self.field(ty, field, &bodies).map_err(|error| error.in_field(field.name))?;
         }
         Ok(())
     }
 
-    fn field(&self, field: &Field, bodies: &[Body]) -> Result<()> {
+    fn field(&self, owner: &Type, field: &Field, bodies: &[Body]) -> Result<()> {
         let Some(child) = field.child.map(|child| child()) else { return Ok(()) };
         if field.count == Count::One {
             // Any field of a union is a member, if only of a newer schema.
@@ -74,15 +72,11 @@ impl Walker<'_> {
             }
             return self.message(child, bodies);
         }
+        if let Some(check_map) = owner.check_map.filter(|_| field.count == Count::Map) {
+            return check_map(self, field, child, bodies);
+        }
         bodies.chunks(1).enumerate().try_for_each(|(position, body)| {
-            let checked = match field.count {
-                Count::Map => self.fields(ENTRY, body).and_then(|values| {
-                    let values: Vec<_> = values.into_iter().map(|(_, value)| value).collect();
-                    self.message(child, &values).map_err(|error| error.at(body[0].start).in_field(VALUE.name))
-                }),
-                _ => self.message(child, body),
-            };
-            checked.map_err(|error| error.in_element(position))
+            self.message(child, body).map_err(|error| error.in_element(position))
         })
     }
 
@@ -106,35 +100,47 @@ impl Walker<'_> {
     /// Each field that the type has, with the body of its value.
     fn fields(&self, ty: &Type, parts: &[Body]) -> Result<Vec<(&'static Field, Body)>> {
         let mut found = Vec::new();
+        let is_refused = |at| self.refused.binary_search(&at).is_ok();
         for part in parts {
-            let mut input = Reader::new(self.buffer, part.clone());
-            while !input.at_end() {
-                let (at, tag) = (input.position(), input.tag()?);
-                let mut value = input;
-                let group = match tag & 7 {
-                    wire::START_GROUP => {
-                        input.group_for_now(tag, u32::MAX, &Limits::new(), &mut self.ends.borrow_mut())?
-                    }
-                    _ => input.skip(tag, at, u32::MAX, &Limits::new()).map(|()| 0..0)?,
-                };
-                if tag == item::START && ty.form == Form::MessageSet {
-                    found.extend(item_of(ty, value).map(|(field, _, body)| (field, body)));
-                    continue;
+            self.each_field(part, &mut |tag, whole, mut value, group| {
+                if tag == message_set::START && ty.form == Form::MessageSet {
+                    found.extend(
+                        Item::read(value).and_then(|item| Some((ty.by_number(item.number)?, item.body))),
+                    );
+                    return Ok(());
                 }
-                let is_refused = |at| self.refused.binary_search(&at).is_ok();
                 match ty.by_number((tag >> 3).into()) {
-                    _ if is_refused(at) || tag & 7 == wire::VARINT && is_refused(input.position() - 1) => {}
+                    _ if is_refused(whole.start) || tag & 7 == wire::VARINT && is_refused(whole.end - 1) => {}
                     Some(field) if field.child.is_none() => found.push((field, 0..0)),
                     Some(field) if tag & 7 != message_wire_type(field) => {}
                     Some(field) if field.group => found.push((field, group)),
                     Some(field) => found.push((field, value.delimited()?)),
                     None => {}
                 }
-            }
+                Ok(())
+            })?;
         }
         Ok(found)
     }
-}
 
-/// A map's entry, less its key. Any type stands for that of its value.
-const ENTRY: &Type = &Type::new("", const { &[VALUE.of::<Empty>()] });
+    /// Gives `visit` each field of `part`: its tag, its extent, a reader at its value, and for a group its content.
+    pub(super) fn each_field(
+        &self,
+        part: &Body,
+        visit: &mut impl FnMut(u32, Range<u32>, Reader<'a>, Body) -> Result<()>,
+    ) -> Result<()> {
+        let (mut input, limits) = (Reader::new(self.buffer, part.clone()), &Limits::new());
+        while !input.at_end() {
+            let (at, tag) = (input.position(), input.tag()?);
+            let value = input;
+            let group = match tag & 7 {
+                wire::START_GROUP => {
+                    input.group_for_now(tag, u32::MAX, limits, &mut self.ends.borrow_mut())?
+                }
+                _ => input.skip(tag, at, u32::MAX, limits).map(|()| 0..0)?,
+            };
+            visit(tag, at..input.position(), value, group)?;
+        }
+        Ok(())
+    }
+}

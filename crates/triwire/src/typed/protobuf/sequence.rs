@@ -64,14 +64,14 @@ impl Context<'_> {
         first: bool,
     ) -> usize {
         let list = Unfinished { levels: self.levels, number: field.number, count: count as u32 };
-        self.rare().unfinished.push(list);
+        self.cold().unfinished.push(list);
         if first && next != STOP { self.pause(next, true) } else { next }
     }
 
     /// The count of the list in `field`, if it is unfinished.
     #[inline(always)]
     pub(super) fn resume(&mut self, field: &Field, mode: Mode) -> Option<usize> {
-        if mode == Mode::Merge && self.has_rare() { self.take_unfinished(field) } else { None }
+        if mode == Mode::Merge && self.has_cold_state() { self.take_unfinished(field) } else { None }
     }
 
     #[cold]

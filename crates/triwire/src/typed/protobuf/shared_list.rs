@@ -50,7 +50,7 @@ impl<'a, K: Read<'a, T>, T: Default> Elements<'a> for OfKind<'_, K, T> {
     }
 }
 
-struct AnyVec<'v, 'a> {
+struct ErasedVec<'v, 'a> {
     elements: &'v mut dyn Elements<'a>,
     len: usize,
     capacity: usize,
@@ -66,18 +66,18 @@ pub(super) fn read<'a, K: Read<'a, T>, T: Default>(
     into: (&'static Field, Mode),
 ) -> usize {
     let (len, capacity, element_size) = (vec.len(), vec.capacity(), size_of::<T>());
-    read_any(
+    read_erased(
         cx,
-        AnyVec { elements: &mut OfKind::<K, T>(vec, PhantomData), len, capacity, element_size },
+        ErasedVec { elements: &mut OfKind::<K, T>(vec, PhantomData), len, capacity, element_size },
         from,
         into,
     )
 }
 
 #[inline(never)]
-fn read_any<'a>(
+fn read_erased<'a>(
     cx: &mut Context<'a>,
-    AnyVec { elements, len, mut capacity, element_size }: AnyVec<'_, 'a>,
+    ErasedVec { elements, len, mut capacity, element_size }: ErasedVec<'_, 'a>,
     from: &Cursor<'a, '_>,
     (field, mode): (&'static Field, Mode),
 ) -> usize {

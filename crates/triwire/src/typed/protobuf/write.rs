@@ -3,14 +3,15 @@
 use alloc::vec::Vec;
 use core::mem::ManuallyDrop;
 
-use super::inner::{self, Notes};
-use super::{flat, for_type, item};
+use super::unknown_within::{self, Notes};
+use super::{flat, for_type};
 use crate::internal::mem::output::Room;
-use crate::internal::protobuf;
+use crate::internal::protobuf::{self, message_set};
+use crate::internal::rules::protobuf::{self as rules, FieldId};
 use crate::internal::simd::{Baseline, Cpu, Isa, prefetch_pages_after};
 use crate::typed::describe::{Field, Form, Type};
-use crate::typed::kinds::{Kind, Value};
-use crate::typed::visit::{self, Message, Visitor};
+use crate::typed::kinds::{Kind, Value, union_tag};
+use crate::typed::visit::{Message, Visitor};
 use crate::{Error, Limits, Options, Result, UnknownFields, call};
 
 pub struct Writer<'o> {
@@ -63,7 +64,7 @@ impl<M: Message> Encode for M {
 
     #[inline(always)]
     fn is_none(&self) -> bool {
-        const { matches!(M::TYPE.form, Form::Union(_)) }.then(|| visit::member(self).is_none()) == Some(true)
+        if const { M::TYPE.is_union() } { union_tag(self) == 0 } else { false }
     }
 }
 
@@ -194,7 +195,7 @@ impl<'o> Writer<'o> {
     #[inline(never)]
     fn unknown_fields(&mut self, entries: &[u8]) -> Result<()> {
         match self.unknown {
-            Unknown::Keep => inner::write_fields(&mut self.out, entries),
+            Unknown::Keep => unknown_within::write_fields(&mut self.out, entries),
             Unknown::Drop => Ok(()),
             Unknown::Refuse => Err(Error::would_lose("a FlatBuffer")),
         }
@@ -217,6 +218,16 @@ impl<'o> Writer<'o> {
         notes.restore(&mut self.out, &known, field.is_repeated()).map(|()| true)
     }
 
+    /// Ends a message with its `unknown` data.
+    #[inline(always)]
+    pub(super) fn ascend(&mut self, unknown: &[u8]) -> Result<()> {
+        if !unknown.is_empty() {
+            self.unknown_fields(unknown)?;
+        }
+        self.levels += 1;
+        Ok(())
+    }
+
     #[inline(always)]
     pub(super) fn descend(&mut self) -> Result<()> {
         self.levels = self.levels.checked_sub(1).ok_or_else(|| self.limits.too_deep())?;
@@ -230,27 +241,35 @@ pub(super) fn content<I: Isa, M: Encode>(isa: I, w: &mut Writer<'_>, message: &M
 }
 
 #[inline(always)]
-fn level<I: Isa, M: Encode>(isa: I, w: &mut Writer<'_>, message: &M) -> Result<()> {
-    #[inline(always)]
-    fn fields(isa: impl Isa, w: &mut Writer<'_>, message: &impl Encode, _which: impl Which) -> Result<()> {
-        let mut v =
-            Fields { isa, w, _which, entries: message.unknown_bytes(), result: ManuallyDrop::new(Ok(())) };
-        message.write_fields(&mut v);
-        ManuallyDrop::into_inner(v.result)
+fn fields(isa: impl Isa, w: &mut Writer<'_>, message: &impl Encode, _which: impl Which) -> Result<()> {
+    let mut v =
+        Fields { isa, w, _which, entries: message.unknown_bytes(), result: ManuallyDrop::new(Ok(())) };
+    message.write_fields(&mut v);
+    ManuallyDrop::into_inner(v.result)
+}
+
+/// A message of any rare type. All such types share the code around their fields.
+pub(super) trait RareMessage {
+    fn write_fields(&self, w: &mut Writer<'_>) -> Result<()>;
+}
+
+impl<M: Encode> RareMessage for &M {
+    fn write_fields(&self, w: &mut Writer<'_>) -> Result<()> {
+        fields(Baseline, w, *self, Rare)
     }
+}
+
+#[inline(always)]
+fn level<I: Isa, M: Encode>(isa: I, w: &mut Writer<'_>, message: &M) -> Result<()> {
     w.descend()?;
     if const { matches!(M::DESCRIPTION.form, Form::MessageSet) } {
         fields(isa, w, message, Items)?;
     } else if const { M::DESCRIPTION.is_rare } {
-        fields(isa, w, message, Rare)?;
+        RareMessage::write_fields(&message, w)?;
     } else {
         fields(isa, w, message, All)?;
     }
-    if !message.unknown_bytes().is_empty() {
-        w.unknown_fields(message.unknown_bytes())?;
-    }
-    w.levels += 1;
-    Ok(())
+    w.ascend(message.unknown_bytes())
 }
 
 struct Fields<'w, 'o, I, W> {
@@ -311,8 +330,10 @@ impl<I: Isa, W: Which> Fields<'_, '_, I, W> {
         value: Option<&T>,
         implicit: bool,
     ) -> Result<()> {
-        let value =
-            value.filter(|value| !((implicit || K::IS_LIST || K::IS_UNION) && K::is_default(field, value)));
+        let value = match value {
+            Some(value) if (implicit || K::IS_LIST || K::IS_UNION) && K::is_default(field, value) => None,
+            value => value,
+        };
         if const { K::HAS_NO_ROOM } && !self.entries.is_empty() && field.number != 0 {
             let field = field.shared();
             let write =
@@ -346,19 +367,17 @@ fn write_apart<K: Write<T>, T>(w: &mut Writer<'_>, field: &'static Field, value:
 
 #[inline]
 fn write_item<K: Write<T>, T>(w: &mut Writer<'_>, field: &Field, value: &T) -> Result<()> {
-    w.out.raw(&[item::START as u8, item::NUMBER as u8]);
-    w.out.value().varint(Baseline, field.number.into());
-    K::write(Baseline, w, const { &Field::new(0, "message", item::MESSAGE >> 3) }, value)?;
-    w.out.raw(&[item::END as u8]);
+    message_set::start_item(&mut w.out, field.number);
+    K::write(Baseline, w, const { &Field::new(0, "message", message_set::MESSAGE_FIELD) }, value)?;
+    message_set::end_item(&mut w.out);
     Ok(())
 }
 
 #[cold]
 fn no_number(field: &Field) -> Error {
-    let (what, id) = match field {
-        Field { number: 1.., .. } => ("field", field.number.into()),
-        Field { oneof: 0, .. } => ("slot", field.slot.into()),
-        _ => ("union tag", field.word as i64),
-    };
-    Error::invalid(format_args!("{what} {id} has no legal Protobuf field number"))
+    rules::no_number(match field {
+        Field { number: 1.., .. } => FieldId::Number(field.number),
+        Field { oneof: 0, .. } => FieldId::Slot(field.slot),
+        _ => FieldId::UnionTag(field.word),
+    })
 }

@@ -4,13 +4,13 @@ use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
-use super::write::{Encode, Write, Writer, content};
+use super::write::{Encode, RareMessage, Write, Writer, content};
 use super::{flat, for_kernel, is_small, message_wire_type, number_wire_type};
 use crate::in_place::{Byte, as_stored};
 use crate::internal::mem::output::Room;
-use crate::internal::protobuf::{self, Tag, wire, zigzag};
+use crate::internal::protobuf::{self, Mark, Tag, wire, zigzag};
 use crate::internal::simd::Isa;
-use crate::typed::describe::Field;
+use crate::typed::describe::{Field, Form};
 use crate::typed::entry::{KEY, VALUE};
 use crate::typed::kinds::{AnyStr, Array, Boxed, Bytes, Composite, List, Map, Numeric, Text, encoding};
 use crate::typed::number::Number;
@@ -141,27 +141,50 @@ impl<const FORM: u8, M: Encode> Write<M> for Composite<FORM> {
 
     #[inline(always)]
     fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &M) -> Result<()> {
-        if const { M::DESCRIPTION.is_flat && I::INLINES }
+        if const { M::DESCRIPTION.is_rare && !matches!(M::DESCRIPTION.form, Form::MessageSet) } {
+            write_rare(w, field.shared(), &value, value.unknown_bytes())
+        } else if const { M::DESCRIPTION.is_flat && I::INLINES }
             && !field.group
             && w.levels > 0
             && value.unknown_bytes().is_empty()
         {
             flat::write_field(isa, w.out.room(), field.tag, value);
-            return Ok(());
-        }
-        let place = w.out.field(field.tag.with(message_wire_type(field)));
-        let mark = if field.group {
-            place.nothing();
-            None
+            Ok(())
         } else {
-            Some(place.open())
-        };
-        content(isa, w, value)?;
-        match mark {
-            Some(mark) => w.out.close(mark),
-            None => w.out.field(field.tag.with(wire::END_GROUP)).nothing(),
+            let mark = open_message(w, field);
+            content(isa, w, value)?;
+            close_message(w, field, mark);
+            Ok(())
         }
-        Ok(())
+    }
+}
+
+#[inline(never)]
+fn write_rare(w: &mut Writer<'_>, field: &Field, message: &dyn RareMessage, unknown: &[u8]) -> Result<()> {
+    let mark = open_message(w, field);
+    w.descend()?;
+    message.write_fields(w)?;
+    w.ascend(unknown)?;
+    close_message(w, field, mark);
+    Ok(())
+}
+
+/// Writes the tag of a message, and unless it is a group, leaves room for its length.
+#[inline(always)]
+fn open_message(w: &mut Writer<'_>, field: &Field) -> Option<Mark> {
+    let place = w.out.field(field.tag.with(message_wire_type(field)));
+    if field.group {
+        place.nothing();
+        return None;
+    }
+    Some(place.open())
+}
+
+#[inline(always)]
+fn close_message(w: &mut Writer<'_>, field: &Field, mark: Option<Mark>) {
+    match mark {
+        Some(mark) => w.out.close(mark),
+        None => w.out.field(field.tag.with(wire::END_GROUP)).nothing(),
     }
 }
 
@@ -223,7 +246,15 @@ impl<KK, VK> Map<KK, VK> {
     }
 }
 
-impl<KK: Write<K>, VK: Write<V>, K, V> Write<(K, V)> for Map<KK, VK> {
+impl<KK: Write<K>, VK: Write<V>, K: core::fmt::Debug, V> Write<(K, V)> for Map<KK, VK> {
+    #[inline(always)]
+    fn write_all<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, pairs: &[(K, V)]) -> Result<()> {
+        for pair in pairs {
+            Self::write(isa, w, field, pair).map_err(|error| error.in_key(&pair.0))?;
+        }
+        Ok(())
+    }
+
     #[inline(always)]
     fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, (key, value): &(K, V)) -> Result<()> {
         Self::write_entry(isa, w, field, key, value)

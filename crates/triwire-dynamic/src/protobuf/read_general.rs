@@ -5,22 +5,24 @@ use std::ops::Range;
 
 use triwire::internal::Result;
 use triwire::internal::mem::window::Window;
+use triwire::internal::protobuf::message_set::{self, Item};
 use triwire::internal::protobuf::{Reader as Input, wire};
+use triwire::internal::rules::protobuf::check_overflow_number;
 use triwire::internal::simd::{Baseline, Isa};
 use triwire::{Error, call};
-use triwire_schema::mapping::{Field, Form, Kind, OVERFLOW_SLOT};
+use triwire_schema::mapping::{Field, Form, Kind};
 
 use super::coding::{Coding, element_wire_type};
-use super::item;
 use super::owner::Owner;
-use super::read::{Reader, Table};
+use super::read::Reader;
+use super::read_steps::ProtobufReadSteps;
 use crate::plan::Cell;
 use crate::record::{Arena, Block, Span, span};
 use crate::unknown::undeclared_error;
 
 /// A field that is being read, and where its tag is.
 #[derive(Clone, Copy)]
-struct Place<'a> {
+struct FoundField<'a> {
     owner: Owner<'a>,
     field: &'a Field,
     cell: Cell,
@@ -30,10 +32,10 @@ struct Place<'a> {
 impl<'a, I: Isa> Reader<'a, I> {
     /// Reads the field that `rest` starts with, and returns the position after it.
     #[inline(never)]
-    pub(super) fn any_field(
+    pub(super) fn general_field(
         &mut self,
         arena: &mut Arena,
-        table: &Table,
+        table: &ProtobufReadSteps,
         rest: Range<u32>,
         block: Block,
     ) -> Result<u32> {
@@ -47,15 +49,15 @@ impl<'a, I: Isa> Reader<'a, I> {
             tag & 7 == element_wire_type(field) || tag & 7 == wire::LENGTH && is_packable
         };
         if let Some((field, cell)) = found.filter(|(field, _)| fits(field)) {
-            let place = Place { owner, field, cell, at };
+            let found = FoundField { owner, field, cell, at };
             let read = if field.is_repeated() { Self::elements } else { Self::single };
-            let read = read(self, arena, &mut input, tag, place);
+            let read = read(self, arena, &mut input, tag, found);
             read.map_err(|error| error.at(at).in_field(&field.name))?;
             return Ok(input.position());
         }
         let content = input;
         input.skip(tag, at, self.levels, &self.rules.limits)?;
-        let is_item = tag == item::START && self.plan.message(ty).form == Form::MessageSet;
+        let is_item = tag == message_set::START && self.plan.message(ty).form == Form::MessageSet;
         if !(is_item && self.item(arena, table, content, block)?) {
             let name = &self.plan.message(ty).full_name;
             let error = || match found {
@@ -86,27 +88,29 @@ impl<'a, I: Isa> Reader<'a, I> {
         let table = &self.tables[ty];
         while !rest.is_empty() {
             let number = Input::new(self.buffer, rest.clone()).tag()? >> 3;
-            if number <= OVERFLOW_SLOT.into() {
-                let cause =
-                    format_args!("slot {OVERFLOW_SLOT} holds field {number}, but is only for higher numbers");
-                return Err(Error::malformed(rest.start, cause));
-            }
+            check_overflow_number(number, rest.start)?;
             if let Some((field, cell)) = self.find(table, number) {
                 arena
                     .check_oneof(self.plan, ty, block, cell)
                     .map_err(|error| error.at(rest.start).in_field(&field.name))?;
             }
-            rest.start = self.any_field(arena, table, rest.clone(), block)?;
+            rest.start = self.general_field(arena, table, rest.clone(), block)?;
         }
         Ok(())
     }
 
-    fn find(&self, table: &Table, number: u32) -> Option<(&'a Field, Cell)> {
+    fn find(&self, table: &ProtobufReadSteps, number: u32) -> Option<(&'a Field, Cell)> {
         self.plan.numbered(table.frame.ty as usize, number)
     }
 
-    fn single(&mut self, arena: &mut Arena, input: &mut Input<'a>, tag: u32, place: Place<'_>) -> Result<()> {
-        let Place { owner, field, cell, .. } = place;
+    fn single(
+        &mut self,
+        arena: &mut Arena,
+        input: &mut Input<'a>,
+        tag: u32,
+        found: FoundField<'_>,
+    ) -> Result<()> {
+        let FoundField { owner, field, cell, .. } = found;
         let word = self.value(arena, input, tag, field, arena.field(owner.block, cell))?;
         // It is for the map to decide what becomes of an entry.
         if self.plan.message(owner.ty).form == Form::MapEntry || owner.accepts(arena, field, word)? {
@@ -120,9 +124,9 @@ impl<'a, I: Isa> Reader<'a, I> {
         arena: &mut Arena,
         input: &mut Input<'a>,
         tag: u32,
-        place: Place<'_>,
+        found: FoundField<'_>,
     ) -> Result<()> {
-        let Place { owner, field, cell, at } = place;
+        let FoundField { owner, field, cell, at } = found;
         let list = match field.kind {
             Kind::Number(number) if tag & 7 == wire::LENGTH => {
                 call!(self.packed(&mut *arena, Coding::of(&number), span(input.delimited()?)))?
@@ -222,7 +226,7 @@ impl<'a, I: Isa> Reader<'a, I> {
         arena: &mut Arena,
         input: &mut Input<'a>,
         tag: u32,
-        table: &Table,
+        table: &ProtobufReadSteps,
         earlier: Option<u64>,
     ) -> Result<u64> {
         let start = input.position();
@@ -236,7 +240,8 @@ impl<'a, I: Isa> Reader<'a, I> {
             if input.tag()? == tag + 1 {
                 break;
             }
-            *input = Input::new(self.buffer, self.any_field(arena, table, rest.clone(), block)?..rest.end);
+            *input =
+                Input::new(self.buffer, self.general_field(arena, table, rest.clone(), block)?..rest.end);
         }
         self.levels += 1;
         arena.close(&table.frame, block, start);
@@ -244,8 +249,14 @@ impl<'a, I: Isa> Reader<'a, I> {
     }
 
     /// Reads a well-formed item, unless it holds anything but one number and message that the set knows.
-    fn item(&mut self, arena: &mut Arena, table: &Table, input: Input<'a>, block: Block) -> Result<bool> {
-        let Some((number, body)) = item::parts(input)? else { return Ok(false) };
+    fn item(
+        &mut self,
+        arena: &mut Arena,
+        table: &ProtobufReadSteps,
+        input: Input<'a>,
+        block: Block,
+    ) -> Result<bool> {
+        let Some(Item { number, body, .. }) = Item::read(input) else { return Ok(false) };
         let found = number.try_into().ok().and_then(|number| self.find(table, number));
         let Some((field, cell)) = found else { return Ok(false) };
         let Some(child) = field.message() else { return Ok(false) };

@@ -1,15 +1,12 @@
 //! What the reader's loop leaves to code that all types share: errors, unknown fields, long tags, the ends of
 //! groups and the items of a MessageSet.
 
-use core::ops::Range;
-
 use super::context::{Context, STOP};
-use super::item;
 use super::read::Cursor;
 use crate::Error;
 use crate::internal::mem::input::Part;
+use crate::internal::protobuf::message_set::{self, Item};
 use crate::internal::protobuf::{Reader, tag, wire};
-use crate::internal::simd::Baseline;
 use crate::typed::describe::{Field, Form, Type};
 
 pub fn reader<'a>(part: Part<'a, '_>, at: usize) -> Reader<'a> {
@@ -32,11 +29,11 @@ pub fn after_field(cx: &mut Context<'_>, part: Part<'_, '_>, field: &Field, stop
     if stop != STOP {
         cx.fail(Error::malformed(part.end() as u32, "the message is truncated in the middle of a field"));
     }
-    let Some((next, was_set)) = cx.rare().resume.take() else {
+    let Some((next, was_set)) = cx.cold().resume.take() else {
         return (cx.explain(&|error| error.in_field(field.name)), false);
     };
     if field.oneof != 0 && !was_set {
-        cx.rare().refused.push(next as u32 - 1);
+        cx.cold().refused.push(next as u32 - 1);
     }
     (next, was_set)
 }
@@ -58,11 +55,11 @@ pub fn unknown_fields(cx: &mut Context<'_>, ty: &Type, part: Part<'_, '_>, at: u
         }
         // It has another wire type than the member that has its number.
         if known.is_some_and(|field| field.oneof != 0) {
-            cx.rare().refused.push(end as u32);
+            cx.cold().refused.push(end as u32);
         }
         end = input.position() as usize;
     }
-    cx.rare().strays.extend_from_slice(&part.buffer()[at..end]);
+    cx.cold().unknown_fields.extend_from_slice(&part.buffer()[at..end]);
     end
 }
 
@@ -83,7 +80,7 @@ pub fn unopened_group(cx: &mut Context<'_>, part: Part<'_, '_>, at: usize) -> us
 pub fn end_group(cx: &mut Context<'_>, part: Part<'_, '_>, at: usize, field: &Field) -> usize {
     #[cold]
     #[inline(never)]
-    fn in_any_form(cx: &mut Context<'_>, part: Part<'_, '_>, at: usize, number: u32) -> usize {
+    fn general(cx: &mut Context<'_>, part: Part<'_, '_>, at: usize, number: u32) -> usize {
         if at == part.end() {
             return cx.fail(Reader::unclosed_group(tag(number, wire::START_GROUP), at as u32));
         }
@@ -96,7 +93,7 @@ pub fn end_group(cx: &mut Context<'_>, part: Part<'_, '_>, at: usize, field: &Fi
     if part.ahead(at).is_some_and(|spot| end.starts(*spot.first())) && next <= part.end() {
         next
     } else {
-        in_any_form(cx, part, at, field.number)
+        general(cx, part, at, field.number)
     }
 }
 
@@ -108,24 +105,12 @@ pub fn item<'a, 'i>(
     at: usize,
 ) -> Option<(&'static Field, Cursor<'a, 'i>, usize)> {
     let mut input = reader(part, at);
-    let (tag, content) = (input.tag().ok().filter(|&tag| tag == item::START)?, input);
+    let (tag, content) = (input.tag().ok().filter(|&tag| tag == message_set::START)?, input);
     input.skip(tag, at as u32, cx.levels, &cx.limits).ok()?;
-    let (field, length_at, _) = item_of(ty, content)?;
-    Some((field, part.ahead(length_at as usize)?.skip(0), input.position() as usize))
-}
-
-/// The field that a well-formed item holds, where its length is, and its message. `None` if it holds
-/// anything but one number and message that the set knows.
-pub fn item_of(ty: &Type, mut input: Reader<'_>) -> Option<(&'static Field, u32, Range<u32>)> {
-    let (mut number, mut message) = (None, None);
-    loop {
-        match input.tag().ok()? {
-            item::END => break,
-            item::NUMBER if number.is_none() => number = Some(input.varint(Baseline).ok()?),
-            item::MESSAGE if message.is_none() => message = Some((input.position(), input.delimited().ok()?)),
-            _ => return None,
-        }
-    }
-    let (length_at, body) = message?;
-    Some((ty.by_number(number?)?, length_at, body))
+    let item = Item::read(content)?;
+    Some((
+        ty.by_number(item.number)?,
+        part.ahead(item.length_at as usize)?.skip(0),
+        input.position() as usize,
+    ))
 }

@@ -13,7 +13,7 @@ use crate::typed::describe::Form;
 use crate::unknown::{Entry, Inner};
 use crate::{Error, Limits, Result};
 
-/// The likenesses of a union. That of a struct is a hash, whose highest bit is set.
+/// The fingerprints of a union. That of a struct is a hash, whose highest bit is set.
 const NONE: u64 = 0;
 const MEMBER: u64 = 1;
 
@@ -34,7 +34,7 @@ impl Context<'_> {
         unknown: Vec<u8>,
         next: usize,
     ) -> usize {
-        let likeness = if const { matches!(M::DESCRIPTION.form, Form::Struct) } {
+        let fingerprint = if const { matches!(M::DESCRIPTION.form, Form::Struct) } {
             match to_bytes(value, &self.limits, self.levels, Unknown::Drop) {
                 Ok(protobuf) => hash(&protobuf),
                 Err(error) => return self.fail(error),
@@ -44,7 +44,7 @@ impl Context<'_> {
         } else {
             MEMBER
         };
-        self.rare().inner = Some(Inner { number, position: 0, likeness, unknown });
+        self.cold().inner = Some(Inner { number, position: 0, fingerprint, unknown });
         self.pause(next, true)
     }
 }
@@ -55,7 +55,7 @@ pub struct Notes(BTreeMap<(u32, u32), Note>);
 
 #[derive(Default)]
 struct Note {
-    likeness: u64,
+    fingerprint: u64,
     unknown: Vec<u8>,
 }
 
@@ -64,12 +64,12 @@ impl Notes {
     pub fn of(entries: &[u8], wanted: impl Fn(u32) -> bool) -> Result<Self> {
         let mut notes = Self::default();
         Entry::each(entries, |entry| {
-            if let Entry::Inner(Inner { number, position, likeness, unknown }) = entry
+            if let Entry::Inner(Inner { number, position, fingerprint, unknown }) = entry
                 && wanted(number)
             {
                 // A value may come in several parts, and the last shows what it was like in the end.
                 let note = notes.0.entry((number, position)).or_default();
-                note.likeness = likeness;
+                note.fingerprint = fingerprint;
                 note.unknown.extend(unknown);
             }
             Ok(())
@@ -81,7 +81,7 @@ impl Notes {
         self.0.is_empty()
     }
 
-    /// Copies the fields in `protobuf`, with the unknown data put back. In a list, only its likeness tells that
+    /// Copies the fields in `protobuf`, with the unknown data put back. In a list, only its fingerprint tells that
     /// an element is still the one that was read.
     pub fn restore(mut self, out: &mut Writer<'_>, protobuf: &[u8], in_list: bool) -> Result<()> {
         let (mut input, mut next) = (Reader::new(protobuf, 0..protobuf.len() as u32), (0, 0));
@@ -101,7 +101,7 @@ impl Notes {
             }
         }
         // NONE is not written. Whatever else is missing, the program has unset, and its unknown data with it.
-        self.0.into_iter().try_for_each(|((number, _), note)| match note.likeness {
+        self.0.into_iter().try_for_each(|((number, _), note)| match note.fingerprint {
             _ if in_list => Err(moved()),
             NONE => note.restore(out, number, &[], false),
             _ => Ok(()),
@@ -112,10 +112,10 @@ impl Notes {
 impl Note {
     /// Writes the field `number`, whose known part is `body`.
     fn restore(&self, out: &mut Writer<'_>, number: u32, body: &[u8], in_list: bool) -> Result<()> {
-        let is_alike = match self.likeness {
+        let is_alike = match self.fingerprint {
             NONE => body.is_empty(),
             MEMBER => !body.is_empty(),
-            likeness => !in_list || likeness == hash(body),
+            fingerprint => !in_list || fingerprint == hash(body),
         };
         if in_list && !is_alike {
             return Err(moved());
