@@ -1,7 +1,7 @@
 //! Keeps a writer from writing what a reader with the same limits would refuse.
 //!
-//! Output that is denser than the input may expand past the limit when it is read. Only reading it can tell,
-//! so that is done where the record's words come within half of what the output may cause.
+//! Output that is denser than the input may expand past the limit when it is read. Only reading it can tell. So the
+//! output is read back whenever the record takes over half the memory that the output's size would allow.
 
 use triwire::internal::Result;
 
@@ -12,7 +12,7 @@ use crate::record::Record;
 /// The record that the output was written from.
 pub enum Written<'a> {
     Kept(&'a Record),
-    /// It is needed no more, so its memory serves for reading.
+    /// The record is no longer needed, so reading back can reuse its memory.
     Spent(&'a mut Record),
 }
 

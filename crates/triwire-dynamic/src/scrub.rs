@@ -17,8 +17,9 @@ impl Record {
         self.arena.charge(budget - left).map(|()| has_dropped)
     }
 
-    /// Returns whether it has dropped any, and what is left of `budget`. Bytes that hold none stay as they are, since
-    /// they may be signed, and so do those that are no message of their type. After an error nothing has changed.
+    /// Returns whether any unknown data was dropped, and what is left of `budget`. Bytes that hold no unknown data stay
+    /// as they are, since they may be signed. So do bytes that are no message of their type. After an error, nothing
+    /// has changed.
     pub fn scrub_within(&mut self, job: &Job<'_>, budget: u64) -> Result<(bool, u64)> {
         let mut search =
             Search { job, record: self.view(), inner: Record::default(), budget, replacements: Vec::new() };
@@ -41,7 +42,7 @@ struct Search<'a> {
     job: &'a Job<'a>,
     record: View<'a>,
     inner: Record,
-    /// Bytes may be shared, and each message inside them is read anew.
+    /// Bytes may be shared, and are read again for each use, so the work needs a bound.
     budget: u64,
     /// The position of a field's word, and its new bytes.
     replacements: Vec<(u32, Vec<u8>)>,

@@ -27,7 +27,7 @@ pub struct Arena {
 #[derive(Default)]
 struct GrowingLists {
     lists: Vec<Growing>,
-    /// Their positions, by their addresses.
+    /// Maps the address of each list to its position in `lists`.
     positions: BTreeMap<usize, usize>,
 }
 
@@ -72,7 +72,7 @@ impl Arena {
         self.bump.alloc_with(make)
     }
 
-    /// `list` and then `bytes`.
+    /// Returns a slice that holds `list` followed by `bytes`.
     pub(crate) fn extend<'a>(&'a self, list: &'a [u8], bytes: &[u8]) -> &'a [u8] {
         let mut all = ArenaVec::new(self, list);
         if all.spare() < bytes.len() {
@@ -82,7 +82,8 @@ impl Arena {
         all.finish()
     }
 
-    /// The position of the list of `size` bytes at `start`, and its memory, whose spare room is then the caller's.
+    /// Finds the list of `size` bytes at `start`, and returns its position and its memory. The caller takes over its
+    /// spare room.
     #[inline(always)]
     fn reopen(&self, start: NonNull<u8>, size: usize) -> (usize, Growing) {
         let growing = &mut *self.growing.borrow_mut();
@@ -145,7 +146,7 @@ impl fmt::Debug for Arena {
     }
 }
 
-/// A list that is being appended to.
+/// A list in the arena that is being appended to.
 ///
 /// Invariant: `len` elements at `start` are initialised and borrowed for `'a`. The rest of the
 /// `capacity` is memory of the arena that nothing else uses.
@@ -159,7 +160,7 @@ pub struct ArenaVec<'a, T> {
 }
 
 impl<'a, T: Copy> ArenaVec<'a, T> {
-    /// One that starts with the elements of `list`.
+    /// Makes a list that starts with the elements of `list`.
     #[inline(always)]
     pub(crate) fn new(arena: &'a Arena, list: &'a [T]) -> Self {
         let (start, len) = (NonNull::from(list).cast::<T>(), list.len());
@@ -181,7 +182,7 @@ impl<'a, T: Copy> ArenaVec<'a, T> {
         self.capacity - self.len
     }
 
-    /// Moves it to where there is room for `more`, and for at least as many as it has.
+    /// Moves the list to memory that has room for `more` elements, and at least doubles it.
     #[inline(always)]
     pub(crate) fn grow(&mut self, more: usize) {
         let capacity = self.len.saturating_add(more.max(self.len));
@@ -194,7 +195,7 @@ impl<'a, T: Copy> ArenaVec<'a, T> {
         (self.start, self.capacity) = (start, capacity);
     }
 
-    /// It must have room.
+    /// Appends `value`. The list must have room for it.
     #[inline(always)]
     pub(crate) fn push(&mut self, value: T) -> &mut T {
         assert!(self.len < self.capacity);
@@ -213,7 +214,7 @@ impl<'a, T: Copy> ArenaVec<'a, T> {
         unsafe { core::slice::from_raw_parts_mut(self.start.add(self.len).cast().as_ptr(), self.spare()) }
     }
 
-    /// Has `fill` append to it, within its capacity.
+    /// Lets `fill` append to the list, within its capacity.
     #[inline(always)]
     pub(crate) fn fill<R>(&mut self, fill: impl FnOnce(&mut spare::Spare<'_, T>) -> R) -> R {
         let (count, result) = spare::Spare::lend(self.spare_places(), fill);

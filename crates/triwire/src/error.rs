@@ -19,7 +19,7 @@ pub struct Error(Box<Details>);
 struct Details {
     kind: ErrorKind,
     cause: String,
-    /// Innermost first, each with the `.` or the brackets that set it off.
+    /// The parts of the path, innermost first. Each includes the `.` or the brackets that set it off.
     path: Vec<String>,
     offset: Option<u64>,
     line_and_column: Option<(u64, u64)>,
@@ -74,7 +74,7 @@ impl Error {
     }
 }
 
-/// How codecs make an error, and add to its place on the way out.
+/// Codecs make errors with these, and add to an error's place as they return.
 #[doc(hidden)]
 impl Error {
     #[cold]
@@ -109,7 +109,7 @@ impl Error {
         Self::unset().in_field(name)
     }
 
-    /// As [`Error::missing`], for whoever catches it to add the name.
+    /// The error for a required field that is not set. The caller adds the field's name to the path.
     #[cold]
     #[inline(never)]
     pub fn unset() -> Self {
@@ -122,7 +122,7 @@ impl Error {
         Self::new(ErrorKind::UnknownField, cause)
     }
 
-    /// For a message that holds data which the schema lacks, and which `format` has no place for.
+    /// The error for a message that holds data which the schema lacks, and which `format` has no place for.
     #[cold]
     #[inline(never)]
     pub fn would_lose(format: &str) -> Self {
@@ -142,7 +142,7 @@ impl Error {
         ))
     }
 
-    /// For `bytes`, which start at `at` in the input.
+    /// The error for `bytes` that are not UTF-8, and that start at `at` in the input.
     #[cold]
     #[inline(never)]
     pub fn not_utf8(at: u32, bytes: &[u8]) -> Self {
@@ -157,7 +157,7 @@ impl Error {
         self
     }
 
-    /// The same place, with the kind and the cause of `other`.
+    /// Keeps the place of this error, and takes the kind and the cause from `other`.
     #[cold]
     pub fn caused_by(mut self, other: Self) -> Self {
         (self.0.kind, self.0.cause) = (other.0.kind, other.0.cause);

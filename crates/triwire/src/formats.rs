@@ -320,8 +320,8 @@ pub trait Table<'a>: TableFields<'a> + InPlace<'a> {
         fresh(|message| flatbuffers::read_table(message, table, Mode::Fresh, options))
     }
 
-    /// Where a scalar, an enum or a struct is stored, so that it can be changed. `None` if it is not stored,
-    /// as one that has its default mostly is not.
+    /// Finds where a scalar, an enum or a struct is stored, so that it can be changed. Returns `None` if the field is
+    /// not stored, which is usual when it has its default.
     fn locate<T>(&self, slot: Slot<Self::Message, T>) -> Option<Stored<T>> {
         slot.locate(self.raw())
     }

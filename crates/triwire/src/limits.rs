@@ -21,8 +21,8 @@ pub struct Limits {
 /// Neither Protobuf nor FlatBuffers can frame more.
 const LARGEST_MESSAGE: u32 = i32::MAX as u32;
 
-/// A smaller message gets the budget of one of this size. Honest data can be as dense as a bomb, as a long
-/// list of empty messages is, so only the memory that they take tells the two apart.
+/// A smaller message gets the same budget as one of this size. Honest data, such as a long list of empty messages, can
+/// expand as much as an attack does, so only the total memory can tell the two apart.
 const LEAST_COUNTED: u32 = 8 << 20;
 
 /// This is added to every size, so that a low limit on size still leaves room for a wide type.
@@ -70,7 +70,7 @@ impl Limits {
 
 #[doc(hidden)]
 impl Limits {
-    /// The levels of messages, the root included.
+    /// How many levels of messages are allowed, the root included.
     #[inline]
     pub fn levels(&self) -> u32 {
         self.depth.saturating_add(1)
@@ -94,7 +94,7 @@ impl Limits {
         u64::from(self.expansion).saturating_mul(size as u64)
     }
 
-    /// The levels of messages that are left inside a FlatBuffer that has `tables` left.
+    /// How many levels of Protobuf may nest inside a FlatBuffer that may still nest `tables` more tables.
     pub fn levels_within(&self, tables: u32) -> u32 {
         self.levels().saturating_sub(self.table_depth - tables)
     }

@@ -11,7 +11,8 @@ pub trait Lend {
     /// The same type with another lifetime.
     type View<'a>: View<'a> + Send + Sync;
 
-    /// Its body is just `view`, which compiles only if it is sound to shorten the lifetime.
+    /// Proves that the view is covariant. The body is just `view`, which compiles only if it is sound to shorten the
+    /// lifetime.
     fn shorten<'s, 'l: 's>(view: &'s Self::View<'l>) -> &'s Self::View<'s>;
 }
 
@@ -44,8 +45,8 @@ struct Memory(Arena, Vec<u8>);
 // SAFETY: once it is a part of `Parts`, it is only ever dropped.
 unsafe impl Sync for Memory {}
 
-/// A view mostly takes a few times the size of its input, so this spares a small one a second block. A large
-/// input may be all strings, which take no more.
+/// Guesses the size of a view's lists. They mostly take a few times the size of the input, so a small view needs only
+/// one block. The guess is capped, since a large input may be all strings, which take no room in the arena.
 fn expected_size(input: usize) -> usize {
     256 + 2 * input.min(1 << 20)
 }
@@ -59,7 +60,8 @@ impl<V: Lend> Owned<V> {
 
     /// As [`Owned::from_protobuf`], with options.
     pub fn from_protobuf_with(bytes: &[u8], options: &Options) -> Result<Self, Error> {
-        // What is too long is refused before it is copied. The length of a record takes five bytes at most.
+        // An input that is too long is refused before it is copied. The length prefix of a record takes five bytes at
+        // most.
         options.limits.check_size(bytes.len().saturating_sub(5 * usize::from(options.framed)))?;
         let memory = Memory(Arena::with_capacity(bytes.len() + expected_size(bytes.len())), Vec::new());
         Self::new(memory, |memory| memory.0.keep_bytes(bytes), options)

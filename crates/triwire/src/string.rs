@@ -28,7 +28,7 @@ enum Repr {
     Heap(String),
 }
 
-/// One block, which a single move fills or writes out.
+/// A short string. It is exactly one block, so that a single move fills it or writes it out.
 ///
 /// Invariant: the first `len` of `bytes` are valid UTF-8.
 #[derive(Clone, Copy)]
@@ -38,7 +38,8 @@ struct Inline {
     len: Len,
 }
 
-/// The values that it lacks tell a string on the heap, and `None`, at no cost in size.
+/// The length of an inline string. This is an enum so that the compiler can use the other values of its byte to mark a
+/// string on the heap, and `None`. Neither then makes the type any larger.
 #[derive(Clone, Copy)]
 #[repr(u8)]
 #[rustfmt::skip]
@@ -105,7 +106,7 @@ impl Str {
         }
     }
 
-    /// The block that starts with the text, and its length, unless it is on the heap.
+    /// Returns the inline block and the length of the text in it, or `None` if the text is on the heap.
     #[inline(always)]
     pub(crate) fn as_block(&self) -> Option<(&[u8; BLOCK], usize)> {
         let Repr::Inline(inline) = &self.0 else { return None };
@@ -127,7 +128,8 @@ impl Str {
         }
     }
 
-    /// Takes a text that is shorter than a block, unless that would leave the heap.
+    /// Stores a text that is shorter than a block inline. Returns false if the string is on the heap, which is left
+    /// as it is so that its allocation is kept.
     #[inline(always)]
     pub(crate) fn assign_inline(&mut self, text: Text<'_, '_>) -> bool {
         let is_inline = matches!(self.0, Repr::Inline(_)) && text.as_str().len() < BLOCK;

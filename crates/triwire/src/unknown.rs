@@ -52,7 +52,8 @@ impl UnknownFields {
     /// Drops them all.
     #[inline]
     pub fn clear(&mut self) {
-        // Every message has this code, so it is one call, which its ABI shows not to unwind.
+        // Every message type inlines `clear`, so this is kept to one call. The C ABI tells the compiler that the call
+        // cannot unwind.
         #[cold]
         #[inline(never)]
         #[allow(clippy::box_collection)]
@@ -72,7 +73,7 @@ impl UnknownFields {
     }
 }
 
-/// The first byte of an [`Entry::Lost`], which is all of it.
+/// An [`Entry::Lost`] is this one byte.
 pub(crate) const LOST: u8 = 0;
 /// The first byte of an [`Entry::Inner`].
 const INNER: u8 = 1;
@@ -84,14 +85,14 @@ pub(crate) enum Entry<'a> {
     Inner(Inner<&'a [u8]>),
 }
 
-/// The unknown data of a struct or a union, which has no room for it.
+/// The unknown data of a struct or a union. Those have no room for it, so the table around them keeps it.
 pub(crate) struct Inner<Bytes> {
     /// The number of the field that holds it, and its position there, or 0.
     pub number: u32,
     pub position: u32,
-    /// What it was like when it was read, so that the data goes back to no other.
+    /// A fingerprint of the value as it was read, so that its unknown data is never put back into another value.
     pub fingerprint: u64,
-    /// Entries again.
+    /// The unknown data, which is again a run of entries.
     pub unknown: Bytes,
 }
 

@@ -27,7 +27,7 @@ impl<'a> Owner<'a> {
         self.plan.layout(self.ty)
     }
 
-    /// For an unknown field, whose Protobuf encoding `encoded` gives.
+    /// Adds an unknown field, whose Protobuf encoding `encoded` gives.
     pub fn add_unknown(
         &self,
         arena: &mut Arena,
@@ -58,7 +58,7 @@ impl<'a> Owner<'a> {
         let (value, word) =
             (&plan.message(ty).fields[1], arena.field(entry as Block, plan.layout(ty).cells[1]));
         let Some(word) = word.filter(|&word| plan.is_undeclared(value, word)) else { return Ok(true) };
-        // It points at no other words, so it can be written as the root of those from its own on.
+        // The entry points at no other words, so it can be written as the root of the words that start with it.
         let (view, mut body) = (View { bytes, words: &arena.words()[entry as usize..] }, Vec::new());
         write::root(Baseline, &Job { plan, ty, rules: self.rules }, &view, &mut body, false)?;
         let encoded = encode(field, wire::LENGTH, |value| value.bytes(Baseline, body[..].into()))?;
@@ -75,7 +75,7 @@ impl<'a> Owner<'a> {
     }
 }
 
-/// The tag of `field`, and what `value` writes.
+/// Encodes the tag of `field`, followed by what `value` writes.
 fn encode(field: &Field, wire_type: u32, value: impl FnOnce(Value<'_, '_>)) -> Result<Vec<u8>> {
     let mut encoded = Vec::new();
     let mut writer = Writer::new(&mut encoded);

@@ -20,7 +20,7 @@ use crate::record::{Arena, Block, Cells, Record, Span, span};
 
 pub struct Reader<'a, I> {
     pub(super) isa: I,
-    /// It is padded.
+    /// The input, followed by padding.
     pub(super) buffer: &'a [u8],
     pub(super) tables: &'a [ProtobufReadSteps],
     pub(super) plan: &'a CompiledPlan,
@@ -52,7 +52,7 @@ impl<'a, I: Isa> Reader<'a, I> {
         Self { isa, buffer, tables, plan, rules, levels, run_end: 0 }
     }
 
-    /// Reads the message in the span `body`, into `earlier` if it is another part of that one.
+    /// Reads the message in the span `body`. If it is a further part of the message `earlier`, it is merged into that.
     #[inline(always)]
     pub(super) fn message(
         &mut self,
@@ -202,7 +202,8 @@ impl<'a, I: Isa> Reader<'a, I> {
         let bytes = &self.buffer[Span::of(run).range()];
         let list = match (wire_type, bytes.as_chunks()) {
             (wire::VARINT, _) => {
-                // A short run takes a word for each byte for a moment, which spares it the count.
+                // A short run reserves a word for each of its bytes and gives back the rest, so its values need not be
+                // counted first.
                 let most = if len <= 1024 {
                     len
                 } else {
@@ -228,8 +229,8 @@ impl<'a, I: Isa> Reader<'a, I> {
     }
 }
 
-/// Reads fields that take no more than their own word. Unless the message ends, it returns the step
-/// for the number of the first field that it cannot read.
+/// Reads the fields that need no memory but their own word. If the message goes on after them, returns the step for the
+/// number of the next field.
 #[inline(always)]
 fn leaves<'t, I: Isa>(
     isa: I,

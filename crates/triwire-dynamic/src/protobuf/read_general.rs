@@ -112,7 +112,7 @@ impl<'a, I: Isa> Reader<'a, I> {
     ) -> Result<()> {
         let FoundField { owner, field, cell, .. } = found;
         let word = self.value(arena, input, tag, field, arena.field(owner.block, cell))?;
-        // It is for the map to decide what becomes of an entry.
+        // The map decides what becomes of an entry whose value is unknown.
         if self.plan.message(owner.ty).form == Form::MapEntry || owner.accepts(arena, field, word)? {
             arena.replace(owner.layout(), owner.block, cell, field.oneof, word);
         }
@@ -248,7 +248,7 @@ impl<'a, I: Isa> Reader<'a, I> {
         Ok(block.into())
     }
 
-    /// Reads a well-formed item, unless it holds anything but one number and message that the set knows.
+    /// Reads a well-formed MessageSet item, if it holds only one number that the set knows and one message.
     fn item(
         &mut self,
         arena: &mut Arena,

@@ -13,9 +13,9 @@ const SHORT: usize = 16;
 
 pub struct ProtobufReadSteps {
     pub(super) frame: Frame,
-    /// By a tag's first byte.
+    /// Indexed by a tag's first byte.
     pub(super) ops: [ReadOp; 256],
-    /// By field number.
+    /// These two are indexed by field number.
     short: [ProtobufReadStep; SHORT],
     long: Vec<ProtobufReadStep>,
 }
@@ -26,7 +26,7 @@ pub struct ProtobufReadStep {
     /// The presence bits that setting the field leaves alone.
     pub keep: u64,
     pub child: u32,
-    /// As a varint, followed by a zero if that takes one byte.
+    /// The tag as a varint, followed by a zero if it takes one byte.
     pub tag: [u8; 2],
     pub word: u8,
     /// For [`ReadOp::Small`], the least valid value and how many there are from it.

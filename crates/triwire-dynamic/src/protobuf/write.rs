@@ -14,7 +14,7 @@ use crate::compiled::CompiledPlan;
 use crate::plan::{Omit, Plan};
 use crate::record::{Block, ROOT, View};
 
-/// What the length of a record takes until the end. It does not count towards the limit on size.
+/// The room that is first left for a record's length. It does not count towards the limit on size.
 const LENGTH_PREFIX: usize = 1;
 
 struct Writer<'a, I> {
@@ -52,7 +52,7 @@ pub fn overflow<I: Isa>(isa: I, job: &Job<'_>, record: &View<'_>, block: Block) 
     Ok(bytes)
 }
 
-/// Those of them that are written.
+/// The fields of the overflow slot that have a value to write.
 pub fn overflow_fields<'a>(
     plan: &'a Plan,
     ty: usize,
@@ -76,7 +76,7 @@ impl<'a, I: Isa> Writer<'a, I> {
         Ok(())
     }
 
-    /// Shared text makes output that the size of the record does not bound.
+    /// Checks the size so far. With shared text, the output can be far larger than the record.
     #[inline(always)]
     fn check_size(&self) -> Result<()> {
         self.rules.limits.check_size(self.out.written().saturating_sub(LENGTH_PREFIX)).map(drop)

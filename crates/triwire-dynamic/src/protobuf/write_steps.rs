@@ -8,7 +8,7 @@ use crate::plan::{Frame, Omit, Plan};
 
 pub struct ProtobufWriteSteps {
     pub(super) frame: Frame,
-    /// By the field's position, and last for the unknown fields.
+    /// A step for each field, in order, and a last one for the unknown fields.
     pub(super) steps: Vec<ProtobufWriteStep>,
 }
 

@@ -1,6 +1,7 @@
 //! The macros that generated code calls, for what is the same in every schema.
 
-/// Stops the code of any other version of the generator. A macro speaks before any name or type is checked.
+/// Refuses the code of any other version of the generator. Macros expand before names and types are checked, so this
+/// error comes first.
 ///
 /// ```
 /// triwire::generated_by!("0.2.0");

@@ -8,10 +8,10 @@ use crate::internal::rules::{Bare, Count, Hash, IntegerEncoding, OVERFLOW_SLOT, 
 
 /// A message, a table, a struct or a union.
 pub struct Type {
-    /// What it is a [copy](Type::copy) of.
+    /// The static that this is a [copy](Type::copy) of.
     original: Option<&'static Type>,
     pub(crate) name: &'static str,
-    /// In the order of their numbers.
+    /// The fields, in the order of their numbers.
     pub(crate) fields: &'static [Field],
     pub(crate) form: Form,
     pub(crate) style: JsonStyle,
@@ -45,7 +45,7 @@ pub enum Form {
     FieldMask,
     Timestamp,
     Value,
-    /// It appears as the value of its one field.
+    /// In JSON, the message appears as the value of its one field.
     Transparent,
     /// A table that the `plain` style shows as the value of one field.
     Bare(Bare),
@@ -86,12 +86,12 @@ impl Type {
         }
     }
 
-    /// A constant, as [`Field::copies`] makes them.
+    /// Makes a constant copy, for the reason that [`Field::copies`] gives.
     pub const fn copy(&'static self) -> Self {
         Self { original: Some(self), ..*self }
     }
 
-    /// What to give to code that is not inlined.
+    /// Returns the static original. Code that is not inlined gets that, so that no copy has to be stored.
     #[inline(always)]
     pub(crate) const fn shared(&'static self) -> &'static Self {
         if let Some(original) = self.original { original } else { self }
@@ -101,7 +101,7 @@ impl Type {
         Self { form, ..self }
     }
 
-    /// Its JSON is in the `flatc` style unless another is asked for.
+    /// Marks a type whose JSON is in the `flatc` style unless another is asked for.
     pub const fn flatc(self) -> Self {
         Self { style: JsonStyle::Flatc, ..self }
     }
@@ -111,32 +111,33 @@ impl Type {
         Self { style: JsonStyle::Plain, ..self }
     }
 
-    /// Its `plain` JSON may have no number that a double would round.
+    /// Marks a type whose `plain` JSON may have no number that a double would round.
     pub const fn exact(self) -> Self {
         Self { is_exact: true, ..self }
     }
 
-    /// It is only ever one of many members of a union or a oneof, so the size of its code matters most.
+    /// Marks a type that is only ever one of many members of a union or a oneof. The size of its code matters more than
+    /// its speed.
     pub const fn rare(self) -> Self {
         Self { is_rare: true, ..self }
     }
 
-    /// It and the types within it have so many fields that the size of their code matters.
+    /// Marks a type that has so many fields, with the types within it, that the size of their code matters.
     pub const fn heavy(self) -> Self {
         Self { is_heavy: true, ..self.within_heavy() }
     }
 
-    /// A [heavy](Type::heavy) type holds it, directly or not.
+    /// Marks a type that a [heavy](Type::heavy) type holds, directly or not.
     pub const fn within_heavy(self) -> Self {
         Self { is_within_heavy: true, ..self }
     }
 
-    /// It has only numbers of a fixed width, which writing merely copies.
+    /// Marks a type that has only numbers of a fixed width, which writing merely copies.
     pub const fn fixed(self) -> Self {
         Self { is_fixed: true, ..self }
     }
 
-    /// It has only single numbers, with legal field numbers, and they take under 128 bytes as Protobuf.
+    /// Marks a type that has only single numbers, with legal field numbers, which take under 128 bytes as Protobuf.
     pub const fn flat(self) -> Self {
         Self { is_flat: true, ..self }
     }
@@ -155,7 +156,7 @@ impl Type {
         matches!(self.form, Form::Union(_))
     }
 
-    /// In a larger type, most fields are mostly absent.
+    /// Whether the type has few fields. In a larger type, most fields are usually absent.
     pub(crate) const fn is_small(&self) -> bool {
         self.fields.len() <= 16
     }
@@ -164,7 +165,7 @@ impl Type {
         let mut fields = self.fields.iter();
         match self.fields.binary_search_by_key(&number, |field| field.number.into()) {
             Ok(index) => fields.nth(index),
-            // A field that has no legal number spoils the order.
+            // A field that has no legal number is not in sorted order, so a binary search may miss others.
             Err(_) if self.style != JsonStyle::Proto => {
                 fields.find(|field| u64::from(field.number) == number)
             }
@@ -175,7 +176,7 @@ impl Type {
 
     /// The member of a union that has this tag.
     pub(crate) fn by_tag(&self, tag: u64) -> Option<&'static Field> {
-        // Most unions count from 1.
+        // Most unions number their members from 1, with no gaps.
         if let Some(field) = self.fields.get((tag as usize).wrapping_sub(1)).filter(|field| field.word == tag)
         {
             return Some(field);
@@ -199,15 +200,15 @@ pub struct Field {
     keys: Option<&'static [&'static str; 3]>,
     /// The type of its messages, where a codec has to look into them without knowing it.
     pub(crate) child: Option<fn() -> &'static Type>,
-    /// What it is a [copy](Field::copies) of.
+    /// The static that this is a [copy](Field::copies) of.
     original: Option<&'static Field>,
-    /// With wire type 0.
+    /// The field's tag, with wire type 0.
     pub(crate) tag: Tag,
     /// A number's default, or a union member's tag, as a word.
     pub(crate) word: u64,
     /// Its position among the fields of its type.
     pub(crate) index: u32,
-    /// 0 if it has no legal one.
+    /// The Protobuf number, or 0 if the field has no legal one.
     pub(crate) number: u32,
     /// The bit that stands for its oneof among those of the fields, or 0.
     pub(crate) oneof: u32,
@@ -225,7 +226,8 @@ pub struct Field {
     pub(crate) group: bool,
     pub(crate) is_key: bool,
     pub(crate) overflows: bool,
-    /// It takes a number that its closed enum lacks, for its map to decide what becomes of the entry.
+    /// Such a field accepts a number that its closed enum lacks, because the map decides what becomes of the whole
+    /// entry.
     pub(crate) is_map_value: bool,
 }
 
@@ -258,8 +260,9 @@ impl Field {
         }
     }
 
-    /// Constants for the visitors. The compiler cannot look into a static of another module, but it stores a constant
-    /// again in each module that needs its address.
+    /// Makes constant copies of the fields, for the visitors. They need constants because the compiler cannot look into
+    /// a static of another module. All other code uses the statics, because a constant is stored again in each module
+    /// that takes its address.
     pub const fn copies<const N: usize>(originals: &'static [Self; N]) -> [Self; N] {
         let (mut copies, mut at) = (*originals, 0);
         while at < N {
@@ -269,7 +272,8 @@ impl Field {
         copies
     }
 
-    /// What to give to code that is not inlined, so that no [copy](Field::copies) is stored.
+    /// Returns the static original. Code that is not inlined gets that, so that no [copy](Field::copies) has to be
+    /// stored.
     #[inline(always)]
     pub(crate) fn shared(&'static self) -> &'static Self {
         self.original.unwrap_or(self)
@@ -279,7 +283,7 @@ impl Field {
         Self { slot, ..self }
     }
 
-    /// FlatBuffers keeps it as Protobuf, in the overflow slot.
+    /// Marks a field that FlatBuffers keeps as Protobuf, in the overflow slot.
     pub const fn overflow(self) -> Self {
         Self { slot: OVERFLOW_SLOT, overflows: true, ..self }
     }
@@ -298,7 +302,7 @@ impl Field {
         Self { word, ..self }
     }
 
-    /// It is the member of a union that has this tag.
+    /// Marks the member of a union that has this tag.
     pub const fn tag(self, word: u64) -> Self {
         Self { word, ..self }
     }
@@ -369,7 +373,8 @@ impl Field {
         self.count != Count::One
     }
 
-    /// Whether Protobuf and the `proto` style require it. They cannot tell an empty vector from none.
+    /// Whether Protobuf and the `proto` style require the field. They never require a vector, as they cannot tell an
+    /// empty one from none.
     pub(crate) fn is_demanded(&self) -> bool {
         self.required && self.count == Count::One
     }
@@ -385,7 +390,7 @@ impl Field {
         }
     }
 
-    /// Whether that is `key`.
+    /// Whether `key` is the key that `style` prints.
     pub(crate) fn has_key(&self, style: JsonStyle, key: &[u8]) -> bool {
         match (self.is_camel, style) {
             (true, JsonStyle::Proto) => {
@@ -432,5 +437,5 @@ pub const fn lower_camel<'r>(name: &str, room: &'r mut KeyRoom) -> Option<&'r st
     }
 }
 
-/// What the elements of a list and the members of a union go by: a field with no attributes.
+/// A field with no attributes. It stands in for the description of a list's elements and of a union's members.
 pub(crate) const ELEMENT: &Field = &Field::new(0, "", 0);

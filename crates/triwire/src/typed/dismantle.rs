@@ -31,7 +31,7 @@ pub fn dismantle(mut message: impl Message) {
     }
 }
 
-/// Each part, when it is called, puts its own parts on the pile and drops what is left.
+/// The parts that are still to be dropped. Each is a closure that moves its own parts to the pile, and drops the rest.
 pub struct Pile(Vec<Part>);
 
 type Part = Box<dyn FnOnce(&mut Pile)>;
@@ -51,7 +51,7 @@ impl VisitorMut for Pile {
 }
 
 pub trait Detach<T> {
-    /// Moves to the pile whatever a type can hold itself through.
+    /// Moves the values through which a type can contain itself to the pile.
     fn detach(_: &mut T, _: &mut Pile) {}
 }
 

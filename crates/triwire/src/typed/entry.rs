@@ -36,7 +36,7 @@ impl<KK, VK, K, V> Entry<KK, VK, K, V> {
     }
 }
 
-/// The place of an entry's value.
+/// The place of an entry's value, which notes whether the value was set.
 struct Noting<'e, V>(&'e mut V, &'e mut bool);
 
 impl<V> Place<V> for Noting<'_, V> {
@@ -65,7 +65,7 @@ where
     V: Default + 'static,
 {
     const TYPE: &'static Type = ENTRY;
-    // Both are visited, so that the place of the value notes it.
+    // Both fields go through the visitor, so that reading the value is noted.
     const SLOTS: &'static [Slot<Self>] = &[Slot::MEMBER, Slot::MEMBER];
     type Bits = [u64; 1];
 

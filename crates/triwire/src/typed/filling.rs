@@ -15,7 +15,7 @@ pub trait Filling<T> {
 
     fn spare(&self) -> usize;
 
-    /// How many elements of an earlier message follow those that it has.
+    /// How many elements of an earlier message are still there, after the new ones.
     #[inline(always)]
     fn leftovers(&self) -> usize {
         0
@@ -24,13 +24,13 @@ pub trait Filling<T> {
     /// Makes room for `more` elements, if `may_take` allows the bytes that this allocates.
     fn grow(&mut self, more: usize, may_take: impl FnOnce(u64) -> bool) -> bool;
 
-    /// One more element, for which it has room, and what that holds.
+    /// Adds an element, for which there must be room. Returns it, and whether it still holds an earlier value.
     fn next(&mut self) -> (&mut T, Mode);
 
     /// As [`Filling::next`], for a value that has no allocations to reuse.
     fn push(&mut self, value: T);
 
-    /// Has `fill` append numbers, within the room that it has.
+    /// Lets `fill` append numbers, within the room that the list has.
     fn fill<R>(&mut self, fill: impl FnOnce(&mut Spare<'_, T>) -> R) -> R
     where
         T: Number;
@@ -50,7 +50,7 @@ pub struct Overwriting<'v, T> {
 }
 
 impl<'v, T> Overwriting<'v, T> {
-    /// Begins to add to the elements, or unless merging to replace them.
+    /// Starts to append to `vec` when merging, and otherwise to replace its elements.
     #[inline(always)]
     pub fn new(vec: &'v mut Vec<T>, mode: Mode) -> Self {
         let count = if mode == Mode::Merge { vec.len() } else { 0 };

@@ -44,9 +44,9 @@ impl<K, T> Kind<T> for K where
 
 /// What every writer asks of a value.
 pub trait Value<T> {
-    /// Protobuf cannot tell its default from its absence, even where the field has presence.
+    /// Protobuf cannot tell an empty list from an absent one, even where the field has presence.
     const IS_LIST: bool = false;
-    /// Its default, NONE, is its absence.
+    /// A union's default, NONE, means that it is absent.
     const IS_UNION: bool = false;
 
     /// Whether it is left out of a field that has no presence.
@@ -55,7 +55,7 @@ pub trait Value<T> {
         false
     }
 
-    /// Whether a map can hold it: it is no number that a closed enum lacks.
+    /// Whether a map can hold the value. That is false only for a number that a closed enum lacks.
     #[inline(always)]
     fn is_declared(_: &T) -> bool {
         true
@@ -126,7 +126,7 @@ pub trait AnyStr {
     }
 }
 
-/// One that can hold text of an input that lives for `'a`.
+/// A string type that can hold text from an input which lives for `'a`.
 pub trait StrFrom<'a>: AnyStr + Default {
     fn assign_str(&mut self, text: &'a str);
 
@@ -229,7 +229,7 @@ impl<S: OwnedStr> Reset<S> for Text {
     }
 }
 
-/// Bytes, which stand for what `C` says.
+/// The kind of bytes. `C` says what they contain.
 pub struct Bytes<C>(PhantomData<C>);
 
 pub struct Raw;
@@ -265,7 +265,7 @@ impl<C, B> Reset<Vec<B>> for Bytes<C> {
     }
 }
 
-/// What Protobuf encodes as a message. FlatBuffers tells the three apart.
+/// The kind of a table, a struct or a union. Protobuf encodes all three as messages, and FlatBuffers tells them apart.
 pub struct Composite<const FORM: u8>;
 
 pub type Table = Composite<0>;
@@ -378,12 +378,12 @@ impl<K> Array<K> {
 pub struct Map<K, V>(pub K, pub V);
 
 impl<KK, VK> Map<KK, VK> {
-    /// About what `count` entries take. Nodes have room for eleven, and may be half empty.
+    /// Estimates the memory of `count` entries. A node has room for eleven, and may be half empty.
     pub(crate) const fn memory<K, V>(count: usize) -> u64 {
         size_of::<(K, V)>() as u64 * if count == 0 { 0 } else { 9 + 2 * count as u64 }
     }
 
-    /// What one more adds to `map`.
+    /// The memory that one more entry adds to `map`.
     pub(crate) fn growth<K, V>(map: &BTreeMap<K, V>) -> u64 {
         Self::memory::<K, V>(map.len() + 1) - Self::memory::<K, V>(map.len())
     }

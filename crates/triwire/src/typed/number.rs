@@ -56,10 +56,10 @@ pub struct Enum {
     pub(crate) name: &'static str,
     /// Names and words in the order of declaration. The first name of a number is the one printed.
     pub(crate) values: &'static [(&'static str, u64)],
-    /// So many of the first values count up from `first`, and are found without a search.
+    /// This many of the first values count up from `first`, so they are found without a search.
     dense: usize,
     first: u64,
-    /// An undeclared number is an unknown field.
+    /// In a closed enum, an undeclared number is an unknown field.
     pub(crate) closed: bool,
     pub(crate) bit_flags: bool,
     pub(crate) named_in_proto: bool,
@@ -122,7 +122,7 @@ impl Enum {
         (position < self.dense as u64).then_some(position as usize)
     }
 
-    /// The least and the last of the values below 128 that first follow each other with no gap.
+    /// The first run of consecutive values below 128, as its least and greatest value.
     pub(crate) const fn first_run(&self) -> Option<(u8, u8)> {
         let (mut declared, mut at) = (0_u128, 0);
         while at < self.values.len() {

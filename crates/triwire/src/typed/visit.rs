@@ -16,9 +16,9 @@ use crate::{Error, Result, UnknownFields};
 /// An owned message, table, struct or union.
 pub trait Message: Default + 'static {
     const TYPE: &'static Type;
-    /// For each field, its JSON key in each style. Without them, keys go by their names, more slowly.
+    /// For each field, its JSON key in each style. If this is empty, the keys are made from the names, which is slower.
     const KEYS: &'static [Keys] = &[];
-    /// Where it holds each field, and then each oneof.
+    /// The JSON reader's slot for each field, and then for each oneof.
     const SLOTS: &'static [Slot<Self>] = &[];
     /// The types that an `Any` within it may hold in JSON.
     const ANY_TYPES: &'static [AnyType] = &[];
@@ -28,7 +28,7 @@ pub trait Message: Default + 'static {
     /// The table by which Protobuf is read into a wide or a rare type.
     const LEAVES: Option<Leaves<Self, ()>> = None;
 
-    /// A bit for each field and then for each oneof, or for each part of its table if those are more.
+    /// A set with a bit for each field and each oneof, or for each part of its table if there are more of those.
     type Bits: Bits;
 
     /// Lists the fields in the order of their numbers.
@@ -110,7 +110,7 @@ pub trait Place<T>: Sized {
     /// Leaves the field unset. If it cannot be, `reset` gives it its default.
     fn clear(self, reset: impl FnOnce(&mut T));
 
-    /// The value, which is made if there is none, and what that means for `mode`.
+    /// Returns the value, which is made if there is none, and the mode in which to read into it.
     #[inline(always)]
     fn open(&mut self, mode: Mode) -> (&mut T, Mode)
     where
@@ -276,8 +276,8 @@ pub(crate) fn check_required(ty: &Type, seen: &[u64], at: u32, is_needed: fn(&Fi
     missing.map_or(Ok(()), |field| Err(Error::missing(field.name).at(at)))
 }
 
-/// Drops the unknown fields of an earlier message from one that is about to be read, and whatever else
-/// [`is_cleared_first`].
+/// Prepares a reused message for reading. Drops its unknown fields, and clears the fields for which
+/// [`is_cleared_first`] holds.
 #[inline(always)]
 pub(crate) fn begin<M: Message>(message: &mut M, mode: Mode) {
     #[inline(never)]
@@ -312,12 +312,14 @@ pub(crate) fn end<M: Message>(message: &mut M, mode: Mode, seen: M::Bits) {
     }
 }
 
-/// Which fields of a large type are set is hard to predict, so those with no allocation to keep are all cleared.
+/// In a large type, it is hard to predict which fields are set. So the fields that have no allocation to keep are all
+/// cleared before reading.
 const fn is_cleared_first<M: Message, T>() -> bool {
     !M::TYPE.is_small() && !core::mem::needs_drop::<T>()
 }
 
-/// With the fields that were seen, it clears the others. Without, it clears those that go first.
+/// Clears the fields that are not in the given set. Without a set, it clears those for which [`is_cleared_first`]
+/// holds.
 struct Clear<M: Message>(Option<M::Bits>);
 
 impl<M: Message> VisitorMut for Clear<M> {

@@ -1,7 +1,7 @@
-//! Input that has no padding, and is not copied to get any.
+//! Reads input that has no padding, without copying all of it.
 //!
-//! Only its last few bytes are. A load from that near the end comes from the copy, which has zeros after
-//! it, so no field needs a slow path for lying there.
+//! Only the last few bytes are copied, into a [`Tail`] that has zeros after them. A load near the end of the input
+//! reads from that copy, so no field needs a slow path for lying there.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -12,7 +12,7 @@ use crate::internal::mem::window::{Window, low_bits};
 use crate::internal::simd::{BLOCK, Cpu, Isa, pad};
 use crate::{Error, Result, dispatch};
 
-/// So many bytes can be loaded from any position: a tag, a length and a block.
+/// This many bytes can be loaded from any position. That is enough for a tag, a length and a block.
 pub const AHEAD: usize = 48;
 
 /// A position past the end of any input, and far from overflowing.
@@ -31,7 +31,7 @@ pub struct Input<'a, 't> {
     borrowed: PhantomData<&'t Tail>,
 }
 
-/// The input up to some end. Positions count from the start of the whole.
+/// The input up to the end of one message. Positions count from the start of the whole input.
 ///
 /// Invariant: `end` is within the input.
 #[derive(Clone, Copy)]
@@ -108,7 +108,7 @@ impl<'a, 'i> Part<'a, 'i> {
         self.input.bytes
     }
 
-    /// The part before `end`, if it reaches that far.
+    /// Returns the part that ends at `end`, or `None` if this part ends sooner.
     #[inline(always)]
     pub fn before(self, end: usize) -> Option<Self> {
         (end <= self.end).then_some(Self { end, ..self })
@@ -121,7 +121,7 @@ impl<'a, 'i> Part<'a, 'i> {
         (at < self.end()).then(|| Spot { part: self, at, bytes: unsafe { self.load(at) } })
     }
 
-    /// The spot at the end, which has only zeros.
+    /// Returns a spot at the end of the part, whose bytes are all zeros.
     #[inline(always)]
     pub fn at_end<const N: usize>(self) -> Spot<'a, 'i, N> {
         Spot { part: self, at: self.end, bytes: &[0; N] }
@@ -244,7 +244,7 @@ impl<'a> Text<'a, 'a> {
     #[inline(always)]
     pub fn until_quote<I: Isa>(isa: I, head: &'a [u8; BLOCK]) -> Option<Self> {
         let block = isa.load(head);
-        // What follows waits for the length, and the quote alone is found sooner.
+        // The next field waits for this length, and a search for the quote alone gives it sooner.
         let len = isa.equal(block, isa.load(&[b'"'; BLOCK])).trailing_zeros() as usize;
         if len == BLOCK
             || isa.json_specials(block) & low_bits(len) != 0
@@ -256,7 +256,7 @@ impl<'a> Text<'a, 'a> {
         Some(Self { text: unsafe { str::from_utf8_unchecked(&head[..len]) }, head })
     }
 
-    /// The same for a string of any length. The search for its end also finds whether it is ASCII.
+    /// As [`Text::until_quote`], for a string of any length. The search for its end also finds out whether it is ASCII.
     #[inline(always)]
     pub fn until_far_quote<I: Isa>(isa: I, bytes: &'a [u8]) -> Option<Self> {
         let (mut len, mut high) = (0, 0);

@@ -1,4 +1,12 @@
 //! Input and output in memory, with the padding and the spare room that wide loads and stores need.
+//!
+//! A kernel loads a whole block, even for a short value. There are two ways to make that safe at the end of the input:
+//!
+//! - [`padded`] is for input that is followed by padding. The engine copies its input anyway, and adds some.
+//! - `input` is for borrowed input. It copies only the last few bytes.
+//!
+//! Either hands a value to a kernel as a [`window`], which is the value with the bytes that follow it. [`output`] and
+//! `spare` do the same for stores, in the spare capacity of a vector.
 
 pub(crate) mod bits;
 pub mod growth;

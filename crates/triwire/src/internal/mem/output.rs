@@ -10,7 +10,7 @@ use crate::internal::mem::growth;
 use crate::internal::mem::window::{PADDING, Window};
 use crate::internal::simd::{BLOCK, Isa, prefetch_pages_after};
 
-/// The bytes that one check of the capacity is good for.
+/// One check of the capacity makes room for this many bytes.
 const ROOM: usize = 160;
 
 /// No slice or vector has so many bytes, so a length can be added to it without overflow.
@@ -21,7 +21,8 @@ const TOO_LONG: usize = isize::MAX as usize + 1;
 /// Invariant: `start` lies `before` bytes into `vec`, and the `len` bytes from there are initialised.
 /// They are within its capacity, which ends `limit + ROOM` bytes after `start`.
 ///
-/// Only `room_by_call` lets the address of this escape, so that the compiler can keep it in registers.
+/// Only `room_by_call` lets the address of this struct escape. Everywhere else, the compiler can keep its fields in
+/// registers.
 pub struct Output<'a> {
     start: *mut u8,
     len: usize,
@@ -47,7 +48,7 @@ pub struct Room<'o, 'a> {
 #[must_use = "what is written counts only once `keep` is called"]
 pub struct Zeros<'o> {
     pub bytes: &'o mut [u8],
-    /// So many were made.
+    /// How many zeros were lent out.
     count: usize,
     start: usize,
     len: &'o mut usize,
@@ -118,7 +119,7 @@ impl<'a> Output<'a> {
     #[inline(always)]
     pub fn patch<const N: usize>(&mut self, at: usize, bytes: [u8; N]) {
         debug_assert!(at + N <= self.len);
-        // Safety needs no more than this one comparison.
+        // This one comparison is enough for memory safety.
         if N > ROOM || at > self.limit {
             return patch_near_end(self.written(), at, bytes);
         }
@@ -134,7 +135,8 @@ impl<'a> Output<'a> {
         Room { start: self.end(), position: self.len, used: 0, out: self }
     }
 
-    /// As [`Output::room`], in less code, for an output that lies in memory anyway.
+    /// As [`Output::room`], but grows by a call. That takes less code, and costs nothing where the output is not in
+    /// registers anyway.
     #[inline(always)]
     pub(crate) fn room_by_call(&mut self) -> Room<'_, 'a> {
         #[cold]
@@ -188,15 +190,16 @@ impl<'a> Output<'a> {
         self.len += size;
     }
 
-    /// As [`Output::put_each`], for zeros that `F` writes over. Those that it is sure to cover are
-    /// never stored.
+    /// As [`Output::put_each`], but `F` writes each item over zeros. The compiler drops the zeros that `F` is sure to
+    /// overwrite.
     #[inline(always)]
     pub(crate) fn fill_each<T, F: Filler<T> + ?Sized>(&mut self, items: &[T]) {
-        // Only of arguments does the compiler know that they do not overlap, and then it moves many bytes at once.
+        // This is a function because the compiler knows only of arguments that they do not overlap. It then moves many
+        // bytes at once.
         #[inline(never)]
         fn each<T, F: Filler<T> + ?Sized>(items: &[T], room: &mut [MaybeUninit<u8>]) {
             for (index, item) in items.iter().enumerate() {
-                // It would keep the compiler from moving several small items at once.
+                // For small items, this would keep the compiler from moving several at once.
                 if size_of::<T>() >= BLOCK {
                     prefetch_pages_after::<2, T>(item, size_of::<T>());
                 }
@@ -242,7 +245,7 @@ impl<'a> Output<'a> {
         Zeros { bytes, count, start, len: &mut self.len }
     }
 
-    /// Counts `count` more bytes as written, which the caller must at once make true.
+    /// Counts `count` more bytes as written. The caller must initialise them at once.
     #[inline(always)]
     fn claim(&mut self, count: usize) -> *mut u8 {
         self.reserve(count);
@@ -273,7 +276,7 @@ fn reserve(vec: &mut Vec<u8>, more: usize) {
     #[inline(never)]
     fn enlarge(vec: &mut Vec<u8>, more: usize) {
         match vec.capacity() {
-            // Each `to_protobuf` and its like comes here, and this is the shortest way to the allocator.
+            // A fresh vector, as in each `to_protobuf`, takes the shortest way to the allocator.
             0 => *vec = Vec::with_capacity(more),
             _ => growth::reserve(vec, more),
         }
@@ -288,7 +291,8 @@ fn reserve(vec: &mut Vec<u8>, more: usize) {
 #[cold]
 #[inline(never)]
 unsafe fn grow(vec: &mut Vec<u8>, before: usize, len: usize, count: usize) -> (*mut u8, usize) {
-    // A vector that grows keeps only its elements, so for that long they include what was written.
+    // A vector that grows keeps only its elements, so its length must include the new bytes while it grows. This puts
+    // the old length back.
     struct Restore<'a>(usize, &'a mut Vec<u8>);
     impl Drop for Restore<'_> {
         fn drop(&mut self) {
@@ -364,7 +368,7 @@ pub(crate) unsafe fn copy(bytes: &[u8], to: *mut u8) {
     }
 }
 
-/// `start` and `limit` for a vector that has room for `ROOM` bytes after the first `before`.
+/// Computes `start` and `limit` for a vector that has room for `ROOM` bytes after its first `before`.
 #[inline(always)]
 fn bounds(vec: &mut Vec<u8>, before: usize) -> (*mut u8, usize) {
     (vec.as_mut_ptr().wrapping_add(before), vec.capacity() - before - ROOM)
@@ -421,7 +425,7 @@ impl<'o, 'a> Room<'o, 'a> {
         self
     }
 
-    /// Overwrites the byte at `at` with the number of those after it.
+    /// Overwrites the byte at `at` with the count of the bytes after it.
     #[inline(always)]
     pub(crate) fn put_length_at(self, at: usize) -> Self {
         assert!(at < self.used);

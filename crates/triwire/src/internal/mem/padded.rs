@@ -16,7 +16,7 @@ pub struct Padded<'a> {
 }
 
 impl<'a> Padded<'a> {
-    /// All of `buffer` but its last [`PADDING`] bytes, which it must have.
+    /// Takes all of `buffer` but its last [`PADDING`] bytes, which serve as the padding.
     #[inline(always)]
     pub fn new(buffer: &'a [u8]) -> Self {
         let len = buffer.len().checked_sub(PADDING).expect("the buffer is padded");
@@ -29,7 +29,7 @@ impl<'a> Padded<'a> {
         self.len
     }
 
-    /// The part before `end`, if it reaches that far. Positions stay the same.
+    /// Returns the part that ends at `end`, or `None` if this one ends sooner. Positions stay the same.
     #[inline(always)]
     pub fn before(self, end: usize) -> Option<Self> {
         (end <= self.len).then_some(Self { len: end, ..self })

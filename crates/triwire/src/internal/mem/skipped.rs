@@ -1,12 +1,12 @@
-//! Where the long values end that a reader has passed over.
+//! Remembers where the long values end that a reader has skipped.
 
 use alloc::vec::Vec;
 
-/// A shorter value is passed over sooner than it is looked up.
+/// Skipping a shorter value again is quicker than looking it up.
 const LONG: u32 = 256;
 
-/// Some values are passed over before they are read. Where such values nest, each level would pass over
-/// all that it holds once more, so the outermost notes where those inside it end.
+/// Some values are skipped first and read later. Where such values nest, each level would skip all of its content once
+/// more, which takes quadratic time. So the outermost skip notes where the values inside it end.
 ///
 /// Each stretch of [`LONG`] bytes has a list of the long values that start in it, with their ends.
 #[derive(Default)]

@@ -33,7 +33,7 @@ impl<T: Copy> Spare<'_, T> {
     }
 }
 
-/// Has `fill` append to `vec`, within its capacity.
+/// Lets `fill` append to `vec`, within its capacity.
 #[inline(always)]
 pub(crate) fn fill<T: Copy, R>(vec: &mut Vec<T>, fill: impl FnOnce(&mut Spare<'_, T>) -> R) -> R {
     let (count, result) = Spare::lend(vec.spare_capacity_mut(), fill);
@@ -42,15 +42,15 @@ pub(crate) fn fill<T: Copy, R>(vec: &mut Vec<T>, fill: impl FnOnce(&mut Spare<'_
     result
 }
 
-/// Has `fill` write over the first of `values`, and returns how many it has kept.
+/// Lets `fill` overwrite `values` from the start, and returns how many it wrote.
 #[inline(always)]
 pub(crate) fn overwrite<T: Copy>(values: &mut [T], fill: impl FnOnce(&mut Spare<'_, T>)) -> usize {
     // SAFETY: `MaybeUninit<T>` has the layout of `T`, and a `Spare` writes only whole values.
     Spare::lend(unsafe { &mut *(&raw mut *values as *mut [MaybeUninit<T>]) }, fill).0
 }
 
-/// Gives a vector room for `count` elements if it has no capacity, and says whether it has done so. Each short list of
-/// a message comes here, and `Vec::with_capacity` would be a call that takes its layout as arguments.
+/// Gives a vector that has no capacity room for `count` elements, and says whether it did. Each short list of a message
+/// is allocated here. `Vec::with_capacity` would be slower, as it is a call that works out the layout at run time.
 #[inline(always)]
 pub(crate) fn allocate<T>(vec: &mut Vec<T>, count: usize) -> bool {
     let Some(layout) =

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use crate::internal::simd::{BLOCK, Isa};
 
-/// With so many bytes after it, any of the input can take the quickest paths.
+/// Input that is followed by this many bytes can always take the quickest paths.
 pub const PADDING: usize = 2 * BLOCK;
 
 /// The first `len` bytes of a slice. Kernels may load the rest, but it never affects a result.
@@ -21,14 +21,14 @@ impl<'a> Window<'a> {
         Self { all: &buffer[range.start as usize..], len: range.end.wrapping_sub(range.start) as usize }
     }
 
-    /// The first `len` of `all`.
+    /// A window on the first `len` bytes of `all`.
     #[inline(always)]
     pub(crate) fn first(all: &'a [u8], len: usize) -> Self {
         Self { all, len }
     }
 
-    /// `len` bytes at `start`, if [`PADDING`] more follow. Knowing so, the compiler drops the checks
-    /// from what is done with the window.
+    /// A window on the `len` bytes at `start`, if [`PADDING`] more bytes follow them. This lets the compiler drop the
+    /// bounds checks from later uses of the window.
     #[inline(always)]
     pub fn padded(buffer: &'a [u8], start: u32, len: u32) -> Option<Self> {
         let (start, len) = (start as usize, len as usize);

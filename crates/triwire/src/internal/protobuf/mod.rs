@@ -28,7 +28,7 @@ pub const fn tag(number: u32, wire_type: u32) -> u32 {
     number << 3 | wire_type
 }
 
-/// Serves 32-bit values too, once they are sign-extended.
+/// This serves 32-bit values too, once they are sign-extended.
 #[inline(always)]
 pub const fn zigzag(value: i64) -> u64 {
     (value << 1 ^ value >> 63) as u64

@@ -63,7 +63,7 @@ impl<'a> Reader<'a> {
         self.short_varint("a tag")
     }
 
-    /// Passes over `tag` if it comes next in its shortest form. Tags of over two bytes never do.
+    /// Skips `tag` if it comes next in its shortest form. A tag of over two bytes is never skipped.
     #[inline(always)]
     pub fn eat_tag(&mut self, tag: u32) -> bool {
         if tag < 0x80 {
@@ -184,7 +184,7 @@ impl<'a> Reader<'a> {
         self.group_noting(tag, levels, limits, None)
     }
 
-    /// As [`Reader::group`], for one that is read afterwards.
+    /// As [`Reader::group`], for a group that is read later. It notes where the groups inside end.
     pub(crate) fn group_for_now(
         &mut self,
         tag: u32,
@@ -238,7 +238,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// A tag or a length.
+    /// Reads a tag or a length.
     #[inline(always)]
     fn short_varint(&mut self, what: &'static str) -> Result<u32> {
         match chunk(self.buffer, self.at).and_then(leading_length) {

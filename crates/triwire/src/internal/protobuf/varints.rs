@@ -5,32 +5,44 @@ use crate::internal::mem::spare::Spare;
 use crate::internal::mem::window::chunk;
 use crate::internal::simd::{BLOCK, Isa, varint_value};
 
-/// So many varints are read or written at a time.
+/// This many varints are read or written at a time.
 pub const GROUP: usize = 8;
 
-/// In the order of a shuffle, this gives a zero.
+/// In a shuffle's order, this index gives a zero byte.
 const ZERO: u8 = 0x80;
 
-/// By the continuation bits of the byte before eight and of those eight, the order that gives each varint which
-/// starts among them two bytes.
-static SPREAD: [[u8; 16]; 512] = {
-    let (mut orders, mut bits) = ([[ZERO; 16]; 512], 0);
+/// The shuffles that give two bytes to each varint which starts among eight bytes.
+///
+/// A shuffle is chosen by nine continuation bits: that of the byte before the eight, and theirs. No varint here has
+/// over two bytes, so no two neighbouring bits are set, and only 89 of the 512 patterns need a shuffle.
+struct Spread {
+    choices: [u8; 512],
+    orders: [[u8; 16]; 128],
+}
+
+static SPREAD: Spread = {
+    let mut spread = Spread { choices: [0; 512], orders: [[ZERO; 16]; 128] };
+    let (mut bits, mut count) = (0, 0);
     while bits < 512 {
-        let (mut byte, mut value) = (0, 0);
-        while byte < 8 {
-            if bits >> byte & 1 == 0 {
-                orders[bits][2 * value] = byte;
-                orders[bits][2 * value + 1] = if bits >> (byte + 1) & 1 == 1 { byte + 1 } else { ZERO };
-                value += 1;
+        if bits & bits << 1 == 0 {
+            let (mut byte, mut value, order) = (0, 0, &mut spread.orders[count]);
+            while byte < 8 {
+                if bits >> byte & 1 == 0 {
+                    order[2 * value] = byte;
+                    order[2 * value + 1] = if bits >> (byte + 1) & 1 == 1 { byte + 1 } else { ZERO };
+                    value += 1;
+                }
+                byte += 1;
             }
-            byte += 1;
+            spread.choices[bits] = count as u8;
+            count += 1;
         }
         bits += 1;
     }
-    orders
+    spread
 };
 
-/// By the lengths of four varints that take four bytes each, the order that joins them. [`lengths`] gives the index.
+/// The shuffles that join four varints, each of which lies in four bytes of its own. [`lengths`] gives the index.
 static GATHER: [[u8; 16]; 256] = {
     let (mut orders, mut choice) = ([[ZERO; 16]; 256], 0);
     while choice < 256 {
@@ -49,23 +61,26 @@ static GATHER: [[u8; 16]; 256] = {
     orders
 };
 
-/// Packs the continuation bits of each four varints into the lower of two bytes. Each has 0, 1, 3 or 7.
+/// Packs the continuation bits of four varints into one byte, for each half of `continues`. A varint's bits are 0, 1, 3
+/// or 7.
 #[inline(always)]
 const fn lengths(continues: u32) -> u32 {
     let pairs = (continues ^ continues >> 2) & 0x3333_3333;
     pairs | pairs >> 6
 }
 
-/// A bit for each byte of `block` that ends a varint, among the first `left`, of which there is at least one.
+/// Returns a mask of the bytes that end a varint, among the first `left` bytes of `block`. `left` must not be zero.
 #[inline(always)]
 pub(crate) fn last_bytes<I: Isa>(isa: I, block: &[u8; BLOCK], left: usize) -> u32 {
     !isa.high_bits(isa.load(block)) & u32::MAX >> (BLOCK - left.clamp(1, BLOCK))
 }
 
-/// The varints of up to two bytes that start among the first eight of `bytes`. `bits` is the index into [`SPREAD`].
+/// Decodes the varints of up to two bytes that start among the first eight of `bytes`. `bits` are their continuation
+/// bits, as [`Spread`] describes.
 #[inline(always)]
 fn spread<I: Isa, T: Copy>(isa: I, bytes: &[u8; 16], bits: usize, convert: &impl Fn(u64) -> T) -> [T; GROUP] {
-    let values = isa.join_septets(isa.shuffle(*bytes, &SPREAD[bits % 512]));
+    let order = &SPREAD.orders[usize::from(SPREAD.choices[bits % 512]) % 128];
+    let values = isa.join_septets(isa.shuffle(*bytes, order));
     let mut group = [convert(0); GROUP];
     // Adapters of iterators are not always inlined, and this must become one vector instruction.
     for index in 0..GROUP {
@@ -74,7 +89,8 @@ fn spread<I: Isa, T: Copy>(isa: I, bytes: &[u8; 16], bits: usize, convert: &impl
     group
 }
 
-/// The varints that the first `len` of `bytes` are, and their number, if those are one group and none has over two bytes.
+/// Decodes the first `len` of `bytes`, and returns the values and their count. Gives `None` if there are over eight
+/// bytes, or if a varint has over two.
 #[inline(always)]
 pub(crate) fn read_group<I: Isa, T: Copy>(
     isa: I,
@@ -94,8 +110,9 @@ pub(crate) fn read_group<I: Isa, T: Copy>(
     ))
 }
 
-/// Appends the varints that end in the first block of `bytes`, of which `left` count, and returns their length.
-/// It takes none if any has over eight bytes. `values` needs room for [`GROUP`] from its last on.
+/// Appends the varints that end in the first block of `bytes`, of which only the first `left` are input, and returns
+/// how many bytes they took. It appends none if one has over eight bytes. `values` needs room for [`GROUP`] values,
+/// counted from the last one.
 #[inline(always)]
 pub(crate) fn read_block<I: Isa, T: Copy>(
     isa: I,
@@ -135,7 +152,8 @@ pub(crate) fn read_block<I: Isa, T: Copy>(
     Some(within.count_ones() as usize)
 }
 
-/// Appends the varints of values below 2^28. The first `again` of them are the last in `out`, and stay there once.
+/// Appends the varints of eight values below 2^28. The first `again` values were already written at the end of `out`,
+/// and are overwritten.
 #[inline(always)]
 #[allow(clippy::needless_range_loop, reason = "adapters of iterators are not always inlined")]
 pub(crate) fn write_group<I: Isa>(isa: I, out: &mut Output<'_>, values: [u32; GROUP], again: usize) {

@@ -41,7 +41,7 @@ impl Tag {
         (self.0 >> 56) as usize & 7
     }
 
-    /// Its bytes, and others after them.
+    /// The tag's bytes, followed by others that mean nothing.
     #[inline(always)]
     pub(crate) const fn bytes(self) -> [u8; 8] {
         self.0.to_le_bytes()
@@ -49,7 +49,7 @@ impl Tag {
 
     #[inline(always)]
     pub(crate) fn put<'o, 'a>(self, room: Room<'o, 'a>) -> Room<'o, 'a> {
-        // Without its length, a constant tag fits in the instruction that stores it.
+        // With the length masked off, a constant tag fits in the instruction that stores it.
         room.put_first((self.0 << 8 >> 8).to_le_bytes(), self.len())
     }
 
@@ -69,13 +69,13 @@ pub struct Mark(usize);
 struct LongBody {
     start: usize,
     len: usize,
-    /// The bytes that its length and those of the bodies that ended before it still need.
+    /// How many more bytes the lengths need: this body's, and those of all bodies that ended before it.
     owed: usize,
 }
 
 pub struct Writer<'a> {
     out: Output<'a>,
-    /// In the order in which they ended.
+    /// They are listed in the order in which they ended.
     long_bodies: Vec<LongBody>,
 }
 
@@ -103,7 +103,7 @@ impl<'a> Writer<'a> {
         Value { room: self.out.room() }
     }
 
-    /// The varints of a packed run, whose length is open. `word` gives the number to write for an item.
+    /// Writes the varints of a packed run, after its length was opened. `word` gives the number to write for an item.
     #[inline(always)]
     pub fn varints<I: Isa, T: Copy>(&mut self, isa: I, items: &[T], word: impl Fn(T) -> u64) {
         let mut done = 0;
@@ -133,13 +133,13 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// The bytes so far. The lengths of long bodies add to them in the end.
+    /// How many bytes were written so far. The lengths of long bodies are added only at the end.
     #[inline(always)]
     pub fn written(&self) -> usize {
         self.out.len()
     }
 
-    /// Fields that are already encoded.
+    /// Appends fields that are already encoded.
     #[inline]
     pub fn raw(&mut self, bytes: &[u8]) {
         self.out.put_slice(bytes);
@@ -164,7 +164,7 @@ impl<'a> Writer<'a> {
             bytes[..2].copy_from_slice(&[len as u8 | 0x80, (len >> 7) as u8]);
             return;
         }
-        // The bodies inside this one are the latest.
+        // The long bodies inside this one are the last in the list.
         let bodies = &mut self.long_bodies;
         let len = len + owed(bodies) - owed(&bodies[..bodies.partition_point(|body| body.start < start)]);
         bodies.push(LongBody { start, len, owed: owed(bodies) + encode(Baseline, len as u64).1 - 1 });
@@ -202,12 +202,12 @@ fn owed(bodies: &[LongBody]) -> usize {
     bodies.last().map_or(0, |body| body.owed)
 }
 
-/// `bytes` end in the room that the lengths need.
+/// Inserts the lengths of `bodies`. The room for them is at the end of `bytes`.
 #[inline(never)]
 fn insert_long_lengths(bytes: &mut [u8], mut bodies: Vec<LongBody>) {
     let mut owed = owed(&bodies);
     let mut end = bytes.len() - owed;
-    // They move from the last to the first, so each waits for those inside it.
+    // Bytes move from the last to the first, so a body waits until those inside it have moved.
     let mut waiting = Vec::<LongBody>::new();
     loop {
         let is_inside = |body: &mut LongBody| waiting.last().is_none_or(|outer| outer.start < body.start);
@@ -231,7 +231,7 @@ pub struct Value<'o, 'a> {
 }
 
 impl Value<'_, '_> {
-    /// For the tag that starts or ends a group.
+    /// Writes no value, as after a tag that starts or ends a group.
     #[inline(always)]
     pub fn nothing(self) {
         self.room.done();
@@ -275,7 +275,7 @@ impl Value<'_, '_> {
         self.room.put([len as u8]).put_first(*block, len).done();
     }
 
-    /// As [`Value::bytes`], where nothing may be loaded after them.
+    /// As [`Value::bytes`], for a slice that has no padding after it.
     #[inline(always)]
     pub fn slice(self, bytes: &[u8]) {
         #[inline(never)]
@@ -321,12 +321,13 @@ fn encode_long<I: Isa>(isa: I, value: u64) -> ([u8; 8], usize) {
 /// The varint of `value`, given its first eight bytes and its length.
 #[inline(always)]
 fn put_long<'o, 'a>(room: Room<'o, 'a>, value: u64, (first, len): (u64, usize)) -> Room<'o, 'a> {
-    // The top bit both continues the ninth byte and is the tenth.
+    // The value's top bit is both the continuation bit of the ninth byte and the content of the tenth.
     let bytes = (u128::from(first) | u128::from(value >> 56 | 0x100) << 64).to_le_bytes();
     room.put_first(*bytes.first_chunk::<10>().expect("it has more"), len.min(10))
 }
 
-/// A varint in little code, as a generated type has many. One that `is_small` mostly takes one byte.
+/// Writes a varint with little inlined code, since a generated type has many. `is_small` says that the value mostly
+/// takes one byte.
 #[inline(always)]
 pub(crate) fn compact_varint<'o, 'a, I: Isa>(
     isa: I,
@@ -334,10 +335,10 @@ pub(crate) fn compact_varint<'o, 'a, I: Isa>(
     value: u64,
     is_small: bool,
 ) -> Room<'o, 'a> {
-    /// The first eight bytes, and how many it has.
+    /// Returns the first eight bytes of the varint, and its whole length.
     #[cold]
     #[inline(never)]
-    fn any(value: u64) -> (u64, usize) {
+    fn encode_by_call(value: u64) -> (u64, usize) {
         let (bytes, len) =
             if value < 1 << 56 { encode(Baseline, value) } else { encode_long(Baseline, value) };
         (u64::from_le_bytes(bytes), len)
@@ -345,7 +346,7 @@ pub(crate) fn compact_varint<'o, 'a, I: Isa>(
     match value {
         ..0x80 if is_small => room.put([value as u8]),
         _ if !is_small && (I::INLINES || value < 1 << 56) => varint(isa, room, value),
-        _ => put_long(room, value, any(value)),
+        _ => put_long(room, value, encode_by_call(value)),
     }
 }
 
@@ -357,7 +358,7 @@ fn small_varint<'o, 'a, I: Isa>(isa: I, room: Room<'o, 'a>, value: u64) -> Room<
 /// The varint of a value below 2^56, and its length.
 #[inline(always)]
 fn encode<I: Isa>(isa: I, value: u64) -> ([u8; 8], usize) {
-    /// By a value's leading zeros, the bits that continue its varint, and how many they are.
+    /// For each count of leading zeros, the varint's continuation bits and how many of them there are.
     static SHAPES: ([u64; 65], [u8; 65]) = {
         let (mut shapes, mut zeros) = (([0; 65], [0; 65]), 8);
         while zeros < 64 {

@@ -1,6 +1,6 @@
 //! The `hash` attribute of a `.fbs` field.
 
-/// Its width is that of the field.
+/// The hash is as wide as its field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hash {
     Fnv1,

@@ -26,7 +26,7 @@ pub enum Count {
     One,
     Many,
     Exactly(u16),
-    /// Many of a map's entry, sorted, with each key once.
+    /// A map: a list of entries that is sorted, and has each key once.
     Map,
 }
 

@@ -22,7 +22,7 @@ pub enum Scalar {
 }
 
 impl Scalar {
-    /// In bytes.
+    /// Its size in bytes.
     #[inline(always)]
     pub const fn size(self) -> usize {
         match self {

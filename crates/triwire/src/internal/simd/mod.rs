@@ -40,8 +40,9 @@ pub unsafe trait Isa: Copy {
     /// [`BLOCK`] bytes in registers.
     type Block: Copy;
 
-    /// Whether the code for each field of a generated type is inlined, so that all that the schema says of
-    /// it is constant. Size matters more for an instruction set that few processors are left with.
+    /// Whether the code for each field of a generated type is inlined, which makes all that the schema says of the
+    /// field constant. It is false for SSE2, which few processors still need, so that this copy of the code stays
+    /// small.
     const INLINES: bool = true;
 
     /// Whether [`Isa::shuffle`] is one instruction.
@@ -78,8 +79,8 @@ pub unsafe trait Isa: Copy {
         body(state, a, b, c, d)
     }
 
-    /// As [`Isa::call`], for a body that may be inlined even without [`Isa::INLINES`]. Having no attribute, it is
-    /// compiled once, beside those of [`Isa::call_apart`].
+    /// As [`Isa::call`], for a body that may be inlined even without [`Isa::INLINES`]. It has no `inline` attribute, so
+    /// it is compiled once, in the same codegen unit as the bodies of [`Isa::call_apart`].
     fn call_inline<S, A, B, C, D, R>(
         self,
         state: S,
@@ -106,9 +107,9 @@ pub unsafe trait Isa: Copy {
         )
     }
 
-    /// Runs the code for one field of a generated type. It is inlined, so that all that the schema says
-    /// of the field is constant, except where size matters more: in a build without optimisation, and
-    /// for an instruction set that few processors are left with.
+    /// Runs the code for one field of a generated type. The code is inlined, so that all that the schema says of the
+    /// field is constant. It is a call where size matters more: in a build without optimisation, and without
+    /// [`Isa::INLINES`].
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn step<S, A, B, R>(self, state: S, a: A, b: B, body: impl FnOnce(S, A, B) -> R) -> R {
         body(state, a, b)
@@ -285,8 +286,8 @@ macro_rules! call {
     }};
 }
 
-/// Asks for the `size` bytes that lie `PAGES` pages after `start`. A list goes on there, and so mostly do the lists
-/// that were allocated next, which is more than the processor can tell from a writer's jumps among them.
+/// Prefetches the `size` bytes that lie `PAGES` pages after `start`. That is where the list continues, or where the
+/// lists lie that were allocated after it. The processor cannot predict this, because a writer jumps among the lists.
 #[inline(always)]
 pub(crate) fn prefetch_pages_after<const PAGES: usize, T>(start: *const T, size: usize) {
     for line in 0..size.div_ceil(64).min(16) {
@@ -294,7 +295,7 @@ pub(crate) fn prefetch_pages_after<const PAGES: usize, T>(start: *const T, size:
     }
 }
 
-/// Asks for the start of `bytes`, which are about to be read in no order that the processor could foresee.
+/// Prefetches the start of `bytes`, which are about to be read in an order that the processor cannot predict.
 #[inline(always)]
 pub(crate) fn prefetch_start(bytes: &[u8]) {
     for lines in bytes[..bytes.len().min(16 << 10)].chunks_exact(256) {
@@ -302,8 +303,8 @@ pub(crate) fn prefetch_start(bytes: &[u8]) {
     }
 }
 
-/// `position`, hidden from the optimiser. In a loop it would otherwise keep every term of such a sum in a
-/// register, and add them up anew for each use.
+/// Returns `position`, hidden from the optimiser. In a loop, the optimiser would otherwise keep each term of the sum in
+/// a register, and add them up again for each use.
 #[inline(always)]
 pub(crate) fn settled(mut position: usize) -> usize {
     // Miri runs no assembly.

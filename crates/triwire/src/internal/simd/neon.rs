@@ -123,7 +123,7 @@ impl Neon {
 
 impl Lanes for Neon {
     bytewise!(and: vandq_u8, or: vorrq_u8, xor: veorq_u8, saturating_sub: vqsubq_u8);
-    // It is right for bytes above 127 too, which the masks rely on.
+    // This comparison is right for bytes above 127 too, which the masks rely on.
     bytewise!(greater: vcgtq_u8);
 
     #[inline(always)]

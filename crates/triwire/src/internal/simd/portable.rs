@@ -2,7 +2,7 @@
 
 use super::{BLOCK, Isa};
 
-/// Runs anywhere.
+/// The instruction set that runs on any processor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Portable;
 

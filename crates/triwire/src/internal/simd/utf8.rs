@@ -33,8 +33,8 @@ pub trait Lanes: Isa {
     fn is_zero(self, block: Self::Block) -> bool;
 }
 
-/// Each error as the halves that make it: of the first byte, upper and lower, and of the second,
-/// upper. A half is given as a set of 16 bits.
+/// Each kind of error, as the half bytes that make it: the upper and lower half of the first byte, and the upper half
+/// of the second. Each is a set of values, as 16 bits.
 const ERRORS: [[u16; 3]; 8] = {
     const fn halves(first: u32, last: u32) -> u16 {
         ((2 << last) - (1 << first)) as u16
@@ -66,7 +66,7 @@ const fn table(half: usize) -> [u8; BLOCK] {
     table
 }
 
-/// Not all zero if `block`, coming after `previous`, holds an error.
+/// Returns a block that is not all zeros if `block`, coming after `previous`, holds an error.
 #[inline(always)]
 fn errors<I: Lanes>(isa: I, previous: I::Block, block: I::Block) -> I::Block {
     let [back_one, back_two, back_three] = isa.earlier(previous, block);
@@ -81,7 +81,7 @@ fn errors<I: Lanes>(isa: I, previous: I::Block, block: I::Block) -> I::Block {
     isa.xor(in_pairs, isa.and(isa.or(third, fourth), isa.splat(0x80)))
 }
 
-/// Each byte is its own position.
+/// Each byte holds its own position.
 pub const POSITIONS: [u8; BLOCK] = {
     let (mut positions, mut at) = ([0; BLOCK], 0);
     while at < BLOCK {

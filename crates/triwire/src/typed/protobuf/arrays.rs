@@ -12,7 +12,7 @@ use crate::typed::kinds::{Array, List};
 use crate::typed::visit::{Mode, Place, Plain, Target};
 
 impl<K> Array<K> {
-    /// Its elements must lie together, but may come in either form.
+    /// Reads the elements of an array. They must lie together, but may be packed or not.
     fn gather<'a, T: Default, const N: usize>(
         cx: &mut Context<'a>,
         mut from: (Cursor<'a, '_>, bool),

@@ -1,7 +1,7 @@
 //! The state of one call to the reader.
 //!
-//! Readers return the position after what they have read, or [`STOP`] with the reason in the [`Context`].
-//! No tag lies there, so the loop over the fields ends and no field tests for an error.
+//! Readers return the position after what they have read, or [`STOP`] with the reason in the [`Context`]. No tag lies
+//! at that position, so the loop over the fields ends there, and no field has to test for an error.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -31,7 +31,7 @@ pub struct Context<'a> {
     keeps_unknown: bool,
     /// The instruction set for the kernels.
     pub(super) cpu: Cpu,
-    /// [`Context::finish`] takes it, which spares every message a call to drop nothing.
+    /// [`Context::finish`] drops this. Having no destructor saves a call for every message.
     cold: ManuallyDrop<Option<Box<ColdState>>>,
 }
 
@@ -42,14 +42,14 @@ pub(super) struct ColdState {
     pub resume: Option<(usize, bool)>,
     /// Unknown fields, for the message that is being read to keep.
     pub unknown_fields: Vec<u8>,
-    /// The same, for one of its structs or unions.
+    /// Unknown fields that belong to one of the message's structs or unions.
     pub inner: Option<Inner<Vec<u8>>>,
     /// The unknown fields of the messages that are being read, each with its level.
     pub set_aside: Vec<(u32, Vec<u8>)>,
     /// The start of a message, and the position of a required field that this part of it lacks.
     pub missing: Vec<(u32, u32)>,
-    /// The members of oneofs that turned out to be unknown fields, and so replace no other: where the tag
-    /// starts, or for a number that a closed enum lacks, its last byte.
+    /// The members of oneofs that turned out to be unknown fields, and so replace no other member. Each is the position
+    /// of its tag, or for a number that a closed enum lacks, of the number's last byte.
     pub refused: Vec<u32>,
     pub unfinished: Vec<Unfinished>,
 }
@@ -109,7 +109,7 @@ impl<'a> Context<'a> {
         STOP
     }
 
-    /// Stops so that the message can keep the unknown_fields, and has it go on at `next`.
+    /// Stops the reader so that the message can take its unknown fields. Reading goes on at `next`.
     #[cold]
     #[inline(never)]
     pub(super) fn pause(&mut self, next: usize, is_set: bool) -> usize {
@@ -142,7 +142,7 @@ impl<'a> Context<'a> {
     /// Gives the message that is being read what was set aside for it.
     #[inline(always)]
     pub(super) fn keep_unknown(&mut self, place: UnknownPlace<'_, 'a>) {
-        // With a function for each, a program that has no views has no arena.
+        // These are two functions, so that a program that has no views links no arena.
         #[inline(never)]
         fn owned(cx: &mut Context<'_>, kept: &mut UnknownFields) {
             kept.extend(&cx.cold().set_aside.pop().unwrap_or_default().1);
@@ -159,7 +159,7 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// What the message that has just been left has set aside.
+    /// Takes the unknown fields that were set aside for the message which has just ended.
     #[inline(always)]
     pub(super) fn take_unknown(&mut self) -> Option<Vec<u8>> {
         #[cold]
@@ -206,7 +206,8 @@ impl<'a> Context<'a> {
         ty.is_satisfied_by(seen) || self.note_missing(ty, seen, start)
     }
 
-    /// A later part of the message may still bring them, so they are no error yet.
+    /// Notes the required fields that are missing. They are no error yet, as a later part of the message may bring
+    /// them.
     #[cold]
     #[inline(never)]
     fn note_missing(&mut self, ty: &Type, seen: &[u64], start: usize) -> bool {
@@ -217,13 +218,14 @@ impl<'a> Context<'a> {
         })
     }
 
-    /// For a value that is absent, and whose default may lack required fields.
+    /// Asks for a check of the required fields at the end. An absent value needs one, because its default may lack
+    /// them.
     #[cold]
     pub(super) fn suspect(&mut self) {
         self.cold().missing.push((u32::MAX, 0));
     }
 
-    /// The verdict on the message of type `ty` that has been read from `body`.
+    /// Returns the result of reading a message of type `ty` from `body`.
     #[inline(always)]
     pub(super) fn finish(&mut self, ty: &'static Type, buffer: &[u8], body: Range<usize>) -> Result<()> {
         #[cold]

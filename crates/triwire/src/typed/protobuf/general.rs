@@ -21,8 +21,8 @@ pub fn long_tag(part: Part<'_, '_>, at: usize) -> (u32, usize) {
     input.tag().map_or((0, 0), |tag| (tag, input.position() as usize - at))
 }
 
-/// After a field has returned `stop`, which is past the end. Returns where to go on, if that was no error, and
-/// whether the field is set.
+/// Handles the position `stop` that a field has returned, which is past the end. If that was no error, returns where to
+/// go on and whether the field is set.
 #[cold]
 #[inline(never)]
 pub fn after_field(cx: &mut Context<'_>, part: Part<'_, '_>, field: &Field, stop: usize) -> (usize, bool) {
@@ -53,7 +53,7 @@ pub fn unknown_fields(cx: &mut Context<'_>, ty: &Type, part: Part<'_, '_>, at: u
         if let Err(error) = tag.and_then(|tag| input.skip(tag, end as u32, cx.levels, &cx.limits)) {
             return cx.fail(error);
         }
-        // It has another wire type than the member that has its number.
+        // The number is that of a oneof's member, but the wire type is not.
         if known.is_some_and(|field| field.oneof != 0) {
             cx.cold().refused.push(end as u32);
         }
@@ -63,7 +63,7 @@ pub fn unknown_fields(cx: &mut Context<'_>, ty: &Type, part: Part<'_, '_>, at: u
     end
 }
 
-/// For a message that has stopped at `at`, before its end.
+/// Makes the error for a message that has stopped at `at`, before its end.
 #[cold]
 #[inline(never)]
 pub fn unopened_group(cx: &mut Context<'_>, part: Part<'_, '_>, at: usize) -> usize {
@@ -97,7 +97,8 @@ pub fn end_group(cx: &mut Context<'_>, part: Part<'_, '_>, at: usize, field: &Fi
     }
 }
 
-/// If a well-formed item that the set knows lies at `at`: its field, the length of its message, and its end.
+/// Reads the MessageSet item at `at`, if it is well formed and the set knows its number. Returns its field, the length
+/// of its message, and its end.
 pub fn item<'a, 'i>(
     cx: &Context<'_>,
     ty: &Type,

@@ -57,8 +57,8 @@ pub fn message<'a>(
     stop
 }
 
-/// Reads from `at` on, and returns where it has stopped. If `at` is past the end, the last of the fields that were
-/// seen has returned that.
+/// Reads from `at` on, and returns where it stopped. `at` may be past the end, if the field that was read last returned
+/// such a position.
 #[inline(never)]
 pub fn read<'a>(
     cx: &mut Context<'a>,
@@ -103,8 +103,8 @@ impl<'m, 'a> Progress<'m, 'a> {
         Self { object: Object::new(message), mode, seen: seen.as_mut() }
     }
 
-    /// Does `task` with a field, or for the number 0 with the message. After reading, it returns the position or
-    /// [`NOT_READ`], and the field's index.
+    /// Does `task` with the field that has `number`, or with the whole message if `number` is 0. A reading task returns
+    /// the next position or [`NOT_READ`], and the field's index.
     #[inline(always)]
     fn show(&mut self, cx: &mut Context<'a>, number: u32, task: Task, from: Cursor<'a, '_>) -> (usize, u32) {
         let mut v = ByNumber { cx, from, task, mode: self.mode, seen: self.seen, index: 0, next: NOT_READ };
@@ -112,7 +112,7 @@ impl<'m, 'a> Progress<'m, 'a> {
         (v.next, v.index)
     }
 
-    /// For the field at `at`, which has stopped the reader or was not read. Returns where to go on.
+    /// Handles the field at `at`, which has stopped the reader or was not read. Returns where to go on.
     #[cold]
     #[inline(never)]
     fn general_field(
@@ -158,7 +158,7 @@ impl<'m, 'a> Progress<'m, 'a> {
         next
     }
 
-    /// Ends its unfinished lists, and gives it its unknown fields if it has room for them.
+    /// Ends the message's unfinished lists, and gives it its unknown fields if it has room for them.
     #[inline(never)]
     fn finish(&mut self, cx: &mut Context<'a>, part: Part<'a, '_>) {
         let levels = cx.levels;
@@ -174,16 +174,16 @@ impl<'m, 'a> Progress<'m, 'a> {
 /// No field has the number and the wire type of the tag.
 const NOT_READ: usize = STOP + 1;
 
-/// What a type's function is to do. Below these constants, it is to read a value of that wire type.
+/// What a type's function is asked to do. A value below these constants asks it to read a value of that wire type.
 #[derive(Clone, Copy, PartialEq)]
 struct Task(u32);
 
 impl Task {
     const KEEP_UNKNOWN: Self = Self(8);
-    /// Before and after a message that is reused.
+    /// These two come before and after reading into a reused message.
     const BEGIN_AGAIN: Self = Self(9);
     const END_AGAIN: Self = Self(10);
-    /// The count of the list is added to this.
+    /// Truncates a list. The new length is added to this constant.
     const TRUNCATE: Self = Self(1 << 31);
 }
 
@@ -234,7 +234,7 @@ impl<'a> ByNumber<'_, 'a, '_> {
         }
     }
 
-    /// The place of a member is particular to it, so only the test is shared.
+    /// Reads a member of a oneof. Its place has a type of its own, so members can share only the test of the wire type.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn take_member<K: Read<'a, T>, T, P: Place<T>>(&mut self, field: &'static Field, place: P) {
         #[inline(never)]
@@ -268,11 +268,11 @@ impl<'a> ByNumber<'_, 'a, '_> {
         }
     }
 
-    /// Notes which field is read, and says what that holds.
+    /// Notes which field is being read, and returns the mode in which to read it.
     #[inline(always)]
     fn begin_field(&mut self, index: u32) -> Mode {
         self.index = index;
-        // Unlike indexing, this cannot panic, and so it takes no code for a field that has no use for the mode.
+        // Unlike indexing, `get` cannot panic, so the compiler can remove it for a field that ignores the mode.
         let is_seen = self.seen.get(index as usize / 64).is_some_and(|bits| bits >> (index % 64) & 1 == 1);
         if is_seen { Mode::Merge } else { self.mode }
     }

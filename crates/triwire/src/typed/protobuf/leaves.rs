@@ -1,6 +1,6 @@
 //! The table by which the interpreter fills the *leaves* of a type: its single numbers and strings.
 //!
-//! This is all that knows where a field lies.
+//! No other part of the Protobuf reader knows the offsets of fields.
 
 use core::hint::select_unpredictable;
 use core::marker::PhantomData;
@@ -28,11 +28,12 @@ pub struct Leaf {
     index: u16,
     wire_type: u8,
     op: Op,
-    /// For a number in an `Option`, how far it lies after the tag. For a string, 1 if it is in an `Option`.
+    /// For a number in an `Option`, its offset from the `Option`'s tag. For a string, 1 if it is in an `Option`.
     after: u8,
-    /// Where the upper half of a number of eight bytes lies. Any other gives `after` again.
+    /// The offset of the upper half of an eight-byte number. For a narrower number it equals `after`.
     upper: u8,
-    /// The least of a number's usual values, and how many more follow it, or -1 for all. Others go the general way.
+    /// The least of the number's usual values, and how many more follow it, or -1 for all. Other values take the
+    /// general path.
     least: u8,
     more: i8,
 }
@@ -50,7 +51,8 @@ enum Op {
     BorrowedStr,
 }
 
-/// What a field of the kind `K` holds. A table for it may store strings of the input only as `S`.
+/// A value that the table can store, for a field of the kind `K`. If it borrows from the input, it does so only as an
+/// `S`.
 ///
 /// # Safety
 /// `LEAF` must be [`Leaf::NONE`], or be for this type.
@@ -87,7 +89,8 @@ strings! {
     <'a> &'a str, &'a str => Leaf::new(wire::LENGTH, Op::BorrowedStr);
 }
 
-/// Where the value of an `Option<N>` lies, if storing it and a 1 in the first byte makes any such `Option` a `Some`.
+/// Returns the offset of the value in an `Option<N>`. Gives `None` unless storing the value, and a 1 in the first byte,
+/// makes a `Some`.
 const fn after_tag<N: Number>() -> Option<u8> {
     let after = size_of::<Option<N>>() - size_of::<N>();
     if !N::LEAF.is_known() || cfg!(target_endian = "big") {
@@ -107,7 +110,7 @@ const fn after_tag<N: Number>() -> Option<u8> {
 }
 
 impl Leaf {
-    /// No tag has its wire type.
+    /// Stands for a number that is no leaf's. Its wire type matches no tag.
     pub const NONE: Self = Self::new(8, Op::Str);
 
     const fn new(wire_type: u32, op: Op) -> Self {
@@ -149,7 +152,8 @@ impl Leaf {
         (wire_type, from): (u32, Cursor<'a, '_>),
         place: NonNull<u8>,
     ) -> Option<usize> {
-        // Going by the tag's wire type, neither this branch nor the next position waits for the table.
+        // This tests the tag's wire type and not the leaf's, so neither the branch nor the next position waits for the
+        // table.
         if wire_type == wire::LENGTH {
             // SAFETY: only strings have this wire type, and the op says which.
             return Some(unsafe {
@@ -159,7 +163,7 @@ impl Leaf {
                 }
             });
         }
-        // Which kind of number it is takes no branch, as that is hard to predict in a wide type.
+        // There is no branch on the kind of number, as that is hard to predict in a wide type.
         let (word, is_varint) = (u64::from_le_bytes(*from.first()), wire_type == wire::VARINT);
         let (value, len) =
             Baseline.leading_varint(&select_unpredictable(is_varint, word, 0).to_le_bytes())?;
@@ -227,7 +231,7 @@ impl<M, S> Leaves<M, S> {
 }
 
 impl<M> Leaves<M, ()> {
-    /// What stores no string of the input suits any input.
+    /// Adapts the table of an owned type. It borrows no string, so it suits input of any lifetime.
     pub const fn for_any_input<S>(leaves: Option<Self>) -> Option<Leaves<M, S>> {
         if let Some(Self(table, ..)) = leaves { Some(Leaves(table, PhantomData, PhantomData)) } else { None }
     }
@@ -240,7 +244,8 @@ impl<M> Leaves<M, ()> {
 macro_rules! __generated_leaves {
     ($fields:ident, $borrowed:ty, $len:literal => [$(($index:literal, $kind:expr, $name:ident),)*]) => {
         const LEAVES: $crate::internal::Option<$crate::internal::Leaves<Self, $borrowed>> = {
-            // This is not within `unsafe`, and only an aligned field of a struct can have a reference.
+            // This checks, outside `unsafe`, that each name is an aligned field of a struct. Only those can be
+            // borrowed.
             let _ = |_message: &Self| { $(let _ = &_message.$name;)* };
             let table = &const {
                 let _message = &mut ::core::mem::MaybeUninit::<Self>::uninit();

@@ -34,7 +34,7 @@ pub trait ReadAll<'a, T: Default>: Read<'a, T> {
         unreachable!("only numbers are packed")
     }
 
-    /// Reads a packed run of up to eight bytes that has only small numbers. Any other it leaves.
+    /// Reads a packed run of up to eight bytes that has only small numbers. Any other run is left unread.
     #[inline(always)]
     fn read_short_run<I: Isa>(
         _: I,
@@ -72,7 +72,7 @@ pub trait ReadAll<'a, T: Default>: Read<'a, T> {
     }
 }
 
-/// Says at which element of a list the reader has stopped.
+/// Adds the position of the element at which the reader stopped to the error.
 #[cold]
 #[inline(never)]
 pub fn in_element(cx: &mut Context<'_>, position: usize) -> usize {
@@ -93,7 +93,7 @@ impl<'a, KK, VK, T: Default> ReadAll<'a, T> for Map<KK, VK>
 where
     Self: Read<'a, T>,
 {
-    /// One at a time, since an entry may turn out to be an unknown field.
+    /// Entries are read one at a time, since each may turn out to be an unknown field.
     #[inline(always)]
     fn read_all<I: Isa, const GROUP: bool>(
         isa: I,
@@ -132,7 +132,7 @@ impl Cursor<'_, '_> {
     /// Whether a list that was read up to `next` keeps its `leftovers`, as more of it may follow in this message.
     #[inline(always)]
     pub(super) fn stays_unfinished(self, leftovers: usize, next: usize, unfinished: Option<usize>) -> bool {
-        /// Fewer elements of an earlier message are dropped sooner than they are noted.
+        /// Dropping fewer leftover elements than this is quicker than keeping track of them.
         const WORTH_KEEPING: usize = 32;
         leftovers >= WORTH_KEEPING && next != self.part().end() || unfinished.is_some()
     }
@@ -150,10 +150,10 @@ impl Cursor<'_, '_> {
         }
     }
 
-    /// How many length-delimited values of `field` lie here in a row. Each takes bytes of the input.
+    /// Counts the length-delimited values of `field` that lie here in a row. The input's size bounds the count.
     #[inline(always)]
     fn run_length(self, field: &Field) -> usize {
-        // The positions depend on each other, so this goes by the buffer itself, which takes the fewest steps.
+        // Each position depends on the one before, so this reads the buffer directly, which takes the fewest steps.
         #[inline(never)]
         fn count(buffer: &[u8], mut at: usize, end: usize, tag: Tag) -> usize {
             let mut count = 1;

@@ -80,7 +80,8 @@ pub(super) fn body<'a, I: Isa, M: Decode<'a>>(
     }
 }
 
-/// For a large type, since what may be inlined is compiled again for each codegen unit that calls it.
+/// Reads a large type in a function of its own. Code that may be inlined is compiled again for each codegen unit that
+/// calls it.
 #[inline(always)]
 fn apart<'a, I: Isa, M: Decode<'a>>(
     isa: I,
@@ -139,12 +140,12 @@ fn fields<'a, I: Isa, M: Decode<'a>>(
     stop
 }
 
-/// Reads each field that it is shown, if its tag comes next. It lives in registers.
+/// Reads each field that it is shown, if that field's tag comes next. This struct lives in registers.
 struct InOrder<'c, 'a, 'i, I, M: Decode<'a>> {
     isa: I,
     cx: &'c mut Context<'a>,
     at: usize,
-    /// What lies there, unless the message is over.
+    /// The bytes at that position, unless the message has ended.
     spot: Spot<'a, 'i, AHEAD>,
     is_over: bool,
     mode: Mode,

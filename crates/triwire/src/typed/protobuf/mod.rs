@@ -47,7 +47,8 @@ macro_rules! for_type {
     };
 }
 
-/// As `dispatch!`, for a kernel that is called from code for the instruction set `I`, which may be the best already.
+/// As `dispatch!`, for a kernel that is called from code for the instruction set `I`. If `I` is the best already, there
+/// is no choice to make.
 macro_rules! for_kernel {
     ($cpu:expr, |$isa:ident: $I:ty| $body:expr) => {
         if const { <$I>::INLINES } { $body } else { crate::dispatch!(padded $cpu, |$isa| $body) }
@@ -60,7 +61,7 @@ const fn number_wire_type(scalar: Scalar, encoding: u8) -> u32 {
     scalar.wire_type(encoding::of(encoding))
 }
 
-/// Whether its values mostly take one byte.
+/// Whether the values of `N` mostly take one byte.
 const fn is_small<N: Number>() -> bool {
     N::ENUM.is_some() || N::SCALAR.size() == 1
 }

@@ -61,7 +61,8 @@ impl<const E: u8> Numeric<E> {
         (word.map(N::from_word), next)
     }
 
-    /// With a function for narrow integers, a program that has none lacks the code to print their ranges.
+    /// Narrow integers get a function of their own, so that a program without them lacks the code that prints their
+    /// ranges.
     #[inline(always)]
     fn general_of<N: Number>(cx: &mut Context<'_>, part: Part<'_, '_>, at: usize) -> (u64, usize) {
         if const { N::SCALAR.size() >= 4 || matches!(N::SCALAR, Scalar::Bool) } {
@@ -126,7 +127,7 @@ impl<const E: u8> Numeric<E> {
 impl<'a, const E: u8, N: Number> Read<'a, N> for Numeric<E> {
     const WIRE_TYPE: u32 = number_wire_type(N::SCALAR, E);
 
-    /// A value that reaches past the end of its message is found out by the loop over the fields.
+    /// A value that reaches past the end of its message is caught by the loop over the fields.
     #[inline(always)]
     fn read<I: Isa, const GROUP: bool>(
         isa: I,

@@ -113,7 +113,7 @@ impl<const E: u8> Numeric<E> {
         if bytes.is_empty() {
             return Some(());
         }
-        // The last group starts with a value, so it needs room for all but one more.
+        // The last group is stored whole, and holds at least one value.
         reserve(list, cx, count(isa, part, at) + GROUP - 1, at).then_some(())?;
         loop {
             if const { takes_any::<N>() } {
@@ -150,7 +150,7 @@ impl<const E: u8> Numeric<E> {
     }
 }
 
-/// The other types have values that are out of range, or unknown.
+/// Whether every varint is a valid `N`. For other types, a value may be out of range or unknown.
 const fn takes_any<N: Number>() -> bool {
     !is_closed::<N>() && (N::SCALAR.size() >= 4 || matches!(N::SCALAR, Scalar::Bool))
 }

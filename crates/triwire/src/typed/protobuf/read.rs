@@ -1,4 +1,4 @@
-//! What the reader asks of a message and of a kind of field, and the ways into it.
+//! The traits that the reader needs of a message and of a kind of field, and the reader's entry points.
 
 use alloc::vec::Vec;
 use core::marker::PhantomData;
@@ -106,11 +106,11 @@ impl<'a, V: ViewReader<'a>> VisitorMut for Showing<'_, 'a, V> {
 }
 
 pub trait Read<'a, T> {
-    /// It is a list of numbers, which may also come as one packed run.
+    /// Whether this is a list of numbers, which may also come as one packed run.
     const IS_PACKABLE: bool = false;
-    /// It takes so much code to read that all fields of this kind share that.
+    /// Whether reading takes so much code that all fields of this kind should share one copy.
     const IS_LARGE: bool = false;
-    /// That of its values, unless they are groups.
+    /// The wire type of its values, unless they are groups.
     const WIRE_TYPE: u32 = wire::LENGTH;
 
     fn read<I: Isa, const GROUP: bool>(
@@ -199,8 +199,8 @@ fn whole<'a, I: Isa, M: Decode<'a>>(
     delimited_body(isa, cx, message, Input::new(bytes, &mut tail).whole(), from);
 }
 
-/// Reads the message inside the bytes of another, with the `levels` and the `budget` that that one has left.
-/// Its unknown fields are dropped.
+/// Reads a message that lies inside the bytes of another, with the `levels` and the `budget` that the outer one has
+/// left. Its unknown fields are dropped.
 pub(crate) fn read_nested<M: Message>(
     message: &mut M,
     bytes: &[u8],
@@ -235,13 +235,14 @@ pub(crate) fn read_overflow<M: Message>(
     let mut cx = Context::new(None, (*limits, levels, *budget), keeps_unknown, Cpu::detect());
     let mut tail = [[0; AHEAD]; 2];
     let input = Input::new(bytes, &mut tail);
-    // No group ends there, since the check has passed over each field.
+    // The check has skipped every field, so no stray end of a group can stop the reader.
     interpreter::read(&mut cx, &mut Progress::new(message, mode, seen), input.whole(), 0);
     *budget = cx.budget;
     cx.finish(M::TYPE, bytes, 0..bytes.len())
 }
 
-/// The rules of FlatBuffers hold there too: no second member of a oneof, and no field that has a slot.
+/// Applies the rules of FlatBuffers to the overflow slot: no second member of a oneof, and no field that has a slot of
+/// its own.
 fn check_overflow(ty: &Type, bytes: &[u8], seen: &mut [u64], limits: &Limits) -> Result<()> {
     let (mut input, mut members) = (Reader::new(bytes, 0..limits.check_size(bytes.len())?), Vec::new());
     while !input.at_end() {

@@ -154,7 +154,7 @@ impl<'a, const FORM: u8, M: Decode<'a> + Encode> Read<'a, M> for Composite<FORM>
     ) -> usize {
         let Target { field, mut place, mode } = into;
         if FORM == 2 && field.required {
-            // It may turn out to hold no member.
+            // A required union may turn out to hold no member.
             cx.suspect();
         }
         let (message, mode) = place.open(mode);
@@ -205,7 +205,7 @@ impl<'a, K: Read<'a, T>, T: Copy + Default> Read<'a, &'a T> for Boxed<K> {
         let Some(arena) = cx.arena.filter(|_| cx.charge(size_of::<T>() as u64, from.at())) else {
             return STOP;
         };
-        // An earlier part is shared already, so the rest is merged into a copy.
+        // The earlier part is behind a shared reference, so the rest is merged into a copy.
         let (value, mode) = aside::<T, _>(
             #[inline(always)]
             || match into.place.get() {
@@ -291,7 +291,8 @@ impl<'a, KK: Read<'a, K>, VK: Read<'a, V> + Value<V>, K: Default, V: Default> Re
                 }
                 frame::take(place, |entry| into.place.set(entry.pair));
                 if has_unknown && next != STOP {
-                    // A map has no place for them, and no schema adds a field to an entry.
+                    // A map has no place for unknown fields of an entry, so their loss is noted. No schema adds a field
+                    // to an entry.
                     cx.cold().unknown_fields.push(LOST);
                     return cx.pause(next, true);
                 }

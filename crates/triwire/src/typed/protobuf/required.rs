@@ -21,14 +21,14 @@ pub type Body = Range<u32>;
 
 pub struct Walker<'a> {
     pub(super) buffer: &'a [u8],
-    /// In order, the start of each part with the position of each required field that it lacks.
+    /// The start of each part, with the position of each required field that it lacks. This is sorted.
     missing: Vec<(u32, u32)>,
-    /// In order, as the reader has noted them.
+    /// The members of oneofs that the reader took as unknown fields. This is sorted.
     refused: Vec<u32>,
     ends: RefCell<SkippedValues>,
 }
 
-/// The input is otherwise valid.
+/// Checks the required fields of an input that is otherwise valid.
 pub fn check(
     ty: &'static Type,
     buffer: &[u8],
@@ -39,7 +39,7 @@ pub fn check(
     if missing.is_empty() {
         return Ok(());
     }
-    // A heap sorts in a tenth of the code.
+    // Sorting with a heap takes a tenth of the code of `sort`.
     let missing = BinaryHeap::from(missing).into_sorted_vec();
     Walker { buffer, missing, refused, ends: RefCell::default() }
         .message(ty, core::slice::from_ref(&(body.start as u32..body.end as u32)))
@@ -66,7 +66,7 @@ impl<'a> Walker<'a> {
     fn field(&self, owner: &Type, field: &Field, bodies: &[Body]) -> Result<()> {
         let Some(child) = field.child.map(|child| child()) else { return Ok(()) };
         if field.count == Count::One {
-            // Any field of a union is a member, if only of a newer schema.
+            // Any field in a union counts as a member, since it may be one in a newer schema.
             if matches!(child.form, Form::Union(_)) && field.required && bodies.iter().all(Body::is_empty) {
                 return Err(Error::unset().at(bodies[0].start));
             }
@@ -80,7 +80,7 @@ impl<'a> Walker<'a> {
         })
     }
 
-    /// The bodies of each field that the message holds in the end.
+    /// Returns the bodies of each field that is still set once all parts are merged.
     fn children(&self, ty: &Type, parts: &[Body]) -> Result<Vec<Vec<Body>>> {
         let mut children: Vec<Vec<Body>> = ty.fields.iter().map(|_| Vec::new()).collect();
         let mut members = vec![None; ty.fields.len()];

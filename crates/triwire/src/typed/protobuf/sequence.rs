@@ -21,7 +21,8 @@ pub trait Sequence<'a>: Default {
         None
     }
 
-    /// Begins to add to its elements, or unless merging to replace them. An [`Unfinished`] list gives its count.
+    /// Starts to append when merging, and otherwise to replace the elements. For an [`Unfinished`] list, the caller
+    /// gives its count.
     fn open(
         &mut self,
         arena: Option<&'a Arena>,
@@ -54,7 +55,8 @@ pub struct Unfinished {
 }
 
 impl Context<'_> {
-    /// Keeps a list unfinished. Only the interpreter finishes it, so the `first` time that must take over at `next`.
+    /// Leaves a list unfinished. Only the interpreter can finish it, so the `first` such list makes the interpreter
+    /// take over at `next`.
     #[inline(never)]
     pub(super) fn leave_unfinished(
         &mut self,
@@ -146,7 +148,7 @@ impl<T: Copy + Default> Filling<T> for Appending<'_, '_, T> {
         self.vec.spare()
     }
 
-    /// An arena frees nothing, so all of the new list counts.
+    /// An arena frees nothing, so the whole new list counts towards the limit.
     #[inline(always)]
     fn grow(&mut self, more: usize, may_take: impl FnOnce(u64) -> bool) -> bool {
         let capacity = self.count() as u64 + more.max(self.count()) as u64;

@@ -14,7 +14,7 @@ use crate::typed::describe::Field;
 use crate::typed::filling::{Filling, Overwriting};
 use crate::typed::visit::{Mode, Plain, Target};
 
-/// What depends on the type of a vector's elements.
+/// The operations that depend on the type of a vector's elements.
 trait Elements<'a> {
     /// Reads the element at `position`, which is new if the vector ends there.
     fn read(

@@ -1,7 +1,7 @@
 //! Keeps the unknown fields of structs and unions, which have no room for them, in the table around them.
 //!
-//! The reader notes each with its place. The writer then writes the field that holds them aside, and copies it
-//! with the unknown fields put back.
+//! The reader notes each unknown field with its place. The writer first writes the struct or the union into a scratch
+//! buffer, and then copies it with the unknown fields put back.
 
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
@@ -13,7 +13,8 @@ use crate::typed::describe::Form;
 use crate::unknown::{Entry, Inner};
 use crate::{Error, Limits, Result};
 
-/// The fingerprints of a union. That of a struct is a hash, whose highest bit is set.
+/// These are the fingerprints of a union. A struct's fingerprint is a hash whose highest bit is set, so it differs from
+/// them.
 const NONE: u64 = 0;
 const MEMBER: u64 = 1;
 
@@ -25,7 +26,7 @@ fn hash(protobuf: &[u8]) -> u64 {
 }
 
 impl Context<'_> {
-    /// Has the table keep the `unknown` data of the struct or the union in the field `number`, and go on at `next`.
+    /// Gives the table the `unknown` data of the struct or the union in the field `number`. Reading goes on at `next`.
     #[cold]
     pub(super) fn keep_inner<M: Encode>(
         &mut self,
@@ -60,7 +61,7 @@ struct Note {
 }
 
 impl Notes {
-    /// Those among the `entries` of a message whose numbers are `wanted`.
+    /// Collects the notes among a message's `entries` whose field numbers are `wanted`.
     pub fn of(entries: &[u8], wanted: impl Fn(u32) -> bool) -> Result<Self> {
         let mut notes = Self::default();
         Entry::each(entries, |entry| {
@@ -100,7 +101,8 @@ impl Notes {
                 None => out.raw(&protobuf[start as usize..input.position() as usize]),
             }
         }
-        // NONE is not written. Whatever else is missing, the program has unset, and its unknown data with it.
+        // A union that is NONE was not written, so its unknown member is written now. Any other missing value was unset
+        // by the program, and its unknown data goes with it.
         self.0.into_iter().try_for_each(|((number, _), note)| match note.fingerprint {
             _ if in_list => Err(moved()),
             NONE => note.restore(out, number, &[], false),

@@ -29,7 +29,7 @@ pub struct Writer<'o> {
 pub enum Unknown {
     Keep,
     Drop,
-    /// The Protobuf is a part of a FlatBuffer, which takes none.
+    /// Unknown data is an error, as this Protobuf goes into a FlatBuffer.
     Refuse,
 }
 
@@ -95,7 +95,7 @@ impl<V: ViewWriter> Visitor for Showing<'_, V> {
 }
 
 pub trait Write<T>: Value<T> {
-    /// It is a struct or a union, or a list of them, whose unknown fields the table around it keeps.
+    /// Whether this is a struct or a union, or a list of them. The table around those keeps their unknown fields.
     const HAS_NO_ROOM: bool = false;
 
     /// Writes the value with the tag of `field`.
@@ -168,7 +168,7 @@ pub(crate) fn to_bytes<M: Encode>(
     to_vec(limits, levels, unknown, |w| content(Baseline, w, message))
 }
 
-/// One field on its own, to be kept as an unknown one.
+/// Encodes one field on its own, to be kept as an unknown field.
 pub(crate) fn write_field<K: Write<T>, T>(field: &'static Field, value: &T) -> Result<Vec<u8>> {
     to_vec(&Limits::new(), 1, Unknown::Keep, |w| K::write(Baseline, w, field, value))
 }
@@ -201,7 +201,7 @@ impl<'o> Writer<'o> {
         }
     }
 
-    /// Writes the structs or unions in `field`, if `entries` has unknown fields of theirs, and says whether it has.
+    /// Writes the structs or unions in `field` with their unknown fields, if `entries` has any. Says whether it did.
     #[cold]
     #[inline(never)]
     fn with_notes(
@@ -278,7 +278,7 @@ struct Fields<'w, 'o, I, W> {
     _which: W,
     /// The message's unknown data.
     entries: &'w [u8],
-    /// Whoever has made this takes it. Having nothing to drop lets the compiler keep all of this in registers.
+    /// The caller takes this result. Having nothing to drop lets the compiler keep the whole struct in registers.
     result: ManuallyDrop<Result<()>>,
 }
 
@@ -290,10 +290,10 @@ trait Which {
 }
 
 struct All;
-/// All, as the items of a MessageSet.
+/// Writes all fields, as the items of a MessageSet.
 struct Items;
 struct Overflow;
-/// All, each by code that the fields of its kind share.
+/// Writes all fields, each by code that the fields of its kind share.
 struct Rare;
 
 impl Which for All {}

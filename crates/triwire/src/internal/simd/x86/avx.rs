@@ -24,12 +24,12 @@ impl<const MASKS: bool> Avx<MASKS> {
     }
 }
 
-/// Sixteen bytes from position `count` move that many digits to the end, after zeros.
+/// The sixteen bytes at position `count` are the shuffle that moves `count` digits to the end, after zeros.
 static RIGHT_ALIGN: [u8; 32] = *b"\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\
                                   \x00\x01\x02\x03\x04\x05\x06\x07\x08\x09\x0a\x0b\x0c\x0d\x0e\x0f";
 
-/// Only a digit finds itself here by its lower half. That takes a step less than a test of the range, and all that
-/// follows a number waits for it.
+/// A byte that is looked up here by its lower half equals the result only if it is a digit. That test takes one step
+/// less than a range check, and the next value waits for it.
 const DIGITS: [u8; BLOCK] = *b"0123456789\0\0\0\0\0\x000123456789\0\0\0\0\0\0";
 
 macro_rules! entry_points {
@@ -203,7 +203,7 @@ unsafe impl<const MASKS: bool> Isa for Avx<MASKS> {
     // `pext` and `pdep` would save a few instructions, and take hundreds of cycles on AMD before Zen 3.
     #[inline(always)]
     fn leading_varint(self, bytes: &[u8; 8]) -> Option<(u64, u32)> {
-        /// By the position of a varint's last byte, the bits of its value.
+        /// For each position of a varint's last byte, the mask of its value's bits.
         const SEPTETS: [i64; 8] = {
             let (mut masks, mut last) = ([0x7f; 8], 1);
             while last < 8 {

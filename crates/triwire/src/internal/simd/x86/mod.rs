@@ -38,7 +38,7 @@ impl Cpu {
         if matches!(self, Self::Sse2(_)) { None } else { Some(unsafe { Avx2::assume() }) }
     }
 
-    /// Only for levels up to [`level`].
+    /// `level` must be no higher than the processor's [`level`].
     #[inline(always)]
     fn from_level(level: u8) -> Self {
         match level {
@@ -102,7 +102,7 @@ fn level() -> u8 {
     }
 }
 
-/// Asks the processor itself, since std's detection is not to be had without std.
+/// Runs `cpuid` itself, since Rust's own detection needs std.
 #[cold]
 #[allow(unused_unsafe, reason = "`__cpuid` is unsafe in older versions of Rust")]
 fn probe() -> u8 {
