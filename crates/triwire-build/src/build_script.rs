@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::{env, fs};
 
+use triwire_schema::mapping::Mapping;
 use triwire_schema::model::Model;
 
 use crate::{Config, Error, rust};
@@ -26,7 +27,7 @@ impl Config {
         }
         let mut name = files[0].as_ref().file_name().unwrap_or_default().to_owned();
         name.push(".rs");
-        let (path, code) = (Path::new(&folder).join(name), rust::generate(&model, self)?);
+        let (path, code) = (Path::new(&folder).join(name), rust::module(&Mapping::new(&model), self)?);
         claim(&path, files[0].as_ref())?;
         fs::write(&path, code)
             .map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))
@@ -34,13 +35,7 @@ impl Config {
 
     /// The code for the files and all that they import, as the text of one module.
     pub fn generate(&self, files: &[impl AsRef<Path>]) -> Result<String, Error> {
-        self.generate_for(&self.load(files)?)
-    }
-
-    /// For a schema that is compiled already.
-    #[doc(hidden)]
-    pub fn generate_for(&self, model: &Model) -> Result<String, Error> {
-        rust::generate(model, self)
+        rust::module(&Mapping::new(&self.load(files)?), self)
     }
 
     fn load(&self, files: &[impl AsRef<Path>]) -> Result<Model, Error> {

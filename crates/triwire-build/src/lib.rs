@@ -11,11 +11,12 @@
 
 #![forbid(unsafe_code)]
 
+#[doc(hidden)]
+pub mod backend;
 mod build_script;
 mod code;
 mod config;
-#[doc(hidden)]
-pub mod js;
+mod js;
 mod rust;
 
 use std::path::Path;

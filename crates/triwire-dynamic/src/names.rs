@@ -19,7 +19,7 @@ pub enum Meaning {
 
 impl Names {
     pub fn new(mapping: &Mapping) -> Self {
-        let values = |declared: &Enum| declared.values.iter().cloned().collect();
+        let values = |declared: &Enum| declared.values.iter().map(|it| (it.name().into(), it.word)).collect();
         Self {
             fields: mapping.messages.iter().map(meanings).collect(),
             values: mapping.enums.iter().map(values).collect(),

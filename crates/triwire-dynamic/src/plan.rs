@@ -4,7 +4,9 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
-use triwire_schema::mapping::{self, Content, Count, Field, Form, Kind, Mapping, Presence, Style, WellKnown};
+use triwire_schema::mapping::{
+    self, Content, Count, EnumValue, Field, Form, Kind, Mapping, Presence, Style, WellKnown,
+};
 
 use crate::names::Names;
 
@@ -70,8 +72,8 @@ pub struct Omit {
 impl Plan {
     pub(crate) fn new(mapping: Mapping) -> Self {
         let messages = || mapping.messages.iter().enumerate();
-        let first_names = |values: &[(String, u64)]| {
-            values.iter().enumerate().rev().map(|(at, value)| (value.1, at)).collect()
+        let first_names = |values: &[EnumValue]| {
+            values.iter().enumerate().rev().map(|(at, value)| (value.word, at)).collect()
         };
         Self {
             layouts: messages().map(|(ty, _)| Layout::new(&mapping, ty)).collect(),
@@ -147,9 +149,7 @@ impl Plan {
     }
 
     pub(crate) fn enum_name(&self, enumeration: usize, word: u64) -> Option<&str> {
-        self.enum_values[enumeration]
-            .get(&word)
-            .map(|&at| self.mapping.enums[enumeration].values[at].0.as_str())
+        self.enum_values[enumeration].get(&word).map(|&at| self.mapping.enums[enumeration].values[at].name())
     }
 
     /// The enum of `field`, if it is closed.

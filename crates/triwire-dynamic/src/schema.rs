@@ -8,7 +8,6 @@ use triwire::internal::rules::spelling::closest;
 use triwire_schema::Compiler;
 use triwire_schema::mapping::Mapping;
 use triwire_schema::model::Model;
-use triwire_schema::roots::{natural_roots, own_tables, root_choices};
 
 use crate::compiled::CompiledPlan;
 use crate::{MessageType, SchemaError};
@@ -108,15 +107,15 @@ impl Schema {
     /// For a schema that is compiled already.
     #[doc(hidden)]
     pub fn new(model: &Model) -> Self {
-        Self::with_mapping(model, Mapping::new(model))
+        Self::with_mapping(Mapping::new(model))
     }
 
-    /// For the mapping of `model`, after it was changed to follow a habit of protoc or flatc.
+    /// For a mapping that was changed to follow a habit of protoc or flatc.
     #[doc(hidden)]
-    pub fn with_mapping(model: &Model, mapping: Mapping) -> Self {
-        let roots = natural_roots(model, &mapping);
-        let roots = if roots.is_empty() { named_root(model, &mapping) } else { roots };
-        let root_choices = root_choices(model, &mapping);
+    pub fn with_mapping(mapping: Mapping) -> Self {
+        let roots = mapping.natural_roots();
+        let roots = if roots.is_empty() { named_root(&mapping) } else { roots };
+        let root_choices = mapping.root_choices();
         Self { plan: Arc::new(CompiledPlan::new(mapping)), roots: roots.into(), root_choices }
     }
 
@@ -187,8 +186,8 @@ impl Schema {
 }
 
 /// Where all types are used, the root is among some that use each other, and only its name can tell.
-fn named_root(model: &Model, mapping: &Mapping) -> Vec<usize> {
-    own_tables(model, mapping).filter(|&ty| model.messages[ty].item.name == "Root").collect()
+fn named_root(mapping: &Mapping) -> Vec<usize> {
+    mapping.own_tables().filter(|&ty| mapping.messages[ty].declared.name == "Root").collect()
 }
 
 impl fmt::Debug for Schema {

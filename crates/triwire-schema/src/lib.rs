@@ -24,11 +24,7 @@ mod input;
 pub mod mapping;
 #[doc(hidden)]
 pub mod model;
-#[doc(hidden)]
-pub mod origins;
 mod proto;
-#[doc(hidden)]
-pub mod roots;
 mod saved;
 mod source;
 

@@ -34,11 +34,6 @@ impl Model {
     pub fn input_set(&self) -> HashSet<FileId> {
         self.inputs.iter().copied().collect()
     }
-
-    /// That of the first input that has one.
-    pub(crate) fn root_type(&self) -> Option<MessageId> {
-        self.inputs.iter().find_map(|&input| self[input].root_type)
-    }
 }
 
 macro_rules! ids {
@@ -368,53 +363,6 @@ pub struct Method {
     pub response: MessageId,
     pub client_streams: bool,
     pub server_streams: bool,
-}
-
-/// The generators of gRPC code, which agree on the paths of a `.proto` but not on those of a `.fbs`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Peer {
-    /// All names are as the schema declares them: flatc's Python, and every generator for a `.proto`.
-    Declared,
-    /// flatc's C++, Swift and TypeScript put a service in the last namespace of its file.
-    Cpp,
-    /// flatc's Go starts a service and a method with a capital.
-    Go,
-    /// flatc's Java has a dot before a service that has no namespace.
-    Java,
-}
-
-impl Peer {
-    pub const ALL: [Self; 4] = [Self::Declared, Self::Cpp, Self::Go, Self::Java];
-
-    /// The name of the service on the wire.
-    pub fn service_name(self, model: &Model, service: &Service) -> String {
-        let Scope { file, full_name, .. } = &service.scope;
-        let declared = full_name.rsplit_once('.').map_or("", |(namespace, _)| namespace);
-        let name = self.spell(model, service, &service.item.name);
-        match (self, model.last_namespaces.get(file).map(String::as_str)) {
-            (Self::Cpp, Some("")) => name,
-            (Self::Cpp, Some(last)) => format!("{last}.{name}"),
-            (Self::Java, _) if model[*file].syntax == Syntax::Fbs => format!("{declared}.{name}"),
-            _ if declared.is_empty() => name,
-            _ => format!("{declared}.{name}"),
-        }
-    }
-
-    /// The path of a call, such as `/shop.Till/Pay`.
-    pub fn path(self, model: &Model, service: &Service, method: &Method) -> String {
-        format!("/{}/{}", self.service_name(model, service), self.spell(model, service, &method.item.name))
-    }
-
-    fn spell(self, model: &Model, service: &Service, name: &str) -> String {
-        let mut name = name.to_owned();
-        if self == Self::Go
-            && model[service.scope.file].syntax == Syntax::Fbs
-            && let Some(first) = name.get_mut(..1)
-        {
-            first.make_ascii_uppercase();
-        }
-        name
-    }
 }
 
 /// What only a descriptor needs to know. A declaration goes by the span of its name.

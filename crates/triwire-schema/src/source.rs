@@ -39,6 +39,10 @@ impl Sources {
         SourceId(self.0.len() as u32 - 1)
     }
 
+    pub(crate) fn ids(&self) -> impl Iterator<Item = SourceId> {
+        (0..self.0.len() as u32).map(SourceId)
+    }
+
     /// The path as the user would type it.
     pub fn path(&self, id: SourceId) -> &str {
         &self.0[id.0 as usize].path

@@ -2,7 +2,6 @@
 
 use triwire_schema::mapping::{Count, Field, Kind, Mapping, Message, Scalar};
 
-use super::is_struct;
 use super::objects::is_filled;
 
 const OBJECT: u64 = 24;
@@ -51,7 +50,7 @@ fn cost(mapping: &Mapping, ty: usize, known: &mut [Cost]) -> Cost {
             (Count::One, _) => object += inner(),
         }
     }
-    let is_unboxed = boxes >= WORTH_SAVING && !is_struct(message);
+    let is_unboxed = boxes >= WORTH_SAVING && !message.is_struct();
     let shared = if empties >= WORTH_SAVING { empties } else { 0 };
     object += empties - shared + if is_unboxed { 0 } else { boxes };
     known[ty] = Cost { object, empties: shared, is_unboxed };

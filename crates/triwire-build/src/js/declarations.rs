@@ -2,13 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use triwire_schema::mapping::{Count, Field, Form, Kind, Message, Place, Presence, Scalar};
-use triwire_schema::model::Item;
-use triwire_schema::origins::declared;
+use triwire_schema::mapping::{Count, Declared, Field, Form, Kind, Message, Place, Presence, Scalar};
 
 use super::objects::is_filled;
 use super::spelling::{UNKNOWN, is_64_bit, is_declared_in_object, label, literal, property};
-use super::{Generator, has_codecs, is_struct};
+use super::{Generator, has_codecs};
 use crate::code::{Code, put};
 
 /// The three types that stand for a message.
@@ -33,7 +31,7 @@ impl Generator<'_> {
             }
             self.interface(&mut code, ty, Role::Value);
             self.interface(&mut code, ty, Role::Init);
-            if !is_struct(message) {
+            if !message.is_struct() {
                 self.interface(&mut code, ty, Role::Table);
             }
             if has_codecs(message) {
@@ -44,19 +42,20 @@ impl Generator<'_> {
     }
 
     fn declare_enum(&self, code: &mut Code, index: usize) {
-        let (declared, name) = (&self.model.enums[index], &self.names.enums[index]);
-        let number = |number: i128| literal(declared.underlying, number as u64);
+        let (declared, name) = (&self.mapping.enums[index], &self.names.enums[index]);
+        let number = |word| literal(declared.scalar, word);
         code.gap();
-        comment(code, &declared.item, None);
+        comment(code, &declared.declared, None);
         put!(code, "export declare const {name}: {{");
         for value in &declared.values {
-            comment(code, &value.item, None);
-            put!(code, "readonly {}: {};", label(&value.item.name), number(value.number));
+            comment(code, &value.declared, None);
+            put!(code, "readonly {}: {};", label(value.name()), number(value.word));
         }
-        let numbers: BTreeSet<_> = declared.values.iter().map(|value| value.number).collect();
+        let numbers: BTreeSet<_> =
+            declared.values.iter().map(|value| declared.scalar.integer(value.word)).collect();
         let ty = match declared.closed {
-            true => numbers.into_iter().map(number).collect::<Vec<_>>().join(" | "),
-            false => scalar_type(declared.underlying).into(),
+            true => numbers.into_iter().map(|it| number(it as u64)).collect::<Vec<_>>().join(" | "),
+            false => scalar_type(declared.scalar).into(),
         };
         put!(code, "}};\nexport type {name} = {ty};");
     }
@@ -65,15 +64,15 @@ impl Generator<'_> {
         let message = &self.mapping.messages[ty];
         code.gap();
         match role {
-            Role::Value => comment(code, declared(self.model, ty).0, None),
+            Role::Value => comment(code, &message.declared, None),
             Role::Init => put!(code, "/** What can be written as a {{@link {}}}. */", self.id(ty)),
             Role::Table => {
                 put!(code, "/** A {{@link {}}} that is read in place in a FlatBuffer. */", self.id(ty))
             }
         }
         put!(code, "export interface {} {{", self.type_name(ty, role));
-        for (field, (item, _)) in message.fields.iter().zip(self.origins.fields(ty)) {
-            comment(code, item, field.oneof.map(|oneof| message.oneofs[oneof].as_str()));
+        for field in &message.fields {
+            comment(code, &field.declared, field.oneof.map(|oneof| message.oneofs[oneof].name.as_str()));
             let is_required = field.presence == Presence::Required;
             let (name, ty) = (label(property(field)), self.field_type(field, role));
             let line = match role {
@@ -138,21 +137,21 @@ impl Generator<'_> {
         let names = &self.names.types[ty];
         match role {
             Role::Init => &names.init,
-            Role::Table if !is_struct(&self.mapping.messages[ty]) => &names.table,
+            Role::Table if !self.mapping.messages[ty].is_struct() => &names.table,
             _ => &names.value,
         }
     }
 
     fn field_type(&self, field: &Field, role: Role) -> String {
-        // These are decoded whole.
+        // The fields of the overflow slot are decoded whole, and not read in place.
         let role = if role == Role::Table && field.place == Place::Overflow { Role::Value } else { role };
-        let element = match (field.count, self.entry(field)) {
-            (Count::Map, [key, value]) if role == Role::Table => {
+        let element = match self.mapping.entry(field) {
+            Some([key, value]) if role == Role::Table => {
                 let (key, ty) = (self.element_type(&key.kind, role), self.element_type(&value.kind, role));
                 let absent = if value.message().is_some() { " | undefined" } else { "" };
                 format!("{{ readonly key: {key}; readonly value: {ty}{absent} }}")
             }
-            (Count::Map, [_, value]) => self.element_type(&value.kind, role),
+            Some([_, value]) => self.element_type(&value.kind, role),
             _ => self.element_type(&field.kind, role),
         };
         match (role, field.count, self.keyed(field)) {
@@ -180,7 +179,7 @@ impl Generator<'_> {
 
     fn element_type(&self, kind: &Kind, role: Role) -> String {
         match *kind {
-            // Nothing in place tests a number against its closed enum.
+            // A number that is read in place is not tested against its closed enum, so it may be any number.
             Kind::Number(number) => {
                 match number.enumeration.filter(|_| role != Role::Table || self.closed(kind).is_none()) {
                     Some(index) => self.names.enums[index].clone(),
@@ -194,7 +193,7 @@ impl Generator<'_> {
     }
 }
 
-/// A `Blob` and the like take no array that may be of shared memory.
+/// A reader's arrays are declared as unshared, since a `Blob` and the like refuse one that may be of shared memory.
 fn bytes_type(role: Role) -> &'static str {
     if role == Role::Init { "Uint8Array" } else { "Uint8Array<ArrayBuffer>" }
 }
@@ -208,7 +207,7 @@ fn scalar_type(scalar: Scalar) -> &'static str {
 }
 
 /// The schema's comment, in which nothing ends the comment or passes for a tag.
-fn comment(code: &mut Code, item: &Item, oneof: Option<&str>) {
+fn comment(code: &mut Code, item: &Declared, oneof: Option<&str>) {
     let text = item.docs.replace("*/", "*\\/").replace('@', "\\@");
     let clean = |line: &str| line.strip_prefix(' ').unwrap_or(line).trim_end().replace(char::is_control, " ");
     let mut lines: Vec<_> = text.trim_matches('\n').lines().map(clean).collect();

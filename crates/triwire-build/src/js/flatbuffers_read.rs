@@ -10,7 +10,7 @@ use super::objects::{is_filled, union_tag};
 use super::spelling::{
     entering, is_64_bit, is_inherited, key, member, property, quoted, scalar_name, view_method,
 };
-use super::{Fields, Generator, variables, with_path};
+use super::{FieldSet, Generator, variables, with_path};
 use crate::code::{Code, put};
 
 /// From this length, the runtime makes an array, since `new Array` would make a hash table.
@@ -18,7 +18,7 @@ const LONG_LIST: u32 = 1 << 24;
 
 /// What becomes of a table that a field points to.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Tables {
+pub enum TableAccess {
     /// It is read whole, with so many levels left below it.
     Read(&'static str),
     /// It is opened in place, at `place`.
@@ -48,7 +48,7 @@ impl Generator<'_> {
     pub(super) fn flatbuffers_reader(&self, code: &mut Code, ty: usize) {
         match self.mapping.messages[ty].form {
             Form::Struct { .. } => self.struct_reader(code, ty),
-            Form::Union { tag } => self.union_reader(code, ty, tag, Tables::Read("depth")),
+            Form::Union { tag } => self.union_reader(code, ty, tag, TableAccess::Read("depth")),
             _ => self.table_reader(code, ty),
         }
     }
@@ -63,16 +63,16 @@ impl Generator<'_> {
     }
 
     /// The value or the element that is stored at `at`, or that an offset there points to.
-    pub(super) fn load(&self, field: &Field, at: &str, tables: Tables) -> String {
+    pub(super) fn load(&self, field: &Field, at: &str, access: TableAccess) -> String {
         let target = if field.is_repeated() { format!("r.follow({at})") } else { follow(field, at) };
-        let depth = if let Tables::Read(depth) = tables { depth } else { "place.depth" };
+        let depth = if let TableAccess::Read(depth) = access { depth } else { "place.depth" };
         match (&field.kind, self.form(&field.kind)) {
             (Kind::Number(number), _) => load_scalar(number.scalar, at),
             (Kind::String { .. }, _) => format!("r.string({target})"),
             (Kind::Bytes(_), _) if field.is_repeated() => {
                 format!(
                     "r.wrappedBytes({target}, {depth}{})",
-                    if tables == Tables::Opened { "" } else { ", m" }
+                    if access == TableAccess::Opened { "" } else { ", m" }
                 )
             }
             (Kind::Bytes(_), _) => format!("r.bytes({target}, {})", length_size(field)),
@@ -80,9 +80,9 @@ impl Generator<'_> {
                 Place::Tag(_) => format!("readStruct${}(r, r.inline({target}, {size}))", self.id(index)),
                 _ => format!("readStruct${}(r, {at})", self.id(index)),
             },
-            (&Kind::Message { index, .. }, _) => match tables {
-                Tables::Read(_) => format!("readTable${}(r, {target}, {depth})", self.id(index)),
-                Tables::Opened => format!("new {}(r, {target}, place)", self.names.types[index].table),
+            (&Kind::Message { index, .. }, _) => match access {
+                TableAccess::Read(_) => format!("readTable${}(r, {target}, {depth})", self.id(index)),
+                TableAccess::Opened => format!("new {}(r, {target}, place)", self.names.types[index].table),
             },
         }
     }
@@ -104,7 +104,7 @@ impl Generator<'_> {
                 self.read_slot(code, ty, field, slot);
                 self.demand(code, ty, field);
             }
-            if Fields::Overflow.of(message).next().is_some() {
+            if FieldSet::Overflow.of(message).next().is_some() {
                 put!(
                     code,
                     "at = \"\";
@@ -113,7 +113,8 @@ impl Generator<'_> {
                     }}"
                 );
                 self.check_split_oneofs(code, ty);
-                for field in Fields::Overflow.of(message).filter(|field| field.presence == Presence::Required)
+                for field in
+                    FieldSet::Overflow.of(message).filter(|field| field.presence == Presence::Required)
                 {
                     put!(code, "{}", entering(field));
                     self.demand(code, ty, field);
@@ -176,11 +177,11 @@ impl Generator<'_> {
             self.read_vector(code, ty, field);
             return put!(code, "}}");
         }
-        let mut value = self.load(field, "o", Tables::Read("depth - 1"));
+        let mut value = self.load(field, "o", TableAccess::Read("depth - 1"));
         let mut statements = String::new();
         if let Some(oneof) = field.oneof.filter(|&oneof| !self.is_split(ty, oneof)) {
             statements =
-                format!("has{oneof} = tw.onlyMember(has{oneof}, {}); ", quoted(&message.oneofs[oneof]));
+                format!("has{oneof} = tw.onlyMember(has{oneof}, {}); ", quoted(&message.oneofs[oneof].name));
         }
         // The cost of the object has the boxes of other numbers.
         if may_be_boxed(field) && (self.costs[ty].is_unboxed || !is_filled(message, field)) {
@@ -198,12 +199,13 @@ impl Generator<'_> {
     fn read_vector(&self, code: &mut Code, ty: usize, field: &Field) {
         let (member, size, header) =
             (member("m", field), self.mapping.inline_size(&field.kind).0, length_size(field));
-        let element =
-            |index| self.load(field, &format!("o + {header} + {size} * {index}"), Tables::Read("depth - 1"));
+        let element = |index| {
+            self.load(field, &format!("o + {header} + {size} * {index}"), TableAccess::Read("depth - 1"))
+        };
         put!(code, "const length = r.list((o = {}), {size}, {header});", follow(field, "o"));
         if field.count == Count::Map {
             let mut set = format!("r.setEntry(m, {}, v);", self.collection(ty, field));
-            if let Some(is_declared) = self.closed(&self.entry(field)[1].kind) {
+            if let Some(is_declared) = self.closed_values(field) {
                 set = format!("if ({is_declared}(v.value)) {set} else r.unknownNumber(m, v.value);");
             }
             return put!(code, "for (let j = 0; j < length; j++) {{\nv = {};\n{set}\n}}", element("j"));
@@ -241,10 +243,11 @@ impl Generator<'_> {
             let (offset, size) = (inline_offset(field), self.mapping.inline_size(&field.kind).0);
             let value = match field.count {
                 Count::Exactly(len) => {
-                    let element = self.load(field, &format!("o + {offset} + {size} * i"), Tables::Opened);
+                    let element =
+                        self.load(field, &format!("o + {offset} + {size} * i"), TableAccess::Opened);
                     format!("r.array(o, {len}, (i) => {element})")
                 }
-                _ => self.load(field, &format!("o + {offset}"), Tables::Opened),
+                _ => self.load(field, &format!("o + {offset}"), TableAccess::Opened),
             };
             put!(code, "{}: {value},", key(property(field)));
         }
@@ -252,9 +255,9 @@ impl Generator<'_> {
     }
 
     /// It gives `undefined` for NONE and for a tag that the schema lacks.
-    pub(super) fn union_reader(&self, code: &mut Code, ty: usize, tag: Scalar, tables: Tables) {
+    pub(super) fn union_reader(&self, code: &mut Code, ty: usize, tag: Scalar, access: TableAccess) {
         let (message, id) = (&self.mapping.messages[ty], self.id(ty));
-        let (verb, last) = if tables == Tables::Opened { ("open", "place") } else { ("read", "depth") };
+        let (verb, last) = if access == TableAccess::Opened { ("open", "place") } else { ("read", "depth") };
         put!(
             code,
             "\nfunction {verb}Union${id}(r, tag, o, {last}) {{\nr.charge(56, o);\nlet at = \"\", i = -1;"
@@ -262,7 +265,7 @@ impl Generator<'_> {
         with_path(code, message, |code| {
             put!(code, "switch (tag) {{");
             for field in &message.fields {
-                let (name, value) = (key(property(field)), self.load(field, "o", tables));
+                let (name, value) = (key(property(field)), self.load(field, "o", access));
                 // The object would show what it inherits under the name of another member.
                 let hidden = message
                     .fields

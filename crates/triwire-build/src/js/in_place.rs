@@ -2,7 +2,7 @@
 
 use triwire_schema::mapping::{Field, Form, Place, Presence};
 
-use super::flatbuffers_read::{Tables, follow, load_scalar};
+use super::flatbuffers_read::{TableAccess, follow, load_scalar};
 use super::flatbuffers_write::length_size;
 use super::objects::is_filled;
 use super::spelling::{key, member, property, quoted};
@@ -14,7 +14,7 @@ impl Generator<'_> {
         let (message, class) = (&self.mapping.messages[ty], &self.names.types[ty].table);
         match message.form {
             Form::Struct { .. } => return,
-            Form::Union { tag } => return self.union_reader(code, ty, tag, Tables::Opened),
+            Form::Union { tag } => return self.union_reader(code, ty, tag, TableAccess::Opened),
             _ => put!(
                 code,
                 "\n{}class {class} extends tw.Table {{",
@@ -70,7 +70,7 @@ impl Generator<'_> {
                 "tw.getTagged(this, {name}, {slot}, {tag_size}, (r, o, place, tag) => {value}{required})"
             );
         }
-        let mut value = self.load(field, "o", Tables::Opened);
+        let mut value = self.load(field, "o", TableAccess::Opened);
         let mut absent = self.unset(field);
         if field.is_repeated() {
             let (size, header) = (self.mapping.inline_size(&field.kind).0, length_size(field));

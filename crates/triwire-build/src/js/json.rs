@@ -4,7 +4,7 @@ use triwire_schema::mapping::{Bare, Count, Field, Form, Kind, Message, Presence,
 
 use super::objects::is_filled;
 use super::spelling::{property, quoted, scalar_name};
-use super::{Generator, has_codecs, is_struct};
+use super::{Generator, has_codecs};
 use crate::code::{Code, put};
 
 impl Generator<'_> {
@@ -15,7 +15,7 @@ impl Generator<'_> {
 
     pub(super) fn enum_shape(&self, code: &mut Code, index: usize) {
         let (declared, id) = (&self.mapping.enums[index], &self.names.enums[index]);
-        let (name, integer) = (&declared.full_name, scalar_name(self.model.enums[index].underlying));
+        let (name, integer) = (&declared.full_name, scalar_name(declared.scalar));
         let traits = [
             ("closed", declared.closed),
             ("flags", declared.bit_flags),
@@ -51,7 +51,7 @@ impl Generator<'_> {
             Some(Bare::Collection) => put!(code, "bare: \"collection\","),
             Some(Bare::Choice) => put!(code, "bare: \"choice\","),
             Some(Bare::FlexBuffer) => put!(code, "bare: \"flexBuffer\","),
-            None if matches!(message.form, Form::Union { .. }) => put!(code, "tags: tags${id},"),
+            None if message.is_union() => put!(code, "tags: tags${id},"),
             None => {}
         }
         put!(code, "fields: () => [");
@@ -78,8 +78,8 @@ impl Generator<'_> {
         parts.extend(
             (field.name != name && field.name != json).then(|| format!("alias: {}", quoted(&field.name))),
         );
-        match (field.count, self.entry(field)) {
-            (Count::Map, [key, value]) => {
+        match self.mapping.entry(field) {
+            Some([key, value]) => {
                 parts.push(format!(
                     "type: {}, key: {}",
                     self.json_type(&value.kind),
@@ -97,9 +97,9 @@ impl Generator<'_> {
             _ => {}
         }
         parts.extend(
-            (field.presence == Presence::Required && !is_struct(message)).then(|| "required: true".into()),
+            (field.presence == Presence::Required && !message.is_struct()).then(|| "required: true".into()),
         );
-        parts.extend(field.oneof.map(|oneof| format!("oneof: {}", quoted(&message.oneofs[oneof]))));
+        parts.extend(field.oneof.map(|oneof| format!("oneof: {}", quoted(&message.oneofs[oneof].name))));
         parts.extend(
             field.number.filter(|_| message.bare == Some(Bare::Choice)).map(|it| format!("number: {it}")),
         );
@@ -127,7 +127,7 @@ fn form(message: &Message) -> Option<&'static str> {
         Some(WellKnown::Timestamp) => "timestamp",
         Some(WellKnown::Value) => "value",
         Some(WellKnown::Transparent) => "transparent",
-        None if is_struct(message) => "struct",
+        None if message.is_struct() => "struct",
         None => return None,
     })
 }

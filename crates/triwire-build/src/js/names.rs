@@ -8,12 +8,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use triwire_schema::mapping::{Form, Mapping};
-use triwire_schema::model::{FileId, Item, Model, Scope};
-use triwire_schema::origins::{Origins, declared};
+use triwire_schema::mapping::names::{Namespace, Variants, is_among};
+use triwire_schema::mapping::{Definition, Form, Mapping, Message};
 
+use super::has_codecs;
 use super::objects::is_filled;
-use super::{has_codecs, is_struct};
 
 /// The words that JavaScript or TypeScript keeps, and the globals that generated code uses.
 const RESERVED: &str = "abstract any arguments as asserts await bigint boolean break case catch class const continue \
@@ -22,10 +21,12 @@ const RESERVED: &str = "abstract any arguments as asserts await bigint boolean b
     public readonly return static string super switch symbol then this throw true try type typeof undefined unique \
     unknown var void while with yield Array ArrayBuffer Infinity Math NaN Object Uint8Array globalThis tw";
 
+const VARIANTS: Variants = Variants(|name, attempt| name.to_owned() + &"$".repeat(attempt));
+
 /// What follows a type's own name in those of its exports.
 const SUFFIXES: [&str; 6] = ["Init", "Protobuf", "FlatBuffers", "Json", "Table", "Defaults"];
 
-pub struct Names {
+pub struct JsNames {
     /// By their positions in the mapping.
     pub types: Vec<TypeNames>,
     pub enums: Vec<String>,
@@ -42,54 +43,56 @@ pub struct TypeNames {
     pub defaults: String,
 }
 
-/// A type or an enum that wants a name. Within a file, the least gets it.
+/// A type or an enum that wants a name. Within a file, the claim that sorts first gets it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Claim<'a> {
     has_suffix: bool,
     full_name: &'a str,
-    /// Among the types and then the enums.
+    /// The position among the types, which the enums follow.
     at: usize,
-    file: FileId,
+    file: usize,
 }
 
-impl Names {
-    pub fn new(model: &Model, mapping: &Mapping, origins: &Origins) -> Self {
+impl JsNames {
+    pub fn new(mapping: &Mapping) -> Self {
         let types = mapping.messages.len();
-        let enums = model.enums.iter().map(|declared| (&declared.item, &declared.scope));
-        let all: Vec<_> = (0..types).map(|ty| declared(model, ty)).chain(enums).collect();
+        let enums = (0..mapping.enums.len()).map(Definition::Enum);
+        let all: Vec<_> = (0..types).map(Definition::Message).chain(enums).collect();
+        let full_name = |at: usize| mapping.full_name(all[at]);
         let is_entry = |at: usize| at < types && mapping.messages[at].form == Form::MapEntry;
-        let short: Vec<_> = all.iter().map(|&it| short_name(model, it)).collect();
+        let short: Vec<_> = all.iter().map(|&it| mapping.split_name(it).1.replace('.', "_")).collect();
         let mut order: Vec<_> = (0..all.len()).collect();
-        order.sort_by_key(|&at| (is_entry(at), &all[at].1.full_name));
+        order.sort_by_key(|&at| (is_entry(at), full_name(at)));
 
         let mut claims = HashMap::<_, Vec<_>>::new();
         for &at in order.iter().filter(|&&at| !is_entry(at)) {
-            let Scope { full_name, file, .. } = all[at].1;
-            let suffixes = SUFFIXES.into_iter().filter(|it| at < types && exports(mapping, origins, at, it));
+            let (full_name, file) = (full_name(at), mapping.scope(all[at]).file);
+            let suffixes = SUFFIXES.into_iter().filter(|it| at < types && exports(&mapping.messages[at], it));
             for suffix in suffixes.chain([""]) {
-                let claim = Claim { has_suffix: !suffix.is_empty(), full_name, at, file: *file };
+                let claim = Claim { has_suffix: !suffix.is_empty(), full_name, at, file };
                 claims.entry(format!("{}{suffix}", short[at])).or_default().push(claim);
             }
         }
-        let seen: Vec<_> = model.inputs.iter().map(|&input| (input, with_imports(model, input))).collect();
+        let seen: Vec<_> =
+            mapping.inputs.iter().map(|&input| (input, with_imports(mapping, input))).collect();
         let owns =
             |at: usize, name: &str| claims.get(name).and_then(|claims| owner(claims, &seen)) == Some(at);
-        let long = |at: usize| all[at].1.full_name.replace('.', "_");
+        let long = |at: usize| full_name(at).replace('.', "_");
         let mut wanted = HashMap::<_, usize>::new();
         (0..all.len()).for_each(|at| *wanted.entry(long(at)).or_default() += 1);
 
-        let mut taken = Taken(RESERVED.split(' ').map(String::from).chain(claims.keys().cloned()).collect());
+        let mut taken = Namespace::new(VARIANTS).reserving(RESERVED.split(' ')).reserving(claims.keys());
         let mut name = |at: usize, name: String| {
-            let is_free = owns(at, &name) && !RESERVED.split(' ').any(|word| word == name);
-            if is_free { name } else { taken.claim(name) }
+            let is_free = owns(at, &name) && !is_among(RESERVED, &name);
+            if is_free { name } else { taken.claim(&name) }
         };
         let mut names = vec![TypeNames::default(); all.len()];
         for &at in &order {
             let stem = match long(at) {
                 _ if owns(at, &short[at]) => short[at].clone(),
                 long if wanted[&long] == 1 => long,
-                // A private name has only one `$` in such a place.
-                _ => all[at].1.full_name.replace('.', "$$"),
+                // Two `$` keep this apart from private names, which have only one between words.
+                _ => full_name(at).replace('.', "$$"),
             };
             let value = name(at, stem.clone());
             let [init, protobuf, flatbuffers, json, table, defaults] = SUFFIXES
@@ -101,20 +104,21 @@ impl Names {
     }
 }
 
-fn exports(mapping: &Mapping, origins: &Origins, ty: usize, suffix: &str) -> bool {
-    let message = &mapping.messages[ty];
+fn exports(message: &Message, suffix: &str) -> bool {
     match suffix {
         "Protobuf" | "Json" => has_codecs(message),
         "FlatBuffers" => message.is_table(),
-        "Table" => !is_struct(message),
-        "Defaults" => (message.fields.iter().zip(origins.fields(ty)))
-            .any(|(field, (_, default))| default.is_some() && !is_filled(message, field)),
+        "Table" => !message.is_struct(),
+        "Defaults" => {
+            message.fields.iter().any(|field| field.default.is_some() && !is_filled(message, field))
+        }
         _ => true,
     }
 }
 
-/// Whom all the given files that know a name mean by it. Each means its own, or else that of the one import that has it.
-fn owner(claims: &[Claim], inputs: &[(FileId, HashSet<FileId>)]) -> Option<usize> {
+/// The type that a name belongs to, if all the given files that know the name agree on it. A file means its own
+/// type by the name, or else that of the one import that has such a type.
+fn owner(claims: &[Claim], inputs: &[(usize, HashSet<usize>)]) -> Option<usize> {
     if let [only] = claims {
         return Some(only.at);
     }
@@ -133,26 +137,10 @@ fn owner(claims: &[Claim], inputs: &[(FileId, HashSet<FileId>)]) -> Option<usize
     if meant.len() == 1 { meant.into_iter().next()? } else { None }
 }
 
-fn with_imports(model: &Model, file: FileId) -> HashSet<FileId> {
+fn with_imports(mapping: &Mapping, file: usize) -> HashSet<usize> {
     let (mut found, mut pending) = (HashSet::from([file]), vec![file]);
     while let Some(file) = pending.pop() {
-        pending.extend(model[file].imports.iter().map(|import| import.file).filter(|&it| found.insert(it)));
+        pending.extend(mapping.files[file].imports.iter().copied().filter(|&it| found.insert(it)));
     }
     found
-}
-
-fn short_name(model: &Model, (item, scope): (&Item, &Scope)) -> String {
-    let outer = std::iter::successors(scope.parent, |&parent| model[parent].scope.parent);
-    outer.fold(item.name.clone(), |name, parent| format!("{}_{name}", model[parent].item.name))
-}
-
-struct Taken(HashSet<String>);
-
-impl Taken {
-    fn claim(&mut self, mut name: String) -> String {
-        while !self.0.insert(name.clone()) {
-            name.push('$');
-        }
-        name
-    }
 }

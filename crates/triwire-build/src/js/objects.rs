@@ -2,32 +2,30 @@
 
 use std::collections::BTreeSet;
 
-use triwire_schema::mapping::{Count, Field, Form, Kind, Message, Number, Place, Presence, Scalar};
-use triwire_schema::model::Constant;
+use triwire_schema::mapping::{Constant, Count, Field, Form, Kind, Message, Number, Place, Presence, Scalar};
 
+use super::Generator;
 use super::spelling::{
     is_64_bit, is_inherited, key, literal, member, property, quoted, scalar_name, small_range,
 };
-use super::{Generator, is_struct};
 use crate::code::{Code, put};
 
 /// Whether a reader gives the field a value when the input has none.
 pub fn is_filled(message: &Message, field: &Field) -> bool {
-    is_struct(message) || field.presence == Presence::Implicit
+    message.is_struct() || field.presence == Presence::Implicit
 }
 
 impl Generator<'_> {
     pub(super) fn enumeration(&self, code: &mut Code, index: usize) {
         let (declared, name) = (&self.mapping.enums[index], &self.names.enums[index]);
-        let scalar = self.model.enums[index].underlying;
         put!(code, "\nexport const {name} = /*#__PURE__*/ Object.freeze({{");
-        for (value, word) in &declared.values {
-            put!(code, "{}: {},", key(value), literal(scalar, *word));
+        for value in &declared.values {
+            put!(code, "{}: {},", key(value.name()), literal(declared.scalar, value.word));
         }
         put!(code, "}});");
         if declared.closed {
             let mut runs: Vec<(i64, i64)> = Vec::new();
-            for number in declared.values.iter().map(|value| value.1 as i64).collect::<BTreeSet<_>>() {
+            for number in declared.values.iter().map(|value| value.word as i64).collect::<BTreeSet<_>>() {
                 match runs.last_mut() {
                     Some((_, last)) if *last + 1 == number => *last = number,
                     _ => runs.push((number, number)),
@@ -136,17 +134,13 @@ impl Generator<'_> {
     /// The fields that stay `undefined` when they are absent but declare a default, and that default.
     pub(super) fn declared_defaults(&self, ty: usize) -> Vec<(&Field, String)> {
         let message = &self.mapping.messages[ty];
-        let defaults = message
-            .fields
-            .iter()
-            .zip(self.origins.fields(ty))
-            .filter(|(field, _)| !is_filled(message, field));
+        let absent = message.fields.iter().filter(|field| !is_filled(message, field));
         let value = |field: &Field, default: &Constant| match (default, &field.kind) {
             (Constant::Text(text), Kind::String { .. }) => quoted(&String::from_utf8_lossy(text)),
             (Constant::Text(bytes), _) => format!("/*#__PURE__*/ new Uint8Array({bytes:?})"),
             _ => self.unset(field),
         };
-        defaults.filter_map(|(field, (_, default))| Some((field, value(field, default?)))).collect()
+        absent.filter_map(|field| Some((field, value(field, field.default.as_ref()?)))).collect()
     }
 
     /// What `tw.compare` takes as the key in a field of `object`, which has not been checked.
@@ -204,17 +198,12 @@ impl Generator<'_> {
 
     /// The sorted entries of the map `v`.
     fn entries(&self, map: &Field) -> String {
-        let key = match self.entry(map)[0].kind {
-            Kind::Number(Number { scalar: Scalar::Bool, .. }) => "bool",
-            Kind::Number(_) => "integer",
+        let key = match self.mapping.entry(map).map(|[key, _]| &key.kind) {
+            Some(Kind::Number(Number { scalar: Scalar::Bool, .. })) => "bool",
+            Some(Kind::Number(_)) => "integer",
             _ => "string",
         };
         format!("tw.sortedEntries(v, {key:?})")
-    }
-
-    /// The key and the value of a map.
-    pub(super) fn entry(&self, map: &Field) -> &[Field] {
-        map.message().map_or(&[], |entry| &self.mapping.messages[entry].fields)
     }
 }
 

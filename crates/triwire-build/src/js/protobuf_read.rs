@@ -1,26 +1,25 @@
 //! The function that reads a type from Protobuf. Given an earlier value, it merges into that.
 
 use triwire::internal::protobuf::tag;
-use triwire::internal::protobuf::wire::{END_GROUP, FIXED32, FIXED64, LENGTH, START_GROUP, VARINT};
-use triwire_schema::mapping::{Count, Field, Form, Kind, Number, Presence};
+use triwire::internal::protobuf::wire::{END_GROUP, LENGTH, START_GROUP, VARINT};
+use triwire_schema::mapping::{Count, Field, Form, Kind, Number, Presence, protobuf_type};
 
 use super::objects::is_filled;
-use super::protobuf_write::{proto_type, wire_type};
 use super::spelling::{entering, member, property, quoted, small_range};
-use super::{Fields, Generator, variables, with_path};
+use super::{FieldSet, Generator, variables, with_path};
 use crate::code::{Code, put};
 
 /// The function that is being written.
 #[derive(Clone, Copy)]
-struct Reading {
+struct ReadFunction {
     ty: usize,
-    fields: Fields,
+    fields: FieldSet,
 }
 
 impl Generator<'_> {
-    pub(super) fn protobuf_reader(&self, code: &mut Code, ty: usize, fields: Fields) {
-        let (message, id, reading) = (&self.mapping.messages[ty], self.id(ty), Reading { ty, fields });
-        let is_group = fields == Fields::All && self.groups.contains(&ty);
+    pub(super) fn protobuf_reader(&self, code: &mut Code, ty: usize, fields: FieldSet) {
+        let (message, id, function) = (&self.mapping.messages[ty], self.id(ty), ReadFunction { ty, fields });
+        let is_group = fields == FieldSet::All && self.groups.contains(&ty);
         let arrays = || message.fields.iter().filter_map(|field| Some((field, fixed_length(field)?)));
         put!(
             code,
@@ -42,13 +41,13 @@ impl Generator<'_> {
             for field in fields.of(message) {
                 // An item of a MessageSet may have a number that no tag can hold.
                 let number = field.number.filter(|&number| number < 1 << 29);
-                number.into_iter().for_each(|number| self.cases(code, reading, field, number));
+                number.into_iter().for_each(|number| self.cases(code, function, field, number));
             }
             put!(code, "default: {{");
             if is_group {
                 put!(code, "if (tag === closing) {{\nclosing = undefined;\nbreak fields;\n}}");
             }
-            self.unknown_field(code, reading);
+            self.unknown_field(code, function);
             put!(code, "}}\n}}\n}}\nr.finish(end);");
             if is_group {
                 put!(code, "if (closing !== undefined) throw r.unclosed(closing);");
@@ -63,14 +62,14 @@ impl Generator<'_> {
         put!(code, "return m;\n}}");
     }
 
-    fn cases(&self, code: &mut Code, reading: Reading, field: &Field, number: u32) {
-        let (message, entering) = (&self.mapping.messages[reading.ty], entering(field));
+    fn cases(&self, code: &mut Code, function: ReadFunction, field: &Field, number: u32) {
+        let (message, entering) = (&self.mapping.messages[function.ty], entering(field));
         let (place, list) = match fixed_length(field) {
             Some(_) => (replacement(field), format!("({} ??= [])", replacement(field))),
-            None => (member("m", field), self.collection(reading.ty, field)),
+            None => (member("m", field), self.collection(function.ty, field)),
         };
         let unknown = format!(" else r.keepNumber(m, {}, v);", tag(number, VARINT));
-        // It is for the map to decide what becomes of an entry.
+        // An entry takes any number, since the map keeps the whole entry as unknown if the enum lacks it.
         let closed = self.closed(&field.kind).filter(|_| message.form != Form::MapEntry);
         let accept = |value: String, store: &dyn Fn(&str) -> String| match &closed {
             Some(is_declared) => format!("if ({is_declared}((v = {value}))) {{ {} }}{unknown}", store("v")),
@@ -80,11 +79,11 @@ impl Generator<'_> {
         let statements = match field.count {
             Count::One => {
                 let value = self.value(field, number, &member("m", field));
-                accept(value, &|value| self.set(reading, field, value))
+                accept(value, &|value| self.set(function, field, value))
             }
             Count::Map => {
                 let (entry, set) = (self.value(field, number, ""), format!("r.setEntry(m, {list}, v);"));
-                match self.closed(&self.entry(field)[1].kind) {
+                match self.closed_values(field) {
                     Some(is_declared) => {
                         format!("v = {entry}; if ({is_declared}(v.value)) {set} else r.keep(m, start);")
                     }
@@ -93,9 +92,9 @@ impl Generator<'_> {
             }
             _ => format!("i = r.next({list}); {}", accept(self.value(field, number, ""), &push)),
         };
-        put!(code, "case {}: {entering} {statements} break;", tag(number, wire_type(&field.kind)));
+        put!(code, "case {}: {entering} {statements} break;", tag(number, field.kind.wire_type()));
         let (Kind::Number(kind), true) = (&field.kind, field.is_repeated()) else { return };
-        let ty = proto_type(*kind);
+        let ty = protobuf_type(kind.scalar, kind.encoding);
         if matches!(ty, "int32" | "uint32" | "int64" | "uint64")
             && kind.scalar.size() >= 4
             && closed.is_none()
@@ -106,11 +105,7 @@ impl Generator<'_> {
                 tag(number, LENGTH)
             );
         } else {
-            let size = match wire_type(&field.kind) {
-                FIXED32 => 4,
-                FIXED64 => 8,
-                _ => 0,
-            };
+            let size = field.kind.fixed_width().unwrap_or(0);
             put!(
                 code,
                 "case {}: {{
@@ -128,12 +123,12 @@ impl Generator<'_> {
         }
     }
 
-    fn set(&self, reading: Reading, field: &Field, value: &str) -> String {
+    fn set(&self, function: ReadFunction, field: &Field, value: &str) -> String {
         let assignment = format!("{} = {value};", member("m", field));
         match field.oneof {
             // In a FlatBuffer, a second member is an error and does not replace the first.
-            Some(oneof) if reading.fields == Fields::All => {
-                let (id, name) = (self.id(reading.ty), quoted(property(field)));
+            Some(oneof) if function.fields == FieldSet::All => {
+                let (id, name) = (self.id(function.ty), quoted(property(field)));
                 format!("has{oneof} = tw.choose(has{oneof}, m, members{oneof}${id}, {name}); {assignment}")
             }
             _ => assignment,
@@ -160,13 +155,13 @@ impl Generator<'_> {
         }
     }
 
-    fn unknown_field(&self, code: &mut Code, Reading { ty, fields }: Reading) {
+    fn unknown_field(&self, code: &mut Code, ReadFunction { ty, fields }: ReadFunction) {
         let message = &self.mapping.messages[ty];
-        if fields == Fields::Overflow {
+        if fields == FieldSet::Overflow {
             put!(code, "r.checkOverflow(tag, start);");
         }
         put!(code, "r.skip(tag, start, end, depth);");
-        if message.form == Form::MessageSet && fields == Fields::All {
+        if message.form == Form::MessageSet && fields == FieldSet::All {
             put!(
                 code,
                 "const after = r.pos, [number, length] = tag === {} ? r.item(start) : [0, 0];",
@@ -190,7 +185,7 @@ impl Generator<'_> {
         put!(code, "r.keep(m, start);");
     }
 
-    /// What becomes of a field that may not stay absent.
+    /// Fills in or reports a field that may not stay absent.
     fn complete(&self, code: &mut Code, ty: usize, field: &Field) {
         let (message, member) = (&self.mapping.messages[ty], member("m", field));
         match (field.message(), self.form(&field.kind)) {
@@ -213,8 +208,10 @@ impl Generator<'_> {
 }
 
 fn read_number(number: Number) -> String {
-    small_range(number.scalar)
-        .map_or_else(|| format!("r.{}()", proto_type(number)), |range| format!("r.small({range})"))
+    small_range(number.scalar).map_or_else(
+        || format!("r.{}()", protobuf_type(number.scalar, number.encoding)),
+        |range| format!("r.small({range})"),
+    )
 }
 
 fn fixed_length(field: &Field) -> Option<u16> {

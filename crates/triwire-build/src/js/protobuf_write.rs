@@ -1,51 +1,23 @@
 //! The function that writes a type as Protobuf.
 
 use triwire::internal::protobuf::tag;
-use triwire::internal::protobuf::wire::{END_GROUP, FIXED32, FIXED64, LENGTH, START_GROUP, VARINT};
-use triwire_schema::mapping::{Count, Field, Form, IntegerEncoding, Kind, Number, Presence, Scalar};
+use triwire::internal::protobuf::wire::{END_GROUP, LENGTH, START_GROUP, VARINT};
+use triwire_schema::mapping::{Count, Field, Form, Kind, Number, Presence, Scalar, protobuf_type};
 
 use super::spelling::{UNKNOWN, small_range};
 use super::writing::{Check, Stored};
-use super::{Fields, Generator, is_struct, variables, with_path};
+use super::{FieldSet, Generator, variables, with_path};
 use crate::code::{Code, put};
 
-/// That of a value, or of an element that is not packed.
-pub fn wire_type(kind: &Kind) -> u32 {
-    match *kind {
-        Kind::Number(Number { scalar, encoding, .. }) => match (scalar, encoding) {
-            (Scalar::F32, _) | (Scalar::I32 | Scalar::U32, IntegerEncoding::Fixed) => FIXED32,
-            (Scalar::F64, _) | (Scalar::I64 | Scalar::U64, IntegerEncoding::Fixed) => FIXED64,
-            _ => VARINT,
-        },
-        Kind::Message { group: true, .. } => START_GROUP,
-        _ => LENGTH,
-    }
-}
-
-/// The type as a `.proto` spells it, by which the runtime names its functions.
-pub fn proto_type(number: Number) -> &'static str {
-    let (wide, signed) = (number.scalar.size() == 8, number.scalar.is_signed());
-    let [narrow_name, wide_name] = match (number.scalar, number.encoding) {
-        (Scalar::Bool, _) => return "bool",
-        (Scalar::F32 | Scalar::F64, _) => ["float", "double"],
-        (_, IntegerEncoding::ZigZag) => ["sint32", "sint64"],
-        (_, IntegerEncoding::Fixed) if signed => ["sfixed32", "sfixed64"],
-        (_, IntegerEncoding::Fixed) => ["fixed32", "fixed64"],
-        _ if signed => ["int32", "int64"],
-        _ => ["uint32", "uint64"],
-    };
-    if wide { wide_name } else { narrow_name }
-}
-
 impl Generator<'_> {
-    pub(super) fn protobuf_writer(&self, code: &mut Code, ty: usize, fields: Fields) {
+    pub(super) fn protobuf_writer(&self, code: &mut Code, ty: usize, fields: FieldSet) {
         let (message, id) = (&self.mapping.messages[ty], self.id(ty));
         put!(code, "\nfunction write{}${id}(p, m, depth) {{", fields.word());
-        if fields == Fields::All {
+        if fields == FieldSet::All {
             put!(code, "{}\ntw.enterMessage(depth);", self.checking(ty, Check::Message, "m"));
             self.check_split_oneofs(code, ty);
         }
-        if matches!(message.form, Form::Union { .. }) {
+        if message.is_union() {
             put!(code, "tw.tagOf(m, tags${id});");
         }
         variables(code, message, ", mark", "false");
@@ -54,20 +26,20 @@ impl Generator<'_> {
                 let stored = match field.count {
                     Count::Exactly(_) => Stored::Always,
                     _ if message.form == Form::MapEntry => Stored::Always,
-                    _ if is_struct(message) && field.message().is_some() => Stored::Always,
-                    Count::One if field.presence != Presence::Implicit && !is_struct(message) => {
+                    _ if message.is_struct() && field.message().is_some() => Stored::Always,
+                    Count::One if field.presence != Presence::Implicit && !message.is_struct() => {
                         Stored::IfGiven
                     }
                     _ => Stored::IfItDiffers,
                 };
-                let is_item = message.form == Form::MessageSet && fields == Fields::All;
+                let is_item = message.form == Form::MessageSet && fields == FieldSet::All;
                 self.taking(code, ty, field, stored, Check::Message, |code| match field.number {
                     None => put!(code, "throw tw.noNumber();"),
                     Some(number) if is_item => self.put_item(code, field, number),
                     Some(number) => self.put_field(code, field, number),
                 });
             }
-            if fields == Fields::All && message.form != Form::MapEntry {
+            if fields == FieldSet::All && message.form != Form::MapEntry {
                 put!(code, "at = {UNKNOWN:?};\nif ((v = m.{UNKNOWN}) != null) p = tw.putUnknown(p, v);");
             }
         });
@@ -97,7 +69,7 @@ impl Generator<'_> {
     }
 
     fn put_value(&self, kind: &Kind, number: u32, value: &str) -> String {
-        let opening = tag(number, wire_type(kind));
+        let opening = tag(number, kind.wire_type());
         match *kind {
             Kind::Number(kind) => self.put_number(kind, opening, value),
             Kind::String { .. } => format!("p = tw.putString(p, {opening}, {value});"),
@@ -121,7 +93,7 @@ impl Generator<'_> {
         let is_narrower =
             small_range(number.scalar).is_some() || self.closed(&Kind::Number(number)).is_some();
         let value = if is_narrower { self.checked(number, value) } else { value.into() };
-        let (first, rest) = proto_type(number).split_at(1);
+        let (first, rest) = protobuf_type(number.scalar, number.encoding).split_at(1);
         format!("p = tw.put{}{rest}(p, {tag}, {value});", first.to_uppercase())
     }
 

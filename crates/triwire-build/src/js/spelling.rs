@@ -1,5 +1,6 @@
 //! JavaScript for names, numbers and strings.
 
+use triwire_schema::mapping::names::is_among;
 use triwire_schema::mapping::{Field, Scalar, Style};
 
 /// The property that holds what the input had and the schema lacks.
@@ -17,7 +18,7 @@ pub fn property(field: &Field) -> &str {
 }
 
 pub fn is_inherited(name: &str) -> bool {
-    INHERITED.split(' ').any(|inherited| inherited == name)
+    is_among(INHERITED, name)
 }
 
 /// Whether TypeScript too knows that every object has it.

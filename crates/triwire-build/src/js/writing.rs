@@ -3,7 +3,7 @@
 use triwire_schema::mapping::{Count, Field, Form, Presence};
 
 use super::spelling::{entering, given, property, quoted};
-use super::{Fields, Generator, is_struct};
+use super::{FieldSet, Generator};
 use crate::code::{Code, put};
 
 /// When a field is written.
@@ -68,7 +68,7 @@ impl Generator<'_> {
         }
     }
 
-    /// It gives whether unknown fields will be written.
+    /// The call that checks an object, and returns whether unknown fields will be written.
     fn check_call(&self, ty: usize, check: Check, object: &str) -> String {
         let function = match check {
             Check::Message => "checkMessage",
@@ -92,7 +92,7 @@ impl Generator<'_> {
         put!(code, "{}", entering(field));
         let mut tests = Vec::new();
         match field.presence {
-            Presence::Required if !is_struct(message) => {
+            Presence::Required if !message.is_struct() => {
                 put!(code, "if ((v = {}) == null) throw tw.missing();", given(field));
                 if let (Some(Form::Union { .. }), Some(union), Count::One) =
                     (self.form(&field.kind), field.message(), field.count)
@@ -113,7 +113,7 @@ impl Generator<'_> {
             false => put!(code, "if ({}) {{", tests.join(" && ")),
         }
         if let Some(oneof) = field.oneof.filter(|&oneof| !self.is_split(ty, oneof)) {
-            put!(code, "has{oneof} = tw.onlyMember(has{oneof}, {});", quoted(&message.oneofs[oneof]));
+            put!(code, "has{oneof} = tw.onlyMember(has{oneof}, {});", quoted(&message.oneofs[oneof].name));
         }
         match field.count {
             Count::Exactly(len) => put!(code, "tw.fixedArray(v, {len});"),
@@ -126,13 +126,13 @@ impl Generator<'_> {
 
     /// Whether a FlatBuffer keeps a member of the oneof as Protobuf, so that no one function meets them all.
     pub(super) fn is_split(&self, ty: usize, oneof: usize) -> bool {
-        Fields::Overflow.of(&self.mapping.messages[ty]).any(|field| field.oneof == Some(oneof))
+        FieldSet::Overflow.of(&self.mapping.messages[ty]).any(|field| field.oneof == Some(oneof))
     }
 
     pub(super) fn check_split_oneofs(&self, code: &mut Code, ty: usize) {
         let oneofs = self.mapping.messages[ty].oneofs.iter().enumerate();
-        for (oneof, name) in oneofs.filter(|&(oneof, _)| self.is_split(ty, oneof)) {
-            put!(code, "tw.checkOneof(m, members{oneof}${}, {});", self.id(ty), quoted(name));
+        for (oneof, declared) in oneofs.filter(|&(oneof, _)| self.is_split(ty, oneof)) {
+            put!(code, "tw.checkOneof(m, members{oneof}${}, {});", self.id(ty), quoted(&declared.name));
         }
     }
 }

@@ -1,54 +1,57 @@
 //! The structs and enums that users work with: owned ones, and views.
 
-use triwire_schema::mapping::{Count, Kind};
-use triwire_schema::model::Constant;
+use triwire_schema::mapping::{Constant, Count, Kind};
 
-use super::catalog::Declaration;
-use super::record::{Field, Holder, Record, UNKNOWN};
+use super::catalog::RustType;
+use super::message::{Holder, RustField, RustMessage, UNKNOWN};
 use super::types::{Flavour, Spelling};
 use crate::code::{Code, put};
 
-/// Neither `Default` nor serde's traits are implemented for a longer one.
+/// Neither `Default` nor serde's traits are implemented for a longer array.
 const LONGEST_USUAL_ARRAY: u16 = 32;
 
-pub fn structure(code: &mut Code, spelling: Spelling, record: &Record, flavour: Flavour) {
-    let (generator, (name, lifetime)) = (spelling.generator, record.names.of(flavour));
-    let derives_default = record.fields.iter().all(|field| initial(spelling, field, flavour).is_none())
-        && !is_made_in_place(record);
+pub fn structure(code: &mut Code, spelling: Spelling, message: &RustMessage, flavour: Flavour) {
+    let (generator, (name, lifetime)) = (spelling.generator, message.names.of(flavour));
+    let derives_default = message.fields.iter().all(|field| initial(spelling, field, flavour).is_none())
+        && !is_made_in_place(message);
     let derives = [
         "Clone",
-        if flavour == Flavour::View || !record.is_table() { ", Copy" } else { "" },
+        if flavour == Flavour::View || !message.is_table() { ", Copy" } else { "" },
         if derives_default { ", Debug, Default, PartialEq" } else { ", Debug, PartialEq" },
     ];
-    head(code, spelling, record, flavour, &derives.concat());
-    if flavour == Flavour::Owned && record.is_table() {
-        generator.serde_attribute(code, &record.mapped.full_name, "default");
+    head(code, spelling, message, flavour, &derives.concat());
+    if flavour == Flavour::Owned && message.is_table() {
+        generator.serde_attribute(code, &message.mapped.full_name, "default");
     }
     put!(code, "pub struct {name}{lifetime} {{");
-    for member in members(record) {
+    for member in members(message) {
         match member.holder {
             Holder::Oneof(oneof) => {
-                code.docs(&generator.model.messages[record.index].oneofs[oneof].docs);
+                code.docs(&message.mapped.oneofs[oneof].docs);
                 if flavour == Flavour::Owned {
-                    generator.field_attributes(code, &record.mapped.full_name, &record.mapped.oneofs[oneof]);
+                    generator.field_attributes(
+                        code,
+                        &message.mapped.full_name,
+                        &message.mapped.oneofs[oneof].name,
+                    );
                 }
-                let ty = spelling.ty(Declaration::Oneof(record.index, oneof), flavour);
-                put!(code, "pub {}: {},", record.oneofs[oneof], spelling.optional(&ty));
+                let ty = spelling.ty(RustType::Oneof(message.index, oneof), flavour);
+                put!(code, "pub {}: {},", message.oneofs[oneof], spelling.optional(&ty));
             }
             _ => {
-                introduce(code, spelling, record, member, flavour);
+                introduce(code, spelling, message, member, flavour);
                 if matches!(member.mapped.count, Count::Exactly(len) if len > LONGEST_USUAL_ARRAY) {
-                    generator.serde_attribute(code, &record.mapped.full_name, "with = \"tw::long_array\"");
+                    generator.serde_attribute(code, &message.mapped.full_name, "with = \"tw::long_array\"");
                 }
                 put!(code, "pub {}: {},", member.name, spelling.held(member, flavour));
             }
         }
     }
-    if record.is_table() {
+    if message.is_table() {
         code.docs("The Protobuf fields that the schema lacks.");
         if flavour == Flavour::Owned {
-            generator.serde_attribute(code, &record.mapped.full_name, "skip");
-            let attributes = generator.config.unknown_attributes.covering(&record.mapped.full_name);
+            generator.serde_attribute(code, &message.mapped.full_name, "skip");
+            let attributes = generator.config.unknown_attributes.covering(&message.mapped.full_name);
             attributes.for_each(|(_, attribute)| code.verbatim(attribute));
         }
         put!(
@@ -59,50 +62,56 @@ pub fn structure(code: &mut Code, spelling: Spelling, record: &Record, flavour: 
     }
     code.lines("}\n");
     if !derives_default {
-        default(code, spelling, record, flavour);
+        default(code, spelling, message, flavour);
     }
-    getters(code, spelling, record, flavour);
+    getters(code, spelling, message, flavour);
 }
 
 /// The fields of the struct. The first member of each oneof stands for it.
-fn members<'r, 'a>(record: &'r Record<'a>) -> Vec<&'r Field<'a>> {
-    let mut is_new = vec![true; record.oneofs.len()];
-    let mut fields = record.declared();
+fn members<'r, 'a>(message: &'r RustMessage<'a>) -> Vec<&'r RustField<'a>> {
+    let mut is_new = vec![true; message.oneofs.len()];
+    let mut fields = message.declared();
     fields.retain(|field| {
         if let Holder::Oneof(oneof) = field.holder { std::mem::take(&mut is_new[oneof]) } else { true }
     });
     fields
 }
 
-fn head(code: &mut Code, spelling: Spelling, record: &Record, flavour: Flavour, derives: &str) {
+fn head(code: &mut Code, spelling: Spelling, message: &RustMessage, flavour: Flavour, derives: &str) {
     if flavour == Flavour::Owned {
-        spelling.generator.introduce(code, record.item);
-        spelling.generator.attributes(code, &record.mapped.full_name, derives, &["Default"]);
+        spelling.generator.introduce(code, &message.mapped.declared);
+        spelling.generator.attributes(code, &message.mapped.full_name, derives, &["Default"]);
     } else {
         let what =
             if flavour == Flavour::View { "that borrows from its Protobuf" } else { "in a FlatBuffer" };
-        put!(code, "/// A [`{}`] {what}.\n#[derive({derives})]", record.names.owned);
+        put!(code, "/// A [`{}`] {what}.\n#[derive({derives})]", message.names.owned);
     }
 }
 
-fn introduce(code: &mut Code, spelling: Spelling, record: &Record, field: &Field, flavour: Flavour) {
-    if field.is_extension() {
+fn introduce(
+    code: &mut Code,
+    spelling: Spelling,
+    message: &RustMessage,
+    field: &RustField,
+    flavour: Flavour,
+) {
+    if field.mapped.is_extension() {
         code.docs(&format!("The extension `{}`.", field.mapped.name.trim_matches(['[', ']'])));
     }
-    spelling.generator.introduce(code, field.item);
+    spelling.generator.introduce(code, &field.mapped.declared);
     if flavour == Flavour::Owned {
-        spelling.generator.field_attributes(code, &record.mapped.full_name, &field.item.name);
+        spelling.generator.field_attributes(code, &message.mapped.full_name, &field.mapped.declared.name);
     }
 }
 
 /// The value that a field starts with, unless a derive would give it that.
-fn initial(spelling: Spelling, field: &Field, flavour: Flavour) -> Option<String> {
+fn initial(spelling: Spelling, field: &RustField, flavour: Flavour) -> Option<String> {
     match (&field.mapped.kind, field.mapped.count) {
         _ if field.holder != Holder::Plain => None,
         (_, Count::Exactly(len)) => {
             (len > LONGEST_USUAL_ARRAY).then(|| format!("[{}::default(); {len}]", spelling.common("Default")))
         }
-        _ if field.default == Some(&Constant::EmptyVector) => None,
+        _ if field.mapped.default == Some(Constant::EmptyVector) => None,
         (Kind::Number(number), _)
             if number.default == 0
                 && number.enumeration.is_none_or(|index| !spelling.generator.mapping.enums[index].closed) =>
@@ -121,48 +130,48 @@ fn initial(spelling: Spelling, field: &Field, flavour: Flavour) -> Option<String
 
 /// Unless a small type's `default` is always inlined, the compiler makes its zeros on the stack. Reading them back for
 /// each element of a list stalls the processor.
-fn is_made_in_place(record: &Record) -> bool {
-    (1..=16).contains(&record.fields.len())
+fn is_made_in_place(message: &RustMessage) -> bool {
+    (1..=16).contains(&message.fields.len())
 }
 
-fn default(code: &mut Code, spelling: Spelling, record: &Record, flavour: Flavour) {
-    let (default, (name, lifetime)) = (spelling.common("Default"), record.names.of(flavour));
+fn default(code: &mut Code, spelling: Spelling, message: &RustMessage, flavour: Flavour) {
+    let (default, (name, lifetime)) = (spelling.common("Default"), message.names.of(flavour));
     put!(
         code,
         "impl {default} for {name}{} {{\n#[inline{}]\nfn default() -> Self {{\nSelf {{",
         lifetime.replace("'a", "'_"),
-        if is_made_in_place(record) { "(always)" } else { "" }
+        if is_made_in_place(message) { "(always)" } else { "" }
     );
-    for member in members(record) {
+    for member in members(message) {
         let name =
-            if let Holder::Oneof(oneof) = member.holder { &record.oneofs[oneof] } else { &member.name };
+            if let Holder::Oneof(oneof) = member.holder { &message.oneofs[oneof] } else { &member.name };
         put!(
             code,
             "{name}: {},",
             initial(spelling, member, flavour).unwrap_or(format!("{default}::default()"))
         );
     }
-    if record.is_table() {
+    if message.is_table() {
         put!(code, "{UNKNOWN}: {default}::default(),");
     }
     code.lines("}\n}\n}\n");
 }
 
 /// A method for each field that may be unset and has a default in the schema.
-fn getters(code: &mut Code, spelling: Spelling, record: &Record, flavour: Flavour) {
-    let fields = record.declared().into_iter().filter(|field| field.holder != Holder::Plain);
+fn getters(code: &mut Code, spelling: Spelling, message: &RustMessage, flavour: Flavour) {
+    let fields = message.declared().into_iter().filter(|field| field.holder != Holder::Plain);
     let fields: Vec<_> =
         fields.filter_map(|field| Some((field, spelling.declared_default(field)?))).collect();
     if fields.is_empty() {
         return;
     }
-    let (name, lifetime) = record.names.of(flavour);
+    let (name, lifetime) = message.names.of(flavour);
     put!(code, "impl{lifetime} {name}{lifetime} {{");
     for (field, default) in fields {
         let is_copied = matches!(field.mapped.kind, Kind::Number(_)) && !field.mapped.is_repeated();
         let is_lent = flavour == Flavour::Owned && !is_copied;
         let value = match field.holder {
-            Holder::Oneof(_) => super::visitors::variant(spelling, record, field, flavour, "variant", "&"),
+            Holder::Oneof(_) => super::visitors::variant(spelling, message, field, flavour, "variant", "&"),
             _ => format!("self.{}.as_ref()", field.name),
         };
         let ty = match spelling.value(field, Flavour::View) {
@@ -173,7 +182,10 @@ fn getters(code: &mut Code, spelling: Spelling, record: &Record, flavour: Flavou
             ty => ty,
         };
         code.gap();
-        code.verbatim(&format!("/// `{}`, or the schema's default if it is unset.", field.item.name));
+        code.verbatim(&format!(
+            "/// `{}`, or the schema's default if it is unset.",
+            field.mapped.declared.name
+        ));
         put!(code, "#[inline]\npub fn {}(&self) -> {ty} {{", field.getter);
         code.verbatim(&format!(
             "{value}.map_or({default}, |value| {})",
@@ -184,35 +196,35 @@ fn getters(code: &mut Code, spelling: Spelling, record: &Record, flavour: Flavou
     code.lines("}\n");
 }
 
-pub fn union(code: &mut Code, spelling: Spelling, record: &Record, flavour: Flavour) {
-    let is_copy = flavour != Flavour::Owned || record.names.borrowed.is_none();
+pub fn union(code: &mut Code, spelling: Spelling, message: &RustMessage, flavour: Flavour) {
+    let is_copy = flavour != Flavour::Owned || message.names.borrowed.is_none();
     let derives = [
         "Clone",
         if is_copy { ", Copy" } else { "" },
         ", Debug, Default",
         if flavour == Flavour::Table { "" } else { ", PartialEq" },
     ];
-    head(code, spelling, record, flavour, &derives.concat());
-    let (name, lifetime) = record.names.of(flavour);
+    head(code, spelling, message, flavour, &derives.concat());
+    let (name, lifetime) = message.names.of(flavour);
     put!(
         code,
         "pub enum {name}{lifetime} {{\n/// No member, or one that the schema lacks.\n#[default]\nNone,"
     );
-    variants(code, spelling, record, 0, flavour);
+    variants(code, spelling, message, 0, flavour);
 }
 
-pub fn oneof(code: &mut Code, spelling: Spelling, record: &Record, index: usize, flavour: Flavour) {
-    let (generator, names) = (spelling.generator, &spelling.generator.catalog.oneofs[record.index][index]);
+pub fn oneof(code: &mut Code, spelling: Spelling, message: &RustMessage, index: usize, flavour: Flavour) {
+    let (generator, names) = (spelling.generator, &spelling.generator.catalog.oneofs[message.index][index]);
     let derives = if flavour == Flavour::View || names.borrowed.is_none() {
         "Clone, Copy, Debug, PartialEq"
     } else {
         "Clone, Debug, PartialEq"
     };
     if flavour == Flavour::Owned {
-        generator.introduce(code, &generator.model.messages[record.index].oneofs[index]);
+        generator.introduce(code, &message.mapped.oneofs[index]);
         generator.attributes(
             code,
-            &format!("{}.{}", record.mapped.full_name, record.mapped.oneofs[index]),
+            &format!("{}.{}", message.mapped.full_name, message.mapped.oneofs[index].name),
             derives,
             &[],
         );
@@ -221,12 +233,12 @@ pub fn oneof(code: &mut Code, spelling: Spelling, record: &Record, index: usize,
     }
     let (name, lifetime) = names.of(flavour);
     put!(code, "pub enum {name}{lifetime} {{");
-    variants(code, spelling, record, index, flavour);
+    variants(code, spelling, message, index, flavour);
 }
 
-fn variants(code: &mut Code, spelling: Spelling, record: &Record, oneof: usize, flavour: Flavour) {
-    for field in record.variants(oneof) {
-        introduce(code, spelling, record, field, flavour);
+fn variants(code: &mut Code, spelling: Spelling, message: &RustMessage, oneof: usize, flavour: Flavour) {
+    for field in message.variants(oneof) {
+        introduce(code, spelling, message, field, flavour);
         put!(code, "{}({}),", field.name, spelling.value(field, flavour));
     }
     code.lines("}\n");

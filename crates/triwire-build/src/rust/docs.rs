@@ -5,7 +5,7 @@ use crate::code::Code;
 const FENCE: &str = "```";
 
 #[derive(PartialEq)]
-enum Block {
+enum Paragraph {
     Prose,
     Fenced,
     Indented,
@@ -29,36 +29,36 @@ fn markdown(comment: &str) -> Vec<String> {
     let text: String = comment.replace('\t', "    ").chars().filter(is_shown).collect();
     let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
     let margin = text.lines().filter(|line| !line.trim().is_empty()).map(indent).min().unwrap_or(0);
-    let (mut lines, mut block) = (Vec::<String>::new(), Block::Prose);
+    let (mut lines, mut block) = (Vec::<String>::new(), Paragraph::Prose);
     for line in text.trim_end().lines().map(|line| line.get(margin..).unwrap_or_default().trim_end()) {
         let is_fence = [FENCE, "~~~"].iter().any(|fence| line.trim_start().starts_with(fence));
-        if block == Block::Indented && (is_fence || !line.is_empty() && indent(line) < 2) {
+        if block == Paragraph::Indented && (is_fence || !line.is_empty() && indent(line) < 2) {
             close(&mut lines);
             lines.push(String::new());
-            block = Block::Prose;
+            block = Paragraph::Prose;
         }
         let starts_paragraph = lines.last().is_none_or(String::is_empty);
         match block {
-            Block::Fenced if is_fence => {
+            Paragraph::Fenced if is_fence => {
                 close(&mut lines);
-                block = Block::Prose;
+                block = Paragraph::Prose;
             }
-            Block::Prose if is_fence => {
+            Paragraph::Prose if is_fence => {
                 lines.push(format!("{FENCE}text"));
-                block = Block::Fenced;
+                block = Paragraph::Fenced;
             }
-            Block::Prose
+            Paragraph::Prose
                 if starts_paragraph && indent(line) >= 2 && !line.trim_start().starts_with(['-', '*']) =>
             {
                 lines.extend([format!("{FENCE}text"), line.into()]);
-                block = Block::Indented;
+                block = Paragraph::Indented;
             }
-            Block::Prose if lines.is_empty() && line.is_empty() => {}
-            Block::Prose => lines.push(prose(line)),
+            Paragraph::Prose if lines.is_empty() && line.is_empty() => {}
+            Paragraph::Prose => lines.push(prose(line)),
             _ => lines.push(line.into()),
         }
     }
-    if block != Block::Prose {
+    if block != Paragraph::Prose {
         close(&mut lines);
     }
     lines

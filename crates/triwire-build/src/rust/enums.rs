@@ -2,35 +2,35 @@
 
 use std::collections::{HashMap, HashSet};
 
-use triwire_schema::model::Enum;
+use triwire_schema::mapping::Enum;
 
-use super::names::{Case, Namespace};
+use super::names::{Case, Identifiers};
 use super::types::{Spelling, literal, primitive, word};
 use crate::code::{Code, put};
 
 /// The name of each value's constant. It goes without the enum's own name, which Protobuf's style puts before it.
-fn constants(declared: &Enum) -> Vec<String> {
-    let prefix = Case::Constant.of(&declared.item.name) + "_";
-    let taken: HashSet<_> = declared.values.iter().map(|value| value.item.name.as_str()).collect();
-    let names = declared.values.iter().map(|value| {
-        let short = value.item.name.strip_prefix(&prefix);
+fn constants(mapped: &Enum) -> Vec<String> {
+    let prefix = Case::Constant.of(&mapped.declared.name) + "_";
+    let taken: HashSet<_> = mapped.values.iter().map(|value| value.name()).collect();
+    let names = mapped.values.iter().map(|value| {
+        let short = value.name().strip_prefix(&prefix);
         short
             .filter(|short| short.starts_with(char::is_alphabetic) && !taken.contains(short))
-            .unwrap_or(&value.item.name)
+            .unwrap_or(value.name())
     });
-    Namespace::default().claim_all(Case::Constant, &names.collect::<Vec<_>>())
+    Identifiers::reserving(&[]).claim_all(Case::Constant, &names.collect::<Vec<_>>())
 }
 
 /// The first constant of each word.
-pub fn constants_by_word(declared: &Enum) -> HashMap<u64, String> {
-    declared.values.iter().map(|value| value.number as u64).zip(constants(declared)).rev().collect()
+pub fn constants_by_word(mapped: &Enum) -> HashMap<u64, String> {
+    mapped.values.iter().map(|value| value.word).zip(constants(mapped)).rev().collect()
 }
 
 pub fn write(code: &mut Code, spelling: Spelling, index: usize) {
     let generator = spelling.generator;
-    let (declared, mapped) = (&generator.model.enums[index], &generator.mapping.enums[index]);
-    let (name, scalar) = (&generator.catalog.enums[index].owned, declared.underlying);
-    generator.introduce(code, &declared.item);
+    let mapped = &generator.mapping.enums[index];
+    let (name, scalar) = (&generator.catalog.enums[index].owned, mapped.scalar);
+    generator.introduce(code, &mapped.declared);
     generator.attributes(
         code,
         &mapped.full_name,
@@ -38,21 +38,20 @@ pub fn write(code: &mut Code, spelling: Spelling, index: usize) {
         &["Debug", "Default"],
     );
     put!(code, "pub struct {name}(pub {});\n\nimpl {name} {{", primitive(scalar));
-    for (value, constant) in declared.values.iter().zip(constants(declared)) {
-        generator.introduce(code, &value.item);
-        put!(code, "pub const {constant}: Self = Self({});", literal(scalar, value.number as u64));
+    for (value, constant) in mapped.values.iter().zip(constants(mapped)) {
+        generator.introduce(code, &value.declared);
+        put!(code, "pub const {constant}: Self = Self({});", literal(scalar, value.word));
     }
-    let default = mapped.values.first().filter(|_| mapped.named_in_proto).map_or(0, |first| first.1);
     put!(
         code,
         "}}\n\ntw::enumeration!({name}({}), {}, {:?}, {}, [",
         primitive(scalar),
-        literal(scalar, default),
+        literal(scalar, mapped.default),
         mapped.full_name,
         mapped.values.len()
     );
-    for (name, number) in &mapped.values {
-        put!(code, "({name:?}, {}),", word(scalar, *number));
+    for value in &mapped.values {
+        put!(code, "({:?}, {}),", value.name(), word(scalar, value.word));
     }
     let marks = [
         (mapped.closed, ".closed()"),

@@ -2,27 +2,27 @@
 
 use triwire_schema::mapping::{Count, Kind};
 
-use super::record::{Field, Holder, Record};
+use super::message::{Holder, RustField, RustMessage};
 use super::types::{Flavour, Spelling};
 use crate::code::{Code, put};
 
 /// A type of up to so many fields seldom gets them out of order, and then has too few for a table to pay.
 const FEW: usize = 10;
 
-pub fn write(code: &mut Code, spelling: Spelling, record: &Record, flavour: Flavour) {
-    let (count, is_rare) = (record.fields.len(), spelling.generator.graph.is_rare[record.index]);
+pub fn write(code: &mut Code, spelling: Spelling, message: &RustMessage, flavour: Flavour) {
+    let (count, is_rare) = (message.fields.len(), spelling.generator.tuning.is_rare[message.index]);
     if count <= FEW && !(is_rare && count > 0) {
         return;
     }
     // The table has a place for each number up to the last, so it leaves out those that lie far apart.
-    let number = |field: &Field| field.mapped.number.filter(|&number| number as usize <= 32 + 8 * count);
-    let is_leaf = |field: &&Field| {
+    let number = |field: &RustField| field.mapped.number.filter(|&number| number as usize <= 32 + 8 * count);
+    let is_leaf = |field: &&RustField| {
         matches!(field.holder, Holder::Plain | Holder::Optional)
             && field.mapped.count == Count::One
             && matches!(field.mapped.kind, Kind::Number(_) | Kind::String { .. })
             && number(field).is_some()
     };
-    let leaves = || record.fields.iter().filter(is_leaf);
+    let leaves = || message.fields.iter().filter(is_leaf);
     let len = leaves().filter_map(number).max().map_or(0, |last| last + 1);
     let borrowed = if flavour == Flavour::View { "&'a str" } else { "()" };
     put!(code, "tw::leaves!(FIELDS, {borrowed}, {len} => [");

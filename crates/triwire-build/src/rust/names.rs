@@ -1,10 +1,9 @@
 //! Rust identifiers for a schema's names, no two alike.
 
-use std::collections::HashMap;
-
 use heck::{ToShoutySnakeCase, ToSnakeCase, ToUpperCamelCase};
+use triwire_schema::mapping::names::{Namespace, Variants, is_among};
 
-/// Those of every edition, less the ones that cannot be raw.
+/// The keywords of every edition that can be written as raw identifiers.
 const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern false final fn \
     for gen if impl in let loop macro match mod move mut override priv pub ref return static struct trait true try type \
     typeof unsafe unsized use virtual where while yield";
@@ -32,42 +31,35 @@ impl Case {
     }
 }
 
-/// The names that are taken in one module, struct or enum, each with how many of its variants have been tried.
-#[derive(Default)]
-pub struct Namespace(HashMap<String, usize>);
+/// A name that is taken gains up to three `_`, and then a number.
+const VARIANTS: Variants = Variants(|name, attempt| match attempt {
+    ..=3 => Variants::UNDERSCORES.nth(name, attempt),
+    _ => format!("{name}{attempt}"),
+});
 
-impl Namespace {
+/// The identifiers of one module, struct or enum. A keyword is handed out in its raw form.
+pub struct Identifiers(Namespace);
+
+impl Identifiers {
     pub fn reserving(names: &[&str]) -> Self {
-        Self(names.iter().map(|&name| (name.into(), 0)).collect())
+        Self(Namespace::new(VARIANTS).reserving(NEVER_RAW).reserving(names.iter().copied()))
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.0.contains_key(name)
+        self.0.has(name)
     }
 
-    /// An identifier for `name`, with up to three `_` after it, or else a number, to make it new.
     pub fn claim(&mut self, name: &str) -> String {
-        let wanted = name.strip_prefix("r#").unwrap_or(name);
-        let (mut name, mut tried) = (wanted.to_owned(), self.0.get(wanted).copied().unwrap_or(0));
-        while NEVER_RAW.contains(&name.as_str()) || self.has(&name) {
-            tried += 1;
-            name =
-                if tried <= 3 { wanted.to_owned() + &"_".repeat(tried) } else { format!("{wanted}{tried}") };
-        }
-        self.0.extend([(name.clone(), 0), (wanted.to_owned(), tried)]);
-        if KEYWORDS.split(' ').any(|keyword| keyword == name) { format!("r#{name}") } else { name }
+        escaped(self.0.claim(name))
     }
 
-    /// An identifier for each name. One that needs no change of case is first in line for it.
     pub fn claim_all(&mut self, case: Case, names: &[&str]) -> Vec<String> {
-        let mut claimed: Vec<_> = names.iter().map(|name| case.of(name)).collect();
-        let mut order: Vec<_> = (0..names.len()).collect();
-        order.sort_by_key(|&at| claimed[at] != names[at]);
-        for at in order {
-            claimed[at] = self.claim(&claimed[at]);
-        }
-        claimed
+        self.0.claim_all(names, |name| case.of(name)).into_iter().map(escaped).collect()
     }
+}
+
+fn escaped(name: String) -> String {
+    if is_among(KEYWORDS, &name) { format!("r#{name}") } else { name }
 }
 
 /// An identifier as part of a longer one.

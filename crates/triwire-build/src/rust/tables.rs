@@ -1,9 +1,8 @@
 //! What reads a FlatBuffer in place: tables, the unions in them, and the bytes of structs.
 
-use triwire_schema::mapping::{Form, Kind, Offset, Place, Presence};
-use triwire_schema::model::Constant;
+use triwire_schema::mapping::{Constant, Form, Kind, Offset, Place, Presence};
 
-use super::record::{Field, Record};
+use super::message::{RustField, RustMessage};
 use super::types::{Flavour, Spelling};
 use super::visitors::method;
 use crate::code::{Code, put};
@@ -13,8 +12,8 @@ const WIDE: usize = 32;
 
 /// The fields that have a slot of their own, with that slot.
 fn slotted<'r, 'a>(
-    fields: impl IntoIterator<Item = &'r Field<'a>>,
-) -> impl Iterator<Item = (&'r Field<'a>, u16)>
+    fields: impl IntoIterator<Item = &'r RustField<'a>>,
+) -> impl Iterator<Item = (&'r RustField<'a>, u16)>
 where
     'a: 'r,
 {
@@ -23,22 +22,22 @@ where
     })
 }
 
-pub fn definition(code: &mut Code, spelling: Spelling, record: &Record) {
-    let (owned, (name, _)) = (&record.names.owned, record.names.of(Flavour::Table));
+pub fn definition(code: &mut Code, spelling: Spelling, message: &RustMessage) {
+    let (owned, (name, _)) = (&message.names.owned, message.names.of(Flavour::Table));
     put!(
         code,
         "/// A [`{owned}`] in a FlatBuffer.\n#[derive(Clone, Copy)]\npub struct {name}<'a>(tw::RawTable<'a>);\n"
     );
-    if slotted(&record.fields).next().is_none() {
+    if slotted(&message.fields).next().is_none() {
         return;
     }
     put!(code, "impl<'a> {name}<'a> {{");
-    let is_inline = |field: &Field| {
+    let is_inline = |field: &RustField| {
         !field.mapped.is_repeated()
             && !spelling.generator.mapping.borrows(&field.mapped.kind)
-            && !spelling.generator.is_union(field.mapped)
+            && !spelling.generator.mapping.is_union(field.mapped)
     };
-    for (field, slot) in slotted(record.declared()).filter(|(field, _)| is_inline(field)) {
+    for (field, slot) in slotted(message.declared()).filter(|(field, _)| is_inline(field)) {
         put!(
             code,
             "pub const {}: tw::Slot<{owned}, {}> = tw::Slot::new({slot});",
@@ -46,15 +45,15 @@ pub fn definition(code: &mut Code, spelling: Spelling, record: &Record) {
             spelling.value(field, Flavour::Table)
         );
     }
-    for (field, slot) in slotted(record.declared()) {
-        accessor(code, spelling, field, slot, record.fields.len() > WIDE);
+    for (field, slot) in slotted(message.declared()) {
+        accessor(code, spelling, field, slot, message.fields.len() > WIDE);
     }
     code.lines("}\n");
 }
 
 /// The method of the runtime that reads the field, and the one that checks it.
-fn methods(spelling: Spelling, field: &Field) -> (&'static str, &'static str) {
-    match (spelling.generator.is_union(field.mapped), field.mapped.is_repeated()) {
+fn methods(spelling: Spelling, field: &RustField) -> (&'static str, &'static str) {
+    match (spelling.generator.mapping.is_union(field.mapped), field.mapped.is_repeated()) {
         (true, true) => ("unions", "unions"),
         (true, false) => ("union", "union"),
         _ if field.mapped.offset == Offset::WideWithLength => ("far::<true, _>", "field"),
@@ -63,7 +62,7 @@ fn methods(spelling: Spelling, field: &Field) -> (&'static str, &'static str) {
     }
 }
 
-fn accessor(code: &mut Code, spelling: Spelling, field: &Field, slot: u16, is_wide: bool) {
+fn accessor(code: &mut Code, spelling: Spelling, field: &RustField, slot: u16, is_wide: bool) {
     let (ty, read) = (spelling.value(field, Flavour::Table), methods(spelling, field).0);
     let call = format!("self.0.{read}({slot})");
     let (returned, body) = match (field.mapped.presence, &field.mapped.kind) {
@@ -79,31 +78,31 @@ fn accessor(code: &mut Code, spelling: Spelling, field: &Field, slot: u16, is_wi
         _ => (ty.clone(), format!("unsafe {{ {call} }}.unwrap_or_default()")),
     };
     code.gap();
-    spelling.generator.introduce(code, field.item);
+    spelling.generator.introduce(code, &field.mapped.declared);
     put!(code, "#[inline]\npub fn {}(&self) -> {returned} {{\n{body}\n}}", field.accessor);
     if let Some(default) =
         spelling.declared_default(field).filter(|_| field.mapped.presence == Presence::Explicit)
     {
-        put!(code, "\n/// `{}`, or the schema's default if it is not stored.", field.item.name);
+        put!(code, "\n/// `{}`, or the schema's default if it is not stored.", field.mapped.declared.name);
         put!(code, "#[inline]\npub fn {}(&self) -> {ty} {{", field.getter);
-        let is_empty = field.default == Some(&Constant::EmptyVector);
+        let is_empty = field.mapped.default == Some(Constant::EmptyVector);
         let fallback = if is_empty { "unwrap_or_default()".into() } else { format!("unwrap_or({default})") };
         code.verbatim(&format!("self.{}().{fallback}", field.accessor));
         code.lines("}");
     }
 }
 
-pub fn table(code: &mut Code, spelling: Spelling, record: &Record) {
-    let (name, _) = record.names.of(Flavour::Table);
+pub fn table(code: &mut Code, spelling: Spelling, message: &RustMessage) {
+    let (name, _) = message.names.of(Flavour::Table);
     code.lines("// SAFETY: these are the types that the accessors read.");
     put!(
         code,
         "unsafe impl<'a> tw::TableFields<'a> for {name}<'a> {{\nconst TYPE: &'static tw::Type = TYPE;"
     );
-    if let Some(sizes) = sizes(spelling, record) {
+    if let Some(sizes) = sizes(spelling, message) {
         put!(code, "const SIZES: &'static [u16] = &{sizes:?};");
     }
-    let check = |(field, _): (&Field, u16)| {
+    let check = |(field, _): (&RustField, u16)| {
         let (check, kind) = (methods(spelling, field).1, &field.mapped.kind);
         let ty = if check == "field" {
             spelling.value(field, Flavour::Table)
@@ -112,9 +111,9 @@ pub fn table(code: &mut Code, spelling: Spelling, record: &Record) {
         };
         format!("v.{check}::<{ty}>({});", field.description())
     };
-    method(code, "check_fields(v: &mut tw::TableChecker<'_, 'a, '_>)", slotted(&record.fields).map(check));
-    put!(code, "}}\n\ntw::table!({name}, {});\n", record.names.owned);
-    if let Some(key) = record.mapped.key.map(|key| &record.fields[key]) {
+    method(code, "check_fields(v: &mut tw::TableChecker<'_, 'a, '_>)", slotted(&message.fields).map(check));
+    put!(code, "}}\n\ntw::table!({name}, {});\n", message.names.owned);
+    if let Some(key) = message.mapped.key.map(|key| &message.fields[key]) {
         let value = format!(
             "self.{}(){}",
             key.accessor,
@@ -133,11 +132,11 @@ pub fn table(code: &mut Code, spelling: Spelling, record: &Record) {
 }
 
 /// The size in each slot of a table that has only inline fields, where it pays to bound them all at once.
-fn sizes(spelling: Spelling, record: &Record) -> Option<Vec<u16>> {
-    let parts = spelling.generator.mapping.table_parts(record.index);
+fn sizes(spelling: Spelling, message: &RustMessage) -> Option<Vec<u16>> {
+    let parts = spelling.generator.mapping.table_parts(message.index);
     let mut sizes = vec![0; parts.iter().map(|part| usize::from(part.slot) + 1).max()?];
     for part in &parts {
-        let field = record.fields[part.field].mapped;
+        let field = message.fields[part.field].mapped;
         if !part.is_inline || field.presence == Presence::Required || field.oneof.is_some() {
             return None;
         }
@@ -154,19 +153,19 @@ fn keyed(code: &mut Code, name: &str, ty: &str, key: &str) {
     );
 }
 
-pub fn union(code: &mut Code, spelling: Spelling, record: &Record) {
-    let (name, lifetime) = record.names.of(Flavour::Table);
-    let tag = |field: &Field| if let Place::Tag(tag) = field.mapped.place { tag } else { 0 };
+pub fn union(code: &mut Code, spelling: Spelling, message: &RustMessage) {
+    let (name, lifetime) = message.names.of(Flavour::Table);
+    let tag = |field: &RustField| if let Place::Tag(tag) = field.mapped.place { tag } else { 0 };
     code.lines("// SAFETY: each member is read as the type that it is checked as.");
     put!(
         code,
         "unsafe impl<'a> tw::UnionMembers<'a> for {name}{lifetime} {{\nconst TYPE: &'static tw::Type = TYPE;\n"
     );
-    if record.fields.is_empty() {
+    if message.fields.is_empty() {
         return code.lines("}\n");
     }
     code.lines("fn check(checker: &mut tw::Checker<'a, '_>, tag: u64, at: usize, levels: u32) -> tw::Result<()> {\nmatch tag {");
-    for field in &record.fields {
+    for field in &message.fields {
         put!(
             code,
             "{} => checker.pointee::<{}>(at, levels),",
@@ -175,25 +174,25 @@ pub fn union(code: &mut Code, spelling: Spelling, record: &Record) {
         );
     }
     code.lines("_ => tw::Ok(()),\n}\n}\n\n#[inline]\nunsafe fn read(buffer: &'a [u8], tag: u64, at: usize) -> Self {\nmatch tag {");
-    for field in &record.fields {
+    for field in &message.fields {
         put!(code, "{} => Self::{}(unsafe {{ tw::follow(buffer, at) }}),", tag(field), field.name);
     }
     code.lines("_ => Self::None,\n}\n}\n}\n");
 }
 
-pub fn structure(code: &mut Code, spelling: Spelling, record: &Record) {
-    let (name, Form::Struct { size, align }) = (&record.names.owned, record.mapped.form) else { return };
-    let offset = |field: &Field| if let Place::Inline(offset) = field.mapped.place { offset } else { 0 };
+pub fn structure(code: &mut Code, spelling: Spelling, message: &RustMessage) {
+    let (name, Form::Struct { size, align }) = (&message.names.owned, message.mapped.form) else { return };
+    let offset = |field: &RustField| if let Place::Inline(offset) = field.mapped.place { offset } else { 0 };
     put!(code, "impl tw::Inline for {name} {{\nconst SIZE: usize = {size};\nconst ALIGN: usize = {align};\n");
     code.lines("#[inline]\nfn load(bytes: &[u8]) -> Self {\nSelf {");
-    record.fields.iter().for_each(|field| put!(code, "{}: tw::load(bytes, {}),", field.name, offset(field)));
+    message.fields.iter().for_each(|field| put!(code, "{}: tw::load(bytes, {}),", field.name, offset(field)));
     code.lines("}\n}\n\n#[inline]\nfn store(&self, bytes: &mut [u8]) {");
-    record.fields.iter().for_each(|field| {
+    message.fields.iter().for_each(|field| {
         put!(code, "tw::Inline::store(&self.{}, &mut bytes[{}..]);", field.name, offset(field))
     });
-    let members: Vec<_> = record.fields.iter().map(|field| field.name.as_str()).collect();
+    let members: Vec<_> = message.fields.iter().map(|field| field.name.as_str()).collect();
     put!(code, "}}\n}}\n\ntw::ordered!({name}: {});\n", members.join(", "));
-    if let Some(key) = record.mapped.key.map(|key| &record.fields[key]) {
+    if let Some(key) = message.mapped.key.map(|key| &message.fields[key]) {
         keyed(code, name, &spelling.value(key, Flavour::Owned), &format!("&self.{}", key.name));
     }
 }

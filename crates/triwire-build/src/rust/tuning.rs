@@ -1,11 +1,23 @@
 //! Which types get which form of the Protobuf codecs. None of this changes a result.
 
-use triwire_schema::mapping::{Count, Field, Form, IntegerEncoding, Kind, Mapping, Message, Scalar};
+use triwire_schema::mapping::{Count, Field, Form, Kind, Mapping, Message};
 
-use super::graph::{edges, visit};
+/// What has been decided for each type of the mapping.
+pub struct Tuning {
+    /// Whether the type is used only as one of many members of a union or a oneof.
+    pub is_rare: Vec<bool>,
+    pub weights: Vec<Weight>,
+}
 
+impl Tuning {
+    pub fn new(mapping: &Mapping) -> Self {
+        Self { is_rare: rare_types(mapping), weights: weights(mapping) }
+    }
+}
+
+/// Whether every field of a type is a number of a fixed width.
 pub fn is_fixed(message: &Message) -> bool {
-    message.fields.iter().all(|field| fixed_width(field).is_some())
+    message.fields.iter().all(|field| field.kind.fixed_width().is_some())
 }
 
 /// Whether a type has only single numbers, which together take under 128 bytes.
@@ -14,19 +26,10 @@ pub fn is_flat(message: &Message) -> bool {
         let tag = (field.number?.checked_ilog2()? + 4).div_ceil(7);
         let is_number =
             field.count == Count::One && matches!(field.kind, Kind::Number(_)) && field.number? < 1 << 29;
-        is_number.then(|| tag + fixed_width(field).unwrap_or(10))
+        is_number.then(|| tag + field.kind.fixed_width().unwrap_or(10))
     };
     message.form != Form::MessageSet
         && message.fields.iter().map(most).sum::<Option<u32>>().is_some_and(|bytes| bytes < 128)
-}
-
-fn fixed_width(field: &Field) -> Option<u32> {
-    let Kind::Number(number) = field.kind else { return None };
-    match (number.scalar, number.encoding) {
-        (Scalar::F32, _) | (Scalar::I32 | Scalar::U32, IntegerEncoding::Fixed) => Some(4),
-        (Scalar::F64, _) | (_, IntegerEncoding::Fixed) => Some(8),
-        _ => None,
-    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -36,12 +39,11 @@ pub enum Weight {
     Heavy,
 }
 
-pub fn weights(mapping: &Mapping) -> Vec<Weight> {
-    let mut weights = vec![Weight::Light; mapping.messages.len()];
-    let heavy: Vec<_> = (0..weights.len()).filter(|&ty| is_heavy(mapping, ty)).collect();
-    let within =
-        visit(&edges(mapping, Field::message), heavy.iter().copied(), &mut vec![false; weights.len()]);
-    within.into_iter().for_each(|ty| weights[ty] = Weight::WithinHeavy);
+fn weights(mapping: &Mapping) -> Vec<Weight> {
+    let heavy: Vec<_> = (0..mapping.messages.len()).filter(|&ty| is_heavy(mapping, ty)).collect();
+    let within = mapping.reachable(heavy.iter().copied(), Field::message).into_iter();
+    let mut weights: Vec<_> =
+        within.map(|is_within| if is_within { Weight::WithinHeavy } else { Weight::Light }).collect();
     heavy.into_iter().for_each(|ty| weights[ty] = Weight::Heavy);
     weights
 }
@@ -64,8 +66,7 @@ fn is_heavy(mapping: &Mapping, ty: usize) -> bool {
     false
 }
 
-/// For each type, whether it is used only as one of many members of a union or a oneof.
-pub fn rare_types(mapping: &Mapping) -> Vec<bool> {
+fn rare_types(mapping: &Mapping) -> Vec<bool> {
     const MANY: usize = 16;
     let mut is_rare = vec![None; mapping.messages.len()];
     for message in &mapping.messages {

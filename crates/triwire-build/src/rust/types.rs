@@ -1,11 +1,10 @@
 //! How the types, the kinds and the values of fields are spelled within one module.
 
-use triwire_schema::mapping::{self, Content, Count, Form, IntegerEncoding, Kind, Number, Scalar};
-use triwire_schema::model::Constant;
+use triwire_schema::mapping::{self, Constant, Content, Count, Form, IntegerEncoding, Kind, Number, Scalar};
 
 use super::Generator;
-use super::catalog::{Declaration, Names};
-use super::record::{Field, Holder};
+use super::catalog::{RustNames, RustType};
+use super::message::{Holder, RustField};
 
 /// Which of a type's three forms is meant.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,7 +20,7 @@ pub struct Spelling<'a> {
     pub module: usize,
 }
 
-impl Names {
+impl RustNames {
     /// Its name, and its lifetime if it has one.
     pub fn of(&self, flavour: Flavour) -> (&str, &'static str) {
         match (&self.borrowed, flavour) {
@@ -67,12 +66,12 @@ impl Spelling<'_> {
     }
 
     /// The path of a type, without its lifetime.
-    pub fn path(self, declaration: Declaration, flavour: Flavour) -> String {
+    pub fn path(self, declaration: RustType, flavour: Flavour) -> String {
         let names = self.generator.catalog.names(declaration);
         self.generator.catalog.prefix(self.module, names) + names.of(flavour).0
     }
 
-    pub fn ty(self, declaration: Declaration, flavour: Flavour) -> String {
+    pub fn ty(self, declaration: RustType, flavour: Flavour) -> String {
         self.path(declaration, flavour) + self.generator.catalog.names(declaration).of(flavour).1
     }
 
@@ -81,7 +80,7 @@ impl Spelling<'_> {
         let byte = |content| if content == Content::Signed { "i8" } else { "u8" };
         match (kind, flavour) {
             (&Kind::Number(Number { enumeration: Some(index), .. }), _) => {
-                self.ty(Declaration::Enum(index), flavour)
+                self.ty(RustType::Enum(index), flavour)
             }
             (Kind::Number(number), _) => primitive(number.scalar),
             (Kind::String { .. }, Flavour::Owned) => {
@@ -90,17 +89,17 @@ impl Spelling<'_> {
             (Kind::String { .. }, _) => "&'a str".into(),
             (&Kind::Bytes(content), Flavour::Owned) => format!("{}<{}>", self.common("Vec"), byte(content)),
             (&Kind::Bytes(Content::Nested(root)), Flavour::Table) => {
-                format!("tw::NestedBuffer<'a, {}>", self.ty(Declaration::Message(root), flavour))
+                format!("tw::NestedBuffer<'a, {}>", self.ty(RustType::Message(root), flavour))
             }
             (Kind::Bytes(Content::FlexBuffer), Flavour::Table) => "tw::FlexBuffer<'a>".into(),
             (&Kind::Bytes(content), _) => format!("&'a [{}]", byte(content)),
-            (&Kind::Message { index, .. }, _) => self.ty(Declaration::Message(index), flavour),
+            (&Kind::Message { index, .. }, _) => self.ty(RustType::Message(index), flavour),
         }
     }
 
     /// The type of a field's value where it is set.
-    pub fn value(self, field: &Field, flavour: Flavour) -> String {
-        let element = match self.generator.entry(field.mapped) {
+    pub fn value(self, field: &RustField, flavour: Flavour) -> String {
+        let element = match self.generator.mapping.entry(field.mapped) {
             Some([key, value]) => {
                 format!("{}, {}", self.element(&key.kind, flavour), self.element(&value.kind, flavour))
             }
@@ -113,7 +112,7 @@ impl Spelling<'_> {
             (Count::Exactly(len), _) => format!("[{element}; {len}]"),
             (Count::Many, Flavour::Owned) => format!("{}<{element}>", self.common("Vec")),
             (Count::Many, Flavour::View) => format!("&'a [{element}]"),
-            (Count::Many, _) if self.generator.is_union(field.mapped) => {
+            (Count::Many, _) if self.generator.mapping.is_union(field.mapped) => {
                 format!("tw::UnionVector<'a, {element}>")
             }
             (Count::Many, _) if matches!(field.mapped.kind, Kind::Bytes(_)) => {
@@ -131,7 +130,7 @@ impl Spelling<'_> {
     }
 
     /// The type of the struct's field, or of what the enum's variant holds.
-    pub fn held(self, field: &Field, flavour: Flavour) -> String {
+    pub fn held(self, field: &RustField, flavour: Flavour) -> String {
         let value = self.value(field, flavour);
         if field.holder == Holder::Optional { self.optional(&value) } else { value }
     }
@@ -145,7 +144,7 @@ impl Spelling<'_> {
             },
             Kind::String { .. } => "TEXT",
             Kind::Bytes(Content::Nested(root)) if flavour == Flavour::Owned => {
-                return format!("tw::nested::<{}>()", self.ty(Declaration::Message(root), flavour));
+                return format!("tw::nested::<{}>()", self.ty(RustType::Message(root), flavour));
             }
             Kind::Bytes(Content::FlexBuffer) => "FLEXBUFFER",
             Kind::Bytes(_) => "BYTES",
@@ -159,8 +158,8 @@ impl Spelling<'_> {
     }
 
     /// What tells the codecs how the field is encoded.
-    pub fn kind(self, field: &Field, flavour: Flavour) -> String {
-        let element = match self.generator.entry(field.mapped) {
+    pub fn kind(self, field: &RustField, flavour: Flavour) -> String {
+        let element = match self.generator.mapping.entry(field.mapped) {
             Some([key, value]) => {
                 format!("tw::Map({}, {})", self.element_kind(key, flavour), self.element_kind(value, flavour))
             }
@@ -177,7 +176,7 @@ impl Spelling<'_> {
 
     pub fn number(self, number: Number) -> String {
         let Some(index) = number.enumeration else { return literal(number.scalar, number.default) };
-        let path = self.path(Declaration::Enum(index), Flavour::Owned);
+        let path = self.path(RustType::Enum(index), Flavour::Owned);
         match self.generator.constants[index].get(&number.default) {
             Some(constant) => format!("{path}::{constant}"),
             None => format!("{path}({})", literal(number.scalar, number.default)),
@@ -185,8 +184,8 @@ impl Spelling<'_> {
     }
 
     /// The default that the schema declares, as a view holds it.
-    pub fn declared_default(self, field: &Field) -> Option<String> {
-        Some(match (&field.mapped.kind, field.default?) {
+    pub fn declared_default(self, field: &RustField) -> Option<String> {
+        Some(match (&field.mapped.kind, field.mapped.default.as_ref()?) {
             (Kind::Number(number), _) if !field.mapped.is_repeated() => self.number(*number),
             (Kind::String { .. }, Constant::Text(text)) => format!("{:?}", String::from_utf8_lossy(text)),
             (Kind::Bytes(_), Constant::Text(bytes)) => format!("b\"{}\"", bytes.escape_ascii()),

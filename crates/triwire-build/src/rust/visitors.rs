@@ -2,44 +2,50 @@
 
 use triwire_schema::mapping::{Form, Place};
 
-use super::catalog::Declaration;
+use super::catalog::RustType;
 use super::leaves;
-use super::record::{Field, Holder, Record, UNKNOWN};
+use super::message::{Holder, RustField, RustMessage, UNKNOWN};
 use super::types::{Flavour, Spelling};
 use crate::code::{Code, put};
 
 /// The call of the macro `variant` or `member` for the member of a oneof or a union.
 pub fn variant(
     spelling: Spelling,
-    record: &Record,
-    field: &Field,
+    message: &RustMessage,
+    field: &RustField,
     flavour: Flavour,
     name: &str,
     borrow: &str,
 ) -> String {
     match field.holder {
         Holder::Oneof(oneof) => {
-            let path = spelling.path(Declaration::Oneof(record.index, oneof), flavour);
-            format!("tw::{name}!({borrow}self.{}, Some({path}::{}))", record.oneofs[oneof], field.name)
+            let path = spelling.path(RustType::Oneof(message.index, oneof), flavour);
+            format!("tw::{name}!({borrow}self.{}, Some({path}::{}))", message.oneofs[oneof], field.name)
         }
         _ => format!("tw::{name}!(self, Self::{})", field.name),
     }
 }
 
-fn show(spelling: Spelling, record: &Record, field: &Field, flavour: Flavour, kind: &str) -> String {
+fn show(
+    spelling: Spelling,
+    message: &RustMessage,
+    field: &RustField,
+    flavour: Flavour,
+    kind: &str,
+) -> String {
     let (method, value) = match field.holder {
         Holder::Plain => ("field", format!("&self.{}", field.name)),
         Holder::Optional => ("optional", format!("self.{}.as_ref()", field.name)),
-        _ => ("optional", variant(spelling, record, field, flavour, "variant", "&")),
+        _ => ("optional", variant(spelling, message, field, flavour, "variant", "&")),
     };
     format!("v.{method}({kind}, {}, {value});", field.description())
 }
 
-fn lend(spelling: Spelling, record: &Record, field: &Field, flavour: Flavour) -> String {
+fn lend(spelling: Spelling, message: &RustMessage, field: &RustField, flavour: Flavour) -> String {
     let (method, place) = match field.holder {
         Holder::Plain => ("field", format!("&mut self.{}", field.name)),
         Holder::Optional => ("optional", format!("&mut self.{}", field.name)),
-        _ => ("optional", variant(spelling, record, field, flavour, "member", "&mut ")),
+        _ => ("optional", variant(spelling, message, field, flavour, "member", "&mut ")),
     };
     format!("v.{method}({}, {}, {place});", spelling.kind(field, flavour), field.description())
 }
@@ -53,25 +59,25 @@ pub fn method(code: &mut Code, signature: &str, lines: impl IntoIterator<Item = 
     put!(code, "\n#[inline(always)]\nfn {signature} {{\n{}\n}}", lines.join("\n"));
 }
 
-fn shown(spelling: Spelling, record: &Record, flavour: Flavour) -> Vec<String> {
-    record
+fn shown(spelling: Spelling, message: &RustMessage, flavour: Flavour) -> Vec<String> {
+    message
         .fields
         .iter()
-        .map(|field| show(spelling, record, field, flavour, &spelling.kind(field, flavour)))
+        .map(|field| show(spelling, message, field, flavour, &spelling.kind(field, flavour)))
         .collect()
 }
 
-fn lent(spelling: Spelling, record: &Record, flavour: Flavour) -> Vec<String> {
-    record.fields.iter().map(|field| lend(spelling, record, field, flavour)).collect()
+fn lent(spelling: Spelling, message: &RustMessage, flavour: Flavour) -> Vec<String> {
+    message.fields.iter().map(|field| lend(spelling, message, field, flavour)).collect()
 }
 
 /// A `match` of the same calls by the fields' numbers, which compiles to a table of jumps.
-fn lent_by_number(spelling: Spelling, record: &Record, flavour: Flavour) -> Vec<String> {
-    let arm = |field: &Field| {
-        let call = lend(spelling, record, field, flavour);
+fn lent_by_number(spelling: Spelling, message: &RustMessage, flavour: Flavour) -> Vec<String> {
+    let arm = |field: &RustField| {
+        let call = lend(spelling, message, field, flavour);
         Some(format!("{} => {},", field.mapped.number?, call.trim_end_matches(';')))
     };
-    let arms: Vec<_> = record.fields.iter().filter_map(arm).collect();
+    let arms: Vec<_> = message.fields.iter().filter_map(arm).collect();
     if arms.is_empty() {
         return arms;
     }
@@ -79,24 +85,24 @@ fn lent_by_number(spelling: Spelling, record: &Record, flavour: Flavour) -> Vec<
 }
 
 /// The type of a set of its fields and oneofs, or of the parts of its table.
-fn bits(spelling: Spelling, record: &Record) -> String {
-    let parts = spelling.generator.mapping.table_parts(record.index).len();
-    format!("[u64; {}]", parts.max(record.fields.len() + record.mapped.oneofs.len()).div_ceil(64).max(1))
+fn bits(spelling: Spelling, message: &RustMessage) -> String {
+    let parts = spelling.generator.mapping.table_parts(message.index).len();
+    format!("[u64; {}]", parts.max(message.fields.len() + message.mapped.oneofs.len()).div_ceil(64).max(1))
 }
 
-pub fn message(code: &mut Code, spelling: Spelling, record: &Record) {
-    let (generator, name) = (spelling.generator, &record.names.owned);
+pub fn message(code: &mut Code, spelling: Spelling, message: &RustMessage) {
+    let (generator, name) = (spelling.generator, &message.names.owned);
     put!(code, "impl tw::Message for {name} {{\nconst TYPE: &'static tw::Type = TYPE;");
-    if generator.config.json && !record.fields.is_empty() {
-        put!(code, "const KEYS: &'static [tw::Keys] = &tw::keys::<{}>(TYPE);", record.fields.len());
+    if generator.config.json && !message.fields.is_empty() {
+        put!(code, "const KEYS: &'static [tw::Keys] = &tw::keys::<{}>(TYPE);", message.fields.len());
     }
-    slots(code, spelling, record);
-    if generator.config.json && record.is_table() && generator.graph.has_any[record.index] {
-        any_types(code, spelling, record);
+    slots(code, spelling, message);
+    if generator.config.json && message.is_table() && generator.graph.has_any(message.index) {
+        any_types(code, spelling, message);
     }
     // Even without FlatBuffers, the flatc style of JSON reads a nested one.
-    let has_table = record.is_table() && (generator.config.flatbuffers || generator.has_nested_buffers);
-    let parts = if has_table { generator.mapping.table_parts(record.index) } else { Vec::new() };
+    let has_table = message.is_table() && (generator.config.flatbuffers || generator.has_nested_buffers);
+    let parts = if has_table { generator.mapping.table_parts(message.index) } else { Vec::new() };
     if let Some(first) = parts.first() {
         let fields: Vec<_> = parts.iter().map(|part| (part.slot, part.size)).collect();
         put!(
@@ -105,25 +111,29 @@ pub fn message(code: &mut Code, spelling: Spelling, record: &Record) {
             first.align.max(4)
         );
     }
-    let key = record.mapped.key.map(|key| &record.fields[key].name);
+    let key = message.mapped.key.map(|key| &message.fields[key].name);
     if key.is_some() {
         code.lines("const HAS_KEY: bool = true;");
     }
-    leaves::write(code, spelling, record, Flavour::Owned);
-    put!(code, "type Bits = {};", bits(spelling, record));
-    method(code, "visit(&self, v: &mut impl tw::Visitor)", shown(spelling, record, Flavour::Owned));
-    method(code, "visit_mut(&mut self, v: &mut impl tw::VisitorMut)", lent(spelling, record, Flavour::Owned));
-    let by_number = lent_by_number(spelling, record, Flavour::Owned);
+    leaves::write(code, spelling, message, Flavour::Owned);
+    put!(code, "type Bits = {};", bits(spelling, message));
+    method(code, "visit(&self, v: &mut impl tw::Visitor)", shown(spelling, message, Flavour::Owned));
+    method(
+        code,
+        "visit_mut(&mut self, v: &mut impl tw::VisitorMut)",
+        lent(spelling, message, Flavour::Owned),
+    );
+    let by_number = lent_by_number(spelling, message, Flavour::Owned);
     method(code, "visit_number(&mut self, number: u32, v: &mut impl tw::VisitorMut)", by_number);
     if !parts.is_empty() {
         let lines = parts.iter().map(|part| {
             let (field, kind) =
-                (&record.fields[part.field], spelling.kind(&record.fields[part.field], Flavour::Owned));
+                (&message.fields[part.field], spelling.kind(&message.fields[part.field], Flavour::Owned));
             match field.mapped.place {
                 Place::Overflow => "v.overflow();".into(),
                 _ => show(
                     spelling,
-                    record,
+                    message,
                     field,
                     Flavour::Owned,
                     &if part.is_tag { format!("tw::Tags({kind})") } else { kind },
@@ -138,16 +148,16 @@ pub fn message(code: &mut Code, spelling: Spelling, record: &Record) {
             "\n#[inline]\nfn compare_keys(&self, other: &Self) -> tw::Ordering {{\ntw::Key::order(&self.{key}, &other.{key})\n}}"
         );
     }
-    if record.is_table() {
+    if message.is_table() {
         put!(code, "\ntw::unknown!({UNKNOWN});");
     }
     code.lines("}\n");
 }
 
 /// Even without JSON, another crate's message may hold this one and read it.
-fn slots(code: &mut Code, spelling: Spelling, record: &Record) {
+fn slots(code: &mut Code, spelling: Spelling, message: &RustMessage) {
     code.lines("const SLOTS: &'static [tw::FieldSlot<Self>] = &[");
-    for field in &record.fields {
+    for field in &message.fields {
         let (name, kind) = (&field.name, spelling.kind(field, Flavour::Owned));
         match field.holder {
             Holder::Plain => put!(code, "tw::slot!(field, {name}, {kind}),"),
@@ -155,17 +165,17 @@ fn slots(code: &mut Code, spelling: Spelling, record: &Record) {
             Holder::Oneof(_) | Holder::Union => code.lines("tw::FieldSlot::MEMBER,"),
         }
     }
-    record.oneofs.iter().for_each(|name| put!(code, "tw::slot!(oneof, {name}),"));
-    if record.is_union() {
+    message.oneofs.iter().for_each(|name| put!(code, "tw::slot!(oneof, {name}),"));
+    if message.is_union() {
         code.lines("tw::FieldSlot::UNION,");
     }
     code.lines("];");
 }
 
 /// The first type that needs the list holds it for all.
-fn any_types(code: &mut Code, spelling: Spelling, record: &Record) {
-    let (generator, owned) = (spelling.generator, |ty| spelling.ty(Declaration::Message(ty), Flavour::Owned));
-    match generator.any_holder.filter(|&first| first != record.index) {
+fn any_types(code: &mut Code, spelling: Spelling, message: &RustMessage) {
+    let (generator, owned) = (spelling.generator, |ty| spelling.ty(RustType::Message(ty), Flavour::Owned));
+    match generator.any_holder.filter(|&first| first != message.index) {
         Some(first) => put!(
             code,
             "const ANY_TYPES: &'static [tw::AnyType] = <{} as tw::Message>::ANY_TYPES;",
@@ -179,11 +189,11 @@ fn any_types(code: &mut Code, spelling: Spelling, record: &Record) {
     }
 }
 
-pub fn view(code: &mut Code, spelling: Spelling, record: &Record) {
-    let ((name, _), bits) = (record.names.of(Flavour::View), bits(spelling, record));
+pub fn view(code: &mut Code, spelling: Spelling, message: &RustMessage) {
+    let ((name, _), bits) = (message.names.of(Flavour::View), bits(spelling, message));
     put!(code, "impl tw::Encode for {name}<'_> {{\nconst DESCRIPTION: &'static tw::Type = TYPE;");
-    method(code, "write_fields(&self, v: &mut impl tw::ViewWriter)", shown(spelling, record, Flavour::View));
-    match record.mapped.form {
+    method(code, "write_fields(&self, v: &mut impl tw::ViewWriter)", shown(spelling, message, Flavour::View));
+    match message.mapped.form {
         Form::Union { .. } => {
             code.lines("\n#[inline]\nfn is_none(&self) -> bool {\n::core::matches!(self, Self::None)\n}")
         }
@@ -193,16 +203,16 @@ pub fn view(code: &mut Code, spelling: Spelling, record: &Record) {
         code,
         "}}\n\nimpl<'a> tw::Decode<'a> for {name}<'a> {{\nconst DESCRIPTION: &'static tw::Type = TYPE;"
     );
-    leaves::write(code, spelling, record, Flavour::View);
+    leaves::write(code, spelling, message, Flavour::View);
     put!(code, "type Seen = {bits};");
     method(
         code,
         "read_fields(&mut self, v: &mut impl tw::ViewReader<'a>)",
-        lent(spelling, record, Flavour::View),
+        lent(spelling, message, Flavour::View),
     );
-    let by_number = lent_by_number(spelling, record, Flavour::View);
+    let by_number = lent_by_number(spelling, message, Flavour::View);
     method(code, "read_field(&mut self, number: u32, v: &mut impl tw::ViewReader<'a>)", by_number);
-    if record.is_table() {
+    if message.is_table() {
         put!(
             code,
             "\n#[inline]\nfn unknown_place(&mut self) -> tw::Option<tw::UnknownPlace<'_, 'a>> {{\ntw::Some(tw::UnknownPlace::View(&mut self.{UNKNOWN}))\n}}"

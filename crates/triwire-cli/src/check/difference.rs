@@ -86,7 +86,7 @@ impl<'a> Matches<'a> {
         for (from, index) in old.fields.iter().enumerate().zip(counterparts(old, new)) {
             match index.and_then(|index| unmatched[index].take()) {
                 Some(to) if !is_retargeted((before, from.1), (after, to.1)) => {
-                    kept.push(Kept { from, to, is_alike: are_alike((before, from.1), (after, to.1), types) })
+                    kept.push(Kept { from, to, is_alike: are_alike((before, from.1), (after, to.1)) })
                 }
                 _ if !may_drop_fields(before, after, types) => lost.push(from),
                 _ => {}
@@ -97,19 +97,17 @@ impl<'a> Matches<'a> {
 }
 
 /// Whether both are numbers, strings or plain bytes, and differ in nothing that gives those a meaning.
-fn are_alike((before, from): (&Version, &Field), (after, to): (&Version, &Field), owners: Pair) -> bool {
+fn are_alike((before, from): (&Version, &Field), (after, to): (&Version, &Field)) -> bool {
     let is_same_kind = match (&from.kind, &to.kind) {
         (&Kind::Number(old), &Kind::Number(new)) => {
             let values = [(before, old), (after, new)].map(|(version, number)| {
-                number.enumeration.map(|index| &version.mapping.enums[index].values)
+                let values = number.enumeration.map(|index| version.mapping.enums[index].values.iter());
+                values.map(|values| Vec::from_iter(values.map(|value| (value.name(), value.word))))
             });
             values[0] == values[1] && Number { enumeration: new.enumeration, ..old } == new
         }
         (Kind::Message { .. } | Kind::Bytes(Content::Nested(_)), _) => false,
-        (old, new) => {
-            old == new
-                && before.default_text(owners.old, &from.name) == after.default_text(owners.new, &to.name)
-        }
+        (old, new) => old == new && from.default_text() == to.default_text(),
     };
     is_same_kind && (from.count, from.presence) == (to.count, to.presence)
 }
@@ -147,8 +145,8 @@ impl<'a> Comparer<'a> {
             if is_alike && old.has_same_bits(from.0, new, to.0) {
                 return Ok(());
             }
-            let old = Reading::of_field(&before.version, types.old, from.1, old.field(from.0));
-            let new = Reading::of_field(&after.version, types.new, to.1, new.field(to.0));
+            let old = Reading::of_field(&before.version, from.1, old.field(from.0));
+            let new = Reading::of_field(&after.version, to.1, new.field(to.0));
             self.fields(old, new).map_err(|difference| difference.within(&from.1.name))
         });
         self.depth -= 1;

@@ -12,8 +12,6 @@ const LONGEST_SHOWN: usize = 60;
 #[derive(Clone, Copy)]
 pub struct Reading<'a> {
     pub version: &'a Version,
-    /// The type that has the field.
-    owner: usize,
     pub field: &'a Field,
     /// The field's value, or one element of it. `None` if it is not set.
     pub value: Option<Value<'a>>,
@@ -21,8 +19,8 @@ pub struct Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
-    pub fn of_field(version: &'a Version, owner: usize, field: &'a Field, value: Option<Value<'a>>) -> Self {
-        Self { version, owner, field, value, is_element: false }
+    pub fn of_field(version: &'a Version, field: &'a Field, value: Option<Value<'a>>) -> Self {
+        Self { version, field, value, is_element: false }
     }
 
     pub fn is_list(&self) -> bool {
@@ -52,7 +50,7 @@ impl<'a> Reading<'a> {
     pub fn unwrapped(self) -> Option<Self> {
         let (owner, Some(Value::Message(message))) = (self.field.message()?, self.value) else { return None };
         let [field] = &self.version.message(owner).fields[..] else { return None };
-        Some(Self::of_field(self.version, owner, field, message.fields().next().map(|(_, value)| value)))
+        Some(Self::of_field(self.version, field, message.fields().next().map(|(_, value)| value)))
     }
 
     /// That of a map's entry.
@@ -90,9 +88,7 @@ impl<'a> Reading<'a> {
         match (self.value, &self.field.kind) {
             (Some(Value::String(text)), _) => Some(text.as_bytes()),
             (Some(Value::Bytes(bytes)), _) => Some(bytes),
-            (None, Kind::String { .. } | Kind::Bytes(_)) => {
-                Some(self.version.default_text(self.owner, &self.field.name))
-            }
+            (None, Kind::String { .. } | Kind::Bytes(_)) => Some(self.field.default_text()),
             _ => None,
         }
     }
@@ -105,12 +101,12 @@ impl<'a> Reading<'a> {
 impl fmt::Display for Reading<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = self.enum_word().and_then(|(index, word)| {
-            self.version.mapping.enums[index].values.iter().find(|value| value.1 == word)
+            self.version.mapping.enums[index].values.iter().find(|value| value.word == word)
         });
         let shown = match (self.value, self.amount(), self.bytes()) {
             (None, ..) if self.is_list() => "[]".into(),
             (_, Some(amount), _) => match (name, &self.field.kind) {
-                (Some((name, _)), _) => format!("{name} ({amount})"),
+                (Some(value), _) => format!("{} ({amount})", value.name()),
                 (_, Kind::Number(Number { scalar: Scalar::Bool, .. })) => {
                     amount.is_kept_by(Amount::Integer(1)).to_string()
                 }

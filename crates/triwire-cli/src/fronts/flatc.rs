@@ -10,7 +10,6 @@ use triwire_dynamic::{
 };
 use triwire_schema::mapping::{Form, Kind, Mapping};
 use triwire_schema::model::{MessageId, Model};
-use triwire_schema::origins::Origins;
 use triwire_schema::{Compiler, bfbs};
 
 use super::conversion::{failure, print_version};
@@ -258,11 +257,16 @@ impl Args {
     /// For flatc, the identifier is the file's whatever the root is.
     fn ty(&self, model: &Model, root: MessageId, identifier: Option<[u8; 4]>) -> Result<MessageType> {
         let mut mapping = Mapping::new(model);
-        mapping.messages[root.0].identifier = identifier;
+        let name = &model[root].scope.full_name;
+        mapping
+            .messages
+            .iter_mut()
+            .filter(|it| it.full_name == *name)
+            .for_each(|it| it.identifier = identifier);
         if self.defaults_json {
-            show_defaults(model, &mut mapping);
+            show_defaults(&mut mapping);
         }
-        Schema::with_mapping(model, mapping).message(&model[root].scope.full_name).map_err(Failure::new)
+        Schema::with_mapping(mapping).message(name).map_err(Failure::new)
     }
 }
 
@@ -297,13 +301,13 @@ impl Source {
 }
 
 /// Marks the scalars and the unions of tables, unless they are deprecated.
-fn show_defaults(model: &Model, mapping: &mut Mapping) {
-    let (origins, forms) = (Origins::new(model), Vec::from_iter(mapping.messages.iter().map(|it| it.form)));
-    for (ty, table) in mapping.messages.iter_mut().enumerate().filter(|(_, it)| it.form == Form::Table) {
-        for (field, (item, _)) in table.fields.iter_mut().zip(origins.fields(ty)) {
+fn show_defaults(mapping: &mut Mapping) {
+    let forms = Vec::from_iter(mapping.messages.iter().map(|it| it.form));
+    for table in mapping.messages.iter_mut().filter(|it| it.form == Form::Table) {
+        for field in &mut table.fields {
             let is_union = field.message().is_some_and(|ty| matches!(forms[ty], Form::Union { .. }));
             let has_default = is_union || matches!(field.kind, Kind::Number(_));
-            field.shows_absence = has_default && !field.is_repeated() && !item.deprecated;
+            field.shows_absence = has_default && !field.is_repeated() && !field.declared.deprecated;
         }
     }
 }

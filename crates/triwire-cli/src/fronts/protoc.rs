@@ -133,7 +133,7 @@ fn ty(model: &Model, name: &str, demands_required: bool) -> Result<MessageType> 
             field.presence = Presence::Explicit;
         }
     }
-    Schema::with_mapping(model, mapping).message(name).map_err(Failure::wrong_call)
+    Schema::with_mapping(mapping).message(name).map_err(Failure::wrong_call)
 }
 
 fn has_required_fields(model: &Model) -> bool {

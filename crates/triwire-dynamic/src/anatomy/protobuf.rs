@@ -15,7 +15,7 @@ use super::looks::{self, counted, is_mostly_text, is_text, listed, lossy};
 use super::piece::{Part, Piece, Step};
 use super::ty::Type;
 use super::walker::Walker;
-use crate::protobuf::coding::{Coding, element_wire_type};
+use crate::protobuf::coding::Coding;
 
 /// Bytes that have a higher field number are not taken for a message.
 const HIGHEST_LIKELY_NUMBER: u32 = 100_000;
@@ -280,7 +280,7 @@ impl<'a> Walker<'a> {
 /// Whether a reader takes this wire type for the field. If not, it is an unknown field.
 fn suits(field: &Field, wire_type: u32) -> bool {
     let may_be_packed = field.is_repeated() && matches!(field.kind, Kind::Number(_));
-    wire_type == element_wire_type(field) || may_be_packed && wire_type == wire::LENGTH
+    wire_type == field.kind.wire_type() || may_be_packed && wire_type == wire::LENGTH
 }
 
 fn next(index: &mut u32) -> u32 {

@@ -3,7 +3,7 @@
 use triwire::internal::Result;
 use triwire::internal::protobuf::{wire, zigzag};
 use triwire::internal::rules::protobuf::{check_range, word_of_varint};
-use triwire_schema::mapping::{Field, IntegerEncoding, Kind, Number, Scalar};
+use triwire_schema::mapping::{IntegerEncoding, Number, Scalar};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Coding {
@@ -24,9 +24,9 @@ impl Coding {
     pub fn of(number: &Number) -> Self {
         match (number.scalar, number.encoding) {
             (Scalar::Bool, _) => Self::Bool,
-            (Scalar::F32, _) | (Scalar::U32, IntegerEncoding::Fixed) => Self::Fixed32,
             (Scalar::I32, IntegerEncoding::Fixed) => Self::Sfixed32,
-            (Scalar::F64, _) | (_, IntegerEncoding::Fixed) => Self::Fixed64,
+            (scalar, encoding) if scalar.wire_type(encoding) == wire::FIXED32 => Self::Fixed32,
+            (scalar, encoding) if scalar.wire_type(encoding) == wire::FIXED64 => Self::Fixed64,
             (Scalar::I32, IntegerEncoding::ZigZag) => Self::Sint32,
             (_, IntegerEncoding::ZigZag) => Self::Sint64,
             (Scalar::I32, _) => Self::Int32,
@@ -96,18 +96,4 @@ impl Coding {
     pub fn encode(self, word: u64) -> u64 {
         if matches!(self, Self::Sint32 | Self::Sint64) { zigzag(word as i64) } else { word }
     }
-}
-
-/// The wire type of the field's value, or of one of its elements.
-pub fn element_wire_type(field: &Field) -> u32 {
-    match &field.kind {
-        Kind::Number(number) => Coding::of(number).wire_type(),
-        Kind::Message { group: true, .. } => wire::START_GROUP,
-        _ => wire::LENGTH,
-    }
-}
-
-/// The wire type that the field is written with.
-pub fn wire_type(field: &Field) -> u32 {
-    if field.packed { wire::LENGTH } else { element_wire_type(field) }
 }

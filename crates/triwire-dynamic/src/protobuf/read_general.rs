@@ -12,7 +12,7 @@ use triwire::internal::simd::{Baseline, Isa};
 use triwire::{Error, call};
 use triwire_schema::mapping::{Field, Form, Kind};
 
-use super::coding::{Coding, element_wire_type};
+use super::coding::Coding;
 use super::owner::Owner;
 use super::read::Reader;
 use super::read_steps::ProtobufReadSteps;
@@ -46,7 +46,7 @@ impl<'a, I: Isa> Reader<'a, I> {
             (self.find(table, tag >> 3), Owner { plan: self.plan, rules: self.rules, ty, block });
         let fits = |field: &Field| {
             let is_packable = field.is_repeated() && matches!(field.kind, Kind::Number(_));
-            tag & 7 == element_wire_type(field) || tag & 7 == wire::LENGTH && is_packable
+            tag & 7 == field.kind.wire_type() || tag & 7 == wire::LENGTH && is_packable
         };
         if let Some((field, cell)) = found.filter(|(field, _)| fits(field)) {
             let found = FoundField { owner, field, cell, at };

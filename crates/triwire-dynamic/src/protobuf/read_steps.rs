@@ -3,7 +3,7 @@
 use triwire::internal::protobuf::tag;
 use triwire_schema::mapping::{Count, Field, Kind, Number};
 
-use super::coding::{Coding, wire_type};
+use super::coding::Coding;
 use crate::plan::{Cell, Frame, Plan};
 
 /// Fields with higher numbers are rare, and would make the tables large.
@@ -103,7 +103,7 @@ impl ProtobufReadStep {
     /// The field's number and its step, if it can have one.
     fn new(plan: &Plan, field: &Field, cell: Cell) -> Option<(usize, Self)> {
         let number = field.number.filter(|&number| number < MOST_STEPS && cell.quick_bit != 0)?;
-        let tag = tag(number, wire_type(field));
+        let tag = tag(number, field.wire_type());
         let mut step = Self {
             bit: cell.quick_bit,
             keep: !cell.rivals,

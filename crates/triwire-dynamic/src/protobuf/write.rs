@@ -7,7 +7,7 @@ use triwire::internal::simd::Isa;
 use triwire::{Error, call};
 use triwire_schema::mapping::{Field, Form, Kind, Place};
 
-use super::coding::{Coding, wire_type};
+use super::coding::Coding;
 use super::write_steps::{ProtobufWriteStep, ProtobufWriteSteps, WriteOp};
 use crate::codec::{Job, Rules};
 use crate::compiled::CompiledPlan;
@@ -216,7 +216,7 @@ impl<'a, I: Isa> Writer<'a, I> {
 
     #[inline(always)]
     fn element(&mut self, record: &View<'_>, field: &Field, number: u32, word: u64) -> Result<()> {
-        let wire_type = wire_type(field);
+        let wire_type = field.wire_type();
         let value = self.out.field(Tag::new(number, wire_type));
         match field.kind {
             Kind::Number(_) if wire_type == wire::FIXED32 => value.fixed32(word as u32),

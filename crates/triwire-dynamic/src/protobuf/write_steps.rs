@@ -3,7 +3,7 @@
 use triwire::internal::protobuf::Tag;
 use triwire_schema::mapping::{Field, Form, Kind};
 
-use super::coding::{Coding, wire_type};
+use super::coding::Coding;
 use crate::plan::{Frame, Omit, Plan};
 
 pub struct ProtobufWriteSteps {
@@ -42,7 +42,7 @@ impl ProtobufWriteSteps {
     pub fn new(plan: &Plan, ty: usize) -> Self {
         let (message, layout) = (plan.message(ty), plan.layout(ty));
         let steps = plan.fields(ty).map(|(field, cell)| ProtobufWriteStep {
-            tag: Tag::new(field.number.unwrap_or_default(), wire_type(field)),
+            tag: Tag::new(field.number.unwrap_or_default(), field.wire_type()),
             // The official encoders write both parts of a map's entry, whatever they hold.
             omit: if message.form == Form::MapEntry { Omit::NEVER } else { Omit::unless_set(field) },
             word: cell.word,

@@ -310,7 +310,7 @@ impl Arena {
             let set = self.get(block + at) & members;
             let index = 64 * at + set.trailing_zeros();
             if set != 0 && index != cell.index {
-                let (rival, oneof) = (&message.fields[index as usize].name, &message.oneofs[oneof]);
+                let (rival, oneof) = (&message.fields[index as usize].name, &message.oneofs[oneof].name);
                 return Err(Error::invalid(format_args!(
                     "`{rival}` is set too, and `{oneof}` holds only one of them"
                 )));

@@ -253,7 +253,7 @@ impl Reader<'_> {
         if word.is_none() {
             self.rules.drop_unknown(|| {
                 let (declared, name) = (&self.plan.mapping.enums[enumeration], Excerpt(name.as_bytes()));
-                let hint = suggest(name.0, declared.values.iter().map(|(name, _)| name.as_str()));
+                let hint = suggest(name.0, declared.values.iter().map(|value| value.name()));
                 let owner = &declared.full_name;
                 Error::unknown(format_args!(
                     "unknown enum value \"{name}\": `{owner}` has no such name{hint}"

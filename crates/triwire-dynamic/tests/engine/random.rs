@@ -194,7 +194,7 @@ impl Generator {
         if let Some(declared) = number.enumeration.map(|index| &self.mapping.enums[index])
             && (declared.closed || declared.is_null || bits % 2 == 0)
         {
-            return declared.values[self.random.below(declared.values.len())].1;
+            return declared.values[self.random.below(declared.values.len())].word;
         }
         // JSON keeps no bits of a NaN, and a `Value` must be finite.
         let any = Some(f64::from_bits(self.random.next())).filter(|float| float.is_finite()).unwrap_or(0.0);

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use triwire::internal::rules::lower_camel;
+
 use super::spelling;
 use crate::diagnostic::Error;
 use crate::model::{Constant, Count, Enum, Extension, Field, File, FileId, ImportKind, Item, MessageId};
@@ -199,7 +201,7 @@ impl FileWriter<'_> {
         if let Some(index) = oneof {
             out.integer(field::ONEOF, index as u64);
         }
-        out.bytes(field::JSON_NAME, it.json_name.clone().unwrap_or_else(|| names::json(&it.item.name)));
+        out.bytes(field::JSON_NAME, it.json_name.clone().unwrap_or_else(|| lower_camel(&it.item.name)));
         out.flag(field::PROTO3_OPTIONAL, it.features.proto3_optional);
     }
 

@@ -3,19 +3,52 @@
 use std::collections::{HashMap, HashSet};
 
 use super::findings::Findings;
-use super::version::{Call, Site};
+use super::version::Site;
 use super::walk::Walk;
-use super::{Change, Format, Pair};
+use super::{Change, Format, Pair, Version};
 use crate::Error;
+use crate::mapping::{Method, Peer, Service};
+
+/// A method, with the service and the version that it belongs to.
+#[derive(Clone, Copy)]
+struct Call<'a> {
+    version: &'a Version,
+    service: &'a Service,
+    method: &'a Method,
+}
+
+impl<'a> Call<'a> {
+    fn all(version: &'a Version) -> impl Iterator<Item = Self> {
+        let services = version.mapping.services.iter();
+        services.flat_map(move |service| {
+            service.methods.iter().map(move |method| Self { version, service, method })
+        })
+    }
+
+    fn name(self) -> String {
+        format!("{}.{}", self.service.full_name, self.method.declared.name)
+    }
+
+    fn site(self) -> Site {
+        self.version.site(&self.method.declared, self.name())
+    }
+
+    /// Only the text of a `.fbs` tells this path. Those of flatc's Go and Java follow from the declared one.
+    fn cpp_path(self) -> Option<String> {
+        self.service.last_namespace.as_ref().map(|_| self.service.path(Peer::Cpp, self.method))
+    }
+}
 
 impl<'a> Change<'a> {
     /// Each method of the old schema, with the one that has its name now. The services of a file that is
     /// no longer imported are left out: they were never this schema's own.
-    fn calls(self) -> impl Iterator<Item = (&'a Call, Option<&'a Call>)> {
-        let new: HashMap<_, _> = self.new.calls.iter().map(|call| (&call.site.name, call)).collect();
-        let is_served =
-            move |call: &Call| call.import.as_ref().is_none_or(|file| self.new.files.contains(file));
-        let all = self.old.calls.iter().map(move |call| (call, new.get(&call.site.name).copied()));
+    fn calls(self) -> impl Iterator<Item = (Call<'a>, Option<Call<'a>>)> {
+        let new: HashMap<_, _> = Call::all(self.new).map(|call| (call.name(), call)).collect();
+        let is_served = move |call: &Call| {
+            let file = &self.old.mapping.files[call.service.scope.file];
+            file.is_input || self.new.files.contains(&file.name)
+        };
+        let all = Call::all(self.old).map(move |call| (call, new.get(&call.name()).copied()));
         all.filter(move |(old, new)| new.is_some() || is_served(old))
     }
 
@@ -25,14 +58,16 @@ impl<'a> Change<'a> {
 
     /// The requests and the responses of the methods that both have.
     pub(super) fn messages_of_calls(self) -> Vec<[Pair; 2]> {
-        let pairs = |old: &Call, new: &Call| [0, 1].map(|at| Pair { old: old.types[at], new: new.types[at] });
-        self.calls().filter_map(|(old, new)| Some(pairs(old, new?))).collect()
+        let pairs = |old: &Method, new: &Method| {
+            [Pair { old: old.request, new: new.request }, Pair { old: old.response, new: new.response }]
+        };
+        self.calls().filter_map(|(old, new)| Some(pairs(old.method, new?.method))).collect()
     }
 
     pub(super) fn check_calls(self, findings: &mut Findings) -> Result<(), Error> {
         for (old, new) in self.calls() {
             for reason in self.differences(old, new) {
-                findings.add(new.unwrap_or(old).site.clone(), Some(Format::Grpc), reason);
+                findings.add(new.unwrap_or(old).site(), Some(Format::Grpc), reason);
             }
         }
         let messages = self.messages_of_calls();
@@ -43,24 +78,25 @@ impl<'a> Change<'a> {
         Ok(())
     }
 
-    fn differences(self, old: &Call, new: Option<&Call>) -> Vec<String> {
+    fn differences(self, old: Call, new: Option<Call>) -> Vec<String> {
         let Some(new) = new else {
-            return vec![format!("no method has the path {} now, so calls fail as UNIMPLEMENTED", old.path)];
+            let path = old.service.path(Peer::Declared, old.method);
+            return vec![format!("no method has the path {path} now, so calls fail as UNIMPLEMENTED")];
         };
         let formats = [self.old, self.new].map(|version| version.mapping.own_format);
         if formats[0] != formats[1] {
             return vec![format!("calls were in {:?}, and would be read as {:?}", formats[0], formats[1])];
         }
-        let path = old.cpp_path.iter().zip(&new.cpp_path).find(|(old, new)| old != new).map(|(old, new)| {
+        let path = old.cpp_path().zip(new.cpp_path()).filter(|(old, new)| old != new).map(|(old, new)| {
             format!(
                 "its path {old} became {new} in flatc's C++, which takes it from the file's last namespace"
             )
         });
-        let streams = ["request", "response"]
-            .into_iter()
-            .enumerate()
-            .filter(|&(at, _)| old.streams[at] != new.streams[at]);
-        let streams = streams.map(|(at, part)| match new.streams[at] {
+        let streams = [
+            ("request", old.method.client_streams, new.method.client_streams),
+            ("response", old.method.server_streams, new.method.server_streams),
+        ];
+        let streams = streams.into_iter().filter(|(_, was, is)| was != is).map(|(part, _, is)| match is {
             true => format!("its {part} became a stream"),
             false => format!("its {part} is no longer a stream"),
         });

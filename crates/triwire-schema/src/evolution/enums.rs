@@ -41,11 +41,12 @@ impl Walk<'_> {
             self.breaks(self.new.enum_site(new), reason);
         }
         let fate = if self.change.ignore_unknown { "lose the value" } else { "fail to read" };
-        for (position, (name, word)) in from.values.iter().enumerate() {
+        for value in &from.values {
+            let (name, word) = (&value.declared.name, &value.word);
             // Only the first name of a number is ever printed.
             if self.old.enums[old].name_of[word] == *name && !to.word_of.contains_key(name) {
                 let reason = format_args!("the name is gone, so records that have it {fate}");
-                self.breaks(self.old.value_site(old, position), reason);
+                self.breaks(self.old.value_site(old, value), reason);
             }
         }
     }
@@ -56,8 +57,9 @@ impl Walk<'_> {
             Some(name) => format!("stored values would be read as `{name}`"),
             None => "stored values would be unknown".into(),
         };
-        for (position, (name, word)) in self.new.mapping.enums[new].values.iter().enumerate() {
-            let (site, number) = (self.new.value_site(new, position), *word as i64);
+        for value in &self.new.mapping.enums[new].values {
+            let (name, word) = (&value.declared.name, &value.word);
+            let (site, number) = (self.new.value_site(new, value), *word as i64);
             if let Some(earlier) = from.word_of.get(name).filter(|&earlier| earlier != word) {
                 self.breaks(site, format_args!("{} became {number}: {}", *earlier as i64, fate(earlier)));
             } else if let Some(earlier) = from
@@ -73,11 +75,12 @@ impl Walk<'_> {
                 );
             }
         }
-        for (position, (name, word)) in self.old.mapping.enums[old].values.iter().enumerate() {
+        for value in &self.old.mapping.enums[old].values {
+            let (name, word) = (&value.declared.name, &value.word);
             if to.word_of.contains_key(name) {
                 continue;
             }
-            let (site, is_unknown) = (self.old.value_site(old, position), !to.name_of.contains_key(word));
+            let (site, is_unknown) = (self.old.value_site(old, value), !to.name_of.contains_key(word));
             let is_taken = enum_counterpart((self.old, old), (self.new, new), *word).is_none();
             if is_taken || is_unknown && self.new.mapping.enums[new].closed && !self.reader_is_older {
                 self.breaks(site, format_args!("it is gone: {}", fate(word)));

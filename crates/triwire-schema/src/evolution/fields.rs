@@ -115,7 +115,7 @@ impl<'a> Walk<'a> {
     }
 
     fn removed(&mut self, field: &'a Field, address: Address<'a>, readers: &HashMap<Address<'a>, Reader>) {
-        let (site, new) = (self.old.field_site(self.pair.old, &field.name), self.new.message(self.pair.new));
+        let (site, new) = (self.old.field_site(self.pair.old, field), self.new.message(self.pair.new));
         let aside = Address::aside(self.old, field).filter(|_| self.encoding == Encoding::FlatBuffers);
         let taken = [Some(address), aside].into_iter().flatten().find_map(|address| {
             let reader = *readers.get(&address)?;
@@ -127,14 +127,14 @@ impl<'a> Walk<'a> {
             self.field_breaks(site, format_args!("it is gone, and its {address} would be read as {reader}"));
         } else if self.reader_is_older {
             // The field is an addition, which an older reader passes over.
-        } else if matches!(self.old.message(self.pair.old).form, Form::Union { .. }) {
+        } else if self.old.message(self.pair.old).is_union() {
             self.field_breaks(site, "the member is gone, so a union that holds it loses its value");
         } else if !may_drop_fields(self.old, self.new, self.pair) {
             self.field_breaks(site, "no field reads it, so stored values would be lost");
         } else if self.format == Format::Json && !self.change.ignore_unknown {
             self.field_breaks(site, "it is gone, so records that have it fail without --ignore-unknown");
         } else if self.encoding == Encoding::Protobuf {
-            let reserved = &self.new.types[self.pair.new].reserved;
+            let reserved = &self.new.reserved[self.pair.new];
             let advice = match field.number.is_some_and(|number| reserved.contains(number.into())) {
                 true => "",
                 false => {
@@ -148,7 +148,6 @@ impl<'a> Walk<'a> {
     /// Whether stored data has a field that the new type cannot do without.
     fn demands(&mut self, field: &'a Field, origin: Option<&Field>) {
         let (old, new) = (self.old.message(self.pair.old), self.new.message(self.pair.new));
-        let is_struct = |message: &Message| matches!(message.form, Form::Struct { .. });
         let is_always_stored = origin.is_some_and(|origin| {
             origin.presence == Presence::Required || old.form == Form::MapEntry && origin.number == Some(1)
         });
@@ -162,12 +161,12 @@ impl<'a> Walk<'a> {
             };
             self.field_breaks(self.new_site(field), reason);
         }
-        if self.encoding == Encoding::FlatcJson && is_struct(new) && !(is_struct(old) && origin.is_some()) {
+        if self.encoding == Encoding::FlatcJson && new.is_struct() && !(old.is_struct() && origin.is_some()) {
             let reason = "a struct needs every member in this style, and stored ones lack it";
             self.field_breaks(self.new_site(field), reason);
         }
         if let Some(number) = field.number
-            && self.old.types[self.pair.old].reserved.contains(number.into())
+            && self.old.reserved[self.pair.old].contains(number.into())
         {
             let reason =
                 format_args!("number {number} was reserved, so older data may hold another field there");
@@ -205,6 +204,6 @@ impl<'a> Walk<'a> {
     }
 
     pub(super) fn new_site(&self, field: &Field) -> Site {
-        self.new.field_site(self.pair.new, &field.name)
+        self.new.field_site(self.pair.new, field)
     }
 }

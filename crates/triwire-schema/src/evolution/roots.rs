@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use super::findings::Findings;
 use super::{Change, Format, Pair, Version};
-use crate::mapping::{Form, Message};
+use crate::mapping::{Definition, Form, Message};
 
 impl Change<'_> {
     /// Each root of the old schema with the type that now reads it, even if that has another name.
@@ -15,13 +15,15 @@ impl Change<'_> {
     /// each side, those two go together.
     pub(super) fn roots(self) -> Vec<Pair> {
         let Self { old, new, .. } = self;
-        if let (Some(old), Some(new)) = (old.root_type, new.root_type) {
+        if let (Some(old), Some(new)) = (old.mapping.root_type, new.mapping.root_type) {
             return vec![Pair { old, new }];
         }
         let is_fresh = |ty: &usize| old.find(&new.message(*ty).full_name).is_none();
         let mut fresh_roots: Vec<_> = new.roots.iter().copied().filter(is_fresh).collect();
-        let fresh: Vec<_> =
-            (0..new.types.len()).filter(|&ty| new.message(ty).is_table()).filter(is_fresh).collect();
+        let fresh: Vec<_> = (0..new.mapping.messages.len())
+            .filter(|&ty| new.message(ty).is_table())
+            .filter(is_fresh)
+            .collect();
         let by_name = unique(new, &fresh_roots, short_name);
         let by_fields = [&fresh_roots, &fresh].map(|types| unique(new, types, field_names));
         let successor = |ty: usize| {
@@ -54,9 +56,10 @@ impl Change<'_> {
     /// The types of the old schema that may be stored by themselves. `descriptor.proto` is not one of
     /// them for being imported, or every change to a custom option would count.
     pub(super) fn stored_types(self) -> impl Iterator<Item = usize> {
-        (0..self.old.types.len()).filter(move |&ty| {
+        (0..self.old.mapping.messages.len()).filter(move |&ty| {
             let message = self.old.message(ty);
-            let is_built_in = !self.old.types[ty].is_own && message.full_name.starts_with("google.protobuf.");
+            let is_built_in = self.old.mapping.is_imported(Definition::Message(ty))
+                && message.full_name.starts_with("google.protobuf.");
             !is_built_in && !matches!(message.form, Form::MapEntry | Form::Union { .. })
         })
     }
@@ -76,7 +79,7 @@ impl Change<'_> {
 }
 
 pub(super) fn short_name(message: &Message) -> &str {
-    message.full_name.rsplit('.').next().unwrap_or_default()
+    &message.declared.name
 }
 
 fn field_names(message: &Message) -> Vec<&str> {

@@ -194,10 +194,7 @@ impl<'a> Walk<'a> {
 
     /// For a singular field that stored data may leave out.
     fn absence(&mut self, old: &'a Field, new: &'a Field) {
-        let (old_text, new_text) = (
-            self.old.default_text(self.pair.old, &old.name),
-            self.new.default_text(self.pair.new, &new.name),
-        );
+        let (old_text, new_text) = (old.default_text(), new.default_text());
         let changed = match (&old.kind, &new.kind) {
             (Kind::Number(number), _) if new.count != Count::One => {
                 let is_lost = old.presence == Presence::Implicit && number.default != 0;

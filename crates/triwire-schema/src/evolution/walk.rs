@@ -8,7 +8,7 @@ use super::roots::short_name;
 use super::version::Site;
 use super::{Change, Format, Pair, Version};
 use crate::Error;
-use crate::mapping::{self, Style, WellKnown};
+use crate::mapping::{self, Definition, Style, WellKnown};
 
 /// How a value is spelled. One format may hold another: an `Any` in a FlatBuffer is Protobuf.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -108,10 +108,12 @@ impl<'a> Walk<'a> {
         for old in self.change.stored_types() {
             match self.new.find(&self.old.message(old).full_name) {
                 Some(new) => self.follow(inside, Pair { old, new }),
-                None if self.old.types[old].is_own || paired.contains(&old) => self.breaks(
-                    self.old.type_site(old),
-                    "no type has this name now, so a stored `Any` that holds one cannot be unpacked",
-                ),
+                None if !self.old.mapping.is_imported(Definition::Message(old)) || paired.contains(&old) => {
+                    self.breaks(
+                        self.old.type_site(old),
+                        "no type has this name now, so a stored `Any` that holds one cannot be unpacked",
+                    )
+                }
                 None => {}
             }
         }

@@ -1,12 +1,13 @@
 //! Finds the comments of a declaration.
 //!
-//! The model has only those that the official compiler takes for documentation. A plain comment above
+//! The mapping has only those that the official compiler takes for documentation. A plain comment above
 //! a declaration of a `.fbs`, and one at the end of a line, are read from the source.
 
-use crate::model::{Item, Sources};
+use crate::mapping::Declared;
+use crate::source::Sources;
 
 /// The comments above `item` and after it, without their marks.
-pub fn of(item: &Item, sources: &Sources, is_fbs: bool) -> String {
+pub fn of(item: &Declared, sources: &Sources, is_fbs: bool) -> String {
     let mut lines: Vec<_> = item.docs.lines().map(String::from).collect();
     if let Some((before, after)) = around(item, sources) {
         if is_fbs {
@@ -18,7 +19,7 @@ pub fn of(item: &Item, sources: &Sources, is_fbs: bool) -> String {
 }
 
 /// The source before and after the name of `item`. A binary schema has none, nor has an implied item.
-pub fn around<'a>(item: &Item, sources: &'a Sources) -> Option<(&'a [u8], &'a [u8])> {
+pub fn around<'a>(item: &Declared, sources: &'a Sources) -> Option<(&'a [u8], &'a [u8])> {
     let (before, rest) = sources.text(item.span.source).split_at_checked(item.span.start as usize)?;
     let (name, after) = rest.split_at_checked(item.span.end.checked_sub(item.span.start)? as usize)?;
     // A union's member has `_` for each dot.

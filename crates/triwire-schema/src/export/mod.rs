@@ -1,20 +1,19 @@
 //! Writes a schema in the other language: the *equivalent schema* of `docs/mapping.md`.
 //!
-//! All that bears on bytes or on JSON is taken from the mapping. The model adds the names of types,
-//! comments and services.
+//! Like a generator of code, it works from the mapping. It reads the source only for plain comments.
 
 mod comments;
 mod fbs;
 mod literals;
 mod names;
+mod original;
 mod proto;
-mod schema;
 pub(crate) mod text;
 
 pub(crate) use self::fbs::{Gap, Gaps};
-use self::schema::Schema;
+use self::original::Original;
 use crate::Error;
-use crate::mapping::Format;
+use crate::mapping::{Format, Mapping};
 use crate::model::Model;
 
 /// The `.fbs` with which flatc reads and writes the FlatBuffers of a `.proto`.
@@ -24,8 +23,9 @@ pub fn to_fbs(model: &Model) -> Result<String, Error> {
 
 /// With `gaps`, the unused slots go there and are left out of the text.
 pub(crate) fn to_sparse_fbs(model: &Model, gaps: Option<&mut Gaps>) -> Result<String, Error> {
-    let schema = Schema::new(model);
-    if schema.mapping.own_format == Format::FlatBuffers {
+    let mapping = Mapping::new(model);
+    let schema = Original::new(&mapping, &model.sources);
+    if mapping.own_format == Format::FlatBuffers {
         return Err(own_language(&schema, "FlatBuffers", "a .fbs is made from a .proto or a descriptor set"));
     }
     fbs::write(&schema, gaps)
@@ -33,8 +33,9 @@ pub(crate) fn to_sparse_fbs(model: &Model, gaps: Option<&mut Gaps>) -> Result<St
 
 /// The `.proto` with which protoc reads and writes the Protobuf of a `.fbs`.
 pub fn to_proto(model: &Model) -> Result<String, Error> {
-    let schema = Schema::new(model);
-    if schema.mapping.own_format == Format::Protobuf {
+    let mapping = Mapping::new(model);
+    let schema = Original::new(&mapping, &model.sources);
+    if mapping.own_format == Format::Protobuf {
         return Err(own_language(&schema, "Protobuf", "a .proto is made from a .fbs or a .bfbs"));
     }
     proto::write(&schema).map_err(|diagnostic| diagnostic.render(&model.sources))
@@ -46,6 +47,6 @@ pub fn is_export(text: &[u8]) -> bool {
     first.starts_with("// The ") && first.contains(", as triwire reads and writes ")
 }
 
-fn own_language(schema: &Schema, format: &str, rule: &str) -> Error {
+fn own_language(schema: &Original, format: &str, rule: &str) -> Error {
     Error::new(format!("{} is a {format} schema already: {rule}", schema.input_names()))
 }

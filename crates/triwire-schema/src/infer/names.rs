@@ -1,6 +1,6 @@
 //! Identifiers for types and fields, which both compilers and their generators accept.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use triwire::internal::json::open::OTHERS;
 
@@ -9,16 +9,13 @@ use super::draft::{Count, Field, Message, Scalar, Type};
 use super::shapes::{ShapeId, Shapes};
 use crate::mapping::Bare;
 use crate::mapping::marks::{EXACT, PLAIN};
+use crate::mapping::names::{Namespace, Variants};
 use crate::source::is_identifier;
 
 pub const ROOT: &str = "Root";
 const LONGEST_TYPE_NAME: usize = 60;
 
-pub struct TypeNames {
-    taken: HashSet<String>,
-    /// The last number that each name was given.
-    numbers: HashMap<String, usize>,
-}
+pub struct TypeNames(Namespace);
 
 impl TypeNames {
     pub fn new(shapes: &Shapes, root: ShapeId) -> Self {
@@ -35,27 +32,23 @@ impl TypeNames {
                 pending.push(child);
             }
         }
-        Self { taken, numbers: HashMap::new() }
+        Self(Namespace::new(Variants(|name, attempt| format!("{name}{}", attempt + 1))).reserving(taken))
     }
 
     /// `word`, or if that is taken, `word` after the name of the type that uses it, or before a number.
     pub fn take(&mut self, word: &str, owner: &str) -> String {
         let word = &word[..word.len().min(LONGEST_TYPE_NAME)];
         let qualified = Some(format!("{owner}{word}")).filter(|name| name.len() <= LONGEST_TYPE_NAME);
-        let number = self.numbers.entry(word.into()).or_insert(1);
-        let numbered = std::iter::repeat_with(|| {
-            *number += 1;
-            format!("{word}{number}")
-        });
-        let mut names = [word.to_owned()].into_iter().chain(qualified).chain(numbered);
-        names.find(|name| self.taken.insert(name.clone())).expect("the numbers do not end")
+        let free = [word.to_owned()].into_iter().chain(qualified).find(|name| !self.0.has(name));
+        self.0.claim(free.as_deref().unwrap_or(word))
     }
 }
 
 /// A key that is a free identifier is its own name. Any other gets one in snake case.
 pub fn of_fields(Message { fields, bare, .. }: &Message, language: Language) -> Vec<String> {
-    let mut taken = HashSet::from([OTHERS, PLAIN, EXACT].map(|mark| mark.replace('_', "")));
-    let mut take = |name: &str, field: &Field| {
+    let mut taken = Namespace::new(Variants(|name, attempt| format!("{name}_{}", attempt + 1)))
+        .reserving([OTHERS, PLAIN, EXACT].map(|mark| mark.replace('_', "")));
+    let stems = |name: &str, field: &Field| {
         // Generators drop underscores and change case, and derive further names from some fields.
         let stem = name.replace('_', "").to_ascii_lowercase();
         let suffixes: &[&str] = match (language, field.count, field.ty) {
@@ -64,17 +57,16 @@ pub fn of_fields(Message { fields, bare, .. }: &Message, language: Language) -> 
             (Language::Fbs, _, Type::Scalar(Scalar::String)) => &["", "bytevector"],
             _ => &[""],
         };
-        let stems: Vec<_> = suffixes.iter().map(|suffix| format!("{stem}{suffix}")).collect();
-        let is_free = !stems.iter().any(|stem| taken.contains(stem));
-        taken.extend(stems.into_iter().filter(|_| is_free));
-        is_free
+        suffixes.iter().map(move |suffix| format!("{stem}{suffix}"))
     };
     let is_legal = |key: &str| {
         is_identifier(key) && key != ROOT && key.trim_start_matches('_').starts_with(char::is_alphabetic)
     };
     let is_others = |field: &Field| *bare == Some(Bare::Open) && field.key == OTHERS;
-    let own: Vec<_> =
-        fields.iter().map(|it| is_others(it) || is_legal(&it.key) && take(&it.key, it)).collect();
+    let own: Vec<_> = fields
+        .iter()
+        .map(|it| is_others(it) || is_legal(&it.key) && taken.take(stems(&it.key, it)))
+        .collect();
     let name = |(field, is_own): (&Field, bool)| {
         if is_own {
             return field.key.clone();
@@ -84,8 +76,7 @@ pub fn of_fields(Message { fields, bare, .. }: &Message, language: Language) -> 
             name if name.starts_with(char::is_numeric) => format!("field_{name}"),
             name => name,
         };
-        let mut names = [base.clone()].into_iter().chain((2..).map(|number| format!("{base}_{number}")));
-        names.find(|name| take(name, field)).expect("the numbers do not end")
+        taken.claim_with(&base, |name| stems(name, field))
     };
     fields.iter().zip(own).map(name).collect()
 }

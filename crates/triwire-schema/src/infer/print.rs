@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use triwire::internal::rules::lower_camel;
+
 use super::draft::{Count, Field, Message, Scalar, Type};
 use super::{Language, Rounding, names};
 use crate::export::text::Text;
+use crate::mapping::Bare;
 use crate::mapping::marks::{BARE, EXACT, KEY, PLAIN};
-use crate::mapping::{Bare, lower_camel};
 
 /// The first message is the root.
 pub fn schema(messages: &[Message], language: Language, rounding: Rounding) -> String {

@@ -1,28 +1,47 @@
-//! How each type of a schema appears in each format.
+//! How each type of a schema appears in each format, and all else that a generator needs to know of it.
 //!
-//! Only this module decides numbers, slots, presence, packing and JSON names: no codec asks which
-//! language a schema came from. Users store these bytes, so a rule here never changes, and none
-//! depends on the order of declaration. `docs/mapping.md` states the rules.
+//! Only this module decides numbers, slots, presence, packing and JSON names: no codec and no generator asks
+//! which language a schema came from, or reads its model. Users store these bytes, so a rule here never
+//! changes, and none depends on the order of declaration. `docs/mapping.md` states the rules.
 
+mod declarations;
+mod graph;
 mod layout;
 pub(crate) mod marks;
+pub mod names;
+mod protobuf;
+mod roots;
 mod rules;
+mod services;
+
+use std::ops::RangeInclusive;
 
 use triwire::JsonStyle;
 pub use triwire::internal::rules::{
-    Bare, Count, OVERFLOW_NAME, OVERFLOW_SLOT, Offset, UNION_NONE, UNION_TAG_SUFFIX, WRAPPED_BYTES_NAME,
+    Bare, Count, Hash, IntegerEncoding, OVERFLOW_NAME, OVERFLOW_SLOT, Offset, Scalar, UNION_NONE,
+    UNION_TAG_SUFFIX, WRAPPED_BYTES_NAME,
 };
 
+pub use self::declarations::{Declared, Definition, File, Scope};
+pub use self::graph::Graph;
 pub use self::layout::Part;
-pub(crate) use self::rules::lower_camel;
-pub use crate::model::{Hash, IntegerEncoding, Presence, Scalar};
+pub use self::protobuf::protobuf_type;
+pub use self::services::{Dialect, Method, Peer, Service};
+pub use crate::model::{Constant, Presence};
+use crate::source::Span;
 
 #[derive(Debug)]
 pub struct Mapping {
-    /// The model's messages at their own positions, and then one for each union.
+    /// Messages, groups, the entries of maps, tables, structs and unions.
     pub messages: Vec<Message>,
-    /// The model's enums, at their own positions.
     pub enums: Vec<Enum>,
+    pub services: Vec<Service>,
+    /// A file comes after the files that it imports, unless they include each other.
+    pub files: Vec<File>,
+    /// The files that were asked for, as positions in `files`.
+    pub inputs: Vec<usize>,
+    /// The `root_type` of the first input that has one.
+    pub root_type: Option<usize>,
     /// The [`Message::own_style`] of the files that were asked for, or if they differ that of the language.
     pub own_style: Style,
     /// The format that the language was made for, which services speak unless another is asked for.
@@ -67,10 +86,13 @@ impl From<Style> for JsonStyle {
 #[derive(Debug)]
 pub struct Message {
     pub full_name: String,
+    pub declared: Declared,
+    pub scope: Scope,
     pub form: Form,
-    /// Extensions too, in the order of their numbers, which is that of their slots.
+    /// The fields and the extensions, in the order of their numbers, which is that of their slots.
     pub fields: Vec<Field>,
-    pub oneofs: Vec<String>,
+    /// A union has one, which holds all of its members.
+    pub oneofs: Vec<Declared>,
     /// The field by which a FlatBuffers vector of these is sorted.
     pub key: Option<usize>,
     /// What a FlatBuffer with this root carries as its file identifier.
@@ -85,6 +107,7 @@ pub struct Message {
     pub is_exact: bool,
     /// The text format passes over fields of these names.
     pub reserved_names: Vec<String>,
+    pub reserved_numbers: Vec<RangeInclusive<i64>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -119,6 +142,9 @@ pub enum WellKnown {
 pub struct Field {
     /// As in the schema. An extension's is its full name in brackets.
     pub name: String,
+    pub declared: Declared,
+    /// The default as the schema declares it. What an absent number reads as is [`Number::default`].
+    pub default: Option<Constant>,
     /// Its Protobuf number, unless its slot or tag has no legal one.
     pub number: Option<u32>,
     pub place: Place,
@@ -136,7 +162,7 @@ pub struct Field {
     pub vector_align: u8,
     pub offset: Offset,
     json_names: [String; 3],
-    /// Only where it is not `name`.
+    /// The name in the text format, where that is not `name`.
     text_name: Option<String>,
 }
 
@@ -157,7 +183,7 @@ pub enum Place {
 pub enum Kind {
     Number(Number),
     String {
-        /// From Protobuf to Protobuf, it may hold any bytes.
+        /// As in proto2, the string need not be UTF-8 when it goes from Protobuf to Protobuf.
         lax: bool,
     },
     Bytes(Content),
@@ -176,13 +202,13 @@ pub struct Number {
     pub encoding: IntegerEncoding,
     /// A position in [`Mapping::enums`].
     pub enumeration: Option<usize>,
-    /// As a word.
+    /// The word that an absent field reads as.
     pub default: u64,
     /// The `flatc` style reads a string as its hash.
     pub hash: Option<Hash>,
 }
 
-/// What bytes stand for, which only the `flatc` style shows, and FlatBuffers aligns them by.
+/// What a field of bytes holds. Only the `flatc` style shows the difference, and FlatBuffers aligns the bytes by it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Content {
     Unsigned,
@@ -195,8 +221,16 @@ pub enum Content {
 #[derive(Debug)]
 pub struct Enum {
     pub full_name: String,
-    /// Names and words in the order of declaration. The first name of a number is the one printed.
-    pub values: Vec<(String, u64)>,
+    pub declared: Declared,
+    pub scope: Scope,
+    /// The type of its numbers, which is [`Scalar::I32`] in a `.proto`.
+    pub scalar: Scalar,
+    /// In the order of declaration for a `.proto`, and of their numbers for a `.fbs`. The first name of a
+    /// number is the one printed.
+    pub values: Vec<EnumValue>,
+    /// The word of a field that declares no default: the first value in a `.proto`, and 0 in a `.fbs`.
+    pub default: u64,
+    pub reserved_numbers: Vec<RangeInclusive<i64>>,
     /// An undeclared number is an unknown field.
     pub closed: bool,
     pub bit_flags: bool,
@@ -206,7 +240,40 @@ pub struct Enum {
     pub is_null: bool,
 }
 
+#[derive(Debug)]
+pub struct EnumValue {
+    pub declared: Declared,
+    /// For bit flags the mask, not the bit's position.
+    pub word: u64,
+}
+
+impl Mapping {
+    /// Whether the field's value, or each of its elements, is a union.
+    pub fn is_union(&self, field: &Field) -> bool {
+        field.message().is_some_and(|ty| self.messages[ty].is_union())
+    }
+
+    /// The key and the value, if the field is a map.
+    pub fn entry(&self, field: &Field) -> Option<&[Field; 2]> {
+        self.messages[field.message().filter(|_| field.count == Count::Map)?].fields.first_chunk()
+    }
+}
+
+impl EnumValue {
+    pub fn name(&self) -> &str {
+        &self.declared.name
+    }
+}
+
 impl Message {
+    pub fn is_struct(&self) -> bool {
+        matches!(self.form, Form::Struct { .. })
+    }
+
+    pub fn is_union(&self) -> bool {
+        matches!(self.form, Form::Union { .. })
+    }
+
     /// Whether it is a message or a table, and so can be the root of stored data.
     pub fn is_table(&self) -> bool {
         matches!(self.form, Form::Table | Form::MessageSet)
@@ -231,6 +298,20 @@ impl Field {
         self.text_name.as_ref().unwrap_or(&self.name)
     }
 
+    pub fn is_extension(&self) -> bool {
+        self.name.starts_with('[')
+    }
+
+    /// A key that sorts the fields of a message as the schema declares them, with extensions last.
+    pub fn declaration_order(&self) -> u32 {
+        if self.is_extension() { u32::MAX } else { self.declared.span.start }
+    }
+
+    /// The declared default of a string or of bytes, which is empty if there is none.
+    pub fn default_text(&self) -> &[u8] {
+        if let Some(Constant::Text(text)) = &self.default { text } else { &[] }
+    }
+
     pub fn is_repeated(&self) -> bool {
         self.count != Count::One
     }
@@ -246,5 +327,15 @@ impl Field {
             Kind::Message { index, .. } => Some(index),
             _ => None,
         }
+    }
+
+    /// As [`Field::message`], or the root of the FlatBuffer that is nested in the field's bytes.
+    pub fn message_or_nested(&self) -> Option<usize> {
+        if let Kind::Bytes(Content::Nested(root)) = self.kind { Some(root) } else { self.message() }
+    }
+
+    /// The position in [`Mapping::enums`] of its type, or of its elements' type.
+    pub fn enumeration(&self) -> Option<usize> {
+        if let Kind::Number(number) = self.kind { number.enumeration } else { None }
     }
 }

@@ -2,9 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
+use triwire::internal::rules::lower_camel;
+
+use super::names::{Namespace, Variants};
 use super::*;
 use crate::fbs::{StructLayout, struct_layouts};
-use crate::model::{self, Constant, FileId, MessageId, Model, Syntax, Type};
+use crate::model::{self, FileId, MessageId, Model, Syntax, Type};
 
 impl Mapping {
     pub fn new(model: &Model) -> Self {
@@ -13,15 +16,44 @@ impl Mapping {
         let mut messages: Vec<_> =
             messages.chain(model.unions.iter().map(|union| rules.union(union))).collect();
         marks::find_open(&mut messages);
+        let inputs = model.input_set();
+        let file = |(index, file): (usize, &model::File)| File {
+            name: file.name.clone(),
+            package: file.package.clone(),
+            imports: file.imports.iter().map(|import| import.file.0).collect(),
+            is_input: inputs.contains(&FileId(index)),
+        };
         Self {
             messages,
             enums: model.enums.iter().map(|declared| rules.enumeration(declared)).collect(),
+            services: model.services.iter().map(|service| rules.service(service)).collect(),
+            files: model.files.iter().enumerate().map(file).collect(),
+            inputs: model.inputs.iter().map(|input| input.0).collect(),
+            root_type: model.inputs.iter().find_map(|&input| Some(model[input].root_type?.0)),
             own_style: rules.style(&model.inputs),
             own_format: if rules.from_fbs { Format::FlatBuffers } else { Format::Protobuf },
         }
     }
 }
 
+impl From<&model::Item> for Declared {
+    fn from(item: &model::Item) -> Self {
+        Self {
+            name: item.name.clone(),
+            docs: item.docs.clone(),
+            deprecated: item.deprecated,
+            span: item.span,
+        }
+    }
+}
+
+impl From<&model::Scope> for Scope {
+    fn from(scope: &model::Scope) -> Self {
+        Self { file: scope.file.0, parent: scope.parent.map(|parent| parent.0) }
+    }
+}
+
+/// Messages and enums keep the positions that they have in the model, and unions follow the messages.
 struct Rules<'a> {
     model: &'a Model,
     from_fbs: bool,
@@ -29,7 +61,7 @@ struct Rules<'a> {
     extensions: HashMap<MessageId, Vec<&'a model::Extension>>,
     /// The identifiers of the files that name a root type.
     identifiers: HashMap<MessageId, Option<[u8; 4]>>,
-    /// Enough for whatever a nested FlatBuffer may hold.
+    /// An alignment that suits whatever a nested FlatBuffer may hold.
     nested_align: u8,
     /// The files that have each of these marks.
     plain: HashSet<FileId>,
@@ -86,6 +118,8 @@ impl<'a> Rules<'a> {
         let key = fields.iter().position(|(field, _)| field.attributes.key);
         let mut message = Message {
             full_name: declared.scope.full_name.clone(),
+            declared: (&declared.item).into(),
+            scope: (&declared.scope).into(),
             form: match (declared.form, layout) {
                 (_, Some(layout)) => Form::Struct { size: layout.size, align: layout.align },
                 (model::Form::MapEntry, _) => Form::MapEntry,
@@ -93,7 +127,7 @@ impl<'a> Rules<'a> {
                 _ => Form::Table,
             },
             fields: fields.into_iter().map(|(_, field)| field).collect(),
-            oneofs: declared.oneofs.iter().map(|oneof| oneof.name.clone()).collect(),
+            oneofs: declared.oneofs.iter().map(Declared::from).collect(),
             key: if declared.form == model::Form::MapEntry { Some(0) } else { key },
             identifier: *self
                 .identifiers
@@ -104,6 +138,7 @@ impl<'a> Rules<'a> {
             own_style: self.style(&[declared.scope.file]),
             is_exact: self.exact.contains(&declared.scope.file),
             reserved_names: declared.reserved.names.clone(),
+            reserved_numbers: declared.reserved.numbers.clone(),
         };
         if message.form == Form::MapEntry {
             // A map cannot tell an absent key or value from a default one, whatever the syntax.
@@ -147,6 +182,8 @@ impl<'a> Rules<'a> {
         };
         Field {
             name: name.clone(),
+            declared: (&declared.item).into(),
+            default: declared.default.clone(),
             number: if self.from_fbs { legal_number(i128::from(declared.id) + 1) } else { Some(declared.id) },
             place,
             presence: declared.presence,
@@ -203,12 +240,9 @@ impl<'a> Rules<'a> {
             (model::Count::One, _) => Count::One,
         };
         let number = |scalar, enumeration: Option<model::EnumId>| {
-            // The default of a `.proto` enum is its first value; that of a `.fbs` enum is 0.
-            let first = enumeration.filter(|_| !self.from_fbs).and_then(|id| self.model[id].values.first());
-            let default = match (&field.default, first) {
-                (Some(constant), _) => word(constant, scalar),
-                (None, Some(first)) => first.number as u64,
-                (None, None) => 0,
+            let default = match &field.default {
+                Some(constant) => word(constant, scalar),
+                None => enumeration.map_or(0, |id| self.enum_default(&self.model[id])),
             };
             // An enum is printed by name, which must not be read back as its hash.
             let hash = field.attributes.hash.filter(|_| enumeration.is_none());
@@ -233,6 +267,8 @@ impl<'a> Rules<'a> {
             let name = &member.item.name;
             Field {
                 name: name.clone(),
+                declared: (&member.item).into(),
+                default: None,
                 number: legal_number(member.tag),
                 place: Place::Tag(member.tag as u64),
                 kind: match member.ty {
@@ -255,9 +291,11 @@ impl<'a> Rules<'a> {
         separate_json_names(&mut fields);
         Message {
             full_name: union.scope.full_name.clone(),
+            declared: (&union.item).into(),
+            scope: (&union.scope).into(),
             form: Form::Union { tag: union.underlying },
             fields,
-            oneofs: vec![union.item.name.clone()],
+            oneofs: vec![(&union.item).into()],
             key: None,
             identifier: None,
             well_known: None,
@@ -265,22 +303,47 @@ impl<'a> Rules<'a> {
             own_style: self.style(&[union.scope.file]),
             is_exact: self.exact.contains(&union.scope.file),
             reserved_names: Vec::new(),
+            reserved_numbers: Vec::new(),
         }
     }
 
     fn enumeration(&self, declared: &model::Enum) -> Enum {
         let full_name = declared.scope.full_name.clone();
+        let value = |it: &model::EnumValue| EnumValue { declared: (&it.item).into(), word: it.number as u64 };
         Enum {
-            values: declared
-                .values
-                .iter()
-                .map(|value| (value.item.name.clone(), value.number as u64))
-                .collect(),
+            declared: (&declared.item).into(),
+            scope: (&declared.scope).into(),
+            scalar: declared.underlying,
+            values: declared.values.iter().map(value).collect(),
+            default: self.enum_default(declared),
+            reserved_numbers: declared.reserved.numbers.clone(),
             closed: declared.closed,
             bit_flags: declared.bit_flags,
             named_in_proto: !self.from_fbs,
             is_null: !self.from_fbs && full_name == "google.protobuf.NullValue",
             full_name,
+        }
+    }
+
+    fn enum_default(&self, declared: &model::Enum) -> u64 {
+        declared.values.first().filter(|_| !self.from_fbs).map_or(0, |first| first.number as u64)
+    }
+
+    fn service(&self, service: &model::Service) -> Service {
+        let method = |method: &model::Method| Method {
+            declared: (&method.item).into(),
+            request: method.request.0,
+            response: method.response.0,
+            client_streams: method.client_streams,
+            server_streams: method.server_streams,
+        };
+        Service {
+            full_name: service.scope.full_name.clone(),
+            declared: (&service.item).into(),
+            scope: (&service.scope).into(),
+            methods: service.methods.iter().map(method).collect(),
+            last_namespace: self.model.last_namespaces.get(&service.scope.file).cloned(),
+            from_fbs: self.from_fbs,
         }
     }
 }
@@ -297,17 +360,6 @@ fn word(constant: &Constant, scalar: Scalar) -> u64 {
         (&Constant::Bool(value), _) => value.into(),
         (Constant::Text(_) | Constant::EmptyVector, _) => 0,
     }
-}
-
-/// Drops each `_` and upper-cases what follows. Nothing is lower-cased.
-pub(crate) fn lower_camel(name: &str) -> String {
-    let mut words = name.split('_');
-    let first = words.next().unwrap_or_default().to_owned();
-    words.fold(first, |mut camel, word| {
-        let mut letters = word.chars();
-        camel.extend(letters.next().map(|letter| letter.to_ascii_uppercase()).into_iter().chain(letters));
-        camel
-    })
 }
 
 /// proto2 and `.fbs` allow `a_b` beside `aB`, and one key cannot serve both. Fields whose keys clash
@@ -334,9 +386,10 @@ fn separate_json_names(fields: &mut [Field]) {
 /// So that there is an equivalent `.fbs`, the longer name, or the extension's, gains `_` until it is free.
 fn separate_flatc_names(fields: &mut [Field]) {
     const OF_VECTOR: &[&str] = &["", "_length", "Length"];
-    let mut taken: HashSet<_> = OF_VECTOR.iter().map(|suffix| format!("{OVERFLOW_NAME}{suffix}")).collect();
+    let reserved = OF_VECTOR.iter().map(|suffix| format!("{OVERFLOW_NAME}{suffix}"));
+    let mut taken = Namespace::new(Variants::UNDERSCORES).reserving(reserved);
     let mut fields: Vec<_> = fields.iter_mut().filter(|field| field.place != Place::Overflow).collect();
-    fields.sort_by_key(|field| (field.name.starts_with('['), field.name.len()));
+    fields.sort_by_key(|field| (field.is_extension(), field.name.len()));
     for field in fields {
         let suffixes = match field.kind {
             _ if field.is_repeated() => OF_VECTOR,
@@ -345,10 +398,7 @@ fn separate_flatc_names(fields: &mut [Field]) {
             Kind::Number(_) | Kind::Message { .. } => &[""],
         };
         let name = &mut field.json_names[Style::Flatc as usize];
-        while suffixes.iter().any(|suffix| taken.contains(&format!("{name}{suffix}"))) {
-            name.push('_');
-        }
-        taken.extend(suffixes.iter().map(|suffix| format!("{name}{suffix}")));
+        *name = taken.claim_with(name, |name| Vec::from_iter(suffixes.iter().map(|it| [name, it].concat())));
     }
 }
 

@@ -2,29 +2,18 @@
 
 use std::collections::{HashMap, HashSet};
 
+use triwire::internal::rules::lower_camel;
+
 use super::options::Target;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::{EnumValue, Field, Item, Span};
 
-/// Drops each underscore and capitalises what follows it.
-fn camel_case(name: &str, mut capital: bool) -> String {
-    let mut result = String::with_capacity(name.len());
-    for letter in name.chars() {
-        if letter != '_' {
-            result.push(if capital { letter.to_ascii_uppercase() } else { letter });
-        }
-        capital = letter == '_';
-    }
-    result
-}
-
-/// The JSON name of a field that has no `json_name`.
-pub fn json(field: &str) -> String {
-    camel_case(field, false)
+fn upper_camel(name: &str) -> String {
+    lower_camel(&format!("_{name}"))
 }
 
 pub fn map_entry(field: &str) -> String {
-    camel_case(field, true) + "Entry"
+    upper_camel(field) + "Entry"
 }
 
 /// The oneofs that a descriptor gives the proto3 `optional` fields, each with its field.
@@ -45,7 +34,7 @@ pub fn synthetic_oneofs<'a>(fields: &'a [Field], oneofs: &[Item]) -> Vec<(String
 pub fn check_json(fields: &[Field], lax: bool) -> Result<()> {
     let (mut by_default, mut in_use) = (HashMap::new(), HashMap::new());
     for field in fields {
-        let default = json(&field.item.name);
+        let default = lower_camel(&field.item.name);
         let name = field.json_name.as_ref().unwrap_or(&default);
         if lax && *name == default {
             continue;
@@ -72,7 +61,7 @@ pub fn check_enum_values(enum_name: &str, values: &[EnumValue]) -> Result<()> {
         let rest =
             prefix.chars().try_fold(&*name, |rest, letter| rest.trim_start_matches('_').strip_prefix(letter));
         let rest = rest.map(|rest| rest.trim_start_matches('_')).filter(|rest| !rest.is_empty());
-        let first = *seen.entry(camel_case(rest.unwrap_or(&name), true)).or_insert(value);
+        let first = *seen.entry(upper_camel(rest.unwrap_or(&name))).or_insert(value);
         if first.number != value.number {
             let (one, other) = (&first.item.name, &value.item.name);
             let message = format!("`{one}` and `{other}` differ only in case or in the enum's prefix");

@@ -3,7 +3,7 @@
 use std::fs;
 
 use tempfile::TempDir;
-use triwire_schema::mapping::{Content, Field, Kind, Mapping};
+use triwire_schema::mapping::{Content, Declared, Field, Kind, Mapping};
 use triwire_schema::model::{Constant, Model};
 use triwire_schema::{Compiler, Error, bfbs};
 
@@ -16,7 +16,7 @@ pub fn load(bytes: &[u8]) -> Result<Model, Error> {
     Compiler::default().compile_text("test.bfbs", bytes)
 }
 
-/// A line for each type of the mapping, the same whatever the order of declaration.
+/// A line for each type of the mapping, the same whatever the order of declaration and the comments.
 pub fn describe(mut mapping: Mapping) -> Vec<String> {
     let ranks = |names: Vec<&String>| -> Vec<_> {
         names.iter().map(|name| names.iter().filter(|other| other < &name).count()).collect()
@@ -29,11 +29,25 @@ pub fn describe(mut mapping: Mapping) -> Vec<String> {
             Kind::Number(number) => number.enumeration = number.enumeration.map(|index| enums[index]),
             _ => {}
         }
+        // The default of a number is still compared, as its word.
+        (field.declared, field.default) = Default::default();
+    }
+    for message in &mut mapping.messages {
+        (message.declared, message.scope) = Default::default();
+        message.oneofs.iter_mut().for_each(|oneof| *oneof = name_of(oneof));
+    }
+    for enumeration in &mut mapping.enums {
+        (enumeration.declared, enumeration.scope) = Default::default();
+        enumeration.values.iter_mut().for_each(|value| value.declared = name_of(&value.declared));
     }
     let messages = mapping.messages.iter().map(|it| format!("{it:?}"));
     let mut lines: Vec<_> = messages.chain(mapping.enums.iter().map(|it| format!("{it:?}"))).collect();
     lines.sort();
     lines
+}
+
+fn name_of(declared: &Declared) -> Declared {
+    Declared { name: declared.name.clone(), ..Declared::default() }
 }
 
 pub fn fields(mapping: &mut Mapping) -> impl Iterator<Item = &mut Field> {

@@ -139,7 +139,7 @@ fn as_flatc_keeps_it(model: &Model) -> Mapping {
         }
     }
     // There is one identifier for the types of all files.
-    for message in &mut mapping.messages[..model.messages.len()] {
+    for message in mapping.messages.iter_mut().filter(|message| !message.is_union()) {
         message.identifier = model[model.inputs[0]].file_identifier;
     }
     mapping

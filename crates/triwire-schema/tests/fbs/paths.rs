@@ -3,7 +3,8 @@
 use std::fs;
 
 use triwire_schema::Compiler;
-use triwire_schema::model::{Model, Peer};
+use triwire_schema::mapping::{Mapping, Peer};
+use triwire_schema::model::Model;
 
 use crate::compile;
 use crate::flatc::flatc;
@@ -28,8 +29,8 @@ const CASES: [(&str, [&str; 4]); 6] = [
 ];
 
 fn paths(model: &Model) -> [String; 4] {
-    let service = &model.services[0];
-    Peer::ALL.map(|peer| peer.path(model, service, &service.methods[0]))
+    let service = &Mapping::new(model).services[0];
+    Peer::ALL.map(|peer| service.path(peer, &service.methods[0]))
 }
 
 #[test]

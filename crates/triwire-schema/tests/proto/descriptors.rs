@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use triwire_schema::mapping::Mapping;
+use triwire_schema::mapping::{Declared, Mapping};
 use triwire_schema::model::Model;
 use triwire_schema::{Compiler, descriptor};
 
@@ -32,7 +32,16 @@ pub fn assert_describes(model: &Model, official: &[u8], context: &str) {
 
 /// The mapping, with each enum called by its name: a descriptor does not say which came first.
 pub fn mapping(model: &Model) -> Vec<String> {
-    let mapping = Mapping::new(model);
+    let mut mapping = Mapping::new(model);
+    // A descriptor has neither the comments nor the positions of the text.
+    let forget = |it: &mut Declared| (it.docs, it.span) = Default::default();
+    for message in &mut mapping.messages {
+        let fields = message.fields.iter_mut().map(|field| &mut field.declared);
+        fields.chain(&mut message.oneofs).chain([&mut message.declared]).for_each(forget);
+    }
+    for it in &mut mapping.enums {
+        it.values.iter_mut().map(|value| &mut value.declared).chain([&mut it.declared]).for_each(forget);
+    }
     let named = |text: String| {
         let mut parts = text.split("enumeration: Some(");
         let first = parts.next().unwrap().to_owned();

@@ -20,7 +20,7 @@ pub use crate::internal::json::Fragment;
 pub use crate::internal::rules::{Bare, IntegerEncoding, Scalar};
 pub use crate::internal::simd::Isa;
 pub use crate::owned::Lend;
-pub use crate::typed::describe::{Field, Form, Type, lower_camel};
+pub use crate::typed::describe::{Field, Form, Type, camel_key};
 pub use crate::typed::flatbuffers::{TableVisitor, Tags};
 pub use crate::typed::json::{AnyType, Keys, LeafType, Slot as FieldSlot, keys};
 pub use crate::typed::key::Key;

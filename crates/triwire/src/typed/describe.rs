@@ -293,7 +293,7 @@ impl Field {
         Self { keys: Some(keys), ..self }
     }
 
-    /// Its key in the `proto` style is its name in [`lower_camel`]. So a program without JSON holds no keys.
+    /// Its key in the `proto` style is the [`camel_key`] of its name. So a program without JSON holds no keys.
     pub const fn camel(self) -> Self {
         Self { is_camel: true, ..self }
     }
@@ -383,9 +383,7 @@ impl Field {
     #[inline]
     pub(crate) const fn json_key<'r>(&self, style: JsonStyle, room: &'r mut KeyRoom) -> &'r str {
         match (self.is_camel, style) {
-            (true, JsonStyle::Proto) => {
-                lower_camel(self.name, room).expect("it fitted when it was generated")
-            }
+            (true, JsonStyle::Proto) => camel_key(self.name, room).expect("it fitted when it was generated"),
             _ => self.json_name(style),
         }
     }
@@ -419,21 +417,12 @@ impl Field {
 
 pub type KeyRoom = [u8; 64];
 
-/// `name` with a capital in place of each underscore and the letter after it, if it starts with no underscore and
-/// fits in `room`.
-pub const fn lower_camel<'r>(name: &str, room: &'r mut KeyRoom) -> Option<&'r str> {
-    let (name, mut at, mut len) = (name.as_bytes(), 0, 0);
-    if name.len() > room.len() || matches!(name, [b'_', ..]) {
-        return None;
-    }
-    while at < name.len() {
-        room[len] = if at > 0 && name[at - 1] == b'_' { name[at].to_ascii_uppercase() } else { name[at] };
-        len += (name[at] != b'_') as usize;
-        at += 1;
-    }
-    match str::from_utf8(room.split_at(len).0) {
-        Ok(key) => Some(key),
-        Err(_) => None,
+/// `name` in lowerCamel, if that fits in `room` and starts with the same letter, which a search for a key relies on.
+pub const fn camel_key<'r>(name: &str, room: &'r mut KeyRoom) -> Option<&'r str> {
+    if matches!(name.as_bytes(), [b'_', ..]) {
+        None
+    } else {
+        crate::internal::rules::lower_camel_in(name, room)
     }
 }
 

@@ -1,10 +1,8 @@
 //! Which types lie in other crates, by the user's extern paths.
 
-use std::collections::HashSet;
+use triwire_schema::mapping::Definition;
 
-use triwire_schema::model::FileId;
-
-use super::{Builder, Declaration, package_of};
+use super::{CatalogBuilder, RustType};
 use crate::config::covers;
 use crate::{Config, Error};
 
@@ -16,21 +14,21 @@ pub struct Extern<'a> {
     takes_given: bool,
 }
 
-impl<'a> Builder<'a> {
+impl<'a> CatalogBuilder<'a> {
     /// Fails for a path that would have no effect.
     pub(super) fn externs(
         &self,
-        all: &[Declaration],
+        all: &[RustType],
         config: &'a Config,
-        is_needed: impl Fn(Declaration) -> bool,
+        is_needed: impl Fn(RustType) -> bool,
     ) -> Result<Vec<Extern<'a>>, Error> {
-        let given = self.model.input_set();
+        let mapping = self.mapping;
         let read = |(scope, path): &'a (String, String)| {
             let refuse = |cause: &str| Err(Error::new(format!("the extern path is for `{scope}`, {cause}")));
             if config.externs.0.iter().any(|other| other.0 == *scope && other.1 != *path) {
                 return refuse("which has another one too");
             }
-            let covered = all.iter().copied().filter(|&it| covers(scope, &self.scope(it).full_name));
+            let covered = all.iter().copied().filter(|&it| covers(scope, mapping.full_name(it.definition())));
             let (built_in, types): (Vec<_>, Vec<_>) = covered.partition(|&it| self.is_in_runtime(it));
             let names_runtime = path.trim_start_matches(':').starts_with("triwire::well_known");
             if let Some(&first) = built_in.first()
@@ -39,18 +37,17 @@ impl<'a> Builder<'a> {
             {
                 return refuse(&format!(
                     "but the well-known type `{}` always comes from `triwire::well_known`: remove the path",
-                    self.scope(first).full_name
+                    mapping.full_name(first.definition())
                 ));
             }
-            let mut services = self.model.services.iter().map(|service| &service.scope);
-            let scopes: Vec<_> = types.iter().map(|&it| self.scope(it)).collect();
-            let has_imported = scopes.iter().any(|it| !given.contains(&it.file));
+            let has_imported = types.iter().any(|it| mapping.is_imported(it.definition()));
             // A package that is partly imported stands for that part, so that it swallows no given file.
-            let takes_given = scopes.iter().any(|it| {
-                it.full_name == *scope || !has_imported && it.parent.is_none() && package_of(it) == scope
+            let takes_given = types.iter().map(|it| it.definition()).any(|it| {
+                mapping.full_name(it) == scope
+                    || !has_imported && mapping.scope(it).parent.is_none() && mapping.package(it) == scope
             });
-            let has_services = services.any(|it| {
-                package_of(it) == scope || !given.contains(&it.file) && covers(scope, package_of(it))
+            let has_services = (0..mapping.services.len()).map(Definition::Service).any(|it| {
+                mapping.package(it) == scope || mapping.is_imported(it) && covers(scope, mapping.package(it))
             });
             if takes_given || has_imported || has_services || !built_in.is_empty() {
                 Ok(Extern { scope, path, takes_given })
@@ -64,15 +61,11 @@ impl<'a> Builder<'a> {
     }
 
     /// Gives the type the home that the narrowest of `externs` has for it, and says whether there is one.
-    pub(super) fn send_away(
-        &mut self,
-        declaration: Declaration,
-        externs: &[Extern],
-        given: &HashSet<FileId>,
-    ) -> bool {
-        let declared = self.scope(declaration);
+    pub(super) fn send_away(&mut self, declaration: RustType, externs: &[Extern]) -> bool {
+        let (mapping, definition) = (self.mapping, declaration.definition());
         let applies = |it: &&Extern| {
-            covers(it.scope, &declared.full_name) && (it.takes_given || !given.contains(&declared.file))
+            covers(it.scope, mapping.full_name(definition))
+                && (it.takes_given || mapping.is_imported(definition))
         };
         let Some(&Extern { scope, path, .. }) =
             externs.iter().filter(applies).max_by_key(|it| it.scope.len())

@@ -3,17 +3,13 @@
 //! A service has only what is its own. The codec and the settings are in `shared.rs.in`, which is written
 //! once for all, and which they know as `tw_rpc`. It gains `paths.rs.in` if a service has several dialects.
 
-mod paths;
-
 use std::collections::BTreeSet;
 
-use triwire_schema::mapping::{Form, Format};
-use triwire_schema::model::{MessageId, Method, Peer, Service};
+use triwire_schema::mapping::{Dialect, Form, Format, Method, Peer, Service};
 
-use self::paths::{Dialect, dialects};
 use super::Generator;
-use super::catalog::{Declaration, Side};
-use super::names::{Case, Namespace, stem};
+use super::catalog::{RustType, Side};
+use super::names::{Case, Identifiers, stem};
 use super::types::{Flavour, Spelling};
 use crate::code::{Code, put};
 use crate::{Config, Error};
@@ -39,19 +35,19 @@ const CLIENT_METHODS: [&str; 15] = [
 
 /// Fails for a service that cannot be generated.
 pub fn check(generator: &Generator) -> Result<(), Error> {
-    let Generator { model, mapping, config, catalog, .. } = generator;
-    for service in catalog.services.iter().map(|&index| &model.services[index]) {
-        let (name, format) = (&service.scope.full_name, mapping.own_format);
+    let Generator { mapping, config, catalog, .. } = generator;
+    for service in catalog.services.iter().map(|&index| &mapping.services[index]) {
+        let (name, format) = (&service.full_name, mapping.own_format);
         // To fall back on the other format would change the wire unasked.
         if !has(config, format) {
             return Err(Error::new(format!("the service `{name}` speaks {format:?}, which is left out")));
         }
         for method in &service.methods {
-            let types = [method.request, method.response].map(|ty| &mapping.messages[ty.0]);
+            let types = [method.request, method.response].map(|ty| &mapping.messages[ty]);
             if let Some(entry) = types.iter().find(|ty| ty.form == Form::MapEntry) {
                 return Err(Error::new(format!(
                     "`{name}.{}` uses `{}`, the entry of a map, which has no Rust type",
-                    method.item.name, entry.full_name
+                    method.declared.name, entry.full_name
                 )));
             }
         }
@@ -70,8 +66,8 @@ fn has(config: &Config, format: Format) -> bool {
 pub fn write(code: &mut Code, spelling: Spelling, side: Side) {
     code.lines("use ::triwire::internal as tw;");
     match side {
-        Side::Client(index) => Writer::new(spelling, index).client(code),
-        Side::Server(index) => Writer::new(spelling, index).server(code),
+        Side::Client(index) => ServiceWriter::new(spelling, index).client(code),
+        Side::Server(index) => ServiceWriter::new(spelling, index).server(code),
         Side::Shared => shared(code, spelling.generator),
     }
 }
@@ -80,24 +76,24 @@ fn shared(code: &mut Code, generator: &Generator) {
     let formats = [Format::Protobuf, Format::FlatBuffers].into_iter();
     let (kept, left_out): (Vec<_>, Vec<_>) = formats.partition(|&format| has(generator.config, format));
     let bounds: Vec<_> = kept.iter().map(|format| format!("tw::{format:?}")).collect();
-    let Generator { model, catalog, .. } = generator;
+    let Generator { mapping, catalog, .. } = generator;
     let has_dialects =
-        catalog.services.iter().any(|&index| dialects(model, &model.services[index]).len() > 1);
+        catalog.services.iter().any(|&index| mapping.dialects(&mapping.services[index]).len() > 1);
     let text = [include_str!("shared.rs.in"), if has_dialects { include_str!("paths.rs.in") } else { "" }]
         .concat()
         .replace("$FORMATS", &bounds.join(" + "))
         .replace("$OWN_FORMAT", &format!("{:?}", generator.mapping.own_format));
-    // Each line that serves only one format has its name.
+    // Each line of the template that serves only one format names it, and so can be left out.
     let is_kept = |line: &&str| !left_out.iter().any(|format| line.contains(&format!("{format:?}")));
     for line in text.lines().filter(is_kept) {
         if line.is_empty() { code.gap() } else { code.verbatim(line) }
     }
 }
 
-struct Writer<'a> {
+struct ServiceWriter<'a> {
     spelling: Spelling<'a>,
     service: &'a Service,
-    /// That of the trait.
+    /// The name of the server's trait.
     name: String,
     calls: Vec<Call<'a>>,
     dialects: Vec<Dialect>,
@@ -105,20 +101,20 @@ struct Writer<'a> {
 
 struct Call<'a> {
     method: &'a Method,
-    /// The same in the client and in the trait.
+    /// The name of the method in the client and in the trait.
     name: String,
     /// What tonic calls this kind of call.
     kind: &'static str,
-    /// In each dialect, as a literal.
+    /// The path in each dialect, as a Rust literal.
     paths: Vec<String>,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> ServiceWriter<'a> {
     fn new(spelling: Spelling<'a>, index: usize) -> Self {
-        let service = &spelling.generator.model.services[index];
-        let names: Vec<_> = service.methods.iter().map(|method| method.item.name.as_str()).collect();
-        let names = Namespace::reserving(&CLIENT_METHODS).claim_all(Case::Snake, &names);
-        let dialects = dialects(spelling.generator.model, service);
+        let service = &spelling.generator.mapping.services[index];
+        let names: Vec<_> = service.methods.iter().map(|method| method.declared.name.as_str()).collect();
+        let names = Identifiers::reserving(&CLIENT_METHODS).claim_all(Case::Snake, &names);
+        let dialects = spelling.generator.mapping.dialects(service);
         let calls = service.methods.iter().zip(names).enumerate().map(|(position, (method, name))| Call {
             method,
             name,
@@ -131,7 +127,7 @@ impl<'a> Writer<'a> {
             paths: dialects.iter().map(|dialect| format!("{:?}", dialect.paths[position])).collect(),
         });
         // `async_trait` names `Box` without a path.
-        let name = Namespace::reserving(&["Box"]).claim(&Case::Type.of(&service.item.name));
+        let name = Identifiers::reserving(&["Box"]).claim(&Case::Type.of(&service.declared.name));
         Self { spelling, service, name, calls: calls.collect(), dialects }
     }
 
@@ -143,19 +139,19 @@ impl<'a> Writer<'a> {
         code.gap();
     }
 
-    fn ty(&self, message: MessageId) -> String {
-        self.spelling.path(Declaration::Message(message.0), Flavour::Owned)
+    fn ty(&self, message: usize) -> String {
+        self.spelling.path(RustType::Message(message), Flavour::Owned)
     }
 
     /// One message as it is received, or a stream of them.
-    fn received(&self, message: MessageId, streams: bool) -> String {
+    fn received(&self, message: usize, streams: bool) -> String {
         if streams { format!("tonic::Streaming<{}>", self.ty(message)) } else { self.ty(message) }
     }
 
     fn client(&self, code: &mut Code) {
         let (generator, client) = (self.spelling.generator, format!("{}Client", stem(&self.name)));
         self.import(code);
-        generator.introduce(code, &self.service.item);
+        generator.introduce(code, &self.service.declared);
         put!(
             code,
             "#[derive(Clone, Debug)]
@@ -182,7 +178,7 @@ impl<'a> Writer<'a> {
                 _ => ("find_", format!("&[{}]", paths.join(", "))),
             };
             code.gap();
-            generator.introduce(code, &method.item);
+            generator.introduce(code, &method.declared);
             put!(
                 code,
                 "pub async fn {name}(
@@ -211,7 +207,7 @@ impl<'a> Writer<'a> {
             pub struct {server}<T>(tw_rpc::Server<T>);
 
             tw_rpc::server!({server}, {service}, {{",
-            self.service.scope.full_name
+            self.service.full_name
         );
         for Call { name, kind, paths, .. } in &self.calls {
             let distinct: BTreeSet<_> = paths.iter().map(String::as_str).collect();
@@ -226,7 +222,7 @@ impl<'a> Writer<'a> {
         for (index, Dialect { peer, name, .. }) in self.dialects.iter().enumerate() {
             let (method, clients) = match peer {
                 Peer::Declared => continue,
-                _ if *name == self.service.scope.full_name => continue,
+                _ if *name == self.service.full_name => continue,
                 Peer::Cpp => ("for_cpp", "C++, Swift and TypeScript"),
                 Peer::Go => ("for_go", "Go"),
                 Peer::Java => ("for_java", "Java"),
@@ -252,12 +248,12 @@ impl<'a> Writer<'a> {
         // The service may have the name of one of these.
         let [send, sync] = ["Send", "Sync"]
             .map(|name| if self.name == name { format!("tw_rpc::{name}") } else { name.into() });
-        code.docs(&self.service.item.docs);
+        code.docs(&self.service.declared.docs);
         put!(code, "#[tonic::async_trait]\npub trait {}: {send} + {sync} + 'static {{", self.name);
         let streaming = self.calls.iter().filter(|call| call.method.server_streams);
-        let streams: Vec<_> = streaming.map(|call| format!("{}Stream", call.method.item.name)).collect();
+        let streams: Vec<_> = streaming.map(|call| format!("{}Stream", call.method.declared.name)).collect();
         let streams: Vec<_> = streams.iter().map(String::as_str).collect();
-        let mut streams = Namespace::default().claim_all(Case::Type, &streams).into_iter();
+        let mut streams = Identifiers::reserving(&[]).claim_all(Case::Type, &streams).into_iter();
         for Call { method, name, .. } in &self.calls {
             let (request, mut response) =
                 (self.received(method.request, method.client_streams), self.ty(method.response));
@@ -272,7 +268,7 @@ impl<'a> Writer<'a> {
                 );
                 response = format!("Self::{stream}");
             }
-            code.docs(&method.item.docs);
+            code.docs(&method.declared.docs);
             put!(
                 code,
                 "async fn {name}(

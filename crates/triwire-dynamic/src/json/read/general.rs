@@ -146,7 +146,7 @@ impl<I: Isa> Reader<'_, I> {
                 return Ok(word);
             }
             if parse_integer(&text, is_flatc).is_none() {
-                let hint = suggest(&text, declared.values.iter().map(|(name, _)| name.as_str()));
+                let hint = suggest(&text, declared.values.iter().map(|value| value.name()));
                 let cause = format_args!(
                     "unknown enum value \"{}\": `{}` has no such name{hint}",
                     Excerpt(&text),

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use foldhash::HashMap;
 use triwire::internal::json::Fragment;
 use triwire::internal::json::walk::Owner;
-use triwire_schema::mapping::{Count, Enum, Field, Form, Kind, Number, Place, Scalar, Style};
+use triwire_schema::mapping::{Count, Enum, EnumValue, Field, Form, Kind, Number, Place, Scalar, Style};
 
 use crate::json::{holds_null, quoted, special_form};
 use crate::plan::{Cell, Frame, Plan};
@@ -85,17 +85,17 @@ impl JsonReadTables {
 
 impl EnumNames {
     fn new(declared: &Enum) -> Self {
-        let group = |values: &[(String, u64)]| {
-            let name = |at: usize| Fragment::new(&quoted("", &values.get(at)?.0, ""));
+        let group = |values: &[EnumValue]| {
+            let name = |at: usize| Fragment::new(&quoted("", values.get(at)?.name(), ""));
             (
                 from_fn(|at| name(at).unwrap_or(Fragment::NONE)),
-                from_fn(|at| values.get(at).map_or(0, |value| value.1)),
+                from_fn(|at| values.get(at).map_or(0, |value| value.word)),
             )
         };
         let is_small = declared.values.len() <= GROUP * MOST_GROUPS;
         Self {
             groups: declared.values.chunks(GROUP).filter(|_| is_small).map(group).collect(),
-            words: declared.values.iter().map(|(name, word)| (name.as_bytes().into(), *word)).collect(),
+            words: declared.values.iter().map(|it| (it.name().as_bytes().into(), it.word)).collect(),
         }
     }
 }

@@ -148,11 +148,12 @@ impl<I: Isa> Writer<'_, I> {
     #[inline(never)]
     pub(super) fn general_enum(&mut self, field: &Field, enumeration: usize, word: u64) {
         let declared = &self.plan.mapping.enums[enumeration];
-        let flags = || declared.values.iter().filter(|&&(_, flag)| word & flag != 0);
+        let flags =
+            || declared.values.iter().map(|it| (it.name(), it.word)).filter(|&(_, flag)| word & flag != 0);
         if let Some(name) = self.plan.enum_name(enumeration, word) {
             self.text(name);
         } else if declared.bit_flags && word != 0 && flags().fold(0, |all, (_, flag)| all | flag) == word {
-            self.text(&flags().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(" "));
+            self.text(&flags().map(|(name, _)| name).collect::<Vec<_>>().join(" "));
         } else if matches!(field.kind, Kind::Number(Number { scalar: Scalar::U64, .. })) {
             self.out.value().unsigned(Baseline, word);
         } else {

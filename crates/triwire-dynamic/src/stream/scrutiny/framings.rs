@@ -109,7 +109,8 @@ fn oddity(ty: &MessageType, bytes: &[u8]) -> Option<(String, bool)> {
         match field_of(ty, tag) {
             Some(field) if field.is_repeated() => {}
             Some(field) => {
-                let name = field.oneof.map_or(&field.name, |oneof| &ty.plan.message(ty.index).oneofs[oneof]);
+                let name =
+                    field.oneof.map_or(&field.name, |oneof| &ty.plan.message(ty.index).oneofs[oneof].name);
                 *counts.entry(name).or_insert(0u32) += 1;
             }
             None => unknown = unknown.or(Some(tag >> 3)),

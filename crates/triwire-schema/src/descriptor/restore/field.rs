@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use triwire::internal::rules::lower_camel;
+
 use super::options::standard_options;
 use super::scope::Scope;
 use super::{Named, Printer, invalid, name_of, quoted, reference};
@@ -121,7 +123,7 @@ impl Printer<'_> {
         let is_written = self.at(member.list, member.index, |printer| {
             printer.locations.contains_key(&[&printer.path[..], &[field::JSON_NAME as i32]].concat())
         });
-        let usual = names::json(name_of(it)?);
+        let usual = lower_camel(name_of(it)?);
         if let Some(name) = it.string(field::JSON_NAME).filter(|&name| is_written || name != usual.as_bytes())
         {
             options.push(format!("json_name = {}", quoted(name)));

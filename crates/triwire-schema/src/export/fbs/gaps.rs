@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use super::super::names::variant;
-use super::super::schema::{Definition, Schema};
+use super::super::names::VARIANTS;
+use super::super::original::Original;
 use crate::Error;
-use crate::mapping::{Field, OVERFLOW_SLOT, Place};
+use crate::mapping::{Definition, Field, OVERFLOW_SLOT, Place};
 
-/// They take about 130 MB as text, and 450 MB as a binary schema.
+/// The most unused slots that a schema may have. So many take about 130 MB as text, and 450 MB as a binary schema.
 const MOST: usize = 4_000_000;
 
-/// It stands for the field `NAME:ubyte (deprecated)`.
+/// An unused slot, which is declared as the field `NAME:ubyte (deprecated)`.
 #[derive(Clone, Copy)]
 pub struct Gap {
     pub slot: u16,
@@ -26,7 +26,7 @@ impl Gap {
     }
 
     pub fn name(self) -> String {
-        variant(&format!("unused_{}", self.slot + 1), self.clashes)
+        VARIANTS.nth(&format!("unused_{}", self.slot + 1), self.clashes as usize)
     }
 }
 
@@ -34,7 +34,7 @@ pub(super) fn slot(field: &Field) -> u16 {
     if let Place::Slot(slot) = field.place { slot } else { OVERFLOW_SLOT }
 }
 
-pub(super) fn check_count(schema: &Schema, definitions: &[Definition]) -> Result<(), Error> {
+pub(super) fn check_count(schema: &Original, definitions: &[Definition]) -> Result<(), Error> {
     let count = |definition: &Definition| match *definition {
         Definition::Message(index) => {
             let fields = &schema.mapping.messages[index].fields;

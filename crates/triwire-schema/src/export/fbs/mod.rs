@@ -10,27 +10,26 @@ use std::ops::Range;
 pub use self::gaps::Gap;
 use self::names::{Name, Names};
 use super::literals;
-use super::names::{first_variant, join};
-use super::schema::{Definition, Member, Schema};
+use super::names::{VARIANTS, join};
+use super::original::Original;
 use super::text::Text;
 use crate::Error;
 use crate::mapping::{
-    Field, Kind, Message, Number, OVERFLOW_NAME, OVERFLOW_SLOT, Place, Presence, Scalar, Style,
-    WRAPPED_BYTES_NAME,
+    Constant, Declared, Definition, Field, Kind, Message, Number, OVERFLOW_NAME, OVERFLOW_SLOT, Place,
+    Presence, Scalar, Style, WRAPPED_BYTES_NAME,
 };
-use crate::model::{Constant, Item};
 
 const GAPS_ON_A_LINE: usize = 3;
 
 /// By the full name of their table in the `.fbs`, and in order.
 pub type Gaps = HashMap<String, Vec<Gap>>;
 
-pub fn write(schema: &Schema, gaps: Option<&mut Gaps>) -> Result<String, Error> {
-    let package = schema.model.inputs.last().map_or("", |&input| &schema.model[input].package);
+pub fn write(schema: &Original, gaps: Option<&mut Gaps>) -> Result<String, Error> {
+    let package = schema.mapping.inputs.last().map_or("", |&input| &schema.mapping.files[input].package);
     let home = names::namespace(package);
     let definitions = contents::definitions(schema, &home);
     gaps::check_count(schema, &definitions)?;
-    let names = &Names::new(schema, &definitions, &home);
+    let names = &Names::new(schema.mapping, &definitions, &home);
     let mut writer = Writer { schema, names, text: Text::default(), namespace: "", gaps };
     writer
         .text
@@ -54,9 +53,9 @@ pub fn write(schema: &Schema, gaps: Option<&mut Gaps>) -> Result<String, Error> 
             Definition::Service(index) => writer.service(index),
         }
     }
-    if let Some(root) = contents::root(schema) {
+    if let [root] = schema.mapping.natural_roots()[..] {
         writer.text.paragraph();
-        writer.text.line(format!("root_type {};", writer.spell(root)));
+        writer.text.line(format!("root_type {};", writer.spell(Definition::Message(root))));
     } else if writer.namespace.is_empty() && definitions.iter().all(|it| matches!(it, Definition::Service(_)))
     {
         // flatc refuses a file that has only comments.
@@ -70,7 +69,7 @@ fn is_wrapped(field: &Field) -> bool {
 }
 
 struct Writer<'a> {
-    schema: &'a Schema<'a>,
+    schema: &'a Original<'a>,
     names: &'a Names,
     text: Text,
     /// The namespace in force.
@@ -98,17 +97,18 @@ impl<'a> Writer<'a> {
     }
 
     /// flatc copies a `///` comment into generated code unescaped, where some text would break it.
-    fn comment(&mut self, indent: &str, item: &Item) {
+    fn comment(&mut self, indent: &str, item: &Declared) {
         let comment = self.schema.comment(item);
         let is_harmless = !["/*", "*/", "\\"].iter().any(|mark| comment.contains(mark));
         self.text.comment(&format!("{indent}{}", if is_harmless { "///" } else { "//" }), &comment);
     }
 
     fn open(&mut self, definition: Definition, keyword: &str, suffix: &str) {
-        let ((item, scope), name) = (self.schema.declaration(definition), &self.names.of(definition).bare);
+        let (mapping, name) = (self.schema.mapping, &self.names.of(definition).bare);
+        let item = mapping.declared(definition);
         let mut notes = Vec::from_iter(deprecation(item));
-        if *name != names::flattened(self.schema, definition).bare {
-            notes.push(format!("{} in the .proto", scope.full_name));
+        if *name != names::flattened(mapping, definition).bare {
+            notes.push(format!("{} in the .proto", mapping.full_name(definition)));
         }
         self.comment("", item);
         self.text.noted(format!("{keyword} {name}{suffix} {{"), &notes);
@@ -124,48 +124,50 @@ impl<'a> Writer<'a> {
     }
 
     fn enumeration(&mut self, index: usize) {
-        let declared = &self.schema.model.enums[index];
-        self.open(Definition::Enum(index), "enum", &format!(" : {}", scalar_name(declared.underlying)));
-        let values = &self.schema.mapping.enums[index].values;
-        for ((name, word), item) in values.iter().zip(declared.values.iter().map(|value| &value.item)) {
-            let number = literals::number(declared.underlying, *word);
+        let declared = &self.schema.mapping.enums[index];
+        self.open(Definition::Enum(index), "enum", &format!(" : {}", scalar_name(declared.scalar)));
+        for value in &declared.values {
+            let (name, word, item) = (value.name(), value.word, &value.declared);
+            let number = literals::number(declared.scalar, word);
             // flatc refuses some aliases, and for the rest it generates code that does not compile.
-            if let Some(first) = self.schema.value_name(index, *word).filter(|first| first != name) {
+            if let Some(first) = self.schema.value_name(index, word).filter(|&first| first != name) {
                 self.text.comment("  //", &self.schema.comment(item));
                 self.text.line(format!("  // {name} = {number} is another name for {first}."));
                 continue;
             }
             // To flatc, `null` means that a field is optional.
-            let is_free = |it: &str| it != "null" && (it == name || values.iter().all(|value| value.0 != it));
+            let is_free = |it: &str| {
+                it != "null" && (it == name || declared.values.iter().all(|value| value.name() != it))
+            };
             self.comment("  ", item);
-            let line = format!("  {} = {number},", first_variant(name, is_free));
+            let line = format!("  {} = {number},", VARIANTS.first(name, is_free));
             self.text.noted(line, deprecation(item).as_slice());
         }
         self.text.close();
     }
 
     fn table(&mut self, index: usize) {
-        let (message, members) = (&self.schema.mapping.messages[index], &self.schema.members[index]);
+        let message = &self.schema.mapping.messages[index];
         self.open(Definition::Message(index), "table", "");
         let taken: HashSet<_> = message.fields.iter().map(|field| field.json_name(Style::Flatc)).collect();
         let mut oneofs_seen = HashSet::new();
         let mut next = 0;
-        for (position, (field, member)) in message.fields.iter().zip(members).enumerate() {
+        for (position, field) in message.fields.iter().enumerate() {
             let slot = gaps::slot(field);
             self.gaps(index, next..slot, &taken);
             if let Some(oneof) = field.oneof.filter(|&oneof| oneofs_seen.insert(oneof)) {
-                self.oneof_comment(&self.schema.model.messages[index].oneofs[oneof]);
+                self.oneof_comment(&message.oneofs[oneof]);
             }
             if slot < OVERFLOW_SLOT {
-                self.field(message, position, member);
+                self.field(message, position);
             } else {
                 if next <= slot {
                     self.text.line("  /// The Protobuf encoding of the fields whose numbers are above 1023.");
                     self.text.line(format!("  {OVERFLOW_NAME}:[ubyte];"));
                 }
-                self.text.comment("  //  ", &self.schema.comment(member.item));
-                let line = format!("  //   {} = {}", field.name, member.id);
-                self.text.noted(line, &self.notes(message, field, member));
+                self.text.comment("  //  ", &self.schema.comment(&field.declared));
+                let line = format!("  //   {} = {}", field.name, field.number.unwrap_or_default());
+                self.text.noted(line, &self.notes(message, field));
             }
             next = slot + 1;
         }
@@ -173,7 +175,7 @@ impl<'a> Writer<'a> {
     }
 
     /// It is not `///`, which flatc would take for the documentation of the next field.
-    fn oneof_comment(&mut self, oneof: &Item) {
+    fn oneof_comment(&mut self, oneof: &Declared) {
         let comment = self.schema.comment(oneof);
         if !comment.is_empty() {
             self.text.comment("  //", &format!("oneof {}: {comment}", oneof.name));
@@ -192,7 +194,7 @@ impl<'a> Writer<'a> {
         fields.chunks(GAPS_ON_A_LINE).for_each(|fields| self.text.line(format!("  {}", fields.join(" "))));
     }
 
-    fn field(&mut self, message: &Message, position: usize, member: &Member) {
+    fn field(&mut self, message: &Message, position: usize) {
         let field = &message.fields[position];
         let element = match field.kind {
             Kind::Number(Number { enumeration: Some(index), .. }) => self.spell(Definition::Enum(index)),
@@ -214,13 +216,13 @@ impl<'a> Writer<'a> {
             }
             _ => element,
         };
-        self.comment("  ", member.item);
+        self.comment("  ", &field.declared);
         let line = format!("  {}:{ty};", field.json_name(Style::Flatc));
-        self.text.noted(line, &self.notes(message, field, member));
+        self.text.noted(line, &self.notes(message, field));
     }
 
-    fn notes(&self, message: &Message, field: &Field, member: &Member) -> Vec<String> {
-        let default = member.default.map(|constant| match (constant, &field.kind) {
+    fn notes(&self, message: &Message, field: &Field) -> Vec<String> {
+        let default = field.default.as_ref().map(|constant| match (constant, &field.kind) {
             (Constant::Text(text), _) => literals::string(text),
             (_, Kind::Number(number)) => {
                 let name = number.enumeration.and_then(|index| self.schema.value_name(index, number.default));
@@ -232,19 +234,21 @@ impl<'a> Writer<'a> {
         let notes = [
             is_renamed.then(|| format!("{} in the .proto", field.name)),
             (field.presence == Presence::Required).then(|| "required".into()),
-            field.oneof.map(|index| format!("oneof {}", message.oneofs[index])),
+            field.oneof.map(|index| format!("oneof {}", message.oneofs[index].name)),
             default.map(|default| format!("default {default}")),
-            deprecation(member.item),
+            deprecation(&field.declared),
         ];
         notes.into_iter().flatten().collect()
     }
 
     fn service(&mut self, index: usize) {
-        let service = &self.schema.model.services[index];
+        let service = &self.schema.mapping.services[index];
         if service.methods.is_empty() {
-            self.text.comment("//", &self.schema.comment(&service.item));
-            self.text
-                .line(format!("// The service {} has no methods, which flatc refuses.", service.item.name));
+            self.text.comment("//", &self.schema.comment(&service.declared));
+            self.text.line(format!(
+                "// The service {} has no methods, which flatc refuses.",
+                service.declared.name
+            ));
             return;
         }
         self.open(Definition::Service(index), "rpc_service", "");
@@ -256,10 +260,10 @@ impl<'a> Writer<'a> {
                 (true, true) => r#" (streaming: "bidi")"#,
             };
             let [request, response] =
-                [method.request, method.response].map(|ty| self.spell(Definition::Message(ty.0)));
-            self.comment("  ", &method.item);
-            let line = format!("  {}({request}):{response}{streaming};", method.item.name);
-            self.text.noted(line, deprecation(&method.item).as_slice());
+                [method.request, method.response].map(|ty| self.spell(Definition::Message(ty)));
+            self.comment("  ", &method.declared);
+            let line = format!("  {}({request}):{response}{streaming};", method.declared.name);
+            self.text.noted(line, deprecation(&method.declared).as_slice());
         }
         self.text.close();
     }
@@ -282,6 +286,6 @@ fn scalar_name(scalar: Scalar) -> &'static str {
 }
 
 /// Only a note: flatc generates no code for a field that is `deprecated`, and protoc does.
-fn deprecation(item: &Item) -> Option<String> {
+fn deprecation(item: &Declared) -> Option<String> {
     item.deprecated.then(|| "deprecated".into())
 }

@@ -7,9 +7,9 @@
 use std::collections::{HashMap, HashSet};
 use std::iter::successors;
 
-use crate::export::names::{Taken, first_variant, is_among, join};
-use crate::export::schema::{Definition, Schema};
-use crate::mapping::{OVERFLOW_NAME, Style, WRAPPED_BYTES_NAME};
+use crate::export::names::{VARIANTS, join};
+use crate::mapping::names::{Namespace, is_among};
+use crate::mapping::{Definition, EnumValue, Mapping, OVERFLOW_NAME, Style, WRAPPED_BYTES_NAME};
 
 const BUILT_IN: &str = "bool byte ubyte short ushort int uint long ulong float double string \
                         int8 uint8 int16 uint16 int32 uint32 int64 uint64 float32 float64";
@@ -33,18 +33,18 @@ pub struct Names {
 }
 
 impl Names {
-    pub fn new(schema: &Schema, definitions: &[Definition], home: &str) -> Self {
-        let mut claims = Claims::new(schema, definitions, home);
-        let mut wanted: Vec<_> = definitions.iter().map(|&it| (it, flattened(schema, it))).collect();
+    pub fn new(mapping: &Mapping, definitions: &[Definition], home: &str) -> Self {
+        let mut claims = Claims::new(mapping, definitions, home);
+        let mut wanted: Vec<_> = definitions.iter().map(|&it| (it, flattened(mapping, it))).collect();
         // The schema's own top-level types choose first, and `A` before `ABuilder`.
         wanted.sort_by_key(|(definition, name)| {
-            let is_nested = schema.declaration(*definition).1.parent.is_some();
-            (schema.is_imported(*definition), is_nested, name.bare.len())
+            let is_nested = mapping.scope(*definition).parent.is_some();
+            (mapping.is_imported(*definition), is_nested, name.bare.len())
         });
         let claim = |(definition, name)| {
             let values = match definition {
                 Definition::Message(_) => None,
-                Definition::Enum(index) => Some(&*schema.mapping.enums[index].values),
+                Definition::Enum(index) => Some(&*mapping.enums[index].values),
                 Definition::Service(_) => Some(&[][..]),
             };
             (definition, claims.claim(name, values))
@@ -74,10 +74,8 @@ impl Names {
 }
 
 /// The name that a definition has unless it clashes.
-pub fn flattened(schema: &Schema, definition: Definition) -> Name {
-    let scope = schema.declaration(definition).1;
-    let package = &schema.model[scope.file].package;
-    let local = scope.full_name.strip_prefix(&format!("{package}.")).unwrap_or(&scope.full_name);
+pub fn flattened(mapping: &Mapping, definition: Definition) -> Name {
+    let (package, local) = mapping.split_name(definition);
     Name { namespace: namespace(package), bare: local.replace('.', "_") }
 }
 
@@ -87,9 +85,8 @@ pub fn namespace(package: &str) -> String {
     if is_among(BUILT_IN, first) { format!("{first}_{rest}") } else { package.into() }
 }
 
-#[derive(Default)]
 struct Claims {
-    identifiers: Taken,
+    identifiers: Namespace,
     /// The full names that no table may have, since a field in or below their namespace has the bare one.
     fields: HashSet<String>,
     /// flatc looks a name up from the inside out, and has no way to write an absolute one. So no full name
@@ -99,15 +96,16 @@ struct Claims {
 }
 
 impl Claims {
-    fn new(schema: &Schema, definitions: &[Definition], home: &str) -> Self {
-        let mut claims = Self::default();
+    fn new(mapping: &Mapping, definitions: &[Definition], home: &str) -> Self {
+        let [fields, full_names, endings] = Default::default();
+        let mut claims = Self { identifiers: Namespace::new(VARIANTS), fields, full_names, endings };
         claims.fields.extend(enclosing(home).map(|outer| join(outer, WRAPPED_BYTES_NAME)));
         for &definition in definitions {
-            let namespace = flattened(schema, definition).namespace;
+            let namespace = flattened(mapping, definition).namespace;
             for outer in enclosing(&namespace) {
                 claims.identifiers.take([outer.into()]);
                 if let Definition::Message(index) = definition {
-                    let fields = schema.mapping.messages[index].fields.iter();
+                    let fields = mapping.messages[index].fields.iter();
                     let names = fields.map(|field| field.json_name(Style::Flatc)).chain([OVERFLOW_NAME]);
                     claims.fields.extend(names.map(|name| join(outer, name)));
                 }
@@ -116,9 +114,9 @@ impl Claims {
         claims
     }
 
-    /// A table has no `values`.
-    fn claim(&mut self, Name { namespace, bare }: Name, values: Option<&[(String, u64)]>) -> Name {
-        let bare = first_variant(&bare, |bare| {
+    /// Finds a free name for an enum or a service with these `values`, or with `None` for a table.
+    fn claim(&mut self, Name { namespace, bare }: Name, values: Option<&[EnumValue]>) -> Name {
+        let bare = VARIANTS.first(&bare, |bare| {
             let full_name = join(&namespace, bare);
             let is_refused = is_among(BUILT_IN, bare)
                 || is_among(IN_GENERATED_CODE, bare)
@@ -136,9 +134,9 @@ impl Claims {
 }
 
 /// What flatc's generators put beside a table, or beside an enum with these `values`.
-fn derived(name: &str, values: Option<&[(String, u64)]>) -> Vec<String> {
+fn derived(name: &str, values: Option<&[EnumValue]>) -> Vec<String> {
     match values {
-        Some(values) => values.iter().map(|(value, _)| format!("{name}_{value}")).collect(),
+        Some(values) => values.iter().map(|value| format!("{name}_{}", value.name())).collect(),
         None => {
             let suffixed = ["Args", "Builder", "Offset", "T"].map(|suffix| format!("{name}{suffix}"));
             suffixed.into_iter().chain([format!("Create{name}")]).collect()

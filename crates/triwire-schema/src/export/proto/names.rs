@@ -4,9 +4,11 @@
 
 use std::collections::HashMap;
 
-use crate::export::names::{Taken, first_variant, is_among, join};
-use crate::export::schema::{Definition, Schema};
-use crate::mapping::{Field, Message, lower_camel};
+use triwire::internal::rules::lower_camel;
+
+use crate::export::names::{VARIANTS, join};
+use crate::mapping::names::{Namespace, is_among};
+use crate::mapping::{Definition, Field, Mapping, Message};
 
 /// Words that protoc does not read as the name of a type, in one place or another.
 const KEYWORDS: &str = "bool bytes double fixed32 fixed64 float int32 int64 sfixed32 sfixed64 sint32 sint64 \
@@ -24,23 +26,22 @@ pub struct Names {
 }
 
 impl Names {
-    pub fn new(schema: &Schema, definitions: &[Definition]) -> Self {
-        let root = schema.model.root_type();
-        let last = definitions.iter().rfind(|&&it| !schema.is_imported(it)).or(definitions.last());
-        let main = root.map(|root| Definition::Message(root.0)).or(last.copied());
-        let home = main.map_or("", |main| split(schema, main).0);
+    pub fn new(mapping: &Mapping, definitions: &[Definition]) -> Self {
+        let last = definitions.iter().rfind(|&&it| !mapping.is_imported(it)).or(definitions.last());
+        let main = mapping.root_type.map(Definition::Message).or(last.copied());
+        let home = main.map_or("", |main| mapping.package(main));
 
         let mut wanted = definitions.to_vec();
         wanted.retain(|definition| !matches!(definition, Definition::Enum(_)));
         // The package's own types choose first, and `A` before `AOrBuilder`.
-        wanted.sort_by_key(|&it| (split(schema, it).0 != home, split(schema, it).1.len()));
-        let mut taken = Taken::default();
+        wanted.sort_by_key(|&it| (mapping.package(it) != home, mapping.declared(it).name.len()));
+        let mut taken = Namespace::new(VARIANTS);
         let mut take = |name: &str| taken.take([name.into(), format!("{name}OrBuilder")]);
-        let claim = |definition| match split(schema, definition) {
+        let claim = |definition| match mapping.split_name(definition) {
             (_, name) if take(name) => (definition, name.into()),
-            (namespace, name) if namespace == home => (definition, first_variant(name, &mut take)),
+            (namespace, name) if namespace == home => (definition, VARIANTS.first(name, &mut take)),
             (namespace, name) => {
-                (definition, first_variant(&join(namespace, name).replace('.', "_"), &mut take))
+                (definition, VARIANTS.first(&join(namespace, name).replace('.', "_"), &mut take))
             }
         };
         let package = match home {
@@ -65,29 +66,23 @@ impl Names {
     }
 }
 
-/// Its namespace and its bare name.
-pub fn split<'a>(schema: &Schema<'a>, definition: Definition) -> (&'a str, &'a str) {
-    let full_name = &schema.declaration(definition).1.full_name;
-    full_name.rsplit_once('.').unwrap_or(("", full_name))
-}
-
 /// The names of the fields of a message, and one for a oneof. A field that is renamed keeps its JSON name.
 pub fn fields(message: &Message) -> (Vec<String>, String) {
     let mut names: Vec<_> = message.fields.iter().map(|field| field.name.clone()).collect();
     let mut wanted: Vec<_> = names.iter_mut().zip(&message.fields).collect();
     // `a` chooses before `has_a`.
     wanted.sort_by_key(|(name, _)| name.len());
-    let mut taken = Taken::default();
+    let mut taken = Namespace::new(VARIANTS);
     for (name, field) in wanted {
-        *name = first_variant(name, |name| taken.take(identifiers(name, field)));
+        *name = taken.claim_with(name, |name| identifiers(name, field));
     }
-    let oneof = first_variant("value", |name| {
-        taken.take([name.into(), format!("{name}_case"), format!("clear_{name}"), format!("has_{name}")])
+    let oneof = taken.claim_with("value", |name| {
+        [name.into(), format!("{name}_case"), format!("clear_{name}"), format!("has_{name}")]
     });
     (names, oneof)
 }
 
-/// What protoc makes of a field for C++, which unlike its other generators does not keep them apart.
+/// The identifiers that protoc derives from a field for C++, which is the one generator that lets them clash.
 fn identifiers(name: &str, field: &Field) -> Vec<String> {
     let lower = name.to_ascii_lowercase();
     let mut identifiers = vec![format!("clear_{lower}"), format!("mutable_{lower}")];

@@ -2,12 +2,13 @@
 
 use std::ops::RangeInclusive;
 
+use triwire::internal::rules::lower_camel;
+
 use super::{Context, FileLinker};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::{Count, Features, Field, Form, IntegerEncoding, Presence, Scalar, Span, Type};
 use crate::proto::edition::PROTO3;
 use crate::proto::features::FeatureSet;
-use crate::proto::names;
 use crate::proto::options::{Settings, Target, is_named};
 use crate::proto::symbols::{Kind, SymbolId, Wanted};
 use crate::proto::tree::{self, FieldType, Label};
@@ -155,7 +156,7 @@ fn json_name(tree: &tree::Field, owner: Owner, settings: &Settings) -> Result<Op
         Ok(name) if name.starts_with('[') && name.ends_with(']') => {
             "a JSON name in brackets means an extension"
         }
-        Ok(name) if owner == Owner::Extendee && name != names::json(&tree.item.name) => {
+        Ok(name) if owner == Owner::Extendee && name != lower_camel(&tree.item.name) => {
             "an extension cannot have a `json_name`"
         }
         Ok(name) => return Ok(Some(name.to_owned())),

@@ -48,9 +48,9 @@ impl Schema {
                 Some(text) => compiler.compile_text(&path.to_string_lossy(), text),
                 None => compiler.compile(&[&path]),
             };
-            model.map(|model| (triwire_dynamic::Schema::new(&model), model))
+            model.map(|model| triwire_dynamic::Schema::new(&model))
         });
-        let (compiled, model) =
+        let compiled =
             compiled.map_err(|error| raise(ruby, &error))?.map_err(|error| raise_schema(ruby, &error))?;
         let schema = ruby.obj_wrap(Self { compiled, tables: OnceCell::new(), names: RefCell::default() });
         let keep = |name| {
@@ -58,7 +58,7 @@ impl Schema {
             name
         };
         // Only a lack of memory raises here, and then what has been made so far is merely lost.
-        let tables = protect(|| Tables::new(&model, schema.compiled.plan(), &keep))?;
+        let tables = protect(|| Tables::new(schema.compiled.plan(), &keep))?;
         schema.tables.get_or_init(|| tables);
         Ok(schema)
     }

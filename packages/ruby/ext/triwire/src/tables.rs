@@ -2,9 +2,7 @@
 
 use foldhash::HashMap;
 use triwire_dynamic::host::{Cell, Frame, Omit, Plan, is_filled_in};
-use triwire_schema::mapping::{Count, Field, Kind, Presence, Scalar, Style, WellKnown};
-use triwire_schema::model::{Constant, Model};
-use triwire_schema::origins::Origins;
+use triwire_schema::mapping::{Constant, Count, Field, Kind, Presence, Scalar, Style, WellKnown};
 
 use crate::object::Object;
 
@@ -81,19 +79,18 @@ pub struct EnumTable {
 
 impl Tables {
     /// `keep` takes each new object before another is made, and keeps it alive and in place from then on.
-    pub fn new(model: &Model, plan: &Plan, keep: &impl Fn(Object) -> Object) -> Self {
-        let origins = Origins::new(model);
+    pub fn new(plan: &Plan, keep: &impl Fn(Object) -> Object) -> Self {
         let enums = plan.mapping.enums.iter().map(|declared| {
-            let values = || declared.values.iter().map(|(name, word)| (keep(Object::symbol(name)), *word));
+            let values = || declared.values.iter().map(|it| (keep(Object::symbol(it.name())), it.word));
             EnumTable {
                 by_symbol: values().collect(),
-                by_name: declared.values.iter().map(|(name, word)| (name.as_bytes().into(), *word)).collect(),
+                by_name: declared.values.iter().map(|it| (it.name().as_bytes().into(), it.word)).collect(),
                 symbols: values().rev().map(|(symbol, word)| (word, symbol)).collect(),
             }
         });
         Self {
             enums: enums.collect(),
-            messages: plan.tables(|ty| Table::new(plan, &origins, ty, keep)),
+            messages: plan.tables(|ty| Table::new(plan, ty, keep)),
             unknown_keys: keys(UNKNOWN, keep),
         }
     }
@@ -104,9 +101,9 @@ fn keys(name: &str, keep: &impl Fn(Object) -> Object) -> [Object; 2] {
 }
 
 impl Table {
-    fn new(plan: &Plan, origins: &Origins<'_>, ty: usize, keep: &impl Fn(Object) -> Object) -> Self {
+    fn new(plan: &Plan, ty: usize, keep: &impl Fn(Object) -> Object) -> Self {
         let message = plan.message(ty);
-        let steps = plan.fields(ty).zip(origins.fields(ty)).map(|((field, cell), (_, default))| Step {
+        let steps = plan.fields(ty).map(|(field, cell)| Step {
             name: field.name.as_bytes().into(),
             keys: keys(&field.name, keep),
             cell,
@@ -117,7 +114,7 @@ impl Table {
                 Presence::Implicit => Omit::unless_set(field),
                 _ => Omit::NEVER,
             },
-            absent: Absent::of(field, default),
+            absent: Absent::of(field),
         });
         let names = |name: fn(&Field) -> &str| {
             message
@@ -158,8 +155,8 @@ impl Op {
 }
 
 impl Absent {
-    fn of(field: &Field, declared: Option<&Constant>) -> Self {
-        match (&field.kind, declared) {
+    fn of(field: &Field) -> Self {
+        match (&field.kind, &field.default) {
             _ if field.oneof.is_some() => Self::Nothing,
             _ if field.is_repeated() => Self::Word(0),
             (Kind::String { .. }, Some(Constant::Text(text))) => {
