@@ -1,7 +1,6 @@
 //! The walkers behind `triwire inspect`.
 
-use triwire_dynamic::anatomy::{Encoding, Map, Specimen, recognise};
-
+use crate::walkers::{WireFormat, Map, Specimen, recognise};
 use crate::case::{Case, is_limit};
 use crate::support::*;
 
@@ -13,17 +12,17 @@ pub fn anatomy(data: &[u8]) -> bool {
     let known = Specimen { bytes: &input, ty: Some(&subject.ty), options: subject.options_for(from) };
     for specimen in [known, Specimen { ty: None, ..known }] {
         recognise(specimen, None);
-        Encoding::ALL.into_iter().for_each(|encoding| check(specimen, encoding));
+        WireFormat::ALL.into_iter().for_each(|encoding| check(specimen, encoding));
     }
     let is_valid = subject.convert(from, &input, from).is_ok();
     if is_valid {
-        let damage = Map::new(known, Encoding::of(from.format()).unwrap(), 0, None).damage;
+        let damage = Map::new(known, WireFormat::of(from.format()).unwrap(), 0, None).damage;
         assert!(damage.as_ref().is_none_or(is_limit), "a valid message has {damage:?}");
     }
     is_valid
 }
 
-fn check(specimen: Specimen<'_>, encoding: Encoding) {
+fn check(specimen: Specimen<'_>, encoding: WireFormat) {
     let (map, len) = (Map::new(specimen, encoding, usize::MAX, None), specimen.bytes.len());
     if map.rows.is_empty() && map.damage.as_ref().is_some_and(is_limit) {
         return;

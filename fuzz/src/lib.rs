@@ -27,6 +27,9 @@ mod tables;
 #[allow(dead_code, reason = "the tests of generated code use the rest")]
 #[path = "../../crates/triwire-tests/tests/generated/twins.rs"]
 mod twins;
+#[allow(dead_code, unused_imports, reason = "the command line uses the rest")]
+#[path = "../../crates/triwire-cli/src/inspect/anatomy/mod.rs"]
+mod walkers;
 
 pub use anatomy::anatomy;
 pub use engine::{flatbuffers, json, protobuf, text};

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use clap::ValueEnum;
-use triwire_dynamic::Format;
+use triwire_dynamic::{Encoding, Format};
 
 use crate::failure::{Failure, Result};
 use crate::io::Compression;
@@ -41,7 +41,7 @@ impl From<FormatName> for Format {
 }
 
 pub fn is_binary(format: Format) -> bool {
-    !matches!(format, Format::Json | Format::JsonLines | Format::Text)
+    matches!(format.encoding(), Encoding::Protobuf | Encoding::FlatBuffers)
 }
 
 /// The format of the input. Where records are wanted, a `.json` file may hold any number of them.

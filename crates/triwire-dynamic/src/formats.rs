@@ -7,7 +7,7 @@ use triwire_schema::mapping::{Kind, Style};
 
 use crate::codec::{Job, Rules};
 use crate::record::{Leniency, ROOT, Record, Span, View};
-use crate::{Format, flatbuffers, json, protobuf, text};
+use crate::{Encoding, Format, flatbuffers, json, protobuf, text};
 
 impl Record {
     /// Replaces the content with the message in `input`. After an error it must not be walked.
@@ -26,11 +26,11 @@ impl Record {
     #[inline(always)]
     fn decode_any(&mut self, job: &Job<'_>, format: Format, input: Option<&[u8]>) -> Result<()> {
         let framed = format.is_stream();
-        dispatch!(padded job.rules.cpu, |isa| match format {
-            Format::Protobuf | Format::ProtobufStream => call!(isa => self.read_protobuf(job, framed, input)),
-            Format::FlatBuffers | Format::FlatBuffersStream => call!(isa => self.read_flatbuffers(job, framed, input)),
-            Format::Json | Format::JsonLines => call!(isa => self.read_json(job, false, input)),
-            Format::Text => self.read_text(job, input),
+        dispatch!(padded job.rules.cpu, |isa| match format.encoding() {
+            Encoding::Protobuf => call!(isa => self.read_protobuf(job, framed, input)),
+            Encoding::FlatBuffers => call!(isa => self.read_flatbuffers(job, framed, input)),
+            Encoding::Json => call!(isa => self.read_json(job, false, input)),
+            Encoding::Text => self.read_text(job, input),
         })
     }
 
@@ -116,11 +116,11 @@ impl Record {
             self.check_text(job)?;
         }
         let (record, framed) = (&self.view(), format.is_stream());
-        dispatch!(padded job.rules.cpu, |isa| match format {
-            Format::Protobuf | Format::ProtobufStream => call!(isa => protobuf::write::root(&job, record, out, framed)),
-            Format::FlatBuffers | Format::FlatBuffersStream => call!(isa => flatbuffers::write::root(&job, record, out, framed)),
-            Format::Json | Format::JsonLines => call!(isa => json::write::root(&job, record, out, framed)),
-            Format::Text => text::write::root(&job, record, out),
+        dispatch!(padded job.rules.cpu, |isa| match format.encoding() {
+            Encoding::Protobuf => call!(isa => protobuf::write::root(&job, record, out, framed)),
+            Encoding::FlatBuffers => call!(isa => flatbuffers::write::root(&job, record, out, framed)),
+            Encoding::Json => call!(isa => json::write::root(&job, record, out, framed)),
+            Encoding::Text => text::write::root(&job, record, out),
         })
     }
 

@@ -32,17 +32,20 @@
 
 #![forbid(unsafe_code)]
 
-#[doc(hidden)]
-pub mod anatomy;
 mod codec;
+#[allow(missing_docs, reason = "only the hidden `inspection` shows it")]
 mod compiled;
 mod converter;
+#[allow(missing_docs, reason = "only the hidden `inspection` shows it")]
 mod flatbuffers;
+mod format;
 mod formats;
 #[doc(hidden)]
 pub mod host;
 #[doc(hidden)]
 pub mod in_place;
+#[doc(hidden)]
+pub mod inspection;
 mod json;
 mod message;
 mod message_type;
@@ -51,6 +54,7 @@ mod numbers;
 mod options;
 #[allow(missing_docs, reason = "only the hidden `host` shows it")]
 mod plan;
+#[allow(missing_docs, reason = "only the hidden `inspection` shows it")]
 mod protobuf;
 mod read_back;
 #[allow(missing_docs, reason = "only the hidden `host` shows it")]
@@ -62,15 +66,16 @@ mod text;
 mod unknown;
 
 pub use converter::Converter;
+#[doc(hidden)]
+pub use format::Encoding;
+pub use format::Format;
 pub use message::{List, Message, MessageRef, Value};
 pub use message_type::MessageType;
-pub use options::{Format, Options};
+pub use options::Options;
 pub use schema::{Schema, SchemaOptions};
 pub use stream::StreamError;
 #[doc(hidden)]
-pub use stream::{
-    Frames, OtherFrames, Place, Records, Scrutiny, decompressed_limit, other_frames, stack_size,
-};
+pub use stream::{Place, Producer, Records, Scrutiny, decompressed_limit, stack_size};
 pub use triwire::{Error, ErrorKind, JsonStyle, Limits};
 pub use triwire_schema::Error as SchemaError;
 

@@ -1,57 +1,7 @@
-//! What to read or write, and how.
+//! How to read and write.
 
 use triwire::internal::simd::Cpu;
 use triwire::{JsonStyle, Limits};
-
-/// A wire format, as one message or as a stream of records.
-///
-/// ```
-/// use triwire_dynamic::{Format, Message, Schema};
-///
-/// let mut message = Message::new(&Schema::from_fbs("table Probe { depth: int; }")?.root()?);
-/// message.set("depth", 9)?;
-///
-/// let (mut bare, mut record) = (Vec::new(), Vec::new());
-/// message.encode(Format::Protobuf, &mut bare)?;
-/// message.encode(Format::ProtobufStream, &mut record)?;
-/// assert_eq!((bare, record), (vec![8, 9], vec![2, 8, 9]));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Format {
-    /// One JSON value.
-    Json,
-    /// One Protobuf message.
-    Protobuf,
-    /// One FlatBuffer.
-    FlatBuffers,
-    /// JSON values, one to a line.
-    JsonLines,
-    /// Protobuf messages, each after its length as a varint.
-    ProtobufStream,
-    /// Size-prefixed FlatBuffers.
-    FlatBuffersStream,
-    /// One message in Protobuf's text format.
-    Text,
-}
-
-impl Format {
-    /// Whether it holds any number of records, and not one message.
-    pub const fn is_stream(self) -> bool {
-        matches!(self, Self::JsonLines | Self::ProtobufStream | Self::FlatBuffersStream)
-    }
-
-    /// Whether it gives fields by their names.
-    pub(crate) fn has_names(self) -> bool {
-        matches!(self, Self::Json | Self::JsonLines | Self::Text)
-    }
-
-    /// Whether it is Protobuf, in binary or as text, and so has room for unknown fields and lax strings.
-    pub(crate) fn is_protobuf(self) -> bool {
-        matches!(self, Self::Protobuf | Self::ProtobufStream | Self::Text)
-    }
-}
 
 /// Settings for reading and writing.
 ///

@@ -118,14 +118,14 @@ impl Plan {
         self.message(ty).fields.iter().zip(self.layout(ty).cells.iter().copied())
     }
 
-    pub(crate) fn numbered(&self, ty: usize, number: u32) -> Option<(&Field, Cell)> {
+    pub fn numbered(&self, ty: usize, number: u32) -> Option<(&Field, Cell)> {
         let Layout { numbers, cells, .. } = self.layout(ty);
         let index = numbers[numbers.binary_search_by_key(&number, |entry| entry.0).ok()?].1 as usize;
         Some((&self.message(ty).fields[index], cells[index]))
     }
 
     /// The field that has this key in any style of JSON, or else this name.
-    pub(crate) fn keyed(&self, ty: usize, key: &str) -> Option<&Field> {
+    pub fn keyed(&self, ty: usize, key: &str) -> Option<&Field> {
         let fields = &self.message(ty).fields;
         let keys = self.layout(ty).keys.get_or_init(|| {
             let all = || fields.iter().enumerate();
@@ -148,7 +148,7 @@ impl Plan {
         (0..self.layouts.len()).map(table).collect()
     }
 
-    pub(crate) fn enum_name(&self, enumeration: usize, word: u64) -> Option<&str> {
+    pub fn enum_name(&self, enumeration: usize, word: u64) -> Option<&str> {
         self.enum_values[enumeration].get(&word).map(|&at| self.mapping.enums[enumeration].values[at].name())
     }
 
@@ -182,7 +182,7 @@ impl Plan {
     }
 
     /// The type of `field` and that of its tag, if it is a union.
-    pub(crate) fn union(&self, field: &Field) -> Option<(usize, mapping::Scalar)> {
+    pub fn union(&self, field: &Field) -> Option<(usize, mapping::Scalar)> {
         let ty = field.message()?;
         if let Form::Union { tag } = self.message(ty).form { Some((ty, tag)) } else { None }
     }

@@ -4,10 +4,10 @@ use triwire::Error;
 use triwire::internal::Result;
 use triwire_schema::mapping::Field;
 
-use crate::Format;
 use crate::codec::{Job, Rules};
 use crate::plan::Plan;
 use crate::record::{ROOT, Record};
+use crate::{Encoding, Format};
 
 /// Among a message's unknown fields, this stands for data of a FlatBuffer that could not be kept. No Protobuf
 /// field starts with a zero.
@@ -39,11 +39,11 @@ impl Record {
 
     #[cold]
     fn find_loss(&self, Job { plan, ty, .. }: Job<'_>, format: Format) -> Result<()> {
-        let name = match format {
-            Format::Json | Format::JsonLines => return Ok(()),
-            Format::FlatBuffers | Format::FlatBuffersStream => "a FlatBuffer",
-            Format::Protobuf | Format::ProtobufStream => "Protobuf",
-            Format::Text => "text",
+        let name = match format.encoding() {
+            Encoding::Json => return Ok(()),
+            Encoding::FlatBuffers => "a FlatBuffer",
+            Encoding::Protobuf => "Protobuf",
+            Encoding::Text => "text",
         };
         let record = self.view();
         let is_lost =

@@ -5,7 +5,6 @@ use std::io::{self, Read};
 
 use fastrand::Rng;
 use serde_json::{Value, json};
-use triwire_dynamic::Format::JsonLines;
 use triwire_dynamic::{Converter, Format, Message, MessageType, Options, Records, Schema};
 
 const COUNT: usize = 6;
@@ -51,7 +50,8 @@ impl Read for Trickle<'_> {
 
 /// The records that come out, and whether the run got to its end.
 fn skipping(ty: &MessageType, from: Format, input: &[u8], step: u64) -> (Vec<Value>, bool) {
-    let (mut converter, mut output) = (Converter::new(ty, from, JsonLines, Options::new()), Vec::new());
+    let (mut converter, mut output) =
+        (Converter::new(ty, from, Format::JsonLines, Options::new()), Vec::new());
     let mut records = Records::new(ty, from, Options::new(), Trickle(input, step)).skipping_bad();
     let is_whole = loop {
         match records.next_record() {
@@ -125,7 +125,7 @@ fn json_loses_no_good_record_and_makes_none_of_a_part() {
             _ => texts.join(["\n", "\n\n"][random.usize(..2)]),
         };
         let text = if random.bool() { text.replace('\n', "\r\n") } else { text };
-        let verdict = judge(&ty, JsonLines, text.as_bytes(), &values, bad);
+        let verdict = judge(&ty, Format::JsonLines, text.as_bytes(), &values, bad);
         stops[layout] += u64::from(!verdict.unwrap_or_else(|wrong| panic!("seed {seed}:\n{wrong}")));
     }
     // Stopping is always safe, so the usual layouts must be held to going on.

@@ -1,7 +1,6 @@
 //! The records that a command reads: from a file or standard input, decompressed, with a progress bar.
 
-mod diagnosis;
-mod framing;
+mod prefix;
 mod skipped;
 
 use std::fs::File;
@@ -11,13 +10,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use triwire_dynamic::{Error, ErrorKind, Format, Frames, MessageType, Options, Records, StreamError};
+use triwire::internal::framing::Prefix;
+use triwire_dynamic::{Error, ErrorKind, Format, MessageType, Options, Records, StreamError};
 
-use self::diagnosis::Evidence;
 use self::skipped::Skipped;
 use crate::failure::{Failure, Result, cure_for_doubt, warn};
 use crate::flags::ReadingFlags;
 use crate::formats::{is_binary, other_readings};
+use crate::inspect::diagnosis::FailedInput;
 use crate::io::{Compression, Peek, Reader, Start, counted, to_utf8};
 
 /// What is known of the input, apart from its records. Dropping it clears the progress bar.
@@ -63,7 +63,7 @@ impl Input {
         };
         match input.records(path, flags, show_progress) {
             Ok(Ok(records)) => Ok((input, records)),
-            Ok(Err(frames)) => Err(framing::refusal(frames)),
+            Ok(Err(prefix)) => Err(prefix::refusal(prefix)),
             Err(error) => Err(input.explain(StreamError::Read(error))),
         }
     }
@@ -154,16 +154,17 @@ impl Input {
     }
 
     fn other_format(&self) -> Option<String> {
-        Evidence { ty: &self.ty, options: self.options, start: &self.start.bytes() }.other_format(self.format)
+        FailedInput { ty: &self.ty, options: self.options, start: &self.start.bytes() }
+            .other_format(self.format)
     }
 
-    /// The records, unless the input has other frames than its format.
+    /// The records, unless the input has another prefix than its format says.
     fn records(
         &mut self,
         path: Option<&Path>,
         flags: &ReadingFlags,
         show_progress: bool,
-    ) -> io::Result<std::result::Result<Records<Reader>, Frames>> {
+    ) -> io::Result<std::result::Result<Records<Reader>, Prefix>> {
         let taken = Arc::default();
         let raw = self.raw(path, show_progress && self.format.is_stream())?;
         let raw = counted(self.find_compression(raw, path, flags)?, Arc::clone(&taken));
@@ -171,8 +172,8 @@ impl Input {
         let bytes = match self.format {
             Format::ProtobufStream if flags.from_framing.is_none() => {
                 let mut bytes = Peek::new(bytes);
-                match framing::foreign_frames(&self.ty, &mut bytes, &self.start)? {
-                    Some(frames) => return Ok(Err(frames)),
+                match prefix::foreign_prefix(&self.ty, &mut bytes, &self.start)? {
+                    Some(prefix) => return Ok(Err(prefix)),
                     None => bytes.rewind(),
                 }
             }

@@ -3,9 +3,9 @@
 use std::cell::Cell;
 use std::io::{self, Read};
 
+use super::anatomy::{Fit, Specimen, WireFormat, fit, recognise};
 use triwire::ErrorKind;
 use triwire::internal::mem::growth;
-use triwire_dynamic::anatomy::{Encoding, Fit, Specimen, fit, recognise};
 use triwire_dynamic::{Error, Limits, MessageType, Options, decompressed_limit};
 
 use super::wrapper::Wrapper;
@@ -20,7 +20,7 @@ pub struct Content {
     /// The outermost first, each with its size.
     pub wrappers: Vec<(Wrapper, usize)>,
     pub bytes: Vec<u8>,
-    pub format: Option<(Encoding, Fit)>,
+    pub format: Option<(WireFormat, Fit)>,
     /// Why a decompressor gave no more.
     pub fault: Option<String>,
 }
@@ -46,9 +46,9 @@ pub struct Search<'a> {
     pub ty: Option<&'a MessageType>,
     pub options: Options,
     /// By the user.
-    pub given: Option<Encoding>,
+    pub given: Option<WireFormat>,
     /// By the file's name or the schema.
-    pub expected: Option<Encoding>,
+    pub expected: Option<WireFormat>,
     /// The most that the input may decompress to.
     pub allowance: u64,
     /// All wrappers draw on the one allowance, so that their ratios do not multiply.
@@ -61,8 +61,8 @@ impl<'a> Search<'a> {
     pub fn new(
         ty: Option<&'a MessageType>,
         flags: &ReadingFlags,
-        given: Option<Encoding>,
-        expected: Option<Encoding>,
+        given: Option<WireFormat>,
+        expected: Option<WireFormat>,
         size: usize,
     ) -> Self {
         let (options, limits, decompress) =

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
+use super::anatomy::{Part, Row, WireFormat};
 use serde::Serialize;
-use triwire_dynamic::anatomy::{Encoding, Part, Row};
 
 use super::report::{Report, hex, part_name};
 use crate::escape::printable;
@@ -92,14 +92,14 @@ fn dump(report: &Report<'_>) -> Entry<'static> {
 }
 
 /// As `--from` has them.
-fn format_name(encoding: Encoding) -> &'static str {
+fn format_name(encoding: WireFormat) -> &'static str {
     match encoding {
-        Encoding::Json => "json",
-        Encoding::JsonLines => "jsonl",
-        Encoding::FlatBuffersStream => "flatbuffers-stream",
-        Encoding::FlatBuffers => "flatbuffers",
-        Encoding::ProtobufStream => "protobuf-stream",
-        Encoding::Protobuf => "protobuf",
-        Encoding::FlexBuffers => "flexbuffers",
+        WireFormat::Json => "json",
+        WireFormat::JsonLines => "jsonl",
+        WireFormat::FlatBuffersStream => "flatbuffers-stream",
+        WireFormat::FlatBuffers => "flatbuffers",
+        WireFormat::ProtobufStream => "protobuf-stream",
+        WireFormat::Protobuf => "protobuf",
+        WireFormat::FlexBuffers => "flexbuffers",
     }
 }

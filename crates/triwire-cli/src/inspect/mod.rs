@@ -1,7 +1,10 @@
 //! `triwire inspect`
 
+pub mod anatomy;
 mod content;
+pub mod diagnosis;
 mod json;
+pub mod prefix;
 mod report;
 mod text;
 mod verdict;
@@ -10,7 +13,7 @@ mod wrapper;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use triwire_dynamic::anatomy::Encoding;
+use self::anatomy::WireFormat;
 use triwire_dynamic::{Format, MessageType};
 
 use self::content::Search;
@@ -71,7 +74,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let path = file_path(Some(&args.file));
     let name = path.map_or("standard input".into(), |path| printable(&path.to_string_lossy()));
-    let given = args.reading.from.map(|name| Encoding::of(name.into()).ok_or_else(no_text)).transpose()?;
+    let given = args.reading.from.map(|name| WireFormat::of(name.into()).ok_or_else(no_text)).transpose()?;
     let ty = args.schema.load_if_given()?;
     let bytes = read_whole(path, &args.reading.limits())?;
 
@@ -91,8 +94,8 @@ fn no_text() -> Failure {
 }
 
 /// The format that the file's name suggests, or else its schema.
-fn expected(path: Option<&Path>, ty: Option<&MessageType>) -> Option<Encoding> {
-    // With no schema `.bin` says nothing, and text stands for that.
+fn expected(path: Option<&Path>, ty: Option<&MessageType>) -> Option<WireFormat> {
+    // Without a schema `.bin` says nothing. The text format stands in for it, since that has no walker.
     let native = ty.map_or(Format::Text, MessageType::own_format);
-    formats::of_input(None, path, native, false).ok().and_then(Encoding::of).or(Encoding::of(native))
+    formats::of_input(None, path, native, false).ok().and_then(WireFormat::of).or(WireFormat::of(native))
 }

@@ -1,7 +1,7 @@
 //! What is shown, as text or as JSON.
 
+use super::anatomy::{Fit, Map, Part, Row, Share, WireFormat, is_text};
 use triwire_dynamic::Error;
-use triwire_dynamic::anatomy::{Encoding, Fit, Map, Part, Row, Share, is_text};
 
 use super::content::{Content, Search};
 use super::verdict::verdict;
@@ -18,7 +18,7 @@ pub struct Report<'a> {
     pub name: &'a str,
     pub content: &'a Content,
     pub type_name: Option<&'a str>,
-    pub encoding: Option<Encoding>,
+    pub encoding: Option<WireFormat>,
     /// Of the format.
     pub is_guess: bool,
     /// Empty if the format is not known.
@@ -38,7 +38,7 @@ impl<'a> Report<'a> {
         let is_guess = match content.format {
             None => false,
             // A line break and digits are also Protobuf.
-            Some((Encoding::Json | Encoding::JsonLines, Fit::Whole | Fit::Partial))
+            Some((WireFormat::Json | WireFormat::JsonLines, Fit::Whole | Fit::Partial))
                 if !bytes.trim_ascii_start().first().is_some_and(u8::is_ascii_digit) =>
             {
                 false

@@ -2,10 +2,10 @@
 
 use std::io::{Result, Write};
 
+use super::anatomy::{Part, Row, WireFormat};
 use clap::builder::styling::{AnsiColor, Style};
 use indicatif::HumanCount;
 use textwrap::core::display_width;
-use triwire_dynamic::anatomy::{Encoding, Part, Row};
 
 use super::report::{Report, describe, hex, is_quoted, part_name};
 use crate::escape::{printable, quoted};
@@ -53,13 +53,13 @@ fn headline(report: &Report<'_>) -> String {
         .collect();
     let size = counted(report.content.bytes.len(), "byte");
     let format = match report.encoding {
-        Some(Encoding::Json) => "JSON",
-        Some(Encoding::JsonLines) => "a stream of JSON",
-        Some(Encoding::FlatBuffersStream) => "size-prefixed FlatBuffers",
-        Some(Encoding::FlatBuffers) => "FlatBuffers",
-        Some(Encoding::ProtobufStream) => "a stream of Protobuf",
-        Some(Encoding::Protobuf) => "Protobuf",
-        Some(Encoding::FlexBuffers) => "FlexBuffers",
+        Some(WireFormat::Json) => "JSON",
+        Some(WireFormat::JsonLines) => "a stream of JSON",
+        Some(WireFormat::FlatBuffersStream) => "size-prefixed FlatBuffers",
+        Some(WireFormat::FlatBuffers) => "FlatBuffers",
+        Some(WireFormat::ProtobufStream) => "a stream of Protobuf",
+        Some(WireFormat::Protobuf) => "Protobuf",
+        Some(WireFormat::FlexBuffers) => "FlexBuffers",
         None if report.content.bytes.is_empty() => return format!("{wrappers}no bytes"),
         None => {
             let what = if report.is_text() { "text" } else { "data" };
@@ -82,10 +82,10 @@ fn legend(report: &Report<'_>) -> Option<&'static str> {
                 "Fields that the schema lacks go by number, and ? marks a guess at what they hold.",
             )
         }
-        (None, Encoding::Protobuf | Encoding::ProtobufStream) => {
+        (None, WireFormat::Protobuf | WireFormat::ProtobufStream) => {
             Some("With no schema (-s), fields go by number, and ? marks a guess at what they hold.")
         }
-        (None, Encoding::FlatBuffers | Encoding::FlatBuffersStream) => {
+        (None, WireFormat::FlatBuffers | WireFormat::FlatBuffersStream) => {
             Some("With no schema (-s), fields go by slot, and ? marks a guess at what they hold.")
         }
         (None, _) => None,

@@ -1,16 +1,16 @@
 //! Has the engine read the content, since a walk checks only what it needs to find its way.
 
-use triwire_dynamic::anatomy::Encoding;
+use super::anatomy::WireFormat;
 use triwire_dynamic::{Converter, Error, Format, MessageType, Records, StreamError};
 
 use super::content::{Content, Search};
 
 /// Why `convert` would refuse the content, such as for a missing field or a value of the wrong type.
-pub fn verdict(content: &Content, encoding: Encoding, search: &Search<'_>) -> Option<Error> {
+pub fn verdict(content: &Content, encoding: WireFormat, search: &Search<'_>) -> Option<Error> {
     let ty = search.ty?;
     let fault = first_fault(content, ty, encoding.format()?, search)?;
     // An array may be a list of records, where it is not the message itself.
-    let is_array = encoding == Encoding::Json && content.bytes.trim_ascii_start().starts_with(b"[");
+    let is_array = encoding == WireFormat::Json && content.bytes.trim_ascii_start().starts_with(b"[");
     if is_array { first_fault(content, ty, Format::JsonLines, search) } else { Some(fault) }
 }
 

@@ -2,8 +2,8 @@
 
 use std::io::{Cursor, Read};
 
+use super::anatomy::is_text;
 use triwire::internal::json::decode_base64;
-use triwire_dynamic::anatomy::is_text;
 
 use crate::io::{Compression, to_utf8};
 

@@ -32,7 +32,8 @@ fn long_compressed_and_foreign_input_is_recognised() {
     let long = format!("{{\"id\":7,\"note\":\"{}\"}}", "x".repeat(1 << 20));
     let flat = folder.run("convert -s item.proto --from json --to flatbuffers", &long).ok();
     read("protobuf", &flat).fails(1, &["looks like one FlatBuffer"]);
-    read("json", &flat).fails(1, &["looks binary"]);
+    read("json", &flat).fails(1, &["looks like one FlatBuffer"]);
+    read("json", b"\x01\x02\x03").fails(1, &["looks binary"]);
     read("flatbuffers", long.as_bytes()).fails(1, &["looks like JSON"]);
     read("protobuf", b"{\"other\": 1}").fails(1, &["looks like JSON"]);
     read("json", &gzip(&LINES.repeat(100_000))).fails(1, &["--from jsonl"]);

@@ -37,8 +37,8 @@ impl Expansion {
         Err(Error::new(ErrorKind::ExpansionLimit, cause))
     }
 
-    /// The most memory for what has come out and for its record. If that went by the decompressed size, the
-    /// limit on expansion would multiply with itself.
+    /// The most memory that the decompressed bytes and their record may take together. It goes by the compressed
+    /// size, or else the limit on expansion would apply twice over.
     pub fn budget(&self, limits: &Limits) -> u64 {
         self.taken().map_or(u64::MAX, |taken| decompressed_limit(limits, taken - self.taken_before))
     }

@@ -1,31 +1,32 @@
 //! Whole inputs and outputs: streams of records, and single messages.
 //!
-//! `framing` and `json` find the records, `splitter` reads them in batches, and `parallel` or
-//! `records` consumes the batches. `scrutiny` finds input that is valid, but is not what it was taken for.
+//! `framer` finds the records, and `splitter` reads them in batches. `records` hands them out one at a time, and
+//! `parallel` on every core. `scrutiny` finds input that is valid, but is not what it was taken for.
 
+mod conversion;
 mod error;
 mod expansion;
-mod frame;
-mod framing;
+mod framer;
 mod json;
+pub(crate) mod outline;
 mod parallel;
 mod position;
 mod records;
 mod resync;
-mod scrutiny;
+pub(crate) mod scrutiny;
 mod search;
-mod shape;
 mod splitter;
 
 use std::io::{Read, Write};
 
 pub use error::StreamError;
 pub use expansion::decompressed_limit;
+pub use parallel::Producer;
 pub use position::Place;
 pub(crate) use position::Position;
 pub use records::Records;
 use records::Source;
-pub use scrutiny::{Frames, OtherFrames, Scrutiny, other_frames};
+pub use scrutiny::Scrutiny;
 use triwire::{Error, Limits};
 
 use crate::Converter;
@@ -39,7 +40,7 @@ impl Converter {
     ///
     /// A single message converts to a stream of one record, and the reverse.
     ///
-    /// It takes `input` for good so that it can return a failure at once, even while a read is
+    /// It takes ownership of `input` so that it can return a failure at once, even while a read is
     /// waiting. That read's thread drops `input` and ends when the read returns. For bytes in
     /// memory, pass a [`Cursor`](std::io::Cursor).
     ///
@@ -94,7 +95,7 @@ impl Converter {
         mut records: Records<impl Read + Send + 'static>,
         scrutiny: Scrutiny,
         mut output: impl Write,
-        skipped: impl FnMut(Error),
+        mut skipped: impl FnMut(Error),
     ) -> Result<u64, StreamError> {
         if let Some(resync) = records.resync() {
             resync.converter = self.clone();
@@ -107,8 +108,10 @@ impl Converter {
                 converter.set_budget(budget);
                 converter.convert_owned(input, &mut message)?
             }
-            Source::Stream { splitter, .. } if self.to.is_stream() => {
-                return parallel::pipe(self, *splitter, records.skip_bad, scrutiny, output, skipped);
+            Source::Stream { input, splitter, batch } if self.to.is_stream() => {
+                let source = Source::Stream { input: Box::new(input) as _, splitter, batch };
+                let records = Records { source, skip_bad: records.skip_bad };
+                return conversion::pipe(self, records, scrutiny, &mut output, &mut skipped);
             }
             _ => self.clone().convert_only(records, scrutiny, &mut message, skipped)?,
         }
@@ -121,7 +124,7 @@ impl Converter {
         scrutiny.check(&self.ty, self.from, &self.options.limits, record)
     }
 
-    /// Converts the one good record that there must be.
+    /// Converts the only good record, and fails if there is none or more than one.
     fn convert_only(
         &mut self,
         mut records: Records<impl Read>,

@@ -2,8 +2,7 @@
 
 use memchr::{memchr_iter, memrchr2};
 use triwire::Error;
-
-use super::json::BYTE_ORDER_MARK;
+use triwire::internal::framing::{self, BYTE_ORDER_MARK};
 
 /// A byte offset, and in text a line and column too.
 #[derive(Clone, Copy, Debug, Default)]
@@ -36,31 +35,36 @@ impl Position {
         error.within(self.offset, self.text.map_or((1, 1), |text| (text.line, text.column)))
     }
 
-    pub fn of_record(self, number: u64) -> Place {
-        Place { record: Some((number, self)), budget: u64::MAX }
+    /// The place of the record with this number, which starts here.
+    pub fn of_record(self, record: u64) -> Place {
+        let line_and_column = self.text.map(|text| (text.line, text.column));
+        Place {
+            record: Some(framing::Place { record, offset: self.offset, line_and_column }),
+            budget: u64::MAX,
+        }
     }
 }
 
 /// Where a record lies in its input.
 #[derive(Clone, Copy, Debug)]
 pub struct Place {
-    record: Option<(u64, Position)>,
+    record: Option<framing::Place>,
     /// What [`Converter::set_budget`](crate::Converter::set_budget) takes for a record from here.
     pub budget: u64,
 }
 
 impl Place {
-    /// Of a message that is the whole input.
+    /// The place of a message that is the whole input.
     pub(super) fn alone(budget: u64) -> Self {
         Self { record: None, budget }
     }
 
     /// Gives an error about the record the record's number, and its position in the whole input.
     pub fn locate(self, error: Error) -> Error {
-        let Some((number, start)) = self.record else { return error };
-        // An error from writing has no position in a text, and gets the record's.
-        let lacks_line = start.text.is_some() && error.line_and_column().is_none();
-        start.locate(if lacks_line { error.unplaced().at(0).in_text(b"") } else { error }).in_record(number)
+        match self.record {
+            Some(place) => place.locate(error),
+            None => error,
+        }
     }
 }
 

@@ -8,13 +8,13 @@ use triwire::internal::mem::growth;
 use triwire::{Error, Limits};
 
 use super::expansion::Expansion;
-use super::framing::starts_size_prefixed;
+use super::framer::starts_size_prefixed;
 use super::resync::Resync;
 use super::splitter::{Batch, READ_SIZE, Splitter};
 use super::{Place, StreamError};
 use crate::{Format, MessageType, Options};
 
-/// Reads the records of a stream in constant memory, without decoding them. In a format that is no
+/// Reads the records of a stream in constant memory, without decoding them. In a format that is not a
 /// stream, the whole input is the one record.
 ///
 /// It buffers the input itself. After an error it gives no more records.
@@ -24,16 +24,17 @@ pub struct Records<R> {
 }
 
 pub(super) enum Source<R> {
-    Stream { splitter: Box<Splitter<R>>, batch: Batch },
+    Stream { input: R, splitter: Box<Splitter>, batch: Batch },
     Single { whole: Option<Whole<R>>, bytes: Vec<u8> },
 }
 
 impl<R: Read> Records<R> {
     /// For `input` that holds messages of type `ty` in `format`.
     pub fn new(ty: &MessageType, format: Format, options: Options, input: R) -> Self {
-        let source = if format.is_stream() {
+        let source = if let Some(framing) = format.framing() {
             Source::Stream {
-                splitter: Box::new(Splitter::new(ty, format, options, input)),
+                input,
+                splitter: Box::new(Splitter::new(ty, format, framing, options)),
                 batch: Batch::default(),
             }
         } else {
@@ -52,7 +53,8 @@ impl<R: Read> Records<R> {
         self
     }
 
-    /// After [`Records::skipping_bad`]: data that follows the FlatBuffer of a record is no sign of a wrong length.
+    /// Says whether data may follow the FlatBuffer in a record. If not, such data is a sign of a wrong length.
+    /// Call it after [`Records::skipping_bad`].
     #[doc(hidden)]
     pub fn allowing_tails(mut self, allows: bool) -> Self {
         if let Some(resync) = self.resync() {
@@ -65,7 +67,7 @@ impl<R: Read> Records<R> {
         if let Source::Stream { splitter, .. } = &mut self.source { splitter.resync() } else { None }
     }
 
-    /// For JSON of any type: if it starts with an array that starts with an object, the elements are the records.
+    /// Takes the elements for the records, whatever the type, if the JSON is an array that starts with an object.
     pub fn opening_arrays_of_objects(mut self) -> Self {
         if let Source::Stream { splitter, .. } = &mut self.source
             && let Some(json) = splitter.json()
@@ -89,17 +91,19 @@ impl<R: Read> Records<R> {
     /// what has arrived, and whether that is all. It returns how much it has used, and is given the rest again.
     #[doc(hidden)]
     pub fn in_pieces(self, take: impl FnMut(&[u8], bool) -> Result<usize, Error>) -> Result<(), StreamError> {
-        let Source::Stream { mut splitter, .. } = self.source else { panic!("the format must be a stream") };
-        splitter.in_pieces(take)
+        let Source::Stream { mut input, mut splitter, .. } = self.source else {
+            panic!("the format must be a stream")
+        };
+        splitter.in_pieces(&mut input, take)
     }
 
     /// The next record, or `None` at the end. Its bytes are what [`Message::decode`](crate::Message::decode)
     /// takes in the same format: a message with its length prefix, or one JSON value.
     pub fn next_record(&mut self) -> Result<Option<(&[u8], Place)>, StreamError> {
         match &mut self.source {
-            Source::Stream { splitter, batch } => {
-                // With no room, a batch holds one record.
-                splitter.fill(batch, 0)?;
+            Source::Stream { input, splitter, batch } => {
+                // A batch that aims at a weight of zero holds one record.
+                splitter.fill(input, batch, 0)?;
                 Ok((batch.len() > 0).then(|| batch.place(0)).map(|place| (batch.record(0), place)))
             }
             Source::Single { whole, bytes } => {

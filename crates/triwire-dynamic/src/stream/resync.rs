@@ -1,26 +1,28 @@
 //! Decides whether a binary stream may go on after a broken record.
 //!
 //! The damage may be in the record's length. Going on would then lose records, and make others of their parts.
-//! So a length is trusted only if a sound record follows, and the bytes speak for no other length.
+//! So a length is trusted only if a sound record follows, and no other length fits the bytes as well.
 //! A record that converts is not broken, however odd it looks.
 
-use triwire::Limits;
+use std::ops::Range;
+
 use triwire::internal::Result;
+use triwire::internal::framing::Prefix;
+use triwire::{Error, Limits};
 
-use super::frame::malformed;
-use super::framing::{starts_size_prefixed, varint_prefix};
+use super::framer::{first_record, starts_size_prefixed};
+use super::outline::{field_of, fields, starts_known};
 use super::scrutiny::{Tail, starts_flatbuffer};
-use super::shape::{field_of, fields, starts_known};
-use crate::{Converter, Format, Message, MessageType, Options};
+use crate::{Converter, Encoding, Format, Message, MessageType, Options};
 
-/// How many of a broken record's fields are tried as its last, and how many of another's are judged.
+/// How many fields of a broken record are tried as its last one, and how many fields of another are checked.
 const FIELDS: usize = 64;
 /// How many records after a broken one are looked at.
 const RECORDS: usize = 8;
 
 pub struct Resync {
     message: Message,
-    /// What is done with the records. It is tried only on those that look broken.
+    /// The conversion that the records are meant for. It is tried only on those that look broken.
     pub converter: Converter,
     /// Whether a FlatBuffer may have other data after it in its record.
     pub allows_tails: bool,
@@ -42,40 +44,53 @@ impl Resync {
         }
     }
 
-    /// For the Protobuf record in `start..end` of `bytes`. False if it takes more input to tell.
-    pub fn delimited(&mut self, bytes: &[u8], start: usize, end: usize, ended: bool) -> Result<bool> {
+    /// Checks the length of the record that starts `bytes`, and has its message at `message`. It is an error if
+    /// the length may be wrong, and false if it takes more input to tell.
+    pub fn trusts(
+        &mut self,
+        bytes: &[u8],
+        message: Range<usize>,
+        ended: bool,
+        limits: &Limits,
+    ) -> Result<bool> {
+        match self.converter.from.encoding() {
+            Encoding::FlatBuffers => self.trusts_flatbuffer(bytes, message.end, ended, limits),
+            _ => self.trusts_protobuf(bytes, message.start, message.end, ended),
+        }
+    }
+
+    fn trusts_protobuf(&mut self, bytes: &[u8], start: usize, end: usize, ended: bool) -> Result<bool> {
         if self.broken_at.is_none() && (self.is_intact(&bytes[start..end]) || self.converts(&bytes[..end])) {
             return Ok(true);
         }
         self.broken_at = Some(start);
-        // Empty records prove nothing, as any zero is one. The others give a false length room to show.
+        // Any zero is an empty record, so those prove nothing. Several others are needed to expose a false length.
         let mut horizon = end;
         for nth in 0..RECORDS {
             horizon += bytes[horizon..].iter().take_while(|&&byte| byte == 0).count();
             match record_at(bytes, horizon) {
                 Some((record, next)) if nth > 0 || self.is_sound(record) => horizon = next,
-                None if !ended && varint_prefix(&bytes[horizon..]).is_ok() => return Ok(false),
+                None if !ended && Prefix::Varint.read(&bytes[horizon..]).is_ok() => return Ok(false),
                 None if nth > 0 || horizon == bytes.len() => break,
                 _ => return self.verdict(false),
             }
         }
         let bytes = &bytes[..horizon];
-        // Sound records lead from a true end to those that follow.
+        // A place may be the true end if sound records run from there to the ones that follow.
         let leads_on = |from: usize| {
             let at = self.after_sound_records(bytes, from);
             at >= end && (at > from || at == horizon)
         };
-        let ends = fields(&bytes[start..]).flatten().map(|(_, len)| start + len).take(FIELDS);
-        let has_other_end = [start].into_iter().chain(ends).any(|at| at != end && leads_on(at));
+        let field_ends = fields(&bytes[start..]).flatten().map(|(_, len)| start + len).take(FIELDS);
+        let has_other_end = [start].into_iter().chain(field_ends).any(|at| at != end && leads_on(at));
         self.verdict(!has_other_end)
     }
 
-    /// For the size-prefixed FlatBuffer that ends at `end` of `bytes`. False if it takes more input to tell.
-    pub fn size_prefixed(&mut self, bytes: &[u8], end: usize, ended: bool, limits: &Limits) -> Result<bool> {
+    fn trusts_flatbuffer(&mut self, bytes: &[u8], end: usize, ended: bool, limits: &Limits) -> Result<bool> {
         let (record, rest) = bytes.split_at(end);
         self.broken_at = self.broken_at.or_else(|| self.first_damage(record, limits));
         let Some(broken_at) = self.broken_at else { return Ok(true) };
-        let size = rest.first_chunk().map(|size| u32::from_le_bytes(*size) as usize);
+        let size = Prefix::LittleEndian.read(rest)?.map(|header| header.size as usize);
         if !ended && size.is_none_or(|size| size <= limits.size() && rest.len() - 4 < size) {
             return Ok(false);
         }
@@ -96,7 +111,7 @@ impl Resync {
         self.converter.convert(record, &mut Vec::new()).is_ok()
     }
 
-    /// Whether its fields end where it does, and none that is bad is the length of a swallowed record.
+    /// Whether its fields end where it does, and no bad field is really the length of a record that it swallowed.
     fn is_intact(&mut self, record: &[u8]) -> bool {
         let (mut start, mut is_suspect) = (0, false);
         for field in fields(record) {
@@ -130,7 +145,8 @@ impl Resync {
 
     fn verdict(&mut self, is_trusted: bool) -> Result<bool> {
         if !is_trusted {
-            return Err(malformed(
+            return Err(Error::malformed(
+                0,
                 "the record is broken and its length may be wrong, so the next one cannot be found",
             ));
         }
@@ -141,7 +157,5 @@ impl Resync {
 
 /// The record whose length is at `at`, and its end.
 fn record_at(bytes: &[u8], at: usize) -> Option<(&[u8], usize)> {
-    let (prefix, len) = varint_prefix(&bytes[at..]).ok()??;
-    let record = bytes[at + prefix..].get(..usize::try_from(len).ok()?)?;
-    Some((record, at + prefix + record.len()))
+    first_record(Prefix::Varint, &bytes[at..]).map(|(record, len)| (record, at + len))
 }

@@ -1,9 +1,9 @@
 //! Looks through the records of an input on every core.
 
-use std::io::{self, Read};
+use std::io::Read;
+use std::ops::ControlFlow;
 
-use super::parallel::{self, Outcome};
-use super::records::{Records, Source};
+use super::{Place, Producer, Records, StreamError};
 use crate::{Error, Limits};
 
 impl<R: Read + Send + 'static> Records<R> {
@@ -12,19 +12,40 @@ impl<R: Read + Send + 'static> Records<R> {
     ///
     /// It returns the number of good records, and what was found in the last of them.
     pub fn search<T: Send + 'static, F: FnMut(&[u8], u64) -> Result<Option<T>, Error>>(
-        mut self,
+        self,
         limits: &Limits,
         make_test: impl FnOnce() -> F + Clone + Send + 'static,
         skipped: impl FnMut(Error),
-    ) -> Outcome<T> {
-        if let Source::Stream { splitter, .. } = self.source {
-            let make_task = move || {
-                let mut test = make_test();
-                move |record: &[u8], budget, _: &mut Vec<u8>| test(record, budget)
-            };
-            return parallel::run(*splitter, limits, self.skip_bad, make_task, io::sink(), skipped);
-        }
-        let Some((message, place)) = self.next_record()? else { return Ok((0, None)) };
-        Ok((1, make_test()(message, place.budget)?.map(|found| (found, place))))
+    ) -> Result<(u64, Option<(T, Place)>), StreamError> {
+        let mut found = None;
+        let keep = |output| {
+            found = output;
+            Ok(())
+        };
+        let (count, place) =
+            self.produce(limits, || Search { test: make_test(), found: None }, keep, skipped)?;
+        Ok((count, found.zip(place)))
+    }
+}
+
+struct Search<T, F> {
+    test: F,
+    found: Option<T>,
+}
+
+impl<T: Send + 'static, F: FnMut(&[u8], u64) -> Result<Option<T>, Error>> Producer for Search<T, F> {
+    type Output = Option<T>;
+
+    fn add(&mut self, record: &[u8], budget: u64) -> Result<ControlFlow<()>, Error> {
+        self.found = (self.test)(record, budget)?;
+        Ok(if self.found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    }
+
+    fn size(&self) -> usize {
+        0
+    }
+
+    fn take(&mut self) -> Option<T> {
+        self.found.take()
     }
 }

@@ -1,16 +1,15 @@
 //! Reads a stream and cuts it into batches of whole records.
 
-use std::io::{self, Read};
+use std::io::Read;
 use std::ops::Range;
 
-use triwire::internal::mem::growth;
+use triwire::internal::framing::{Buffer, Found, Framing};
 use triwire::{Error, JsonStyle};
 
 use super::StreamError;
 use super::expansion::Expansion;
-use super::frame::Frame;
-use super::framing::Framing;
-use super::json::JsonFraming;
+use super::framer::Framer;
+use super::json::JsonFramer;
 use super::position::{Place, Position};
 use super::resync::Resync;
 use crate::{Format, MessageType, Options};
@@ -31,10 +30,12 @@ pub struct Batch {
 }
 
 impl Batch {
+    #[inline]
     pub fn len(&self) -> usize {
         self.records.len()
     }
 
+    #[inline]
     pub fn record(&self, index: usize) -> &[u8] {
         &self.bytes[self.records[index].clone()]
     }
@@ -58,77 +59,72 @@ fn weight(bytes: usize, records: usize) -> usize {
     bytes + records * size_of::<Range<usize>>()
 }
 
-pub struct Splitter<R> {
-    input: R,
+/// The input is an argument of each call, so that this code is compiled once for all types of input.
+pub struct Splitter {
     ty: MessageType,
-    framing: Framing,
+    format: Format,
+    framer: Framer,
     options: Options,
     pub expansion: Expansion,
-    buffer: Vec<u8>,
-    /// The part of `buffer` that has been read and is in no batch yet.
-    pending: Range<usize>,
-    /// Of the start of `pending`.
+    /// What has been read and is in no batch yet.
+    buffer: Buffer,
+    /// The position of the first pending byte.
     position: Position,
     records: u64,
-    ended: bool,
     failed: bool,
 }
 
-impl<R: Read> Splitter<R> {
-    /// For a stream format.
-    pub fn new(ty: &MessageType, format: Format, options: Options, input: R) -> Self {
-        let (framing, position) = match format {
-            Format::Protobuf | Format::ProtobufStream => (Framing::Delimited(None), Position::START_OF_BYTES),
-            Format::FlatBuffers | Format::FlatBuffersStream => {
-                (Framing::SizePrefixed(None), Position::START_OF_BYTES)
-            }
-            Format::Text => unreachable!("text has no stream"),
-            Format::Json | Format::JsonLines => {
+impl Splitter {
+    /// For a stream in `format`, which has `framing`.
+    pub fn new(ty: &MessageType, format: Format, framing: Framing, options: Options) -> Self {
+        let (framer, position) = match framing {
+            Framing::Prefixed(prefix) => (Framer::Prefixed(prefix, None), Position::START_OF_BYTES),
+            Framing::Lines => {
                 let style = options.json_style.unwrap_or(ty.json_style());
-                let framing = JsonFraming::new(ty.json_is_object(style), style == JsonStyle::Flatc);
-                (Framing::Json(framing), Position::START_OF_TEXT)
+                let json = JsonFramer::new(ty.json_is_object(style), style == JsonStyle::Flatc);
+                (Framer::Json(json), Position::START_OF_TEXT)
             }
         };
         Self {
-            input,
             ty: ty.clone(),
-            framing,
+            format,
+            framer,
             options,
             expansion: Expansion::default(),
-            buffer: Vec::new(),
-            pending: 0..0,
+            buffer: Buffer::default(),
             position,
             records: 0,
-            ended: false,
             failed: false,
         }
     }
 
-    /// Has a broken record end where the next one is sure to start, or else end the stream.
+    /// From now on, a broken record ends where the next one is sure to start. If no place is sure, the stream ends.
     pub fn recover(&mut self) {
-        let for_format = |format| Some(Box::new(Resync::new(&self.ty, format, self.options)));
-        match &mut self.framing {
-            Framing::Json(json) => json.recover(),
-            Framing::Delimited(resync) => *resync = for_format(Format::ProtobufStream),
-            Framing::SizePrefixed(resync) => *resync = for_format(Format::FlatBuffersStream),
+        match &mut self.framer {
+            Framer::Json(json) => json.recover(),
+            Framer::Prefixed(_, resync) => {
+                *resync = Some(Box::new(Resync::new(&self.ty, self.format, self.options)))
+            }
         }
     }
 
     pub fn resync(&mut self) -> Option<&mut Resync> {
-        match &mut self.framing {
-            Framing::Json(_) => None,
-            Framing::Delimited(resync) | Framing::SizePrefixed(resync) => resync.as_deref_mut(),
-        }
+        if let Framer::Prefixed(_, resync) = &mut self.framer { resync.as_deref_mut() } else { None }
     }
 
-    pub fn json(&mut self) -> Option<&mut JsonFraming> {
-        if let Framing::Json(json) = &mut self.framing { Some(json) } else { None }
+    pub fn json(&mut self) -> Option<&mut JsonFramer> {
+        if let Framer::Json(json) = &mut self.framer { Some(json) } else { None }
     }
 
     /// Replaces `batch` with the next records, until it weighs `target` or no whole record is at
     /// hand: it waits for input only while the batch is empty. The batch stays empty at the end of
     /// the stream, and after an error.
-    pub fn fill(&mut self, batch: &mut Batch, target: usize) -> Result<(), StreamError> {
+    pub fn fill(
+        &mut self,
+        input: &mut dyn Read,
+        batch: &mut Batch,
+        target: usize,
+    ) -> Result<(), StreamError> {
         batch.records.clear();
         while !self.failed {
             let step = match self.cut(batch, target) {
@@ -139,10 +135,8 @@ impl<R: Read> Splitter<R> {
                     break;
                 }
                 Err(error) => Err(self.broken(error)),
-                Ok(()) if self.ended => break,
-                Ok(()) => self.read().map_err(StreamError::Read).and_then(|len| {
-                    self.expansion.count(len, &self.options.limits).map_err(|error| self.broken(error))
-                }),
+                Ok(()) if self.buffer.has_ended() => break,
+                Ok(()) => self.read(input).map(drop),
             };
             step.inspect_err(|_| self.failed = true)?;
         }
@@ -152,26 +146,25 @@ impl<R: Read> Splitter<R> {
     /// See [`Records::in_pieces`](super::Records::in_pieces).
     pub fn in_pieces(
         &mut self,
+        input: &mut dyn Read,
         mut take: impl FnMut(&[u8], bool) -> Result<usize, Error>,
     ) -> Result<(), StreamError> {
-        while !self.ended {
-            // What was left is read again, so it must grow by a factor.
-            let enough = 2 * self.pending.len();
-            while !self.ended && self.pending.len() <= enough {
-                let len = self.read().map_err(StreamError::Read)?;
-                let counted = self.expansion.count(len, &self.options.limits);
-                counted
-                    .and_then(|()| self.options.limits.check_size(self.pending.len() - len))
-                    .map_err(|error| self.broken(error))?;
+        while !self.buffer.has_ended() {
+            // `take` goes through the rest again, so that must double each time or the work would be quadratic.
+            let enough = 2 * self.buffer.pending().len();
+            while !self.buffer.has_ended() && self.buffer.pending().len() <= enough {
+                let len = self.read(input)?;
+                let earlier = self.buffer.pending().len() - len;
+                self.options.limits.check_size(earlier).map_err(|error| self.broken(error))?;
             }
-            let pending = &self.buffer[self.pending.clone()];
+            let pending = self.buffer.pending();
             let locate = |error: Error| self.position.of_record(error.record().unwrap_or(1)).locate(error);
-            let taken = &pending[..take(pending, self.ended).map_err(locate)?];
+            let taken = &pending[..take(pending, self.buffer.has_ended()).map_err(locate)?];
             if !taken.trim_ascii_start().is_empty() {
                 self.expansion.restart();
             }
             self.position = self.position.after(taken);
-            self.pending.start += taken.len();
+            self.buffer.consume(taken.len());
         }
         Ok(())
     }
@@ -182,19 +175,19 @@ impl<R: Read> Splitter<R> {
 
     /// Moves whole records from the pending bytes to the batch.
     fn cut(&mut self, batch: &mut Batch, target: usize) -> Result<(), Error> {
-        let pending = &self.buffer[self.pending.clone()];
+        let pending = self.buffer.pending();
         let mut taken = 0;
         let outcome = loop {
-            match self.framing.next(&pending[taken..], self.ended, &self.options.limits) {
-                Ok(Frame::Record(len)) => {
+            match self.framer.find(&pending[taken..], self.buffer.has_ended(), &self.options.limits) {
+                Ok(Found::Record { len, .. }) => {
                     batch.records.push(taken..taken + len);
                     taken += len;
                     if weight(taken, batch.len()) >= target {
                         break Ok(());
                     }
                 }
-                Ok(Frame::Gap(len)) => taken += len,
-                Ok(Frame::Incomplete) => break Ok(()),
+                Ok(Found::Gap(len)) => taken += len,
+                Ok(Found::Incomplete) => break Ok(()),
                 Err(error) => break Err(error),
             }
         };
@@ -204,29 +197,14 @@ impl<R: Read> Splitter<R> {
         (batch.known, batch.records_before) = ((0, self.position), self.records);
         self.position = self.position.after(&batch.bytes);
         self.records += batch.len() as u64;
-        self.pending.start += taken;
+        self.buffer.consume(taken);
         outcome
     }
 
-    /// Reads once, and returns how much. The buffer grows with what arrives, never by what a record claims.
-    fn read(&mut self) -> io::Result<usize> {
-        if self.pending.start > 0 {
-            self.buffer.copy_within(self.pending.clone(), 0);
-            self.pending = 0..self.pending.len();
-        }
-        let room = self.pending.end..self.pending.end + READ_SIZE;
-        if let Some(lacking) = room.end.checked_sub(self.buffer.len()) {
-            if room.end > self.buffer.capacity() {
-                self.buffer.try_reserve_exact(growth::step(self.buffer.len(), 1, lacking))?;
-            }
-            self.buffer.resize(room.end, 0);
-        }
-        match self.input.read(&mut self.buffer[room.clone()]) {
-            Ok(0) => self.ended = true,
-            Ok(len) => self.pending.end += len,
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) => return Err(error),
-        }
-        Ok(self.pending.end - room.start)
+    /// Reads once, and returns how many bytes came.
+    fn read(&mut self, input: &mut dyn Read) -> Result<usize, StreamError> {
+        let len = self.buffer.read_from(input, READ_SIZE).map_err(StreamError::Read)?;
+        self.expansion.count(len, &self.options.limits).map_err(|error| self.broken(error))?;
+        Ok(len)
     }
 }

@@ -1,6 +1,5 @@
 //! Tests the engine through its public interface, against the mapping and the formats' own rules.
 
-mod anatomy;
 mod cases;
 mod errors;
 mod expansion;

@@ -2,6 +2,7 @@
 
 pub mod flatbuffers;
 pub mod flexbuffers;
+pub mod framing;
 mod generated;
 pub mod json;
 mod macros;

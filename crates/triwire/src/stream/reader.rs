@@ -5,7 +5,8 @@ use core::iter::FusedIterator;
 use std::io::Read;
 
 use super::Error;
-use super::splitter::{Framing, Record, Splitter};
+use super::splitter::{Record, Splitter};
+use crate::internal::framing::{Framing, Prefix};
 use crate::{FlatBuffers, Json, Options, Protobuf};
 
 /// A reused message keeps, in each place, the largest allocation that any record has needed there. So that
@@ -20,7 +21,8 @@ type Decoder<M> = fn(&mut M, &[u8], &Options) -> crate::Result<()>;
 /// After a bad record, or one over the [size limit](crate::Limits::max_size), it goes on with the next. The stream
 /// ends after an I/O error or a length that cannot be read, since no record can be found from there.
 pub struct Reader<M, R> {
-    splitter: Splitter<R>,
+    input: R,
+    splitter: Splitter,
     decode: Decoder<M>,
     options: Options,
     /// The records and the bytes that have been read since the message was last made anew.
@@ -30,14 +32,14 @@ pub struct Reader<M, R> {
 impl<M: Protobuf, R: Read> Reader<M, R> {
     /// For Protobuf messages, each after its length as a varint.
     pub fn protobuf(input: R) -> Self {
-        Self::new(input, Framing::Varint, M::read_protobuf_with)
+        Self::new(input, Framing::Prefixed(Prefix::Varint), M::read_protobuf_with)
     }
 }
 
 impl<M: FlatBuffers, R: Read> Reader<M, R> {
     /// For size-prefixed FlatBuffers.
     pub fn flatbuffers(input: R) -> Self {
-        Self::new(input, Framing::SizePrefix, M::read_flatbuffers_with)
+        Self::new(input, Framing::Prefixed(Prefix::LittleEndian), M::read_flatbuffers_with)
     }
 }
 
@@ -45,13 +47,13 @@ impl<M: Json, R: Read> Reader<M, R> {
     /// For JSON with one message on each line. It takes blank lines, CRLF, a byte order mark and a last line
     /// without its end.
     pub fn json_lines(input: R) -> Self {
-        Self::new(input, Framing::Line, |message, text, options| message.read_json_with(text, options))
+        Self::new(input, Framing::Lines, |message, text, options| message.read_json_with(text, options))
     }
 }
 
 impl<M, R: Read> Reader<M, R> {
     fn new(input: R, framing: Framing, decode: Decoder<M>) -> Self {
-        Self { splitter: Splitter::new(input, framing), decode, options: Options::new(), reused: (0, 0) }
+        Self { input, splitter: Splitter::new(framing), decode, options: Options::new(), reused: (0, 0) }
     }
 
     /// The options for each record. [`Options::framed`] has no effect.
@@ -65,7 +67,9 @@ impl<M, R: Read> Reader<M, R> {
     where
         M: Default,
     {
-        let Some(record) = self.splitter.next(&self.options.limits)? else { return Ok(false) };
+        let Some(record) = self.splitter.next(&mut self.input, &self.options.limits)? else {
+            return Ok(false);
+        };
         if self.reused.0 >= LONGEST_REUSE.0 || self.reused.1 >= LONGEST_REUSE.1 {
             (*message, self.reused) = (M::default(), (0, 0));
         }
@@ -77,7 +81,7 @@ impl<M, R: Read> Reader<M, R> {
     /// The next record, not decoded, for a [view](crate::View) or a [table](crate::Table). It is `None` at
     /// the end.
     pub fn next_record(&mut self) -> Result<Option<Record<'_>>, Error> {
-        self.splitter.next(&self.options.limits)
+        self.splitter.next(&mut self.input, &self.options.limits)
     }
 }
 

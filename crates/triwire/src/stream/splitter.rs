@@ -1,13 +1,10 @@
-//! Cuts a stream into records.
+//! Reads a stream, and lends one record after another.
 
-use core::fmt;
-use std::io::{self, BufRead, BufReader, Read};
-use std::vec::Vec;
+use std::io::Read;
 
 use super::{BUFFER_SIZE, Error};
-use crate::Limits;
-
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+use crate::internal::framing::{Buffer, Found, Framing, Lines, Place, Prefix};
+use crate::{ErrorKind, Limits};
 
 /// One record of a stream, which its [`Reader`](super::Reader) lends.
 #[derive(Clone, Copy, Debug)]
@@ -28,220 +25,110 @@ impl<'a> Record<'a> {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-struct Place {
-    record: u64,
-    offset: u64,
-    /// From 1 in text, and 0 in the binary formats.
-    line: u64,
-}
-
-impl Place {
-    #[cold]
-    fn locate(self, error: crate::Error) -> crate::Error {
-        let lacks_line = self.line > 0 && error.line_and_column().is_none();
-        let error = if lacks_line { error.unplaced().at(0).in_text(b"") } else { error };
-        error.within(self.offset, (self.line, 1)).in_record(self.record)
-    }
-}
-
-#[derive(Clone, Copy)]
-pub enum Framing {
-    Varint,
-    SizePrefix,
-    Line,
-}
-
-/// What is left of a record over the size limit. It is passed over only if the next one is asked for, since
-/// it may never end.
-enum Refused {
-    Bytes(u64),
-    RestOfLine,
-}
-
-pub struct Splitter<R> {
-    input: Input<R>,
+/// The input is an argument of each call, so that this code is compiled once for all types of input.
+pub struct Splitter {
     framing: Framing,
-    record: Vec<u8>,
+    lines: Lines,
+    buffer: Buffer,
+    /// The place of the first pending byte, with the number of the last record.
     place: Place,
-    refused: Option<Refused>,
+    /// Whether the pending bytes start with a record over the size limit. It is passed over only when the next
+    /// record is asked for, since it may never end.
+    has_refused: bool,
 }
 
-impl<R> Splitter<R> {
+impl Splitter {
+    pub fn new(framing: Framing) -> Self {
+        let place =
+            Place { record: 0, offset: 0, line_and_column: (framing == Framing::Lines).then_some((1, 1)) };
+        Self { framing, lines: Lines::default(), buffer: Buffer::default(), place, has_refused: false }
+    }
+
     pub fn offset(&self) -> u64 {
-        self.input.offset
-    }
-}
-
-impl<R: Read> Splitter<R> {
-    pub fn new(input: R, framing: Framing) -> Self {
-        let input = Input { reader: BufReader::with_capacity(BUFFER_SIZE, input), offset: 0, ended: false };
-        Self { input, framing, record: Vec::new(), place: Place::default(), refused: None }
+        self.place.offset
     }
 
-    pub fn next(&mut self, limits: &Limits) -> Result<Option<Record<'_>>, Error> {
-        match self.advance(limits) {
-            Ok(found) => Ok(found.then_some(Record { bytes: &self.record, place: self.place })),
-            Err(Error::Data(error)) => Err(self.place.locate(error).into()),
-            Err(error) => {
-                self.input.ended = true;
-                Err(error)
+    /// It is `None` at the end, and after any error but that of a record over the size limit.
+    pub fn next(&mut self, input: &mut dyn Read, limits: &Limits) -> Result<Option<Record<'_>>, Error> {
+        if core::mem::take(&mut self.has_refused) {
+            match self.framing {
+                Framing::Prefixed(prefix) => self.pass_prefixed(prefix, input)?,
+                Framing::Lines => self.pass_line(input)?,
             }
-        }
-    }
-
-    /// Whether there was another record.
-    fn advance(&mut self, limits: &Limits) -> Result<bool, Error> {
-        match self.refused.take() {
-            Some(Refused::Bytes(size)) => self.input.body(size, |_| Ok(()))?,
-            Some(Refused::RestOfLine) => self.input.line(|_| Ok(()))?,
-            None => {}
         }
         self.place.record += 1;
-        while !self.input.available()?.is_empty() {
-            self.record.clear();
-            self.place.offset = self.input.offset;
-            match self.framing {
-                Framing::Varint => self.input.varint().and_then(|size| self.body(size, limits))?,
-                Framing::SizePrefix => self.input.size_prefix().and_then(|size| self.body(size, limits))?,
-                Framing::Line => {
-                    self.line(limits)?;
-                    if self.record.iter().all(|byte| matches!(byte, b' ' | b'\t' | b'\r')) {
-                        continue;
-                    }
-                }
-            }
-            return Ok(true);
-        }
-        Ok(false)
-    }
-
-    fn body(&mut self, size: u64, limits: &Limits) -> Result<(), Error> {
-        limits
-            .check_size(size.try_into().unwrap_or(usize::MAX))
-            .inspect_err(|_| self.refused = Some(Refused::Bytes(size)))?;
-        let start = self.input.offset;
-        self.input.body(size, |part| append(&mut self.record, part))?;
-        self.place.offset = start;
-        Ok(())
-    }
-
-    fn line(&mut self, limits: &Limits) -> Result<(), Error> {
-        self.place.line += 1;
-        self.input.line(|part| {
-            append(&mut self.record, part)?;
-            let least = self.record.len().saturating_sub(BYTE_ORDER_MARK.len() + "\r\n".len());
-            if !part.ends_with(b"\n") {
-                limits.check_size(least).inspect_err(|_| self.refused = Some(Refused::RestOfLine))?;
-            }
-            Ok(())
-        })?;
-        for end in *b"\n\r" {
-            self.record.pop_if(|last| *last == end);
-        }
-        if self.place.offset == 0 && self.record.starts_with(BYTE_ORDER_MARK) {
-            self.record.drain(..BYTE_ORDER_MARK.len());
-            self.place.offset = BYTE_ORDER_MARK.len() as u64;
-        }
-        limits.check_size(self.record.len())?;
-        Ok(())
-    }
-}
-
-/// A record grows by what has arrived, never by what its length claims.
-#[inline]
-fn append(record: &mut Vec<u8>, part: &[u8]) -> Result<(), Error> {
-    record.try_reserve(part.len()).map_err(io::Error::from)?;
-    record.extend_from_slice(part);
-    Ok(())
-}
-
-struct Input<R> {
-    reader: BufReader<R>,
-    offset: u64,
-    /// Nothing more is read then, though a terminal or a growing file would give more.
-    ended: bool,
-}
-
-impl<R: Read> Input<R> {
-    /// Some of the unread bytes, and none only at the end.
-    fn available(&mut self) -> io::Result<&[u8]> {
-        while !self.ended {
-            match self.reader.fill_buf() {
-                Ok([]) => self.ended = true,
-                Ok(_) => return Ok(self.reader.buffer()),
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => return Err(error),
-            }
-        }
-        Ok(&[])
-    }
-
-    fn consume(&mut self, len: usize) {
-        self.reader.consume(len);
-        self.offset += len as u64;
-    }
-
-    fn byte_of_length(&mut self) -> Result<u64, Error> {
-        let Some(&byte) = self.available()?.first() else {
-            return Err(malformed("the input ends inside the length of a record"));
-        };
-        self.consume(1);
-        Ok(byte.into())
-    }
-
-    fn varint(&mut self) -> Result<u64, Error> {
-        let mut size = 0;
-        for index in 0..5 {
-            let byte = self.byte_of_length()?;
-            size |= (byte & 0x7f) << (7 * index);
-            if byte < 0x80 {
-                return Ok(size);
-            }
-        }
-        self.ended = true;
-        Err(malformed("the length of the record is a varint of more than 5 bytes"))
-    }
-
-    fn size_prefix(&mut self) -> Result<u64, Error> {
-        (0..4).try_fold(0, |size, index| Ok(size | self.byte_of_length()? << (8 * index)))
-    }
-
-    /// Passes the next `size` bytes to `take`, in parts.
-    fn body(&mut self, size: u64, mut take: impl FnMut(&[u8]) -> Result<(), Error>) -> Result<(), Error> {
-        let mut found = 0;
-        while found < size {
-            let bytes = self.available()?;
-            let len = (size - found).min(bytes.len() as u64) as usize;
-            if len == 0 {
-                return Err(malformed(format_args!(
-                    "the record is truncated: its length is {size} bytes, but the input ends after {found}"
-                )));
-            }
-            take(&bytes[..len])?;
-            self.consume(len);
-            found += len as u64;
-        }
-        Ok(())
-    }
-
-    /// Passes the rest of the line and its line feed to `take`, in parts.
-    fn line(&mut self, mut take: impl FnMut(&[u8]) -> Result<(), Error>) -> Result<(), Error> {
         loop {
-            let bytes = self.available()?;
-            // This is the way to std's `memchr`.
-            let len = { bytes }.skip_until(b'\n')?;
-            let is_last = matches!(bytes[..len], [] | [.., b'\n']);
-            take(&bytes[..len])?;
-            self.consume(len);
-            if is_last {
-                return Ok(());
+            let (pending, ended) = (self.buffer.pending(), self.buffer.has_ended());
+            let found = match self.framing {
+                Framing::Prefixed(prefix) => prefix.find(pending, ended, limits),
+                Framing::Lines => self.lines.find(pending, ended, limits),
+            };
+            match found.map_err(|error| self.refuse(error))? {
+                Found::Record { message, len } => {
+                    let place = Place { offset: self.place.offset + message.start as u64, ..self.place };
+                    return Ok(Some(Record { bytes: &self.consume(len)[message], place }));
+                }
+                Found::Gap(len) => _ = self.consume(len),
+                Found::Incomplete if ended => return Ok(None),
+                Found::Incomplete => self.read(input)?,
             }
         }
     }
-}
 
-#[cold]
-fn malformed(cause: impl fmt::Display) -> Error {
-    crate::Error::malformed(0, cause).into()
+    #[cold]
+    fn refuse(&mut self, error: crate::Error) -> Error {
+        match error.kind() {
+            ErrorKind::SizeLimit => self.has_refused = true,
+            _ => self.buffer.abandon(),
+        }
+        self.place.locate(error).into()
+    }
+
+    /// Passes over a record without holding it in memory.
+    #[cold]
+    fn pass_prefixed(&mut self, prefix: Prefix, input: &mut dyn Read) -> Result<(), Error> {
+        let (place, header) =
+            (self.place, prefix.read(self.buffer.pending())?.ok_or_else(Prefix::truncated)?);
+        let mut left = header.len as u64 + header.size;
+        loop {
+            left -= self.consume(left.min(self.buffer.pending().len() as u64) as usize).len() as u64;
+            match left {
+                0 => return Ok(()),
+                _ if self.buffer.has_ended() => {
+                    return Err(place.locate(header.truncated(header.size - left)).into());
+                }
+                _ => self.read(input)?,
+            }
+        }
+    }
+
+    /// Passes over a line without holding it in memory.
+    #[cold]
+    fn pass_line(&mut self, input: &mut dyn Read) -> Result<(), Error> {
+        while !self.consume(Lines::first_len(self.buffer.pending())).ends_with(b"\n")
+            && !self.buffer.has_ended()
+        {
+            self.read(input)?;
+        }
+        Ok(())
+    }
+
+    /// In text, `len` must not reach past the end of one line.
+    #[inline]
+    fn consume(&mut self, len: usize) -> &[u8] {
+        let bytes = self.buffer.consume(len);
+        self.place.offset += len as u64;
+        if let Some((line, _)) = &mut self.place.line_and_column {
+            *line += u64::from(bytes.ends_with(b"\n"));
+        }
+        bytes
+    }
+
+    fn read(&mut self, input: &mut dyn Read) -> Result<(), Error> {
+        if let Err(error) = self.buffer.read_from(input, BUFFER_SIZE) {
+            self.buffer.abandon();
+            return Err(error.into());
+        }
+        Ok(())
+    }
 }

@@ -1,7 +1,7 @@
 //! Bar charts. All the bars of one chart share a scale that starts at zero.
 
+use crate::inspect::anatomy::Share;
 use maud::{Markup, html};
-use triwire_dynamic::anatomy::Share;
 
 use crate::compare::row::{Row, duration, size};
 use crate::escape::printable;

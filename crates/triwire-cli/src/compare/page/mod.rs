@@ -3,9 +3,9 @@
 mod charts;
 mod machine;
 
+use crate::inspect::anatomy::{Share, Tally};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use triwire_dynamic::Error;
-use triwire_dynamic::anatomy::{Share, Tally};
 
 use super::report::Report;
 use super::row::{COLUMNS, size};

@@ -1,17 +1,17 @@
 //! Finds the JSON records of a stream in which some may be broken, and learns how they are laid out.
 
 use memchr::memchr2;
+use triwire::Error;
 use triwire::internal::Result;
 
 use super::broken::{Broken, Halt, Layout};
 use super::scan::{Scan, Syntax, end_before_next_line, is_line_break, is_space};
-use crate::stream::frame::malformed;
 
 pub struct Recovery {
     layout: Layout,
     stage: Stage,
     in_indent: bool,
-    /// That of the last record whose brackets closed.
+    /// The indentation of the last record whose brackets closed.
     last_indent: usize,
     /// The bytes ahead that failed scans have covered, and how many did.
     scanned: (usize, usize),
@@ -73,7 +73,8 @@ impl Recovery {
             Ok(len) => len,
             Err(Halt::Wait) => return Ok(None),
             Err(Halt::Stop) => {
-                return Err(malformed(
+                return Err(Error::malformed(
+                    0,
                     "the record is broken, and its lines do not tell its own parts from the records after it",
                 ));
             }
@@ -83,7 +84,7 @@ impl Recovery {
         Ok(Some(len))
     }
 
-    /// The quick way, for the usual record.
+    /// Finds the end of the usual record, which is one line, without a scan.
     fn whole_line(&self, text: &[u8]) -> Option<usize> {
         let is_unread = matches!(&self.stage, Stage::Brackets(scan) if scan.at == 0);
         let is_usual =

@@ -2,20 +2,19 @@
 //!
 //! The readers of the library make none of these checks, as a program knows what it has stored.
 
-mod framings;
+pub(crate) mod prefixes;
 mod tail;
 
 use triwire::internal::flatbuffers::Reader;
 use triwire::internal::{Excerpt, Result};
 use triwire::{Error, Limits};
 
-pub use framings::{Frames, OtherFrames, other_frames};
 pub(super) use tail::{Tail, starts_flatbuffer};
 
 use crate::flatbuffers::extent::vtable_of;
 use crate::{Format, MessageType};
 
-/// Which doubts are errors. By default none is.
+/// Which signs of misread input are errors. By default none is.
 #[derive(Clone, Copy, Default)]
 pub struct Scrutiny {
     /// Bytes after a FlatBuffer, other than padding.
@@ -33,7 +32,7 @@ impl Scrutiny {
         match format {
             Format::FlatBuffers => self.flatbuffer(ty, limits, bytes, 0),
             Format::FlatBuffersStream => self.flatbuffer(ty, limits, bytes, 4),
-            Format::Protobuf if self.framing => framings::check_message(ty, limits, bytes),
+            Format::Protobuf if self.framing => prefixes::check_message(ty, limits, bytes),
             _ => Ok(()),
         }
     }
@@ -48,10 +47,13 @@ impl Scrutiny {
             return Err(Error::malformed(at + 4, cause));
         }
         match self.trailing.then(|| Tail::find(ty, limits, bytes, at)).flatten() {
-            Some(Tail { start, looks }) => {
+            Some(Tail { start, description }) => {
                 let len = bytes.len() - start as usize;
                 let count = if len == 1 { "1 byte".into() } else { format!("{len} bytes") };
-                Err(Error::malformed(start, format_args!("the FlatBuffer is followed by {count} of {looks}")))
+                Err(Error::malformed(
+                    start,
+                    format_args!("the FlatBuffer is followed by {count} of {description}"),
+                ))
             }
             None => Ok(()),
         }

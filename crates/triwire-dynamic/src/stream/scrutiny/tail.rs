@@ -28,7 +28,8 @@ const MARKS: [(&[u8], &str); 8] = [
 /// Bytes that are no part of the FlatBuffer before them.
 pub struct Tail {
     pub start: u32,
-    pub looks: &'static str,
+    /// What they seem to be, in words.
+    pub description: &'static str,
 }
 
 impl Tail {
@@ -42,7 +43,7 @@ impl Tail {
         let start = rest.after_zeros(end)?;
         // The low bytes of a length may be zero.
         let word = Some(start & !3).filter(|&word| word >= end);
-        if let Some(tail) = word.and_then(|word| rest.known(word)).or_else(|| rest.known(start)) {
+        if let Some(tail) = word.and_then(|word| rest.recognised(word)).or_else(|| rest.recognised(start)) {
             return Some(tail);
         }
         let may_be_vector =
@@ -52,7 +53,7 @@ impl Tail {
         }
         Some(Self {
             start,
-            looks: if bytes.len() - start as usize <= rest.last_text { "text" } else { "other data" },
+            description: if bytes.len() - start as usize <= rest.last_text { "text" } else { "other data" },
         })
     }
 }
@@ -105,16 +106,16 @@ impl Rest<'_> {
         Some(at + self.bytes.get(at as usize..)?.iter().position(|&byte| byte != 0)? as u32)
     }
 
-    /// What has a mark or a structure of its own, right after the known parts.
-    fn known(&self, start: u32) -> Option<Tail> {
-        let looks = match self.marked(start) {
-            Some(looks) => looks,
+    /// Recognises a tail by its mark or its structure, if it starts right after the known parts.
+    fn recognised(&self, start: u32) -> Option<Tail> {
+        let description = match self.marked(start) {
+            Some(description) => description,
             None if starts_flatbuffer(&self.bytes[start as usize..]) && !self.is_taken(start) => ANOTHER,
             // An unknown field may hold a nested FlatBuffer, which looks the same.
             None if !self.has_unknown && self.end_of_nested(start).is_some() => "a size-prefixed FlatBuffer",
             None => return None,
         };
-        Some(Tail { start, looks })
+        Some(Tail { start, description })
     }
 
     fn marked(&self, at: u32) -> Option<&'static str> {
@@ -132,15 +133,16 @@ impl Rest<'_> {
         const ELEMENT_SIZES: [u32; 6] = [1, 2, 4, 8, 12, 16];
         /// Each takes a pass over all that precedes it.
         const MOST_TRIED: usize = 16;
-        let marked =
-            |end| self.after_zeros(end).and_then(|start| Some(Tail { start, looks: self.marked(start)? }));
+        let marked = |end| {
+            self.after_zeros(end).and_then(|start| Some(Tail { start, description: self.marked(start)? }))
+        };
         let (mut end, mut tried, mut is_first) = (self.start, 0, true);
         loop {
             let start = self.after_zeros(end)?;
             let word = (start & !3).max(end.next_multiple_of(4));
             if starts_flatbuffer(self.bytes.get(word as usize..)?) && self.has_root_first(word) {
                 if !self.is_taken(word) {
-                    return Some(Tail { start: word, looks: ANOTHER });
+                    return Some(Tail { start: word, description: ANOTHER });
                 }
                 tried = Some(tried + 1).filter(|&tried| tried < MOST_TRIED)?;
             }
@@ -172,22 +174,22 @@ impl Rest<'_> {
     fn is_taken(&self, at: u32) -> bool {
         let target = self.reader.follow(at).ok();
         let covers = |word: u32| {
-            let ends =
+            let part_ends =
                 [self.end_of_offsets(word), self.end_of_nested(word), end_of_table(&self.reader, word)];
-            word >= self.start && ends.iter().any(|&end| end > Some(at))
+            word >= self.start && part_ends.iter().any(|&end| end > Some(at))
         };
         // Of the known parts, only an unknown slot can point into the rest.
         let first = if self.has_unknown { 0 } else { self.start.next_multiple_of(4) };
         (first..at).step_by(4).any(|word| self.reader.follow(word).ok() == target || covers(word))
     }
 
-    /// Of a FlatBuffer whose size is at `at`.
+    /// The end of a FlatBuffer whose size is at `at`.
     fn end_of_nested(&self, at: u32) -> Option<u32> {
         let size = u32::from_le_bytes(self.reader.bytes(at).ok()?);
         starts_flatbuffer(self.reader.slice(at + 4, size).ok()?).then(|| at + 4 + size)
     }
 
-    /// Of the vector of strings or tables at `at`.
+    /// The end of the vector of strings or tables at `at`.
     fn end_of_offsets(&self, at: u32) -> Option<u32> {
         let (reader, vector) = (&self.reader, self.reader.vector(at, 4).ok()?);
         let end = vector.start + 4 * vector.len;
@@ -195,7 +197,7 @@ impl Rest<'_> {
         vector.positions(4).take(JUDGED).all(|at| reader.follow(at).is_ok_and(is_part)).then_some(end)
     }
 
-    /// Of a part that tells its own size. It starts after `end`, and its first byte that is not zero is at `start`.
+    /// The end of a part that tells its own size. It starts after `end`, and its first byte that is not zero is at `start`.
     fn end_of_part(&self, end: u32, start: u32) -> Option<u32> {
         let reader = &self.reader;
         let aligned = |size: u32| Some(start / size * size).filter(|&at| at >= end);

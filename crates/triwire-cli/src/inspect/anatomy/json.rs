@@ -8,7 +8,7 @@ use triwire::internal::json::Reader;
 use triwire::internal::simd::Baseline;
 use triwire_schema::mapping::{Content, Count, Field, Form, Kind, UNION_TAG_SUFFIX};
 
-use super::looks::{is_name, lossy};
+use super::describe::{is_name, lossy};
 use super::piece::{Part, Piece, Step};
 use super::ty::Type;
 use super::walker::Walker;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use triwire::internal::Result;
 use triwire::internal::flexbuffers::{Item, Reader};
 
-use super::looks::{counted, is_name};
+use super::describe::{counted, is_name};
 use super::piece::{Part, Piece, Step};
 use super::walker::Walker;
 

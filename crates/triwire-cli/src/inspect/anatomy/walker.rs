@@ -6,7 +6,7 @@ use triwire::Limits;
 use triwire::internal::Result;
 use triwire::internal::flatbuffers::Verifier;
 
-use super::looks::{counted, shortened};
+use super::describe::{counted, shortened};
 use super::piece::{Part, Piece, Sink, Step};
 
 pub struct Walker<'a> {

@@ -10,8 +10,8 @@ use triwire::Error;
 use triwire::internal::Result;
 use triwire::internal::flatbuffers::Vector;
 
+use super::describe::{counted, is_mostly_text, is_text, listed, lossy, number};
 use super::flatbuffers::each;
-use super::looks::{counted, is_mostly_text, is_text, listed, lossy, number};
 use super::piece::{LOST, Part, Piece, Step};
 use super::walker::Walker;
 

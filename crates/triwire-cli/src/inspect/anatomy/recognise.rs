@@ -1,8 +1,8 @@
 //! Tells the format of unknown bytes, by walking them in each.
 
-use super::looks::is_text;
+use super::describe::is_text;
 use super::piece::{LOST, Part, Piece, Sink, Step};
-use super::{Encoding, Specimen};
+use super::{Specimen, WireFormat};
 
 /// The weight of evidence that random bytes hardly ever reach before they break a format's rules.
 const CONVINCING: u64 = 10;
@@ -19,11 +19,11 @@ pub enum Fit {
 }
 
 /// The format that fits best, if any does. `expected` is tried first, and is assumed if none fits.
-pub fn recognise(specimen: Specimen<'_>, expected: Option<Encoding>) -> Option<(Encoding, Fit)> {
+pub fn recognise(specimen: Specimen<'_>, expected: Option<WireFormat>) -> Option<(WireFormat, Fit)> {
     let is_text = is_text(specimen.bytes);
     // FlexBuffers have no schema.
-    let others = Encoding::ALL.into_iter().filter(|&other| {
-        Some(other) != expected && (specimen.ty.is_none() || other != Encoding::FlexBuffers)
+    let others = WireFormat::ALL.into_iter().filter(|&other| {
+        Some(other) != expected && (specimen.ty.is_none() || other != WireFormat::FlexBuffers)
     });
     let (mut best, mut most) = (expected.map(|expected| (expected, Fit::Assumed)), 0);
     for encoding in expected.into_iter().chain(others) {
@@ -46,7 +46,7 @@ pub fn recognise(specimen: Specimen<'_>, expected: Option<Encoding>) -> Option<(
 }
 
 /// How well the bytes fit a format that is given.
-pub fn fit(specimen: Specimen<'_>, encoding: Encoding) -> Fit {
+pub fn fit(specimen: Specimen<'_>, encoding: WireFormat) -> Fit {
     let mut evidence = Evidence::default();
     match specimen.walk(encoding, &mut evidence) {
         Ok(()) => Fit::Whole,
@@ -55,29 +55,29 @@ pub fn fit(specimen: Specimen<'_>, encoding: Encoding) -> Fit {
     }
 }
 
-fn may_start(encoding: Encoding, bytes: &[u8], is_text: bool) -> bool {
+fn may_start(encoding: WireFormat, bytes: &[u8], is_text: bool) -> bool {
     match encoding {
-        Encoding::Json | Encoding::JsonLines => true,
+        WireFormat::Json | WireFormat::JsonLines => true,
         // Letters are valid tags, so much prose is valid Protobuf. A line break is the tag of a string in field 1.
-        Encoding::Protobuf => !is_text || bytes.starts_with(b"\n"),
+        WireFormat::Protobuf => !is_text || bytes.starts_with(b"\n"),
         // Zeros are a stream of empty records.
-        Encoding::ProtobufStream => !is_text && bytes.iter().take(3).any(|&byte| byte != 0),
+        WireFormat::ProtobufStream => !is_text && bytes.iter().take(3).any(|&byte| byte != 0),
         _ => !is_text,
     }
 }
 
 /// Some starts are evidence enough, however soon the damage comes.
-fn head_start(encoding: Encoding, bytes: &[u8], is_text: bool) -> u64 {
+fn head_start(encoding: WireFormat, bytes: &[u8], is_text: bool) -> u64 {
     let is_root_offset = |at| matches!(bytes.get(at..at + 4), Some([low @ 4..=64, 0, 0, 0]) if low % 4 == 0);
     let mut marks = bytes.iter().filter(|byte| !byte.is_ascii_whitespace());
     let is_telling = match encoding {
-        Encoding::Json | Encoding::JsonLines => match (marks.next(), marks.next()) {
+        WireFormat::Json | WireFormat::JsonLines => match (marks.next(), marks.next()) {
             (Some(b'{'), Some(b'"')) => true,
             (Some(b'{'), _) | (Some(b'['), Some(b'{' | b'[' | b'"')) => is_text,
             _ => false,
         },
-        Encoding::FlatBuffers => is_root_offset(0),
-        Encoding::FlatBuffersStream => {
+        WireFormat::FlatBuffers => is_root_offset(0),
+        WireFormat::FlatBuffersStream => {
             is_root_offset(4) && matches!(bytes, [_, _, _, 0, ..]) && !is_root_offset(0)
         }
         _ => false,
@@ -100,16 +100,16 @@ struct Evidence {
 
 impl Evidence {
     /// A walk that meets no damage is not always proof.
-    fn supports_whole(&self, encoding: Encoding, specimen: Specimen<'_>) -> bool {
+    fn supports_whole(&self, encoding: WireFormat, specimen: Specimen<'_>) -> bool {
         let is_mostly_fields = 2 * self.in_fields >= specimen.bytes.len();
         match encoding {
             _ if self.weight == 0 => false,
-            Encoding::ProtobufStream if self.records < 3 => {
-                is_mostly_fields && specimen.walk(Encoding::Protobuf, &mut ()).is_err()
+            WireFormat::ProtobufStream if self.records < 3 => {
+                is_mostly_fields && specimen.walk(WireFormat::Protobuf, &mut ()).is_err()
             }
-            Encoding::ProtobufStream => is_mostly_fields,
+            WireFormat::ProtobufStream => is_mostly_fields,
             // Very many pairs of last bytes make a FlexBuffer of one number.
-            Encoding::FlexBuffers => self.has_layout && (self.weight > 2 || specimen.bytes.len() <= 3),
+            WireFormat::FlexBuffers => self.has_layout && (self.weight > 2 || specimen.bytes.len() <= 3),
             _ => true,
         }
     }

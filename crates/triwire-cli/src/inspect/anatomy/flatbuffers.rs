@@ -8,18 +8,18 @@ use triwire::internal::flatbuffers::{Table, Vector};
 use triwire::internal::simd::Baseline;
 use triwire_schema::mapping::{Count, Field, Offset, Place, Scalar, UNION_NONE};
 
-use super::looks::{counted, listed, lossy};
+use super::describe::{counted, listed, lossy};
 use super::piece::{Part, Piece, Step};
 use super::ty::Type;
 use super::walker::Walker;
-use crate::flatbuffers::steps::{self, SlotKind, Widening};
+use triwire_dynamic::inspection::{self, FlatBuffersReadStep, SlotKind, Widening};
 
 /// A field of a table, a struct or a union, with how it is read.
 #[derive(Clone, Copy)]
 struct Member<'s> {
     owner: Type<'s>,
     field: &'s Field,
-    step: &'s steps::FlatBuffersReadStep,
+    step: &'s FlatBuffersReadStep,
     /// The levels of tables that are left below its owner.
     levels: u32,
 }
@@ -314,7 +314,7 @@ impl<'a> Walker<'a> {
         if is_vector && self.open_vector(slot.1, Offset::Narrow, 4)?.len == 0 {
             return Ok(());
         }
-        let values = steps::union_values(&mut self.verifier, table, slot, (scalar, is_vector))?;
+        let values = inspection::union_values(&mut self.verifier, table, slot, (scalar, is_vector))?;
         each((0..).zip(values), |(index, tagged)| {
             let (tag, at) = tagged?;
             let Some(member) = chosen(union, scalar, tag).filter(|_| !self.is_claimed(at)) else {
@@ -331,7 +331,7 @@ impl<'a> Walker<'a> {
 /// The member of a union that has `tag`.
 fn chosen(union: Member<'_>, scalar: Scalar, tag: u64) -> Option<Member<'_>> {
     let ty = union.child();
-    Member::new(ty, steps::member(ty.plan, ty.index, scalar, tag)?, union.levels)
+    Member::new(ty, inspection::member(ty.plan, ty.index, scalar, tag)?, union.levels)
 }
 
 fn padding_or_unread(bytes: &[u8]) -> Part {

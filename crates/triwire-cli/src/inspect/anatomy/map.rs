@@ -6,9 +6,9 @@ use std::ops::Range;
 
 use triwire::Error;
 
-use super::looks::shortened;
+use super::describe::shortened;
 use super::piece::{Part, Piece, Sink, Step};
-use super::{Encoding, Share, Specimen, Tally};
+use super::{Share, Specimen, Tally, WireFormat};
 
 /// A summary has so many elements of each list, and records of a stream.
 const SHOWN_ELEMENTS: u64 = 2;
@@ -50,7 +50,12 @@ pub struct Row {
 impl Map {
     /// It is a summary if it would have over `most_rows`. `verdict` is a fault that a reader has found, which
     /// stands for the damage if the walk finds none.
-    pub fn new(specimen: Specimen<'_>, encoding: Encoding, most_rows: usize, verdict: Option<Error>) -> Self {
+    pub fn new(
+        specimen: Specimen<'_>,
+        encoding: WireFormat,
+        most_rows: usize,
+        verdict: Option<Error>,
+    ) -> Self {
         let mut census = Census::default();
         let damage = specimen.walk(encoding, &mut census).err().or(verdict);
         let mut lister = Lister {

@@ -1,9 +1,19 @@
 //! Every byte of a message is attributed once: by its schema or without, whole or damaged.
 
+#[allow(dead_code, unused_imports, reason = "the commands use the rest")]
+#[path = "../../src/inspect/anatomy/mod.rs"]
+mod anatomy;
+#[allow(dead_code, reason = "the engine's tests use the rest")]
+#[path = "../../../triwire-dynamic/tests/engine/random.rs"]
+mod random;
+#[allow(dead_code, reason = "the engine's tests use the rest")]
+#[path = "../../../triwire-dynamic/tests/engine/support.rs"]
+mod support;
+
 use triwire::FlexValue;
-use triwire_dynamic::anatomy::{Encoding, Fit, Map, Part, Specimen, Tally, recognise};
 use triwire_dynamic::{ErrorKind, Format, Options};
 
+use crate::anatomy::{Fit, Map, Part, Specimen, Tally, WireFormat, recognise};
 use crate::random::{Generator, Random, rounds};
 use crate::support::*;
 
@@ -32,7 +42,7 @@ fn unknown(bytes: &[u8]) -> Specimen<'_> {
 
 /// The whole map, once it is seen to cover each byte once, and its summary to be a part of it.
 #[track_caller]
-fn checked_map(specimen: Specimen<'_>, encoding: Encoding) -> Map {
+fn checked_map(specimen: Specimen<'_>, encoding: WireFormat) -> Map {
     let (map, bytes) = (Map::new(specimen, encoding, usize::MAX, None), specimen.bytes);
     let end = map.rows.iter().try_fold(0, |end, row| (row.range.start == end).then_some(row.range.end));
     assert_eq!(end, Some(bytes.len()), "{encoding:?} {}", bytes.escape_ascii());
@@ -99,7 +109,7 @@ fn json_of_another_shape_than_the_schema_belongs_to_the_field_that_holds_it() {
 fn the_number_of_paths_is_bounded() {
     let members: Vec<_> = (0..10_000).map(|number| format!(r#""k{number}":1"#)).collect();
     let json = format!("{{{}}}", members.join(","));
-    assert!(checked_map(unknown(json.as_bytes()), Encoding::Json).shares.len() < 4200);
+    assert!(checked_map(unknown(json.as_bytes()), WireFormat::Json).shares.len() < 4200);
 }
 
 #[test]
@@ -110,7 +120,7 @@ fn random_messages_are_read_to_the_last_byte_and_recognised() {
             for wire in Wire::ALL {
                 let bytes = &subject.convert(Protobuf, &protobuf, wire).unwrap();
                 let specimen = Specimen { bytes, ty: Some(&subject.ty), options: subject.options_for(wire) };
-                let encoding = Encoding::of(wire.format()).unwrap();
+                let encoding = WireFormat::of(wire.format()).unwrap();
                 let map = checked_map(specimen, encoding);
                 assert!(map.damage.is_none(), "{:?}", map.damage);
                 assert!(
@@ -152,7 +162,7 @@ fn damaged_input_is_covered_in_every_encoding() {
                 let bytes = &random.damage(whole);
                 for specimen in [unknown(bytes), Specimen { ty: Some(&subject.ty), ..unknown(bytes) }] {
                     recognise(specimen, None);
-                    damaged += Encoding::ALL
+                    damaged += WireFormat::ALL
                         .iter()
                         .filter(|&&each| checked_map(specimen, each).damage.is_some())
                         .count();
@@ -183,7 +193,7 @@ fn protobuf_is_guessed_at_without_a_schema() {
         delimited(2, b"hi"),
         delimited(3, &[1, 2, 3]),
     ];
-    let map = checked_map(unknown(&bytes.concat()), Encoding::Protobuf);
+    let map = checked_map(unknown(&bytes.concat()), WireFormat::Protobuf);
     assert_eq!(
         values(&map),
         ["1 = -2", "2[0].1 = 你好", "2[0].2 = 1.5", "2[1] = hi", "3 = 3 bytes, or packed 1, 2, 3"]
@@ -197,7 +207,7 @@ fn a_flatbuffer_is_guessed_at_without_a_schema() {
         fbs("table N { name: string; } table M { id: int; names: [N]; depths: [float]; } root_type M;");
     let json = r#"{"id":8,"names":[{"name":"Ἀθῆναι"}],"depths":[1.5,-2.25]}"#;
     let bytes = subject.convert(Flatc, json.as_bytes(), FlatBuffers).unwrap();
-    let mut found = values(&checked_map(unknown(&bytes), Encoding::FlatBuffers));
+    let mut found = values(&checked_map(unknown(&bytes), WireFormat::FlatBuffers));
     found.sort();
     assert_eq!(found, ["0 = 8", "1[0].0 = Ἀθῆναι", "2[0] = 1.5", "2[1] = -2.25"]);
 }
@@ -210,8 +220,8 @@ fn flexbuffer() -> Vec<u8> {
 #[test]
 fn a_flexbuffer_describes_itself() {
     let bytes = flexbuffer();
-    assert_eq!(recognise(unknown(&bytes), None), Some((Encoding::FlexBuffers, Fit::Whole)));
-    let map = checked_map(unknown(&bytes), Encoding::FlexBuffers);
+    assert_eq!(recognise(unknown(&bytes), None), Some((WireFormat::FlexBuffers, Fit::Whole)));
+    let map = checked_map(unknown(&bytes), WireFormat::FlexBuffers);
     assert_eq!(values(&map), ["depths[1] = north", "depths[0] = -4", "on = true"]);
 }
 
@@ -221,12 +231,12 @@ fn what_precedes_a_cut_is_shown_at_every_level() {
     let whole =
         team.convert(Plain, br#"{"next":{"users":[{"name":"Ada"},{"name":"Grace"}]}}"#, Protobuf).unwrap();
     let bytes = &whole[..whole.len() - 2];
-    let map = checked_map(Specimen { ty: Some(&team.ty), ..unknown(bytes) }, Encoding::Protobuf);
+    let map = checked_map(Specimen { ty: Some(&team.ty), ..unknown(bytes) }, WireFormat::Protobuf);
     assert_eq!(values(&map), ["next.users[0].name = Ada", "next.users[1].name = Gra"]);
     let damage = map.damage.unwrap();
     assert_eq!((&*damage.path(), damage.offset()), ("next.users[1].name", Some(12)));
 
-    let map = checked_map(unknown(b"[\"a\", \"\xff\"]"), Encoding::Json);
+    let map = checked_map(unknown(b"[\"a\", \"\xff\"]"), WireFormat::Json);
     assert_eq!((values(&map), map.damage.unwrap().offset()), (vec!["[0] = a".into()], Some(7)));
 }
 
@@ -240,7 +250,7 @@ fn a_shared_table_is_walked_once() {
     bytes.extend((4 + 12 * 50u32).to_le_bytes());
     let subject = fbs("table M { left: M; right: M; } root_type M;");
     for ty in [None, Some(&subject.ty)] {
-        let map = checked_map(Specimen { ty, ..unknown(&bytes) }, Encoding::FlatBuffers);
+        let map = checked_map(Specimen { ty, ..unknown(&bytes) }, WireFormat::FlatBuffers);
         assert!(map.damage.is_none(), "{:?}", map.damage);
         assert_eq!(map.rows.iter().filter(|row| row.part == Part::Start).count(), 51);
     }
@@ -249,9 +259,9 @@ fn a_shared_table_is_walked_once() {
 #[test]
 fn nesting_ends_at_the_limit() {
     let nested = (0..2000).fold(Vec::new(), |inner, _| delimited(1, &inner));
-    let map = checked_map(unknown(&nested), Encoding::Protobuf);
+    let map = checked_map(unknown(&nested), WireFormat::Protobuf);
     assert_eq!((map.rows.len(), map.damage.is_none()), (101, true));
-    for (byte, encoding) in [(b'[', Encoding::Json), (0x0b, Encoding::Protobuf)] {
+    for (byte, encoding) in [(b'[', WireFormat::Json), (0x0b, WireFormat::Protobuf)] {
         let map = checked_map(unknown(&[byte; 5000]), encoding);
         assert_eq!(map.damage.unwrap().kind(), ErrorKind::DepthLimit);
     }
@@ -274,6 +284,6 @@ fn slots_that_overlap_meet_the_limit_on_expansion() {
         (0..tables).flat_map(|index| [(8 * (tables - index)).wrapping_neg(), 7]).flat_map(u32::to_le_bytes),
     );
     bytes.extend([4 + 2 * slots, 8].into_iter().chain((0..slots).map(|_| 4)).flat_map(u16::to_le_bytes));
-    let map = checked_map(unknown(&bytes), Encoding::FlatBuffers);
+    let map = checked_map(unknown(&bytes), WireFormat::FlatBuffers);
     assert_eq!(map.damage.unwrap().kind(), ErrorKind::ExpansionLimit);
 }

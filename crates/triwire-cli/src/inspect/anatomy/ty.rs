@@ -3,8 +3,8 @@
 use triwire_schema::mapping::{Field, Form, Kind, Message, Scalar};
 
 use super::piece::Step;
-use crate::MessageType;
-use crate::compiled::CompiledPlan;
+use triwire_dynamic::MessageType;
+use triwire_dynamic::inspection::{CompiledPlan, plan_of};
 
 #[derive(Clone, Copy)]
 pub struct Type<'a> {
@@ -14,7 +14,8 @@ pub struct Type<'a> {
 
 impl<'a> Type<'a> {
     pub fn root(ty: &'a MessageType) -> Self {
-        Self { plan: &ty.plan, index: ty.index }
+        let (plan, index) = plan_of(ty);
+        Self { plan, index }
     }
 
     /// Another type of the same schema.
@@ -50,7 +51,8 @@ impl<'a> Type<'a> {
         self.message().well_known.is_some() && self.message().full_name.starts_with("google.protobuf.")
     }
 
-    /// What JSON does not show as a field is none in any format, so that the formats have the same paths.
+    /// The step of a path for `field`. What JSON does not show as a field is not shown as one in any format, so
+    /// that all formats have the same paths.
     pub fn step(self, field: &'a Field) -> Step<'a> {
         match self.message().form == Form::MapEntry || self.is_well_known() {
             true => Step::Inner(&field.name),

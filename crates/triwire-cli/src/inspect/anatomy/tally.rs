@@ -8,10 +8,10 @@ use foldhash::HashMap;
 use triwire::Error;
 use triwire::internal::Result;
 
-use super::looks::shortened;
+use super::describe::shortened;
 use super::piece::{Part, Piece, Sink, Step};
-use super::{Encoding, Specimen};
-use crate::{Format, MessageType, Options};
+use super::{Specimen, WireFormat};
+use triwire_dynamic::{Format, MessageType, Options};
 
 /// A field that would make one more path counts towards the field around it.
 const MOST_PATHS: usize = 4096;
@@ -66,7 +66,7 @@ impl Tally {
     /// Counts one message, or in a stream's format any number of records. Damaged input is counted too.
     pub fn add(&mut self, ty: &MessageType, format: Format, options: Options, bytes: &[u8]) -> Result<()> {
         let encoding =
-            Encoding::of(format).ok_or_else(|| Error::invalid("the text format cannot be walked"))?;
+            WireFormat::of(format).ok_or_else(|| Error::invalid("the text format cannot be walked"))?;
         Specimen { bytes, ty: Some(ty), options }.walk(encoding, self)
     }
 

@@ -6,7 +6,7 @@ use triwire_schema::mapping::{Field, IntegerEncoding, Kind, Scalar};
 
 use crate::MessageType;
 
-/// The tag and the end of each field. After the first `None`, which stands for damage, there is no more.
+/// The tag and the end of each field. `None` stands for damage, and is the last item.
 pub fn fields(bytes: &[u8]) -> impl Iterator<Item = Option<(u32, usize)>> {
     const LIMITS: Limits = Limits::new();
     let mut input = Some(Reader::new(bytes, 0..bytes.len().min(i32::MAX as usize) as u32));

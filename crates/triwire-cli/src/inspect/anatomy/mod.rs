@@ -5,12 +5,14 @@
 //! [`Map`] lists them, and `recognise` weighs them to tell the format.
 //!
 //! The walkers check no more than they need to find their way. Whether a message is valid is for a reader to say.
+//!
+//! The tests and the fuzz target include this folder by its path, so it uses nothing else of the command line.
 
+mod describe;
 mod flatbuffers;
 mod flatbuffers_guess;
 mod flexbuffers;
 mod json;
-mod looks;
 mod map;
 mod piece;
 mod protobuf;
@@ -20,7 +22,7 @@ mod tally;
 mod ty;
 mod walker;
 
-pub use looks::is_text;
+pub use describe::is_text;
 pub use map::{Map, Row};
 pub use piece::Part;
 pub use recognise::{Fit, fit, recognise};
@@ -31,12 +33,12 @@ use triwire::internal::Result;
 use self::piece::Sink;
 use self::ty::Type;
 use self::walker::Walker;
-use crate::{Format, JsonStyle, MessageType, Options};
+use triwire_dynamic::inspection::settings_of;
+use triwire_dynamic::{Format, JsonStyle, MessageType, Options};
 
 /// The formats that can be walked: all but text, and FlexBuffers too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "they are those of `Format`")]
-pub enum Encoding {
+pub enum WireFormat {
     Json,
     JsonLines,
     FlatBuffersStream,
@@ -46,7 +48,7 @@ pub enum Encoding {
     FlexBuffers,
 }
 
-impl Encoding {
+impl WireFormat {
     /// Those that are least likely to fit by chance come first.
     pub const ALL: [Self; 7] = [
         Self::Json,
@@ -89,24 +91,25 @@ pub struct Specimen<'a> {
 }
 
 impl Specimen<'_> {
-    fn walk(self, encoding: Encoding, sink: &mut dyn Sink) -> Result<()> {
-        let limits = &self.options.limits;
+    fn walk(self, encoding: WireFormat, sink: &mut dyn Sink) -> Result<()> {
+        let (limits, _) = settings_of(&self.options);
         limits.check_size(self.bytes.len())?;
         let (ty, mut walker) = (self.ty.map(Type::root), Walker::new(self.bytes, 0, limits, sink));
         let outcome = match encoding {
-            Encoding::Json => walker.json(ty, self.is_relaxed(), false),
-            Encoding::JsonLines => walker.json(ty, self.is_relaxed(), true),
-            Encoding::FlatBuffersStream => walker.flatbuffers_stream(ty),
-            Encoding::FlatBuffers => walker.flatbuffer(0, ty),
-            Encoding::ProtobufStream => walker.protobuf_stream(ty),
-            Encoding::Protobuf => walker.protobuf(walker.all(), ty, limits.levels()),
-            Encoding::FlexBuffers => walker.flexbuffer(walker.all(), true),
+            WireFormat::Json => walker.json(ty, self.is_relaxed(), false),
+            WireFormat::JsonLines => walker.json(ty, self.is_relaxed(), true),
+            WireFormat::FlatBuffersStream => walker.flatbuffers_stream(ty),
+            WireFormat::FlatBuffers => walker.flatbuffer(0, ty),
+            WireFormat::ProtobufStream => walker.protobuf_stream(ty),
+            WireFormat::Protobuf => walker.protobuf(walker.all(), ty, limits.levels()),
+            WireFormat::FlexBuffers => walker.flexbuffer(walker.all(), true),
         };
         walker.sweep(walker.all(), |_| Part::Unread);
         outcome
     }
 
     fn is_relaxed(self) -> bool {
-        self.options.json_style.or(self.ty.map(MessageType::json_style)) == Some(JsonStyle::Flatc)
+        let (_, style) = settings_of(&self.options);
+        style.or(self.ty.map(MessageType::json_style)) == Some(JsonStyle::Flatc)
     }
 }

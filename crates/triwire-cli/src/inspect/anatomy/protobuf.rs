@@ -11,11 +11,11 @@ use triwire::internal::protobuf::{Reader, wire};
 use triwire::internal::simd::Baseline;
 use triwire_schema::mapping::{Field, Form, Kind};
 
-use super::looks::{self, counted, is_mostly_text, is_text, listed, lossy};
+use super::describe::{self, counted, is_mostly_text, is_text, listed, lossy};
 use super::piece::{Part, Piece, Step};
 use super::ty::Type;
 use super::walker::Walker;
-use crate::protobuf::coding::Coding;
+use triwire_dynamic::inspection::Coding;
 
 /// Bytes that have a higher field number are not taken for a message.
 const HIGHEST_LIKELY_NUMBER: u32 = 100_000;
@@ -45,14 +45,14 @@ impl Counts {
 }
 
 /// The content of a length-delimited value, as far as it is there.
-pub struct Body {
-    pub range: Range<u32>,
+struct Body {
+    range: Range<u32>,
     /// An error if it is cut short, which is reported once that much is shown.
-    pub whole: Result<()>,
+    whole: Result<()>,
 }
 
 impl Body {
-    pub fn read(input: &mut Reader<'_>) -> Result<Self> {
+    fn read(input: &mut Reader<'_>) -> Result<Self> {
         let mut rest = *input;
         match input.delimited() {
             Ok(range) => Ok(Self { range, whole: Ok(()) }),
@@ -61,7 +61,7 @@ impl Body {
         }
     }
 
-    pub fn size(&self) -> String {
+    fn size(&self) -> String {
         counted(self.range.len(), "byte") + if self.whole.is_ok() { "" } else { ", cut short" }
     }
 }
@@ -221,7 +221,7 @@ impl<'a> Walker<'a> {
         }
         let (range, is_varint) = (start..input.position(), tag.value & 7 == wire::VARINT);
         let bytes = self.slice(&range);
-        let value = || if is_varint { listed(varints(bytes)) } else { looks::number(bytes) };
+        let value = || if is_varint { listed(varints(bytes)) } else { describe::number(bytes) };
         self.put(Piece::new(range, Part::Value, &value).with_head(tag.at).guessed(!is_varint));
         Ok(())
     }

@@ -1,0 +1,106 @@
+//! Protobuf has no mark of its own, so input in one framing can be valid in another.
+
+use std::collections::BTreeMap;
+use std::iter;
+
+use triwire::internal::Result;
+use triwire::internal::framing::Prefix;
+use triwire::{Error, Limits};
+
+use crate::stream::outline::{field_of, fields, is_whole, starts_known};
+use crate::{Format, Message, MessageType, Options};
+
+/// The words for a stream of Protobuf that has this prefix.
+pub fn describe(prefix: Prefix) -> &'static str {
+    match prefix {
+        Prefix::Varint => "Protobuf records, each after its length as a varint",
+        Prefix::Grpc => "gRPC frames, each with a flag and a length of four bytes",
+        Prefix::BigEndian => "Protobuf records, each after a big-endian length of four bytes (be32)",
+        Prefix::LittleEndian => "Protobuf records, each after a little-endian length of four bytes (le32)",
+    }
+}
+
+/// What follows a prefix, in input that may not have that framing at all.
+pub enum Frame<'a> {
+    /// A whole message.
+    Record(&'a [u8]),
+    /// A frame of gRPC that is compressed, or holds trailers.
+    Opaque,
+    /// As much of a record as there is, and its length.
+    Cut(&'a [u8], i32),
+    /// A prefix that no record can have.
+    Broken,
+}
+
+/// Each frame of `bytes`, and how many bytes follow it.
+pub fn frames(prefix: Prefix, mut bytes: &[u8]) -> impl Iterator<Item = (Frame<'_>, usize)> {
+    iter::from_fn(move || {
+        let frame;
+        (frame, bytes) = (!bytes.is_empty()).then(|| first_frame(prefix, bytes))?;
+        Some((frame, bytes.len()))
+    })
+}
+
+fn first_frame(prefix: Prefix, bytes: &[u8]) -> (Frame<'_>, &[u8]) {
+    let header = match prefix.read(bytes) {
+        Ok(Some(header)) if header.size <= i32::MAX as u64 => header,
+        Ok(None) => return (Frame::Cut(&[], 0), &[]),
+        _ => return (Frame::Broken, &[]),
+    };
+    match bytes[header.len..].split_at_checked(header.size as usize) {
+        Some((_, rest)) if header.is_opaque => (Frame::Opaque, rest),
+        Some((record, rest)) => (Frame::Record(record), rest),
+        None => (Frame::Cut(&bytes[header.len..], header.size as i32), &[]),
+    }
+}
+
+/// Fails if `bytes` are odd as one message, and wholly valid as a stream.
+pub fn check_message(ty: &MessageType, limits: &Limits, bytes: &[u8]) -> Result<()> {
+    // No message starts with a zero, as streams with the other prefixes do.
+    for prefix in [Prefix::Varint, Prefix::LittleEndian] {
+        // Almost any message fails this at its first bytes.
+        let is_plausible = |record: &[u8]| record.is_empty() || starts_known(ty, record) && is_whole(record);
+        let all = |test: &mut dyn FnMut(&[u8]) -> bool| {
+            frames(prefix, bytes).all(|(frame, _)| matches!(frame, Frame::Record(record) if test(record)))
+        };
+        let Some((oddity, allows_unknown)) = all(&mut { is_plausible }).then(|| oddity(ty, bytes)).flatten()
+        else {
+            continue;
+        };
+        let mut message = Message::with_options(ty, Options::new().limits(*limits).ignore_unknown(true));
+        let is_known = |record: &[u8]| fields(record).flatten().all(|(tag, _)| field_of(ty, tag).is_some());
+        if all(&mut |record| {
+            (allows_unknown || is_known(record)) && message.decode(Format::Protobuf, record).is_ok()
+        }) {
+            let (count, records) = (frames(prefix, bytes).count(), describe(prefix));
+            let cause = format_args!(
+                "as one message the input {oddity}, but it is also a valid stream of {count} {records}"
+            );
+            return Err(Error::malformed(0, cause));
+        }
+    }
+    Ok(())
+}
+
+/// Describes what is odd about `bytes` as one message. The flag is set for a singular field that occurs several
+/// times, which is odd enough that the other reading may have unknown fields.
+fn oddity(ty: &MessageType, bytes: &[u8]) -> Option<(String, bool)> {
+    // The members of a oneof replace each other, so they count as one.
+    let (mut counts, mut unknown) = (BTreeMap::new(), None);
+    for field in fields(bytes) {
+        let (tag, _) = field?;
+        match field_of(ty, tag) {
+            Some(field) if field.is_repeated() => {}
+            Some(field) => {
+                let name =
+                    field.oneof.map_or(&field.name, |oneof| &ty.plan.message(ty.index).oneofs[oneof].name);
+                *counts.entry(name).or_insert(0u32) += 1;
+            }
+            None => unknown = unknown.or(Some(tag >> 3)),
+        }
+    }
+    match counts.into_iter().max_by_key(|&(_, count)| count) {
+        Some((name, count @ 2..)) => Some((format!("sets `{name}` {count} times"), true)),
+        _ => unknown.map(|number| (format!("has the unknown field {number}"), false)),
+    }
+}

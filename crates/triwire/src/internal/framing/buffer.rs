@@ -1,0 +1,66 @@
+//! The input that has arrived and has not been used yet.
+
+use core::ops::Range;
+use std::io::{self, Read};
+use std::vec::Vec;
+
+use crate::internal::mem::growth;
+
+/// Keeps unused input in one piece. It grows with what arrives, and never by what a record claims.
+#[derive(Default)]
+pub struct Buffer {
+    bytes: Vec<u8>,
+    pending: Range<usize>,
+    /// Nothing is read after the end, although a terminal or a growing file would give more.
+    has_ended: bool,
+}
+
+impl Buffer {
+    /// The bytes that have been read and not consumed.
+    #[inline]
+    pub fn pending(&self) -> &[u8] {
+        &self.bytes[self.pending.clone()]
+    }
+
+    /// Whether the pending bytes are all that is left of the input.
+    #[inline]
+    pub fn has_ended(&self) -> bool {
+        self.has_ended
+    }
+
+    /// Removes the first `len` pending bytes, and lends them.
+    #[inline]
+    pub fn consume(&mut self, len: usize) -> &[u8] {
+        let start = self.pending.start;
+        self.pending.start += len;
+        &self.bytes[start..self.pending.start]
+    }
+
+    /// Drops the pending bytes, and ends the input.
+    pub fn abandon(&mut self) {
+        (self.pending, self.has_ended) = (0..0, true);
+    }
+
+    /// Reads up to `most` bytes in one call, so that a live stream is not held up, and returns how many came.
+    /// An interrupted read gives none, and does not end the input.
+    pub fn read_from(&mut self, input: &mut dyn Read, most: usize) -> io::Result<usize> {
+        if self.pending.start > 0 {
+            self.bytes.copy_within(self.pending.clone(), 0);
+            self.pending = 0..self.pending.len();
+        }
+        let room = self.pending.end..self.pending.end + most;
+        if let Some(lacking) = room.end.checked_sub(self.bytes.len()) {
+            if room.end > self.bytes.capacity() {
+                self.bytes.try_reserve_exact(growth::step(self.bytes.len(), 1, lacking))?;
+            }
+            self.bytes.resize(room.end, 0);
+        }
+        match input.read(&mut self.bytes[room.clone()]) {
+            Ok(0) => self.has_ended = true,
+            Ok(len) => self.pending.end += len,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+        Ok(self.pending.end - room.start)
+    }
+}
