@@ -2,6 +2,7 @@
 
 use triwire::Error;
 use triwire::internal::Result;
+use triwire::internal::rules::json::enums::unknown_number;
 use triwire_schema::mapping::Field;
 
 use crate::codec::{Job, Rules};
@@ -16,10 +17,7 @@ pub const LOST: &[u8] = b"\0FlatBuffers data";
 /// For a number that the closed enum of `field` lacks.
 pub fn undeclared_error(plan: &Plan, field: &Field, word: u64) -> Error {
     let name = plan.closed_enum(field).map_or("", |enumeration| &plan.mapping.enums[enumeration].full_name);
-    Error::unknown(format_args!(
-        "unknown enum value {}: `{name}` is closed, and has no such number",
-        word as i64
-    ))
+    unknown_number(name, word)
 }
 
 impl Rules {

@@ -1,5 +1,6 @@
 //! JSON in its three styles, to and from a record.
 
+mod declared;
 pub mod read;
 pub mod write;
 
@@ -7,7 +8,7 @@ use triwire::Limits;
 use triwire::internal::Result;
 use triwire::internal::json;
 use triwire::internal::json::Fragment;
-use triwire::internal::rules::json::well_known::unknown_any;
+use triwire::internal::rules::json::any::unknown_type;
 use triwire::internal::simd::Baseline;
 use triwire_schema::mapping::{Bare, Field, Kind, Scalar, Style, WellKnown};
 
@@ -54,12 +55,16 @@ fn holds_null(plan: &Plan, field: &Field, style: Style) -> bool {
     }
 }
 
-/// The type that the URL of an `Any` names.
-fn any_type(plan: &Plan, url: &[u8]) -> Result<usize> {
-    plan.type_of_url(url).ok_or_else(|| unknown_any(url))
+/// The type of the keys of a map, unless they are strings.
+fn key_scalar(plan: &Plan, entry_type: usize) -> Option<Scalar> {
+    if let Kind::Number(number) = plan.message(entry_type).fields[0].kind {
+        Some(number.scalar)
+    } else {
+        None
+    }
 }
 
-/// The word for the key of a map whose keys are numbers or bools.
-pub fn number_key(key: &[u8], scalar: Scalar) -> Result<u64> {
-    json::parse_key(key, scalar.range())
+/// The type that the URL of an `Any` names.
+fn any_type(plan: &Plan, url: &[u8]) -> Result<usize> {
+    plan.type_of_url(url).ok_or_else(|| unknown_type(url))
 }

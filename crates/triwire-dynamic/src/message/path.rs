@@ -2,11 +2,11 @@
 
 use triwire::Error;
 use triwire::internal::json::parse_integer;
+use triwire::internal::rules::json::maps::parse_key;
 use triwire::internal::rules::spelling::suggest;
 use triwire::internal::{Excerpt, Result};
 use triwire_schema::mapping::{Count, Field, Kind};
 
-use crate::json::number_key;
 use crate::names::Meaning;
 use crate::plan::{Cell, Plan};
 use crate::record::{Block, View};
@@ -88,7 +88,7 @@ fn element(plan: &Plan, field: &Field, key: &str) -> Result<Element> {
     {
         (Count::One, _) => Err(Error::invalid(format_args!("`{}` is not repeated", field.name))),
         (Count::Map, Some(Some(Kind::Number(number)))) => {
-            number_key(key.as_bytes(), number.scalar).map(Element::NumberKey)
+            parse_key(key.as_bytes(), number.scalar).map(Element::NumberKey)
         }
         (Count::Map, _) => Ok(Element::TextKey(key.to_owned())),
         _ => parse_integer(key.as_bytes(), false)

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use triwire::internal::Result;
 use triwire::internal::json::Text;
 use triwire::internal::mem::growth;
+use triwire::internal::rules::json::keys::given_twice;
 use triwire::{Error, Limits};
 
 use super::{Block, Cells, Span, span};
@@ -295,7 +296,7 @@ impl Arena {
     #[inline(never)]
     fn insert_slowly(&mut self, plan: &Plan, ty: usize, block: Block, cell: Cell, word: u64) -> Result<()> {
         if self.field(block, cell).is_some() {
-            return Err(Error::invalid("the field is given twice"));
+            return Err(given_twice());
         }
         self.check_oneof(plan, ty, block, cell)?;
         self.replace(plan.layout(ty), block, cell, None, word);

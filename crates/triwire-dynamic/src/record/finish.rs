@@ -2,6 +2,7 @@
 //! order of maps. Protobuf may complete a message in a later part, so none of it is known sooner.
 
 use triwire::internal::Result;
+use triwire::internal::rules::json::maps::key_given_twice;
 use triwire::{Error, Limits};
 use triwire_schema::mapping::{Count, Field, Form, Kind, Presence};
 
@@ -130,8 +131,9 @@ impl Record {
             (Fault::WrongLength(found), Count::Exactly(len)) => {
                 Error::invalid(format_args!("the array must have {len} elements, not {found}"))
             }
-            (Fault::KeyTwice(entry), _) => Error::invalid("the key is given twice")
-                .in_element(self.view().show_key(plan, child, entry.into())),
+            (Fault::KeyTwice(entry), _) => {
+                key_given_twice().in_element(self.view().show_key(plan, child, entry.into()))
+            }
             (Fault::Incomplete(index), _) => Error::missing(&plan.message(child).fields[index as usize].name),
             _ => return Error::missing(&field.name),
         };

@@ -4,7 +4,7 @@
 //! of its own in the same pass.
 
 use triwire::Error;
-use triwire::internal::rules::json::well_known::unknown_any;
+use triwire::internal::rules::json::any::unknown_type;
 use triwire::internal::rules::spelling::suggest;
 use triwire::internal::{Excerpt, Result};
 use triwire_schema::mapping::{Field, Form, Kind, Number, Scalar, WellKnown};
@@ -267,7 +267,7 @@ impl Reader<'_> {
     #[inline(never)]
     fn any(&mut self, arena: &mut Arena, any: usize, block: Block) -> Result<()> {
         let url = self.name.trim_matches(['[', ']']);
-        let ty = self.plan.type_of_url(url.as_bytes()).ok_or_else(|| unknown_any(url.as_bytes()))?;
+        let ty = self.plan.type_of_url(url.as_bytes()).ok_or_else(|| unknown_type(url.as_bytes()))?;
         let url = arena.make(url.as_bytes());
         self.input.eat(b':');
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use triwire::internal::json::open::OTHERS;
+use triwire::internal::rules::json::open::OTHERS;
 
 use super::Language;
 use super::draft::{Count, Field, Message, Scalar, Type};

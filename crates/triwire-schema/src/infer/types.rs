@@ -5,8 +5,8 @@
 
 use std::collections::HashMap;
 
-use triwire::internal::json::choice;
-use triwire::internal::json::open::OTHERS;
+use triwire::internal::rules::json::choice;
+use triwire::internal::rules::json::open::OTHERS;
 
 use super::Language;
 use super::draft::{Count, Field, Message, Scalar, Type};

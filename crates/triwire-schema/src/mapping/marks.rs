@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use triwire::internal::json::open::OTHERS;
+use triwire::internal::rules::json::open::OTHERS;
 
 use super::{Bare, Content, Count, Field, Form, Kind, Message, Presence};
 use crate::model::{self, Annotation, FileId, Literal, Model};
@@ -25,7 +25,7 @@ pub fn files_with(model: &Model, mark: &str) -> HashSet<FileId> {
 pub fn bare(declared: &model::Message, message: &Message, first_union: usize) -> Option<Bare> {
     let is_member = |field: &Field| {
         field.oneof == Some(0)
-            && field.number.is_some_and(|number| number <= triwire::internal::json::choice::OBJECT)
+            && field.number.is_some_and(|number| number <= triwire::internal::rules::json::choice::OBJECT)
     };
     match &message.fields[..] {
         _ if !has(declared, BARE) || message.form != Form::Table || message.well_known.is_some() => None,

@@ -5,6 +5,7 @@ use core::fmt;
 use super::json::LeafType;
 use crate::internal::json::Fragment;
 use crate::internal::rules::Scalar;
+use crate::internal::rules::json::enums::flag_names;
 
 pub trait Number: Copy + Default + 'static {
     const SCALAR: Scalar;
@@ -84,6 +85,11 @@ impl Enum {
         }
     }
 
+    /// The description of the generated enum `E`.
+    pub const fn of<E: Number>() -> &'static Self {
+        E::ENUM.expect("it is an enum")
+    }
+
     pub const fn closed(self) -> Self {
         Self { closed: true, ..self }
     }
@@ -158,19 +164,11 @@ impl Enum {
             || self.values[self.dense..].iter().any(|value| value.1 == word)
     }
 
-    /// The names of the flags that make up all of `word`, if there are any.
-    pub(crate) fn flags(&self, word: u64) -> Option<impl Iterator<Item = &'static str>> {
-        let flags = self.values.iter().filter(move |value| word & value.1 != 0);
-        let is_whole =
-            self.bit_flags && word != 0 && flags.clone().fold(0, |all, value| all | value.1) == word;
-        is_whole.then(|| flags.map(|value| value.0))
-    }
-
     /// Shows a name, the names of flags, or else `number`.
     pub fn debug(&self, word: u64, number: &dyn fmt::Debug, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.name_of(word), self.flags(word)) {
+        match (self.name_of(word), flag_names(&self, word)) {
             (Some(name), _) => f.write_str(name),
-            (_, Some(flags)) => f.write_str(&flags.collect::<alloc::vec::Vec<_>>().join(" | ")),
+            (_, Some(flags)) => f.write_str(&flags.join(" | ")),
             _ => number.fmt(f),
         }
     }

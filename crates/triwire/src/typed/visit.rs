@@ -8,6 +8,7 @@ use super::flatbuffers::{Sparse, TableVisitor};
 use super::frame::{aside, dropping};
 use super::json::{AnyType, Keys, Slot};
 use super::kinds::Kind;
+use super::number::Enum;
 use super::protobuf::Leaves;
 use crate::internal::flatbuffers::TableType;
 pub(crate) use crate::internal::mem::bits::{has, insert};
@@ -22,6 +23,8 @@ pub trait Message: Default + 'static {
     const SLOTS: &'static [Slot<Self>] = &[];
     /// The types that an `Any` within it may hold in JSON.
     const ANY_TYPES: &'static [AnyType] = &[];
+    /// The enums of its schema. The `flatc` style lets an integer be given as a value of one of them.
+    const ENUMS: &'static [&'static Enum] = &[];
     /// The parts that [`Message::visit_table`] lists, and the alignment of the first.
     const TABLE: (&'static TableType, usize) = (&TableType::new(&[]), 4);
     const HAS_KEY: bool = false;

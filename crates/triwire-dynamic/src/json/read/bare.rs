@@ -1,7 +1,7 @@
 //! Reads the messages that the `plain` style shows as the bare value of one field.
 
 use triwire::internal::Result;
-use triwire::internal::json::choice;
+use triwire::internal::rules::json::choice;
 use triwire::internal::simd::Isa;
 use triwire_schema::mapping::{Bare, Content};
 
@@ -14,12 +14,13 @@ impl<I: Isa> Reader<'_, I> {
         let (table, fields) = (&self.tables.messages[ty], &self.plan.message(ty).fields);
         let (at, block) = (self.input.position(), self.enter(arena, table)?);
         let read = match form {
-            Bare::Collection => self.only(arena, table, block, 0),
+            Bare::Collection => self.read_as_field(arena, table, block, 0),
             Bare::Open => self.open(arena, table, block),
             _ if self.input.eat_null() => Ok(()),
             Bare::Choice => {
                 let find = |number| fields.iter().position(|field| field.number == Some(number));
-                choice::member(self.input, find).and_then(|index| self.only(arena, table, block, index))
+                choice::member(self.input, find)
+                    .and_then(|index| self.read_as_field(arena, table, block, index))
             }
             Bare::FlexBuffer => self
                 .flatc_bytes(arena, &fields[0], Content::FlexBuffer)

@@ -2,14 +2,16 @@
 
 use triwire::internal::Result;
 use triwire::internal::json::Reader as Input;
-use triwire::internal::json::walk::{Fields, Key, Meaning, Owner, given_twice, unknown_key};
-use triwire::internal::rules::json::well_known::ANY_TYPE;
+use triwire::internal::json::walk::{Fields, Key, Meaning, Owner};
+use triwire::internal::rules::json::keys;
+use triwire::internal::rules::json::unions::{Part, UnionKeys};
 use triwire::internal::simd::Isa;
 use triwire::{Error, call};
 use triwire_schema::mapping::Style;
 
 use super::steps::{JsonReadOp, JsonReadStep, JsonReadTable};
 use super::{Reader, leaf};
+use crate::json::declared::union_field;
 use crate::record::{Arena, Block, ROOT};
 
 pub struct Object<'r> {
@@ -19,7 +21,7 @@ pub struct Object<'r> {
 }
 
 impl<'a, J: Isa> Fields<Reader<'a, J>> for Object<'_> {
-    type Notes = ();
+    type Notes = UnionKeys;
 
     #[inline(always)]
     fn owner(&self, _: &Reader<'a, J>) -> Owner {
@@ -31,7 +33,10 @@ impl<'a, J: Isa> Fields<Reader<'a, J>> for Object<'_> {
     }
 
     fn find(&self, _: &Reader<'a, J>, key: &[u8]) -> Option<Meaning> {
-        self.table.keys.get(key).map(|&index| Meaning::new(index))
+        let &index = self.table.keys.get(key)?;
+        // A union that has two keys needs the notes, which the inner loop does not have.
+        let is_tagged = self.table.steps[index as usize].op == JsonReadOp::TaggedUnion;
+        Some(if is_tagged { Meaning::rare(index) } else { Meaning::new(index) })
     }
 
     #[inline(always)]
@@ -69,51 +74,48 @@ impl<'a, J: Isa> Fields<Reader<'a, J>> for Object<'_> {
         r: &mut Reader<'a, J>,
         index: u32,
         _: &mut [u64],
-        (): &mut (),
+        unions: &mut UnionKeys,
     ) -> Result<bool> {
-        r.general_field(self.arena, self.table, &self.table.steps[index as usize], self.block)
+        match &self.table.steps[index as usize] {
+            step if step.op == JsonReadOp::TaggedUnion => r.union_part(self, step, Part::Value, unions),
+            step => r.general_field(self.arena, self.table, step, self.block),
+        }
     }
 
     fn special(
         &mut self,
         r: &mut Reader<'a, J>,
-        (key, _): Key<'_>,
-        _: &mut [u64],
-        (): &mut (),
+        key: Key<'_>,
+        seen: &mut [u64],
+        unions: &mut UnionKeys,
     ) -> Result<bool> {
-        Ok(r.rules.style == Style::Flatc && r.flatc_member(self.arena, self.table, self.block, key)?)
+        Ok(r.rules.style == Style::Flatc && r.flatc_member(self, key, seen, unions)?)
     }
 
     fn check_unknown(&self, r: &Reader<'a, J>, key: Key<'_>, _: u32) -> Result<()> {
         let (message, style) = (r.plan.message(self.table.frame.ty as usize), r.rules.style);
-        let is_expected = match style {
-            Style::Flatc => key.0 == b"$schema",
-            _ => r.rules.is_nested && key.0 == ANY_TYPE.as_bytes(),
-        };
-        if is_expected && self.block == ROOT {
+        if self.block == ROOT && keys::is_allowed_at_root(key.0, style.into(), r.rules.is_nested) {
             return Ok(());
         }
-        Err(unknown_key(key, &message.full_name, message.fields.iter().map(|field| field.json_name(style))))
+        Err(keys::unknown(key, &message.full_name, message.fields.iter().map(|field| field.json_name(style))))
     }
 
-    fn given_twice(&self, r: &mut Reader<'a, J>, index: u32, _: u32) -> Error {
-        r.input.peek();
-        given_twice(&r.plan.field(&self.table.frame, index).name, r.input.position())
+    fn field_name<'r>(&self, r: &'r Reader<'a, J>, index: u32) -> &'r str {
+        &r.plan.field(&self.table.frame, index).name
     }
 
     #[inline(always)]
     fn is_done(&self, _: &Reader<'a, J>, _: u64) -> bool {
-        !self.table.has_unions
+        true
     }
 
-    fn end(&mut self, r: &mut Reader<'a, J>, _: u32, _: &[u64], (): ()) -> Result<()> {
-        r.end_unions(self.table, self.block)
+    fn end(&mut self, r: &mut Reader<'a, J>, _: u32, _: &[u64], unions: UnionKeys) -> Result<()> {
+        unions.check_lone_keys(r, |index| union_field(r.plan, r.plan.field(&self.table.frame, index)))
     }
 }
 
 impl<I: Isa> Reader<'_, I> {
-    /// Reads the value of a field in any form, and says whether that has set it. A union of the `flatc` style keeps
-    /// count of its keys itself.
+    /// Reads the value of a field in any form, and says whether that has set it.
     #[inline(always)]
     fn general_field(
         &mut self,
@@ -139,11 +141,19 @@ impl<I: Isa> Reader<'_, I> {
         }
         let at = self.input.position();
         let read = match step.op {
-            JsonReadOp::Union => return self.union_part(arena, table, step, block, false).map(|()| false),
+            JsonReadOp::UnionObject => match self.object(arena, step.child) {
+                Ok(union) if self.is_none(arena, step.child as usize, union) => return Ok(false),
+                read => read,
+            },
             JsonReadOp::List => self.general_value(arena, table, step),
             op => self.value(arena, op, table, step),
         };
         self.set_field(arena, (table, step, block), read, at)
+    }
+
+    /// Whether the `union` of type `ty` has no member. Outside a vector, such a union is not set.
+    pub(super) fn is_none(&self, arena: &Arena, ty: usize, union: u64) -> bool {
+        (0..self.tables.messages[ty].frame.presence_words).all(|at| arena.get(union as Block + at) == 0)
     }
 
     /// Sets a field to what was `read` at `at`, and says whether it has: an unknown value may be ignored.
@@ -157,13 +167,13 @@ impl<I: Isa> Reader<'_, I> {
     ) -> Result<bool> {
         match read.and_then(|word| arena.insert(self.plan, &table.frame, block, &step.cell, word)) {
             Ok(()) => Ok(true),
-            Err(error) => self.forgive_field(error.at(at), table, step).map(|()| false),
+            Err(error) => self.field_error(error.at(at), table, step).map(|()| false),
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn forgive_field(&self, error: Error, table: &JsonReadTable, step: &JsonReadStep) -> Result<()> {
-        self.forgive(error.in_field(&self.plan.field(&table.frame, step.cell.index).name))
+    fn field_error(&self, error: Error, table: &JsonReadTable, step: &JsonReadStep) -> Result<()> {
+        self.ignore_if_unknown(error.in_field(&self.plan.field(&table.frame, step.cell.index).name))
     }
 }

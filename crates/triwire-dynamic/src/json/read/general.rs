@@ -1,19 +1,18 @@
 //! Reads the rarer JSON values from the mapping itself: maps, bytes, and enums in any spelling.
 
-use triwire::internal::json::{decode_base64, parse_integer};
-use triwire::internal::rules::spelling::suggest;
+use triwire::internal::Result;
+use triwire::internal::rules::json::{enums, flatc, maps};
 use triwire::internal::simd::{Baseline, Isa};
-use triwire::internal::{Excerpt, Result};
 use triwire::{Error, call};
-use triwire_schema::mapping::{Count, Field, Kind, Number, Style};
+use triwire_schema::mapping::{Field, Kind, Scalar, Style};
 
 use super::Reader;
 use super::steps::{JsonReadOp, JsonReadStep, JsonReadTable};
 use crate::Format;
 use crate::codec::Job;
-use crate::json::{SpecialForm, holds_null, number_key, special_form};
-use crate::record::{Arena, Record};
-use crate::unknown::undeclared_error;
+use crate::json::declared::DeclaredEnum;
+use crate::json::{SpecialForm, key_scalar, special_form};
+use crate::record::{Arena, Block, Record};
 
 /// Adds the path to the error for `text` that is not UTF-8, which is found before any field is read.
 /// A control character in place of the bad byte stops a reader at the same place, and in its field.
@@ -45,34 +44,26 @@ impl<I: Isa> Reader<'_, I> {
     }
 
     #[inline(never)]
-    pub(super) fn general_element(
-        &mut self,
-        arena: &mut Arena,
-        field: &Field,
-        step: &JsonReadStep,
-    ) -> Result<u64> {
+    pub(super) fn general_element(&mut self, arena: &mut Arena, field: &Field) -> Result<u64> {
         self.input.peek();
-        let at = self.input.position();
         match field.kind {
-            Kind::Message { index, .. } if field.count == Count::Map => self.entry(arena, index),
             Kind::Message { index, .. } if self.rules.style == Style::Flatc => self.structure(arena, index),
             Kind::Message { index, .. } => self.general_message(arena, index),
             Kind::Bytes(content) if self.rules.style == Style::Flatc => {
                 self.flatc_bytes(arena, field, content)
             }
-            Kind::Number(Number { hash: Some(hash), scalar, .. })
-                if matches!(self.input.peek(), b'"' | b'\'') =>
-            {
-                let unused = 64 - 8 * scalar.size();
-                let word = hash.of(&self.input.scalar_text("a string")?, scalar.size());
-                Ok(if scalar.is_signed() { ((word << unused) as i64 >> unused) as u64 } else { word })
+            Kind::Number(number) => {
+                if let Some(hash) = number.hash
+                    && let Some(word) = flatc::read_hashed(&mut self.input, hash, number.scalar)?
+                {
+                    return Ok(word);
+                }
+                let read = self.input.integer(Baseline, number.scalar.min(), number.scalar.max());
+                read.or_else(|error| self.enum_as_integer(field, error))
             }
-            Kind::Number(_) => self.input.integer(Baseline, step.min, step.max),
             _ => {
-                let (mut unescaped, start) = (Vec::new(), arena.made.len());
-                let text = self.input.string(Baseline, &mut unescaped)?;
-                decode_base64(text.window(self.input.buffer(), &unescaped).bytes(), &mut arena.made)
-                    .map_err(|error| error.at(at))?;
+                let start = arena.made.len();
+                self.input.base64(&mut arena.made)?;
                 Ok(arena.made_since(start))
             }
         }
@@ -102,12 +93,13 @@ impl<I: Isa> Reader<'_, I> {
         let (plan, table) = (self.plan, &self.tables.messages[entry_type]);
         let at = self.input.position();
         let text = self.input.key(Baseline, &mut arena.made)?;
-        let key = match plan.message(entry_type).fields[0].kind {
-            Kind::Number(number) => {
+        let scalar = key_scalar(plan, entry_type);
+        let key = match scalar {
+            Some(scalar) => {
                 let key = text.window(self.input.buffer(), &arena.made).bytes();
-                number_key(key, number.scalar).map_err(|error| error.at(at))?
+                maps::parse_key(key, scalar).map_err(|error| error.at(at))?
             }
-            _ => arena.text(text.clone()),
+            None => arena.text(text.clone()),
         };
         let entry = self.enter(arena, table)?;
         let value = self.general_value(arena, table, &table.steps[1]);
@@ -118,52 +110,44 @@ impl<I: Isa> Reader<'_, I> {
                 arena.insert(plan, &table.frame, entry, &table.steps[1].cell, value)?;
                 arena.push(entry.into());
             }
-            Err(error) => {
-                let key = Excerpt(text.window(self.input.buffer(), &arena.made).bytes());
-                self.forgive(error.in_element(format_args!("\"{key}\"")))?;
-            }
+            Err(error) => self.ignore_if_unknown(match scalar {
+                Some(scalar) => maps::in_number_key(error, scalar, key),
+                None => maps::in_string_key(error, text.window(self.input.buffer(), &arena.made).bytes()),
+            })?,
         }
         Ok(())
     }
 
-    /// A name, a number, or the names of flags.
+    /// Reads an enum value in any spelling. An unknown one is an error here, even if it is to be ignored.
     #[inline(never)]
     pub(super) fn general_enum(&mut self, field: &Field, step: &JsonReadStep) -> Result<u64> {
-        let (plan, first) = (self.plan, self.input.peek());
-        let (declared, start) = (&plan.mapping.enums[step.child as usize], self.input);
-        let is_flatc = self.rules.style == Style::Flatc;
-        if holds_null(plan, field, self.rules.style) && self.input.eat_null() {
-            return Ok(0);
-        }
-        if first == b'"' || is_flatc && (first == b'\'' || first == b'_' || first.is_ascii_alphabetic()) {
-            let text = self.input.scalar_text("")?;
-            let names = &self.tables.enums[step.child as usize].words;
-            // flatc lets the enum's own name come first.
-            let word =
-                |name: &[u8]| names.get(name.rsplit(|&byte| is_flatc && byte == b'.').next()?).copied();
-            let flags = || text.split(|&byte| byte == b' ').try_fold(0, |all, name| Some(all | word(name)?));
-            if let Some(word) = if declared.bit_flags { flags() } else { word(&text) } {
-                return Ok(word);
-            }
-            if parse_integer(&text, is_flatc).is_none() {
-                let hint = suggest(&text, declared.values.iter().map(|value| value.name()));
-                let cause = format_args!(
-                    "unknown enum value \"{}\": `{}` has no such name{hint}",
-                    Excerpt(&text),
-                    declared.full_name
-                );
-                return Err(Error::unknown(cause).at(start.position()));
-            }
-            self.input = start;
-        } else if !matches!(first, b'-' | b'+' | b'0'..=b'9') {
-            return Err(start.wrong_type("the name or the number of an enum value"));
-        }
-        let word = self.input.integer(Baseline, step.min, step.max)?;
-        if plan.is_undeclared(field, word) {
-            Err(undeclared_error(plan, field, word).at(start.position()))
-        } else {
-            Ok(word)
-        }
+        let ty = DeclaredEnum::new(self.plan, step.child as usize, self.rules.style);
+        let scalar = if let Kind::Number(number) = field.kind { number.scalar } else { Scalar::I32 };
+        let read = enums::read(&mut self.input, &ty, scalar, false).map(Option::unwrap_or_default);
+        read.inspect_err(|_| self.unknown_at = self.input.position())
+    }
+
+    /// Reads the next value as the field at `index` of the message in `block`.
+    pub(super) fn read_as_field(
+        &mut self,
+        arena: &mut Arena,
+        table: &JsonReadTable,
+        block: Block,
+        index: usize,
+    ) -> Result<()> {
+        let word = self.general_value(arena, table, &table.steps[index])?;
+        self.set(arena, table, block, index, word)
+    }
+
+    pub(super) fn set(
+        &self,
+        arena: &mut Arena,
+        table: &JsonReadTable,
+        block: Block,
+        index: usize,
+        word: u64,
+    ) -> Result<()> {
+        arena.insert(self.plan, &table.frame, block, &table.steps[index].cell, word)
     }
 
     pub(super) fn skip_value(&mut self) -> Result<()> {

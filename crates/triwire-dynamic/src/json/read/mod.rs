@@ -18,7 +18,7 @@ use triwire::{Error, ErrorKind, call};
 use triwire_schema::mapping::Style;
 
 use self::fields::Object;
-use self::flatc::{Overflow, PendingUnion};
+use self::flatc::Overflow;
 use self::steps::{JsonReadOp, JsonReadStep, JsonReadTable, JsonReadTables};
 use crate::codec::{Job, Rules};
 use crate::compiled::CompiledPlan;
@@ -30,9 +30,9 @@ struct Reader<'a, I> {
     tables: &'a JsonReadTables,
     plan: &'a CompiledPlan,
     rules: &'a Rules,
-    /// Those of the objects that are being read, innermost last.
-    unions: Vec<PendingUnion>,
     overflows: Vec<Overflow>,
+    /// Where the latest unknown enum value ends.
+    unknown_at: u32,
 }
 
 impl<'a, I> Deref for Reader<'a, I> {
@@ -60,7 +60,7 @@ pub fn root<I: Isa>(isa: I, job: &Job<'_>, record: &mut Record, len: u32) -> Res
         .exact(plan.message(ty).is_exact && rules.style == Style::Plain);
     let gaps = Gaps::get(len as usize);
     let walk = Walk::new(input, &gaps, &rules.limits, rules.levels, !rules.reject_unknown);
-    let reader = &mut Reader { isa, walk, tables, plan, rules, unions: Vec::new(), overflows: Vec::new() };
+    let reader = &mut Reader { isa, walk, tables, plan, rules, overflows: Vec::new(), unknown_at: 0 };
     match super::special_form(plan, ty, rules.style) {
         Some(_) => reader.general_message(&mut record.arena, ty)?,
         None => reader.object_inline(&mut record.arena, &tables.messages[ty])?,
@@ -128,7 +128,7 @@ impl<I: Isa> Reader<'_, I> {
         let field = || self.plan.field(&table.frame, step.cell.index);
         match op {
             JsonReadOp::Integer => {
-                input.integer(isa, step.min, step.max).or_else(|error| self.symbolic_integer(field(), error))
+                input.integer(isa, step.min, step.max).or_else(|error| self.enum_as_integer(field(), error))
             }
             JsonReadOp::Bool => input.bool().map(u64::from),
             JsonReadOp::F32 => input.float(isa).map(|value: f32| value.to_bits().into()),
@@ -138,16 +138,17 @@ impl<I: Isa> Reader<'_, I> {
                 .map_or_else(|| self.general_enum(field(), step), Ok),
             JsonReadOp::Message => call!(self.object(&mut *arena, step.child)),
             JsonReadOp::Map => self.map(arena, step.child as usize),
-            JsonReadOp::List | JsonReadOp::Union | JsonReadOp::General => {
-                self.general_element(arena, field(), step)
+            JsonReadOp::Entries => self.entries(arena, step.child as usize),
+            JsonReadOp::List | JsonReadOp::UnionObject | JsonReadOp::TaggedUnion | JsonReadOp::General => {
+                self.general_element(arena, field())
             }
         }
     }
 
-    /// An unknown enum value is an error that has taken its whole text. Where unknown data is to be
-    /// ignored, the nearest object or array leaves it out and goes on.
+    /// Drops the error for an unknown enum value, if unknown data is ignored. The reader has passed the value by
+    /// then, so the nearest object or array can leave it out and go on.
     #[cold]
-    fn forgive(&self, error: Error) -> Result<()> {
+    fn ignore_if_unknown(&self, error: Error) -> Result<()> {
         if error.kind() == ErrorKind::UnknownField { self.rules.drop_unknown(|| error) } else { Err(error) }
     }
 }
@@ -191,7 +192,7 @@ impl<'a, J: Isa> Elements<Reader<'a, J>> for Values<'_> {
         let position = self.arena.count(self.list);
         match r.value(self.arena, self.step.element, self.table, self.step) {
             Ok(word) => self.arena.push(word),
-            Err(error) => r.forgive(error.in_element(position))?,
+            Err(error) => r.ignore_if_unknown(error.in_element(position))?,
         }
         Ok(())
     }
@@ -223,7 +224,9 @@ fn leaf<I: Isa>(
         JsonReadOp::Message
         | JsonReadOp::List
         | JsonReadOp::Map
-        | JsonReadOp::Union
+        | JsonReadOp::Entries
+        | JsonReadOp::UnionObject
+        | JsonReadOp::TaggedUnion
         | JsonReadOp::General => None,
     }
 }

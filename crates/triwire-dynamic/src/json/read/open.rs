@@ -2,7 +2,7 @@
 
 use triwire::internal::Result;
 use triwire::internal::flexbuffers;
-use triwire::internal::json::open::{OTHERS, Others, is_wide_number, leaves_unset};
+use triwire::internal::rules::json::open::{OTHERS, Others, is_wide_number, leaves_unset};
 use triwire::internal::simd::{Baseline, Isa};
 use triwire_schema::mapping::Style;
 
@@ -54,9 +54,11 @@ impl<I: Isa> Reader<'_, I> {
         }
         self.input.peek();
         let at = self.input.position();
-        match self.only(arena, table, block, index as usize) {
+        match self.read_as_field(arena, table, block, index as usize) {
             Err(error) if is_wide_number(self.input, &error) => Ok(false),
-            read => read.or_else(|error| self.forgive(error.at(at).in_field(&field.name))).map(|()| true),
+            read => read
+                .or_else(|error| self.ignore_if_unknown(error.at(at).in_field(&field.name)))
+                .map(|()| true),
         }
     }
 

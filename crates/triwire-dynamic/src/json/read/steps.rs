@@ -31,8 +31,6 @@ pub struct JsonReadTable {
     pub steps: Vec<JsonReadStep>,
     /// Every spelling of a key, with its field's position.
     pub keys: HashMap<Box<[u8]>, u32>,
-    /// Whether any step is [`JsonReadOp::Union`].
-    pub has_unions: bool,
 }
 
 pub struct JsonReadStep {
@@ -63,8 +61,12 @@ pub enum JsonReadOp {
     Message,
     List,
     Map,
-    /// In the `flatc` style, where its tag has a key of its own.
-    Union,
+    /// A map in the `flatc` style, which is an array of its entries.
+    Entries,
+    /// A single union in the other styles, which is an object of its member.
+    UnionObject,
+    /// A union in the `flatc` style, where its tag has a key of its own.
+    TaggedUnion,
     General,
 }
 
@@ -113,7 +115,6 @@ impl JsonReadTable {
             frame: plan.layout(ty).frame,
             owner: Owner::numbered(TABLES.fetch_add(1, Relaxed)),
             keys: aliases.chain(own).map(|(name, index)| (name.as_bytes().into(), index)).collect(),
-            has_unions: steps.iter().any(|step| step.op == JsonReadOp::Union),
             steps,
         }
     }
@@ -132,9 +133,9 @@ impl JsonReadStep {
             Kind::String { .. } => (JsonReadOp::String, 0),
             Kind::Bytes(_) => (JsonReadOp::General, 0),
             Kind::Message { index, .. } => match plan.message(index).form {
-                Form::Union { .. } if is_flatc => (JsonReadOp::Union, index),
+                Form::Union { .. } if is_flatc => (JsonReadOp::TaggedUnion, index),
                 Form::Struct { .. } if is_flatc => (JsonReadOp::General, index),
-                Form::MapEntry if is_flatc => (JsonReadOp::General, index),
+                Form::Union { .. } if !field.is_repeated() => (JsonReadOp::UnionObject, index),
                 _ if special_form(plan, index, style).is_some() => (JsonReadOp::General, index),
                 _ => (JsonReadOp::Message, index),
             },
@@ -147,9 +148,10 @@ impl JsonReadStep {
             max: range.map_or(0, |range| *range.end() as u64),
             child: child as u32,
             op: match field.count {
-                Count::Map if !is_flatc => JsonReadOp::Map,
+                Count::Map if is_flatc => JsonReadOp::Entries,
+                Count::Map => JsonReadOp::Map,
                 Count::One => element,
-                _ if element == JsonReadOp::Union => element,
+                _ if element == JsonReadOp::TaggedUnion => element,
                 _ => JsonReadOp::List,
             },
             element,

@@ -2,7 +2,7 @@
 
 use triwire::call;
 use triwire::internal::Result;
-use triwire::internal::json::{choice, open};
+use triwire::internal::rules::json::{choice, open};
 use triwire::internal::simd::Isa;
 use triwire_schema::mapping::{Bare, Content};
 

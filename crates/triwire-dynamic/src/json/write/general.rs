@@ -3,17 +3,19 @@
 use triwire::call;
 use triwire::internal::Result;
 use triwire::internal::flexbuffers;
+use triwire::internal::rules::json::unions::write_tag_key;
+use triwire::internal::rules::json::{enums, maps};
 use triwire::internal::simd::{Baseline, Isa};
 use triwire_schema::mapping::{
-    Content, Count, Field, Kind, Number, OVERFLOW_NAME, Presence, Scalar, Style, UNION_NONE,
-    UNION_TAG_SUFFIX, WRAPPED_BYTES_NAME,
+    Content, Count, Field, Kind, Number, OVERFLOW_NAME, Presence, Style, UNION_NONE, WRAPPED_BYTES_NAME,
 };
 
 use super::steps::{ExtraMembers, JsonWriteOp};
 use super::{Writer, leaf};
 use crate::Format;
 use crate::codec::Job;
-use crate::json::{SpecialForm, holds_null, special_form};
+use crate::json::declared::DeclaredEnum;
+use crate::json::{SpecialForm, holds_null, key_scalar, special_form};
 use crate::protobuf::write::overflow;
 use crate::record::{Block, ROOT, Record, Span, View};
 
@@ -23,18 +25,20 @@ impl<I: Isa> Writer<'_, I> {
     pub(super) fn general_member(&mut self, record: &View<'_>, field: &Field, word: u64) -> Result<()> {
         self.check_size()?;
         let (plan, style) = (self.plan, self.rules.style);
-        if let Some((union, _)) = plan.union(field).filter(|_| style == Style::Flatc) {
+        if let Some((union, _)) = plan.union(field) {
             let name = |word: u64| {
                 record.member(plan, union, word as Block).map(|(_, member, _)| member.json_name(style))
             };
             if !field.is_repeated() && name(word).is_none() {
-                return self.absent(record, field);
+                return if style == Style::Flatc { self.absent(record, field) } else { Ok(()) };
             }
-            self.out.key(&(field.json_name(style).to_owned() + UNION_TAG_SUFFIX));
-            self.each(record, field, word, |writer, word| {
-                writer.text(name(word).unwrap_or(UNION_NONE));
-                Ok(())
-            })?;
+            if style == Style::Flatc {
+                write_tag_key(&mut self.out, field.json_name(style));
+                self.each(record, field, word, |writer, word| {
+                    writer.out.text(name(word).unwrap_or(UNION_NONE));
+                    Ok(())
+                })?;
+            }
         }
         self.out.key(field.json_name(style));
         self.general_value(record, field, word)
@@ -78,10 +82,9 @@ impl<I: Isa> Writer<'_, I> {
             // An entry counts as a level, as it does in Protobuf.
             self.descend()?;
             let part = |index: usize| record.field(entry as Block, cells[index]).unwrap_or_default();
-            self.out.element().open();
-            match fields[0].kind {
-                Kind::Number(_) => self.text(&record.show_key(plan, entry_type, entry)),
-                _ => self.out.value().string(Baseline, record.text(part(0))),
+            match key_scalar(plan, entry_type) {
+                Some(scalar) => maps::write_key(Baseline, &mut self.out, scalar, part(0)),
+                None => self.out.element().string(Baseline, record.text(part(0))),
             }
             self.out.out.put_byte(b':');
             self.general_element(record, &fields[1], part(1))
@@ -124,8 +127,14 @@ impl<I: Isa> Writer<'_, I> {
             (JsonWriteOp::Message, &Kind::Message { index, .. }) => {
                 call!(self.object(record, index as u32, word as Block))?
             }
-            (JsonWriteOp::Enum, &Kind::Number(Number { enumeration: Some(index), .. })) => {
-                self.general_enum(field, index, word)
+            (JsonWriteOp::Enum, &Kind::Number(Number { enumeration: Some(index), scalar, .. })) => {
+                enums::write(
+                    &mut self.out,
+                    &DeclaredEnum::new(plan, index, style),
+                    scalar,
+                    word,
+                    style.into(),
+                )
             }
             (op, _) => {
                 let context = self.context();
@@ -141,23 +150,6 @@ impl<I: Isa> Writer<'_, I> {
             Some(SpecialForm::WellKnown(form)) => self.well_known(record, form, ty, block),
             Some(SpecialForm::Bare(form)) => self.bare(record, form, ty, block),
             None => call!(self.object(record, ty as u32, block)),
-        }
-    }
-
-    /// Writes a name, the names of flags, or else the number.
-    #[inline(never)]
-    pub(super) fn general_enum(&mut self, field: &Field, enumeration: usize, word: u64) {
-        let declared = &self.plan.mapping.enums[enumeration];
-        let flags =
-            || declared.values.iter().map(|it| (it.name(), it.word)).filter(|&(_, flag)| word & flag != 0);
-        if let Some(name) = self.plan.enum_name(enumeration, word) {
-            self.text(name);
-        } else if declared.bit_flags && word != 0 && flags().fold(0, |all, (_, flag)| all | flag) == word {
-            self.text(&flags().map(|(name, _)| name).collect::<Vec<_>>().join(" "));
-        } else if matches!(field.kind, Kind::Number(Number { scalar: Scalar::U64, .. })) {
-            self.out.value().unsigned(Baseline, word);
-        } else {
-            self.out.value().signed(Baseline, word as i64);
         }
     }
 
@@ -241,8 +233,8 @@ impl<I: Isa> Writer<'_, I> {
                 self.out.value().null();
             }
             _ => {
-                self.out.key(&(name.to_owned() + UNION_TAG_SUFFIX));
-                self.text(UNION_NONE);
+                write_tag_key(&mut self.out, name);
+                self.out.text(UNION_NONE);
             }
         }
         self.check_size()
@@ -256,9 +248,5 @@ impl<I: Isa> Writer<'_, I> {
             self.out.byte_array(&bytes, false);
         }
         Ok(())
-    }
-
-    pub(super) fn text(&mut self, text: &str) {
-        self.out.value().string(Baseline, text.into());
     }
 }

@@ -9,7 +9,7 @@ use triwire::internal::Result;
 use triwire::internal::json::{Fragment, Value, Writer as Output};
 use triwire::internal::simd::Isa;
 use triwire::{Error, JsonStyle, call};
-use triwire_schema::mapping::Style;
+use triwire_schema::mapping::{Form, Style};
 
 use self::steps::{JsonWriteOp, JsonWriteStep, JsonWriteTable, JsonWriteTables};
 use super::special_form;
@@ -101,9 +101,16 @@ impl<'a, I: Isa> Writer<'a, I> {
             let Err(value) = leaf(self.isa, value, context, record, (step.op, step.child), word) else {
                 continue;
             };
+            if step.op == JsonWriteOp::Union
+                && record.member(self.plan, step.child as usize, word as Block).is_none()
+            {
+                continue;
+            }
             value.open();
             let written = match step.op {
-                JsonWriteOp::Message => call!(self.object(record, step.child, word as Block)),
+                JsonWriteOp::Message | JsonWriteOp::Union => {
+                    call!(self.object(record, step.child, word as Block))
+                }
                 JsonWriteOp::Messages => call!(self.objects(record, step.child, record.list(word))),
                 JsonWriteOp::List => call!(self.list(record, (table, index), step, word)),
                 JsonWriteOp::General => {
@@ -125,6 +132,25 @@ impl<'a, I: Isa> Writer<'a, I> {
         error.in_field(&self.plan.field(&table.frame, index as u32).name)
     }
 
+    /// Adds the message in `block` to the path: by its key if it is a map's entry, and otherwise by its position.
+    #[cold]
+    #[inline(never)]
+    fn in_element(
+        &self,
+        error: Error,
+        record: &View<'_>,
+        table: &JsonWriteTable,
+        position: usize,
+        block: u64,
+    ) -> Error {
+        match table.frame.ty as usize {
+            ty if self.plan.message(ty).form == Form::MapEntry => {
+                error.in_element(record.show_key(self.plan, ty, block))
+            }
+            _ => error.in_element(position),
+        }
+    }
+
     #[inline(always)]
     fn descend(&mut self) -> Result<()> {
         self.levels = self.levels.checked_sub(1).ok_or_else(|| self.rules.limits.too_deep())?;
@@ -135,10 +161,11 @@ impl<'a, I: Isa> Writer<'a, I> {
     fn objects(&mut self, record: &View<'_>, ty: u32, blocks: &[u64]) -> Result<()> {
         let (table, list) = (&self.tables.messages[ty as usize], self.out.open());
         if !blocks.is_empty() {
-            self.descend().map_err(|error| error.in_element(0))?;
+            self.descend().map_err(|error| self.in_element(error, record, table, 0, blocks[0]))?;
             for (position, &block) in blocks.iter().enumerate() {
                 let start = self.out.element().open();
-                self.members(record, table, block as Block).map_err(|error| error.in_element(position))?;
+                self.members(record, table, block as Block)
+                    .map_err(|error| self.in_element(error, record, table, position, block))?;
                 self.out.close(start, b"{}");
             }
             self.levels += 1;
@@ -213,7 +240,11 @@ fn leaf<'o, 'a, I: Isa>(
             Some(name) => value.fragment(name),
             None => return Err(value),
         },
-        JsonWriteOp::Message | JsonWriteOp::Messages | JsonWriteOp::List | JsonWriteOp::General => {
+        JsonWriteOp::Message
+        | JsonWriteOp::Union
+        | JsonWriteOp::Messages
+        | JsonWriteOp::List
+        | JsonWriteOp::General => {
             return Err(value);
         }
     }

@@ -53,6 +53,8 @@ pub enum JsonWriteOp {
     String,
     Enum,
     Message,
+    /// A single union in the styles other than `flatc`. It is left out if it has no member.
+    Union,
     List,
     Messages,
     /// Left to `general.rs`, key and all.
@@ -83,6 +85,7 @@ impl JsonWriteTable {
             let op = match field.count {
                 _ if key.is_none() || element == JsonWriteOp::General => JsonWriteOp::General,
                 Count::Map if style != Style::Flatc => JsonWriteOp::General,
+                Count::One if plan.union(field).is_some() => JsonWriteOp::Union,
                 Count::One => element,
                 _ if element == JsonWriteOp::Message => JsonWriteOp::Messages,
                 _ => JsonWriteOp::List,

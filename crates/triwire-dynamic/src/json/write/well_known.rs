@@ -1,12 +1,11 @@
 //! Writes the special JSON forms of the well-known types.
 
+use triwire::call;
 use triwire::internal::Result;
-use triwire::internal::rules::json::well_known::{
-    ANY_TYPE, ANY_VALUE, format_duration, format_field_mask, format_timestamp,
-};
+use triwire::internal::rules::json::any::{TYPE_KEY, VALUE_KEY};
+use triwire::internal::rules::json::well_known as rules;
 use triwire::internal::simd::{Baseline, Isa};
-use triwire::{Error, call};
-use triwire_schema::mapping::{Kind, Scalar, WellKnown};
+use triwire_schema::mapping::WellKnown;
 
 use super::Writer;
 use crate::Format;
@@ -24,31 +23,22 @@ impl<I: Isa> Writer<'_, I> {
         let plan = self.plan;
         // The default of each of these fields is the word 0.
         let part = |index: usize| record.field(block, plan.layout(ty).cells[index]).unwrap_or(0);
-        let time = |format: fn(i64, i32) -> Option<String>| {
-            let (seconds, nanos, name) = (part(0) as i64, part(1) as i32, &plan.message(ty).full_name);
-            format(seconds, nanos).ok_or_else(|| {
-                Error::invalid(format_args!("{seconds} s and {nanos} ns are out of range for a {name}"))
-            })
-        };
         self.descend()?;
         match form {
-            WellKnown::Timestamp => self.text(&time(format_timestamp)?),
-            WellKnown::Duration => self.text(&time(format_duration)?),
-            WellKnown::FieldMask => self.text(&format_field_mask(
-                record.list(part(0)).iter().map(|&path| record.text(path).bytes()),
-            )?),
+            WellKnown::Timestamp => rules::write_timestamp(&mut self.out, part(0) as i64, part(1) as i32)?,
+            WellKnown::Duration => rules::write_duration(&mut self.out, part(0) as i64, part(1) as i32)?,
+            WellKnown::FieldMask => {
+                let paths = record.list(part(0)).iter().map(|&path| record.text(path).bytes());
+                rules::write_field_mask(&mut self.out, paths)?
+            }
             WellKnown::Transparent => self.general_value(record, &plan.message(ty).fields[0], part(0))?,
-            WellKnown::Value => match record.member(plan, ty, block) {
-                None => return Err(Error::invalid("a Value that holds nothing has no JSON form")),
-                Some((_, field, word)) => {
-                    if matches!(field.kind, Kind::Number(number) if number.scalar == Scalar::F64)
-                        && !f64::from_bits(word).is_finite()
-                    {
-                        return Err(Error::invalid("a Value that is NaN or infinite has no JSON form"));
-                    }
-                    self.general_element(record, field, word)?;
+            WellKnown::Value => {
+                let (index, field, word) = record.member(plan, ty, block).ok_or_else(rules::empty_value)?;
+                if index == rules::VALUE_NUMBER {
+                    rules::check_value_number(f64::from_bits(word))?;
                 }
-            },
+                self.general_element(record, field, word)?;
+            }
             WellKnown::Any => self.any(record, part(0), part(1))?,
         }
         self.levels += 1;
@@ -59,12 +49,12 @@ impl<I: Isa> Writer<'_, I> {
         let start = self.out.open();
         if !record.text(url).is_empty() || !record.text(content).is_empty() {
             let ty = any_type(self.plan, record.text(url).bytes())?;
-            self.out.key(ANY_TYPE);
+            self.out.key(TYPE_KEY);
             self.out.value().string(Baseline, record.text(url));
             self.inside(record, content, ty, Format::Protobuf, |writer, inner| {
                 match special_form(writer.plan, ty, writer.rules.style) {
                     Some(_) => {
-                        writer.out.key(ANY_VALUE);
+                        writer.out.key(VALUE_KEY);
                         writer.general_message(inner, ty, ROOT)
                     }
                     None => call!(writer.content(inner, ty as u32, ROOT)),

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use triwire::Limits;
-use triwire::internal::json::open::OTHERS;
+use triwire::internal::rules::json::open::OTHERS;
 use triwire::internal::{Excerpt, Result};
 
 use self::allowed::*;

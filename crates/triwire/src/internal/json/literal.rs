@@ -1,10 +1,7 @@
 //! Every spelling of a number: JSON's, and with `relaxed` also flatc's.
 
-use core::ops::RangeInclusive;
-
 use super::Float;
 use super::reader::IS_WORD;
-use crate::{Error, Excerpt, Result};
 
 /// The parts of a decimal number.
 struct Decimal<'a> {
@@ -85,21 +82,6 @@ pub fn parse_integer(text: &[u8], relaxed: bool) -> Option<i128> {
     digits.all(|&digit| digit == b'0').then_some(if negative { -size } else { size })
 }
 
-/// The word for the key of a map whose keys are integers in `range`, or without one bools.
-pub fn parse_key(key: &[u8], range: Option<RangeInclusive<i128>>) -> Result<u64> {
-    let wrong = |expected| {
-        Error::invalid(format_args!("the map's keys are {expected}, and \"{}\" is not", Excerpt(key)))
-    };
-    match (range, key) {
-        (None, b"true" | b"false") => Ok((key == b"true").into()),
-        (None, _) => Err(wrong("true or false")),
-        (Some(range), _) => match parse_integer(key, false).ok_or_else(|| wrong("integers"))? {
-            value if range.contains(&value) => Ok(value as u64),
-            _ => Err(Error::out_of_range(Excerpt(key), range)),
-        },
-    }
-}
-
 /// A number, which is infinite if it is too large, or the name of one that is not finite.
 pub fn parse_float<F: Float>(text: &[u8], relaxed: bool) -> Option<F> {
     if decimal(text, relaxed).is_some() {
@@ -126,8 +108,8 @@ pub fn leading_float<F: Float>(text: &[u8]) -> Option<(F, usize)> {
         return None;
     }
     let (value, len) = leading_decimal::<F>(text)?;
-    let ends = text.get(len).is_none_or(|&next| !IS_WORD[usize::from(next)]);
-    (ends && value.into().is_finite()).then_some((value, len))
+    let is_whole_word = text.get(len).is_none_or(|&next| !IS_WORD[usize::from(next)]);
+    (is_whole_word && value.into().is_finite()).then_some((value, len))
 }
 
 /// Each place that it is inlined in would hold a table of 10 kB.

@@ -1,12 +1,10 @@
 //! JSON text: strict, and in the relaxed dialect that flatc reads.
 
-pub mod choice;
 mod decimal;
 pub mod exact;
 mod literal;
 mod names;
 mod number;
-pub mod open;
 mod quick;
 mod reader;
 mod string;
@@ -14,9 +12,9 @@ pub mod walk;
 mod writer;
 
 pub(crate) use literal::split_digits;
-pub use literal::{parse_float, parse_integer, parse_key};
+pub use literal::{parse_float, parse_integer};
 pub use names::QuotedNames;
-pub use number::Float;
+pub use number::{Float, float_function};
 pub use reader::Reader;
 pub use string::{Text, decode_base64};
 pub use writer::{Value, Writer};

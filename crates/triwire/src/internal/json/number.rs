@@ -154,7 +154,7 @@ impl Reader<'_> {
             if !self.eat(b'(') {
                 break parse_float::<f64>(&text, true).ok_or_else(|| start.wrong_type("a number"))?;
             }
-            functions.push(function(&text).map_err(|error| error.at(start.at))?);
+            functions.push(float_function(&text).map_err(|error| error.at(start.at))?);
         };
         for function in functions.into_iter().rev() {
             if !self.eat(b')') {
@@ -172,7 +172,8 @@ impl Reader<'_> {
     }
 }
 
-fn function(name: &[u8]) -> Result<fn(f64) -> f64> {
+/// The function that flatc lets a float call by this name, in JSON and in the default of a field.
+pub fn float_function(name: &[u8]) -> Result<fn(f64) -> f64> {
     Ok(match name {
         b"rad" => |degrees| degrees * PI / 180.0,
         b"deg" => |radians| radians / PI * 180.0,

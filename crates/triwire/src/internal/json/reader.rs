@@ -4,7 +4,7 @@ use alloc::borrow::Cow;
 use alloc::format;
 use alloc::vec::Vec;
 
-use super::Text;
+use super::{Text, decode_base64};
 use crate::internal::mem::skipped::SkippedValues;
 use crate::internal::mem::window::{Window, chunk};
 use crate::internal::simd::{BLOCK, Baseline, Isa};
@@ -242,6 +242,21 @@ impl<'a> Reader<'a> {
             Text::Verbatim(range) => Cow::Borrowed(Window::new(self.buffer, range).bytes()),
             Text::Unescaped(_) => Cow::Owned(unescaped),
         })
+    }
+
+    /// The content of a string, which is checked to be UTF-8.
+    pub(crate) fn owned_string(&mut self) -> Result<Vec<u8>> {
+        let (start, mut unescaped) = (self.at, Vec::new());
+        let text = self.string(Baseline, &mut unescaped)?;
+        self.check_text_since(start)?;
+        Ok(text.window(self.buffer, &unescaped).bytes().to_vec())
+    }
+
+    /// Reads a string of Base64, and appends the bytes that it stands for.
+    pub fn base64(&mut self, bytes: &mut Vec<u8>) -> Result<()> {
+        let (at, mut unescaped) = (self.at, Vec::new());
+        let text = self.string(Baseline, &mut unescaped)?;
+        decode_base64(text.window(self.buffer, &unescaped).bytes(), bytes).map_err(|error| error.at(at))
     }
 
     /// Fails unless what it has taken from `start` on is UTF-8.

@@ -72,6 +72,12 @@ impl<'a> Writer<'a> {
         self.out.put_byte(b':');
     }
 
+    /// Writes a string with nothing before it, where speed does not matter.
+    #[inline(never)]
+    pub fn text(&mut self, text: &str) {
+        self.value().string(Baseline, text.into());
+    }
+
     /// Writes the array of numbers in which flatc's dialect gives bytes.
     pub fn byte_array(&mut self, bytes: &[u8], is_signed: bool) {
         let start = self.open();

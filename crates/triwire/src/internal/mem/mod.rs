@@ -8,7 +8,7 @@
 //! Either hands a value to a kernel as a [`window`], which is the value with the bytes that follow it. [`output`] and
 //! `spare` do the same for stores, in the spare capacity of a vector.
 
-pub(crate) mod bits;
+pub mod bits;
 pub mod growth;
 #[allow(unsafe_code)]
 pub(crate) mod input;

@@ -35,10 +35,10 @@ pub enum Count {
 pub enum Bare {
     /// Its one field is a list or a map.
     Collection,
-    /// It is one oneof, numbered as in [`choice`](crate::internal::json::choice). With no member set, it is `null`.
+    /// It is one oneof, numbered as in [`choice`](super::json::choice). With no member set, it is `null`.
     Choice,
     /// Its one field is a FlexBuffer.
     FlexBuffer,
-    /// It is an object of its fields, and of the members of the field [`OTHERS`](crate::internal::json::open::OTHERS).
+    /// It is an object of its fields, and of the members of the field [`OTHERS`](super::json::open::OTHERS).
     Open,
 }

@@ -7,7 +7,7 @@ use core::fmt;
 use super::is_well_known;
 use super::read::Reader;
 use super::write::{self, Writer};
-use crate::internal::rules::json::well_known::{ANY_TYPE, ANY_VALUE, AnyKeys, unknown_any};
+use crate::internal::rules::json::any::{AnyObject, TYPE_KEY, VALUE_KEY, type_name, unknown_type};
 use crate::internal::simd::Baseline;
 use crate::typed::describe::{Form, Type};
 use crate::typed::frame::{self, with_place};
@@ -26,7 +26,7 @@ pub struct AnyType {
     read: fn(&mut Reader<'_>) -> Result<Vec<u8>>,
 }
 
-/// Those of the options, and those of the root message.
+/// The types from the options, and the types from the schema of the root message.
 pub type AnyTypes = [&'static [AnyType]; 2];
 
 impl fmt::Debug for AnyType {
@@ -42,17 +42,13 @@ impl AnyType {
     }
 
     fn find(types: AnyTypes, url: &[u8]) -> Result<&'static Self> {
-        let name = url.iter().rposition(|&byte| byte == b'/').map(|slash| &url[slash + 1..]);
-        types
-            .into_iter()
-            .flatten()
-            .find(|known| Some(known.ty.name.as_bytes()) == name)
-            .ok_or_else(|| unknown_any(url))
+        let name = type_name(url);
+        types.into_iter().flatten().find(|known| Some(known.ty.name) == name).ok_or_else(|| unknown_type(url))
     }
 }
 
 /// Whether the type's JSON need not be an object, and so goes under a key of its own.
-fn is_special(ty: &Type, style: JsonStyle) -> bool {
+fn has_special_form(ty: &Type, style: JsonStyle) -> bool {
     is_well_known(ty) || matches!((ty.form, style), (Form::Bare(_), JsonStyle::Plain))
 }
 
@@ -60,8 +56,8 @@ fn write_content<M: Message>(w: &mut Writer<'_>, bytes: &[u8]) -> Result<()> {
     with_place(|place| {
         let (isa, message) = (Baseline, frame::fill::<M>(place));
         read_nested(message, bytes, w.left())?;
-        if is_special(M::TYPE, w.style) {
-            w.out.key(ANY_VALUE);
+        if has_special_form(M::TYPE, w.style) {
+            w.out.key(VALUE_KEY);
             return call!(isa => write::object(w, &*message));
         }
         call!(isa => write::members(w, &*message))
@@ -71,7 +67,7 @@ fn write_content<M: Message>(w: &mut Writer<'_>, bytes: &[u8]) -> Result<()> {
 fn read_content<M: Message>(r: &mut Reader<'_>) -> Result<Vec<u8>> {
     with_place(|place| {
         let message = frame::fill::<M>(place);
-        r.read_fresh(message)?;
+        r.read_inner_root(message)?;
         to_bytes(message, r.limits, r.levels, Unknown::Keep)
     })
 }
@@ -80,28 +76,22 @@ pub fn write(w: &mut Writer<'_>, any: &Any) -> Result<()> {
     let start = w.out.open();
     if !any.type_url.is_empty() || !any.value.is_empty() {
         let content = AnyType::find(w.any_types, any.type_url.as_bytes())?;
-        w.out.key(ANY_TYPE);
-        w.text(&any.type_url);
+        w.out.key(TYPE_KEY);
+        w.out.text(&any.type_url);
         w.inside(&any.value, |w| (content.write)(w, &any.value))?;
     }
     w.out.close(start, b"{}");
     Ok(())
 }
 
-/// Its type may come last, so it takes one pass to find that and another to read the rest.
 pub fn read(r: &mut Reader<'_>) -> Result<Any> {
-    let (start, brackets) = (r.input.position(), r.brackets());
-    let keys = AnyKeys::find(&mut r.walk.input, brackets, r.walk.limits)?;
-    let (end, Some(url)) = (r.input.position(), &keys.url) else { return Ok(Any::default()) };
-    r.input.check_text_since(start)?;
-    // Each level of them passes over its content once more.
-    r.charge((end - start).into())?;
-    let content = AnyType::find(r.any_types, url)?;
-    let at = if is_special(content.ty, r.style) { keys.value_at(r.ignore_unknown)? } else { start };
-    let outer = core::mem::replace(&mut r.any_at, start);
+    let Some(object) = AnyObject::scan(r)? else { return Ok(Any::default()) };
+    // The scan counts as work, since each `Any` within this one passes over the same text again.
+    r.charge((object.end - object.start).into())?;
+    let content = AnyType::find(r.any_types, &object.url)?;
+    let at = object.content_at(has_special_form(content.ty, r.style), r.ignore_unknown)?;
     r.input.seek(at);
     let value = (content.read)(r)?;
-    r.any_at = outer;
-    r.input.seek(end);
-    Ok(Any { type_url: String::from_utf8_lossy(url).into(), value, ..Any::default() })
+    r.input.seek(object.end);
+    Ok(Any { type_url: String::from_utf8_lossy(&object.url).into(), value, ..Any::default() })
 }

@@ -1,13 +1,12 @@
 //! Messages that the `plain` style shows as the bare value of one field.
 
-use super::open;
 use super::read::Reader;
 use super::read_fields::general_field;
 use super::slots::Object;
 use super::write::{Writer, bare_value, members};
-use crate::internal::json::choice;
-use crate::internal::json::open::spread;
 use crate::internal::rules::Bare;
+use crate::internal::rules::json::choice;
+use crate::internal::rules::json::open::spread;
 use crate::internal::simd::Isa;
 use crate::typed::visit::Message;
 use crate::{JsonStyle, Result, call};
@@ -35,20 +34,18 @@ pub fn write<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message: &M, form: 
     Ok(())
 }
 
-/// Any form but a collection that is there, which the interpreter reads itself.
+/// Reads a choice or a bare FlexBuffer.
 pub fn read(r: &mut Reader<'_>, mut object: Object<'_>, form: Bare) -> Result<()> {
+    if r.input.eat_null() {
+        (0..object.slots() as u32).for_each(|index| object.clear(index));
+        return Ok(());
+    }
     let ty = object.ty();
     let field = match form {
-        Bare::Open => return open::read(r, &mut object),
-        Bare::Collection => return Err(r.input.wrong_type("an array or an object")),
-        Bare::Choice | Bare::FlexBuffer if r.input.eat_null() => {
-            (0..object.slots() as u32).for_each(|index| object.clear(index));
-            return Ok(());
-        }
         Bare::Choice => choice::member(r.input, |number| ty.by_number(number.into()))?,
-        Bare::FlexBuffer => &ty.fields[0],
+        _ => &ty.fields[0],
     };
-    // A FlexBuffer holds no object of a type, so no gap is learnt in the style that it is read in.
+    // Only the `flatc` style reads a FlexBuffer as JSON. That learns no gaps, so none is kept under the wrong style.
     r.style = if form == Bare::FlexBuffer { JsonStyle::Flatc } else { JsonStyle::Plain };
     let read = general_field(r, &mut object, field);
     r.style = JsonStyle::Plain;

@@ -1,4 +1,4 @@
-//! The members of an object that take more than its inner loop: those of oneofs, and what only the `flatc` style has.
+//! The members of an object that its inner loop does not read: those of oneofs, and what only the `flatc` style has.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -7,33 +7,19 @@ use super::read::Reader;
 use super::read_fields::general_field;
 use super::slots::Object;
 use crate::internal::json;
-use crate::internal::json::parse_integer;
-use crate::internal::json::walk::{Key, given_twice, unknown_key};
-use crate::internal::mem::bits::{has, insert};
-use crate::internal::rules::json::well_known::ANY_TYPE;
-use crate::internal::rules::spelling::suggest;
-use crate::internal::rules::{OVERFLOW_NAME, UNION_NONE, UNION_TAG_SUFFIX};
+use crate::internal::json::walk::Key;
+use crate::internal::mem::bits::insert;
+use crate::internal::rules::json::unions::{
+    Part, UnionField, UnionKeys, UnionTag, read_tag, unequal_lengths,
+};
+use crate::internal::rules::json::{flatc, keys};
+use crate::internal::rules::{OVERFLOW_NAME, UNION_TAG_SUFFIX};
 use crate::internal::simd::Baseline;
 use crate::typed::describe::{Field, Form, Type};
 use crate::typed::visit::claim_oneof;
-use crate::{Error, Excerpt, JsonStyle, Result};
+use crate::{JsonStyle, Result};
 
-#[derive(Default)]
-pub struct Members {
-    /// The unions of which one key has come, with the position of its value, and whether that is the tag.
-    halves: Vec<(&'static Field, u32, bool)>,
-    /// Where to go on after a union's value that came before its tag.
-    resume: Option<u32>,
-}
-
-#[derive(Clone, Copy)]
-pub enum UnionTag {
-    None,
-    Member(&'static Field),
-    /// It is unknown, and unknown data is ignored.
-    Ignored,
-}
-
+/// The field that has `key`. The styles other than `flatc` also take its name, and its name in lowerCamel.
 pub fn find(ty: &Type, key: &[u8], style: JsonStyle) -> Option<&'static Field> {
     let is_own =
         |field: &&Field| field.has_key(style, key) && !(field.overflows && style == JsonStyle::Flatc);
@@ -44,150 +30,78 @@ pub fn find(ty: &Type, key: &[u8], style: JsonStyle) -> Option<&'static Field> {
 
 /// Fails unless a key that `ty` lacks is expected in the object at `start`.
 pub fn check_unknown(r: &Reader<'_>, ty: &Type, key: Key<'_>, start: u32) -> Result<()> {
-    let is_expected = match r.style {
-        JsonStyle::Flatc => key.0 == b"$schema" && r.levels + 1 == r.limits.levels(),
-        _ => key.0 == ANY_TYPE.as_bytes() && start == r.any_at,
-    };
-    if is_expected {
+    let (is_root, is_inside) = (r.levels + 1 == r.limits.levels(), start == r.inner_root_at);
+    if (is_root || is_inside) && keys::is_allowed_at_root(key.0, r.style, is_inside) {
         return Ok(());
     }
-    let keys: Vec<String> =
+    let known: Vec<String> =
         ty.fields.iter().map(|field| field.json_key(r.style, &mut [0; _]).into()).collect();
-    Err(unknown_key(key, ty.name, keys.iter().map(String::as_str)))
+    Err(keys::unknown(key, ty.name, known.iter().map(String::as_str)))
 }
 
-impl Members {
-    /// Reads the value after the key of `field`, and says whether that has set it.
-    pub fn member(
-        &mut self,
-        r: &mut Reader<'_>,
-        object: &mut Object<'_>,
-        field: &'static Field,
-        seen: &mut [u64],
-    ) -> Result<bool> {
-        let is_whole = union_of(field, r.style).is_none() || self.half(r, field, false, seen)?;
-        Ok(is_whole && self.field(r, object, field, seen)?)
-    }
+/// Reads the value after the key of `field`, and says whether that has set it.
+pub fn read_member(
+    r: &mut Reader<'_>,
+    object: &mut Object<'_>,
+    field: &'static Field,
+    (seen, unions): (&mut [u64], &mut UnionKeys),
+) -> Result<bool> {
+    let read = match union_of(field, r.style) {
+        Some(_) => read_union_part(r, object, field, Part::Value, (seen, unions)),
+        None => read_field(r, object, field, seen),
+    };
+    read.map_err(|error| error.in_field(field.name))
+}
 
-    fn field(
-        &mut self,
-        r: &mut Reader<'_>,
-        object: &mut Object<'_>,
-        field: &'static Field,
-        seen: &mut [u64],
-    ) -> Result<bool> {
-        let read = general_field(r, object, field).and_then(|is_set| {
-            if is_set {
-                insert(seen, field.index);
-                claim_oneof(field, seen).map_err(|error| error.at(r.input.position()))?;
-            }
-            self.after(r).map(|()| is_set)
-        });
-        read.map_err(|error| error.in_field(field.name))
+fn read_field(
+    r: &mut Reader<'_>,
+    object: &mut Object<'_>,
+    field: &'static Field,
+    seen: &mut [u64],
+) -> Result<bool> {
+    r.input.peek();
+    let (at, is_set) = (r.input.position(), general_field(r, object, field)?);
+    if is_set {
+        insert(seen, field.index);
+        claim_oneof(field, seen).map_err(|error| error.at(at))?;
     }
+    Ok(is_set)
+}
 
-    /// Reads the value of a union's tag or of the overflow slot, if `key` is one of those.
-    pub fn flatc_member(
-        &mut self,
-        r: &mut Reader<'_>,
-        object: &mut Object<'_>,
-        seen: &mut [u64],
-        (key, at): Key<'_>,
-    ) -> Result<bool> {
-        let tagged =
-            key.strip_suffix(UNION_TAG_SUFFIX.as_bytes()).and_then(|name| find(object.ty(), name, r.style));
-        if let Some(field) = tagged.filter(|field| union_of(field, r.style).is_some()) {
-            if !r.input.eat_null() && self.half(r, field, true, seen)? {
-                self.field(r, object, field, seen)?;
-            }
-            return Ok(true);
+/// Reads the value of a union's tag or of the overflow slot, if `key` is one of those.
+pub fn read_flatc_member(
+    r: &mut Reader<'_>,
+    object: &mut Object<'_>,
+    (key, at): Key<'_>,
+    (seen, unions): (&mut [u64], &mut UnionKeys),
+) -> Result<bool> {
+    let tagged =
+        key.strip_suffix(UNION_TAG_SUFFIX.as_bytes()).and_then(|name| find(object.ty(), name, r.style));
+    if let Some(field) = tagged.filter(|field| union_of(field, r.style).is_some()) {
+        if !r.input.eat_null() {
+            let read = read_union_part(r, object, field, Part::Tag, (seen, unions));
+            read.map_err(|error| error.in_field(field.name))?;
         }
-        if !(object.ty().has_overflow && key == OVERFLOW_NAME.as_bytes()) {
-            return Ok(false);
-        }
-        let mut bytes = Vec::new();
-        r.input.byte_array(Baseline, &mut bytes, false).map_err(|error| error.in_field(OVERFLOW_NAME))?;
-        object.read_overflow(r, &bytes, seen).map_err(|error| error.unplaced().at(at))?;
-        Ok(true)
+        return Ok(true);
     }
+    if !(object.ty().has_overflow && key == OVERFLOW_NAME.as_bytes()) {
+        return Ok(false);
+    }
+    let mut bytes = Vec::new();
+    r.input.byte_array(Baseline, &mut bytes, false).map_err(|error| error.in_field(OVERFLOW_NAME))?;
+    object.read_overflow(r, &bytes, seen).map_err(|error| error.unplaced().at(at))?;
+    Ok(true)
+}
 
-    /// Reads a struct, if the `flatc` style gives it as an array.
-    pub fn as_array(
-        &mut self,
-        r: &mut Reader<'_>,
-        object: &mut Object<'_>,
-        seen: &mut [u64],
-    ) -> Result<bool> {
-        if !(object.ty().form == Form::Struct && r.is_flatc() && r.input.peek() == b'[') {
-            return Ok(false);
-        }
-        let (mut fields, mut separator) = (object.ty().fields.iter(), b'[');
-        while r.input.next_element(core::mem::replace(&mut separator, b','))? {
-            let field =
-                fields.next().ok_or_else(|| r.input.unexpected("`]` after the struct's last member"))?;
-            self.field(r, object, field, seen)?;
-        }
-        Ok(true)
+/// Reads a struct, if the `flatc` style gives it as an array.
+pub fn read_struct_array(r: &mut Reader<'_>, object: &mut Object<'_>, seen: &mut [u64]) -> Result<bool> {
+    if !(object.ty().form == Form::Struct && r.is_flatc() && r.input.peek() == b'[') {
+        return Ok(false);
     }
-
-    /// Notes the tag or the value of a union, which comes next. Once both have come, it gives the tags to
-    /// the reader, goes to the value and returns true.
-    #[inline(never)]
-    fn half(
-        &mut self,
-        r: &mut Reader<'_>,
-        field: &'static Field,
-        is_tag: bool,
-        seen: &[u64],
-    ) -> Result<bool> {
-        let (at, other) =
-            (r.input.position(), self.halves.iter().position(|half| half.0.index == field.index));
-        let read = match other.map(|other| self.halves.swap_remove(other)) {
-            _ if has(seen, field.index) => return Err(given_twice(field.name, at)),
-            Some((.., was_tag)) if was_tag == is_tag => return Err(given_twice(field.name, at)),
-            Some((_, other, _)) => {
-                let mut input = r.input;
-                input.seek(if is_tag { at } else { other });
-                tags(r, field, &mut input).map(|tags| {
-                    (r.tags, self.resume) = (Some(tags.into_iter()), is_tag.then_some(input.position()));
-                    r.input.seek(if is_tag { other } else { at });
-                    true
-                })
-            }
-            None => {
-                self.halves.push((field, at, is_tag));
-                r.skip_for_now().map(|()| false)
-            }
-        };
-        read.map_err(|error| error.in_field(field.name))
-    }
-
-    /// Goes on after a field's value.
-    fn after(&mut self, r: &mut Reader<'_>) -> Result<()> {
-        if r.tags.take().is_some_and(|tags| tags.len() > 0) {
-            return Err(unequal_tags(r));
-        }
-        self.resume.take().into_iter().for_each(|position| r.input.seek(position));
-        Ok(())
-    }
-
-    /// Checks the unions of which only one key has come. A tag without a value is NONE.
-    pub fn end(&self, r: &Reader<'_>) -> Result<()> {
-        self.halves.iter().try_for_each(|&(field, at, is_tag)| {
-            let lacks = |suffix| {
-                Error::invalid(format_args!("the union lacks its key \"{}{suffix}\"", field.name)).at(at)
-            };
-            let mut input = r.input;
-            input.seek(at);
-            let checked = match is_tag {
-                true => tags(r, field, &mut input).and_then(|tags| {
-                    if field.is_repeated() && !tags.is_empty() { Err(lacks("")) } else { Ok(()) }
-                }),
-                false => Err(lacks(UNION_TAG_SUFFIX)),
-            };
-            checked.map_err(|error| error.in_field(field.name))
-        })
-    }
+    flatc::read_struct_array(r, object.ty().fields.iter(), |r, field| {
+        read_field(r, object, field, seen).map(drop).map_err(|error| error.in_field(field.name))
+    })?;
+    Ok(true)
 }
 
 /// The type of `field`, if it is a union whose tag has a key of its own.
@@ -197,61 +111,59 @@ pub fn union_of(field: &Field, style: JsonStyle) -> Option<&'static Type> {
     matches!(child.form, Form::Union(_)).then_some(child)
 }
 
-#[cold]
-fn unequal_tags(r: &Reader<'_>) -> Error {
-    Error::invalid("the union's types and values differ in number").at(r.input.position())
+fn union_field(field: &Field) -> UnionField<'static, &'static Type> {
+    let ty = union_of(field, JsonStyle::Flatc).expect("only a union has a tag");
+    UnionField { name: field.name, is_repeated: field.is_repeated(), ty }
 }
 
-/// Reads the value of a union whose tag the reader holds. Here a union is no object, and so no level.
-pub fn tagged(r: &mut Reader<'_>, union: &mut Object<'_>) -> Result<()> {
-    let (mut tags, whole) = (r.tags.take(), union.ty().fields.len() as u32);
-    match tags.as_mut().and_then(Iterator::next).ok_or_else(|| unequal_tags(r))? {
-        UnionTag::Member(_) if { r.input }.eat_null() => {
-            return Err(r.input.wrong_type("the value of the union"));
+/// Once both parts of a union have come, this leaves its tags in the reader and reads it like any other field.
+#[inline(never)]
+fn read_union_part(
+    r: &mut Reader<'_>,
+    object: &mut Object<'_>,
+    field: &'static Field,
+    part: Part,
+    (seen, unions): (&mut [u64], &mut UnionKeys),
+) -> Result<bool> {
+    unions.read(r, field.index, part, |r, tags| {
+        r.tags = Some(read_tags(tags, &union_field(field), r.ignore_unknown)?.into_iter());
+        let is_set = read_field(r, object, field, seen)?;
+        match r.tags.take() {
+            Some(left) if left.len() > 0 => Err(unequal_lengths(&r.input)),
+            _ => Ok(is_set),
         }
-        UnionTag::Member(member) => _ = general_field(r, union, member)?,
-        UnionTag::None if !r.input.eat_null() => {
-            return Err(r.input.wrong_type("null, as the union's type is NONE"));
-        }
-        UnionTag::None => union.clear(whole),
-        UnionTag::Ignored => r.skip().map(|()| union.clear(whole))?,
+    })
+}
+
+fn read_tags(
+    input: &mut json::Reader<'_>,
+    field: &UnionField<'_, &Type>,
+    ignore_unknown: bool,
+) -> Result<Vec<UnionTag>> {
+    if !field.is_repeated {
+        return Ok([read_tag(input, &field.ty, ignore_unknown)?].into());
+    }
+    let (mut tags, mut separator) = (Vec::new(), b'[');
+    while input.next_element(core::mem::replace(&mut separator, b','))? {
+        tags.push(read_tag(input, &field.ty, ignore_unknown).map_err(|error| error.in_element(tags.len()))?);
+    }
+    Ok(tags)
+}
+
+/// Reads the value of a union whose tag the reader holds. Here a union is not an object, so it takes no level.
+pub fn read_tagged(r: &mut Reader<'_>, union: &mut Object<'_>) -> Result<()> {
+    let (mut tags, members) = (r.tags.take(), union.ty().fields);
+    let tag = tags.as_mut().and_then(Iterator::next).ok_or_else(|| unequal_lengths(&r.input))?;
+    match tag.member(r)? {
+        Some(member) => _ = general_field(r, union, &members[member as usize])?,
+        // The slot after those of the members stands for the whole union.
+        None => union.clear(members.len() as u32),
     }
     r.tags = tags;
     Ok(())
 }
 
-fn tags(r: &Reader<'_>, field: &Field, input: &mut json::Reader<'_>) -> Result<Vec<UnionTag>> {
-    let Some(union) = union_of(field, r.style) else { return Ok(Vec::new()) };
-    if !field.is_repeated() {
-        return Ok([tag(r, union, input)?].into());
-    }
-    let (mut tags, mut separator) = (Vec::new(), b'[');
-    while input.next_element(core::mem::replace(&mut separator, b','))? {
-        tags.push(tag(r, union, input).map_err(|error| error.in_element(tags.len()))?);
-    }
-    Ok(tags)
-}
-
-fn tag(r: &Reader<'_>, union: &Type, input: &mut json::Reader<'_>) -> Result<UnionTag> {
-    input.peek();
-    let (at, text) = (input.position(), input.scalar_text("the name of a union's member")?);
-    let name = text.rsplit(|&byte| byte == b'.').next().unwrap_or_default();
-    let member = match parse_integer(&text, true) {
-        Some(0) => return Ok(UnionTag::None),
-        None if name == UNION_NONE.as_bytes() => return Ok(UnionTag::None),
-        Some(tag) => {
-            union.by_tag(tag as u64).filter(|_| union.tag().range().is_some_and(|range| range.contains(&tag)))
-        }
-        None => union.fields.iter().find(|member| member.json_name(JsonStyle::Flatc).as_bytes() == name),
-    };
-    let error = || {
-        let hint = suggest(&text, union.fields.iter().map(|member| member.name));
-        Error::unknown(format_args!(
-            "unknown union type \"{}\": `{}` has no such member{hint}",
-            Excerpt(&text),
-            union.name
-        ))
-        .at(at)
-    };
-    member.map_or_else(|| r.unknown(error).map(|()| UnionTag::Ignored), |member| Ok(UnionTag::Member(member)))
+/// Checks the unions of an object that has ended.
+pub fn check_unions(r: &Reader<'_>, ty: &Type, unions: &UnionKeys) -> Result<()> {
+    unions.check_lone_keys(r, |index| union_field(&ty.fields[index as usize]))
 }

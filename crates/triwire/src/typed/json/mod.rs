@@ -2,6 +2,7 @@
 
 mod any;
 mod bare;
+mod described;
 mod members;
 mod open;
 mod read;

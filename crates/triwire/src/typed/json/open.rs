@@ -5,8 +5,9 @@ use alloc::vec::Vec;
 use super::read::Reader;
 use super::read_fields::{finish, general_field};
 use super::slots::Object;
-use crate::internal::json::open::{OTHERS, Others, is_wide_number, leaves_unset};
-use crate::internal::json::walk::{Seen, given_twice};
+use crate::internal::json::walk::Seen;
+use crate::internal::rules::json::keys::given_twice;
+use crate::internal::rules::json::open::{OTHERS, Others, is_wide_number, leaves_unset};
 use crate::internal::simd::Baseline;
 use crate::typed::describe::Field;
 use crate::typed::visit;
@@ -26,7 +27,7 @@ pub fn read(r: &mut Reader<'_>, object: &mut Object<'_>) -> Result<()> {
             && !leaves_unset(input, field.is_repeated())
         {
             if visit::has(seen, field.index) {
-                return Err(given_twice(field.name, at));
+                return Err(given_twice().at(at).in_field(field.name));
             }
             match general_field(r, object, field) {
                 Err(error) if is_wide_number(input, &error) => match field.oneof {

@@ -5,15 +5,16 @@ use core::mem::MaybeUninit;
 use core::ops::{Deref, DerefMut};
 
 use super::any::{AnyType, AnyTypes};
-use super::members::UnionTag;
 use super::read_lists::{general_list, take};
 use super::slots::{LeafType, Object, ValueRef};
 use crate::internal::json;
 use crate::internal::json::walk::{Gaps, Room, Walk};
 use crate::internal::mem::output;
+use crate::internal::rules::json::unions::UnionTag;
 use crate::internal::simd::{Cpu, Isa};
 use crate::typed::describe::{ELEMENT, Field};
 use crate::typed::kinds::{Reset, Value};
+use crate::typed::number::Enum;
 use crate::typed::visit::{Message, Mode, Place};
 use crate::{Error, JsonStyle, Options, Result, call, dispatch};
 
@@ -34,12 +35,14 @@ pub struct Reader<'a> {
     /// The bytes that may still be allocated.
     pub(super) budget: u64,
     pub(super) any_types: AnyTypes,
+    /// The enums of the root's schema.
+    pub(super) enums: &'static [&'static Enum],
     /// For the content of a string that has escapes.
     pub(super) unescaped: Vec<u8>,
     /// In the `flatc` style, the tags of the unions whose values come next.
     pub(super) tags: Option<IntoIter<UnionTag>>,
-    /// Where the object starts that is the content of an `Any`, and has `@type` among its keys.
-    pub(super) any_at: u32,
+    /// The start of the innermost message that is stored as bytes: the content of an `Any`, or a nested FlatBuffer.
+    pub(super) inner_root_at: u32,
     /// Where the latest enum value was that is unknown and ignored.
     pub(super) ignored_at: u32,
 }
@@ -110,16 +113,17 @@ pub(crate) fn read_root<M: Message>(
     mode: Mode,
     options: &Options,
 ) -> Result<()> {
-    let any_types = const { &M::ANY_TYPES };
-    root(Object::new(message), text, (mode == Mode::Reuse, any_types), options)
+    let schema = const { &Schema { any_types: M::ANY_TYPES, enums: M::ENUMS } };
+    root(Object::new(message), text, (mode == Mode::Reuse, schema), options)
 }
 
-fn root(
-    object: Object<'_>,
-    text: &[u8],
-    (reuses, &any_types): (bool, &&'static [AnyType]),
-    options: &Options,
-) -> Result<()> {
+/// The types that a text may name, beside those of its fields.
+struct Schema {
+    any_types: &'static [AnyType],
+    enums: &'static [&'static Enum],
+}
+
+fn root(object: Object<'_>, text: &[u8], (reuses, schema): (bool, &Schema), options: &Options) -> Result<()> {
     let ty = object.ty();
     let (limits, style) = (&options.limits, options.json_style.unwrap_or(ty.style));
     let (len, mut room): (_, Room) =
@@ -138,10 +142,11 @@ fn root(
         reuses,
         way: 2 * style as u8 + u8::from(reuses),
         budget: limits.budget(len),
-        any_types: [options.any_types, any_types],
+        any_types: [options.any_types, schema.any_types],
+        enums: schema.enums,
         unescaped: Vec::new(),
         tags: None,
-        any_at: u32::MAX,
+        inner_root_at: u32::MAX,
         ignored_at: 0,
     };
     r.room = room;
@@ -158,7 +163,7 @@ impl<'a> Reader<'a> {
     {
         self.charge(text.len() as u64)?;
         let (walk, unescaped) = (Walk::over(self, text), Vec::new());
-        Ok(Reader { walk, unescaped, tags: None, any_at: u32::MAX, ignored_at: 0, ..*self })
+        Ok(Reader { walk, unescaped, tags: None, inner_root_at: u32::MAX, ignored_at: 0, ..*self })
     }
 
     /// Reads the next value, and says whether that has set it.
@@ -173,6 +178,15 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub(super) fn read_fresh(&mut self, message: &mut impl Message) -> Result<()> {
         self.read(ValueRef::message(message), ELEMENT).map(drop)
+    }
+
+    /// As [`Reader::read_fresh`], for a message that is stored as bytes. It may have the keys that a root may have.
+    #[inline(always)]
+    pub(super) fn read_inner_root(&mut self, message: &mut impl Message) -> Result<()> {
+        let outer = core::mem::replace(&mut self.inner_root_at, self.walk.input.position());
+        self.read_fresh(message)?;
+        self.inner_root_at = outer;
+        Ok(())
     }
 
     #[inline(always)]
@@ -198,10 +212,5 @@ impl<'a> Reader<'a> {
     /// Passes over one value.
     pub(super) fn skip(&mut self) -> Result<()> {
         dispatch!(padded self.cpu, |isa| self.walk.skip(isa))
-    }
-
-    /// For something that the schema lacks.
-    pub(super) fn unknown(&self, error: impl FnOnce() -> Error) -> Result<()> {
-        if self.ignore_unknown { Ok(()) } else { Err(error()) }
     }
 }

@@ -1,9 +1,9 @@
 //! Reads the value of a field in any form, and checks a message once it has all its fields.
 
-use super::bare;
-use super::members::tagged;
+use super::members::read_tagged;
 use super::read::Reader;
 use super::slots::Object;
+use super::{bare, open};
 use crate::internal::rules::Bare;
 use crate::typed::describe::{Field, Form};
 use crate::typed::visit;
@@ -17,7 +17,7 @@ pub fn read_special_form(r: &mut Reader<'_>, mut object: Object<'_>, field: &Fie
         (Form::Bare(form), JsonStyle::Plain) => Some(form),
         (Form::Union(_), style) => {
             match style {
-                JsonStyle::Flatc => tagged(r, &mut object)?,
+                JsonStyle::Flatc => read_tagged(r, &mut object)?,
                 _ => dispatch!(padded r.cpu, |isa| object.again().read_object(isa, r))?,
             }
             // NONE is the absence of a union, except in a list.
@@ -31,16 +31,22 @@ pub fn read_special_form(r: &mut Reader<'_>, mut object: Object<'_>, field: &Fie
     let start = r.input.position();
     object.enter(r)?;
     let read = match form {
-        Some(Bare::Collection) if r.input.quick_peek() != b'n' => match object.field_ref(0).open() {
-            Some((value_ref, _)) => r.read(value_ref, &ty.fields[0]).map(drop),
-            None => Ok(()),
-        },
+        Some(Bare::Collection) => read_only_field(r, object),
+        Some(Bare::Open) => open::read(r, &mut object),
         Some(form) => bare::read(r, object, form),
+        None if ty.form == Form::Transparent => read_only_field(r, object),
         None => object.read_well_known(r),
     };
     read.map_err(|error| error.at(start))?;
     r.levels += 1;
     Ok(true)
+}
+
+/// Reads a message that appears as the value of its only field. Here `null` does not stand for absence.
+#[inline(always)]
+fn read_only_field(r: &mut Reader<'_>, mut object: Object<'_>) -> Result<()> {
+    let field = &object.ty().fields[0];
+    object.field_ref(0).open().map_or(Ok(()), |(value_ref, _)| r.read(value_ref, field).map(drop))
 }
 
 /// Reads the value of a field in any form, and says whether that has set it.

@@ -2,7 +2,6 @@
 
 use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
-use alloc::format;
 use alloc::vec::Vec;
 use core::fmt::Debug;
 use core::marker::PhantomData;
@@ -13,10 +12,11 @@ use super::read_lists::{OwnLoop, rows, strings};
 use super::slots::{LeafType, ReadOther, ValueRef};
 use crate::in_place::Byte;
 use crate::internal::flexbuffers;
-use crate::internal::json::{self, decode_base64, parse_key};
+use crate::internal::json;
 use crate::internal::mem::input;
 use crate::internal::mem::window::Window;
-use crate::internal::rules::{Bare, WRAPPED_BYTES_NAME};
+use crate::internal::rules::json::{flatc, maps};
+use crate::internal::rules::{Bare, Scalar};
 use crate::internal::simd::{BLOCK, Baseline, Isa};
 use crate::typed::describe::{ELEMENT, Field, Form};
 use crate::typed::entry::Entry;
@@ -127,7 +127,7 @@ impl<M: Message> ParseBytes for Nested<M> {
         }
         with_place(|place| {
             let (at, message) = (r.input.position(), frame::fill::<M>(place));
-            r.read_fresh(message)?;
+            r.read_inner_root(message)?;
             flatbuffers::write_root(message, bytes, None, (&Options::new().limits(*r.limits), &mut r.budget))
                 .map_err(|error| error.at(at))
         })?;
@@ -149,14 +149,11 @@ impl<C: ParseBytes, B: Byte> Read<Vec<B>> for Bytes<C> {
 
 impl<C: ParseBytes, B: Byte> ReadOther<Vec<B>> for Bytes<C> {
     fn read(r: &mut Reader<'_>, value: &mut Vec<B>, field: &'static Field) -> Result<()> {
-        let (at, mut bytes) = (r.input.position(), Vec::new());
+        let mut bytes = Vec::new();
         if !r.is_flatc() {
-            let text = r.walk.input.string(Baseline, &mut r.unescaped)?;
-            decode_base64(text.window(r.input.buffer(), &r.unescaped).bytes(), &mut bytes)
-                .map_err(|error| error.at(at))?;
-            r.unescaped.clear();
+            r.input.base64(&mut bytes)?;
         } else if field.is_repeated() {
-            wrapped(r, &mut |r| C::parse(r, &mut bytes, B::SCALAR.is_signed()))?;
+            flatc::read_wrapped_bytes(r, &mut |r| C::parse(r, &mut bytes, B::SCALAR.is_signed()))?;
         } else {
             C::parse(r, &mut bytes, B::SCALAR.is_signed())?;
         }
@@ -164,22 +161,6 @@ impl<C: ParseBytes, B: Byte> ReadOther<Vec<B>> for Bytes<C> {
         *value = bytes.into_iter().map(|byte| B::from_word(byte.into())).collect();
         Ok(())
     }
-}
-
-/// Reads the table around an element of `repeated bytes`.
-fn wrapped(r: &mut Reader<'_>, parse: &mut dyn FnMut(&mut Reader<'_>) -> Result<()>) -> Result<()> {
-    let mut separator = b'{';
-    while r.input.next_member(separator)? {
-        let (before, mut unescaped) = (r.input, Vec::new());
-        let key = r.input.key(Baseline, &mut unescaped)?.window(r.input.buffer(), &unescaped);
-        if mem::replace(&mut separator, b',') == b',' || key.bytes() != WRAPPED_BYTES_NAME.as_bytes() {
-            return Err(before.unexpected(&format!("only the key \"{WRAPPED_BYTES_NAME}\"")));
-        }
-        if !r.input.eat_null() {
-            parse(r)?;
-        }
-    }
-    Ok(())
 }
 
 impl<const FORM: u8, M: Message> Read<M> for Composite<FORM> {
@@ -328,6 +309,9 @@ impl<K: Read<T>, T: Default + 'static, const N: usize> ReadOther<[T; N]> for Arr
 
 /// The key of a map.
 pub trait ReadKey<T> {
+    /// The type of the key, unless it is a string.
+    const SCALAR: Option<Scalar> = None;
+
     fn read_key(r: &mut Reader<'_>) -> Result<T>;
 }
 
@@ -347,10 +331,12 @@ impl<S: OwnedStr> ReadKey<S> for Text {
 }
 
 impl<const E: u8, N: Number> ReadKey<N> for Numeric<E> {
+    const SCALAR: Option<Scalar> = Some(N::SCALAR);
+
     fn read_key(r: &mut Reader<'_>) -> Result<N> {
         let (at, mut unescaped) = (r.input.position(), Vec::new());
         let key = r.input.key(Baseline, &mut unescaped)?.window(r.input.buffer(), &unescaped).bytes();
-        parse_key(key, N::SCALAR.range()).map(N::from_word).map_err(|error| error.at(at))
+        maps::parse_key(key, N::SCALAR).map(N::from_word).map_err(|error| error.at(at))
     }
 }
 
@@ -415,7 +401,7 @@ impl<KK: 'static, VK: 'static> Map<KK, VK> {
     #[inline(never)]
     fn flatc_entries<K, V>(r: &mut Reader<'_>, map: &mut BTreeMap<K, V>, field: &Field) -> Result<()>
     where
-        KK: Kind<K>,
+        KK: Kind<K> + ReadKey<K>,
         VK: Kind<V>,
         K: Default + Ord + Debug + 'static,
         V: Default + 'static,
@@ -423,10 +409,11 @@ impl<KK: 'static, VK: 'static> Map<KK, VK> {
         let (mut separator, mut position) = (b'[', 0);
         with_place(|place| {
             while r.input.next_element(mem::replace(&mut separator, b','))? {
-                let (at, entry) = (r.input.position(), frame::fill::<Entry<KK, VK, K, V>>(place));
+                let (start, entry) = (r.input, frame::fill::<Entry<KK, VK, K, V>>(place));
                 let read = r.read_fresh(entry).and_then(|()| entry.check_value(field));
-                read.map_err(|error| error.at(at).in_element(position))?;
-                // Where an unknown enum value is ignored the whole entry is: its key must not be left with the default.
+                let (at, scalar) = (start.position(), <KK as ReadKey<K>>::SCALAR);
+                read.map_err(|error| maps::in_flatc_entry(error.at(at), start, scalar, position))?;
+                // An unknown enum value that is ignored drops its whole entry, or the key would get the default.
                 if entry.has_value || r.ignored_at <= at {
                     frame::take(place, |entry| Self::insert(r, map, (entry.key, entry.value), at))
                         .transpose()?;
@@ -448,7 +435,7 @@ impl<KK: 'static, VK: 'static> Map<KK, VK> {
         match map.entry(key) {
             Vacant(entry) => _ = entry.insert(value),
             Occupied(entry) => {
-                return Err(Error::invalid("the key is given twice").at(at).in_key(entry.key()));
+                return Err(maps::key_given_twice().at(at).in_key(entry.key()));
             }
         }
         Ok(())

@@ -1,21 +1,20 @@
 //! Reads scalars and enums from JSON.
 
 use alloc::vec::Vec;
-use core::fmt;
 
 use super::read::{Read, Reader};
 use super::read_lists::{general_list, numbers};
 use super::slots::{LeafType, ValueRef};
-use crate::internal::json::{self, QuotedNames, parse_integer};
+use crate::Result;
+use crate::internal::json::{self, QuotedNames};
 use crate::internal::mem::window::Window;
 use crate::internal::rules::Scalar;
-use crate::internal::rules::spelling::suggest;
+use crate::internal::rules::json::{enums, flatc};
 use crate::internal::simd::{Baseline, Isa};
 use crate::typed::describe::Field;
 use crate::typed::kinds::Numeric;
 use crate::typed::number::{Enum, Number};
 use crate::typed::visit::{Mode, Place};
-use crate::{Error, Excerpt, Result};
 
 /// What the reader needs to know of a [`Number`].
 pub struct NumberType {
@@ -99,7 +98,7 @@ impl NumberType {
         Some(word)
     }
 
-    /// A value in any form. `None` if it is unknown, and ignored.
+    /// Reads a value in any form. The result is `None` for an unknown enum value that is ignored.
     #[inline(never)]
     pub fn read(&self, r: &mut Reader<'_>, field: &Field) -> Result<Option<u64>> {
         Ok(match (self.values, self.scalar) {
@@ -107,73 +106,28 @@ impl NumberType {
             (_, Scalar::Bool) => Some(r.input.bool()?.into()),
             (_, Scalar::F32) => Some(f32::to_word(r.input.float(Baseline)?)),
             (_, Scalar::F64) => Some(f64::to_word(r.input.float(Baseline)?)),
-            (_, scalar) => match hashed(r, scalar, field)? {
-                None => Some(r.input.integer(Baseline, scalar.min(), scalar.max())?),
-                hash => hash,
-            },
+            (_, scalar) => Some(general_integer(r, scalar, field)?),
         })
     }
 }
 
-/// The hash of the string that comes next, if `field` takes one.
 #[inline(always)]
-fn hashed(r: &mut Reader<'_>, scalar: Scalar, field: &Field) -> Result<Option<u64>> {
-    match field.hash {
-        Some(hash) if r.is_flatc() && matches!(r.input.peek(), b'"' | b'\'') => {
-            Ok(Some(scalar.load(&hash.of(&r.input.scalar_text("a string")?, scalar.size()).to_le_bytes())))
-        }
-        _ => Ok(None),
+fn general_integer(r: &mut Reader<'_>, scalar: Scalar, field: &Field) -> Result<u64> {
+    if let Some(hash) = field.hash
+        && let Some(word) = flatc::read_hashed(&mut r.input, hash, scalar)?
+    {
+        return Ok(word);
     }
+    let known = r.enums.iter().copied();
+    let read = r.input.integer(Baseline, scalar.min(), scalar.max());
+    read.or_else(|error| enums::read_as_integer(&mut r.input, scalar, known).ok_or(error))
 }
 
-/// A name, a number, or the names of flags. `None` if it is unknown, and ignored.
 #[inline(never)]
 fn general_enum(r: &mut Reader<'_>, values: &Enum, scalar: Scalar) -> Result<Option<u64>> {
-    let (first, start, is_flatc) = (r.input.peek(), r.input, r.is_flatc());
-    if values.is_null && !is_flatc && r.input.eat_null() {
-        return Ok(Some(0));
-    }
-    let unknown = |r: &mut Reader<'_>, cause: fmt::Arguments<'_>| {
+    let word = enums::read(&mut r.walk.input, &values, scalar, r.walk.ignore_unknown)?;
+    if word.is_none() {
         r.ignored_at = r.input.position();
-        r.unknown(|| Error::unknown(cause).at(start.position())).map(|()| None)
-    };
-    if first == b'"' || is_flatc && (first == b'\'' || first == b'_' || first.is_ascii_alphabetic()) {
-        let text = r.input.scalar_text("")?;
-        // flatc lets the enum's own name come first.
-        let word = |name: &[u8]| values.word_of(name.rsplit(|&byte| is_flatc && byte == b'.').next()?);
-        let flags = || text.split(|&byte| byte == b' ').try_fold(0, |all, name| Some(all | word(name)?));
-        if let Some(word) = if values.bit_flags { flags() } else { word(&text) } {
-            return Ok(Some(word));
-        }
-        if parse_integer(&text, is_flatc).is_none() {
-            let hint = Hint(&text, values);
-            let (text, name) = (Excerpt(&text), values.name);
-            return unknown(
-                r,
-                format_args!("unknown enum value \"{text}\": `{name}` has no such name{hint}"),
-            );
-        }
-        r.input = start;
-    } else if !matches!(first, b'-' | b'+' | b'0'..=b'9') {
-        return Err(start.wrong_type("the name or the number of an enum value"));
     }
-    match r.input.integer(Baseline, scalar.min(), scalar.max())? {
-        word if values.accepts(word) => Ok(Some(word)),
-        word => unknown(
-            r,
-            format_args!(
-                "unknown enum value {}: `{}` is closed, and has no such number",
-                word as i64, values.name
-            ),
-        ),
-    }
-}
-
-/// Suggests a name, but only when it is shown: a value that is ignored must not pay for the search.
-struct Hint<'a>(&'a [u8], &'a Enum);
-
-impl fmt::Display for Hint<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&suggest(self.0, self.1.values.iter().map(|(name, _)| *name)))
-    }
+    Ok(word)
 }

@@ -6,7 +6,8 @@ use core::mem::ManuallyDrop;
 use super::any::AnyTypes;
 use super::{Keys, bare, is_well_known, key, well_known};
 use crate::internal::json::{self, Fragment};
-use crate::internal::rules::{OVERFLOW_NAME, UNION_TAG_SUFFIX};
+use crate::internal::rules::OVERFLOW_NAME;
+use crate::internal::rules::json::unions::write_tag_key;
 use crate::internal::simd::{Isa, prefetch_pages_after};
 use crate::typed::describe::{Field, Form};
 use crate::typed::kinds::{Kind, Value};
@@ -129,7 +130,7 @@ impl<'o> Writer<'o> {
 
     #[inline(never)]
     fn key_of_tags(&mut self, field: &Field) {
-        self.out.key(&[field.json_name(JsonStyle::Flatc), UNION_TAG_SUFFIX].concat());
+        write_tag_key(&mut self.out, field.json_name(JsonStyle::Flatc));
     }
 
     #[inline(always)]

@@ -7,6 +7,7 @@ use core::fmt::Debug;
 
 use super::write::{Before, Members, Write, Writer, bare_value, each, object};
 use crate::in_place::Byte;
+use crate::internal::rules::json::{enums, maps};
 use crate::internal::rules::{Scalar, UNION_NONE, WRAPPED_BYTES_NAME};
 use crate::internal::simd::{Baseline, Isa};
 use crate::typed::describe::Field;
@@ -64,25 +65,9 @@ impl<const E: u8, N: Number> Write<N> for Numeric<E> {
     }
 }
 
-/// Writes a name, the names of flags, or else the number.
 #[inline(never)]
-fn general_enum(w: &mut Writer<'_>, values: &Enum, underlying: Scalar, word: u64) {
-    match (w.style, values.name_of(word), values.flags(word)) {
-        (JsonStyle::Proto | JsonStyle::Plain, ..) if values.is_null => w.out.value().null(),
-        (JsonStyle::Proto, ..) if !values.named_in_proto => {
-            scalar(Baseline, w, Before::Nothing, underlying, word)
-        }
-        (_, Some(name), _) => w.text(name),
-        (_, _, Some(flags)) => w.text(&flags.collect::<Vec<_>>().join(" ")),
-        _ => scalar(Baseline, w, Before::Nothing, underlying, word),
-    }
-}
-
-impl Writer<'_> {
-    #[inline(never)]
-    pub(super) fn text(&mut self, text: &str) {
-        self.out.value().string(Baseline, text.into());
-    }
+fn general_enum(w: &mut Writer<'_>, values: &Enum, scalar: Scalar, word: u64) {
+    enums::write(&mut w.out, &values, scalar, word, w.style);
 }
 
 impl<S: AnyStr> Write<S> for Text {
@@ -178,7 +163,7 @@ impl<const FORM: u8, M: Message> Write<M> for Composite<FORM> {
 
     fn write_tags(w: &mut Writer<'_>, before: Before, value: &M) {
         w.lead(before);
-        w.text(visit::member(value).map_or(UNION_NONE, |member| member.json_name(JsonStyle::Flatc)));
+        w.out.text(visit::member(value).map_or(UNION_NONE, |member| member.json_name(JsonStyle::Flatc)));
     }
 }
 
@@ -270,12 +255,7 @@ impl<S: AnyStr> WriteKey<S> for Text {
 impl<const E: u8, N: Number> WriteKey<N> for Numeric<E> {
     #[inline(always)]
     fn write_key<I: Isa>(isa: I, w: &mut Writer<'_>, key: &N) -> Result<()> {
-        match (N::SCALAR, key.to_word()) {
-            (Scalar::Bool, word) => {
-                w.out.element().string(isa, if word == 0 { "false" } else { "true" }.into())
-            }
-            (scalar, word) => w.out.element().quoted(isa, word, scalar.is_signed()),
-        }
+        maps::write_key(isa, &mut w.out, N::SCALAR, key.to_word());
         Ok(())
     }
 }

@@ -16,7 +16,7 @@ use core::mem::MaybeUninit;
 pub use self::array::{Elements, array};
 use self::gaps::Place;
 pub use self::gaps::{Gaps, Meaning, Owner};
-pub use self::object::{Fields, Key, given_twice, object, object_inline, unknown_key};
+pub use self::object::{Fields, Key, object, object_inline};
 pub use self::seen::Seen;
 use super::Reader;
 use crate::internal::mem::output;

@@ -11,9 +11,9 @@ use super::seen::Seen;
 use crate::internal::json::Reader;
 use crate::internal::mem::bits::{has, insert};
 use crate::internal::mem::window::chunk;
-use crate::internal::rules::spelling::suggest;
+use crate::internal::rules::json::keys::given_twice;
 use crate::internal::simd::{Baseline, Isa};
-use crate::{Error, Excerpt, Result, call};
+use crate::{Result, call};
 
 /// A key that has been read, and where it starts.
 pub type Key<'k> = (&'k [u8], u32);
@@ -61,8 +61,8 @@ pub trait Fields<R> {
     /// Fails unless this unknown key is expected, in the object at `start`. It is not asked if all are ignored.
     fn check_unknown(&self, r: &R, key: Key<'_>, start: u32) -> Result<()>;
 
-    /// The error for a field whose key at `at` is its second.
-    fn given_twice(&self, r: &mut R, index: u32, at: u32) -> Error;
+    /// The name of the field at `index`, for the path of an error.
+    fn field_name<'r>(&self, r: &'r R, index: u32) -> &'r str;
 
     /// For an object that is passed over, how deep brackets may nest in its values.
     #[inline(always)]
@@ -291,22 +291,10 @@ fn member<'a, R: DerefMut<Target = Walk<'a>>, F: Fields<R>>(
         return Ok(Found::Member);
     }
     if has(seen, index) {
-        return Err(fields.given_twice(r, index, at));
+        return Err(given_twice().at(at).in_field(fields.field_name(r, index)));
     }
     if counts_as_given(fields.general_field(r, index, seen, notes)?, r) {
         insert(seen, index);
     }
     Ok(Found::Member)
-}
-
-#[cold]
-pub fn given_twice(name: &str, at: u32) -> Error {
-    Error::invalid("the field is given twice").at(at).in_field(name)
-}
-
-/// The error for a key that is none of the `keys` of the type `name`.
-#[cold]
-pub fn unknown_key<'k>((key, at): Key<'_>, name: &str, keys: impl Iterator<Item = &'k str>) -> Error {
-    let (hint, key) = (suggest(key, keys), Excerpt(key));
-    Error::unknown(format_args!("unknown key \"{key}\": `{name}` has no such field{hint}")).at(at)
 }

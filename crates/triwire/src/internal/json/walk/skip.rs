@@ -5,7 +5,7 @@ use core::ops::DerefMut;
 use super::{Elements, Fields, Key, Meaning, Owner, Walk, array, object_inline};
 use crate::internal::json::Reader;
 use crate::internal::simd::Isa;
-use crate::{Error, Result, call};
+use crate::{Result, call};
 
 impl Walk<'_> {
     /// As [`Reader::skip_value`].
@@ -96,7 +96,7 @@ impl<'a, R: DerefMut<Target = Walk<'a>>> Fields<R> for Nowhere {
         Ok(())
     }
 
-    fn given_twice(&self, _: &mut R, _: u32, _: u32) -> Error {
+    fn field_name<'r>(&self, _: &'r R, _: u32) -> &'r str {
         unreachable!("it has no fields")
     }
 

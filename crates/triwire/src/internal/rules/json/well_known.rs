@@ -1,13 +1,12 @@
-//! The text that stands for a Timestamp, a Duration or a FieldMask in JSON, and the keys of an Any.
+//! The special forms of a Timestamp, a Duration, a FieldMask and a Value.
 
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::RangeInclusive;
 
-use crate::internal::json::{Reader, split_digits};
-use crate::internal::simd::Baseline;
-use crate::{Error, Excerpt, Limits, Result};
+use crate::internal::json::{Reader, Writer, split_digits};
+use crate::{Error, Excerpt, Result};
 
 /// From 0001-01-01T00:00:00Z to 9999-12-31T23:59:59Z.
 const TIMESTAMPS: RangeInclusive<i64> = -62_135_596_800..=253_402_300_799;
@@ -18,6 +17,88 @@ const DAY: i64 = 86_400;
 /// The calendar repeats every 400 years. Years here start in March, so that a leap day comes last.
 const DAYS_IN_ERA: i64 = 146_097;
 const MARCH_OF_YEAR_0: i64 = -719_468;
+
+/// Reads the seconds and the nanoseconds of a Timestamp.
+pub fn read_timestamp(input: &mut Reader<'_>) -> Result<(i64, i32)> {
+    read_parsed(input, parse_timestamp, "an RFC 3339 time such as \"2024-05-01T12:00:00Z\"")
+}
+
+/// Reads the seconds and the nanoseconds of a Duration.
+pub fn read_duration(input: &mut Reader<'_>) -> Result<(i64, i32)> {
+    read_parsed(input, parse_duration, "a duration such as \"1.5s\"")
+}
+
+/// Reads a FieldMask, and gives each of its paths to `push`.
+pub fn read_field_mask(input: &mut Reader<'_>, mut push: impl FnMut(String)) -> Result<()> {
+    let parse = |text: &[u8]| {
+        let mut paths = str::from_utf8(text).ok()?.split(',').filter(|path| !path.is_empty());
+        paths.try_for_each(|path| parse_path(path).map(&mut push))
+    };
+    read_parsed(input, parse, "paths in lowerCamel, with commas between")
+}
+
+fn read_parsed<T>(input: &mut Reader<'_>, parse: impl FnOnce(&[u8]) -> Option<T>, form: &str) -> Result<T> {
+    let start = *input;
+    parse(&input.owned_string()?).ok_or_else(|| start.wrong_type(form))
+}
+
+/// The position of the field of a Value that holds the JSON value which comes next.
+#[inline]
+pub fn value_member(input: &mut Reader<'_>) -> Result<usize> {
+    Ok(match input.peek() {
+        b'n' => 0,
+        b'-' | b'0'..=b'9' => VALUE_NUMBER,
+        b'"' => 2,
+        b't' | b'f' => 3,
+        b'{' => 4,
+        b'[' => 5,
+        _ => return Err(input.unexpected("a value")),
+    })
+}
+
+/// The position of the field of a Value that holds a number.
+pub const VALUE_NUMBER: usize = 1;
+
+/// Fails for the number of a Value if it would be printed as a string, and so be read back as one.
+#[inline]
+pub fn check_value_number(number: f64) -> Result<()> {
+    if number.is_finite() {
+        Ok(())
+    } else {
+        Err(Error::invalid("a Value that is NaN or infinite has no JSON form"))
+    }
+}
+
+#[cold]
+pub fn empty_value() -> Error {
+    Error::invalid("a Value that holds nothing has no JSON form")
+}
+
+pub fn write_timestamp(out: &mut Writer<'_>, seconds: i64, nanos: i32) -> Result<()> {
+    out.text(&format_timestamp(seconds, nanos).ok_or_else(|| out_of_range(seconds, nanos, "Timestamp"))?);
+    Ok(())
+}
+
+pub fn write_duration(out: &mut Writer<'_>, seconds: i64, nanos: i32) -> Result<()> {
+    out.text(&format_duration(seconds, nanos).ok_or_else(|| out_of_range(seconds, nanos, "Duration"))?);
+    Ok(())
+}
+
+fn out_of_range(seconds: i64, nanos: i32, name: &str) -> Error {
+    Error::invalid(format_args!("{seconds} s and {nanos} ns are out of range for a google.protobuf.{name}"))
+}
+
+pub fn write_field_mask<'a>(out: &mut Writer<'_>, paths: impl Iterator<Item = &'a [u8]>) -> Result<()> {
+    let camel = |path| {
+        let camel = str::from_utf8(path).ok().and_then(format_path).filter(|camel| !camel.is_empty());
+        camel.ok_or_else(|| {
+            let path = Excerpt(path);
+            Error::invalid(format_args!("the path \"{path}\" has no lowerCamel form that reads back"))
+        })
+    };
+    out.text(&paths.map(camel).collect::<Result<Vec<_>>>()?.join(","));
+    Ok(())
+}
 
 /// `None` if it is out of range.
 pub fn format_timestamp(seconds: i64, nanos: i32) -> Option<String> {
@@ -79,103 +160,6 @@ pub fn parse_path(camel: &str) -> Option<String> {
         letter.is_ascii_uppercase().then_some('_').into_iter().chain([letter.to_ascii_lowercase()])
     };
     (!camel.contains('_')).then(|| camel.chars().flat_map(snake).collect())
-}
-
-pub fn format_field_mask<'a>(paths: impl Iterator<Item = &'a [u8]>) -> Result<String> {
-    let camel = |path| {
-        let camel = str::from_utf8(path).ok().and_then(format_path).filter(|camel| !camel.is_empty());
-        camel.ok_or_else(|| {
-            Error::invalid(format_args!(
-                "the path \"{}\" has no lowerCamel form that reads back",
-                Excerpt(path)
-            ))
-        })
-    };
-    Ok(paths.map(camel).collect::<Result<Vec<_>>>()?.join(","))
-}
-
-/// Each path, or `None` for one that is not in lowerCamel.
-pub fn parse_field_mask(text: &str) -> impl Iterator<Item = Option<String>> {
-    text.split(',').filter(|path| !path.is_empty()).map(parse_path)
-}
-
-/// The key of an `Any` that names its type.
-pub const ANY_TYPE: &str = "@type";
-/// The key of an `Any` that holds a type with a special form.
-pub const ANY_VALUE: &str = "value";
-
-/// What a first pass over the object of an `Any` finds.
-#[derive(Default)]
-pub struct AnyKeys {
-    /// `None` if the object is empty.
-    pub url: Option<Vec<u8>>,
-    value_at: Option<u32>,
-    second_value_at: Option<u32>,
-    /// The first other key, and where it is.
-    other: Option<(Vec<u8>, u32)>,
-}
-
-impl AnyKeys {
-    /// Passes over the object, in whose values objects and arrays may nest `levels` deep.
-    pub fn find(input: &mut Reader<'_>, levels: u32, limits: &Limits) -> Result<Self> {
-        let (mut keys, mut separator) = (Self::default(), b'{');
-        while input.next_member(core::mem::replace(&mut separator, b','))? {
-            let (at, mut unescaped) = (input.position(), Vec::new());
-            let key = input.key(Baseline, &mut unescaped)?.window(input.buffer(), &unescaped).bytes();
-            if key == ANY_TYPE.as_bytes() {
-                let url = input.string(Baseline, &mut unescaped)?.window(input.buffer(), &unescaped).bytes();
-                if keys.url.replace(url.to_vec()).is_some() {
-                    return Err(key_twice(ANY_TYPE, at));
-                }
-                continue;
-            }
-            if key != ANY_VALUE.as_bytes() {
-                keys.other.get_or_insert_with(|| (key.to_vec(), at));
-            } else if keys.value_at.is_none() {
-                keys.value_at = Some(input.position());
-            } else {
-                keys.second_value_at.get_or_insert(at);
-            }
-            input.skip_value(levels, limits)?;
-        }
-        match keys {
-            Self { url: None, value_at: Some(_), .. } | Self { url: None, other: Some(_), .. } => {
-                Err(lacks(ANY_TYPE))
-            }
-            keys => Ok(keys),
-        }
-    }
-
-    /// Where the value of a type with a special form is.
-    pub fn value_at(&self, ignore_unknown: bool) -> Result<u32> {
-        if let Some(at) = self.second_value_at {
-            return Err(key_twice(ANY_VALUE, at));
-        }
-        match self.other.as_ref().filter(|_| !ignore_unknown) {
-            Some((key, at)) => Err(Error::unknown(format_args!(
-                "unknown key \"{}\": this Any has only a value",
-                Excerpt(key)
-            ))
-            .at(*at)),
-            None => self.value_at.ok_or_else(|| lacks(ANY_VALUE)),
-        }
-    }
-}
-
-fn key_twice(key: &str, at: u32) -> Error {
-    Error::invalid(format_args!("\"{key}\" is given twice")).at(at)
-}
-
-fn lacks(key: &str) -> Error {
-    Error::invalid(format_args!("the Any lacks its key \"{key}\""))
-}
-
-#[cold]
-pub fn unknown_any(url: &[u8]) -> Error {
-    Error::invalid(format_args!(
-        "the Any holds \"{}\", a type that the schema neither declares nor imports",
-        Excerpt(url)
-    ))
 }
 
 fn fraction(nanos: u32) -> String {

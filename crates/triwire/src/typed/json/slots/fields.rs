@@ -3,9 +3,10 @@
 use super::Object;
 use super::ops::{Held, LeafOp, quick};
 use crate::internal::json;
-use crate::internal::json::walk::{self, Fields, Key, Meaning, Owner, given_twice};
+use crate::internal::json::walk::{self, Fields, Key, Meaning, Owner};
+use crate::internal::rules::json::unions::UnionKeys;
 use crate::internal::simd::Isa;
-use crate::typed::json::members::{self, Members};
+use crate::typed::json::members;
 use crate::typed::json::read::Reader;
 use crate::typed::json::read_fields::{finish, general_field};
 use crate::typed::json::read_kinds::read_str;
@@ -45,7 +46,7 @@ impl Object<'_> {
 }
 
 impl<'a> Fields<Reader<'a>> for Filled<'_> {
-    type Notes = Members;
+    type Notes = UnionKeys;
 
     #[inline(always)]
     fn owner(&self, r: &Reader<'a>) -> Owner {
@@ -121,10 +122,10 @@ impl<'a> Fields<Reader<'a>> for Filled<'_> {
         r: &mut Reader<'a>,
         index: u32,
         seen: &mut [u64],
-        notes: &mut Members,
+        unions: &mut UnionKeys,
     ) -> Result<bool> {
         let field = &self.0.ty().fields[index as usize];
-        notes.member(r, &mut self.0, field, seen)
+        members::read_member(r, &mut self.0, field, (seen, unions))
     }
 
     fn special(
@@ -132,21 +133,21 @@ impl<'a> Fields<Reader<'a>> for Filled<'_> {
         r: &mut Reader<'a>,
         key: Key<'_>,
         seen: &mut [u64],
-        notes: &mut Members,
+        unions: &mut UnionKeys,
     ) -> Result<bool> {
-        Ok(r.is_flatc() && notes.flatc_member(r, &mut self.0, seen, key)?)
+        Ok(r.is_flatc() && members::read_flatc_member(r, &mut self.0, key, (seen, unions))?)
     }
 
-    fn other_form(&mut self, r: &mut Reader<'a>, seen: &mut [u64], notes: &mut Members) -> Result<bool> {
-        notes.as_array(r, &mut self.0, seen)
+    fn other_form(&mut self, r: &mut Reader<'a>, seen: &mut [u64], _: &mut UnionKeys) -> Result<bool> {
+        members::read_struct_array(r, &mut self.0, seen)
     }
 
     fn check_unknown(&self, r: &Reader<'a>, key: Key<'_>, start: u32) -> Result<()> {
         members::check_unknown(r, self.0.ty(), key, start)
     }
 
-    fn given_twice(&self, _: &mut Reader<'a>, index: u32, at: u32) -> Error {
-        given_twice(self.0.ty().fields[index as usize].name, at)
+    fn field_name<'r>(&self, _: &'r Reader<'a>, index: u32) -> &'r str {
+        self.0.ty().fields[index as usize].name
     }
 
     #[inline(always)]
@@ -154,8 +155,8 @@ impl<'a> Fields<Reader<'a>> for Filled<'_> {
         !r.reuses && self.0.is_whole(seen)
     }
 
-    fn end(&mut self, r: &mut Reader<'a>, start: u32, seen: &[u64], notes: Members) -> Result<()> {
-        notes.end(r)?;
+    fn end(&mut self, r: &mut Reader<'a>, start: u32, seen: &[u64], unions: UnionKeys) -> Result<()> {
+        members::check_unions(r, self.0.ty(), &unions)?;
         finish(r, &mut self.0, seen, start)
     }
 }

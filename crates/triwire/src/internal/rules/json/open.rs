@@ -4,7 +4,7 @@ use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::{Reader, Writer, exact, parse_float};
+use crate::internal::json::{Reader, Writer, exact, parse_float};
 use crate::internal::simd::Baseline;
 use crate::{Error, Limits, Result};
 
@@ -16,7 +16,7 @@ pub fn leaves_unset(mut input: Reader<'_>, is_repeated: bool) -> bool {
         || is_repeated && (input.eat(b'[') && input.eat(b']') || input.eat(b'{') && input.eat(b'}'))
 }
 
-/// Whether `error` is about a number of over 53 bits, which a field for any value can hold.
+/// Whether `error` is about a number of over 53 bits, which [`OTHERS`] can hold although its own field cannot.
 pub fn is_wide_number(mut input: Reader<'_>, error: &Error) -> bool {
     let Some(at) = error.offset() else { return false };
     input.seek(at as u32);
@@ -29,7 +29,7 @@ pub fn is_wide_number(mut input: Reader<'_>, error: &Error) -> bool {
     })
 }
 
-/// The text of an object, which is made of some members of another.
+/// Collects the members that no field can hold, as the text of a new object.
 #[derive(Default)]
 pub struct Others(Vec<u8>);
 
@@ -47,8 +47,8 @@ impl Others {
     }
 }
 
-/// In the object that was written from `start`, puts the members of [`OTHERS`] in place of that field. One that has
-/// the key of another field gives way to it, as a `null` must when a program sets the field.
+/// Replaces the field [`OTHERS`] by its members, in the object that was written from `start`. A member is left out
+/// if a field with its key is set. That happens when a program sets a field that was read as `null`.
 pub fn spread(out: &mut Writer<'_>, start: usize, limits: &Limits) -> Result<()> {
     let text = out.out.written()[start..].to_vec();
     let mut input = Reader::unchecked(&text, limits.check_size(text.len())?, false);
@@ -73,7 +73,7 @@ struct Member {
     text: Range<usize>,
 }
 
-/// Those of an object that a writer has made, and so has held to the limit on depth.
+/// The members of an object. A writer has made it, so its depth is already within the limit.
 fn members(input: &mut Reader<'_>, limits: &Limits) -> Result<Vec<Member>> {
     let mut members = Vec::new();
     while input.next_member(if members.is_empty() { b'{' } else { b',' })? {

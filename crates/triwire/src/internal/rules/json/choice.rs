@@ -2,7 +2,7 @@
 //!
 //! A member's field number says which kind of JSON value it holds.
 
-use super::{Reader, parse_integer};
+use crate::internal::json::{Reader, parse_integer};
 use crate::{Error, Result};
 
 pub const BOOL: u32 = 1;
