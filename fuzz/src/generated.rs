@@ -118,7 +118,6 @@ fn is_documented(case: &Case, found: &Outcome, engine: &Outcome) -> bool {
         (Protobuf | Proto | Plain, Ok(found), Ok(engine)) if from == Protobuf || is_fbs => {
             found.len() < engine.len() && known(found) == known(engine)
         }
-        (FlatBuffers, Ok(_), Err(error)) => error.path().ends_with("_type"),
         (Flatc, Ok(found), _) if from.show(input).contains("_protobuf_fields") => match engine {
             Ok(engine) => known(found) == known(engine),
             Err(error) => error.kind() == ErrorKind::UnknownField,

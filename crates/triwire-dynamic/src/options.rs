@@ -55,7 +55,7 @@ impl Options {
         Self { limits, ..self }
     }
 
-    /// Drops nothing from inside bytes, as generated code does not, so that tests can compare the two.
+    /// Drops nothing from inside bytes, as generated code drops nothing from an `Any`. Tests compare the two.
     #[doc(hidden)]
     pub const fn keeping_bytes(self) -> Self {
         Self { keeps_bytes: true, ..self }

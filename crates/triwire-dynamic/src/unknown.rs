@@ -3,6 +3,7 @@
 use triwire::Error;
 use triwire::internal::Result;
 use triwire::internal::rules::json::enums::unknown_number;
+use triwire::internal::rules::flatbuffers::FORMAT_NAME;
 use triwire_schema::mapping::Field;
 
 use crate::codec::{Job, Rules};
@@ -39,7 +40,7 @@ impl Record {
     fn find_loss(&self, Job { plan, ty, .. }: Job<'_>, format: Format) -> Result<()> {
         let name = match format.encoding() {
             Encoding::Json => return Ok(()),
-            Encoding::FlatBuffers => "a FlatBuffer",
+            Encoding::FlatBuffers => FORMAT_NAME,
             Encoding::Protobuf => "Protobuf",
             Encoding::Text => "text",
         };

@@ -1,8 +1,9 @@
 //! What reads a FlatBuffer in place: tables, the unions in them, and the bytes of structs.
 
-use triwire_schema::mapping::{Constant, Form, Kind, Offset, Place, Presence};
+use triwire_schema::mapping::{Constant, Form, Kind, Number, Offset, Place, Presence};
 
-use super::message::{RustField, RustMessage};
+use super::catalog::RustType;
+use super::message::{Holder, RustField, RustMessage};
 use super::types::{Flavour, Spelling};
 use super::visitors::method;
 use crate::code::{Code, put};
@@ -28,7 +29,7 @@ pub fn definition(code: &mut Code, spelling: Spelling, message: &RustMessage) {
         code,
         "/// A [`{owned}`] in a FlatBuffer.\n#[derive(Clone, Copy)]\npub struct {name}<'a>(tw::RawTable<'a>);\n"
     );
-    if slotted(&message.fields).next().is_none() {
+    if message.fields.is_empty() {
         return;
     }
     put!(code, "impl<'a> {name}<'a> {{");
@@ -45,8 +46,11 @@ pub fn definition(code: &mut Code, spelling: Spelling, message: &RustMessage) {
             spelling.value(field, Flavour::Table)
         );
     }
-    for (field, slot) in slotted(message.declared()) {
-        accessor(code, spelling, field, slot, message.fields.len() > WIDE);
+    for field in message.declared() {
+        match field.mapped.place {
+            Place::Slot(slot) => accessor(code, spelling, field, slot, message.fields.len() > WIDE),
+            _ => overflow_accessor(code, spelling, message, field),
+        }
     }
     code.lines("}\n");
 }
@@ -92,6 +96,24 @@ fn accessor(code: &mut Code, spelling: Spelling, field: &RustField, slot: u16, i
     }
 }
 
+/// A field above number 1023 is stored as Protobuf, so its accessor decodes it into the owned type's value.
+fn overflow_accessor(code: &mut Code, spelling: Spelling, message: &RustMessage, field: &RustField) {
+    let held = spelling.held(field, Flavour::Owned);
+    let (returned, taken) = match field.holder {
+        Holder::Oneof(oneof) => {
+            let path = spelling.path(RustType::Oneof(message.index, oneof), Flavour::Owned);
+            let test =
+                format!("let tw::Some({path}::{}(value)) = message.{}", field.name, message.oneofs[oneof]);
+            (spelling.optional(&held), format!("if {test} {{ tw::Some(value) }} else {{ tw::None }}"))
+        }
+        _ => (held, format!("message.{}", field.name)),
+    };
+    code.gap();
+    spelling.generator.introduce(code, &field.mapped.declared);
+    put!(code, "#[inline]\npub fn {}(&self) -> tw::Result<{returned}> {{", field.accessor);
+    put!(code, "tw::read_overflow_slot::<{}>(self.0).map(|message| {taken})\n}}", message.names.owned);
+}
+
 pub fn table(code: &mut Code, spelling: Spelling, message: &RustMessage) {
     let (name, _) = message.names.of(Flavour::Table);
     code.lines("// SAFETY: these are the types that the accessors read.");
@@ -101,6 +123,10 @@ pub fn table(code: &mut Code, spelling: Spelling, message: &RustMessage) {
     );
     if let Some(sizes) = sizes(spelling, message) {
         put!(code, "const SIZES: &'static [u16] = &{sizes:?};");
+    }
+    let closed = closed_members(spelling, message);
+    if !closed.is_empty() {
+        put!(code, "const CLOSED_MEMBERS: tw::ClosedMembers = &[{}];", closed.join(", "));
     }
     let check = |(field, _): (&RustField, u16)| {
         let (check, kind) = (methods(spelling, field).1, &field.mapped.kind);
@@ -129,6 +155,19 @@ pub fn table(code: &mut Code, spelling: Spelling, message: &RustMessage) {
             ),
         }
     }
+}
+
+/// The number and the enum of each member of a oneof that is a closed enum. The verifier needs them because a
+/// number that such an enum lacks does not count as a member.
+fn closed_members(spelling: Spelling, message: &RustMessage) -> Vec<String> {
+    let member = |(field, _): (&RustField, u16)| {
+        let Kind::Number(Number { enumeration: Some(index), .. }) = field.mapped.kind else { return None };
+        let number = field.mapped.oneof.and(field.mapped.number)?;
+        let is_closed = spelling.generator.mapping.enums[index].closed;
+        is_closed
+            .then(|| format!("({number}, <{} as tw::Number>::ENUM)", spelling.value(field, Flavour::Table)))
+    };
+    slotted(&message.fields).filter_map(member).collect()
 }
 
 /// The size in each slot of a table that has only inline fields, where it pays to bound them all at once.

@@ -83,6 +83,10 @@ impl<I: Isa> Reader<'_, I> {
             let owner = Owner { plan: self.plan, rules: self.rules, ty: table.frame.ty as usize, block };
             self.unknown_slots(arena, owner, &source, table.steps.len())?;
         }
+        // A table is complete once it is read, so its required fields are checked now, as a verifier checks them.
+        if table.frame.needs_finishing(arena.get(block)) && table.presence.has_required {
+            table.presence.check(self.plan, &mut self.verifier, &source)?;
+        }
         arena.close(&table.frame, block, start);
         Ok(block.into())
     }

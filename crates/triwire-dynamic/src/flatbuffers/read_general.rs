@@ -5,7 +5,7 @@ use triwire::internal::Result;
 use triwire::internal::flatbuffers::Table;
 use triwire::internal::simd::{Baseline, Isa};
 use triwire::{Error, call};
-use triwire_schema::mapping::{Count, Field, Place, Presence, Scalar, UNION_TAG_SUFFIX};
+use triwire_schema::mapping::{Count, Field, Place, Presence, Scalar};
 
 use super::read::Reader;
 use super::steps::{self, FlatBuffersReadStep, SlotKind, Tagged};
@@ -120,17 +120,20 @@ impl<I: Isa> Reader<'_, I> {
                     .lose(arena, owner, || unknown_slot(slot, &plan.message(owner.ty).full_name).at(at));
             }
             (SlotKind::Overflow, _) => {
+                let presence = &self.tables[owner.ty].presence;
+                if !presence.is_empty() {
+                    presence.check(plan, &mut self.verifier, source)?;
+                }
                 let bytes = step.vector(&mut self.verifier, at, 1)?;
-                let levels = self.rules.levels.saturating_sub(self.rules.limits.table_levels() - self.levels);
+                let levels = self.rules.limits.levels_within(self.levels);
                 let mut reader =
                     protobuf::read::Reader::new(self.isa, plan, self.rules, self.verifier.buffer, levels);
                 return reader.overflow(arena, owner.ty, bytes.start..bytes.start + bytes.len, owner.block);
             }
             (SlotKind::UnionTag, _) if source.field(slot + 1).is_some() => return Ok(()),
             (SlotKind::UnionTag, Some(union)) => {
-                return self
-                    .lone_tag(arena, owner, field, union, at)
-                    .map_err(|error| error.in_field(&(field.name.clone() + UNION_TAG_SUFFIX)));
+                let tag = self.verifier.reader.lone_tag(union.1, at, field.is_repeated());
+                tag.and_then(|tag| self.known_member(arena, owner, union, (tag, at))).map(|_| None)
             }
             (_, Some(union)) => self.union(arena, owner, (source, slot, at), field, union),
             (SlotKind::Closed, _) => self.closed(arena, owner, field, step, at),
@@ -231,22 +234,6 @@ impl<I: Isa> Reader<'_, I> {
             })?;
         }
         Ok(member)
-    }
-
-    /// A tag without a value is NONE, but it must be a known one.
-    fn lone_tag(
-        &mut self,
-        arena: &mut Arena,
-        owner: Owner<'_>,
-        field: &Field,
-        union: (usize, Scalar),
-        at: u32,
-    ) -> Result<()> {
-        if field.is_repeated() {
-            return Err(Error::malformed(at, "a vector of union types lacks its vector of values"));
-        }
-        let tag = steps::Widening::of(union.1).read(&self.verifier.reader, at)?;
-        self.known_member(arena, owner, union, (tag, at)).map(drop)
     }
 
     /// For a table that has slots from `first` on, beyond those of its type.

@@ -4,14 +4,16 @@ use triwire::internal::Result;
 use triwire::internal::flatbuffers::{Reader, Table, Vector, Verifier};
 use triwire_schema::mapping::{Content, Count, Field, Form, Kind, OVERFLOW_SLOT, Offset, Place, Scalar};
 
+use super::presence::PresenceRules;
 use crate::plan::{Cell, Frame, Plan};
 
 pub struct FlatBuffersReadSteps {
     pub frame: Frame,
     /// A table's by slot. A struct's and a union's by the field's position.
     pub steps: Vec<FlatBuffersReadStep>,
-    /// A struct's.
+    /// The size of a struct, and 0 for any other type.
     pub size: u32,
+    pub presence: PresenceRules,
 }
 
 #[derive(Clone, Copy)]
@@ -129,7 +131,7 @@ impl FlatBuffersReadSteps {
             }
         }
         let size = if let Form::Struct { size, .. } = plan.message(ty).form { size } else { 0 };
-        Self { frame: plan.layout(ty).frame, steps, size }
+        Self { frame: plan.layout(ty).frame, steps, size, presence: PresenceRules::new(plan, ty) }
     }
 }
 
@@ -205,18 +207,13 @@ impl FlatBuffersReadStep {
     /// Where the field's own offset, at `at`, points.
     #[inline(always)]
     pub fn follow(&self, reader: &Reader<'_>, at: u32) -> Result<u32> {
-        Ok(if self.offset == Offset::Narrow { reader.follow(at) } else { reader.follow64(at) }?)
+        Ok(reader.follow_field(self.offset, at)?)
     }
 
     /// The vector that the field's offset, at `at`, points at.
     #[inline(always)]
     pub fn vector_in_place(&self, reader: &Reader<'_>, at: u32, size: u32) -> Result<Vector> {
-        let at = self.follow(reader, at)?;
-        Ok(if self.offset == Offset::WideWithLength {
-            reader.vector64(at, size)
-        } else {
-            reader.vector(at, size)
-        }?)
+        Ok(reader.vector_field(self.offset, at, size)?)
     }
 
     /// As [`FlatBuffersReadStep::vector_in_place`], for one whose elements are going to be copied.
@@ -241,7 +238,7 @@ pub fn union_values<'a>(
     let (tags, values) = match (source.field(slot - 1), is_vector) {
         (None, false) => (Vector { start: 0, len: 0 }, Vector { start: 0, len: 0 }),
         (Some(tag), false) => (Vector { start: tag, len: 1 }, Vector { start: at, len: 1 }),
-        (tags, true) => verifier.union_vectors(tags, Some(at), size)?,
+        (tags, true) => verifier.union_vectors(tags, at, size)?,
     };
     let positions = tags.positions(size).zip(values.positions(4));
     Ok(positions.map(move |(tag_at, value_at)| Ok((Widening::of(tag).read(&reader, tag_at)?, value_at))))

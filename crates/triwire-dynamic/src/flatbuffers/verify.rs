@@ -4,8 +4,7 @@ use triwire::internal::Result;
 use triwire::internal::flatbuffers::{Table, Vector, Verifier};
 use triwire::internal::flexbuffers;
 use triwire::internal::simd::{Baseline, Isa};
-use triwire::{Error, Limits, call};
-use triwire_schema::mapping::{Place, Presence};
+use triwire::{Limits, call};
 
 use super::steps::{self, FlatBuffersReadStep, FlatBuffersReadSteps, QuickRead, SlotKind};
 use crate::compiled::CompiledPlan;
@@ -36,14 +35,14 @@ pub fn nested(
     levels: u32,
     budget: &mut u64,
 ) -> Result<()> {
-    if bytes.len == 0 {
-        return Ok(());
-    }
-    let verifier = Verifier::new(&buffer[bytes.start as usize..], bytes.len, limits);
-    let walker = &mut SchemaVerifier { isa: Baseline, verifier, tables: plan.flatbuffers_read(), plan };
-    walker.verifier.budget = *budget;
-    let verified = walker.verifier.root(0, None).and_then(|at| call!(walker.table(ty, at, levels)));
-    *budget = walker.verifier.budget;
+    let nested = Verifier::nested(&buffer[bytes.start as usize..], bytes.len as usize, limits, *budget);
+    let verified = nested.and_then(|nested| {
+        let Some((verifier, root)) = nested else { return Ok(()) };
+        let walker = &mut SchemaVerifier { isa: Baseline, verifier, tables: plan.flatbuffers_read(), plan };
+        let verified = call!(walker.table(ty, root, levels));
+        *budget = walker.verifier.budget;
+        verified
+    });
     verified.map_err(|error| error.within(bytes.start.into(), (1, 1)))
 }
 
@@ -83,26 +82,28 @@ impl<I: Isa> SchemaVerifier<'_, I> {
         let (mut slots, mut present) = (table.steps.iter().zip(source.fields()), 0);
         while let Some((step, at)) = slots.next() {
             let Some(at) = at else { continue };
+            let slot = || table.steps.len().min(source.slots()) - slots.len() - 1;
             let verified = match (step.quick, step.op) {
                 (QuickRead::Scalar | QuickRead::Small { .. }, _) if reader.slice(at, step.size).is_ok() => {
                     Ok(())
                 }
                 (QuickRead::String, _) if self.verifier.is_string(self.isa, at) => Ok(()),
-                (_, SlotKind::Gap | SlotKind::UnionTag) => continue,
+                // The overflow slot is checked with the rules on presence, and a tag with its value.
+                (_, SlotKind::Gap | SlotKind::Overflow) => continue,
+                (_, SlotKind::UnionTag) if source.field(slot() + 1).is_some() => continue,
                 (_, SlotKind::Vector) => call!(self.vector(step, at, levels - 1)),
-                (_, SlotKind::Closed | SlotKind::Union) => {
-                    let slot = table.steps.len().min(source.slots()) - slots.len() - 1;
-                    self.general_slot(&source, (slot, at), step, table, levels - 1)
+                (_, SlotKind::Closed | SlotKind::Union | SlotKind::UnionTag) => {
+                    self.general_slot(&source, (slot(), at), step, table, levels - 1)
                 }
                 (_, op) => call!(self.value(op, step, at, levels - 1)),
             };
             verified.map_err(|error| error.in_field(&self.plan.field(&table.frame, step.cell.index).name))?;
             present |= step.cell.quick_bit;
         }
-        if table.frame.needs_finishing(present) {
-            self.required(&source, table.frame.ty as usize)
-        } else {
+        if table.presence.are_met_by(present) {
             Ok(())
+        } else {
+            table.presence.check(self.plan, &mut self.verifier, &source)
         }
     }
 
@@ -115,7 +116,7 @@ impl<I: Isa> SchemaVerifier<'_, I> {
             SlotKind::Vector => call!(self.vector(step, at, levels)),
             SlotKind::Nested => nested_field(self.plan, &mut self.verifier, step, at, levels),
             SlotKind::FlexBuffer => flexbuffer_field(&mut self.verifier, step, at),
-            SlotKind::Bytes | SlotKind::Overflow => step.vector_in_place(&reader, at, 1).map(drop),
+            SlotKind::Bytes => step.vector_in_place(&reader, at, 1).map(drop),
             _ => Ok(reader.slice(at, step.size).map(drop)?),
         }
     }
@@ -161,22 +162,18 @@ impl<I: Isa> SchemaVerifier<'_, I> {
             let op = if field.is_repeated() { SlotKind::Vector } else { SlotKind::Scalar };
             return call!(self.value(op, step, value.1, levels));
         };
-        for tagged in steps::union_values(&mut self.verifier, source, value, (scalar, field.is_repeated()))? {
+        if step.op == SlotKind::UnionTag {
+            return self.verifier.reader.lone_tag(scalar, value.1, field.is_repeated()).map(drop);
+        }
+        let values = steps::union_values(&mut self.verifier, source, value, (scalar, field.is_repeated()))?;
+        for (position, tagged) in values.enumerate() {
             let (tag, at) = tagged?;
             if let Some(index) = steps::member(self.plan, union, scalar, tag) {
                 let step = &self.tables[union].steps[index];
-                call!(self.element(step.op, step, at, levels))?;
+                call!(self.element(step.op, step, at, levels))
+                    .map_err(|error| if field.is_repeated() { error.in_element(position) } else { error })?;
             }
         }
         Ok(())
-    }
-
-    #[inline(never)]
-    fn required(&self, source: &Table<'_>, ty: usize) -> Result<()> {
-        let watched = self.plan.layout(ty).watched.iter().map(|&index| &self.plan.message(ty).fields[index]);
-        let is_absent = |place| matches!(place, Place::Slot(slot) if source.field(slot.into()).is_none());
-        let mut missing =
-            watched.filter(|field| field.presence == Presence::Required && is_absent(field.place));
-        missing.next().map_or(Ok(()), |field| Err(Error::missing(&field.name).at(source.at)))
     }
 }

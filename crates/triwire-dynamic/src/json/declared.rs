@@ -27,7 +27,7 @@ impl EnumType for DeclaredEnum<'_> {
     }
 
     fn values(&self) -> impl Iterator<Item = (&str, u64)> + Clone {
-        self.declared.values.iter().map(|(name, word)| (name.as_str(), *word))
+        self.declared.values.iter().map(|value| (value.name(), value.word))
     }
 
     fn word_of(&self, name: &[u8]) -> Option<u64> {

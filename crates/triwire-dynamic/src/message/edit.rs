@@ -2,6 +2,7 @@
 
 use triwire::Error;
 use triwire::internal::Excerpt;
+use triwire::internal::rules::flatbuffers::wrong_length;
 use triwire_schema::mapping::{Count, Field, Kind, Number, Scalar};
 
 use super::path::{self, Element, Step};
@@ -218,10 +219,7 @@ impl Editor<'_> {
         let list = match (field.count, value) {
             (Count::One, _) => return self.element(field, value),
             (Count::Exactly(len), Value::List(list)) if list.len() != len.into() => {
-                return Err(Error::invalid(format_args!(
-                    "the array must have {len} elements, not {}",
-                    list.len()
-                )));
+                return Err(wrong_length(len.into(), list.len()));
             }
             (_, Value::List(list)) => list,
             _ => return Err(Error::invalid("the field is repeated: give a list, or an index in the path")),

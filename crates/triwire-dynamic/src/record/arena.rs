@@ -5,6 +5,7 @@ use triwire::internal::Result;
 use triwire::internal::json::Text;
 use triwire::internal::mem::growth;
 use triwire::internal::rules::json::keys::given_twice;
+use triwire::internal::rules::flatbuffers::second_member;
 use triwire::{Error, Limits};
 
 use super::{Block, Cells, Span, span};
@@ -312,9 +313,7 @@ impl Arena {
             let index = 64 * at + set.trailing_zeros();
             if set != 0 && index != cell.index {
                 let (rival, oneof) = (&message.fields[index as usize].name, &message.oneofs[oneof].name);
-                return Err(Error::invalid(format_args!(
-                    "`{rival}` is set too, and `{oneof}` holds only one of them"
-                )));
+                return Err(second_member(Some((rival, oneof))));
             }
         }
         Ok(())

@@ -3,6 +3,7 @@
 
 use triwire::internal::Result;
 use triwire::internal::rules::json::maps::key_given_twice;
+use triwire::internal::rules::flatbuffers::wrong_length;
 use triwire::{Error, Limits};
 use triwire_schema::mapping::{Count, Field, Form, Kind, Presence};
 
@@ -128,9 +129,7 @@ impl Record {
     fn explain(&self, plan: &Plan, field: &Field, fault: Fault) -> Error {
         let child = field.message().unwrap_or_default();
         let error = match (fault, field.count) {
-            (Fault::WrongLength(found), Count::Exactly(len)) => {
-                Error::invalid(format_args!("the array must have {len} elements, not {found}"))
-            }
+            (Fault::WrongLength(found), Count::Exactly(len)) => wrong_length(len.into(), found as usize),
             (Fault::KeyTwice(entry), _) => {
                 key_given_twice().in_element(self.view().show_key(plan, child, entry.into()))
             }

@@ -3,6 +3,7 @@
 mod differential;
 #[path = "../../../triwire/tests/runtime/fence.rs"]
 mod fence;
+mod flatbuffers_rules;
 mod interface;
 mod interleaved;
 mod json_lists;

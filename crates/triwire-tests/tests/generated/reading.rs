@@ -37,8 +37,6 @@ fn is_intended(twins: &Twins, (from, input): (Wire, &[u8]), found: &Outcome, exp
         }
         // A map's entry keeps no unknown fields.
         (Protobuf, Err(_), Ok(_)) => holds_unknown(&["Entry`"]),
-        // A union's tag is not looked at unless it has a value.
-        (FlatBuffers, Ok(_), Err(error)) => error.path().ends_with("_type"),
         // The unknown fields of slot 1023 are kept, even from JSON.
         (Flatc, Ok(_), _) => {
             from.show(input).contains("_protobuf_fields") && holds_unknown(&["field number", "is closed"])

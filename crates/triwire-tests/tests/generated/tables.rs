@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 
 use triwire::prelude::*;
 use triwire::table::{BytesTable, FlexBuffer, NestedBuffer};
-use triwire::{FlexValue, Options, Str, Table, well_known};
+use triwire::{FlexValue, Limits, Options, Str, Table, well_known};
+use triwire_dynamic::in_place;
 use triwire_tests::fbs_corners::app;
 use triwire_tests::fbs_corners::geo::shapes;
 use triwire_tests::{fbs, proto};
@@ -210,7 +211,20 @@ fn accessors_give_what_the_owned_type_holds_and_are_sound_once_verified() {
             let buffer = message.write(FlatBuffers, &Options::new().framed(framed)).unwrap();
             for options in every_cpu().map(|options| options.framed(framed)) {
                 check(&buffer, &options, true);
-                verified += (0..8).filter(|_| check(&random.damage(&buffer), &options, false)).count();
+                for damaged in (0..8).map(|_| random.damage(&buffer)) {
+                    let is_verified = check(&damaged, &options, false);
+                    verified += usize::from(is_verified);
+                    // The engine's verifier takes no size prefix.
+                    if !framed {
+                        let engine = in_place::verify(&twins.generator.subject.ty, &damaged, &Limits::new());
+                        assert_eq!(
+                            is_verified,
+                            engine.is_ok(),
+                            "{engine:?} for {}",
+                            FlatBuffers.show(&damaged)
+                        );
+                    }
+                }
             }
         }
     }
@@ -269,15 +283,6 @@ fn a_stored_value_can_be_changed_in_its_own_buffer() {
     short.set(&mut buffer, 9).unwrap();
     (message.an_int, message.point, message.shorts) = (-7, Some(fbs::Point::default()), Some(vec![1, 9]));
     assert_eq!(fbs::M::from_flatbuffers(&buffer).unwrap(), message);
-}
-
-#[test]
-fn two_members_of_a_oneof_are_not_verified() {
-    let both = fbs("table M { <gaps 0 39> text:string; <gaps 40 41> closed:int = null; }");
-    let verify =
-        |json| proto::MTable::verify(&hex(&both.build(json))).map(drop).map_err(|error| error.path());
-    assert_eq!([verify("{text:'a'}"), verify("{closed:1}")], [Ok(()), Ok(())]);
-    assert_eq!(verify("{text:'a',closed:1}"), Err("chosen_enum".into()));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use triwire::prelude::*;
-use triwire::{Arena, Error, ErrorKind, Options};
+use triwire::{Arena, Error, ErrorKind, JsonStyle, Options};
 use triwire_dynamic::{Message, Schema};
 use triwire_schema::Compiler;
 use triwire_schema::mapping::{Count, Field, Kind, Mapping};
@@ -158,7 +158,9 @@ pub fn is_refused_by_type(
 
 /// What the engine writes for the message in `input`.
 pub fn expected(subject: &Subject, from: Wire, input: &[u8], to: Wire) -> Outcome {
-    let options = subject.options_for(if from.style().is_some() { from } else { to }).keeping_bytes();
+    let options = subject.options_for(if from.style().is_some() { from } else { to });
+    // Generated code leaves the bytes of an `Any` as they are. Only a `.proto` has those, and no nested FlatBuffers.
+    let options = if subject.ty.json_style() == JsonStyle::Flatc { options } else { options.keeping_bytes() };
     let (mut message, mut out) = (Message::with_options(&subject.ty, options), Vec::new());
     message.decode(from.format(), input)?;
     message.encode(to.format(), &mut out).map(|()| out)

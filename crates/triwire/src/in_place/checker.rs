@@ -5,8 +5,9 @@
 
 use core::ops::Range;
 
+use super::schema::GeneratedTable;
 use super::{InPlace, TableFields, UnionMembers, bytes, word};
-use crate::internal::flatbuffers::{Damage, Verifier, scan_cost};
+use crate::internal::flatbuffers::{Damage, Verifier, check_oneofs, check_overflow, scan_cost};
 use crate::internal::flexbuffers;
 use crate::internal::mem::window::Window;
 use crate::internal::rules::Offset;
@@ -27,6 +28,14 @@ const fn slots(ty: &Type) -> usize {
         fields = rest;
     }
     slots
+}
+
+const fn has_oneofs(ty: &Type) -> bool {
+    let mut fields = ty.fields;
+    while let [Field { oneof: 0, .. }, rest @ ..] = fields {
+        fields = rest;
+    }
+    !fields.is_empty()
 }
 
 /// Whether it pays to bound all scalars of `ty` at once.
@@ -55,7 +64,23 @@ pub(super) fn check_root<'a, T: TableFields<'a>>(buffer: &'a [u8], options: &Opt
         .map(|()| at)
 }
 
-/// What `verify` finds wrong at `at`. If that is nothing, it was the budget that ran out.
+/// Runs `verify` for the position `at`, with a verifier that has the given `budget`.
+#[inline(always)]
+fn with_verifier(
+    (buffer, limits, budget): (&[u8], &Limits, &mut u64),
+    at: usize,
+    verify: impl FnOnce(&mut Verifier<'_>, u32) -> Result<()>,
+) -> Result<()> {
+    // A verifier spans 2 GiB, so for a far position it starts some way before that.
+    let start =
+        if buffer.len() > i32::MAX as usize { at.min(buffer.len()).saturating_sub(1 << 30) & !7 } else { 0 };
+    let mut verifier = Verifier { budget: *budget, ..Verifier::start_of(&buffer[start..], limits) };
+    let verified = verify(&mut verifier, (at - start) as u32);
+    *budget = verifier.budget;
+    verified.map_err(|error| error.within(start as u64, (1, 1)))
+}
+
+/// The error for a test that has failed at `at`. If `verify` finds nothing wrong there, the budget has run out.
 #[cold]
 #[inline(never)]
 fn explain(
@@ -64,12 +89,17 @@ fn explain(
     at: usize,
     verify: fn(&mut Verifier<'_>, u32) -> Result<()>,
 ) -> Error {
-    // A verifier spans 2 GiB, so for a far position it starts some way before that.
-    let start =
-        if buffer.len() > i32::MAX as usize { at.min(buffer.len()).saturating_sub(1 << 30) & !7 } else { 0 };
-    let (verifier, at) = (&mut Verifier::start_of(&buffer[start..], limits), (at - start) as u32);
-    let error = verify(verifier, at).err().unwrap_or_else(|| limits.too_much_work().at(at));
-    error.within(start as u64, (1, 1))
+    let verified = with_verifier((buffer, limits, &mut { u64::MAX }), at, verify);
+    verified.err().unwrap_or_else(|| limits.too_much_work().within(at as u64, (1, 1)))
+}
+
+/// Applies the rule on oneofs to the table at `at`, which seems to store two members of one.
+#[cold]
+#[inline(never)]
+fn oneofs(buffer: &[u8], limits: &Limits, at: usize, schema: &GeneratedTable) -> Result<()> {
+    with_verifier((buffer, limits, &mut 0), at, |Verifier { reader, .. }, at| {
+        check_oneofs(schema, reader, &reader.table(at)?).map(drop)
+    })
 }
 
 #[cold]
@@ -149,12 +179,28 @@ impl<'a> Checker<'a, '_> {
             len,
             fitting,
             levels,
-            ty: T::TYPE,
             oneofs: 0,
+            may_have_rivals: false,
             result: Ok(()),
         };
         T::check_fields(&mut v);
-        v.result
+        let TableChecker { result, may_have_rivals, .. } = v;
+        let schema = || GeneratedTable(T::TYPE.shared(), T::CLOSED_MEMBERS);
+        if const { T::TYPE.has_overflow } {
+            result.and_then(|()| self.overflow(at, &schema()))
+        } else if const { has_oneofs(T::TYPE) } && may_have_rivals {
+            result.and_then(|()| oneofs(self.buffer, self.limits, at, &schema()))
+        } else {
+            result
+        }
+    }
+
+    /// Applies the rules on oneofs and on the overflow slot to the table at `at`.
+    #[inline(never)]
+    fn overflow(&mut self, at: usize, schema: &GeneratedTable) -> Result<()> {
+        with_verifier((self.buffer, self.limits, &mut self.budget), at, |verifier, at| {
+            check_overflow(schema, verifier, &verifier.reader.table(at)?)
+        })
     }
 
     /// Whether the buffer surely has room for any scalar in each of the first `slots` of the table at `at`.
@@ -210,10 +256,13 @@ impl<'a> Checker<'a, '_> {
 
     /// As [`Checker::target`], for an offset of 64 bits.
     fn far_target(&self, at: usize, offset: u64) -> Result<usize> {
-        if (1..=(self.buffer.len() - at) as u64).contains(&offset) {
+        if offset <= i32::MAX as u64 {
+            return self.target(at, offset as usize);
+        }
+        if offset <= (self.buffer.len() - at) as u64 {
             return Ok(at + offset as usize);
         }
-        let cause = "an offset is 0, or points past the end of a buffer that may be truncated";
+        let cause = "an offset points past the end of a buffer that may be truncated";
         Err(Error::malformed(0, cause).within(at as u64, (1, 1)))
     }
 
@@ -322,9 +371,9 @@ impl<'a> Checker<'a, '_> {
     /// Checks the FlatBuffer in `bytes`, with the budget that this one has left.
     pub(super) fn nested<T: TableFields<'a>>(&mut self, bytes: Range<usize>, levels: u32) -> Result<()> {
         let mut inner = Checker { buffer: &self.buffer[bytes.clone()], ..*self };
-        // This finds its length within the invariant.
-        let root = Verifier::start_of(inner.buffer, self.limits).root(0, None);
-        let checked = root.and_then(|at| inner.table::<T>(at as usize, levels));
+        // A buffer whose root is found has the four bytes that the invariant demands.
+        let checked = Verifier::nested(inner.buffer, bytes.len(), self.limits, self.budget)
+            .and_then(|nested| nested.map_or(Ok(()), |(_, root)| inner.table::<T>(root as usize, levels)));
         self.budget = inner.budget;
         checked.map_err(|error| error.within(bytes.start as u64, (1, 1)))
     }
@@ -334,9 +383,10 @@ impl<'a> Checker<'a, '_> {
         verified.map_err(|error| error.within(bytes.start as u64, (1, 1)))
     }
 
-    fn member<U: UnionMembers<'a>>(&mut self, tag_at: usize, at: usize, levels: u32) -> Result<()> {
-        self.bytes(tag_at, U::TYPE.tag().size())?;
-        U::check(self, U::TYPE.tag().load(&self.buffer[tag_at..]), at, levels)
+    /// The tag of the union `U` that lies at `at`, as a word.
+    #[inline]
+    fn tag<U: UnionMembers<'a>>(&self, at: usize) -> Result<u64> {
+        self.bytes(at, U::TYPE.tag().size()).map(|()| U::TYPE.tag().load(&self.buffer[at..]))
     }
 }
 
@@ -352,9 +402,10 @@ pub struct TableChecker<'c, 'a, 'o> {
     /// So many bytes are known to lie wherever the slot of a field points.
     fitting: usize,
     levels: u32,
-    ty: &'static Type,
-    /// A bit for each oneof that has a member. Those after the first 64 share bits with them.
+    /// A bit for each oneof that has a stored member. Oneofs after the first 64 share their bits with those.
     oneofs: u64,
+    /// Whether one of those bits was set twice.
+    may_have_rivals: bool,
     result: Result<()>,
 }
 
@@ -376,26 +427,36 @@ impl<'a> TableChecker<'_, 'a, '_> {
         Some(self.at + self.offset(slot)).filter(|&at| at != self.at)
     }
 
-    #[inline(always)]
-    fn is_second_member(&mut self, field: &Field) -> bool {
-        let (bit, earlier) = (1 << (field.oneof % 64), &self.ty.fields[..field.index as usize]);
-        let may_be = self.oneofs & bit != 0;
-        self.oneofs |= bit;
-        may_be && earlier.iter().any(|other| other.oneof == field.oneof && self.offset(other.slot) != 0)
-    }
-
+    /// Runs `check` for `field` unless an earlier field has failed, and adds the field's name to its error.
     #[inline(always)]
     fn note(&mut self, field: &Field, check: impl FnOnce(&mut Self) -> Result<()>) {
         if self.result.is_ok() {
+            if field.oneof != 0 && self.offset(field.slot) != 0 {
+                let bit = 1 << (field.oneof % 64);
+                self.may_have_rivals |= self.oneofs & bit != 0;
+                self.oneofs |= bit;
+            }
             let checked = if field.required && self.offset(field.slot) == 0 {
                 Err(Error::unset().at(self.at as u32))
-            } else if field.oneof != 0 && self.offset(field.slot) != 0 && self.is_second_member(field) {
-                Err(Error::invalid("another member of its oneof is set too").at(self.at as u32))
             } else {
                 check(self)
             };
             self.result = checked.map_err(|error| error.in_field(field.name));
         }
+    }
+
+    /// Fails unless `field` is stored, since otherwise the required field `name` within it is missing.
+    pub(super) fn demand(&mut self, field: &Field, name: &str) {
+        self.note(field, |this| match this.offset(field.slot) {
+            0 => Err(Error::missing(name).at(this.at as u32)),
+            _ => Ok(()),
+        });
+    }
+
+    /// As [`TableChecker::field`], for the only field of a wrapper, which the path of an error does not show.
+    #[inline(always)]
+    pub(super) fn unnamed<T: InPlace<'a>>(&mut self, field: &Field) {
+        self.result = self.value::<T>(field);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -432,10 +493,13 @@ impl<'a> TableChecker<'_, 'a, '_> {
 
     #[inline]
     pub fn union<U: UnionMembers<'a>>(&mut self, field: &'static Field) {
-        self.note(field, |this| match (this.position(field.slot - 1), this.position(field.slot)) {
-            (Some(tag_at), Some(at)) => this.checker.member::<U>(tag_at, at, this.levels),
-            _ if field.required => Err(Error::unset().at(this.at as u32)),
-            _ => Ok(()),
+        self.note(field, |this| {
+            let tag = this.position(field.slot - 1).map_or(Ok(0), |at| this.checker.tag::<U>(at))?;
+            match this.position(field.slot) {
+                _ if field.required && tag == 0 => Err(Error::unset().at(this.at as u32)),
+                Some(at) => U::check(this.checker, tag, at, this.levels),
+                None => Ok(()),
+            }
         });
     }
 
@@ -444,21 +508,20 @@ impl<'a> TableChecker<'_, 'a, '_> {
             // A position beyond the verifier's reach stays beyond it, and is refused.
             let narrow = |at: usize| at.min(i32::MAX as usize) as u32;
             let [tags, values] = [field.slot - 1, field.slot].map(|slot| this.position(slot).map(narrow));
-            if tags.or(values).is_none() {
-                return Ok(());
-            }
-            let (Checker { buffer, limits, budget, .. }, size) =
-                (&mut *this.checker, U::TYPE.tag().size() as u32);
-            let mut verifier = Verifier { budget: *budget, ..Verifier::start_of(buffer, limits) };
+            let (checker, size) = (&mut *this.checker, U::TYPE.tag().size() as u32);
+            let mut verifier =
+                Verifier { budget: checker.budget, ..Verifier::start_of(checker.buffer, checker.limits) };
+            let Some(values) = values else {
+                return tags.map_or(Ok(()), |at| verifier.reader.lone_tag(U::TYPE.tag(), at, true).map(drop));
+            };
             let (tags, values) = verifier.union_vectors(tags, values, size)?;
-            *budget = verifier.budget;
-            tags.positions(size).zip(values.positions(4)).enumerate().try_for_each(
-                |(position, (tag_at, at))| {
-                    this.checker
-                        .member::<U>(tag_at as usize, at as usize, this.levels)
-                        .map_err(|error| error.in_element(position))
-                },
-            )
+            checker.budget = verifier.budget;
+            for (position, (tag_at, at)) in tags.positions(size).zip(values.positions(4)).enumerate() {
+                let tag = checker.tag::<U>(tag_at as usize)?;
+                U::check(checker, tag, at as usize, this.levels)
+                    .map_err(|error| error.in_element(position))?;
+            }
+            Ok(())
         });
     }
 }

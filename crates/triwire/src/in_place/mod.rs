@@ -5,6 +5,7 @@
 
 mod checker;
 mod inline;
+mod schema;
 mod stored;
 mod unions;
 mod vector;
@@ -13,6 +14,7 @@ mod wrappers;
 pub use checker::{Checker, TableChecker};
 pub use inline::{Byte, Inline, load};
 pub(crate) use inline::{as_stored, extend_from_stored, load_all};
+pub use schema::ClosedMembers;
 pub use stored::{Slot, Stored};
 pub use unions::{UnionElements, UnionVector};
 pub use vector::{Element, Elements, Keyed, Vector};
@@ -32,6 +34,8 @@ use crate::{Options, Result};
 pub unsafe trait InPlace<'a>: Sized {
     /// Its size, if it lies inline and not behind an offset.
     const INLINE: Option<usize> = None;
+    /// Its type, if it is a generated table.
+    const TABLE: Option<&'static Type> = None;
 
     /// So many `levels` of tables may still be entered. With `is_long`, it is a vector whose length has 64 bits.
     fn check(checker: &mut Checker<'a, '_>, at: usize, levels: u32, is_long: bool) -> Result<()>;
@@ -50,6 +54,7 @@ pub unsafe trait TableFields<'a>: Copy {
     const TYPE: &'static Type;
     /// The size of the field in each slot, if all lie inline and none is required or in a oneof.
     const SIZES: &'static [u16] = &[];
+    const CLOSED_MEMBERS: ClosedMembers = &[];
 
     fn check_fields(v: &mut TableChecker<'_, 'a, '_>);
 }

@@ -5,6 +5,7 @@ use core::fmt;
 use core::marker::PhantomData;
 
 use super::{Checker, InPlace, Keyed, RawTable, TableChecker, TableFields, follow};
+use crate::internal::rules::WRAPPED_BYTES_NAME;
 use crate::typed::describe::{Field, Type};
 use crate::typed::entry::{ENTRY, KEY, VALUE};
 use crate::typed::key::Key;
@@ -55,6 +56,17 @@ impl<'a, K: InPlace<'a> + Default + fmt::Debug, V: InPlace<'a> + fmt::Debug> fmt
     }
 }
 
+const fn first_required(ty: Option<&Type>) -> Option<&'static str> {
+    let Some(&Type { mut fields, .. }) = ty else { return None };
+    while let [field, rest @ ..] = fields {
+        if field.required {
+            return Some(field.name);
+        }
+        fields = rest;
+    }
+    None
+}
+
 // SAFETY: they are the types that the accessors read.
 unsafe impl<'a, K: InPlace<'a> + Copy, V: InPlace<'a> + Copy> TableFields<'a> for EntryTable<'a, K, V> {
     const TYPE: &'static Type = ENTRY;
@@ -63,6 +75,10 @@ unsafe impl<'a, K: InPlace<'a> + Copy, V: InPlace<'a> + Copy> TableFields<'a> fo
     fn check_fields(v: &mut TableChecker<'_, 'a, '_>) {
         v.field::<K>(KEY);
         v.field::<V>(VALUE);
+        // An absent value stands for an empty message, which lacks any required field that its type has.
+        if let Some(name) = const { first_required(V::TABLE) } {
+            v.demand(VALUE, name);
+        }
     }
 }
 
@@ -100,11 +116,11 @@ impl fmt::Debug for BytesTable<'_> {
 
 // SAFETY: it is the type that the accessor reads.
 unsafe impl<'a> TableFields<'a> for BytesTable<'a> {
-    const TYPE: &'static Type = &Type::new("bytes", &[Field::new(0, "value", 1)]);
+    const TYPE: &'static Type = &Type::new("bytes", &[Field::new(0, WRAPPED_BYTES_NAME, 1)]);
 
     #[inline(always)]
     fn check_fields(v: &mut TableChecker<'_, 'a, '_>) {
-        v.field::<&[u8]>(&Self::TYPE.fields[0]);
+        v.unnamed::<&[u8]>(&Self::TYPE.fields[0]);
     }
 }
 
@@ -148,10 +164,8 @@ impl<T> Default for NestedBuffer<'_, T> {
 // SAFETY: `check` verifies the bytes, and the FlatBuffer in them.
 unsafe impl<'a, T: TableFields<'a>> InPlace<'a> for NestedBuffer<'a, T> {
     fn check(checker: &mut Checker<'a, '_>, at: usize, levels: u32, is_long: bool) -> Result<()> {
-        match checker.vector(at, 1, is_long)? {
-            bytes if bytes.is_empty() => Ok(()),
-            bytes => checker.nested::<T>(bytes, levels),
-        }
+        let bytes = checker.vector(at, 1, is_long)?;
+        checker.nested::<T>(bytes, levels)
     }
 
     #[inline(always)]

@@ -12,8 +12,8 @@ pub use alloc::vec::Vec;
 
 pub use crate::error::Result;
 pub use crate::in_place::{
-    BytesTable, Checker, EntryTable, FlexBuffer, InPlace, Inline, Keyed, NestedBuffer, RawTable, Slot,
-    TableChecker, TableFields, UnionMembers, UnionVector, Vector, follow, load,
+    BytesTable, Checker, ClosedMembers, EntryTable, FlexBuffer, InPlace, Inline, Keyed, NestedBuffer,
+    RawTable, Slot, TableChecker, TableFields, UnionMembers, UnionVector, Vector, follow, load,
 };
 pub use crate::internal::flatbuffers::TableType;
 pub use crate::internal::json::Fragment;
@@ -21,7 +21,7 @@ pub use crate::internal::rules::{Bare, IntegerEncoding, Scalar};
 pub use crate::internal::simd::Isa;
 pub use crate::owned::Lend;
 pub use crate::typed::describe::{Field, Form, Type, camel_key};
-pub use crate::typed::flatbuffers::{TableVisitor, Tags};
+pub use crate::typed::flatbuffers::{TableVisitor, Tags, read_overflow_slot};
 pub use crate::typed::json::{AnyType, Keys, LeafType, Slot as FieldSlot, keys};
 pub use crate::typed::key::Key;
 pub use crate::typed::kinds::{
@@ -49,6 +49,8 @@ pub mod scope {
 pub mod long_array {
     use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+    use crate::internal::rules::flatbuffers::wrong_length;
+
     pub fn serialize<S: Serializer>(array: &[impl Serialize], serializer: S) -> Result<S::Ok, S::Error> {
         array.serialize(serializer)
     }
@@ -58,8 +60,6 @@ pub mod long_array {
     ) -> Result<[T; N], D::Error> {
         let elements = alloc::vec::Vec::<T>::deserialize(deserializer)?;
         let len = elements.len();
-        elements
-            .try_into()
-            .map_err(|_| de::Error::custom(format_args!("the array must have {N} elements, not {len}")))
+        elements.try_into().map_err(|_| de::Error::custom(wrong_length(N, len)))
     }
 }

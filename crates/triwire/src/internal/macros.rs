@@ -222,6 +222,9 @@ macro_rules! __generated_table {
     ($table:ident, $message:ty) => {
         // SAFETY: `check` verifies the table.
         unsafe impl<'a> $crate::internal::InPlace<'a> for $table<'a> {
+            const TABLE: $crate::internal::Option<&'static $crate::internal::Type> =
+                $crate::internal::Some(<Self as $crate::internal::TableFields<'a>>::TYPE);
+
             #[inline(always)]
             fn check(
                 checker: &mut $crate::internal::Checker<'a, '_>,

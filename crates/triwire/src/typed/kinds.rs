@@ -14,8 +14,9 @@ use super::visit::{Message, Place, Visitor};
 use super::{flatbuffers, json, protobuf};
 use crate::in_place::Byte;
 use crate::internal::mem::input;
+use crate::internal::rules::flatbuffers::wrong_length;
 use crate::internal::simd::BLOCK;
-use crate::{Error, Result, Str};
+use crate::{Result, Str};
 
 /// A kind whose values are `T`, in all three formats.
 pub trait Kind<T>:
@@ -367,9 +368,7 @@ impl<K: Reset<T>, T, const N: usize> Reset<[T; N]> for Array<K> {
 impl<K> Array<K> {
     /// Sets the elements that a reader has gathered, if they are as many as the array has.
     pub(crate) fn set<T, const N: usize>(place: &mut impl Place<[T; N]>, elements: Vec<T>) -> Result<()> {
-        let wrong = |found: Vec<T>| {
-            Error::invalid(format_args!("the array must have {N} elements, not {}", found.len()))
-        };
+        let wrong = |found: Vec<T>| wrong_length(N, found.len());
         aside::<[T; N], _>(|| elements.try_into().map(|array| place.set(array)).map_err(wrong))
     }
 }

@@ -12,6 +12,7 @@ use super::number::Enum;
 use super::protobuf::Leaves;
 use crate::internal::flatbuffers::TableType;
 pub(crate) use crate::internal::mem::bits::{has, insert};
+use crate::internal::rules::flatbuffers::second_member;
 use crate::{Error, Result, UnknownFields};
 
 /// An owned message, table, struct or union.
@@ -265,7 +266,7 @@ impl<const N: usize> Bits for [u64; N] {
 pub(crate) fn claim_oneof(field: &Field, seen: &mut [u64]) -> Result<()> {
     if field.oneof != 0 {
         if has(seen, field.oneof) {
-            return Err(Error::invalid("another member of its oneof is set too"));
+            return Err(second_member(None));
         }
         insert(seen, field.oneof);
     }

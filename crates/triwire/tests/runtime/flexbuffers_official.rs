@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, process};
 
 use serde_json::{Value, json};
-use triwire::internal::flatbuffers::{BYTES_WRAPPER, Builder, Reader};
+use triwire::internal::flatbuffers::{Builder, Reader};
 
 use crate::flexbuffers::{build, parse, print, random_value, values_at_each_width};
 use crate::support::*;
@@ -33,8 +33,7 @@ fn printed_by_flatc(flex: &[u8]) -> Value {
     let mut bytes = Vec::new();
     let mut builder = Builder::new(&mut bytes, &LIMITS);
     let root = builder.start(false, None);
-    let (table, gap) = (builder.start_table(root, 4), builder.gaps(1));
-    builder.end_table(table, BYTES_WRAPPER, 1);
+    let gap = builder.bytes_wrapper(root, 1).unwrap();
     builder.start_vector(gap, flex.len(), 8);
     builder.out.put_slice(flex);
     builder.finish().unwrap();

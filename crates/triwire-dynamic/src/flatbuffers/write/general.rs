@@ -5,7 +5,6 @@ use std::borrow::Cow;
 
 use smallvec::SmallVec;
 use triwire::internal::Result;
-use triwire::internal::flatbuffers::BYTES_WRAPPER;
 use triwire::internal::simd::{Baseline, Isa};
 use triwire::{Error, call};
 use triwire_schema::mapping::{Content, Count, Field, Form, Kind, Offset, Place};
@@ -109,8 +108,7 @@ impl<'a, I: Isa> Writer<'a, I> {
 
     #[inline(never)]
     pub(super) fn overflow(&mut self, record: &View<'_>, ty: usize, block: Block, gap: usize) -> Result<()> {
-        let entered = self.rules.limits.table_levels() - self.levels;
-        let rules = self.rules.nested(self.rules.levels.saturating_sub(entered), self.rules.budget);
+        let rules = self.rules.nested(self.rules.limits.levels_within(self.levels), self.rules.budget);
         let bytes = overflow(self.isa, &Job { plan: self.plan, ty, rules: &rules }, record, block)?;
         self.builder.start_vector(gap, bytes.len(), 4);
         self.builder.out.put_slice(&bytes);
@@ -158,8 +156,13 @@ impl<'a, I: Isa> Writer<'a, I> {
             _ => {
                 let first = self.builder.gaps(elements.len());
                 for (position, &element) in elements.iter().enumerate() {
-                    self.behind_offset(record, field, element, first + 4 * position)
-                        .map_err(|error| error.in_element(position))?;
+                    self.behind_offset(record, field, element, first + 4 * position).map_err(|error| {
+                        // An error names the place that the element had before it was sorted.
+                        let given = record.list(word).iter().position(|&given| given == element);
+                        error.in_element(
+                            given.filter(|_| matches!(elements, Cow::Owned(_))).unwrap_or(position),
+                        )
+                    })?;
                 }
             }
         }
@@ -192,7 +195,7 @@ impl<'a, I: Isa> Writer<'a, I> {
                     .map_err(Error::unplaced)?;
             }
             if field.is_repeated() {
-                gap = self.bytes_wrapper(gap)?;
+                gap = self.builder.bytes_wrapper(gap, self.levels)?;
             }
             self.start_vector(field, gap, text.len(), field.vector_align.max(4).into());
             self.builder.out.put_window(Baseline, text);
@@ -205,22 +208,11 @@ impl<'a, I: Isa> Writer<'a, I> {
                 None => Ok(()),
             },
             Form::Struct { size, align } => {
-                self.builder.align(0, (align as usize).max(4));
-                self.builder.link(gap);
-                fill(self.plan, record, &field.kind, word, self.builder.out.put_zeros(size as usize));
+                let zeros = self.builder.union_struct(gap, size as usize, align as usize);
+                fill(self.plan, record, &field.kind, word, zeros);
                 self.rules.limits.check_size(self.builder.out.len()).map(drop)
             }
             _ => call!(self.table(record, ty as u32, word as Block, gap)),
         }
-    }
-
-    /// Writes the table around one element of `repeated bytes`, and returns the gap in it.
-    fn bytes_wrapper(&mut self, gap: usize) -> Result<usize> {
-        self.descend()?;
-        self.levels += 1;
-        let table = self.builder.start_table(gap, 4);
-        let gap = self.builder.gaps(1);
-        self.builder.end_table(table, BYTES_WRAPPER, 1);
-        Ok(gap)
     }
 }

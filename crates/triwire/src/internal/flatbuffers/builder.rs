@@ -112,6 +112,27 @@ impl<'a> Builder<'a> {
         self.out.put((len as u64).to_le_bytes());
     }
 
+    /// Writes the table around one element of `repeated bytes` for `gap`, and returns the gap for its bytes. The
+    /// table counts as one of the `levels` that are left.
+    #[inline]
+    pub fn bytes_wrapper(&mut self, gap: usize, levels: u32) -> Result<usize> {
+        const WRAPPER: &TableType = &TableType::new(&[(0, 4)]);
+        if levels == 0 {
+            return Err(self.limits().too_many_tables());
+        }
+        let (table, gap) = (self.start_table(gap, 4), self.gaps(1));
+        self.end_table(table, WRAPPER, 1);
+        Ok(gap)
+    }
+
+    /// Makes room for a struct that a union holds behind the offset in `gap`, and returns its zeros.
+    #[inline]
+    pub fn union_struct(&mut self, gap: usize, size: usize, alignment: usize) -> &mut [u8] {
+        self.align(0, alignment.max(4));
+        self.link(gap);
+        self.out.put_zeros(size.next_multiple_of(4))
+    }
+
     /// Leaves `count` gaps for offsets, and returns the first.
     #[inline(always)]
     pub fn gaps(&mut self, count: usize) -> usize {

@@ -1,16 +1,18 @@
-//! The FlatBuffers layout.
+//! The layout of FlatBuffers and its rules, for generated code and the engine alike.
 
 mod aligned;
 mod builder;
+mod presence;
 mod reader;
 mod table_type;
+mod unions;
 mod verifier;
 mod vtables;
 
 pub use builder::Builder;
+pub(crate) use presence::each_overflow_field;
+pub use presence::{FieldSchema, TableSchema, check_oneofs, check_overflow};
 pub use reader::{Damage, Reader, Table, Vector};
 pub use table_type::TableType;
+pub(crate) use verifier::too_short;
 pub use verifier::{Verifier, scan_cost};
-
-/// The table around each element of `repeated bytes`.
-pub const BYTES_WRAPPER: &TableType = &TableType::new(&[(0, 4)]);

@@ -7,6 +7,7 @@ use core::ops::Range;
 
 use crate::Error;
 use crate::internal::mem::window::chunk;
+use crate::internal::rules::Offset;
 
 /// A FlatBuffer of under 2 GiB, so that adding an offset to a position cannot overflow.
 #[derive(Clone, Copy)]
@@ -97,6 +98,19 @@ impl<'a> Reader<'a> {
         } else {
             Err(Damage { at, part: Part::Offset })
         }
+    }
+
+    /// Where the offset of a field points, which has the given `width` and is stored at `at`.
+    #[inline(always)]
+    pub fn follow_field(&self, width: Offset, at: u32) -> Result<u32> {
+        if width == Offset::Narrow { self.follow(at) } else { self.follow64(at) }
+    }
+
+    /// The vector that such an offset points at, whose elements have `size` bytes.
+    #[inline(always)]
+    pub fn vector_field(&self, width: Offset, at: u32, size: u32) -> Result<Vector> {
+        let at = self.follow_field(width, at)?;
+        if width == Offset::WideWithLength { self.vector64(at, size) } else { self.vector(at, size) }
     }
 
     #[inline(always)]

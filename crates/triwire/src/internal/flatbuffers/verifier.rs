@@ -49,7 +49,24 @@ impl<'a> Verifier<'a> {
         if fits { Ok(Self::start_of(buffer, limits)) } else { Err(limits.too_large()) }
     }
 
-    /// What seems damaged in a buffer over 2 GiB may only lie beyond the reach of this.
+    /// Starts on the FlatBuffer that is nested in the first `len` bytes of `buffer`, and returns where its root lies.
+    /// It gets the `budget` that the buffer around it has left, so that nesting buys no more work. Empty bytes hold
+    /// no FlatBuffer and are valid. The identifier of a nested FlatBuffer is not checked.
+    #[inline(always)]
+    pub fn nested(
+        buffer: &'a [u8],
+        len: usize,
+        limits: &'a Limits,
+        budget: u64,
+    ) -> Result<Option<(Self, u32)>> {
+        if len == 0 {
+            return Ok(None);
+        }
+        let verifier = Self { reader: Reader::new(&buffer[..len.min(REACH)]), buffer, limits, budget };
+        verifier.root(0, None).map(|root| Some((verifier, root)))
+    }
+
+    /// Rewords `error` for a buffer of over 2 GiB, where what seems damaged may only lie beyond this verifier's reach.
     #[cold]
     pub(crate) fn unless_beyond_reach(&self, error: Error) -> Error {
         if self.buffer.len() <= REACH || error.kind() != ErrorKind::Malformed {
@@ -66,10 +83,7 @@ impl<'a> Verifier<'a> {
     #[inline(always)]
     pub fn root(&self, at: u32, identifier: Option<[u8; 4]>) -> Result<u32> {
         if self.reader.slice(at, 12).is_err() {
-            return Err(Error::malformed(
-                at,
-                "the input is too short for a FlatBuffer, which has at least 12 bytes",
-            ));
+            return Err(too_short(at));
         }
         if let Some(expected) = identifier {
             let found = self.reader.bytes(at + 4)?;
@@ -94,36 +108,6 @@ impl<'a> Verifier<'a> {
             self.limits.check_size(len)?;
         }
         self.root(if framed { 4 } else { 0 }, identifier)
-    }
-
-    /// The tags and the offsets of a vector of unions, whose own offsets are at those positions.
-    pub fn union_vectors(
-        &mut self,
-        tags: Option<u32>,
-        values: Option<u32>,
-        tag_size: u32,
-    ) -> Result<(Vector, Vector)> {
-        let (tags_at, at) = match (tags, values) {
-            (Some(tags), Some(values)) => (tags, values),
-            (Some(at), None) => {
-                return Err(Error::malformed(at, "a vector of union types lacks its vector of values"));
-            }
-            (None, at) => {
-                return Err(Error::malformed(
-                    at.unwrap_or(0),
-                    "a vector of unions lacks its vector of types",
-                ));
-            }
-        };
-        let tags = self.vector(self.reader.follow(tags_at)?, tag_size)?;
-        let values = self.vector(self.reader.follow(at)?, 4)?;
-        if tags.len != values.len {
-            return Err(Error::malformed(
-                at,
-                format_args!("a vector of {} unions has {} types", values.len, tags.len),
-            ));
-        }
-        Ok((tags, values))
     }
 
     /// The table at `at`, if `levels` allows one more.
@@ -200,6 +184,11 @@ impl<'a> Verifier<'a> {
         self.budget = self.budget.checked_sub(bytes).ok_or_else(|| self.limits.too_much_work().at(at))?;
         Ok(())
     }
+}
+
+#[cold]
+pub(crate) fn too_short(at: u32) -> Error {
+    Error::malformed(at, "the input is too short for a FlatBuffer, which has at least 12 bytes")
 }
 
 #[cold]

@@ -1,6 +1,7 @@
 //! The rules that the schema compilers, generated code and the run-time engine have in common.
 
 mod camel;
+pub mod flatbuffers;
 mod hash;
 pub mod json;
 mod mapping;

@@ -6,9 +6,10 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use crate::internal::flatbuffers::{Table, Vector, Verifier};
-use crate::internal::rules::{OVERFLOW_SLOT, Offset};
-use crate::typed::describe::{ELEMENT, Field};
+use crate::in_place::RawTable;
+use crate::internal::flatbuffers::{Table, Vector, Verifier, too_short};
+use crate::internal::rules::OVERFLOW_SLOT;
+use crate::typed::describe::{ELEMENT, Field, Type};
 use crate::typed::kinds::Kind;
 use crate::typed::protobuf::read_overflow;
 use crate::typed::visit::{self, Bits, Message, Mode, Place, Target, VisitorMut};
@@ -22,7 +23,9 @@ pub struct Reader<'a> {
     /// Unknown data for the tables that are being read to keep: numbers that a closed enum lacks, as Protobuf
     /// fields, and marks for the rest.
     pub(super) strays: Vec<u8>,
-    keeps_unknown: bool,
+    pub(super) keeps_unknown: bool,
+    /// Whether a table so far, or a FlatBuffer nested in one, has held unknown data.
+    pub(super) has_met_unknown: bool,
     /// What went wrong in the table that is being read.
     failure: Option<Error>,
 }
@@ -37,8 +40,8 @@ pub struct Source {
 pub trait Read<T> {
     /// Its size, if it lies inline.
     const SIZE: Option<u32> = None;
-    /// For a union or a vector of them, the size of a tag.
-    const TAG_SIZE: Option<u32> = None;
+    /// The type of a union, or of the unions in a vector.
+    const UNION: Option<&'static Type> = None;
 
     /// Returns whether it has set the field, which an unknown value does not.
     fn read(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<T>>) -> Result<bool>;
@@ -90,30 +93,61 @@ pub(crate) fn read_table<M: Message>(
     table(r, message, at, mode).map_err(|error| r.verifier.unless_beyond_reach(error))
 }
 
-/// Reads the FlatBuffer inside the bytes of a message, with the `levels` and the `budget` that that has left.
-/// Its unknown data is dropped.
+/// Reads the FlatBuffer inside the bytes of a message, and drops its unknown data.
 pub(crate) fn read_nested<M: Message>(
     message: &mut M,
     bytes: &[u8],
-    (limits, levels, budget): (&Limits, u32, &mut u64),
+    left: (&Limits, u32, &mut u64),
 ) -> Result<()> {
-    let verifier = Verifier { budget: *budget, ..Verifier::whole(bytes, false, limits)? };
-    let mut r = Reader::new(verifier, levels, false);
-    let read = r.verifier.root(0, None).and_then(|at| table(&mut r, message, at, Mode::Fresh));
+    nested(message, bytes, left, false)?.map(drop).ok_or_else(|| too_short(0))
+}
+
+/// Reads a nested FlatBuffer with the `levels` and the `budget` that the message around it has left. Returns
+/// whether it holds unknown data, or `None` if `bytes` are empty.
+pub(super) fn nested<M: Message>(
+    message: &mut M,
+    bytes: &[u8],
+    (limits, levels, budget): (&Limits, u32, &mut u64),
+    keeps_unknown: bool,
+) -> Result<Option<bool>> {
+    let Some((verifier, root)) = Verifier::nested(bytes, bytes.len(), limits, *budget)? else {
+        return Ok(None);
+    };
+    let mut r = Reader::new(verifier, levels, keeps_unknown);
+    let read = table(&mut r, message, root, Mode::Fresh);
     *budget = r.verifier.budget;
-    read
+    read.map(|()| Some(r.has_met_unknown))
+}
+
+/// A message that has only the fields in the overflow slot of `table`. Their accessors take them from it.
+pub fn read_overflow_slot<M: Message>(RawTable { buffer, at }: RawTable<'_>) -> Result<M> {
+    let (limits, mut message, mut seen) = (&Limits::new(), M::default(), M::Bits::NONE);
+    let r = &mut Reader::new(Verifier::start_of(buffer, limits), limits.table_levels(), true);
+    let table = r.verifier.table(i32::try_from(at).map_err(|_| limits.too_large())? as u32, r.levels)?;
+    overflow_slot(r, &table, (&mut message, Mode::Fresh, &mut seen)).map(|()| message)
 }
 
 impl<'a> Reader<'a> {
     #[inline(always)]
     fn new(verifier: Verifier<'a>, levels: u32, keeps_unknown: bool) -> Self {
-        Self { verifier, levels, strays: Vec::new(), keeps_unknown, failure: None }
+        Self { verifier, levels, strays: Vec::new(), keeps_unknown, has_met_unknown: false, failure: None }
     }
 
     /// Without its type, what a slot holds cannot be copied. So it leaves a mark.
     #[cold]
     pub(super) fn lose(&mut self) {
         self.strays.push(LOST);
+    }
+
+    /// Reads the tag at `at` of a `union` that has no value.
+    #[cold]
+    #[inline(never)]
+    fn lone_tag(&mut self, field: &Field, union: &Type, at: u32) -> Result<()> {
+        let tag = self.verifier.reader.lone_tag(union.tag(), at, field.is_repeated())?;
+        if tag != 0 && union.by_tag(tag).is_none() {
+            self.lose();
+        }
+        Ok(())
     }
 
     /// Looks for data in `slots`, for which the type has no field.
@@ -128,6 +162,7 @@ impl<'a> Reader<'a> {
     #[cold]
     #[inline(never)]
     fn hand_over(&mut self, unknown: &mut UnknownFields, first: usize, at: u32) -> Result<()> {
+        self.has_met_unknown = true;
         if self.keeps_unknown {
             self.allocate(at, (2 * size_of::<Vec<u8>>() + self.strays.len() - first) as u64)?;
             unknown.extend(&self.strays[first..]);
@@ -139,17 +174,13 @@ impl<'a> Reader<'a> {
     /// Where the offset of `field`, which is at `at`, points.
     #[inline]
     pub(super) fn follow(&self, field: &Field, at: u32) -> Result<u32> {
-        let reader = self.verifier.reader;
-        Ok(if field.offset == Offset::Narrow { reader.follow(at) } else { reader.follow64(at) }?)
+        Ok(self.verifier.reader.follow_field(field.offset, at)?)
     }
 
     /// The vector that the offset at `at` points at. Whoever copies it counts that memory.
     #[inline(never)]
     pub(super) fn vector(&self, field: &Field, at: u32, size: u32) -> Result<Vector> {
-        Ok(match (field.offset, self.follow(field, at)?) {
-            (Offset::WideWithLength, at) => self.verifier.reader.vector64(at, size),
-            (_, at) => self.verifier.reader.vector(at, size),
-        }?)
+        Ok(self.verifier.reader.vector_field(field.offset, at, size)?)
     }
 
     pub(super) fn bytes(&mut self, field: &Field, at: u32) -> Result<(u32, &'a [u8])> {
@@ -170,13 +201,8 @@ pub(super) fn table<M: Message>(r: &mut Reader<'_>, message: &mut M, at: u32, mo
     }
     let (next_slot, table) = (walk.next_slot, v.table);
     v.leave(message.unknown_mut(), next_slot)?;
-    if const { M::TYPE.has_overflow }
-        && let Some(at) = table.field(OVERFLOW_SLOT.into())
-    {
-        let ((start, bytes), limits) = (r.bytes(ELEMENT, at)?, r.verifier.limits);
-        let left = (limits, limits.levels_within(r.levels - 1), &mut r.verifier.budget);
-        read_overflow((message, mode, &mut seen), bytes, left, r.keeps_unknown)
-            .map_err(|error| error.within(start.into(), (1, 1)))?;
+    if const { M::TYPE.has_overflow } {
+        overflow_slot(r, &table, (message, mode, &mut seen))?;
     }
     if const { M::TYPE.has_required } && !M::TYPE.is_satisfied_by(seen.as_ref()) {
         visit::check_required(M::TYPE, seen.as_ref(), at, |field| {
@@ -184,6 +210,19 @@ pub(super) fn table<M: Message>(r: &mut Reader<'_>, message: &mut M, at: u32, mo
         })?;
     }
     Ok(())
+}
+
+/// Reads the fields that `table` keeps as Protobuf.
+#[inline(always)]
+fn overflow_slot<M: Message>(
+    r: &mut Reader<'_>,
+    table: &Table<'_>,
+    into: (&mut M, Mode, &mut M::Bits),
+) -> Result<()> {
+    let Some(at) = table.field(OVERFLOW_SLOT.into()) else { return Ok(()) };
+    let ((start, bytes), limits) = (r.bytes(ELEMENT, at)?, r.verifier.limits);
+    let left = (limits, limits.levels_within(r.levels - 1), &mut r.verifier.budget);
+    read_overflow(into, bytes, left, r.keeps_unknown).map_err(|error| error.within(start.into(), (1, 1)))
 }
 
 /// A table that is being read.
@@ -247,14 +286,12 @@ impl<'r, 'a> Fields<'r, 'a> {
     #[inline(always)]
     fn read<K: Read<T>, T>(&mut self, field: &'static Field, place: &mut impl Place<T>) -> Result<bool> {
         let slot = usize::from(field.slot);
-        let tag = K::TAG_SIZE.filter(|_| !field.overflows).and_then(|_| self.table.field(slot - 1));
+        let tag = K::UNION.filter(|_| !field.overflows).and_then(|_| self.table.field(slot - 1));
         let Some(at) = self.table.field(slot).filter(|_| !field.overflows) else {
-            let is_lone = tag.is_some() && field.is_repeated();
-            return if is_lone {
-                self.r.verifier.union_vectors(tag, None, 1).map(|_| false)
-            } else {
-                Ok(false)
-            };
+            if let (Some(union), Some(at)) = (K::UNION, tag) {
+                self.r.lone_tag(field, union.shared(), at)?;
+            }
+            return Ok(false);
         };
         let is_set = K::read(self.r, Source { at, tag }, Target { field, place, mode: self.mode })?;
         if is_set {
@@ -287,7 +324,7 @@ impl Walk<'_, '_, '_> {
 impl VisitorMut for Walk<'_, '_, '_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, place: impl Place<T>) {
-        let has_tag = <K as Read<T>>::TAG_SIZE.is_some();
+        let has_tag = <K as Read<T>>::UNION.is_some();
         if !field.overflows {
             self.reach(usize::from(field.slot) - usize::from(has_tag), field.slot);
         }

@@ -11,7 +11,7 @@ use super::read::{Read, Reader, Source, table};
 use crate::in_place::{Byte, Inline};
 use crate::internal::mem::input;
 use crate::internal::simd::Baseline;
-use crate::typed::describe::{ELEMENT, Field};
+use crate::typed::describe::{ELEMENT, Field, Type};
 use crate::typed::entry::Entry;
 use crate::typed::filling::{Filling, Overwriting};
 use crate::typed::frame::{self, aside, with_place};
@@ -112,8 +112,17 @@ impl<C: Content, B: Byte> Read<Vec<B>> for Bytes<C> {
     fn read(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<Vec<B>>>) -> Result<bool> {
         let (start, bytes) = r.bytes(into.field, from.at)?;
         let left = (r.verifier.limits, r.levels, &mut r.verifier.budget);
-        C::check(bytes, left).map_err(|error| error.within(start.into(), (1, 1)))?;
+        let has_unknown = C::check(bytes, left).map_err(|error| error.within(start.into(), (1, 1)))?;
         B::assign(into.place.open(into.mode).0, bytes);
+        if const { C::IS_MESSAGE } && has_unknown {
+            r.has_met_unknown = true;
+            let left = (r.verifier.limits, r.levels, &mut r.verifier.budget);
+            if !r.keeps_unknown
+                && let Some(known) = C::without_unknown(bytes, left)?
+            {
+                B::assign(into.place.open(into.mode).0, &known);
+            }
+        }
         Ok(true)
     }
 
@@ -158,7 +167,7 @@ impl<K: Read<T>, T: Default> Read<Box<T>> for Boxed<K> {
 
 /// An unknown tag is NONE, with a mark of the loss. A value without a tag is NONE too.
 impl<M: Message> Read<M> for Union {
-    const TAG_SIZE: Option<u32> = Some(M::TYPE.tag().size() as u32);
+    const UNION: Option<&'static Type> = Some(M::TYPE);
 
     #[inline(always)]
     fn read(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<M>>) -> Result<bool> {
@@ -182,17 +191,14 @@ fn member<M: Message>(r: &mut Reader<'_>, union: &mut M, from: Source, mode: Mod
             self.3 = ManuallyDrop::new(<K as Read<T>>::read_pointee(self.0, self.1, into));
         }
     }
-    let scalar = M::TYPE.tag();
-    let tag = from
-        .tag
-        .map_or(Ok(0), |at| r.verifier.reader.slice(at, scalar.size() as u32).map(|tag| scalar.load(tag)))?;
+    let tag = r.verifier.reader.union_tag(M::TYPE.tag(), from.tag)?;
     let Some(field) = M::TYPE.by_tag(tag) else {
         aside::<M, _>(|| *union = M::default());
         if tag != 0 {
             r.lose();
         }
-        // A member from a newer schema satisfies a required union.
-        return Ok(tag != 0);
+        // A member from a newer schema satisfies a required union, unless it is dropped.
+        return Ok(tag != 0 && r.keeps_unknown);
     };
     let target = r.follow(ELEMENT, from.at)?;
     let mut v = Member(r, (from.at, target), mode, ManuallyDrop::new(Ok(false)));
@@ -201,7 +207,7 @@ fn member<M: Message>(r: &mut Reader<'_>, union: &mut M, from: Source, mode: Mod
 }
 
 impl<K: Read<T>, T: Default> Read<Vec<T>> for List<K> {
-    const TAG_SIZE: Option<u32> = K::TAG_SIZE;
+    const UNION: Option<&'static Type> = K::UNION;
 
     #[inline(always)]
     fn read(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<Vec<T>>>) -> Result<bool> {
@@ -217,11 +223,11 @@ fn elements<K: Read<T>, T: Default>(
     field: &'static Field,
 ) -> Result<()> {
     let size = K::SIZE.unwrap_or(4);
-    let (tags, values) = match K::TAG_SIZE {
-        Some(tag_size) => r
-            .verifier
-            .union_vectors(from.tag, Some(from.at), tag_size)
-            .map(|(tags, values)| (tags.start, values))?,
+    let tag_size = const { if let Some(union) = K::UNION { Some(union.tag().size() as u32) } else { None } };
+    let (tags, values) = match tag_size {
+        Some(size) => {
+            r.verifier.union_vectors(from.tag, from.at, size).map(|(tags, values)| (tags.start, values))?
+        }
         None => (0, r.vector(field, from.at, size)?),
     };
     r.allocate(from.at, u64::from(values.len) * size_of::<T>() as u64)?;
@@ -238,7 +244,7 @@ fn elements<K: Read<T>, T: Default>(
     let field = if K::SIZE.is_some() { field } else { ELEMENT };
     for (position, at) in (0..).zip(values.positions(size)) {
         let (from, (element, mode)) =
-            (Source { at, tag: K::TAG_SIZE.map(|size| tags + position * size) }, list.next());
+            (Source { at, tag: tag_size.map(|size| tags + position * size) }, list.next());
         if !K::read_element(r, from, Target { field, place: &mut Plain(element), mode })
             .map_err(|error| error.in_element(position))?
         {
@@ -267,10 +273,11 @@ where
             |place| {
                 for (position, at) in entries.positions(4).enumerate() {
                     let entry = frame::fill::<Entry<KK, VK, K, V>>(place);
-                    let read =
-                        r.follow(ELEMENT, at).and_then(|at| table(&mut *r, &mut *entry, at, Mode::Fresh));
-                    read.and_then(|()| entry.check_value(field))
-                        .map_err(|error| error.at(at).in_element(position))?;
+                    let read = r.follow(ELEMENT, at).and_then(|start| {
+                        table(&mut *r, &mut *entry, start, Mode::Fresh)?;
+                        entry.check_value(field).map_err(|error| error.at(start))
+                    });
+                    read.map_err(|error| error.at(at).in_element(position))?;
                     if VK::is_declared(&entry.value) {
                         frame::take(place, |entry| drop(map.insert(entry.key, entry.value)));
                     } else {

@@ -8,6 +8,7 @@ use super::write_sparse::{Sparse, is_sparse};
 use crate::internal::flatbuffers::{Builder, TableType};
 use crate::internal::mem::output::{Filler, Output};
 use crate::internal::rules::Offset;
+use crate::internal::rules::flatbuffers::FORMAT_NAME;
 use crate::typed::describe::{ELEMENT, Field};
 use crate::typed::kinds::{BYTES, Value};
 use crate::typed::protobuf::{Unknown, overflow_bytes};
@@ -20,7 +21,7 @@ pub struct Writer<'o> {
     pub(super) levels: u32,
     /// The work that checking nested FlatBuffers may still take.
     pub(super) budget: u64,
-    ignore_unknown: bool,
+    pub(super) ignore_unknown: bool,
 }
 
 pub trait Write<T>: Value<T> {
@@ -234,7 +235,7 @@ impl Writer<'_> {
     #[inline(always)]
     fn enter(&mut self, has_unknown: bool) -> Result<()> {
         self.levels = self.levels.checked_sub(1).ok_or_else(|| self.builder.limits().too_many_tables())?;
-        if has_unknown && !self.ignore_unknown { Err(Error::would_lose("a FlatBuffer")) } else { Ok(()) }
+        if has_unknown && !self.ignore_unknown { Err(Error::would_lose(FORMAT_NAME)) } else { Ok(()) }
     }
 
     /// Enters and begins a table, and lends zeros for its fields.

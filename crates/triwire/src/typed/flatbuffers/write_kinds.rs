@@ -10,7 +10,7 @@ use core::marker::PhantomData;
 use super::Content;
 use super::write::{Parts, TableVisitor, Write, Writer, rare_table, table};
 use crate::in_place::{Byte, Inline, as_stored};
-use crate::internal::flatbuffers::{BYTES_WRAPPER, TableType};
+use crate::internal::flatbuffers::TableType;
 use crate::internal::mem::output::Output;
 use crate::internal::rules::Offset;
 use crate::internal::simd::prefetch_pages_after;
@@ -45,9 +45,7 @@ impl Writer<'_> {
 
     /// Writes a value that is otherwise inline, as a union holds a struct.
     fn out_of_line<T: Inline>(&mut self, value: &T, gap: usize) -> Result<()> {
-        self.builder.align(0, T::ALIGN.max(4));
-        self.builder.link(gap);
-        value.store(self.builder.out.put_zeros(T::SIZE.next_multiple_of(4)));
+        value.store(self.builder.union_struct(gap, T::SIZE, T::ALIGN));
         Ok(())
     }
 }
@@ -132,17 +130,22 @@ impl<C: Content, B: Byte> Write<Vec<B>> for Bytes<C> {
         let bytes = B::to_unsigned(value);
         // The other formats carry any bytes here, which a reader of this buffer would refuse.
         w.budget = w.budget.saturating_add(w.builder.limits().budget_for_more(bytes.len()));
-        C::check(bytes, (w.builder.limits(), w.levels, &mut w.budget)).map_err(Error::unplaced)?;
+        let limits = w.builder.limits();
+        let has_unknown = C::check(bytes, (limits, w.levels, &mut w.budget)).map_err(Error::unplaced)?;
+        if const { C::IS_MESSAGE }
+            && has_unknown
+            && w.ignore_unknown
+            && let Some(known) = C::without_unknown(bytes, (limits, w.levels, &mut w.budget))?
+        {
+            w.plain_vector(field, gap, (known.len(), &known), 1);
+            return Ok(());
+        }
         w.plain_vector(field, gap, (bytes.len(), bytes), 1);
         Ok(())
     }
 
     fn write_element(w: &mut Writer<'_>, value: &Vec<B>, gap: usize) -> Result<()> {
-        if w.levels == 0 {
-            return Err(w.builder.limits().too_many_tables());
-        }
-        let (wrapper, gap) = (w.builder.start_table(gap, 4), w.builder.gaps(1));
-        w.builder.end_table(wrapper, BYTES_WRAPPER, 1);
+        let gap = w.builder.bytes_wrapper(gap, w.levels)?;
         Self::write(w, ELEMENT, value, gap)
     }
 }

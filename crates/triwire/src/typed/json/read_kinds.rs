@@ -135,7 +135,7 @@ impl<M: Message> ParseBytes for Nested<M> {
     }
 }
 
-impl<C: ParseBytes, B: Byte> Read<Vec<B>> for Bytes<C> {
+impl<C: ParseBytes + flatbuffers::Content, B: Byte> Read<Vec<B>> for Bytes<C> {
     #[inline(always)]
     fn value_ref(value: &mut Vec<B>) -> ValueRef<'_> {
         ValueRef::other::<Self, _>(value)
@@ -147,7 +147,7 @@ impl<C: ParseBytes, B: Byte> Read<Vec<B>> for Bytes<C> {
     }
 }
 
-impl<C: ParseBytes, B: Byte> ReadOther<Vec<B>> for Bytes<C> {
+impl<C: ParseBytes + flatbuffers::Content, B: Byte> ReadOther<Vec<B>> for Bytes<C> {
     fn read(r: &mut Reader<'_>, value: &mut Vec<B>, field: &'static Field) -> Result<()> {
         let mut bytes = Vec::new();
         if !r.is_flatc() {
@@ -156,6 +156,10 @@ impl<C: ParseBytes, B: Byte> ReadOther<Vec<B>> for Bytes<C> {
             flatc::read_wrapped_bytes(r, &mut |r| C::parse(r, &mut bytes, B::SCALAR.is_signed()))?;
         } else {
             C::parse(r, &mut bytes, B::SCALAR.is_signed())?;
+        }
+        if const { C::IS_MESSAGE } && r.walk.ignore_unknown {
+            bytes =
+                C::without_unknown(&bytes, (r.walk.limits, r.walk.levels, &mut r.budget))?.unwrap_or(bytes);
         }
         // This keeps the allocation.
         *value = bytes.into_iter().map(|byte| B::from_word(byte.into())).collect();

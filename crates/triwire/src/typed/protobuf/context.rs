@@ -28,7 +28,7 @@ pub struct Context<'a> {
     pub(super) levels: u32,
     /// The bytes that may still be allocated.
     pub(super) budget: u64,
-    keeps_unknown: bool,
+    pub(super) keeps_unknown: bool,
     /// The instruction set for the kernels.
     pub(super) cpu: Cpu,
     /// [`Context::finish`] drops this. Having no destructor saves a call for every message.

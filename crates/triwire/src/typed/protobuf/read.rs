@@ -9,9 +9,9 @@ use super::interpreter::{self, Progress};
 use super::leaves::Leaves;
 use super::message::delimited_body;
 use crate::arena::Arena;
+use crate::internal::flatbuffers::each_overflow_field;
 use crate::internal::mem::input::{AHEAD, Input, Spot};
 use crate::internal::protobuf::{Reader, wire};
-use crate::internal::rules::protobuf::check_overflow_number;
 use crate::internal::simd::{Baseline, Cpu, Isa};
 use crate::typed::describe::{Field, Type};
 use crate::typed::kinds::Kind;
@@ -244,16 +244,13 @@ pub(crate) fn read_overflow<M: Message>(
 /// Applies the rules of FlatBuffers to the overflow slot: no second member of a oneof, and no field that has a slot of
 /// its own.
 fn check_overflow(ty: &Type, bytes: &[u8], seen: &mut [u64], limits: &Limits) -> Result<()> {
-    let (mut input, mut members) = (Reader::new(bytes, 0..limits.check_size(bytes.len())?), Vec::new());
-    while !input.at_end() {
-        let (at, tag) = (input.position(), input.tag()?);
-        check_overflow_number(tag >> 3, at)?;
-        let member = ty.by_number((tag >> 3).into()).filter(|field| field.oneof != 0);
+    let (input, mut members) = (Reader::new(bytes, 0..limits.check_size(bytes.len())?), Vec::new());
+    each_overflow_field(input, limits, |number, at| {
+        let member = ty.by_number(number.into()).filter(|field| field.oneof != 0);
         if let Some(field) = member.filter(|field| !members.contains(&field.index)) {
             visit::claim_oneof(field, seen).map_err(|error| error.at(at).in_field(field.name))?;
             members.push(field.index);
         }
-        input.skip(tag, at, limits.levels(), limits)?;
-    }
-    Ok(())
+        Ok(())
+    })
 }

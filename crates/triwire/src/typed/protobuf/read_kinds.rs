@@ -18,6 +18,7 @@ use crate::internal::protobuf::{leading_length, wire};
 use crate::internal::simd::{BLOCK, Isa};
 use crate::typed::describe::{Field, Type};
 use crate::typed::entry::{ENTRY, KEY, VALUE};
+use crate::typed::flatbuffers::Content;
 use crate::typed::frame::{self, aside, with_place};
 use crate::typed::kinds::{Boxed, Bytes, Composite, Map, StrFrom, Text, Value};
 use crate::typed::visit::{Bits, Mode, Place, Plain, Target, open_box};
@@ -128,7 +129,7 @@ impl<'a, C, B: Byte> Read<'a, &'a [B]> for Bytes<C> {
     }
 }
 
-impl<'a, C, B: Byte> Read<'a, Vec<B>> for Bytes<C> {
+impl<'a, C: Content, B: Byte> Read<'a, Vec<B>> for Bytes<C> {
     #[inline(always)]
     fn read<I: Isa, const GROUP: bool>(
         _: I,
@@ -137,7 +138,14 @@ impl<'a, C, B: Byte> Read<'a, Vec<B>> for Bytes<C> {
         mut into: Target<impl Place<Vec<B>>>,
     ) -> usize {
         let Some((start, part)) = from.delimited(cx) else { return STOP };
-        B::assign(into.place.open(into.mode).0, &part.buffer()[start..part.end()]);
+        let (value, bytes) = (into.place.open(into.mode).0, &part.buffer()[start..part.end()]);
+        B::assign(value, bytes);
+        if const { C::IS_MESSAGE } && !cx.keeps_unknown {
+            match C::without_unknown(bytes, (&cx.limits, cx.levels, &mut cx.budget)) {
+                Ok(known) => known.into_iter().for_each(|known| B::assign(value, &known)),
+                Err(error) => return cx.fail(error),
+            }
+        }
         part.end()
     }
 }

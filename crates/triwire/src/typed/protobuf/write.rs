@@ -7,6 +7,7 @@ use super::unknown_within::{self, Notes};
 use super::{flat, for_type};
 use crate::internal::mem::output::Room;
 use crate::internal::protobuf::{self, message_set};
+use crate::internal::rules::flatbuffers::FORMAT_NAME;
 use crate::internal::rules::protobuf::{self as rules, FieldId};
 use crate::internal::simd::{Baseline, Cpu, Isa, prefetch_pages_after};
 use crate::typed::describe::{Field, Form, Type};
@@ -16,10 +17,10 @@ use crate::{Error, Limits, Options, Result, UnknownFields, call};
 
 pub struct Writer<'o> {
     pub(super) out: protobuf::Writer<'o>,
-    limits: &'o Limits,
+    pub(super) limits: &'o Limits,
     /// The levels of messages that may still be entered.
     pub(super) levels: u32,
-    unknown: Unknown,
+    pub(super) unknown: Unknown,
     /// The instruction set for the kernels.
     pub(super) cpu: Cpu,
 }
@@ -197,7 +198,7 @@ impl<'o> Writer<'o> {
         match self.unknown {
             Unknown::Keep => unknown_within::write_fields(&mut self.out, entries),
             Unknown::Drop => Ok(()),
-            Unknown::Refuse => Err(Error::would_lose("a FlatBuffer")),
+            Unknown::Refuse => Err(Error::would_lose(FORMAT_NAME)),
         }
     }
 

@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
-use super::write::{Encode, RareMessage, Write, Writer, content};
+use super::write::{Encode, RareMessage, Unknown, Write, Writer, content};
 use super::{flat, for_kernel, is_small, message_wire_type, number_wire_type};
 use crate::in_place::{Byte, as_stored};
 use crate::internal::mem::output::Room;
@@ -12,6 +12,7 @@ use crate::internal::protobuf::{self, Mark, Tag, wire, zigzag};
 use crate::internal::simd::Isa;
 use crate::typed::describe::{Field, Form};
 use crate::typed::entry::{KEY, VALUE};
+use crate::typed::flatbuffers::Content;
 use crate::typed::kinds::{AnyStr, Array, Boxed, Bytes, Composite, List, Map, Numeric, Text, encoding};
 use crate::typed::number::Number;
 use crate::{Result, call};
@@ -129,9 +130,16 @@ impl<C, B: Byte> Write<&[B]> for Bytes<C> {
     }
 }
 
-impl<C, B: Byte> Write<Vec<B>> for Bytes<C> {
+impl<C: Content, B: Byte> Write<Vec<B>> for Bytes<C> {
     #[inline(always)]
     fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &Vec<B>) -> Result<()> {
+        if const { C::IS_MESSAGE } && w.unknown == Unknown::Drop {
+            // Each value has its own budget. With only a small allowance, the work stays linear in their total size.
+            let budget = &mut w.limits.budget_for_more(value.len() + 4096);
+            if let Some(known) = C::without_unknown(B::to_unsigned(value), (w.limits, w.levels, budget))? {
+                return Self::write(isa, w, field, &B::from_unsigned(&known));
+            }
+        }
         Self::write(isa, w, field, &value.as_slice())
     }
 }
