@@ -16,7 +16,7 @@ macro_rules! put {
 pub(crate) use put;
 
 impl Code {
-    /// Appends lines, whose own indentation does not count.
+    /// Appends lines. Their own indentation is replaced by that of the open brackets.
     pub fn lines(&mut self, lines: &str) {
         for line in lines.split('\n').map(str::trim) {
             if line.is_empty() {
@@ -32,12 +32,12 @@ impl Code {
         }
     }
 
-    /// Appends a line that opens and closes nothing, whatever it holds.
+    /// Appends one line, and ignores any brackets in it.
     pub fn verbatim(&mut self, line: &str) {
         self.text.extend(["    ".repeat(self.depth).as_str(), line, "\n"]);
     }
 
-    /// An empty line, unless one is there or a block has just begun.
+    /// Appends an empty line, unless there is one already or a block has just begun.
     pub fn gap(&mut self) {
         if !["\n\n", "{\n", "[\n"].iter().any(|end| self.text.ends_with(end)) {
             self.text.push('\n');

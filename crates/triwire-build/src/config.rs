@@ -53,7 +53,8 @@ impl Scoped {
             .map(|(scope, text)| (scope.as_str(), text.as_str()))
     }
 
-    /// Fails for a scope that covers none of `names`, which are those of each `item`. Its text would be ignored.
+    /// Fails if a scope covers none of `names`, since its text would be ignored. `item` is what the error
+    /// calls them.
     pub fn check(&self, names: &[String], item: &str) -> Result<(), Error> {
         let is_idle = |scope: &str| !scope.is_empty() && !names.iter().any(|name| covers(scope, name));
         match self.0.iter().find(|(scope, _)| is_idle(scope)) {

@@ -104,7 +104,8 @@ impl Language {
             "bfbs" => Ok(Self::Bfbs),
             _ if has_identifier_at(4) || has_identifier_at(8) => Ok(Self::Bfbs),
             "binpb" | "pb" | "desc" | "protoset" => Ok(Self::DescriptorSet),
-            // The tag of its first file, that file's length, and the tag of its name.
+            // A set starts with the tag of its first file, that file's length, and the tag of the file's
+            // name.
             _ if matches!(
                 bytes,
                 [0x0a, 0x80..=0xff, _, _, 0x0a, ..] | [0x0a, 0x80..=0xff, _, 0x0a, ..] | [0x0a, _, 0x0a, ..]

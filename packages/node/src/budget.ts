@@ -3,42 +3,45 @@
 import { Fault } from "./error.js";
 import { type Bounds, DEFAULTS } from "./limits.js";
 
-/** A smaller message gets as much as one of this size. */
+/** A message that is smaller than this gets the budget of one of this size. */
 const LEAST_SIZE = 8 << 20;
-/** A larger one gets no more, which is about 2 GiB: a heap that runs out ends the process. */
+/** The budget stops growing at this size, at about 2 GiB, because a heap that runs out ends the process. */
 const MOST_SIZE = 32 << 20;
 const MARGIN = 256 << 10;
 
-/** A Uint8Array, without its content. */
+/** The cost of a Uint8Array, without its content. */
 export const BYTES_COST = 200;
-/** An array, without its elements. */
+/** The cost of an array, without its elements. */
 export const LIST_COST = 48;
-/** The property of an object that stands for a map. */
+/** The cost of one entry in the object that holds a map. */
 export const ENTRY_COST = 96;
 
 /** V8 ends the process when an array that is somewhat longer has to grow. */
 export const LONGEST_LIST = 80_000_000;
-/** `new Array` makes a hash table of anything much longer. */
+/**
+ * Long arrays are joined from pieces of this length, since `new Array` makes a hash table of a much longer
+ * one.
+ */
 const PIECE = 1 << 20;
 
 const NO_LIST = /*#__PURE__*/ Object.freeze([]);
 const NO_MAP = /*#__PURE__*/ Object.freeze({});
 
-/** What absent fields share, once fresh ones have taken their part of the budget. */
+/** Frozen empty values, which absent fields share once their own have used up a quarter of the budget. */
 export interface Empties {
   readonly list: readonly never[];
   readonly map: object;
   readonly bytes: Uint8Array;
 }
 
-/** A list or a map that a reader may add to. */
+/** Replaces a shared empty list or map by a new one, so that a reader can add to it. */
 export function thawed(held: unknown): unknown {
   return held === NO_LIST ? [] : held === NO_MAP ? {} : held;
 }
 
 /**
- * Returns a function that makes objects, after V8 has learnt that their numbers may be anything. Otherwise one
- * fraction in a field would have it box that field in every object, zeros too.
+ * Returns `make`, after showing V8 an object of its shape whose number fields hold something else. Without
+ * that, one fraction in a field would make V8 box that field in every object, even where it is zero.
  */
 export function unboxed<Make extends () => Record<string, unknown>>(make: Make): Make {
   const sample = make();
@@ -49,11 +52,11 @@ export function unboxed<Make extends () => Record<string, unknown>>(make: Make):
 export class Budget {
   limits = DEFAULTS;
   left = 0;
-  /** How much more may go to the empty values of absent fields. */
+  /** How many more bytes may be spent on the empty values of absent fields. */
   private spare = 0;
   private shared: Empties | undefined = undefined;
 
-  /** For input of `size` bytes. */
+  /** Starts a new budget for input of `size` bytes. */
   grant(limits: Bounds, size: number): this {
     if (this.limits !== limits) this.limits = limits;
     const counted = Math.min(Math.max(size, Math.min(limits.maxSize, LEAST_SIZE)), MOST_SIZE);
@@ -63,7 +66,7 @@ export class Budget {
     return this;
   }
 
-  /** Goes on where another has left off. */
+  /** Takes over what is left of another budget. */
   resume(other: Budget): this {
     this.left = other.left;
     this.spare = other.spare;
@@ -75,7 +78,7 @@ export class Budget {
     if ((this.left -= cost) < 0) throw tooMuchMemory(this.limits, at);
   }
 
-  /** Nothing if a new message may have empty values of its own, which take `cost` bytes. */
+  /** Charges `cost` bytes for the empty values of a new message. If that is too much, returns shared ones. */
   empties(cost: number, at?: number): Empties | undefined {
     // The bytes are not shared with other input, since a program may transfer them.
     if (cost > this.spare) return (this.shared ??= { list: NO_LIST, map: NO_MAP, bytes: new Uint8Array(0) });

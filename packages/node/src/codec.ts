@@ -30,14 +30,14 @@ export interface Codec<Value, Init = Value> {
 
 interface Format<Value> {
   readonly framing: Framing;
-  /** The result may last only until the next message is written. */
+  /** Encodes a message. The next call may overwrite the bytes that it returns. */
   readonly write: (value: unknown, limits: Bounds) => Uint8Array;
   readonly writeInto: (value: unknown, limits: Bounds, target: Uint8Array, offset: number) => number;
   readonly writeRecord: (value: unknown, limits: Bounds, stream: Growing) => void;
   readonly read: (input: Uint8Array, limits: Bounds, budget?: Budget) => Value;
 }
 
-/** Returns the size. */
+/** Copies a message into the caller's buffer, and returns its size. */
 export function copyInto(message: Uint8Array, target: Uint8Array, offset: number): number {
   const size = message.length;
   const left = target.length - offset;

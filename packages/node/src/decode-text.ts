@@ -6,7 +6,10 @@ import { Fault } from "./error.js";
 const SHORT = 48;
 
 const strict = /*#__PURE__*/ new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
-/** An argument list of each length. Adding strings together would leave a rope for the caller to flatten. */
+/**
+ * An argument list of each length, for `String.fromCharCode`. Adding letters to a string one by one would
+ * leave a rope for the caller to flatten.
+ */
 const lists = /*#__PURE__*/ Array.from({ length: SHORT + 1 }, (_, length) => Array.from({ length }, () => 0));
 
 const BLOCK_BITS = 13;
@@ -19,11 +22,11 @@ export const PADDING = 1 << STEP_BITS;
 
 /** From this length, V8 makes a substring a view that keeps the whole text alive. */
 const SHORTEST_VIEW = 13;
-/** So such a string is cut from a copy of this much, which its neighbours share. */
+/** A long substring is cut from a copy of this many letters, so that it keeps only that copy alive. */
 const PIECE = 128;
 
 const masked = /*#__PURE__*/ new DataView(/*#__PURE__*/ new ArrayBuffer(BLOCK_TEXT));
-/** The first bytes of `masked`, for each number of steps. */
+/** Cached views of the start of `masked`, one for each multiple of {@link PADDING} bytes. */
 const heads = /*#__PURE__*/ new Array<Uint8Array | undefined>((BLOCK_TEXT >> STEP_BITS) + 1);
 
 /**
@@ -78,10 +81,13 @@ export class Blocks {
   }
 }
 
-/** To read a letter of a sum, the engine copies its parts into one string, and lets go of them. */
+/**
+ * Copies a substring. Reading a letter of a concatenation makes the engine flatten it into a new string,
+ * which no longer refers to the text that it was cut from.
+ */
 const copyOf = (ascii: string, start: number, end: number): string => {
   const sum = ascii[start] + ascii.slice(start + 1, end);
-  // The test always holds, and keeps a compiler from leaving the reading out.
+  // The test always holds. It keeps the compiler from removing the read.
   return sum.charCodeAt(1) < 0x80 ? sum : "";
 };
 
@@ -130,11 +136,11 @@ const decodeAny = (bytes: Uint8Array, view: DataView, start: number, end: number
 function decodeLong(bytes: Uint8Array, start: number, end: number): string {
   const part = bytes.subarray(start, end);
   try {
-    // Browsers decode no memory that is shared or can be resized.
+    // Browsers refuse to decode memory that is shared or resizable, so that is copied first.
     const { buffer } = part;
     return strict.decode(buffer instanceof ArrayBuffer && !buffer.resizable ? part : new Uint8Array(part));
   } catch (error) {
-    // By its name, since the decoder may be of another realm.
+    // The error is recognised by its name, since the decoder may belong to another realm.
     if ((error as Error).name === "TypeError" && end - start < 0x1fff_ffe8)
       throw notUtf8(start + validBytes(part));
     throw new Fault("sizeLimit", "the string is over this JavaScript engine's limit on length", start);

@@ -7,12 +7,15 @@ export const SHORT_TEXT = 28;
 
 const STAGE_SIZE = 1 << 15;
 
-/** Where a string waits when its size must be known before its place is. */
+/** A scratch buffer for a string whose size must be known before it can be put in its place. */
 const stage = /*#__PURE__*/ new Uint8Array(STAGE_SIZE);
 const stageView = /*#__PURE__*/ new DataView(stage.buffer);
 const encoder = /*#__PURE__*/ new TextEncoder();
 
-/** Writes a byte for each unit, unless one is not ASCII. The words may overlap, which spares a second loop. */
+/**
+ * Writes an ASCII string four letters at a time, or returns false if it is not ASCII. The last word overlaps
+ * the one before it, so the tail needs no second loop.
+ */
 export function putAscii(view: DataView, at: number, text: string): boolean {
   const last = text.length - 4;
   if (last < 0) return putFew(view, at, text);
@@ -67,13 +70,16 @@ export function putUnits(view: DataView, at: number, text: string): number {
 /** The most units that {@link stageText} takes. */
 export const STAGED_TEXT = 128;
 
-/** Returns the size. */
+/** Encodes a string into the scratch buffer, and returns its size. */
 export function stageText(text: string): number {
   if (text.length <= SHORT_TEXT) return putUnits(stageView, 0, text);
   return checkedSize(text, encoder.encodeInto(text, stage).written);
 }
 
-/** The last word overlaps the one before, so that nothing after the text changes. */
+/**
+ * Copies the string from the scratch buffer. The last word overlaps the one before it, so that no byte after
+ * the string changes.
+ */
 export function putStaged(view: DataView, at: number, size: number): void {
   const last = size - 4;
   if (last < 0) {
@@ -86,7 +92,7 @@ export function putStaged(view: DataView, at: number, size: number): void {
   view.setInt32(at + last, stageView.getInt32(last, true), true);
 }
 
-/** The bytes of what should be a string, which may last only until the next one is encoded. */
+/** Checks that a value is a string, and encodes it. The next call may overwrite the bytes that it returns. */
 export function encodeText(text: unknown): Uint8Array {
   if (typeof text !== "string") throw wrongType(text, "a string");
   const isStaged = 3 * text.length <= STAGE_SIZE;
@@ -95,7 +101,7 @@ export function encodeText(text: unknown): Uint8Array {
   return data;
 }
 
-/** The native encoder replaces a lone surrogate without a word. */
+/** Returns `size`, or throws for a lone surrogate, which the native encoder replaces silently. */
 const checkedSize = (text: string, size: number): number => {
   if (size !== text.length && !text.isWellFormed()) throw loneSurrogate();
   return size;

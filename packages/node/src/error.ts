@@ -44,11 +44,13 @@ export class TriwireError extends Error {
 }
 
 /**
- * What codecs throw. It gathers its path on the way out, and leaves as a {@link TriwireError}.
+ * The error that codecs throw internally. Each level that it passes adds to its path, and {@link published}
+ * turns it into a {@link TriwireError}.
+ *
  * @internal
  */
 export class Fault extends Error {
-  /** Innermost first, each with the `.` or the brackets that set it off. */
+  /** The steps of the path, innermost first, each with its `.` or its brackets. */
   readonly path: string[] = [];
 
   constructor(
@@ -90,13 +92,13 @@ export function atKey(error: unknown, key: unknown): unknown {
   return error;
 }
 
-/** Places an error from a part of the input, which starts at `origin`, in the whole. */
+/** Makes the offset of an error relative to the whole input, given the `origin` of the part that was read. */
 export function shifted(error: unknown, origin: number): unknown {
   if (error instanceof Fault) error.offset = origin + (error.offset ?? 0);
   return error;
 }
 
-/** The error for a caller. One that the caller's own getter threw stays as it is. */
+/** Converts an error into the one that callers see. An error from the caller's own getter stays as it is. */
 export function published(error: unknown, record?: number): unknown {
   const fault = error instanceof Fault ? error : engineLimit(error);
   return fault === undefined ? error : new TriwireError(fault, record);
@@ -116,7 +118,7 @@ function engineLimit(error: unknown): Fault | undefined {
     : undefined;
 }
 
-/** A value in few words, none of which it chooses by a method of its own. */
+/** Describes a value briefly for an error. It calls none of the value's own methods, which might throw. */
 export function show(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value.length > 40 ? `${value.slice(0, 40)}…` : value);
   if (typeof value === "function" || typeof value === "symbol") return `a ${typeof value}`;

@@ -19,9 +19,9 @@ import {
 export const SHARED_SIZE = 1 << 16;
 /** From this size of input, text is decoded in blocks. */
 const BLOCKS_FROM = 128;
-/** A property that an object was not made with. */
+/** The cost of adding a property to an object that was made without it. */
 export const PROPERTY_COST = 40;
-/** A bigint, or a number that needs a box. */
+/** The cost of a bigint, or of a number that V8 must box. */
 const BOX_COST = 24;
 
 export type Bytes = Uint8Array | ArrayBufferLike;
@@ -36,11 +36,11 @@ export function toBytes(input: unknown): Uint8Array {
   }
 }
 
-/** What is noted about unusual input. */
+/** Caches and counts that only unusual input needs, so they are made on first use. */
 interface Memory {
   /** The `$unknown` for each kind of loss, which messages share. */
   readonly losses: Map<string, Uint8Array>;
-  /** The entries of maps, once all of them together have too many for one. */
+  /** The number of entries in each map. Counting starts once all maps together exceed the limit for one. */
   readonly sizes: WeakMap<Fields, number>;
   /** The strings of a FlatBuffer that shares some, by their positions. */
   readonly strings: Map<number, string>;
@@ -51,13 +51,13 @@ interface Memory {
 export class Input extends Budget {
   readonly view: DataView;
   size = 0;
-  /** The bytes of strings and vectors that may still be read before some must be shared. */
+  /** The input's size, less the strings and vectors that were read. Below 0, the input shares some. */
   protected unread = 0;
   private entries = 0;
   private blocks: Blocks | undefined = undefined;
   private memory: Memory | undefined = undefined;
 
-  /** The data is the input itself, or else a padded copy, so that a load near the end needs no test. */
+  /** `data` is the input itself, or a padded buffer to copy it into, in which a load needs no bounds test. */
   constructor(
     readonly data: Uint8Array,
     readonly inPlace: boolean,
@@ -76,7 +76,8 @@ export class Input extends Budget {
     if (this.inPlace) this.left = this.unread = Infinity;
     if (!isCopied) return this;
     if (size !== 0) this.data.set(source);
-    // A number that is cut short is read before that is noticed, and an error may show it.
+    // The padding is zeroed, because a truncated number is read before it is refused, and an error may show
+    // it.
     for (let at = size; at < size + 16; at += 4) this.view.setInt32(at, 0, true);
     this.entries = 0;
     this.memory = undefined;
@@ -93,7 +94,10 @@ export class Input extends Budget {
     });
   }
 
-  /** Notes that a message had data which cannot be kept, and returns true, unless that is to be ignored. */
+  /**
+   * Records in `$unknown` that the message had data which cannot be kept, and returns true. With
+   * `ignoreUnknown` it does nothing, and returns false.
+   */
   lose(message: Keeper, what: string): boolean {
     if (this.limits.ignoreUnknown) return false;
     if (isLoss(message.$unknown)) return true;

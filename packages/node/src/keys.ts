@@ -12,7 +12,7 @@ export interface Entry extends Keeper {
 
 const DIGIT_9 = 0x39;
 const LAST_INDEX = 0xffff_fffe;
-/** Soon after so many properties, V8 renumbers them all for each new one. */
+/** The limit on a map's entries. Soon after this, V8 renumbers all properties whenever one is added. */
 export const MOST_ENTRIES = 8_000_000;
 
 /** Sets any key as a property, even the one that an assignment would take for the prototype. */
@@ -47,7 +47,7 @@ export function sortedEntries(map: unknown, keyType: "string" | "bool" | "intege
   return entries.sort((a, b) => compare(a.key, b.key));
 }
 
-/** Only the usual spelling is taken, so that no two properties are one key. */
+/** Parses a key in its canonical spelling only, so that two properties cannot stand for the same key. */
 function parseKey(name: string, keyType: "bool" | "integer"): unknown {
   if (keyType === "bool") {
     if (name === "true" || name === "false") return name === "true";
@@ -57,18 +57,21 @@ function parseKey(name: string, keyType: "bool" | "integer"): unknown {
   return name.length < 16 ? Number(name) : narrowed(BigInt(name));
 }
 
-/** The positions of the elements in the order of their keys, of which equal ones keep theirs. */
+/** Returns the positions of the elements, sorted by their keys. The sort is stable. */
 export function order(elements: readonly unknown[], keyOf: (element: unknown) => unknown): number[] {
   const keys = Array.from(elements, keyOf);
   return keys.map((_, position) => position).sort((a, b) => compare(keys[a], keys[b]));
 }
 
-/** The key of a fixed array. */
+/** Returns the sort key of a fixed array, which is the keys of its elements. */
 export function keysOf(elements: unknown, keyOf: (element: unknown) => unknown): unknown[] {
   return Array.isArray(elements) ? elements.map(keyOf) : [];
 }
 
-/** Keys are sorted before they are checked, so it takes values of any type. That of a struct is an array. */
+/**
+ * Compares two keys, which may be of any type, since they are checked only after sorting. The key of a struct
+ * is the array of its members.
+ */
 export function compare(a: unknown, b: unknown): number {
   if (typeof a === "string" && typeof b === "string") return compareText(a, b);
   if (isNumeric(a) && isNumeric(b)) return a < b ? -1 : a > b ? 1 : +Number.isNaN(a) - +Number.isNaN(b);
@@ -84,7 +87,10 @@ function isNumeric(value: unknown): value is number | bigint | boolean {
   return typeof value === "number" || typeof value === "bigint" || typeof value === "boolean";
 }
 
-/** By UTF-8 bytes, which unlike `<` puts a surrogate pair after every single unit. */
+/**
+ * Compares strings as their UTF-8 bytes compare. Unlike `<`, that puts surrogate pairs after all single
+ * units.
+ */
 function compareText(a: string, b: string): number {
   const shared = Math.min(a.length, b.length);
   let at = 0;

@@ -54,7 +54,7 @@ function limit(limits: Limits, name: keyof Limits): number {
   throw new RangeError(`${name} must be a number from 0, not ${show(value)}`);
 }
 
-/** The levels of messages that are left below a table, which has `tables` left below it. */
+/** Converts how many `tables` may still nest into how many Protobuf messages may. */
 export function depthWithin(limits: Bounds, tables: number): number {
   return limits.maxDepth - (limits.maxTableDepth - 1 - tables);
 }

@@ -4,7 +4,9 @@ import { invalid } from "./error.js";
 import { namesIn } from "./properties.js";
 import { type Fields, type Int64, object, own } from "./values.js";
 
-/** Before a member is read from Protobuf, where the last one counts. Returns the new `isSet`. */
+/**
+ * Clears the other members before one is read from Protobuf, where the last counts. Returns the new `isSet`.
+ */
 export function choose(isSet: boolean, message: Fields, members: readonly string[], chosen: string): true {
   if (isSet) {
     for (const member of members) {
@@ -17,7 +19,7 @@ export function choose(isSet: boolean, message: Fields, members: readonly string
   return true;
 }
 
-/** At a member that is set, where no other may be. Returns the new `isSet`. */
+/** Throws if another member of the oneof was already set. Returns the new `isSet`. */
 export function onlyMember(isSet: boolean, oneof: string): true {
   if (isSet) throw invalid(`more than one member of \`${oneof}\` is set`);
   return true;

@@ -8,20 +8,22 @@ import { type Fields, object } from "./values.js";
 export interface Properties {
   readonly type: string;
   readonly names: readonly string[];
-  /** Those that the latest objects had, in order. Most have the same again, which spares looking them up. */
+  /**
+   * The names that recent objects had, in order. Most objects have the same ones, which saves the lookups.
+   */
   readonly seen: string[];
   set?: ReadonlySet<string>;
 }
 
 const getters = /*#__PURE__*/ new WeakMap<object, readonly string[]>();
 
-/** Those of a class and of the classes that it extends. */
+/** Returns the names of the getters of a class, and of the classes that it extends. */
 export function gettersOf(prototype: object | null): readonly string[] {
   if (prototype === null || prototype === Object.prototype) return [];
   let names = getters.get(prototype);
   if (names === undefined) {
     const own = Object.entries(Object.getOwnPropertyDescriptors(prototype));
-    // The Object of another realm is not known to us, and has one getter.
+    // The `Object.prototype` of another realm gets here too, and its getter `__proto__` is not data.
     const found = own.filter(([name, it]) => "get" in it && name !== "__proto__").map(([name]) => name);
     names = [...new Set([...found, ...gettersOf(Object.getPrototypeOf(prototype) as object | null)])];
     getters.set(prototype, names);
@@ -29,7 +31,7 @@ export function gettersOf(prototype: object | null): readonly string[] {
   return names;
 }
 
-/** The names of all the data in an object, inherited too. Methods are no data. */
+/** Returns the names of an object's data, both its own and inherited, but not those of its methods. */
 export function namesIn(value: Fields): string[] {
   const prototype = Object.getPrototypeOf(value) as object | null;
   if (prototype === Object.prototype || prototype === null) return Object.keys(value);
@@ -71,7 +73,10 @@ export function unknownKey(key: string, type: string, names: readonly string[]):
   return new Fault("unknownField", cause);
 }
 
-/** A name that differs in no more than half of its letters, whatever the case, or else the only one. */
+/**
+ * Suggests the name that differs least from `key`, ignoring case, if at most half of the letters differ. A
+ * type with one field always suggests that.
+ */
 function nearest(key: string, names: readonly string[]): string | undefined {
   const letters = (name: string) => name.slice(0, 100).toLowerCase().replace(/[_-]/g, "");
   const wanted = letters(key);
@@ -83,7 +88,7 @@ function nearest(key: string, names: readonly string[]): string | undefined {
   return best;
 }
 
-/** Levenshtein's. */
+/** Returns the Levenshtein distance. */
 function distance(a: string, b: string): number {
   let row = Array.from({ length: b.length + 1 }, (_, column) => column);
   for (let i = 0; i < a.length; i++) {

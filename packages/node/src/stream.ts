@@ -29,7 +29,10 @@ export class Growing {
 }
 
 export class Splitter<Value> {
-  /** The start of a record that has not arrived whole. It grows with what arrives, whatever the prefix says. */
+  /**
+   * The start of a record that is not complete. Its memory follows the bytes that arrive, not the size
+   * prefix.
+   */
   private held = new Growing();
   private record = 1;
   /** Where that record's prefix is in the stream. */

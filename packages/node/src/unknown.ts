@@ -1,8 +1,8 @@
 /**
  * What the input held and the schema lacks, which a message keeps in `$unknown`.
  *
- * Those bytes are Protobuf fields, unless they start with a zero, which is no tag. Then the data could not be
- * kept, and the rest is UTF-8 that says what it was.
+ * Those bytes are Protobuf fields, unless they start with a zero, which is no valid tag. Such a *loss* means
+ * that the data could not be kept, and the rest of it is UTF-8 that says what the data was.
  */
 
 import { Fault } from "./error.js";

@@ -63,7 +63,7 @@ export function narrowed(value: bigint): Int64 {
   return value >= -SAFE && value <= SAFE ? Number(value) : value;
 }
 
-/** The integer of two halves. The high one carries the sign, if there is one. */
+/** Joins two 32-bit halves into an integer. The high half carries the sign, if there is one. */
 export function joined(high: number, low: number): Int64 {
   if (high === 0) return low >>> 0;
   if (high > -0x20_0000 && high < 0x20_0000) return high * 0x1_0000_0000 + (low >>> 0);
@@ -75,14 +75,14 @@ export function double(value: unknown): number {
   throw wrongType(value, "a number");
 }
 
-/** It rounds, so that the result can be compared with a default. */
+/** Returns the value rounded to 32 bits, so that it can be compared with a default. */
 export function float(value: unknown): number {
   const rounded = Math.fround(double(value));
   if (Number.isFinite(rounded) || !Number.isFinite(value)) return rounded;
   throw invalid(`${show(value)} is out of range for a 32-bit float`);
 }
 
-/** As 0 or 1. */
+/** Returns the value as 0 or 1. */
 export function bool(value: unknown): number {
   if (value === true) return 1;
   if (value === false) return 0;
@@ -104,7 +104,9 @@ export function loneSurrogate(): Error {
   return invalid("the string has a lone surrogate, which UTF-8 cannot hold");
 }
 
-/** By its tag too, since an array may come from another realm, such as a frame or a test runner's. */
+/**
+ * Also tests the value's tag, since an array may come from another realm, such as an iframe or a test runner.
+ */
 export function isBytes(value: unknown): value is Uint8Array {
   return value instanceof Uint8Array || (ArrayBuffer.isView(value) && tag(value) === "[object Uint8Array]");
 }
@@ -119,7 +121,7 @@ export function bytes(value: unknown): Uint8Array {
   return value;
 }
 
-/** An array whose memory has been transferred, or has shrunk from under it, only looks empty. */
+/** Whether an array that seems empty has lost its memory, because that was transferred or has shrunk. */
 export function isDetached(array: Uint8Array): boolean {
   try {
     array.at(0);
@@ -144,13 +146,16 @@ export function fixedArray(value: unknown, length: number): readonly unknown[] {
   throw invalid(`the array must have ${length} elements, not ${elements.length}`);
 }
 
-/** A Date, a Map or a promise would pass for a message with nothing set. */
+/** Refuses any other kind of object, since a Date, a Map or a promise would pass for an empty message. */
 export function object(value: unknown): Fields {
   if (tag(value) === "[object Object]") return value as Fields;
   throw wrongType(value, "an object");
 }
 
-/** A field whose name every object inherits, such as `constructor`. A class may still have a getter for it. */
+/**
+ * Reads a field whose name every object inherits, such as `constructor`. It ignores the inherited method, but
+ * not a getter of the object's class.
+ */
 export function own(message: Fields, name: string): unknown {
   const value = message[name];
   return Object.hasOwn(message, name) || (typeof value !== "function" && name !== "__proto__")

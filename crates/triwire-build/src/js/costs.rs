@@ -9,25 +9,27 @@ const PROPERTY: u64 = 8;
 /// With more properties than this, an object is a hash table, in which each takes [`HASHED_PROPERTY`].
 const MOST_PROPERTIES: usize = 1020;
 const HASHED_PROPERTY: u64 = 56;
-/// A number that is no small integer.
+/// The cost of a number that is not a small integer, which V8 keeps in a box on the heap.
 pub const BOX: u64 = 16;
 const LIST: u64 = 32;
 const MAP: u64 = 56;
 const BYTES: u64 = 184;
-/// A type is not worth a saving of less.
+/// The ways to save memory take time, so a type uses one only if it saves at least this many bytes.
 const WORTH_SAVING: u64 = 256;
 
 #[derive(Clone, Copy, Default)]
 pub struct Cost {
-    /// The object, with all that it is filled with apart from `empties`.
+    /// The cost of a new object and of the values that it starts with, apart from `empties`.
     pub object: u64,
-    /// Its empty lists, maps and bytes, if they take so much that objects may share them. Otherwise 0.
+    /// The cost of its empty lists, maps and bytes, if it is high enough for objects to share them, or else
+    /// 0.
     pub empties: u64,
-    /// It has so many numbers which may need a box that V8 is kept from boxing them all once one does.
+    /// Whether its constructor is wrapped in `tw.unboxed`, since boxes for all of its numbers would cost
+    /// much.
     pub is_unboxed: bool,
 }
 
-/// For each type.
+/// Works out the cost of each type of the mapping.
 pub fn costs(mapping: &Mapping) -> Vec<Cost> {
     let mut known = vec![Cost::default(); mapping.messages.len()];
     (0..known.len()).map(|ty| cost(mapping, ty, &mut known)).collect()
@@ -57,14 +59,14 @@ fn cost(mapping: &Mapping, ty: usize, known: &mut [Cost]) -> Cost {
     known[ty]
 }
 
-/// The object alone, with a place for one member of each oneof.
+/// The cost of the object alone, with room for one member of each oneof.
 fn shallow(message: &Message) -> u64 {
     let count = message.fields.iter().filter(|field| field.oneof.is_none()).count();
     let each = if count > MOST_PROPERTIES { HASHED_PROPERTY } else { PROPERTY };
     OBJECT + each * count as u64 + (OBJECT + BOX) * message.oneofs.len() as u64
 }
 
-/// A struct that is read whole, without the arrays and the structs in it, which are charged when they are read.
+/// The cost of reading a struct. The arrays and the structs within it are charged when they are read.
 pub fn of_struct(message: &Message) -> u64 {
     shallow(message) + BOX * message.fields.iter().filter(|field| may_be_boxed(field)).count() as u64
 }

@@ -77,7 +77,8 @@ impl Generator<'_> {
             let (name, ty) = (label(property(field)), self.field_type(field, role));
             let line = match role {
                 Role::Init if is_required => format!("readonly {name}: {ty};"),
-                // An object that leaves the field out still has the method of that name.
+                // An object that leaves this field out still inherits the method of that name, so the type
+                // must allow it.
                 Role::Init if is_declared_in_object(&name) => {
                     format!("readonly {name}?: {ty} | null | undefined | Object[{name:?}];")
                 }
@@ -206,7 +207,7 @@ fn scalar_type(scalar: Scalar) -> &'static str {
     }
 }
 
-/// The schema's comment, in which nothing ends the comment or passes for a tag.
+/// Writes the schema's comment as JSDoc, escaped so that no text ends the comment or is taken for a tag.
 fn comment(code: &mut Code, item: &Declared, oneof: Option<&str>) {
     let text = item.docs.replace("*/", "*\\/").replace('@', "\\@");
     let clean = |line: &str| line.strip_prefix(' ').unwrap_or(line).trim_end().replace(char::is_control, " ");

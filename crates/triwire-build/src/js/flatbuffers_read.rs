@@ -13,13 +13,13 @@ use super::spelling::{
 use super::{FieldSet, Generator, variables, with_path};
 use crate::code::{Code, put};
 
-/// From this length, the runtime makes an array, since `new Array` would make a hash table.
+/// From this length on, the runtime's `longList` makes the array, since `new Array` would make a hash table.
 const LONG_LIST: u32 = 1 << 24;
 
 /// What becomes of a table that a field points to.
 #[derive(Clone, Copy, PartialEq)]
 pub enum TableAccess {
-    /// It is read whole, with so many levels left below it.
+    /// It is decoded whole. The text is an expression for the levels that are left below it.
     Read(&'static str),
     /// It is opened in place, at `place`.
     Opened,
@@ -34,12 +34,13 @@ pub fn load_scalar(scalar: Scalar, at: &str) -> String {
     }
 }
 
-/// Where the field's own offset at `at` points.
+/// An expression for the target of the field's offset, which is stored at `at`.
 pub fn follow(field: &Field, at: &str) -> String {
     format!("r.follow{}({at})", if field.offset == Offset::Narrow { "" } else { "64" })
 }
 
-/// An array of `length`. V8 learns the kind of its elements for each place where one is made.
+/// An expression for an array of `length` elements. It is written out at each use, because V8 learns the kind
+/// of an array's elements separately for each place that makes one.
 fn new_list() -> String {
     format!("length < {LONG_LIST} ? new Array(length) : tw.longList(length)")
 }
@@ -125,7 +126,7 @@ impl Generator<'_> {
         put!(code, "return m;\n}}");
     }
 
-    /// Looks at each run of slots that the type lacks.
+    /// Writes a check for each run of slots that the type lacks.
     fn unknown_slots(&self, code: &mut Code, ty: usize) {
         let mut next = 0;
         for slot in self.mapping.table_parts(ty).iter().map(|part| part.slot).collect::<BTreeSet<_>>() {
@@ -144,7 +145,8 @@ impl Generator<'_> {
             let (id, size) = (self.id(union), tag.size());
             let tags = |size| format!("(v = r.field(table, vtable, {}, {size})) !== 0", slot - 1);
             let (one, each) = (load_scalar(tag, "v"), load_scalar(tag, &format!("tags + {size} * i")));
-            // A required union whose member is unknown is there, and has no other.
+            // A required union whose member is unknown counts as present, so it becomes an object with no
+            // member.
             let unknown = match field.presence {
                 Presence::Required => format!("if (r.unknownTag(m, v)) {member} = new${id}();"),
                 _ => "r.unknownTag(m, v);".into(),
@@ -183,7 +185,7 @@ impl Generator<'_> {
             statements =
                 format!("has{oneof} = tw.onlyMember(has{oneof}, {}); ", quoted(&message.oneofs[oneof].name));
         }
-        // The cost of the object has the boxes of other numbers.
+        // This box is charged here, because the cost of the new object does not include it.
         if may_be_boxed(field) && (self.costs[ty].is_unboxed || !is_filled(message, field)) {
             statements += &format!("r.charge({BOX}, o); ");
         }
@@ -216,7 +218,8 @@ impl Generator<'_> {
         put!(code, "i = -1;\n{member} = {list};");
     }
 
-    /// What becomes of a field that may not stay absent.
+    /// Writes the check for a required field. The absent value of a map's entry becomes an empty message if
+    /// it can.
     fn demand(&self, code: &mut Code, ty: usize, field: &Field) {
         let (message, member) = (&self.mapping.messages[ty], member("m", field));
         let is_required = |field: &Field| field.presence == Presence::Required;
@@ -230,7 +233,7 @@ impl Generator<'_> {
         }
     }
 
-    /// Its bytes have been checked to lie within the buffer.
+    /// Writes the reader of a struct, whose caller has checked that its bytes lie within the buffer.
     fn struct_reader(&self, code: &mut Code, ty: usize) {
         let fields = &self.mapping.messages[ty].fields;
         put!(
@@ -254,7 +257,7 @@ impl Generator<'_> {
         put!(code, "}};\n}}");
     }
 
-    /// It gives `undefined` for NONE and for a tag that the schema lacks.
+    /// Writes the reader of a union, which returns `undefined` for NONE and for a tag that the schema lacks.
     pub(super) fn union_reader(&self, code: &mut Code, ty: usize, tag: Scalar, access: TableAccess) {
         let (message, id) = (&self.mapping.messages[ty], self.id(ty));
         let (verb, last) = if access == TableAccess::Opened { ("open", "place") } else { ("read", "depth") };
@@ -266,7 +269,8 @@ impl Generator<'_> {
             put!(code, "switch (tag) {{");
             for field in &message.fields {
                 let (name, value) = (key(property(field)), self.load(field, "o", access));
-                // The object would show what it inherits under the name of another member.
+                // Members with inherited names, such as `toString`, are set to `undefined`, or they would
+                // seem to be set.
                 let hidden = message
                     .fields
                     .iter()

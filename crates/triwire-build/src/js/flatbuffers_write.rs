@@ -11,7 +11,8 @@ use super::writing::{Check, Stored};
 use super::{Generator, variables, with_path};
 use crate::code::{Code, put};
 
-/// The parts that one word of the mask has bits for, so that it stays a small integer in every engine.
+/// The mask of stored parts uses this many bits of each word, so that a word is a small integer in every
+/// engine.
 const WORD: usize = 30;
 
 /// The bytes of a vector's length.
@@ -245,7 +246,7 @@ impl Generator<'_> {
         );
     }
 
-    /// A union is no level of its own.
+    /// Writes the function for a union's member. A union does not count as a level of depth.
     fn union_writer(&self, code: &mut Code, ty: usize, tag: Scalar) {
         let message = &self.mapping.messages[ty];
         put!(code, "\nfunction writeUnion${}(p, m, tag, depth) {{\nlet at = \"\", i = -1;", self.id(ty));
@@ -267,7 +268,7 @@ impl Generator<'_> {
         put!(code, "return p;\n}}");
     }
 
-    /// It fills the bytes from `p`, for which the caller has made room.
+    /// Writes the function that stores a struct from `p` on, where its caller has made room.
     fn struct_writer(&self, code: &mut Code, ty: usize, size: u32) {
         let message = &self.mapping.messages[ty];
         put!(
@@ -290,7 +291,7 @@ impl Generator<'_> {
                     put!(code, "{}", self.store_inline(&field.kind, &format!("p + {offset}"), "v"));
                     offset + size
                 };
-                // The slab holds the bytes of earlier messages.
+                // Padding must be zeroed, since the slab still holds the bytes of earlier messages.
                 if end < next {
                     put!(code, "for (let pad = {end}; pad < {next}; pad++) $view.setUint8(p + pad, 0);");
                 }

@@ -8,7 +8,7 @@ use super::{Generator, has_codecs};
 use crate::code::{Code, put};
 
 impl Generator<'_> {
-    /// The native functions cannot read flatc's dialect, so a `.fbs` has the nearest style.
+    /// The default style of a type. `JSON.parse` cannot read flatc's dialect, so a `.fbs` gets `plain`.
     pub(super) fn json_style(&self, ty: usize) -> &'static str {
         if self.mapping.messages[ty].own_style == Style::Proto { "proto" } else { "plain" }
     }

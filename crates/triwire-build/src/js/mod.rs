@@ -156,7 +156,7 @@ impl<'a> Generator<'a> {
         );
     }
 
-    /// What the names of a type's private functions end in.
+    /// The name of a type, which also ends the names of its private functions, as in `readTable$Person`.
     fn id(&self, ty: usize) -> &str {
         &self.names.types[ty].value
     }
@@ -165,7 +165,7 @@ impl<'a> Generator<'a> {
         if let Kind::Message { index, .. } = *kind { Some(self.mapping.messages[index].form) } else { None }
     }
 
-    /// The function that tells whether a closed enum has a number, if the kind is one.
+    /// If the kind is a closed enum, the name of the function that tells whether it declares a number.
     fn closed(&self, kind: &Kind) -> Option<String> {
         let Kind::Number(number) = kind else { return None };
         let index = number.enumeration.filter(|&index| self.mapping.enums[index].closed)?;

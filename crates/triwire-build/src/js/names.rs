@@ -1,10 +1,10 @@
 //! The names that a module exports, no two alike.
 //!
-//! A type has its name without the package, with `_` between those of nested types. `$` is in no schema's
-//! name, so it marks all that is private and all that had to give way.
+//! A type has its name without the package, with `_` between those of nested types. No name in a schema has a
+//! `$`, so that is used for private names, and for names that had to change because of a clash.
 //!
-//! A name means what it would for each of the given files alone. If they differ on that, the name is not exported,
-//! so that a program stops with an error, and does not go on with another type.
+//! With several input files, a name means the type that it would mean for each file alone. If the files
+//! disagree, the name is not exported, so that a program fails instead of using the wrong type.
 
 use std::collections::{HashMap, HashSet};
 
@@ -48,7 +48,7 @@ pub struct TypeNames {
 struct Claim<'a> {
     has_suffix: bool,
     full_name: &'a str,
-    /// The position among the types, which the enums follow.
+    /// The position in a list of all messages followed by all enums.
     at: usize,
     file: usize,
 }

@@ -46,7 +46,7 @@ impl Generator<'_> {
     /// The function that makes an object with nothing set, and the constants that describe it.
     pub(super) fn object(&self, code: &mut Code, ty: usize) {
         let (message, id) = (&self.mapping.messages[ty], self.id(ty));
-        // A member of a oneof is added when it is set, unless the object would show an inherited one.
+        // A member of a oneof is added only when it is set, unless its name would show an inherited property.
         let always =
             message.fields.iter().filter(|field| field.oneof.is_none() || is_inherited(property(field)));
         let cost = self.costs[ty];
@@ -98,7 +98,7 @@ impl Generator<'_> {
         (self.costs[ty].empties != 0 && is_filled(&self.mapping.messages[ty], field)).then_some(kind)
     }
 
-    /// A new object for the reader `r`, which charges its empty values at the position `at`.
+    /// An expression for a new object, whose empty values the reader `r` charges to the position `at`.
     pub(super) fn made(&self, ty: usize, at: &str) -> String {
         match self.costs[ty].empties {
             0 => format!("new${}()", self.id(ty)),
@@ -115,7 +115,7 @@ impl Generator<'_> {
         }
     }
 
-    /// The value of a field that is filled in.
+    /// An expression for the value that a reader gives to the field when it is absent.
     pub(super) fn unset(&self, field: &Field) -> String {
         let element = match field.kind {
             Kind::Number(number) => literal(number.scalar, number.default),
@@ -143,7 +143,7 @@ impl Generator<'_> {
         absent.filter_map(|field| Some((field, value(field, field.default.as_ref()?)))).collect()
     }
 
-    /// What `tw.compare` takes as the key in a field of `object`, which has not been checked.
+    /// An expression for the sort key in a field of the caller's `object`, which has not been checked yet.
     fn sort_key(&self, message: &Message, field: &Field, object: &str) -> String {
         let value = format!("{object}?.[{}]", quoted(property(field)));
         let element = |value: &str| match field.kind {
@@ -174,7 +174,7 @@ impl Generator<'_> {
         }
     }
 
-    /// The test that `v`, which is not null, is more than what an absent field reads as.
+    /// The condition under which `v`, which is not null, differs from what an absent field reads as.
     pub(super) fn differs(&self, field: &Field) -> Option<String> {
         Some(match (&field.kind, field.count) {
             (_, Count::Map) => format!("(v = {}).length !== 0", self.entries(field)),

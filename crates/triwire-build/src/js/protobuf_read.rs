@@ -69,7 +69,8 @@ impl Generator<'_> {
             None => (member("m", field), self.collection(function.ty, field)),
         };
         let unknown = format!(" else r.keepNumber(m, {}, v);", tag(number, VARINT));
-        // An entry takes any number, since the map keeps the whole entry as unknown if the enum lacks it.
+        // An entry accepts any number. If the enum lacks it, the map's reader keeps the whole entry as
+        // unknown.
         let closed = self.closed(&field.kind).filter(|_| message.form != Form::MapEntry);
         let accept = |value: String, store: &dyn Fn(&str) -> String| match &closed {
             Some(is_declared) => format!("if ({is_declared}((v = {value}))) {{ {} }}{unknown}", store("v")),

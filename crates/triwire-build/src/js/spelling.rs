@@ -12,7 +12,7 @@ const INHERITED: &str = "__defineGetter__ __defineSetter__ __lookupGetter__ __lo
 
 const LARGEST_EXACT: i128 = (1 << 53) - 1;
 
-/// An object looks like its JSON in the `plain` style.
+/// The name of a field's property. It is the key of the `plain` style, so that an object looks like its JSON.
 pub fn property(field: &Field) -> &str {
     field.json_name(Style::Plain)
 }
@@ -21,7 +21,7 @@ pub fn is_inherited(name: &str) -> bool {
     is_among(INHERITED, name)
 }
 
-/// Whether TypeScript too knows that every object has it.
+/// Whether TypeScript's `Object` declares this inherited name.
 pub fn is_declared_in_object(name: &str) -> bool {
     is_inherited(name) && !name.starts_with("__")
 }
@@ -41,12 +41,13 @@ pub fn quoted(text: &str) -> String {
     format!("\"{}\"", text.chars().map(escape).collect::<String>())
 }
 
-/// A name as the key of a type's member.
+/// Spells a name as the key of a member in a TypeScript type.
 pub fn label(name: &str) -> String {
     if is_identifier(name) { name.into() } else { quoted(name) }
 }
 
-/// A name as the key in an object or a class, where two would mean something else.
+/// Spells a name as the key in an object literal or a class. `__proto__` and `constructor` have special
+/// meanings there, unless they are computed keys.
 pub fn key(name: &str) -> String {
     if matches!(name, "__proto__" | "constructor") { format!("[{}]", quoted(name)) } else { label(name) }
 }
@@ -72,7 +73,7 @@ pub fn entering(field: &Field) -> String {
     format!("at = {};", quoted(property(field)))
 }
 
-/// A word of the mapping, as a reader gives it.
+/// Spells a number, given as its word in the mapping, as the value that a reader returns.
 pub fn literal(scalar: Scalar, word: u64) -> String {
     match scalar {
         Scalar::Bool => (word != 0).to_string(),
@@ -89,7 +90,7 @@ fn float(value: f64) -> String {
     format!("{value:?}").trim_end_matches(".0").replace("inf", "Infinity")
 }
 
-/// As the runtime names it.
+/// The runtime's name for a scalar type.
 pub fn scalar_name(scalar: Scalar) -> &'static str {
     match scalar {
         Scalar::Bool => "bool",

@@ -9,14 +9,15 @@ use crate::code::{Code, put};
 /// When a field is written.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stored {
-    /// Unless it is absent, or what an absent field reads as.
+    /// If it is given, and differs from what an absent field reads as.
     IfItDiffers,
     IfGiven,
-    /// Its default stands in if it is absent.
+    /// Always, with its default if it is not given.
     Always,
 }
 
-/// Up to so many names are compared one by one. The runtime checks a wider type.
+/// A type with up to this many fields compares the names of properties inline. The runtime checks a wider
+/// one.
 const FEW_PROPERTIES: usize = 16;
 
 /// The runtime's function that refuses what a format would lose of an object.
@@ -58,7 +59,7 @@ impl Generator<'_> {
         (1..=FEW_PROPERTIES).contains(&self.mapping.messages[ty].fields.len())
     }
 
-    /// The statement that checks a caller's object. The entries of a map are the runtime's own.
+    /// The statement that checks a caller's object. A map's entries need none, since the runtime makes them.
     pub(super) fn checking(&self, ty: usize, check: Check, object: &str) -> String {
         let call = self.check_call(ty, check, object);
         match self.mapping.messages[ty].form {
@@ -77,7 +78,8 @@ impl Generator<'_> {
         format!("tw.{function}({object}, properties${})", self.id(ty))
     }
 
-    /// Calls `write` for the statements that store `v`, which for a map holds its entries.
+    /// Loads a field of `m` into `v` and checks it. `write` then adds the statements that store `v`, which
+    /// for a map holds its sorted entries.
     pub(super) fn taking(
         &self,
         code: &mut Code,
@@ -124,7 +126,8 @@ impl Generator<'_> {
         put!(code, "}}");
     }
 
-    /// Whether a FlatBuffer keeps a member of the oneof as Protobuf, so that no one function meets them all.
+    /// Whether a member of the oneof lies in the overflow slot, so that no single function sees all its
+    /// members.
     pub(super) fn is_split(&self, ty: usize, oneof: usize) -> bool {
         FieldSet::Overflow.of(&self.mapping.messages[ty]).any(|field| field.oneof == Some(oneof))
     }

@@ -67,7 +67,7 @@ pub fn structure(code: &mut Code, spelling: Spelling, message: &RustMessage, fla
     getters(code, spelling, message, flavour);
 }
 
-/// The fields of the struct. The first member of each oneof stands for it.
+/// The fields of the Rust struct, in order. A oneof is represented by its first member.
 fn members<'r, 'a>(message: &'r RustMessage<'a>) -> Vec<&'r RustField<'a>> {
     let mut is_new = vec![true; message.oneofs.len()];
     let mut fields = message.declared();
@@ -104,7 +104,7 @@ fn introduce(
     }
 }
 
-/// The value that a field starts with, unless a derive would give it that.
+/// The expression that a field starts with, or `None` if a derived `Default` would give the same.
 fn initial(spelling: Spelling, field: &RustField, flavour: Flavour) -> Option<String> {
     match (&field.mapped.kind, field.mapped.count) {
         _ if field.holder != Holder::Plain => None,
@@ -128,8 +128,8 @@ fn initial(spelling: Spelling, field: &RustField, flavour: Flavour) -> Option<St
     }
 }
 
-/// Unless a small type's `default` is always inlined, the compiler makes its zeros on the stack. Reading them back for
-/// each element of a list stalls the processor.
+/// Whether `default` is written by hand and always inlined. Otherwise the compiler builds a small type's
+/// zeros on the stack, and reading them back for each element of a list stalls the processor.
 fn is_made_in_place(message: &RustMessage) -> bool {
     (1..=16).contains(&message.fields.len())
 }

@@ -8,7 +8,7 @@ use super::names::{Case, Identifiers};
 use super::types::{Spelling, literal, primitive, word};
 use crate::code::{Code, put};
 
-/// The name of each value's constant. It goes without the enum's own name, which Protobuf's style puts before it.
+/// The name of each value's constant, without the enum's name that Protobuf's style puts before it.
 fn constants(mapped: &Enum) -> Vec<String> {
     let prefix = Case::Constant.of(&mapped.declared.name) + "_";
     let taken: HashSet<_> = mapped.values.iter().map(|value| value.name()).collect();
@@ -21,7 +21,7 @@ fn constants(mapped: &Enum) -> Vec<String> {
     Identifiers::reserving(&[]).claim_all(Case::Constant, &names.collect::<Vec<_>>())
 }
 
-/// The first constant of each word.
+/// For each number, the name of its first constant.
 pub fn constants_by_word(mapped: &Enum) -> HashMap<u64, String> {
     mapped.values.iter().map(|value| value.word).zip(constants(mapped)).rev().collect()
 }

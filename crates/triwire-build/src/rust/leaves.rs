@@ -1,4 +1,5 @@
-//! The tables by which the runtime reads Protobuf into wide and rare types.
+//! The tables by which the runtime reads Protobuf into wide and rare types. A *leaf* is a single number or
+//! string outside any oneof, which the runtime can read with no generated code.
 
 use triwire_schema::mapping::{Count, Kind};
 
@@ -6,7 +7,7 @@ use super::message::{Holder, RustField, RustMessage};
 use super::types::{Flavour, Spelling};
 use crate::code::{Code, put};
 
-/// A type of up to so many fields seldom gets them out of order, and then has too few for a table to pay.
+/// A type with up to this many fields needs no table: they seldom come out of order, and are quick to search.
 const FEW: usize = 10;
 
 pub fn write(code: &mut Code, spelling: Spelling, message: &RustMessage, flavour: Flavour) {
@@ -14,7 +15,7 @@ pub fn write(code: &mut Code, spelling: Spelling, message: &RustMessage, flavour
     if count <= FEW && !(is_rare && count > 0) {
         return;
     }
-    // The table has a place for each number up to the last, so it leaves out those that lie far apart.
+    // The table has an entry for each number up to its last, so fields with far higher numbers are left out.
     let number = |field: &RustField| field.mapped.number.filter(|&number| number as usize <= 32 + 8 * count);
     let is_leaf = |field: &&RustField| {
         matches!(field.holder, Holder::Plain | Holder::Optional)

@@ -58,7 +58,8 @@ impl<'a> RustMessage<'a> {
                 // The variant `None` stands for an absent union.
                 _ if generator.mapping.is_union(field) && !field.is_repeated() => Holder::Plain,
                 (_, Presence::Explicit) => Holder::Optional,
-                // A type that requires itself has no finite value, and needs a default all the same.
+                // A type that requires itself has no finite value, so only an `Option` lets it have a
+                // default.
                 _ if is_boxed => Holder::Optional,
                 _ => Holder::Plain,
             };
@@ -141,7 +142,7 @@ fn as_declared<'r, 'a>(mut fields: Vec<&'r RustField<'a>>) -> Vec<&'r RustField<
 }
 
 impl RustField<'_> {
-    /// What generated code calls its description.
+    /// The expression by which generated code refers to the field's description.
     pub fn description(&self) -> String {
         format!("&FIELDS[{}]", self.index)
     }

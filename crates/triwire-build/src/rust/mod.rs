@@ -121,7 +121,7 @@ impl<'a> Generator<'a> {
         })
     }
 
-    /// Only what is generated here can take a derive or an attribute.
+    /// Fails for a derive or an attribute whose scope covers nothing that is generated here.
     fn check_scopes(&self) -> Result<(), Error> {
         let (mut types, mut tables, mut fields) = (Vec::new(), Vec::new(), Vec::new());
         for &declaration in self.catalog.modules.iter().flat_map(|module| &module.content) {

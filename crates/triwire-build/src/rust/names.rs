@@ -62,7 +62,7 @@ fn escaped(name: String) -> String {
     if is_among(KEYWORDS, &name) { format!("r#{name}") } else { name }
 }
 
-/// An identifier as part of a longer one.
+/// The identifier without `r#` and trailing `_`, to build a longer one from.
 pub fn stem(identifier: &str) -> &str {
     identifier.strip_prefix("r#").unwrap_or(identifier).trim_end_matches('_')
 }

@@ -8,7 +8,7 @@ use super::types::{Flavour, Spelling};
 use super::visitors::method;
 use crate::code::{Code, put};
 
-/// A table with more fields mostly stores few of them.
+/// A table with more fields than this usually stores few of them, so its accessors are tuned for absence.
 const WIDE: usize = 32;
 
 /// The fields that have a slot of their own, with that slot.
@@ -170,7 +170,8 @@ fn closed_members(spelling: Spelling, message: &RustMessage) -> Vec<String> {
     slotted(&message.fields).filter_map(member).collect()
 }
 
-/// The size in each slot of a table that has only inline fields, where it pays to bound them all at once.
+/// The size of the field in each slot, for a table whose bounds the verifier should check all at once. That
+/// needs fields that are all inline and optional, and pays only if there are enough of them.
 fn sizes(spelling: Spelling, message: &RustMessage) -> Option<Vec<u16>> {
     let parts = spelling.generator.mapping.table_parts(message.index);
     let mut sizes = vec![0; parts.iter().map(|part| usize::from(part.slot) + 1).max()?];

@@ -21,7 +21,7 @@ pub struct Spelling<'a> {
 }
 
 impl RustNames {
-    /// Its name, and its lifetime if it has one.
+    /// The name of the type in this form, and its lifetime parameter if it has one.
     pub fn of(&self, flavour: Flavour) -> (&str, &'static str) {
         match (&self.borrowed, flavour) {
             (Some((view, _)), Flavour::View) => (view, "<'a>"),
@@ -35,7 +35,7 @@ pub fn primitive(scalar: Scalar) -> String {
     format!("{scalar:?}").to_lowercase()
 }
 
-/// A number as the runtime takes it in a description.
+/// Spells a number as the `u64` word that the runtime's descriptions take.
 pub fn word(scalar: Scalar, word: u64) -> String {
     match scalar {
         Scalar::F32 | Scalar::F64 => format!("{word:#x}"),
@@ -56,7 +56,7 @@ pub fn literal(scalar: Scalar, word: u64) -> String {
 }
 
 impl Spelling<'_> {
-    /// A name that every module has, unless a type of the schema has taken it.
+    /// Spells a standard name such as `Vec`. It gets a path if a type of the schema hides it in this module.
     pub fn common(self, name: &str) -> String {
         if self.generator.catalog.modules[self.module].names.has(name) {
             format!("tw::{name}")
@@ -157,7 +157,7 @@ impl Spelling<'_> {
         format!("tw::{name}")
     }
 
-    /// What tells the codecs how the field is encoded.
+    /// The marker value, such as `tw::List(tw::TEXT)`, that tells the codecs how the field is encoded.
     pub fn kind(self, field: &RustField, flavour: Flavour) -> String {
         let element = match self.generator.mapping.entry(field.mapped) {
             Some([key, value]) => {

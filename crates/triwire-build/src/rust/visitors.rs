@@ -84,7 +84,7 @@ fn lent_by_number(spelling: Spelling, message: &RustMessage, flavour: Flavour) -
     [vec!["match number {".into()], arms, vec!["_ => {}\n}".into()]].concat()
 }
 
-/// The type of a set of its fields and oneofs, or of the parts of its table.
+/// A bit set that is large enough for the type's fields and oneofs, and for the parts of its table.
 fn bits(spelling: Spelling, message: &RustMessage) -> String {
     let parts = spelling.generator.mapping.table_parts(message.index).len();
     format!("[u64; {}]", parts.max(message.fields.len() + message.mapped.oneofs.len()).div_ceil(64).max(1))
@@ -100,7 +100,8 @@ pub fn message(code: &mut Code, spelling: Spelling, message: &RustMessage) {
     if generator.config.json && message.is_table() && generator.graph.has_any(message.index) {
         any_types(code, spelling, message);
     }
-    // Even without FlatBuffers, the flatc style of JSON reads a nested one.
+    // The layout is needed even without FlatBuffers, because JSON in the flatc style can hold a nested
+    // buffer.
     let has_table = message.is_table() && (generator.config.flatbuffers || generator.has_nested_buffers);
     let parts = if has_table { generator.mapping.table_parts(message.index) } else { Vec::new() };
     if let Some(first) = parts.first() {
@@ -154,7 +155,8 @@ pub fn message(code: &mut Code, spelling: Spelling, message: &RustMessage) {
     code.lines("}\n");
 }
 
-/// Even without JSON, another crate's message may hold this one and read it.
+/// Writes the slots that JSON is read into. They are needed even if this crate has no JSON, since a message
+/// of another crate may hold this one.
 fn slots(code: &mut Code, spelling: Spelling, message: &RustMessage) {
     code.lines("const SLOTS: &'static [tw::FieldSlot<Self>] = &[");
     for field in &message.fields {
@@ -172,7 +174,7 @@ fn slots(code: &mut Code, spelling: Spelling, message: &RustMessage) {
     code.lines("];");
 }
 
-/// The first type that needs the list holds it for all.
+/// Writes the list of types that an `Any` may hold. Only the first type that needs it has a copy.
 fn any_types(code: &mut Code, spelling: Spelling, message: &RustMessage) {
     let (generator, owned) = (spelling.generator, |ty| spelling.ty(RustType::Message(ty), Flavour::Owned));
     match generator.any_holder.filter(|&first| first != message.index) {

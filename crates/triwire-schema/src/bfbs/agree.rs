@@ -1,10 +1,11 @@
-//! A binary schema states where each field lies, and the language derives that. A program may go by
-//! either, so the two must agree.
+//! Checks the layout in a binary schema. The file states where each field lies, and the rules of the language
+//! also derive it. Other programs may go by either, so the two must agree.
 
 use super::reflect::Reflector;
 use super::reflection::{Field, Object, Schema};
 
-/// `derived` describes the model that was compiled from `stated`. The error is a cause.
+/// Compares the file's `stated` layout with the one `derived` from its compiled model. The error is the text
+/// of a cause, with no place.
 pub(super) fn check(stated: &Schema, derived: &Reflector) -> Result<(), String> {
     for object in &stated.objects {
         let name = &object.item.name;

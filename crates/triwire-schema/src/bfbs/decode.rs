@@ -16,7 +16,7 @@ use super::slots::{self, IDENTIFIER, OLD_MEMBER_OBJECT, Slot};
 use crate::model::Scalar;
 use crate::source::is_identifier;
 
-/// Decoded, a table takes a few times its size. Only tables that are shared come near this.
+/// Decoded, a table takes a few times its size. Only a file that shares tables comes near this factor.
 const EXPANSION: u32 = 16;
 
 pub(super) fn decode(bytes: &[u8]) -> Result<Schema> {
@@ -25,7 +25,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Schema> {
     if size_prefixed && !has_identifier_at(8) {
         return Err(Error::malformed(4, "the file identifier \"BFBS\" is missing"));
     }
-    // Its own size as the limit keeps a small file from getting the memory of a large one.
+    // With the file's own size as the limit, a small file does not get the memory of a large one.
     let limits = Limits::new().max_expansion(EXPANSION).max_size(bytes.len());
     let verifier = Verifier::whole(bytes, size_prefixed, &limits)?;
     let root = verifier.root_table(size_prefixed, Some(IDENTIFIER))?;
@@ -40,7 +40,7 @@ struct Decoder<'a> {
     enum_count: usize,
 }
 
-/// The tables. Each method takes the position of one.
+/// The readers of each kind of table. Each method takes the table's position.
 impl Decoder<'_> {
     fn schema(&mut self, at: u32) -> Result<Schema> {
         use slots::schema::*;
@@ -76,7 +76,7 @@ impl Decoder<'_> {
         })
     }
 
-    /// Which of the objects this is.
+    /// Reads a reference to an object, and returns that object's position in the schema.
     fn link(&mut self, at: u32) -> Result<usize> {
         let table = self.table(at)?;
         let name = self.required(table, slots::object::NAME, Self::full_name)?;
@@ -185,9 +185,9 @@ impl Decoder<'_> {
     }
 }
 
-/// The parts of a table.
+/// The readers of single fields.
 impl<'a> Decoder<'a> {
-    /// No table leads back to its own kind, so there is no depth to count.
+    /// No table can hold one of its own kind, directly or not, so depth need not be counted.
     fn table(&mut self, at: u32) -> Result<Table<'a>> {
         self.verifier.table(at, 1)
     }
@@ -205,7 +205,7 @@ impl<'a> Decoder<'a> {
         })
     }
 
-    /// Extended with zeros.
+    /// Reads a scalar of any size, extended with zeros to 64 bits.
     fn number(&self, table: Table<'_>, slot: Slot) -> Result<u64> {
         let Some(at) = table.field(slot.index.into()) else { return Ok(slot.default) };
         let bytes = self.verifier.reader.slice(at, slot.size.into()).map_err(|it| within(slot, it.into()))?;
@@ -264,7 +264,7 @@ impl<'a> Decoder<'a> {
         Ok(String::from_utf8_lossy(&self.verifier.buffer[range.start as usize..range.end as usize]).into())
     }
 
-    /// flatc copies a comment whatever its encoding.
+    /// Reads a line of a comment, which need not be UTF-8, since flatc copies comments as they are.
     fn doc_line(&mut self, at: u32) -> Result<String> {
         let range = self.verifier.reader.string(at)?;
         self.verifier.charge(at, range.len() as u64)?;

@@ -35,14 +35,14 @@ enum Node<'a> {
     /// The table of the object at this position, which readers compare by its address. Its nodes are made
     /// only as it is written, since they take many times its size.
     Object(usize),
-    /// An offset to that very table. Offsets lead forward, so it must come first.
+    /// A further offset to an object's table. Offsets lead forward, so it must be written before the table.
     Link(usize),
 }
 
 struct Writer<'a> {
     schema: &'a Schema,
     builder: Builder<'a>,
-    /// For each object, the gaps that wait for it.
+    /// For each object, the positions of the offsets that are to point at its table once that is written.
     links: Vec<Vec<usize>>,
 }
 
@@ -149,7 +149,8 @@ impl<'a> Tree<'a> {
         let (base, element, length) = match ty.shape {
             Shape::One => ((code, size), none, 0),
             Shape::Vector => ((VECTOR, 4), (code, inline), 0),
-            // In these flatc gives a struct the size of an offset.
+            // In arrays and 64-bit vectors, flatc states the size of an offset for an element that is a
+            // struct.
             Shape::Array(length) => ((ARRAY, 4), (code, size), length),
             Shape::Vector64 => ((VECTOR64, 8), (code, size), 0),
         };
@@ -214,7 +215,7 @@ fn attribute((key, value): &(String, String)) -> Node<'_> {
     Node::Table(&LAYOUT, vec![(KEY, Node::Text(key)), (VALUE, Node::Text(value))])
 }
 
-/// A table of `item` and of `others`.
+/// A table with the name, the attributes and the comment of `item`, and with the fields in `others`.
 fn declaration<'a>(
     layout: &'static Layout,
     item: &'a Item,

@@ -13,7 +13,7 @@ use crate::source::is_identifier;
 /// Many fields may refer to one long name, so the text can be far larger than the file.
 const MAX_TEXT: usize = 64 << 20;
 
-/// Its error is a cause.
+/// An error is the text of a cause, to which the caller adds the place.
 type Result<T> = std::result::Result<T, String>;
 
 /// Leaves out the definitions that are `known` from other files, and adds its own to them.
@@ -34,12 +34,12 @@ struct Printer<'a> {
     text: String,
     /// The text of each definition.
     own: Vec<String>,
-    /// The names of those that are used.
+    /// The names of the attributes that the text uses, and so must declare.
     attributes: BTreeSet<&'a str>,
 }
 
 impl<'a> Printer<'a> {
-    /// Each comes after those that the language wants before it.
+    /// Prints all definitions, each after those that the language requires before it.
     fn definitions(&mut self) -> Result<()> {
         let schema = self.schema;
         schema.enums.iter().try_for_each(|it| self.enumeration(it))?;
@@ -106,9 +106,9 @@ impl<'a> Printer<'a> {
         })
     }
 
-    /// That of a string is not in the file.
+    /// The default of a field. The file does not record the default of a string.
     fn default(&self, field: &Field, owner: &Object) -> Option<String> {
-        // Without this, old files cannot be told from new ones: they call no field optional.
+        // Old files mark no field as optional, so only this feature shows that the others have defaults.
         let has_defaults = self.schema.features & Feature::VectorAndStringDefaults as u64 != 0;
         match (field.ty.shape, field.ty.kind) {
             (Shape::One, Kind::Scalar(_)) if field.optional && !owner.is_struct => Some("null".into()),

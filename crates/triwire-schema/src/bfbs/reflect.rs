@@ -14,7 +14,7 @@ pub(super) fn reflect(model: &Model) -> Schema {
     Reflector::new(model).schema()
 }
 
-/// Each name in order, with its position among the `scopes`.
+/// Sorts the full names, and gives each with the position that it had among the `scopes`.
 fn ranked<'a>(scopes: impl Iterator<Item = &'a Scope>) -> Vec<(&'a str, usize)> {
     let mut names: Vec<_> = scopes.map(|scope| scope.full_name.as_str()).zip(0..).collect();
     names.sort_unstable();
@@ -34,7 +34,7 @@ fn sorted<T>(items: impl Iterator<Item = T>, name: impl Fn(&T) -> &String) -> Ve
 pub(super) struct Reflector<'a> {
     model: &'a Model,
     layouts: Vec<Option<StructLayout>>,
-    /// Of each file.
+    /// The name that the binary schema gives to each file.
     paths: Vec<String>,
     objects: Vec<(&'a str, usize)>,
     enums: Vec<(&'a str, usize)>,
@@ -53,7 +53,7 @@ impl<'a> Reflector<'a> {
         }
     }
 
-    /// One object by itself, as all of them together can be large.
+    /// Describes a single object, since describing all of them at once can take much memory.
     pub fn object_named(&self, name: &str) -> Option<Object> {
         let &(_, id) = self.objects.get(rank(&self.objects, name)).filter(|found| found.0 == name)?;
         Some(self.object(&self.model.messages[id], self.layouts[id].as_ref()))
@@ -124,7 +124,7 @@ impl<'a> Reflector<'a> {
             Count::Many => Shape::Vector,
             Count::Exactly(length) => Shape::Array(length),
         };
-        // The model drops this from a deprecated field.
+        // The attribute is read again, because the model does not keep a deprecated field required.
         let required = item.has("required") || (attributes.key && field.ty == model::Type::String);
         Field {
             item,

@@ -48,9 +48,9 @@ pub(super) enum Feature {
 /// What every declaration has.
 #[derive(Default)]
 pub(super) struct Item {
-    /// That of a definition includes its namespace.
+    /// For a type or a service, this includes the namespace.
     pub name: String,
-    /// One that has no value in the text has "0" here.
+    /// Names and values. An attribute that is written without a value has "0".
     pub attributes: Vec<(String, String)>,
     pub doc_lines: Vec<String>,
 }
@@ -105,7 +105,7 @@ pub(super) enum Kind {
     None,
     /// The tag of a union.
     Tag,
-    /// With an index, an enum.
+    /// A scalar, or an enum if the type has an `index`.
     Scalar(Scalar),
     String,
     Object,
@@ -150,7 +150,7 @@ pub(super) struct Enum {
     pub file: String,
     pub is_union: bool,
     pub underlying: Type,
-    /// Those of a union include `NONE`.
+    /// The values of an enum, or the members of a union including `NONE`.
     pub members: Vec<Member>,
 }
 

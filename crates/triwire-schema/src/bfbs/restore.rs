@@ -16,7 +16,7 @@ pub(super) fn restore(schema: &mut Schema) {
     }
     for field in schema.objects.iter_mut().flat_map(|object| &mut object.fields) {
         if field.item.has("flexbuffer") || field.item.has("nested_flatbuffer") {
-            // As in the model, such bytes are of no enum.
+            // The model ignores an enum that such bytes are declared as, so it is dropped here too.
             field.ty.index.take_if(|_| field.ty.kind == Kind::Scalar(Scalar::U8));
         }
         let is_vector64 = field.ty.shape == Shape::Vector64;

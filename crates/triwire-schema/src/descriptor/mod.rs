@@ -14,7 +14,8 @@ pub use write::{write, write_inputs};
 
 use crate::Compiler;
 
-/// Whether `bytes` are just what [`write`] gives for some schema. They are protoc's too, so they have no mark.
+/// Whether `bytes` are exactly what [`write`] gives for some schema. They must equal protoc's bytes, so they
+/// cannot carry a mark that would tell more quickly.
 pub fn is_own(bytes: &[u8]) -> bool {
     let is_written = |model| write(&model).is_ok_and(|written| written == bytes);
     is_set(bytes)

@@ -31,7 +31,8 @@ impl<'a> Request<'a> {
         Ok(())
     }
 
-    /// The folder of the files, if buf may be running the plugin for other folders too. Only protoc gives its version.
+    /// The folder of the files, if buf may be running the plugin once for each folder. A request from protoc
+    /// is told apart by its compiler version, which buf leaves out.
     fn one_of_several(&self) -> Option<&'a str> {
         let folder =
             |name| Some(str::from_utf8(name).ok()?.rsplit_once('/').map_or(".", |(folder, _)| folder));
@@ -91,9 +92,12 @@ pub fn respond(
     bytes.map_err(|diagnostic| diagnostic.render(&Sources::default()))
 }
 
-/// When two runs give a file of one name, buf keeps the first and only warns. But it fails on an insertion point
-/// that is missing, and quotes its name. So each run inserts nothing at a point that only its own file has.
-/// That is a file apart, since buf changes the one that it inserts into.
+/// Makes buf fail if two runs of the plugin write the file `name`, where it would keep the first and only
+/// warn.
+///
+/// buf does fail on a missing insertion point, and quotes its name. So each run writes a guard file with a
+/// point that is named after its own folder, and inserts nothing there. A second run finds the first one's
+/// guard, which lacks its point. The guard is a separate file, since buf changes a file that it inserts into.
 fn claim(out: &mut Encoder, name: &str, folder: &str) {
     let point =
         format!("set `strategy: all` in buf.gen.yaml if {name} is not only for the folder '{folder}'");

@@ -15,7 +15,7 @@ pub fn escaped(bytes: &[u8]) -> String {
     text
 }
 
-/// Few digits if those read back as the same value, and otherwise enough for any value.
+/// Uses 15 digits if those read back as the same value, and otherwise 17, which always do.
 pub fn double(value: f64) -> String {
     let short = general(value, 15);
     if short.parse() == Ok(value) { short } else { general(value, 17) }

@@ -266,7 +266,7 @@ fn reference(out: &mut Encoder, number: u32, scope: &Scope) {
     out.bytes(number, format!(".{}", scope.full_name));
 }
 
-/// `past` is how far beyond its last number a range's end lies.
+/// Writes the reserved ranges and names. `past` is 1 if the ends of ranges are exclusive, and 0 if inclusive.
 fn reserved(out: &mut Encoder, reserved: &Reserved, (ranges, names): (u32, u32), past: i64) {
     for numbers in &reserved.numbers {
         out.message(ranges, |out| {

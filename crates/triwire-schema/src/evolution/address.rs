@@ -22,7 +22,7 @@ pub(super) enum Address<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Reader {
     Value(usize),
-    /// It takes what is there for its union's tag, or for all the fields above 1023.
+    /// The field reads the address as its union's tag, or as the slot of all fields above 1023.
     Aside(usize),
 }
 
@@ -41,7 +41,7 @@ impl<'a> Address<'a> {
         }
     }
 
-    /// The second slot that a field takes in a FlatBuffer.
+    /// The slot that a field uses beside its own address: that of its union's tag, or the overflow slot.
     pub fn aside(version: &Version, field: &Field) -> Option<Self> {
         match (field.place, field.message().map(|ty| version.message(ty).form)) {
             (Place::Overflow, _) => Some(Self::Slot(OVERFLOW_SLOT)),
@@ -76,7 +76,7 @@ impl<'a> Walk<'a> {
         Address::of(field, self.encoding, self.change.style)
     }
 
-    /// Of the new type at hand.
+    /// For each address, the field of the current new type that reads it.
     pub(super) fn readers(&self) -> HashMap<Address<'a>, Reader> {
         let (mut readers, fields) = (HashMap::new(), &self.new.message(self.pair.new).fields);
         for (index, field) in fields.iter().enumerate() {
@@ -94,7 +94,7 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// Whether it is above 1023, or stands for all those fields in an exported schema.
+/// Whether the field lies in the overflow slot, or is that slot's field in an exported schema.
 pub(super) fn is_overflow(field: &Field) -> bool {
     field.place == Place::Overflow || field.name == OVERFLOW_NAME
 }

@@ -33,7 +33,8 @@ impl<'a> Call<'a> {
         self.version.site(&self.method.declared, self.name())
     }
 
-    /// Only the text of a `.fbs` tells this path. Those of flatc's Go and Java follow from the declared one.
+    /// The path that flatc's C++ calls, which is known only from the text of a `.fbs`. The paths of Go and
+    /// Java need no check, since they follow from the declared one.
     fn cpp_path(self) -> Option<String> {
         self.service.last_namespace.as_ref().map(|_| self.service.path(Peer::Cpp, self.method))
     }

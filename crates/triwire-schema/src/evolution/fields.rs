@@ -9,7 +9,7 @@ use super::walk::{Encoding, Walk};
 use super::{Format, Pair, Version};
 use crate::mapping::{self, Count, Field, Form, Message, OVERFLOW_NAME, Place, Presence, Style};
 
-/// Two texts do not tell a new name from a number that is used again.
+/// The schemas alone cannot tell a renamed field from a new one that reuses a number.
 pub(super) const UNLESS_RENAMED: &str = "unless this is only a new name, stored values get another meaning";
 
 /// For each field of `old`, the position in `new` of the one that means the same: the field of its
@@ -17,7 +17,7 @@ pub(super) const UNLESS_RENAMED: &str = "unless this is only a new name, stored 
 pub fn counterparts(old: &Message, new: &Message) -> Vec<Option<usize>> {
     fn number(field: &Field) -> Option<Address<'_>> {
         let address = |encoding| Address::of(field, encoding, Style::Plain);
-        // An export's field for all that is above 1023 is not the one whose number it has.
+        // An exported schema's overflow field has a Protobuf number only by accident, so it goes by its slot.
         let protobuf = address(Encoding::Protobuf).filter(|_| field.name != OVERFLOW_NAME);
         protobuf.or_else(|| address(Encoding::FlatBuffers))
     }
@@ -38,7 +38,7 @@ pub fn may_drop_fields(old: &Version, new: &Version, types: Pair) -> bool {
 }
 
 impl<'a> Walk<'a> {
-    /// Compares the types at hand.
+    /// Compares the fields of the current pair of types.
     pub(super) fn message(&mut self) {
         let (old, new) = (self.old.message(self.pair.old), self.new.message(self.pair.new));
         let counterparts = counterparts(old, new);
@@ -78,7 +78,8 @@ impl<'a> Walk<'a> {
         self.encoding = outer;
     }
 
-    /// Notes a number that may now stand for something else. An export has names of its own for the same.
+    /// Notes a number that may now stand for something else. A name that only an export changed does not
+    /// count.
     fn reuse(&mut self, old: &Field, new: &Field, address: Address<'_>) {
         let is_export = self.old.mapping.own_format != self.new.mapping.own_format;
         let is_other = |(old, new)| {
@@ -145,7 +146,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Whether stored data has a field that the new type cannot do without.
+    /// Reports a required field of the new type that stored data may lack.
     fn demands(&mut self, field: &'a Field, origin: Option<&Field>) {
         let (old, new) = (self.old.message(self.pair.old), self.new.message(self.pair.new));
         let is_always_stored = origin.is_some_and(|origin| {

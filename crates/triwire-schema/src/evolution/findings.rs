@@ -7,11 +7,11 @@ use super::{Format, Location};
 
 #[derive(Debug)]
 pub struct Finding {
-    /// In the new schema, or in the old one for what the new one lacks.
+    /// A place in the new schema, or in the old one for something that was removed.
     pub location: Location,
     /// The full name of a type, a field, an enum value or a method, or the name of a file.
     pub name: String,
-    /// None for a hazard that breaks nothing yet.
+    /// The formats that break. It is empty for a hazard that breaks nothing yet.
     pub breaks: Vec<Format>,
     pub reason: String,
 }

@@ -23,7 +23,7 @@ impl Walk<'_> {
         }
     }
 
-    /// Of the structs or unions at hand. `origins` has the old field for each new one.
+    /// Compares the layouts of the current structs or unions. `origins` has the old field for each new one.
     pub(super) fn layout(&mut self, origins: &[Option<&Field>]) {
         let reason = match (self.old.message(self.pair.old).form, self.new.message(self.pair.new).form) {
             (Form::Union { tag: old }, Form::Union { tag: new }) if old.size() != new.size() => {
@@ -56,7 +56,7 @@ impl Walk<'_> {
         }
     }
 
-    /// For fields whose elements are alike.
+    /// Compares how two vectors are stored, given that their elements match.
     pub(super) fn vector(&mut self, old: &Field, new: &Field) {
         if old.offset != new.offset {
             let (from, to) = (describe_offset(old.offset), describe_offset(new.offset));

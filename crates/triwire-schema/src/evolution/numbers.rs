@@ -25,7 +25,7 @@ impl Amount {
         }
     }
 
-    /// Whether `new` has all of this value. The float 0.1 is kept by the double 0.1, as its JSON is.
+    /// Whether `new` preserves this value. The double 0.1 preserves the float 0.1, since both print as 0.1.
     pub fn is_kept_by(self, new: Self) -> bool {
         let is_same = |old: f64, new: f64| old.to_bits() == new.to_bits() || old.is_nan() && new.is_nan();
         match (self, new) {
@@ -80,7 +80,7 @@ impl Walk<'_> {
         }
     }
 
-    /// Whether the reader makes out the stored number at all.
+    /// Whether the new type can decode the stored number at all, whatever its value.
     fn spelling(&self, old: &Number, new: &Number) -> Fit {
         let (old_size, new_size) = (old.scalar.size(), new.scalar.size());
         let is_null = |version: &Version, number: &Number| {

@@ -53,8 +53,8 @@ impl Change<'_> {
         self.stored_types().filter_map(pair).collect()
     }
 
-    /// The types of the old schema that may be stored by themselves. `descriptor.proto` is not one of
-    /// them for being imported, or every change to a custom option would count.
+    /// The types of the old schema that may be stored by themselves. Imported types of `google.protobuf` are
+    /// left out, or every change to a custom option would count.
     pub(super) fn stored_types(self) -> impl Iterator<Item = usize> {
         (0..self.old.mapping.messages.len()).filter(move |&ty| {
             let message = self.old.message(ty);
@@ -64,7 +64,8 @@ impl Change<'_> {
         })
     }
 
-    /// A type that nothing uses may never have been stored, so its loss fails only if no root is left.
+    /// Reports the old roots that are gone. A type that nothing uses may never have been stored, so this is a
+    /// break only if no root is left.
     pub(super) fn unpaired_roots(self, pairs: &[Pair], findings: &mut Findings) {
         let paired: HashSet<_> = pairs.iter().map(|pair| pair.old).collect();
         let (kept, gone): (Vec<_>, Vec<_>) =

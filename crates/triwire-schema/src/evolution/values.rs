@@ -10,7 +10,7 @@ use crate::mapping::{
 /// `Err` says why stored data does not read the same.
 pub(super) type Fit = Result<(), String>;
 
-/// Whether a union's member has another type, and not just a renamed one. Its type is its meaning.
+/// Whether a union's member now has a different type, and not just a renamed one. That changes its meaning.
 pub fn is_retargeted(old: (&Version, &Field), new: (&Version, &Field)) -> bool {
     fn name<'a>((version, member): (&'a Version, &Field)) -> Option<&'a str> {
         let ty = member.message().filter(|_| matches!(member.place, Place::Tag(_)))?;
@@ -43,7 +43,8 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// What the field looks like in the encoding at hand, where JSON makes different types look alike.
+    /// The count and the kind that a field appears to have in the current encoding. In JSON, some types look
+    /// alike.
     fn shape(&self, version: &Version, field: &Field) -> (Count, Kind) {
         let byte = |scalar| {
             Kind::Number(Number {
@@ -192,7 +193,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// For a singular field that stored data may leave out.
+    /// Checks that a singular field which stored data leaves out still reads as the same value.
     fn absence(&mut self, old: &'a Field, new: &'a Field) {
         let (old_text, new_text) = (old.default_text(), new.default_text());
         let changed = match (&old.kind, &new.kind) {
@@ -246,7 +247,7 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// In the `plain` style, the mark decides what a message looks like, and a choice goes by its numbers.
+/// Why the `plain` style cannot read one message as the other: their marks differ, or a choice lost a member.
 fn bare_clash(old: &Message, new: &Message) -> Option<&'static str> {
     let is_kept = |member: &Field| new.fields.iter().any(|field| field.number == member.number);
     match old.bare {

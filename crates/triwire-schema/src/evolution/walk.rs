@@ -32,20 +32,20 @@ pub(super) struct Walk<'a> {
     pub old: &'a Version,
     pub new: &'a Version,
     pub format: Format,
-    /// That of the value at hand.
+    /// The encoding of the value that is being compared.
     pub encoding: Encoding,
-    /// The types at hand.
+    /// The types that are being compared.
     pub pair: Pair,
-    /// The versions are swapped. What the writer has added is then unknown data, which is no break.
+    /// Whether the versions are swapped. What the writer has added is then unknown data, which is no break.
     pub reader_is_older: bool,
     /// The pairs of enums that have been compared.
     pub seen_enums: HashSet<(Encoding, usize, usize)>,
-    /// The fields and enum values that have been visited.
+    /// How many fields and enum values have been visited.
     work: usize,
-    /// Two cycles of types whose lengths differ pair each type of one with each of the other.
+    /// A bound on `work`, which can be quadratic: two cycles of different lengths pair all of their types.
     limit: usize,
     queue: VecDeque<(Encoding, Pair)>,
-    /// They come last, so that they add only what the format's own encoding has not shown.
+    /// Pairs in another encoding than the format's own. They come last, so that they add only new findings.
     embedded: VecDeque<(Encoding, Pair)>,
     seen: HashSet<(Encoding, Pair)>,
     visited: Vec<Pair>,
@@ -99,7 +99,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// An `Any` may hold any message, which it names.
+    /// Compares all types that have the same name in both versions, since an `Any` may hold any of them.
     fn contents_of_any(&mut self) {
         let (own, paired) = (self.own_encoding(), self.visited.iter().map(|pair| pair.old));
         let paired: HashSet<_> = paired.collect();
@@ -142,7 +142,7 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// Counts `work`. Once it says no, the walk ends with an error.
+    /// Adds `work`, and returns whether the total is within the limit. If not, the walk ends with an error.
     pub fn can_afford(&mut self, work: usize) -> bool {
         self.work += work;
         self.work <= self.limit
@@ -162,7 +162,7 @@ impl<'a> Walk<'a> {
         self.findings.add(site, Some(self.format), format!("{reason}{context}"));
     }
 
-    /// For a field of the types at hand, which may not be the two that its name suggests.
+    /// Reports a break in a field of the current types, and names both types if their names differ.
     pub fn field_breaks(&mut self, site: Site, reason: impl Display) {
         match [self.old.message(self.pair.old), self.new.message(self.pair.new)].map(short_name) {
             [old, new] if old == new => self.breaks(site, reason),

@@ -80,7 +80,7 @@ impl Resolver<'_> {
                 let error = Diagnostic::new(*span, format!("the struct `{text}` contains itself"));
                 Err(error.help("only a table can be recursive"))
             }
-            // This order also rules out every longer cycle.
+            // Requiring this order also rules out cycles of several structs.
             Type::Message(id) if self.is_struct(ty) && id > owner => {
                 let error = used_too_early(text, *span, self.model[id].item.span);
                 Err(error.help("a struct must be defined before any struct that contains it"))

@@ -22,7 +22,7 @@ pub(super) struct Loader<'a> {
 pub(super) struct Loaded {
     pub id: FileId,
     pub declarations: Vec<ast::Declaration>,
-    /// No earlier input has it.
+    /// Whether this input is the first to include the file.
     pub is_new: bool,
 }
 

@@ -6,7 +6,7 @@ use crate::model::{SourceId, Span};
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Kind {
     Word,
-    /// Whatever starts as a number does, `-inf` included. Its use decides whether it is valid.
+    /// Any token that starts like a number, including `-inf`. It is checked only when its type is known.
     Number,
     Text,
     Mark(u8),

@@ -38,7 +38,7 @@ pub(super) struct Names {
     types: Distinct,
     enums_above: HashMap<String, Type>,
     messages_above: HashMap<String, MessageId>,
-    /// By bare name and by full name, nearest first.
+    /// The tables and structs that are defined further down, by bare name and by full name, nearest first.
     messages_below: HashMap<String, VecDeque<MessageId>>,
     /// Those of the messages below that have been referred to, by the name as written.
     awaited: HashMap<String, MessageId>,
@@ -92,7 +92,7 @@ impl Names {
         }
     }
 
-    /// For the places that take only a table or a struct, where no enum can hide one.
+    /// Resolves a name where only a table or a struct is allowed, so an enum of that name does not hide one.
     pub fn resolve_message_first(&mut self, name: &Name) -> Result<Type> {
         self.message(&name.text).map_or_else(|| self.resolve(name), |id| Ok(Type::Message(id)))
     }

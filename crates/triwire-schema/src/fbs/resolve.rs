@@ -106,7 +106,8 @@ impl<'a> Resolver<'a> {
         Ok(())
     }
 
-    /// flatc has an output for each input, and we have one for all.
+    /// Refuses a type that another input defines too. flatc can allow that, since it writes a file for each
+    /// input.
     fn check_other_inputs(&self, item: &Item) -> Result<()> {
         let name = self.names.full_name(&item.name);
         let Some(&(_, first)) = self.types.get(&name) else { return Ok(()) };

@@ -2,7 +2,8 @@
 
 use super::shapes::{Object, ShapeId, Shapes};
 
-/// It works from the root down, since merging the values of a map tells more about what they hold.
+/// Turns such objects into maps. It works from the root down, since merging a map's values tells more about
+/// them.
 pub fn find(shapes: &mut Shapes, root: ShapeId) {
     let mut pending = vec![root];
     while let Some(shape) = pending.pop() {
@@ -30,12 +31,12 @@ fn is_map(shapes: &Shapes, object: &Object) -> bool {
     };
     let keys_are_data = count > 0 && keys().all(|key| is_data(key));
     let keys_seldom_recur = count >= 10 && object.instances >= 5 && object.members < 2 * count;
-    // Many records with the same keys are a wide type. One long list is a dictionary.
+    // If no key came twice and there are many, the keys are data. A wide type would repeat its keys.
     let is_listing = object.members == count && (count >= 50 || count >= 8 && has_values_of_one_type());
     keys_are_data && (is_uniform || count >= 8) || is_uniform && (keys_seldom_recur || is_listing)
 }
 
-/// An id, a date, a path or an address.
+/// Whether a key looks like an id, a date, a path or an address.
 fn is_data(key: &str) -> bool {
     let digits = key.bytes().filter(u8::is_ascii_digit).count();
     let is_address = key.contains('/') || key.find('@').is_some_and(|at| at > 0);

@@ -36,7 +36,7 @@ pub enum Rounding {
 /// What is known so far of a sample.
 pub struct Inference {
     sampler: Sampler,
-    /// Reads each value of [`Inference::add`] first, so that a bad one leaves no trace in the other.
+    /// Reads each value of [`Inference::add`] first, so that a bad one leaves no trace in `sampler`.
     trial: Option<Sampler>,
     limits: Limits,
     rounding: Rounding,

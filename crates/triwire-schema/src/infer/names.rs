@@ -25,7 +25,8 @@ impl TypeNames {
             let (shape, is_new) = (&shapes[id], seen.insert(shapes.shape_id(id)));
             pending.extend(shape.array.filter(|_| is_new));
             for (key, child) in shape.object.filter(|_| is_new).iter().flat_map(|&it| shapes[it].children()) {
-                // flatc refuses a field with the name of a table, and a map of protoc's implies a type.
+                // flatc refuses a table with the name of a field, and protoc declares a type for each map's
+                // entry.
                 taken.insert(key.into());
                 let is_map = shapes[child].object.is_some_and(|object| shapes[object].map.is_some());
                 taken.extend(is_map.then(|| pascal_case(key) + "Entry"));
@@ -35,7 +36,7 @@ impl TypeNames {
         Self(Namespace::new(Variants(|name, attempt| format!("{name}{}", attempt + 1))).reserving(taken))
     }
 
-    /// `word`, or if that is taken, `word` after the name of the type that uses it, or before a number.
+    /// Takes the name `word` if it is free, or else `owner` followed by `word`, or else `word` with a number.
     pub fn take(&mut self, word: &str, owner: &str) -> String {
         let word = &word[..word.len().min(LONGEST_TYPE_NAME)];
         let qualified = Some(format!("{owner}{word}")).filter(|name| name.len() <= LONGEST_TYPE_NAME);

@@ -122,7 +122,7 @@ fn explanation(message: &Message) -> &'static str {
     }
 }
 
-/// No key of a field has a control character.
+/// Quotes a key. Control characters need no escapes, since a key that has one never becomes a field.
 fn quoted(key: &str) -> String {
     format!("\"{}\"", key.replace('\\', r"\\").replace('"', "\\\""))
 }

@@ -93,7 +93,8 @@ impl Sampler {
         }
     }
 
-    /// An earlier fault counts for more than `error`.
+    /// Reads the text before `error`, so that an earlier mistake is reported first. Otherwise returns
+    /// `error`.
     #[cold]
     fn up_to(&mut self, error: Error, text: &[u8]) -> Result<usize> {
         let good = &text[..error.offset().unwrap_or(0) as usize];
@@ -157,7 +158,7 @@ impl Sampler {
         Ok(())
     }
 
-    /// It leaves an opening bracket for the next step.
+    /// Reads a scalar. An opening bracket is only looked at, and the next step consumes it.
     #[inline(always)]
     fn token<I: Isa>(&mut self, isa: I, input: &mut Reader<'_>) -> Result<Token> {
         match input.peek() {
@@ -235,7 +236,7 @@ impl Sampler {
                 return Ok(object.fields[position].1);
             }
             if !object.has_room_for(&name) {
-                // It is about to become a map, which must know the keys that it has had.
+                // The object is about to become a map, which needs the keys so far to notice a repeated one.
                 for (name, _) in object.fields.iter().filter(|it| self.shapes[it.1].last_in == level.serial) {
                     level.keys.insert(level.keys.hasher().hash_one(name.as_bytes()));
                 }
@@ -277,7 +278,8 @@ impl Sampler {
         (self.depth, self.serial) = (self.depth + 1, self.serial + 1);
         (level.object, level.elements, level.serial, level.count, level.next) =
             (object, elements, self.serial, 0, 0);
-        // Clearing takes as long as the set is large, so one large map must not leave it so.
+        // Clearing a set takes time in proportion to its capacity, so that must not stay large after one
+        // large map.
         level.keys.shrink_to(2 * level.keys.len());
         level.keys.clear();
     }

@@ -122,7 +122,7 @@ impl Shapes {
         if self.len() > MOST_SHAPES { Err(Error::new(ErrorKind::InvalidValue, cause)) } else { Ok(()) }
     }
 
-    /// The one name for a shape and all that it was merged with.
+    /// The id that stands for a shape and for all that it was merged with.
     pub fn shape_id(&self, id: ShapeId) -> ShapeId {
         ShapeId(self.shapes.root(id.0))
     }

@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use super::maps::overlap;
 use super::shapes::{ObjectId, ShapeId, Shapes};
 
-/// Each object is compared with no more than so many others of each sort.
+/// An object is compared with at most this many ancestors, objects under its key, and objects with its keys.
 const MOST_CANDIDATES: usize = 8;
 
 struct Place {
@@ -21,7 +21,7 @@ struct Place {
 
 /// A sample shows only some of each type, so the keys of twins need not be the same.
 pub fn merge(shapes: &mut Shapes, root: ShapeId) {
-    // Merging is only for the reader's sake, so on a hostile graph it gives up.
+    // Merging only makes the schema easier to read, so it may give up on a graph that takes too long.
     let mut fuel = 100_000 + 50 * shapes.len();
     let (mut places, mut seen) = (Vec::<Place>::new(), HashSet::new());
     let (mut by_key, mut by_fields) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
@@ -43,7 +43,7 @@ pub fn merge(shapes: &mut Shapes, root: ShapeId) {
         let (namesakes, equals) =
             (by_key.entry(key.clone()).or_default(), by_fields.entry(fields).or_default());
         let is_alike = |&at: &usize| overlap(&shapes[places[at].object], &shapes[object]);
-        // Two keys such as `id` and `name` are too common to make a type, unless their places agree.
+        // Fewer than three keys, such as `id` and `name`, prove little, so the places must also be related.
         let is_near =
             |&at: &usize| places[at].key == key || count >= 3 || count > 0 && places[at].parent == parent;
         let ancestors = std::iter::successors(parent, |&at: &usize| places[at].parent).take(MOST_CANDIDATES);

@@ -54,7 +54,7 @@ struct Types<'a> {
     objects: HashMap<ObjectId, usize>,
     /// The messages whose fields are still to be chosen.
     pending: Vec<(usize, ObjectId)>,
-    /// `None` while it is being chosen.
+    /// The type of each shape that is an element. It is `None` while that type is being chosen.
     elements: HashMap<ShapeId, Option<Type>>,
     wrappers: HashMap<Vec<Field>, usize>,
     depth: usize,
@@ -121,7 +121,7 @@ impl Types<'_> {
         fields
     }
 
-    /// The list or the map that holds `shape`, if it is nothing else but `null`.
+    /// The list or the map for `shape`, if it has no other kind of value but `null`.
     fn collection(&mut self, shape: &Shape, hint: Hint<'_>) -> Option<Field> {
         let map = shape.object.and_then(|object| self.shapes[object].map);
         let (key, count, elements) = match (shape.array, map) {
@@ -155,7 +155,7 @@ impl Types<'_> {
         ty
     }
 
-    /// The type of one value, which keeps a `null`.
+    /// The type for a single value of `shape`, which can hold `null` if the shape has it.
     fn single(&mut self, shape: &Shape, hint: Hint<'_>) -> Type {
         let is_map = shape.object.is_some_and(|object| self.shapes[object].map.is_some());
         let is_mixed = shape.null || shape.kinds() > 1 || numbers(shape).len() > 1;
@@ -224,7 +224,7 @@ impl Types<'_> {
         }
     }
 
-    /// Those that have the same fields are one.
+    /// Declares a bare message with these fields, or reuses one that has the same.
     fn wrapper(&mut self, name: &str, bare: Bare, fields: Vec<Field>) -> Type {
         let index = self.wrappers.get(&fields).copied().unwrap_or_else(|| {
             let name = self.names.take(name, "");
@@ -261,7 +261,7 @@ fn member(key: &str, number: u32, ty: Type) -> Field {
 
 /// The fewest types that hold its numbers exactly.
 fn numbers(shape: &Shape) -> Vec<Scalar> {
-    /// Later data may go past the sample, so 32 bits are for integers that use few of them.
+    /// Later data may be larger than the sample, so only integers below this get a type of 32 bits.
     const SMALL: i128 = 1 << 24;
     const EXACT_IN_A_DOUBLE: i128 = 1 << 53;
     let (least, greatest) = shape.integers.unwrap_or_default();

@@ -74,7 +74,8 @@ impl Mapping {
                 Place::Inline(_) | Place::Tag(_) => {}
             }
         }
-        // Wide offsets come last among the wide parts, and narrow ones first among theirs.
+        // The offsets stay together: 64-bit ones come last in their alignment, and 32-bit ones first in
+        // theirs.
         parts.sort_by_key(|part| (Reverse(part.align), part.is_inline == (part.align < 8)));
         parts
     }

@@ -7,8 +7,9 @@ use triwire::internal::rules::json::open::OTHERS;
 use super::{Bare, Content, Count, Field, Form, Kind, Message, Presence};
 use crate::model::{self, Annotation, FileId, Literal, Model};
 
-/// An attribute of a table, or a name that a message reserves. An option would need an extension of
-/// `descriptor.proto`, whose number clashes as soon as a program has two such schemas.
+/// Marks a message as bare. It is an attribute in a `.fbs`, and a reserved name in a `.proto`. An option
+/// would need an extension of `descriptor.proto`, whose number would clash in a program with two such
+/// schemas.
 pub const BARE: &str = "triwire_bare";
 /// As [`BARE`], on any message of a file whose types have `plain` for their own style.
 pub const PLAIN: &str = "triwire_plain";

@@ -140,7 +140,7 @@ pub enum WellKnown {
 
 #[derive(Debug)]
 pub struct Field {
-    /// As in the schema. An extension's is its full name in brackets.
+    /// The name as in the schema. That of an extension is its full name in brackets.
     pub name: String,
     pub declared: Declared,
     /// The default as the schema declares it. What an absent number reads as is [`Number::default`].

@@ -12,14 +12,15 @@ impl Mapping {
         }
         let mut used = HashSet::new();
         for (ty, message) in self.messages.iter().enumerate() {
-            // A map's entry counts as part of the message around it, so a map of that message is no use by another.
+            // A map's entry counts as part of its message, so a message with a map of itself can still be a
+            // root.
             let user = message.scope.parent.filter(|_| message.form == Form::MapEntry).unwrap_or(ty);
             used.extend(message.fields.iter().filter_map(Field::message).filter(|&ty| ty != user));
         }
         self.own_tables().filter(|ty| !used.contains(ty)).collect()
     }
 
-    /// Among how many types a root is chosen. A `root_type` leaves no choice.
+    /// How many types the root was chosen from, which is 1 if there is a `root_type`.
     pub fn root_choices(&self) -> usize {
         if self.root_type.is_some() { 1 } else { self.own_tables().count() }
     }

@@ -196,7 +196,7 @@ impl<'a> Loader<'a> {
                 format!("{} and {} both go by the name {name}", sources.path(other), sources.path(source));
             return Err(Diagnostic::unplaced(message).help("add an include folder that holds them both"));
         }
-        // The limit guards against the user's files, and may be lower than the built-in ones need.
+        // The limit is for the user's files. It may be set lower than the built-in ones need.
         let max_depth =
             if matches!(origin, Origin::Builtin(_)) { usize::MAX } else { self.settings.max_depth };
         let mut tree = parser::parse(source, sources.text(source), max_depth)?;

@@ -199,7 +199,8 @@ impl<'a> Lexer<'a> {
                 let point = self.code_point(if letter == b'u' { 4 } else { 8 })?;
                 match (char::from_u32(point), point) {
                     (Some(character), _) => bytes.extend(character.encode_utf8(&mut [0; 4]).as_bytes()),
-                    // protoc encodes a lone surrogate like a character, and spells out what lies beyond.
+                    // protoc encodes a lone surrogate like a character, and keeps the escape of a number
+                    // beyond Unicode as text.
                     (None, ..0x1_0000) => {
                         bytes.extend([0xed, 0x80 | (point >> 6) as u8 & 0x3f, 0x80 | point as u8 & 0x3f])
                     }

@@ -70,7 +70,7 @@ impl ProtoPath {
 impl Root {
     fn new(entry: &Path) -> Self {
         match entry.to_str().and_then(|entry| entry.split_once('=')) {
-            // The sign may be a part of a folder's name.
+            // The `=` may also be part of a folder's name, so what exists on disk decides.
             Some((prefix, folder)) if Path::new(folder).exists() || !entry.exists() => {
                 Self { prefix: without_dots(prefix.as_ref()), folder: without_dots(folder.as_ref()) }
             }
@@ -79,7 +79,7 @@ impl Root {
     }
 }
 
-/// `path` with `to` in place of its start `from`, if the rest stays below that.
+/// Replaces the start `from` of a path by `to`, unless the rest has a `..` or a root.
 fn moved(path: &Path, from: &Path, to: &Path) -> Option<PathBuf> {
     let rest = path.strip_prefix(from).ok()?.components();
     rest.clone()

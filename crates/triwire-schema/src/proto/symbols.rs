@@ -22,12 +22,12 @@ pub enum Kind {
     Package,
     Message(MessageId),
     Enum(EnumId),
-    /// It lives beside its enum, not within it.
+    /// An enum's value, whose name is in the scope around the enum and not within it.
     EnumValue(EnumId),
-    /// With its message.
+    /// A field of this message.
     Field(MessageId),
     Oneof,
-    /// With its position in the model.
+    /// An extension, by its position in the model.
     Extension(usize),
     Service,
     Method,
@@ -73,7 +73,7 @@ pub struct Symbol {
 /// What a name is looked up for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Wanted {
-    /// The only search that passes over a symbol of the wrong kind.
+    /// The type of a field. Only this search skips a symbol of the wrong kind, and looks further out.
     FieldType,
     Message,
     Option,
@@ -97,7 +97,7 @@ impl Wanted {
     }
 }
 
-/// The latest files that could see something. Marks of earlier files need no clearing.
+/// The latest file that can see a file or a package. Storing its id means that no marks need clearing later.
 #[derive(Clone, Copy, Default)]
 struct Reach {
     for_types: Option<FileId>,
@@ -164,7 +164,8 @@ impl Symbols {
         Ok(scope)
     }
 
-    /// Marks the current file, the imports that `count`, what they pass on, and their packages.
+    /// Marks as visible the current file, the imports that `count`, their public imports, and the packages of
+    /// all.
     fn mark_reach(
         &mut self,
         model: &Model,
@@ -336,7 +337,7 @@ impl Symbols {
 }
 
 fn defined_twice(name: &str, mut first: (Span, Kind), mut second: (Span, Kind)) -> Diagnostic {
-    // Names are defined kind by kind, but a reader goes by the order of the text.
+    // Names are defined kind by kind, so the two are put in the order of the text for the error.
     if first.0.source == second.0.source && first.0.start > second.0.start {
         std::mem::swap(&mut first, &mut second);
     }

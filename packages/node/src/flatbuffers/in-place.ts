@@ -23,7 +23,7 @@ export interface KeyedVector<Element, Key> extends Vector<Element> {
   find(key: Key): Element | undefined;
 }
 
-/** The way to a value, for an error to name, and the tables that may still nest from there. */
+/** The path to a value, which errors name, and how many more tables may nest below it. */
 interface Place {
   readonly parent: Place | undefined;
   readonly field: string;
@@ -41,7 +41,10 @@ interface Opened {
 }
 
 const INSPECT = /*#__PURE__*/ Symbol.for("nodejs.util.inspect.custom");
-/** No field has this name. With a function in it, `structuredClone` fails and quotes that, and gives no `{}`. */
+/**
+ * A property that no field can be called. It holds a function, so that `structuredClone` fails and quotes the
+ * function's text, where it would otherwise return `{}`.
+ */
 const IN_PLACE = "[in place]";
 const cannotBeCloned = () => "What is read in place cannot be cloned: use decode, or send the bytes";
 
@@ -54,7 +57,7 @@ function valuesOf(table: Table): Fields {
   return values;
 }
 
-/** Generated classes add a getter for each field, which may have any name. */
+/** The base of generated table classes. They add a getter for each field, which may have any name. */
 export class Table {
   readonly #opened: Opened;
   declare readonly [IN_PLACE]: unknown;
@@ -76,7 +79,7 @@ export class Table {
     return valuesOf(this);
   }
 
-  /** So no writer takes it for a message, of which it may hide a newer part. */
+  /** This tag makes writers refuse a table. Copying its known fields would silently drop newer ones. */
   get [Symbol.toStringTag](): string {
     return "Table";
   }
@@ -109,7 +112,7 @@ export function openRoot<Root>(
   }
 }
 
-/** The value of the `size` bytes in a slot, if it has any. */
+/** Reads the field of `size` bytes in a slot, or returns `undefined` if it is not stored. */
 export function get<Value>(
   table: Table,
   field: string,
@@ -128,7 +131,10 @@ export function get<Value>(
   }
 }
 
-/** A union or a vector of them. `read` is also given where the `size` bytes of the slot before are, or 0. */
+/**
+ * Reads a union or a vector of unions. `read` also gets the position of the tag, which takes `size` bytes in
+ * the slot before, or 0 if there is none.
+ */
 export function getTagged<Value>(
   table: Table,
   field: string,
@@ -149,7 +155,7 @@ export function getTagged<Value>(
   return get(table, field, slot, 4, readTagged, isRequired);
 }
 
-/** A message with the fields whose numbers are above 1023, which cannot be read in place. */
+/** Decodes the fields with numbers above 1023 into `message`, since they cannot be read in place. */
 export function getOverflow(
   table: Table,
   message: Fields,
@@ -191,7 +197,7 @@ class Elements<Element> implements Vector<Element> {
     return [...this];
   }
 
-  /** Node shows the first so many elements of an array, and how many more there are. */
+  /** Builds only the elements that Node's `inspect` shows, in an array of the full length. */
   [INSPECT](_: number, { maxArrayLength }: { maxArrayLength?: number | null }): Element[] {
     const shown = Array.from({ length: Math.min(this.length, maxArrayLength ?? Infinity) }, (_, index) =>
       this.#element(index),

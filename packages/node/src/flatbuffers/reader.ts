@@ -15,15 +15,16 @@ import { ProtobufReader } from "../protobuf/reader.js";
 import type { Keeper } from "../unknown.js";
 
 /**
- * The least that a visit to a table costs. Tables that are not shared never use up the budget by this, and shared ones
- * get four times the visits of the official verifiers, in a fraction of a second.
+ * The least cost of a visit to a table. At this cost, tables that are not shared never use up the budget.
+ * Shared ones get four times as many visits as the official verifiers allow, which takes a fraction of a
+ * second.
  */
 const VISIT_COST = 128;
-/** A string, without its letters. */
+/** The cost of a string, without its letters. */
 const STRING_COST = 24;
-/** An entry of a Map in which something is noted. */
+/** The cost of one entry in a cache. */
 const NOTE_COST = 128;
-/** A shorter string or run of slots is read again at each visit. */
+/** A string or a run of slots that is shorter than this is not cached, but read again at each visit. */
 const WORTH_NOTING = 32;
 const SLOTS = 1 << 15;
 
@@ -36,7 +37,10 @@ function identifierText(identifier: number): string {
 }
 
 export class FlatBuffersReader extends Input {
-  /** A buffer may lack the identifier, as the official builders write it. Other text in its place is an error. */
+  /**
+   * Returns the position of the root table. The identifier may be missing, since the official builders can
+   * leave it out, but other text in its place is an error.
+   */
   root(identifier: number | undefined): number {
     if (this.size < 12)
       throw malformed(0, "the input is too short for a FlatBuffer, which has at least 12 bytes");
@@ -48,7 +52,7 @@ export class FlatBuffersReader extends Input {
     return this.follow(0);
   }
 
-  /** Where the offset at `at` points, which whoever reads there checks. */
+  /** Returns the target of the offset at `at`. The caller checks its bounds when it reads there. */
   follow(at: number): number {
     const offset = this.view.getInt32(at, true);
     if (offset <= 0) throw malformed(at, "an offset is 0, or 2 GiB or more");
@@ -95,7 +99,7 @@ export class FlatBuffersReader extends Input {
     return table + offset + size <= this.size ? table + offset : this.inline(table + offset, size);
   }
 
-  /** Notes a loss if the table stores a slot from `first` and before `end`, which the schema lacks. */
+  /** Records a loss if the table stores a slot from `first` up to `end`, all of which the schema lacks. */
   unknownSlots(message: Keeper, vtable: number, first: number, end = SLOTS): void {
     const slots = (this.view.getUint16(vtable, true) >> 1) - 2;
     if (first >= slots) return;
@@ -103,7 +107,10 @@ export class FlatBuffersReader extends Input {
     if (stored < end && stored < slots) this.lose(message, `FlatBuffers slot ${stored}`);
   }
 
-  /** The first stored slot from `first`, or one from `end` on. Tables share vtables, so a long search is done once. */
+  /**
+   * Returns the first stored slot from `first`, or a number of at least `end` if there is none before that.
+   * Tables share vtables, so the result of a long search is cached.
+   */
   private nextStored(vtable: number, first: number, end: number, slots: number): number {
     const search = (end: number) => {
       let slot = first;
@@ -133,7 +140,7 @@ export class FlatBuffersReader extends Input {
     return list.filter(isDeclared);
   }
 
-  /** Notes the loss of a union's member, unless the tag is NONE. Returns whether it has. */
+  /** Records the loss of a union's member, unless the tag is NONE. Returns whether it recorded one. */
   unknownTag(message: Keeper, tag: number | bigint): boolean {
     return tag !== 0 && this.lose(message, `FlatBuffers union tag ${tag}`);
   }
@@ -143,7 +150,9 @@ export class FlatBuffersReader extends Input {
     return at;
   }
 
-  /** Returns the length of a vector whose elements have `size` bytes. That of a `vector64` has 8 itself. */
+  /**
+   * Checks a vector of elements of `size` bytes, and returns its length. `lengthSize` is 8 for a `vector64`.
+   */
   vector(at: number, size: number, lengthSize: number): number {
     const word = this.header(at, "a vector") >>> 0;
     const length = lengthSize === 8 && at + 8 <= this.size ? this.long(at) : word;
@@ -151,7 +160,7 @@ export class FlatBuffersReader extends Input {
     return length;
   }
 
-  /** As `vector`, for one that becomes an array. */
+  /** As `vector`, and also charges for the array that will hold the elements. */
   list(at: number, size: number, lengthSize: number): number {
     const length = this.vector(at, size, lengthSize);
     if (length > LONGEST_LIST) throw listTooLong(at);
@@ -167,7 +176,10 @@ export class FlatBuffersReader extends Input {
     return elements;
   }
 
-  /** Where the tags of a vector of unions start. `tags` and `values` are the two fields, of which one is there. */
+  /**
+   * Checks that a vector of unions and its vector of tags match, and returns where the tags start. `tags` and
+   * `values` are the positions of the two fields, and at least one of them is not 0.
+   */
   unionTags(tags: number, values: number, size: number): number {
     if (values === 0) throw malformed(tags, "a vector of union types lacks its vector of values");
     if (tags === 0) throw malformed(values, "a vector of unions lacks its vector of types");
@@ -184,12 +196,16 @@ export class FlatBuffersReader extends Input {
     return (this.unread -= end - at) < 0 ? this.sharedString(at, end) : this.text(at + 4, end);
   }
 
-  /** More has been read than the input has, so it shares. From here on, so do the strings that are made of it. */
+  /**
+   * Reads a string after more bytes have been read than the input has, which proves that it shares parts.
+   * From then on, long strings are cached, so that the result shares them too.
+   */
   private sharedString(at: number, end: number): string {
     const size = end - at;
     const { strings } = this.remembered;
     let text = strings.get(at);
-    // Whoever writes the value pays for each visit. A quarter admits 2 GiB, as the official Rust verifier does.
+    // A cached string still costs a quarter of its size, because encoding the result writes every copy. That
+    // admits 2 GiB in all, as the official Rust verifier does.
     this.charge(text === undefined ? 2 * size : size / 4, at);
     if (text !== undefined) return text;
     text = decodeText(this.data, this.view, at + 4, end);
@@ -207,7 +223,7 @@ export class FlatBuffersReader extends Input {
     return this.copy(start, start + length);
   }
 
-  /** One element of `repeated bytes`, in `message` unless it is read in place. */
+  /** Reads one element of `repeated bytes`. Unknown slots are recorded in `message`, if there is one. */
   wrappedBytes(at: number, depth: number, message?: Keeper): Uint8Array {
     const vtable = this.table(at, depth, 0);
     if (message !== undefined) this.unknownSlots(message, vtable, 1);

@@ -1,5 +1,6 @@
 /**
- * Where a FlatBuffer is written: backward, so that an offset is known when it is due.
+ * The buffer that FlatBuffers are written into. They are written backward, so that the target of each offset
+ * is known when the offset is stored.
  *
  * The slab is a constant, which lets the compiler build its address and size into the code. When it is full
  * its content moves to a chunk, and writing starts at its end again. Writers pass the position `p` of the
@@ -17,7 +18,7 @@ const LONGEST_TAIL = 2048;
 
 const bytes = /*#__PURE__*/ new Uint8Array(SIZE);
 const view = /*#__PURE__*/ new DataView(bytes.buffer);
-/** The last so many bytes of the slab. Making such a view takes longer than encoding a small message. */
+/** Cached views of the slab's end, by length. Making a view takes longer than encoding a small message. */
 const tails = /*#__PURE__*/ new Array<Uint8Array | undefined>(LONGEST_TAIL);
 
 const state = {
@@ -34,7 +35,7 @@ const state = {
 export const slabView = (): DataView => view;
 export const slabLimits = (): Bounds => state.limits;
 
-/** Returns the first position. {@link release} must follow. */
+/** Claims the slab for one message, and returns the first position. {@link release} must follow. */
 export function acquire(limits: Bounds): number {
   if (state.isBusy) throw encodingAlready();
   state.isBusy = true;
@@ -48,7 +49,7 @@ export function release(): void {
   if (state.chunks.length !== 0) state.chunks = [];
 }
 
-/** The bytes of the buffer so far. Unlike a position, this stays true of a place when the slab is emptied. */
+/** How many bytes have been written. Unlike a position, this stays valid when the slab moves to a chunk. */
 export function written(p: number): number {
   return state.end - p;
 }
@@ -69,7 +70,9 @@ function flush(p: number): number {
   return SIZE;
 }
 
-/** Large data is not copied until the end, so it must last that long. */
+/**
+ * Writes bytes as they are. Large data is copied only by {@link content}, so it must not change until then.
+ */
 export function putRaw(p: number, data: Uint8Array): number {
   const size = data.length;
   if (size <= SIZE >> 1) {
@@ -83,7 +86,7 @@ export function putRaw(p: number, data: Uint8Array): number {
   return p;
 }
 
-/** All that has been written, which may last only until the next buffer is. */
+/** Returns the finished buffer. Writing the next one may overwrite it. */
 export function content(p: number): Uint8Array {
   const size = state.end - p;
   if (size < LONGEST_TAIL) return (tails[size] ??= bytes.subarray(p));

@@ -16,7 +16,7 @@ const view = /*#__PURE__*/ slab.slabView();
 type Stored = number | readonly number[];
 
 const WORD = 30;
-/** Up to so many vtables of one type are searched in a list. */
+/** The first vtables of a type are searched in a list of this length, and any others in a Map. */
 const FEW = 8;
 
 const current = { buffer: 0 };
@@ -25,25 +25,25 @@ export function forgetVtables(): void {
   current.buffer++;
 }
 
-/** No more vtables of one type are kept between buffers. */
+/** The most vtables of one type that are cached between buffers. */
 const MOST_KEPT = 64;
 
-/** The last `length` bytes of some words. */
+/** An encoded vtable, which is the last `length` bytes of `words`. */
 interface Vtable {
   readonly length: number;
   readonly words: readonly number[];
 }
 
 class Layout {
-  /** The buffer in which the vtables that it knows lie. */
+  /** The serial number of the buffer that `keys`, `marks` and `further` refer to. */
   buffer = 0;
   known = 0;
   readonly keys: (number | string)[] = [];
   readonly marks: number[] = [];
   further: Map<number | string, number> | undefined = undefined;
-  /** Vtables that have been worked out, for the next buffers. */
+  /** The vtables that have been encoded, which later buffers use again. */
   readonly made = new Map<number | string, Vtable>();
-  /** With every field stored. */
+  /** The size of the fields if all are stored. */
   readonly size: number;
 
   constructor(
@@ -54,7 +54,7 @@ class Layout {
     this.size = sizes.reduce((sum, size) => sum + size, 0);
   }
 
-  /** The mark of the vtable, or 0. */
+  /** Returns the mark of this vtable in the current buffer, or 0 if it has not been written. */
   find(key: number | string): number {
     if (this.buffer !== current.buffer) {
       this.buffer = current.buffer;

@@ -1,8 +1,9 @@
 /**
  * Writes a FlatBuffer backward, each part after all that it points to.
  *
- * A part is known by its *mark*: the bytes that the buffer had once it was written. Alignment counts from the
- * end too, which holds from the start as well since the whole is padded to the widest alignment in it.
+ * A part is known by its *mark*: the size of the buffer just after the part was written. Alignment also
+ * counts from the end. That aligns parts from the start too, since the whole is padded to its widest
+ * alignment.
  */
 
 import * as encoding from "../encode-text.js";
@@ -27,7 +28,10 @@ export function enterTable(depth: number): void {
   if (depth < 0) throw tooManyTables(slabLimits());
 }
 
-/** Refuses a property that is no field, and unknown data. Returns that none of that will be written. */
+/**
+ * Refuses a property that is no field, and any unknown data. It returns false, because a FlatBuffer never
+ * keeps unknown fields, so that generated code can use it as it does `checkMessage`.
+ */
 export function checkTable(message: unknown, known: Properties): false {
   const limits = slabLimits();
   unknownFields(checkProperties(message, known, limits).$unknown, limits, "flatbuffers");
@@ -36,7 +40,7 @@ export function checkTable(message: unknown, known: Properties): false {
 
 export function putZeros(p: number, size: number): number {
   p = room(p, size);
-  // The last word may spill where nothing is yet.
+  // The last word may reach into bytes that are not written yet, which is harmless.
   for (let zeroed = 0; zeroed < size; zeroed += 4) view.setInt32(p - zeroed - 4, 0, true);
   return p - size;
 }
@@ -55,7 +59,7 @@ export function startVector(p: number, length: number, lengthSize: number): numb
   return p - 4;
 }
 
-/** There must be room for it. */
+/** Writes an offset to the part at `mark`. The caller must have made room for it. */
 export function putOffset(p: number, mark: number): number {
   view.setInt32(p - 4, written(p - 4) - mark, true);
   return p - 4;

@@ -18,13 +18,15 @@ interface Item {
   readonly width?: number;
 }
 
-/** How the JSON is read. An integer is a `bigint`. */
+/** The JSON reader's ways to list the keys of an object, and to read a number. An integer is a `bigint`. */
 interface Source {
   readonly keys: (json: object) => string[];
   readonly number: (json: unknown) => bigint | number;
 }
 
-/** Children come first, so that a parent knows how wide to be. */
+/**
+ * Encodes JSON as a FlexBuffer. Children are written first, since a parent's width depends on their offsets.
+ */
 export function toFlexBuffer(root: unknown, depth: number, limits: Bounds, source: Source): Uint8Array {
   const out: number[] = [];
   const [encoder, scratch, keys] = [
@@ -40,7 +42,7 @@ export function toFlexBuffer(root: unknown, depth: number, limits: Bounds, sourc
     return kind === INT ? size >= -most / 2 && size < most / 2 : size < most;
   }
 
-  /** Writes them in aligned slots of the narrowest width that holds them all, and returns it. */
+  /** Writes the items in aligned slots of the narrowest width that holds them all, and returns that width. */
   function slots(items: readonly Item[]): number {
     const start = (width: number) => Math.ceil(out.length / width) * width;
     const width = [1, 2, 4].find((it) => items.every((item, at) => fits(item, start(it) + at * it, it))) ?? 8;
@@ -135,7 +137,7 @@ export function fromFlexBuffer(
   const { limits } = budget;
   budget.left += limits.maxExpansion * bytes.length;
 
-  /** Every visit counts, since parts may be shared. */
+  /** Checks the bounds of some bytes, and charges for them at every visit, since parts may be shared. */
   function take(at: number, length: number): void {
     if (at < 0 || at + length > bytes.length) throw damaged();
     budget.charge(LIST_COST + length);
@@ -159,7 +161,7 @@ export function fromFlexBuffer(
     }
   }
 
-  /** Without a `kind`, each has its type byte. */
+  /** Reads a vector. An untyped one has no `kind`, and is followed by a type byte for each element. */
   function elements(at: number, width: number, length: number, depth: number, kind?: number): unknown[] {
     if (depth <= 0) throw tooDeep(limits);
     take(at, length * (width + Number(kind === undefined)));

@@ -17,14 +17,14 @@ const LONGEST = 315_576_000_000;
 
 export function formatBase64(bytes: Uint8Array): string {
   let binary = "";
-  // A function takes only so many arguments.
+  // The bytes are converted in pieces, since the number of a function's arguments is limited.
   for (let at = 0; at < bytes.length; at += 4096) {
     binary += Reflect.apply(String.fromCharCode, null, bytes.subarray(at, at + 4096)) as string;
   }
   return btoa(binary);
 }
 
-/** Standard or URL-safe, padded or not. */
+/** Accepts the standard or the URL-safe alphabet, with or without padding. */
 export function parseBase64(text: string): Uint8Array {
   const digits = text.replace(/==?$/, "");
   const isOneAlphabet = !/[^A-Za-z\d+/]/.test(digits) || !/[^\w-]/.test(digits);
@@ -36,7 +36,7 @@ export function parseBase64(text: string): Uint8Array {
   return bytes;
 }
 
-/** With 0, 3, 6 or 9 digits. */
+/** Spells nanoseconds as a fraction of 0, 3, 6 or 9 digits. */
 function fraction(nanos: number): string {
   return nanos === 0 ? "" : `.${String(nanos).padStart(9, "0")}`.replace(/(000)+$/, "");
 }
@@ -60,7 +60,7 @@ export function parseTimestamp(text: string): Time {
   const form = /^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.(\d{1,9}))?(Z|[+-](?:[01]\d|2[0-3]):[0-5]\d)$/;
   const [, local = "", digits, zone] = form.exec(text) ?? [];
   const seconds = Date.parse(local + zone) / 1000;
-  // Date takes the 30th of February for a day in March.
+  // The date is printed and compared, because `Date` reads the 30th of February as a day in March.
   if (seconds >= EARLIEST && seconds <= LATEST && new Date(`${local}Z`).toISOString().startsWith(local)) {
     return { seconds, nanos: parseNanos(digits) };
   }

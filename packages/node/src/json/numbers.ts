@@ -24,7 +24,10 @@ export function unquoteRaw(json: string): string {
   return json.replace(/"\\udc00([-\d.]+)"/g, "$1");
 }
 
-/** Changes a lone surrogate that would pass for the mark into another, which is refused as any other is. */
+/**
+ * Keeps a string of the input from passing for a raw number. Its leading lone surrogate becomes another one,
+ * so the string is later refused as invalid.
+ */
 export function disarm(json: string): string {
   return json.replace(/"(?:\\u[dD][cC]00|\udc00)/g, '"\udc01');
 }
@@ -97,7 +100,7 @@ export function isFloatTie(value: number): boolean {
   return near !== value && Number.isFinite(near) && Math.fround(far) === far;
 }
 
-/** The 32-bit float that is nearest to some digits, which have been rounded to such a double. */
+/** Rounds to 32 bits the digits in `number`, whose nearest double, `tie`, lies halfway between two floats. */
 export function breakTie(tie: number, number: string): number {
   const digits = (text: string) => text.replace(/[eE].*|\D/g, "").replace(/^0+/, "");
   const [given, middle] = [digits(number).padEnd(100, "0").slice(0, 100), digits(tie.toPrecision(100))];
@@ -116,7 +119,7 @@ export function shortestFloat(value: number): number {
   return Number(value.toPrecision(9));
 }
 
-/** A string that is no number in disguise. */
+/** Checks that a JSON value is a string, and not a raw number. */
 export function text(value: unknown, expected: string): string {
   if (typeof value === "string" && !isRaw(value)) return value;
   throw wrongType(isRaw(value) ? (parseFloat(value) ?? value) : value, expected);

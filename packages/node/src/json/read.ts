@@ -34,11 +34,11 @@ export class Rounded extends Error {}
 /** The numbers of the members of a bare choice. */
 const [BOOL, SIGNED, UNSIGNED, FLOAT, STRING, ARRAY, OBJECT] = [1, 2, 3, 4, 5, 6, 7];
 
-/** Its methods return `undefined` for an unknown enum value that is to be ignored. */
+/** Reads one message. A method returns `undefined` for an unknown enum value that is to be ignored. */
 export class JsonReader extends Budget {
-  /** The keys that it has met. */
+  /** How many keys were read. If the text has more, one of them may be repeated. */
   private keys = 0;
-  /** It has taken a number for an integer: in a field, and to pick the member of a choice. */
+  /** Whether a number was taken for an integer, and whether that also picked the member of a choice. */
   private hasInteger = false;
   private hasChosen = false;
 
@@ -50,7 +50,7 @@ export class JsonReader extends Budget {
     super();
   }
 
-  /** Whether the text that it has read may hold something that `JSON.parse` has hidden. */
+  /** Whether `JSON.parse` may have hidden a repeated key or some digits that matter in this text. */
   doubts(json: string): boolean {
     return (
       mostKeys(json) !== this.keys ||
@@ -148,7 +148,10 @@ export class JsonReader extends Budget {
     return keys;
   }
 
-  /** What no field can hold goes to the field for the others, so that it comes back. */
+  /**
+   * Reads an open message. Members that no field can hold go to {@link OTHERS}, so that they are written
+   * again.
+   */
   private open(shape: MessageShape, json: Fields, message: Fields, depth: number): Fields {
     const [keys, own, others] = [keysOf(shape).plain, {}, {}];
     for (const [key, value] of Object.entries(json)) {
@@ -209,7 +212,7 @@ export class JsonReader extends Budget {
       throw new Fault("unknownField", `${cause}. To drop it, set \`ignoreUnknown\``);
   }
 
-  /** What is passed over counts towards the depth, where a level of messages may take an array and an object. */
+  /** Skips a value, but still limits its depth. Each level of messages allows an array and an object. */
   private skip(json: unknown, brackets: number): void {
     if (typeof json !== "object" || json === null) return;
     if (brackets === 0) throw tooDeep(this.settings.limits);

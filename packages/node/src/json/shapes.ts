@@ -1,4 +1,7 @@
-/** How generated code describes its types for JSON, whose time goes mostly to the native functions. */
+/**
+ * How generated code describes its types for JSON. Generated functions would gain little over these
+ * descriptions, since most of the time goes to `JSON.parse` and `JSON.stringify`.
+ */
 
 import type { Empties } from "../budget.js";
 import type { Codec } from "../codec.js";
@@ -22,14 +25,14 @@ export interface EnumShape {
 
 export interface MessageShape {
   readonly name: string;
-  /** A message with nothing set. */
+  /** Makes a message with nothing set. */
   readonly make: (empties?: Empties) => Fields;
-  /** About how many bytes that takes. */
+  /** About how many bytes a new message takes. */
   readonly cost: number;
-  /** And how many more its empty values take, if it can share them. */
+  /** How many more bytes its empty values take, if it can use shared ones in their place. */
   readonly empties?: number;
   readonly properties: Properties;
-  /** In the order of their numbers. It is a function, since types may hold each other. */
+  /** The fields in the order of their numbers. This is a function, since types may refer to each other. */
   readonly fields: () => readonly FieldShape[];
   readonly form?: "struct" | "any" | "duration" | "fieldMask" | "timestamp" | "value" | "transparent";
   /** Its form in the `plain` style, if it is marked. */
@@ -49,7 +52,7 @@ export interface FieldShape {
   readonly json?: string;
   /** Its name in the schema, if that differs from both. */
   readonly alias?: string;
-  /** That of its elements or, in a map, of its values. */
+  /** The type of the field, of a list's elements, or of a map's values. */
   readonly type: Type;
   /** `true` for a list, or the length of a fixed array. */
   readonly list?: true | number;
@@ -59,7 +62,7 @@ export interface FieldShape {
   readonly unset?: unknown;
   readonly required?: true;
   readonly oneof?: string;
-  /** Only a member of a bare choice has it. */
+  /** The field's number, which is given only for the members of a bare choice. */
   readonly number?: number;
 }
 
@@ -82,7 +85,7 @@ function once<Shape extends object, Result>(work: (shape: Shape) => Result): (sh
 
 export const fieldsOf = /*#__PURE__*/ once((shape: MessageShape) => shape.fields());
 
-/** The field for each key that a style reads. Where keys clash, the one that it prints comes last and counts. */
+/** For each style, the field that each key means. Where keys clash, the one that the style prints wins. */
 export const keysOf = /*#__PURE__*/ once((shape: MessageShape) => {
   const keys = (...kinds: ("alias" | "json" | "name")[]) =>
     new Map(

@@ -16,7 +16,7 @@ function isEscaped(json: string, at: number): boolean {
   return (at - start) % 2 === 1;
 }
 
-/** No fewer than the keys in the text. */
+/** Returns an upper bound on the number of keys in the text. */
 export function mostKeys(json: string): number {
   let count = 0;
   for (let at = json.indexOf(":"); at >= 0; at = json.indexOf(":", at + 1)) {
@@ -27,9 +27,13 @@ export function mostKeys(json: string): number {
   return count;
 }
 
-/** Only a number with 16 digits, or one that is too small for a double, loses its whole fraction. */
+/**
+ * Whether a number that is not whole may have been parsed as a whole one. That happens only to a number of at
+ * least 16 digits, or to one that is too small for a double.
+ */
 export function mayHideFraction(json: string): boolean {
-  // It starts at a minus or a point, which are quick to find, and takes no UUID for an exponent.
+  // The pattern starts at a minus or a point, which are quick to find. It does not mistake a UUID for an
+  // exponent.
   if (!/-(?<=\d[eE]-)\d+(?![\w"-])|\.(?:0{7}|9{7}|\d{8,}[eE]|(?<=\d{8}\.))/.test(json)) return false;
   if (/[eE]-\d{3}/.test(json)) return true;
   for (const [number] of json.matchAll(/[\d.]{16,}(?:[eE][+-]?\d+)?/g)) {
@@ -38,7 +42,7 @@ export function mayHideFraction(json: string): boolean {
   return false;
 }
 
-/** As in `1.0` and `1e3`. */
+/** Whether the text may spell a whole number as a float, as in `1.0` and `1e3`. */
 export function mayHaveWholeFloat(json: string): boolean {
   return /\.0+(?!\d)|\d[eE]/.test(json);
 }

@@ -18,11 +18,11 @@ import { fieldsOf, isMessage, namesOf, OTHERS } from "./shapes.js";
 export class JsonWriter {
   /** The value holds raw numbers. */
   hasRaw = false;
-  /** No more than the text will have. It stops a value that holds the same parts over and over. */
+  /** A lower bound on the size of the text. It stops a value that holds the same parts over and over. */
   private size = 0;
-  /** For all the FlexBuffers of the value, whose parts may be shared. */
+  /** One budget for all the FlexBuffers of the value, since their parts may be shared. */
   private flexBudget: Budget | undefined;
-  /** What is left for the content of an `Any`, within that of another. */
+  /** The budget of the enclosing `Any`, which an `Any` within it continues. */
   private budget: Budget | undefined = undefined;
 
   constructor(private readonly settings: Settings) {}
@@ -71,7 +71,7 @@ export class JsonWriter {
         const held = Object.values(this.fields(shape, message, depth, {}));
         if (held.length === 0 && form === "value")
           throw invalid("a Value that holds nothing has no JSON form");
-        // They would be read back as strings.
+        // NaN and infinity are printed as strings, which would be read back here as the string member.
         const float = fields.find(
           ({ name, type }) => (type === "double" || type === "float") && check.own(message, name) != null,
         );
@@ -170,7 +170,7 @@ export class JsonWriter {
     return typeof value === "bigint" ? this.raw(String(value)) : value;
   }
 
-  /** Without a point, a whole float would be read back as an integer. */
+  /** Adds `.0` to a whole float, which would otherwise be read back as an integer. */
   private pointed(float: unknown): unknown {
     return /^-?\d+$/.test(String(float)) ? this.raw(`${float as number}.0`) : float;
   }
@@ -233,6 +233,6 @@ function isUnset({ type, list, key, unset }: FieldShape, value: unknown): boolea
   if (unset === undefined) return false;
   if (type === "bytes") return (value as Uint8Array).length === 0;
   if (type === "float") return Object.is(Math.fround(value as number), unset);
-  // Loosely, since an integer may be a number or a bigint.
+  // The comparison is loose, since an integer may be a number or a bigint.
   return type === "double" ? Object.is(value, unset) : value == unset;
 }

@@ -47,7 +47,10 @@ export function protobufCodec<Value, Init>(read: ReadFields<Value>, write: Write
   });
 }
 
-/** A later part of the input may have completed a message or replaced it. The writer knows what is required. */
+/**
+ * Throws if a required field is missing. The reader cannot know, because a later part of the input may
+ * complete or replace a message. So this runs the writer on the result, and drops its output.
+ */
 export function findMissing(value: unknown, write: WriteFields, limits: Bounds): void {
   writeMessage(
     write,

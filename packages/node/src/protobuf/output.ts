@@ -29,7 +29,9 @@ class Space {
 }
 
 const first = /*#__PURE__*/ new Space(/*#__PURE__*/ new Uint8Array(FIRST_SIZE));
-/** The first so many bytes of that. Making such a view takes longer than encoding a small message. */
+/**
+ * Cached views of the start of `first`, by length. Making a view takes longer than encoding a small message.
+ */
 const heads = /*#__PURE__*/ new Array<Uint8Array | undefined>(LONGEST_HEAD);
 
 const state = {
@@ -41,15 +43,21 @@ const state = {
   isBusy: false,
   /** The largest buffer of ours that is kept. */
   own: first,
-  /** The latest target, and its space once it has been given twice, since a DataView is slow to make. */
+  /**
+   * The caller's latest buffer. It gets a space of its own only when it comes again, as a DataView is slow to
+   * make.
+   */
   seen: first.bytes,
   target: first,
-  /** Where the message has started in the caller's buffer, or -1, and where it has left that for one of ours. */
+  /**
+   * Where the message starts in the caller's buffer, or -1, and how far it got before it moved to one of
+   * ours.
+   */
   targetStart: -1,
   targetEnd: 0,
 };
 
-/** What writers may look at. */
+/** The part of the state that writers may read. */
 export const output = (): Readonly<Pick<typeof state, "view" | "space" | "start" | "limit" | "limits">> =>
   state;
 
@@ -76,8 +84,9 @@ export function grow(p: number, size: number): number {
 }
 
 /**
- * Refuses bytes that are a view of what the message has overwritten. Asking a small array for its buffer is slow,
- * so this changes a byte of the target for a moment, and sees if they change too.
+ * Refuses `data` if it is a view of a part of the target that the message has overwritten. Asking a small
+ * array for its buffer is slow, so this flips a byte of the target for a moment, and sees whether `data`
+ * changes too.
  */
 export function checkIntact(p: number, data: Uint8Array): void {
   if (state.targetStart < 0) return;
@@ -92,7 +101,7 @@ export function checkIntact(p: number, data: Uint8Array): void {
   if (isSame) throw invalid("these bytes are a view of the target, where the message has overwritten them");
 }
 
-/** Returns the message's size. */
+/** Writes a message into `space` from `start`, and returns its size. */
 const run = (
   write: WriteFields,
   message: unknown,

@@ -26,10 +26,10 @@ const ITEM_MESSAGE = (3 << 3) | LENGTH;
 const FOUR_BYTES = 0x1000_0000;
 const HIGH_BITS = 0x8080_8080 | 0;
 
-/** An array makes room for 17 elements at its first, and then grows by half. */
+/** The cost of a list's first element, at which V8 makes room for 17. After that an array grows by half. */
 const FIRST_COST = 184;
 const ELEMENT_COST = 12;
-/** From so many bytes, the numbers of a packed run are counted before they are read. */
+/** In a packed run of at least this many bytes, the numbers are counted first, so the array need not grow. */
 const LONG_RUN = 1 << 20;
 
 /** Joins the low seven bits of each of four bytes. */
@@ -43,7 +43,7 @@ export class ProtobufReader extends Input {
   /** A message has ended without a required field. */
   isIncomplete = false;
 
-  /** At the start of a message whose object takes about `cost` bytes. */
+  /** Checks the depth at the start of a message, and charges `cost` bytes for its object. */
   enter(depth: number, cost: number): void {
     if (depth < 0) throw tooDeep(this.limits, this.pos);
     this.charge(cost, this.pos);
@@ -82,7 +82,7 @@ export class ProtobufReader extends Input {
     throw malformed(start, `${what} has more than 32 bits`);
   }
 
-  /** Up to 53 bits take one branch on their length. */
+  /** Reads a varint four bytes at a time, with no branch for each byte. */
   uint64(): Int64 {
     const { pos, view } = this;
     let word = view.getInt32(pos, true);
@@ -103,7 +103,7 @@ export class ProtobufReader extends Input {
     return joined(((top << 24) | (middle >> 4)) >>> 0, (middle << 28) | low);
   }
 
-  /** The last eight bits of a varint of nine or ten bytes. */
+  /** Returns the top eight bits of a varint of nine or ten bytes, and moves past it. */
   private top(start: number): number {
     const ninth = this.data[start + 8];
     const tenth = ninth < 0x80 ? 0 : this.data[start + 9];
@@ -133,7 +133,7 @@ export class ProtobufReader extends Input {
     return gather(word & mask);
   }
 
-  /** Of a varint of five bytes or more. */
+  /** Reads the low 32 bits of a varint of five bytes or more. */
   private lowHalf(): number {
     const { pos, data } = this;
     const low = gather(this.view.getInt32(pos, true)) | (data[pos + 4] << 28);
@@ -153,7 +153,7 @@ export class ProtobufReader extends Input {
     return (value >>> 1) ^ -(value & 1);
   }
 
-  /** Before an element is added to a list. Returns its position. */
+  /** Charges for one more element of a list, and returns its position. */
   next(list: readonly unknown[]): number {
     const { length } = list;
     if (length >= LONGEST_LIST) throw listTooLong(this.pos);
@@ -162,8 +162,9 @@ export class ProtobufReader extends Input {
   }
 
   /**
-   * Before a packed run up to `stop` is added to a list. Its numbers take `size` bytes, or 0 if they are varints.
-   * Returns the list, or in place of an empty one an array of the run's length.
+   * Charges for a packed run that ends at `stop`, whose numbers take `size` bytes each, or 0 if they are
+   * varints. Returns the array to fill: `list`, or for a long run in an empty list a new one of the right
+   * length.
    */
   reserve<Element>(list: Element[], stop: number, size: number): Element[] {
     const { pos, data } = this;
@@ -179,7 +180,7 @@ export class ProtobufReader extends Input {
     return list;
   }
 
-  /** Adds a packed run of plain varints, and returns the list. `read` is the method for one, which large ones need. */
+  /** Adds a packed run of plain varints, and returns the list. `read` reads any that has over four bytes. */
   varints(end: number, earlier: Int64[], read: (this: ProtobufReader) => Int64): Int64[] {
     const stop = this.limit(end);
     let { length } = earlier;
@@ -204,7 +205,7 @@ export class ProtobufReader extends Input {
     return list;
   }
 
-  /** An integer of 8 or 16 bits. */
+  /** Reads an integer of 8 or 16 bits, and checks its range. */
   small(least: number, most: number): number {
     const start = this.pos;
     const value = least < 0 ? this.int32() : this.uint32();
@@ -296,7 +297,7 @@ export class ProtobufReader extends Input {
     return malformed(this.pos, `group ${closing >>> 3} has no end`);
   }
 
-  /** In the slot of a FlatBuffer that holds Protobuf. */
+  /** Refuses an unknown field in a FlatBuffer's overflow slot if its number has a slot of its own. */
   checkOverflow(tag: number, start: number): void {
     const number = tag >>> 3;
     if (number < 1024)
@@ -351,7 +352,7 @@ function negative(value: number): number[] {
   return [...[0, 7, 14, 21, 28].map((shift) => ((value >> shift) & 0x7f) | 0x80), 0xff, 0xff, 0xff, 0xff, 1];
 }
 
-/** The array lies at the start of a buffer that doubles, so that many fields take no more than linear time. */
+/** Appends a field to `$unknown`, whose buffer doubles as it grows, so that many fields take linear time. */
 function append(message: Keeper, field: ArrayLike<number>): void {
   const earlier = message.$unknown;
   if (earlier === undefined) {

@@ -16,7 +16,7 @@ const out = /*#__PURE__*/ output();
 /** What four bytes of a varint can hold. */
 const FOUR_BYTES = 0x1000_0000;
 
-/** The low 28 bits, as four bytes of a varint that goes on. */
+/** Writes the low 28 bits as four bytes of a varint, each with its continuation bit. */
 const putGroup = (p: number, bits: number): number => {
   const halves = (bits & 0x3fff) | ((bits << 2) & 0x3fff_0000);
   out.view.setInt32(p, (halves + (halves & 0x3f80_3f80)) | 0x8080_8080, true);
@@ -24,10 +24,11 @@ const putGroup = (p: number, bits: number): number => {
 };
 
 /**
- * Any safe integer from 0. The last two to four bytes are two stores that may overlap, so none spills.
+ * Writes a safe integer that is not negative. Its last two to four bytes are written by two stores that may
+ * overlap, so that no byte after it changes.
  *
- * This and `putString` call nothing on their usual path. V8 inlines only so much into a message's function, and
- * each helper that it leaves out is another call for every field.
+ * This and `putString` call nothing on their usual path. V8 inlines only so much into a message's function,
+ * and each helper that it leaves out is another call for every field.
  */
 const putUnsigned = (p: number, tag: number, value: number): number => {
   if (p > out.limit) p = grow(p, 0);
@@ -50,7 +51,7 @@ const putUnsigned = (p: number, tag: number, value: number): number => {
   return (p + 4 - spare) | 0;
 };
 
-/** Any safe integer below 0, which takes ten bytes. */
+/** Writes a negative safe integer, which takes ten bytes. */
 function putNegative(p: number, value: number): number {
   p = putGroup(putGroup(p, value), Math.floor(value / FOUR_BYTES));
   out.view.setUint16(p, 0x01ff, true);
@@ -62,7 +63,7 @@ function putBig(p: number, value: bigint): number {
   return rest === 0 ? putUnsigned(p, 0, low) : putUnsigned(putGroup(p, low), 0, rest);
 }
 
-/** Makes room for a number or a short string too. */
+/** Writes a tag, and makes room for a number or a short string after it. */
 const start = (p: number, tag: number): number => {
   if (p > out.limit) p = grow(p, 0);
   if (tag >= 0x80) return putUnsigned(p, 0, tag);
@@ -99,7 +100,10 @@ export function mark(p: number): number {
   return p - out.start;
 }
 
-/** Fills in the length of all that follows a mark. A long body moves once a level, which the depth bounds. */
+/**
+ * Fills in the length of all that follows a mark. If that takes over one byte, the body moves to make room.
+ * So a byte moves once for each level above it, which the limit on depth bounds.
+ */
 export function close(p: number, mark: number): number {
   const size = p - out.start - mark;
   if (size >= 0x80) return closeLong(p, size);

@@ -41,7 +41,8 @@ impl<'a> CatalogBuilder<'a> {
                 ));
             }
             let has_imported = types.iter().any(|it| mapping.is_imported(it.definition()));
-            // A package that is partly imported stands for that part, so that it swallows no given file.
+            // If part of a package is imported, the path covers only that part, so that no input file goes
+            // missing.
             let takes_given = types.iter().map(|it| it.definition()).any(|it| {
                 mapping.full_name(it) == scope
                     || !has_imported && mapping.scope(it).parent.is_none() && mapping.package(it) == scope
@@ -60,7 +61,7 @@ impl<'a> CatalogBuilder<'a> {
         config.externs.0.iter().map(read).collect()
     }
 
-    /// Gives the type the home that the narrowest of `externs` has for it, and says whether there is one.
+    /// Points the type at the narrowest of `externs` that covers it. Returns whether there is one.
     pub(super) fn send_away(&mut self, declaration: RustType, externs: &[Extern]) -> bool {
         let (mapping, definition) = (self.mapping, declaration.definition());
         let applies = |it: &&Extern| {

@@ -36,7 +36,7 @@ pub struct Module {
     pub side: Option<Side>,
 }
 
-/// What a module holds for services, in place of types.
+/// The part of the gRPC code that a module holds. Such a module has no types.
 #[derive(Clone, Copy)]
 pub enum Side {
     Client(usize),
@@ -44,7 +44,7 @@ pub enum Side {
     Shared,
 }
 
-/// A type of the generated code, by positions in the mapping. A oneof has that of its message, and its own.
+/// A generated type, by its position in the mapping. A oneof has its message's position, and then its own.
 #[derive(Clone, Copy)]
 pub enum RustType {
     Message(usize),
@@ -65,10 +65,10 @@ impl RustType {
 #[derive(Clone, Default)]
 pub struct RustNames {
     pub module: usize,
-    /// Unless it is generated here, the path of the module that has it.
+    /// For a type that another crate or module provides, the path of that module.
     pub home: Option<String>,
     pub owned: String,
-    /// The names of the view and of the table. A type that borrows nothing serves as both itself.
+    /// The names of the view and of the table. A type that borrows nothing has none, and stands in for both.
     pub borrowed: Option<(String, String)>,
 }
 
@@ -145,7 +145,7 @@ fn wanted_services(mapping: &Mapping, config: &Config) -> Vec<usize> {
 
 impl Module {
     fn new(path: Vec<String>, docs: String) -> Self {
-        // At the root, a module could hide what `#[rustfmt::skip]` or `triwire::include_schema!` names.
+        // A root module with one of these names would hide `#[rustfmt::skip]` or `triwire::include_schema!`.
         let names =
             Identifiers::reserving(if path.is_empty() { &["tw", "rustfmt", "triwire"] } else { &["tw"] });
         Self { path, docs, children: Vec::new(), content: Vec::new(), names, side: None }
@@ -208,7 +208,8 @@ impl<'a> CatalogBuilder<'a> {
         }
     }
 
-    /// Packages are first in line for the name of a module, and the schema's own types for that of a type.
+    /// Names the modules and the schema's own types. Packages choose their names before the modules of
+    /// messages.
     fn name_types(&mut self, all: &[RustType]) {
         let mut by_module = HashMap::<_, Vec<_>>::new();
         let (outer, nested): (Vec<RustType>, Vec<_>) = all
@@ -263,7 +264,7 @@ impl<'a> CatalogBuilder<'a> {
         }
     }
 
-    /// Services are last in line, so that generating them renames nothing.
+    /// Names the modules of services. They choose last, so that turning them on renames nothing else.
     fn name_services(&mut self) {
         let (services, mut order) = (&self.mapping.services, self.catalog.services.clone());
         order.sort_by_key(|&index| {
@@ -291,7 +292,7 @@ impl<'a> CatalogBuilder<'a> {
         }
     }
 
-    /// Puts each type that is needed into its module, unless it has a home elsewhere.
+    /// Adds each needed type to its module, unless the runtime or an extern path provides it.
     fn place(&mut self, all: &[RustType], config: &'a Config) -> Result<(), Error> {
         let (messages, enums) = self.needed(all);
         let is_needed = |declaration| match declaration {
@@ -327,7 +328,8 @@ impl<'a> CatalogBuilder<'a> {
         Ok(())
     }
 
-    /// Every type of every file is needed, except of protoc's own, which are mostly imported for their options.
+    /// Which messages and which enums are needed. All are, except unused ones in the files that come with
+    /// protoc, which are mostly imported for their options.
     fn needed(&self, all: &[RustType]) -> (Vec<bool>, Vec<bool>) {
         let is_asked_for = |declaration: RustType| {
             let file = &self.mapping.files[self.mapping.scope(declaration.definition()).file];

@@ -1,7 +1,7 @@
 //! gRPC clients and servers for tonic.
 //!
-//! A service has only what is its own. The codec and the settings are in `shared.rs.in`, which is written
-//! once for all, and which they know as `tw_rpc`. It gains `paths.rs.in` if a service has several dialects.
+//! The codec and the settings, which all services share, come from `shared.rs.in`. They are written once, as
+//! the module `tw_rpc`. That module also gets `paths.rs.in` if a service has several dialects.
 
 use std::collections::BTreeSet;
 
@@ -38,7 +38,7 @@ pub fn check(generator: &Generator) -> Result<(), Error> {
     let Generator { mapping, config, catalog, .. } = generator;
     for service in catalog.services.iter().map(|&index| &mapping.services[index]) {
         let (name, format) = (&service.full_name, mapping.own_format);
-        // To fall back on the other format would change the wire unasked.
+        // Falling back on the other format would silently change the bytes on the wire.
         if !has(config, format) {
             return Err(Error::new(format!("the service `{name}` speaks {format:?}, which is left out")));
         }
@@ -62,7 +62,7 @@ fn has(config: &Config, format: Format) -> bool {
     }
 }
 
-/// What the module of `spelling` holds.
+/// Writes the content of a client's module, a server's module, or the shared one.
 pub fn write(code: &mut Code, spelling: Spelling, side: Side) {
     code.lines("use ::triwire::internal as tw;");
     match side {
@@ -245,7 +245,7 @@ impl<'a> ServiceWriter<'a> {
     }
 
     fn server_trait(&self, code: &mut Code) {
-        // The service may have the name of one of these.
+        // If the service itself is called `Send` or `Sync`, the standard trait needs a path.
         let [send, sync] = ["Send", "Sync"]
             .map(|name| if self.name == name { format!("tw_rpc::{name}") } else { name.into() });
         code.docs(&self.service.declared.docs);

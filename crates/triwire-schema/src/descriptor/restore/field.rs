@@ -17,7 +17,7 @@ use crate::proto::{PRIMITIVES, Target, names};
 /// A field or an extension.
 pub struct Member<'a> {
     pub record: Record<'a>,
-    /// The field of its message or file that holds it, and its position there.
+    /// The number of the descriptor's list that holds it. `index` is its position in that list.
     pub list: u32,
     pub index: usize,
     /// For a map or a group, the position of its message in the scope.
@@ -183,12 +183,12 @@ fn default_value(it: &Record, default: &[u8]) -> String {
         Some(ty::STRING) => quoted(default),
         Some(ty::BYTES) => format!("\"{}\"", with_own_escapes(default)),
         _ if default.iter().all(is_plain) => escaped(default),
-        // The compiler says what the field takes instead of a string.
+        // Anything else is quoted, so that the compiler refuses it and says what the field takes.
         _ => quoted(default),
     }
 }
 
-/// The default of `bytes` is escaped already, though it need not escape all that text must.
+/// Spells the default of a `bytes` field, which a descriptor holds escaped, though perhaps not fully.
 fn with_own_escapes(default: &[u8]) -> String {
     let (mut text, mut rest) = (String::new(), default);
     while let Some((&byte, after)) = rest.split_first() {
@@ -197,7 +197,8 @@ fn with_own_escapes(default: &[u8]) -> String {
                 text.extend(['\\', next.into()]);
                 after
             }
-            // No valid escape starts like this, and none can swallow the closing quote.
+            // A stray backslash stays an invalid escape, and the space keeps it from escaping the closing
+            // quote.
             (b'\\', _) => {
                 text.push_str("\\ ");
                 after

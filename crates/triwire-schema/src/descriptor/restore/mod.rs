@@ -18,16 +18,17 @@ use crate::proto::numbers::{self, NAME, enumeration, file, method, range, servic
 use crate::proto::wire::Record;
 use crate::source::is_identifier;
 
-/// The text of a file, and what text does not say. The ranges are those of declarations' names.
+/// The restored text of a file, with the facts that the text leaves out. Each range is where the name of a
+/// declaration stands in the text.
 #[derive(Default)]
 pub struct Restored {
     pub text: String,
-    /// Whole and as they came. The text has only the standard ones.
+    /// The encoded options of each declaration, as they came. The text has only the standard ones.
     pub options: Vec<(Target, Range<usize>, Vec<u8>)>,
     pub named_types: Vec<(Range<usize>, Named)>,
 }
 
-/// What the name of a field's type is said to mean.
+/// Whether the descriptor calls a field's type a message or an enum.
 #[derive(Clone, Copy)]
 pub enum Named {
     Message,
@@ -62,13 +63,13 @@ pub fn restore(file: &Record, max_depth: usize, is_known: &dyn Fn(&str) -> bool)
 struct Location<'a> {
     /// The line and the column.
     start: Option<[i32; 2]>,
-    /// The one above it, and the one after it.
+    /// The comment above the declaration, and the one after it.
     comments: [&'a [u8]; 2],
 }
 
 struct Printer<'a> {
     out: Restored,
-    /// What source info has a place for, by its path.
+    /// The locations in the descriptor's source info, by their paths.
     locations: HashMap<Vec<i32>, Location<'a>>,
     /// Field numbers and positions that lead from the file to the current declaration.
     path: Vec<i32>,
@@ -143,7 +144,7 @@ impl Printer<'_> {
         Ok(())
     }
 
-    /// `past` is how far beyond its last number a range's end lies.
+    /// Prints the `reserved` statements. `past` is 1 if the ends of ranges are exclusive, and 0 if inclusive.
     fn reserved(&mut self, it: &Record, (ranges, names): (u32, u32), past: i64) -> Result<()> {
         for numbers in it.messages(ranges) {
             self.line(&format!("reserved {};", numbers_of(&numbers?, past)));

@@ -60,7 +60,7 @@ impl Printer<'_> {
         let mut next_field = 0;
         for (part, index) in self.as_written(order, list_of) {
             match part {
-                // It came with its oneof.
+                // This field was printed with its oneof.
                 Part::Field if index < next_field => {}
                 Part::Field => next_field += self.statement(&scope, &fields[index..], &mut oneofs)?,
                 Part::Extension => self.extension(&scope, &extensions[index])?,
@@ -76,7 +76,8 @@ impl Printer<'_> {
         }
     }
 
-    /// The order of the original text, which generated code follows, if source info gives one that keeps each list's.
+    /// Sorts the declarations as they stood in the original text, since generated code follows that order.
+    /// Returns `order` as it is if source info is missing, or contradicts the order within a list.
     fn as_written(&mut self, order: Vec<Declaration>, list_of: impl Fn(Part) -> u32) -> Vec<Declaration> {
         let placed = |&(part, index): &Declaration| {
             Some((self.at(list_of(part), index, |printer| printer.location().start)?, (part, index)))
@@ -145,7 +146,7 @@ impl Printer<'_> {
         Ok(oneofs)
     }
 
-    /// Prints the first of `fields`, or the whole oneof that it starts. Returns how many those are.
+    /// Prints the first of `fields`, or the whole oneof that it starts. Returns how many fields it printed.
     fn statement(
         &mut self,
         scope: &Scope,
@@ -170,7 +171,7 @@ impl Printer<'_> {
     }
 }
 
-/// An order that keeps that of each list. Messages that no field implies come as late as theirs allows.
+/// Interleaves the lists, keeping the order of each. A message that no field implies comes as late as it can.
 fn order(
     owners: Vec<Option<Declaration>>,
     fields: usize,

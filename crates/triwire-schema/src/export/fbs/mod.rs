@@ -42,7 +42,7 @@ pub fn write(schema: &Original, gaps: Option<&mut Gaps>) -> Result<String, Error
     let mut needs_wrapper = definitions.iter().any(wraps_bytes);
     for &definition in &definitions {
         let name = names.of(definition);
-        // It comes first of the tables, so that no reference to it is an early one.
+        // The wrapper is the first table, so that nothing refers to it before it is defined.
         if !matches!(definition, Definition::Enum(_)) && std::mem::take(&mut needs_wrapper) {
             writer.wrapper();
         }
@@ -74,7 +74,7 @@ struct Writer<'a> {
     text: Text,
     /// The namespace in force.
     namespace: &'a str,
-    /// Takes them in place of the text.
+    /// If this is set, unused slots are collected here and not written to the text.
     gaps: Option<&'a mut Gaps>,
 }
 
@@ -135,7 +135,7 @@ impl<'a> Writer<'a> {
                 self.text.line(format!("  // {name} = {number} is another name for {first}."));
                 continue;
             }
-            // To flatc, `null` means that a field is optional.
+            // A value cannot be called `null`, which as a default means to flatc that a field is optional.
             let is_free = |it: &str| {
                 it != "null" && (it == name || declared.values.iter().all(|value| value.name() != it))
             };
@@ -182,7 +182,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// A slot may still hold a field that was removed. The narrowest type reads no further than that does.
+    /// Fills unused slots. Old data may hold a removed field there, and a `ubyte` never reads past its end.
     fn gaps(&mut self, table: usize, slots: Range<u16>, taken: &HashSet<&str>) {
         let is_free = |name: &str| !taken.contains(name) && !self.names.is_a_definition(name);
         let gaps = Gap::all(slots, is_free);
@@ -207,7 +207,8 @@ impl<'a> Writer<'a> {
         let is_key = message.key == Some(position);
         let ty = match field.kind {
             _ if field.is_repeated() => format!("[{element}]"),
-            // flatc's Java for a `key` that is a bool does not compile. This too is stored when false.
+            // flatc's Java does not compile with a bool as `key`. An optional field, like a key, is stored
+            // even if false.
             Kind::Number(Number { scalar: Scalar::Bool, .. }) if is_key => format!("{element} = null"),
             _ if is_key => format!("{element} (key)"),
             Kind::Number(_) if field.presence != Presence::Implicit => format!("{element} = null"),
@@ -285,7 +286,7 @@ fn scalar_name(scalar: Scalar) -> &'static str {
     }
 }
 
-/// Only a note: flatc generates no code for a field that is `deprecated`, and protoc does.
+/// Deprecation becomes a comment, because flatc generates no code for a `deprecated` field, and protoc does.
 fn deprecation(item: &Declared) -> Option<String> {
     item.deprecated.then(|| "deprecated".into())
 }

@@ -87,7 +87,8 @@ pub fn namespace(package: &str) -> String {
 
 struct Claims {
     identifiers: Namespace,
-    /// The full names that no table may have, since a field in or below their namespace has the bare one.
+    /// The full names that no table may have, because flatc refuses a field with the bare name of a table in
+    /// its own or an enclosing namespace.
     fields: HashSet<String>,
     /// flatc looks a name up from the inside out, and has no way to write an absolute one. So no full name
     /// may be the ending of another.

@@ -59,7 +59,8 @@ impl Rule {
         match smaller.size() * larger.size() {
             0 if smaller.is_never() || larger.is_never() => Self::never(),
             0 => larger.clone(),
-            // Each of them allows all that both do.
+            // The product would be too large. Either rule alone allows all that both do, so it is a safe
+            // answer.
             size if size > LARGEST => smaller.clone(),
             _ => {
                 let pairs =
@@ -99,13 +100,13 @@ impl Allowed {
         Self { kinds, range, elements: Rule::any(), properties, others: Rule::any(), name: None, docs: None }
     }
 
-    /// As `enum` and `const` give it.
+    /// What a value of `enum` or `const` allows.
     pub fn of_value(value: &Node) -> Self {
         match *value.json {
             Json::Null => Self::of_kinds(NULL),
             Json::Bool(_) => Self::of_kinds(BOOL),
             Json::Number(number) => {
-                // A large one may have lost its fraction.
+                // A large number may have lost its fraction in parsing, so it does not count as an integer.
                 let is_whole = number.fract() == 0.0 && number.abs() < 1e15;
                 Self { range: (number, number), ..Self::of_kinds(if is_whole { INTEGER } else { NUMBER }) }
             }
@@ -143,7 +144,7 @@ impl Allowed {
             range: (self.range.0.max(other.range.0), self.range.1.min(other.range.1)),
             elements: self.elements.both(&other.elements),
             others: self.others.both(&other.others),
-            // What adds properties to a type is another type.
+            // If both sides have properties, the result is a new type, and takes neither name.
             name: match (self.properties.is_empty(), other.properties.is_empty()) {
                 (true, _) => other.name.clone().or(self.name),
                 (false, true) => self.name,

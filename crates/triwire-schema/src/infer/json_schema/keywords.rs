@@ -23,7 +23,7 @@ const TYPES: [(&str, Kinds); 7] = [
 /// The keywords by which other schemas say something of the same value.
 const APPLICATORS: [&str; 9] =
     ["$ref", "$dynamicRef", "$recursiveRef", "allOf", "anyOf", "oneOf", "if", "dependentSchemas", "contains"];
-/// A few lines can make a number of places that doubles with each, so work is bounded by the size of the text.
+/// The work can double with each line of a schema, so it is limited to this plus an amount for each byte.
 const FREE_STEPS: usize = 1_000_000;
 const STEPS_FOR_A_BYTE: usize = 10;
 const DEEPEST: usize = 100;
@@ -71,7 +71,7 @@ impl<'a> Keywords<'a> {
             self.gave_up = true;
             return Ok(Allowed::of_kinds(ALL));
         }
-        // This is what a schema that is made of itself finds.
+        // A schema that refers to itself finds this placeholder, which ends the recursion.
         self.known.insert(node.clone(), Allowed::of_kinds(ALL));
         self.depth += 1;
         let mut allowed = self.keywords(node, self.library.draft(node))?;
@@ -112,9 +112,10 @@ impl<'a> Keywords<'a> {
         Ok(parts.iter().fold(narrowed, |all, part| self.both(all, part)))
     }
 
-    /// What it says without the help of other schemas for the same value.
+    /// What a schema allows by its own keywords, without those that apply other schemas to the same value.
     fn own(&self, node: &Node, draft: Draft) -> Result<Allowed> {
-        // What is unevaluated is hard to tell only where other schemas evaluate too.
+        // The `unevaluated` keywords are used only if no other schema applies, since that could evaluate
+        // more.
         let is_alone = draft > 7 && APPLICATORS.iter().all(|keyword| node.get(keyword).is_none());
         let rest =
             |rest, unevaluated| Rule::of(node.get(rest).or(node.get(unevaluated).filter(|_| is_alone)));
@@ -122,7 +123,7 @@ impl<'a> Keywords<'a> {
             Some(tuple) => (tuple, rest("additionalItems", "unevaluatedItems")),
             None => (node.each("prefixItems"), rest("items", "unevaluatedItems")),
         };
-        // An earlier draft passes over `prefixItems`, so that there `items` is for every element.
+        // Drafts before 2020 ignore `prefixItems`, so there `items` applies to every element.
         let has_tuple = draft >= 2020 || node.get("prefixItems").is_none();
         let is_full = has_tuple && node.number("maxItems").is_some_and(|most| most <= tuple.len() as f64);
         let after = if is_full { Rule::never() } else { after };

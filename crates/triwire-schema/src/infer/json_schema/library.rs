@@ -40,7 +40,7 @@ pub struct Library {
     pub size: usize,
     documents: Vec<Document>,
     resources: HashMap<String, Node>,
-    /// By the root of their resource.
+    /// The anchors, by the root of their resource and their name.
     anchors: HashMap<(Node, String), Node>,
     /// A `$recursiveAnchor` is here under the empty name.
     dynamic_anchors: HashMap<String, Vec<Node>>,
@@ -51,7 +51,7 @@ pub struct Library {
 
 struct Document {
     root: Node,
-    /// Canonical. Standard input has none.
+    /// The file's canonical path. Standard input has none.
     path: Option<PathBuf>,
 }
 
@@ -122,7 +122,7 @@ impl Library {
         Error::invalid(format_args!("{cause} (at {})", place.escape_debug()))
     }
 
-    /// A reference may point into data, which has no scope of its own.
+    /// The scope of a node. One that is data and not a schema has the scope of its document's root.
     fn scope(&self, node: &Node) -> &Rc<Scope> {
         self.scopes.get(node).unwrap_or_else(|| &self.scopes[&self.documents[node.place.0].root])
     }
@@ -173,7 +173,8 @@ impl Library {
         }
     }
 
-    /// Reads the file that lies to the schema's file as the reference does to the schema's own address.
+    /// Looks on disk for the file that a reference names. Its path relative to the schema's file is taken to
+    /// be the same as its address relative to the schema's address.
     fn look_for_file(&mut self, node: &Node, reference: &str, limits: &Limits) -> Option<()> {
         let (scope, document, address) =
             (self.scope(node), &self.documents[node.place.0], split(reference).0);

@@ -23,16 +23,16 @@ use super::shapes::{Map, ObjectId, ShapeId, Shapes};
 use super::{Language, Rounding};
 
 const COMBINATIONS: [&str; 3] = ["anyOf", "oneOf", "allOf"];
-/// Up to this size, every type of number holds every integer.
+/// Integers up to this magnitude are exact in a double, as well as in the 64-bit types.
 const NARROW: f64 = (1u64 << 53) as f64;
 
 /// What a JSON Schema allows.
 pub struct JsonSchema {
     shapes: Shapes,
     root: ShapeId,
-    /// Each says where more is allowed than the JSON Schema meant.
+    /// Warnings, each about a place where more is allowed than the JSON Schema meant.
     pub notes: Vec<String>,
-    /// Its own, and those that it refers to.
+    /// The schema's own file, and those that it refers to.
     pub files: Vec<PathBuf>,
 }
 
@@ -69,7 +69,7 @@ impl JsonSchema {
     }
 }
 
-/// Whether an object with these keys may be a JSON Schema by its looks.
+/// Whether an object with these keys looks like a JSON Schema.
 pub fn has_telling_keys(has: impl Fn(&str) -> bool) -> bool {
     ["$schema", "$ref"].into_iter().chain(COMBINATIONS).any(&has)
         || has("type") && ["properties", "additionalProperties", "items"].into_iter().any(&has)
@@ -111,7 +111,7 @@ impl Builder<'_> {
         })
     }
 
-    /// A shape that is left with no kind of value holds any.
+    /// Gives a shape the kinds of value that `rule` allows. A shape that gets no kind holds any value.
     fn fill(&mut self, rule: &Rule, is_in_field: bool, id: ShapeId) -> Result<()> {
         /// A shape takes far more memory than a step does.
         const STEPS_FOR_A_SHAPE: usize = 100;
@@ -183,7 +183,7 @@ fn has_wide_numbers(allowed: &Allowed) -> bool {
 
 /// The least and the greatest, within what one type can hold.
 fn integers((least, greatest): (f64, f64)) -> (i128, i128) {
-    // With no bound, integers are taken to be seldom negative, which Protobuf stores less well.
+    // With no lower bound, negative integers are assumed to be rare, since Protobuf stores them less well.
     if least.is_infinite() {
         return (0, i64::MAX.into());
     }

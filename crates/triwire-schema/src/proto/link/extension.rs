@@ -105,7 +105,7 @@ impl FileLinker<'_> {
             let message = format!("`{}` has no extension range that holds {value}", extendee.scope.full_name);
             return Err(Diagnostic::new(span, message).related(extendee.item.span, "defined here"));
         };
-        // protoc holds nobody to the declarations of its own descriptors.
+        // protoc does not enforce the extension declarations in `descriptor.proto`.
         let is_exempt = self.model[extendee.scope.file].name == "google/protobuf/descriptor.proto";
         if let Some(declarations) = range.value.as_ref().filter(|_| !is_exempt) {
             let Some(declaration) = declarations.get(&value) else {

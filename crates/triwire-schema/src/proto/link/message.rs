@@ -16,7 +16,7 @@ use crate::proto::symbols::Kind;
 use crate::proto::tree::{self, Number};
 use crate::proto::wire::encode;
 
-/// What is left of a message once it is declared.
+/// The parts of a declared message that are linked later, once all types are known.
 pub struct Body {
     id: MessageId,
     context: Context,
@@ -30,7 +30,7 @@ impl FileLinker<'_> {
     pub(super) fn declare_message(&mut self, mut tree: tree::Message) -> Result<Body> {
         let (id, mut outer) = (MessageId(self.model.messages.len()), self.context(tree.parent));
         if tree.is_map_entry {
-            // Its name is derived from the field's, which is checked in its own right.
+            // An entry's name is derived from the field's, whose style is checked separately.
             outer.features.style = Style::Legacy;
         }
         let (inner, settings) = self.declare(&mut tree.item, (Target::Message, Kind::Message(id)), outer)?;

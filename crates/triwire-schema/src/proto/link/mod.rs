@@ -155,7 +155,8 @@ impl FileLinker<'_> {
         self.check_lite(tree, &settings)
     }
 
-    /// The lite runtime has no descriptors, so what needs them cannot build on a lite file.
+    /// Checks the rules of `LITE_RUNTIME`. That runtime has no descriptors, so nothing that needs them may
+    /// use it.
     fn check_lite(&mut self, tree: &tree::File, settings: &Settings) -> Result<()> {
         if let Some(("LITE_RUNTIME", _)) = settings.choice("optimize_for") {
             self.shared.lite.insert(self.file);

@@ -14,18 +14,18 @@ pub struct Catalog {
     /// Positions in an enum. A number stands for the first value that has it.
     values_by_name: HashMap<(EnumId, String), usize>,
     values_by_number: HashMap<(EnumId, i128), usize>,
-    /// The different lifetimes among an enum's values, which are few however many the values are.
+    /// The distinct lifetimes of each enum's values. There are few, however many values the enum has.
     value_supports: HashMap<EnumId, Vec<Support>>,
     /// The extensions that are declared in their own type, by extendee and type.
     set_items: HashMap<(MessageId, MessageId), usize>,
-    /// Only for the messages that options have used.
+    /// An index of fields for each message that an option has used.
     shapes: HashMap<MessageId, Shape>,
 }
 
-/// Positions in a message's fields.
+/// The fields of a message, as positions in its list.
 pub struct Shape {
     pub by_name: HashMap<String, usize>,
-    /// What else text format takes: the type name of a group, and with `None` a reserved name.
+    /// The other names that text format takes: a group's type name, or a reserved name, which maps to `None`.
     pub in_text_format: HashMap<String, Option<usize>>,
     pub required: Vec<usize>,
 }

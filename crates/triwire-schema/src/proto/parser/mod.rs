@@ -100,7 +100,7 @@ impl Parser<'_> {
             self.advance()?;
             return Ok(visibility);
         }
-        // Before it became a keyword, it could name a type: `local message = 1;` is a field.
+        // Before edition 2024 the word is no keyword, and may name a type: `local message = 1;` is a field.
         let mut ahead = self.lexer;
         if matches!(ahead.token()?.text, "message" | "enum") && ahead.token()?.kind == Kind::Word {
             return Err(self.error(format!("`{}` needs edition 2024", self.token.text)));

@@ -51,9 +51,9 @@ struct Trail<'a> {
     /// The option, or the field in text format.
     option: &'a Annotation,
     dialect: Dialect,
-    /// It goes through `features`.
+    /// Whether the path goes through `features`.
     in_features: bool,
-    /// It goes through an `Any`, whose content is only bytes to the rules about use.
+    /// Whether the path goes through an `Any`. The rules about targets and lifetimes do not look inside one.
     in_any: bool,
 }
 
