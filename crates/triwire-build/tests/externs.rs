@@ -106,5 +106,8 @@ fn a_derive_or_an_attribute_for_what_is_not_generated_is_an_error() {
         let error = generate(config, &[file]).map(drop).unwrap_err();
         assert!(error.contains("is generated there"), "{error}");
     }
-    assert!(generate(base().derive("acme.base", "Hash"), &["child.proto"]).unwrap().contains("Hash"));
+    let code = generate(base().derive("acme.base", "my::Trait"), &["child.proto"]).unwrap();
+    let lines: Vec<_> = code.lines().map(str::trim).collect();
+    let is_derived = |pair: &[&str]| pair[0].ends_with(", my::Trait)]") && pair[1] == "pub struct Order {";
+    assert!(lines.windows(2).any(is_derived), "{code}");
 }

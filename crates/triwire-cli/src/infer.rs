@@ -196,7 +196,7 @@ impl Whole {
     }
 
     fn is_json_schema(&self, limits: &Limits) -> bool {
-        self.0.as_ref().is_some_and(|text| JsonSchema::is_one(text, limits))
+        self.0.as_ref().is_some_and(|text| JsonSchema::is_json_schema(text, limits))
     }
 }
 

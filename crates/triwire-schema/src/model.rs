@@ -30,6 +30,14 @@ pub struct Model {
 }
 
 impl Model {
+    /// The name of a field's type, if the two are declared as a proto2 `group` in `owner` would declare them.
+    pub(crate) fn group_name(&self, owner: MessageId, field: &Field) -> Option<&str> {
+        let Type::Message(id) = field.ty else { return None };
+        let (name, is_beside) = (self[id].item.name.as_str(), self[id].scope.parent == Some(owner));
+        (field.features.delimited && is_beside && name.to_ascii_lowercase() == field.item.name)
+            .then_some(name)
+    }
+
     /// The inputs, to look files up in: a descriptor set may have many thousands.
     pub fn input_set(&self) -> HashSet<FileId> {
         self.inputs.iter().copied().collect()

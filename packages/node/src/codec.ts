@@ -1,10 +1,10 @@
 /** The interface that both binary formats offer for a type. */
 
 import { Budget } from "./budget.js";
-import { Fault, published } from "./error.js";
+import { Fault, toPublicError } from "./error.js";
 import { type Bytes, toBytes } from "./input.js";
 import { type Bounds, bounds, type Options } from "./limits.js";
-import { type Framing, Growing, Splitter } from "./stream.js";
+import { type Framing, GrowingBuffer, Splitter } from "./stream.js";
 import { array, bytes, integer } from "./values.js";
 
 /**
@@ -33,7 +33,7 @@ interface Format<Value> {
   /** Encodes a message. The next call may overwrite the bytes that it returns. */
   readonly write: (value: unknown, limits: Bounds) => Uint8Array;
   readonly writeInto: (value: unknown, limits: Bounds, target: Uint8Array, offset: number) => number;
-  readonly writeRecord: (value: unknown, limits: Bounds, stream: Growing) => void;
+  readonly writeRecord: (value: unknown, limits: Bounds, stream: GrowingBuffer) => void;
   readonly read: (input: Uint8Array, limits: Bounds, budget?: Budget) => Value;
 }
 
@@ -58,7 +58,7 @@ export function codec<Value, Init>(format: Format<Value>): Codec<Value, Init> {
     try {
       return write(value, bounds(options)).slice();
     } catch (error) {
-      throw published(error);
+      throw toPublicError(error);
     }
   }
 
@@ -68,12 +68,12 @@ export function codec<Value, Init>(format: Format<Value>): Codec<Value, Init> {
         integer(offset, 0, bytes(target).length);
       return writeInto(value, bounds(options), target, offset);
     } catch (error) {
-      throw published(error);
+      throw toPublicError(error);
     }
   }
 
   function encodeStream(values: readonly Init[], options?: Options): Uint8Array<ArrayBuffer> {
-    const [limits, stream] = [bounds(options), new Growing()];
+    const [limits, stream] = [bounds(options), new GrowingBuffer()];
     let record = 0;
     try {
       for (const value of array(values)) {
@@ -82,7 +82,7 @@ export function codec<Value, Init>(format: Format<Value>): Codec<Value, Init> {
       }
       return stream.content().slice();
     } catch (error) {
-      throw published(error, record || undefined);
+      throw toPublicError(error, record || undefined);
     }
   }
 
@@ -91,7 +91,7 @@ export function codec<Value, Init>(format: Format<Value>): Codec<Value, Init> {
     try {
       return read(toBytes(input), bounds(options), options?.budget);
     } catch (error) {
-      throw published(error);
+      throw toPublicError(error);
     }
   }
 

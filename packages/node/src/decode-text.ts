@@ -55,7 +55,7 @@ export class Blocks {
     const rest = end - at;
     bits |= view.getInt32(at, true) & -(rest >> 2);
     bits |= view.getInt32(at + (rest & 4), true) & ~(-1 << (rest << 3));
-    if ((bits & 0x8080_8080) !== 0) return decodeAny(this.bytes, view, start, end);
+    if ((bits & 0x8080_8080) !== 0) return decodeNonAscii(this.bytes, view, start, end);
     const block = start >> BLOCK_BITS;
     const base = block << BLOCK_BITS;
     if (end - base > BLOCK_TEXT) return decodeLong(this.bytes, start, end);
@@ -97,7 +97,7 @@ export function decodeText(bytes: Uint8Array, view: DataView, start: number, end
   const list = lists[size];
   for (let index = 0; index < size; index++) {
     const byte = bytes[start + index];
-    if (byte >= 0x80) return decodeAny(bytes, view, start, end);
+    if (byte >= 0x80) return decodeNonAscii(bytes, view, start, end);
     list[index] = byte;
   }
   return String.fromCharCode.apply(null, list);
@@ -105,7 +105,7 @@ export function decodeText(bytes: Uint8Array, view: DataView, start: number, end
 
 const units = /*#__PURE__*/ new Uint16Array(SHORT);
 
-const decodeAny = (bytes: Uint8Array, view: DataView, start: number, end: number): string => {
+const decodeNonAscii = (bytes: Uint8Array, view: DataView, start: number, end: number): string => {
   if (end - start > SHORT || end + 3 > bytes.length) return decodeLong(bytes, start, end);
   let length = 0;
   let at = start;

@@ -44,7 +44,7 @@ export class TriwireError extends Error {
 }
 
 /**
- * The error that codecs throw internally. Each level that it passes adds to its path, and {@link published}
+ * The error that codecs throw internally. Each level that it passes adds to its path, and {@link toPublicError}
  * turns it into a {@link TriwireError}.
  *
  * @internal
@@ -99,7 +99,7 @@ export function shifted(error: unknown, origin: number): unknown {
 }
 
 /** Converts an error into the one that callers see. An error from the caller's own getter stays as it is. */
-export function published(error: unknown, record?: number): unknown {
+export function toPublicError(error: unknown, record?: number): unknown {
   const fault = error instanceof Fault ? error : engineLimit(error);
   return fault === undefined ? error : new TriwireError(fault, record);
 }

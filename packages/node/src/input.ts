@@ -4,7 +4,7 @@ import { Budget, BYTES_COST, ENTRY_COST } from "./budget.js";
 import { Blocks, decodeText, PADDING } from "./decode-text.js";
 import { checkEntries, type Entry, MOST_ENTRIES, setKey } from "./keys.js";
 import { type Bounds, LARGEST, tooLarge } from "./limits.js";
-import { isLoss, type Keeper, lossOf } from "./unknown.js";
+import { isLoss, type HasUnknown, lossMarker } from "./unknown.js";
 import {
   bytes,
   detached,
@@ -37,7 +37,7 @@ export function toBytes(input: unknown): Uint8Array {
 }
 
 /** Caches and counts that only unusual input needs, so they are made on first use. */
-interface Memory {
+interface Caches {
   /** The `$unknown` for each kind of loss, which messages share. */
   readonly losses: Map<string, Uint8Array>;
   /** The number of entries in each map. Counting starts once all maps together exceed the limit for one. */
@@ -55,7 +55,7 @@ export class Input extends Budget {
   protected unread = 0;
   private entries = 0;
   private blocks: Blocks | undefined = undefined;
-  private memory: Memory | undefined = undefined;
+  private lazyCaches: Caches | undefined = undefined;
 
   /** `data` is the input itself, or a padded buffer to copy it into, in which a load needs no bounds test. */
   constructor(
@@ -80,13 +80,13 @@ export class Input extends Budget {
     // it.
     for (let at = size; at < size + 16; at += 4) this.view.setInt32(at, 0, true);
     this.entries = 0;
-    this.memory = undefined;
+    this.lazyCaches = undefined;
     this.blocks = size < BLOCKS_FROM ? undefined : new Blocks(this.data, this.view, size);
     return this;
   }
 
-  protected get remembered(): Memory {
-    return (this.memory ??= {
+  protected get caches(): Caches {
+    return (this.lazyCaches ??= {
       losses: new Map(),
       sizes: new WeakMap(),
       strings: new Map(),
@@ -98,13 +98,13 @@ export class Input extends Budget {
    * Records in `$unknown` that the message had data which cannot be kept, and returns true. With
    * `ignoreUnknown` it does nothing, and returns false.
    */
-  lose(message: Keeper, what: string): boolean {
+  recordLoss(message: HasUnknown, what: string): boolean {
     if (this.limits.ignoreUnknown) return false;
     if (isLoss(message.$unknown)) return true;
-    const { losses } = this.remembered;
+    const { losses } = this.caches;
     let loss = losses.get(what);
     this.charge(loss === undefined ? 2 * BYTES_COST : PROPERTY_COST);
-    if (loss === undefined) losses.set(what, (loss = lossOf(what)));
+    if (loss === undefined) losses.set(what, (loss = lossMarker(what)));
     message.$unknown = loss;
     return true;
   }
@@ -121,11 +121,11 @@ export class Input extends Budget {
   }
 
   /** Adds an entry to a map of `message`. */
-  setEntry(message: Keeper, map: Fields, entry: Entry): void {
-    if (entry.$unknown !== undefined) this.lose(message, "an unknown field in the entry of a map");
+  setEntry(message: HasUnknown, map: Fields, entry: Entry): void {
+    if (entry.$unknown !== undefined) this.recordLoss(message, "an unknown field in the entry of a map");
     this.charge(ENTRY_COST);
     if (++this.entries > MOST_ENTRIES) {
-      const { sizes } = this.remembered;
+      const { sizes } = this.caches;
       const size = (sizes.get(map) ?? Object.keys(map).length) + 1;
       checkEntries(size);
       sizes.set(map, size);

@@ -2,10 +2,10 @@
 
 import { atKey, Fault } from "./error.js";
 import { namesIn } from "./properties.js";
-import type { Keeper } from "./unknown.js";
+import type { HasUnknown } from "./unknown.js";
 import { type Fields, narrowed, object, wrongType } from "./values.js";
 
-export interface Entry extends Keeper {
+export interface Entry extends HasUnknown {
   readonly key: unknown;
   readonly value: unknown;
 }

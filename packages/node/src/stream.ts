@@ -1,6 +1,6 @@
 /** Streams of records, each of which follows its size. */
 
-import { malformed, published, shifted } from "./error.js";
+import { malformed, toPublicError, shifted } from "./error.js";
 import { toBytes } from "./input.js";
 import { type Bounds, tooLarge } from "./limits.js";
 
@@ -8,7 +8,7 @@ import { type Bounds, tooLarge } from "./limits.js";
 export type Framing = (bytes: Uint8Array, at: number) => readonly [length: number, size: number] | undefined;
 
 /** Bytes that are appended to, in a buffer that doubles. */
-export class Growing {
+export class GrowingBuffer {
   length = 0;
   private buffer = new Uint8Array(0);
 
@@ -33,7 +33,7 @@ export class Splitter<Value> {
    * The start of a record that is not complete. Its memory follows the bytes that arrive, not the size
    * prefix.
    */
-  private held = new Growing();
+  private held = new GrowingBuffer();
   private record = 1;
   /** Where that record's prefix is in the stream. */
   private position = 0;
@@ -64,16 +64,16 @@ export class Splitter<Value> {
         yield value;
       }
       if (at !== 0 || bytes === arrived) {
-        this.held = new Growing();
+        this.held = new GrowingBuffer();
         if (at < bytes.length) this.held.append(bytes.subarray(at));
       }
     } catch (error) {
-      throw published(shifted(error, origin), this.record);
+      throw toPublicError(shifted(error, origin), this.record);
     }
   }
 
   finish(): void {
     if (this.held.length === 0) return;
-    throw published(malformed(this.position, "the stream ends inside a record"), this.record);
+    throw toPublicError(malformed(this.position, "the stream ends inside a record"), this.record);
   }
 }

@@ -9,11 +9,11 @@ import { Fault } from "./error.js";
 import type { Bounds } from "./limits.js";
 import { bytes } from "./values.js";
 
-export interface Keeper {
+export interface HasUnknown {
   $unknown?: Uint8Array;
 }
 
-export function lossOf(what: string): Uint8Array {
+export function lossMarker(what: string): Uint8Array {
   return Uint8Array.from(`\0${what}`, (letter) => letter.charCodeAt(0));
 }
 

@@ -3,7 +3,15 @@
 export { longList, thawed, unboxed } from "./budget.js";
 export { atKey, missing, within } from "./error.js";
 export { flatBuffersCodec } from "./flatbuffers/codec.js";
-export { get, getOverflow, getTagged, keyedVector, openRoot, Table, vector } from "./flatbuffers/in-place.js";
+export {
+  get,
+  getOverflow,
+  getTagged,
+  keyedVector,
+  InPlaceTable as Table,
+  openRoot,
+  vector,
+} from "./flatbuffers/in-place.js";
 export { endTable, layout, putWrappedBytes, startTable } from "./flatbuffers/tables.js";
 export {
   align,

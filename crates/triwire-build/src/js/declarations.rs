@@ -155,7 +155,7 @@ impl Generator<'_> {
             Some([_, value]) => self.element_type(&value.kind, role),
             _ => self.element_type(&field.kind, role),
         };
-        match (role, field.count, self.keyed(field)) {
+        match (role, field.count, self.mapping.keyed_element(field)) {
             (_, Count::One, _) => element,
             (Role::Table, _, Some(keyed)) => {
                 format!("tw.KeyedVector<{element}, {}>", self.key_type(&self.mapping.messages[keyed]))
@@ -182,7 +182,10 @@ impl Generator<'_> {
         match *kind {
             // A number that is read in place is not tested against its closed enum, so it may be any number.
             Kind::Number(number) => {
-                match number.enumeration.filter(|_| role != Role::Table || self.closed(kind).is_none()) {
+                match number
+                    .enumeration
+                    .filter(|_| role != Role::Table || self.closed_enum_test(kind).is_none())
+                {
                     Some(index) => self.names.enums[index].clone(),
                     None => scalar_type(number.scalar).into(),
                 }

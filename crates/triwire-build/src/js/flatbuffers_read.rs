@@ -5,10 +5,9 @@ use std::collections::BTreeSet;
 use triwire_schema::mapping::{Count, Field, Form, Kind, OVERFLOW_SLOT, Offset, Place, Presence, Scalar};
 
 use super::costs::{self, BOX, may_be_boxed};
-use super::flatbuffers_write::{inline_offset, length_size};
-use super::objects::{is_filled, union_tag};
+use super::objects::is_filled;
 use super::spelling::{
-    entering, is_64_bit, is_inherited, key, member, property, quoted, scalar_name, view_method,
+    is_64_bit, is_inherited, key, literal, member, name_field, property, quoted, scalar_name, view_method,
 };
 use super::{FieldSet, Generator, variables, with_path};
 use crate::code::{Code, put};
@@ -54,15 +53,6 @@ impl Generator<'_> {
         }
     }
 
-    /// The bytes that a field takes in its table.
-    pub(super) fn slot_size(&self, field: &Field) -> u32 {
-        match field.offset {
-            Offset::Narrow if field.is_vector() => 4,
-            Offset::Narrow => self.mapping.inline_size(&field.kind).0,
-            _ => 8,
-        }
-    }
-
     /// The value or the element that is stored at `at`, or that an offset there points to.
     pub(super) fn load(&self, field: &Field, at: &str, access: TableAccess) -> String {
         let target = if field.is_repeated() { format!("r.follow({at})") } else { follow(field, at) };
@@ -76,7 +66,7 @@ impl Generator<'_> {
                     if access == TableAccess::Opened { "" } else { ", m" }
                 )
             }
-            (Kind::Bytes(_), _) => format!("r.bytes({target}, {})", length_size(field)),
+            (Kind::Bytes(_), _) => format!("r.bytes({target}, {})", field.length_size()),
             (&Kind::Message { index, .. }, Some(Form::Struct { size, .. })) => match field.place {
                 Place::Tag(_) => format!("readStruct${}(r, r.inline({target}, {size}))", self.id(index)),
                 _ => format!("readStruct${}(r, {at})", self.id(index)),
@@ -95,15 +85,15 @@ impl Generator<'_> {
             code,
             "const vtable = r.table(table, depth, {}), m = {};",
             self.costs[ty].object,
-            self.made(ty, "table")
+            self.new_object(ty, "table")
         );
         variables(code, message, ", o", "false");
         with_path(code, message, |code| {
             for field in &message.fields {
                 let Place::Slot(slot) = field.place else { continue };
-                put!(code, "{}", entering(field));
+                put!(code, "{}", name_field(field));
                 self.read_slot(code, ty, field, slot);
-                self.demand(code, ty, field);
+                self.check_required(code, ty, field);
             }
             if FieldSet::Overflow.of(message).next().is_some() {
                 put!(
@@ -117,8 +107,8 @@ impl Generator<'_> {
                 for field in
                     FieldSet::Overflow.of(message).filter(|field| field.presence == Presence::Required)
                 {
-                    put!(code, "{}", entering(field));
-                    self.demand(code, ty, field);
+                    put!(code, "{}", name_field(field));
+                    self.check_required(code, ty, field);
                 }
             }
         });
@@ -140,7 +130,8 @@ impl Generator<'_> {
 
     fn read_slot(&self, code: &mut Code, ty: usize, field: &Field, slot: u16) {
         let (message, member) = (&self.mapping.messages[ty], member("m", field));
-        let mut is_stored = format!("(o = r.field(table, vtable, {slot}, {})) !== 0", self.slot_size(field));
+        let mut is_stored =
+            format!("(o = r.field(table, vtable, {slot}, {})) !== 0", self.mapping.slot_size(field));
         if let (Some(Form::Union { tag }), Some(union)) = (self.form(&field.kind), field.message()) {
             let (id, size) = (self.id(union), tag.size());
             let tags = |size| format!("(v = r.field(table, vtable, {}, {size})) !== 0", slot - 1);
@@ -190,7 +181,9 @@ impl Generator<'_> {
             statements += &format!("r.charge({BOX}, o); ");
         }
         let mut otherwise = "";
-        if let Some(is_declared) = self.closed(&field.kind).filter(|_| message.form != Form::MapEntry) {
+        if let Some(is_declared) =
+            self.closed_enum_test(&field.kind).filter(|_| message.form != Form::MapEntry)
+        {
             is_stored += &format!(" && {is_declared}((v = {value}))");
             value = "v".into();
             otherwise = " else if (o !== 0) r.unknownNumber(m, v);";
@@ -200,33 +193,34 @@ impl Generator<'_> {
 
     fn read_vector(&self, code: &mut Code, ty: usize, field: &Field) {
         let (member, size, header) =
-            (member("m", field), self.mapping.inline_size(&field.kind).0, length_size(field));
+            (member("m", field), self.mapping.inline_size(&field.kind).0, field.length_size());
         let element = |index| {
             self.load(field, &format!("o + {header} + {size} * {index}"), TableAccess::Read("depth - 1"))
         };
         put!(code, "const length = r.list((o = {}), {size}, {header});", follow(field, "o"));
         if field.count == Count::Map {
             let mut set = format!("r.setEntry(m, {}, v);", self.collection(ty, field));
-            if let Some(is_declared) = self.closed_values(field) {
+            if let Some(is_declared) = self.closed_value_test(field) {
                 set = format!("if ({is_declared}(v.value)) {set} else r.unknownNumber(m, v.value);");
             }
             return put!(code, "for (let j = 0; j < length; j++) {{\nv = {};\n{set}\n}}", element("j"));
         }
         put!(code, "const list = {};\nfor (i = 0; i < length; i++) list[i] = {};", new_list(), element("i"));
-        let list =
-            self.closed(&field.kind).map_or("list".into(), |test| format!("r.declared(m, list, {test})"));
+        let list = self
+            .closed_enum_test(&field.kind)
+            .map_or("list".into(), |test| format!("r.declared(m, list, {test})"));
         put!(code, "i = -1;\n{member} = {list};");
     }
 
     /// Writes the check for a required field. The absent value of a map's entry becomes an empty message if
     /// it can.
-    fn demand(&self, code: &mut Code, ty: usize, field: &Field) {
+    fn check_required(&self, code: &mut Code, ty: usize, field: &Field) {
         let (message, member) = (&self.mapping.messages[ty], member("m", field));
         let is_required = |field: &Field| field.presence == Presence::Required;
         match field.message().filter(|_| message.form == Form::MapEntry) {
             Some(value) if !self.mapping.messages[value].fields.iter().any(is_required) => {
                 put!(code, "if ({member} === undefined) {{\nr.charge({}, table);", self.costs[value].object);
-                put!(code, "{member} = {};\n}}", self.made(value, "table"));
+                put!(code, "{member} = {};\n}}", self.new_object(value, "table"));
             }
             None if !is_required(field) => {}
             _ => put!(code, "if ({member} === undefined) throw tw.missing(table);"),
@@ -243,7 +237,7 @@ impl Generator<'_> {
             costs::of_struct(&self.mapping.messages[ty])
         );
         for field in fields {
-            let (offset, size) = (inline_offset(field), self.mapping.inline_size(&field.kind).0);
+            let (offset, size) = (field.struct_offset(), self.mapping.inline_size(&field.kind).0);
             let value = match field.count {
                 Count::Exactly(len) => {
                     let element =
@@ -280,8 +274,8 @@ impl Generator<'_> {
                 put!(
                     code,
                     "case {}: {} return {{ {hidden}{name}: {value} }};",
-                    union_tag(tag, field),
-                    entering(field)
+                    literal(tag, field.union_tag()),
+                    name_field(field)
                 );
             }
             put!(code, "}}");

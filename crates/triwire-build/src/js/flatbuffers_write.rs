@@ -3,26 +3,16 @@
 //! A table first writes all that it points to and notes which of its parts are stored. Part 3 is kept in `f3`:
 //! its value, or the mark of what it points to.
 
-use triwire_schema::mapping::{Count, Field, Form, Kind, Number, Offset, Part, Place, Presence, Scalar};
+use triwire_schema::mapping::{Count, Field, Form, Format, Kind, Number, Part, Place, Presence, Scalar};
 
-use super::objects::union_tag;
-use super::spelling::{entering, given, is_64_bit, view_method};
-use super::writing::{Check, Stored};
+use super::spelling::{callers_field, is_64_bit, literal, name_field, view_method};
+use super::writing::Stored;
 use super::{Generator, variables, with_path};
 use crate::code::{Code, put};
 
 /// The mask of stored parts uses this many bits of each word, so that a word is a small integer in every
 /// engine.
 const WORD: usize = 30;
-
-/// The bytes of a vector's length.
-pub fn length_size(field: &Field) -> u32 {
-    if field.offset == Offset::WideWithLength { 8 } else { 4 }
-}
-
-pub fn inline_offset(field: &Field) -> u32 {
-    if let Place::Inline(offset) = field.place { offset } else { 0 }
-}
 
 /// The variable and the value of the bit that says whether a part is stored.
 fn bit(position: usize) -> (String, u32) {
@@ -34,7 +24,7 @@ fn note(position: usize, value: &str) -> String {
     format!("f{position} = {value}; {word} |= {bit};")
 }
 
-/// Stores a number that [`Generator::checked`] has passed.
+/// Stores a number that [`Generator::checked_number`] has passed.
 fn store(scalar: Scalar, at: &str, value: &str) -> String {
     let (method, endianness) = view_method(scalar);
     match is_64_bit(scalar) {
@@ -57,7 +47,7 @@ impl Generator<'_> {
         let alignment = parts.iter().fold(4, |widest, part| widest.max(part.align));
         let (slots, sizes): (Vec<_>, Vec<_>) = parts.iter().map(|part| (part.slot, part.size)).unzip();
         put!(code, "\nconst layout${id} = /*#__PURE__*/ tw.layout({alignment}, {slots:?}, {sizes:?});");
-        let check = self.checking(ty, Check::Table, "m");
+        let check = self.check_statement(ty, Format::FlatBuffers, "m");
         put!(code, "\nfunction writeTable${id}(p, m, depth) {{\n{check}\ntw.enterTable(depth);");
         self.check_split_oneofs(code, ty);
         let words: Vec<_> = (0..parts.len().max(1)).step_by(WORD).map(|position| bit(position).0).collect();
@@ -107,18 +97,12 @@ impl Generator<'_> {
             Presence::Implicit => Stored::IfItDiffers,
             _ => Stored::IfGiven,
         };
-        self.taking(code, ty, field, stored, Check::Table, |code| {
+        self.with_checked_field(code, ty, field, stored, Format::FlatBuffers, |code| {
             match (self.form(&field.kind), field.message(), tag_position) {
                 (Some(Form::Union { tag }), Some(union), Some(tag_position)) if field.is_repeated() => {
                     self.put_unions(code, union);
                     put!(code, "{mark}");
-                    let tags = Kind::Number(Number {
-                        scalar: tag,
-                        encoding: Default::default(),
-                        enumeration: None,
-                        default: 0,
-                        hash: None,
-                    });
+                    let tags = Kind::Number(Number::plain(tag));
                     self.put_inline_vector(code, &tags, "tags", 4, 4);
                     put!(code, "{}", note(tag_position, "tw.written(p)"));
                 }
@@ -131,7 +115,7 @@ impl Generator<'_> {
                     }}",
                     self.id(union),
                     note(tag_position, "tag"),
-                    self.checking(union, Check::Table, "v")
+                    self.check_statement(union, Format::FlatBuffers, "v")
                 ),
                 _ if field.is_repeated() => {
                     self.put_vector(code, field);
@@ -141,7 +125,9 @@ impl Generator<'_> {
                     put!(code, "p = {}; {mark}", self.behind_offset(field, "v", "depth - 1"))
                 }
                 _ => match field.kind {
-                    Kind::Number(number) => put!(code, "{}", note(position, &self.checked(number, "v"))),
+                    Kind::Number(number) => {
+                        put!(code, "{}", note(position, &self.checked_number(number, "v")))
+                    }
                     _ => put!(code, "{}", note(position, "v")),
                 },
             }
@@ -157,14 +143,14 @@ impl Generator<'_> {
             _ if !part.is_inline => format!("p = tw.putOffset(p, {value});"),
             (_, Some(Form::Union { tag })) => store(tag, &at, value),
             (Kind::Number(number), _) if !is_64_bit(number.scalar) => store(number.scalar, &at, value),
-            (kind, _) => format!("{} {}", entering(field), self.store_inline(kind, &at, value)),
+            (kind, _) => format!("{} {}", name_field(field), self.store_inline(kind, &at, value)),
         }
     }
 
     /// Checks and stores a number or a struct.
     fn store_inline(&self, kind: &Kind, at: &str, value: &str) -> String {
         match *kind {
-            Kind::Number(number) => store(number.scalar, at, &self.checked(number, value)),
+            Kind::Number(number) => store(number.scalar, at, &self.checked_number(number, value)),
             Kind::Message { index, .. } => format!("writeStruct${}({at}, {value});", self.id(index)),
             Kind::String { .. } | Kind::Bytes(_) => unreachable!("these lie behind offsets"),
         }
@@ -176,20 +162,20 @@ impl Generator<'_> {
             Kind::Message { index, .. } => format!("writeTable${}(p, {value}, {depth})", self.id(index)),
             Kind::Bytes(_) if field.is_repeated() => format!("tw.putWrappedBytes(p, {value}, {depth})"),
             Kind::Bytes(_) => {
-                format!("tw.putByteVector(p, {value}, {}, {})", vector_alignment(field), length_size(field))
+                format!("tw.putByteVector(p, {value}, {}, {})", vector_alignment(field), field.length_size())
             }
             _ => format!("tw.putText(p, {value})"),
         }
     }
 
     fn put_vector(&self, code: &mut Code, field: &Field) {
-        let keyed = self.keyed(field).filter(|_| field.count == Count::Many);
+        let keyed = self.mapping.keyed_element(field).filter(|_| field.count == Count::Many);
         if let Some(ty) = keyed {
             put!(code, "const order = tw.order(v, key${});", self.id(ty));
         }
         let alignment = vector_alignment(field);
         if !self.mapping.borrows(&field.kind) {
-            return self.put_inline_vector(code, &field.kind, "v", alignment, length_size(field));
+            return self.put_inline_vector(code, &field.kind, "v", alignment, field.length_size());
         }
         // An error in an entry of a map has the key, in place of a position.
         let (counter, next, element) = match (field.count, keyed) {
@@ -242,7 +228,7 @@ impl Generator<'_> {
             }}
             p = tw.putOffsets(p, marks, 4);",
             self.id(union),
-            self.checking(union, Check::Table, "v[i]")
+            self.check_statement(union, Format::FlatBuffers, "v[i]")
         );
     }
 
@@ -257,11 +243,16 @@ impl Generator<'_> {
                     Some(Form::Struct { size, align }) => {
                         let room =
                             format!("p = tw.room(tw.align(p, {}, {size}), {size}) - {size};", align.max(4));
-                        format!("{room} {}", self.store_inline(&field.kind, "p", &given(field)))
+                        format!("{room} {}", self.store_inline(&field.kind, "p", &callers_field(field)))
                     }
-                    _ => format!("p = {};", self.behind_offset(field, &given(field), "depth")),
+                    _ => format!("p = {};", self.behind_offset(field, &callers_field(field), "depth")),
                 };
-                put!(code, "case {}: {} {statements} break;", union_tag(tag, field), entering(field));
+                put!(
+                    code,
+                    "case {}: {} {statements} break;",
+                    literal(tag, field.union_tag()),
+                    name_field(field)
+                );
             }
             put!(code, "}}");
         });
@@ -275,14 +266,20 @@ impl Generator<'_> {
             code,
             "\nfunction writeStruct${}(p, m) {{\n{}",
             self.id(ty),
-            self.checking(ty, Check::Table, "m")
+            self.check_statement(ty, Format::FlatBuffers, "m")
         );
         variables(code, message, "", "false");
         with_path(code, message, |code| {
-            let ends = message.fields.iter().skip(1).map(inline_offset).chain([size]);
-            for (field, next) in message.fields.iter().zip(ends) {
-                let (offset, size) = (inline_offset(field), self.mapping.inline_size(&field.kind).0);
-                put!(code, "{}\nv = {} ?? {};", entering(field), given(field), self.unset(field));
+            let next_offsets = message.fields.iter().skip(1).map(Field::struct_offset).chain([size]);
+            for (field, next) in message.fields.iter().zip(next_offsets) {
+                let (offset, size) = (field.struct_offset(), self.mapping.inline_size(&field.kind).0);
+                put!(
+                    code,
+                    "{}\nv = {} ?? {};",
+                    name_field(field),
+                    callers_field(field),
+                    self.absent_value(field)
+                );
                 let end = if let Count::Exactly(len) = field.count {
                     let store = self.store_inline(&field.kind, &format!("p + {offset} + {size} * i"), "v[i]");
                     put!(code, "for (i = tw.fixedArray(v, {len}).length - 1; i >= 0; i--) {store}");
@@ -302,5 +299,5 @@ impl Generator<'_> {
 }
 
 fn vector_alignment(field: &Field) -> u32 {
-    length_size(field).max(field.vector_align.into())
+    field.length_size().max(field.vector_align.into())
 }

@@ -3,7 +3,6 @@
 use triwire_schema::mapping::{Field, Form, Place, Presence};
 
 use super::flatbuffers_read::{TableAccess, follow, load_scalar};
-use super::flatbuffers_write::length_size;
 use super::objects::is_filled;
 use super::spelling::{key, member, property, quoted};
 use super::{Generator, identifier};
@@ -71,28 +70,23 @@ impl Generator<'_> {
             );
         }
         let mut value = self.load(field, "o", TableAccess::Opened);
-        let mut absent = self.unset(field);
+        let mut absent = self.absent_value(field);
         if field.is_repeated() {
-            let (size, header) = (self.mapping.inline_size(&field.kind).0, length_size(field));
+            let (size, header) = (self.mapping.inline_size(&field.kind).0, field.length_size());
             value = format!(
                 "tw.vector(r, {}, {size}, {header}, place, (r, o, place) => {value})",
                 follow(field, "o")
             );
             absent = "[]".into();
         }
-        if let Some(keyed) = self.keyed(field) {
+        if let Some(keyed) = self.mapping.keyed_element(field) {
             [value, absent] =
                 [value, absent].map(|vector| format!("tw.keyedVector({vector}, key${})", self.id(keyed)));
         }
         let get = format!(
             "tw.get(this, {name}, {slot}, {}, (r, o, place) => {value}{required})",
-            self.slot_size(field)
+            self.mapping.slot_size(field)
         );
         if is_filled(&self.mapping.messages[ty], field) { format!("{get} ?? {absent}") } else { get }
-    }
-
-    /// The type of the elements of a map, or of a vector that is sorted by a key.
-    pub(super) fn keyed(&self, field: &Field) -> Option<usize> {
-        field.message().filter(|&ty| field.is_vector() && self.mapping.messages[ty].key.is_some())
     }
 }

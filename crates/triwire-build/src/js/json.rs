@@ -92,7 +92,7 @@ impl Generator<'_> {
             Count::Many => parts.push("list: true".into()),
             Count::Exactly(len) => parts.push(format!("list: {len}")),
             Count::One if is_filled(message, field) && field.message().is_none() => {
-                parts.push(format!("unset: {}", self.unset(field)));
+                parts.push(format!("unset: {}", self.absent_value(field)));
             }
             _ => {}
         }

@@ -166,15 +166,15 @@ impl<'a> Generator<'a> {
     }
 
     /// If the kind is a closed enum, the name of the function that tells whether it declares a number.
-    fn closed(&self, kind: &Kind) -> Option<String> {
+    fn closed_enum_test(&self, kind: &Kind) -> Option<String> {
         let Kind::Number(number) = kind else { return None };
         let index = number.enumeration.filter(|&index| self.mapping.enums[index].closed)?;
         Some(format!("is${}", self.names.enums[index]))
     }
 
-    /// As [`Generator::closed`], for the values of a map.
-    fn closed_values(&self, map: &Field) -> Option<String> {
-        self.mapping.entry(map).and_then(|[_, value]| self.closed(&value.kind))
+    /// As [`Generator::closed_enum_test`], for the values of a map.
+    fn closed_value_test(&self, map: &Field) -> Option<String> {
+        self.mapping.entry(map).and_then(|[_, value]| self.closed_enum_test(&value.kind))
     }
 }
 

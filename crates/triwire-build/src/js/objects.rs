@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use triwire_schema::mapping::{Constant, Count, Field, Form, Kind, Message, Number, Place, Presence, Scalar};
+use triwire_schema::mapping::{Constant, Count, Field, Form, Kind, Message, Number, Presence, Scalar};
 
 use super::Generator;
 use super::spelling::{
@@ -54,8 +54,8 @@ impl Generator<'_> {
         put!(code, "\nconst new${id} = {before}({}) => ({{", if cost.empties == 0 { "" } else { "empties" });
         for field in always {
             let value = match self.shared_empty(ty, field) {
-                Some(kind) => format!("empties?.{kind} ?? {}", self.unset(field)),
-                None if is_filled(message, field) => self.unset(field),
+                Some(kind) => format!("empties?.{kind} ?? {}", self.absent_value(field)),
+                None if is_filled(message, field) => self.absent_value(field),
                 None => "undefined".into(),
             };
             put!(code, "{}: {value},", key(property(field)));
@@ -67,7 +67,7 @@ impl Generator<'_> {
             put!(code, "const members{oneof}${id} = [{}];", names.join(", "));
         }
         if let Form::Union { tag } = message.form {
-            let entry = |field| format!("{}: {}", key(property(field)), union_tag(tag, field));
+            let entry = |field| format!("{}: {}", key(property(field)), literal(tag, field.union_tag()));
             put!(
                 code,
                 "const tags${id} = {{ {} }};",
@@ -99,7 +99,7 @@ impl Generator<'_> {
     }
 
     /// An expression for a new object, whose empty values the reader `r` charges to the position `at`.
-    pub(super) fn made(&self, ty: usize, at: &str) -> String {
+    pub(super) fn new_object(&self, ty: usize, at: &str) -> String {
         match self.costs[ty].empties {
             0 => format!("new${}()", self.id(ty)),
             cost => format!("new${}(r.empties({cost}, {at}))", self.id(ty)),
@@ -116,7 +116,7 @@ impl Generator<'_> {
     }
 
     /// An expression for the value that a reader gives to the field when it is absent.
-    pub(super) fn unset(&self, field: &Field) -> String {
+    pub(super) fn absent_value(&self, field: &Field) -> String {
         let element = match field.kind {
             Kind::Number(number) => literal(number.scalar, number.default),
             Kind::String { .. } => "\"\"".into(),
@@ -138,7 +138,7 @@ impl Generator<'_> {
         let value = |field: &Field, default: &Constant| match (default, &field.kind) {
             (Constant::Text(text), Kind::String { .. }) => quoted(&String::from_utf8_lossy(text)),
             (Constant::Text(bytes), _) => format!("/*#__PURE__*/ new Uint8Array({bytes:?})"),
-            _ => self.unset(field),
+            _ => self.absent_value(field),
         };
         absent.filter_map(|field| Some((field, value(field, field.default.as_ref()?)))).collect()
     }
@@ -160,13 +160,13 @@ impl Generator<'_> {
         };
         match field.count {
             Count::One => element(&value),
-            _ => format!("tw.keysOf({value} ?? {}, (e) => {})", self.unset(field), element("e")),
+            _ => format!("tw.keysOf({value} ?? {}, (e) => {})", self.absent_value(field), element("e")),
         }
     }
 
     /// Checks a caller's number. One of 64 bits is checked when it is stored, and a bool becomes 0 or 1.
-    pub(super) fn checked(&self, number: Number, value: &str) -> String {
-        match (self.closed(&Kind::Number(number)), small_range(number.scalar)) {
+    pub(super) fn checked_number(&self, number: Number, value: &str) -> String {
+        match (self.closed_enum_test(&Kind::Number(number)), small_range(number.scalar)) {
             (Some(is_declared), _) => format!("tw.closed({value}, {is_declared})"),
             (_, Some(range)) => format!("tw.integer({value}, {range})"),
             _ if is_64_bit(number.scalar) => value.into(),
@@ -205,8 +205,4 @@ impl Generator<'_> {
         };
         format!("tw.sortedEntries(v, {key:?})")
     }
-}
-
-pub fn union_tag(scalar: Scalar, member: &Field) -> String {
-    literal(scalar, if let Place::Tag(tag) = member.place { tag } else { 0 })
 }

@@ -1,11 +1,11 @@
 //! The function that reads a type from Protobuf. Given an earlier value, it merges into that.
 
-use triwire::internal::protobuf::tag;
-use triwire::internal::protobuf::wire::{END_GROUP, LENGTH, START_GROUP, VARINT};
+use triwire::internal::protobuf::wire::{END_GROUP, LENGTH, VARINT};
+use triwire::internal::protobuf::{message_set, tag};
 use triwire_schema::mapping::{Count, Field, Form, Kind, Number, Presence, protobuf_type};
 
 use super::objects::is_filled;
-use super::spelling::{entering, member, property, quoted, small_range};
+use super::spelling::{member, name_field, property, quoted, small_range};
 use super::{FieldSet, Generator, variables, with_path};
 use crate::code::{Code, put};
 
@@ -31,17 +31,18 @@ impl Generator<'_> {
             code,
             "r.enter(depth, into === undefined ? {} : 0);\nconst m = into ?? {};",
             self.costs[ty].object,
-            self.made(ty, "r.pos")
+            self.new_object(ty, "r.pos")
         );
-        let replaced: String = arrays().map(|(field, _)| format!(", {}", replacement(field))).collect();
+        let replaced: String = arrays().map(|(field, _)| format!(", {}", array_variable(field))).collect();
         variables(code, message, &replaced, "into !== undefined");
         with_path(code, message, |code| {
             put!(code, "{}while (r.pos < end) {{", if is_group { "fields: " } else { "" });
             put!(code, "at = \"\"; i = -1;\nconst start = r.pos, tag = r.tag();\nswitch (tag) {{");
             for field in fields.of(message) {
-                // An item of a MessageSet may have a number that no tag can hold.
-                let number = field.number.filter(|&number| number < 1 << 29);
-                number.into_iter().for_each(|number| self.cases(code, function, field, number));
+                field
+                    .number_in_tag()
+                    .into_iter()
+                    .for_each(|number| self.cases(code, function, field, number));
             }
             put!(code, "default: {{");
             if is_group {
@@ -53,25 +54,25 @@ impl Generator<'_> {
                 put!(code, "if (closing !== undefined) throw r.unclosed(closing);");
             }
             for (field, len) in arrays() {
-                let array = replacement(field);
-                let (entering, member) = (entering(field), member("m", field));
-                put!(code, "{entering} i = -1;\nif ({array}) {member} = tw.fixedArray({array}, {len});");
+                let array = array_variable(field);
+                let (name_field, member) = (name_field(field), member("m", field));
+                put!(code, "{name_field} i = -1;\nif ({array}) {member} = tw.fixedArray({array}, {len});");
             }
         });
-        fields.of(message).for_each(|field| self.complete(code, ty, field));
+        fields.of(message).for_each(|field| self.fill_or_require(code, ty, field));
         put!(code, "return m;\n}}");
     }
 
     fn cases(&self, code: &mut Code, function: ReadFunction, field: &Field, number: u32) {
-        let (message, entering) = (&self.mapping.messages[function.ty], entering(field));
+        let (message, name_field) = (&self.mapping.messages[function.ty], name_field(field));
         let (place, list) = match fixed_length(field) {
-            Some(_) => (replacement(field), format!("({} ??= [])", replacement(field))),
+            Some(_) => (array_variable(field), format!("({} ??= [])", array_variable(field))),
             None => (member("m", field), self.collection(function.ty, field)),
         };
         let unknown = format!(" else r.keepNumber(m, {}, v);", tag(number, VARINT));
         // An entry accepts any number. If the enum lacks it, the map's reader keeps the whole entry as
         // unknown.
-        let closed = self.closed(&field.kind).filter(|_| message.form != Form::MapEntry);
+        let closed = self.closed_enum_test(&field.kind).filter(|_| message.form != Form::MapEntry);
         let accept = |value: String, store: &dyn Fn(&str) -> String| match &closed {
             Some(is_declared) => format!("if ({is_declared}((v = {value}))) {{ {} }}{unknown}", store("v")),
             None => store(&value),
@@ -84,7 +85,7 @@ impl Generator<'_> {
             }
             Count::Map => {
                 let (entry, set) = (self.value(field, number, ""), format!("r.setEntry(m, {list}, v);"));
-                match self.closed_values(field) {
+                match self.closed_value_test(field) {
                     Some(is_declared) => {
                         format!("v = {entry}; if ({is_declared}(v.value)) {set} else r.keep(m, start);")
                     }
@@ -93,7 +94,7 @@ impl Generator<'_> {
             }
             _ => format!("i = r.next({list}); {}", accept(self.value(field, number, ""), &push)),
         };
-        put!(code, "case {}: {entering} {statements} break;", tag(number, field.kind.wire_type()));
+        put!(code, "case {}: {name_field} {statements} break;", tag(number, field.kind.wire_type()));
         let (Kind::Number(kind), true) = (&field.kind, field.is_repeated()) else { return };
         let ty = protobuf_type(kind.scalar, kind.encoding);
         if matches!(ty, "int32" | "uint32" | "int64" | "uint64")
@@ -102,7 +103,7 @@ impl Generator<'_> {
         {
             put!(
                 code,
-                "case {}: {entering} {place} = r.varints(end, {list}, r.{ty}); break;",
+                "case {}: {name_field} {place} = r.varints(end, {list}, r.{ty}); break;",
                 tag(number, LENGTH)
             );
         } else {
@@ -110,7 +111,7 @@ impl Generator<'_> {
             put!(
                 code,
                 "case {}: {{
-                    {entering}
+                    {name_field}
                     let length = {list}.length;
                     const stop = r.limit(end), list = ({place} = r.reserve({place}, stop, {size}));
                     while (r.pos < stop) {}
@@ -166,16 +167,16 @@ impl Generator<'_> {
             put!(
                 code,
                 "const after = r.pos, [number, length] = tag === {} ? r.item(start) : [0, 0];",
-                tag(1, START_GROUP)
+                message_set::START
             );
             for (field, number, child) in
                 message.fields.iter().filter_map(|it| Some((it, it.number?, it.message()?)))
             {
-                let (entering, member, child) = (entering(field), member("m", field), self.id(child));
+                let (name_field, member, child) = (name_field(field), member("m", field), self.id(child));
                 put!(
                     code,
                     "if (number === {number}) {{
-                        {entering} r.pos = length;
+                        {name_field} r.pos = length;
                         {member} = readProtobuf${child}(r, r.limit(end), depth - 1, {member});
                         r.pos = after;
                         break;
@@ -187,7 +188,7 @@ impl Generator<'_> {
     }
 
     /// Fills in or reports a field that may not stay absent.
-    fn complete(&self, code: &mut Code, ty: usize, field: &Field) {
+    fn fill_or_require(&self, code: &mut Code, ty: usize, field: &Field) {
         let (message, member) = (&self.mapping.messages[ty], member("m", field));
         match (field.message(), self.form(&field.kind)) {
             (Some(value), _) if message.form == Form::MapEntry => {
@@ -220,6 +221,6 @@ fn fixed_length(field: &Field) -> Option<u16> {
 }
 
 /// The variable that gathers the elements of a fixed array, which then replace its zeros.
-fn replacement(field: &Field) -> String {
+fn array_variable(field: &Field) -> String {
     format!("array{}", field.number.unwrap_or_default())
 }

@@ -1,11 +1,11 @@
 //! The function that writes a type as Protobuf.
 
-use triwire::internal::protobuf::tag;
-use triwire::internal::protobuf::wire::{END_GROUP, LENGTH, START_GROUP, VARINT};
-use triwire_schema::mapping::{Count, Field, Form, Kind, Number, Presence, Scalar, protobuf_type};
+use triwire::internal::protobuf::wire::{END_GROUP, LENGTH};
+use triwire::internal::protobuf::{message_set, tag};
+use triwire_schema::mapping::{Count, Field, Form, Format, Kind, Number, Presence, Scalar, protobuf_type};
 
 use super::spelling::{UNKNOWN, small_range};
-use super::writing::{Check, Stored};
+use super::writing::Stored;
 use super::{FieldSet, Generator, variables, with_path};
 use crate::code::{Code, put};
 
@@ -14,7 +14,7 @@ impl Generator<'_> {
         let (message, id) = (&self.mapping.messages[ty], self.id(ty));
         put!(code, "\nfunction write{}${id}(p, m, depth) {{", fields.word());
         if fields == FieldSet::All {
-            put!(code, "{}\ntw.enterMessage(depth);", self.checking(ty, Check::Message, "m"));
+            put!(code, "{}\ntw.enterMessage(depth);", self.check_statement(ty, Format::Protobuf, "m"));
             self.check_split_oneofs(code, ty);
         }
         if message.is_union() {
@@ -33,10 +33,12 @@ impl Generator<'_> {
                     _ => Stored::IfItDiffers,
                 };
                 let is_item = message.form == Form::MessageSet && fields == FieldSet::All;
-                self.taking(code, ty, field, stored, Check::Message, |code| match field.number {
-                    None => put!(code, "throw tw.noNumber();"),
-                    Some(number) if is_item => self.put_item(code, field, number),
-                    Some(number) => self.put_field(code, field, number),
+                self.with_checked_field(code, ty, field, stored, Format::Protobuf, |code| {
+                    match field.number {
+                        None => put!(code, "throw tw.noNumber();"),
+                        Some(number) if is_item => self.put_item(code, field, number),
+                        Some(number) => self.put_field(code, field, number),
+                    }
                 });
             }
             if fields == FieldSet::All && message.form != Form::MapEntry {
@@ -91,16 +93,26 @@ impl Generator<'_> {
 
     fn put_number(&self, number: Number, tag: u32, value: &str) -> String {
         let is_narrower =
-            small_range(number.scalar).is_some() || self.closed(&Kind::Number(number)).is_some();
-        let value = if is_narrower { self.checked(number, value) } else { value.into() };
+            small_range(number.scalar).is_some() || self.closed_enum_test(&Kind::Number(number)).is_some();
+        let value = if is_narrower { self.checked_number(number, value) } else { value.into() };
         let (first, rest) = protobuf_type(number.scalar, number.encoding).split_at(1);
         format!("p = tw.put{}{rest}(p, {tag}, {value});", first.to_uppercase())
     }
 
-    /// A field of a MessageSet is a group 1 of its number, as field 2, and its message, as field 3.
+    /// Writes a field of a MessageSet as an item, which is a group of its number and its message.
     fn put_item(&self, code: &mut Code, field: &Field, number: u32) {
         let message = Kind::Message { index: field.message().unwrap_or_default(), group: false };
-        put!(code, "p = tw.putUint32(tw.putTag(p, {}), {}, {number});", tag(1, START_GROUP), tag(2, VARINT));
-        put!(code, "{}\np = tw.putTag(p, {});", self.put_value(&message, 3, "v"), tag(1, END_GROUP));
+        put!(
+            code,
+            "p = tw.putUint32(tw.putTag(p, {}), {}, {number});",
+            message_set::START,
+            message_set::NUMBER
+        );
+        put!(
+            code,
+            "{}\np = tw.putTag(p, {});",
+            self.put_value(&message, message_set::MESSAGE_FIELD, "v"),
+            message_set::END
+        );
     }
 }

@@ -61,7 +61,7 @@ pub fn member(object: &str, field: &Field) -> String {
 }
 
 /// The field of the caller's object `m`.
-pub fn given(field: &Field) -> String {
+pub fn callers_field(field: &Field) -> String {
     match property(field) {
         name if is_inherited(name) => format!("tw.own(m, {})", quoted(name)),
         _ => member("m", field),
@@ -69,7 +69,7 @@ pub fn given(field: &Field) -> String {
 }
 
 /// The statement that names the field for an error.
-pub fn entering(field: &Field) -> String {
+pub fn name_field(field: &Field) -> String {
     format!("at = {};", quoted(property(field)))
 }
 

@@ -1,15 +1,15 @@
 //! What the writers of both binary formats do with a field before they store it.
 
-use triwire_schema::mapping::{Count, Field, Form, Presence};
+use triwire_schema::mapping::{Count, Field, Form, Format, Presence};
 
-use super::spelling::{entering, given, property, quoted};
+use super::spelling::{callers_field, name_field, property, quoted};
 use super::{FieldSet, Generator};
 use crate::code::{Code, put};
 
 /// When a field is written.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stored {
-    /// If it is given, and differs from what an absent field reads as.
+    /// If it is callers_field, and differs from what an absent field reads as.
     IfItDiffers,
     IfGiven,
     /// Always, with its default if it is not given.
@@ -19,13 +19,6 @@ pub enum Stored {
 /// A type with up to this many fields compares the names of properties inline. The runtime checks a wider
 /// one.
 const FEW_PROPERTIES: usize = 16;
-
-/// The runtime's function that refuses what a format would lose of an object.
-#[derive(Clone, Copy)]
-pub enum Check {
-    Message,
-    Table,
-}
 
 impl Generator<'_> {
     /// The names of a type's properties, and a quick test for a plain object that has no other.
@@ -60,8 +53,8 @@ impl Generator<'_> {
     }
 
     /// The statement that checks a caller's object. A map's entries need none, since the runtime makes them.
-    pub(super) fn checking(&self, ty: usize, check: Check, object: &str) -> String {
-        let call = self.check_call(ty, check, object);
+    pub(super) fn check_statement(&self, ty: usize, format: Format, object: &str) -> String {
+        let call = self.check_call(ty, format, object);
         match self.mapping.messages[ty].form {
             Form::MapEntry => String::new(),
             _ if self.has_few_properties(ty) => format!("if (!fits${}({object})) {call};", self.id(ty)),
@@ -70,43 +63,45 @@ impl Generator<'_> {
     }
 
     /// The call that checks an object, and returns whether unknown fields will be written.
-    fn check_call(&self, ty: usize, check: Check, object: &str) -> String {
-        let function = match check {
-            Check::Message => "checkMessage",
-            Check::Table => "checkTable",
+    fn check_call(&self, ty: usize, format: Format, object: &str) -> String {
+        let function = match format {
+            Format::Protobuf => "checkMessage",
+            Format::FlatBuffers => "checkTable",
         };
         format!("tw.{function}({object}, properties${})", self.id(ty))
     }
 
     /// Loads a field of `m` into `v` and checks it. `write` then adds the statements that store `v`, which
     /// for a map holds its sorted entries.
-    pub(super) fn taking(
+    pub(super) fn with_checked_field(
         &self,
         code: &mut Code,
         ty: usize,
         field: &Field,
         stored: Stored,
-        check: Check,
+        format: Format,
         write: impl FnOnce(&mut Code),
     ) {
         let message = &self.mapping.messages[ty];
         let differs = self.differs(field).filter(|_| stored == Stored::IfItDiffers);
-        put!(code, "{}", entering(field));
+        put!(code, "{}", name_field(field));
         let mut tests = Vec::new();
         match field.presence {
             Presence::Required if !message.is_struct() => {
-                put!(code, "if ((v = {}) == null) throw tw.missing();", given(field));
+                put!(code, "if ((v = {}) == null) throw tw.missing();", callers_field(field));
                 if let (Some(Form::Union { .. }), Some(union), Count::One) =
                     (self.form(&field.kind), field.message(), field.count)
                 {
-                    let (id, is_unknown) = (self.id(union), self.check_call(union, check, "v"));
+                    let (id, is_unknown) = (self.id(union), self.check_call(union, format, "v"));
                     put!(code, "if (tw.tagOf(v, tags${id}) === 0 && !{is_unknown}) throw tw.missing();");
                 }
             }
             // A map has no absent values.
-            _ if message.form == Form::MapEntry => put!(code, "v = {};", given(field)),
-            _ if stored == Stored::Always => put!(code, "v = {} ?? {};", given(field), self.unset(field)),
-            _ => tests.push(format!("(v = {}) != null", given(field))),
+            _ if message.form == Form::MapEntry => put!(code, "v = {};", callers_field(field)),
+            _ if stored == Stored::Always => {
+                put!(code, "v = {} ?? {};", callers_field(field), self.absent_value(field))
+            }
+            _ => tests.push(format!("(v = {}) != null", callers_field(field))),
         }
         tests.extend(differs.clone());
         // Even with no test it needs a block, since `write` may declare constants.

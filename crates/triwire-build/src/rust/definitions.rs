@@ -57,7 +57,11 @@ pub fn structure(code: &mut Code, spelling: Spelling, message: &RustMessage, fla
         put!(
             code,
             "pub {UNKNOWN}: {},",
-            if flavour == Flavour::View { "&'a [u8]".into() } else { spelling.common("UnknownFields") }
+            if flavour == Flavour::View {
+                "&'a [u8]".into()
+            } else {
+                spelling.standard_name("UnknownFields")
+            }
         );
     }
     code.lines("}\n");
@@ -108,9 +112,8 @@ fn introduce(
 fn initial(spelling: Spelling, field: &RustField, flavour: Flavour) -> Option<String> {
     match (&field.mapped.kind, field.mapped.count) {
         _ if field.holder != Holder::Plain => None,
-        (_, Count::Exactly(len)) => {
-            (len > LONGEST_USUAL_ARRAY).then(|| format!("[{}::default(); {len}]", spelling.common("Default")))
-        }
+        (_, Count::Exactly(len)) => (len > LONGEST_USUAL_ARRAY)
+            .then(|| format!("[{}::default(); {len}]", spelling.standard_name("Default"))),
         _ if field.mapped.default == Some(Constant::EmptyVector) => None,
         (Kind::Number(number), _)
             if number.default == 0
@@ -135,7 +138,7 @@ fn is_made_in_place(message: &RustMessage) -> bool {
 }
 
 fn default(code: &mut Code, spelling: Spelling, message: &RustMessage, flavour: Flavour) {
-    let (default, (name, lifetime)) = (spelling.common("Default"), message.names.of(flavour));
+    let (default, (name, lifetime)) = (spelling.standard_name("Default"), message.names.of(flavour));
     put!(
         code,
         "impl {default} for {name}{} {{\n#[inline{}]\nfn default() -> Self {{\nSelf {{",

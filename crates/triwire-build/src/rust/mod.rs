@@ -23,7 +23,7 @@ use std::path::Path;
 use triwire_schema::mapping::names::Variants;
 use triwire_schema::mapping::{Content, Declared, Form, Graph, Kind, Mapping};
 
-use self::catalog::{Catalog, ROOT, RustType, Side};
+use self::catalog::{Catalog, ROOT, RpcPart, RustType};
 use self::message::RustMessage;
 use self::names::Case;
 use self::tuning::Tuning;
@@ -74,7 +74,7 @@ pub fn module(mapping: &Mapping, config: &Config) -> Result<String, Error> {
         put!(code, "::triwire::generated_by!({:?});", env!("CARGO_PKG_VERSION"));
     }
     let root = &generator.catalog.modules[ROOT];
-    let has_service = root.children.iter().any(|&child| generator.catalog.modules[child].side.is_some());
+    let has_service = root.children.iter().any(|&child| generator.catalog.modules[child].rpc_part.is_some());
     if root.content.is_empty() && !has_service {
         for &child in root.children.iter().filter(|&&child| !generator.catalog.is_empty(child)) {
             generator.module(&mut code, child, true);
@@ -99,7 +99,7 @@ impl<'a> Generator<'a> {
         let own = own
             .filter_map(|declaration| if let RustType::Message(ty) = *declaration { Some(ty) } else { None });
         let mut tables: Vec<_> = own
-            .chain((0..mapping.messages.len()).filter(|&ty| catalog.messages[ty].home.is_some()))
+            .chain((0..mapping.messages.len()).filter(|&ty| catalog.messages[ty].external_path.is_some()))
             .collect();
         tables.retain(|&ty| mapping.messages[ty].is_table());
         let mut fields = mapping.messages.iter().flat_map(|message| &message.fields);
@@ -109,7 +109,7 @@ impl<'a> Generator<'a> {
             any_holder: tables
                 .iter()
                 .copied()
-                .find(|&ty| graph.has_any(ty) && catalog.messages[ty].home.is_none()),
+                .find(|&ty| graph.has_any(ty) && catalog.messages[ty].external_path.is_none()),
             constants: mapping.enums.iter().map(enums::constants_by_word).collect(),
             mapping,
             config,
@@ -162,7 +162,7 @@ impl<'a> Generator<'a> {
         if is_outermost {
             self.allow_lints(code);
         }
-        let visibility = if matches!(module.side, Some(Side::Shared)) { "pub(crate)" } else { "pub" };
+        let visibility = if matches!(module.rpc_part, Some(RpcPart::Shared)) { "pub(crate)" } else { "pub" };
         put!(code, "{visibility} mod {} {{", module.path.last().map_or("", String::as_str));
         self.content(code, id);
     }
@@ -173,8 +173,8 @@ impl<'a> Generator<'a> {
         if !module.content.is_empty() {
             code.lines("use ::triwire::internal::scope::*;");
         }
-        if let Some(side) = module.side {
-            tonic::write(code, spelling, side);
+        if let Some(rpc_part) = module.rpc_part {
+            tonic::write(code, spelling, rpc_part);
         }
         // The oneofs in a module are those of one message.
         let mut owner = None;

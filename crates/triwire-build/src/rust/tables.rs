@@ -195,7 +195,6 @@ fn keyed(code: &mut Code, name: &str, ty: &str, key: &str) {
 
 pub fn union(code: &mut Code, spelling: Spelling, message: &RustMessage) {
     let (name, lifetime) = message.names.of(Flavour::Table);
-    let tag = |field: &RustField| if let Place::Tag(tag) = field.mapped.place { tag } else { 0 };
     code.lines("// SAFETY: each member is read as the type that it is checked as.");
     put!(
         code,
@@ -209,26 +208,33 @@ pub fn union(code: &mut Code, spelling: Spelling, message: &RustMessage) {
         put!(
             code,
             "{} => checker.pointee::<{}>(at, levels),",
-            tag(field),
+            field.mapped.union_tag(),
             spelling.value(field, Flavour::Table)
         );
     }
     code.lines("_ => tw::Ok(()),\n}\n}\n\n#[inline]\nunsafe fn read(buffer: &'a [u8], tag: u64, at: usize) -> Self {\nmatch tag {");
     for field in &message.fields {
-        put!(code, "{} => Self::{}(unsafe {{ tw::follow(buffer, at) }}),", tag(field), field.name);
+        put!(
+            code,
+            "{} => Self::{}(unsafe {{ tw::follow(buffer, at) }}),",
+            field.mapped.union_tag(),
+            field.name
+        );
     }
     code.lines("_ => Self::None,\n}\n}\n}\n");
 }
 
 pub fn structure(code: &mut Code, spelling: Spelling, message: &RustMessage) {
     let (name, Form::Struct { size, align }) = (&message.names.owned, message.mapped.form) else { return };
-    let offset = |field: &RustField| if let Place::Inline(offset) = field.mapped.place { offset } else { 0 };
     put!(code, "impl tw::Inline for {name} {{\nconst SIZE: usize = {size};\nconst ALIGN: usize = {align};\n");
     code.lines("#[inline]\nfn load(bytes: &[u8]) -> Self {\nSelf {");
-    message.fields.iter().for_each(|field| put!(code, "{}: tw::load(bytes, {}),", field.name, offset(field)));
+    message
+        .fields
+        .iter()
+        .for_each(|field| put!(code, "{}: tw::load(bytes, {}),", field.name, field.mapped.struct_offset()));
     code.lines("}\n}\n\n#[inline]\nfn store(&self, bytes: &mut [u8]) {");
     message.fields.iter().for_each(|field| {
-        put!(code, "tw::Inline::store(&self.{}, &mut bytes[{}..]);", field.name, offset(field))
+        put!(code, "tw::Inline::store(&self.{}, &mut bytes[{}..]);", field.name, field.mapped.struct_offset())
     });
     let members: Vec<_> = message.fields.iter().map(|field| field.name.as_str()).collect();
     put!(code, "}}\n}}\n\ntw::ordered!({name}: {});\n", members.join(", "));

@@ -23,19 +23,21 @@ pub fn is_fixed(message: &Message) -> bool {
 /// Whether a type has only single numbers, which together take under 128 bytes.
 pub fn is_flat(message: &Message) -> bool {
     let most = |field: &Field| {
-        let tag = (field.number?.checked_ilog2()? + 4).div_ceil(7);
-        let is_number =
-            field.count == Count::One && matches!(field.kind, Kind::Number(_)) && field.number? < 1 << 29;
+        let tag = (field.number_in_tag()?.checked_ilog2()? + 4).div_ceil(7);
+        let is_number = field.count == Count::One && matches!(field.kind, Kind::Number(_));
         is_number.then(|| tag + field.kind.fixed_width().unwrap_or(10))
     };
     message.form != Form::MessageSet
         && message.fields.iter().map(most).sum::<Option<u32>>().is_some_and(|bytes| bytes < 128)
 }
 
+/// How much code a type's codecs take, together with those of the types within it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Weight {
     Light,
+    /// The type is light itself, but lies within a heavy one.
     WithinHeavy,
+    /// The code is too large to have a second copy.
     Heavy,
 }
 

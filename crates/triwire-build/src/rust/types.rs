@@ -57,7 +57,7 @@ pub fn literal(scalar: Scalar, word: u64) -> String {
 
 impl Spelling<'_> {
     /// Spells a standard name such as `Vec`. It gets a path if a type of the schema hides it in this module.
-    pub fn common(self, name: &str) -> String {
+    pub fn standard_name(self, name: &str) -> String {
         if self.generator.catalog.modules[self.module].names.has(name) {
             format!("tw::{name}")
         } else {
@@ -84,10 +84,12 @@ impl Spelling<'_> {
             }
             (Kind::Number(number), _) => primitive(number.scalar),
             (Kind::String { .. }, Flavour::Owned) => {
-                self.common(if self.generator.config.std_string { "String" } else { "Str" })
+                self.standard_name(if self.generator.config.std_string { "String" } else { "Str" })
             }
             (Kind::String { .. }, _) => "&'a str".into(),
-            (&Kind::Bytes(content), Flavour::Owned) => format!("{}<{}>", self.common("Vec"), byte(content)),
+            (&Kind::Bytes(content), Flavour::Owned) => {
+                format!("{}<{}>", self.standard_name("Vec"), byte(content))
+            }
             (&Kind::Bytes(Content::Nested(root)), Flavour::Table) => {
                 format!("tw::NestedBuffer<'a, {}>", self.ty(RustType::Message(root), flavour))
             }
@@ -106,27 +108,29 @@ impl Spelling<'_> {
             None => self.element(&field.mapped.kind, flavour),
         };
         match (field.mapped.count, flavour) {
-            (Count::One, Flavour::Owned) if field.is_boxed => format!("{}<{element}>", self.common("Box")),
+            (Count::One, Flavour::Owned) if field.is_boxed => {
+                format!("{}<{element}>", self.standard_name("Box"))
+            }
             (Count::One, Flavour::View) if field.is_boxed => format!("&'a {element}"),
             (Count::One, _) => element,
             (Count::Exactly(len), _) => format!("[{element}; {len}]"),
-            (Count::Many, Flavour::Owned) => format!("{}<{element}>", self.common("Vec")),
+            (Count::Many, Flavour::Owned) => format!("{}<{element}>", self.standard_name("Vec")),
             (Count::Many, Flavour::View) => format!("&'a [{element}]"),
             (Count::Many, _) if self.generator.mapping.is_union(field.mapped) => {
                 format!("tw::UnionVector<'a, {element}>")
             }
             (Count::Many, _) if matches!(field.mapped.kind, Kind::Bytes(_)) => {
-                format!("{}<'a, tw::BytesTable<'a>>", self.common("Vector"))
+                format!("{}<'a, tw::BytesTable<'a>>", self.standard_name("Vector"))
             }
-            (Count::Many, _) => format!("{}<'a, {element}>", self.common("Vector")),
-            (Count::Map, Flavour::Owned) => format!("{}<{element}>", self.common("BTreeMap")),
+            (Count::Many, _) => format!("{}<'a, {element}>", self.standard_name("Vector")),
+            (Count::Map, Flavour::Owned) => format!("{}<{element}>", self.standard_name("BTreeMap")),
             (Count::Map, Flavour::View) => format!("&'a [({element})]"),
-            (Count::Map, _) => format!("{}<'a, tw::EntryTable<'a, {element}>>", self.common("Vector")),
+            (Count::Map, _) => format!("{}<'a, tw::EntryTable<'a, {element}>>", self.standard_name("Vector")),
         }
     }
 
     pub fn optional(self, ty: &str) -> String {
-        format!("{}<{ty}>", self.common("Option"))
+        format!("{}<{ty}>", self.standard_name("Option"))
     }
 
     /// The type of the struct's field, or of what the enum's variant holds.
@@ -189,7 +193,7 @@ impl Spelling<'_> {
             (Kind::Number(number), _) if !field.mapped.is_repeated() => self.number(*number),
             (Kind::String { .. }, Constant::Text(text)) => format!("{:?}", String::from_utf8_lossy(text)),
             (Kind::Bytes(_), Constant::Text(bytes)) => format!("b\"{}\"", bytes.escape_ascii()),
-            (_, Constant::EmptyVector) => format!("{}::default()", self.common("Default")),
+            (_, Constant::EmptyVector) => format!("{}::default()", self.standard_name("Default")),
             _ => return None,
         })
     }

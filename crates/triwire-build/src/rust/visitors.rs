@@ -26,7 +26,7 @@ pub fn variant(
     }
 }
 
-fn show(
+fn visit_call(
     spelling: Spelling,
     message: &RustMessage,
     field: &RustField,
@@ -41,7 +41,7 @@ fn show(
     format!("v.{method}({kind}, {}, {value});", field.description())
 }
 
-fn lend(spelling: Spelling, message: &RustMessage, field: &RustField, flavour: Flavour) -> String {
+fn visit_mut_call(spelling: Spelling, message: &RustMessage, field: &RustField, flavour: Flavour) -> String {
     let (method, place) = match field.holder {
         Holder::Plain => ("field", format!("&mut self.{}", field.name)),
         Holder::Optional => ("optional", format!("&mut self.{}", field.name)),
@@ -59,22 +59,30 @@ pub fn method(code: &mut Code, signature: &str, lines: impl IntoIterator<Item = 
     put!(code, "\n#[inline(always)]\nfn {signature} {{\n{}\n}}", lines.join("\n"));
 }
 
-fn shown(spelling: Spelling, message: &RustMessage, flavour: Flavour) -> Vec<String> {
+fn visit_calls(spelling: Spelling, message: &RustMessage, flavour: Flavour) -> Vec<String> {
     message
         .fields
         .iter()
-        .map(|field| show(spelling, message, field, flavour, &spelling.kind(field, flavour)))
+        .map(|field| visit_call(spelling, message, field, flavour, &spelling.kind(field, flavour)))
         .collect()
 }
 
-fn lent(spelling: Spelling, message: &RustMessage, flavour: Flavour) -> Vec<String> {
-    message.fields.iter().map(|field| lend(spelling, message, field, flavour)).collect()
+/// Writes the two methods that let a reader change fields: one visits them all, and one finds a field by number.
+fn mutable_methods(code: &mut Code, spelling: Spelling, message: &RustMessage, flavour: Flavour) {
+    let (all, one, visitor) = match flavour {
+        Flavour::View => ("read_fields", "read_field", "ViewReader<'a>"),
+        _ => ("visit_mut", "visit_number", "VisitorMut"),
+    };
+    let calls = message.fields.iter().map(|field| visit_mut_call(spelling, message, field, flavour));
+    method(code, &format!("{all}(&mut self, v: &mut impl tw::{visitor})"), calls);
+    let by_number = visit_mut_by_number(spelling, message, flavour);
+    method(code, &format!("{one}(&mut self, number: u32, v: &mut impl tw::{visitor})"), by_number);
 }
 
-/// A `match` of the same calls by the fields' numbers, which compiles to a table of jumps.
-fn lent_by_number(spelling: Spelling, message: &RustMessage, flavour: Flavour) -> Vec<String> {
+/// A `match` that picks the mutable visit by the fields' numbers, which compiles to a table of jumps.
+fn visit_mut_by_number(spelling: Spelling, message: &RustMessage, flavour: Flavour) -> Vec<String> {
     let arm = |field: &RustField| {
-        let call = lend(spelling, message, field, flavour);
+        let call = visit_mut_call(spelling, message, field, flavour);
         Some(format!("{} => {},", field.mapped.number?, call.trim_end_matches(';')))
     };
     let arms: Vec<_> = message.fields.iter().filter_map(arm).collect();
@@ -118,21 +126,15 @@ pub fn message(code: &mut Code, spelling: Spelling, message: &RustMessage) {
     }
     leaves::write(code, spelling, message, Flavour::Owned);
     put!(code, "type Bits = {};", bits(spelling, message));
-    method(code, "visit(&self, v: &mut impl tw::Visitor)", shown(spelling, message, Flavour::Owned));
-    method(
-        code,
-        "visit_mut(&mut self, v: &mut impl tw::VisitorMut)",
-        lent(spelling, message, Flavour::Owned),
-    );
-    let by_number = lent_by_number(spelling, message, Flavour::Owned);
-    method(code, "visit_number(&mut self, number: u32, v: &mut impl tw::VisitorMut)", by_number);
+    method(code, "visit(&self, v: &mut impl tw::Visitor)", visit_calls(spelling, message, Flavour::Owned));
+    mutable_methods(code, spelling, message, Flavour::Owned);
     if !parts.is_empty() {
         let lines = parts.iter().map(|part| {
             let (field, kind) =
                 (&message.fields[part.field], spelling.kind(&message.fields[part.field], Flavour::Owned));
             match field.mapped.place {
                 Place::Overflow => "v.overflow();".into(),
-                _ => show(
+                _ => visit_call(
                     spelling,
                     message,
                     field,
@@ -194,7 +196,11 @@ fn any_types(code: &mut Code, spelling: Spelling, message: &RustMessage) {
 pub fn view(code: &mut Code, spelling: Spelling, message: &RustMessage) {
     let ((name, _), bits) = (message.names.of(Flavour::View), bits(spelling, message));
     put!(code, "impl tw::Encode for {name}<'_> {{\nconst DESCRIPTION: &'static tw::Type = TYPE;");
-    method(code, "write_fields(&self, v: &mut impl tw::ViewWriter)", shown(spelling, message, Flavour::View));
+    method(
+        code,
+        "write_fields(&self, v: &mut impl tw::ViewWriter)",
+        visit_calls(spelling, message, Flavour::View),
+    );
     match message.mapped.form {
         Form::Union { .. } => {
             code.lines("\n#[inline]\nfn is_none(&self) -> bool {\n::core::matches!(self, Self::None)\n}")
@@ -207,13 +213,7 @@ pub fn view(code: &mut Code, spelling: Spelling, message: &RustMessage) {
     );
     leaves::write(code, spelling, message, Flavour::View);
     put!(code, "type Seen = {bits};");
-    method(
-        code,
-        "read_fields(&mut self, v: &mut impl tw::ViewReader<'a>)",
-        lent(spelling, message, Flavour::View),
-    );
-    let by_number = lent_by_number(spelling, message, Flavour::View);
-    method(code, "read_field(&mut self, number: u32, v: &mut impl tw::ViewReader<'a>)", by_number);
+    mutable_methods(code, spelling, message, Flavour::View);
     if message.is_table() {
         put!(
             code,

@@ -192,7 +192,7 @@ fn a_schema_is_told_from_data() {
     let is_one = |text: &str| {
         let mut inference = Inference::new(Limits::new(), Rounding::Refused);
         inference.add(text.as_bytes()).unwrap();
-        inference.may_be_json_schema() && JsonSchema::is_one(text.as_bytes(), &Limits::new())
+        inference.may_be_json_schema() && JsonSchema::is_json_schema(text.as_bytes(), &Limits::new())
     };
     assert!(is_one(ORDER) && is_one(r#"{"$schema":"https://json-schema.org/draft/2020-12/schema"}"#));
     assert!(

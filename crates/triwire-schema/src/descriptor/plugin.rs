@@ -33,7 +33,7 @@ impl<'a> Request<'a> {
 
     /// The folder of the files, if buf may be running the plugin once for each folder. A request from protoc
     /// is told apart by its compiler version, which buf leaves out.
-    fn one_of_several(&self) -> Option<&'a str> {
+    fn folder_of_split_run(&self) -> Option<&'a str> {
         let folder =
             |name| Some(str::from_utf8(name).ok()?.rsplit_once('/').map_or(".", |(folder, _)| folder));
         let mut folders = self.files_to_generate().map(folder);
@@ -85,8 +85,8 @@ pub fn respond(
         out.integer(response::MAXIMUM_EDITION, E2024);
         let Ok(files) = &outcome else { return };
         files.iter().for_each(|(name, text)| file(out, name, None, text));
-        if let (Some((name, _)), Some(folder)) = (files.first(), request.one_of_several()) {
-            claim(out, name, folder);
+        if let (Some((name, _)), Some(folder)) = (files.first(), request.folder_of_split_run()) {
+            guard_against_second_run(out, name, folder);
         }
     });
     bytes.map_err(|diagnostic| diagnostic.render(&Sources::default()))
@@ -98,7 +98,7 @@ pub fn respond(
 /// buf does fail on a missing insertion point, and quotes its name. So each run writes a guard file with a
 /// point that is named after its own folder, and inserts nothing there. A second run finds the first one's
 /// guard, which lacks its point. The guard is a separate file, since buf changes a file that it inserts into.
-fn claim(out: &mut Encoder, name: &str, folder: &str) {
+fn guard_against_second_run(out: &mut Encoder, name: &str, folder: &str) {
     let point =
         format!("set `strategy: all` in buf.gen.yaml if {name} is not only for the folder '{folder}'");
     let guard = format!(".{name}.buf");

@@ -266,12 +266,12 @@ fn reference(out: &mut Encoder, number: u32, scope: &Scope) {
     out.bytes(number, format!(".{}", scope.full_name));
 }
 
-/// Writes the reserved ranges and names. `past` is 1 if the ends of ranges are exclusive, and 0 if inclusive.
-fn reserved(out: &mut Encoder, reserved: &Reserved, (ranges, names): (u32, u32), past: i64) {
+/// Writes the reserved ranges and names. `end_excess` is 1 if the ends of ranges are exclusive, and 0 if inclusive.
+fn reserved(out: &mut Encoder, reserved: &Reserved, (ranges, names): (u32, u32), end_excess: i64) {
     for numbers in &reserved.numbers {
         out.message(ranges, |out| {
             out.integer(range::START, *numbers.start());
-            out.integer(range::END, numbers.end() + past);
+            out.integer(range::END, numbers.end() + end_excess);
         });
     }
     reserved.names.iter().for_each(|name| out.bytes(names, name));

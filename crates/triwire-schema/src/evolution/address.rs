@@ -23,7 +23,7 @@ pub(super) enum Address<'a> {
 pub(super) enum Reader {
     Value(usize),
     /// The field reads the address as its union's tag, or as the slot of all fields above 1023.
-    Aside(usize),
+    ExtraSlot(usize),
 }
 
 impl<'a> Address<'a> {
@@ -42,7 +42,7 @@ impl<'a> Address<'a> {
     }
 
     /// The slot that a field uses beside its own address: that of its union's tag, or the overflow slot.
-    pub fn aside(version: &Version, field: &Field) -> Option<Self> {
+    pub fn extra_slot(version: &Version, field: &Field) -> Option<Self> {
         match (field.place, field.message().map(|ty| version.message(ty).form)) {
             (Place::Overflow, _) => Some(Self::Slot(OVERFLOW_SLOT)),
             (Place::Slot(slot), Some(Form::Union { .. })) => Some(Self::Slot(slot - 1)),
@@ -66,7 +66,7 @@ impl fmt::Display for Address<'_> {
 
 impl Reader {
     pub fn field(self) -> usize {
-        let (Self::Value(index) | Self::Aside(index)) = self;
+        let (Self::Value(index) | Self::ExtraSlot(index)) = self;
         index
     }
 }
@@ -82,7 +82,9 @@ impl<'a> Walk<'a> {
         for (index, field) in fields.iter().enumerate() {
             readers.extend(self.address(field).map(|address| (address, Reader::Value(index))));
             if self.encoding == Encoding::FlatBuffers {
-                readers.extend(Address::aside(self.new, field).map(|slot| (slot, Reader::Aside(index))));
+                readers.extend(
+                    Address::extra_slot(self.new, field).map(|slot| (slot, Reader::ExtraSlot(index))),
+                );
             }
         }
         for (index, field) in fields.iter().enumerate().filter(|_| self.encoding.is_json()) {

@@ -61,7 +61,7 @@ impl<'a> Walk<'a> {
             }
         }
         for (field, &origin) in new.fields.iter().zip(&origins) {
-            self.demands(field, origin);
+            self.required_field(field, origin);
         }
         self.oneofs(&origins);
     }
@@ -117,7 +117,7 @@ impl<'a> Walk<'a> {
 
     fn removed(&mut self, field: &'a Field, address: Address<'a>, readers: &HashMap<Address<'a>, Reader>) {
         let (site, new) = (self.old.field_site(self.pair.old, field), self.new.message(self.pair.new));
-        let aside = Address::aside(self.old, field).filter(|_| self.encoding == Encoding::FlatBuffers);
+        let aside = Address::extra_slot(self.old, field).filter(|_| self.encoding == Encoding::FlatBuffers);
         let taken = [Some(address), aside].into_iter().flatten().find_map(|address| {
             let reader = *readers.get(&address)?;
             let stays_packed = is_overflow(field) && is_overflow(&new.fields[reader.field()]);
@@ -147,7 +147,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Reports a required field of the new type that stored data may lack.
-    fn demands(&mut self, field: &'a Field, origin: Option<&Field>) {
+    fn required_field(&mut self, field: &'a Field, origin: Option<&Field>) {
         let (old, new) = (self.old.message(self.pair.old), self.new.message(self.pair.new));
         let is_always_stored = origin.is_some_and(|origin| {
             origin.presence == Presence::Required || old.form == Form::MapEntry && origin.number == Some(1)
@@ -199,8 +199,8 @@ impl<'a> Walk<'a> {
         let field = &self.new.message(self.pair.new).fields[reader.field()];
         match reader {
             Reader::Value(_) => format!("`{}`", field.name),
-            Reader::Aside(_) if is_overflow(field) => "the fields above 1023".into(),
-            Reader::Aside(_) => format!("the tag of `{}`", field.name),
+            Reader::ExtraSlot(_) if is_overflow(field) => "the fields above 1023".into(),
+            Reader::ExtraSlot(_) => format!("the tag of `{}`", field.name),
         }
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::walk::{Encoding, Walk};
 use super::{Pair, Version};
-use crate::mapping::{Count, Field, Form, Offset, Place};
+use crate::mapping::{Count, Field, Form, Offset};
 
 impl Walk<'_> {
     pub(super) fn identifier(&mut self, root: Pair) {
@@ -81,7 +81,7 @@ impl Walk<'_> {
 
 /// The bytes that a member takes in its struct.
 fn extent(version: &Version, member: &Field) -> Range<u32> {
-    let start = if let Place::Inline(offset) = member.place { offset } else { 0 };
+    let start = member.struct_offset();
     let len = if let Count::Exactly(len) = member.count { len.into() } else { 1 };
     start..start + len * version.mapping.inline_size(&member.kind).0
 }

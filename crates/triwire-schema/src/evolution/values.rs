@@ -3,8 +3,8 @@
 use super::walk::{Encoding, Walk};
 use super::{Pair, Version};
 use crate::mapping::{
-    Bare, Content, Count, Field, Form, IntegerEncoding, Kind, Message, Number, Place, Presence, Scalar,
-    Style, WRAPPED_BYTES_NAME, WellKnown,
+    Bare, Content, Count, Field, Form, Kind, Message, Number, Place, Presence, Scalar, Style,
+    WRAPPED_BYTES_NAME, WellKnown,
 };
 
 /// `Err` says why stored data does not read the same.
@@ -46,15 +46,7 @@ impl<'a> Walk<'a> {
     /// The count and the kind that a field appears to have in the current encoding. In JSON, some types look
     /// alike.
     fn shape(&self, version: &Version, field: &Field) -> (Count, Kind) {
-        let byte = |scalar| {
-            Kind::Number(Number {
-                scalar,
-                encoding: IntegerEncoding::Varint,
-                enumeration: None,
-                default: 0,
-                hash: None,
-            })
-        };
+        let byte = |scalar| Kind::Number(Number::plain(scalar));
         match (self.encoding, field.count, &field.kind) {
             (Encoding::FlatcJson, Count::One, Kind::Bytes(Content::Unsigned)) => {
                 (Count::Many, byte(Scalar::U8))

@@ -66,7 +66,7 @@ impl Inference {
         self.sampler.values
     }
 
-    /// Whether the sample is one object with the keys of a JSON Schema, so that [`JsonSchema::is_one`] may hold.
+    /// Whether the sample is one object with the keys of a JSON Schema, so that [`JsonSchema::is_json_schema`] may hold.
     pub fn may_be_json_schema(&self) -> bool {
         let Sampler { shapes, root, values, .. } = &self.sampler;
         let has_keys =

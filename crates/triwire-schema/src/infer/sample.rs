@@ -80,23 +80,24 @@ impl Sampler {
     pub fn piece(&mut self, text: &[u8], is_last: bool) -> Result<usize> {
         let len = if is_last { text.len() } else { whole_len(text) };
         let sampler = &mut *self;
-        let read = dispatch!(padded Cpu::detect(), |isa| call!(isa => sampler.good_part(text, len, is_last)));
+        let read =
+            dispatch!(padded Cpu::detect(), |isa| call!(isa => sampler.read_prefix(text, len, is_last)));
         read.map_err(|error| self.in_path(error).in_text(text).in_record(self.values + 1))
     }
 
     /// Reads in the first `len` bytes of `text`.
     #[inline(always)]
-    fn good_part<I: Isa>(&mut self, isa: I, text: &[u8], len: usize, is_last: bool) -> Result<usize> {
+    fn read_prefix<I: Isa>(&mut self, isa: I, text: &[u8], len: usize, is_last: bool) -> Result<usize> {
         match self.reader(isa, &text[..len]) {
             Ok(input) => self.steps(isa, input, is_last),
-            Err(error) => self.up_to(error, text),
+            Err(error) => self.first_error(error, text),
         }
     }
 
     /// Reads the text before `error`, so that an earlier mistake is reported first. Otherwise returns
     /// `error`.
     #[cold]
-    fn up_to(&mut self, error: Error, text: &[u8]) -> Result<usize> {
+    fn first_error(&mut self, error: Error, text: &[u8]) -> Result<usize> {
         let good = &text[..error.offset().unwrap_or(0) as usize];
         self.steps(Baseline, self.reader(Baseline, &good[..whole_len(good)])?, false).and(Err(error))
     }

@@ -116,7 +116,7 @@ impl Types<'_> {
                 Count::One
             };
             let docs = "The members that no other field can hold.".into();
-            fields.push(Field { count, docs, ..member(OTHERS, fields.len() as u32 + 1, self.any()) });
+            fields.push(Field { count, docs, ..member(OTHERS, fields.len() as u32 + 1, self.any_json()) });
         }
         fields
     }
@@ -160,7 +160,7 @@ impl Types<'_> {
         let is_map = shape.object.is_some_and(|object| self.shapes[object].map.is_some());
         let is_mixed = shape.null || shape.kinds() > 1 || numbers(shape).len() > 1;
         if shape.kinds() == 0 || self.language == Language::Fbs && (is_mixed || is_map) {
-            return self.any();
+            return self.any_json();
         }
         let members = self.members(shape, hint);
         let name = match &members[..] {
@@ -215,7 +215,8 @@ impl Types<'_> {
         }))
     }
 
-    fn any(&mut self) -> Type {
+    /// The type that holds any JSON value.
+    fn any_json(&mut self) -> Type {
         match self.language {
             Language::Proto => self.element(self.anything, Hint { word: "Json", owner: "" }),
             Language::Fbs => {

@@ -1,6 +1,6 @@
-//! The order in which the fields of a FlatBuffers table are written.
+//! The sizes and places of fields in a FlatBuffer, and the order in which those of a table are written.
 //!
-//! Readers do not depend on it. It is decided here so that every writer gives the same bytes.
+//! Readers do not depend on the order. It is decided here so that every writer gives the same bytes.
 
 use std::cmp::Reverse;
 
@@ -20,7 +20,38 @@ pub struct Part {
     pub align: u8,
 }
 
+impl Field {
+    /// Where a member of a struct starts in it. This is 0 for any other field.
+    pub fn struct_offset(&self) -> u32 {
+        if let Place::Inline(offset) = self.place { offset } else { 0 }
+    }
+
+    /// The tag of a union's member, as a word. This is 0 for any other field.
+    pub fn union_tag(&self) -> u64 {
+        if let Place::Tag(tag) = self.place { tag } else { 0 }
+    }
+
+    /// How many bytes the length of the field's vector takes.
+    pub fn length_size(&self) -> u32 {
+        if self.offset == Offset::WideWithLength { 8 } else { 4 }
+    }
+}
+
 impl Mapping {
+    /// How many bytes a field takes in its table: those of its value, or of the offset to it.
+    pub fn slot_size(&self, field: &Field) -> u32 {
+        match field.offset {
+            Offset::Narrow if field.is_vector() => 4,
+            Offset::Narrow => self.inline_size(&field.kind).0,
+            _ => 8,
+        }
+    }
+
+    /// The type of the elements of a map, or of a vector that is sorted by a key.
+    pub fn keyed_element(&self, field: &Field) -> Option<usize> {
+        field.message().filter(|&ty| field.is_vector() && self.messages[ty].key.is_some())
+    }
+
     /// The size and the alignment of a value or an element where it is stored inline. For all that
     /// lies elsewhere, they are those of an offset.
     pub fn inline_size(&self, kind: &Kind) -> (u32, u32) {

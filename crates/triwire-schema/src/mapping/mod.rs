@@ -259,6 +259,13 @@ impl Mapping {
     }
 }
 
+impl Number {
+    /// A number that is no enum, and has the usual encoding and a default of 0.
+    pub fn plain(scalar: Scalar) -> Self {
+        Self { scalar, encoding: IntegerEncoding::Varint, enumeration: None, default: 0, hash: None }
+    }
+}
+
 impl EnumValue {
     pub fn name(&self) -> &str {
         &self.declared.name

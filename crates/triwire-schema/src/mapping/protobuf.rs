@@ -3,6 +3,7 @@
 use triwire::internal::protobuf::wire;
 
 use super::{Field, IntegerEncoding, Kind, Scalar};
+use crate::proto::ranges::{IMPLEMENTATION_NUMBERS, MAX_FIELD_NUMBER};
 
 impl Kind {
     /// The wire type of a single value, or of an element that is not packed.
@@ -31,6 +32,18 @@ impl Field {
     pub fn wire_type(&self) -> u32 {
         if self.packed { wire::LENGTH } else { self.kind.wire_type() }
     }
+
+    /// The field's number, if a tag can hold it. Only an item of a MessageSet can have a higher one.
+    pub fn number_in_tag(&self) -> Option<u32> {
+        self.number.filter(|&number| i64::from(number) <= MAX_FIELD_NUMBER)
+    }
+}
+
+/// `number`, if a `.proto` could give it to a field.
+pub(super) fn legal_number(number: i128) -> Option<u32> {
+    let number = i64::try_from(number).ok()?;
+    let is_legal = (1..=MAX_FIELD_NUMBER).contains(&number) && !IMPLEMENTATION_NUMBERS.contains(&number);
+    is_legal.then_some(number as u32)
 }
 
 /// A number's type as a `.proto` spells it. Integers of 8 and 16 bits are widened to 32.

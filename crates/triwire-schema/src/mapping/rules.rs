@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use triwire::internal::rules::lower_camel;
 
 use super::names::{Namespace, Variants};
+use super::protobuf::legal_number;
 use super::*;
 use crate::fbs::{StructLayout, struct_layouts};
 use crate::model::{self, FileId, MessageId, Model, Syntax, Type};
@@ -109,7 +110,8 @@ impl<'a> Rules<'a> {
         let own = declared.fields.iter().enumerate().map(|(position, field)| {
             let place =
                 layout.map_or_else(|| self.slot(field), |layout| Place::Inline(layout.offsets[position]));
-            (field, Field { text_name: self.group_name(id, field), ..self.field(field, place) })
+            let text_name = self.model.group_name(id, field).map(String::from);
+            (field, Field { text_name, ..self.field(field, place) })
         });
         let extensions = self.extensions.get(&id).into_iter().flatten();
         let mut fields: Vec<_> =
@@ -153,14 +155,6 @@ impl<'a> Rules<'a> {
         }
         separate_json_names(&mut message.fields);
         message
-    }
-
-    /// The name of the field's type, if both are declared as the `group` of proto2 declares them.
-    fn group_name(&self, owner: MessageId, field: &model::Field) -> Option<String> {
-        let Type::Message(id) = field.ty else { return None };
-        let (name, parent) = (&self.model[id].item.name, self.model[id].scope.parent);
-        (field.features.delimited && parent == Some(owner) && field.item.name == name.to_ascii_lowercase())
-            .then(|| name.clone())
     }
 
     fn slot(&self, field: &model::Field) -> Place {
@@ -346,10 +340,6 @@ impl<'a> Rules<'a> {
             from_fbs: self.from_fbs,
         }
     }
-}
-
-fn legal_number(number: i128) -> Option<u32> {
-    matches!(number, 1..19_000 | 20_000..0x2000_0000).then_some(number as u32)
 }
 
 fn word(constant: &Constant, scalar: Scalar) -> u64 {

@@ -14,7 +14,7 @@ pub(crate) mod numbers;
 pub mod options;
 mod parser;
 mod proto_path;
-mod ranges;
+pub(crate) mod ranges;
 mod symbols;
 mod tree;
 pub(crate) mod wire;

@@ -8,6 +8,8 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::model::{Item, Reserved, Span};
 
 pub const MAX_FIELD_NUMBER: i64 = (1 << 29) - 1;
+/// Protobuf keeps these numbers for itself.
+pub const IMPLEMENTATION_NUMBERS: RangeInclusive<i64> = 19_000..=19_999;
 /// A MessageSet writes its numbers as values, not in tags.
 pub const MAX_MESSAGE_SET_NUMBER: i64 = i32::MAX as i64 - 1;
 

@@ -146,7 +146,7 @@ fn damaged_files_get_a_printable_verdict() {
         match load(&bytes) {
             Ok(model) => {
                 let back = load(&bfbs::write(&model).unwrap()).unwrap();
-                assert_eq!(Mapping::new(&back).messages.len(), Mapping::new(&model).messages.len());
+                assert_eq!(describe(Mapping::new(&back)), describe(Mapping::new(&model)), "round {round}");
                 accepted += 1;
             }
             Err(error) => {

@@ -203,7 +203,9 @@ fn mutated_sets_never_cause_a_panic() {
         let set = (0..=random.below(2)).fold(seed.to_vec(), |set, _| mutate(&set, &mut random));
         match load(&set) {
             Ok(model) => {
-                let again = load(&descriptor::write(&model).unwrap()).unwrap();
+                let written = descriptor::write(&model).unwrap();
+                let again = load(&written).unwrap();
+                assert!(descriptor::write(&again).unwrap() == written, "round {round}");
                 assert_eq!(Mapping::new(&again).messages.len(), Mapping::new(&model).messages.len());
                 accepted += 1;
             }

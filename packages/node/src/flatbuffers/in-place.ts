@@ -1,6 +1,6 @@
 /** Reads single fields of a FlatBuffer where they lie. Each read checks what it touches, and nothing else. */
 
-import { missing, published, within } from "../error.js";
+import { missing, toPublicError, within } from "../error.js";
 import { toBytes } from "../input.js";
 import { compare, setKey } from "../keys.js";
 import { bounds, type Limits } from "../limits.js";
@@ -48,7 +48,7 @@ const INSPECT = /*#__PURE__*/ Symbol.for("nodejs.util.inspect.custom");
 const IN_PLACE = "[in place]";
 const cannotBeCloned = () => "What is read in place cannot be cloned: use decode, or send the bytes";
 
-function valuesOf(table: Table): Fields {
+function valuesOf(table: InPlaceTable): Fields {
   const values = {};
   for (const name of gettersOf(Object.getPrototypeOf(table) as object)) {
     const value = (table as unknown as Fields)[name];
@@ -58,7 +58,7 @@ function valuesOf(table: Table): Fields {
 }
 
 /** The base of generated table classes. They add a getter for each field, which may have any name. */
-export class Table {
+export class InPlaceTable {
   readonly #opened: Opened;
   declare readonly [IN_PLACE]: unknown;
 
@@ -67,7 +67,7 @@ export class Table {
     this[IN_PLACE] = cannotBeCloned;
   }
 
-  static opened(table: Table): Opened {
+  static opened(table: InPlaceTable): Opened {
     return table.#opened;
   }
 
@@ -88,7 +88,7 @@ export class Table {
 function failure(error: unknown, reader: FlatBuffersReader, place: Place | undefined): unknown {
   if (reader.data.length < reader.size) error = detached();
   for (; place !== undefined; place = place.parent) within(error, place.field, place.index);
-  return published(error);
+  return toPublicError(error);
 }
 
 function below(parent: Place, field: string): Place {
@@ -108,20 +108,20 @@ export function openRoot<Root>(
     const place = { parent: undefined, field: "", index: -1, depth: limits.maxTableDepth - 1 };
     return new type(reader, reader.root(identifier), place);
   } catch (error) {
-    throw published(error);
+    throw toPublicError(error);
   }
 }
 
 /** Reads the field of `size` bytes in a slot, or returns `undefined` if it is not stored. */
 export function get<Value>(
-  table: Table,
+  table: InPlaceTable,
   field: string,
   slot: number,
   size: number,
   read: Read<Value>,
   isRequired = false,
 ): Value | undefined {
-  const { reader, start, vtable, place } = Table.opened(table);
+  const { reader, start, vtable, place } = InPlaceTable.opened(table);
   try {
     const at = reader.field(start, vtable, slot, size);
     if (at === 0 && isRequired) throw missing(start);
@@ -136,14 +136,14 @@ export function get<Value>(
  * the slot before, or 0 if there is none.
  */
 export function getTagged<Value>(
-  table: Table,
+  table: InPlaceTable,
   field: string,
   slot: number,
   size: number,
   read: (reader: FlatBuffersReader, at: number, place: Place, tag: number) => Value | undefined,
   isRequired = false,
 ): Value | undefined {
-  const { start, vtable } = Table.opened(table);
+  const { start, vtable } = InPlaceTable.opened(table);
   const readTagged: Read<Value | undefined> = (reader, at, place) => {
     const tag = reader.field(start, vtable, slot - 1, size);
     const value = read(reader, at, place, tag);
@@ -157,12 +157,12 @@ export function getTagged<Value>(
 
 /** Decodes the fields with numbers above 1023 into `message`, since they cannot be read in place. */
 export function getOverflow(
-  table: Table,
+  table: InPlaceTable,
   message: Fields,
   read: ReadFields<Fields>,
   write: WriteFields,
 ): Fields {
-  const { depth } = Table.opened(table).place;
+  const { depth } = InPlaceTable.opened(table).place;
   get(table, "", 1023, 4, (reader, at) => reader.overflow(reader.follow(at), depth, message, read, write));
   return message;
 }

@@ -12,7 +12,7 @@ import { depthWithin, tooManyTables } from "../limits.js";
 import { findMissing, type ReadFields } from "../protobuf/codec.js";
 import type { WriteFields } from "../protobuf/output.js";
 import { ProtobufReader } from "../protobuf/reader.js";
-import type { Keeper } from "../unknown.js";
+import type { HasUnknown } from "../unknown.js";
 
 /**
  * The least cost of a visit to a table. At this cost, tables that are not shared never use up the budget.
@@ -100,11 +100,11 @@ export class FlatBuffersReader extends Input {
   }
 
   /** Records a loss if the table stores a slot from `first` up to `end`, all of which the schema lacks. */
-  unknownSlots(message: Keeper, vtable: number, first: number, end = SLOTS): void {
+  unknownSlots(message: HasUnknown, vtable: number, first: number, end = SLOTS): void {
     const slots = (this.view.getUint16(vtable, true) >> 1) - 2;
     if (first >= slots) return;
     const stored = this.nextStored(vtable, first, Math.min(end, slots), slots);
-    if (stored < end && stored < slots) this.lose(message, `FlatBuffers slot ${stored}`);
+    if (stored < end && stored < slots) this.recordLoss(message, `FlatBuffers slot ${stored}`);
   }
 
   /**
@@ -118,7 +118,7 @@ export class FlatBuffersReader extends Input {
       return slot;
     };
     if (end - first < WORTH_NOTING) return search(end);
-    const [noted, key] = [this.remembered.slots, vtable * SLOTS + first];
+    const [noted, key] = [this.caches.slots, vtable * SLOTS + first];
     let slot = noted.get(key);
     if (slot === undefined) {
       noted.set(key, (slot = search(slots)));
@@ -128,12 +128,12 @@ export class FlatBuffersReader extends Input {
   }
 
   /** Notes the loss of a number that its closed enum lacks. */
-  unknownNumber(message: Keeper, number: number): void {
-    this.lose(message, `FlatBuffers enum number ${number}`);
+  unknownNumber(message: HasUnknown, number: number): void {
+    this.recordLoss(message, `FlatBuffers enum number ${number}`);
   }
 
   /** A list without the numbers that its closed enum lacks. */
-  declared(message: Keeper, list: number[], isDeclared: (number: number) => boolean): number[] {
+  declared(message: HasUnknown, list: number[], isDeclared: (number: number) => boolean): number[] {
     const unknown = list.find((number) => !isDeclared(number));
     if (unknown === undefined) return list;
     this.unknownNumber(message, unknown);
@@ -141,8 +141,8 @@ export class FlatBuffersReader extends Input {
   }
 
   /** Records the loss of a union's member, unless the tag is NONE. Returns whether it recorded one. */
-  unknownTag(message: Keeper, tag: number | bigint): boolean {
-    return tag !== 0 && this.lose(message, `FlatBuffers union tag ${tag}`);
+  unknownTag(message: HasUnknown, tag: number | bigint): boolean {
+    return tag !== 0 && this.recordLoss(message, `FlatBuffers union tag ${tag}`);
   }
 
   inline(at: number, size: number): number {
@@ -202,7 +202,7 @@ export class FlatBuffersReader extends Input {
    */
   private sharedString(at: number, end: number): string {
     const size = end - at;
-    const { strings } = this.remembered;
+    const { strings } = this.caches;
     let text = strings.get(at);
     // A cached string still costs a quarter of its size, because encoding the result writes every copy. That
     // admits 2 GiB in all, as the official Rust verifier does.
@@ -224,7 +224,7 @@ export class FlatBuffersReader extends Input {
   }
 
   /** Reads one element of `repeated bytes`. Unknown slots are recorded in `message`, if there is one. */
-  wrappedBytes(at: number, depth: number, message?: Keeper): Uint8Array {
+  wrappedBytes(at: number, depth: number, message?: HasUnknown): Uint8Array {
     const vtable = this.table(at, depth, 0);
     if (message !== undefined) this.unknownSlots(message, vtable, 1);
     const field = this.field(at, vtable, 0, 4);

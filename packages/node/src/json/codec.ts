@@ -1,11 +1,11 @@
-import { malformed, published, show } from "../error.js";
+import { malformed, toPublicError, show } from "../error.js";
 import { bounds, type Options, tooLarge } from "../limits.js";
 import { wrongType } from "../values.js";
-import { disarm, unquoteRaw } from "./numbers.js";
+import { withoutFalseMarks, unquoteRaw } from "./numbers.js";
 import { JsonReader, Rounded } from "./read.js";
 import type { Settings } from "./settings.js";
 import type { MessageShape } from "./shapes.js";
-import { exposed } from "./source.js";
+import { withRawTokens } from "./source.js";
 import { JsonWriter } from "./write.js";
 
 export interface JsonOptions extends Options {
@@ -40,7 +40,7 @@ export function jsonCodec<Value, Init>(
       if (text.length > settings.limits.maxSize) throw tooLarge(settings.limits);
       return writer.hasRaw ? unquoteRaw(text) : text;
     } catch (error) {
-      throw published(error);
+      throw toPublicError(error);
     }
   }
 
@@ -49,9 +49,9 @@ export function jsonCodec<Value, Init>(
     try {
       if (typeof text !== "string") throw wrongType(text, "JSON in a string");
       if (text.length > settings.limits.maxSize) throw tooLarge(settings.limits);
-      return read(shape, disarm(text.replace(/^\ufeff/, "")), settings) as Value;
+      return read(shape, withoutFalseMarks(text.replace(/^\ufeff/, "")), settings) as Value;
     } catch (error) {
-      throw published(error instanceof SyntaxError ? malformed(undefined, error.message) : error);
+      throw toPublicError(error instanceof SyntaxError ? malformed(undefined, error.message) : error);
     }
   }
 
@@ -66,9 +66,9 @@ function read(shape: MessageShape, text: string, settings: Settings): unknown {
   try {
     const first = reader();
     const value = first.message(shape, JSON.parse(text), limits.maxDepth);
-    if (!first.doubts(text) || (exact = exposed(text)) === text) return value;
+    if (!first.needsSecondPass(text) || (exact = withRawTokens(text)) === text) return value;
   } catch (error) {
     if (!(error instanceof Rounded)) throw error;
   }
-  return reader().message(shape, JSON.parse(exact ?? exposed(text)), limits.maxDepth);
+  return reader().message(shape, JSON.parse(exact ?? withRawTokens(text)), limits.maxDepth);
 }

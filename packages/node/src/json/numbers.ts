@@ -28,7 +28,7 @@ export function unquoteRaw(json: string): string {
  * Keeps a string of the input from passing for a raw number. Its leading lone surrogate becomes another one,
  * so the string is later refused as invalid.
  */
-export function disarm(json: string): string {
+export function withoutFalseMarks(json: string): string {
   return json.replace(/"(?:\\u[dD][cC]00|\udc00)/g, '"\udc01');
 }
 

@@ -51,7 +51,7 @@ export class JsonReader extends Budget {
   }
 
   /** Whether `JSON.parse` may have hidden a repeated key or some digits that matter in this text. */
-  doubts(json: string): boolean {
+  needsSecondPass(json: string): boolean {
     return (
       mostKeys(json) !== this.keys ||
       (this.isExact && mayRound(json)) ||

@@ -74,7 +74,7 @@ export function isMessage(type: Type): type is MessageShape {
 }
 
 /** Caches what is worked out from a shape. */
-function once<Shape extends object, Result>(work: (shape: Shape) => Result): (shape: Shape) => Result {
+function memoized<Shape extends object, Result>(work: (shape: Shape) => Result): (shape: Shape) => Result {
   const results = new WeakMap<Shape, Result>();
   return (shape) => {
     let result = results.get(shape);
@@ -83,10 +83,10 @@ function once<Shape extends object, Result>(work: (shape: Shape) => Result): (sh
   };
 }
 
-export const fieldsOf = /*#__PURE__*/ once((shape: MessageShape) => shape.fields());
+export const fieldsOf = /*#__PURE__*/ memoized((shape: MessageShape) => shape.fields());
 
 /** For each style, the field that each key means. Where keys clash, the one that the style prints wins. */
-export const keysOf = /*#__PURE__*/ once((shape: MessageShape) => {
+export const keysOf = /*#__PURE__*/ memoized((shape: MessageShape) => {
   const keys = (...kinds: ("alias" | "json" | "name")[]) =>
     new Map(
       kinds.flatMap((kind) => fieldsOf(shape).map((field) => [field[kind] ?? field.name, field] as const)),
@@ -95,7 +95,7 @@ export const keysOf = /*#__PURE__*/ once((shape: MessageShape) => {
 });
 
 /** The first name of each number. */
-export const namesOf = /*#__PURE__*/ once(
+export const namesOf = /*#__PURE__*/ memoized(
   ({ values }: EnumShape) =>
     new Map(
       Object.entries(values)
@@ -104,6 +104,6 @@ export const namesOf = /*#__PURE__*/ once(
     ),
 );
 
-export const typesOf = /*#__PURE__*/ once(
+export const typesOf = /*#__PURE__*/ memoized(
   (any: MessageShape) => new Map(any.types?.().map((type) => [type[0].name, type])),
 );

@@ -57,7 +57,7 @@ function isWholeFloat(number: string): boolean {
 }
 
 /** In valid JSON, makes a raw string of each number that needs its digits, and of each key that is repeated. */
-export function exposed(json: string): string {
+export function withRawTokens(json: string): string {
   const objects: Set<string>[] = [];
   let [result, copied] = ["", 0];
   const replace = (start: number, end: number, text: string) => {

@@ -57,7 +57,7 @@ export class JsonWriter {
         const number = (it: Int64) =>
           typeof it === "bigint"
             ? this.integer(check.narrowed(it), "int64")
-            : this.pointed(this.float(it, false));
+            : this.withDecimalPoint(this.float(it, false));
         this.flexBudget ??= new Budget().grant(this.settings.limits, 0);
         return fromFlexBuffer(bytes, depth, this.flexBudget, number);
       }
@@ -78,7 +78,7 @@ export class JsonWriter {
         if (float !== undefined && !Number.isFinite(message[float.name])) {
           throw invalid("NaN and infinity have no JSON form here");
         }
-        return form === "choice" && float !== undefined ? this.pointed(held[0]) : (held[0] ?? null);
+        return form === "choice" && float !== undefined ? this.withDecimalPoint(held[0]) : (held[0] ?? null);
       }
     }
   }
@@ -171,7 +171,7 @@ export class JsonWriter {
   }
 
   /** Adds `.0` to a whole float, which would otherwise be read back as an integer. */
-  private pointed(float: unknown): unknown {
+  private withDecimalPoint(float: unknown): unknown {
     return /^-?\d+$/.test(String(float)) ? this.raw(`${float as number}.0`) : float;
   }
 

@@ -2,7 +2,7 @@
  * Where Protobuf is written: forward, in the caller's buffer while that has room, and otherwise in one of ours.
  *
  * Writers pass the position `p` of the next byte along, and return the new one. It changes when the message
- * moves to another buffer, so a place is remembered as a *mark*: its distance from the message's start.
+ * moves to another buffer, so a place is caches as a *mark*: its distance from the message's start.
  */
 
 import { encodingAlready, invalid } from "../error.js";
@@ -152,12 +152,12 @@ export function writeMessageInto(
   offset: number,
 ): number | Uint8Array {
   const { target: known } = state;
-  const space = known.bytes === target && known.length === target.length ? known : meet(target);
+  const space = known.bytes === target && known.length === target.length ? known : spaceForTarget(target);
   const size = run(write, message, limits, limits.maxDepth, space, space === first ? 0 : offset);
   return state.space.bytes === target ? size : written(size);
 }
 
-function meet(target: Uint8Array): Space {
+function spaceForTarget(target: Uint8Array): Space {
   if (state.seen === target && target.length !== 0) return (state.target = new Space(target));
   if (target.buffer.byteLength <= LARGEST_KEPT) state.seen = target;
   return first;

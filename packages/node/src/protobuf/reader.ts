@@ -9,7 +9,7 @@ import { BYTES_COST, listTooLong, LONGEST_LIST, longList } from "../budget.js";
 import { Fault, malformed } from "../error.js";
 import { Input, PROPERTY_COST } from "../input.js";
 import { tooDeep } from "../limits.js";
-import { isLoss, type Keeper } from "../unknown.js";
+import { isLoss, type HasUnknown } from "../unknown.js";
 import { type Int64, joined, narrowed } from "../values.js";
 
 const VARINT = 0;
@@ -86,20 +86,20 @@ export class ProtobufReader extends Input {
   uint64(): Int64 {
     const { pos, view } = this;
     let word = view.getInt32(pos, true);
-    let ends = ~word & HIGH_BITS;
-    let mask = ends ^ ((ends - 1) | 0);
+    let stopBits = ~word & HIGH_BITS;
+    let mask = stopBits ^ ((stopBits - 1) | 0);
     const low = gather(word & mask);
-    if (ends !== 0) {
+    if (stopBits !== 0) {
       this.pos = pos + 4 - (Math.clz32(mask) >> 3);
       return low;
     }
     word = view.getInt32(pos + 4, true);
-    ends = ~word & HIGH_BITS;
-    mask = ends ^ ((ends - 1) | 0);
+    stopBits = ~word & HIGH_BITS;
+    mask = stopBits ^ ((stopBits - 1) | 0);
     const middle = gather(word & mask);
     this.pos = pos + 8 - (Math.clz32(mask) >> 3);
-    if (ends !== 0 && middle < 1 << 25) return middle * FOUR_BYTES + low;
-    const top = ends === 0 ? this.top(pos) : 0;
+    if (stopBits !== 0 && middle < 1 << 25) return middle * FOUR_BYTES + low;
+    const top = stopBits === 0 ? this.top(pos) : 0;
     return joined(((top << 24) | (middle >> 4)) >>> 0, (middle << 28) | low);
   }
 
@@ -126,9 +126,9 @@ export class ProtobufReader extends Input {
   int32(): number {
     const { pos } = this;
     const word = this.view.getInt32(pos, true);
-    const ends = ~word & HIGH_BITS;
-    if (ends === 0) return this.lowHalf();
-    const mask = ends ^ ((ends - 1) | 0);
+    const stopBits = ~word & HIGH_BITS;
+    if (stopBits === 0) return this.lowHalf();
+    const mask = stopBits ^ ((stopBits - 1) | 0);
     this.pos = pos + 4 - (Math.clz32(mask) >> 3);
     return gather(word & mask);
   }
@@ -189,13 +189,13 @@ export class ProtobufReader extends Input {
     let { pos } = this;
     while (pos < stop) {
       const word = view.getInt32(pos, true);
-      const ends = ~word & HIGH_BITS;
-      if (ends === 0) {
+      const stopBits = ~word & HIGH_BITS;
+      if (stopBits === 0) {
         this.pos = pos;
         list[length++] = read.call(this);
         pos = this.pos;
       } else {
-        const mask = ends ^ ((ends - 1) | 0);
+        const mask = stopBits ^ ((stopBits - 1) | 0);
         list[length++] = gather(word & mask);
         pos = (pos + 4 - (Math.clz32(mask) >> 3)) | 0;
       }
@@ -327,16 +327,16 @@ export class ProtobufReader extends Input {
   }
 
   /** Adds what has been read since `start` to the unknown fields of a message. */
-  keep(message: Keeper, start: number): void {
+  keep(message: HasUnknown, start: number): void {
     this.keepField(message, this.data.subarray(start, this.pos));
   }
 
   /** Keeps a number that its closed enum lacks, as an unpacked field with that tag. */
-  keepNumber(message: Keeper, tag: number, number: number): void {
+  keepNumber(message: HasUnknown, tag: number, number: number): void {
     this.keepField(message, [...varint(tag), ...(number < 0 ? negative(number) : varint(number))]);
   }
 
-  private keepField(message: Keeper, field: ArrayLike<number>): void {
+  private keepField(message: HasUnknown, field: ArrayLike<number>): void {
     if (this.limits.ignoreUnknown || isLoss(message.$unknown)) return;
     if (message.$unknown === undefined) this.charge(PROPERTY_COST + BYTES_COST, this.pos);
     append(message, field);
@@ -353,7 +353,7 @@ function negative(value: number): number[] {
 }
 
 /** Appends a field to `$unknown`, whose buffer doubles as it grows, so that many fields take linear time. */
-function append(message: Keeper, field: ArrayLike<number>): void {
+function append(message: HasUnknown, field: ArrayLike<number>): void {
   const earlier = message.$unknown;
   if (earlier === undefined) {
     message.$unknown = new Uint8Array(field);

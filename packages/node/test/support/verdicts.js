@@ -19,14 +19,21 @@ function isJson(text) {
 }
 
 /** The differences that docs/javascript.md gives. */
-function isDocumented(wire, ours, theirs) {
+function isDocumented(subject, wire, input, ours, theirs) {
   // Rust lets a key come again if the value of the first is ignored.
   if (/^by_fixed\S+ the key is given twice/.test(ours.error?.message)) return true;
-  // Rust keeps other bytes in a string whose schema waives the check.
-  if (ours.error) return wire === "protobuf" && /not valid UTF-8/.test(ours.error.message);
+  // From Protobuf to Protobuf, Rust keeps other bytes in a string whose schema waives the check. It must still
+  // find those bytes when it writes another format.
+  if (ours.error) {
+    if (wire !== "protobuf" || !/not valid UTF-8/.test(ours.error.message)) return false;
+    const { error } = subject.stream(wire, "flatbuffers", [input], ["--ignore-unknown"]);
+    return /not valid UTF-8/.test(error);
+  }
+  if (wire !== "flatbuffers") return false;
   // A library takes bytes after a FlatBuffer, and the command line does not.
   if (/is followed by/.test(theirs.error)) return true;
-  return wire === "flatbuffers" && /^(\S+\.)?(nested|long_nested|flex)\b/.test(theirs.error);
+  // JavaScript does not check the content of a nested FlatBuffer or a FlexBuffer.
+  return /^(\S+\.)?(nested|long_nested|flex)\b/.test(theirs.error);
 }
 
 function withoutUnknown(value) {
@@ -92,7 +99,7 @@ export function assertSameVerdicts(subject, wire, all, ignoreUnknown = wire === 
     const theirs = output ? { output } : alone(subject, wire, inputs[at], flags);
     if (ours.value && theirs.output && isSame(subject, wire, ours.value, theirs.output))
       return counts.accepted++;
-    if ((ours.error ?? theirs.error) && isDocumented(wire, ours, theirs)) return;
+    if ((ours.error ?? theirs.error) && isDocumented(subject, wire, inputs[at], ours, theirs)) return;
     differences.push({
       input: BINARY.includes(wire) ? toHex(inputs[at]) : inputs[at],
       ours: ours.error?.message ?? toHex(subject.protobuf.encode(ours.value)),

@@ -11,7 +11,7 @@ pub struct Extern<'a> {
     scope: &'a str,
     path: &'a str,
     /// Whether it stands for types of the given files too, and not only for imported ones.
-    takes_given: bool,
+    covers_inputs: bool,
 }
 
 impl<'a> CatalogBuilder<'a> {
@@ -43,15 +43,15 @@ impl<'a> CatalogBuilder<'a> {
             let has_imported = types.iter().any(|it| mapping.is_imported(it.definition()));
             // If part of a package is imported, the path covers only that part, so that no input file goes
             // missing.
-            let takes_given = types.iter().map(|it| it.definition()).any(|it| {
+            let covers_inputs = types.iter().map(|it| it.definition()).any(|it| {
                 mapping.full_name(it) == scope
                     || !has_imported && mapping.scope(it).parent.is_none() && mapping.package(it) == scope
             });
             let has_services = (0..mapping.services.len()).map(Definition::Service).any(|it| {
                 mapping.package(it) == scope || mapping.is_imported(it) && covers(scope, mapping.package(it))
             });
-            if takes_given || has_imported || has_services || !built_in.is_empty() {
-                Ok(Extern { scope, path, takes_given })
+            if covers_inputs || has_imported || has_services || !built_in.is_empty() {
+                Ok(Extern { scope, path, covers_inputs })
             } else if types.is_empty() {
                 refuse("but the schema has no such package or type")
             } else {
@@ -62,11 +62,11 @@ impl<'a> CatalogBuilder<'a> {
     }
 
     /// Points the type at the narrowest of `externs` that covers it. Returns whether there is one.
-    pub(super) fn send_away(&mut self, declaration: RustType, externs: &[Extern]) -> bool {
+    pub(super) fn assign_extern_path(&mut self, declaration: RustType, externs: &[Extern]) -> bool {
         let (mapping, definition) = (self.mapping, declaration.definition());
         let applies = |it: &&Extern| {
             covers(it.scope, mapping.full_name(definition))
-                && (it.takes_given || mapping.is_imported(definition))
+                && (it.covers_inputs || mapping.is_imported(definition))
         };
         let Some(&Extern { scope, path, .. }) =
             externs.iter().filter(applies).max_by_key(|it| it.scope.len())
@@ -81,7 +81,7 @@ impl<'a> CatalogBuilder<'a> {
             .map_or((String::new(), path), |(parent, last)| (format!("{parent}::"), last));
         let within =
             |start: String, modules: &[String]| modules.iter().fold(start, |path, name| path + name + "::");
-        names.home = Some(if depth > modules.len() {
+        names.external_path = Some(if depth > modules.len() {
             if last != names.owned {
                 names.borrowed = names.borrowed.map(|_| (format!("{last}View"), format!("{last}Table")));
                 names.owned = last.into();

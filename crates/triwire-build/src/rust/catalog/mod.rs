@@ -33,12 +33,12 @@ pub struct Module {
     pub children: Vec<usize>,
     pub content: Vec<RustType>,
     pub names: Identifiers,
-    pub side: Option<Side>,
+    pub rpc_part: Option<RpcPart>,
 }
 
 /// The part of the gRPC code that a module holds. Such a module has no types.
 #[derive(Clone, Copy)]
-pub enum Side {
+pub enum RpcPart {
     Client(usize),
     Server(usize),
     Shared,
@@ -66,7 +66,7 @@ impl RustType {
 pub struct RustNames {
     pub module: usize,
     /// For a type that another crate or module provides, the path of that module.
-    pub home: Option<String>,
+    pub external_path: Option<String>,
     pub owned: String,
     /// The names of the view and of the table. A type that borrows nothing has none, and stands in for both.
     pub borrowed: Option<(String, String)>,
@@ -78,7 +78,7 @@ struct CatalogBuilder<'a> {
     /// The module of each package, by its full name.
     packages: HashMap<&'a str, usize>,
     /// The module of each message that has declarations inside it.
-    insides: HashMap<usize, usize>,
+    nested_modules: HashMap<usize, usize>,
 }
 
 impl Catalog {
@@ -91,8 +91,12 @@ impl Catalog {
             services: if config.tonic { wanted_services(mapping, config) } else { Vec::new() },
             shared: ROOT,
         };
-        let mut builder =
-            CatalogBuilder { mapping, catalog, packages: [("", ROOT)].into(), insides: HashMap::new() };
+        let mut builder = CatalogBuilder {
+            mapping,
+            catalog,
+            packages: [("", ROOT)].into(),
+            nested_modules: HashMap::new(),
+        };
         let all = builder.declarations();
         builder.name_types(&all);
         builder.name_companions(&all);
@@ -119,17 +123,17 @@ impl Catalog {
 
     pub fn is_empty(&self, module: usize) -> bool {
         self.modules[module].content.is_empty()
-            && self.modules[module].side.is_none()
+            && self.modules[module].rpc_part.is_none()
             && self.modules[module].children.iter().all(|&child| self.is_empty(child))
     }
 
     /// What code in the module `from` writes before the name of a type.
     pub fn prefix(&self, from: usize, names: &RustNames) -> String {
-        names.home.clone().unwrap_or_else(|| self.way(from, names.module))
+        names.external_path.clone().unwrap_or_else(|| self.relative_path(from, names.module))
     }
 
     /// The path from one module to another, with `::` after each step.
-    pub fn way(&self, from: usize, to: usize) -> String {
+    pub fn relative_path(&self, from: usize, to: usize) -> String {
         let (from, to) = (&self.modules[from].path, &self.modules[to].path);
         let shared = from.iter().zip(to).take_while(|(a, b)| a == b).count();
         to[shared..].iter().fold("super::".repeat(from.len() - shared), |path, name| path + name + "::")
@@ -148,7 +152,7 @@ impl Module {
         // A root module with one of these names would hide `#[rustfmt::skip]` or `triwire::include_schema!`.
         let names =
             Identifiers::reserving(if path.is_empty() { &["tw", "rustfmt", "triwire"] } else { &["tw"] });
-        Self { path, docs, children: Vec::new(), content: Vec::new(), names, side: None }
+        Self { path, docs, children: Vec::new(), content: Vec::new(), names, rpc_part: None }
     }
 }
 
@@ -174,8 +178,8 @@ impl<'a> CatalogBuilder<'a> {
     }
 
     fn package(&mut self, full_name: &'a str) -> usize {
-        let ends = full_name.match_indices('.').map(|(at, _)| at).chain([full_name.len()]);
-        ends.fold(ROOT, |parent, end| {
+        let prefix_ends = full_name.match_indices('.').map(|(at, _)| at).chain([full_name.len()]);
+        prefix_ends.fold(ROOT, |parent, end| {
             let package = &full_name[..end];
             let name = package.rsplit('.').next().unwrap_or_default();
             let id = self
@@ -188,8 +192,8 @@ impl<'a> CatalogBuilder<'a> {
     }
 
     /// The module for what is declared inside a message.
-    fn inside(&mut self, ty: usize) -> usize {
-        if let Some(&id) = self.insides.get(&ty) {
+    fn nested_module(&mut self, ty: usize) -> usize {
+        if let Some(&id) = self.nested_modules.get(&ty) {
             return id;
         }
         let (message, parent) = (&self.mapping.messages[ty], self.module_of(Definition::Message(ty)));
@@ -198,12 +202,12 @@ impl<'a> CatalogBuilder<'a> {
             &message.declared.name,
             format!("What `{}` declares.", message.full_name),
         );
-        *self.insides.entry(ty).or_insert(id)
+        *self.nested_modules.entry(ty).or_insert(id)
     }
 
     fn module_of(&mut self, definition: Definition) -> usize {
         match self.mapping.scope(definition).parent {
-            Some(parent) => self.inside(parent),
+            Some(parent) => self.nested_module(parent),
             None => self.package(self.mapping.package(definition)),
         }
     }
@@ -251,7 +255,7 @@ impl<'a> CatalogBuilder<'a> {
             }
             borrowing.extend(oneofs.into_iter().map(|oneof| RustType::Oneof(ty, oneof)));
             for oneof in &message.oneofs {
-                let module = self.inside(ty);
+                let module = self.nested_module(ty);
                 let owned = self.catalog.modules[module].names.claim(&Case::Type.of(&oneof.name));
                 self.catalog.oneofs[ty].push(RustNames { module, owned, ..RustNames::default() });
             }
@@ -272,22 +276,23 @@ impl<'a> CatalogBuilder<'a> {
         });
         for index in order {
             let (service, package) = (&services[index], self.module_of(Definition::Service(index)));
-            let [_, server] =
-                [("client", Side::Client(index)), ("server", Side::Server(index))].map(|(word, side)| {
+            let [_, server] = [("client", RpcPart::Client(index)), ("server", RpcPart::Server(index))].map(
+                |(word, rpc_part)| {
                     let (name, docs) = (
                         Case::Snake.of(&service.declared.name),
                         format!("The {word} of `{}`.", service.full_name),
                     );
                     let module = self.add_module(package, &format!("{name}_{word}"), docs);
-                    self.catalog.modules[module].side = Some(side);
+                    self.catalog.modules[module].rpc_part = Some(rpc_part);
                     module
-                });
+                },
+            );
             if self.catalog.shared == ROOT {
                 // The shared module lies inside a server's. Further out, it could clash with that of another
                 // schema which is included in the same module.
                 self.catalog.shared =
                     self.add_module(server, SHARED, "What all clients and servers share.".into());
-                self.catalog.modules[self.catalog.shared].side = Some(Side::Shared);
+                self.catalog.modules[self.catalog.shared].rpc_part = Some(RpcPart::Shared);
             }
         }
     }
@@ -300,7 +305,7 @@ impl<'a> CatalogBuilder<'a> {
             RustType::Message(ty) | RustType::Oneof(ty, _) => messages[ty],
         };
         let externs = self.externs(all, config, is_needed)?;
-        let (mut has_sent, mut has_kept) = (false, !self.catalog.services.is_empty());
+        let (mut has_external, mut has_generated) = (false, !self.catalog.services.is_empty());
         for &declaration in all {
             let oneofs = if let RustType::Message(ty) = declaration {
                 (0..self.catalog.oneofs[ty].len()).map(|oneof| RustType::Oneof(ty, oneof)).collect()
@@ -309,18 +314,18 @@ impl<'a> CatalogBuilder<'a> {
             };
             let is_given = !self.mapping.is_imported(declaration.definition());
             if self.is_in_runtime(declaration) && !config.is_runtime {
-                self.catalog.names_mut(declaration).home = Some("tw::well_known::".into());
-            } else if self.send_away(declaration, &externs) {
-                has_sent |= is_given;
+                self.catalog.names_mut(declaration).external_path = Some("tw::well_known::".into());
+            } else if self.assign_extern_path(declaration, &externs) {
+                has_external |= is_given;
             } else if is_needed(declaration) {
-                has_kept |= is_given;
+                has_generated |= is_given;
                 for declaration in [declaration].into_iter().chain(oneofs) {
                     let module = self.catalog.names(declaration).module;
                     self.catalog.modules[module].content.push(declaration);
                 }
             }
         }
-        if has_sent && !has_kept {
+        if has_external && !has_generated {
             let cause =
                 "the extern paths cover every type of the given files, so none of them would be generated";
             return Err(Error::new(cause.into()));

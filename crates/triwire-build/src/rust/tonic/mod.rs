@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use triwire_schema::mapping::{Dialect, Form, Format, Method, Peer, Service};
 
 use super::Generator;
-use super::catalog::{RustType, Side};
+use super::catalog::{RpcPart, RustType};
 use super::names::{Case, Identifiers, stem};
 use super::types::{Flavour, Spelling};
 use crate::code::{Code, put};
@@ -63,12 +63,12 @@ fn has(config: &Config, format: Format) -> bool {
 }
 
 /// Writes the content of a client's module, a server's module, or the shared one.
-pub fn write(code: &mut Code, spelling: Spelling, side: Side) {
+pub fn write(code: &mut Code, spelling: Spelling, rpc_part: RpcPart) {
     code.lines("use ::triwire::internal as tw;");
-    match side {
-        Side::Client(index) => ServiceWriter::new(spelling, index).client(code),
-        Side::Server(index) => ServiceWriter::new(spelling, index).server(code),
-        Side::Shared => shared(code, spelling.generator),
+    match rpc_part {
+        RpcPart::Client(index) => ServiceWriter::new(spelling, index).client(code),
+        RpcPart::Server(index) => ServiceWriter::new(spelling, index).server(code),
+        RpcPart::Shared => shared(code, spelling.generator),
     }
 }
 
@@ -134,7 +134,11 @@ impl<'a> ServiceWriter<'a> {
     fn import(&self, code: &mut Code) {
         let catalog = &self.spelling.generator.catalog;
         if !catalog.modules[self.spelling.module].children.contains(&catalog.shared) {
-            put!(code, "use {};", catalog.way(self.spelling.module, catalog.shared).trim_end_matches(':'));
+            put!(
+                code,
+                "use {};",
+                catalog.relative_path(self.spelling.module, catalog.shared).trim_end_matches(':')
+            );
         }
         code.gap();
     }

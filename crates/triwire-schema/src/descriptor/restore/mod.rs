@@ -144,10 +144,10 @@ impl Printer<'_> {
         Ok(())
     }
 
-    /// Prints the `reserved` statements. `past` is 1 if the ends of ranges are exclusive, and 0 if inclusive.
-    fn reserved(&mut self, it: &Record, (ranges, names): (u32, u32), past: i64) -> Result<()> {
+    /// Prints the `reserved` statements. `end_excess` is 1 if the ends of ranges are exclusive, and 0 if inclusive.
+    fn reserved(&mut self, it: &Record, (ranges, names): (u32, u32), end_excess: i64) -> Result<()> {
         for numbers in it.messages(ranges) {
-            self.line(&format!("reserved {};", numbers_of(&numbers?, past)));
+            self.line(&format!("reserved {};", numbers_of(&numbers?, end_excess)));
         }
         for name in it.strings(names) {
             let name = if self.edition < E2023 { quoted(name) } else { identifier(name)?.to_owned() };
@@ -251,9 +251,9 @@ fn quoted(bytes: &[u8]) -> String {
     format!("\"{}\"", escaped(bytes))
 }
 
-fn numbers_of(it: &Record, past: i64) -> String {
+fn numbers_of(it: &Record, end_excess: i64) -> String {
     let [start, end] = [range::START, range::END].map(|field| i64::from(it.integer(field).unwrap_or(0)));
-    format!("{start} to {}", end - past)
+    format!("{start} to {}", end - end_excess)
 }
 
 fn checked(name: &[u8], is_valid: fn(&str) -> bool) -> Result<&str> {

@@ -171,8 +171,8 @@ impl<'a> Writer<'a> {
         let own_names: HashSet<_> = methods.iter().map(|method| &*method.declared.name).collect();
         self.open(Definition::Service(index), "service");
         for method in methods {
-            let ends = [(method.client_streams, method.request), (method.server_streams, method.response)];
-            let [request, response] = ends.map(|(streams, ty)| {
+            let sides = [(method.client_streams, method.request), (method.server_streams, method.response)];
+            let [request, response] = sides.map(|(streams, ty)| {
                 let ty = self.names.spell(ty, |name| own_names.contains(name));
                 if streams { format!("stream {ty}") } else { ty }
             });

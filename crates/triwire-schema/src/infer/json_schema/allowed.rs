@@ -22,7 +22,7 @@ pub const ALL: Kinds = 127;
 pub struct Rule(Rc<[Vec<Node>]>);
 
 impl Rule {
-    pub fn any() -> Self {
+    pub fn anything() -> Self {
         Self([Vec::new()].into())
     }
 
@@ -32,8 +32,8 @@ impl Rule {
 
     /// A schema that is absent allows anything.
     pub fn of(node: Option<&Node>) -> Self {
-        node.map_or_else(Self::any, |node| match *node.json {
-            Json::Bool(true) => Self::any(),
+        node.map_or_else(Self::anything, |node| match *node.json {
+            Json::Bool(true) => Self::anything(),
             Json::Bool(false) => Self::never(),
             _ => Self([vec![node.clone()]].into()),
         })
@@ -50,7 +50,7 @@ impl Rule {
     pub fn either(rules: impl IntoIterator<Item = Self>) -> Self {
         let mut lists = Vec::new();
         rules.into_iter().for_each(|rule| lists.extend_from_slice(&rule.0));
-        if lists.iter().any(Vec::is_empty) { Self::any() } else { Self(sorted(lists).into()) }
+        if lists.iter().any(Vec::is_empty) { Self::anything() } else { Self(sorted(lists).into()) }
     }
 
     fn both(&self, other: &Self) -> Self {
@@ -97,7 +97,15 @@ pub struct Allowed {
 impl Allowed {
     pub fn of_kinds(kinds: Kinds) -> Self {
         let (range, properties) = ((f64::NEG_INFINITY, f64::INFINITY), Rc::default());
-        Self { kinds, range, elements: Rule::any(), properties, others: Rule::any(), name: None, docs: None }
+        Self {
+            kinds,
+            range,
+            elements: Rule::anything(),
+            properties,
+            others: Rule::anything(),
+            name: None,
+            docs: None,
+        }
     }
 
     /// What a value of `enum` or `const` allows.

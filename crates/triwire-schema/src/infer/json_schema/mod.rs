@@ -38,8 +38,8 @@ pub struct JsonSchema {
 
 impl JsonSchema {
     /// Whether the text is by all appearances a JSON Schema, and not data.
-    pub fn is_one(text: &[u8], limits: &Limits) -> bool {
-        Node::parse(text, 0, limits).is_ok_and(|root| is_one(&root))
+    pub fn is_json_schema(text: &[u8], limits: &Limits) -> bool {
+        Node::parse(text, 0, limits).is_ok_and(|root| is_json_schema(&root))
     }
 
     /// It reads the files that the text refers to, if it has a `path`.
@@ -75,7 +75,7 @@ pub fn has_telling_keys(has: impl Fn(&str) -> bool) -> bool {
         || has("type") && ["properties", "additionalProperties", "items"].into_iter().any(&has)
 }
 
-fn is_one(node: &Node) -> bool {
+fn is_json_schema(node: &Node) -> bool {
     if let Some(dialect) = node.text("$schema") {
         return dialect.contains("json-schema.org");
     }
@@ -86,7 +86,7 @@ fn is_one(node: &Node) -> bool {
     is("object") && (has_properties || has_schema("additionalProperties"))
         || is("array") && has_schema("items")
         || node.text("$ref").is_some_and(|to| to.starts_with("#/definitions/") || to.starts_with("#/$defs/"))
-        || COMBINATIONS.into_iter().any(|key| node.each(key).iter().any(is_one))
+        || COMBINATIONS.into_iter().any(|key| node.each(key).iter().any(is_json_schema))
 }
 
 /// The rule for each property, and for the other keys.
@@ -117,7 +117,8 @@ impl Builder<'_> {
         const STEPS_FOR_A_SHAPE: usize = 100;
         let allowed = self.keywords.rule(rule)?;
         let shape = &mut self.shapes[id];
-        let is_any = allowed.kinds == ALL && allowed.properties.is_empty() && allowed.elements == Rule::any();
+        let is_any =
+            allowed.kinds == ALL && allowed.properties.is_empty() && allowed.elements == Rule::anything();
         if !self.keywords.spend(STEPS_FOR_A_SHAPE) {
             return Ok(());
         }

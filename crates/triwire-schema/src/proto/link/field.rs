@@ -1,7 +1,5 @@
 //! Fields and extensions: their types, presence and encoding.
 
-use std::ops::RangeInclusive;
-
 use triwire::internal::rules::lower_camel;
 
 use super::{Context, FileLinker};
@@ -10,10 +8,9 @@ use crate::model::{Count, Features, Field, Form, IntegerEncoding, Presence, Scal
 use crate::proto::edition::PROTO3;
 use crate::proto::features::FeatureSet;
 use crate::proto::options::{Settings, Target, is_named};
+use crate::proto::ranges::IMPLEMENTATION_NUMBERS;
 use crate::proto::symbols::{Kind, SymbolId, Wanted};
 use crate::proto::tree::{self, FieldType, Label};
-
-const IMPLEMENTATION_NUMBERS: RangeInclusive<i64> = 19_000..=19_999;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Owner {

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::Settings;
 use super::usage::{Support, Usage};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::model::{EnumId, EnumValue, Extension, Field, Item, MessageId, Model, Presence, Span, Type};
+use crate::model::{EnumId, EnumValue, Extension, Item, MessageId, Model, Presence, Span, Type};
 
 #[derive(Default)]
 pub struct Catalog {
@@ -87,7 +87,7 @@ impl Catalog {
         self.shapes.entry(id).or_insert_with(|| {
             let fields = || model[id].fields.iter().enumerate();
             let groups =
-                fields().filter_map(|(at, it)| Some((group_name(model, id, it)?.to_owned(), Some(at))));
+                fields().filter_map(|(at, it)| Some((model.group_name(id, it)?.to_owned(), Some(at))));
             let reserved = model[id].reserved.names.iter().map(|name| (name.clone(), None));
             Shape {
                 by_name: fields().map(|(at, it)| (it.item.name.clone(), at)).collect(),
@@ -96,12 +96,4 @@ impl Catalog {
             }
         })
     }
-}
-
-/// The name of a field's type, if the two are declared as a proto2 group would declare them.
-fn group_name<'a>(model: &'a Model, owner: MessageId, field: &Field) -> Option<&'a str> {
-    let Type::Message(id) = field.ty else { return None };
-    let name = model[id].item.name.as_str();
-    let is_beside = model[id].scope.parent == Some(owner);
-    (field.features.delimited && is_beside && name.to_ascii_lowercase() == field.item.name).then_some(name)
 }

@@ -6,8 +6,8 @@ use super::{Reader, Writer, tag, wire};
 use crate::internal::simd::Baseline;
 
 pub const START: u32 = tag(1, wire::START_GROUP);
-const END: u32 = tag(1, wire::END_GROUP);
-const NUMBER: u32 = tag(2, wire::VARINT);
+pub const END: u32 = tag(1, wire::END_GROUP);
+pub const NUMBER: u32 = tag(2, wire::VARINT);
 /// The number of the field that holds an item's message.
 pub const MESSAGE_FIELD: u32 = 3;
 const MESSAGE: u32 = tag(MESSAGE_FIELD, wire::LENGTH);
