@@ -14,7 +14,7 @@ Gem::Specification.new do |gem|
 
   gem.extensions = ["ext/triwire/extconf.rb"]
   sources = %w[
-    LICENSE-* {lib,sig}/**/* ext/triwire/{*.rb,Cargo.*} ext/triwire/{compat,src}/*
+    LICENSE-* {lib,sig}/**/* ext/triwire/{*.rb,Cargo.*} ext/triwire/{compat,src}/**/*
     ext/triwire/crates/triwire{,-schema,-dynamic}/{Cargo.toml,src/**/*}
   ]
   gem.files = Dir.glob(sources, base: __dir__).select { |path| File.file?(File.join(__dir__, path)) }

@@ -4,6 +4,7 @@ use triwire::Limits;
 use triwire::internal::simd::Cpu;
 use triwire_schema::mapping::Style;
 
+use crate::Format;
 use crate::compiled::CompiledPlan;
 
 /// What a codec goes by, beside the schema.
@@ -30,6 +31,15 @@ pub struct Rules {
     pub is_nested: bool,
 }
 
+/// The rules of a message that may be read from any format, and written to any.
+#[derive(Clone, Copy)]
+pub struct RulesByFormat {
+    /// For writing, and for reading the binary formats, whose unknown data is kept or leaves a mark.
+    pub binary: Rules,
+    /// For reading JSON and text, in which an unknown name is an error.
+    pub named: Rules,
+}
+
 /// A type to read or write, with the rules for it.
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
@@ -42,5 +52,17 @@ impl Rules {
     /// For a message inside bytes, which has the given levels and budget left.
     pub fn nested(&self, levels: u32, budget: u64) -> Self {
         Self { levels, budget, keep_unknown: false, scrubs: false, is_nested: true, ..*self }
+    }
+}
+
+impl RulesByFormat {
+    #[inline(always)]
+    pub fn new(named: Rules) -> Self {
+        Self { binary: Rules { keep_unknown: named.reject_unknown, reject_unknown: false, ..named }, named }
+    }
+
+    #[inline(always)]
+    pub fn for_reading(&self, format: Format) -> &Rules {
+        if format.has_names() { &self.named } else { &self.binary }
     }
 }

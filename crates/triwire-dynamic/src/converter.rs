@@ -108,8 +108,7 @@ impl Converter {
         // Names, indentation and vtables make output that the size of the record does not bound.
         let limits = self.rules.limits;
         let budget = limits.budget(input_len as u32).min(self.rules.budget);
-        // The record is still in memory, so together they get one and a half budgets and not two.
-        let room = budget.min((budget / 2).saturating_add(self.record.arena.budget_left()));
+        let room = budget.min(self.record.room_beside(budget));
         let writing = Rules { limits: limits.capped(room), ..self.rules };
         write(self.ty.job(&writing)).map_err(|error| match error.kind() {
             ErrorKind::SizeLimit if writing.limits == limits => error.caused_by(limits.too_much_output()),

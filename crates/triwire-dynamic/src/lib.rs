@@ -52,12 +52,11 @@ mod message_type;
 mod names;
 mod numbers;
 mod options;
-#[allow(missing_docs, reason = "only the hidden `host` shows it")]
 mod plan;
+mod pool;
 #[allow(missing_docs, reason = "only the hidden `inspection` shows it")]
 mod protobuf;
 mod read_back;
-#[allow(missing_docs, reason = "only the hidden `host` shows it")]
 mod record;
 mod schema;
 mod scrub;

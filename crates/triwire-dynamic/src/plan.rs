@@ -17,7 +17,7 @@ pub struct Plan {
     /// For each enum, the position of the first name of each number.
     enum_values: Vec<HashMap<u64, usize>>,
     /// Whether a message may hold another inside bytes.
-    pub(crate) has_inner_messages: bool,
+    pub has_inner_messages: bool,
     names: OnceLock<Names>,
 }
 
@@ -70,7 +70,7 @@ pub struct Omit {
 }
 
 impl Plan {
-    pub(crate) fn new(mapping: Mapping) -> Self {
+    pub fn new(mapping: Mapping) -> Self {
         let messages = || mapping.messages.iter().enumerate();
         let first_names = |values: &[EnumValue]| {
             values.iter().enumerate().rev().map(|(at, value)| (value.word, at)).collect()
@@ -88,17 +88,17 @@ impl Plan {
         }
     }
 
-    pub(crate) fn roots(&self) -> impl Iterator<Item = usize> {
+    pub fn roots(&self) -> impl Iterator<Item = usize> {
         (0..self.layouts.len()).filter(|&ty| self.message(ty).is_table())
     }
 
     /// The possible root that has this full name.
-    pub(crate) fn find(&self, full_name: &str) -> Option<usize> {
+    pub fn find(&self, full_name: &str) -> Option<usize> {
         self.by_name.get(full_name).copied()
     }
 
     /// The type that the URL of an `Any` names.
-    pub(crate) fn type_of_url(&self, url: &[u8]) -> Option<usize> {
+    pub fn type_of_url(&self, url: &[u8]) -> Option<usize> {
         self.find(str::from_utf8(url).ok()?.rsplit_once('/')?.1)
     }
 
@@ -139,7 +139,7 @@ impl Plan {
     }
 
     /// The names of all fields and enum values.
-    pub(crate) fn names(&self) -> &Names {
+    pub fn names(&self) -> &Names {
         self.names.get_or_init(|| Names::new(&self.mapping))
     }
 
@@ -153,18 +153,18 @@ impl Plan {
     }
 
     /// The enum of `field`, if it is closed.
-    pub(crate) fn closed_enum(&self, field: &Field) -> Option<usize> {
+    pub fn closed_enum(&self, field: &Field) -> Option<usize> {
         let Kind::Number(number) = field.kind else { return None };
         number.enumeration.filter(|&enumeration| self.mapping.enums[enumeration].closed)
     }
 
     /// Whether `word` is a number that the closed enum of `field` does not declare.
-    pub(crate) fn is_undeclared(&self, field: &Field, word: u64) -> bool {
+    pub fn is_undeclared(&self, field: &Field, word: u64) -> bool {
         self.closed_enum(field).is_some_and(|enumeration| self.enum_name(enumeration, word).is_none())
     }
 
     /// A range of words, none above `most`, that are all valid for the number in `field`.
-    pub(crate) fn ordinary_values(&self, field: &Field, most: u64) -> Range<u64> {
+    pub fn ordinary_values(&self, field: &Field, most: u64) -> Range<u64> {
         if matches!(field.kind, Kind::Number(number) if number.scalar == mapping::Scalar::Bool) {
             return 0..2;
         }
@@ -176,7 +176,7 @@ impl Plan {
     }
 
     /// Whether `ty` is the entry of a map whose values are a closed enum.
-    pub(crate) fn has_closed_values(&self, ty: usize) -> bool {
+    pub fn has_closed_values(&self, ty: usize) -> bool {
         let message = self.message(ty);
         message.form == Form::MapEntry && self.closed_enum(&message.fields[1]).is_some()
     }
@@ -261,19 +261,19 @@ impl Frame {
     }
 
     #[inline(always)]
-    pub(crate) fn needs_finishing(&self, first_presence_word: u64) -> bool {
+    pub fn needs_finishing(&self, first_presence_word: u64) -> bool {
         first_presence_word & self.watch != self.expect
     }
 }
 
 impl Omit {
     pub const NEVER: Self = Self { mask: 0, value: 1 };
-    pub(crate) const ALWAYS: Self = Self { mask: 0, value: 0 };
+    pub const ALWAYS: Self = Self { mask: 0, value: 0 };
     /// A string or a list whose length is 0.
     const EMPTY: Self = Self { mask: !0 << 32, value: 0 };
 
     /// What FlatBuffers leaves out: the default of a field with implicit presence, unless it is a key.
-    pub(crate) fn unless_stored(message: &mapping::Message, index: usize) -> Self {
+    pub fn unless_stored(message: &mapping::Message, index: usize) -> Self {
         let field = &message.fields[index];
         if field.presence != Presence::Implicit || message.key == Some(index) {
             Self::NEVER

@@ -124,16 +124,16 @@ class ErrorsTest < Minitest::Test
     error = assert_raises(Triwire::SchemaError) { Triwire::Schema.from_fbs("table T { a:nope; }") }
     assert_includes error.message, "table T { a:nope; }"
     assert_equal :schema, error.kind
-    assert_raises(Triwire::SchemaError) { Triwire::Schema.load("absent.proto") }
-    assert_raises(Triwire::SchemaError) { Triwire::Schema.from_proto("message A {}").type("B") }
+    assert_refused(:schema, "", "absent.proto") { Triwire::Schema.load("absent.proto") }
+    assert_refused(:schema, "", "no message or table `B`") { Triwire::Schema.from_proto("").type("B") }
     assert_raises(TypeError) { Triwire::Schema.from_proto(nil) }
   end
 
   def test_a_wrong_option
-    [{ format: :xml }, { max_depth: -1 }, { nope: 1 }].each do |it|
-      assert_raises(ArgumentError) do
-        M.with(**it)
-      end
+    { { format: :xml } => ":format must be one of :protobuf, :flatbuffers, :json, :text, not :xml",
+      { max_depth: -1 } => ":max_depth must be an Integer from 0, not -1",
+      { nope: 1 } => "unknown keyword: :nope" }.each do |options, text|
+      assert_equal text, assert_raises(ArgumentError) { M.with(**options) }.message
     end
     assert_raises(ArgumentError) { M.with(format: :text).encode_record({}) }
     [Triwire::Type, Triwire::Schema].each { |type| assert_raises(TypeError, NoMethodError) { type.new } }

@@ -26,7 +26,7 @@ class InterpreterTest < Minitest::Test
     assert_equal({ "stressed_key" => :ONCE }, stressed { type.decode("\x08\x01") })
   end
 
-  # Only the types hold their schemas, and the symbols were objects on the heap before the schemas named them.
+  # The symbols were objects on the heap before the schemas named them.
   def test_names_survive_compaction
     types = Array.new(20) do |index|
       symbol = :"moved_#{index}"
@@ -40,11 +40,24 @@ class InterpreterTest < Minitest::Test
   end
 
   def test_objects_may_move_during_a_call
+    message = { leaves: Array.new(20) { { id: _1, lax: "text #{_1}" * 4 } } }
+    given = message.merge(strings: ["é".encode("UTF-16LE")] * 3)
     GC.auto_compact = true
-    messages = { leaves: Array.new(20_000) { { id: _1, lax: "text #{_1}" * 4 } } }
-    5.times { assert_equal messages, M.decode(M.encode(messages)) }
+    before = GC.stat(:compact_count)
+    read = stressed { M.decode(M.encode(given)) }
+    assert_operator GC.stat(:compact_count) - before, :>=, 40, "the heap was not compacted for each object"
+    assert_equal message.merge(strings: ["é"] * 3), read
   ensure
     GC.auto_compact = false
+  end
+
+  def test_a_schema_that_is_loaded_again_makes_no_new_keys
+    keys = Array.new(2) do
+      GC.start
+      proto("message M { int32 kept_key = 1; }", keys: :string).decode("\x08\x01").keys.first
+    end
+    assert_same(*keys)
+    assert_equal [true, Encoding::UTF_8], [keys.first.frozen?, keys.first.encoding]
   end
 
   def test_threads_share_a_type

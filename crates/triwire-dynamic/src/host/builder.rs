@@ -1,4 +1,4 @@
-//! What a binding needs beside the arena to build a record.
+//! Adds to a record the text and the lists that a host's values hold.
 
 use triwire::internal::Result;
 use triwire::internal::mem::growth;
@@ -10,23 +10,23 @@ use crate::Format;
 use crate::codec::Job;
 use crate::record::{Arena, Block, Record, Span};
 
-/// Text is charged to the budget so many bytes at a time, and the first are free.
+/// Text is charged to the budget in steps of so many bytes. The first step is free, so a small message pays nothing.
 const TEXT_STEP: usize = 64 << 10;
 
 /// A record that is being built. Its first block must be the root.
-pub struct Builder<'a> {
+pub struct RecordBuilder<'a> {
     pub arena: &'a mut Arena,
     bytes: &'a mut Vec<u8>,
     /// How long `bytes` may get without a look at the limits.
     text_room: usize,
-    pub(super) job: Job<'a>,
-    /// The format that it will be written as.
-    pub(super) format: Format,
+    pub job: Job<'a>,
+    /// The format that the record will be written in.
+    pub format: Format,
 }
 
-impl<'a> Builder<'a> {
+impl<'a> RecordBuilder<'a> {
     #[inline(always)]
-    pub(super) fn new(record: &'a mut Record, job: Job<'a>, format: Format, budget: u64) -> Self {
+    pub fn new(record: &'a mut Record, job: Job<'a>, format: Format, budget: u64) -> Self {
         let (Record { bytes, arena }, limits) = (record, &job.rules.limits);
         bytes.clear();
         arena.reset(0, budget, limits);
@@ -37,7 +37,7 @@ impl<'a> Builder<'a> {
         &self.job.rules.limits
     }
 
-    /// The word for a copy of a string or of bytes.
+    /// Copies a string or bytes into the record, and returns the word for the copy.
     #[inline(always)]
     pub fn text(&mut self, text: &[u8]) -> Result<u64> {
         let start = self.bytes.len();
@@ -59,7 +59,7 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    /// An empty list with room for `len` elements.
+    /// Starts an empty list with room for `len` elements.
     #[inline(always)]
     pub fn list(&mut self, len: usize) -> Result<Span> {
         let len = len.try_into().map_err(|_| self.limits().too_large())?;
@@ -77,7 +77,7 @@ impl<'a> Builder<'a> {
     pub fn check_time(&self, ty: usize, block: Block) -> Result<()> {
         let (plan, cells) = (self.job.plan, &self.job.plan.layout(ty).cells);
         let [seconds, nanos] = [0, 1].map(|part| self.arena.field(block, cells[part]).unwrap_or(0) as i64);
-        // Nearly all lie here, where both types are valid.
+        // Nearly every value lies in this range, which is valid for both types.
         if (0..1 << 37).contains(&seconds) && (0..1_000_000_000).contains(&nanos) {
             return Ok(());
         }

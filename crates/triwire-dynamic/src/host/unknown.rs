@@ -1,13 +1,13 @@
 //! The unknown data of a message as one string of bytes, which a program holds and may change.
 //!
-//! They are encoded Protobuf fields. A zero before them says that the input held data that could not be kept.
+//! The bytes are encoded Protobuf fields. A zero before them says that the input held data that could not be kept.
 
 use triwire::Error;
 use triwire::internal::Result;
 use triwire::internal::simd::Baseline;
 use triwire_schema::mapping::Count;
 
-use super::Builder;
+use super::builder::RecordBuilder;
 use crate::codec::{Job, Rules};
 use crate::plan::{Omit, Plan};
 use crate::record::{Block, ROOT, Record, View};
@@ -22,7 +22,7 @@ impl<'a> View<'a> {
     /// The parts of a message's unknown data, to be joined. There are none if it has none.
     pub fn unknown(self, plan: &Plan, ty: usize, block: Block) -> impl Iterator<Item = &'a [u8]> + use<'a> {
         let own = self.unknown_entries(plan, ty, block);
-        // The entry of a map becomes no value that could hold its own.
+        // A map's entry becomes a bare key and value, which cannot hold unknown data, so the message is marked for it.
         let mut maps = self.fields(plan, ty, block).filter(|(_, field, _)| field.count == Count::Map);
         let is_any_lost = own.clone().any(is_lost)
             || maps.any(|(_, map, entries)| {
@@ -43,7 +43,7 @@ impl<'a> View<'a> {
     }
 }
 
-impl Builder<'_> {
+impl RecordBuilder<'_> {
     /// Gives unknown data to a message that has `depth` others around it. It recurses as a codec does.
     pub fn unknown(&mut self, ty: usize, block: Block, depth: u32, bytes: &[u8]) -> Result<()> {
         let (plan, is_json) = (self.job.plan, matches!(self.format, Format::Json | Format::JsonLines));
@@ -61,7 +61,7 @@ impl Builder<'_> {
         })
     }
 
-    /// Reads the bytes as a reader of the message will. It must find them whole, and know none of them.
+    /// Reads the bytes as a reader of the message will, to check that they are whole fields which the schema lacks.
     fn read_unknown(&self, ty: usize, depth: u32, bytes: &[u8]) -> Result<Record> {
         let (Job { plan, rules, .. }, mut record) = (self.job, Record::default());
         let rules = &Rules { levels: rules.levels.saturating_sub(depth).max(1), ..*rules };

@@ -6,10 +6,10 @@ use triwire::internal::rules::flatbuffers::wrong_length;
 use triwire_schema::mapping::{Count, Field, Kind, Number, Scalar};
 
 use super::path::{self, Element, Step};
-use super::recycled::State;
 use super::{Message, Value};
 use crate::numbers::{float_word, integer_word};
 use crate::plan::{Plan, is_filled_in};
+use crate::pool::MessageState;
 use crate::record::{Block, ROOT, Record, Span};
 use crate::unknown::undeclared_error;
 
@@ -39,7 +39,7 @@ impl Message {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn set<'v>(&mut self, path: &str, value: impl Into<Value<'v>>) -> Result<(), Error> {
-        let (plan, limits) = (self.ty.plan.clone(), self.state.rules[0].limits);
+        let (plan, limits) = (self.ty.plan.clone(), self.state.rules.binary.limits);
         let steps = path::resolve(&plan, self.ty.index, path)?;
         if steps.len() > limits.levels() as usize {
             return Err(limits.too_deep());
@@ -124,11 +124,11 @@ impl Message {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn discard_unknown(&mut self) -> Result<(), Error> {
-        let (plan, State { record, rules, .. }) = (&*self.ty.plan, &mut *self.state);
+        let (plan, MessageState { record, rules, .. }) = (&*self.ty.plan, &mut *self.state);
         if plan.has_inner_messages && !record.is_empty() {
             // An edit lifts the record's own budget, and this may be called any number of times.
-            let budget = rules[0].limits.budget(record.bytes.len() as u32).min(rules[0].budget);
-            record.scrub_within(&self.ty.job(&rules[0]), budget)?;
+            let budget = rules.binary.limits.budget(record.bytes.len() as u32).min(rules.binary.budget);
+            record.scrub_within(&self.ty.job(&rules.binary), budget)?;
         }
         let mut pending =
             Vec::from_iter(std::mem::take(&mut record.arena.has_unknown).then_some((self.ty.index, ROOT)));
@@ -147,9 +147,9 @@ impl Message {
     pub(super) fn ensure_root(&mut self) -> Result<(), Error> {
         self.state.is_edited = true;
         if self.state.record.is_empty() {
-            let State { record, rules, .. } = &mut *self.state;
+            let MessageState { record, rules, .. } = &mut *self.state;
             record.copy_input(&[]);
-            record.arena.reset(record.bytes.len(), u64::MAX, &rules[0].limits);
+            record.arena.reset(record.bytes.len(), u64::MAX, &rules.binary.limits);
             record.default_block(&self.ty.plan, self.ty.index)?;
         }
         self.state.record.arena.set_budget(u64::MAX);

@@ -2,19 +2,21 @@
 
 mod edit;
 mod path;
-mod recycled;
 mod value;
 
 use std::fmt;
 
 use triwire_schema::mapping::{Count, Presence};
 
-use self::recycled::{Recycled, State};
 pub use self::value::{List, MessageRef, Value};
-use crate::codec::{Job, Rules};
+use crate::codec::{Job, RulesByFormat};
+use crate::pool::{MessageState, Pooled};
 use crate::read_back::Written;
 use crate::record::{PADDING, ROOT, View};
 use crate::{Error, Format, MessageType, Options};
+
+/// The memory of a dropped message serves the next one, if it is at most so many bytes.
+const MOST_KEPT: usize = 256 << 10;
 
 /// One message of a type that was loaded at run time. It owns its data.
 ///
@@ -49,7 +51,7 @@ use crate::{Error, Format, MessageType, Options};
 #[derive(Clone)]
 pub struct Message {
     pub(crate) ty: MessageType,
-    pub(crate) state: Recycled,
+    pub(crate) state: Pooled<MOST_KEPT>,
 }
 
 impl Message {
@@ -62,12 +64,9 @@ impl Message {
     /// A message with no field set, which is decoded and encoded with `options`.
     #[inline]
     pub fn with_options(ty: &MessageType, options: Options) -> Self {
-        let state = Recycled::new(
+        let state = Pooled::new(
             #[inline(always)]
-            || {
-                let named = ty.rules(&options);
-                [Rules { keep_unknown: !options.ignore_unknown, reject_unknown: false, ..named }, named]
-            },
+            || RulesByFormat::new(ty.rules(&options)),
         );
         Self { ty: ty.clone(), state }
     }
@@ -75,7 +74,8 @@ impl Message {
     /// As [`Converter::set_budget`](crate::Converter::set_budget).
     #[doc(hidden)]
     pub fn set_budget(&mut self, bytes: u64) {
-        self.state.rules.iter_mut().for_each(|rules| rules.budget = bytes);
+        let RulesByFormat { binary, named } = &mut self.state.rules;
+        (binary.budget, named.budget) = (bytes, bytes);
     }
 
     /// Its type.
@@ -101,8 +101,8 @@ impl Message {
     /// ```
     #[inline]
     pub fn decode(&mut self, format: Format, input: &[u8]) -> Result<(), Error> {
-        let State { record, rules, is_edited } = &mut *self.state;
-        let decoded = record.decode(self.ty.job(&rules[usize::from(format.has_names())]), format, input);
+        let MessageState { record, rules, is_edited, .. } = &mut *self.state;
+        let decoded = record.decode(self.ty.job(rules.for_reading(format)), format, input);
         *is_edited = decoded.is_err();
         if decoded.is_err() {
             record.clear();
@@ -127,7 +127,7 @@ impl Message {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn encode(&self, format: Format, out: &mut Vec<u8>) -> Result<(), Error> {
-        let (job, start) = (self.ty.job(&self.state.rules[0]), out.len());
+        let (job, start) = (self.ty.job(&self.state.rules.binary), out.len());
         self.state.record.check_unknown(job, format)?;
         if self.state.is_edited || self.state.record.arena.lacks_member {
             self.encode_edited(job, format, out)?;

@@ -45,9 +45,9 @@ pub struct Arena {
     /// Whether a lax string is not UTF-8.
     pub has_bad_text: bool,
     /// Whether any block has been given data that the schema lacks.
-    pub(crate) has_unknown: bool,
+    pub has_unknown: bool,
     /// Whether a required union holds only a member that the schema lacks.
-    pub(crate) lacks_member: bool,
+    pub lacks_member: bool,
 }
 
 /// A block that may lack a field, or that holds an unsorted map.
@@ -62,7 +62,7 @@ pub struct Unfinished {
 impl Arena {
     /// Empties it, for a record of `bytes` bytes.
     #[inline(always)]
-    pub(crate) fn reset(&mut self, bytes: usize, budget: u64, limits: &Limits) {
+    pub fn reset(&mut self, bytes: usize, budget: u64, limits: &Limits) {
         (self.top, self.made_at, self.has_bad_text, self.limits) = (0, bytes as u32, false, *limits);
         (self.credit, self.has_unknown, self.lacks_member) = (8 * bytes as u64, false, false);
         self.set_budget(budget);
@@ -82,29 +82,29 @@ impl Arena {
     }
 
     #[inline(always)]
-    pub(crate) fn set_budget(&mut self, budget: u64) {
+    pub fn set_budget(&mut self, budget: u64) {
         self.budget = budget;
         self.room = (self.words.len().saturating_sub(SLACK) as u64).min(budget / 8) as usize;
     }
 
     /// About how many bytes it has allocated.
     #[inline]
-    pub(crate) fn capacity(&self) -> usize {
+    pub fn capacity(&self) -> usize {
         let entries = self.unfinished.capacity() + self.capacities.capacity();
         8 * (self.words.capacity() + self.pending.capacity()) + 12 * entries + self.made.capacity()
     }
 
     /// The bytes of the budget that are not used.
-    pub(crate) fn budget_left(&self) -> u64 {
+    pub fn budget_left(&self) -> u64 {
         self.budget.saturating_sub(8 * self.top as u64)
     }
 
-    pub(crate) fn grant(&mut self, bytes: u64) {
+    pub fn grant(&mut self, bytes: u64) {
         self.set_budget(self.budget.saturating_add(bytes));
     }
 
     /// Takes work that was done outside the arena from its budget.
-    pub(crate) fn charge(&mut self, bytes: u64) -> Result<()> {
+    pub fn charge(&mut self, bytes: u64) -> Result<()> {
         if bytes > self.budget_left() {
             return Err(self.limits.too_much_work());
         }
@@ -113,27 +113,27 @@ impl Arena {
     }
 
     #[inline(always)]
-    pub(crate) fn words(&self) -> &[u64] {
+    pub fn words(&self) -> &[u64] {
         &self.words
     }
 
     #[inline(always)]
-    pub(crate) fn top(&self) -> u32 {
+    pub fn top(&self) -> u32 {
         self.top as u32
     }
 
     #[inline(always)]
-    pub(crate) fn get(&self, at: u32) -> u64 {
+    pub fn get(&self, at: u32) -> u64 {
         self.words[at as usize]
     }
 
     #[inline(always)]
-    pub(crate) fn set(&mut self, at: u32, word: u64) {
+    pub fn set(&mut self, at: u32, word: u64) {
         self.words[at as usize] = word;
     }
 
     #[inline(always)]
-    pub(crate) fn cells(&mut self, block: Block) -> &mut Cells {
+    pub fn cells(&mut self, block: Block) -> &mut Cells {
         let cells = self
             .words
             .get_mut(block as usize..block as usize + SLACK)
@@ -143,7 +143,7 @@ impl Arena {
 
     /// A list of the first `len` words in `bytes`, which are a record's and so are padded.
     #[inline(always)]
-    pub(crate) fn copy_words(&mut self, bytes: &[u8], len: u32) -> Result<Span> {
+    pub fn copy_words(&mut self, bytes: &[u8], len: u32) -> Result<Span> {
         let (list, values) = (self.allocate(len)?, bytes.as_chunks().0);
         match values.first_chunk::<FEW>() {
             Some(few) if len as usize <= FEW => {
@@ -163,13 +163,13 @@ impl Arena {
     }
 
     #[inline(always)]
-    pub(crate) fn list_mut(&mut self, list: Span) -> &mut [u64] {
+    pub fn list_mut(&mut self, list: Span) -> &mut [u64] {
         &mut self.words[list.range()]
     }
 
     /// Words whose content is unspecified.
     #[inline(always)]
-    pub(crate) fn allocate(&mut self, len: u32) -> Result<Span> {
+    pub fn allocate(&mut self, len: u32) -> Result<Span> {
         let start = self.top;
         if start + len as usize > self.room {
             self.grow(len)?;
@@ -180,19 +180,19 @@ impl Arena {
 
     /// The words that can be allocated next without growth. They keep what is written to them.
     #[inline(always)]
-    pub(crate) fn spare(&mut self) -> &mut [u64] {
+    pub fn spare(&mut self) -> &mut [u64] {
         self.words.get_mut(self.top..self.room).unwrap_or_default()
     }
 
     /// As [`Arena::spare`], with at least one.
-    pub(crate) fn more_spare(&mut self) -> Result<&mut [u64]> {
+    pub fn more_spare(&mut self) -> Result<&mut [u64]> {
         self.grow(1).map(|()| self.spare())
     }
 
     /// As [`Arena::allocate`], for numbers that other runtimes hold in `size` bytes each. A mask of bools that
     /// they can read must not be refused here for the width of a word.
     #[inline(always)]
-    pub(crate) fn allocate_numbers(&mut self, len: u32, size: u32) -> Result<Span> {
+    pub fn allocate_numbers(&mut self, len: u32, size: u32) -> Result<Span> {
         if len > MANY {
             let credit = self.credit.min(u64::from(len) * u64::from(8 - size));
             self.credit -= credit;
@@ -203,7 +203,7 @@ impl Arena {
 
     /// Cuts the latest allocation down to `len`.
     #[inline(always)]
-    pub(crate) fn shorten(&mut self, latest: Span, len: u32) -> Span {
+    pub fn shorten(&mut self, latest: Span, len: u32) -> Span {
         self.top = (latest.start + len) as usize;
         Span { len, ..latest }
     }
@@ -244,7 +244,7 @@ impl Arena {
 
     /// As [`Arena::close`], for a reader that has the block's first presence word at hand.
     #[inline(always)]
-    pub(crate) fn close_with(&mut self, frame: &Frame, block: Block, present: u64, at: u32) {
+    pub fn close_with(&mut self, frame: &Frame, block: Block, present: u64, at: u32) {
         if frame.needs_finishing(present) {
             self.defer(Unfinished { block, ty: frame.ty, at });
         }
@@ -262,14 +262,7 @@ impl Arena {
     }
 
     /// Sets a field, in place of whichever member of its oneof was set.
-    pub(crate) fn replace(
-        &mut self,
-        layout: &Layout,
-        block: Block,
-        cell: Cell,
-        oneof: Option<usize>,
-        word: u64,
-    ) {
+    pub fn replace(&mut self, layout: &Layout, block: Block, cell: Cell, oneof: Option<usize>, word: u64) {
         for &(at, members) in oneof.map_or(&[][..], |oneof| &layout.oneofs[oneof]) {
             self.words[(block + at) as usize] &= !members;
         }
@@ -277,7 +270,7 @@ impl Arena {
         self.set(block + cell.word, word);
     }
 
-    pub(crate) fn unset(&mut self, block: Block, cell: Cell) {
+    pub fn unset(&mut self, block: Block, cell: Cell) {
         self.words[(block + cell.index / 64) as usize] &= !(1 << (cell.index % 64));
     }
 
@@ -305,7 +298,7 @@ impl Arena {
     }
 
     /// Fails if another member of the field's oneof is set.
-    pub(crate) fn check_oneof(&self, plan: &Plan, ty: usize, block: Block, cell: Cell) -> Result<()> {
+    pub fn check_oneof(&self, plan: &Plan, ty: usize, block: Block, cell: Cell) -> Result<()> {
         let message = plan.message(ty);
         let Some(oneof) = message.fields[cell.index as usize].oneof else { return Ok(()) };
         for &(at, members) in &plan.layout(ty).oneofs[oneof] {
@@ -351,7 +344,7 @@ impl Arena {
 
     /// How many elements the list has so far.
     #[inline(always)]
-    pub(crate) fn count(&self, start: u32) -> usize {
+    pub fn count(&self, start: u32) -> usize {
         (self.pending_len - start) as usize
     }
 
@@ -369,7 +362,7 @@ impl Arena {
     }
 
     /// The elements of `list` that `keep` accepts, moved to its start.
-    pub(crate) fn retain(
+    pub fn retain(
         &mut self,
         list: Span,
         mut keep: impl FnMut(&mut Self, u64) -> Result<bool>,
@@ -387,7 +380,7 @@ impl Arena {
 
     /// Both lists as one. A list that moves gets spare capacity, so that many joins take linear time.
     #[inline(never)]
-    pub(crate) fn join(&mut self, first: Span, second: Span) -> Result<Span> {
+    pub fn join(&mut self, first: Span, second: Span) -> Result<Span> {
         let mut joined = Span { start: first.start, len: first.len + second.len };
         if first.len == 0 {
             return Ok(second);
@@ -410,14 +403,14 @@ impl Arena {
     }
 
     /// Adds `elements` to the list in a field.
-    pub(crate) fn extend(&mut self, layout: &Layout, block: Block, cell: Cell, elements: Span) -> Result<()> {
+    pub fn extend(&mut self, layout: &Layout, block: Block, cell: Cell, elements: Span) -> Result<()> {
         let joined = self.join(Span::of(self.field(block, cell).unwrap_or(0)), elements)?;
         self.replace(layout, block, cell, None, joined.word());
         Ok(())
     }
 
     /// Adds one element to the list in a field.
-    pub(crate) fn append(&mut self, layout: &Layout, block: Block, cell: Cell, element: u64) -> Result<()> {
+    pub fn append(&mut self, layout: &Layout, block: Block, cell: Cell, element: u64) -> Result<()> {
         let list = self.allocate(1)?;
         self.set(list.start, element);
         self.extend(layout, block, cell, list)
@@ -440,7 +433,7 @@ impl Arena {
 
     /// The word for what was appended to `made` since it had `start` bytes.
     #[inline(always)]
-    pub(crate) fn made_since(&self, start: usize) -> u64 {
+    pub fn made_since(&self, start: usize) -> u64 {
         // This wraps only in a record that `settle` will refuse as too large.
         let text =
             Span { start: self.made_at.wrapping_add(start as u32), len: (self.made.len() - start) as u32 };
@@ -449,7 +442,7 @@ impl Arena {
     }
 
     /// The word for a copy of `bytes`.
-    pub(crate) fn make(&mut self, bytes: &[u8]) -> u64 {
+    pub fn make(&mut self, bytes: &[u8]) -> u64 {
         self.made.extend_from_slice(bytes);
         self.made_since(self.made.len() - bytes.len())
     }

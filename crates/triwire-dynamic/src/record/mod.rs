@@ -118,6 +118,13 @@ impl Record {
         self.bytes.capacity() + self.arena.capacity()
     }
 
+    /// The bytes that may be made of a record that was given `budget`. The record is still in memory then, so
+    /// together they get one and a half budgets and not two.
+    #[inline(always)]
+    pub fn room_beside(&self, budget: u64) -> u64 {
+        (budget / 2).saturating_add(self.arena.budget_left())
+    }
+
     /// The bytes that it fills.
     pub fn size(&self) -> u64 {
         self.bytes.len() as u64 + 8 * u64::from(self.arena.top())

@@ -18,7 +18,7 @@ pub struct View<'a> {
 
 impl<'a> View<'a> {
     #[inline(always)]
-    pub(crate) fn cells(&self, block: Block) -> &'a Cells {
+    pub fn cells(&self, block: Block) -> &'a Cells {
         let cells = self.words.get(block as usize..block as usize + size_of::<Cells>() / 8);
         cells.and_then(<[u64]>::first_chunk).expect("slack follows every block")
     }
@@ -67,17 +67,17 @@ impl<'a> View<'a> {
     }
 
     /// The member of a union that is set.
-    pub(crate) fn member(self, plan: &Plan, union: usize, block: Block) -> Option<(usize, &Field, u64)> {
+    pub fn member(self, plan: &Plan, union: usize, block: Block) -> Option<(usize, &Field, u64)> {
         self.fields(plan, union, block).next()
     }
 
     /// Orders two messages of type `ty` by their key.
-    pub(crate) fn compare_keys(&self, plan: &Plan, ty: usize, a: u64, b: u64) -> Ordering {
+    pub fn compare_keys(&self, plan: &Plan, ty: usize, a: u64, b: u64) -> Ordering {
         plan.message(ty).key.map_or(Ordering::Equal, |key| self.compare_fields(plan, ty, key, a, b))
     }
 
     /// The entries of a map with their ranks, sorted. Those of equal keys stay in their order.
-    pub(crate) fn by_key(&self, plan: &Plan, entry_type: usize, entries: &[u64]) -> Vec<((u64, u64), u64)> {
+    pub fn by_key(&self, plan: &Plan, entry_type: usize, entries: &[u64]) -> Vec<((u64, u64), u64)> {
         // Most comparisons end at the ranks, and do not go to look for the keys.
         let mut ranked: Vec<_> =
             entries.iter().map(|&entry| (self.rank(plan, entry_type, entry), entry)).collect();
@@ -110,7 +110,7 @@ impl<'a> View<'a> {
         }
     }
 
-    pub(crate) fn compare(&self, plan: &Plan, kind: &Kind, a: u64, b: u64) -> Ordering {
+    pub fn compare(&self, plan: &Plan, kind: &Kind, a: u64, b: u64) -> Ordering {
         match *kind {
             // Adding zero makes -0.0 equal to 0.0.
             Kind::Number(number) => match number.scalar {
@@ -137,7 +137,7 @@ impl<'a> View<'a> {
 
     /// Adds to `error` the step from a repeated field to its element at `position`.
     #[cold]
-    pub(crate) fn in_element(
+    pub fn in_element(
         &self,
         error: Error,
         plan: &Plan,
@@ -153,7 +153,7 @@ impl<'a> View<'a> {
 
     /// Adds to `error` the steps to `field`, and if it is repeated to the one of `elements` at `position`.
     #[cold]
-    pub(crate) fn in_field(
+    pub fn in_field(
         &self,
         error: Error,
         plan: &Plan,
@@ -168,7 +168,7 @@ impl<'a> View<'a> {
     }
 
     /// Runs `check` on each message, parents first, and adds the path to its error.
-    pub(crate) fn visit(
+    pub fn visit(
         &self,
         plan: &Plan,
         ty: usize,
@@ -186,7 +186,7 @@ impl<'a> View<'a> {
 
     /// Runs `check` on the value of a field or on each of its elements, and adds the path to its error.
     #[inline]
-    pub(crate) fn each(
+    pub fn each(
         &self,
         plan: &Plan,
         field: &Field,

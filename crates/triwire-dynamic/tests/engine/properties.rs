@@ -146,12 +146,12 @@ fn verify_accepts_whatever_decode_accepts_and_a_probe_reads_anything() {
         }
         let mut message = Message::new(&subject.ty);
         message.decode(from.format(), whole).unwrap();
-        let probe = Probe::choose(&message);
-        assert!(probe.iter().all(|probe| probe.read(whole).is_some()), "{probe:?}");
+        let probe = Probe::choose(&message).unwrap_or_else(|| panic!("there is no probe for {message:?}"));
+        assert!(probe.read(whole).is_some(), "{probe:?}");
         for input in (0..40).map(|_| random.damage(whole)).chain([whole.into()]) {
             let verified = verify(&subject.ty, &input, &Limits::new());
             assert!(verified.is_ok() || message.decode(from.format(), &input).is_err(), "{verified:?}");
-            assert!(probe.iter().all(|probe| input.len() >= 8 || probe.read(&input).is_none()));
+            assert!(probe.read(&input).is_none() || input.len() >= 8, "{probe:?}");
         }
     });
 }

@@ -9,7 +9,7 @@ class CorpusTest < Minitest::Test
   ENTRIES = JSON.parse(File.read(File.join(CORPUS, "manifest.json"), encoding: "UTF-8"))
 
   def test_binary_samples_lose_nothing
-    count = 0
+    formats = []
     each_sample do |type, bytes, name|
       known = type.with(ignore_unknown: true)
       [known, known.with(keys: :string)].product(%i[protobuf flatbuffers]) do |reader, format|
@@ -21,9 +21,10 @@ class CorpusTest < Minitest::Test
         assert_equal type.convert(bytes, to: :protobuf),
                      type.encode(type.decode(bytes))
       end
-      count += 1
+      formats << type.format
     end
-    assert_operator count, :>=, 60
+    assert_operator formats.size, :>=, 60
+    assert_equal %i[flatbuffers protobuf], formats.uniq.sort
   end
 
   def test_a_descriptor_set_has_the_files_that_protoc_finds
@@ -31,6 +32,7 @@ class CorpusTest < Minitest::Test
     path = File.join(CORPUS, "proto/protobuf/testdata/testprotos.pb")
     raw = IO.popen([ENV.fetch("PROTOC"), "--decode_raw", { in: path }], "rb", &:read)
     files = type.decode(File.binread(path))[:file]
+    refute_empty files
     assert_equal(raw.scan(/^1 \{\n  1: "(.*)"/).flatten, files.map { _1[:name] })
   end
 

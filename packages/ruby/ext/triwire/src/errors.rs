@@ -1,48 +1,9 @@
-//! The engine's errors as Ruby's, and Ruby's values in the engine's.
+//! The engine's errors as Ruby's exceptions.
 
 use magnus::prelude::*;
 use magnus::{ExceptionClass, RModule, RObject, Ruby};
-use triwire::internal::Excerpt;
 use triwire::{Error, ErrorKind};
 use triwire_dynamic::SchemaError;
-
-use crate::object::{Object, is_stack_low};
-
-/// A walk looks at the stack once in so many levels.
-const LEVELS_UNCHECKED: u32 = 4;
-
-/// `level` changes by one at each call of a walk.
-#[inline(always)]
-pub fn check_stack(level: u32) -> triwire::internal::Result<()> {
-    if level % LEVELS_UNCHECKED == LEVELS_UNCHECKED - 1 && is_stack_low() {
-        return Err(Error::new(ErrorKind::DepthLimit, "messages nest deeper than the limit of this stack"));
-    }
-    Ok(())
-}
-
-#[cold]
-pub fn mismatch(expected: &str, found: Object) -> Error {
-    Error::invalid(format_args!("expected {expected}, found {}", show(found)))
-}
-
-/// A value in few words, none of which it chooses by a method of its own.
-#[cold]
-pub fn show(value: Object) -> String {
-    let constants = [(Object::NIL, "nil"), (Object::TRUE, "true"), (Object::FALSE, "false")];
-    if let Some((_, name)) = constants.iter().find(|(constant, _)| *constant == value) {
-        return (*name).into();
-    }
-    match (value.as_name(), value.as_integer(), value.as_float()) {
-        (Some(text), ..) if value.as_string().is_some() => {
-            text.with_bytes(|text| format!("\"{}\"", Excerpt(text)))
-        }
-        (Some(name), ..) => name.with_bytes(|name| format!(":{}", Excerpt(name))),
-        (_, Some(integer), _) if integer.abs() == i128::MAX => "an Integer beyond 128 bits".into(),
-        (_, Some(integer), _) => integer.to_string(),
-        (.., Some(float)) => format!("{float:?}"),
-        _ => format!("an instance of {}", value.class_name()),
-    }
-}
 
 #[cold]
 pub fn raise(ruby: &Ruby, error: &Error) -> magnus::Error {

@@ -1,19 +1,15 @@
-//! The native part of the gem: one more reader and writer for the run-time engine, between its record and
-//! Ruby's hashes. Every codec is the engine's.
+//! The native part of the gem. It tells the engine how to read and make Ruby's values, and the engine does the rest.
 //!
-//! `object` holds all direct use of Ruby's C interface, `tables` what a schema compiles to, and `from_ruby`
-//! and `to_ruby` the two walks, which `memory` bounds. `schema` and `message_type` are the classes.
+//! `schema` and `message_type` are the two classes. `vm` holds all `unsafe` code, behind safe functions.
+
+#![deny(unsafe_code)]
 
 mod errors;
-mod from_ruby;
-mod memory;
 mod message_type;
-mod object;
 mod options;
 mod schema;
-mod tables;
-mod to_ruby;
-mod workspace;
+#[allow(unsafe_code, reason = "it calls Ruby's C interface")]
+mod vm;
 
 use magnus::prelude::*;
 use magnus::{Error, Ruby, function, method};

@@ -5,8 +5,7 @@ use magnus::r_hash::ForEach;
 use magnus::{Error, RHash, Ruby, Value};
 use triwire_dynamic::{Format, JsonStyle, Limits, MessageType, Options};
 
-use crate::errors::show;
-use crate::object::Object;
+use crate::vm;
 
 pub const FORMATS: [(&str, Format); 4] = [
     ("protobuf", Format::Protobuf),
@@ -44,9 +43,9 @@ impl Settings {
     }
 
     fn set(&mut self, ruby: &Ruby, key: Value, value: Value) -> Result<(), Error> {
-        let (name, limits) = (&show(key.into()), self.limits);
+        let (name, limits) = (&vm::describe(key)?, self.limits);
         let count = || {
-            let count = Object::from(value).as_integer().filter(|&count| count >= 0);
+            let count = vm::integer(value).filter(|&count| count >= 0);
             count
                 .map(|count| count.min(i32::MAX.into()) as u32)
                 .ok_or_else(|| wrong(ruby, name, "an Integer from 0", value))
@@ -71,18 +70,24 @@ impl Settings {
     }
 }
 
+pub fn is_text(format: Format) -> bool {
+    matches!(format, Format::Json | Format::JsonLines | Format::Text)
+}
+
 /// The choice that a symbol names.
 pub fn choose<T: Copy>(ruby: &Ruby, name: &str, choices: &[(&str, T)], value: Value) -> Result<T, Error> {
-    let given = Object::from(value).as_name();
-    let is_given = |choice: &&(&str, T)| {
-        given.is_some_and(|given| given.with_bytes(|given| given == choice.0.as_bytes()))
-    };
-    choices.iter().find(is_given).map(|choice| choice.1).ok_or_else(|| {
+    let found = vm::position(value, choices.iter().map(|choice| choice.0));
+    found.map(|index| choices[index].1).ok_or_else(|| {
         let names: Vec<_> = choices.iter().map(|choice| format!(":{}", choice.0)).collect();
         wrong(ruby, name, &format!("one of {}", names.join(", ")), value)
     })
 }
 
 fn wrong(ruby: &Ruby, name: &str, expected: &str, value: Value) -> Error {
-    Error::new(ruby.exception_arg_error(), format!("{name} must be {expected}, not {}", show(value.into())))
+    match vm::describe(value) {
+        Ok(found) => {
+            Error::new(ruby.exception_arg_error(), format!("{name} must be {expected}, not {found}"))
+        }
+        Err(error) => error,
+    }
 }

@@ -1,4 +1,4 @@
-//! The memory and the stack that the engine works with.
+//! Finds a stack that is large enough for the engine's codecs.
 
 use std::cell::Cell;
 use std::hint::black_box;
@@ -6,34 +6,16 @@ use std::mem::MaybeUninit;
 use std::thread;
 
 use triwire::{Error, ErrorKind, Limits};
-use triwire_dynamic::host::Workspace;
+use triwire_dynamic::host::Host;
 
-use crate::object::is_stack_low;
-
-/// No larger workspace is kept between messages.
-pub const LARGEST_KEPT: usize = 1 << 24;
-
-thread_local! {
-    /// It is taken while it is used, since Ruby may run another fiber meanwhile.
-    static SPARE: Cell<Option<Box<Workspace>>> = const { Cell::new(None) };
-}
-
-#[inline(always)]
-pub fn with_workspace<T>(work: impl FnOnce(&mut Workspace) -> T) -> T {
-    SPARE.with(|spare| {
-        let mut workspace = spare.take().unwrap_or_default();
-        let result = work(&mut workspace);
-        spare.set(Some(workspace).filter(|workspace| workspace.size() <= LARGEST_KEPT));
-        result
-    })
-}
+use super::Vm;
 
 /// Where the engine's codecs run. They recurse, and do not look at how much of Ruby's stack is left.
 #[derive(Clone, Copy)]
 pub enum Stack {
-    /// That of the caller, unless it is nearly full.
+    /// On the caller's stack, unless that is nearly full.
     Rubys,
-    /// That of a thread which is started for each message.
+    /// On a thread with a stack of this size, which is started for each message.
     Own(usize),
 }
 
@@ -44,14 +26,15 @@ impl Stack {
         if needed <= usual { Self::Rubys } else { Self::Own(needed) }
     }
 
-    /// `work` must not call Ruby.
+    /// `work` is `Send`, so it cannot hold the `Vm` and does not call Ruby.
     #[inline(always)]
-    pub fn run<T: Send>(
+    pub(super) fn run<T: Send>(
         self,
+        vm: &Vm,
         work: impl FnOnce() -> triwire::internal::Result<T> + Send,
     ) -> triwire::internal::Result<T> {
         match self {
-            Self::Rubys if has_room() => work(),
+            Self::Rubys if has_room(vm) => work(),
             Self::Rubys => on_thread(triwire_dynamic::stack_size(&Limits::new()), work)?,
             Self::Own(size) => on_thread(size, work)?,
         }
@@ -60,9 +43,9 @@ impl Stack {
 
 /// Whether Ruby's stack has room for the deepest message of the default limits.
 #[inline(always)]
-fn has_room() -> bool {
+fn has_room(vm: &Vm) -> bool {
     const NEEDED: usize = 192 << 10;
-    /// Less than the reserve at which Ruby calls its stack low.
+    /// A probe goes down in steps that are smaller than the reserve at which Ruby calls its stack low.
     const STEP: usize = 8 << 10;
 
     thread_local! {
@@ -71,9 +54,9 @@ fn has_room() -> bool {
     }
 
     #[inline(never)]
-    fn probe(steps: usize) -> bool {
+    fn probe(vm: &Vm, steps: usize) -> bool {
         let frame = MaybeUninit::<[u8; STEP]>::uninit();
-        let has_room = !is_stack_low() && (steps == 0 || probe(steps - 1));
+        let has_room = !vm.is_stack_low() && (steps == 0 || probe(vm, steps - 1));
         black_box(&frame);
         has_room
     }
@@ -83,7 +66,7 @@ fn has_room() -> bool {
     if here.abs_diff(PROBED.get()) < STEP {
         return true;
     }
-    let has_room = !is_stack_low() && probe(NEEDED / STEP);
+    let has_room = !vm.is_stack_low() && probe(vm, NEEDED / STEP);
     PROBED.set(if has_room { here } else { 0 });
     has_room
 }
