@@ -6,7 +6,7 @@ use triwire::internal::json::Text;
 use triwire::internal::mem::growth;
 use triwire::internal::rules::json::keys::given_twice;
 use triwire::internal::rules::flatbuffers::second_member;
-use triwire::{Error, Limits};
+use triwire::Limits;
 
 use super::{Block, Cells, Span, span};
 use crate::plan::{Cell, Frame, Layout, Plan};

@@ -5,7 +5,8 @@
 use std::collections::HashSet;
 use std::hash::BuildHasher;
 
-use triwire::internal::json::{Reader, choice, exact, parse_float};
+use triwire::internal::json::{Reader, exact, parse_float};
+use triwire::internal::rules::json::choice;
 use triwire::internal::simd::{Baseline, Cpu, Isa};
 use triwire::internal::{Excerpt, Result};
 use triwire::{Error, Limits, call, dispatch};
