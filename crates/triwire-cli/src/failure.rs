@@ -114,7 +114,7 @@ impl From<Error> for Failure {
                 "if commas part the records, put `[` before the first and `]` after the last"
             }
             ErrorKind::Malformed if failure.message.contains("found `\\u{0}`") => {
-                "the text may go on in UTF-16, which PowerShell's >> appends: save all of it in one encoding"
+                "the text may go on in UTF-16, which PowerShell's >> appends: save all of it as UTF-8"
             }
             ErrorKind::UnknownField => "pass --ignore-unknown to drop whatever the schema does not have",
             ErrorKind::DepthLimit => "raise the limit with --max-depth, or for FlatBuffers --max-table-depth",

@@ -10,7 +10,7 @@ use triwire_schema::Compiler;
 
 use crate::failure::{Failure, Result, note};
 use crate::formats::FormatName;
-use crate::io::{Compression, protect_schema};
+use crate::io::{Compression, compression, protect_schema};
 
 #[derive(Args)]
 #[command(next_help_heading = "Schema")]
@@ -125,7 +125,7 @@ pub struct ReadingFlags {
     pub from_framing: Option<FramingName>,
 
     /// The compression of the input [default: by its first bytes]
-    #[arg(long, value_name = "METHOD")]
+    #[arg(long, value_name = "METHOD", value_parser = compression::parser())]
     pub decompress: Option<Compression>,
 
     /// How JSON is spelled [default: proto for a .proto schema, flatc for a .fbs]

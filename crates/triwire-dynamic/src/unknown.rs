@@ -2,8 +2,8 @@
 
 use triwire::Error;
 use triwire::internal::Result;
-use triwire::internal::rules::json::enums::unknown_number;
 use triwire::internal::rules::flatbuffers::FORMAT_NAME;
+use triwire::internal::rules::json::enums::unknown_number;
 use triwire_schema::mapping::Field;
 
 use crate::codec::{Job, Rules};

@@ -63,10 +63,7 @@ impl Sources {
                 "{path} is over the size limit of 64 MiB for a schema"
             )));
         }
-        let text = saved::cleaned(path.as_ref(), text).ok_or_else(|| {
-            Diagnostic::unplaced(format!("{path} starts as UTF-16, but is not valid"))
-                .help("save it as UTF-8")
-        })?;
+        let text = saved::cleaned(path.as_ref(), text).map_err(|error| unreadable(path, error))?;
         Ok(self.push(path, text))
     }
 
@@ -75,7 +72,11 @@ impl Sources {
         let text = File::open(path)
             .and_then(|file| file.take(MAX_SIZE + 1).read_to_end(&mut bytes))
             .and_then(|_| saved::decompressed(bytes, MAX_SIZE + 1))
-            .map_err(|error| Diagnostic::unplaced(format!("cannot read {}: {error}", path.display())))?;
+            .map_err(|error| unreadable(path.display(), error))?;
         self.add(&path.display().to_string(), &text)
     }
+}
+
+fn unreadable(path: impl std::fmt::Display, error: std::io::Error) -> Diagnostic {
+    Diagnostic::unplaced(format!("cannot read {path}: {error}"))
 }

@@ -25,7 +25,8 @@ pub mod mapping;
 #[doc(hidden)]
 pub mod model;
 mod proto;
-mod saved;
+#[doc(hidden)]
+pub mod saved;
 mod source;
 
 #[doc(hidden)]

@@ -10,13 +10,14 @@ use triwire_dynamic::{
 };
 use triwire_schema::mapping::{Form, Kind, Mapping};
 use triwire_schema::model::{MessageId, Model};
+use triwire_schema::saved::to_utf8;
 use triwire_schema::{Compiler, bfbs};
 
 use super::conversion::{failure, print_version};
 use crate::failure::{Failure, Result};
 use crate::flags::root_of;
 use crate::formats::is_binary;
-use crate::io::{Output, create_folder, protect, protect_schema, read_whole, to_utf8};
+use crate::io::{Output, Reader, create_folder, protect, protect_schema, read_whole};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -285,9 +286,9 @@ impl Source {
 
     fn convert(mut self, ty: &MessageType, to: Format, ignore_unknown: bool) -> Result<Vec<u8>> {
         let (input, mut output) = (Box::new(Cursor::new(std::mem::take(&mut self.bytes))), Vec::new());
-        let input = match is_binary(self.format) {
+        let input: Reader = match is_binary(self.format) {
             true => input,
-            false => to_utf8(input).map_err(|error| Failure::reading(&self.name, error))?,
+            false => Box::new(to_utf8(input)),
         };
         // flatc knows one style, whatever marks the schema has.
         let options = Options::new().json_style(JsonStyle::Flatc).ignore_unknown(ignore_unknown);

@@ -10,11 +10,12 @@ use clap::ArgGroup;
 use triwire_dynamic::{Converter, ErrorKind, Format, Limits, Message, MessageType, Options, Schema};
 use triwire_schema::mapping::{Count, Mapping, Presence};
 use triwire_schema::model::Model;
+use triwire_schema::saved::to_utf8;
 use triwire_schema::{Compiler, descriptor};
 
 use super::conversion::{failure, print_version};
 use crate::failure::{Failure, Result, warn};
-use crate::io::{Output, protect, protect_schema, read_whole, spare_foreign, to_utf8};
+use crate::io::{Output, protect, protect_schema, read_whole, spare_foreign};
 
 const INPUT: &str = "standard input";
 
@@ -88,7 +89,7 @@ pub fn run(args: &Args) -> Result<()> {
 
 fn encode(model: &Model, name: &str) -> Result<()> {
     let converter = Converter::new(&ty(model, name, false)?, Format::Text, Format::Protobuf, Options::new());
-    let input = to_utf8(Box::new(io::stdin())).map_err(|error| Failure::reading(INPUT, error))?;
+    let input = to_utf8(io::stdin());
     let bytes = converter.parse_in_pieces(input).map_err(|error| failure(INPUT, error, &[]))?;
     if has_required_fields(model)
         && let Err(flaw) = Message::new(&ty(model, name, true)?).decode(Format::Protobuf, &bytes)

@@ -12,13 +12,14 @@ use std::sync::Arc;
 use indicatif::{ProgressBar, ProgressStyle};
 use triwire::internal::framing::Prefix;
 use triwire_dynamic::{Error, ErrorKind, Format, MessageType, Options, Records, StreamError};
+use triwire_schema::saved::to_utf8;
 
 use self::skipped::Skipped;
 use crate::failure::{Failure, Result, cure_for_doubt, warn};
 use crate::flags::ReadingFlags;
 use crate::formats::{is_binary, other_readings};
 use crate::inspect::diagnosis::FailedInput;
-use crate::io::{Compression, Peek, Reader, Start, counted, to_utf8};
+use crate::io::{Compression, Peek, Reader, Start, compression, counted};
 
 /// What is known of the input, apart from its records. Dropping it clears the progress bar.
 pub struct Input {
@@ -117,10 +118,9 @@ impl Input {
 
     fn unreadable(&self, error: io::Error) -> Failure {
         if self.compression == Compression::None {
-            // Binary data can start like UTF-16.
-            return self.other_format().into_iter().fold(Failure::reading(&self.name, error), Failure::hint);
+            return Failure::reading(&self.name, error);
         }
-        let hint = match error.to_string().contains("too much memory") {
+        let hint = match compression::is_window_too_large(&error) {
             true => {
                 "its window is over the limit: if you trust the input, raise that with --max-expansion 1024"
             }
@@ -168,7 +168,8 @@ impl Input {
         let taken = Arc::default();
         let raw = self.raw(path, show_progress && self.format.is_stream())?;
         let raw = counted(self.find_compression(raw, path, flags)?, Arc::clone(&taken));
-        let bytes = self.start.keep_from(self.compression.decoder(raw, &flags.limits())?);
+        let bytes =
+            self.start.keep_from(self.compression.decoder(raw, compression::window_log(&flags.limits()))?);
         let bytes = match self.format {
             Format::ProtobufStream if flags.from_framing.is_none() => {
                 let mut bytes = Peek::new(bytes);
@@ -178,7 +179,8 @@ impl Input {
                 }
             }
             format if is_binary(format) => bytes,
-            _ => to_utf8(bytes)?,
+            // The buffer takes all that has arrived, so that input which fails at once can be diagnosed.
+            _ => Box::new(to_utf8(io::BufReader::with_capacity(Start::KEPT, bytes))),
         };
         let records = Records::new(&self.ty, self.format, self.options, bytes);
         let records = if flags.skip_bad {
@@ -213,12 +215,12 @@ impl Input {
     ) -> io::Result<Reader> {
         let (given, format) = (flags.decompress, self.format);
         let mut raw = Peek::new(raw);
-        let method = given.map_or_else(|| Compression::by_first_bytes(&mut raw), Ok)?;
+        let method = given.map_or_else(|| compression::of_input(&mut raw), Ok)?;
         let is_named = given.is_some() || path.is_some_and(|path| Compression::by_extension(path) == method);
         // Binary messages can start like compressed data. A stream may be live, so it gets a short trial.
         let in_doubt = method != Compression::None && !is_named && is_binary(format);
         let trial = if format.is_stream() { 1 } else { 256 << 10 };
-        if in_doubt && let Err(error) = method.try_on(&mut raw, trial, &flags.limits()) {
+        if in_doubt && let Err(error) = compression::try_out(method, &mut raw, trial, &flags.limits()) {
             let method = method.name();
             self.fallback = Some(format!(
                 "the input starts like {method} but does not decompress ({error}), so it was read as it is"

@@ -10,7 +10,7 @@ use triwire_dynamic::{Error, Limits, MessageType, Options, decompressed_limit};
 
 use super::wrapper::Wrapper;
 use crate::flags::ReadingFlags;
-use crate::io::Compression;
+use crate::io::{Compression, compression};
 
 /// A gzip file can hold itself.
 const MOST_WRAPPERS: usize = 8;
@@ -129,7 +129,7 @@ impl<'a> Search<'a> {
     /// Appends all that comes out before a fault.
     fn decompress(&self, method: Compression, bytes: &[u8], most: u64, out: &mut Vec<u8>) -> io::Result<()> {
         const PART: usize = 256 << 10;
-        let mut input = method.decoder(bytes, &self.limits)?.take(most);
+        let mut input = method.decoder(bytes, compression::window_log(&self.limits))?.take(most);
         loop {
             growth::reserve(out, PART + 1);
             if input.by_ref().take(PART as u64).read_to_end(out)? < PART {

@@ -1,14 +1,15 @@
 //! Works out, after a failure, whether the input is in another format than the one it was read as.
 
-use std::io::{Cursor, Read};
+use std::io::Read;
 
 use triwire_dynamic::inspection::describe;
 use triwire_dynamic::{Converter, Encoding, Format, MessageType, Options, Records};
+use triwire_schema::saved::{missing_mark, to_utf8};
 
 use super::anatomy::{Specimen, recognise};
 use super::prefix::{OtherPrefix, other_prefix};
 use crate::formats::is_binary;
-use crate::io::{Start, to_utf8};
+use crate::io::Start;
 
 const REENCODED: &str = "the input starts as UTF-16 text does: PowerShell's > turns binary output into that, \
                          and damages it; write the file again with -o";
@@ -26,6 +27,11 @@ impl FailedInput<'_> {
         let text = self.text();
         if self.converts(given, &text) {
             return None;
+        }
+        if !is_binary(given)
+            && let Some(cause) = missing_mark(&text)
+        {
+            return Some(cause.into());
         }
         // Wider lengths also pass for varints, between empty records.
         if let OtherPrefix::Perhaps(Some(prefix)) =
@@ -78,11 +84,10 @@ impl FailedInput<'_> {
         (guess != given && (is_evident || self.converts(guess, text))).then_some(guess)
     }
 
-    /// The start of the input, which is transcoded as far as it is valid if it is UTF-16.
+    /// The start of the input, as UTF-8 if it is in UTF-16.
     fn text(&self) -> Vec<u8> {
         let mut text = Vec::new();
-        let _ = to_utf8(Box::new(Cursor::new(self.start.to_vec())))
-            .and_then(|mut all| all.read_to_end(&mut text));
+        to_utf8(self.start).read_to_end(&mut text).expect("memory can be read");
         text
     }
 

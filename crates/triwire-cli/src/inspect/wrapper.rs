@@ -1,11 +1,12 @@
 //! What data may be wrapped in.
 
-use std::io::{Cursor, Read};
+use std::io::Read;
+
+use triwire::internal::json::decode_base64;
+use triwire_schema::saved::to_utf8;
 
 use super::anatomy::is_text;
-use triwire::internal::json::decode_base64;
-
-use crate::io::{Compression, to_utf8};
+use crate::io::Compression;
 
 #[derive(Clone, Copy)]
 pub enum Wrapper {
@@ -63,10 +64,10 @@ fn from_base64(text: &str) -> Option<Vec<u8>> {
 
 fn from_utf16(bytes: &[u8]) -> Option<Vec<u8>> {
     // This spares most input a copy.
-    if !matches!(bytes, [0 | 0xfe | 0xff, ..] | [_, 0, ..]) {
+    if !matches!(bytes, [0xfe | 0xff, ..]) {
         return None;
     }
     let mut text = Vec::new();
-    to_utf8(Box::new(Cursor::new(bytes.to_vec()))).and_then(|mut all| all.read_to_end(&mut text)).ok()?;
+    to_utf8(bytes).read_to_end(&mut text).ok()?;
     is_text(&text).then_some(text)
 }

@@ -1,6 +1,6 @@
-//! Files as people have them: compressed, in UTF-16, behind links, or not files at all.
+//! Files as people have them: compressed, behind links, or not files at all.
 
-mod compression;
+pub mod compression;
 mod output;
 mod overwrite;
 mod peek;
@@ -9,7 +9,6 @@ mod replacement;
 #[cfg(unix)]
 mod signals;
 mod taps;
-mod utf16;
 mod whole;
 
 use std::path::Path;
@@ -22,7 +21,6 @@ pub use replacement::abandon_files;
 #[cfg(unix)]
 pub use signals::survive_size_limit;
 pub use taps::{Start, counted};
-pub use utf16::to_utf8;
 pub use whole::read_whole;
 
 pub type Reader = Box<dyn std::io::Read + Send>;

@@ -8,7 +8,7 @@ use flate2::write::GzEncoder;
 
 use super::protected::spare_inputs;
 use super::replacement::Replacement;
-use super::{Compression, check_close};
+use super::{Compression, check_close, compression};
 use crate::failure::{Failure, Result};
 
 /// A file stays as it was unless [`Output::finish`] is called. One that is protected is refused.
@@ -44,7 +44,7 @@ pub fn create_folder(folder: &Path) -> Result<()> {
 
 impl Output {
     pub fn create(path: Option<&Path>) -> Result<Self> {
-        Self::new(path, path.map_or(Ok(Compression::None), Compression::of_output)?)
+        Self::new(path, path.map_or(Ok(Compression::None), compression::of_output)?)
     }
 
     /// Whatever its name says.

@@ -17,16 +17,6 @@ impl Peek {
         Self { seen: Vec::new(), at: 0, rest: input }
     }
 
-    /// Waits for no more than it takes to tell, since a pipe may be live.
-    pub fn starts_with(&mut self, pattern: &[u8]) -> io::Result<bool> {
-        for (index, expected) in pattern.iter().enumerate() {
-            if self.byte(index)? != Some(*expected) {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
     /// Takes all that has arrived, so that input which fails at once is still there to be diagnosed.
     pub fn byte(&mut self, index: usize) -> io::Result<Option<u8>> {
         while self.seen.len() <= index {

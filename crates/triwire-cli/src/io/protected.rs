@@ -8,8 +8,8 @@ use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use same_file::Handle;
-use triwire_dynamic::Limits;
 use triwire_schema::model::Model;
+use triwire_schema::saved::compression::USUAL_WINDOW_LOG;
 
 use super::Compression;
 use crate::failure::{Failure, Result};
@@ -76,7 +76,7 @@ fn start_of(path: &Path) -> std::io::Result<Vec<u8>> {
     File::open(path)?.take(MOST).read_to_end(&mut stored)?;
     let is_decompressed = match Compression::of(&stored) {
         Compression::None => false,
-        method => method.decoder(&stored[..], &Limits::new())?.take(MOST).read_to_end(&mut plain).is_ok(),
+        method => method.decoder(&stored[..], USUAL_WINDOW_LOG)?.take(MOST).read_to_end(&mut plain).is_ok(),
     };
     Ok(if is_decompressed && !plain.is_empty() { plain } else { stored })
 }

@@ -120,13 +120,12 @@ fn compressed_and_utf16_input_is_recognised() {
     let little = utf16("\u{feff}", u16::to_le_bytes);
     let folder = Folder::new();
     let members = [gzip(&LINES[..5]), gzip(&LINES[5..])].concat();
-    let others = [utf16("\u{feff}", u16::to_be_bytes), utf16("", u16::to_le_bytes)];
-    for input in [members, zstd(LINES), gzip(&little), little.clone()].into_iter().chain(others) {
+    let big = utf16("\u{feff}", u16::to_be_bytes);
+    for input in [members, zstd(LINES), gzip(&little), little.clone(), big] {
         assert_eq!(folder.run(TO_STREAM, input).ok(), DELIMITED);
     }
     assert_eq!(folder.run("convert -s item.proto --from protobuf-stream", zstd(DELIMITED)).ok(), LINES);
-    folder.run(TO_STREAM, &little[..little.len() - 1]).fails(1, &["UTF-16"]);
-    folder.run(TO_STREAM, b"\xff\xfe{\0\0\xdc}\0\n\0").fails(1, &["UTF-16", "byte 4"]);
+    folder.run(TO_STREAM, &little[..little.len() - 3]).fails(1, &["record"]);
     folder.run(TO_STREAM, &gzip(LINES)[..30]).fails(1, &["gzip"]);
 }
 

@@ -85,7 +85,9 @@ fn every_format_is_recognised_with_a_schema_and_without() {
 
 #[test]
 fn wrappers_stack() {
-    let utf16 = |text: String| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    let utf16 = |text: String| {
+        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()
+    };
     let found = report("", utf16(hex(&zstd(&gzip(b"CAcSBuS9\noOWlvQ==\n")))));
     assert_eq!(found["wrappers"], json!(["utf-16", "hex", "zstd", "gzip", "base64"]));
     assert_eq!(found["map"][1]["value"], "你好");

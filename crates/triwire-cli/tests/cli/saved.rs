@@ -18,7 +18,7 @@ fn saved(text: &str) -> Vec<Vec<u8>> {
     let encoded = [text.trim().into(), text.replace('\n', "\r\n"), text.replace('\n', "\r")].map(|text| {
         let marked = format!("\u{feff}{text}");
         let (little, big) = (u16::to_le_bytes, u16::to_be_bytes);
-        let wide = [utf16(&marked, little), utf16(&marked, big), utf16(&text, little), utf16(&text, big)];
+        let wide = [utf16(&marked, little), utf16(&marked, big)];
         [text.into_bytes(), marked.into_bytes()].into_iter().chain(wide)
     });
     let files = encoded.into_iter().flatten().zip(containers.iter().cycle());
@@ -88,7 +88,7 @@ fn the_name_of_a_schema_may_be_in_upper_case_and_tell_its_compression() {
 #[test]
 fn a_damaged_schema_file_is_named() {
     let folder = Folder::new();
-    folder.write("odd.proto", b"\xff\xfem\0e").run("check odd.proto", "").fails(1, &["odd.proto", "UTF-16"]);
+    folder.write("odd.proto", b"\xff\xfem\0e").run("check odd.proto", "").fails(1, &["odd.proto:1:2"]);
     folder.write("cut.fbs", &gzip(crate::FBS.as_bytes())[..20]);
     folder.run("check cut.fbs", "").fails(1, &["cannot read cut.fbs"]);
     folder.write("bomb.fbs", zstd(&[b' '; 1 << 20]).repeat(10_000));
@@ -103,5 +103,17 @@ fn an_exact_number_may_be_written_in_any_way() {
         let numbers = r#"{"id":"10"} {"id":10.0} {"id":1e1} {"id":"1.0E+1"}"#;
         assert_eq!(folder.run(&line, numbers).ok(), b"\x02\x08\x0a".repeat(4), "{style}");
         folder.run(&line, r#"{"id":10.5}"#).fails(1, &["id", "10.5"]);
+    }
+}
+
+#[test]
+fn utf16_without_a_mark_is_named() {
+    let (folder, cause) = (Folder::new(), ["UTF-16 without a byte order mark"]);
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        for (from, text) in [("json", "{\"id\":1}"), ("jsonl", "{\"id\":1}\n{}\n"), ("text", "id: 1")] {
+            let line = format!("convert -s item.proto --from {from} --to protobuf-stream");
+            folder.run(&line, utf16(text, order)).fails(1, &cause);
+        }
+        folder.write("wide.fbs", utf16(crate::FBS, order)).run("check wide.fbs", "").fails(1, &cause);
     }
 }

@@ -1,12 +1,12 @@
 //! The words of a record, as a reader builds them.
 
 use foldhash::HashMap;
+use triwire::Limits;
 use triwire::internal::Result;
 use triwire::internal::json::Text;
 use triwire::internal::mem::growth;
-use triwire::internal::rules::json::keys::given_twice;
 use triwire::internal::rules::flatbuffers::second_member;
-use triwire::Limits;
+use triwire::internal::rules::json::keys::given_twice;
 
 use super::{Block, Cells, Span, span};
 use crate::plan::{Cell, Frame, Layout, Plan};

@@ -2,8 +2,8 @@
 //! order of maps. Protobuf may complete a message in a later part, so none of it is known sooner.
 
 use triwire::internal::Result;
-use triwire::internal::rules::json::maps::key_given_twice;
 use triwire::internal::rules::flatbuffers::wrong_length;
+use triwire::internal::rules::json::maps::key_given_twice;
 use triwire::{Error, Limits};
 use triwire_schema::mapping::{Count, Field, Form, Kind, Presence};
 
