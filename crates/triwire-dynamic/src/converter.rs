@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::{fmt, mem};
 
-use crate::codec::{Job, Rules};
+use crate::job::{Job, Rules};
 use crate::read_back::Written;
 use crate::record::Record;
 use crate::{Error, ErrorKind, Format, MessageType, Options, StreamError, text};

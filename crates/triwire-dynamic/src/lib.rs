@@ -32,20 +32,20 @@
 
 #![forbid(unsafe_code)]
 
-mod codec;
+mod codecs;
 #[allow(missing_docs, reason = "only the hidden `inspection` shows it")]
 mod compiled;
 mod converter;
 #[allow(missing_docs, reason = "only the hidden `inspection` shows it")]
 mod flatbuffers;
 mod format;
-mod formats;
 #[doc(hidden)]
 pub mod host;
 #[doc(hidden)]
 pub mod in_place;
 #[doc(hidden)]
 pub mod inspection;
+mod job;
 mod json;
 mod message;
 mod message_type;

@@ -7,8 +7,8 @@ use triwire::JsonStyle;
 use triwire::internal::simd::Cpu;
 use triwire_schema::mapping::{self, Bare, Count, Field, Style};
 
-use crate::codec::{Job, Rules};
 use crate::compiled::CompiledPlan;
+use crate::job::{Job, Rules};
 use crate::{Format, Options};
 
 /// A message of a `.proto` or a table of a `.fbs`. It keeps its schema alive, and clones share it.

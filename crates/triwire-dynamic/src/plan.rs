@@ -25,7 +25,7 @@ pub struct Plan {
 ///
 /// After the last field comes one more bit and word, for the list of unknown Protobuf fields.
 pub struct Layout {
-    pub frame: Frame,
+    pub shape: BlockShape,
     pub cells: Vec<Cell>,
     pub unknown: Cell,
     /// For each oneof, the bits of its members in each presence word that has any.
@@ -38,9 +38,9 @@ pub struct Layout {
     keys: OnceLock<HashMap<String, usize>>,
 }
 
-/// What a codec's inner loop needs of a layout.
+/// The part of a layout that a codec's inner loop needs to make a block and to close it.
 #[derive(Clone, Copy)]
-pub struct Frame {
+pub struct BlockShape {
     /// A position in [`Mapping::messages`].
     pub ty: u32,
     pub words: u32,
@@ -110,8 +110,8 @@ impl Plan {
         &self.layouts[ty]
     }
 
-    pub fn field(&self, frame: &Frame, index: u32) -> &Field {
-        &self.message(frame.ty as usize).fields[index as usize]
+    pub fn field(&self, shape: &BlockShape, index: u32) -> &Field {
+        &self.message(shape.ty as usize).fields[index as usize]
     }
 
     pub fn fields(&self, ty: usize) -> impl Iterator<Item = (&Field, Cell)> + Clone {
@@ -225,11 +225,11 @@ impl Layout {
         };
         let cells = (0..).zip(&message.fields).map(|(index, field)| cell(index, field.oneof)).collect();
         let unknown = cell(message.fields.len() as u32, None);
-        let mut frame = Frame { ty: ty as u32, words, presence_words, watch: 0, expect: 0 };
-        let watched = frame.watch_fields(mapping, message);
+        let mut shape = BlockShape { ty: ty as u32, words, presence_words, watch: 0, expect: 0 };
+        let watched = shape.watch_fields(mapping, message);
         let numbers =
             (0..).zip(&message.fields).filter_map(|(index, it)| Some((it.number?, index))).collect();
-        Self { frame, cells, unknown, oneofs, watched, numbers, keys: OnceLock::new() }
+        Self { shape, cells, unknown, oneofs, watched, numbers, keys: OnceLock::new() }
     }
 }
 
@@ -239,7 +239,7 @@ pub fn is_filled_in(message: &mapping::Message, index: usize) -> bool {
     is_scalar_key || matches!(message.form, Form::Struct { .. } | Form::MapEntry)
 }
 
-impl Frame {
+impl BlockShape {
     fn watch_fields(&mut self, mapping: &Mapping, message: &mapping::Message) -> Vec<usize> {
         let (mut watched, mut always) = (Vec::new(), false);
         for (index, field) in message.fields.iter().enumerate() {

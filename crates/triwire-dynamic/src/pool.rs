@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ops::{Deref, DerefMut};
 
-use crate::codec::RulesByFormat;
+use crate::job::RulesByFormat;
 use crate::record::Record;
 
 /// All that work on one message needs, apart from its type. It is boxed, as it would be slow to move.

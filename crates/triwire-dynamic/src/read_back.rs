@@ -6,7 +6,7 @@
 use triwire::internal::Result;
 
 use crate::Format;
-use crate::codec::{Job, Rules};
+use crate::job::{Job, Rules};
 use crate::record::Record;
 
 /// The record that the output was written from.

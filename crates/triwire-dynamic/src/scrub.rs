@@ -5,7 +5,7 @@ use triwire::internal::Result;
 use triwire_schema::mapping::{Content, Kind, WellKnown};
 
 use crate::Format;
-use crate::codec::{Job, Rules};
+use crate::job::{Job, Rules};
 use crate::record::{Block, PADDING, ROOT, Record, View};
 
 impl Record {

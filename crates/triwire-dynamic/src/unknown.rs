@@ -6,7 +6,7 @@ use triwire::internal::rules::flatbuffers::FORMAT_NAME;
 use triwire::internal::rules::json::enums::unknown_number;
 use triwire_schema::mapping::Field;
 
-use crate::codec::{Job, Rules};
+use crate::job::{Job, Rules};
 use crate::plan::Plan;
 use crate::record::{ROOT, Record};
 use crate::{Encoding, Format};

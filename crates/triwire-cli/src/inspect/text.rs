@@ -30,7 +30,7 @@ pub fn write(report: &Report<'_>, out: &mut impl Write) -> Result<()> {
     }
     legend(report).map_or(Ok(()), |legend| writeln!(out, "{legend}"))?;
     if !report.content.bytes.is_empty() {
-        Table::new(report).write(out)?;
+        ByteMap::new(report).write(out)?;
         shares(report, out)?;
     }
     let is_cut = report.map.rows.iter().any(|row| report.value(row).1);
@@ -93,14 +93,14 @@ fn legend(report: &Report<'_>) -> Option<&'static str> {
 }
 
 /// The map of the bytes.
-struct Table<'a> {
+struct ByteMap<'a> {
     report: &'a Report<'a>,
     bytes: &'a [u8],
     offset_width: usize,
     path_width: usize,
 }
 
-impl<'a> Table<'a> {
+impl<'a> ByteMap<'a> {
     fn new(report: &'a Report<'a>) -> Self {
         let bytes = &report.content.bytes;
         let paths = report.map.rows.iter().map(|row| display_width(&printable(&row.path)));

@@ -126,7 +126,7 @@ impl ExtentWalker<'_> {
                 self.extent.has_unknown = true;
                 continue;
             };
-            let field = self.plan.field(&known.frame, step.cell.index);
+            let field = self.plan.field(&known.shape, step.cell.index);
             match (step.op, self.plan.union(field)) {
                 (SlotKind::UnionTag, Some((_, tag))) if field.is_repeated() => {
                     self.vector(step, at, tag.size() as u32).map(drop)?

@@ -6,8 +6,8 @@ use triwire::internal::simd::Isa;
 use triwire::{Error, call};
 
 use super::steps::{FlatBuffersReadStep, FlatBuffersReadSteps, QuickRead, SlotKind};
-use crate::codec::{Job, Rules};
 use crate::compiled::CompiledPlan;
+use crate::job::{Job, Rules};
 use crate::protobuf::owner::Owner;
 use crate::record::{Arena, Cells, Record, span};
 
@@ -58,7 +58,7 @@ impl<I: Isa> Reader<'_, I> {
     #[inline(always)]
     fn fields(&mut self, arena: &mut Arena, table: &FlatBuffersReadSteps, start: u32) -> Result<u64> {
         let source = self.verifier.table(start, self.levels)?;
-        let block = arena.block(&table.frame).map_err(|error| error.at(start))?;
+        let block = arena.block(&table.shape).map_err(|error| error.at(start))?;
         let mut slots = table.steps.iter().zip(source.fields());
         while let Some((step, at)) = self.leaves(&mut slots, arena.cells(block)) {
             self.levels -= 1;
@@ -68,26 +68,26 @@ impl<I: Isa> Reader<'_, I> {
                 _ => {
                     let slot = table.steps.len().min(source.slots()) - slots.len() - 1;
                     let owner =
-                        Owner { plan: self.plan, rules: self.rules, ty: table.frame.ty as usize, block };
+                        Owner { plan: self.plan, rules: self.rules, ty: table.shape.ty as usize, block };
                     self.general_slot(arena, &source, (slot, at), step, owner)?;
                     self.levels += 1;
                     continue;
                 }
             };
             self.levels += 1;
-            read.and_then(|word| arena.insert(self.plan, &table.frame, block, &step.cell, word)).map_err(
-                |error| error.at(at).in_field(&self.plan.field(&table.frame, step.cell.index).name),
+            read.and_then(|word| arena.insert(self.plan, &table.shape, block, &step.cell, word)).map_err(
+                |error| error.at(at).in_field(&self.plan.field(&table.shape, step.cell.index).name),
             )?;
         }
         if source.slots() > table.steps.len() {
-            let owner = Owner { plan: self.plan, rules: self.rules, ty: table.frame.ty as usize, block };
+            let owner = Owner { plan: self.plan, rules: self.rules, ty: table.shape.ty as usize, block };
             self.unknown_slots(arena, owner, &source, table.steps.len())?;
         }
         // A table is complete once it is read, so its required fields are checked now, as a verifier checks them.
-        if table.frame.needs_finishing(arena.get(block)) && table.presence.has_required {
+        if table.shape.needs_finishing(arena.get(block)) && table.presence.has_required {
             table.presence.check(self.plan, &mut self.verifier, &source)?;
         }
-        arena.close(&table.frame, block, start);
+        arena.close(&table.shape, block, start);
         Ok(block.into())
     }
 

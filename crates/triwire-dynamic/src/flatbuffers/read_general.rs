@@ -74,7 +74,7 @@ impl<I: Isa> Reader<'_, I> {
     fn structure(&mut self, arena: &mut Arena, ty: u32, start: u32) -> Result<u64> {
         let (plan, table) = (self.plan, &self.tables[ty as usize]);
         self.verifier.reader.slice(start, table.size)?;
-        let block = arena.block(&table.frame)?;
+        let block = arena.block(&table.shape)?;
         for (step, field) in table.steps.iter().zip(&plan.message(ty as usize).fields) {
             let at = start + if let Place::Inline(offset) = field.place { offset } else { 0 };
             let word = match field.count {
@@ -88,7 +88,7 @@ impl<I: Isa> Reader<'_, I> {
                 }
                 _ => self.member(arena, step, at)?,
             };
-            arena.insert(plan, &table.frame, block, &step.cell, word)?;
+            arena.insert(plan, &table.shape, block, &step.cell, word)?;
         }
         Ok(block.into())
     }
@@ -112,8 +112,8 @@ impl<I: Isa> Reader<'_, I> {
         step: &FlatBuffersReadStep,
         owner: Owner<'_>,
     ) -> Result<()> {
-        let (plan, frame) = (self.plan, &owner.layout().frame);
-        let field = plan.field(frame, step.cell.index);
+        let (plan, shape) = (self.plan, &owner.layout().shape);
+        let field = plan.field(shape, step.cell.index);
         let word = match (step.op, plan.union(field)) {
             (SlotKind::Gap, _) => {
                 return self
@@ -140,7 +140,7 @@ impl<I: Isa> Reader<'_, I> {
             (op, _) => self.value(arena, op, step, at).map(Some),
         };
         let set = word.and_then(|word| {
-            word.map_or(Ok(()), |word| arena.insert(plan, frame, owner.block, &step.cell, word))
+            word.map_or(Ok(()), |word| arena.insert(plan, shape, owner.block, &step.cell, word))
         });
         set.map_err(|error| error.at(at).in_field(&field.name))
     }
@@ -182,7 +182,7 @@ impl<I: Isa> Reader<'_, I> {
             return match self.union_value(arena, owner, union, tagged)? {
                 // A member from a newer schema satisfies a required union.
                 None if tagged.0 != 0 && field.presence == Presence::Required => {
-                    let block = arena.block(&self.tables[union.0].frame)?;
+                    let block = arena.block(&self.tables[union.0].shape)?;
                     self.mark(arena, Owner { ty: union.0, block, ..owner }).map(|()| Some(block.into()))
                 }
                 word => Ok(word),
@@ -193,7 +193,7 @@ impl<I: Isa> Reader<'_, I> {
             let word = tagged
                 .and_then(|tagged| self.union_value(arena, owner, union, tagged))
                 .map_err(|error| error.in_element(position))?;
-            let word = word.map_or_else(|| arena.block(&self.tables[union.0].frame).map(u64::from), Ok)?;
+            let word = word.map_or_else(|| arena.block(&self.tables[union.0].shape).map(u64::from), Ok)?;
             arena.push(word);
         }
         Ok(Some(arena.end_list(list)?.word()))
@@ -214,7 +214,7 @@ impl<I: Isa> Reader<'_, I> {
             SlotKind::String => self.general_string(Ok(target))?,
             _ => call!(self.table(&mut *arena, step.child, target))?,
         };
-        let block = arena.block(&table.frame)?;
+        let block = arena.block(&table.shape)?;
         arena.replace(self.plan.layout(union.0), block, step.cell, None, word);
         Ok(Some(block.into()))
     }

@@ -5,10 +5,10 @@ use triwire::internal::flatbuffers::{Reader, Table, Vector, Verifier};
 use triwire_schema::mapping::{Content, Count, Field, Form, Kind, OVERFLOW_SLOT, Offset, Place, Scalar};
 
 use super::presence::PresenceRules;
-use crate::plan::{Cell, Frame, Plan};
+use crate::plan::{BlockShape, Cell, Plan};
 
 pub struct FlatBuffersReadSteps {
-    pub frame: Frame,
+    pub shape: BlockShape,
     /// A table's by slot. A struct's and a union's by the field's position.
     pub steps: Vec<FlatBuffersReadStep>,
     /// The size of a struct, and 0 for any other type.
@@ -131,7 +131,7 @@ impl FlatBuffersReadSteps {
             }
         }
         let size = if let Form::Struct { size, .. } = plan.message(ty).form { size } else { 0 };
-        Self { frame: plan.layout(ty).frame, steps, size, presence: PresenceRules::new(plan, ty) }
+        Self { shape: plan.layout(ty).shape, steps, size, presence: PresenceRules::new(plan, ty) }
     }
 }
 

@@ -97,7 +97,7 @@ impl<I: Isa> SchemaVerifier<'_, I> {
                 }
                 (_, op) => call!(self.value(op, step, at, levels - 1)),
             };
-            verified.map_err(|error| error.in_field(&self.plan.field(&table.frame, step.cell.index).name))?;
+            verified.map_err(|error| error.in_field(&self.plan.field(&table.shape, step.cell.index).name))?;
             present |= step.cell.quick_bit;
         }
         if table.presence.are_met_by(present) {
@@ -157,7 +157,7 @@ impl<I: Isa> SchemaVerifier<'_, I> {
         table: &FlatBuffersReadSteps,
         levels: u32,
     ) -> Result<()> {
-        let field = self.plan.field(&table.frame, step.cell.index);
+        let field = self.plan.field(&table.shape, step.cell.index);
         let Some((union, scalar)) = self.plan.union(field) else {
             let op = if field.is_repeated() { SlotKind::Vector } else { SlotKind::Scalar };
             return call!(self.value(op, step, value.1, levels));

@@ -5,7 +5,7 @@ use triwire_schema::mapping::{Constant, Count, Enum, Field, Kind, Presence, Scal
 
 use super::traits::Name;
 use crate::Schema;
-use crate::plan::{Cell, Frame, Omit, Plan, is_filled_in};
+use crate::plan::{BlockShape, Cell, Omit, Plan, is_filled_in};
 
 /// The key for the data that the schema lacks. No field can have this name.
 pub(super) const UNKNOWN_KEY: &str = "$unknown";
@@ -20,7 +20,7 @@ pub struct Binding<N> {
 }
 
 pub(super) struct HostType<N> {
-    pub frame: Frame,
+    pub shape: BlockShape,
     pub fields: Vec<HostField<N>>,
     /// The position of the field for each key that is accepted.
     pub by_key: HashMap<Box<[u8]>, usize>,
@@ -129,7 +129,7 @@ impl<N> HostType<N> {
             message.fields.iter().enumerate().map(move |(index, field)| (key(field).as_bytes().into(), index))
         };
         Ok(Self {
-            frame: plan.layout(ty).frame,
+            shape: plan.layout(ty).shape,
             fields: fields.collect::<Result<_, E>>()?,
             // A field's own name comes last, so that it wins over another field's JSON name.
             by_key: keys(|field| field.json_name(Style::Plain)).chain(keys(|field| &field.name)).collect(),

@@ -7,7 +7,7 @@ use triwire::{Error, Limits};
 use triwire_schema::mapping::WellKnown;
 
 use crate::Format;
-use crate::codec::Job;
+use crate::job::Job;
 use crate::record::{Arena, Block, Record, Span};
 
 /// Text is charged to the budget in steps of so many bytes. The first step is free, so a small message pays nothing.

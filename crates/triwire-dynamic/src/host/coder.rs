@@ -11,7 +11,7 @@ use super::from_host::HostReader;
 use super::measure::distinct_size;
 use super::to_host::HostWriter;
 use super::traits::{Sink, Source};
-use crate::codec::{Job, Rules, RulesByFormat};
+use crate::job::{Job, Rules, RulesByFormat};
 use crate::pool::{MessageState, Pooled};
 use crate::read_back::Written;
 use crate::record::{Leniency, PADDING, ROOT, Record};

@@ -30,7 +30,7 @@ impl<'a, S: Source> HostReader<'a, S> {
     pub fn message(&mut self, source: &mut S, index: u32, value: &S::Value) -> Result<u64> {
         let ty = &self.binding.types[index as usize];
         self.descend(source)?;
-        let block = self.record.arena.block(&ty.frame)?;
+        let block = self.record.arena.block(&ty.shape)?;
         if source.is_map(value) {
             self.fields(source, ty, block, value)?;
         } else {
@@ -40,7 +40,7 @@ impl<'a, S: Source> HostReader<'a, S> {
             self.record.check_time(index as usize, block)?;
         }
         self.levels += 1;
-        self.record.arena.close(&ty.frame, block, 0);
+        self.record.arena.close(&ty.shape, block, 0);
         Ok(block.into())
     }
 
@@ -63,7 +63,7 @@ impl<'a, S: Source> HostReader<'a, S> {
             };
             next = index + 1;
             self.field(source, ty, block, &ty.fields[index], value)
-                .map_err(|error| error.in_field(&self.plan.field(&ty.frame, index as u32).name))
+                .map_err(|error| error.in_field(&self.plan.field(&ty.shape, index as u32).name))
         })
     }
 
@@ -77,7 +77,7 @@ impl<'a, S: Source> HostReader<'a, S> {
         key: &S::Value,
         value: &S::Value,
     ) -> Result<()> {
-        let ty = ty.frame.ty as usize;
+        let ty = ty.shape.ty as usize;
         if self.ignore_unknown {
             Ok(())
         } else if source.to_utf8(key) == Some(UNKNOWN_KEY.as_bytes()) {
@@ -122,7 +122,7 @@ impl<'a, S: Source> HostReader<'a, S> {
             _ => self.list(source, field.kind, value),
         };
         match word {
-            Ok(word) => self.record.arena.insert(self.plan, &ty.frame, block, &field.cell, word),
+            Ok(word) => self.record.arena.insert(self.plan, &ty.shape, block, &field.cell, word),
             Err(error) => self.unless_ignored(error),
         }
     }
@@ -237,10 +237,10 @@ impl<'a, S: Source> HostReader<'a, S> {
     }
 
     fn entry(&mut self, source: &mut S, ty: &HostType<S::Name>, parts: [&S::Value; 2]) -> Result<Block> {
-        let block = self.record.arena.block(&ty.frame)?;
+        let block = self.record.arena.block(&ty.shape)?;
         for (field, part) in ty.fields.iter().zip(parts) {
             let word = self.value(source, field.kind, part)?;
-            self.record.arena.insert(self.plan, &ty.frame, block, &field.cell, word)?;
+            self.record.arena.insert(self.plan, &ty.shape, block, &field.cell, word)?;
         }
         Ok(block)
     }
@@ -260,7 +260,7 @@ impl<'a, S: Source> HostReader<'a, S> {
         let (seconds, nanos) =
             source.to_time(value).ok_or_else(|| mismatch(source, S::VOCABULARY.timestamp, value))?;
         ty.fields.iter().zip([seconds, nanos]).try_for_each(|(field, part)| {
-            self.record.arena.insert(self.plan, &ty.frame, block, &field.cell, part as u64)
+            self.record.arena.insert(self.plan, &ty.shape, block, &field.cell, part as u64)
         })
     }
 }

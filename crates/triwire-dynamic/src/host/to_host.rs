@@ -66,7 +66,7 @@ impl<S: Sink> HostWriter<'_, S> {
         depth: u32,
     ) -> Result<usize> {
         let mut count = 0;
-        for (_, field) in self.record.present(&ty.frame, block).steps(&ty.fields) {
+        for (_, field) in self.record.present(&ty.shape, block).steps(&ty.fields) {
             let word = self.record.words[(block + field.cell.word) as usize];
             if !field.omit.omits(word) {
                 S::add_field(fields, &field.name, self.field(sink, ty, field, word, depth)?)?;
@@ -107,7 +107,7 @@ impl<S: Sink> HostWriter<'_, S> {
     #[cold]
     fn join_unknown(&mut self, ty: &HostType<S::Name>, block: Block) -> bool {
         self.unknown.clear();
-        for part in self.record.unknown(self.plan, ty.frame.ty as usize, block) {
+        for part in self.record.unknown(self.plan, ty.shape.ty as usize, block) {
             self.unknown.extend_from_slice(part);
         }
         !self.unknown.is_empty()
@@ -134,7 +134,7 @@ impl<S: Sink> HostWriter<'_, S> {
             Count::Map => self.map(sink, field.kind, word, depth),
             _ => self.list(sink, field.kind, word, depth),
         };
-        value.map_err(|error| error.in_field(&self.plan.field(&ty.frame, field.cell.index).name))
+        value.map_err(|error| error.in_field(&self.plan.field(&ty.shape, field.cell.index).name))
     }
 
     #[inline(always)]

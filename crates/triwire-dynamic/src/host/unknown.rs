@@ -8,7 +8,7 @@ use triwire::internal::simd::Baseline;
 use triwire_schema::mapping::Count;
 
 use super::builder::RecordBuilder;
-use crate::codec::{Job, Rules};
+use crate::job::{Job, Rules};
 use crate::plan::{Omit, Plan};
 use crate::record::{Block, ROOT, Record, View};
 use crate::unknown::LOST;

@@ -1,6 +1,6 @@
 //! JSON in its three styles, to and from a record.
 
-mod declared;
+pub mod declared;
 pub mod read;
 pub mod write;
 

@@ -5,7 +5,7 @@ use triwire::internal::Excerpt;
 use triwire::internal::rules::flatbuffers::wrong_length;
 use triwire_schema::mapping::{Count, Field, Kind, Number, Scalar};
 
-use super::path::{self, Element, Step};
+use super::path::{self, Element, Hop};
 use super::{Message, Value};
 use crate::numbers::{float_word, integer_word};
 use crate::plan::{Plan, is_filled_in};
@@ -75,14 +75,14 @@ impl Message {
         let mut steps = path::resolve(&plan, self.ty.index, path)?;
         if matches!(
             steps[..],
-            [.., Step { element: Some(Element::NumberKey(_) | Element::TextKey(_)), .. }, _]
+            [.., Hop { element: Some(Element::NumberKey(_) | Element::TextKey(_)), .. }, _]
         ) {
             steps.pop();
         }
         self.ensure_root()?;
         let (record, last) = (&mut self.state.record, steps.pop().expect("a path has a step"));
         let follow =
-            |block, step: &Step<'_>| step.follow(&plan, record.view(), block).map(|word| word as Block);
+            |block, step: &Hop<'_>| step.follow(&plan, record.view(), block).map(|word| word as Block);
         let Some(block) = steps.iter().try_fold(ROOT, follow) else { return Ok(()) };
         let Some(word) = record.arena.field(block, last.cell) else { return Ok(()) };
         match (&last.element, last.field.count) {
@@ -168,7 +168,7 @@ struct Editor<'a> {
 impl Editor<'_> {
     /// Sets the value at `steps` from `block`, or from a new message, which it returns. Each link is
     /// made only once all below it has succeeded.
-    fn set(&mut self, block: Option<Block>, steps: &[Step<'_>], value: Value<'_>) -> Result<u64, Error> {
+    fn set(&mut self, block: Option<Block>, steps: &[Hop<'_>], value: Value<'_>) -> Result<u64, Error> {
         let (plan, step, rest) = (self.plan, &steps[0], &steps[1..]);
         let block = block.map_or_else(|| self.record.default_block(plan, step.ty), Ok)?;
         let (layout, old) = (plan.layout(step.ty), self.record.arena.field(block, step.cell));
@@ -195,7 +195,7 @@ impl Editor<'_> {
     }
 
     /// Checks that the step's element may be added at `position`. For a map, makes its entry.
-    fn new_element(&mut self, step: &Step<'_>, position: usize) -> Result<Option<Block>, Error> {
+    fn new_element(&mut self, step: &Hop<'_>, position: usize) -> Result<Option<Block>, Error> {
         let key = match &step.element {
             Some(Element::TextKey(text)) => self.record.arena.make(text.as_bytes()),
             &Some(Element::NumberKey(word)) => word,

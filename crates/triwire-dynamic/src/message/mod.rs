@@ -9,7 +9,7 @@ use std::fmt;
 use triwire_schema::mapping::{Count, Presence};
 
 pub use self::value::{List, MessageRef, Value};
-use crate::codec::{Job, RulesByFormat};
+use crate::job::{Job, RulesByFormat};
 use crate::pool::{MessageState, Pooled};
 use crate::read_back::Written;
 use crate::record::{PADDING, ROOT, View};

@@ -11,8 +11,8 @@ use crate::names::Meaning;
 use crate::plan::{Cell, Plan};
 use crate::record::{Block, View};
 
-/// A field of the message that the steps before it lead to, or one of its elements.
-pub struct Step<'a> {
+/// A field of the message that the hops before it lead to, or one of its elements.
+pub struct Hop<'a> {
     pub ty: usize,
     pub field: &'a Field,
     pub cell: Cell,
@@ -27,7 +27,7 @@ pub enum Element {
 }
 
 /// At least one step.
-pub fn resolve<'a>(plan: &'a Plan, mut ty: usize, path: &str) -> Result<Vec<Step<'a>>> {
+pub fn resolve<'a>(plan: &'a Plan, mut ty: usize, path: &str) -> Result<Vec<Hop<'a>>> {
     let malformed = || {
         Error::invalid(format_args!(
             "\"{}\" is not a path such as `people[3].name`",
@@ -69,7 +69,7 @@ pub fn resolve<'a>(plan: &'a Plan, mut ty: usize, path: &str) -> Result<Vec<Step
     }
 }
 
-fn named<'a>(plan: &'a Plan, ty: usize, name: &str) -> Result<Step<'a>> {
+fn named<'a>(plan: &'a Plan, ty: usize, name: &str) -> Result<Hop<'a>> {
     let found = match plan.names().fields[ty].get(name) {
         Some(&Meaning::Field(index)) => Some((&plan.message(ty).fields[index], plan.layout(ty).cells[index])),
         _ => None,
@@ -80,7 +80,7 @@ fn named<'a>(plan: &'a Plan, ty: usize, name: &str) -> Result<Step<'a>> {
         let hint = suggest(name, message.fields.iter().map(|field| field.name.as_str()));
         Error::unknown(format_args!("`{}` has no field \"{}\"{hint}", message.full_name, Excerpt(name)))
     })?;
-    Ok(Step { ty, field, cell, element: None })
+    Ok(Hop { ty, field, cell, element: None })
 }
 
 fn element(plan: &Plan, field: &Field, key: &str) -> Result<Element> {
@@ -98,7 +98,7 @@ fn element(plan: &Plan, field: &Field, key: &str) -> Result<Element> {
     }
 }
 
-impl Step<'_> {
+impl Hop<'_> {
     /// The position in `list` of the step's element, or else where it would be inserted.
     pub fn find(&self, plan: &Plan, record: View<'_>, list: u64) -> std::result::Result<usize, usize> {
         let (elements, entry_type) = (record.list(list), self.field.message().unwrap_or_default());

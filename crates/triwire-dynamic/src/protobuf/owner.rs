@@ -7,8 +7,8 @@ use triwire::{Error, Limits};
 use triwire_schema::mapping::Field;
 
 use super::write;
-use crate::codec::{Job, Rules};
 use crate::compiled::CompiledPlan;
+use crate::job::{Job, Rules};
 use crate::plan::Layout;
 use crate::record::{Arena, Block, Span, View};
 use crate::unknown::undeclared_error;

@@ -14,8 +14,8 @@ use triwire::{Error, call};
 
 use super::coding::Coding;
 use super::read_steps::{ProtobufReadStep, ProtobufReadSteps, ReadOp};
-use crate::codec::{Job, Rules};
 use crate::compiled::CompiledPlan;
+use crate::job::{Job, Rules};
 use crate::record::{Arena, Block, Cells, Record, Span, span};
 
 pub struct Reader<'a, I> {
@@ -40,9 +40,9 @@ pub fn root<I: Isa>(isa: I, job: &Job<'_>, record: &mut Record, len: u32, framed
 
 #[inline]
 fn unframe(job: &Job<'_>, buffer: &[u8], len: u32) -> Result<Range<u32>> {
-    let body = Input::new(buffer, 0..len).delimited()?;
+    let body = Input::new(buffer, 0..len).whole_record()?;
     job.rules.limits.check_size(body.len())?;
-    if body.end == len { Ok(body) } else { Err(Error::malformed(body.end, "more bytes follow the record")) }
+    Ok(body)
 }
 
 impl<'a, I: Isa> Reader<'a, I> {
@@ -64,7 +64,7 @@ impl<'a, I: Isa> Reader<'a, I> {
         let (table, Span { start, len }) = (&self.tables[ty as usize], Span::of(body));
         let (block, present) = match earlier {
             Some(block) => (block, arena.get(block)),
-            None => (arena.block(&table.frame).map_err(|error| error.at(start))?, 0),
+            None => (arena.block(&table.shape).map_err(|error| error.at(start))?, 0),
         };
         self.descend(start)?;
         let bytes =
@@ -127,14 +127,14 @@ impl<'a, I: Isa> Reader<'a, I> {
                 break;
             }
         }
-        arena.close_with(&table.frame, block, present, start as u32);
+        arena.close_with(&table.shape, block, present, start as u32);
         Ok(())
     }
 
     #[cold]
     #[inline(never)]
     fn in_field(&self, error: Error, table: &ProtobufReadSteps, step: &ProtobufReadStep, at: u32) -> Error {
-        error.at(at).in_field(&self.plan.field(&table.frame, step.bit.trailing_zeros()).name)
+        error.at(at).in_field(&self.plan.field(&table.shape, step.bit.trailing_zeros()).name)
     }
 
     /// Reads the message in the span `first`, and those that follow it in `bytes` with the same tag.
@@ -152,7 +152,7 @@ impl<'a, I: Isa> Reader<'a, I> {
         while let Some(inner) = bytes.before(body.range().end) {
             let position = arena.count(list);
             let block = arena
-                .allocate(table.frame.words)
+                .allocate(table.shape.words)
                 .map_err(|error| error.at(body.start).in_element(position))?
                 .start;
             self.fields(arena, table, (inner, body.start as usize), block, 0)

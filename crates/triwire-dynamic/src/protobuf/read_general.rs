@@ -39,7 +39,7 @@ impl<'a, I: Isa> Reader<'a, I> {
         rest: Range<u32>,
         block: Block,
     ) -> Result<u32> {
-        let (at, ty) = (rest.start, table.frame.ty as usize);
+        let (at, ty) = (rest.start, table.shape.ty as usize);
         let mut input = Input::new(self.buffer, rest);
         let tag = input.tag()?;
         let (found, owner) =
@@ -100,7 +100,7 @@ impl<'a, I: Isa> Reader<'a, I> {
     }
 
     fn find(&self, table: &ProtobufReadSteps, number: u32) -> Option<(&'a Field, Cell)> {
-        self.plan.numbered(table.frame.ty as usize, number)
+        self.plan.numbered(table.shape.ty as usize, number)
     }
 
     fn single(
@@ -230,7 +230,7 @@ impl<'a, I: Isa> Reader<'a, I> {
         earlier: Option<u64>,
     ) -> Result<u64> {
         let start = input.position();
-        let block = earlier.map_or_else(|| arena.block(&table.frame), |block| Ok(block as Block))?;
+        let block = earlier.map_or_else(|| arena.block(&table.shape), |block| Ok(block as Block))?;
         self.descend(start)?;
         loop {
             let rest = input.rest();
@@ -244,7 +244,7 @@ impl<'a, I: Isa> Reader<'a, I> {
                 Input::new(self.buffer, self.general_field(arena, table, rest.clone(), block)?..rest.end);
         }
         self.levels += 1;
-        arena.close(&table.frame, block, start);
+        arena.close(&table.shape, block, start);
         Ok(block.into())
     }
 
@@ -263,7 +263,7 @@ impl<'a, I: Isa> Reader<'a, I> {
         let earlier = arena.field(block, cell).map(|block| block as Block);
         let word = call!(self.message(&mut *arena, child as u32, span(body), earlier));
         let word = word.map_err(|error| error.in_field(&field.name))?;
-        arena.replace(self.plan.layout(table.frame.ty as usize), block, cell, None, word);
+        arena.replace(self.plan.layout(table.shape.ty as usize), block, cell, None, word);
         Ok(true)
     }
 }

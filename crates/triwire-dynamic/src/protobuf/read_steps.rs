@@ -4,7 +4,7 @@ use triwire::internal::protobuf::tag;
 use triwire_schema::mapping::{Count, Field, Kind, Number};
 
 use super::coding::Coding;
-use crate::plan::{Cell, Frame, Plan};
+use crate::plan::{BlockShape, Cell, Plan};
 
 /// Fields with higher numbers are rare, and would make the tables large.
 const MOST_STEPS: u32 = 512;
@@ -12,7 +12,7 @@ const MOST_STEPS: u32 = 512;
 const SHORT: usize = 16;
 
 pub struct ProtobufReadSteps {
-    pub(super) frame: Frame,
+    pub(super) shape: BlockShape,
     /// Indexed by a tag's first byte.
     pub(super) ops: [ReadOp; 256],
     /// These two are indexed by field number.
@@ -70,7 +70,7 @@ impl ProtobufReadSteps {
                 long.push(step);
             }
         }
-        Self { frame: plan.layout(ty).frame, ops, short, long }
+        Self { shape: plan.layout(ty).shape, ops, short, long }
     }
 
     #[inline(always)]
@@ -122,7 +122,7 @@ impl ProtobufReadStep {
             (Kind::String { .. }, Count::One) => ReadOp::String,
             (Kind::String { .. }, _) => ReadOp::Strings,
             // The inner loop knows of only one presence word.
-            (&Kind::Message { index, .. }, _) if plan.layout(index).frame.presence_words > 1 => return None,
+            (&Kind::Message { index, .. }, _) if plan.layout(index).shape.presence_words > 1 => return None,
             (Kind::Message { group: false, .. }, Count::One) => ReadOp::Message,
             (&Kind::Message { group: false, index }, _) if !plan.has_closed_values(index) => ReadOp::Messages,
             _ => return None,

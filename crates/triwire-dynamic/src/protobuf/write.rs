@@ -9,8 +9,8 @@ use triwire_schema::mapping::{Field, Form, Kind, Place};
 
 use super::coding::Coding;
 use super::write_steps::{ProtobufWriteStep, ProtobufWriteSteps, WriteOp};
-use crate::codec::{Job, Rules};
 use crate::compiled::CompiledPlan;
+use crate::job::{Job, Rules};
 use crate::plan::{Omit, Plan};
 use crate::record::{Block, ROOT, View};
 
@@ -32,10 +32,10 @@ struct Writer<'a, I> {
 #[inline(always)]
 pub fn root<I: Isa>(isa: I, job: &Job<'_>, record: &View<'_>, out: &mut Vec<u8>, framed: bool) -> Result<()> {
     let writer = &mut Writer::new(isa, job, out);
-    let frame = framed.then(|| writer.out.value().open());
+    let shape = framed.then(|| writer.out.value().open());
     writer.descend()?;
     writer.fields(record, &writer.tables[job.ty], ROOT)?;
-    writer.out.finish(frame, &job.rules.limits)
+    writer.out.finish(shape, &job.rules.limits)
 }
 
 /// The fields of `block` that a FlatBuffer keeps as Protobuf.
@@ -86,7 +86,7 @@ impl<'a, I: Isa> Writer<'a, I> {
     fn fields(&mut self, record: &View<'_>, table: &ProtobufWriteSteps, block: Block) -> Result<()> {
         let isa = self.isa;
         self.check_size()?;
-        for (index, step) in record.present(&table.frame, block).steps(&table.steps) {
+        for (index, step) in record.present(&table.shape, block).steps(&table.steps) {
             let cell = &record.words[block as usize + step.word as usize];
             let word = *cell;
             if step.omit.omits(word) {
@@ -122,8 +122,8 @@ impl<'a, I: Isa> Writer<'a, I> {
                 }
                 WriteOp::Other => {
                     let (field, message) = (
-                        self.plan.field(&table.frame, index as u32),
-                        self.plan.message(table.frame.ty as usize),
+                        self.plan.field(&table.shape, index as u32),
+                        self.plan.message(table.shape.ty as usize),
                     );
                     call!(self.general_field(record, field, word, message.form == Form::MessageSet))
                         .map_err(|error| error.in_field(&field.name))?;
@@ -156,7 +156,7 @@ impl<'a, I: Isa> Writer<'a, I> {
         index: usize,
         blocks: &[u64],
     ) -> Error {
-        record.in_field(error, self.plan, self.plan.field(&table.frame, index as u32), blocks, self.failed_at)
+        record.in_field(error, self.plan, self.plan.field(&table.shape, index as u32), blocks, self.failed_at)
     }
 
     /// The content of a message that has no step.

@@ -4,10 +4,10 @@ use triwire::internal::protobuf::Tag;
 use triwire_schema::mapping::{Field, Form, Kind};
 
 use super::coding::Coding;
-use crate::plan::{Frame, Omit, Plan};
+use crate::plan::{BlockShape, Omit, Plan};
 
 pub struct ProtobufWriteSteps {
-    pub(super) frame: Frame,
+    pub(super) shape: BlockShape,
     /// A step for each field, in order, and a last one for the unknown fields.
     pub(super) steps: Vec<ProtobufWriteStep>,
 }
@@ -60,7 +60,7 @@ impl ProtobufWriteSteps {
             child: 0,
             op: WriteOp::Unknown,
         };
-        Self { frame: layout.frame, steps: steps.chain([unknown]).collect() }
+        Self { shape: layout.shape, steps: steps.chain([unknown]).collect() }
     }
 }
 

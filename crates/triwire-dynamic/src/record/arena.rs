@@ -9,7 +9,7 @@ use triwire::internal::rules::flatbuffers::second_member;
 use triwire::internal::rules::json::keys::given_twice;
 
 use super::{Block, Cells, Span, span};
-use crate::plan::{Cell, Frame, Layout, Plan};
+use crate::plan::{BlockShape, Cell, Layout, Plan};
 
 /// Words beyond the last that may be handed out, so that every block has its [`Cells`].
 const SLACK: usize = size_of::<Cells>() / 8;
@@ -227,26 +227,26 @@ impl Arena {
 
     /// A message with no field set.
     #[inline(always)]
-    pub fn block(&mut self, frame: &Frame) -> Result<Block> {
-        let block = self.allocate(frame.words)?.start;
+    pub fn block(&mut self, shape: &BlockShape) -> Result<Block> {
+        let block = self.allocate(shape.words)?.start;
         self.cells(block)[0] = 0;
-        if frame.presence_words > 1 {
-            self.list_mut(Span { start: block, len: frame.presence_words }).fill(0);
+        if shape.presence_words > 1 {
+            self.list_mut(Span { start: block, len: shape.presence_words }).fill(0);
         }
         Ok(block)
     }
 
     /// Notes that a reader is done with `block`, which is at `at` in the input.
     #[inline(always)]
-    pub fn close(&mut self, frame: &Frame, block: Block, at: u32) {
-        self.close_with(frame, block, self.get(block), at);
+    pub fn close(&mut self, shape: &BlockShape, block: Block, at: u32) {
+        self.close_with(shape, block, self.get(block), at);
     }
 
     /// As [`Arena::close`], for a reader that has the block's first presence word at hand.
     #[inline(always)]
-    pub fn close_with(&mut self, frame: &Frame, block: Block, present: u64, at: u32) {
-        if frame.needs_finishing(present) {
-            self.defer(Unfinished { block, ty: frame.ty, at });
+    pub fn close_with(&mut self, shape: &BlockShape, block: Block, present: u64, at: u32) {
+        if shape.needs_finishing(present) {
+            self.defer(Unfinished { block, ty: shape.ty, at });
         }
     }
 
@@ -276,10 +276,17 @@ impl Arena {
 
     /// Sets a field, in a format that may give neither it twice nor two members of its oneof.
     #[inline(always)]
-    pub fn insert(&mut self, plan: &Plan, frame: &Frame, block: Block, cell: &Cell, word: u64) -> Result<()> {
+    pub fn insert(
+        &mut self,
+        plan: &Plan,
+        shape: &BlockShape,
+        block: Block,
+        cell: &Cell,
+        word: u64,
+    ) -> Result<()> {
         let present = self.get(block);
         if cell.quick_bit == 0 || present & cell.rivals != 0 {
-            return self.insert_slowly(plan, frame.ty as usize, block, *cell, word);
+            return self.insert_slowly(plan, shape.ty as usize, block, *cell, word);
         }
         self.set(block, present | cell.quick_bit);
         self.set(block + cell.word, word);

@@ -163,7 +163,7 @@ impl Record {
     /// A new message in which only the fields that are always filled in are set.
     pub fn default_block(&mut self, plan: &Plan, ty: usize) -> Result<Block> {
         let (message, layout) = (plan.message(ty), plan.layout(ty));
-        let block = self.arena.block(&layout.frame)?;
+        let block = self.arena.block(&layout.shape)?;
         for &index in layout.watched.iter().filter(|&&index| is_filled_in(message, index)) {
             let word = self.default_value(plan, &message.fields[index])?;
             self.arena.replace(layout, block, layout.cells[index], None, word);

@@ -8,7 +8,7 @@ use triwire::internal::{Excerpt, Result};
 use triwire_schema::mapping::{Count, Field, Kind, Scalar};
 
 use super::{Block, Cells, Span};
-use crate::plan::{Cell, Frame, Plan};
+use crate::plan::{BlockShape, Cell, Plan};
 
 #[derive(Clone, Copy)]
 pub struct View<'a> {
@@ -43,8 +43,8 @@ impl<'a> View<'a> {
 
     /// The positions of the fields that are set, and last that of the unknown ones if there are any.
     #[inline(always)]
-    pub fn present(&self, frame: &Frame, block: Block) -> Present<'a> {
-        let words = self.list(Span { start: block, len: frame.presence_words }.word());
+    pub fn present(&self, shape: &BlockShape, block: Block) -> Present<'a> {
+        let words = self.list(Span { start: block, len: shape.presence_words }.word());
         Present { bits: words.first().copied().unwrap_or(0), first: 0, words }
     }
 
@@ -57,7 +57,7 @@ impl<'a> View<'a> {
         block: Block,
     ) -> impl Iterator<Item = (usize, &'p Field, u64)> + use<'a, 'p> {
         let layout = plan.layout(ty);
-        self.present(&layout.frame, block).filter_map(move |index| {
+        self.present(&layout.shape, block).filter_map(move |index| {
             Some((
                 index,
                 plan.message(ty).fields.get(index)?,

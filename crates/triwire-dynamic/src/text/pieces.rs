@@ -7,7 +7,7 @@ use memchr::memchr3;
 use super::read;
 use super::scanner::{IN_WORD, comment_len};
 use crate::StreamError;
-use crate::codec::Job;
+use crate::job::Job;
 use crate::record::{Leniency, ROOT, Record};
 use crate::stream::Position;
 
@@ -26,11 +26,11 @@ static IS_MARK: [bool; 256] = {
 
 /// Replaces the record with the message in `input`, and returns the length of that.
 pub fn root(job: &Job<'_>, record: &mut Record, mut input: impl Read) -> Result<usize, StreamError> {
-    let (limits, frame) = (&job.rules.limits, &job.plan.layout(job.ty).frame);
+    let (limits, shape) = (&job.rules.limits, &job.plan.layout(job.ty).shape);
     let (mut text, mut start, mut len) = (Vec::new(), Position::START_OF_TEXT, 0);
     record.copy_input(&[]);
     record.arena.reset(record.bytes.len(), limits.budget(0), limits);
-    record.arena.block(frame)?;
+    record.arena.block(shape)?;
     loop {
         // A text with no place to cut doubles, so that searching it again takes linear time.
         let wanted = PIECE.max(text.len()) as u64;
@@ -47,7 +47,7 @@ pub fn root(job: &Job<'_>, record: &mut Record, mut input: impl Read) -> Result<
         start = start.after(&text[..end]);
         text.drain(..end);
     }
-    record.arena.close(frame, ROOT, 0);
+    record.arena.close(shape, ROOT, 0);
     record.finish(job.plan, job.ty, limits, Leniency::PROTOBUF).map_err(triwire::Error::unplaced)?;
     Ok(len)
 }

@@ -5,6 +5,7 @@
 
 use triwire::Error;
 use triwire::internal::rules::json::any::unknown_type;
+use triwire::internal::rules::json::enums;
 use triwire::internal::rules::spelling::suggest;
 use triwire::internal::{Excerpt, Result};
 use triwire_schema::mapping::{Field, Form, Kind, Number, Scalar, WellKnown};
@@ -12,8 +13,9 @@ use triwire_schema::mapping::{Field, Form, Kind, Number, Scalar, WellKnown};
 use super::literal::is_identifier;
 use super::scanner::Scanner;
 use crate::Format;
-use crate::codec::{Job, Rules};
 use crate::compiled::CompiledPlan;
+use crate::job::{Job, Rules};
+use crate::json::declared::DeclaredEnum;
 use crate::names::{Meaning, Names};
 use crate::plan::Omit;
 use crate::record::{Arena, Block, Leniency, ROOT, Record, Span};
@@ -75,14 +77,14 @@ impl Reader<'_> {
 
     fn fields(&mut self, arena: &mut Arena, ty: usize, at: u32, closing: Option<u8>) -> Result<Option<u64>> {
         self.descend(at)?;
-        let frame = &self.plan.layout(ty).frame;
-        let (block, mut has_all_values) = (arena.block(frame).map_err(|error| error.at(at))?, true);
+        let shape = &self.plan.layout(ty).shape;
+        let (block, mut has_all_values) = (arena.block(shape).map_err(|error| error.at(at))?, true);
         while !self.input.close(closing)? {
             let at = self.input.position();
             has_all_values &= self.field(arena, ty, block).map_err(|error| error.at(at))?;
         }
         self.levels += 1;
-        arena.close(frame, block, at);
+        arena.close(shape, block, at);
         Ok((has_all_values || self.plan.message(ty).form != Form::MapEntry).then_some(block.into()))
     }
 
@@ -182,7 +184,7 @@ impl Reader<'_> {
         if arena.field(block, cell).is_some_and(|earlier| Omit::unless_set(field).omits(earlier)) {
             arena.unset(block, cell);
         }
-        arena.insert(self.plan, &layout.frame, block, &cell, word)
+        arena.insert(self.plan, &layout.shape, block, &cell, word)
     }
 
     #[inline(always)]
@@ -232,11 +234,7 @@ impl Reader<'_> {
         if let (Some(enumeration), Some(name)) = (number.enumeration, literal.identifier()) {
             return self.enum_value(enumeration, name);
         }
-        let expected = if number.enumeration.is_some() {
-            "the name or the number of an enum value"
-        } else {
-            "an integer"
-        };
+        let expected = if number.enumeration.is_some() { enums::EXPECTED } else { "an integer" };
         let value = literal.integer().ok_or_else(|| start.wrong_type(expected))?;
         if !range.contains(&value) || literal.negative && !number.scalar.is_signed() {
             return Err(Error::out_of_range(literal, range));
@@ -251,14 +249,8 @@ impl Reader<'_> {
     fn enum_value(&self, enumeration: usize, name: &str) -> Result<Option<u64>> {
         let word = self.names.values[enumeration].get(name).copied();
         if word.is_none() {
-            self.rules.drop_unknown(|| {
-                let (declared, name) = (&self.plan.mapping.enums[enumeration], Excerpt(name.as_bytes()));
-                let hint = suggest(name.0, declared.values.iter().map(|value| value.name()));
-                let owner = &declared.full_name;
-                Error::unknown(format_args!(
-                    "unknown enum value \"{name}\": `{owner}` has no such name{hint}"
-                ))
-            })?;
+            let ty = DeclaredEnum::new(self.plan, enumeration, self.rules.style);
+            self.rules.drop_unknown(|| enums::unknown_name(&ty, name.as_bytes()))?;
         }
         Ok(word)
     }

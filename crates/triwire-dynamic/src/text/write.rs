@@ -5,7 +5,7 @@ use triwire::internal::mem::output::Output;
 use triwire_schema::mapping::{Count, Field, Form, Kind, Number, Scalar};
 
 use super::print::{Float, Print, Quoted};
-use crate::codec::{Job, Rules};
+use crate::job::{Job, Rules};
 use crate::plan::{Omit, Plan};
 use crate::record::{Block, ROOT, Span, View};
 

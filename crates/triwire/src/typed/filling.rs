@@ -2,8 +2,8 @@
 
 use alloc::vec::Vec;
 
-use super::frame::{self, aside};
 use super::number::Number;
+use super::stack::{self, aside};
 use super::visit::Mode;
 use crate::in_place::extend_from_stored;
 use crate::internal::mem::growth;
@@ -154,7 +154,7 @@ impl<T: Default> Filling<T> for Overwriting<'_, T> {
         if !core::mem::needs_drop::<T>() {
             self.vec.truncate(self.count);
         } else if self.count < self.vec.len() {
-            frame::dropping(self.vec, self.count, Vec::truncate);
+            stack::dropping(self.vec, self.count, Vec::truncate);
         }
     }
 }

@@ -8,8 +8,8 @@ use core::marker::PhantomData;
 
 use super::describe::Field;
 use super::dismantle::Detach;
-use super::frame::aside;
 use super::number::Number;
+use super::stack::aside;
 use super::visit::{Message, Place, Visitor};
 use super::{flatbuffers, json, protobuf};
 use crate::in_place::Byte;
@@ -269,11 +269,11 @@ impl<C, B> Reset<Vec<B>> for Bytes<C> {
 /// The kind of a table, a struct or a union. Protobuf encodes all three as messages, and FlatBuffers tells them apart.
 pub struct Composite<const FORM: u8>;
 
-pub type Table = Composite<0>;
+pub type TableKind = Composite<0>;
 pub type Struct = Composite<1>;
 pub type Union = Composite<2>;
 
-pub const MESSAGE: Table = Composite;
+pub const MESSAGE: TableKind = Composite;
 pub const STRUCT: Struct = Composite;
 pub const UNION: Union = Composite;
 

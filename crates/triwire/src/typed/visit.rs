@@ -5,11 +5,11 @@ use core::cmp::Ordering;
 
 use super::describe::{Field, Type};
 use super::flatbuffers::{Sparse, TableVisitor};
-use super::frame::{aside, dropping};
 use super::json::{AnyType, Keys, Slot};
 use super::kinds::Kind;
 use super::number::Enum;
 use super::protobuf::Leaves;
+use super::stack::{aside, dropping};
 use crate::internal::flatbuffers::TableType;
 pub(crate) use crate::internal::mem::bits::{has, insert};
 use crate::internal::rules::flatbuffers::second_member;

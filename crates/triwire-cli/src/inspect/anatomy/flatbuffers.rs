@@ -9,7 +9,7 @@ use triwire::internal::simd::Baseline;
 use triwire_schema::mapping::{Count, Field, Offset, Place, Scalar, UNION_NONE};
 
 use super::describe::{counted, listed, lossy};
-use super::piece::{Part, Piece, Step};
+use super::piece::{Part, PathPart, Piece};
 use super::ty::Type;
 use super::walker::Walker;
 use triwire_dynamic::inspection::{self, FlatBuffersReadStep, SlotKind, Widening};
@@ -38,7 +38,7 @@ impl<'s> Member<'s> {
         self.owner.other(self.step.child as usize)
     }
 
-    fn path(self) -> Step<'s> {
+    fn path(self) -> PathPart<'s> {
         self.owner.step(self.field)
     }
 }
@@ -156,7 +156,7 @@ impl<'a> Walker<'a> {
         if stored().any(|(slot, _)| member(slot).is_none()) {
             for (slot, range) in self.extents(&table)?.into_iter().filter(|(slot, _)| member(*slot).is_none())
             {
-                self.inside(Step::Number(slot as u32), |walker| walker.guess_inline(range))?;
+                self.inside(PathPart::Number(slot as u32), |walker| walker.guess_inline(range))?;
             }
         }
         outcome
@@ -257,7 +257,7 @@ impl<'a> Walker<'a> {
     ) -> Result<()> {
         each((0..).zip(vector.positions(size)), |(index, at)| match self.is_claimed(at) {
             true => Ok(()),
-            false => self.inside(Step::Index(index), |walker| walk(walker, at)),
+            false => self.inside(PathPart::Index(index), |walker| walk(walker, at)),
         })
     }
 

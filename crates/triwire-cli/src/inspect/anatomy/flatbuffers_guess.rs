@@ -12,7 +12,7 @@ use triwire::internal::flatbuffers::Vector;
 
 use super::describe::{counted, is_mostly_text, is_text, listed, lossy, number};
 use super::flatbuffers::each;
-use super::piece::{LOST, Part, Piece, Step};
+use super::piece::{LOST, Part, PathPart, Piece};
 use super::walker::Walker;
 
 /// What an offset seems to point at.
@@ -63,7 +63,7 @@ impl Walker<'_> {
             match range.filter(|range| !self.is_claimed(at) && is_text(start(range))) {
                 Some(range) => {
                     at = range.end.next_multiple_of(4);
-                    self.sink.enter(Step::Name(LOST));
+                    self.sink.enter(PathPart::Name(LOST));
                     self.string(range, true);
                     self.sink.leave();
                 }
@@ -76,7 +76,7 @@ impl Walker<'_> {
         let Some(table) = self.open_table(at, "table", levels)? else { return Ok(()) };
         let end = at + self.vtable(&table)?.1;
         each(self.extents(&table)?, |(slot, range)| {
-            self.inside(Step::Number(slot as u32), |walker| {
+            self.inside(PathPart::Number(slot as u32), |walker| {
                 walker.guess_field(range, end, levels - 1, vectors)
             })
         })

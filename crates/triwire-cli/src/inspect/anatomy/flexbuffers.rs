@@ -6,7 +6,7 @@ use triwire::internal::Result;
 use triwire::internal::flexbuffers::{Item, Reader};
 
 use super::describe::{counted, is_name};
-use super::piece::{Part, Piece, Step};
+use super::piece::{Part, PathPart, Piece};
 use super::walker::Walker;
 
 /// What stays the same throughout one FlexBuffer.
@@ -78,9 +78,9 @@ impl<'a> Walker<'a> {
                 reader.each(members, |reader, key, item| {
                     // The reader adds the path to an error itself.
                     self.sink.enter(match key {
-                        Some(key) if buffer.stands_alone && is_name(key) => Step::Name(key),
-                        Some(key) => Step::Key(key),
-                        None => Step::Index(index as u32),
+                        Some(key) if buffer.stands_alone && is_name(key) => PathPart::Name(key),
+                        Some(key) => PathPart::Key(key),
+                        None => PathPart::Index(index as u32),
                     });
                     if let Some(key) = key {
                         let range = self.range_of(key.as_bytes());

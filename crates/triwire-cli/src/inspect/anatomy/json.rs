@@ -9,7 +9,7 @@ use triwire::internal::simd::Baseline;
 use triwire_schema::mapping::{Content, Count, Field, Form, Kind, UNION_TAG_SUFFIX};
 
 use super::describe::{is_name, lossy};
-use super::piece::{Part, Piece, Step};
+use super::piece::{Part, PathPart, Piece};
 use super::ty::Type;
 use super::walker::Walker;
 
@@ -126,7 +126,7 @@ impl Walker<'_> {
         let mut index = 0;
         while input.reader.next_element(if index == 0 { b'[' } else { b',' })? {
             let start = self.json_space(input)?;
-            self.inside(Step::Index(index), |walker| walker.json_item(input, start, shape, levels))?;
+            self.inside(PathPart::Index(index), |walker| walker.json_item(input, start, shape, levels))?;
             index += 1;
         }
         Ok(())
@@ -146,13 +146,13 @@ impl Walker<'_> {
                 Shape::Field(owner, field @ &Field { count: Count::Map, .. }) => {
                     let value =
                         owner.of(field).map(|entry| Shape::of_field(entry, &entry.message().fields[1]));
-                    self.inside(Step::Key(&key), |walker| item(walker, value.unwrap_or(Shape::Opaque)))
+                    self.inside(PathPart::Key(&key), |walker| item(walker, value.unwrap_or(Shape::Opaque)))
                 }
                 Shape::Unknown => {
-                    let step = if is_name(&key) { Step::Name(&key) } else { Step::Key(&key) };
+                    let step = if is_name(&key) { PathPart::Name(&key) } else { PathPart::Key(&key) };
                     self.inside(step, |walker| item(walker, Shape::Unknown))
                 }
-                _ => self.inside(Step::Key(&key), |walker| item(walker, Shape::Opaque)),
+                _ => self.inside(PathPart::Key(&key), |walker| item(walker, Shape::Opaque)),
             }?;
         }
         Ok(())
@@ -176,7 +176,7 @@ impl Walker<'_> {
                     { input.reader }.scalar_text("").map_or_else(|_| String::new(), |name| lossy(&name));
                 *chosen = union.keyed(&name).map(|member| (union, member));
             }
-            let step = union.map_or(Step::Key(key), |(field, _)| ty.step(field));
+            let step = union.map_or(PathPart::Key(key), |(field, _)| ty.step(field));
             return self.inside(step, |walker| walker.json_item(input, start, Shape::Opaque, levels));
         };
         let member = chosen.take_if(|(union, _)| field.message() == Some(union.index));

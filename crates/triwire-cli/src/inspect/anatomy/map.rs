@@ -7,7 +7,7 @@ use std::ops::Range;
 use triwire::Error;
 
 use super::describe::shortened;
-use super::piece::{Part, Piece, Sink, Step};
+use super::piece::{Part, PathPart, Piece, Sink};
 use super::{Share, Specimen, Tally, WireFormat};
 
 /// A summary has so many elements of each list, and records of a stream.
@@ -81,8 +81,8 @@ struct Census {
 }
 
 impl Sink for Census {
-    fn enter(&mut self, step: Step<'_>) {
-        self.records += u64::from(matches!(step, Step::Record(_)));
+    fn enter(&mut self, step: PathPart<'_>) {
+        self.records += u64::from(matches!(step, PathPart::Record(_)));
         self.tally.enter(step);
     }
 
@@ -188,17 +188,17 @@ fn extend(rows: &mut BTreeMap<usize, Row>, trailer: &Range<u32>) -> bool {
 }
 
 impl Sink for Lister {
-    fn enter(&mut self, step: Step<'_>) {
+    fn enter(&mut self, step: PathPart<'_>) {
         let (start, dot) = (self.path.len(), if self.path.is_empty() { "" } else { "." });
         let mut root = Level::default();
         let parent = self.levels.last_mut().unwrap_or(&mut root);
         let position = match step {
-            Step::Index(index) => index.into(),
-            Step::Key(_) => {
+            PathPart::Index(index) => index.into(),
+            PathPart::Key(_) => {
                 parent.keys += 1;
                 parent.keys - 1
             }
-            Step::Record(number) => {
+            PathPart::Record(number) => {
                 self.record = Some(number);
                 number - 1
             }
@@ -210,12 +210,12 @@ impl Sink for Lister {
             return;
         }
         let _ = match step {
-            Step::Field(field) => write!(self.path, "{dot}{}", field.name),
-            Step::Number(number) => write!(self.path, "{dot}{number}"),
-            Step::Name(name) | Step::Inner(name) => write!(self.path, "{dot}{}", shortened(name)),
-            Step::Index(index) => write!(self.path, "[{index}]"),
-            Step::Key(key) => write!(self.path, "[\"{}\"]", shortened(key)),
-            Step::Record(_) => Ok(()),
+            PathPart::Field(field) => write!(self.path, "{dot}{}", field.name),
+            PathPart::Number(number) => write!(self.path, "{dot}{number}"),
+            PathPart::Name(name) | PathPart::Inner(name) => write!(self.path, "{dot}{}", shortened(name)),
+            PathPart::Index(index) => write!(self.path, "[{index}]"),
+            PathPart::Key(key) => write!(self.path, "[\"{}\"]", shortened(key)),
+            PathPart::Record(_) => Ok(()),
         };
     }
 

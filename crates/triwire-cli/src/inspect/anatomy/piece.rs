@@ -49,7 +49,7 @@ impl Part {
 
 /// One step of a path.
 #[derive(Clone, Copy)]
-pub enum Step<'a> {
+pub enum PathPart<'a> {
     Field(&'a Field),
     /// A field that has no declaration, by its number or its slot.
     Number(u32),
@@ -94,7 +94,7 @@ impl<'a> Piece<'a> {
 
 /// A piece belongs to the path of the steps that have been entered and not left.
 pub trait Sink {
-    fn enter(&mut self, _: Step<'_>) {}
+    fn enter(&mut self, _: PathPart<'_>) {}
     fn leave(&mut self) {}
     fn piece(&mut self, _: &Piece<'_>) {}
 }

@@ -12,7 +12,7 @@ use triwire::internal::simd::Baseline;
 use triwire_schema::mapping::{Field, Form, Kind};
 
 use super::describe::{self, counted, is_mostly_text, is_text, listed, lossy};
-use super::piece::{Part, Piece, Step};
+use super::piece::{Part, PathPart, Piece};
 use super::ty::Type;
 use super::walker::Walker;
 use triwire_dynamic::inspection::Coding;
@@ -103,7 +103,7 @@ impl<'a> Walker<'a> {
             let recurs =
                 group.is_none() && *totals.get_or_insert_with(|| self.totals(first, levels)).of(number) > 1;
             let index = (index > 0 || recurs).then_some(index);
-            self.inside(Step::Number(number), |walker| {
+            self.inside(PathPart::Number(number), |walker| {
                 walker.inside_element(index, |walker| walker.undeclared(input, tag))
             })?;
         }
@@ -127,7 +127,7 @@ impl<'a> Walker<'a> {
                 let mut elements = Reader::new(self.bytes, body.range);
                 while !elements.at_end() {
                     let tag = Tag { at: elements.position(), ..tag };
-                    self.inside(Step::Index(next(index)), |walker| {
+                    self.inside(PathPart::Index(next(index)), |walker| {
                         walker.element(&mut elements, tag, owner, field)
                     })?;
                 }

@@ -1,7 +1,7 @@
 //! Tells the format of unknown bytes, by walking them in each.
 
 use super::describe::is_text;
-use super::piece::{LOST, Part, Piece, Sink, Step};
+use super::piece::{LOST, Part, PathPart, Piece, Sink};
 use super::{Specimen, WireFormat};
 
 /// The weight of evidence that random bytes hardly ever reach before they break a format's rules.
@@ -116,9 +116,9 @@ impl Evidence {
 }
 
 impl Sink for Evidence {
-    fn enter(&mut self, step: Step<'_>) {
-        self.records += u64::from(matches!(step, Step::Record(_)));
-        self.is_salvaging = matches!(step, Step::Name(LOST));
+    fn enter(&mut self, step: PathPart<'_>) {
+        self.records += u64::from(matches!(step, PathPart::Record(_)));
+        self.is_salvaging = matches!(step, PathPart::Name(LOST));
     }
 
     fn piece(&mut self, piece: &Piece<'_>) {

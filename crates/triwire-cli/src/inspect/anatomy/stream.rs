@@ -6,12 +6,12 @@ use triwire::internal::Result;
 use triwire::internal::framing::Prefix;
 
 use super::describe::counted;
-use super::piece::{Part, Piece, Step};
+use super::piece::{Part, PathPart, Piece};
 use super::ty::Type;
 use super::walker::Walker;
 
 /// A record, as far as it is there.
-struct Frame {
+struct FramedRecord {
     message: Range<u32>,
     /// What its prefix says.
     size: u64,
@@ -22,7 +22,7 @@ struct Frame {
 impl Walker<'_> {
     pub(super) fn protobuf_stream(&mut self, ty: Option<Type<'_>>) -> Result<()> {
         self.records(|walker, start| {
-            let Frame { message, whole, .. } = walker.frame(Prefix::Varint, start)?;
+            let FramedRecord { message, whole, .. } = walker.frame(Prefix::Varint, start)?;
             walker.put(Piece::new(start..message.start, Part::Header, &|| {
                 let cut = if whole.is_ok() { "" } else { ", cut short" };
                 format!("length: {}{cut}", counted(message.len(), "byte"))
@@ -33,7 +33,7 @@ impl Walker<'_> {
 
     pub(super) fn flatbuffers_stream(&mut self, ty: Option<Type<'_>>) -> Result<()> {
         self.records(|walker, start| {
-            let Frame { message, size, whole } = walker.frame(Prefix::LittleEndian, start)?;
+            let FramedRecord { message, size, whole } = walker.frame(Prefix::LittleEndian, start)?;
             let range = start..message.end;
             walker.claim(&range);
             // Alignment counts from the record's start, and no offset may leave it.
@@ -46,7 +46,7 @@ impl Walker<'_> {
         })
     }
 
-    fn frame(&self, prefix: Prefix, start: u32) -> Result<Frame> {
+    fn frame(&self, prefix: Prefix, start: u32) -> Result<FramedRecord> {
         let (rest, locate) =
             (&self.bytes[start as usize..], |error: triwire::Error| error.within(start.into(), (1, 1)));
         let header =
@@ -54,7 +54,7 @@ impl Walker<'_> {
         let found = header.size.min((rest.len() - header.len) as u64);
         let whole = if found == header.size { Ok(()) } else { Err(locate(header.truncated(found))) };
         let first = start + header.len as u32;
-        Ok(Frame { message: first..first + found as u32, size: header.size, whole })
+        Ok(FramedRecord { message: first..first + found as u32, size: header.size, whole })
     }
 
     /// `record` takes the start of one, and returns its end.
@@ -62,7 +62,7 @@ impl Walker<'_> {
         let (mut start, mut number) = (0, 0);
         while start < self.all().end {
             number += 1;
-            self.inside(Step::Record(number), |walker| record(walker, start).map(|end| start = end))?;
+            self.inside(PathPart::Record(number), |walker| record(walker, start).map(|end| start = end))?;
         }
         Ok(())
     }

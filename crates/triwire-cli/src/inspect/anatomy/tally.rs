@@ -9,7 +9,7 @@ use triwire::Error;
 use triwire::internal::Result;
 
 use super::describe::shortened;
-use super::piece::{Part, Piece, Sink, Step};
+use super::piece::{Part, PathPart, Piece, Sink};
 use super::{Specimen, WireFormat};
 use triwire_dynamic::{Format, MessageType, Options};
 
@@ -141,24 +141,24 @@ impl Default for Tally {
 }
 
 impl Sink for Tally {
-    fn enter(&mut self, step: Step<'_>) {
+    fn enter(&mut self, step: PathPart<'_>) {
         let current = self.current();
         let node = match step {
-            Step::Field(field) => {
+            PathPart::Field(field) => {
                 let address = ptr::from_ref(field).addr();
                 self.known_child(Identity::Declaration(address), |tally| {
                     tally.child(&field.name, Some(address), field.is_repeated())
                 })
             }
-            Step::Number(number) => self
+            PathPart::Number(number) => self
                 .known_child(Identity::Number(number), |tally| tally.child(&number.to_string(), None, false)),
-            Step::Name(name) => self.child(&shortened(name), None, false),
-            Step::Index(_) | Step::Key(_) => {
+            PathPart::Name(name) => self.child(&shortened(name), None, false),
+            PathPart::Index(_) | PathPart::Key(_) => {
                 let node = &mut self.nodes[current];
                 node.is_list |= node.declaration.is_none();
                 current
             }
-            Step::Inner(_) | Step::Record(_) => current,
+            PathPart::Inner(_) | PathPart::Record(_) => current,
         };
         self.open.push(node);
     }

@@ -2,7 +2,7 @@
 
 use triwire_schema::mapping::{Field, Form, Kind, Message, Scalar};
 
-use super::piece::Step;
+use super::piece::PathPart;
 use triwire_dynamic::MessageType;
 use triwire_dynamic::inspection::{CompiledPlan, plan_of};
 
@@ -53,10 +53,10 @@ impl<'a> Type<'a> {
 
     /// The step of a path for `field`. What JSON does not show as a field is not shown as one in any format, so
     /// that all formats have the same paths.
-    pub fn step(self, field: &'a Field) -> Step<'a> {
+    pub fn step(self, field: &'a Field) -> PathPart<'a> {
         match self.message().form == Form::MapEntry || self.is_well_known() {
-            true => Step::Inner(&field.name),
-            false => Step::Field(field),
+            true => PathPart::Inner(&field.name),
+            false => PathPart::Field(field),
         }
     }
 

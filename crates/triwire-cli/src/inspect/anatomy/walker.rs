@@ -7,7 +7,7 @@ use triwire::internal::Result;
 use triwire::internal::flatbuffers::Verifier;
 
 use super::describe::{counted, shortened};
-use super::piece::{Part, Piece, Sink, Step};
+use super::piece::{Part, PathPart, Piece, Sink};
 
 pub struct Walker<'a> {
     pub bytes: &'a [u8],
@@ -74,17 +74,17 @@ impl<'a> Walker<'a> {
     }
 
     /// Walks one step down the path, which an error is told of.
-    pub fn inside(&mut self, step: Step<'_>, walk: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+    pub fn inside(&mut self, step: PathPart<'_>, walk: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         self.sink.enter(step);
         let outcome = walk(self);
         self.sink.leave();
         outcome.map_err(|error| match step {
-            Step::Field(field) => error.in_field(&field.name),
-            Step::Number(number) => error.in_field(&number.to_string()),
-            Step::Name(name) | Step::Inner(name) => error.in_field(&shortened(name)),
-            Step::Key(key) => error.in_key(&key),
-            Step::Index(index) => error.in_element(index),
-            Step::Record(number) => error.in_record(number),
+            PathPart::Field(field) => error.in_field(&field.name),
+            PathPart::Number(number) => error.in_field(&number.to_string()),
+            PathPart::Name(name) | PathPart::Inner(name) => error.in_field(&shortened(name)),
+            PathPart::Key(key) => error.in_key(&key),
+            PathPart::Index(index) => error.in_element(index),
+            PathPart::Record(number) => error.in_record(number),
         })
     }
 
@@ -95,7 +95,7 @@ impl<'a> Walker<'a> {
         walk: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
         match index {
-            Some(index) => self.inside(Step::Index(index), walk),
+            Some(index) => self.inside(PathPart::Index(index), walk),
             None => walk(self),
         }
     }

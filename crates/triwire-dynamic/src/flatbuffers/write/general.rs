@@ -11,8 +11,8 @@ use triwire_schema::mapping::{Content, Count, Field, Form, Kind, Offset, Place};
 
 use super::Writer;
 use super::steps::{FlatBuffersWriteStep, FlatBuffersWriteSteps, PartKind};
-use crate::codec::Job;
 use crate::flatbuffers::verify;
+use crate::job::Job;
 use crate::plan::{Cell, Plan};
 use crate::protobuf::write::{overflow, overflow_fields};
 use crate::record::{Block, Span, View};
@@ -68,7 +68,7 @@ impl<'a, I: Isa> Writer<'a, I> {
         block: Block,
         gap: usize,
     ) -> Result<()> {
-        let (ty, start) = (table.frame.ty, self.builder.start_table(gap, table.align));
+        let (ty, start) = (table.shape.ty, self.builder.start_table(gap, table.align));
         let (mut stored, mut gap) = (SmallVec::<[u64; 4]>::from_elem(0, table.steps.len().div_ceil(64)), 0);
         for (position, step) in table.steps.iter().enumerate() {
             if position == table.offsets.start {

@@ -9,8 +9,8 @@ use triwire::internal::flatbuffers::Builder;
 use triwire::internal::simd::Isa;
 
 use self::steps::{FlatBuffersWriteStep, FlatBuffersWriteSteps, PartKind};
-use crate::codec::{Job, Rules};
 use crate::compiled::CompiledPlan;
+use crate::job::{Job, Rules};
 use crate::record::{Block, ROOT, View};
 
 /// It does not count towards the limit on size.
@@ -90,7 +90,7 @@ impl<'a, I: Isa> Writer<'a, I> {
                 let word = cells[usize::from(step.word as u8)];
                 match step.op {
                     PartKind::String => self.builder.string(self.isa, gap, record.text(word)),
-                    _ => call!(self.pointee(record, step, (table.frame.ty, block), gap))?,
+                    _ => call!(self.pointee(record, step, (table.shape.ty, block), gap))?,
                 }
                 gap += 4;
             }

@@ -5,10 +5,10 @@ use std::ops::Range;
 use triwire::internal::flatbuffers::TableType;
 use triwire_schema::mapping::{Count, Field, Form, Kind, Offset, Part, Place};
 
-use crate::plan::{Frame, Omit, Plan};
+use crate::plan::{BlockShape, Omit, Plan};
 
 pub struct FlatBuffersWriteSteps {
-    pub frame: Frame,
+    pub shape: BlockShape,
     /// In the order of the bytes: widest alignment first, and the offsets together.
     pub steps: Vec<FlatBuffersWriteStep>,
     pub offsets: Range<usize>,
@@ -56,11 +56,11 @@ impl FlatBuffersWriteSteps {
         let steps: Vec<_> = parts.iter().map(|part| FlatBuffersWriteStep::new(plan, ty, part)).collect();
         let first = parts.iter().position(|part| !part.is_inline).unwrap_or(0);
         Self {
-            frame: plan.layout(ty).frame,
+            shape: plan.layout(ty).shape,
             offsets: first..first + parts.iter().filter(|part| !part.is_inline).count(),
             align: parts.first().map_or(4, |part| part.align.max(4).into()),
             ty: parts.iter().map(|part| (part.slot, part.size)).collect(),
-            is_quick: plan.layout(ty).frame.presence_words == 1 && steps.iter().all(|step| step.is_quick),
+            is_quick: plan.layout(ty).shape.presence_words == 1 && steps.iter().all(|step| step.is_quick),
             steps,
         }
     }

@@ -93,7 +93,7 @@ impl<'a, J: Isa> Fields<Reader<'a, J>> for Object<'_> {
     }
 
     fn check_unknown(&self, r: &Reader<'a, J>, key: Key<'_>, _: u32) -> Result<()> {
-        let (message, style) = (r.plan.message(self.table.frame.ty as usize), r.rules.style);
+        let (message, style) = (r.plan.message(self.table.shape.ty as usize), r.rules.style);
         if self.block == ROOT && keys::is_allowed_at_root(key.0, style.into(), r.rules.is_nested) {
             return Ok(());
         }
@@ -101,7 +101,7 @@ impl<'a, J: Isa> Fields<Reader<'a, J>> for Object<'_> {
     }
 
     fn field_name<'r>(&self, r: &'r Reader<'a, J>, index: u32) -> &'r str {
-        &r.plan.field(&self.table.frame, index).name
+        &r.plan.field(&self.table.shape, index).name
     }
 
     #[inline(always)]
@@ -110,7 +110,7 @@ impl<'a, J: Isa> Fields<Reader<'a, J>> for Object<'_> {
     }
 
     fn end(&mut self, r: &mut Reader<'a, J>, _: u32, _: &[u64], unions: UnionKeys) -> Result<()> {
-        unions.check_lone_keys(r, |index| union_field(r.plan, r.plan.field(&self.table.frame, index)))
+        unions.check_lone_keys(r, |index| union_field(r.plan, r.plan.field(&self.table.shape, index)))
     }
 }
 
@@ -153,7 +153,7 @@ impl<I: Isa> Reader<'_, I> {
 
     /// Whether the `union` of type `ty` has no member. Outside a vector, such a union is not set.
     pub(super) fn is_none(&self, arena: &Arena, ty: usize, union: u64) -> bool {
-        (0..self.tables.messages[ty].frame.presence_words).all(|at| arena.get(union as Block + at) == 0)
+        (0..self.tables.messages[ty].shape.presence_words).all(|at| arena.get(union as Block + at) == 0)
     }
 
     /// Sets a field to what was `read` at `at`, and says whether it has: an unknown value may be ignored.
@@ -165,7 +165,7 @@ impl<I: Isa> Reader<'_, I> {
         read: Result<u64>,
         at: u32,
     ) -> Result<bool> {
-        match read.and_then(|word| arena.insert(self.plan, &table.frame, block, &step.cell, word)) {
+        match read.and_then(|word| arena.insert(self.plan, &table.shape, block, &step.cell, word)) {
             Ok(()) => Ok(true),
             Err(error) => self.field_error(error.at(at), table, step).map(|()| false),
         }
@@ -174,6 +174,6 @@ impl<I: Isa> Reader<'_, I> {
     #[cold]
     #[inline(never)]
     fn field_error(&self, error: Error, table: &JsonReadTable, step: &JsonReadStep) -> Result<()> {
-        self.ignore_if_unknown(error.in_field(&self.plan.field(&table.frame, step.cell.index).name))
+        self.ignore_if_unknown(error.in_field(&self.plan.field(&table.shape, step.cell.index).name))
     }
 }

@@ -13,7 +13,7 @@ use triwire_schema::mapping::{Content, Field, Kind, OVERFLOW_NAME, Place, UNION_
 use super::Reader;
 use super::fields::Object;
 use super::steps::{JsonReadOp, JsonReadStep};
-use crate::codec::Job;
+use crate::job::Job;
 use crate::json::declared::{DeclaredEnum, DeclaredUnion, union_field};
 use crate::json::key_scalar;
 use crate::record::{Arena, Block, Record, Span};
@@ -39,7 +39,7 @@ pub fn read_overflows<I: Isa>(
     overflows.into_iter().try_for_each(|Overflow { ty, block, bytes, levels, at }| {
         let mut reader = protobuf::read::Reader::new(isa, job.plan, job.rules, &record.bytes, levels);
         let read = reader.overflow(&mut record.arena, ty, bytes.start..bytes.start + bytes.len, block);
-        record.arena.close(&job.plan.layout(ty).frame, block, at);
+        record.arena.close(&job.plan.layout(ty).shape, block, at);
         read.map_err(|error| error.unplaced().at(at))
     })
 }
@@ -53,7 +53,7 @@ impl<I: Isa> Reader<'_, I> {
         seen: &mut [u64],
         unions: &mut UnionKeys,
     ) -> Result<bool> {
-        let (table, block, ty) = (object.table, object.block, object.table.frame.ty as usize);
+        let (table, block, ty) = (object.table, object.block, object.table.shape.ty as usize);
         let tagged = key.strip_suffix(UNION_TAG_SUFFIX.as_bytes()).and_then(|name| table.keys.get(name));
         if let Some(step) = tagged.map(|&index| &table.steps[index as usize])
             && step.op == JsonReadOp::TaggedUnion
@@ -84,7 +84,7 @@ impl<I: Isa> Reader<'_, I> {
         part: Part,
         unions: &mut UnionKeys,
     ) -> Result<bool> {
-        let field = union_field(self.plan, self.plan.field(&table.frame, step.cell.index));
+        let field = union_field(self.plan, self.plan.field(&table.shape, step.cell.index));
         let read = unions.read(self, step.cell.index, part, |r, tags| {
             let word = match field.is_repeated {
                 true => r.unions(arena, &field.ty, tags)?,
@@ -93,7 +93,7 @@ impl<I: Isa> Reader<'_, I> {
             if !field.is_repeated && r.is_none(arena, field.ty.index, word) {
                 return Ok(false);
             }
-            arena.insert(r.plan, &table.frame, block, &step.cell, word).map(|()| true)
+            arena.insert(r.plan, &table.shape, block, &step.cell, word).map(|()| true)
         });
         read.map_err(|error| error.in_field(field.name))
     }
@@ -115,7 +115,7 @@ impl<I: Isa> Reader<'_, I> {
     /// Here a union is not an object, so it takes no level.
     fn union(&mut self, arena: &mut Arena, ty: &DeclaredUnion<'_>, tags: &mut Input<'_>) -> Result<u64> {
         let (table, tag) = (&self.tables.messages[ty.index], read_tag(tags, ty, self.ignore_unknown)?);
-        let block = arena.block(&table.frame).map_err(|error| error.at(self.input.position()))?;
+        let block = arena.block(&table.shape).map_err(|error| error.at(self.input.position()))?;
         if let Some(member) = tag.member(self)? {
             self.read_as_field(arena, table, block, member as usize)?;
         }
@@ -148,7 +148,7 @@ impl<I: Isa> Reader<'_, I> {
         let (table, start) = (&self.tables.messages[ty], self.input.position());
         let block = self.enter(arena, table)?;
         flatc::read_struct_array(self, 0..table.steps.len(), |r, index| {
-            let name = &r.plan.field(&table.frame, index as u32).name;
+            let name = &r.plan.field(&table.shape, index as u32).name;
             r.read_as_field(arena, table, block, index)
                 .or_else(|error| r.ignore_if_unknown(error.in_field(name)))
         })?;

@@ -9,7 +9,7 @@ use triwire_schema::mapping::{Field, Kind, Scalar, Style};
 use super::Reader;
 use super::steps::{JsonReadOp, JsonReadStep, JsonReadTable};
 use crate::Format;
-use crate::codec::Job;
+use crate::job::Job;
 use crate::json::declared::DeclaredEnum;
 use crate::json::{SpecialForm, key_scalar, special_form};
 use crate::record::{Arena, Block, Record};
@@ -106,8 +106,8 @@ impl<I: Isa> Reader<'_, I> {
         self.levels += 1;
         match value {
             Ok(value) => {
-                arena.insert(plan, &table.frame, entry, &table.steps[0].cell, key)?;
-                arena.insert(plan, &table.frame, entry, &table.steps[1].cell, value)?;
+                arena.insert(plan, &table.shape, entry, &table.steps[0].cell, key)?;
+                arena.insert(plan, &table.shape, entry, &table.steps[1].cell, value)?;
                 arena.push(entry.into());
             }
             Err(error) => self.ignore_if_unknown(match scalar {
@@ -147,7 +147,7 @@ impl<I: Isa> Reader<'_, I> {
         index: usize,
         word: u64,
     ) -> Result<()> {
-        arena.insert(self.plan, &table.frame, block, &table.steps[index].cell, word)
+        arena.insert(self.plan, &table.shape, block, &table.steps[index].cell, word)
     }
 
     pub(super) fn skip_value(&mut self) -> Result<()> {

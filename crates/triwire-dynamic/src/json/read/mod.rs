@@ -20,8 +20,8 @@ use triwire_schema::mapping::Style;
 use self::fields::Object;
 use self::flatc::Overflow;
 use self::steps::{JsonReadOp, JsonReadStep, JsonReadTable, JsonReadTables};
-use crate::codec::{Job, Rules};
 use crate::compiled::CompiledPlan;
+use crate::job::{Job, Rules};
 use crate::record::{Arena, Block, Record, span};
 
 struct Reader<'a, I> {
@@ -91,14 +91,14 @@ impl<I: Isa> Reader<'_, I> {
     #[inline(always)]
     fn enter(&mut self, arena: &mut Arena, table: &JsonReadTable) -> Result<Block> {
         self.descend()?;
-        arena.block(&table.frame).map_err(|error| error.at(self.input.position()))
+        arena.block(&table.shape).map_err(|error| error.at(self.input.position()))
     }
 
     /// Comes back from the block of the message at `start`, and returns its word.
     #[inline(always)]
     fn leave(&mut self, arena: &mut Arena, table: &JsonReadTable, block: Block, start: u32) -> u64 {
         self.levels += 1;
-        arena.close(&table.frame, block, start);
+        arena.close(&table.shape, block, start);
         block.into()
     }
 
@@ -125,7 +125,7 @@ impl<I: Isa> Reader<'_, I> {
         step: &JsonReadStep,
     ) -> Result<u64> {
         let (isa, input) = (self.isa, &mut self.walk.input);
-        let field = || self.plan.field(&table.frame, step.cell.index);
+        let field = || self.plan.field(&table.shape, step.cell.index);
         match op {
             JsonReadOp::Integer => {
                 input.integer(isa, step.min, step.max).or_else(|error| self.enum_as_integer(field(), error))

@@ -12,7 +12,7 @@ use crate::record::{Arena, Block};
 
 impl<I: Isa> Reader<'_, I> {
     pub(super) fn open(&mut self, arena: &mut Arena, table: &JsonReadTable, block: Block) -> Result<()> {
-        let fields = &self.plan.message(table.frame.ty as usize).fields;
+        let fields = &self.plan.message(table.shape.ty as usize).fields;
         let index = fields.iter().position(|field| field.name == OTHERS).expect("that field makes it open");
         let (is_map, child) = (fields[index].is_repeated(), table.steps[index].child as usize);
         let (entries, mut text, mut separator) = (arena.start_list(), Others::default(), b'{');
@@ -44,7 +44,7 @@ impl<I: Isa> Reader<'_, I> {
 
     /// Reads the next member, and returns true, if a field can hold it.
     fn own_member(&mut self, arena: &mut Arena, table: &JsonReadTable, block: Block) -> Result<bool> {
-        let (fields, mut unescaped) = (&self.plan.message(table.frame.ty as usize).fields, Vec::new());
+        let (fields, mut unescaped) = (&self.plan.message(table.shape.ty as usize).fields, Vec::new());
         let key = self.input.key(Baseline, &mut unescaped)?.window(self.input.buffer(), &unescaped).bytes();
         let Some(&index) = table.keys.get(key) else { return Ok(false) };
         let field = &fields[index as usize];

@@ -9,7 +9,7 @@ use triwire::internal::json::walk::Owner;
 use triwire_schema::mapping::{Count, Enum, EnumValue, Field, Form, Kind, Number, Place, Scalar, Style};
 
 use crate::json::{holds_null, quoted, special_form};
-use crate::plan::{Cell, Frame, Plan};
+use crate::plan::{BlockShape, Cell, Plan};
 
 /// So many names of an enum are compared at once, which needs no branch.
 const GROUP: usize = 4;
@@ -25,7 +25,7 @@ pub struct JsonReadTables {
 }
 
 pub struct JsonReadTable {
-    pub frame: Frame,
+    pub shape: BlockShape,
     pub owner: Owner,
     /// By the field's position.
     pub steps: Vec<JsonReadStep>,
@@ -112,7 +112,7 @@ impl JsonReadTable {
         let own = fields.clone().map(|(field, cell)| (field.json_name(style), cell.index));
         let steps: Vec<_> = fields.map(|(field, cell)| JsonReadStep::new(plan, field, cell, style)).collect();
         Self {
-            frame: plan.layout(ty).frame,
+            shape: plan.layout(ty).shape,
             owner: Owner::numbered(TABLES.fetch_add(1, Relaxed)),
             keys: aliases.chain(own).map(|(name, index)| (name.as_bytes().into(), index)).collect(),
             steps,

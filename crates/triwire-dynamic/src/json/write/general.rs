@@ -13,7 +13,7 @@ use triwire_schema::mapping::{
 use super::steps::{ExtraMembers, JsonWriteOp};
 use super::{Writer, leaf};
 use crate::Format;
-use crate::codec::Job;
+use crate::job::Job;
 use crate::json::declared::DeclaredEnum;
 use crate::json::{SpecialForm, holds_null, key_scalar, special_form};
 use crate::protobuf::write::overflow;

@@ -13,8 +13,8 @@ use triwire_schema::mapping::{Form, Style};
 
 use self::steps::{JsonWriteOp, JsonWriteStep, JsonWriteTable, JsonWriteTables};
 use super::special_form;
-use crate::codec::{Job, Rules};
 use crate::compiled::CompiledPlan;
+use crate::job::{Job, Rules};
 use crate::record::{Block, ROOT, View};
 
 struct Writer<'a, I> {
@@ -92,7 +92,7 @@ impl<'a, I: Isa> Writer<'a, I> {
     #[inline(always)]
     fn members(&mut self, record: &View<'_>, table: &JsonWriteTable, block: Block) -> Result<()> {
         self.check_size()?;
-        for (index, step) in record.present(&table.frame, block).steps(&table.steps) {
+        for (index, step) in record.present(&table.shape, block).steps(&table.steps) {
             let word = record.words[block as usize + step.word as usize];
             if step.omit.omits(word) {
                 continue;
@@ -114,22 +114,22 @@ impl<'a, I: Isa> Writer<'a, I> {
                 JsonWriteOp::Messages => call!(self.objects(record, step.child, record.list(word))),
                 JsonWriteOp::List => call!(self.list(record, (table, index), step, word)),
                 JsonWriteOp::General => {
-                    self.general_member(record, self.plan.field(&table.frame, index as u32), word)
+                    self.general_member(record, self.plan.field(&table.shape, index as u32), word)
                 }
-                _ => self.general_element(record, self.plan.field(&table.frame, index as u32), word),
+                _ => self.general_element(record, self.plan.field(&table.shape, index as u32), word),
             };
             written.map_err(|error| self.in_field(error, table, index))?;
         }
         match table.extra_members {
             None => Ok(()),
-            Some(extra_members) => self.extra_members(record, extra_members, table.frame.ty as usize, block),
+            Some(extra_members) => self.extra_members(record, extra_members, table.shape.ty as usize, block),
         }
     }
 
     #[cold]
     #[inline(never)]
     fn in_field(&self, error: Error, table: &JsonWriteTable, index: usize) -> Error {
-        error.in_field(&self.plan.field(&table.frame, index as u32).name)
+        error.in_field(&self.plan.field(&table.shape, index as u32).name)
     }
 
     /// Adds the message in `block` to the path: by its key if it is a map's entry, and otherwise by its position.
@@ -143,7 +143,7 @@ impl<'a, I: Isa> Writer<'a, I> {
         position: usize,
         block: u64,
     ) -> Error {
-        match table.frame.ty as usize {
+        match table.shape.ty as usize {
             ty if self.plan.message(ty).form == Form::MapEntry => {
                 error.in_element(record.show_key(self.plan, ty, block))
             }
@@ -192,7 +192,7 @@ impl<'a, I: Isa> Writer<'a, I> {
             let context = self.context();
             if let Err(value) = leaf(self.isa, self.out.element(), context, record, op, element) {
                 value.open();
-                self.general_element(record, self.plan.field(&table.frame, index as u32), element)?;
+                self.general_element(record, self.plan.field(&table.shape, index as u32), element)?;
             }
         }
         self.out.close(start, b"[]");

@@ -4,7 +4,7 @@ use triwire::internal::json::Fragment;
 use triwire_schema::mapping::{Count, Enum, Field, Form, Kind, Number, Place, Presence, Scalar, Style};
 
 use crate::json::{holds_null, key_fragment, quoted, special_form};
-use crate::plan::{Frame, Omit, Plan};
+use crate::plan::{BlockShape, Omit, Plan};
 
 pub struct JsonWriteTables {
     pub messages: Vec<JsonWriteTable>,
@@ -13,7 +13,7 @@ pub struct JsonWriteTables {
 }
 
 pub struct JsonWriteTable {
-    pub frame: Frame,
+    pub shape: BlockShape,
     /// By the field's position.
     pub steps: Vec<JsonWriteStep>,
     pub extra_members: Option<ExtraMembers>,
@@ -111,7 +111,7 @@ impl JsonWriteTable {
             }
         });
         Self {
-            frame: plan.layout(ty).frame,
+            shape: plan.layout(ty).shape,
             steps: steps.collect(),
             extra_members: match shows_absence {
                 true => Some(ExtraMembers::Everything),

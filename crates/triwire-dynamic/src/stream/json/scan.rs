@@ -63,9 +63,9 @@ impl Scan {
                 Some(token) => self.token(text, token, syntax),
             };
             match step? {
-                Step::Ends(len) => return Some(len),
-                Step::GoesOn if self.depth == 0 && self.inside.is_none() => return Some(self.at),
-                Step::GoesOn => {}
+                Progress::Ends(len) => return Some(len),
+                Progress::GoesOn if self.depth == 0 && self.inside.is_none() => return Some(self.at),
+                Progress::GoesOn => {}
             }
         }
     }
@@ -90,7 +90,7 @@ impl Scan {
 
     /// Moves past the next bracket, or into the next string or comment.
     #[inline]
-    fn structure(&mut self, text: &[u8], syntax: Syntax) -> Option<Step> {
+    fn structure(&mut self, text: &[u8], syntax: Syntax) -> Option<Progress> {
         let rest = &text[self.at..];
         let plain =
             &rest[..rest.iter().position(|&byte| IS_STRUCTURAL[usize::from(byte)]).unwrap_or(rest.len())];
@@ -101,7 +101,9 @@ impl Scan {
         let at = self.at;
         match *text.get(at)? {
             // A truncated line must not swallow the lines after it.
-            b'{' if at > self.end && self.starts_record(text, syntax) => return Some(Step::Ends(self.end)),
+            b'{' if at > self.end && self.starts_record(text, syntax) => {
+                return Some(Progress::Ends(self.end));
+            }
             open @ (b'{' | b'[') => {
                 (self.depth, self.arrays) = (self.depth + 1, self.arrays << 1 | u64::from(open == b'['))
             }
@@ -111,17 +113,17 @@ impl Scan {
                 self.inside = Some(Token::String { quote });
                 // A quote was lost, so strings and brackets have changed places, and would close by chance.
                 if at > 0 && (text[at - 1].is_ascii_alphabetic() || text[at - 1] == b'\\') {
-                    return Some(Step::Ends(at + 1));
+                    return Some(Progress::Ends(at + 1));
                 }
             }
             _ if syntax.relaxed && matches!(text.get(at + 1)?, b'/' | b'*') => {
                 self.inside = Some(Token::Comment { start: at });
-                return Some(Step::GoesOn);
+                return Some(Progress::GoesOn);
             }
             _ => {}
         }
         (self.at, self.end) = (at + 1, at + 1);
-        Some(Step::GoesOn)
+        Some(Progress::GoesOn)
     }
 
     /// Whether the brace at `self.at` starts a line, where the value so far can have no object.
@@ -136,7 +138,7 @@ impl Scan {
 
     /// Moves past the end of a string or a comment.
     #[inline]
-    fn token(&mut self, text: &[u8], token: Token, syntax: Syntax) -> Option<Step> {
+    fn token(&mut self, text: &[u8], token: Token, syntax: Syntax) -> Option<Progress> {
         match token {
             Token::Comment { start } => self.at = self.comment(text, start)?,
             Token::String { quote } => loop {
@@ -147,7 +149,7 @@ impl Scan {
                 self.at += len + 1;
                 match text[self.at - 1] {
                     b'\\' => self.at += 1,
-                    b'\n' | b'\r' => return Some(Step::Ends(self.at)),
+                    b'\n' | b'\r' => return Some(Progress::Ends(self.at)),
                     _ => {
                         self.end = self.at;
                         break;
@@ -156,7 +158,7 @@ impl Scan {
             },
         }
         self.inside = None;
-        Some(Step::GoesOn)
+        Some(Progress::GoesOn)
     }
 
     /// The end of the comment at `start`.
@@ -170,7 +172,7 @@ impl Scan {
     }
 }
 
-enum Step {
+enum Progress {
     GoesOn,
     /// The record is broken, and is cut off at this length.
     Ends(usize),

@@ -5,6 +5,7 @@ mod reader;
 pub(crate) mod varints;
 mod writer;
 
+pub(crate) use reader::truncated;
 pub use reader::{Reader, leading_length};
 pub use varints::GROUP;
 pub(crate) use writer::compact_varint;

@@ -153,6 +153,15 @@ impl<'a> Reader<'a> {
         Ok(self.at - len..self.at)
     }
 
+    /// As [`Reader::delimited`], for the record of a stream, which must be all that is left.
+    #[inline]
+    pub fn whole_record(&mut self) -> Result<Range<u32>> {
+        match self.delimited()? {
+            body if body.end == self.end => Ok(body),
+            body => Err(Error::malformed(body.end, "more bytes follow the record")),
+        }
+    }
+
     /// As [`Reader::delimited`], for valid UTF-8.
     #[inline(always)]
     pub fn string<I: Isa>(&mut self, isa: I) -> Result<Range<u32>> {
@@ -298,7 +307,7 @@ fn varint32(buffer: &[u8], at: u32, end: u32, what: &str) -> Result<(u32, u32)> 
 }
 
 #[cold]
-fn truncated(at: u32) -> Error {
+pub(crate) fn truncated(at: u32) -> Error {
     Error::malformed(at, "the message is truncated in the middle of a field")
 }
 

@@ -170,12 +170,12 @@ impl<'a> Writer<'a> {
         bodies.push(LongBody { start, len, owed: owed(bodies) + encode(Baseline, len as u64).1 - 1 });
     }
 
-    /// Appends what was written to the vector. With `frame`, that is one record of a stream, whose
+    /// Appends what was written to the vector. With `prefix`, that is one record of a stream, whose
     /// length was opened there.
     #[inline(always)]
-    pub fn finish(&mut self, frame: Option<Mark>, limits: &Limits) -> Result<()> {
-        if frame.is_some() || self.long_bodies.capacity() > 0 {
-            return self.finish_lengths(frame, limits);
+    pub fn finish(&mut self, prefix: Option<Mark>, limits: &Limits) -> Result<()> {
+        if prefix.is_some() || self.long_bodies.capacity() > 0 {
+            return self.finish_lengths(prefix, limits);
         }
         limits.check_size(self.out.len())?;
         self.out.commit();
@@ -183,10 +183,10 @@ impl<'a> Writer<'a> {
     }
 
     #[inline(never)]
-    fn finish_lengths(&mut self, frame: Option<Mark>, limits: &Limits) -> Result<()> {
-        limits.check_size(self.out.len() - frame.map_or(0, |frame| frame.0) + owed(&self.long_bodies))?;
-        if let Some(frame) = frame {
-            self.close(frame);
+    fn finish_lengths(&mut self, prefix: Option<Mark>, limits: &Limits) -> Result<()> {
+        limits.check_size(self.out.len() - prefix.map_or(0, |prefix| prefix.0) + owed(&self.long_bodies))?;
+        if let Some(prefix) = prefix {
+            self.close(prefix);
         }
         if !self.long_bodies.is_empty() {
             self.out.put_zeros(owed(&self.long_bodies));

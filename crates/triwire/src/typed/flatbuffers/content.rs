@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 
 use super::{read, write_root};
 use crate::ErrorKind::{DepthLimit, ExpansionLimit, SizeLimit};
-use crate::typed::frame::{self, with_place};
 use crate::typed::kinds::{FlexBuffer, Nested, Raw};
+use crate::typed::stack::{self, with_place};
 use crate::typed::visit::Message;
 use crate::{Error, Limits, Options, Result};
 
@@ -41,7 +41,7 @@ impl<M: Message> Content for Nested<M> {
 
     fn check(bytes: &[u8], left: (&Limits, u32, &mut u64)) -> Result<bool> {
         // Unknown data is kept, so that a member from a newer schema satisfies a required union.
-        with_place(|place| Ok(read::nested::<M>(frame::fill(place), bytes, left, true)? == Some(true)))
+        with_place(|place| Ok(read::nested::<M>(stack::fill(place), bytes, left, true)? == Some(true)))
     }
 
     #[cold]
@@ -62,7 +62,7 @@ impl<M: Message> Content for Nested<M> {
         let identifier = M::TYPE.identifier.filter(|identifier| bytes.get(4..8) == Some(identifier));
         let mut known = Vec::new();
         with_place(|place| {
-            let message = frame::fill::<M>(place);
+            let message = stack::fill::<M>(place);
             read::nested(message, bytes, (limits, levels, budget), false)?;
             write_root(message, &mut known, identifier, (&Options::new().limits(*limits), budget))
         })

@@ -14,12 +14,12 @@ use crate::internal::simd::Baseline;
 use crate::typed::describe::{ELEMENT, Field, Type};
 use crate::typed::entry::Entry;
 use crate::typed::filling::{Filling, Overwriting};
-use crate::typed::frame::{self, aside, with_place};
 use crate::typed::kinds::{
-    Array, Boxed, Bytes, Kind, List, Map, Numeric, OwnedStr, Struct, Table, Text, Union, Value,
+    Array, Boxed, Bytes, Kind, List, Map, Numeric, OwnedStr, Struct, TableKind, Text, Union, Value,
 };
 use crate::typed::number::Number;
 use crate::typed::protobuf::write_field;
+use crate::typed::stack::{self, aside, with_place};
 use crate::typed::visit::{Message, Mode, OneField, Place, Plain, Target, open_box, visit_one};
 use crate::{Error, Result};
 
@@ -137,7 +137,7 @@ impl<C: Content, B: Byte> Read<Vec<B>> for Bytes<C> {
     }
 }
 
-impl<M: Message> Read<M> for Table {
+impl<M: Message> Read<M> for TableKind {
     #[inline(always)]
     fn read(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<M>>) -> Result<bool> {
         Self::read_pointee(r, (from.at, r.follow(ELEMENT, from.at)?), into)
@@ -272,16 +272,16 @@ where
             #[inline(always)]
             |place| {
                 for (position, at) in entries.positions(4).enumerate() {
-                    let entry = frame::fill::<Entry<KK, VK, K, V>>(place);
+                    let entry = stack::fill::<Entry<KK, VK, K, V>>(place);
                     let read = r.follow(ELEMENT, at).and_then(|start| {
                         table(&mut *r, &mut *entry, start, Mode::Fresh)?;
                         entry.check_value(field).map_err(|error| error.at(start))
                     });
                     read.map_err(|error| error.at(at).in_element(position))?;
                     if VK::is_declared(&entry.value) {
-                        frame::take(place, |entry| drop(map.insert(entry.key, entry.value)));
+                        stack::take(place, |entry| drop(map.insert(entry.key, entry.value)));
                     } else {
-                        let stray = frame::take(place, |entry| {
+                        let stray = stack::take(place, |entry| {
                             write_field::<Self, _>(field, &(entry.key, entry.value))
                         });
                         r.strays.extend(stray.transpose()?.unwrap_or_default());

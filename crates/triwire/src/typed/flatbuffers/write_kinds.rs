@@ -17,7 +17,7 @@ use crate::internal::simd::prefetch_pages_after;
 use crate::typed::describe::{ELEMENT, Field};
 use crate::typed::entry::{KEY, VALUE};
 use crate::typed::kinds::{
-    AnyStr, Array, Boxed, Bytes, Kind, List, Map, Numeric, Struct, Table, Text, Union, Value, union_tag,
+    AnyStr, Array, Boxed, Bytes, Kind, List, Map, Numeric, Struct, TableKind, Text, Union, Value, union_tag,
 };
 use crate::typed::number::Number;
 use crate::typed::visit::{Message, Visitor};
@@ -150,7 +150,7 @@ impl<C: Content, B: Byte> Write<Vec<B>> for Bytes<C> {
     }
 }
 
-impl<M: Message> Write<M> for Table {
+impl<M: Message> Write<M> for TableKind {
     const HOLDS_TABLES: bool = true;
     const IS_SORTED: bool = M::HAS_KEY;
 

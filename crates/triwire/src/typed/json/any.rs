@@ -10,8 +10,8 @@ use super::write::{self, Writer};
 use crate::internal::rules::json::any::{AnyObject, TYPE_KEY, VALUE_KEY, type_name, unknown_type};
 use crate::internal::simd::Baseline;
 use crate::typed::describe::{Form, Type};
-use crate::typed::frame::{self, with_place};
 use crate::typed::protobuf::{Unknown, read_nested, to_bytes};
+use crate::typed::stack::{self, with_place};
 use crate::typed::visit::Message;
 use crate::well_known::Any;
 use crate::{JsonStyle, Result, call};
@@ -54,7 +54,7 @@ fn has_special_form(ty: &Type, style: JsonStyle) -> bool {
 
 fn write_content<M: Message>(w: &mut Writer<'_>, bytes: &[u8]) -> Result<()> {
     with_place(|place| {
-        let (isa, message) = (Baseline, frame::fill::<M>(place));
+        let (isa, message) = (Baseline, stack::fill::<M>(place));
         read_nested(message, bytes, w.left())?;
         if has_special_form(M::TYPE, w.style) {
             w.out.key(VALUE_KEY);
@@ -66,7 +66,7 @@ fn write_content<M: Message>(w: &mut Writer<'_>, bytes: &[u8]) -> Result<()> {
 
 fn read_content<M: Message>(r: &mut Reader<'_>) -> Result<Vec<u8>> {
     with_place(|place| {
-        let message = frame::fill::<M>(place);
+        let message = stack::fill::<M>(place);
         r.read_inner_root(message)?;
         to_bytes(message, r.limits, r.levels, Unknown::Keep)
     })

@@ -21,13 +21,13 @@ use crate::internal::simd::{BLOCK, Baseline, Isa};
 use crate::typed::describe::{ELEMENT, Field, Form};
 use crate::typed::entry::Entry;
 use crate::typed::flatbuffers;
-use crate::typed::frame::{self, with_place};
 use crate::typed::kinds::{
     Array, Boxed, Bytes, Composite, FlexBuffer, Kind, List, Map, Nested, Numeric, OwnedStr, Raw, Reset, Text,
     Union,
 };
 use crate::typed::number::Number;
 use crate::typed::protobuf::read_overflow;
+use crate::typed::stack::{self, with_place};
 use crate::typed::visit::{Bits, Message, Mode, Place, Plain, VisitorMut, open_box};
 use crate::{Error, Options, Result, call};
 
@@ -126,7 +126,7 @@ impl<M: Message> ParseBytes for Nested<M> {
             return Raw::parse(r, bytes, false);
         }
         with_place(|place| {
-            let (at, message) = (r.input.position(), frame::fill::<M>(place));
+            let (at, message) = (r.input.position(), stack::fill::<M>(place));
             r.read_inner_root(message)?;
             flatbuffers::write_root(message, bytes, None, (&Options::new().limits(*r.limits), &mut r.budget))
                 .map_err(|error| error.at(at))
@@ -390,11 +390,11 @@ impl<KK: 'static, VK: 'static> Map<KK, VK> {
             with_place(
                 #[inline(always)]
                 |value| {
-                    let value_ref = VK::value_ref(frame::fill(value));
+                    let value_ref = VK::value_ref(stack::fill(value));
                     if !r.read(value_ref, ELEMENT).map_err(|error| error.in_key(&key))? {
                         return Ok(());
                     }
-                    frame::take(value, |value| Self::insert(r, map, (key, value), at)).unwrap_or(Ok(()))
+                    stack::take(value, |value| Self::insert(r, map, (key, value), at)).unwrap_or(Ok(()))
                 },
             )?;
             r.levels += 1;
@@ -413,13 +413,13 @@ impl<KK: 'static, VK: 'static> Map<KK, VK> {
         let (mut separator, mut position) = (b'[', 0);
         with_place(|place| {
             while r.input.next_element(mem::replace(&mut separator, b','))? {
-                let (start, entry) = (r.input, frame::fill::<Entry<KK, VK, K, V>>(place));
+                let (start, entry) = (r.input, stack::fill::<Entry<KK, VK, K, V>>(place));
                 let read = r.read_fresh(entry).and_then(|()| entry.check_value(field));
                 let (at, scalar) = (start.position(), <KK as ReadKey<K>>::SCALAR);
                 read.map_err(|error| maps::in_flatc_entry(error.at(at), start, scalar, position))?;
                 // An unknown enum value that is ignored drops its whole entry, or the key would get the default.
                 if entry.has_value || r.ignored_at <= at {
-                    frame::take(place, |entry| Self::insert(r, map, (entry.key, entry.value), at))
+                    stack::take(place, |entry| Self::insert(r, map, (entry.key, entry.value), at))
                         .transpose()?;
                 }
                 position += 1;

@@ -13,11 +13,11 @@ use crate::internal::simd::{Baseline, Isa};
 use crate::typed::describe::Field;
 use crate::typed::entry::{KEY, VALUE};
 use crate::typed::flatbuffers::read_nested;
-use crate::typed::frame::{self, with_place};
 use crate::typed::kinds::{
     AnyStr, Array, Boxed, Bytes, Composite, FlexBuffer, Kind, List, Map, Nested, Numeric, Raw, Text,
 };
 use crate::typed::number::{Enum, Number};
+use crate::typed::stack::{self, with_place};
 use crate::typed::visit::{self, Message, Visitor};
 use crate::{JsonStyle, Result, call};
 
@@ -112,7 +112,7 @@ impl<M: Message> ShowBytes for Nested<M> {
     fn show(w: &mut Writer<'_>, bytes: &[u8], _: bool) -> Result<()> {
         w.inside(bytes, |w| {
             with_place(|place| {
-                let (isa, message, (limits, levels, budget)) = (Baseline, frame::fill::<M>(place), w.left());
+                let (isa, message, (limits, levels, budget)) = (Baseline, stack::fill::<M>(place), w.left());
                 read_nested(message, bytes, (limits, levels.min(limits.table_levels()), budget))?;
                 call!(isa => object(w, &*message))
             })

@@ -6,7 +6,7 @@ use super::read::Cursor;
 use crate::Error;
 use crate::internal::mem::input::Part;
 use crate::internal::protobuf::message_set::{self, Item};
-use crate::internal::protobuf::{Reader, tag, wire};
+use crate::internal::protobuf::{Reader, tag, truncated, wire};
 use crate::typed::describe::{Field, Form, Type};
 
 pub fn reader<'a>(part: Part<'a, '_>, at: usize) -> Reader<'a> {
@@ -27,7 +27,7 @@ pub fn long_tag(part: Part<'_, '_>, at: usize) -> (u32, usize) {
 #[inline(never)]
 pub fn after_field(cx: &mut Context<'_>, part: Part<'_, '_>, field: &Field, stop: usize) -> (usize, bool) {
     if stop != STOP {
-        cx.fail(Error::malformed(part.end() as u32, "the message is truncated in the middle of a field"));
+        cx.fail(truncated(part.end() as u32));
     }
     let Some((next, was_set)) = cx.cold().resume.take() else {
         return (cx.explain(&|error| error.in_field(field.name)), false);

@@ -13,8 +13,8 @@ use crate::internal::protobuf::{Tag, leading_length, wire};
 use crate::internal::simd::Isa;
 use crate::typed::describe::Field;
 use crate::typed::filling::Filling;
-use crate::typed::frame::{self, with_place};
 use crate::typed::kinds::{Bytes, Composite, List, Map, Text};
+use crate::typed::stack::{self, with_place};
 use crate::typed::visit::{Mode, Place, Plain, Target};
 
 /// A kind that a list can hold.
@@ -113,7 +113,7 @@ where
                 if list.spare() == 0 && !reserve(list, cx, from.run_length(field), from.at()) {
                     return STOP;
                 }
-                frame::take(entry, |entry| list.push(entry));
+                stack::take(entry, |entry| list.push(entry));
                 let Some(following) = from.next(field, wire::LENGTH, next) else { return next };
                 from = following;
             },

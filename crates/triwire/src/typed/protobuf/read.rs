@@ -218,10 +218,7 @@ pub(crate) fn read_nested<M: Message>(
 /// Where the message of one record starts.
 fn unframe(bytes: &[u8], limits: &Limits) -> Result<usize> {
     let len = i32::try_from(bytes.len()).map_err(|_| limits.too_large())? as u32;
-    match Reader::new(bytes, 0..len).delimited()? {
-        body if body.end == len => Ok(body.start as usize),
-        body => Err(Error::malformed(body.end, "more bytes follow the record")),
-    }
+    Ok(Reader::new(bytes, 0..len).whole_record()?.start as usize)
 }
 
 /// Reads the fields that a FlatBuffer keeps as Protobuf, and adds them to those `seen` of their table.

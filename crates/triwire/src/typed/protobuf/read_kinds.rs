@@ -19,8 +19,8 @@ use crate::internal::simd::{BLOCK, Isa};
 use crate::typed::describe::{Field, Type};
 use crate::typed::entry::{ENTRY, KEY, VALUE};
 use crate::typed::flatbuffers::Content;
-use crate::typed::frame::{self, aside, with_place};
 use crate::typed::kinds::{Boxed, Bytes, Composite, Map, StrFrom, Text, Value};
+use crate::typed::stack::{self, aside, with_place};
 use crate::typed::visit::{Bits, Mode, Place, Plain, Target, open_box};
 use crate::unknown::LOST;
 use crate::{Error, call};
@@ -283,7 +283,7 @@ impl<'a, KK: Read<'a, K>, VK: Read<'a, V> + Value<V>, K: Default, V: Default> Re
         with_place(
             #[inline(always)]
             |place| {
-                let entry: &mut Pair<Kinds<KK, VK>, K, V> = frame::fill(place);
+                let entry: &mut Pair<Kinds<KK, VK>, K, V> = stack::fill(place);
                 let next = delimited_body(isa, cx, entry, part, (start, Mode::Fresh));
                 if !entry.has_value && into.field.child.is_some() {
                     cx.suspect();
@@ -297,7 +297,7 @@ impl<'a, KK: Read<'a, K>, VK: Read<'a, V> + Value<V>, K: Default, V: Default> Re
                         .extend(tag.bytes()[..tag.len()].iter().chain(&part.buffer()[from.at()..next]));
                     return cx.pause(next, true);
                 }
-                frame::take(place, |entry| into.place.set(entry.pair));
+                stack::take(place, |entry| into.place.set(entry.pair));
                 if has_unknown && next != STOP {
                     // A map has no place for unknown fields of an entry, so their loss is noted. No schema adds a field
                     // to an entry.
@@ -353,7 +353,7 @@ fn entries<'a, I: Isa, Kind: Read<'a, (K, V)>, K: Ord, V>(
             {
                 return in_element(cx, map.len());
             }
-            frame::take(entry, |(key, value)| drop(map.insert(key, value)));
+            stack::take(entry, |(key, value)| drop(map.insert(key, value)));
             match from.next(field, wire::LENGTH, next) {
                 Some(following) => from = following,
                 None => return next,

@@ -8,8 +8,8 @@ use crate::arena::{Arena, ArenaVec};
 use crate::internal::mem::spare::Spare;
 use crate::typed::describe::Field;
 use crate::typed::filling::{Filling, Overwriting};
-use crate::typed::frame::aside;
 use crate::typed::number::Number;
+use crate::typed::stack::aside;
 use crate::typed::visit::Mode;
 
 /// A `Vec`, or a slice that lives for `'a`.

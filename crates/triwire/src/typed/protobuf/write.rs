@@ -132,9 +132,9 @@ pub(crate) fn write_root<M: Encode>(message: &M, out: &mut Vec<u8>, options: &Op
         }
         let unknown = if options.ignore_unknown { Unknown::Drop } else { Unknown::Keep };
         let mut w = Writer::new(out, &options.limits, options.limits.levels(), unknown, cpu);
-        let frame = options.framed.then(|| w.out.value().open());
+        let prefix = options.framed.then(|| w.out.value().open());
         content(isa, &mut w, message)?;
-        w.out.finish(frame, &options.limits)
+        w.out.finish(prefix, &options.limits)
     }
     let cpu = options.chosen_cpu();
     for_type!(

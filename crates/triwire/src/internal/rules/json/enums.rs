@@ -59,7 +59,7 @@ pub fn read(
         }
         *input = start;
     } else if !matches!(first, b'-' | b'+' | b'0'..=b'9') {
-        return Err(start.wrong_type("the name or the number of an enum value"));
+        return Err(start.wrong_type(EXPECTED));
     }
     match input.integer(Baseline, scalar.min(), scalar.max())? {
         word if !ty.is_closed() || ty.name_of(word).is_some() => Ok(Some(word)),
@@ -117,8 +117,11 @@ pub fn flag_names(ty: &impl EnumType, word: u64) -> Option<Vec<&str>> {
     is_whole.then(|| flags.map(|(name, _)| name).collect())
 }
 
+/// What the formats that have names take for an enum.
+pub const EXPECTED: &str = "the name or the number of an enum value";
+
 #[cold]
-fn unknown_name(ty: &impl EnumType, name: &[u8]) -> Error {
+pub fn unknown_name(ty: &impl EnumType, name: &[u8]) -> Error {
     let (hint, name) = (suggest(name, ty.values().map(|(name, _)| name)), Excerpt(name));
     Error::unknown(format_args!("unknown enum value \"{name}\": `{}` has no such name{hint}", ty.full_name()))
 }

@@ -6,8 +6,8 @@ use super::ops::LeafOp;
 use super::{Erased, ValueRef, erased};
 use crate::internal::json::QuotedNames;
 use crate::typed::describe::Field;
-use crate::typed::frame::aside;
 use crate::typed::json::read::Read;
+use crate::typed::stack::aside;
 
 /// Where an `M` holds one of its fields or oneofs. Generated code makes it with `slot!`.
 #[repr(transparent)]

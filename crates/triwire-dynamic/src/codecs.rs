@@ -5,7 +5,7 @@ use triwire::internal::simd::Isa;
 use triwire::{Error, call, dispatch};
 use triwire_schema::mapping::{Kind, Style};
 
-use crate::codec::{Job, Rules};
+use crate::job::{Job, Rules};
 use crate::record::{Leniency, ROOT, Record, Span, View};
 use crate::{Encoding, Format, flatbuffers, json, protobuf, text};
 
@@ -13,18 +13,18 @@ impl Record {
     /// Replaces the content with the message in `input`. After an error it must not be walked.
     #[inline(always)]
     pub fn decode(&mut self, job: Job<'_>, format: Format, input: &[u8]) -> Result<()> {
-        self.decode_any(&job, format, Some(input))
+        self.decode_given_or_own(&job, format, Some(input))
     }
 
     /// As [`Record::decode`], without the copy.
     pub fn decode_owned(&mut self, job: Job<'_>, format: Format, input: Vec<u8>) -> Result<()> {
         self.take_input(input);
-        self.decode_any(&job, format, None)
+        self.decode_given_or_own(&job, format, None)
     }
 
     /// Without `input`, it reads the bytes that it has.
     #[inline(always)]
-    fn decode_any(&mut self, job: &Job<'_>, format: Format, input: Option<&[u8]>) -> Result<()> {
+    fn decode_given_or_own(&mut self, job: &Job<'_>, format: Format, input: Option<&[u8]>) -> Result<()> {
         let framed = format.is_stream();
         dispatch!(padded job.rules.cpu, |isa| match format.encoding() {
             Encoding::Protobuf => call!(isa => self.read_protobuf(job, framed, input)),
