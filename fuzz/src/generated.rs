@@ -93,8 +93,6 @@ fn assert_agree(what: &str, wire: Wire, found: &Outcome, expected: &Outcome) {
 /// Whether the readers differ in one of the ways that `docs/rust.md` lists.
 fn is_documented(case: &Case, found: &Outcome, engine: &Outcome) -> bool {
     let Case { ty, from, ref input, .. } = *case;
-    // What is left of a message without its unknown fields, and with its empty unions as NONE.
-    let known = |protobuf| ty.subject.ignoring_unknown().convert(Protobuf, protobuf, FlatBuffers).ok();
     let is_fbs = ty.subject.ty.json_style() == JsonStyle::Flatc;
     match (from, found, engine) {
         // The unknown fields of a map's entry cannot be kept, but the rest must agree. Only a `.proto` has maps.
@@ -115,13 +113,6 @@ fn is_documented(case: &Case, found: &Outcome, engine: &Outcome) -> bool {
             expected(&case.subject.ignoring_unknown(), Protobuf, input, Protobuf)
                 .is_ok_and(|canonical| is_refused_by_type(&ty.mapping, (input, error), &canonical, read))
         }
-        (Protobuf | Proto | Plain, Ok(found), Ok(engine)) if from == Protobuf || is_fbs => {
-            found.len() < engine.len() && known(found) == known(engine)
-        }
-        (Flatc, Ok(found), _) if from.show(input).contains("_protobuf_fields") => match engine {
-            Ok(engine) => known(found) == known(engine),
-            Err(error) => error.kind() == ErrorKind::UnknownField,
-        },
         _ => false,
     }
 }

@@ -58,7 +58,9 @@ impl Rules {
 impl RulesByFormat {
     #[inline(always)]
     pub fn new(named: Rules) -> Self {
-        Self { binary: Rules { keep_unknown: named.reject_unknown, reject_unknown: false, ..named }, named }
+        // JSON can hold Protobuf too, as the bytes of the overflow slot.
+        let named = Rules { keep_unknown: named.reject_unknown, ..named };
+        Self { binary: Rules { reject_unknown: false, ..named }, named }
     }
 
     #[inline(always)]

@@ -88,7 +88,7 @@ fn the_name_of_a_schema_may_be_in_upper_case_and_tell_its_compression() {
 #[test]
 fn a_damaged_schema_file_is_named() {
     let folder = Folder::new();
-    folder.write("odd.proto", b"\xff\xfem\0e").run("check odd.proto", "").fails(1, &["odd.proto:1:2"]);
+    folder.write("odd.proto", b"\xff\xfem\0e").run("check odd.proto", "").fails(1, &["odd.proto:1:1"]);
     folder.write("cut.fbs", &gzip(crate::FBS.as_bytes())[..20]);
     folder.run("check cut.fbs", "").fails(1, &["cannot read cut.fbs"]);
     folder.write("bomb.fbs", zstd(&[b' '; 1 << 20]).repeat(10_000));

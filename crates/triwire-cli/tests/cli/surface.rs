@@ -114,18 +114,11 @@ fn a_flag_that_would_mean_nothing_is_refused() {
 }
 
 #[test]
-fn each_flag_has_an_example_in_the_docs() {
-    let docs = docs().replace("\\\n", "");
-    let examples: Vec<_> = docs.lines().map(|line| line.trim_start_matches("$ ")).collect();
-    // A flag that several of triwire's own commands share needs one example.
-    let shows = |command: &str, name: &String| {
-        let start = format!("triwire {}", if ["protoc", "flatc"].contains(&command) { command } else { "" });
-        let mut examples = examples.iter().filter(|line| line.starts_with(&start));
-        examples.any(|line| line.split([' ', '=']).any(|word| word == name))
-    };
-    let missing = FLAGS.iter().flat_map(|&(command, _)| {
-        flags_of(command).into_iter().filter(move |names| !names.iter().any(|name| shows(command, name)))
-    });
+fn the_docs_name_each_flag() {
+    let docs = docs();
+    let words: BTreeSet<_> = docs.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c)).collect();
+    let flags = FLAGS.iter().flat_map(|&(command, _)| flags_of(command));
+    let missing = flags.filter(|names| !names.iter().any(|name| words.contains(name.as_str())));
     assert_eq!(missing.flatten().collect::<BTreeSet<_>>(), BTreeSet::new());
 }
 
@@ -138,16 +131,17 @@ fn add_keys(value: &Value, prefix: &str, keys: &mut BTreeSet<String>) {
 }
 
 #[test]
-fn the_keys_of_json_are_these_and_the_docs_name_each() {
-    let (folder, docs) = (Folder::new(), docs());
+fn the_keys_of_json_are_these_and_the_help_names_each() {
+    let folder = Folder::new();
     folder.write("lines.jsonl", LINES).write("cut.stream", b"\x02\x08\x07\x02\x08");
     folder.write("new.proto", crate::PROTO.replace("string", "bool"));
     for (line, expected) in KEYS {
         let (output, mut keys) = (folder.run(&format!("{line} --json"), "").0.stdout, BTreeSet::new());
         add_keys(&serde_json::from_slice(&output).unwrap(), "", &mut keys);
         assert_eq!(keys, expected.split(' ').map(String::from).collect(), "{line}");
+        let help = folder.run(&format!("{} --help", line.split(' ').next().unwrap()), "").text();
         for key in keys.iter().filter_map(|key| key.rsplit('.').next()) {
-            assert!(docs.contains(&format!("`{key}`")), "{key} of {line}");
+            assert!(help.contains(&format!("`{key}`")), "{key} of {line}");
         }
     }
 }

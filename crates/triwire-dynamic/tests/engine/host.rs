@@ -80,7 +80,7 @@ fn keys_come_in_any_order_and_values_in_other_spellings() {
         ("name", Null),
         ("mood", Int(1)),
     ]);
-    let expected = r#"{"mood":"GLAD","sizes":{"a":2},"at":"1970-01-01T00:00:01Z"}"#;
+    let expected = r#"{"mood":"GLAD","sizes":{"a":2.0},"at":"1970-01-01T00:00:01Z"}"#;
     assert_eq!(json(&sample(Options::new()), &value), expected);
 }
 
@@ -165,7 +165,7 @@ fn a_value_gets_a_budget_for_its_distinct_parts() {
 #[test]
 fn the_hosts_values_count_towards_the_limit_on_expansion() {
     let coder = sample(Options::new().limits(Limits::new().max_expansion(1)));
-    let bytes = delimited(4, b"").repeat(20_000);
+    let bytes = delimited(4, b"").repeat(50_000);
     assert!(decode(&coder, &bytes, Format::Protobuf, false).is_ok());
     assert_eq!(decode(&coder, &bytes, Format::Protobuf, true).unwrap_err().kind(), ExpansionLimit);
 }

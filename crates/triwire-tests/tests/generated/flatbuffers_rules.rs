@@ -132,7 +132,8 @@ fn a_member_that_is_dropped_does_not_satisfy_a_required_union() {
 
 #[test]
 fn ignore_unknown_drops_unknown_data_from_nested_buffers() {
-    let engine = engine("corners.fbs", "app.Doll").ignoring_unknown();
+    let keeping = engine("corners.fbs", "app.Doll");
+    let engine = keeping.ignoring_unknown();
     let newer = fbs(r#"table M { inner:[ubyte] (nested_flatbuffer: "M"); dolls:[M]; late:int; }"#);
     for (json, known) in [
         ("{inner:{late:1}}", "{inner:{}}"),
@@ -154,7 +155,9 @@ fn ignore_unknown_drops_unknown_data_from_nested_buffers() {
             doll.renew(wire, &input, &IGNORING).unwrap();
             assert_eq!(doll, known, "{json}");
             doll.renew(wire, &input, &Options::new()).unwrap();
-            assert_eq!(doll.write(wire, &Options::new()).unwrap(), input, "{json}");
+            let kept = doll.write(wire, &Options::new()).unwrap();
+            assert_ne!(kept, clean, "{json}");
+            assert_eq!(kept, expected(&keeping, wire, &input, wire).unwrap(), "{json}");
             assert_eq!(doll.write(wire, &IGNORING).unwrap(), clean, "{json}");
         }
     }

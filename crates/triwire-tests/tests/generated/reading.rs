@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use triwire::{Error, ErrorKind, JsonStyle, Options};
+use triwire::{Error, ErrorKind, Options};
 
 use crate::differential::{difference, every_cpu, for_random_messages};
 use crate::random::Random;
@@ -37,15 +37,6 @@ fn is_intended(twins: &Twins, (from, input): (Wire, &[u8]), found: &Outcome, exp
         }
         // A map's entry keeps no unknown fields.
         (Protobuf, Err(_), Ok(_)) => holds_unknown(&["Entry`"]),
-        // The unknown fields of slot 1023 are kept, even from JSON.
-        (Flatc, Ok(_), _) => {
-            from.show(input).contains("_protobuf_fields") && holds_unknown(&["field number", "is closed"])
-        }
-        // A union without a known member is NONE, and not an empty message.
-        (Proto | Plain, Ok(found), Ok(expected)) if subject.ty.json_style() == JsonStyle::Flatc => {
-            let stored = |protobuf| subject.convert(Protobuf, protobuf, FlatBuffers).ok();
-            found.len() < expected.len() && stored(found).is_some() && stored(found) == stored(expected)
-        }
         _ => false,
     }
 }

@@ -3,7 +3,6 @@
 
 use super::context::{Context, STOP};
 use super::read::Cursor;
-use crate::Error;
 use crate::internal::mem::input::Part;
 use crate::internal::protobuf::message_set::{self, Item};
 use crate::internal::protobuf::{Reader, tag, truncated, wire};

@@ -16,7 +16,7 @@ use crate::internal::simd::{Baseline, Cpu, Isa};
 use crate::typed::describe::{Field, Type};
 use crate::typed::kinds::Kind;
 use crate::typed::visit::{self, Bits, Message, Mode, Place, Plain, Target, VisitorMut};
-use crate::{Error, Limits, Options, Result, UnknownFields, call};
+use crate::{Limits, Options, Result, UnknownFields, call};
 
 /// An owned message, or a view of input that lives for `'a`.
 pub trait Decode<'a>: Default {
