@@ -53,7 +53,14 @@ class Command:
 
 
 def build_triwire() -> Path:
-    build = ["cargo", "build", "--release", "--bin", "triwire", "--message-format=json-render-diagnostics"]
+    build = [
+        "cargo",
+        "build",
+        "--profile=dist",
+        "--bin",
+        "triwire",
+        "--message-format=json-render-diagnostics",
+    ]
     messages = subprocess.run(build, cwd=BENCH.parent, stdout=subprocess.PIPE, check=True).stdout
     return next(Path(path) for line in messages.splitlines() if (path := json.loads(line).get("executable")))
 

@@ -172,8 +172,8 @@ impl Sampler {
             b'[' => Ok(Token::Array),
             b'"' => input.string(isa, &mut self.unescaped).map(|_| Token::String),
             b't' | b'f' => input.bool().map(|_| Token::Bool),
-            b'0'..=b'9' => match input.quick_integer(isa, 0, u64::MAX) {
-                Some(value) => Ok(Token::Integer(value.into())),
+            b'0'..=b'9' | b'-' => match quick_number(isa, input) {
+                Some(token) => Ok(token),
                 None => self.number(input),
             },
             _ if input.eat_null() => Ok(Token::Null),
@@ -183,9 +183,6 @@ impl Sampler {
 
     fn number(&self, input: &mut Reader<'_>) -> Result<Token> {
         let (start, word) = (*input, input.word().window(input.buffer(), &[]).bytes());
-        if word.contains(&b'.') && { start }.quick_float::<_, f64>(Baseline).is_some() {
-            return Ok(Token::Float);
-        }
         if let Some(value) =
             choice::integer(word).filter(|it| (i64::MIN.into()..=u64::MAX.into()).contains(it))
         {
@@ -312,4 +309,19 @@ fn is_cut_short(text: &[u8], error: &Error) -> bool {
         }),
         rest => rest.is_empty(),
     }
+}
+
+/// Reads a number in one of the usual forms. Otherwise it takes nothing.
+#[inline(always)]
+fn quick_number<I: Isa>(isa: I, input: &mut Reader<'_>) -> Option<Token> {
+    if let Some(value) = input.quick_integer(isa, 0, u64::MAX) {
+        return Some(Token::Integer(value.into()));
+    }
+    let mut rest = *input;
+    rest.quick_float::<_, f64>(isa)?;
+    let has_point = input.buffer()[input.position() as usize..rest.position() as usize].contains(&b'.');
+    has_point.then(|| {
+        *input = rest;
+        Token::Float
+    })
 }
