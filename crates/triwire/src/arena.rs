@@ -31,7 +31,8 @@ struct GrowingLists {
     positions: BTreeMap<usize, usize>,
 }
 
-/// Invariant: `start` is that of `capacity` bytes. Unless `used` is 0, those after it are the arena's, and unused.
+/// Invariant: `start` points to `capacity` bytes. Unless `used` is 0, the bytes after the first `used` belong to the
+/// arena and are unused.
 #[derive(Clone, Copy)]
 struct Growing {
     start: NonNull<u8>,

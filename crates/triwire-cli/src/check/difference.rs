@@ -55,7 +55,7 @@ pub struct Comparer<'a> {
     is_protobuf: bool,
     options: Options,
     depth: usize,
-    /// For each old type, those of the new types that it has met.
+    /// For each old type, its matches with each new type that it has been compared with.
     matches: Vec<Vec<Rc<Matches<'a>>>>,
 }
 
@@ -65,7 +65,7 @@ type Placed<'a> = (usize, &'a Field);
 struct Matches<'a> {
     types: Pair,
     kept: Vec<Kept<'a>>,
-    /// Those that no field reads although they were not removed, and retargeted members of a union.
+    /// The old fields that no new field reads although they were not removed, and union members whose type has changed.
     lost: Vec<Placed<'a>>,
     added: Vec<Placed<'a>>,
 }

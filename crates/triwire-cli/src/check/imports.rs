@@ -26,7 +26,7 @@ impl Layout<'_> {
         }
     }
 
-    /// The folders that lie to OLD as those of `-I` lie to NEW.
+    /// For each `-I` folder, the folder that has the same path relative to OLD as that one has relative to NEW.
     fn around_old(&self) -> impl Iterator<Item = PathBuf> {
         let (old, new) = (self.old[0].with_file_name(""), home(&self.new.files[0]));
         self.new.include.iter().filter_map(move |folder| {
@@ -39,14 +39,15 @@ impl Layout<'_> {
             };
             let around = up.iter().fold(old.clone(), climb);
             let around = if around.as_os_str().is_empty() { ".".into() } else { around };
-            // A lone copy of one file has no such tree around it, and what lies within NEW is not OLD's.
+            // There is no mirror if OLD is a lone file with no such tree around it, or if the path leads to NEW's own
+            // folder.
             let mirror = around.join(down);
             (around.join(up).is_dir() && mirror.is_dir() && real(&mirror) != folder).then_some(mirror)
         })
     }
 
-    /// Refuses an import that OLD has from NEW's side, unless the call shows that to be meant. Then each
-    /// that both read gets a note.
+    /// Fails if OLD takes an import from NEW's files, unless the command line shows that this is intended. In that
+    /// case, each import that both versions read gets a note.
     pub fn check(&self, old: &Model, new: &Model) -> Result<Vec<Finding>> {
         let of_new: HashSet<_> = (0..new.files.len()).filter_map(|file| on_disk(new, FileId(file))).collect();
         let of_old: Vec<_> =

@@ -6,7 +6,7 @@ use triwire_dynamic::Value;
 use triwire_schema::evolution::{Amount, Version};
 use triwire_schema::mapping::{Content, Field, Kind, Number, Presence, Scalar};
 
-/// So many characters of a value are shown.
+/// At most this many characters of a value are shown.
 const LONGEST_SHOWN: usize = 60;
 
 #[derive(Clone, Copy)]
@@ -53,7 +53,7 @@ impl<'a> Reading<'a> {
         Some(Self::of_field(self.version, field, message.fields().next().map(|(_, value)| value)))
     }
 
-    /// That of a map's entry.
+    /// The key, if this is an entry of a map.
     pub fn key(self) -> Option<String> {
         let Some(Value::Message(entry)) = self.value else { return None };
         entry.get("key").ok().map(show)

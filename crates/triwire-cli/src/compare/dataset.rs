@@ -68,7 +68,7 @@ impl Dataset {
                 Err(error) => on_bad(error).map(|()| skipped += 1)?,
             }
         }
-        // Its memory is as large as the largest message's.
+        // The braces drop the decoder now, since it holds as much memory as the largest message took.
         let rewritten_json = { decoder }.rewritten_json;
         let formats =
             (0..FORMATS.len()).map(|index| Encoded::new(index, &mut records)).collect::<Result<_, _>>()?;
@@ -171,7 +171,7 @@ impl Decoder {
         self.to_flatbuffers.convert(bytes, &mut buffer)?;
         let mut message = self.empty.clone();
         match self.format {
-            // From the original it would keep unknown fields, which would count against Protobuf alone.
+            // Decoding the original would keep its unknown fields, which would add to the size of Protobuf alone.
             Format::Protobuf | Format::ProtobufStream => message.decode(Format::FlatBuffers, &buffer)?,
             format => message.decode(format, bytes)?,
         }

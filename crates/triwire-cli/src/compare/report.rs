@@ -127,7 +127,8 @@ fn slicing(dataset: &Dataset) -> Option<String> {
     })
 }
 
-/// A processor learns the branches of a small set of records, and keeps all of it in its caches.
+/// Returns a warning if the times are too good because the records are few. A processor learns the branches of a small
+/// set of records, and keeps all of it in its caches.
 fn flattery(dataset: &Dataset) -> Option<String> {
     const ENOUGH_RECORDS: usize = 2000;
     const ENOUGH_BYTES: usize = 1 << 20;

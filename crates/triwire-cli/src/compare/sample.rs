@@ -79,7 +79,8 @@ impl Lottery {
         Self { random: fastrand::Rng::with_seed(1), runs: BTreeMap::new(), weight: 0, lowest_loser: None }
     }
 
-    /// `None` for a lot that has lost already.
+    /// Draws the lot for a new run. It gives `None` if a lower lot has already been dropped, since this one would be
+    /// too.
     fn draw(&mut self) -> Option<u128> {
         Some(self.random.u128(..)).filter(|&lot| self.lowest_loser.is_none_or(|loser| lot < loser))
     }

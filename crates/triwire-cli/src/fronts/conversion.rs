@@ -15,7 +15,7 @@ pub fn failure(name: &str, error: StreamError, own_flags: &[&str]) -> Failure {
     cures.fold(failure, Failure::hint)
 }
 
-/// Scripts parse the official line, so the truth goes to standard error.
+/// Prints the official tool's version line, which scripts parse. triwire's own version goes to standard error.
 pub fn print_version(official: &str) -> Result<()> {
     note(format_args!("this is triwire {}, which follows that version", env!("CARGO_PKG_VERSION")));
     print(official)

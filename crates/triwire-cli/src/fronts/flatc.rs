@@ -200,7 +200,8 @@ impl Args {
                 expected.escape_ascii(),
                 found.escape_ascii()
             ),
-            // flatc reads nothing under such a schema, as it does not verify. Here only a foreign one is refused.
+            // flatc does not verify, so it refuses every buffer if the schema has no identifier. This refuses only a
+            // buffer that has a foreign one.
             (None, _) => {
                 let foreign = Scrutiny { identifier: true, ..Scrutiny::default() };
                 match foreign.check(ty, buffer.format, &Limits::new(), &buffer.bytes) {

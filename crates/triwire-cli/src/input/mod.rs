@@ -140,7 +140,7 @@ impl Input {
             return Failure::new(error)
                 .hint("the schema has marks for JSON as a person writes it: pass --json-style plain");
         }
-        // The wrong format shows at once, and not as expansion.
+        // Input in the wrong format fails at the first record, and not at the limit on expansion.
         let is_first = error.record().unwrap_or(1) == 1 && error.kind() != ErrorKind::ExpansionLimit;
         if is_first && let Some(hint) = self.other_format() {
             return Failure::new(error).hint(hint);

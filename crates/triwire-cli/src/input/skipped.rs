@@ -4,13 +4,13 @@ use triwire_dynamic::Error;
 
 use crate::failure::{Failure, warn};
 
-/// More would bury the count.
+/// Only this many bad records are shown, since more would bury the final count.
 const MOST_SHOWN: u64 = 20;
 
 #[derive(Default)]
 pub struct Skipped {
     pub count: u64,
-    /// What would have let the records in, each said once.
+    /// The hints at flags that would have let the records be read. Each is kept once.
     cures: Vec<String>,
 }
 

@@ -45,9 +45,9 @@ impl Content {
 pub struct Search<'a> {
     pub ty: Option<&'a MessageType>,
     pub options: Options,
-    /// By the user.
+    /// The format that the user has named.
     pub given: Option<WireFormat>,
-    /// By the file's name or the schema.
+    /// The format that the file's name or the schema suggests.
     pub expected: Option<WireFormat>,
     /// The most that the input may decompress to.
     pub allowance: u64,

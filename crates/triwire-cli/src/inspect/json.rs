@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::report::{Report, hex, part_name};
 use crate::escape::printable;
 
-/// Of each row, in a summary.
+/// A summary shows at most this many bytes of each row.
 const MOST_BYTES: usize = 32;
 
 #[derive(Serialize)]
@@ -91,7 +91,7 @@ fn dump(report: &Report<'_>) -> Entry<'static> {
     Entry { offset: 0, bytes, hex, record: None, path: "", part, value: "", guess: false }
 }
 
-/// As `--from` has them.
+/// The name of a format, as `--from` takes it.
 fn format_name(encoding: WireFormat) -> &'static str {
     match encoding {
         WireFormat::Json => "json",

@@ -95,7 +95,8 @@ fn no_text() -> Failure {
 
 /// The format that the file's name suggests, or else its schema.
 fn expected(path: Option<&Path>, ty: Option<&MessageType>) -> Option<WireFormat> {
-    // Without a schema `.bin` says nothing. The text format stands in for it, since that has no walker.
+    // Without a schema, `.bin` names no format. Text serves as the placeholder, since it has no walker and so gives
+    // `None`.
     let native = ty.map_or(Format::Text, MessageType::own_format);
     formats::of_input(None, path, native, false).ok().and_then(WireFormat::of).or(WireFormat::of(native))
 }

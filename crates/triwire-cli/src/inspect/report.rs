@@ -19,7 +19,7 @@ pub struct Report<'a> {
     pub content: &'a Content,
     pub type_name: Option<&'a str>,
     pub encoding: Option<WireFormat>,
-    /// Of the format.
+    /// Whether the format was guessed.
     pub is_guess: bool,
     /// Empty if the format is not known.
     pub map: Map,
@@ -37,7 +37,7 @@ impl<'a> Report<'a> {
         });
         let is_guess = match content.format {
             None => false,
-            // A line break and digits are also Protobuf.
+            // JSON that starts with a digit is still a guess, since a line break and digits are also valid Protobuf.
             Some((WireFormat::Json | WireFormat::JsonLines, Fit::Whole | Fit::Partial))
                 if !bytes.trim_ascii_start().first().is_some_and(u8::is_ascii_digit) =>
             {
@@ -99,7 +99,7 @@ impl<'a> Report<'a> {
     }
 }
 
-/// A bare number would not be taken for a path.
+/// The text of an error. A path that starts with a number gets the word "field", or it would not look like a path.
 pub fn describe(damage: &Error) -> String {
     let is_numbered = damage.path().starts_with(|first: char| first.is_ascii_digit());
     printable(&format!("{}{damage}", if is_numbered { "field " } else { "" }))

@@ -133,7 +133,7 @@ impl<'a> ByteMap<'a> {
     fn row(&self, row: &Row, out: &mut impl Write) -> Result<()> {
         let (bytes, style, width) = (&self.bytes[row.range.clone()], style(row.part), self.offset_width);
         let (first, rest) = bytes.split_at(bytes.len().min(BYTES_IN_ROW));
-        // Elsewhere the value says what the bytes do.
+        // Only raw and unread bytes go on over several lines. In any other row, the value says what the bytes mean.
         let goes_on = self.report.all && matches!(row.part, Part::Bytes | Part::Unread);
         let cell = hex(first, " ") + if rest.is_empty() || goes_on { "" } else { " .." };
         let cell = format!("{cell:HEX_WIDTH$}");

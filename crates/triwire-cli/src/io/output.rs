@@ -47,7 +47,7 @@ impl Output {
         Self::new(path, path.map_or(Ok(Compression::None), compression::of_output)?)
     }
 
-    /// Whatever its name says.
+    /// An output that is not compressed, whatever its name ends in.
     pub fn uncompressed(path: &Path) -> Result<Self> {
         Self::new(Some(path), Compression::None)
     }

@@ -124,7 +124,8 @@ fn open(target: &Path, existing: Option<&Metadata>) -> io::Result<AtomicWriteFil
     use atomic_write_file::unix::OpenOptionsExt;
 
     let file = AtomicWriteFile::options().read(true).preserve_owner(false).open(target)?;
-    // On Linux it mostly has no name yet, and vanishes however the process ends.
+    // On Linux the file usually has no name yet, and vanishes however the process ends. Only a named one needs removing
+    // on a signal.
     if file.metadata()?.nlink() > 0 {
         super::signals::watch();
     }

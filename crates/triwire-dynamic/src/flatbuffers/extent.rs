@@ -9,7 +9,8 @@ use triwire::{Error, Limits};
 use super::steps::{self, FlatBuffersReadStep, SlotKind};
 use crate::compiled::CompiledPlan;
 
-/// How many slots or elements tell a part's shape. To judge all at each of many places would take quadratic time.
+/// Only this many slots or elements are looked at to judge a part's shape. Looking at all of them, at each of many
+/// places, would take quadratic time.
 pub const JUDGED: usize = 64;
 
 /// How far the parts that a schema knows reach.
@@ -93,7 +94,8 @@ impl ExtentWalker<'_> {
         if end > self.last { Err(Done) } else { Ok(()) }
     }
 
-    /// Only shared parts make more visits than there are words, so only they pay for the bits.
+    /// Whether the part at `at` has not been visited. The set of visited parts is kept only once there have been more
+    /// visits than the buffer has words, which happens only if parts are shared.
     fn is_new(&mut self, at: u32) -> bool {
         if self.visits <= self.last / 4 {
             self.visits += 1;

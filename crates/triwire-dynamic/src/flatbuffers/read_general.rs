@@ -46,7 +46,7 @@ impl<I: Isa> Reader<'_, I> {
     ) -> Result<u64> {
         let at = match op {
             SlotKind::Struct => return self.structure(arena, step.child, at),
-            // Whoever opens one nested buffer opens those inside it too.
+            // Verifying the outermost nested buffer covers those inside it, so they are not verified again.
             SlotKind::Nested if !self.rules.is_nested => {
                 nested_field(self.plan, &mut self.verifier, step, at, self.levels).map(|()| at)?
             }

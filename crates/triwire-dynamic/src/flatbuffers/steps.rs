@@ -9,7 +9,7 @@ use crate::plan::{BlockShape, Cell, Plan};
 
 pub struct FlatBuffersReadSteps {
     pub shape: BlockShape,
-    /// A table's by slot. A struct's and a union's by the field's position.
+    /// Indexed by slot for a table, and by the field's position for a struct or a union.
     pub steps: Vec<FlatBuffersReadStep>,
     /// The size of a struct, and 0 for any other type.
     pub size: u32,
@@ -20,7 +20,7 @@ pub struct FlatBuffersReadSteps {
 pub struct FlatBuffersReadStep {
     pub cell: Cell,
     pub scalar: Widening,
-    /// Of the value, or of each element, where it is inline.
+    /// The inline size of the value, or of each element.
     pub size: u32,
     pub child: u32,
     pub op: SlotKind,

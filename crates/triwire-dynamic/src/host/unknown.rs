@@ -70,7 +70,7 @@ impl RecordBuilder<'_> {
         record.arena.reset(record.bytes.len(), self.arena.budget_left(), &rules.limits);
         protobuf::read::root(Baseline, &Job { plan, ty, rules }, &mut record, len, false)?;
         record.settle(&rules.limits)?;
-        // A number that a closed enum lacks leaves an empty list.
+        // A repeated closed enum whose numbers are all unknown leaves an empty list, which is not a known field.
         let known = (record.view().fields(plan, ty, ROOT))
             .find(|&(_, field, word)| !(field.is_repeated() && Omit::unless_set(field).omits(word)));
         match known {

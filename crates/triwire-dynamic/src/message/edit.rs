@@ -52,7 +52,8 @@ impl Message {
             levels: limits.levels() - steps.len() as u32,
         };
         let set = editor.set(Some(ROOT), &steps, value.into());
-        // Text that a failed call made is settled too, since the next call counts on its place.
+        // The record is settled even after a failure, since the next call expects any text that was made to be in its
+        // place.
         self.state.record.settle(&limits).and(set.map(drop)).map_err(|error| error.in_field(path))
     }
 
@@ -126,7 +127,8 @@ impl Message {
     pub fn discard_unknown(&mut self) -> Result<(), Error> {
         let (plan, MessageState { record, rules, .. }) = (&*self.ty.plan, &mut *self.state);
         if plan.has_inner_messages && !record.is_empty() {
-            // An edit lifts the record's own budget, and this may be called any number of times.
+            // An edit removes the record's own budget, and this may be called any number of times, so each call gets a
+            // new one.
             let budget = rules.binary.limits.budget(record.bytes.len() as u32).min(rules.binary.budget);
             record.scrub_within(&self.ty.job(&rules.binary), budget)?;
         }
@@ -143,7 +145,7 @@ impl Message {
         Ok(())
     }
 
-    /// Readies the record for changes, which only the size of its positions bounds.
+    /// Readies the record for changes. They have no budget, and are bounded only by the 32 bits of its positions.
     pub(super) fn ensure_root(&mut self) -> Result<(), Error> {
         self.state.is_edited = true;
         if self.state.record.is_empty() {

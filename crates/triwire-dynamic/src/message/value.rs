@@ -65,7 +65,7 @@ pub struct MessageRef<'a> {
     pub(super) plan: &'a Plan,
     pub(super) record: View<'a>,
     pub(super) ty: usize,
-    /// An empty message may have none.
+    /// This may be `None` for an empty message.
     pub(super) block: Option<Block>,
 }
 

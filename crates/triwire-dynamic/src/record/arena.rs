@@ -17,7 +17,7 @@ const SLACK: usize = size_of::<Cells>() / 8;
 /// A list of up to so many elements is copied with no branch on its length.
 const FEW: usize = 16;
 
-/// A list of more numbers is charged for their own size, and not for their words.
+/// A list of more than this many numbers is charged for the size of their type, and not for eight bytes each.
 const MANY: u32 = 1024;
 
 /// Words are handed out in order and never freed. Reuse costs nothing: only presence words are
@@ -28,9 +28,10 @@ pub struct Arena {
     top: usize,
     /// How far `top` may go without growth or a look at the budget.
     room: usize,
-    /// In bytes.
+    /// The budget, in bytes.
     budget: u64,
-    /// What long lists of numbers may still add to the budget. It bounds those that a FlatBuffer shares.
+    /// How much of that discount long lists of numbers may still get. Without this bound, a FlatBuffer that shares one
+    /// list many times would get it at every visit.
     credit: u64,
     limits: Limits,
     /// The elements of the lists that are being read, innermost last.
@@ -189,8 +190,8 @@ impl Arena {
         self.grow(1).map(|()| self.spare())
     }
 
-    /// As [`Arena::allocate`], for numbers that other runtimes hold in `size` bytes each. A mask of bools that
-    /// they can read must not be refused here for the width of a word.
+    /// As [`Arena::allocate`], for numbers that other runtimes hold in `size` bytes each. A long list of bools that
+    /// they can read must not be refused here only because each takes a whole word.
     #[inline(always)]
     pub fn allocate_numbers(&mut self, len: u32, size: u32) -> Result<Span> {
         if len > MANY {
@@ -339,7 +340,8 @@ impl Arena {
     fn grow_pending(&mut self, element: u64) {
         let at = self.pending_len as usize;
         if 8 * at as u64 > self.budget_left() {
-            // These lists will not fit. With no budget the next allocation fails, and every list ends in one.
+            // The pending lists exceed the budget. Setting it to 0 reports that later: every list ends with an
+            // allocation, which then fails.
             return self.set_budget(0);
         }
         let len = at + (at / 2).clamp(2 * FEW, 1 << 14);

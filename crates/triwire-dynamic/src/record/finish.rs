@@ -23,7 +23,7 @@ pub struct Leniency {
 }
 
 impl Leniency {
-    /// That of Protobuf, in binary and as text.
+    /// What Protobuf allows, in binary and as text.
     pub const PROTOBUF: Self = Self { absent_vectors: true, absent_members: true, equal_keys: true };
 }
 
@@ -102,7 +102,7 @@ impl Record {
                 let none =
                     union.filter(|&(union, _)| self.view().member(plan, union, word as Block).is_none());
                 let Some((union, _)) = none else { return Ok(None) };
-                // A member from a newer schema will do.
+                // A member from a newer schema satisfies a required union.
                 self.arena.lacks_member = true;
                 return Ok(self
                     .arena

@@ -10,7 +10,7 @@ const POWERS: [u128; 23] = {
     all
 };
 
-/// `digits`, with the point so many `places` from their end.
+/// The number `digits`, of which the last `places` lie after the point.
 #[derive(Clone, Copy, Debug)]
 pub struct Decimal {
     pub digits: u64,
@@ -18,7 +18,7 @@ pub struct Decimal {
 }
 
 impl Decimal {
-    /// The nearest one of up to 17 digits, or of two the even one. `size` is finite and above zero.
+    /// The nearest decimal of `precision` digits, at most 17, with ties to even. `size` is finite and above zero.
     #[inline]
     pub fn new(size: f64, precision: i32) -> Self {
         Self::by_integers(size, precision).unwrap_or_else(|| Self::by_text(size, precision))
@@ -31,7 +31,7 @@ impl Decimal {
             (size.to_bits() & ((1 << 52) - 1) | 1 << 52, (size.to_bits() >> 52) as i32 - 1023);
         let shift = Some(52 - power).filter(|shift| (1..128).contains(shift))?;
         let scaled = |places: i32| Some(POWERS.get(places as usize)? * u128::from(mantissa));
-        // The fraction is close to log10(2), so this is right or one too many.
+        // 1233 / 4096 is close to log10(2), so this is right or one too many.
         let most = precision - 1 - ((power * 1233) >> 12);
         let places = most - i32::from(scaled(most)? >> shift >= POWERS[precision as usize]);
         let exact = scaled(places)?;
@@ -53,7 +53,8 @@ impl Decimal {
     #[inline]
     pub fn value(self) -> f64 {
         match POWERS.get(self.places as usize) {
-            // It divides by the fives and then by the twos. All are exact, so it rounds once.
+            // This divides by the power of five and then by the power of two. All operands are exact, so it rounds only
+            // once.
             Some(&power) => {
                 self.digits as f64 / (power >> self.places) as u64 as f64 / f64::from(1 << self.places)
             }
@@ -75,7 +76,7 @@ mod tests {
         let (mut random, mut compared) = (fastrand::Rng::with_seed(1), 0);
         for _ in 0..20_000 {
             let ten = 10f64.powi(random.i32(-20..18));
-            // The second is often a tie.
+            // A fraction over a power of two often lies exactly between two decimals, which tests the ties.
             let halves = f64::from(random.u32(1..)) / f64::from(1 << random.u8(..24));
             for size in [(1.0 + 9.0 * random.f64()) * ten, halves, ten, ten.next_down(), ten.next_up()] {
                 let precision = [6, 9, 15, 17][random.usize(..4)];

@@ -11,7 +11,7 @@ use crate::job::Job;
 use crate::record::{Leniency, ROOT, Record};
 use crate::stream::Position;
 
-/// So much text stays in the processor's cache until it is read.
+/// This much text stays in the processor's cache until it is read.
 const PIECE: usize = 128 << 10;
 
 /// Whether [`last_field`] must look at a byte.

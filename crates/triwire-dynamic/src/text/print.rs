@@ -78,7 +78,7 @@ impl<const N: usize> Print for Hex<N> {
     }
 }
 
-/// A float, with the digits that its type always keeps if those read back, and else with all.
+/// A float. It is printed with the digits that its type always preserves, or with all if those do not read back.
 pub enum Float {
     Narrow(f32),
     Wide(f64),

@@ -30,7 +30,7 @@ struct Reader<'a> {
     levels: u32,
     /// Whether a lax string may hold any bytes here.
     keep_bad_text: bool,
-    /// That of the latest field.
+    /// The name of the latest field.
     name: String,
     /// Where the fields of the root start that are left for a later piece.
     end: u32,
@@ -274,7 +274,7 @@ impl Reader<'_> {
         let (job, start) = (Job { plan: self.plan, ty, rules: &rules }, arena.made.len());
         inner.finish(self.plan, ty, &rules.limits, Leniency::PROTOBUF)?;
         inner.encode(job, Format::Protobuf, &mut arena.made)?;
-        // Each level of them copies the bytes within it once more.
+        // Each nested `Any` copies the bytes within it once more, so the copy is charged too.
         arena.charge(rules.budget - inner.arena.budget_left() + (arena.made.len() - start) as u64)?;
         [url, arena.made_since(start)].into_iter().enumerate().try_for_each(|(index, word)| {
             let set = self.set(arena, any, block, index, word);

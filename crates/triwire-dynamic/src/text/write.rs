@@ -9,7 +9,7 @@ use crate::job::{Job, Rules};
 use crate::plan::{Omit, Plan};
 use crate::record::{Block, ROOT, Span, View};
 
-/// So much text stays in the processor's cache until it is handed over.
+/// This much text stays in the processor's cache until it is handed over.
 const PIECE: usize = 128 << 10;
 
 /// Takes output a piece at a time.

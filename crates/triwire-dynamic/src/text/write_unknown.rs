@@ -12,7 +12,7 @@ use super::print::{Hex, Label, Quoted};
 use super::write::Writer;
 use crate::record::Span;
 
-/// So many levels deep, bytes that could be a message are printed as one.
+/// Down to this depth, bytes that could be a message are printed as one.
 const GUESSES: u32 = 10;
 
 impl Writer<'_> {

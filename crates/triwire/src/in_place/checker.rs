@@ -57,7 +57,7 @@ pub struct Checker<'a, 'o> {
 pub(super) fn check_root<'a, T: TableFields<'a>>(buffer: &'a [u8], options: &Options) -> Result<usize> {
     let (verifier, limits) = (Verifier::whole(buffer, options.framed, &options.limits)?, &options.limits);
     prefetch_start(buffer);
-    // This finds the buffer's length within the invariant.
+    // `root_table` fails for a buffer of under four bytes, which establishes the checker's invariant.
     let at = verifier.root_table(options.framed, T::TYPE.identifier)? as usize;
     Checker { buffer, limits, cpu: options.cpu, budget: verifier.budget }
         .table::<T>(at, limits.table_levels())
@@ -116,7 +116,7 @@ impl<'a> Checker<'a, '_> {
         (at <= self.buffer.len() - 4).then(|| unsafe { word(self.buffer, at) })
     }
 
-    /// The same, for what a table, a vector or a string starts with.
+    /// As `word`, for the four bytes that a table, a vector or a string starts with.
     #[inline(always)]
     fn header(&self, at: usize) -> Option<usize> {
         if at.is_multiple_of(4) { self.word(at) } else { None }
@@ -133,7 +133,7 @@ impl<'a> Checker<'a, '_> {
         let Some(levels) = levels.checked_sub(1) else {
             return Err(self.limits.too_many_tables().at(at as u32));
         };
-        // A slot costs the work of a test, and less is charged for it so that a wide, sparse table passes.
+        // Each slot costs a test, but is charged less than its two bytes, so that a wide, sparse table passes.
         let Some((vtable, len)) =
             self.vtable(at).filter(|_| self.charge(8 + T::TYPE.fields.len() as u64 / 2).is_some())
         else {
@@ -208,7 +208,8 @@ impl<'a> Checker<'a, '_> {
     fn do_scalars_fit(&self, at: usize, (vtable, len): (usize, usize), slots: usize) -> bool {
         let entries = &self.buffer[vtable + 4..vtable + len];
         let Some(last) = entries.len().checked_sub(BLOCK) else { return false };
-        // No entry exceeds the union of their bits. Taking the last block again spares a branch on the length.
+        // The bitwise OR of the entries is at least as large as any of them, so it bounds them all. Loading the last
+        // block twice spares a branch on the length.
         let mut bits = 0;
         for start in (0..2 * slots).step_by(BLOCK) {
             let words = entries[start.min(last)..][..BLOCK].as_chunks().0;
@@ -277,7 +278,7 @@ impl<'a> Checker<'a, '_> {
     #[inline]
     pub(super) fn pointees<T: InPlace<'a>>(&mut self, at: usize, levels: u32, is_long: bool) -> Result<()> {
         let Range { start, end } = self.vector(at, 4, is_long)?;
-        // This pays for the short strings among them too.
+        // The charge also covers the short strings among the elements, which are not charged one by one.
         self.charge(2 * scan_cost(end - start)).ok_or_else(|| self.limits.too_much_work().at(at as u32))?;
         let mut at = start;
         while at < end {
@@ -399,7 +400,7 @@ pub struct TableChecker<'c, 'a, 'o> {
     room: usize,
     vtable: usize,
     len: usize,
-    /// So many bytes are known to lie wherever the slot of a field points.
+    /// This many bytes are known to lie within the buffer wherever the slot of a field points.
     fitting: usize,
     levels: u32,
     /// A bit for each oneof that has a stored member. Oneofs after the first 64 share their bits with those.
@@ -473,7 +474,8 @@ impl<'a> TableChecker<'_, 'a, '_> {
         let (offset, checker) = (self.offset(field.slot), &mut *self.checker);
         let (at, size) =
             (self.at + offset, T::INLINE.unwrap_or(if field.offset == Offset::Narrow { 4 } else { 8 }));
-        // An absent scalar mostly passes too, so that no branch depends on whether it is stored.
+        // An absent scalar has the offset 0 and mostly passes this test too, so no branch depends on whether it is
+        // stored.
         if size > self.fitting && offset + size > self.room {
             crate::unlikely();
             return if offset == 0 { Ok(()) } else { Err(past_end(checker.buffer, checker.limits, at)) };

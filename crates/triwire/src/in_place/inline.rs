@@ -98,7 +98,7 @@ impl Byte for i8 {
     }
 }
 
-/// Whether `N` is a number whose bytes in memory are those that the formats store, and which takes any.
+/// Whether `N` is a number that lies in memory as the formats store it, and for which any bytes are valid.
 #[inline(always)]
 fn is_plain<N: 'static>() -> bool {
     let id = TypeId::of::<N>();

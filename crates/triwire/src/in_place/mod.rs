@@ -37,7 +37,7 @@ pub unsafe trait InPlace<'a>: Sized {
     /// Its type, if it is a generated table.
     const TABLE: Option<&'static Type> = None;
 
-    /// So many `levels` of tables may still be entered. With `is_long`, it is a vector whose length has 64 bits.
+    /// `levels` is how many more tables may nest. With `is_long`, the value is a vector whose length has 64 bits.
     fn check(checker: &mut Checker<'a, '_>, at: usize, levels: u32, is_long: bool) -> Result<()>;
 
     /// # Safety

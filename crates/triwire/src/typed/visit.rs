@@ -357,7 +357,7 @@ pub(crate) fn member<M: Message>(union: &M) -> Option<&'static Field> {
     found.0
 }
 
-/// What one field is read by, when a codec has found its position.
+/// A visitor that reads a single field, once a codec has found that field's position.
 pub(crate) trait OneField {
     fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, place: impl Place<T>);
 }

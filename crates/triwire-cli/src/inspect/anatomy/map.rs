@@ -10,9 +10,9 @@ use super::describe::shortened;
 use super::piece::{Part, PathPart, Piece, Sink};
 use super::{Share, Specimen, Tally, WireFormat};
 
-/// A summary has so many elements of each list, and records of a stream.
+/// A summary shows this many elements of each list, and this many records of a stream.
 const SHOWN_ELEMENTS: u64 = 2;
-/// And so many rows that lead up to the damage.
+/// A summary also shows this many rows that lead up to the damage.
 const ROWS_BEFORE_DAMAGE: usize = 12;
 
 /// What one input consists of.
@@ -20,7 +20,7 @@ const ROWS_BEFORE_DAMAGE: usize = 12;
 pub struct Map {
     /// They do not overlap. Unless the map is a summary, there is no gap between them.
     pub rows: Vec<Row>,
-    /// Of all the input, in a summary too.
+    /// The bytes by field. They cover all the input, even in a summary.
     pub shares: Vec<Share>,
     /// The records of a stream, with one that is damaged.
     pub records: u64,
@@ -64,7 +64,7 @@ impl Map {
             damage: damage.as_ref().and_then(Error::offset),
             ..Lister::default()
         };
-        // It meets the same damage.
+        // The second walk meets the same damage as the first, so its error adds nothing.
         let _ = specimen.walk(encoding, &mut lister);
         lister.before_damage.append(&mut lister.rows);
         let rows = lister.before_damage.into_values().collect();
@@ -101,7 +101,7 @@ struct Lister {
     most_rows: usize,
     is_summary: bool,
     damage: Option<u64>,
-    /// Both by their starts, since the pieces of a FlatBuffer come in no order.
+    /// Both maps are keyed by the start of a row, since the pieces of a FlatBuffer come in no order.
     rows: BTreeMap<usize, Row>,
     before_damage: BTreeMap<usize, Row>,
     /// No row reaches further.
@@ -151,7 +151,8 @@ impl Lister {
     fn list(&mut self, piece: &Piece<'_>) {
         let start = piece.range.start as usize;
         let is_left_out = self.levels.last().is_some_and(|level| level.is_left_out);
-        // Filling has no path to tell whether it lies amid what is left out.
+        // Padding and the like have no path that says whether they are left out, so a summary shows them only after a
+        // row that it shows.
         let is_filling =
             piece.part.is_trailer() || matches!(piece.part, Part::Padding | Part::Layout | Part::Unread);
         let is_adrift = || is_filling && start > 0 && ending_at(&self.rows, start).is_none();

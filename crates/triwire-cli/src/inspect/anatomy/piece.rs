@@ -53,14 +53,14 @@ pub enum PathPart<'a> {
     Field(&'a Field),
     /// A field that has no declaration, by its number or its slot.
     Number(u32),
-    /// One that has a key.
+    /// A field that has no declaration, by its key.
     Name(&'a str),
     /// A part of a field, and no field of its own: the key of a map's entry, or the inside of a well-known type.
     Inner(&'a str),
     /// A key that is data.
     Key(&'a str),
     Index(u32),
-    /// From 1.
+    /// A record of a stream, counted from 1.
     Record(u64),
 }
 
@@ -70,7 +70,7 @@ pub struct Piece<'a> {
     pub head: u32,
     pub part: Part,
     pub is_guess: bool,
-    /// Few sinks need the words, and those for few pieces.
+    /// Describes the piece. It is a function because few sinks need the text, and only for few pieces.
     pub value: &'a dyn Fn() -> String,
 }
 

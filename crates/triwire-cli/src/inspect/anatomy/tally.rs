@@ -106,7 +106,7 @@ impl Tally {
         let parent = self.current();
         self.nodes[parent].shortcuts.get(&identity).copied().unwrap_or_else(|| {
             let child = find(self);
-            // Numbers that found no room must not take any here.
+            // A field number that got no node of its own gets no shortcut either, or hostile input could fill this map.
             if child != parent || matches!(identity, Identity::Declaration(_)) {
                 self.nodes[parent].shortcuts.insert(identity, child);
             }

@@ -13,7 +13,7 @@ use crate::compiled::CompiledPlan;
 use crate::job::{Job, Rules};
 use crate::record::{Block, ROOT, View};
 
-/// It does not count towards the limit on size.
+/// The size prefix does not count towards the limit on size.
 const SIZE_PREFIX: usize = 4;
 
 struct Writer<'a, I> {
@@ -82,7 +82,7 @@ impl<'a, I: Isa> Writer<'a, I> {
             (stored, bit) = (stored | bit & keep, bit << 1);
         }
         self.builder.end_table(start, &table.ty, stored);
-        // All that comes before the offsets takes eight bytes.
+        // Fields are written widest first, so each stored field before the first offset takes eight bytes.
         gap += 8 * (stored & !(!0 << table.offsets.start)).count_ones() as usize;
         stored >>= table.offsets.start;
         for step in &table.steps[table.offsets.clone()] {

@@ -24,12 +24,12 @@ pub struct FlatBuffersWriteStep {
     pub index: u32,
     pub word: u32,
     pub child: u32,
-    /// In the table.
+    /// The bytes that the field takes in the table.
     pub size: u16,
-    /// That of a vector's first element.
+    /// The alignment of a vector's first element.
     pub vector_align: u8,
     pub op: PartKind,
-    /// Whether the field is stored just if it is set and not omitted, as the low bytes of a word.
+    /// Whether the field is written as the low bytes of its word, exactly when it is set and not omitted.
     pub is_quick: bool,
 }
 

@@ -14,8 +14,8 @@ use crate::json::declared::DeclaredEnum;
 use crate::json::{SpecialForm, key_scalar, special_form};
 use crate::record::{Arena, Block, Record};
 
-/// Adds the path to the error for `text` that is not UTF-8, which is found before any field is read.
-/// A control character in place of the bad byte stops a reader at the same place, and in its field.
+/// Adds the field's path to the error for `text` that is not UTF-8, which is found before any field is read. To find
+/// the path, it reads the text again with a control character in place of the bad byte, which stops the reader there.
 #[cold]
 #[inline(never)]
 pub(super) fn bad_text(job: &Job<'_>, text: &[u8], error: Error) -> Error {

@@ -11,12 +11,13 @@ use triwire_schema::mapping::{Count, Enum, EnumValue, Field, Form, Kind, Number,
 use crate::json::{holds_null, quoted, special_form};
 use crate::plan::{BlockShape, Cell, Plan};
 
-/// So many names of an enum are compared at once, which needs no branch.
+/// This many names of an enum are compared at once, which needs no branch.
 const GROUP: usize = 4;
 /// Larger enums are looked up by hash.
 const MOST_GROUPS: usize = 4;
 
-/// How many have been made. Each has gaps of its own, which may outlive it.
+/// Counts the tables that have been made, to give each a unique number. The gaps that are learnt for a table may
+/// outlive it, so a number is never used again.
 static TABLES: AtomicU64 = AtomicU64::new(0);
 
 pub struct JsonReadTables {

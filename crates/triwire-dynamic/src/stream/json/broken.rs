@@ -8,7 +8,7 @@ use memchr::{memchr_iter, memchr2};
 
 use super::scan::{Scan, Syntax, is_line_break, is_space, precedes_value};
 
-/// What the stream has shown of itself.
+/// What has been learnt so far about how the stream lays out its records.
 pub struct Layout {
     pub syntax: Syntax,
     pub records_are_objects: bool,
@@ -27,14 +27,14 @@ impl Layout {
         if self.records_are_objects { byte == b'{' } else { !matches!(byte, b',' | b':' | b']' | b'}') }
     }
 
-    /// Whether a value with this byte after it on its line is no record.
+    /// Whether `byte`, coming after a value on the same line, shows that the value is not a record.
     pub fn is_attached(&self, byte: u8) -> bool {
         !(self.may_start(byte) || is_line_break(byte) || byte == b'/' && self.syntax.relaxed)
     }
 
     /// Whether the stream is one record to a line, and `line` closes as many brackets as it opens.
     pub fn is_one_record(&self, line: &[u8]) -> bool {
-        // This bit is all that tells a square bracket from a brace. A sum of bytes gets the widest vectors.
+        // Only bit 0x20 tells a square bracket from a brace. Summing in bytes lets the compiler use its widest vectors.
         let change = |byte: u8| u8::from(byte | 0x20 == b'{').wrapping_sub(u8::from(byte | 0x20 == b'}'));
         let depth = line.iter().fold(0u8, |depth, &byte| depth.wrapping_add(change(byte)));
         depth == 0 && line.ends_with(b"}") && !self.spans_lines && !self.shares_lines
@@ -42,9 +42,9 @@ impl Layout {
 }
 
 pub enum Halt {
-    /// It takes more text to tell.
+    /// More text is needed to find the end of the record.
     Wait,
-    /// It cannot be told.
+    /// The end of the record cannot be found with certainty.
     Stop,
 }
 
@@ -53,7 +53,7 @@ pub enum Halt {
 pub struct Broken {
     /// How far its brackets and quotes made sense.
     pub reach: usize,
-    /// Only brackets were open there.
+    /// Whether only brackets were open at `reach`, and no string or comment.
     pub hangs: bool,
 }
 
@@ -62,7 +62,7 @@ pub struct Broken {
 enum Sequel {
     /// Its brackets or quotes do not close.
     Unclosed,
-    /// Something on its line, so that it is no good record.
+    /// More text follows on its line, so it is not a good record.
     Attached,
     /// A line that may go on with a value around it.
     Enclosing,

@@ -13,7 +13,7 @@ pub struct Recovery {
     in_indent: bool,
     /// The indentation of the last record whose brackets closed.
     last_indent: usize,
-    /// The bytes ahead that failed scans have covered, and how many did.
+    /// How many of the bytes ahead have been covered by scans that failed, and the number of those scans.
     scanned: (usize, usize),
 }
 
@@ -97,7 +97,8 @@ impl Recovery {
     }
 
     fn advance(&mut self, text: &[u8], ended: bool) -> std::result::Result<usize, Halt> {
-        /// Up to this length a broken record is looked at anew whenever text arrives, and then at each eighth more.
+        /// Up to this length, a broken record is searched again whenever text arrives. A longer one is searched again
+        /// only when it has grown by an eighth.
         const SHORT: usize = 256 << 10;
         /// More scans of the same text would take quadratic time.
         const MOST_SCANS: usize = 64;

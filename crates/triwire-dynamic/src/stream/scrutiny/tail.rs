@@ -119,7 +119,7 @@ impl Rest<'_> {
     }
 
     fn marked(&self, at: u32) -> Option<&'static str> {
-        /// So many bytes of a number or a struct may be printable by chance.
+        /// Up to this many bytes of a number or a struct may be printable by chance.
         const SHORT: usize = 12;
         let bytes = self.bytes.get(at as usize..)?;
         let is_long_text = || (SHORT + 1..=self.last_text).contains(&bytes.len());
@@ -131,7 +131,7 @@ impl Rest<'_> {
     /// for any part, so this takes only what is beyond doubt.
     fn search(&self) -> Option<Tail> {
         const ELEMENT_SIZES: [u32; 6] = [1, 2, 4, 8, 12, 16];
-        /// Each takes a pass over all that precedes it.
+        /// Each candidate takes a pass over all that precedes it, so only this many are tried.
         const MOST_TRIED: usize = 16;
         let marked = |end| {
             self.after_zeros(end).and_then(|start| Some(Tail { start, description: self.marked(start)? }))

@@ -8,7 +8,8 @@ use crate::internal::mem::output::Room;
 use crate::internal::simd::{BLOCK, prefetch_pages_after};
 
 impl<'a> Builder<'a> {
-    /// The padding that gives `alignment` to what follows four more bytes. It may write some itself.
+    /// Returns the padding to write so that what follows a header of four bytes has `alignment`. For an alignment above
+    /// 8, it writes the padding itself and returns 0.
     #[inline(always)]
     fn padding(&mut self, alignment: usize) -> usize {
         if alignment > 8 {
@@ -139,7 +140,7 @@ impl<'a> Builder<'a> {
         self.long_vector(gap, (text.len(), text), 4, 1);
     }
 
-    /// It ends in at least so many `zeros`.
+    /// Writes a long vector, and pads it with at least `zeros` zeros.
     #[inline(always)]
     fn long_vector(&mut self, gap: usize, (len, bytes): (usize, &[u8]), alignment: usize, zeros: usize) {
         self.aligned_vector(gap, len, alignment);

@@ -156,7 +156,7 @@ impl<'a> Builder<'a> {
     /// As [`Builder::finish`], where the output ends on a multiple of four.
     #[inline(always)]
     pub(crate) fn finish_aligned(&mut self) -> Result<()> {
-        // It checks the size first, as it must: positions were cut to 32 bits.
+        // This checks the buffer's size first, which it must, because positions were cut to 32 bits.
         self.vtables.write(&mut self.out)?;
         self.commit()
     }

@@ -84,7 +84,8 @@ impl<'a> Reader<'a> {
         match i32::from_le_bytes(self.bytes(at)?) {
             offset @ 1.. => Ok(at + offset as u32),
             _ => {
-                // The result would otherwise be put together with no branch, and then taken apart.
+                // Without this hint, the compiler builds the `Result` with no branch, and the caller then has to take
+                // it apart again.
                 crate::unlikely();
                 Err(Damage { at, part: Part::Offset })
             }

@@ -20,7 +20,8 @@ pub struct TableType {
     pub(crate) is_aligned: bool,
     /// How many entries its longest vtable has.
     pub(super) entries: usize,
-    /// A bit for each field, and that vtable. Where a block does not hold it, no bit is set.
+    /// The mask of a table that stores every field, and that table's vtable. The mask is 0 if the vtable is longer than
+    /// a block.
     full: (u64, [u8; BLOCK]),
 }
 
@@ -86,7 +87,7 @@ impl TableType {
             each(position, offset);
             (len, offset) = (len.max(3 + usize::from(slot)), offset + usize::from(size));
         };
-        // Where a loop ends is hard to predict, so each takes two words if it can.
+        // The end of a loop is hard to predict, so each loop takes two words of bits where it can.
         let (pairs, last) = stored.as_chunks();
         for (pair, &[low, high]) in pairs.iter().enumerate() {
             let mut bits = u128::from(low) | u128::from(high) << 64;

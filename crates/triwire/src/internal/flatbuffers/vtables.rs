@@ -13,26 +13,26 @@ use crate::{Limits, Result};
 
 struct Vtable<'a> {
     ty: &'a TableType,
-    /// A bit for each field, set if it is stored. With over 64 fields, where those start in `wide`.
+    /// A bit for each field, set if it is stored. With over 64 fields, this is the position of the bits in `wide`.
     stored: u64,
     /// The latest table that has this vtable. Until the vtables are written, each table holds
     /// the position of the one before it or 0, where the offset of its vtable will be.
     last_table: u32,
 }
 
-/// So many vtables are searched one by one, and need no allocation.
+/// Up to this many vtables are searched one by one, and need no allocation.
 const FEW: usize = 32;
 
 pub struct Vtables<'a> {
     few: ArrayVec<Vtable<'a>, FEW>,
-    /// By the hash of a type and its stored fields, one more than a position in `few` that is likely
-    /// to hold them. It is 0 only if none does.
+    /// Indexed by the hash of a type and its stored fields. Each entry is one more than the position in `few` that
+    /// probably holds their vtable, and is 0 only if `few` does not hold it.
     hints: [u8; 128],
     more: ManuallyDrop<Option<Box<More<'a>>>>,
     pub limits: &'a Limits,
 }
 
-/// The compiler's own would be a call, even where there is nothing to drop.
+/// The drop code that the compiler generates would be a call, even where there is nothing to free.
 impl Drop for Vtables<'_> {
     #[inline(always)]
     fn drop(&mut self) {
@@ -45,9 +45,9 @@ impl Drop for Vtables<'_> {
     }
 }
 
-/// The vtables from the first that is wide, or that finds the few taken.
+/// The vtables that are added once `few` is full, or once a table of over 64 fields has been written.
 struct More<'a> {
-    /// Each with where it starts in `bytes`.
+    /// Each vtable, with its start in `bytes`.
     list: Vec<(Vtable<'a>, usize)>,
     /// A hash table, at most half full, of each one's hash and one more than its position in `list`.
     index: Vec<(u32, u32)>,

@@ -114,7 +114,8 @@ impl<'a> Builder<'a> {
         self.untyped(VECTOR, &[], values)
     }
 
-    /// `members` are keys and values, in the order of the keys' bytes. With no NUL, that is `strcmp`'s.
+    /// `members` are keys and values, sorted by the bytes of the keys. No key has a NUL, so that is also the order of
+    /// `strcmp`.
     pub fn map(&mut self, members: impl IntoIterator<Item = (Value, Value)>) -> Value {
         let (keys, values): (Vec<_>, Vec<_>) = members.into_iter().unzip();
         let (at, width) = self.counted(&[], &keys);

@@ -29,7 +29,7 @@ impl Levels {
         Self { own: limits.table_levels(), around }
     }
 
-    /// One less, since the official verifier counts a string as a level too.
+    /// A writer gets one level less, since the official verifier counts a string as a level too.
     fn for_writing(around: u32, limits: &Limits) -> Self {
         Self { own: limits.table_levels().saturating_sub(1), around }
     }

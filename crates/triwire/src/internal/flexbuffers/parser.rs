@@ -87,7 +87,7 @@ fn scalar(reader: &mut Reader<'_>) -> Result<Value> {
     float.map_err(|error| if has_digits { error } else { start.unexpected("a value") })
 }
 
-/// Signed wherever that holds it, as flatc has it.
+/// An integer is stored as signed whenever it fits, as flatc does.
 fn integer(word: &[u8], relaxed: bool) -> Option<Value> {
     let has = |marks: &[u8]| word.iter().any(|byte| marks.contains(byte));
     let value = parse_integer(word, relaxed).filter(|_| has(b"xX") || !has(b".eE"))?;

@@ -233,7 +233,7 @@ impl<'a, 'r> Reader<'a, 'r> {
 
     fn visit(&mut self, at: usize, len: usize) -> Result<&'a [u8]> {
         let bytes = self.bytes.get(at..at + len).ok_or_else(|| outside(at))?;
-        // A visit to one byte takes far longer than each further byte does.
+        // A visit costs far more than each byte that it reads, so it has a fixed charge too.
         self.charge(8 + len).map(|()| bytes).map_err(|error| error.at(at as u32))
     }
 

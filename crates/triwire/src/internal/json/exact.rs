@@ -9,9 +9,9 @@ use alloc::vec::Vec;
 use crate::internal::simd::POWERS_OF_TEN;
 use crate::{Error, Excerpt};
 
-/// Every decimal of so many digits comes back from a double of normal size.
+/// Every decimal of this many digits survives a round trip through a normal double.
 const SAFE_DIGITS: usize = 15;
-/// No double has more digits.
+/// The exact decimal form of a double never has more significant digits than this.
 const MOST_DIGITS: usize = 767;
 
 /// Whether the JSON number `text` is `value`, the double that is nearest to it.

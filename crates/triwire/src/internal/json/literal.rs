@@ -112,7 +112,7 @@ pub fn leading_float<F: Float>(text: &[u8]) -> Option<(F, usize)> {
     (is_whole_word && value.into().is_finite()).then_some((value, len))
 }
 
-/// Each place that it is inlined in would hold a table of 10 kB.
+/// This stays a call, since each place that inlined it would hold its own table of 10 kB.
 #[inline(never)]
 fn leading_decimal<F: Float>(text: &[u8]) -> Option<(F, usize)> {
     fast_float2::parse_partial(text).ok()

@@ -3,7 +3,7 @@
 use super::{Fragment, Reader};
 use crate::internal::simd::Isa;
 
-/// No branch depends on which of so many names comes.
+/// This many names are compared at once, so that no branch depends on which of them comes.
 const GROUP: usize = 4;
 
 /// Up to eight names in quotes, and their words.

@@ -13,7 +13,7 @@ pub trait Float: fast_float2::FastFloat + zmij::Float + Copy + Into<f64> + Neg<O
     const NAME: &str;
     /// The bits of its precision.
     const BITS: u32;
-    /// The smallest one is two to this power.
+    /// The smallest positive value is two to this power.
     const LEAST_POWER: i64;
 
     /// The nearest value.
@@ -51,7 +51,7 @@ impl Float for f32 {
 
     #[inline(always)]
     fn rounds_once(value: f64) -> bool {
-        // Only a value halfway between two `f32`s can have come from either side.
+        // Rounding twice can go wrong only for a double that lies exactly halfway between two `f32`s.
         value.to_bits() & 0x1fff_ffff != 0x1000_0000
     }
 }
@@ -108,7 +108,7 @@ impl Reader<'_> {
     #[inline(never)]
     fn other_float<F: Float>(mut self) -> Result<(F, u32)> {
         let (at, (value, end)) = (self.at, self.nearest_float::<F>()?);
-        // Whoever makes a field a 32-bit float has asked for rounding.
+        // A field that is declared as a 32-bit float is meant to round, so only doubles must be exact.
         if self.exact && size_of::<F>() == size_of::<f64>() {
             let text = self.scalar_text("a number")?;
             if !exact::is_double(&text, value.into()) {

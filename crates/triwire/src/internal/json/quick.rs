@@ -139,7 +139,8 @@ impl<'a> Reader<'a> {
         let count = point - start;
         let (whole, fraction) = (chunk(ahead, start)?, chunk(ahead, point + 1)?);
         let size = if count + places <= decimal::SHORT {
-            // The remainders change nothing, but spare the tests of both bounds.
+            // Both values are below 16 already. The remainders prove that to the compiler, which drops two bounds
+            // checks.
             let (count, places) = (count % 16, places % 16);
             let [whole, fraction] = isa.parse_two([(whole, count), (fraction, places)]);
             decimal::exactly(whole * POWERS_OF_TEN[places as usize] + fraction, places as usize)
@@ -180,7 +181,7 @@ impl<'a> Reader<'a> {
 
 /// The parts of a number that has no exponent.
 struct Decimal {
-    /// That of the digits, which is 1 after a minus and else 0.
+    /// The position of the first digit, which is 1 after a minus and otherwise 0.
     start: u32,
     /// The end of the whole part.
     point: u32,
@@ -189,7 +190,7 @@ struct Decimal {
 }
 
 impl Decimal {
-    /// One load finds them all. A number that goes on beyond it ends before a digit.
+    /// Finds all the parts with one load. For a number that is longer than the block, `end` is followed by a digit.
     #[inline(always)]
     fn of<I: Isa>(isa: I, ahead: &Ahead) -> Option<Self> {
         let (start, others) =

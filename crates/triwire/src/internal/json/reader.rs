@@ -236,7 +236,7 @@ impl<'a> Reader<'a> {
             byte if IS_WORD[usize::from(byte)] => self.word(),
             _ => return Err(self.wrong_type(expected)),
         };
-        // Its caller may make no more of it than a hash.
+        // The caller may only hash the text, so its UTF-8 is checked here.
         self.check_text_since(start)?;
         Ok(match text {
             Text::Verbatim(range) => Cow::Borrowed(Window::new(self.buffer, range).bytes()),
@@ -274,7 +274,7 @@ impl<'a> Reader<'a> {
         self.skip_noting(levels, limits, None)
     }
 
-    /// As [`Reader::skip_value`], for one that is read afterwards. Says whether its text is new.
+    /// As [`Reader::skip_value`], for a value that is read afterwards. Returns false if the value was skipped before.
     pub(super) fn skip_for_now(
         &mut self,
         levels: u32,

@@ -95,7 +95,7 @@ impl Reader<'_> {
         }
         let (mut out, mut at) = (Output::new(out), this.at + 1);
         loop {
-            // Text that is not ASCII may be nothing but escapes.
+            // Some writers escape all that is not ASCII, so the next escape often follows at once.
             if let Some(b"\\u") = chunk(this.buffer, at) {
                 at = this.unicode_escape(at, &mut out)?;
                 continue;
@@ -166,7 +166,7 @@ impl Reader<'_> {
             out.put(bytes);
             return Ok(at + 12);
         }
-        // Its bytes are made in a register: a load would have to wait for their stores.
+        // The UTF-8 is put together in a register, since loading it from memory would wait for the stores of its bytes.
         let code = u32::from(first);
         let (bytes, len) = match code {
             0x800.. => (0x80_80e0 | code >> 12 | (code >> 6 & 0x3f) << 8 | (code & 0x3f) << 16, 3),
@@ -189,7 +189,7 @@ impl Reader<'_> {
     #[inline(always)]
     fn hex<const N: usize>(&self, at: u32) -> Option<u16> {
         let digits: &[u8; N] = chunk(self.buffer, at)?;
-        // What is no digit sets all higher bits.
+        // A byte that is no hex digit maps to a negative number, which puts the result out of range.
         let value =
             digits.iter().fold(0, |value, &digit| value << 4 | i32::from(HEX_DIGITS[usize::from(digit)]));
         u16::try_from(value).ok()

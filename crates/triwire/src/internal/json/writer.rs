@@ -335,7 +335,7 @@ fn long_float<I: Isa, F: Float>(isa: I, out: &mut Output<'_>, trials: &mut u8, v
         put_long(isa, out.room(), &long, isa.print_digits(long.fraction)).done();
         return;
     }
-    // It lies below 1.
+    // A decimal of 19 places is always below 1, so its whole part is 0.
     let (first, rest) = (long.fraction / POWERS_OF_TEN[16], long.fraction % POWERS_OF_TEN[16]);
     let (first, (text, nonzero)) = (TRIPLES[first as usize % 1000], isa.print_digits(rest));
     let len = if nonzero == 0 { (first | 1).ilog2() as usize / 8 + 1 } else { 3 };

@@ -194,8 +194,8 @@ impl<'a> Output<'a> {
     /// overwrite.
     #[inline(always)]
     pub(crate) fn fill_each<T, F: Filler<T> + ?Sized>(&mut self, items: &[T]) {
-        // This is a function because the compiler knows only of arguments that they do not overlap. It then moves many
-        // bytes at once.
+        // This is a function because the compiler knows that two slices do not overlap only if they are arguments. It
+        // can then move many bytes at once.
         #[inline(never)]
         fn each<T, F: Filler<T> + ?Sized>(items: &[T], room: &mut [MaybeUninit<u8>]) {
             for (index, item) in items.iter().enumerate() {

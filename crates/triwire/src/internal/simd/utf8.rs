@@ -75,7 +75,7 @@ fn errors<I: Lanes>(isa: I, previous: I::Block, block: I::Block) -> I::Block {
         isa.look_up(&const { table(1) }, isa.and(back_one, isa.splat(0x0f))),
     );
     let in_pairs = isa.and(first, isa.look_up(&const { table(2) }, isa.upper_halves(block)));
-    // The third and fourth bytes of a character must be exactly those that follow another tail.
+    // A continuation byte may follow another only as the third or fourth byte of a character, and there it must.
     let third = isa.saturating_sub(back_two, isa.splat(0x60));
     let fourth = isa.saturating_sub(back_three, isa.splat(0x70));
     isa.xor(in_pairs, isa.and(isa.or(third, fourth), isa.splat(0x80)))

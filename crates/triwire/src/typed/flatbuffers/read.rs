@@ -46,7 +46,8 @@ pub trait Read<T> {
     /// Returns whether it has set the field, which an unknown value does not.
     fn read(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<T>>) -> Result<bool>;
 
-    /// Appends the values that lie inline in `bytes`, for which `vec` has room, unless each needs a look.
+    /// Appends the values that lie inline in `bytes`, for which `vec` has room. Returns false if the values have to be
+    /// checked one by one instead.
     #[inline(always)]
     fn load_all(_vec: &mut Vec<T>, _bytes: &[u8]) -> bool {
         false
@@ -133,7 +134,7 @@ impl<'a> Reader<'a> {
         Self { verifier, levels, strays: Vec::new(), keeps_unknown, has_met_unknown: false, failure: None }
     }
 
-    /// Without its type, what a slot holds cannot be copied. So it leaves a mark.
+    /// Notes that unknown data was lost. The content of a slot cannot be copied without its type.
     #[cold]
     pub(super) fn lose(&mut self) {
         self.strays.push(LOST);
@@ -158,7 +159,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Gives the table at `at` the strays from `first` on.
+    /// Moves the unknown data in `strays`, from `first` on, to the table at `at`.
     #[cold]
     #[inline(never)]
     fn hand_over(&mut self, unknown: &mut UnknownFields, first: usize, at: u32) -> Result<()> {
@@ -231,7 +232,7 @@ struct Fields<'r, 'a> {
     /// It stores nothing once the reader has a failure.
     table: Table<'a>,
     mode: Mode,
-    /// How many strays the tables around this one have.
+    /// The length of `strays` when this table began. What lies before it belongs to the tables around this one.
     strays: usize,
     seen: &'r mut [u64],
 }
@@ -302,7 +303,7 @@ impl<'r, 'a> Fields<'r, 'a> {
     }
 }
 
-/// Makes the calls for a type's fields. What it holds itself is constant once it is inlined.
+/// The visitor that reads each field of a type. Its own state becomes constant once it is inlined.
 struct Walk<'f, 'r, 'a> {
     fields: &'f mut Fields<'r, 'a>,
     /// The slot after those of the fields so far.

@@ -235,12 +235,13 @@ fn elements<K: Read<T>, T: Default>(
     if list.spare() < values.len as usize {
         list.grow(values.len as usize, |_| true);
     }
-    // Inline values have nothing to reuse, so that has left the vector empty.
+    // Inline values have no allocations to reuse, so the vector is empty by now.
     if K::SIZE.is_some() && K::load_all(vec, r.verifier.reader.slice(values.start, values.len * size)?) {
         return Ok(());
     }
     let mut list = Overwriting::new(vec, Mode::Reuse);
-    // Only a stray needs its field, and only the field's own offset can be a wide one.
+    // An inline element needs `field` to report an unknown enum number. Any other gets `ELEMENT`, since only the
+    // field's own offset can be a wide one.
     let field = if K::SIZE.is_some() { field } else { ELEMENT };
     for (position, at) in (0..).zip(values.positions(size)) {
         let (from, (element, mode)) =

@@ -44,7 +44,7 @@ const fn starts<const N: usize>(ty: &TableType) -> [[u16; 64]; N] {
     starts
 }
 
-/// A set of fields, whose type says how many a table may have.
+/// Implemented by sets of field bits. The size of the set fixes the size of the arrays that writing needs.
 pub trait Sparse {
     /// Writes a table that [`is_sparse`] for `gap`, and returns where its own first gap lies.
     #[expect(clippy::ptr_arg, reason = "it is written as a field, which has that type")]
@@ -52,7 +52,7 @@ pub trait Sparse {
 }
 
 impl<const N: usize> Sparse for [u64; N] {
-    // Its arrays stay out of the frames that recursion repeats.
+    // This stays a call, so that its arrays stay out of the frames that recursion repeats.
     #[inline(never)]
     fn write_sparse<P: Parts>(builder: &mut Builder<'_>, parts: &P, overflow: &Vec<u8>, gap: usize) -> usize {
         let (mut all, mut is_zero, mut stored) = ([[0; 8 * 65]; N], [[0xff; 64]; N], [0; N]);
@@ -78,7 +78,7 @@ impl<const N: usize> Sparse for [u64; N] {
             #[inline(always)]
             |position| *all[usize::from(starts[position])..].first_chunk().expect("there are eight more"),
         );
-        // All that comes before the offsets takes eight bytes.
+        // Fields are written widest first, so each stored field before the first offset takes eight bytes.
         let before = |word: usize| !u64::MAX.unbounded_shl(first_offset.saturating_sub(64 * word) as u32);
         start + 4 + 8 * (0..N).map(|word| (stored[word] & before(word)).count_ones() as usize).sum::<usize>()
     }

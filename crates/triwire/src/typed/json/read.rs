@@ -20,7 +20,7 @@ use crate::{Error, JsonStyle, Options, Result, call, dispatch};
 
 /// A copy with padding lets the last bytes take the quick paths too. A short text is copied at once.
 const COPIED_AT_ONCE: usize = 512;
-/// One up to this size is copied when its end is near. It is then in the cache, and the copy waits for nothing.
+/// A text of up to this size is copied when its end is near. By then it is in the cache, so the copy is quick.
 const COPIED_LATE: usize = 16 << 10;
 
 pub struct Reader<'a> {
@@ -30,7 +30,7 @@ pub struct Reader<'a> {
     pub(super) style: JsonStyle,
     /// Whether a value may hold an earlier message, of which only the allocations are to be kept.
     pub(super) reuses: bool,
-    /// Its style and whether it reuses, on which it depends what a gap stands for.
+    /// The style and `reuses` as one number. The meaning of a gap depends on both, so this is part of its owner.
     pub(super) way: u8,
     /// The bytes that may still be allocated.
     pub(super) budget: u64,
@@ -43,7 +43,7 @@ pub struct Reader<'a> {
     pub(super) tags: Option<IntoIter<UnionTag>>,
     /// The start of the innermost message that is stored as bytes: the content of an `Any`, or a nested FlatBuffer.
     pub(super) inner_root_at: u32,
-    /// Where the latest enum value was that is unknown and ignored.
+    /// The position of the latest enum value that was unknown and ignored.
     pub(super) ignored_at: u32,
 }
 

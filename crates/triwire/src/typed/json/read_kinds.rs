@@ -84,7 +84,7 @@ pub fn read_text<I: Isa>(isa: I, r: &mut Reader<'_>, mut set: impl FnMut(input::
         return Ok(());
     }
     if r.unescaped.capacity() == 0 {
-        // It then seldom has to grow.
+        // With this capacity, the buffer seldom has to grow.
         r.unescaped = Vec::with_capacity(1000);
     }
     let end = r.walk.input.unescaped(isa, &mut r.unescaped)?;
@@ -215,7 +215,7 @@ pub fn member<M: Message>(message: &mut M, r: &mut Reader<'_>, field: &'static F
             let has_no_slot = field.oneof != 0 || M::TYPE.form == Form::MapEntry;
             if has_no_slot && field.index == self.field.index && (K::HOLDS_NULL || !self.is_null) {
                 let read = K::read_member(self.r, &mut place, self.field);
-                // There is none before it to drop.
+                // There is no earlier result, so forgetting it only spares the code that would drop one.
                 mem::forget(self.result.replace(read));
             }
         }

@@ -70,7 +70,7 @@ pub fn take(budget: &mut u64, bytes: u64) -> bool {
 /// The element at `position`, which is added if it is the next and the budget allows.
 #[inline(always)]
 pub fn element<'v, T: Default>(vec: &'v mut Vec<T>, position: usize, budget: &mut u64) -> Option<&'v mut T> {
-    // The text does not say how many there are.
+    // JSON does not say how many elements a list has, so the room for them is a guess.
     let more = match size_of::<T>() {
         ..=8 => 15,
         9..=256 => 3,

@@ -20,7 +20,7 @@ use crate::typed::visit::{Mode, Place};
 pub struct NumberType {
     scalar: Scalar,
     values: Option<&'static Enum>,
-    /// Those of a small enum.
+    /// The quoted names, if this is a small enum.
     names: Option<&'static QuotedNames>,
 }
 

@@ -23,7 +23,8 @@ pub struct Writer<'o> {
     pub(super) levels: u32,
     /// The work that the messages inside bytes may still cause.
     budget: u64,
-    /// Whether it is within such a message, whose own bytes earn no more.
+    /// Whether the writer is within such a message. The bytes of a message that is nested further add nothing to the
+    /// budget.
     is_inside: bool,
     pub(super) any_types: AnyTypes,
 }
@@ -204,10 +205,10 @@ pub(super) struct Members<'w, 'o, I> {
     isa: I,
     w: &'w mut Writer<'o>,
     style: JsonStyle,
-    /// Without them, keys go by their names.
+    /// The prepared keys. If this is empty, each key is made from its field's name.
     keys: &'static [Keys],
     in_struct: bool,
-    /// Dropping it in a panic would take code in every type.
+    /// `ManuallyDrop` spares every generated type the code that would drop this during a panic.
     result: ManuallyDrop<Result<()>>,
 }
 

@@ -156,7 +156,7 @@ impl<const FORM: u8, M: Message> Write<M> for Composite<FORM> {
         } else if const { M::TYPE.is_small() } {
             union(isa, w, value)
         } else {
-            // Each of so many members is rare, so one compact copy serves every processor.
+            // Each member of a large union is rare, so one compact copy of the code serves every processor.
             union(Baseline, w, value)
         }
     }
@@ -219,7 +219,7 @@ impl<K: Write<T>, T> Write<Vec<T>> for List<K> {
         call!(isa => elements::<_, K, T>(w, values.as_slice()))
     }
 
-    /// A bare list is mostly one of many, and short.
+    /// A bare list is usually a short row among many others.
     #[inline(always)]
     fn write_bare<I: Isa>(isa: I, w: &mut Writer<'_>, values: &Vec<T>) -> Result<()> {
         K::write_all(isa, w, values)

@@ -266,7 +266,8 @@ macro_rules! __generated_leaves {
     };
 }
 
-/// A `&'m mut` of any type that reads input which lives for `'a`. Invariant: all of it is for that type.
+/// A `&'m mut` to a message of any type that reads input which lives for `'a`. Invariant: the table and the function
+/// are for that type.
 pub struct Object<'m, 'a> {
     message: NonNull<u8>,
     ty: &'static Type,

@@ -42,8 +42,8 @@ pub fn array<'a, I: Isa, R: DerefMut<Target = Walk<'a>>>(
     Ok(())
 }
 
-/// As [`Reader::next_element`]. `space` is that before the latest element, which the next one mostly has too. By
-/// guessing so, the processor goes on before it has counted.
+/// As [`Reader::next_element`]. `space` is the amount of white space before the previous element, and the next one
+/// mostly has the same. With that guess, the processor can go on before the space has been counted.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn next<I: Isa>(isa: I, input: &mut Reader<'_>, separator: u8, space: &mut u32) -> Result<bool> {
     #[cold]

@@ -27,26 +27,27 @@ pub const END: u32 = u32::MAX;
 /// The index of a gap whose key is no field's.
 pub const UNKNOWN: u32 = u32::MAX - 1;
 
-/// So many take 384 KiB.
+/// The most gaps that are kept. Together they take 384 KiB.
 const MOST_GAPS: u32 = 2048;
-/// Unknown keys may be data, and space may be random. Both must leave room for the keys of the schema.
+/// Whole gaps and unknown keys are learnt only up to this count. Unknown keys may be data and white space may be
+/// random, so they could otherwise leave no room for the keys of the schema.
 const MOST_WHOLE: u32 = MOST_GAPS / 4 * 3;
 const BUCKET_BITS: u32 = 11;
-/// A search looks at no more gaps.
+/// A search looks at no more than this many gaps of a bucket.
 const PROBES: usize = 6;
-/// Between texts, all gaps are forgotten if so many have found no room. Text that never repeats thus pays for
+/// Between texts, all gaps are forgotten once this many have found no room. Text that never repeats thus pays for
 /// learning only now and then.
 #[cfg(feature = "std")]
 const PATIENCE: u32 = 16 * MOST_GAPS;
-/// Learning from a shorter text pays only if there is a next one.
+/// Where gaps cannot be kept for the next text, a text shorter than this is not worth learning from.
 const LEAST_TEXT: usize = 4 << 10;
 
-/// What a gap stands for. All but `index` and `bit` is for its owner to use.
+/// What a gap stands for. The walk goes by `index` and `bit`, and the rest is for the reader that owns the gap.
 #[derive(Clone, Copy)]
 pub struct Meaning {
     /// The position of its field.
     pub index: u32,
-    /// That of its field among those that were given, or 0 if the inner loop is not to take it.
+    /// The field's bit in the set of given fields, or 0 if the inner loop must not read the field.
     pub(crate) bit: u64,
     pub(crate) offset: u32,
     /// The names of an enum.
@@ -56,20 +57,21 @@ pub struct Meaning {
 }
 
 impl Meaning {
-    /// So many fields of a type have their bits in a register.
+    /// The first this many fields of a type have their bits in a register.
     pub(crate) const BITS: u32 = 63;
 
     pub const fn new(index: u32) -> Self {
         Self { bit: if index < Self::BITS { 1 << index } else { 0 }, ..Self::rare(index) }
     }
 
-    /// One that the inner loop is not to take as a field.
+    /// A meaning with no bit, so that the inner loop leaves the field to the general path.
     pub const fn rare(index: u32) -> Self {
         Self { index, offset: 0, bit: 0, names: None, op: 0, is_nullable: false }
     }
 }
 
-/// The objects for which a gap has its meaning.
+/// Identifies the kind of object in which a gap has its meaning, since the same text means another field in another
+/// type.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Owner(u64);
 
@@ -80,18 +82,18 @@ impl Owner {
         Self(number << 4 | class as u64)
     }
 
-    /// Those of the type that `table` describes, in one of eight ways of reading it.
+    /// The owner for objects of the type that `table` describes, in one of eight ways of reading it.
     #[inline(always)]
     pub(crate) fn described_by<T>(table: &'static T, way: u8) -> Self {
         Self::new(way % 8, core::ptr::from_ref(table).addr() as u64)
     }
 
-    /// Those of a type and a style that have `number` for themselves, as long as the program runs.
+    /// The owner for a type and a style. No other may use `number` for as long as the program runs.
     pub const fn numbered(number: u64) -> Self {
         Self::new(8, number)
     }
 
-    /// Those that are passed over at one depth.
+    /// The owner for objects that are passed over at one depth.
     #[inline(always)]
     pub(super) fn skipped(levels: u32, relaxed: bool) -> Self {
         Self::new(9 + u8::from(relaxed), levels.into())
@@ -114,10 +116,10 @@ impl Link {
     }
 }
 
-/// The latest gaps at some place.
+/// The two gaps that were most recently seen at one place in the text.
 struct Guesses {
     links: [Link; 2],
-    /// The gaps that it is in. They never move, as they are only ever [`Lent`].
+    /// The cache that these guesses belong to. It never moves, as it is only ever [`Lent`].
     home: *const Gaps,
     /// What these gaps start with, unless they end their object.
     separator: u8,
@@ -129,21 +131,21 @@ impl Guesses {
     }
 }
 
-/// In place of a separator, for a gap that is only a key in quotes, or a `}`.
+/// Stands in place of a separator, for a gap that is only a key in quotes or a `}`.
 const ALONE: u8 = b'"';
 
 #[repr(C, align(32))]
 struct Gap {
     text: Ahead,
-    /// The bytes that count in each of its blocks.
+    /// For each block of `text`, a mask of the bytes that belong to the gap.
     masks: [u32; 2],
     owner: Owner,
     meaning: Meaning,
     len: u32,
     separator: u8,
-    /// What comes after its value.
+    /// The guesses for the gap that follows this gap's value.
     after: Guesses,
-    /// What starts an object within its value.
+    /// The guesses for the first gap of an object within this gap's value.
     within: Guesses,
     /// The gap before it in its bucket.
     earlier: Link,
@@ -165,7 +167,7 @@ struct Unchanging(Gap);
 // SAFETY: only the links of a gap that fits are ever changed, and this one has no owner.
 unsafe impl Sync for Unchanging {}
 
-/// What stands in for a gap, so that a guess needs no test for being there.
+/// A placeholder that matches no text. Empty links point to it, so a guess needs no test for null.
 static NONE: Unchanging = Unchanging(Gap {
     text: [0; PADDING],
     masks: [0; 2],
@@ -178,7 +180,7 @@ static NONE: Unchanging = Unchanging(Gap {
     earlier: Link::none(),
 });
 
-/// The place of a value, by which the first gap of an object there is guessed.
+/// Where a value lies. If the value is an object, this holds the guesses for its first gap.
 #[derive(Clone, Copy)]
 pub struct Place<'g>(&'g Guesses);
 
@@ -192,13 +194,13 @@ impl<'g> Known<'g> {
         &self.0.meaning
     }
 
-    /// That of the value after it.
+    /// The place of the value that follows the gap.
     #[inline(always)]
     pub fn place(self) -> Place<'g> {
         Place(&self.0.within)
     }
 
-    /// At most [`PADDING`].
+    /// The length of the gap, which is at most [`PADDING`].
     #[inline(always)]
     pub fn len(self) -> u32 {
         self.0.len
@@ -247,14 +249,14 @@ pub struct Gaps {
     memory: Bump,
     buckets: OnceCell<Box<[Link]>>,
     root: Guesses,
-    /// What comes after a gap that was not learnt.
+    /// The guesses that are used after a gap that was not learnt.
     stray: Guesses,
     count: Cell<u32>,
     turned_away: Cell<u32>,
     learns: bool,
 }
 
-/// [`Gaps`] for the time of one text.
+/// A handle that keeps the [`Gaps`] alive and in place while one text is read.
 pub struct Lent(Rc<Gaps>);
 
 impl Deref for Lent {
@@ -270,7 +272,8 @@ impl Deref for Lent {
 std::thread_local!(static KEPT: core::cell::RefCell<Option<Rc<Gaps>>> = const { core::cell::RefCell::new(None) });
 
 impl Gaps {
-    /// The thread's own, for a text of `len` bytes. Without `std` there is nowhere to keep them, and they are new.
+    /// Returns the thread's gaps, for a text of `len` bytes. Without `std` there is nowhere to keep them, so each text
+    /// gets new ones.
     #[inline(always)]
     pub fn get(len: usize) -> Lent {
         #[cfg(feature = "std")]
@@ -295,7 +298,7 @@ impl Gaps {
         })
     }
 
-    /// That of a whole text.
+    /// The place of the outermost value of a text.
     #[inline(always)]
     pub(super) fn root(&self) -> Place<'_> {
         Place(&self.root)
@@ -330,7 +333,7 @@ impl Gaps {
         if gap.meaning.index != END {
             value.peek();
         }
-        // A gap that could be kept whole is to be learnt.
+        // If there is room for the whole gap, this reports a miss, so that the caller learns it.
         (!this.takes_whole(end - input.at)).then_some((Known(gap), value.at))
     }
 
@@ -396,7 +399,7 @@ impl Gaps {
         }
         let buckets = self.buckets.get_or_init(|| alloc::vec![Link::none(); 1 << BUCKET_BITS].into());
         let (bucket, mut text) = (&buckets[hash(ahead, hashed, trail.owner)], *ahead);
-        // The values after it are not to be kept.
+        // The text after the gap holds the user's values, which must not stay in the cache.
         text[len..].fill(0);
         let gap = &*self.memory.alloc(Gap {
             text,
@@ -422,7 +425,7 @@ impl Gaps {
         trail.guesses = &self.stray;
     }
 
-    /// `gap` is one of its own.
+    /// Makes `gap` the first of `guesses`. It must be a gap of this cache.
     #[inline(always)]
     fn note(&self, guesses: &Guesses, gap: &Gap) {
         if core::ptr::eq(guesses.home, self) {
@@ -439,8 +442,8 @@ impl Gaps {
     }
 }
 
-/// Of the gap that comes next, its key in quotes or its `}`, and the position after its `:` or `}`. That is, if
-/// it has no comment, and the key is short and has no escape.
+/// Returns the range of the next gap's quoted key or its `}`, and the position after its `:` or `}`. It gives `None` if
+/// the gap has a comment, or if the key is long or has an escape.
 #[inline(always)]
 fn key_of_gap<I: Isa>(isa: I, input: Reader<'_>, separator: u8) -> Option<(Range<u32>, u32)> {
     let mut input = Reader { relaxed: false, ..input };
@@ -466,7 +469,7 @@ fn stem<I: Isa>(isa: I, ahead: &Ahead) -> usize {
     stops.trailing_zeros() as usize
 }
 
-/// Of the first `len` bytes.
+/// Returns the bucket for the first `len` bytes and their owner.
 #[inline(always)]
 fn hash(ahead: &Ahead, len: usize, Owner(owner): Owner) -> usize {
     const ODD: u64 = 0x9e37_79b9_7f4a_7c15;

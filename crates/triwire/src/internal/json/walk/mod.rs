@@ -24,7 +24,7 @@ use crate::internal::mem::skipped::SkippedValues;
 use crate::internal::mem::window::PADDING;
 use crate::{Limits, Result};
 
-/// Where a copy of the text is made, for the sake of its padding.
+/// Space for a padded copy of the text: on the stack for a short text, and otherwise on the heap.
 pub(crate) type Room = ([MaybeUninit<u8>; 2048 + PADDING], Vec<u8>);
 
 /// How far a text has been read. Each reader has one, and derefs to it.
@@ -35,11 +35,11 @@ pub struct Walk<'a> {
     pub levels: u32,
     pub ignore_unknown: bool,
     gaps: &'a Gaps,
-    /// That of the value that comes next.
+    /// The place of the value that comes next.
     place: Place<'a>,
-    /// Those of the values that have been passed over for now.
+    /// The ends of the values that have been passed over, and will be read later.
     skipped: SkippedValues,
-    /// For a text without padding that is worth a copy when its end is near.
+    /// This is set if the text has no padding, and is worth copying once its end is near.
     pub(crate) room: Option<&'a mut Room>,
 }
 
@@ -64,7 +64,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// One for `text`, a copy of parts of this one's.
+    /// Returns a walk over `text`, which was put together from parts of this walk's text.
     pub(crate) fn over<'t>(&self, text: &'t [u8]) -> Walk<'t>
     where
         'a: 't,

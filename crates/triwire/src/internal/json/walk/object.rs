@@ -23,7 +23,7 @@ pub type Key<'k> = (&'k [u8], u32);
 /// A [`Meaning`] that it is given is one that [`Fields::find`] has returned under the same [`Fields::owner`]. Those
 /// with a bit go to [`Fields::quick`] and [`Fields::field`]. `seen` has a bit for each field that was given.
 pub trait Fields<R> {
-    /// What it notes of an object that takes more than the inner loop.
+    /// The state for an object that the inner loop cannot read on its own.
     type Notes: Default;
 
     fn owner(&self, r: &R) -> Owner;
@@ -53,7 +53,7 @@ pub trait Fields<R> {
         Ok(false)
     }
 
-    /// Reads all the fields from what is no object, if they may be given so.
+    /// Reads all the fields from a value that is not an object, if the type allows that, and says whether it did.
     fn other_form(&mut self, _: &mut R, _seen: &mut [u64], _: &mut Self::Notes) -> Result<bool> {
         Ok(false)
     }
@@ -70,7 +70,7 @@ pub trait Fields<R> {
         None
     }
 
-    /// Whether [`Fields::end`] has nothing to do, unless there are notes, by the first word of `seen`.
+    /// Whether [`Fields::end`] can be skipped for an object without notes, judging by the first word of `seen`.
     fn is_done(&self, r: &R, seen: u64) -> bool;
 
     /// Checks and completes the object at `start`.
@@ -80,7 +80,7 @@ pub trait Fields<R> {
 /// How far an object has got.
 struct Progress<'a> {
     trail: Trail<'a>,
-    /// The first word of the fields that were given.
+    /// The first 64 bits of the set of fields that were given.
     seen: u64,
     stop: Stop<'a>,
 }
@@ -175,7 +175,7 @@ fn run<'a, I: Isa, R: DerefMut<Target = Walk<'a>>>(
             };
             let (meaning, mut input) = (gap.meaning(), Reader { buffer: text, at: start, ..r.input });
             let is_taken = if meaning.bit & !seen != 0 {
-                // After this test, the quick methods need none of their own.
+                // After this bounds check, the compiler can drop those of the quick methods.
                 input.ahead().is_some() && quick(r, meaning, &mut input)
             } else if meaning.index == END {
                 at = start;

@@ -14,12 +14,13 @@ impl Walk<'_> {
         self.skip_within(isa, None)
     }
 
-    /// Passes over a value, with the `brackets` that are left if it lies in one that is passed over.
+    /// Passes over a value. If it lies within another that is being passed over, `brackets` is the nesting that is
+    /// left.
     #[inline(always)]
     pub(super) fn skip_within<I: Isa>(&mut self, isa: I, brackets: Option<u32>) -> Result<()> {
         let (start, left) = (self.input.at, brackets.unwrap_or(self.brackets()));
         call!(isa => apart skip(&mut *self, left))?;
-        // Each string has been checked, but no comment.
+        // The strings have been checked for UTF-8 on the way, but the comments of flatc's dialect have not.
         if brackets.is_none() && self.input.relaxed { self.input.check_text_since(start) } else { Ok(()) }
     }
 
@@ -45,7 +46,7 @@ fn skip<I: Isa>(isa: I, mut walk: &mut Walk<'_>, brackets: u32) -> Result<()> {
     }
 }
 
-/// Where members and elements go that are not kept. In them, so many brackets may nest.
+/// Discards the members and elements that it is given. `brackets` is how deep they may nest.
 struct Nowhere {
     brackets: u32,
 }

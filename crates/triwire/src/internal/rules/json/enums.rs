@@ -117,7 +117,7 @@ pub fn flag_names(ty: &impl EnumType, word: u64) -> Option<Vec<&str>> {
     is_whole.then(|| flags.map(|(name, _)| name).collect())
 }
 
-/// What the formats that have names take for an enum.
+/// What an error says was expected for an enum, in JSON and text.
 pub const EXPECTED: &str = "the name or the number of an enum value";
 
 #[cold]

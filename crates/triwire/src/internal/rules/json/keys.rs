@@ -1,4 +1,4 @@
-//! The keys that an object may not have.
+//! The extra keys that a root may have, and the errors for a key that is unknown or given twice.
 
 use super::any;
 use crate::internal::json::walk::Key;

@@ -73,7 +73,7 @@ struct Member {
     text: Range<usize>,
 }
 
-/// The members of an object. A writer has made it, so its depth is already within the limit.
+/// The members of an object that one of our writers has made, so its depth is already within the limit.
 fn members(input: &mut Reader<'_>, limits: &Limits) -> Result<Vec<Member>> {
     let mut members = Vec::new();
     while input.next_member(if members.is_empty() { b'{' } else { b',' })? {

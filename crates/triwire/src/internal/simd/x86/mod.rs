@@ -34,7 +34,7 @@ impl Cpu {
 
     #[inline(always)]
     pub fn avx2(self) -> Option<Avx2> {
-        // SAFETY: AVX-512 stands for all of AVX2 too.
+        // SAFETY: a processor that passes the test for AVX-512 has passed that for AVX2 too.
         if matches!(self, Self::Sse2(_)) { None } else { Some(unsafe { Avx2::assume() }) }
     }
 

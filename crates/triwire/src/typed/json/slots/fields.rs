@@ -12,8 +12,8 @@ use crate::typed::json::read_fields::{finish, general_field};
 use crate::typed::json::read_kinds::read_str;
 use crate::{Error, Result};
 
-/// Only the walk is given one, and no other code has its owner. So each meaning that it gets is one that it has
-/// taken from the same table.
+/// This is only ever handed to the walk, and no other code uses its owner for gaps. So every `Meaning` that it receives
+/// was made from its own table, which the `unsafe` blocks below rely on.
 struct Filled<'v>(Object<'v>);
 
 impl Object<'_> {
@@ -26,7 +26,7 @@ impl Object<'_> {
         Ok(())
     }
 
-    /// The same in an array.
+    /// As `read_object`, with the loop inlined, for an element of an array.
     #[inline(always)]
     pub(super) fn read_element<I: Isa>(mut self, isa: I, r: &mut Reader<'_>) -> Result<()> {
         self.enter(r)?;
@@ -35,7 +35,7 @@ impl Object<'_> {
         Ok(())
     }
 
-    /// Goes one level down, and drops what no slot holds of an earlier message.
+    /// Goes one level down. In a reused message, it first drops the earlier content that no slot covers.
     #[inline(always)]
     pub fn enter(&mut self, r: &mut Reader<'_>) -> Result<()> {
         if r.reuses {

@@ -16,7 +16,7 @@ use crate::{Result, call};
 /// them is allocated once, at its size.
 type Scratch = MaybeUninit<[u64; 128]>;
 
-/// Invariant: all of it is for a `Vec` of one type.
+/// The functions for a list. Invariant: all of them are for a `Vec` of the same type.
 pub(super) struct List {
     /// The element at a position, which is added if it is the next and the budget allows.
     element: for<'v> unsafe fn(Erased<'v>, usize, &mut u64) -> Option<ValueRef<'v>>,

@@ -13,7 +13,7 @@ use crate::typed::json::{is_well_known, read_kinds, well_known};
 use crate::typed::kinds::{Union, Value};
 use crate::typed::visit::Message;
 
-/// Invariant: all of it is for one type of message.
+/// The slots and the functions of a message. Invariant: all of them are for the same type.
 pub(super) struct SlotTable {
     pub ty: &'static Type,
     pub slots: &'static [RawSlot],
@@ -89,7 +89,8 @@ pub struct FieldRef<'v> {
 }
 
 impl<'v> FieldRef<'v> {
-    /// Its value, which is made if there is none, and the bytes to charge for that. A member has none.
+    /// Returns the field's value, which is made if it is unset, and the bytes to charge for that. It gives `None` for a
+    /// member of a oneof or a union, which has no slot.
     #[inline(always)]
     pub fn open(self) -> Option<(ValueRef<'v>, u32)> {
         let shape = self.slot.shape?;
@@ -97,7 +98,8 @@ impl<'v> FieldRef<'v> {
         Some((unsafe { shape.open?(self.value) }, shape.boxed))
     }
 
-    /// Whether `null` is a value of it, in the styles other than `flatc`. A member tells for itself.
+    /// Whether `null` may be a value of the field, in the styles other than `flatc`. It is true for any member of a
+    /// oneof or a union, whose own reader decides.
     #[inline(always)]
     pub fn may_hold_null(&self) -> bool {
         self.slot.shape.is_none_or(|shape| shape.holds_null)
@@ -121,7 +123,7 @@ impl Object<'_> {
         self.table.slots.len()
     }
 
-    /// Whether it surely lacks no field that it needs, by the first word of those that it has.
+    /// Whether the message is sure to have all its required fields, given the first 64 bits of those that were `seen`.
     #[inline(always)]
     pub fn is_whole(&self, seen: u64) -> bool {
         self.table.needed & !(seen & !(1 << Meaning::BITS)) == 0

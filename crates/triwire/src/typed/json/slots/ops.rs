@@ -9,20 +9,21 @@ use crate::internal::simd::Isa;
 use crate::typed::json::read_numbers::quick_number;
 use crate::typed::number::Number;
 
-/// QuotedNames a type that the reader fills with no call.
+/// Names a type that the reader fills with no call.
 ///
-/// Each has a bit, and they are tested in turn. That is faster than a jump, whose target would be new each time.
+/// Each op has a bit, and the bits are tested in turn. That is faster than a jump table, whose target is hard to
+/// predict.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct LeafOp(pub u32);
 
 impl LeafOp {
     pub const NONE: Self = Self(0);
-    /// It is added to another, for an `Option` of that.
+    /// Combined with another op, this stands for an `Option` of that op's type.
     const OPTIONAL: Self = Self(1);
     pub const STR: Self = Self(1 << 1);
     /// An enum. The op of its integer lies in the upper half.
     const NAMED: Self = Self(1 << 2);
-    /// It writes nothing, and takes only an empty array.
+    /// A list. The quick path takes only an empty array for it, and so writes nothing.
     pub const LIST: Self = Self(1 << 3);
 
     #[inline(always)]
@@ -36,7 +37,7 @@ impl LeafOp {
     }
 }
 
-/// Says that `T` is the type that an `LeafOp` stands for, or says nothing.
+/// Proof that a `LeafOp` stands for the type `T`. `NONE` makes no claim, and suits any type.
 pub struct LeafType<T>(pub(super) LeafOp, PhantomData<fn(T) -> T>);
 
 impl<T> LeafType<T> {

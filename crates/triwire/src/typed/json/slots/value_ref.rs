@@ -97,7 +97,7 @@ impl<'v> ValueRef<'v> {
         }
     }
 
-    /// Whether it is always set by what is read, and [`ValueRef::read_parts`] has the code for that.
+    /// Whether [`ValueRef::read_parts`] can read this value. Reading such a value always sets it.
     #[inline(always)]
     pub(super) fn has_parts(&self) -> bool {
         matches!(self.class, ValueClass::Object(_) | ValueClass::List(_) | ValueClass::Other(_))
