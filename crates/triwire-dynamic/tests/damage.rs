@@ -134,7 +134,7 @@ fn json_loses_no_good_record_and_makes_none_of_a_part() {
 
 #[test]
 fn a_wrong_length_loses_no_good_record_and_makes_none_of_a_part() {
-    let ty = item();
+    let (ty, mut judged) = (item(), [0, 0]);
     for seed in 0..rounds() {
         let random = &mut Rng::with_seed(seed);
         let from = [Format::ProtobufStream, Format::FlatBuffersStream][random.usize(..2)];
@@ -161,6 +161,8 @@ fn a_wrong_length_loses_no_good_record_and_makes_none_of_a_part() {
         if !is_protobuf || skipping(&ty, from, &input, u64::MAX).1 {
             judge(&ty, from, &input, &values, bad)
                 .unwrap_or_else(|wrong| panic!("seed {seed}: {records:02x?}\n{wrong}"));
+            judged[usize::from(is_protobuf)] += 1;
         }
     }
+    assert!(judged.iter().all(|count| count * 20 > rounds()), "{judged:?}");
 }

@@ -32,10 +32,10 @@ struct Writer<'a, I> {
 #[inline(always)]
 pub fn root<I: Isa>(isa: I, job: &Job<'_>, record: &View<'_>, out: &mut Vec<u8>, framed: bool) -> Result<()> {
     let writer = &mut Writer::new(isa, job, out);
-    let shape = framed.then(|| writer.out.value().open());
+    let prefix = framed.then(|| writer.out.value().open());
     writer.descend()?;
     writer.fields(record, &writer.tables[job.ty], ROOT)?;
-    writer.out.finish(shape, &job.rules.limits)
+    writer.out.finish(prefix, &job.rules.limits)
 }
 
 /// The fields of `block` that a FlatBuffer keeps as Protobuf.

@@ -71,6 +71,11 @@ fn none_is_an_empty_message_in_a_vector_and_absent_alone() {
     subject.same(Protobuf, protobuf, Plain, r#"{"us":[{},{"B":{}}]}"#);
     subject.check(FlatBuffers, &subject.build(json), Protobuf, protobuf);
     fbs(LOOSE_UNIONS).check(FlatBuffers, &subject.text(Protobuf, "1200", FlatBuffers), Flatc, "{}");
+    let open =
+        fbs(r#"attribute "triwire_bare"; table A {} union U { A } table M { u:U; triwire_others:Rest; }
+        table Rest (triwire_bare) { value:[ubyte] (flexbuffer); }"#);
+    open.check(Plain, r#"{"u":{}}"#, Protobuf, "");
+    open.check(Plain, r#"{"u":{},"x":1}"#, Plain, r#"{"x":1}"#);
 }
 
 #[test]

@@ -139,7 +139,7 @@ fn damaged_input_fails_cleanly_or_converts_to_something_readable() {
 
 #[test]
 fn verify_accepts_whatever_decode_accepts_and_a_probe_reads_anything() {
-    let mut random = Random(6);
+    let (mut random, mut probed) = (Random(6), 0);
     for_random_messages(6, 20, |subject, from, whole, _| {
         if from != FlatBuffers {
             return;
@@ -151,7 +151,9 @@ fn verify_accepts_whatever_decode_accepts_and_a_probe_reads_anything() {
         for input in (0..40).map(|_| random.damage(whole)).chain([whole.into()]) {
             let verified = verify(&subject.ty, &input, &Limits::new());
             assert!(verified.is_ok() || message.decode(from.format(), &input).is_err(), "{verified:?}");
-            assert!(probe.read(&input).is_none() || input.len() >= 8, "{probe:?}");
+            // A probe may be given bytes that nobody has verified.
+            probed += usize::from(probe.read(&input).is_some() && verified.is_err());
         }
     });
+    assert!(probed > 100, "a probe found its value in only {probed} damaged buffers");
 }

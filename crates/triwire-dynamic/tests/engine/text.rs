@@ -329,12 +329,15 @@ fn damaged_text_fails_with_a_place_or_converts_to_something_readable() {
 #[test]
 fn whatever_protobuf_is_read_is_printed() {
     let (mut random, subject) = (Random(10), proto(SCHEMA));
+    let mut printed = 0;
     let whole = hex(&PRINTED.iter().map(|(protobuf, _)| format!("{protobuf} ")).collect::<String>());
     for input in rounds(1000).map(|_| random.damage(&whole)) {
         let text = subject.convert(Protobuf, &input, Text);
         assert_eq!(text.is_ok(), subject.convert(Protobuf, &input, Protobuf).is_ok(), "{text:?}");
         if let Ok(text) = text {
             subject.ignoring_unknown().convert(Text, &text, Protobuf).unwrap();
+            printed += 1;
         }
     }
+    assert!(printed > 50, "only {printed} damaged inputs were valid");
 }

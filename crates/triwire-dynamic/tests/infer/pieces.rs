@@ -26,7 +26,7 @@ fn in_pieces(text: &[u8], size: usize) -> (Result<String, String>, usize) {
 
 #[test]
 fn the_outcome_does_not_depend_on_the_cuts() {
-    let mut random = Random(6);
+    let (mut random, mut compared) = (Random(6), 0);
     for _ in rounds(300) {
         let sample = random_sample(&mut random);
         let (text, size) = (sample.join(random.pick(&["\n", " \r\n"])), 1 + random.below(9));
@@ -39,8 +39,10 @@ fn the_outcome_does_not_depend_on_the_cuts() {
                 "{}",
                 damaged.escape_ascii()
             );
+            compared += 1;
         }
     }
+    assert!(compared > 50, "only {compared} damaged inputs were text");
 }
 
 #[test]

@@ -43,6 +43,9 @@ fn assert_same(wire: Wire, found: &Outcome, expected: &Outcome, cause: &dyn Fn()
     if let Some(difference) = difference(wire, found, expected) {
         panic!("{wire:?} differs:\n{difference}\nfor {}", cause());
     }
+    if let (Err(found), Err(expected)) = (found, expected) {
+        assert_eq!(found.kind(), expected.kind(), "{found} against {expected}, for {}", cause());
+    }
 }
 
 #[test]

@@ -164,6 +164,20 @@ fn ignore_unknown_drops_unknown_data_from_nested_buffers() {
 }
 
 #[test]
+fn ignore_unknown_lets_a_nested_buffer_share_its_tables_as_any_buffer_may() {
+    // A root offset and a vtable, and then three dolls, each of which holds the next 300 times.
+    let mut words = vec![12, 0x0008_0008, 0x0004_0000];
+    for users in [300, 300, 0] {
+        words.extend([4 * words.len() as u32 - 4, 4, users]);
+        words.extend((0..users).map(|user| 4 * (users - user)));
+    }
+    let inner: Vec<u8> = words.into_iter().flat_map(u32::to_le_bytes).collect();
+    assert_eq!(app::Doll::from_flatbuffers(&inner).unwrap().dolls.unwrap().len(), 300);
+    let doll = app::Doll { inner: Some(inner), ..Default::default() };
+    assert_eq!(doll.write(Protobuf, &IGNORING).unwrap(), doll.to_protobuf().unwrap());
+}
+
+#[test]
 fn ignore_unknown_leaves_other_nested_bytes_as_they_are() {
     let padded = [app::Doll::default().to_flatbuffers().unwrap(), vec![7; 4]].concat();
     for bytes in [padded, vec![1, 2, 3], vec![]] {

@@ -242,7 +242,7 @@ fn each_kind_of_damage_is_named() {
 
 #[test]
 fn damaged_input_gives_an_error_or_valid_json() {
-    let (mut rng, mut accepted) = (rng(), 0);
+    let (mut rng, mut accepted, mut built) = (rng(), 0, 0);
     for _ in 0..300 {
         let text = random_value(&mut rng, 2).to_string();
         let good = build(&text).unwrap();
@@ -260,9 +260,10 @@ fn damaged_input_gives_an_error_or_valid_json() {
         if let Ok(bytes) = build(&text) {
             parse(&print(&bytes).unwrap());
             parse(&text);
+            built += 1;
         }
     }
-    assert!(accepted > 500);
+    assert!(accepted > 500 && built > 10, "{accepted} buffers and {built} texts were valid");
 }
 
 #[test]

@@ -21,7 +21,7 @@ function isJson(text) {
 /** The differences that docs/javascript.md gives. */
 function isDocumented(subject, wire, input, ours, theirs) {
   // Rust lets a key come again if the value of the first is ignored.
-  if (/^by_fixed\S+ the key is given twice/.test(ours.error?.message)) return true;
+  if (/^by_fixed\S+ the key is given twice/.test(ours.error?.message)) return !BINARY.includes(wire);
   // From Protobuf to Protobuf, Rust keeps other bytes in a string whose schema waives the check. It must still
   // find those bytes when it writes another format.
   if (ours.error) {

@@ -76,7 +76,7 @@ fn messages_are_encoded_and_decoded_as_by_protoc() {
 #[test]
 #[ignore = "needs PROTOC and TRIWIRE_CORPUS"]
 fn the_corpus_gives_the_bytes_of_protoc() {
-    let folder = Folder::new();
+    let (folder, mut encoded) = (Folder::new(), 0);
     for case in Case::all(".proto") {
         let schema = case.arguments();
         same(&folder, &format!("-oset {schema}"), "").unwrap();
@@ -85,7 +85,9 @@ fn the_corpus_gives_the_bytes_of_protoc() {
             println!("{}", sample.file);
             same(&folder, "--decode_raw", &bytes).unwrap();
             let text = same(&folder, &format!("--decode={ty} {schema}"), &bytes).unwrap();
-            same(&folder, &format!("--encode={ty} {schema}"), text);
+            // Both refuse the text of an unknown field, so only some samples come back.
+            encoded += usize::from(same(&folder, &format!("--encode={ty} {schema}"), text).is_some());
         }
     }
+    assert!(encoded > 10, "only {encoded} samples came back from text");
 }

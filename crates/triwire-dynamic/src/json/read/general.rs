@@ -135,7 +135,11 @@ impl<I: Isa> Reader<'_, I> {
         block: Block,
         index: usize,
     ) -> Result<()> {
-        let word = self.general_value(arena, table, &table.steps[index])?;
+        let step = &table.steps[index];
+        let word = self.general_value(arena, table, step)?;
+        if step.op == JsonReadOp::UnionObject && self.is_none(arena, step.child as usize, word) {
+            return Ok(());
+        }
         self.set(arena, table, block, index, word)
     }
 

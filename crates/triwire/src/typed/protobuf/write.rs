@@ -23,6 +23,8 @@ pub struct Writer<'o> {
     pub(super) unknown: Unknown,
     /// The instruction set for the kernels.
     pub(super) cpu: Cpu,
+    /// How much of the budget of an empty message went into dropping unknown data from nested FlatBuffers.
+    pub(super) spent: u64,
 }
 
 /// What becomes of the data that the schema lacks.
@@ -190,7 +192,7 @@ fn to_vec(
 impl<'o> Writer<'o> {
     #[inline(always)]
     fn new(out: &'o mut Vec<u8>, limits: &'o Limits, levels: u32, unknown: Unknown, cpu: Cpu) -> Self {
-        Self { out: protobuf::Writer::new(out), limits, levels, unknown, cpu }
+        Self { out: protobuf::Writer::new(out), limits, levels, unknown, cpu, spent: 0 }
     }
 
     #[inline(never)]

@@ -134,9 +134,12 @@ impl<C: Content, B: Byte> Write<Vec<B>> for Bytes<C> {
     #[inline(always)]
     fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &Vec<B>) -> Result<()> {
         if const { C::IS_MESSAGE } && w.unknown == Unknown::Drop {
-            // Each value has its own budget. With only a small allowance, the work stays linear in their total size.
-            let budget = &mut w.limits.budget_for_more(value.len() + 4096);
-            if let Some(known) = C::without_unknown(B::to_unsigned(value), (w.limits, w.levels, budget))? {
+            // The size of the message is not known yet, so its values share one budget, to which each adds its part.
+            let shared = w.limits.budget(0);
+            let mut left = (shared - w.spent).saturating_add(w.limits.budget_for_more(value.len()));
+            let known = C::without_unknown(B::to_unsigned(value), (w.limits, w.levels, &mut left))?;
+            w.spent = shared.saturating_sub(left);
+            if let Some(known) = known {
                 return Self::write(isa, w, field, &B::from_unsigned(&known));
             }
         }

@@ -5,7 +5,8 @@ use std::slice;
 
 use rb_sys::VALUE;
 
-/// The objects lie in the batch itself, so the collector finds and pins those of a batch on the stack.
+/// The objects lie in the batch itself, so the collector finds and pins those of a batch on the stack. They are
+/// raw values, so the unsafe code that uses them must say where the batch lies.
 pub struct Batch {
     objects: [MaybeUninit<VALUE>; Self::SIZE],
     len: usize,

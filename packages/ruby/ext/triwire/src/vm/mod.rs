@@ -1,6 +1,6 @@
 //! All direct use of Ruby's C interface. The walks are bound by the cost of each call, so they do not use magnus.
 //!
-//! There are two dangers, and types guard against both:
+//! There are two dangers. Types guard against the first, and one unsafe function bounds the second:
 //!
 //! - **The collector** frees and moves objects whenever Ruby allocates. An [`Object`] is only lent out, from a
 //!   stack frame in which the collector finds and pins it, and a [`Name`] lives for good. Whatever may allocate takes

@@ -28,8 +28,10 @@ const EMPTY_HASH: u64 =
 pub(super) struct Made<'a>(VALUE, PhantomData<&'a mut Vm>);
 
 impl Made<'_> {
+    /// # Safety
+    /// `object` must be alive, and the result must hold the borrow of the [`Vm`].
     #[inline(always)]
-    fn new(object: VALUE) -> Self {
+    unsafe fn new(object: VALUE) -> Self {
         Self(object, PhantomData)
     }
 
@@ -60,27 +62,30 @@ impl Sink for Vm {
     }
 
     fn new_null(&mut self) -> Made<'_> {
-        Made::new(NIL)
+        // SAFETY: it is a constant.
+        unsafe { Made::new(NIL) }
     }
 
     #[inline(always)]
     fn new_bool(&mut self, value: bool) -> Made<'_> {
-        Made::new(if value { TRUE } else { FALSE })
+        // SAFETY: both are constants.
+        unsafe { Made::new(if value { TRUE } else { FALSE }) }
     }
 
     #[inline(always)]
     fn new_enum(&mut self, name: &Name) -> Made<'_> {
-        Made::new(name.symbol())
+        // SAFETY: a name lives for good.
+        unsafe { Made::new(name.symbol()) }
     }
 
     #[inline(always)]
     fn new_integer(&mut self, value: i64) -> Result<Made<'_>> {
-        Ok(Made::new(match c_long::try_from(value) {
+        Ok(match c_long::try_from(value) {
             // SAFETY: it is in the range of a fixnum.
-            Ok(small) if macros::FIXABLE(small) => unsafe { macros::LONG2FIX(small) },
+            Ok(small) if macros::FIXABLE(small) => unsafe { Made::new(macros::LONG2FIX(small)) },
             // SAFETY: it takes any value.
-            _ => unsafe { rb_sys::rb_ll2inum(value) },
-        }))
+            _ => unsafe { Made::new(rb_sys::rb_ll2inum(value)) },
+        })
     }
 
     #[inline(always)]
@@ -88,13 +93,14 @@ impl Sink for Vm {
         match i64::try_from(value) {
             Ok(value) => self.new_integer(value),
             // SAFETY: it takes any value.
-            Err(_) => Ok(Made::new(unsafe { rb_sys::rb_ull2inum(value) })),
+            Err(_) => Ok(unsafe { Made::new(rb_sys::rb_ull2inum(value)) }),
         }
     }
 
     #[inline(always)]
     fn new_float(&mut self, value: f64) -> Result<Made<'_>> {
-        Ok(Made::new(macros::DBL2NUM(value)))
+        // SAFETY: it has just been made.
+        Ok(unsafe { Made::new(macros::DBL2NUM(value)) })
     }
 
     #[inline(always)]
@@ -112,7 +118,7 @@ impl Sink for Vm {
     #[inline(always)]
     fn new_bytes(&mut self, bytes: &[u8]) -> Result<Made<'_>> {
         // SAFETY: Ruby copies that many bytes.
-        Ok(Made::new(unsafe { rb_sys::rb_str_new(bytes.as_ptr().cast(), bytes.len() as c_long) }))
+        Ok(unsafe { Made::new(rb_sys::rb_str_new(bytes.as_ptr().cast(), bytes.len() as c_long)) })
     }
 
     fn new_time(&mut self, seconds: i64, nanos: u32) -> Result<Made<'_>> {
@@ -121,7 +127,7 @@ impl Sink for Vm {
         #[allow(clippy::useless_conversion, reason = "it is narrower on some platforms")]
         let time = rb_sys::timespec { tv_sec: seconds.try_into().map_err(too_far)?, tv_nsec: nanos as _ };
         // SAFETY: it reads the one struct.
-        Ok(Made::new(unsafe { rb_sys::rb_time_timespec_new(&time, UTC) }))
+        Ok(unsafe { Made::new(rb_sys::rb_time_timespec_new(&time, UTC)) })
     }
 
     #[inline(always)]
@@ -141,7 +147,8 @@ impl Sink for Vm {
                 unsafe { rb_sys::rb_ary_cat(array, objects.as_ptr(), objects.len() as c_long) };
             }
         }
-        Ok(Made::new(array))
+        // SAFETY: this frame has kept it alive.
+        Ok(unsafe { Made::new(array) })
     }
 
     #[inline(always)]
@@ -235,6 +242,7 @@ impl HashBuilder {
         if !self.is_flushed {
             self.flush();
         }
-        Made::new(self.hash)
+        // SAFETY: the builder on the stack has kept it alive.
+        unsafe { Made::new(self.hash) }
     }
 }

@@ -26,7 +26,7 @@ impl Stack {
         if needed <= usual { Self::Rubys } else { Self::Own(needed) }
     }
 
-    /// `work` is `Send`, so it cannot hold the `Vm` and does not call Ruby.
+    /// `work` may run on another thread. It is `Send`, so it cannot hold the `Vm`.
     #[inline(always)]
     pub(super) fn run<T: Send>(
         self,
