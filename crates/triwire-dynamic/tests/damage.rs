@@ -158,11 +158,13 @@ fn a_wrong_length_loses_no_good_record_and_makes_none_of_a_part() {
             continue;
         }
         // Its parts are messages too, and some may come out before the run stops.
-        if !is_protobuf || skipping(&ty, from, &input, u64::MAX).1 {
+        let (got, is_whole) = skipping(&ty, from, &input, u64::MAX);
+        assert!(got.starts_with(&values[..bad]), "seed {seed}: {records:02x?}");
+        if !is_protobuf || is_whole {
             judge(&ty, from, &input, &values, bad)
                 .unwrap_or_else(|wrong| panic!("seed {seed}: {records:02x?}\n{wrong}"));
-            judged[usize::from(is_protobuf)] += 1;
         }
+        judged[usize::from(is_protobuf)] += 1;
     }
     assert!(judged.iter().all(|count| count * 20 > rounds()), "{judged:?}");
 }
