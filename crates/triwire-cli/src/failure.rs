@@ -57,6 +57,11 @@ impl Failure {
         self
     }
 
+    /// Names the file that the message is about.
+    pub fn in_file(self, name: impl Display) -> Self {
+        Self { message: format!("{name}: {}", self.cause()), ..self }
+    }
+
     pub fn into_hints(self) -> Vec<String> {
         self.hints
     }
@@ -116,6 +121,10 @@ impl From<Error> for Failure {
             ErrorKind::Malformed if failure.message.contains("found `\\u{0}`") => {
                 "the text may go on in UTF-16, which PowerShell's >> appends: save all of it as UTF-8"
             }
+            ErrorKind::Malformed if failure.message.starts_with("the Confluent header names") => {
+                "name that message with --type; if the registered schema has its messages in another order, \
+                 pass --from-header confluent-unchecked"
+            }
             ErrorKind::UnknownField => "pass --ignore-unknown to drop whatever the schema does not have",
             ErrorKind::DepthLimit => "raise the limit with --max-depth, or for FlatBuffers --max-table-depth",
             ErrorKind::SizeLimit => "--max-size sets the limit, up to the 2 GiB that the formats allow",
@@ -161,9 +170,7 @@ impl From<StreamError> for Failure {
     fn from(error: StreamError) -> Self {
         match error {
             StreamError::Data(error) | StreamError::Framing(error) => error.into(),
-            StreamError::SeveralRecords => {
-                Self::new(error).hint("for a stream, pass --to jsonl, protobuf-stream or flatbuffers-stream")
-            }
+            StreamError::SeveralRecords => Self::new(error).hint(crate::formats::FOR_A_STREAM),
             _ => Self::new(error),
         }
     }

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use clap::builder::{TypedValueParser, UnknownArgumentValueParser};
 use clap::{Arg, Args, Command, ValueEnum, value_parser};
-use triwire_dynamic::{JsonStyle, Limits, MessageType, Options, Schema, Scrutiny};
+use triwire_dynamic::{Framing, JsonStyle, Limits, MessageType, Options, Schema, Scrutiny};
 use triwire_schema::Compiler;
 
 use crate::failure::{Failure, Result, note};
-use crate::formats::FormatName;
+use crate::formats::{FormatName, HeaderName, framing_parser};
 use crate::io::{Compression, compression, protect_schema};
 
 #[derive(Args)]
@@ -120,9 +120,13 @@ pub struct ReadingFlags {
     #[arg(long, value_name = "FORMAT")]
     pub from: Option<FormatName>,
 
-    /// What stands before each record of a protobuf-stream, even if its bytes look like other frames
-    #[arg(long, value_name = "FRAMING")]
-    pub from_framing: Option<FramingName>,
+    /// What separates the binary records of the input [default: varint for Protobuf, le32 for FlatBuffers]
+    #[arg(long, value_name = "FRAMING", value_parser = framing_parser())]
+    pub from_framing: Option<Framing>,
+
+    /// What stands before each binary message, within its frame
+    #[arg(long, value_name = "HEADER")]
+    pub from_header: Option<HeaderName>,
 
     /// The compression of the input [default: by its first bytes]
     #[arg(long, value_name = "METHOD", value_parser = compression::parser())]
@@ -188,12 +192,6 @@ impl TypedValueParser for Refusal {
 
 /// Each level takes stack, which every thread reserves when it starts.
 const DEEPEST: i64 = 100_000;
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum FramingName {
-    /// Its length as a varint
-    Varint,
-}
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum StyleName {

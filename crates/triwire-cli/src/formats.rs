@@ -3,10 +3,14 @@
 use std::path::Path;
 
 use clap::ValueEnum;
-use triwire_dynamic::{Encoding, Format};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use triwire_dynamic::{Encoding, Format, Framing, Header};
 
 use crate::failure::{Failure, Result};
+use crate::flags::ReadingFlags;
 use crate::io::Compression;
+
+pub const FOR_A_STREAM: &str = "for a stream, pass --to jsonl, protobuf-stream or flatbuffers-stream";
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum FormatName {
@@ -24,6 +28,8 @@ pub enum FormatName {
     ProtobufStream,
     /// Size-prefixed FlatBuffers
     FlatbuffersStream,
+    /// Records in Protobuf's text format, each followed by a line ---
+    TextStream,
 }
 
 impl From<FormatName> for Format {
@@ -36,8 +42,31 @@ impl From<FormatName> for Format {
             FormatName::Jsonl => Self::JsonLines,
             FormatName::ProtobufStream => Self::ProtobufStream,
             FormatName::FlatbuffersStream => Self::FlatBuffersStream,
+            FormatName::TextStream => Self::TextStream,
         }
     }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum HeaderName {
+    /// Kafka's schema id and message indexes, which must not name another message of the .proto
+    Confluent,
+    /// The same, for a .proto that has its messages in another order than the registered one
+    ConfluentUnchecked,
+}
+
+impl From<HeaderName> for Header {
+    fn from(name: HeaderName) -> Self {
+        match name {
+            HeaderName::Confluent => Self::Confluent,
+            HeaderName::ConfluentUnchecked => Self::ConfluentUnchecked,
+        }
+    }
+}
+
+pub fn framing_parser() -> impl TypedValueParser<Value = Framing> {
+    let values = Framing::ALL.iter().map(|framing| PossibleValue::new(framing.name()));
+    PossibleValuesParser::new(values).map(|name| Framing::named(&name).expect("it is listed"))
 }
 
 pub fn is_binary(format: Format) -> bool {
@@ -45,30 +74,44 @@ pub fn is_binary(format: Format) -> bool {
 }
 
 /// The format of the input. Where records are wanted, a `.json` file may hold any number of them.
-pub fn of_input(
-    given: Option<FormatName>,
-    path: Option<&Path>,
-    native: Format,
-    records: bool,
-) -> Result<Format> {
-    match (given, path) {
+pub fn of_input(flags: &ReadingFlags, path: Option<&Path>, native: Format, records: bool) -> Result<Format> {
+    let named = path.and_then(|path| by_extension(path, native));
+    if flags.from_framing.is_some() || flags.from_header.is_some() {
+        let flag = if flags.from_framing.is_some() { "--from-framing" } else { "--from-header" };
+        let format = binary(flags.from, named, native, flag)?;
+        let format = flags.from_framing.map_or(format, |framing| format.framed(framing));
+        return Ok(flags.from_header.map_or(format, |header| format.after_header(header.into())));
+    }
+    match (flags.from, named) {
         (Some(name), _) => Ok(name.into()),
-        (None, None) => Err(unknown("standard input", "--from")),
-        (None, Some(path)) => match by_extension(path, native) {
-            Some(Format::Json) if records => Ok(Format::JsonLines),
-            format => format.ok_or_else(|| unknown(path.display(), "--from")),
-        },
+        (None, Some(Format::Json)) if records => Ok(Format::JsonLines),
+        (None, Some(format)) => Ok(format),
+        (None, None) => Err(unknown(path.unwrap_or(Path::new("standard input")).display(), "--from")),
     }
 }
 
-/// The format of the output, if the flag or the file's name gives it.
-pub fn of_output(given: Option<FormatName>, path: Option<&Path>, native: Format) -> Result<Option<Format>> {
-    match (given, path) {
-        (Some(name), _) => Ok(Some(name.into())),
-        (None, None) => Ok(None),
-        (None, Some(path)) => {
-            by_extension(path, native).map(Some).ok_or_else(|| unknown(path.display(), "--to"))
-        }
+/// The format of the output, if a flag or the file's name gives it.
+pub fn of_output(
+    given: Option<FormatName>,
+    framing: Option<Framing>,
+    path: Option<&Path>,
+    native: Format,
+) -> Result<Option<Format>> {
+    let named = path.and_then(|path| by_extension(path, native));
+    match (framing, given.map(Format::from).or(named), path) {
+        (Some(framing), ..) => Ok(Some(binary(given, named, native, "--to-framing")?.framed(framing))),
+        (None, None, Some(path)) => Err(unknown(path.display(), "--to")),
+        (None, format, _) => Ok(format),
+    }
+}
+
+/// The format for a `flag` that only binary messages can have: the `given` one, the one that the file is `named`
+/// for, or the schema's own.
+fn binary(given: Option<FormatName>, named: Option<Format>, native: Format, flag: &str) -> Result<Format> {
+    match given.map(Format::from) {
+        Some(format) if is_binary(format) => Ok(format),
+        Some(_) => Err(Failure::wrong_call(format_args!("{flag} goes with Protobuf or FlatBuffers"))),
+        None => Ok(named.filter(|&format| is_binary(format)).unwrap_or(native)),
     }
 }
 
@@ -100,7 +143,7 @@ pub fn other_readings(format: Format) -> Option<&'static str> {
     }
 }
 
-fn by_extension(path: &Path, native: Format) -> Option<Format> {
+pub fn by_extension(path: &Path, native: Format) -> Option<Format> {
     let inner = match Compression::by_extension(path) {
         Compression::None => path,
         _ => path.file_stem()?.as_ref(),
@@ -112,12 +155,15 @@ fn by_extension(path: &Path, native: Format) -> Option<Format> {
         "fb" | "flatbuffer" | "flatbuffers" | "tflite" => Some(Format::FlatBuffers),
         "txtpb" | "textproto" | "textpb" | "pbtxt" => Some(Format::Text),
         "bin" => Some(native),
+        // A shard's number may follow, as in `train.tfrecord-00000-of-00010`.
+        extension if extension.starts_with("tfrec") => Some(native.framed(Framing::TfRecord)),
         _ => None,
     }
 }
 
 fn unknown(what: impl std::fmt::Display, flag: &str) -> Failure {
     Failure::wrong_call(format_args!("cannot tell the format of {what}")).hint(format_args!(
-        "pass {flag} json, protobuf, flatbuffers or text, or for many records jsonl, protobuf-stream or flatbuffers-stream"
+        "pass {flag} json, protobuf, flatbuffers or text, or for many records jsonl, protobuf-stream, \
+         flatbuffers-stream or a {flag}-framing"
     ))
 }

@@ -24,6 +24,7 @@ const LARGEST_UNNAMED_SCHEMA: usize = 32 << 20;
 #[command(mut_arg("json_style", refused("with no schema, JSON is in the plain style")))]
 #[command(mut_arg("ignore_unknown", refused("with no schema, no key is unknown")))]
 #[command(mut_arg("from_framing", refused("infer reads only JSON")))]
+#[command(mut_arg("from_header", refused("infer reads only JSON")))]
 #[command(mut_arg("ignore_trailing", refused("infer reads only JSON")))]
 #[command(mut_arg("allow_identifier", refused("infer reads only JSON")))]
 #[command(mut_arg("max_table_depth", refused("infer reads only JSON, whose limit is --max-depth")))]
@@ -202,7 +203,9 @@ impl Whole {
 
 /// Input that has no schema must be JSON, and is taken for that unless it is named otherwise.
 pub fn json_format(path: Option<&Path>, flags: &ReadingFlags) -> Result<Format> {
-    match formats::of_input(flags.from, path, Format::Protobuf, false).unwrap_or(Format::Json) {
+    let is_framed = flags.from_framing.is_some() || flags.from_header.is_some();
+    let unnamed = if is_framed { Format::Protobuf } else { Format::Json };
+    match formats::of_input(flags, path, Format::Protobuf, false).unwrap_or(unnamed) {
         Format::Json | Format::JsonLines
             if matches!(flags.json_style, Some(StyleName::Proto | StyleName::Flatc)) =>
         {

@@ -13,10 +13,13 @@ impl Record {
     /// Replaces the content with the message in `input`. After an error it must not be walked.
     #[inline(always)]
     pub fn decode(&mut self, job: Job<'_>, format: Format, input: &[u8]) -> Result<()> {
+        if format.has_envelope() {
+            return self.decode_enveloped(job, format, input);
+        }
         self.decode_given_or_own(&job, format, Some(input))
     }
 
-    /// As [`Record::decode`], without the copy.
+    /// As [`Record::decode`], without the copy. The format must have no envelope.
     pub fn decode_owned(&mut self, job: Job<'_>, format: Format, input: Vec<u8>) -> Result<()> {
         self.take_input(input);
         self.decode_given_or_own(&job, format, None)
@@ -30,7 +33,7 @@ impl Record {
             Encoding::Protobuf => call!(isa => self.read_protobuf(job, framed, input)),
             Encoding::FlatBuffers => call!(isa => self.read_flatbuffers(job, framed, input)),
             Encoding::Json => call!(isa => self.read_json(job, false, input)),
-            Encoding::Text => self.read_text(job, input),
+            Encoding::Text => self.read_text(job, framed, input),
         })
     }
 
@@ -91,7 +94,9 @@ impl Record {
     }
 
     #[inline(never)]
-    fn read_text(&mut self, job: &Job<'_>, input: Option<&[u8]>) -> Result<()> {
+    fn read_text(&mut self, job: &Job<'_>, framed: bool, input: Option<&[u8]>) -> Result<()> {
+        let input =
+            input.map(|input| if framed { &input[..text::records::message_len(input)] } else { input });
         let len = self.begin(job.rules, false, input)?;
         let read = text::read::root(job, self, len).and_then(|()| self.scrub_if_asked(job));
         read.map_err(|error| error.in_text(&self.bytes[..len as usize]))
@@ -112,6 +117,9 @@ impl Record {
     /// Appends the message to `out`, which an error leaves as it was.
     #[inline(always)]
     pub fn encode(&self, job: Job<'_>, format: Format, out: &mut Vec<u8>) -> Result<()> {
+        if format.has_envelope() {
+            return self.encode_enveloped(job, format, out);
+        }
         if !format.is_protobuf() {
             self.check_text(job)?;
         }
@@ -120,7 +128,7 @@ impl Record {
             Encoding::Protobuf => call!(isa => protobuf::write::root(&job, record, out, framed)),
             Encoding::FlatBuffers => call!(isa => flatbuffers::write::root(&job, record, out, framed)),
             Encoding::Json => call!(isa => json::write::root(&job, record, out, framed)),
-            Encoding::Text => text::write::root(&job, record, out),
+            Encoding::Text => text::write::root(&job, record, out).inspect(|()| out.extend_from_slice(if framed { text::records::SEPARATOR } else { &[] })),
         })
     }
 

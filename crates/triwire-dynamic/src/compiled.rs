@@ -5,7 +5,7 @@
 use std::ops::Deref;
 use std::sync::OnceLock;
 
-use triwire_schema::mapping::{Mapping, Style};
+use triwire_schema::mapping::{Definition, Mapping, Scope, Style};
 
 use crate::flatbuffers::steps::FlatBuffersReadSteps;
 use crate::flatbuffers::write::steps::FlatBuffersWriteSteps;
@@ -23,6 +23,7 @@ pub struct CompiledPlan {
     flatbuffers_write: OnceLock<Vec<FlatBuffersWriteSteps>>,
     json_read: [OnceLock<json::read::steps::JsonReadTables>; 3],
     json_write: [OnceLock<json::write::steps::JsonWriteTables>; 3],
+    outermost_messages: OnceLock<Vec<Vec<usize>>>,
 }
 
 impl CompiledPlan {
@@ -35,7 +36,24 @@ impl CompiledPlan {
             flatbuffers_write: OnceLock::new(),
             json_read: Default::default(),
             json_write: Default::default(),
+            outermost_messages: OnceLock::new(),
         }
+    }
+
+    /// The messages of a file that lie in no other, in the order of its text.
+    pub fn outermost_messages(&self, file: usize) -> &[usize] {
+        let by_file = self.outermost_messages.get_or_init(|| {
+            let mut by_file = vec![Vec::new(); self.mapping.files.len()];
+            for definition in self.mapping.definitions() {
+                if let (Definition::Message(ty), Scope { file, parent: None }) =
+                    (definition, self.mapping.scope(definition))
+                {
+                    by_file[file].push(ty);
+                }
+            }
+            by_file
+        });
+        &by_file[file]
     }
 
     #[inline(always)]

@@ -6,7 +6,9 @@ use std::{fmt, mem};
 use crate::job::{Job, Rules};
 use crate::read_back::Written;
 use crate::record::Record;
-use crate::{Error, ErrorKind, Format, MessageType, Options, StreamError, text};
+use crate::{
+    Encoding, Error, ErrorKind, Format, MessageType, Options, Scrutiny, StreamError, envelope, text,
+};
 
 /// Converts messages of one type from one format to another, reusing its memory.
 ///
@@ -33,6 +35,8 @@ pub struct Converter {
     pub(crate) options: Options,
     rules: Rules,
     record: Record,
+    /// The latest message, if its record did not hold it as it is.
+    scratch: Vec<u8>,
 }
 
 impl Converter {
@@ -40,20 +44,59 @@ impl Converter {
     pub fn new(ty: &MessageType, from: Format, to: Format, options: Options) -> Self {
         let (keep_bad_text, keep_unknown) = (to.is_protobuf(), to.is_protobuf() && !options.ignore_unknown);
         let rules = Rules { keep_unknown, keep_bad_text, ..ty.rules(&options) };
-        Self { ty: ty.clone(), from, to, options, rules, record: Record::default() }
+        Self { ty: ty.clone(), from, to, options, rules, record: Record::default(), scratch: Vec::new() }
     }
 
     /// Converts one message and appends it to `out`, which an error leaves as it was.
     ///
     /// In a stream's format, that is one record with its frame.
     pub fn convert(&mut self, input: &[u8], out: &mut Vec<u8>) -> Result<(), Error> {
-        let job = self.ty.job(&self.rules);
-        self.record.decode(job, self.from, input)?;
+        self.convert_scrutinised(Scrutiny::default(), input, out)
+    }
+
+    pub(crate) fn convert_scrutinised(
+        &mut self,
+        scrutiny: Scrutiny,
+        input: &[u8],
+        out: &mut Vec<u8>,
+    ) -> Result<(), Error> {
+        if !self.from.has_envelope() {
+            return self.convert_from(self.from, scrutiny, input, out);
+        }
+        let (mut scratch, budget) = (mem::take(&mut self.scratch), self.rules.budget);
+        let converted =
+            envelope::open(self.ty.job(&self.rules), self.from, input, &mut scratch).and_then(|opened| {
+                self.rules.budget = opened.budget;
+                self.convert_from(self.from.bare(), scrutiny.within_envelope(), opened.bytes, out)
+                    .map_err(|error| opened.locate(error))
+            });
+        (self.scratch, self.rules.budget) = (scratch, budget);
+        converted
+    }
+
+    fn convert_from(
+        &mut self,
+        from: Format,
+        scrutiny: Scrutiny,
+        input: &[u8],
+        out: &mut Vec<u8>,
+    ) -> Result<(), Error> {
+        scrutiny.check(&self.ty, from, &self.rules.limits, input)?;
+        self.record.decode(self.ty.job(&self.rules), from, input)?;
         self.write(input.len(), out)
     }
 
-    /// As [`Converter::convert`], but spares a large message its copy.
-    pub(crate) fn convert_owned(&mut self, input: Vec<u8>, out: &mut Vec<u8>) -> Result<(), Error> {
+    /// As [`Converter::convert_scrutinised`], but spares a large message its copy.
+    pub(crate) fn convert_owned(
+        &mut self,
+        scrutiny: Scrutiny,
+        input: Vec<u8>,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Error> {
+        if self.from.has_envelope() {
+            return self.convert_scrutinised(scrutiny, &input, out);
+        }
+        scrutiny.check(&self.ty, self.from, &self.rules.limits, &input)?;
         let (job, len) = (self.ty.job(&self.rules), input.len());
         self.record.decode_owned(job, self.from, input)?;
         self.write(len, out)
@@ -114,7 +157,7 @@ impl Converter {
             ErrorKind::SizeLimit if writing.limits == limits => error.caused_by(limits.too_much_output()),
             ErrorKind::SizeLimit => error.caused_by(limits.too_much_work()),
             // The strings of a text are copies, whose positions are not those in the input.
-            _ if self.from == Format::Text => error.unplaced(),
+            _ if self.from.encoding() == Encoding::Text => error.unplaced(),
             _ => error,
         })
     }

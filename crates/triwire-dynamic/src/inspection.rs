@@ -2,6 +2,7 @@
 
 use crate::MessageType;
 pub use crate::compiled::CompiledPlan;
+pub use crate::envelope::Confluent;
 pub use crate::flatbuffers::steps::{FlatBuffersReadStep, SlotKind, Widening, member, union_values};
 pub use crate::protobuf::coding::Coding;
 pub use crate::stream::outline::{is_whole, starts_known};

@@ -24,7 +24,7 @@
 //!
 //! # Features
 //!
-//! - `compression`: reads schemas that are compressed with gzip or zstd.
+//! - `compression`: reads schemas and gRPC frames that are compressed with gzip or zstd.
 //!
 //! # Stability
 //!
@@ -36,6 +36,7 @@ mod codecs;
 #[allow(missing_docs, reason = "only the hidden `inspection` shows it")]
 mod compiled;
 mod converter;
+mod envelope;
 #[allow(missing_docs, reason = "only the hidden `inspection` shows it")]
 mod flatbuffers;
 mod format;
@@ -67,14 +68,17 @@ mod unknown;
 pub use converter::Converter;
 #[doc(hidden)]
 pub use format::Encoding;
-pub use format::Format;
+pub use format::{Format, Header};
 pub use message::{List, Message, MessageRef, Value};
 pub use message_type::MessageType;
 pub use options::Options;
 pub use schema::{Schema, SchemaOptions};
 pub use stream::StreamError;
 #[doc(hidden)]
-pub use stream::{Place, Producer, Records, Scrutiny, decompressed_limit, stack_size};
+pub use stream::{Place, Producer, Records, Rejected, Scrutiny, decompressed_limit, stack_size};
+#[doc(hidden)]
+pub use text::records::SEPARATOR as TEXT_SEPARATOR;
+pub use triwire::stream::Framing;
 pub use triwire::{Error, ErrorKind, JsonStyle, Limits};
 pub use triwire_schema::Error as SchemaError;
 

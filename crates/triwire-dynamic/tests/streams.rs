@@ -548,7 +548,10 @@ fn an_output_that_is_not_bytes_comes_in_order() {
             Ok(())
         };
         let make = || Ids(Message::new(&item()), Vec::new());
-        let outcome = records.produce(&Limits::new(), make, keep, |error| skipped.push(error.record()));
+        let outcome = records.produce(&Limits::new(), make, keep, |rejected| {
+            skipped.push(rejected.error.record());
+            Ok(())
+        });
         (outcome.map(|(count, _)| count), columns, skipped)
     };
     let input = lines(20_000).replace(":15000}", ":true}");

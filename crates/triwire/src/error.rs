@@ -109,6 +109,12 @@ impl Error {
         Self::unset().in_field(name)
     }
 
+    /// The error for bytes that should be one record of a stream, and that go on at `at`.
+    #[cold]
+    pub fn after_record(at: u32) -> Self {
+        Self::malformed(at, "more bytes follow the record")
+    }
+
     /// The error for a required field that is not set. The caller adds the field's name to the path.
     #[cold]
     #[inline(never)]

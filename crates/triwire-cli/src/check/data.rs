@@ -41,7 +41,7 @@ pub fn try_records(
 ) -> Result<Trial> {
     let (path, old_type, new_type) =
         (file_path(Some(path)), versions.old.ty(root.old)?, versions.new.ty(root.new)?);
-    let format = formats::of_input(flags.from, path, old_type.own_format(), true)?;
+    let format = formats::of_input(flags, path, old_type.own_format(), true)?;
     let options = flags.options().json_style(style.into());
     let (scrutiny, limits) = (flags.scrutiny(), flags.limits());
     let (mut input, records) = Input::open(path, &old_type, format, flags, true)?;

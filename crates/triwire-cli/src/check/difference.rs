@@ -114,7 +114,7 @@ fn are_alike((before, from): (&Version, &Field), (after, to): (&Version, &Field)
 
 impl<'a> Comparer<'a> {
     pub fn new(versions: Versions<'a>, format: Format, options: Options) -> Self {
-        let is_protobuf = matches!(format, Format::Protobuf | Format::ProtobufStream);
+        let is_protobuf = format.bare() == Format::Protobuf;
         let matches = vec![Vec::new(); versions.old.version.mapping.messages.len()];
         Self { versions, is_protobuf, options, depth: 0, matches }
     }

@@ -103,10 +103,10 @@ impl Report {
 
     fn broken(&self) -> Vec<Format> {
         let by_data = self.trial.as_ref().filter(|trial| trial.difference.is_some());
-        let by_data = by_data.and_then(|trial| match trial.format {
-            DataFormat::Protobuf | DataFormat::ProtobufStream => Some(Format::Protobuf),
-            DataFormat::FlatBuffers | DataFormat::FlatBuffersStream => Some(Format::FlatBuffers),
-            DataFormat::Json | DataFormat::JsonLines => Some(Format::Json),
+        let by_data = by_data.and_then(|trial| match trial.format.bare() {
+            DataFormat::Protobuf => Some(Format::Protobuf),
+            DataFormat::FlatBuffers => Some(Format::FlatBuffers),
+            DataFormat::Json => Some(Format::Json),
             _ => None,
         });
         let breaks =

@@ -172,7 +172,7 @@ impl Decoder {
         let mut message = self.empty.clone();
         match self.format {
             // Decoding the original would keep its unknown fields, which would add to the size of Protobuf alone.
-            Format::Protobuf | Format::ProtobufStream => message.decode(Format::FlatBuffers, &buffer)?,
+            format if format.bare() == Format::Protobuf => message.decode(Format::FlatBuffers, &buffer)?,
             format => message.decode(format, bytes)?,
         }
         drop(buffer);

@@ -30,7 +30,7 @@ impl Subject {
         let given = schema.load_if_given()?;
         let (format, (mut input, records)) = match &given {
             Some(ty) => {
-                let format = formats::of_input(flags.from, path, ty.own_format(), true)?;
+                let format = formats::of_input(flags, path, ty.own_format(), true)?;
                 (format, Input::open(path, ty, format, flags, true)?)
             }
             None => {

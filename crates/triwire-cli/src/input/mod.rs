@@ -10,11 +10,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use triwire::internal::framing::Prefix;
-use triwire_dynamic::{Error, ErrorKind, Format, MessageType, Options, Records, StreamError};
+use triwire::internal::framing::{Base64Reader, Prefix, starts_grpc_web_text};
+use triwire_dynamic::{Error, ErrorKind, Format, Framing, MessageType, Options, Records, StreamError};
 use triwire_schema::saved::to_utf8;
 
 use self::skipped::Skipped;
+use crate::escape::printable;
 use crate::failure::{Failure, Result, cure_for_doubt, warn};
 use crate::flags::ReadingFlags;
 use crate::formats::{is_binary, other_readings};
@@ -24,6 +25,10 @@ use crate::io::{Compression, Peek, Reader, Start, compression, counted};
 /// What is known of the input, apart from its records. Dropping it clears the progress bar.
 pub struct Input {
     name: String,
+    /// Whether an error in the data gives the name.
+    is_named: bool,
+    /// Whether a bad record can be left out.
+    has_records: bool,
     ty: MessageType,
     format: Format,
     options: Options,
@@ -46,17 +51,16 @@ impl Input {
         flags: &ReadingFlags,
         show_progress: bool,
     ) -> Result<(Self, Records<Reader>)> {
-        if flags.from_framing.is_some() && format != Format::ProtobufStream {
-            return Err(Failure::wrong_call("--from-framing goes with --from protobuf-stream"));
-        }
         let mut input = Self {
-            name: path.map_or("standard input".into(), |path| path.display().to_string()),
+            name: path.map_or("standard input".into(), |path| printable(&path.to_string_lossy())),
+            is_named: path.is_some(),
+            has_records: format.is_stream(),
             ty: ty.clone(),
             format,
             options: flags.options(),
             compression: Compression::None,
             names_style: flags.json_style.is_some(),
-            skips_bad: flags.skip_bad && format.is_stream(),
+            skips_bad: flags.skip_bad,
             fallback: None,
             start: Start::default(),
             skipped: Skipped::default(),
@@ -64,14 +68,30 @@ impl Input {
         };
         match input.records(path, flags, show_progress) {
             Ok(Ok(records)) => Ok((input, records)),
-            Ok(Err(prefix)) => Err(prefix::refusal(prefix)),
+            Ok(Err(prefix)) => Err(input.named(prefix::refusal(prefix))),
             Err(error) => Err(input.explain(StreamError::Read(error))),
         }
     }
 
+    /// Goes on with the count of bad records that an `earlier` input has.
+    pub fn after(mut self, earlier: Option<Self>) -> Self {
+        self.skipped = earlier.map(|mut earlier| mem::take(&mut earlier.skipped)).unwrap_or_default();
+        self
+    }
+
+    /// Among several inputs, a single message is a record, and standard input is named like the others.
+    pub fn make_one_of_several(&mut self) {
+        (self.is_named, self.has_records) = (true, true);
+    }
+
+    /// How many records have been left out.
+    pub fn skipped(&self) -> u64 {
+        self.skipped.count
+    }
+
     /// Leaves out a bad record if the call allows that, and otherwise gives its error back.
     pub fn skip_or_fail(&mut self, error: Error) -> std::result::Result<(), Error> {
-        if !self.skips_bad {
+        if !self.skips_bad || !self.has_records {
             return Err(error);
         }
         self.skip(error);
@@ -80,7 +100,7 @@ impl Input {
 
     /// Reports a record that is left out.
     pub fn skip(&mut self, error: Error) {
-        let Some(warning) = self.skipped.note(error) else { return };
+        let Some(warning) = self.skipped.note(error, self.is_named.then_some(&self.name)) else { return };
         let print = || warn(warning, &[]);
         match &self.progress {
             Some(bar) => bar.suspend(print),
@@ -109,11 +129,15 @@ impl Input {
         mem::take(&mut self.skipped).report(None);
         let failure = match error {
             StreamError::Read(error) => self.unreadable(error),
-            StreamError::Data(error) => self.bad(error, self.format.is_stream()),
-            StreamError::Framing(error) => self.bad(error, false),
+            StreamError::Data(error) => self.named(self.bad(error, self.has_records && !self.skips_bad)),
+            StreamError::Framing(error) => self.named(self.bad(error, false)),
             error => error.into(),
         };
         self.fallback.iter().fold(failure, Failure::hint)
+    }
+
+    fn named(&self, failure: Failure) -> Failure {
+        if self.is_named { failure.in_file(&self.name) } else { failure }
     }
 
     fn unreadable(&self, error: io::Error) -> Failure {
@@ -148,7 +172,7 @@ impl Input {
         let may_be_misread =
             is_first && matches!(error.kind(), ErrorKind::Malformed | ErrorKind::UnknownField);
         let guess = other_readings(self.format).filter(|_| may_be_misread);
-        let skip = (can_skip && error.record().is_some())
+        let skip = (can_skip && (error.record().is_some() || !self.format.is_stream()))
             .then_some("to leave out bad records and go on, pass --skip-bad");
         guess.into_iter().chain(skip).fold(error.into(), Failure::hint)
     }
@@ -178,7 +202,16 @@ impl Input {
                     None => bytes.rewind(),
                 }
             }
-            format if is_binary(format) => bytes,
+            format if format.framing() == Some(Framing::Grpc) => {
+                let mut bytes = Peek::new(bytes);
+                match bytes.byte(0)? {
+                    Some(first) if starts_grpc_web_text(first) => {
+                        Box::new(Base64Reader::new(to_utf8(bytes.rewind())))
+                    }
+                    _ => bytes.rewind(),
+                }
+            }
+            format if !format.is_text() => bytes,
             // The buffer takes all that has arrived, so that input which fails at once can be diagnosed.
             _ => Box::new(to_utf8(io::BufReader::with_capacity(Start::KEPT, bytes))),
         };
@@ -218,7 +251,7 @@ impl Input {
         let method = given.map_or_else(|| compression::of_input(&mut raw), Ok)?;
         let is_named = given.is_some() || path.is_some_and(|path| Compression::by_extension(path) == method);
         // Binary messages can start like compressed data. A stream may be live, so it gets a short trial.
-        let in_doubt = method != Compression::None && !is_named && is_binary(format);
+        let in_doubt = method != Compression::None && !is_named && !format.is_text();
         let trial = if format.is_stream() { 1 } else { 256 << 10 };
         if in_doubt && let Err(error) = compression::try_out(method, &mut raw, trial, &flags.limits()) {
             let method = method.name();

@@ -27,6 +27,10 @@ pub fn foreign_prefix(ty: &MessageType, input: &mut Peek, start: &Start) -> io::
 
 pub fn refusal(prefix: Prefix) -> Failure {
     let (found, expected) = (describe(prefix), describe(Prefix::Varint));
-    Failure::new(format_args!("the input looks like {found}, and not like {expected} (byte 0)"))
-        .hint("triwire reads no other lengths than varints; if these are varints, pass --from-framing varint")
+    Failure::new(format_args!("the input looks like {found}, and not like {expected} (byte 0)")).hint(
+        format_args!(
+            "pass --from-framing {}, or if the lengths are varints, --from-framing varint",
+            prefix.framing().name()
+        ),
+    )
 }

@@ -16,9 +16,12 @@ pub struct Skipped {
 
 impl Skipped {
     /// Returns the warning to print, if any.
-    pub fn note(&mut self, error: Error) -> Option<String> {
+    pub fn note(&mut self, error: Error, file: Option<&String>) -> Option<String> {
         self.count += 1;
-        let warning = (self.count <= MOST_SHOWN).then(|| format!("skipped: {error}"))?;
+        let warning = (self.count <= MOST_SHOWN).then(|| match file {
+            Some(file) => format!("skipped: {file}: {error}"),
+            None => format!("skipped: {error}"),
+        })?;
         for cure in Failure::from(error).into_hints() {
             if !self.cures.contains(&cure) {
                 self.cures.push(cure);

@@ -36,8 +36,13 @@ impl FailedInput<'_> {
         // Wider lengths also pass for varints, between empty records.
         if let OtherPrefix::Perhaps(Some(prefix)) =
             other_prefix(self.ty, self.start, self.start.len() < Start::KEPT)
+            && given.framing() != Some(prefix.framing())
         {
-            return Some(format!("the input looks like {}, which triwire does not read", describe(prefix)));
+            return Some(format!(
+                "the input looks like {}: pass --from-framing {}",
+                describe(prefix),
+                prefix.framing().name()
+            ));
         }
         // The text format has no walker, so only its reader can tell it.
         let as_text = || self.converts(Format::Text, &text).then_some(Format::Text);

@@ -37,6 +37,7 @@ const EXAMPLES: &str = "Examples:
 #[command(mut_arg("ignore_trailing", refused("inspect always shows the bytes after a FlatBuffer")))]
 #[command(mut_arg("allow_identifier", refused("inspect always shows the file identifier")))]
 #[command(mut_arg("from_framing", refused("--from settles the format for inspect")))]
+#[command(mut_arg("from_header", refused("--from settles the format for inspect")))]
 #[command(mut_arg("skip_bad", refused("inspect shows the first damage; `triwire convert` can skip it")))]
 pub struct Args {
     /// The file to look into, or - for standard input
@@ -98,5 +99,7 @@ fn expected(path: Option<&Path>, ty: Option<&MessageType>) -> Option<WireFormat>
     // Without a schema, `.bin` names no format. Text serves as the placeholder, since it has no walker and so gives
     // `None`.
     let native = ty.map_or(Format::Text, MessageType::own_format);
-    formats::of_input(None, path, native, false).ok().and_then(WireFormat::of).or(WireFormat::of(native))
+    path.and_then(|path| formats::by_extension(path, native))
+        .and_then(WireFormat::of)
+        .or(WireFormat::of(native))
 }

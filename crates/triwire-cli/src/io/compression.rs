@@ -4,9 +4,9 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+pub use triwire::internal::compression::Compression;
+use triwire::internal::compression::USUAL_WINDOW_LOG;
 use triwire_dynamic::{Limits, decompressed_limit};
-pub use triwire_schema::saved::compression::Compression;
-use triwire_schema::saved::compression::USUAL_WINDOW_LOG;
 use zstd::zstd_safe::zstd_sys::ZSTD_ErrorCode;
 
 use super::peek::Peek;
@@ -16,8 +16,9 @@ use crate::failure::{Failure, Result};
 const UNWRITTEN: &str = "7z bgz br brotli bz bz2 bzip2 deflate lz lz4 lzma lzo rar snappy sz tar tbz tbz2 tgz txz tzst xz z zip zlib zz";
 
 pub fn parser() -> impl TypedValueParser<Value = Compression> {
-    PossibleValuesParser::new(Compression::ALL.map(Compression::name))
-        .map(|name| Compression::ALL.into_iter().find(|method| method.name() == name).expect("it is listed"))
+    PossibleValuesParser::new(Compression::OF_FILES.map(Compression::name)).map(|name| {
+        Compression::OF_FILES.into_iter().find(|method| method.name() == name).expect("it is listed")
+    })
 }
 
 /// A name that promises another method is refused, as no program would open the file.

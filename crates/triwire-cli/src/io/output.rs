@@ -60,7 +60,7 @@ impl Output {
             path.map_or(Ok(Destination::Stdout(io::stdout())), Destination::open).map_err(fail)?;
         let is_terminal = destination.is_terminal();
         let encoder = match compression {
-            Compression::None => Encoder::Plain(destination),
+            Compression::None | Compression::Zlib => Encoder::Plain(destination),
             Compression::Gzip => Encoder::Gzip(Box::new(GzEncoder::new(destination, Default::default()))),
             Compression::Zstd => {
                 let mut encoder =
@@ -77,9 +77,14 @@ impl Output {
     }
 
     /// Writes all that there is, and finishes.
-    pub fn write_whole(mut self, bytes: &[u8]) -> Result<()> {
+    pub fn write_whole(self, bytes: &[u8]) -> Result<()> {
         // More may have been read since the output was made.
         self.path.as_deref().map_or(Ok(()), spare_inputs)?;
+        self.end_with(bytes)
+    }
+
+    /// Writes the last bytes, and finishes.
+    pub fn end_with(mut self, bytes: &[u8]) -> Result<()> {
         let name = self.name().to_owned();
         self.write_all(bytes).and_then(|()| self.finish()).map_err(|error| Failure::writing(name, error))
     }

@@ -8,8 +8,8 @@ use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use same_file::Handle;
+use triwire::internal::compression::USUAL_WINDOW_LOG;
 use triwire_schema::model::Model;
-use triwire_schema::saved::compression::USUAL_WINDOW_LOG;
 
 use super::Compression;
 use crate::failure::{Failure, Result};

@@ -182,9 +182,6 @@ fn wider_lengths_are_named_and_give_no_record() {
         folder.run(line, input).fails(1, &["gRPC", "--from-framing varint"]);
     }
     assert_eq!(folder.run(&format!("{line} --from-framing varint"), whole).text().lines().count(), 25);
-    folder
-        .run("convert -s item.proto --from protobuf --from-framing varint", "")
-        .fails(2, &["protobuf-stream"]);
 }
 
 #[test]

@@ -31,7 +31,6 @@ fn text_is_one_record_of_a_stream() {
     let folder = Folder::new();
     assert_eq!(folder.run("convert -s item.proto --from text --to jsonl", "id: 1").text(), "{\"id\":1}\n");
     assert_eq!(folder.run("convert -s item.proto --from jsonl --to text", "{\"id\":1}\n").text(), "id: 1\n");
-    folder.run("convert -s item.proto --from jsonl --to text", "{}\n{}\n").fails(1, &["several"]);
 }
 
 #[test]

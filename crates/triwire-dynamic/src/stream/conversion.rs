@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::parallel::piece_size;
-use super::{Producer, Records, Scrutiny, StreamError};
+use super::{Producer, Records, Rejected, Scrutiny, StreamError};
 use crate::{Converter, Error};
 
 /// Returns the number of records written. It takes trait objects so that it is compiled once, in this crate.
@@ -15,7 +15,7 @@ pub fn pipe(
     records: Records<Box<dyn Read + Send>>,
     scrutiny: Scrutiny,
     output: &mut dyn Write,
-    skipped: &mut dyn FnMut(Error),
+    skipped: &mut dyn FnMut(Rejected) -> Result<(), StreamError>,
 ) -> Result<u64, StreamError> {
     // One large record must not leave its room behind in every buffer.
     let (spares, most_room) = (Spares::default(), 4 * piece_size());
@@ -53,8 +53,7 @@ impl Producer for Conversion {
             self.out = self.spares.lock().unwrap_or_else(PoisonError::into_inner).pop().unwrap_or_default();
         }
         self.converter.set_budget(budget);
-        self.converter.scrutinise(self.scrutiny, record)?;
-        self.converter.convert(record, &mut self.out).map(ControlFlow::Continue)
+        self.converter.convert_scrutinised(self.scrutiny, record, &mut self.out).map(ControlFlow::Continue)
     }
 
     #[inline]

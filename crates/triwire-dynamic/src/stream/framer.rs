@@ -6,15 +6,17 @@
 use triwire::Limits;
 use triwire::internal::Result;
 use triwire::internal::flatbuffers::Reader;
-use triwire::internal::framing::{Found, Prefix};
+use triwire::internal::framing::{self, Found, Prefix};
 
 use super::json::JsonFramer;
 use super::resync::Resync;
+use crate::text::records::TextFramer;
 
 pub enum Framer {
     Json(JsonFramer),
-    /// It has a [`Resync`] only if the stream goes on after a bad record.
-    Prefixed(Prefix, Option<Box<Resync>>),
+    Text(TextFramer),
+    /// It has a [`Resync`] only if the stream goes on after a bad record, and a wrong length would not show.
+    Framed(framing::Framer, Option<Box<Resync>>),
 }
 
 impl Framer {
@@ -23,9 +25,10 @@ impl Framer {
     pub fn find(&mut self, bytes: &[u8], ended: bool, limits: &Limits) -> Result<Found> {
         match self {
             Self::Json(json) => json.find(bytes, ended, limits),
-            Self::Prefixed(prefix, None) => prefix.find(bytes, ended, limits),
-            Self::Prefixed(prefix, Some(resync)) => match prefix.find(bytes, ended, limits)? {
-                Found::Record { message, .. } if !resync.trusts(bytes, message.clone(), ended, limits)? => {
+            Self::Text(text) => text.find(bytes, ended, limits),
+            Self::Framed(framer, None) => framer.find(bytes, ended, limits),
+            Self::Framed(framer, Some(resync)) => match framer.find(bytes, ended, limits)? {
+                Found::Record { len, .. } if !resync.trusts(bytes, len, ended, limits)? => {
                     Ok(Found::Incomplete)
                 }
                 found => Ok(found),
@@ -34,18 +37,18 @@ impl Framer {
     }
 }
 
-/// The message that follows `prefix` at the start of `bytes`, and where it ends, if all of it is there.
-#[inline]
-pub fn first_record(prefix: Prefix, bytes: &[u8]) -> Option<(&[u8], usize)> {
-    let header = prefix.read(bytes).ok()??;
-    let message = bytes[header.len..].get(..usize::try_from(header.size).ok()?)?;
-    Some((message, header.len + message.len()))
-}
-
 /// Whether `bytes` start with a size and a FlatBuffer of that size. Taken for the offset of a root,
 /// the size can lead to bytes that pass as a table with other values. A buffer with no prefix is not
 /// mistaken for this: its offsets point forward, so no table lies before its root.
 pub fn starts_size_prefixed(bytes: &[u8]) -> bool {
-    let reader = first_record(Prefix::LittleEndian, bytes).map(|(message, _)| Reader::new(message));
-    reader.is_some_and(|reader| reader.follow(0).and_then(|root| reader.table(root)).is_ok())
+    let Ok(Found::Record { message, .. }) = Prefix::LittleEndian.find(bytes, false, &Limits::new()) else {
+        return false;
+    };
+    has_root(&bytes[message])
+}
+
+/// Whether the first offset of `bytes` leads to a table.
+pub fn has_root(bytes: &[u8]) -> bool {
+    let reader = Reader::new(bytes);
+    reader.follow(0).and_then(|root| reader.table(root)).is_ok()
 }

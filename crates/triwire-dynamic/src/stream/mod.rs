@@ -12,6 +12,7 @@ pub(crate) mod outline;
 mod parallel;
 mod position;
 mod records;
+mod rejected;
 mod resync;
 pub(crate) mod scrutiny;
 mod search;
@@ -26,6 +27,7 @@ pub use position::Place;
 pub(crate) use position::Position;
 pub use records::Records;
 use records::Source;
+pub use rejected::Rejected;
 pub use scrutiny::Scrutiny;
 use triwire::{Error, Limits};
 
@@ -57,7 +59,7 @@ impl Converter {
     /// ```
     pub fn pipe(&self, input: impl Read + Send + 'static, output: impl Write) -> Result<u64, StreamError> {
         let records = Records::new(&self.ty, self.from, self.options, input);
-        self.pipe_records(records, Scrutiny::default(), output, drop)
+        self.pipe_records(records, Scrutiny::default(), output, |_| Ok(()))
     }
 
     /// As [`Converter::pipe`], but a bad record of a stream is left out, and its error goes to
@@ -82,10 +84,13 @@ impl Converter {
         &self,
         input: impl Read + Send + 'static,
         output: impl Write,
-        skipped: impl FnMut(Error),
+        mut skipped: impl FnMut(Error),
     ) -> Result<u64, StreamError> {
         let records = Records::new(&self.ty, self.from, self.options, input).skipping_bad();
-        self.pipe_records(records, Scrutiny::default(), output, skipped)
+        self.pipe_records(records, Scrutiny::default(), output, |Rejected { error, .. }| {
+            skipped(error);
+            Ok(())
+        })
     }
 
     /// For `records` that were made with this converter's type, input format and options.
@@ -95,33 +100,30 @@ impl Converter {
         mut records: Records<impl Read + Send + 'static>,
         scrutiny: Scrutiny,
         mut output: impl Write,
-        mut skipped: impl FnMut(Error),
+        mut skipped: impl FnMut(Rejected) -> Result<(), StreamError>,
     ) -> Result<u64, StreamError> {
         if let Some(resync) = records.resync() {
             resync.converter = self.clone();
         }
         let mut message = Vec::new();
         match records.source {
-            Source::Single { whole: Some(whole), .. } => {
+            Source::Single { whole: Some(whole), .. } if !records.skip_bad => {
                 let (mut converter, (input, budget)) = (self.clone(), whole.read()?);
-                self.scrutinise(scrutiny, &input)?;
                 converter.set_budget(budget);
-                converter.convert_owned(input, &mut message)?
+                converter.convert_owned(scrutiny, input, &mut message)?
             }
             Source::Stream { input, splitter, batch } if self.to.is_stream() => {
                 let source = Source::Stream { input: Box::new(input) as _, splitter, batch };
                 let records = Records { source, skip_bad: records.skip_bad };
                 return conversion::pipe(self, records, scrutiny, &mut output, &mut skipped);
             }
-            _ => self.clone().convert_only(records, scrutiny, &mut message, skipped)?,
+            _ => match self.clone().convert_only(records, scrutiny, &mut message, skipped) {
+                Err(StreamError::NoRecord) if self.to.is_stream() => return Ok(0),
+                converted => converted?,
+            },
         }
         output.write_all(&message).and_then(|()| output.flush()).map_err(StreamError::Write)?;
         Ok(1)
-    }
-
-    #[inline]
-    fn scrutinise(&self, scrutiny: Scrutiny, record: &[u8]) -> Result<(), Error> {
-        scrutiny.check(&self.ty, self.from, &self.options.limits, record)
     }
 
     /// Converts the only good record, and fails if there is none or more than one.
@@ -130,13 +132,15 @@ impl Converter {
         mut records: Records<impl Read>,
         scrutiny: Scrutiny,
         message: &mut Vec<u8>,
-        mut skipped: impl FnMut(Error),
+        mut skipped: impl FnMut(Rejected) -> Result<(), StreamError>,
     ) -> Result<(), StreamError> {
         let (skip_bad, mut found) = (records.skip_bad, false);
         while let Some((record, place)) = records.next_record()? {
             self.set_budget(place.budget);
-            match self.scrutinise(scrutiny, record).and_then(|()| self.convert(record, message)) {
-                Err(error) if skip_bad => skipped(place.locate(error)),
+            match self.convert_scrutinised(scrutiny, record, message) {
+                Err(error) if skip_bad => {
+                    skipped(Rejected { error: place.locate(error), bytes: record.to_vec() })?
+                }
                 Err(error) => return Err(place.locate(error).into()),
                 Ok(()) if found => return Err(StreamError::SeveralRecords),
                 Ok(()) => found = true,

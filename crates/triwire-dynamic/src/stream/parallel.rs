@@ -13,7 +13,7 @@ use std::{mem, thread};
 
 use super::records::{Records, Source};
 use super::splitter::{Batch, Splitter};
-use super::{Place, StreamError, stack_size};
+use super::{Place, Rejected, StreamError, stack_size};
 use crate::{Error, Limits};
 
 /// The output that may wait to be consumed, for all workers together.
@@ -43,7 +43,7 @@ pub type Outcome = Result<(u64, Option<Place>), StreamError>;
 
 impl<R: Read + Send + 'static> Records<R> {
     /// Gives the records to producers on every core, and their outputs to `consume` in the order of the input.
-    /// Bad records that are left out go to `skipped`, in that order too.
+    /// Bad records that are left out go to `skipped`, in that order too, and it may end the stream.
     ///
     /// On an error, the output of all earlier records has been consumed, and none of a later one.
     pub fn produce<P: Producer>(
@@ -51,7 +51,7 @@ impl<R: Read + Send + 'static> Records<R> {
         limits: &Limits,
         make_producer: impl FnOnce() -> P + Clone + Send + 'static,
         mut consume: impl FnMut(P::Output) -> Result<(), StreamError>,
-        skipped: impl FnMut(Error),
+        skipped: impl FnMut(Rejected) -> Result<(), StreamError>,
     ) -> Outcome {
         if let Source::Stream { input, splitter, .. } = self.source {
             let batches = start_workers(input, *splitter, limits, self.skip_bad, make_producer)?;
@@ -70,7 +70,7 @@ struct Piece<T> {
     /// It is `None` if no record was good.
     output: Option<T>,
     good: u64,
-    skipped: Vec<Error>,
+    skipped: Vec<Rejected>,
     then: Then,
 }
 
@@ -124,14 +124,14 @@ fn start_workers<P: Producer>(
 fn consume_in_order<T>(
     batches: &Batches<T>,
     mut consume: impl FnMut(T) -> Result<(), StreamError>,
-    mut on_skipped: impl FnMut(Error),
+    mut on_skipped: impl FnMut(Rejected) -> Result<(), StreamError>,
 ) -> Outcome {
     const LOST: &str = "a worker panicked";
     let (mut batch, mut records) = (batches.recv().expect(LOST), 0);
     loop {
         let Piece { output, good, skipped, then } = batch.recv().expect(LOST);
         output.map_or(Ok(()), &mut consume)?;
-        skipped.into_iter().for_each(&mut on_skipped);
+        skipped.into_iter().try_for_each(&mut on_skipped)?;
         records += good;
         match then {
             Then::More => {}
@@ -155,7 +155,7 @@ struct Worker<P> {
     skip_bad: bool,
     /// The good records and the bad ones since the last piece.
     good: u64,
-    skipped: Vec<Error>,
+    skipped: Vec<Rejected>,
 }
 
 impl<P: Producer> Worker<P> {
@@ -192,7 +192,8 @@ impl<P: Producer> Worker<P> {
             let then = match added {
                 Ok(ControlFlow::Continue(())) => continue,
                 Err(error) if self.skip_bad => {
-                    self.skipped.push(batch.place(index).locate(error));
+                    let error = batch.place(index).locate(error);
+                    self.skipped.push(Rejected { error, bytes: batch.record(index).to_vec() });
                     continue;
                 }
                 Ok(ControlFlow::Break(())) => Then::End(Some(batch.place(index))),

@@ -31,10 +31,10 @@ pub(super) enum Source<R> {
 impl<R: Read> Records<R> {
     /// For `input` that holds messages of type `ty` in `format`.
     pub fn new(ty: &MessageType, format: Format, options: Options, input: R) -> Self {
-        let source = if let Some(framing) = format.framing() {
+        let source = if format.is_stream() {
             Source::Stream {
                 input,
-                splitter: Box::new(Splitter::new(ty, format, framing, options)),
+                splitter: Box::new(Splitter::new(ty, format, options)),
                 batch: Batch::default(),
             }
         } else {
@@ -51,6 +51,11 @@ impl<R: Read> Records<R> {
             self.skip_bad = true;
         }
         self
+    }
+
+    /// As [`Records::skipping_bad`], for one of several inputs. A single message is then a record too.
+    pub fn skipping_any_bad(self) -> Self {
+        Self { skip_bad: true, ..self.skipping_bad() }
     }
 
     /// Says whether data may follow the FlatBuffer in a record. If not, such data is a sign of a wrong length.
@@ -98,7 +103,7 @@ impl<R: Read> Records<R> {
     }
 
     /// The next record, or `None` at the end. Its bytes are what [`Message::decode`](crate::Message::decode)
-    /// takes in the same format: a message with its length prefix, or one JSON value.
+    /// takes in the same format: a message with its frame, or one JSON value.
     pub fn next_record(&mut self) -> Result<Option<(&[u8], Place)>, StreamError> {
         match &mut self.source {
             Source::Stream { input, splitter, batch } => {

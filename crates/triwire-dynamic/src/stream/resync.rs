@@ -4,15 +4,15 @@
 //! So a length is trusted only if a sound record follows, and no other length fits the bytes as well.
 //! A record that converts is not broken, however odd it looks.
 
-use std::ops::Range;
-
 use triwire::internal::Result;
-use triwire::internal::framing::Prefix;
+use triwire::internal::compression::Compression;
+use triwire::internal::framing::{Header, Prefix};
 use triwire::{Error, Limits};
 
-use super::framer::{first_record, starts_size_prefixed};
+use super::framer::has_root;
 use super::outline::{field_of, fields, starts_known};
 use super::scrutiny::{Tail, starts_flatbuffer};
+use crate::envelope::Confluent;
 use crate::{Converter, Encoding, Format, Message, MessageType, Options};
 
 /// How many fields of a broken record are tried as its last one, and how many fields of another are checked.
@@ -22,6 +22,7 @@ const RECORDS: usize = 8;
 
 pub struct Resync {
     message: Message,
+    prefix: Prefix,
     /// The conversion that the records are meant for. It is tried only on those that look broken.
     pub converter: Converter,
     /// Whether a FlatBuffer may have other data after it in its record.
@@ -33,10 +34,11 @@ pub struct Resync {
 }
 
 impl Resync {
-    pub fn new(ty: &MessageType, format: Format, options: Options) -> Self {
+    pub fn new(ty: &MessageType, format: Format, prefix: Prefix, options: Options) -> Self {
         let may_start = std::array::from_fn(|byte| byte > 0x7f || field_of(ty, byte as u32).is_some());
         Self {
             message: Message::with_options(ty, Options::new().limits(options.limits)),
+            prefix,
             converter: Converter::new(ty, format, Format::FlatBuffers, options),
             allows_tails: false,
             may_start,
@@ -44,18 +46,21 @@ impl Resync {
         }
     }
 
-    /// Checks the length of the record that starts `bytes`, and has its message at `message`. It is an error if
-    /// the length may be wrong, and false if it takes more input to tell.
-    pub fn trusts(
-        &mut self,
-        bytes: &[u8],
-        message: Range<usize>,
-        ended: bool,
-        limits: &Limits,
-    ) -> Result<bool> {
+    /// Checks the length of the record that starts `bytes` and takes `len` of them. It is an error if the length may
+    /// be wrong, and false if it takes more input to tell.
+    pub fn trusts(&mut self, bytes: &[u8], len: usize, ended: bool, limits: &Limits) -> Result<bool> {
+        let start = match self.record_at(bytes, 0) {
+            Some((Body::Message(message), _)) => len - message.len(),
+            // Decompressing each frame here would take the work from the other cores.
+            Some((Body::Marked, _)) if self.broken_at.is_none() && self.is_followed_and_alone(bytes, len) => {
+                return Ok(true);
+            }
+            _ if self.broken_at.is_none() && self.converts(&bytes[..len]) => return Ok(true),
+            _ => self.prefix.read(bytes)?.map_or(0, |header| header.len),
+        };
         match self.converter.from.encoding() {
-            Encoding::FlatBuffers => self.trusts_flatbuffer(bytes, message.end, ended, limits),
-            _ => self.trusts_protobuf(bytes, message.start, message.end, ended),
+            Encoding::FlatBuffers => self.trusts_flatbuffer(bytes, start, len, ended, limits),
+            _ => self.trusts_protobuf(bytes, start, len, ended),
         }
     }
 
@@ -64,13 +69,15 @@ impl Resync {
             return Ok(true);
         }
         self.broken_at = Some(start);
-        // Any zero is an empty record, so those prove nothing. Several others are needed to expose a false length.
+        // Zeros are empty records, so those prove nothing. Several others are needed to expose a false length.
         let mut horizon = end;
         for nth in 0..RECORDS {
-            horizon += bytes[horizon..].iter().take_while(|&&byte| byte == 0).count();
-            match record_at(bytes, horizon) {
+            while let Some((Body::Message([]), next)) = self.record_at(bytes, horizon) {
+                horizon = next;
+            }
+            match self.record_at(bytes, horizon) {
                 Some((record, next)) if nth > 0 || self.is_sound(record) => horizon = next,
-                None if !ended && Prefix::Varint.read(&bytes[horizon..]).is_ok() => return Ok(false),
+                None if !ended && self.prefix.read(&bytes[horizon..]).is_ok() => return Ok(false),
                 None if nth > 0 || horizon == bytes.len() => break,
                 _ => return self.verdict(false),
             }
@@ -86,25 +93,44 @@ impl Resync {
         self.verdict(!has_other_end)
     }
 
-    fn trusts_flatbuffer(&mut self, bytes: &[u8], end: usize, ended: bool, limits: &Limits) -> Result<bool> {
+    fn trusts_flatbuffer(
+        &mut self,
+        bytes: &[u8],
+        start: usize,
+        end: usize,
+        ended: bool,
+        limits: &Limits,
+    ) -> Result<bool> {
         let (record, rest) = bytes.split_at(end);
-        self.broken_at = self.broken_at.or_else(|| self.first_damage(record, limits));
+        self.broken_at = self.broken_at.or_else(|| self.first_damage(record, start, limits));
         let Some(broken_at) = self.broken_at else { return Ok(true) };
-        let size = Prefix::LittleEndian.read(rest)?.map(|header| header.size as usize);
-        if !ended && size.is_none_or(|size| size <= limits.size() && rest.len() - 4 < size) {
+        let is_awaited =
+            |Header { len, size, .. }| size <= limits.size() as u64 && ((rest.len() - len) as u64) < size;
+        if !ended && self.prefix.read(rest).is_ok_and(|header| header.is_none_or(is_awaited)) {
             return Ok(false);
         }
-        let hides_record = (broken_at..end).any(|at| starts_size_prefixed(&record[at..]));
-        self.verdict(!hides_record && (rest.is_empty() || starts_size_prefixed(rest)))
+        let starts_record =
+            |bytes, at| self.record_at(bytes, at).is_some_and(|(body, _)| self.is_sound(body));
+        let hides_record = (broken_at..end).any(|at| starts_record(record, at));
+        let is_trusted = !hides_record && (rest.is_empty() || starts_record(rest, 0));
+        self.verdict(is_trusted)
     }
 
-    /// Where a size-prefixed record stops being one FlatBuffer.
-    fn first_damage(&mut self, record: &[u8], limits: &Limits) -> Option<usize> {
-        if !starts_flatbuffer(&record[4..]) && !self.converts(record) {
-            return Some(4);
+    /// Where a record stops being one FlatBuffer, which should begin at `start`.
+    fn first_damage(&mut self, record: &[u8], start: usize, limits: &Limits) -> Option<usize> {
+        if !starts_flatbuffer(&record[start..]) && !self.converts(record) {
+            return Some(start);
         }
-        let tail = Tail::find(self.message.ty(), limits, record, 4)?;
-        (!self.allows_tails || !self.converts(record)).then_some(tail.start as usize & !3)
+        // A size prefix counts towards the alignment of its buffer, and the other prefixes do not.
+        let origin = if self.converter.from.has_envelope() { start } else { 0 };
+        let tail = Tail::find(self.message.ty(), limits, &record[origin..], (start - origin) as u32)?;
+        (!self.allows_tails || !self.converts(record)).then_some(origin + (tail.start as usize & !3))
+    }
+
+    /// Whether a sound record follows the compressed frame of `len` bytes, and no other starts within it.
+    fn is_followed_and_alone(&self, bytes: &[u8], len: usize) -> bool {
+        let starts_record = |at| self.record_at(bytes, at).is_some_and(|(body, _)| self.is_sound(body));
+        starts_record(len) && !(1..len).any(|at| bytes[at] <= 1 && starts_record(at))
     }
 
     fn converts(&mut self, record: &[u8]) -> bool {
@@ -129,18 +155,43 @@ impl Resync {
 
     fn after_sound_records(&self, bytes: &[u8], mut at: usize) -> usize {
         for _ in 0..FIELDS {
-            match record_at(bytes, at) {
-                Some((record, next)) if record.is_empty() || self.is_sound(record) => at = next,
+            match self.record_at(bytes, at) {
+                Some((body, next)) if body == Body::Message(&[]) || self.is_sound(body) => at = next,
                 _ => break,
             }
         }
         at
     }
 
-    fn is_sound(&self, record: &[u8]) -> bool {
-        record.first().is_some_and(|&first| self.may_start[usize::from(first)])
-            && starts_known(self.message.ty(), record)
-            && fields(record).take(FIELDS).all(|field| field.is_some())
+    fn is_sound(&self, body: Body<'_>) -> bool {
+        match body {
+            Body::Message(bytes) if self.converter.from.encoding() == Encoding::FlatBuffers => {
+                has_root(bytes)
+            }
+            Body::Message(bytes) => {
+                bytes.first().is_some_and(|&first| self.may_start[usize::from(first)])
+                    && starts_known(self.message.ty(), bytes)
+                    && fields(bytes).take(FIELDS).all(|field| field.is_some())
+            }
+            Body::Marked => true,
+            Body::Other => false,
+        }
+    }
+
+    /// The record whose prefix is at `at`, and its end, if all of it is there.
+    fn record_at<'a>(&self, bytes: &'a [u8], at: usize) -> Option<(Body<'a>, usize)> {
+        let header = self.prefix.read(&bytes[at..]).ok()??;
+        let stored = bytes[at + header.len..].get(..usize::try_from(header.size).ok()?)?;
+        let body = if header.is_opaque {
+            let is_marked =
+                Compression::of_frame(stored) != Compression::None || stored.starts_with(b"grpc-");
+            if is_marked { Body::Marked } else { Body::Other }
+        } else if self.converter.from.header().is_some() {
+            Confluent::read(stored).map_or(Body::Other, |header| Body::Message(&stored[header.len..]))
+        } else {
+            Body::Message(stored)
+        };
+        Some((body, at + header.len + stored.len()))
     }
 
     fn verdict(&mut self, is_trusted: bool) -> Result<bool> {
@@ -155,7 +206,11 @@ impl Resync {
     }
 }
 
-/// The record whose length is at `at`, and its end.
-fn record_at(bytes: &[u8], at: usize) -> Option<(&[u8], usize)> {
-    first_record(Prefix::Varint, &bytes[at..]).map(|(record, len)| (record, at + len))
+/// What follows a prefix.
+#[derive(Clone, Copy, PartialEq)]
+enum Body<'a> {
+    Message(&'a [u8]),
+    /// A frame of gRPC that starts as compressed data or as trailers do.
+    Marked,
+    Other,
 }

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::ops::ControlFlow;
 
-use super::{Place, Producer, Records, StreamError};
+use super::{Place, Producer, Records, Rejected, StreamError};
 use crate::{Error, Limits};
 
 impl<R: Read + Send + 'static> Records<R> {
@@ -15,11 +15,15 @@ impl<R: Read + Send + 'static> Records<R> {
         self,
         limits: &Limits,
         make_test: impl FnOnce() -> F + Clone + Send + 'static,
-        skipped: impl FnMut(Error),
+        mut skipped: impl FnMut(Error),
     ) -> Result<(u64, Option<(T, Place)>), StreamError> {
         let mut found = None;
         let keep = |output| {
             found = output;
+            Ok(())
+        };
+        let skipped = |Rejected { error, .. }| {
+            skipped(error);
             Ok(())
         };
         let (count, place) =

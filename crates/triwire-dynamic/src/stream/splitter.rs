@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::ops::Range;
 
-use triwire::internal::framing::{Buffer, Found, Framing};
+use triwire::internal::framing::{self, Buffer, Found, Prefix};
 use triwire::{Error, JsonStyle};
 
 use super::StreamError;
@@ -12,7 +12,8 @@ use super::framer::Framer;
 use super::json::JsonFramer;
 use super::position::{Place, Position};
 use super::resync::Resync;
-use crate::{Format, MessageType, Options};
+use crate::text::records::TextFramer;
+use crate::{Encoding, Format, MessageType, Options};
 
 /// How much is asked of the input at a time.
 pub const READ_SIZE: usize = 256 << 10;
@@ -75,16 +76,17 @@ pub struct Splitter {
 }
 
 impl Splitter {
-    /// For a stream in `format`, which has `framing`.
-    pub fn new(ty: &MessageType, format: Format, framing: Framing, options: Options) -> Self {
-        let (framer, position) = match framing {
-            Framing::Prefixed(prefix) => (Framer::Prefixed(prefix, None), Position::START_OF_BYTES),
-            Framing::Lines => {
+    /// For a stream in `format`.
+    pub fn new(ty: &MessageType, format: Format, options: Options) -> Self {
+        let framer = match (format.framing(), format.encoding()) {
+            (Some(framing), _) => Framer::Framed(framing::Framer::new(framing), None),
+            (None, Encoding::Text) => Framer::Text(TextFramer::default()),
+            (None, _) => {
                 let style = options.json_style.unwrap_or(ty.json_style());
-                let json = JsonFramer::new(ty.json_is_object(style), style == JsonStyle::Flatc);
-                (Framer::Json(json), Position::START_OF_TEXT)
+                Framer::Json(JsonFramer::new(ty.json_is_object(style), style == JsonStyle::Flatc))
             }
         };
+        let position = if format.is_text() { Position::START_OF_TEXT } else { Position::START_OF_BYTES };
         Self {
             ty: ty.clone(),
             format,
@@ -102,14 +104,18 @@ impl Splitter {
     pub fn recover(&mut self) {
         match &mut self.framer {
             Framer::Json(json) => json.recover(),
-            Framer::Prefixed(_, resync) => {
-                *resync = Some(Box::new(Resync::new(&self.ty, self.format, self.options)))
+            // A TFRecord's length has a checksum, and a line has no length.
+            &mut Framer::Framed(framing::Framer::Prefixed(prefix), ref mut resync)
+                if prefix != Prefix::TfRecord && !self.format.has_names() =>
+            {
+                *resync = Some(Box::new(Resync::new(&self.ty, self.format, prefix, self.options)))
             }
+            _ => {}
         }
     }
 
     pub fn resync(&mut self) -> Option<&mut Resync> {
-        if let Framer::Prefixed(_, resync) = &mut self.framer { resync.as_deref_mut() } else { None }
+        if let Framer::Framed(_, resync) = &mut self.framer { resync.as_deref_mut() } else { None }
     }
 
     pub fn json(&mut self) -> Option<&mut JsonFramer> {

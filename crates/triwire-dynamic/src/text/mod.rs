@@ -5,6 +5,7 @@ mod literal;
 pub mod pieces;
 mod print;
 pub mod read;
+pub mod records;
 mod scanner;
 pub mod write;
 mod write_unknown;

@@ -1,5 +1,5 @@
 //! Streams of generated messages over [`std::io`]: Protobuf with a varint before each record, size-prefixed
-//! FlatBuffers, and JSON Lines.
+//! FlatBuffers, JSON Lines, and binary messages in any other [`Framing`].
 //!
 //! ```
 //! use triwire::stream::{Reader, Writer};
@@ -26,6 +26,8 @@ use std::io;
 pub use reader::Reader;
 pub use splitter::Record;
 pub use writer::Writer;
+
+pub use crate::internal::framing::Framing;
 
 const BUFFER_SIZE: usize = 64 << 10;
 

@@ -4,9 +4,8 @@ use core::fmt;
 use core::iter::FusedIterator;
 use std::io::Read;
 
-use super::Error;
 use super::splitter::{Record, Splitter};
-use crate::internal::framing::{Framing, Prefix};
+use super::{Error, Framing};
 use crate::{FlatBuffers, Json, Options, Protobuf};
 
 /// A reused message keeps, in each place, the largest allocation that any record has needed there. So that
@@ -32,14 +31,14 @@ pub struct Reader<M, R> {
 impl<M: Protobuf, R: Read> Reader<M, R> {
     /// For Protobuf messages, each after its length as a varint.
     pub fn protobuf(input: R) -> Self {
-        Self::new(input, Framing::Prefixed(Prefix::Varint), M::read_protobuf_with)
+        Self::new(input, Some(Framing::Varint), M::read_protobuf_with)
     }
 }
 
 impl<M: FlatBuffers, R: Read> Reader<M, R> {
     /// For size-prefixed FlatBuffers.
     pub fn flatbuffers(input: R) -> Self {
-        Self::new(input, Framing::Prefixed(Prefix::LittleEndian), M::read_flatbuffers_with)
+        Self::new(input, Some(Framing::Le32), M::read_flatbuffers_with)
     }
 }
 
@@ -47,13 +46,19 @@ impl<M: Json, R: Read> Reader<M, R> {
     /// For JSON with one message on each line. It takes blank lines, CRLF, a byte order mark and a last line
     /// without its end.
     pub fn json_lines(input: R) -> Self {
-        Self::new(input, Framing::Lines, |message, text, options| message.read_json_with(text, options))
+        Self::new(input, None, |message, text, options| message.read_json_with(text, options))
     }
 }
 
 impl<M, R: Read> Reader<M, R> {
-    fn new(input: R, framing: Framing, decode: Decoder<M>) -> Self {
+    fn new(input: R, framing: Option<Framing>, decode: Decoder<M>) -> Self {
         Self { input, splitter: Splitter::new(framing), decode, options: Options::new(), reused: (0, 0) }
+    }
+
+    /// Reads records in another framing than the usual one. Call it before the first is read.
+    #[must_use]
+    pub fn framing(self, framing: Framing) -> Self {
+        Self { splitter: Splitter::new(Some(framing)), ..self }
     }
 
     /// The options for each record. [`Options::framed`] has no effect.
@@ -74,7 +79,8 @@ impl<M, R: Read> Reader<M, R> {
             (*message, self.reused) = (M::default(), (0, 0));
         }
         self.reused = (self.reused.0 + 1, self.reused.1 + record.bytes().len());
-        (self.decode)(message, record.bytes(), &self.options).map_err(|error| record.locate(error))?;
+        let options = self.options.limits(record.limits(self.options.limits));
+        (self.decode)(message, record.bytes(), &options).map_err(|error| record.locate(error))?;
         Ok(true)
     }
 

@@ -4,7 +4,7 @@ use core::{fmt, mem};
 use std::io::{self, Write};
 use std::vec::Vec;
 
-use super::{BUFFER_SIZE, Error};
+use super::{BUFFER_SIZE, Error, Framing};
 use crate::{FlatBuffers, Json, Options, Protobuf};
 
 type Encoder<M> = fn(&M, &mut Vec<u8>, &Options) -> crate::Result<()>;
@@ -19,34 +19,45 @@ pub struct Writer<M, W: Write> {
     buffer: Vec<u8>,
     encode: Encoder<M>,
     options: Options,
+    /// The codecs write their usual framing themselves.
+    usual_framing: Option<Framing>,
+    other_framing: Option<Framing>,
     records: u64,
 }
 
 impl<M: Protobuf, W: Write> Writer<M, W> {
     /// For Protobuf messages, each after its length as a varint.
     pub fn protobuf(output: W) -> Self {
-        Self::new(output, M::write_protobuf_with)
+        Self::new(output, Some(Framing::Varint), M::write_protobuf_with)
     }
 }
 
 impl<M: FlatBuffers, W: Write> Writer<M, W> {
     /// For size-prefixed FlatBuffers.
     pub fn flatbuffers(output: W) -> Self {
-        Self::new(output, M::write_flatbuffers_with)
+        Self::new(output, Some(Framing::Le32), M::write_flatbuffers_with)
     }
 }
 
 impl<M: Json, W: Write> Writer<M, W> {
     /// For JSON with one message on each line.
     pub fn json_lines(output: W) -> Self {
-        Self::new(output, M::write_json_with)
+        Self::new(output, None, M::write_json_with)
     }
 }
 
 impl<M, W: Write> Writer<M, W> {
-    fn new(output: W, encode: Encoder<M>) -> Self {
+    fn new(output: W, usual_framing: Option<Framing>, encode: Encoder<M>) -> Self {
         let options = Options::new().framed(true);
-        Self { output: Some(output), buffer: Vec::new(), encode, options, records: 0 }
+        Self {
+            output: Some(output),
+            buffer: Vec::new(),
+            encode,
+            options,
+            usual_framing,
+            other_framing: None,
+            records: 0,
+        }
     }
 
     /// The options for each record. [`Options::framed`] has no effect.
@@ -56,13 +67,24 @@ impl<M, W: Write> Writer<M, W> {
         self
     }
 
+    /// Writes records in another framing than the usual one.
+    #[must_use]
+    pub fn framing(mut self, framing: Framing) -> Self {
+        self.other_framing = Some(framing).filter(|_| self.usual_framing != Some(framing));
+        self
+    }
+
     /// Adds a record. An error leaves out all of this one and nothing of those before, so the stream can go on.
     pub fn write(&mut self, message: &M) -> Result<(), Error> {
         if self.buffer.len() >= BUFFER_SIZE {
             self.drain()?;
         }
-        (self.encode)(message, &mut self.buffer, &self.options)
-            .map_err(|error| error.in_record(self.records + 1))?;
+        let written = match self.other_framing {
+            None => (self.encode)(message, &mut self.buffer, &self.options),
+            Some(framing) => framing
+                .enclose(&mut self.buffer, |out| (self.encode)(message, out, &self.options.framed(false))),
+        };
+        written.map_err(|error| error.in_record(self.records + 1))?;
         self.records += 1;
         Ok(())
     }

@@ -12,7 +12,7 @@ use triwire::{Error, Limits};
 pub(super) use tail::{Tail, starts_flatbuffer};
 
 use crate::flatbuffers::extent::vtable_of;
-use crate::{Format, MessageType};
+use crate::{Encoding, Format, MessageType, Options, envelope};
 
 /// Which signs of misread input are errors. By default none is.
 #[derive(Clone, Copy, Default)]
@@ -33,8 +33,23 @@ impl Scrutiny {
             Format::FlatBuffers => self.flatbuffer(ty, limits, bytes, 0),
             Format::FlatBuffersStream => self.flatbuffer(ty, limits, bytes, 4),
             Format::Protobuf if self.framing => prefixes::check_message(ty, limits, bytes),
+            _ if format.has_envelope() && format.encoding() == Encoding::FlatBuffers => {
+                self.enveloped(ty, format, limits, bytes)
+            }
             _ => Ok(()),
         }
+    }
+
+    /// For the message in an envelope, which leaves no doubt about the framing.
+    #[inline]
+    pub(crate) fn within_envelope(self) -> Self {
+        Self { framing: false, ..self }
+    }
+
+    fn enveloped(self, ty: &MessageType, format: Format, limits: &Limits, bytes: &[u8]) -> Result<()> {
+        let (rules, mut scratch) = (ty.rules(&Options::new().limits(*limits)), Vec::new());
+        let opened = envelope::open(ty.job(&rules), format, bytes, &mut scratch)?;
+        self.flatbuffer(ty, limits, opened.bytes, 0).map_err(|error| opened.locate(error))
     }
 
     fn flatbuffer(self, ty: &MessageType, limits: &Limits, bytes: &[u8], at: u32) -> Result<()> {

@@ -17,6 +17,7 @@ pub fn describe(prefix: Prefix) -> &'static str {
         Prefix::Grpc => "gRPC frames, each with a flag and a length of four bytes",
         Prefix::BigEndian => "Protobuf records, each after a big-endian length of four bytes (be32)",
         Prefix::LittleEndian => "Protobuf records, each after a little-endian length of four bytes (le32)",
+        Prefix::TfRecord => "TFRecords, each with a length of eight bytes and checksums",
     }
 }
 
@@ -49,7 +50,7 @@ fn first_frame(prefix: Prefix, bytes: &[u8]) -> (Frame<'_>, &[u8]) {
     };
     match bytes[header.len..].split_at_checked(header.size as usize) {
         Some((_, rest)) if header.is_opaque => (Frame::Opaque, rest),
-        Some((record, rest)) => (Frame::Record(record), rest),
+        Some((record, rest)) => (Frame::Record(record), rest.get(header.footer..).unwrap_or_default()),
         None => (Frame::Cut(&bytes[header.len..], header.size as i32), &[]),
     }
 }

@@ -1,6 +1,11 @@
 //! Records that follow their length.
 
-use super::Found;
+use core::ops::Range;
+use std::vec::Vec;
+
+use crc::{CRC_32_ISCSI, Crc, Table};
+
+use super::{Found, Framing, grpc};
 use crate::{Error, Limits, Result};
 
 /// How the length of a record is written before it.
@@ -14,6 +19,8 @@ pub enum Prefix {
     BigEndian,
     /// As a byte of flags and four big-endian bytes.
     Grpc,
+    /// As eight little-endian bytes and their checksum. The checksum of the message follows the message.
+    TfRecord,
 }
 
 /// A prefix that has been read.
@@ -23,11 +30,18 @@ pub struct Header {
     pub len: usize,
     /// The number of bytes that it says will follow.
     pub size: u64,
+    /// The number of bytes that end the record, after those.
+    pub footer: usize,
     /// Whether those bytes are compressed or are gRPC's trailers, and so cannot be read as a message.
     pub is_opaque: bool,
 }
 
 impl Prefix {
+    /// The framing that has this prefix.
+    pub fn framing(self) -> Framing {
+        *Framing::ALL.iter().find(|framing| framing.prefix() == Some(self)).expect("each prefix has one")
+    }
+
     /// Finds the record at the start of `bytes`, which are all of the input if it has `ended`.
     ///
     /// A record over the size limit is refused by its length alone, before any more of it arrives.
@@ -38,9 +52,14 @@ impl Prefix {
         };
         let size = limits.check_size(header.size.try_into().unwrap_or(usize::MAX))? as usize;
         match bytes.len() - header.len {
-            found if found >= size => {
-                let len = header.len + size;
-                Ok(Found::Record { message: header.len..len, len })
+            found if found >= size + header.footer => {
+                let message = header.len..header.len + size;
+                let len = message.end + header.footer;
+                // Trailers of a failed call count as a record, which is an error when it is opened.
+                let is_gap = header.is_opaque
+                    && bytes[0] == grpc::TRAILERS
+                    && grpc::check_status(&bytes[message.clone()]).is_ok();
+                Ok(if is_gap { Found::Gap(len) } else { Found::Record { message, len } })
             }
             found if ended => Err(header.truncated(found as u64)),
             _ => Ok(Found::Incomplete),
@@ -51,7 +70,12 @@ impl Prefix {
     #[inline]
     pub fn read(self, bytes: &[u8]) -> Result<Option<Header>> {
         let word = |at: usize, read: fn([u8; 4]) -> u32, is_opaque| {
-            Some(Header { len: at + 4, size: read(*bytes.get(at..)?.first_chunk()?).into(), is_opaque })
+            Some(Header {
+                len: at + 4,
+                size: read(*bytes.get(at..)?.first_chunk()?).into(),
+                footer: 0,
+                is_opaque,
+            })
         };
         match self {
             Self::Varint => varint(bytes),
@@ -59,9 +83,48 @@ impl Prefix {
             Self::BigEndian => Ok(word(0, u32::from_be_bytes, false)),
             Self::Grpc => match bytes.first() {
                 None => Ok(None),
-                Some(&flags @ (0 | 1 | 0x80)) => Ok(word(1, u32::from_be_bytes, flags != 0)),
+                Some(&flags @ (0 | grpc::COMPRESSED | grpc::TRAILERS)) => {
+                    Ok(word(1, u32::from_be_bytes, flags != 0))
+                }
                 Some(_) => Err(Error::malformed(0, "the gRPC frame has unknown flags")),
             },
+            Self::TfRecord => tfrecord(bytes),
+        }
+    }
+
+    /// Appends the room for the prefix of a message. A varint is guessed to take one byte.
+    #[inline]
+    pub(super) fn reserve(self, out: &mut Vec<u8>) {
+        let len = match self {
+            Self::Varint => 1,
+            Self::LittleEndian | Self::BigEndian => 4,
+            Self::Grpc => 5,
+            Self::TfRecord => 12,
+        };
+        let end = out.len() + len;
+        out.extend_from_slice(&[0; 12]);
+        out.truncate(end);
+    }
+
+    /// Fills the `room` before the message that ends `out`, and ends its record.
+    #[inline]
+    pub(super) fn close(self, out: &mut Vec<u8>, room: Range<usize>) {
+        let size = (out.len() - room.end) as u32;
+        let last_word = room.end.saturating_sub(4)..room.end;
+        match self {
+            Self::Varint => {
+                let len = (size | 1).ilog2() / 7 + 1;
+                let byte = |index| (size >> (7 * index)) as u8 & 0x7f | u8::from(index + 1 < len) << 7;
+                out.splice(room, (0..len).map(byte));
+            }
+            Self::LittleEndian => out[last_word].copy_from_slice(&size.to_le_bytes()),
+            Self::BigEndian | Self::Grpc => out[last_word].copy_from_slice(&size.to_be_bytes()),
+            Self::TfRecord => {
+                let size = u64::from(size).to_le_bytes();
+                out[room.start..last_word.start].copy_from_slice(&size);
+                out[last_word].copy_from_slice(&checksum(&size));
+                out.extend_from_slice(&checksum(&out[room.end..]));
+            }
         }
     }
 
@@ -77,6 +140,9 @@ impl Header {
     #[cold]
     pub fn truncated(self, found: u64) -> Error {
         let size = self.size;
+        if found >= size {
+            return Error::malformed(0, "the record is truncated: the input ends inside its checksum");
+        }
         Error::malformed(
             0,
             format_args!(
@@ -93,11 +159,27 @@ fn varint(bytes: &[u8]) -> Result<Option<Header>> {
     for (index, byte) in bytes.iter().take(LONGEST).enumerate() {
         size |= u64::from(byte & 0x7f) << (7 * index);
         if byte & 0x80 == 0 {
-            return Ok(Some(Header { len: index + 1, size, is_opaque: false }));
+            return Ok(Some(Header { len: index + 1, size, footer: 0, is_opaque: false }));
         }
     }
     match bytes.len() {
         ..LONGEST => Ok(None),
         _ => Err(Error::malformed(0, "the length of the record is a varint of more than 5 bytes")),
     }
+}
+
+fn tfrecord(bytes: &[u8]) -> Result<Option<Header>> {
+    match bytes.split_first_chunk().and_then(|(size, rest)| Some((size, rest.first_chunk()?))) {
+        None => Ok(None),
+        Some((size, sum)) if checksum(size) == *sum => {
+            Ok(Some(Header { len: 12, size: u64::from_le_bytes(*size), footer: 4, is_opaque: false }))
+        }
+        Some(_) => Err(Error::malformed(0, "the checksum of the TFRecord's length is wrong")),
+    }
+}
+
+/// The CRC-32C of `bytes`, masked as TFRecord prescribes.
+pub(super) fn checksum(bytes: &[u8]) -> [u8; 4] {
+    static CRC: Crc<u32, Table<16>> = Crc::<u32, Table<16>>::new(&CRC_32_ISCSI);
+    CRC.checksum(bytes).rotate_right(15).wrapping_add(0xa282_ead8).to_le_bytes()
 }

@@ -158,7 +158,7 @@ impl<'a> Reader<'a> {
     pub fn whole_record(&mut self) -> Result<Range<u32>> {
         match self.delimited()? {
             body if body.end == self.end => Ok(body),
-            body => Err(Error::malformed(body.end, "more bytes follow the record")),
+            body => Err(Error::after_record(body.end)),
         }
     }
 

@@ -1,14 +1,10 @@
 //! Files as people save them: compressed, in UTF-16, or with other line ends.
 
-pub mod compression;
-#[cfg(feature = "compression")]
-mod gzip;
-
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use compression::{Compression, USUAL_WINDOW_LOG};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use triwire::internal::compression::{Compression, USUAL_WINDOW_LOG};
 
 /// Gives UTF-8 for text that has the byte order mark of UTF-16, and passes all else on. It drops the mark.
 pub fn to_utf8<R: Read>(input: R) -> impl Read + use<R> {

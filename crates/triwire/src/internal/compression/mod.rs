@@ -1,38 +1,48 @@
-//! gzip and zstd, for schemas and for data.
+//! gzip and zstd, for schemas, files and the frames of gRPC.
 
+#[cfg(feature = "compression")]
+mod gzip;
+
+use std::boxed::Box;
 use std::io::{self, Read};
 use std::path::Path;
 
-use super::has_extension;
-
+/// A method of compression.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Compression {
+    /// The data is as it stands.
     None,
+    /// Any number of gzip members.
     Gzip,
+    /// Any number of zstd frames.
     Zstd,
+    /// What gRPC calls deflate. Its mark is too short for files to be recognised by it.
+    Zlib,
 }
 
 /// The logarithm of the largest window that the `zstd` command accepts by default.
 pub const USUAL_WINDOW_LOG: u32 = 27;
 
 impl Compression {
-    pub const ALL: [Self; 3] = [Self::None, Self::Gzip, Self::Zstd];
+    /// The methods that a file may have.
+    pub const OF_FILES: [Self; 3] = [Self::None, Self::Gzip, Self::Zstd];
 
+    /// The name that messages and flags have for it.
     pub fn name(self) -> &'static str {
         match self {
             Self::None => "none",
             Self::Gzip => "gzip",
             Self::Zstd => "zstd",
+            Self::Zlib => "deflate",
         }
     }
 
+    /// The method that the end of a file's name promises.
     pub fn by_extension(path: &Path) -> Self {
-        if has_extension(path, &["gz", "gzip"]) {
-            Self::Gzip
-        } else if has_extension(path, &["zst", "zstd"]) {
-            Self::Zstd
-        } else {
-            Self::None
+        match path.extension().map(|extension| extension.to_ascii_lowercase()) {
+            Some(extension) if extension == "gz" || extension == "gzip" => Self::Gzip,
+            Some(extension) if extension == "zst" || extension == "zstd" => Self::Zstd,
+            _ => Self::None,
         }
     }
 
@@ -49,8 +59,20 @@ impl Compression {
         if rest.iter().all(|&expected| bytes.next() == Some(expected)) { method } else { Self::None }
     }
 
+    /// The method that `bytes` start with.
     pub fn of(bytes: &[u8]) -> Self {
         Self::by_first_bytes(bytes.iter().copied())
+    }
+
+    /// The method of a gRPC frame that is marked as compressed. Only a header of the call names it, and a capture
+    /// of the body lacks that.
+    pub fn of_frame(bytes: &[u8]) -> Self {
+        match *bytes {
+            [first, second, ..] if first & 0x8f == 8 && u16::from_be_bytes([first, second]) % 31 == 0 => {
+                Self::Zlib
+            }
+            _ => Self::of(bytes),
+        }
     }
 
     /// zstd keeps a window of its output in memory, as large as the input asks, up to `2^window_log` bytes.
@@ -63,15 +85,17 @@ impl Compression {
         match self {
             Self::None => Ok(Box::new(input)),
             #[cfg(feature = "compression")]
-            Self::Gzip => Ok(Box::new(super::gzip::Members::new(input))),
+            Self::Gzip => Ok(Box::new(gzip::Members::new(input))),
             #[cfg(feature = "compression")]
             Self::Zstd => {
                 let mut decoder = zstd::Decoder::new(input)?;
                 decoder.window_log_max(window_log)?;
                 Ok(Box::new(decoder))
             }
+            #[cfg(feature = "compression")]
+            Self::Zlib => Ok(Box::new(flate2::read::ZlibDecoder::new(input))),
             #[cfg(not(feature = "compression"))]
-            _ => Err(io::Error::other(format!(
+            _ => Err(io::Error::other(std::format!(
                 "it is compressed with {}: decompress it, or turn on the Cargo feature `compression`",
                 self.name()
             ))),

@@ -1,0 +1,131 @@
+//! `triwire convert`
+
+mod rejects;
+mod target;
+
+use std::path::{Path, PathBuf};
+
+use triwire_dynamic::{Converter, Format, Framing, MessageType, Rejected, StreamError};
+
+use self::rejects::Rejects;
+use self::target::Target;
+use crate::failure::{Failure, Result};
+use crate::flags::{ReadingFlags, SchemaFlags};
+use crate::formats::{self, FormatName};
+use crate::input::Input;
+use crate::io::{file_path, protect};
+
+const EXAMPLES: &str = "\
+Examples:
+  triwire convert report.fb -s weather.proto
+  triwire convert report.json -s weather.proto -o report.pb
+  triwire convert reports.jsonl.gz -s weather.proto --to protobuf-stream -o reports.stream
+  triwire convert monday.grpc tuesday.grpc -s weather.proto --from-framing grpc -o reports.jsonl";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The files to read, whose records become one stream [default: standard input]
+    #[arg(value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+
+    /// The file to write, which is replaced only on success [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// The format of the output [default: by its extension; on standard output, JSON for any other input]
+    #[arg(long, value_name = "FORMAT")]
+    to: Option<FormatName>,
+
+    /// What separates the binary records of the output [default: varint for Protobuf, le32 for FlatBuffers]
+    #[arg(long, value_name = "FRAMING", value_parser = formats::framing_parser())]
+    to_framing: Option<Framing>,
+
+    #[command(flatten)]
+    pub reading: ReadingFlags,
+
+    /// Write the records that --skip-bad leaves out to this file, as the input has them
+    #[arg(long, value_name = "FILE", requires = "skip_bad")]
+    rejects: Option<PathBuf>,
+
+    /// Fail if --skip-bad would leave out more than so many records
+    #[arg(long, value_name = "N", requires = "skip_bad")]
+    max_bad: Option<u64>,
+
+    #[command(flatten)]
+    schema: SchemaFlags,
+}
+
+/// A file or standard input, and its format.
+type Source<'a> = (Option<&'a Path>, Format);
+
+pub fn run(args: &Args) -> Result<()> {
+    let (ty, path) = (args.schema.load()?, file_path(args.output.as_deref()));
+    let to = formats::of_output(args.to, args.to_framing, path, ty.own_format())?;
+    let sources = sources(args, ty.own_format(), to)?;
+    // A pattern such as `*.jsonl` also matches the output of an earlier run.
+    if sources.len() > 1 {
+        sources.iter().for_each(|(path, _)| protect(*path));
+    }
+    let mut target = Target::create(path, to, &sources)?;
+    let mut rejects =
+        args.rejects.as_deref().map(|file| Rejects::create(file, &sources, path)).transpose()?;
+
+    let converted = convert_all(args, &ty, &sources, &mut target, &mut rejects);
+    // The rejects tell why a run failed, so they are kept then too.
+    rejects.map_or(Ok(()), Rejects::finish)?;
+    target.finish(converted?)
+}
+
+fn sources(args: &Args, native: Format, to: Option<Format>) -> Result<Vec<Source<'_>>> {
+    let mut paths: Vec<_> = args.inputs.iter().map(|path| file_path(Some(path))).collect();
+    paths.resize(paths.len().max(1), None);
+    let wants_records = paths.len() > 1 || to.is_some_and(Format::is_stream);
+    let with_format = |path| Ok((path, formats::of_input(&args.reading, path, native, wants_records)?));
+    paths.into_iter().map(with_format).collect()
+}
+
+/// Returns the number of records written.
+fn convert_all(
+    args: &Args,
+    ty: &MessageType,
+    sources: &[Source<'_>],
+    target: &mut Target,
+    rejects: &mut Option<Rejects>,
+) -> Result<u64> {
+    let (flags, mut previous, mut good) = (&args.reading, None, 0);
+    for &(path, from) in sources {
+        let (input, mut records) = Input::open(path, ty, from, flags, !target.is_terminal())?;
+        let mut input = input.after(previous);
+        if sources.len() > 1 {
+            input.make_one_of_several();
+            records = if flags.skip_bad { records.skipping_any_bad() } else { records };
+        }
+        let mut is_over_limit = false;
+        let skip = |rejected: Rejected| {
+            if let Some(rejects) = rejects {
+                rejects.add(&rejected, from).map_err(StreamError::Write)?;
+            }
+            is_over_limit = args.max_bad == Some(input.skipped());
+            if is_over_limit {
+                return Err(StreamError::Data(rejected.error));
+            }
+            input.skip(rejected.error);
+            Ok(())
+        };
+        let converter = Converter::new(ty, from, target.format(), flags.options());
+        good += match converter.pipe_records(records, flags.scrutiny(), &mut *target, skip) {
+            Ok(count) => count,
+            Err(StreamError::Write(error)) => return Err(Failure::writing(target.name(), error)),
+            Err(error) if is_over_limit => {
+                let most = input.skipped();
+                return Err(input
+                    .explain(error)
+                    .hint(format_args!("--max-bad allows {most}, and this is one more")));
+            }
+            Err(error) => return Err(input.explain(error)),
+        };
+        previous = Some(input);
+    }
+    previous.map_or(Ok(()), |last| last.finish(good)).map(|()| good)
+}

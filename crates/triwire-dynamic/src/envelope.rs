@@ -1,0 +1,104 @@
+//! What lies around a message and is not its codec's: a framing other than the usual one, and a header.
+
+use triwire::Error;
+use triwire::internal::Result;
+use triwire::internal::framing::Opened;
+use triwire::internal::protobuf::Reader;
+use triwire::internal::simd::Baseline;
+use triwire_schema::mapping;
+
+use crate::job::{Job, Rules};
+use crate::record::Record;
+use crate::{Format, Header};
+
+/// The message in `input`, which is one record in `format`. It lies in `scratch` if it had to be decoded.
+#[inline]
+pub fn open<'a>(
+    job: Job<'_>,
+    format: Format,
+    input: &'a [u8],
+    scratch: &'a mut Vec<u8>,
+) -> Result<Opened<'a>> {
+    let Rules { limits, budget, .. } = job.rules;
+    let opened = match format.framing() {
+        Some(framing) => framing.open(input, scratch, limits, *budget)?,
+        None => Opened::bare(input, *budget),
+    };
+    let Some(header) = format.header() else { return Ok(opened) };
+    let len = check_header(job, header, opened.bytes).map_err(|error| opened.locate(error))?;
+    Ok(Opened { bytes: &opened.bytes[len..], start: opened.start.map(|start| start + len), ..opened })
+}
+
+impl Record {
+    #[inline(never)]
+    pub fn decode_enveloped(&mut self, job: Job<'_>, format: Format, input: &[u8]) -> Result<()> {
+        let mut scratch = Vec::new();
+        let opened = open(job, format, input, &mut scratch)?;
+        let rules = &Rules { budget: opened.budget, ..*job.rules };
+        self.decode(Job { rules, ..job }, format.bare(), opened.bytes).map_err(|error| opened.locate(error))
+    }
+
+    #[inline(never)]
+    pub fn encode_enveloped(&self, job: Job<'_>, format: Format, out: &mut Vec<u8>) -> Result<()> {
+        match (format.framing(), format.header()) {
+            (Some(framing), None) => framing.enclose(out, |out| self.encode(job, format.bare(), out)),
+            _ => {
+                Err(Error::invalid("a Confluent header cannot be written, since only a registry has its id"))
+            }
+        }
+    }
+}
+
+/// Confluent's header: its length, and where the message's type is declared.
+pub struct Confluent {
+    /// The number of bytes that it takes.
+    pub len: usize,
+    /// The id that the registry has for the schema.
+    pub schema_id: u32,
+    /// The position of the outermost message among those of its file.
+    pub position: u32,
+    /// How many messages lie around the type.
+    pub depth: u32,
+}
+
+impl Confluent {
+    /// Reads the header at the start of `bytes`.
+    pub fn read(bytes: &[u8]) -> Result<Self> {
+        let missing = || Error::malformed(0, "the message does not start with a Confluent header");
+        let [0, a, b, c, d, ..] = *bytes else { return Err(missing()) };
+        let mut input = Reader::new(bytes, 5..bytes.len().min(i32::MAX as usize) as u32);
+        // The numbers are in zigzag, where an odd one is negative.
+        let mut next = || {
+            let number = input.varint(Baseline).ok().filter(|number| number % 2 == 0);
+            number.and_then(|number| u32::try_from(number / 2).ok()).ok_or_else(missing)
+        };
+        // No positions at all stand for the first message.
+        let count = next()?;
+        let position = if count == 0 { 0 } else { next()? };
+        (1..count).try_for_each(|_| next().map(drop))?;
+        let (schema_id, depth) = (u32::from_be_bytes([a, b, c, d]), count.saturating_sub(1));
+        Ok(Self { len: input.position() as usize, schema_id, position, depth })
+    }
+}
+
+/// Returns the length of the header. One topic may hold several types, and the data of one is often valid as another.
+fn check_header(Job { plan, ty, .. }: Job<'_>, header: Header, bytes: &[u8]) -> Result<usize> {
+    let Confluent { len, position, depth, .. } = Confluent::read(bytes)?;
+    if header == Header::ConfluentUnchecked || plan.mapping.own_format != mapping::Format::Protobuf {
+        return Ok(len);
+    }
+    // Registries differ on whether a map's entry counts among nested messages, so only the outermost one is compared.
+    let around = std::iter::successors(Some(ty), |&ty| plan.message(ty).scope.parent);
+    let (own_depth, outermost) = around.enumerate().last().expect("it starts with the type");
+    match plan.outermost_messages(plan.message(ty).scope.file).get(position as usize) {
+        Some(&named) if (named, depth as usize) != (outermost, own_depth) => {
+            let within = if depth > 0 { "a message within " } else { "" };
+            let (named, own) = (&plan.message(named).full_name, &plan.message(ty).full_name);
+            Err(Error::malformed(
+                5,
+                format_args!("the Confluent header names {within}`{named}`, and not `{own}`"),
+            ))
+        }
+        _ => Ok(len),
+    }
+}
