@@ -9,6 +9,7 @@ use triwire_schema::mapping::{Definition, Mapping, Scope, Style};
 
 use crate::flatbuffers::steps::FlatBuffersReadSteps;
 use crate::flatbuffers::write::steps::FlatBuffersWriteSteps;
+use crate::job::Rules;
 use crate::json;
 use crate::plan::Plan;
 use crate::protobuf::read_steps::ProtobufReadSteps;
@@ -22,7 +23,8 @@ pub struct CompiledPlan {
     flatbuffers_read: OnceLock<Vec<FlatBuffersReadSteps>>,
     flatbuffers_write: OnceLock<Vec<FlatBuffersWriteSteps>>,
     json_read: [OnceLock<json::read::steps::JsonReadTables>; 3],
-    json_write: [OnceLock<json::write::steps::JsonWriteTables>; 3],
+    /// Each is also compiled with and without defaults, and with and without the numbers of enums.
+    json_write: [[[OnceLock<json::write::steps::JsonWriteTables>; 2]; 2]; 3],
     outermost_messages: OnceLock<Vec<Vec<usize>>>,
 }
 
@@ -82,8 +84,10 @@ impl CompiledPlan {
     }
 
     #[inline(always)]
-    pub fn json_write(&self, style: Style) -> &json::write::steps::JsonWriteTables {
-        self.json_write[style as usize].get_or_init(|| json::write::steps::JsonWriteTables::new(self, style))
+    pub fn json_write(&self, rules: &Rules) -> &json::write::steps::JsonWriteTables {
+        let of_style = &self.json_write[rules.style as usize];
+        of_style[usize::from(rules.json.defaults)][usize::from(rules.json.enum_numbers)]
+            .get_or_init(|| json::write::steps::JsonWriteTables::new(self, rules))
     }
 }
 

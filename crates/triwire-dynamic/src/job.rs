@@ -6,12 +6,14 @@ use triwire_schema::mapping::Style;
 
 use crate::Format;
 use crate::compiled::CompiledPlan;
+use crate::json::options::JsonOptions;
 
 /// What a codec goes by, beside the schema.
 #[derive(Clone, Copy)]
 pub struct Rules {
     pub cpu: Cpu,
     pub style: Style,
+    pub json: JsonOptions,
     /// Unknown data that Protobuf can hold stays in the record and is written, and the rest leaves a mark.
     pub keep_unknown: bool,
     /// Unknown data that is not kept is an error.

@@ -37,6 +37,7 @@ impl MessageType {
         Rules {
             cpu: options.cpu.unwrap_or_else(Cpu::detect),
             style: options.json_style.unwrap_or(self.json_style()).into(),
+            json: options.json,
             keep_unknown: false,
             reject_unknown: !options.ignore_unknown,
             scrubs: options.ignore_unknown && !options.keeps_bytes && self.plan.has_inner_messages,

@@ -17,7 +17,7 @@ mod tuning;
 mod types;
 mod visitors;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use triwire_schema::mapping::names::Variants;
@@ -59,6 +59,8 @@ struct Generator<'a> {
     tables: Vec<usize>,
     /// The first of them that is generated here and has an `Any` within it.
     any_holder: Option<usize>,
+    /// The names that the option `hex` takes, in order.
+    hex_names: Vec<&'a str>,
     /// For each enum, the constant of each word.
     constants: Vec<HashMap<u64, String>>,
     has_nested_buffers: bool,
@@ -110,6 +112,7 @@ impl<'a> Generator<'a> {
                 .iter()
                 .copied()
                 .find(|&ty| graph.has_any(ty) && catalog.messages[ty].external_path.is_none()),
+            hex_names: Vec::from_iter(BTreeSet::from_iter(mapping.hex_names())),
             constants: mapping.enums.iter().map(enums::constants_by_word).collect(),
             mapping,
             config,

@@ -1,6 +1,6 @@
 //! The methods that list a type's fields to the runtime's codecs.
 
-use triwire_schema::mapping::{Form, Place};
+use triwire_schema::mapping::{Absence, Count, Form, Kind, Place, Style};
 
 use super::catalog::RustType;
 use super::leaves;
@@ -104,6 +104,10 @@ pub fn message(code: &mut Code, spelling: Spelling, message: &RustMessage) {
     if generator.config.json && !message.fields.is_empty() {
         put!(code, "const KEYS: &'static [tw::Keys] = &tw::keys::<{}>(TYPE);", message.fields.len());
     }
+    blanks(code, spelling, message);
+    if generator.config.json && message.is_table() && !generator.hex_names.is_empty() {
+        hex_names(code, spelling, message);
+    }
     slots(code, spelling, message);
     if generator.config.json && message.is_table() && generator.graph.has_any(message.index) {
         any_types(code, spelling, message);
@@ -155,6 +159,46 @@ pub fn message(code: &mut Code, spelling: Spelling, message: &RustMessage) {
         put!(code, "\ntw::unknown!({UNKNOWN});");
     }
     code.lines("}\n");
+}
+
+/// Writes what the option `defaults` prints. Like the slots, it is needed even if this crate has no JSON.
+fn blanks(code: &mut Code, spelling: Spelling, message: &RustMessage) {
+    let blank = |&RustField { mapped: field, .. }: &RustField| {
+        let absence = |style| spelling.generator.mapping.absence(message.mapped, field, style);
+        let name = match (absence(Style::Proto).or(absence(Style::Flatc))?, field.count, &field.kind) {
+            (Absence::Default, Count::One, Kind::Number(_)) => {
+                return Some(format!(
+                    "tw::Blank::number::<{}>()",
+                    spelling.element(&field.kind, Flavour::Owned)
+                ));
+            }
+            (Absence::Default, Count::One, _) => "Text",
+            (Absence::Default, Count::Map, _) => "Map",
+            (Absence::Default, ..) => "List",
+            (Absence::Null, ..) => "Null",
+            (Absence::NoMember, ..) => "NoMember",
+        };
+        Some(format!("tw::Blank::{name}"))
+    };
+    let blanks: Vec<_> = message.fields.iter().map(blank).collect();
+    if let Some(last) = blanks.iter().rposition(Option::is_some) {
+        code.lines("const BLANKS: &'static [tw::Blank] = &[");
+        blanks[..=last]
+            .iter()
+            .for_each(|it| put!(code, "{},", it.as_deref().unwrap_or("tw::Blank::Nothing")));
+        code.lines("];");
+    }
+}
+
+/// Writes the names that the option `hex` takes. Only the first type has a copy.
+fn hex_names(code: &mut Code, spelling: Spelling, message: &RustMessage) {
+    let names = match spelling.generator.tables[0] {
+        first if first == message.index => format!("&{:?}", spelling.generator.hex_names),
+        first => {
+            format!("<{} as tw::Message>::HEX_NAMES", spelling.ty(RustType::Message(first), Flavour::Owned))
+        }
+    };
+    code.verbatim(&format!("const HEX_NAMES: &'static [&'static str] = {names};"));
 }
 
 /// Writes the slots that JSON is read into. They are needed even if this crate has no JSON, since a message

@@ -1,5 +1,6 @@
 //! `triwire convert`
 
+mod json_flags;
 mod rejects;
 mod target;
 
@@ -7,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use triwire_dynamic::{Converter, Format, Framing, MessageType, Rejected, StreamError};
 
+use self::json_flags::JsonFlags;
 use self::rejects::Rejects;
 use self::target::Target;
 use crate::failure::{Failure, Result};
@@ -53,6 +55,9 @@ pub struct Args {
     max_bad: Option<u64>,
 
     #[command(flatten)]
+    json: JsonFlags,
+
+    #[command(flatten)]
     schema: SchemaFlags,
 }
 
@@ -94,6 +99,8 @@ fn convert_all(
     rejects: &mut Option<Rejects>,
 ) -> Result<u64> {
     let (flags, mut previous, mut good) = (&args.reading, None, 0);
+    let options = args.json.add_to(flags.options(), ty)?;
+    args.json.warn_of_idle(sources, target.format());
     for &(path, from) in sources {
         let (input, mut records) = Input::open(path, ty, from, flags, !target.is_terminal())?;
         let mut input = input.after(previous);
@@ -113,7 +120,7 @@ fn convert_all(
             input.skip(rejected.error);
             Ok(())
         };
-        let converter = Converter::new(ty, from, target.format(), flags.options());
+        let converter = Converter::new(ty, from, target.format(), options);
         good += match converter.pipe_records(records, flags.scrutiny(), &mut *target, skip) {
             Ok(count) => count,
             Err(StreamError::Write(error)) => return Err(Failure::writing(target.name(), error)),

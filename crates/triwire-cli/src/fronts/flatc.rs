@@ -8,12 +8,13 @@ use clap::ArgGroup;
 use triwire_dynamic::{
     Converter, Format, JsonStyle, Limits, MessageType, Options, Schema, Scrutiny, StreamError,
 };
-use triwire_schema::mapping::{Form, Kind, Mapping};
+use triwire_schema::mapping::Mapping;
 use triwire_schema::model::{MessageId, Model};
 use triwire_schema::saved::to_utf8;
 use triwire_schema::{Compiler, bfbs};
 
 use super::conversion::{failure, print_version};
+use super::flatc_layout;
 use crate::failure::{Failure, Result};
 use crate::flags::root_of;
 use crate::formats::is_binary;
@@ -76,6 +77,14 @@ pub struct Args {
     /// Also print the scalars and the types of unions that are not stored
     #[arg(long)]
     defaults_json: bool,
+
+    /// Print text that is not ASCII as it is, and not as \u escapes
+    #[arg(long)]
+    natural_utf8: bool,
+
+    /// Drop the keys of JSON that the schema does not have
+    #[arg(long)]
+    unknown_json: bool,
 
     /// Drop the slots and keys that the schema does not have, as flatc does with slots unasked
     #[arg(long)]
@@ -163,7 +172,7 @@ impl Args {
             let buffer = Source::new(path, Format::Json, text).convert(
                 &identified,
                 self.binary_format(),
-                self.ignore_unknown,
+                Options::new().ignore_unknown(self.ignore_unknown || self.unknown_json),
             )?;
             self.write_message(path, extension, &identified, Source::new(path, self.binary_format(), buffer))
         };
@@ -184,7 +193,7 @@ impl Args {
             }
             // Without -t the buffer is only verified and copied, which loses nothing.
             if !self.json {
-                buffer.clone().convert(&ty, Format::Json, true)?;
+                buffer.clone().convert(&ty, Format::Json, Options::new().ignore_unknown(true))?;
             }
             self.write_message(path, extension, &ty, buffer)
         })
@@ -223,17 +232,24 @@ impl Args {
         let whole = scrutiny.check(ty, buffer.format, &Limits::new(), &buffer.bytes);
         whole.map_err(|tail| buffer.failure(tail.into()))?;
         let binary = self.binary.then(|| buffer.bytes.clone());
-        let mut json = buffer.convert(ty, Format::Json, self.ignore_unknown)?;
-        json.push(b'\n');
+        let options = Options::new().ignore_unknown(self.ignore_unknown).defaults(self.defaults_json);
+        let json = buffer.convert(ty, Format::Json, options.marking_flexbuffers())?;
         binary.map_or(Ok(()), |bytes| self.write(input, extension, &bytes))?;
-        self.write(input, "json", &json)
+        let mut output = self.output(input, "json")?;
+        let name = output.name().to_owned();
+        let written = flatc_layout::write(&json, self.natural_utf8, &mut output);
+        written.and_then(|()| output.finish()).map_err(|error| Failure::writing(name, error))
     }
 
     fn write(&self, input: &Path, extension: &str, bytes: &[u8]) -> Result<()> {
+        self.output(input, extension)?.write_whole(bytes)
+    }
+
+    fn output(&self, input: &Path, extension: &str) -> Result<Output> {
         let (folder, mut name) = (self.output.clone().unwrap_or_default(), OsString::new());
         name.extend([input.file_stem().unwrap_or_default(), ".".as_ref(), extension.as_ref()]);
         create_folder(&folder)?;
-        Output::uncompressed(&folder.join(name))?.write_whole(bytes)
+        Output::uncompressed(&folder.join(name))
     }
 
     fn binary_format(&self) -> Format {
@@ -265,9 +281,6 @@ impl Args {
             .iter_mut()
             .filter(|it| it.full_name == *name)
             .for_each(|it| it.identifier = identifier);
-        if self.defaults_json {
-            show_defaults(&mut mapping);
-        }
         Schema::with_mapping(mapping).message(name).map_err(Failure::new)
     }
 }
@@ -285,32 +298,20 @@ impl Source {
         Self { name: path.display().to_string(), format, bytes }
     }
 
-    fn convert(mut self, ty: &MessageType, to: Format, ignore_unknown: bool) -> Result<Vec<u8>> {
+    fn convert(mut self, ty: &MessageType, to: Format, options: Options) -> Result<Vec<u8>> {
         let (input, mut output) = (Box::new(Cursor::new(std::mem::take(&mut self.bytes))), Vec::new());
         let input: Reader = match is_binary(self.format) {
             true => input,
             false => Box::new(to_utf8(input)),
         };
         // flatc knows one style, whatever marks the schema has.
-        let options = Options::new().json_style(JsonStyle::Flatc).ignore_unknown(ignore_unknown);
+        let options = options.json_style(JsonStyle::Flatc);
         let converted = Converter::new(ty, self.format, to, options).pipe(input, &mut output);
         converted.map(|_| output).map_err(|error| self.failure(error))
     }
 
     fn failure(&self, error: StreamError) -> Failure {
         failure(&self.name, error, &["--ignore-unknown", "--ignore-trailing"])
-    }
-}
-
-/// Marks the scalars and the unions of tables, unless they are deprecated.
-fn show_defaults(mapping: &mut Mapping) {
-    let forms = Vec::from_iter(mapping.messages.iter().map(|it| it.form));
-    for table in mapping.messages.iter_mut().filter(|it| it.form == Form::Table) {
-        for field in &mut table.fields {
-            let is_union = field.message().is_some_and(|ty| matches!(forms[ty], Form::Union { .. }));
-            let has_default = is_union || matches!(field.kind, Kind::Number(_));
-            field.shows_absence = has_default && !field.is_repeated() && !field.declared.deprecated;
-        }
     }
 }
 
@@ -338,8 +339,6 @@ pub fn in_place_of(flag: &str) -> Option<&'static str> {
         "--bfbs-comments" | "--bfbs-builtins" => "`triwire gen --lang bfbs` writes both",
         "--conform" | "--conform-includes" => "use `triwire check --against`",
         "--annotate" | "--flexbuffers" => "`triwire inspect` shows what each byte of a buffer is",
-        "--unknown-json" => "pass --ignore-unknown",
-        "--natural-utf8" => "leave it out: triwire always prints text as it is",
         "--no-warnings" => "leave it out: triwire has no warnings about schemas",
         _ => return None,
     })

@@ -2,6 +2,7 @@
 
 mod conversion;
 pub mod flatc;
+mod flatc_layout;
 pub mod plugin;
 pub mod protoc;
 

@@ -32,9 +32,48 @@ pub fn tree() -> Folder {
     folder
 }
 
+/// The JSON that a call writes, without its layout.
 fn json(folder: &Folder, line: &str, file: &str) -> String {
-    folder.run(&format!("flatc {line}"), "").ok();
-    String::from_utf8(folder.read(file)).unwrap().trim_end().into()
+    folder.run(&format!("flatc --natural-utf8 {line}"), "").ok();
+    String::from_utf8(folder.read(file)).unwrap().split_whitespace().collect()
+}
+
+/// A folder with `layout.json`, which has all that flatc lays out in a way of its own, and `layout.fbs`.
+pub fn layout() -> Folder {
+    let folder = Folder::new();
+    let schema = r#"
+        table T { t: T; ints: [int]; none: [int]; many: [ubyte] (flexbuffer); one: [ubyte] (flexbuffer); text: string; }
+        root_type T;"#;
+    let data = r#"
+        { t: { t: {}, one: 1 }, ints: [1, 2], none: [], many: { a: [1, [], {}], b: "é" }, one: "x",
+          text: "é😀\u007f\u001f\\u001f \"[,:" }"#;
+    folder.write("layout.fbs", schema).write("layout.json", data);
+    folder
+}
+
+#[test]
+fn json_has_the_layout_and_the_escapes_of_flatc() {
+    let folder = layout();
+    folder.run("flatc -t layout.fbs layout.json", "").ok();
+    let expected = r#"{
+  "t": {
+    "t": {
+    },
+    "one": 1
+  },
+  "ints": [
+    1,
+    2
+  ],
+  "none": [
+
+  ],
+  "many": { "a": [ 1, [  ], {  } ], "b": "\u00E9" },
+  "one": "x",
+  "text": "\u00E9\uD83D\uDE00\u007F\u001F\\u001f \"[,:"
+}
+"#;
+    assert_eq!(String::from_utf8(folder.read("layout.json")).unwrap(), expected);
 }
 
 const MAIN: &str = "-I lib schema/main.fbs";
@@ -146,6 +185,7 @@ fn what_the_json_would_lack_is_dropped_only_if_asked_for() {
         assert_eq!(json(&folder, &format!("-t -o out {flag} {files}"), written.0), written.1);
     }
     assert!(!folder.path("refused").exists());
+    assert_eq!(json(&folder, "-t -o out --unknown-json old.fbs a.json", "out/a.json"), r#"{"id":1}"#);
     folder.run("flatc -b -o copy old.fbs -- twice.bin", "").ok();
     assert_eq!(folder.read("copy/twice.bin"), folder.read("twice.bin"));
 }

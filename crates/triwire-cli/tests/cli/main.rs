@@ -14,6 +14,7 @@ mod generate;
 mod infer;
 mod inputs;
 mod inspect;
+mod json_flags;
 mod many;
 mod misread;
 mod mistaken;

@@ -11,11 +11,15 @@ use crate::{Folder, LINES};
 const SCHEMA: &str = "-s --schema -I --include -t --type --max-schema-depth";
 const READING: &str = "--from --decompress --max-depth --max-size --max-expansion";
 const ALL_READING: &str = "--json-style --ignore-unknown --skip-bad --max-table-depth";
+const JSON: &str = "--defaults --enum-numbers --pretty --hex";
 const DOUBTS: &str = "--from-framing --from-header --ignore-trailing --allow-identifier";
 
 const FLAGS: &[(&str, &[&str])] = &[
     ("compare", &["--json --html --round", SCHEMA, READING, ALL_READING, DOUBTS]),
-    ("convert", &["-o --output --to --to-framing --rejects --max-bad", SCHEMA, READING, ALL_READING, DOUBTS]),
+    (
+        "convert",
+        &["-o --output --to --to-framing --rejects --max-bad", JSON, SCHEMA, READING, ALL_READING, DOUBTS],
+    ),
     ("infer", &["--lang -o --output --read-as --round --skip-bad", READING]),
     ("inspect", &["--all --json --json-style --max-table-depth", SCHEMA, READING]),
     (
@@ -44,7 +48,7 @@ const FLAGS: &[(&str, &[&str])] = &[
         "flatc",
         &[
             "-b --binary -t --json -o -I --schema --root-type --size-prefixed --raw-binary",
-            "--strict-json --defaults-json --ignore-unknown --ignore-trailing --version",
+            "--strict-json --defaults-json --natural-utf8 --unknown-json --ignore-unknown --ignore-trailing --version",
         ],
     ),
     ("completions", &[]),

@@ -12,6 +12,7 @@ use super::measure::distinct_size;
 use super::to_host::HostWriter;
 use super::traits::{Sink, Source};
 use crate::job::{Job, Rules, RulesByFormat};
+use crate::json::options::JsonOptions;
 use crate::pool::{MessageState, Pooled};
 use crate::read_back::Written;
 use crate::record::{Leniency, PADDING, ROOT, Record};
@@ -213,7 +214,9 @@ fn write(job: Job<'_>, record: &mut Record, budget: u64, format: Format, out: &m
     if record.bytes.len() as u64 > room {
         return Err(limits.too_much_work());
     }
-    let capped = &Rules { limits: limits.capped(room), ..*job.rules };
+    // A host reads the records of JSON by lines.
+    let json = JsonOptions { pretty: job.rules.json.pretty && !format.is_stream(), ..job.rules.json };
+    let capped = &Rules { limits: limits.capped(room), json, ..*job.rules };
     out.clear();
     record.encode(Job { rules: capped, ..job }, format, out).map_err(|error| match error.kind() {
         ErrorKind::SizeLimit if capped.limits != *limits => {

@@ -1,6 +1,7 @@
 //! JSON in its three styles, to and from a record.
 
 pub mod declared;
+pub mod options;
 pub mod read;
 pub mod write;
 

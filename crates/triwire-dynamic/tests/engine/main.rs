@@ -9,6 +9,8 @@ mod from_proto;
 mod golden;
 mod host;
 mod in_place;
+mod json_options;
+mod json_python;
 mod layout;
 mod limits;
 mod message;

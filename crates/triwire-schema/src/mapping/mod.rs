@@ -6,6 +6,7 @@
 
 mod declarations;
 mod graph;
+mod json_options;
 mod layout;
 pub(crate) mod marks;
 pub mod names;
@@ -24,6 +25,7 @@ pub use triwire::internal::rules::{
 
 pub use self::declarations::{Declared, Definition, File, Scope};
 pub use self::graph::Graph;
+pub use self::json_options::Absence;
 pub use self::layout::Part;
 pub use self::protobuf::protobuf_type;
 pub use self::services::{Dialect, Method, Peer, Service};
@@ -156,8 +158,8 @@ pub struct Field {
     pub packed: bool,
     /// The `flatc` style prints it if it is stored, even as its default.
     pub shows_stored_default: bool,
-    /// The `flatc` style prints it even if it is not stored. No schema says so: `--defaults-json` does.
-    pub shows_absence: bool,
+    /// The names by which the JSON option `hex` picks it, if it holds bytes. A map's value has those of the map.
+    pub hex_names: Vec<String>,
     /// The least alignment of a vector's first element.
     pub vector_align: u8,
     pub offset: Offset,

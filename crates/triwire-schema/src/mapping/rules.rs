@@ -17,6 +17,7 @@ impl Mapping {
         let mut messages: Vec<_> =
             messages.chain(model.unions.iter().map(|union| rules.union(union))).collect();
         marks::find_open(&mut messages);
+        json_options::name_bytes(&mut messages);
         let inputs = model.input_set();
         let file = |(index, file): (usize, &model::File)| File {
             name: file.name.clone(),
@@ -186,7 +187,7 @@ impl<'a> Rules<'a> {
                 && matches!(kind, Kind::Number(_))
                 && (self.from_fbs || declared.features.packed),
             shows_stored_default: self.from_fbs,
-            shows_absence: false,
+            hex_names: Vec::new(),
             vector_align: attributes.force_align.unwrap_or(1).max(least_align),
             offset: match (attributes.vector64, attributes.offset64) {
                 (true, _) => Offset::WideWithLength,
@@ -274,7 +275,7 @@ impl<'a> Rules<'a> {
                 oneof: Some(0),
                 packed: false,
                 shows_stored_default: true,
-                shows_absence: false,
+                hex_names: Vec::new(),
                 vector_align: 1,
                 offset: Offset::Narrow,
                 json_names: [lower_camel(name), name.clone(), name.clone()],

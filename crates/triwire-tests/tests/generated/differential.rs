@@ -39,7 +39,7 @@ pub fn difference(wire: Wire, found: &Outcome, expected: &Outcome) -> Option<Str
 }
 
 #[track_caller]
-fn assert_same(wire: Wire, found: &Outcome, expected: &Outcome, cause: &dyn Fn() -> String) {
+pub fn assert_same(wire: Wire, found: &Outcome, expected: &Outcome, cause: &dyn Fn() -> String) {
     if let Some(difference) = difference(wire, found, expected) {
         panic!("{wire:?} differs:\n{difference}\nfor {}", cause());
     }

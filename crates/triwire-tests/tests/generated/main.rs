@@ -7,6 +7,7 @@ mod flatbuffers_rules;
 mod interface;
 mod interleaved;
 mod json_lists;
+mod json_options;
 mod learning;
 mod limits;
 mod marked;

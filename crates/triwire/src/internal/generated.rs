@@ -22,7 +22,7 @@ pub use crate::internal::simd::Isa;
 pub use crate::owned::Lend;
 pub use crate::typed::describe::{Field, Form, Type, camel_key};
 pub use crate::typed::flatbuffers::{TableVisitor, Tags, read_overflow_slot};
-pub use crate::typed::json::{AnyType, Keys, LeafType, Slot as FieldSlot, keys};
+pub use crate::typed::json::{AnyType, Blank, Keys, LeafType, Slot as FieldSlot, keys};
 pub use crate::typed::key::Key;
 pub use crate::typed::kinds::{
     Array, BYTES, Boxed, FIXED, FLEXBUFFER, List, MESSAGE, Map, NUMBER, STRUCT, TEXT, UNION, ZIGZAG, nested,

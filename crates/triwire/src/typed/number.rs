@@ -124,7 +124,13 @@ impl Enum {
     /// The position of `word` among the values, if it is found without a search.
     #[inline(always)]
     pub(crate) fn quick_position(&self, word: u64) -> Option<usize> {
-        let position = word.wrapping_sub(self.first);
+        self.quick_position_unless(0, word)
+    }
+
+    /// As [`Enum::quick_position`], but `None` if `mask` is all ones. That takes no further branch.
+    #[inline(always)]
+    pub(crate) fn quick_position_unless(&self, mask: u64, word: u64) -> Option<usize> {
+        let position = word.wrapping_sub(self.first) | mask;
         (position < self.dense as u64).then_some(position as usize)
     }
 

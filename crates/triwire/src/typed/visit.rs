@@ -5,7 +5,7 @@ use core::cmp::Ordering;
 
 use super::describe::{Field, Type};
 use super::flatbuffers::{Sparse, TableVisitor};
-use super::json::{AnyType, Keys, Slot};
+use super::json::{AnyType, Blank, Keys, Slot};
 use super::kinds::Kind;
 use super::number::Enum;
 use super::protobuf::Leaves;
@@ -20,6 +20,10 @@ pub trait Message: Default + 'static {
     const TYPE: &'static Type;
     /// For each field, its JSON key in each style. If this is empty, the keys are made from the names, which is slower.
     const KEYS: &'static [Keys] = &[];
+    /// What the option `defaults` prints for each field, up to the last for which it prints anything.
+    const BLANKS: &'static [Blank] = &[];
+    /// The names that the option `hex` takes in its schema.
+    const HEX_NAMES: &'static [&'static str] = &[];
     /// The JSON reader's slot for each field, and then for each oneof.
     const SLOTS: &'static [Slot<Self>] = &[];
     /// The types that an `Any` within it may hold in JSON.

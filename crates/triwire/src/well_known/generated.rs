@@ -85,6 +85,11 @@ pub mod google {
             impl tw::Message for Any {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<2>(TYPE);
+                const BLANKS: &'static [tw::Blank] = &[
+                    tw::Blank::Text,
+                    tw::Blank::Text,
+                ];
+                const HEX_NAMES: &'static [&'static str] = &["value"];
                 const SLOTS: &'static [tw::FieldSlot<Self>] = &[
                     tw::slot!(field, type_url, tw::TEXT),
                     tw::slot!(field, value, tw::BYTES),
@@ -273,6 +278,11 @@ pub mod google {
             impl tw::Message for Duration {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<2>(TYPE);
+                const BLANKS: &'static [tw::Blank] = &[
+                    tw::Blank::number::<i64>(),
+                    tw::Blank::number::<i32>(),
+                ];
+                const HEX_NAMES: &'static [&'static str] = <Any as tw::Message>::HEX_NAMES;
                 const SLOTS: &'static [tw::FieldSlot<Self>] = &[
                     tw::slot!(field, seconds, tw::NUMBER),
                     tw::slot!(field, nanos, tw::NUMBER),
@@ -395,6 +405,7 @@ pub mod google {
 
             impl tw::Message for Empty {
                 const TYPE: &'static tw::Type = TYPE;
+                const HEX_NAMES: &'static [&'static str] = <Any as tw::Message>::HEX_NAMES;
                 const SLOTS: &'static [tw::FieldSlot<Self>] = &[
                 ];
                 type Bits = [u64; 1];
@@ -508,6 +519,10 @@ pub mod google {
             impl tw::Message for FieldMask {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<1>(TYPE);
+                const BLANKS: &'static [tw::Blank] = &[
+                    tw::Blank::List,
+                ];
+                const HEX_NAMES: &'static [&'static str] = <Any as tw::Message>::HEX_NAMES;
                 const SLOTS: &'static [tw::FieldSlot<Self>] = &[
                     tw::slot!(field, paths, tw::List(tw::TEXT)),
                 ];
@@ -655,6 +670,10 @@ pub mod google {
             impl tw::Message for Struct {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<1>(TYPE);
+                const BLANKS: &'static [tw::Blank] = &[
+                    tw::Blank::Map,
+                ];
+                const HEX_NAMES: &'static [&'static str] = <Any as tw::Message>::HEX_NAMES;
                 const SLOTS: &'static [tw::FieldSlot<Self>] = &[
                     tw::slot!(field, fields, tw::Map(tw::TEXT, tw::MESSAGE)),
                 ];
@@ -836,6 +855,13 @@ pub mod google {
             impl tw::Message for Value {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<6>(TYPE);
+                const BLANKS: &'static [tw::Blank] = &[
+                    tw::Blank::Null,
+                    tw::Blank::Null,
+                    tw::Blank::Nothing,
+                    tw::Blank::Null,
+                ];
+                const HEX_NAMES: &'static [&'static str] = <Any as tw::Message>::HEX_NAMES;
                 const SLOTS: &'static [tw::FieldSlot<Self>] = &[
                     tw::FieldSlot::MEMBER,
                     tw::FieldSlot::MEMBER,
@@ -1029,6 +1055,10 @@ pub mod google {
             impl tw::Message for ListValue {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<1>(TYPE);
+                const BLANKS: &'static [tw::Blank] = &[
+                    tw::Blank::List,
+                ];
+                const HEX_NAMES: &'static [&'static str] = <Any as tw::Message>::HEX_NAMES;
                 const SLOTS: &'static [tw::FieldSlot<Self>] = &[
                     tw::slot!(field, values, tw::List(tw::MESSAGE)),
                 ];
@@ -1201,6 +1231,11 @@ pub mod google {
             impl tw::Message for Timestamp {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<2>(TYPE);
+                const BLANKS: &'static [tw::Blank] = &[
+                    tw::Blank::number::<i64>(),
+                    tw::Blank::number::<i32>(),
+                ];
+                const HEX_NAMES: &'static [&'static str] = <Any as tw::Message>::HEX_NAMES;
                 const SLOTS: &'static [tw::FieldSlot<Self>] = &[
                     tw::slot!(field, seconds, tw::NUMBER),
                     tw::slot!(field, nanos, tw::NUMBER),
@@ -1359,6 +1394,10 @@ pub mod google {
             impl tw::Message for DoubleValue {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<1>(TYPE);
+                const BLANKS: &'static [tw::Blank] = &[
+                    tw::Blank::number::<f64>(),
+                ];
+                const HEX_NAMES: &'static [&'static str] = <Any as tw::Message>::HEX_NAMES;
                 const SLOTS: &'static [tw::FieldSlot<Self>] = &[
                     tw::slot!(field, value, tw::NUMBER),
                 ];
@@ -1508,6 +1547,10 @@ pub mod google {
             impl tw::Message for FloatValue {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<1>(TYPE);
+                const BLANKS: &'static [tw::Blank] = &[
+                    tw::Blank::number::<f32>(),
+                ];
+                const HEX_NAMES: &'static [&'static str] = <Any as tw::Message>::HEX_NAMES;
                 const SLOTS: &'static [tw::FieldSlot<Self>] = &[
                     tw::slot!(field, value, tw::NUMBER),
                 ];
@@ -1657,6 +1700,10 @@ pub mod google {
             impl tw::Message for Int64Value {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<1>(TYPE);
+                const BLANKS: &'static [tw::Blank] = &[
+                    tw::Blank::number::<i64>(),
+                ];
+                const HEX_NAMES: &'static [&'static str] = <Any as tw::Message>::HEX_NAMES;
                 const SLOTS: &'static [tw::FieldSlot<Self>] = &[
                     tw::slot!(field, value, tw::NUMBER),
                 ];
@@ -1806,6 +1853,10 @@ pub mod google {
             impl tw::Message for UInt64Value {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<1>(TYPE);
+                const BLANKS: &'static [tw::Blank] = &[
+                    tw::Blank::number::<u64>(),
+                ];
+                const HEX_NAMES: &'static [&'static str] = <Any as tw::Message>::HEX_NAMES;
                 const SLOTS: &'static [tw::FieldSlot<Self>] = &[
                     tw::slot!(field, value, tw::NUMBER),
                 ];
@@ -1955,6 +2006,10 @@ pub mod google {
             impl tw::Message for Int32Value {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<1>(TYPE);
+                const BLANKS: &'static [tw::Blank] = &[
+                    tw::Blank::number::<i32>(),
+                ];
+                const HEX_NAMES: &'static [&'static str] = <Any as tw::Message>::HEX_NAMES;
                 const SLOTS: &'static [tw::FieldSlot<Self>] = &[
                     tw::slot!(field, value, tw::NUMBER),
                 ];
@@ -2104,6 +2159,10 @@ pub mod google {
             impl tw::Message for UInt32Value {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<1>(TYPE);
+                const BLANKS: &'static [tw::Blank] = &[
+                    tw::Blank::number::<u32>(),
+                ];
+                const HEX_NAMES: &'static [&'static str] = <Any as tw::Message>::HEX_NAMES;
                 const SLOTS: &'static [tw::FieldSlot<Self>] = &[
                     tw::slot!(field, value, tw::NUMBER),
                 ];
@@ -2253,6 +2312,10 @@ pub mod google {
             impl tw::Message for BoolValue {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<1>(TYPE);
+                const BLANKS: &'static [tw::Blank] = &[
+                    tw::Blank::number::<bool>(),
+                ];
+                const HEX_NAMES: &'static [&'static str] = <Any as tw::Message>::HEX_NAMES;
                 const SLOTS: &'static [tw::FieldSlot<Self>] = &[
                     tw::slot!(field, value, tw::NUMBER),
                 ];
@@ -2400,6 +2463,10 @@ pub mod google {
             impl tw::Message for StringValue {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<1>(TYPE);
+                const BLANKS: &'static [tw::Blank] = &[
+                    tw::Blank::Text,
+                ];
+                const HEX_NAMES: &'static [&'static str] = <Any as tw::Message>::HEX_NAMES;
                 const SLOTS: &'static [tw::FieldSlot<Self>] = &[
                     tw::slot!(field, value, tw::TEXT),
                 ];
@@ -2547,6 +2614,10 @@ pub mod google {
             impl tw::Message for BytesValue {
                 const TYPE: &'static tw::Type = TYPE;
                 const KEYS: &'static [tw::Keys] = &tw::keys::<1>(TYPE);
+                const BLANKS: &'static [tw::Blank] = &[
+                    tw::Blank::Text,
+                ];
+                const HEX_NAMES: &'static [&'static str] = <Any as tw::Message>::HEX_NAMES;
                 const SLOTS: &'static [tw::FieldSlot<Self>] = &[
                     tw::slot!(field, value, tw::BYTES),
                 ];

@@ -2,7 +2,7 @@ use serde_json::Value;
 
 use super::{Case, in_corpus, named_by};
 use crate::Folder;
-use crate::flatc::{identifier_cases, tree};
+use crate::flatc::{identifier_cases, layout, tree};
 
 fn flatc(folder: &Folder, line: &str) {
     folder.run_other(named_by("FLATC"), line, "").warned();
@@ -72,6 +72,28 @@ fn each_flag_gives_the_files_of_flatc() {
         folder.run("flatc --version", "").warned().0,
         folder.run_other(named_by("FLATC"), "--version", "").text()
     );
+}
+
+#[test]
+#[ignore = "needs FLATC"]
+fn json_without_long_floats_has_the_bytes_of_flatc() {
+    let data = format!("{MAIN} data/one.v1.json two.json");
+    let buffers = format!("{MAIN} -- one.v1.mn two.mn");
+    for (folder, data, buffers) in
+        [(layout(), "layout.fbs layout.json", "layout.fbs -- layout.bin"), (tree(), &data, &buffers)]
+    {
+        flatc(&folder, &format!("-b {data}"));
+        for flags in ["", "--natural-utf8", "--defaults-json"] {
+            let line = format!("-t --strict-json --raw-binary -o out {flags} {buffers}");
+            // With --natural-utf8, flatc leaves a control character bare, which is not JSON.
+            let text = |bytes| String::from_utf8(bytes).unwrap().replace('\u{1f}', "\\u001F");
+            let texts = || Vec::from_iter(folder.take("out").into_values().map(text));
+            flatc(&folder, &line);
+            let official = texts();
+            folder.run(&format!("flatc {line}"), "").ok();
+            assert_eq!(texts(), official, "{line}");
+        }
+    }
 }
 
 #[test]

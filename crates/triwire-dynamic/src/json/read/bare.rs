@@ -22,6 +22,9 @@ impl<I: Isa> Reader<'_, I> {
                 choice::member(self.input, find)
                     .and_then(|index| self.read_as_field(arena, table, block, index))
             }
+            Bare::FlexBuffer if self.rules.json.is_hex(&fields[0]) => {
+                self.read_as_field(arena, table, block, 0)
+            }
             Bare::FlexBuffer => self
                 .flatc_bytes(arena, &fields[0], Content::FlexBuffer)
                 .and_then(|word| self.set(arena, table, block, 0, word)),

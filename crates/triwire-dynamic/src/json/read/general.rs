@@ -1,7 +1,7 @@
 //! Reads the rarer JSON values from the mapping itself: maps, bytes, and enums in any spelling.
 
 use triwire::internal::Result;
-use triwire::internal::rules::json::{enums, flatc, maps};
+use triwire::internal::rules::json::{enums, flatc, hex, maps};
 use triwire::internal::simd::{Baseline, Isa};
 use triwire::{Error, call};
 use triwire_schema::mapping::{Field, Kind, Scalar, Style};
@@ -49,6 +49,11 @@ impl<I: Isa> Reader<'_, I> {
         match field.kind {
             Kind::Message { index, .. } if self.rules.style == Style::Flatc => self.structure(arena, index),
             Kind::Message { index, .. } => self.general_message(arena, index),
+            Kind::Bytes(_) if self.rules.json.is_hex(field) => {
+                let start = arena.made.len();
+                hex::read(&mut self.input, &mut arena.made)?;
+                Ok(arena.made_since(start))
+            }
             Kind::Bytes(content) if self.rules.style == Style::Flatc => {
                 self.flatc_bytes(arena, field, content)
             }

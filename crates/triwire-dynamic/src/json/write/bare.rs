@@ -26,6 +26,9 @@ impl<I: Isa> Writer<'_, I> {
                 self.general_element(record, field, word)?;
                 choice::check_written(field.number.unwrap_or(0), &self.out.out.written()[start..])?;
             }
+            (_, Some((_, field, word))) if self.rules.json.is_hex(field) => {
+                self.general_element(record, field, word)?
+            }
             (_, Some((.., word))) => self.flatc_bytes(record, Content::FlexBuffer, word)?,
         }
         self.levels += 1;

@@ -4,13 +4,13 @@ use triwire::call;
 use triwire::internal::Result;
 use triwire::internal::flexbuffers;
 use triwire::internal::rules::json::unions::write_tag_key;
-use triwire::internal::rules::json::{enums, maps};
+use triwire::internal::rules::json::{enums, hex, maps};
 use triwire::internal::simd::{Baseline, Isa};
 use triwire_schema::mapping::{
-    Content, Count, Field, Kind, Number, OVERFLOW_NAME, Presence, Style, UNION_NONE, WRAPPED_BYTES_NAME,
+    Absence, Content, Count, Field, Kind, Number, OVERFLOW_NAME, Style, UNION_NONE, WRAPPED_BYTES_NAME,
 };
 
-use super::steps::{ExtraMembers, JsonWriteOp};
+use super::steps::JsonWriteOp;
 use super::{Writer, leaf};
 use crate::Format;
 use crate::job::Job;
@@ -30,7 +30,7 @@ impl<I: Isa> Writer<'_, I> {
                 record.member(plan, union, word as Block).map(|(_, member, _)| member.json_name(style))
             };
             if !field.is_repeated() && name(word).is_none() {
-                return if style == Style::Flatc { self.absent(record, field) } else { Ok(()) };
+                return Ok(());
             }
             if style == Style::Flatc {
                 write_tag_key(&mut self.out, field.json_name(style));
@@ -100,7 +100,10 @@ impl<I: Isa> Writer<'_, I> {
     pub(super) fn general_element(&mut self, record: &View<'_>, field: &Field, word: u64) -> Result<()> {
         self.check_size()?;
         let (plan, style) = (self.plan, self.rules.style);
-        match (JsonWriteOp::of(plan, field, style), &field.kind) {
+        match (JsonWriteOp::of(plan, field, self.rules), &field.kind) {
+            (_, Kind::Bytes(_)) if self.rules.json.is_hex(field) => {
+                hex::write(&mut self.out, record.text(word).bytes())
+            }
             (JsonWriteOp::General, Kind::Bytes(_)) if style != Style::Flatc => {
                 self.out.value().base64(record.text(word).bytes())
             }
@@ -163,6 +166,7 @@ impl<I: Isa> Writer<'_, I> {
                 })
             }
             Content::FlexBuffer if !bytes.is_empty() => {
+                self.out.out.put_first(*b" ", self.rules.json.marks_flexbuffers.into());
                 let mut left = self.budget_left()?;
                 let (before, limits) = (left, &self.rules.limits);
                 let written = flexbuffers::to_json(bytes, &mut self.out, self.levels, &mut left, limits);
@@ -200,47 +204,28 @@ impl<I: Isa> Writer<'_, I> {
             .ok_or_else(|| self.rules.limits.too_much_work())
     }
 
-    #[inline(never)]
-    pub(super) fn extra_members(
-        &mut self,
-        record: &View<'_>,
-        extra_members: ExtraMembers,
-        ty: usize,
-        block: Block,
-    ) -> Result<()> {
-        match extra_members {
-            ExtraMembers::Overflow => self.overflow(record, ty, block),
-            ExtraMembers::Everything => self.plan.fields(ty).try_for_each(|(field, cell)| {
-                let written = match record.field(block, cell) {
-                    Some(word) => self.general_member(record, field, word),
-                    None => self.absent(record, field),
-                };
-                written.map_err(|error| error.in_field(&field.name))
-            }),
-        }
+    pub(super) fn has_member(&self, record: &View<'_>, field: &Field, word: u64) -> bool {
+        field.message().is_some_and(|union| record.member(self.plan, union, word as Block).is_some())
     }
 
-    /// Writes what flatc's `--defaults-json` does for a scalar or a union that is not stored.
-    fn absent(&mut self, record: &View<'_>, field: &Field) -> Result<()> {
-        let name = field.json_name(Style::Flatc);
-        match field.kind {
-            _ if !field.shows_absence => {}
-            Kind::Number(number) if field.presence == Presence::Implicit => {
-                self.general_member(record, field, number.default)?
-            }
-            Kind::Number(_) => {
-                self.out.key(name);
+    /// Writes what the `flatc` style shows for an absent field that has no default.
+    #[inline(never)]
+    pub(super) fn absent(&mut self, field: &Field, absence: Option<Absence>) {
+        match absence {
+            Some(Absence::Null) => {
+                self.out.key(field.json_name(Style::Flatc));
                 self.out.value().null();
             }
-            _ => {
-                write_tag_key(&mut self.out, name);
+            Some(Absence::NoMember) => {
+                write_tag_key(&mut self.out, field.json_name(Style::Flatc));
                 self.out.text(UNION_NONE);
             }
+            _ => {}
         }
-        self.check_size()
     }
 
-    fn overflow(&mut self, record: &View<'_>, ty: usize, block: Block) -> Result<()> {
+    #[inline(never)]
+    pub(super) fn overflow(&mut self, record: &View<'_>, ty: usize, block: Block) -> Result<()> {
         let rules = self.rules.nested(self.levels, self.rules.budget);
         let bytes = overflow(self.isa, &Job { plan: self.plan, ty, rules: &rules }, record, block)?;
         if !bytes.is_empty() {

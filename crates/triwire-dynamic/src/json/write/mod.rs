@@ -6,12 +6,13 @@ pub mod steps;
 mod well_known;
 
 use triwire::internal::Result;
+use triwire::internal::json::layout::indent;
 use triwire::internal::json::{Fragment, Value, Writer as Output};
 use triwire::internal::simd::Isa;
 use triwire::{Error, JsonStyle, call};
-use triwire_schema::mapping::{Form, Style};
+use triwire_schema::mapping::{Absence, Form, Kind, Style};
 
-use self::steps::{JsonWriteOp, JsonWriteStep, JsonWriteTable, JsonWriteTables};
+use self::steps::{ExtraMembers, JsonWriteOp, JsonWriteStep, JsonWriteTable, JsonWriteTables};
 use super::special_form;
 use crate::compiled::CompiledPlan;
 use crate::job::{Job, Rules};
@@ -38,7 +39,7 @@ pub fn root<I: Isa>(
     out: &mut Vec<u8>,
     as_line: bool,
 ) -> Result<()> {
-    let tables = plan.json_write(rules.style);
+    let tables = plan.json_write(rules);
     let budget = rules.limits.budget(record.bytes.len() as u32);
     let writer = &mut Writer {
         isa,
@@ -53,6 +54,9 @@ pub fn root<I: Isa>(
     match special_form(plan, ty, rules.style) {
         Some(_) => writer.general_message(record, ty, ROOT)?,
         None => writer.object(record, ty as u32, ROOT)?,
+    }
+    if rules.json.pretty {
+        indent(&mut writer.out.out, &rules.limits)?;
     }
     writer.out.finish(&rules.limits)?;
     writer.out.out.put_first(*b"\n", as_line.into());
@@ -94,36 +98,75 @@ impl<'a, I: Isa> Writer<'a, I> {
         self.check_size()?;
         for (index, step) in record.present(&table.shape, block).steps(&table.steps) {
             let word = record.words[block as usize + step.word as usize];
-            if step.omit.omits(word) {
-                continue;
-            }
-            let (context, value) = (self.context(), self.out.member(&step.key));
-            let Err(value) = leaf(self.isa, value, context, record, (step.op, step.child), word) else {
-                continue;
-            };
-            if step.op == JsonWriteOp::Union
-                && record.member(self.plan, step.child as usize, word as Block).is_none()
-            {
-                continue;
-            }
-            value.open();
-            let written = match step.op {
-                JsonWriteOp::Message | JsonWriteOp::Union => {
-                    call!(self.object(record, step.child, word as Block))
-                }
-                JsonWriteOp::Messages => call!(self.objects(record, step.child, record.list(word))),
-                JsonWriteOp::List => call!(self.list(record, (table, index), step, word)),
-                JsonWriteOp::General => {
-                    self.general_member(record, self.plan.field(&table.shape, index as u32), word)
-                }
-                _ => self.general_element(record, self.plan.field(&table.shape, index as u32), word),
-            };
-            written.map_err(|error| self.in_field(error, table, index))?;
+            self.member(record, (table, index), step, word)?;
         }
-        match table.extra_members {
+        match &table.extra_members {
             None => Ok(()),
-            Some(extra_members) => self.extra_members(record, extra_members, table.shape.ty as usize, block),
+            Some(extra) => call!(self.extra_members(record, table, &**extra, block)),
         }
+    }
+
+    /// Writes a field with its key, unless the step leaves its value out.
+    #[inline(always)]
+    fn member(
+        &mut self,
+        record: &View<'_>,
+        (table, index): (&JsonWriteTable, usize),
+        step: &JsonWriteStep,
+        word: u64,
+    ) -> Result<()> {
+        if step.omit.omits(word) {
+            return Ok(());
+        }
+        let (context, value) = (self.context(), self.out.member(&step.key));
+        let Err(value) = leaf(self.isa, value, context, record, (step.op, step.child), word) else {
+            return Ok(());
+        };
+        if step.op == JsonWriteOp::Union
+            && record.member(self.plan, step.child as usize, word as Block).is_none()
+        {
+            return Ok(());
+        }
+        value.open();
+        let written = match step.op {
+            JsonWriteOp::Message | JsonWriteOp::Union => {
+                call!(self.object(record, step.child, word as Block))
+            }
+            JsonWriteOp::Messages => call!(self.objects(record, step.child, record.list(word))),
+            JsonWriteOp::List => call!(self.list(record, (table, index), step, word)),
+            JsonWriteOp::General => {
+                self.general_member(record, self.plan.field(&table.shape, index as u32), word)
+            }
+            _ => self.general_element(record, self.plan.field(&table.shape, index as u32), word),
+        };
+        written.map_err(|error| self.in_field(error, table, index))
+    }
+
+    #[inline(always)]
+    fn extra_members(
+        &mut self,
+        record: &View<'_>,
+        table: &JsonWriteTable,
+        extra: &ExtraMembers,
+        block: Block,
+    ) -> Result<()> {
+        let ty = table.shape.ty as usize;
+        for ((step, absence), (field, cell)) in extra.all_fields.iter().zip(self.plan.fields(ty)) {
+            let default = if let Kind::Number(number) = field.kind
+                && !field.is_repeated()
+            {
+                number.default
+            } else {
+                0
+            };
+            match record.field(block, cell).or((*absence == Some(Absence::Default)).then_some(default)) {
+                Some(word) if *absence != Some(Absence::NoMember) || self.has_member(record, field, word) => {
+                    self.member(record, (table, cell.index as usize), step, word)?
+                }
+                _ => self.absent(field, *absence),
+            }
+        }
+        if extra.has_overflow { self.overflow(record, ty, block) } else { Ok(()) }
     }
 
     #[cold]

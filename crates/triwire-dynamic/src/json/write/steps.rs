@@ -1,8 +1,11 @@
 //! How the JSON writer's inner loop writes each field in a style.
 
 use triwire::internal::json::Fragment;
-use triwire_schema::mapping::{Count, Enum, Field, Form, Kind, Number, Place, Presence, Scalar, Style};
+use triwire_schema::mapping::{
+    Absence, Count, Enum, Field, Form, Kind, Number, Place, Presence, Scalar, Style,
+};
 
+use crate::job::Rules;
 use crate::json::{holds_null, key_fragment, quoted, special_form};
 use crate::plan::{BlockShape, Omit, Plan};
 
@@ -16,16 +19,15 @@ pub struct JsonWriteTable {
     pub shape: BlockShape,
     /// By the field's position.
     pub steps: Vec<JsonWriteStep>,
-    pub extra_members: Option<ExtraMembers>,
+    pub extra_members: Option<Box<ExtraMembers>>,
 }
 
-/// What the `flatc` style shows that the steps leave out.
-#[derive(Clone, Copy)]
-pub enum ExtraMembers {
-    /// The slot of the fields that FlatBuffers keeps as Protobuf.
-    Overflow,
-    /// All fields, since absent ones are to stand among the others.
-    Everything,
+/// What an object shows that the loop over its set fields leaves out.
+pub struct ExtraMembers {
+    /// With the option `defaults` the steps are here instead, since absent fields are to stand among the others.
+    pub all_fields: Vec<(JsonWriteStep, Option<Absence>)>,
+    /// The `flatc` style shows the slot of the fields that FlatBuffers keeps as Protobuf.
+    pub has_overflow: bool,
 }
 
 pub struct JsonWriteStep {
@@ -62,26 +64,26 @@ pub enum JsonWriteOp {
 }
 
 impl JsonWriteTables {
-    pub fn new(plan: &Plan, style: Style) -> Self {
+    pub fn new(plan: &Plan, rules: &Rules) -> Self {
         let names = |(index, _): (usize, &Enum)| {
             (0..).map_while(|number| Fragment::new(&quoted("", plan.enum_name(index, number)?, ""))).collect()
         };
         Self {
-            messages: plan.tables(|ty| JsonWriteTable::new(plan, ty, style)),
+            messages: plan.tables(|ty| JsonWriteTable::new(plan, ty, rules)),
             enums: plan.mapping.enums.iter().enumerate().map(names).collect(),
         }
     }
 }
 
 impl JsonWriteTable {
-    fn new(plan: &Plan, ty: usize, style: Style) -> Self {
-        let message = plan.message(ty);
+    fn new(plan: &Plan, ty: usize, rules: &Rules) -> Self {
+        let (message, style) = (plan.message(ty), rules.style);
         let is_overflow = |field: &Field| style == Style::Flatc && field.place == Place::Overflow;
-        let shows_absence = style == Style::Flatc && message.fields.iter().any(|field| field.shows_absence);
+        let absence = |field| plan.mapping.absence(message, field, style).filter(|_| rules.json.defaults);
         let steps = plan.fields(ty).map(|(field, cell)| {
             let is_demanded =
                 field.presence == Presence::Required || matches!(message.form, Form::Struct { .. });
-            let (element, key) = (JsonWriteOp::of(plan, field, style), key_fragment(field.json_name(style)));
+            let (element, key) = (JsonWriteOp::of(plan, field, rules), key_fragment(field.json_name(style)));
             let op = match field.count {
                 _ if key.is_none() || element == JsonWriteOp::General => JsonWriteOp::General,
                 Count::Map if style != Style::Flatc => JsonWriteOp::General,
@@ -93,7 +95,8 @@ impl JsonWriteTable {
             JsonWriteStep {
                 key: key.filter(|_| op != JsonWriteOp::General).unwrap_or(Fragment::NONE),
                 omit: match style {
-                    _ if shows_absence || is_overflow(field) => Omit::ALWAYS,
+                    _ if is_overflow(field) => Omit::ALWAYS,
+                    _ if absence(field) == Some(Absence::Default) => Omit::NEVER,
                     Style::Flatc if field.shows_stored_default => Omit::NEVER,
                     Style::Flatc => Omit::unless_stored(message, cell.index as usize),
                     Style::Plain if is_demanded => Omit::NEVER,
@@ -110,22 +113,26 @@ impl JsonWriteTable {
                 element,
             }
         });
+        let has_overflow = message.fields.iter().any(is_overflow);
+        let (steps, all_fields) = match message.fields.iter().any(|field| absence(field).is_some()) {
+            true => (Vec::new(), steps.zip(message.fields.iter().map(absence)).collect()),
+            false => (steps.collect(), Vec::new()),
+        };
         Self {
             shape: plan.layout(ty).shape,
-            steps: steps.collect(),
-            extra_members: match shows_absence {
-                true => Some(ExtraMembers::Everything),
-                false => message.fields.iter().any(is_overflow).then_some(ExtraMembers::Overflow),
-            },
+            steps,
+            extra_members: (has_overflow || !all_fields.is_empty())
+                .then(|| Box::new(ExtraMembers { all_fields, has_overflow })),
         }
     }
 }
 
 impl JsonWriteOp {
     /// For the field's value, or for one of its elements.
-    pub fn of(plan: &Plan, field: &Field, style: Style) -> Self {
+    pub fn of(plan: &Plan, field: &Field, &Rules { style, json, .. }: &Rules) -> Self {
         let is_named = |index: usize| style != Style::Proto || plan.mapping.enums[index].named_in_proto;
         match field.kind {
+            Kind::Number(number) if json.enum_numbers => Self::of_scalar(number.scalar, style),
             _ if holds_null(plan, field, style) => Self::General,
             Kind::Number(number) if number.enumeration.is_some_and(is_named) => Self::Enum,
             Kind::Number(number) => Self::of_scalar(number.scalar, style),

@@ -37,7 +37,11 @@ impl<I: Isa> Writer<'_, I> {
                 if index == rules::VALUE_NUMBER {
                     rules::check_value_number(f64::from_bits(word))?;
                 }
-                self.general_element(record, field, word)?;
+                // Its null stays one where enums are numbers.
+                match index {
+                    rules::VALUE_NULL => self.out.value().null(),
+                    _ => self.general_element(record, field, word)?,
+                }
             }
             WellKnown::Any => self.any(record, part(0), part(1))?,
         }

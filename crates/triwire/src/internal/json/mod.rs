@@ -2,6 +2,7 @@
 
 mod decimal;
 pub mod exact;
+pub mod layout;
 mod literal;
 mod names;
 mod number;

@@ -20,6 +20,7 @@ use crate::{JsonStyle, Result, call};
 #[derive(Clone, Copy)]
 pub struct AnyType {
     ty: &'static Type,
+    pub(super) hex_names: &'static [&'static str],
     /// Writes the members for the Protobuf of a message.
     write: fn(&mut Writer<'_>, &[u8]) -> Result<()>,
     /// Reads a message, and gives its Protobuf.
@@ -38,7 +39,7 @@ impl fmt::Debug for AnyType {
 impl AnyType {
     /// For the generated message `M`.
     pub const fn of<M: Message>() -> Self {
-        Self { ty: M::TYPE, write: write_content::<M>, read: read_content::<M> }
+        Self { ty: M::TYPE, hex_names: M::HEX_NAMES, write: write_content::<M>, read: read_content::<M> }
     }
 
     fn find(types: AnyTypes, url: &[u8]) -> Result<&'static Self> {

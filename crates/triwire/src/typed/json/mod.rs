@@ -2,7 +2,9 @@
 
 mod any;
 mod bare;
+mod defaults;
 mod described;
+mod hex;
 mod members;
 mod open;
 mod read;
@@ -17,6 +19,8 @@ mod write;
 mod write_kinds;
 
 pub use any::AnyType;
+pub use defaults::Blank;
+pub(crate) use defaults::{FillIn, fill_in};
 pub use read::Read;
 pub(crate) use read::read_root;
 pub use slots::{LeafType, Slot};

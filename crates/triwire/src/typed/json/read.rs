@@ -5,6 +5,7 @@ use core::mem::MaybeUninit;
 use core::ops::{Deref, DerefMut};
 
 use super::any::{AnyType, AnyTypes};
+use super::hex;
 use super::read_lists::{general_list, take};
 use super::slots::{LeafType, Object, ValueRef};
 use crate::internal::json;
@@ -37,6 +38,10 @@ pub struct Reader<'a> {
     pub(super) any_types: AnyTypes,
     /// The enums of the root's schema.
     pub(super) enums: &'static [&'static Enum],
+    /// The names of the option `hex`.
+    pub(super) hex: &'static [&'static str],
+    /// The map whose values are being read, if those are bytes.
+    pub(super) bytes_map: Option<&'static Field>,
     /// For the content of a string that has escapes.
     pub(super) unescaped: Vec<u8>,
     /// In the `flatc` style, the tags of the unions whose values come next.
@@ -113,6 +118,7 @@ pub(crate) fn read_root<M: Message>(
     mode: Mode,
     options: &Options,
 ) -> Result<()> {
+    hex::check_names(options, M::HEX_NAMES)?;
     let schema = const { &Schema { any_types: M::ANY_TYPES, enums: M::ENUMS } };
     root(Object::new(message), text, (mode == Mode::Reuse, schema), options)
 }
@@ -144,6 +150,8 @@ fn root(object: Object<'_>, text: &[u8], (reuses, schema): (bool, &Schema), opti
         budget: limits.budget(len),
         any_types: [options.any_types, schema.any_types],
         enums: schema.enums,
+        hex: options.hex,
+        bytes_map: None,
         unescaped: Vec::new(),
         tags: None,
         inner_root_at: u32::MAX,

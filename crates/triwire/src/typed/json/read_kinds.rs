@@ -15,7 +15,7 @@ use crate::internal::flexbuffers;
 use crate::internal::json;
 use crate::internal::mem::input;
 use crate::internal::mem::window::Window;
-use crate::internal::rules::json::{flatc, maps};
+use crate::internal::rules::json::{flatc, hex, maps};
 use crate::internal::rules::{Bare, Scalar};
 use crate::internal::simd::{BLOCK, Baseline, Isa};
 use crate::typed::describe::{ELEMENT, Field, Form};
@@ -150,7 +150,9 @@ impl<C: ParseBytes + flatbuffers::Content, B: Byte> Read<Vec<B>> for Bytes<C> {
 impl<C: ParseBytes + flatbuffers::Content, B: Byte> ReadOther<Vec<B>> for Bytes<C> {
     fn read(r: &mut Reader<'_>, value: &mut Vec<B>, field: &'static Field) -> Result<()> {
         let mut bytes = Vec::new();
-        if !r.is_flatc() {
+        if super::hex::is_named(r.hex, r.bytes_map.unwrap_or(field)) {
+            hex::read(&mut r.input, &mut bytes)?;
+        } else if !r.is_flatc() {
             r.input.base64(&mut bytes)?;
         } else if field.is_repeated() {
             flatc::read_wrapped_bytes(r, &mut |r| C::parse(r, &mut bytes, B::SCALAR.is_signed()))?;
@@ -371,7 +373,10 @@ where
 {
     fn read(r: &mut Reader<'_>, map: &mut BTreeMap<K, V>, field: &'static Field) -> Result<()> {
         map.clear();
-        if r.is_flatc() { Self::flatc_entries(r, map, field) } else { Self::members(r, map) }
+        r.bytes_map = <VK as super::Write<V>>::HOLDS_BYTES.then_some(field);
+        let read = if r.is_flatc() { Self::flatc_entries(r, map, field) } else { Self::members(r, map) };
+        r.bytes_map = None;
+        read
     }
 }
 

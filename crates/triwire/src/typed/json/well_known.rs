@@ -39,6 +39,10 @@ pub fn write<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message: &M) -> Res
             rules::write_field_mask(&mut w.out, paths.iter().map(|path| path.as_bytes()))?;
         }
         Form::Any => any::write(w, cast(message))?,
+        // Its null stays one where enums are numbers.
+        Form::Value if matches!(cast::<Value>(message).kind, Some(value::Kind::NullValue(_))) => {
+            w.out.value().null()
+        }
         form => {
             if form == Form::Value
                 && let Some(value::Kind::NumberValue(number)) = cast::<Value>(message).kind

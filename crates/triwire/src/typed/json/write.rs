@@ -4,12 +4,12 @@ use alloc::vec::Vec;
 use core::mem::ManuallyDrop;
 
 use super::any::AnyTypes;
-use super::{Keys, bare, is_well_known, key, well_known};
+use super::{Keys, bare, hex, is_well_known, key, well_known};
 use crate::internal::json::{self, Fragment};
 use crate::internal::rules::OVERFLOW_NAME;
 use crate::internal::rules::json::unions::write_tag_key;
 use crate::internal::simd::{Isa, prefetch_pages_after};
-use crate::typed::describe::{Field, Form};
+use crate::typed::describe::{ELEMENT, Field, Form};
 use crate::typed::kinds::{Kind, Value};
 use crate::typed::protobuf::{Unknown, overflow_bytes};
 use crate::typed::visit::{Message, Visitor};
@@ -27,6 +27,11 @@ pub struct Writer<'o> {
     /// budget.
     is_inside: bool,
     pub(super) any_types: AnyTypes,
+    pub(super) options: &'o Options,
+    /// All ones if enums are written as numbers, and otherwise 0.
+    pub(super) enum_mask: u64,
+    /// The latest field that [holds bytes](Write::HOLDS_BYTES).
+    bytes_field: &'static Field,
 }
 
 /// What comes before a value.
@@ -40,6 +45,9 @@ pub enum Before {
 pub trait Write<T>: Value<T> {
     /// It is a union or a list of them, whose tags have a key of their own in the `flatc` style.
     const HAS_TAGS: bool = false;
+    /// It is bytes, or a list or a map of them.
+    const HOLDS_BYTES: bool = false;
+    const IS_NUMBER: bool = false;
 
     fn write<I: Isa>(isa: I, w: &mut Writer<'_>, before: Before, value: &T) -> Result<()>;
 
@@ -89,8 +97,16 @@ pub(crate) fn write_root<M: Message>(message: &M, out: &mut Vec<u8>, options: &O
             budget,
             is_inside: false,
             any_types: [options.any_types, M::ANY_TYPES],
+            options,
+            enum_mask: u64::from(options.enum_numbers).wrapping_neg(),
+            bytes_field: ELEMENT,
         };
         call!(isa => object(&mut w, message))?;
+        if let Some(indent) = options.indent
+            && !options.framed
+        {
+            indent(&mut w.out.out, limits)?;
+        }
         w.out.finish(limits)?;
         if options.framed {
             w.out.out.put_byte(b'\n');
@@ -98,6 +114,7 @@ pub(crate) fn write_root<M: Message>(message: &M, out: &mut Vec<u8>, options: &O
         }
         Ok(())
     }
+    hex::check_names(options, M::HEX_NAMES)?;
     dispatch!(padded options.chosen_cpu(), |isa| call!(isa => root(message, out, options)))
 }
 
@@ -130,8 +147,22 @@ impl<'o> Writer<'o> {
     }
 
     #[inline(never)]
-    fn key_of_tags(&mut self, field: &Field) {
+    pub(super) fn key_of_tags(&mut self, field: &Field) {
         write_tag_key(&mut self.out, field.json_name(JsonStyle::Flatc));
+    }
+
+    /// Notes the field whose value comes next, if that matters to [`Writer::is_hex`].
+    #[inline(always)]
+    fn note<K: Write<T>, T>(&mut self, field: &'static Field) {
+        if K::HOLDS_BYTES && !field.is_map_value {
+            self.bytes_field = field.shared();
+        }
+    }
+
+    /// Whether the bytes that come next are spelled in hex.
+    #[inline(always)]
+    pub(super) fn is_hex(&self) -> bool {
+        hex::is_named(self.options.hex, self.bytes_field)
     }
 
     #[inline(always)]
@@ -187,9 +218,16 @@ pub(super) fn object<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message: &M
 #[inline(always)]
 pub(super) fn members<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message: &M) -> Result<()> {
     w.descend()?;
+    let start = w.out.open();
     let mut v = Members::new(isa, w, if I::INLINES { M::KEYS } else { &[] }, M::TYPE.form == Form::Struct);
     message.visit(&mut v);
     v.result()?;
+    if const { !M::BLANKS.is_empty() }
+        && let Some(fill_in) = w.options.fill_in
+    {
+        crate::unlikely();
+        fill_in(w, start, M::TYPE.shared(), M::BLANKS)?;
+    }
     if const { M::TYPE.has_overflow } && w.style == JsonStyle::Flatc {
         let bytes = overflow_bytes(message, w.limits, w.levels, Unknown::Drop)?;
         if !bytes.is_empty() {
@@ -253,6 +291,7 @@ impl<'w, 'o, I: Isa> Members<'w, 'o, I> {
             self.w.key_of_tags(field.shared());
             K::write_tags(self.w, Before::Nothing, value);
         }
+        self.w.note::<K, T>(field);
         if !I::INLINES {
             self.w.key_of(field);
             return K::write(self.isa, self.w, Before::Nothing, value);
@@ -295,6 +334,7 @@ pub(super) fn bare_value<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message
         #[inline(always)]
         fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, value: Option<&T>, _: bool) {
             if let Some(value) = value {
+                self.1.note::<K, T>(field);
                 self.2 = K::write_bare(self.0, self.1, value).map(|()| Some(field.number));
             }
         }

@@ -7,7 +7,7 @@ use core::fmt::Debug;
 
 use super::write::{Before, Members, Write, Writer, bare_value, each, object};
 use crate::in_place::Byte;
-use crate::internal::rules::json::{enums, maps};
+use crate::internal::rules::json::{enums, hex, maps};
 use crate::internal::rules::{Scalar, UNION_NONE, WRAPPED_BYTES_NAME};
 use crate::internal::simd::{Baseline, Isa};
 use crate::typed::describe::Field;
@@ -22,7 +22,7 @@ use crate::typed::visit::{self, Message, Visitor};
 use crate::{JsonStyle, Result, call};
 
 #[inline(always)]
-fn scalar<I: Isa>(isa: I, w: &mut Writer<'_>, before: Before, scalar: Scalar, word: u64) {
+pub(super) fn scalar<I: Isa>(isa: I, w: &mut Writer<'_>, before: Before, scalar: Scalar, word: u64) {
     let (style, value) = (w.style, w.begin(before));
     match scalar {
         Scalar::Bool => value.bool(word != 0),
@@ -34,6 +34,8 @@ fn scalar<I: Isa>(isa: I, w: &mut Writer<'_>, before: Before, scalar: Scalar, wo
 }
 
 impl<const E: u8, N: Number> Write<N> for Numeric<E> {
+    const IS_NUMBER: bool = true;
+
     #[inline(always)]
     fn write<I: Isa>(isa: I, w: &mut Writer<'_>, before: Before, value: &N) -> Result<()> {
         let word = value.to_word();
@@ -44,7 +46,7 @@ impl<const E: u8, N: Number> Write<N> for Numeric<E> {
         let is_named = !values.is_null && (values.named_in_proto || w.style != JsonStyle::Proto);
         // The names of a large enum would take much room, and each is seldom written.
         let names = const { if I::INLINES && N::NAMES.len() <= 64 { N::NAMES } else { &[] } };
-        match values.quick_position(word).and_then(|position| names.get(position)) {
+        match values.quick_position_unless(w.enum_mask, word).and_then(|position| names.get(position)) {
             Some(name) if is_named && !name.is_none() => w.begin(before).fragment(name),
             _ => {
                 w.lead(before);
@@ -66,8 +68,11 @@ impl<const E: u8, N: Number> Write<N> for Numeric<E> {
 }
 
 #[inline(never)]
-fn general_enum(w: &mut Writer<'_>, values: &Enum, scalar: Scalar, word: u64) {
-    enums::write(&mut w.out, &values, scalar, word, w.style);
+pub(super) fn general_enum(w: &mut Writer<'_>, values: &Enum, scalar: Scalar, word: u64) {
+    match w.enum_mask {
+        0 => enums::write(&mut w.out, &values, scalar, word, w.style),
+        _ => enums::write_number(&mut w.out, scalar, word, w.style),
+    }
 }
 
 impl<S: AnyStr> Write<S> for Text {
@@ -121,9 +126,16 @@ impl<M: Message> ShowBytes for Nested<M> {
 }
 
 impl<C: ShowBytes, B: Byte> Write<Vec<B>> for Bytes<C> {
+    const HOLDS_BYTES: bool = true;
+
     #[inline]
     fn write<I: Isa>(_: I, w: &mut Writer<'_>, before: Before, value: &Vec<B>) -> Result<()> {
         let bytes = B::to_unsigned(value);
+        if w.is_hex() {
+            w.lead(before);
+            hex::write(&mut w.out, bytes);
+            return Ok(());
+        }
         if w.style != JsonStyle::Flatc {
             w.begin(before).base64(bytes);
             return Ok(());
@@ -134,7 +146,7 @@ impl<C: ShowBytes, B: Byte> Write<Vec<B>> for Bytes<C> {
     }
 
     fn write_element<I: Isa>(isa: I, w: &mut Writer<'_>, value: &Vec<B>) -> Result<()> {
-        if w.style != JsonStyle::Flatc {
+        if w.style != JsonStyle::Flatc || w.is_hex() {
             return Self::write(isa, w, Before::Comma, value);
         }
         let start = w.out.element().open();
@@ -212,6 +224,7 @@ fn elements<I: Isa, K: Write<T>, T>(isa: I, w: &mut Writer<'_>, values: &[T]) ->
 
 impl<K: Write<T>, T> Write<Vec<T>> for List<K> {
     const HAS_TAGS: bool = K::HAS_TAGS;
+    const HOLDS_BYTES: bool = K::HOLDS_BYTES;
 
     #[inline(always)]
     fn write<I: Isa>(isa: I, w: &mut Writer<'_>, before: Before, values: &Vec<T>) -> Result<()> {
@@ -261,6 +274,8 @@ impl<const E: u8, N: Number> WriteKey<N> for Numeric<E> {
 }
 
 impl<KK: Kind<K> + WriteKey<K>, VK: Kind<V>, K: Debug, V> Write<BTreeMap<K, V>> for Map<KK, VK> {
+    const HOLDS_BYTES: bool = <VK as Write<V>>::HOLDS_BYTES;
+
     #[inline(always)]
     fn write<I: Isa>(isa: I, w: &mut Writer<'_>, before: Before, map: &BTreeMap<K, V>) -> Result<()> {
         w.lead(before);
@@ -295,9 +310,10 @@ fn entries<I: Isa, KK: Kind<K> + WriteKey<K>, VK: Kind<V>, K: Debug, V>(
 #[inline(never)]
 fn flatc_entry<KK: Kind<K>, VK: Kind<V>, K, V>(w: &mut Writer<'_>, key: &K, value: &V) -> Result<()> {
     let start = w.out.element().open();
+    let shows_default = <VK as Write<V>>::IS_NUMBER && w.options.fill_in.is_some();
     let mut v = Members::new(Baseline, w, &[], false);
     v.visit::<KK, K>(KEY, Some(key), true);
-    v.visit::<VK, V>(VALUE, Some(value), true);
+    v.visit::<VK, V>(VALUE, Some(value), !shows_default);
     v.result()?;
     w.out.close(start, b"{}");
     Ok(())

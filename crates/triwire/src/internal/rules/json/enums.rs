@@ -96,8 +96,7 @@ fn combine(text: &[u8], word_of: impl Fn(&[u8]) -> Option<u64>) -> Option<u64> {
 
 /// Writes a name, the names of flags, or else the number.
 pub fn write(out: &mut Writer<'_>, ty: &impl EnumType, scalar: Scalar, word: u64, style: JsonStyle) {
-    let is_proto = style == JsonStyle::Proto;
-    let is_named = !is_proto || ty.is_named_in_proto();
+    let is_named = style != JsonStyle::Proto || ty.is_named_in_proto();
     if ty.is_null() && style != JsonStyle::Flatc {
         out.value().null();
     } else if is_named && let Some(name) = ty.name_of(word) {
@@ -105,8 +104,12 @@ pub fn write(out: &mut Writer<'_>, ty: &impl EnumType, scalar: Scalar, word: u64
     } else if is_named && let Some(flags) = flag_names(ty, word) {
         out.text(&flags.join(" "));
     } else {
-        out.value().wide(Baseline, word, scalar.is_signed(), is_proto && scalar.size() == 8);
+        write_number(out, scalar, word, style);
     }
+}
+
+pub fn write_number(out: &mut Writer<'_>, scalar: Scalar, word: u64, style: JsonStyle) {
+    out.value().wide(Baseline, word, scalar.is_signed(), style == JsonStyle::Proto && scalar.size() == 8);
 }
 
 /// The names of the flags in `word`, if it has some and consists of nothing else.

@@ -6,6 +6,7 @@ pub mod any;
 pub mod choice;
 pub mod enums;
 pub mod flatc;
+pub mod hex;
 pub mod keys;
 pub mod maps;
 pub mod open;

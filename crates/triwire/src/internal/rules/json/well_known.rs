@@ -46,7 +46,7 @@ fn read_parsed<T>(input: &mut Reader<'_>, parse: impl FnOnce(&[u8]) -> Option<T>
 #[inline]
 pub fn value_member(input: &mut Reader<'_>) -> Result<usize> {
     Ok(match input.peek() {
-        b'n' => 0,
+        b'n' => VALUE_NULL,
         b'-' | b'0'..=b'9' => VALUE_NUMBER,
         b'"' => 2,
         b't' | b'f' => 3,
@@ -56,7 +56,8 @@ pub fn value_member(input: &mut Reader<'_>) -> Result<usize> {
     })
 }
 
-/// The position of the field of a Value that holds a number.
+/// The positions of the fields of a Value that hold null and a number.
+pub const VALUE_NULL: usize = 0;
 pub const VALUE_NUMBER: usize = 1;
 
 /// Fails for the number of a Value if it would be printed as a string, and so be read back as one.
