@@ -67,10 +67,15 @@ export function checkProperties(value: unknown, known: Properties, limits: Bound
 }
 
 export function unknownKey(key: string, type: string, names: readonly string[]): Error {
-  const near = nearest(key, names);
-  const hint = near === undefined ? "" : ` Did you mean ${JSON.stringify(near)}?`;
+  const hint = suggestion(key, names);
   const cause = `unknown key ${show(key)}: \`${type}\` has no such field.${hint} To drop it, set \`ignoreUnknown\``;
   return new Fault("unknownField", cause);
+}
+
+/** A sentence to add to the error for a misspelt name, if one of `names` is near it. */
+export function suggestion(wrong: string, names: readonly string[]): string {
+  const near = nearest(wrong, names);
+  return near === undefined ? "" : ` Did you mean ${JSON.stringify(near)}?`;
 }
 
 /**

@@ -96,6 +96,9 @@ impl Generator<'_> {
             }
             _ => {}
         }
+        let is_exception = (field.is_vector() || field.presence == Presence::Implicit)
+            && self.mapping.absence(message, field, Style::Proto).is_none();
+        parts.extend(is_exception.then(|| "noDefault: true".into()));
         parts.extend(
             (field.presence == Presence::Required && !message.is_struct()).then(|| "required: true".into()),
         );

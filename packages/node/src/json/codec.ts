@@ -1,10 +1,11 @@
 import { malformed, toPublicError, show } from "../error.js";
 import { bounds, type Options, tooLarge } from "../limits.js";
+import { suggestion } from "../properties.js";
 import { wrongType } from "../values.js";
 import { withoutFalseMarks, unquoteRaw } from "./numbers.js";
 import { JsonReader, Rounded } from "./read.js";
 import type { Settings } from "./settings.js";
-import type { MessageShape } from "./shapes.js";
+import { hexNamesOf, type MessageShape } from "./shapes.js";
 import { withRawTokens } from "./source.js";
 import { JsonWriter } from "./write.js";
 
@@ -14,6 +15,14 @@ export interface JsonOptions extends Options {
    * as exact numbers, and is the default for a `.fbs` and for an inferred schema.
    */
   readonly style?: "proto" | "plain";
+  /** Also print the fields without presence that have their default, and empty lists and maps. */
+  readonly defaults?: boolean;
+  /** Print each enum value as its number. */
+  readonly enumNumbers?: boolean;
+  /** Indent by two spaces. */
+  readonly pretty?: boolean;
+  /** The names or keys of the fields of bytes that are printed and parsed as hex, in whichever message they are. */
+  readonly hex?: readonly string[];
 }
 
 /** Reads and writes one type as JSON. Bad input and bad values throw a `TriwireError`. */
@@ -29,14 +38,23 @@ export function jsonCodec<Value, Init>(
   function settingsOf(options: JsonOptions | undefined): Settings {
     const style: unknown = options?.style ?? ownStyle;
     if (style !== "proto" && style !== "plain") throw new RangeError(`there is no JSON style ${show(style)}`);
-    return { style, limits: bounds(options) };
+    const hex = options?.hex;
+    if (hex !== undefined) checkHexNames(shape, hex);
+    return {
+      style,
+      limits: bounds(options),
+      defaults: Boolean(options?.defaults),
+      enumNumbers: Boolean(options?.enumNumbers),
+      hex,
+    };
   }
 
   function stringify(value: Init, options?: JsonOptions): string {
     const settings = settingsOf(options);
     try {
       const writer = new JsonWriter(settings);
-      const text = JSON.stringify(writer.message(shape, value, settings.limits.maxDepth));
+      const json = writer.message(shape, value, settings.limits.maxDepth);
+      const text = options?.pretty ? JSON.stringify(json, null, 2) : JSON.stringify(json);
       if (text.length > settings.limits.maxSize) throw tooLarge(settings.limits);
       return writer.hasRaw ? unquoteRaw(text) : text;
     } catch (error) {
@@ -56,6 +74,15 @@ export function jsonCodec<Value, Init>(
   }
 
   return { stringify, parse };
+}
+
+function checkHexNames(shape: MessageShape, names: unknown): void {
+  if (!Array.isArray(names)) throw new RangeError(`hex must be an array of names, not ${show(names)}`);
+  for (const name of names as string[]) {
+    if (hexNamesOf(shape).has(name)) continue;
+    const hint = suggestion(String(name), [...hexNamesOf(shape)]);
+    throw new RangeError(`cannot spell ${show(name)} in hex: no field of bytes has that name.${hint}`);
+  }
 }
 
 function read(shape: MessageShape, text: string, settings: Settings): unknown {

@@ -36,6 +36,16 @@ export function parseBase64(text: string): Uint8Array {
   return bytes;
 }
 
+export function formatHex(bytes: Uint8Array): string {
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+export function parseHex(text: string): Uint8Array {
+  if (text.length % 2 !== 0 || /[^\da-f]/i.test(text))
+    throw wrongType(text, "hex, with two digits for each byte");
+  return new Uint8Array(text.length / 2).map((_, at) => parseInt(text.slice(2 * at, 2 * at + 2), 16));
+}
+
 /** Spells nanoseconds as a fraction of 0, 3, 6 or 9 digits. */
 function fraction(nanos: number): string {
   return nanos === 0 ? "" : `.${String(nanos).padStart(9, "0")}`.replace(/(000)+$/, "");

@@ -9,7 +9,7 @@ import { unknownKey } from "../properties.js";
 import * as check from "../values.js";
 import type { Fields, Int64 } from "../values.js";
 import { toFlexBuffer } from "./flexbuffers.js";
-import { parseBase64, parseDuration, parseFieldMask, parseTimestamp } from "./forms.js";
+import { parseBase64, parseDuration, parseFieldMask, parseHex, parseTimestamp } from "./forms.js";
 import {
   breakTie,
   checkedInteger,
@@ -22,7 +22,7 @@ import {
   raw,
   text,
 } from "./numbers.js";
-import { anyType, inAny, type Settings, specialForm } from "./settings.js";
+import { anyType, inAny, type Settings, specialForm, type Spelling, spellingOf } from "./settings.js";
 import type { EnumShape, FieldShape, IntegerType, MessageShape, Type } from "./shapes.js";
 import { fieldsOf, isMessage, keysOf, namesOf, OTHERS } from "./shapes.js";
 import { mayHaveWholeFloat, mayHideFraction, mayRound, mostKeys } from "./source.js";
@@ -87,6 +87,7 @@ export class JsonReader extends Budget {
         return only(fields[0]);
       case "flexBuffer":
         if (json === null) return message;
+        if (spellingOf(fields[0], this.settings) === "hex") return only(fields[0]);
         message[fields[0].name] = toFlexBuffer(json, depth, this.settings.limits, {
           keys: (it) => this.keysIn(it),
           number: (it) => this.flexNumber(it),
@@ -220,7 +221,9 @@ export class JsonReader extends Budget {
     for (const inner of Object.values(json)) this.skip(inner, brackets - 1);
   }
 
-  private field({ type, list, key }: FieldShape, json: unknown, depth: number): unknown {
+  private field(field: FieldShape, json: unknown, depth: number): unknown {
+    const { list, key } = field;
+    const type = spellingOf(field, this.settings);
     if (key !== undefined) return this.map(key, type, check.object(json), depth - 1);
     if (list === undefined) return this.value(type, json, depth);
     const given = list === true ? check.array(json) : check.fixedArray(json, list);
@@ -237,7 +240,7 @@ export class JsonReader extends Budget {
     return list === true ? known : check.fixedArray(known, list);
   }
 
-  private map(keyType: Type, type: Type, json: Fields, depth: number): Fields {
+  private map(keyType: Type, type: Spelling, json: Fields, depth: number): Fields {
     const map = {};
     const names = this.keysIn(json);
     checkEntries(names.length);
@@ -258,13 +261,16 @@ export class JsonReader extends Budget {
     return map;
   }
 
-  private value(type: Type, json: unknown, depth: number): unknown {
+  private value(type: Spelling, json: unknown, depth: number): unknown {
     switch (type) {
       case "string":
         return check.string(text(json, "a string"));
       case "bytes":
         this.charge(BYTES_COST);
         return parseBase64(text(json, "base64"));
+      case "hex":
+        this.charge(BYTES_COST);
+        return parseHex(text(json, "hex"));
       case "bool":
         return check.bool(json) === 1;
       case "double":

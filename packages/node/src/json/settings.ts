@@ -4,11 +4,23 @@ import type { Codec } from "../codec.js";
 import { Fault, invalid, show, TriwireError } from "../error.js";
 import type { Bounds, Options } from "../limits.js";
 import type { Fields } from "../values.js";
-import { type MessageShape, typesOf } from "./shapes.js";
+import { type FieldShape, keysOfField, type MessageShape, type Type, typesOf } from "./shapes.js";
 
 export interface Settings {
   readonly style: "proto" | "plain";
   readonly limits: Bounds;
+  readonly defaults: boolean;
+  readonly enumNumbers: boolean;
+  readonly hex: readonly string[] | undefined;
+}
+
+export type Spelling = Type | "hex";
+
+/** The type of a field's values, or `hex` if they are bytes that are spelled so. */
+export function spellingOf(field: FieldShape, { hex }: Settings): Spelling {
+  const isHex =
+    hex !== undefined && field.type === "bytes" && keysOfField(field).some((it) => hex.includes(it));
+  return isHex ? "hex" : field.type;
 }
 
 /** The form of a message that is not an object of its fields. */

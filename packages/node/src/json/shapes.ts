@@ -60,6 +60,8 @@ export interface FieldShape {
   readonly key?: Type;
   /** It has implicit presence, and this value when it is absent. */
   readonly unset?: unknown;
+  /** The option `defaults` leaves it out, although it has no presence. */
+  readonly noDefault?: true;
   readonly required?: true;
   readonly oneof?: string;
   /** The field's number, which is given only for the members of a bare choice. */
@@ -92,6 +94,23 @@ export const keysOf = /*#__PURE__*/ memoized((shape: MessageShape) => {
       kinds.flatMap((kind) => fieldsOf(shape).map((field) => [field[kind] ?? field.name, field] as const)),
     );
   return { plain: keys("alias", "json", "name"), proto: keys("alias", "name", "json") };
+});
+
+export function keysOfField({ name, json = name, alias = name }: FieldShape): string[] {
+  return [alias, json, name];
+}
+
+/** The names and keys of the fields of bytes in a type, and in all that it may hold. */
+export const hexNamesOf = /*#__PURE__*/ memoized((root: MessageShape) => {
+  const [shapes, names] = [new Set([root]), new Set<string>()];
+  for (const shape of shapes) {
+    for (const [held] of shape.types?.() ?? []) shapes.add(held);
+    for (const field of fieldsOf(shape)) {
+      if (isMessage(field.type)) shapes.add(field.type);
+      if (field.type === "bytes") keysOfField(field).forEach((name) => names.add(name));
+    }
+  }
+  return names;
 });
 
 /** The first name of each number. */

@@ -9,9 +9,16 @@ import { checkProperties, namesIn } from "../properties.js";
 import * as check from "../values.js";
 import type { Fields, Int64 } from "../values.js";
 import { fromFlexBuffer } from "./flexbuffers.js";
-import { formatBase64, formatDuration, formatFieldMask, formatTimestamp, type Time } from "./forms.js";
+import {
+  formatBase64,
+  formatDuration,
+  formatFieldMask,
+  formatHex,
+  formatTimestamp,
+  type Time,
+} from "./forms.js";
 import { checkedInteger, raw, shortestFloat } from "./numbers.js";
-import { anyType, inAny, type Settings, specialForm } from "./settings.js";
+import { anyType, inAny, type Settings, specialForm, type Spelling, spellingOf } from "./settings.js";
 import type { EnumShape, FieldShape, IntegerType, MessageShape, Type } from "./shapes.js";
 import { fieldsOf, isMessage, namesOf, OTHERS } from "./shapes.js";
 
@@ -51,7 +58,10 @@ export class JsonWriter {
           depth,
         );
       case "flexBuffer": {
-        const bytes = check.bytes(check.own(message, fields[0].name) ?? Uint8Array.of(0, 0, 1));
+        const held = check.own(message, fields[0].name);
+        if (held != null && spellingOf(fields[0], this.settings) === "hex")
+          return this.value("hex", held, depth);
+        const bytes = check.bytes(held ?? Uint8Array.of(0, 0, 1));
         this.size += bytes.length;
         if (this.size > this.settings.limits.maxSize) throw tooLarge(this.settings.limits);
         const number = (it: Int64) =>
@@ -71,6 +81,8 @@ export class JsonWriter {
         const held = Object.values(this.fields(shape, message, depth, {}));
         if (held.length === 0 && form === "value")
           throw invalid("a Value that holds nothing has no JSON form");
+        // Its null stays one where enums are numbers.
+        if (form === "value" && message[fields[0].name] != null) return null;
         // NaN and infinity are printed as strings, which would be read back here as the string member.
         const float = fields.find(
           ({ name, type }) => (type === "double" || type === "float") && check.own(message, name) != null,
@@ -87,19 +99,22 @@ export class JsonWriter {
     const isPlain = this.settings.style === "plain";
     if (shape.tags !== undefined) tagOf(message, shape.tags);
     const defaults = shape.form === "struct" ? shape.make() : undefined;
+    // A default would replace the member that an open message keeps under the same key.
+    const showsDefaults = this.settings.defaults && !(isPlain && shape.bare === "open");
     let chosen: string[] | undefined;
     for (const field of fieldsOf(shape)) {
       try {
         const given = field.name in Object.prototype ? check.own(message, field.name) : message[field.name];
-        const value = given ?? defaults?.[field.name];
+        let value = given ?? defaults?.[field.name];
         if (field.required && (value == null || isNone(field, value))) throw missing();
-        if (value == null) continue;
+        const shown = showsDefaults ? shownDefault(field) : undefined;
+        if ((value ??= shown) == null) continue;
         if (field.oneof !== undefined) {
           onlyMember((chosen ??= []).includes(field.oneof), field.oneof);
           chosen.push(field.oneof);
         }
         const written = this.field(field, value, depth);
-        const isDemanded = isPlain && (defaults !== undefined || field.required);
+        const isDemanded = shown !== undefined || (isPlain && (defaults !== undefined || field.required));
         if (isDemanded || !isUnset(field, value))
           setKey(json, isPlain ? field.name : (field.json ?? field.name), written);
       } catch (error) {
@@ -109,7 +124,9 @@ export class JsonWriter {
     return json;
   }
 
-  private field({ type, list, key }: FieldShape, value: unknown, depth: number): unknown {
+  private field(field: FieldShape, value: unknown, depth: number): unknown {
+    const { list, key } = field;
+    const type = spellingOf(field, this.settings);
     if (key !== undefined) return this.map(key, type, value, depth - 1);
     if (list === undefined) return this.value(type, value, depth);
     const elements = list === true ? check.array(value) : check.fixedArray(value, list);
@@ -122,7 +139,7 @@ export class JsonWriter {
     return json;
   }
 
-  private map(keyType: Type, type: Type, map: unknown, depth: number): Fields {
+  private map(keyType: Type, type: Spelling, map: unknown, depth: number): Fields {
     const json = {};
     for (const { key, value } of sortedEntries(
       map,
@@ -139,7 +156,7 @@ export class JsonWriter {
     return json;
   }
 
-  private value(type: Type, value: unknown, depth: number): unknown {
+  private value(type: Spelling, value: unknown, depth: number): unknown {
     this.size += typeof value === "string" || check.isBytes(value) ? value.length + 1 : 1;
     if (this.size > this.settings.limits.maxSize) throw tooLarge(this.settings.limits);
     switch (type) {
@@ -147,6 +164,8 @@ export class JsonWriter {
         return check.string(value);
       case "bytes":
         return formatBase64(check.bytes(value));
+      case "hex":
+        return formatHex(check.bytes(value));
       case "bool":
         return check.bool(value) === 1;
       case "double":
@@ -183,6 +202,7 @@ export class JsonWriter {
   private enumValue(shape: EnumShape, value: unknown): unknown {
     const [number, names] = [checkedInteger(value, shape.integer), namesOf(shape)];
     if (shape.closed) check.closed(number, (it) => names.has(it));
+    if (this.settings.enumNumbers) return this.integer(number, shape.integer);
     if (shape.isNull) return null;
     if (shape.unnamed && this.settings.style === "proto") return this.integer(number, shape.integer);
     return names.get(number) ?? flagNames(shape, BigInt(number)) ?? this.integer(number, shape.integer);
@@ -219,6 +239,12 @@ function flagNames({ flags, values }: EnumShape, number: bigint): string | undef
   const set = flags ? Object.entries(values).filter(([, flag]) => (BigInt(flag) & number) !== 0n) : [];
   const isAll = set.length > 0 && set.reduce((all, [, flag]) => all | BigInt(flag), 0n) === number;
   return isAll ? set.map(([name]) => name).join(" ") : undefined;
+}
+
+/** What the option `defaults` prints for a field that is absent, if anything. */
+function shownDefault({ list, key, unset, noDefault }: FieldShape): unknown {
+  if (noDefault) return undefined;
+  return list !== undefined ? [] : key !== undefined ? {} : unset;
 }
 
 /** Whether it is a union that has no member. */

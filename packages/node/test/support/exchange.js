@@ -36,19 +36,20 @@ export function exchangeFlatBuffers(subject, values) {
   }
 }
 
-export function exchangeJson(subject, style, values) {
+export function exchangeJson(subject, style, values, options = {}, flags = []) {
   const theirs = subject.rust(
     "protobuf",
     style,
     values.map((value) => subject.protobuf.encode(value)),
+    flags,
   );
-  const expected = subject.rust(style, "protobuf", theirs);
-  const ours = values.map((value) => subject.write(style, value));
+  const expected = subject.rust(style, "protobuf", theirs, flags);
+  const ours = values.map((value) => subject.write(style, value, options));
   ours.forEach((text, at) => assertSameJson(text, theirs[at]));
-  assertSameBytes(subject.rust(style, "protobuf", ours), expected);
+  assertSameBytes(subject.rust(style, "protobuf", ours, flags), expected);
   for (const texts of [theirs, ours]) {
     assertSameBytes(
-      texts.map((text) => subject.protobuf.encode(subject.read(style, text))),
+      texts.map((text) => subject.protobuf.encode(subject.read(style, text, options))),
       expected,
     );
   }
