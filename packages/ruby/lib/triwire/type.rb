@@ -12,6 +12,10 @@ module Triwire
     #
     # format:: :protobuf, :flatbuffers, :json or :text. The default is the schema's own binary format.
     # json_style:: :proto, :flatc or :plain. The default is the schema's own.
+    # json_defaults:: Whether JSON also shows the fields that have their default.
+    # enum_numbers:: Whether JSON shows enum values as numbers.
+    # pretty:: Whether JSON is indented, except by #encode_record.
+    # hex:: The names of the fields of bytes that JSON spells in hex, both ways.
     # keys:: :symbol or :string, for the hashes that #decode gives.
     # defaults:: Whether those have a key for each absent field.
     # ignore_unknown:: Whether all that the schema lacks is dropped: keys, enum values and unknown fields.

@@ -2,7 +2,7 @@
 
 use magnus::prelude::*;
 use magnus::r_hash::ForEach;
-use magnus::{Error, RHash, Ruby, Value};
+use magnus::{Error, RArray, RHash, Ruby, Symbol, Value};
 use triwire_dynamic::{Format, JsonStyle, Limits, MessageType, Options};
 
 use crate::vm;
@@ -21,6 +21,8 @@ const KEYS: [(&str, bool); 2] = [("symbol", false), ("string", true)];
 pub struct Settings {
     pub format: Format,
     pub style: JsonStyle,
+    /// The options of JSON beside its style.
+    json: Options,
     pub string_keys: bool,
     pub defaults: bool,
     pub ignore_unknown: bool,
@@ -32,17 +34,19 @@ impl Settings {
         let mut settings = Self {
             format: ty.own_format(),
             style: ty.json_style(),
+            json: Options::new(),
             string_keys: false,
             defaults: false,
             ignore_unknown: false,
             limits: Limits::new(),
         };
-        options
-            .foreach(|key: Value, value: Value| settings.set(ruby, key, value).map(|()| ForEach::Continue))?;
+        options.foreach(|key: Value, value: Value| {
+            settings.set(ruby, ty, key, value).map(|()| ForEach::Continue)
+        })?;
         Ok(settings)
     }
 
-    fn set(&mut self, ruby: &Ruby, key: Value, value: Value) -> Result<(), Error> {
+    fn set(&mut self, ruby: &Ruby, ty: &MessageType, key: Value, value: Value) -> Result<(), Error> {
         let (name, limits) = (&vm::describe(key)?, self.limits);
         let count = || {
             let count = vm::integer(value).filter(|&count| count >= 0);
@@ -53,6 +57,14 @@ impl Settings {
         match name.as_str() {
             ":format" => self.format = choose(ruby, name, &FORMATS, value)?,
             ":json_style" => self.style = choose(ruby, name, &STYLES, value)?,
+            ":json_defaults" => self.json = self.json.defaults(value.to_bool()),
+            ":enum_numbers" => self.json = self.json.enum_numbers(value.to_bool()),
+            ":pretty" => self.json = self.json.pretty(value.to_bool()),
+            ":hex" => {
+                let with_hex = self.json.hex(ty, field_names(ruby, name, value)?);
+                self.json =
+                    with_hex.map_err(|error| Error::new(ruby.exception_arg_error(), error.to_string()))?;
+            }
             ":keys" => self.string_keys = choose(ruby, name, &KEYS, value)?,
             ":defaults" => self.defaults = value.to_bool(),
             ":ignore_unknown" => self.ignore_unknown = value.to_bool(),
@@ -66,7 +78,7 @@ impl Settings {
     }
 
     pub fn options(&self) -> Options {
-        Options::new().json_style(self.style).ignore_unknown(self.ignore_unknown).limits(self.limits)
+        self.json.json_style(self.style).ignore_unknown(self.ignore_unknown).limits(self.limits)
     }
 }
 
@@ -81,6 +93,15 @@ pub fn choose<T: Copy>(ruby: &Ruby, name: &str, choices: &[(&str, T)], value: Va
         let names: Vec<_> = choices.iter().map(|choice| format!(":{}", choice.0)).collect();
         wrong(ruby, name, &format!("one of {}", names.join(", ")), value)
     })
+}
+
+fn field_names(ruby: &Ruby, name: &str, value: Value) -> Result<Vec<String>, Error> {
+    let refusal = |value| wrong(ruby, name, "an Array of Symbols or Strings", value);
+    let text = |element: Value| match Symbol::from_value(element) {
+        Some(symbol) => symbol.name().map(String::from),
+        None => String::try_convert(element).map_err(|_| refusal(element)),
+    };
+    RArray::from_value(value).ok_or_else(|| refusal(value))?.into_iter().map(text).collect()
 }
 
 fn wrong(ruby: &Ruby, name: &str, expected: &str, value: Value) -> Error {
