@@ -270,7 +270,7 @@ impl<'a> Scanner<'a> {
     pub fn wrong_type(self, expected: &str) -> Error {
         if self.at_string() || self.at_message() || self.peek() == Some(b'[') || { self }.literal().is_valid()
         {
-            let cause = format_args!("expected {expected}, found {}", self.describe());
+            let cause = format!("expected {expected}, found {}", self.describe());
             return Error::invalid(cause).at(self.position());
         }
         self.unexpected(expected)

@@ -127,7 +127,7 @@ export class JsonReader extends Budget {
         }
         const value =
           json[key] === null && !holdsNull(field) ? undefined : this.field(field, json[key], depth);
-        if (value === undefined) continue;
+        if (value === undefined || isNone(field, value)) continue;
         if (field.oneof !== undefined) {
           onlyMember((chosen ??= []).includes(field.oneof), field.oneof);
           chosen.push(field.oneof);
@@ -204,8 +204,7 @@ export class JsonReader extends Budget {
   private require(field: FieldShape, message: Fields): void {
     // ProtoJSON cannot tell an empty vector from none.
     if (field.list && this.settings.style === "proto") message[field.name] ??= [];
-    const value = message[field.name];
-    if (value === undefined || isNone(field, value)) throw within(missing(), field.name);
+    if (message[field.name] === undefined) throw within(missing(), field.name);
   }
 
   private unknown(cause: string): void {

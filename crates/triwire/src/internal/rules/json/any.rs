@@ -62,7 +62,8 @@ impl AnyObject {
             _ if !has_special_form => Ok(self.start),
             (Some(at), _) => Err(key_twice(VALUE_KEY, at)),
             (_, Some((key, at))) if !ignore_unknown => {
-                let cause = format_args!("unknown key \"{}\": this Any has only a value", Excerpt(key));
+                let key = Excerpt(key);
+                let cause = format_args!("unknown key \"{key}\": this Any has only a value");
                 Err(Error::unknown(cause).at(*at))
             }
             _ => self.value_at.ok_or_else(|| lacks(VALUE_KEY)),
