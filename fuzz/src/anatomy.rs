@@ -1,8 +1,8 @@
 //! The walkers behind `triwire inspect`.
 
-use crate::walkers::{WireFormat, Map, Specimen, recognise};
 use crate::case::{Case, is_limit};
 use crate::support::*;
+use crate::walkers::{Map, Specimen, WireFormat, recognise};
 
 /// Takes the message in every format, with its schema and without.
 pub fn anatomy(data: &[u8]) -> bool {

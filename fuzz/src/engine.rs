@@ -22,7 +22,7 @@ pub fn json(data: &[u8]) -> bool {
     let Some(case) = Case::new(data, &Wire::JSON, &WIRES) else { return false };
     let is_accepted = read(&case).is_some();
     if is_accepted && case.from != Flatc {
-        assert_json(case.input.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&case.input));
+        assert_json(case.from, case.input.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&case.input));
     }
     is_accepted
 }
@@ -59,7 +59,7 @@ pub fn round_trip(subject: &Subject, from: Wire, input: &[u8], to: Wire) {
     let subject = &if to == Text { subject.ignoring_unknown() } else { subject.clone() };
     let Ok(output) = subject.convert(from, input, to) else { return };
     if to.style().is_some() {
-        assert_json(&output);
+        assert_json(to, &output);
     }
     // `docs/mapping.md` lists these losses: a NaN may become a field's default, and a FlexBuffer may be
     // only a null or have a key twice.
@@ -136,8 +136,11 @@ pub fn assert_same(wire: Wire, found: &[u8], expected: &[u8], what: &str) {
 }
 
 #[track_caller]
-pub fn assert_json(text: &[u8]) {
-    if let Err(error) = serde_json::from_str::<IgnoredAny>(str::from_utf8(text).unwrap()) {
+pub fn assert_json(wire: Wire, text: &[u8]) {
+    // The plain style has Python's names for the floats that are not finite.
+    let names = ["NaN", "Infinity"].into_iter().filter(|_| wire == Plain);
+    let strict = names.fold(str::from_utf8(text).unwrap().to_owned(), |text, name| text.replace(name, "0"));
+    if let Err(error) = serde_json::from_str::<IgnoredAny>(&strict) {
         panic!("{error} in {}", Plain.show(text));
     }
 }

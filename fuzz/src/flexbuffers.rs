@@ -3,10 +3,11 @@
 use triwire::internal::flexbuffers::{from_json, to_json, verify};
 use triwire::internal::json;
 use triwire::internal::simd::Baseline;
-use triwire::{Error, FlexValue, Limits, Options};
+use triwire::{Error, FlexValue, JsonStyle, Limits, Options};
 
 use crate::case::is_limit;
 use crate::engine::{assert_json, repeats_a_key, tree};
+use crate::support::Flatc;
 
 /// Shared vectors reach any limit, and a low one is reached sooner.
 const LIMITS: Limits = Limits::new().max_expansion(1);
@@ -34,7 +35,7 @@ fn read(bytes: &[u8]) -> bool {
         assert_eq!(format!("{:?}", FlexValue::from_bytes(&written.0).unwrap()), format!("{:?}", written.1));
     }
     if let Ok(text) = text {
-        assert_json(&text);
+        assert_json(Flatc, &text);
         match build(&text).and_then(|bytes| print(&bytes)) {
             Ok(again) => assert_eq!(tree(&again), tree(&text)),
             Err(error) => assert!(is_limit(&error) || repeats_a_key(&error), "{error:?}"),
@@ -51,7 +52,14 @@ fn within_limits<T>(result: Result<T, Error>) -> Option<T> {
 fn print(bytes: &[u8]) -> Result<Vec<u8>, Error> {
     let mut text = Vec::new();
     let mut writer = json::Writer::new(&mut text);
-    to_json(bytes, &mut writer, LIMITS.levels(), &mut LIMITS.budget(bytes.len() as u32), &LIMITS)?;
+    to_json(
+        bytes,
+        &mut writer,
+        JsonStyle::Flatc,
+        LIMITS.levels(),
+        &mut LIMITS.budget(bytes.len() as u32),
+        &LIMITS,
+    )?;
     writer.finish(&LIMITS)?;
     Ok(text)
 }

@@ -72,11 +72,13 @@ fn integers_are_numbers_or_strings_and_exact() {
 #[test]
 fn floats_are_shortest_and_the_special_ones_are_words() {
     reads(&[("f", "0.10000000149", "0.1"), ("d", r#""2.5""#, "2.5"), ("d", "-0.0", "-0.0")]);
-    refuses("f", &["NaN", "Infinity", "1e39", r#""1e39""#, "true", r#""""#, ".5", "1."]);
+    refuses("f", &["nan", "+Infinity", "1e39", r#""1e39""#, "true", r#""""#, ".5", "1."]);
     refuses("d", &["1e999", r#""nan""#]);
     let protobuf = "25 0000c07f 29 000000000000f0ff";
     subject().same(Protobuf, protobuf, Proto, r#"{"f":"NaN","d":"-Infinity"}"#);
     subject().same(Protobuf, protobuf, Plain, r#"{"f":"NaN","d":"-Infinity"}"#);
+    subject().check(Plain, r#"{"f":NaN,"d":-Infinity}"#, Protobuf, protobuf);
+    subject().fails(Proto, r#"{"f":NaN}"#, Protobuf, (Malformed, "f", "found `NaN`"));
     subject().same(Protobuf, protobuf, Flatc, r#"{"f":"nan","d":"-inf"}"#);
 }
 

@@ -4,7 +4,7 @@ use triwire_schema::infer::{Inference, Rounding};
 
 use crate::inputs::{awkward_keys, random_sample};
 use crate::random::{Random, rounds};
-use crate::{LANGUAGES, assert_holds, declarations, infer, through};
+use crate::{LANGUAGES, assert_holds, compiled, declarations, infer, through};
 
 #[test]
 fn any_sample_comes_back() {
@@ -81,7 +81,7 @@ fn what_no_schema_can_hold_is_refused_with_its_place() {
         (r#"{"a":1e999}"#, "a: 1e999 is too large", 6),
         (r#"{"a":{"b":1,"b":2}}"#, r#"a: the key "b" is given twice"#, 13),
         (r#"{"a":{"b":1,"":2,"b":3}}"#, r#"a: the key "b" is given twice"#, 18),
-        (r#"{"a":NaN}"#, "a: expected a value", 6),
+        (r#"{"a":nan}"#, "a: expected a value", 6),
         (&deep, "limit of 100", 203),
     ];
     for (text, cause, column) in cases {
@@ -115,4 +115,57 @@ fn the_marks_count_for_their_own_file_alone() {
     let schema = Schema::load(folder.path().join("user.proto")).unwrap();
     let back = |name| through(&schema.message(name).unwrap(), Format::Protobuf, r#"{"user_id":7}"#).unwrap();
     assert_eq!([back("Root"), back("User")], [r#"{"user_id":7}"#, r#"{"userId":"7"}"#]);
+}
+
+#[test]
+fn the_nan_and_infinities_that_python_writes_come_back() {
+    let records =
+        [r#"{"a":NaN,"b":"NaN","c":[null,-Infinity]}"#, r#"{"a":-Infinity,"b":NaN,"c":[Infinity,1.5]}"#];
+    // They are quoted wherever a string cannot be meant.
+    let expected =
+        [r#"{"a":"NaN","b":"NaN","c":[null,-Infinity]}"#, r#"{"a":"-Infinity","b":NaN,"c":[Infinity,1.5]}"#];
+    for language in LANGUAGES {
+        let root = compiled(&infer(&records, language).unwrap(), language);
+        for format in [Format::Protobuf, Format::FlatBuffers] {
+            for (given, expected) in records.iter().chain(&expected).zip(expected.iter().cycle()) {
+                assert_eq!(through(&root, format, given).unwrap(), *expected);
+            }
+        }
+    }
+}
+
+#[test]
+fn strings_are_timestamps_only_if_all_come_back_unchanged() {
+    let sample = |time| [r#"{"google":"2024-02-29T23:59:59Z"}"#.into(), format!(r#"{{"google":{time}}}"#)];
+    for (time, is_timestamp) in [
+        (r#""0001-01-01T00:00:00Z""#, true),
+        (r#""1969-12-31T00:00:00.120Z""#, true),
+        (r#""9999-12-31T23:59:59.000000001Z""#, true),
+        ("null", true),
+        (r#""2024-01-01T00:00:00.000Z""#, false),
+        (r#""2024-01-01T00:00:00.120000Z""#, false),
+        (r#""2024-01-01T00:00:00.5Z""#, false),
+        (r#""2024-01-01T00:00:00+00:00""#, false),
+        (r#""2024-01-01t00:00:00Z""#, false),
+        (r#""2023-02-29T00:00:00Z""#, false),
+        (r#""2016-12-31T23:59:60Z""#, false),
+        (r#""0000-01-01T00:00:00Z""#, false),
+        (r#""""#, false),
+        ("7", false),
+    ] {
+        for (language, mut sample) in LANGUAGES.map(|language| (language, sample(time))) {
+            for _ in 0..2 {
+                let schema = infer(&sample, language).unwrap();
+                assert_eq!(schema.contains("Timestamp"), is_timestamp && language == Proto, "{time}");
+                assert_holds(&schema, language, &sample);
+                sample.reverse();
+            }
+        }
+    }
+    let nested = [
+        r#"{"a":["1970-01-01T00:00:00Z"],"b":{"17":"1970-01-01T00:00:00Z"},"c":[null,"1970-01-01T00:00:00Z"]}"#,
+    ];
+    let schema = infer(&nested, Proto).unwrap();
+    assert_eq!(schema.matches("protobuf.Timestamp").count(), 2, "{schema}");
+    assert_holds(&schema, Proto, &nested);
 }

@@ -29,6 +29,8 @@ pub enum Type {
     Scalar(Scalar),
     /// The bytes of a FlexBuffer, which only a `.fbs` has.
     FlexBuffer,
+    /// `google.protobuf.Timestamp`, which only a `.proto` has.
+    Timestamp,
     /// A position among the messages.
     Message(usize),
 }

@@ -31,7 +31,13 @@ pub fn schema(messages: &[Message], language: Language, rounding: Rounding) -> S
     head.line("// Inferred by triwire. The marks that start with `triwire_` say how its JSON looks.");
     head.paragraph();
     match language {
-        Language::Proto => head.line(r#"syntax = "proto3";"#),
+        Language::Proto => {
+            head.line(r#"syntax = "proto3";"#);
+            if messages.iter().flat_map(|message| &message.fields).any(|field| field.ty == Type::Timestamp) {
+                head.paragraph();
+                head.line(r#"import "google/protobuf/timestamp.proto";"#);
+            }
+        }
         Language::Fbs => {
             attributes.iter().for_each(|name| head.line(format!(r#"attribute "{name}";"#)));
             body.paragraph();
@@ -57,6 +63,7 @@ fn proto_message(text: &mut Text, messages: &[Message], message: &Message, names
             Type::Scalar(scalar) => format!("{scalar:?}").to_lowercase(),
             Type::Message(index) => messages[index].name.clone(),
             Type::FlexBuffer => "bytes".into(),
+            Type::Timestamp => "google.protobuf.Timestamp".into(),
         };
         let ty = match (field.count, field.ty) {
             (Count::List, _) => format!("repeated {ty}"),
@@ -100,7 +107,7 @@ fn fbs_type(messages: &[Message], field: &Field) -> String {
         Type::Scalar(Scalar::Int64 | Scalar::Sint64) => "long",
         Type::Scalar(Scalar::Uint64) => "ulong",
         Type::Scalar(Scalar::Double) => "double",
-        Type::Scalar(Scalar::String) => "string",
+        Type::Scalar(Scalar::String) | Type::Timestamp => "string",
         Type::Message(index) => &messages[index].name,
         Type::FlexBuffer => "[ubyte] (flexbuffer)",
     };

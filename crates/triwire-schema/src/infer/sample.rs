@@ -5,8 +5,9 @@
 use std::collections::HashSet;
 use std::hash::BuildHasher;
 
-use triwire::internal::json::{Reader, exact, parse_float};
+use triwire::internal::json::{Reader, Text, exact, parse_float};
 use triwire::internal::rules::json::choice;
+use triwire::internal::rules::json::well_known::is_printed_timestamp;
 use triwire::internal::simd::{Baseline, Cpu, Isa};
 use triwire::internal::{Excerpt, Result};
 use triwire::{Error, Limits, call, dispatch};
@@ -51,7 +52,7 @@ enum Token {
     Bool,
     Integer(i128),
     Float,
-    String,
+    String(Text),
     Array,
     Object,
 }
@@ -105,7 +106,7 @@ impl Sampler {
 
     #[inline(always)]
     fn reader<'a, I: Isa>(&self, isa: I, text: &'a [u8]) -> Result<Reader<'a>> {
-        Ok(Reader::new(isa, text, self.limits.check_size(text.len())?, false)?.exact(self.is_exact))
+        Ok(Reader::new(isa, text, self.limits.check_size(text.len())?, false)?.plain(true, self.is_exact))
     }
 
     #[inline(always)]
@@ -131,7 +132,7 @@ impl Sampler {
         self.unescaped.clear();
         let Some(top) = self.depth.checked_sub(1) else {
             let token = self.token(isa, input)?;
-            self.absorb(self.root, token);
+            self.absorb(self.root, token, input);
             return Ok(());
         };
         let Level { object, elements, count, .. } = self.levels[top];
@@ -156,7 +157,7 @@ impl Sampler {
             }
         };
         self.levels[top].count += 1;
-        self.absorb(shape, token);
+        self.absorb(shape, token, input);
         Ok(())
     }
 
@@ -170,7 +171,7 @@ impl Sampler {
             }
             b'{' => Ok(Token::Object),
             b'[' => Ok(Token::Array),
-            b'"' => input.string(isa, &mut self.unescaped).map(|_| Token::String),
+            b'"' => input.string(isa, &mut self.unescaped).map(Token::String),
             b't' | b'f' => input.bool().map(|_| Token::Bool),
             b'0'..=b'9' | b'-' => match quick_number(isa, input) {
                 Some(token) => Ok(token),
@@ -188,8 +189,9 @@ impl Sampler {
         {
             return Ok(Token::Integer(value));
         }
-        let float = parse_float::<f64>(word, false).filter(|_| word.iter().any(u8::is_ascii_digit));
-        let cause = match float.ok_or_else(|| start.unexpected("a value"))? {
+        let cause = match parse_float::<f64>(word, false).ok_or_else(|| start.unexpected("a value"))? {
+            // `NaN`, `Infinity` and `-Infinity`, which Python writes.
+            _ if !word.iter().any(u8::is_ascii_digit) => return Ok(Token::Float),
             float if !float.is_finite() => "is too large for a double: put it in quotes".into(),
             float if self.is_exact && !exact::is_double(word, float) => {
                 format!(
@@ -248,14 +250,18 @@ impl Sampler {
     }
 
     #[inline(always)]
-    fn absorb(&mut self, id: ShapeId, token: Token) {
+    fn absorb(&mut self, id: ShapeId, token: Token, input: &Reader<'_>) {
         let shape = &mut self.shapes[id];
         match token {
             Token::Null => shape.null = true,
             Token::Bool => shape.bool = true,
             Token::Integer(value) => shape.add_integers((value, value)),
             Token::Float => shape.float = true,
-            Token::String => shape.string = true,
+            Token::String(_) if shape.string => {}
+            Token::String(text) => {
+                shape.time = is_printed_timestamp(text.window(input.buffer(), &self.unescaped).bytes());
+                shape.string = !shape.time;
+            }
             Token::Array => {
                 let elements = self.shapes.elements(id);
                 return self.enter(None, elements);

@@ -25,6 +25,8 @@ pub struct Shape {
     pub integers: Option<(i128, i128)>,
     pub float: bool,
     pub string: bool,
+    /// A string that a Timestamp prints unchanged. Once there is any other string, this no longer matters.
+    pub time: bool,
     /// The shape of its elements.
     pub array: Option<ShapeId>,
     pub object: Option<ObjectId>,
@@ -68,7 +70,8 @@ impl Shape {
     /// Which of bool, number, string, array and object it may be.
     pub fn kind_set(&self) -> u8 {
         let has_number = self.integers.is_some() || self.float;
-        let kinds = [self.bool, has_number, self.string, self.array.is_some(), self.object.is_some()];
+        let kinds =
+            [self.bool, has_number, self.string || self.time, self.array.is_some(), self.object.is_some()];
         kinds.into_iter().fold(0, |set, has| set << 1 | u8::from(has))
     }
 
@@ -221,6 +224,7 @@ impl Shapes {
             shape.bool |= other.bool;
             shape.float |= other.float;
             shape.string |= other.string;
+            shape.time |= other.time;
             other.integers.into_iter().for_each(|range| shape.add_integers(range));
             let (arrays, objects) = (shape.array.zip(other.array), shape.object.zip(other.object));
             (shape.array, shape.object) = (shape.array.or(other.array), shape.object.or(other.object));
@@ -296,12 +300,14 @@ macro_rules! index {
     ($id:ty => $forest:ident: $node:ty) => {
         impl Index<$id> for Shapes {
             type Output = $node;
+            #[inline(always)]
             fn index(&self, id: $id) -> &$node {
                 &self.$forest.nodes[self.$forest.root(id.0)]
             }
         }
 
         impl IndexMut<$id> for Shapes {
+            #[inline(always)]
             fn index_mut(&mut self, id: $id) -> &mut $node {
                 let root = self.$forest.root(id.0);
                 &mut self.$forest.nodes[root]

@@ -162,6 +162,9 @@ impl Types<'_> {
         if shape.kinds() == 0 || self.language == Language::Fbs && (is_mixed || is_map) {
             return self.any_json();
         }
+        if shape.time && !shape.string && !is_mixed && self.language == Language::Proto {
+            return Type::Timestamp;
+        }
         let members = self.members(shape, hint);
         let name = match &members[..] {
             [only] if !shape.null => return only.ty,
@@ -184,7 +187,9 @@ impl Types<'_> {
             Scalar::Uint64 => scalar("unsigned_value", choice::UNSIGNED, number),
             _ => scalar("integer_value", choice::SIGNED, number),
         }));
-        members.extend(shape.string.then(|| scalar("string_value", choice::STRING, Scalar::String)));
+        members.extend(
+            (shape.string || shape.time).then(|| scalar("string_value", choice::STRING, Scalar::String)),
+        );
         if let Some(array) = shape.array {
             let list = self.wrapped(&Shape { array: Some(array), ..Shape::default() }, hint);
             members.extend(list.map(|ty| member("array_value", choice::ARRAY, ty)));
@@ -251,6 +256,7 @@ impl Types<'_> {
         match ty {
             Type::Scalar(scalar) => format!("{scalar:?}"),
             Type::FlexBuffer => "Value".into(),
+            Type::Timestamp => "Timestamp".into(),
             Type::Message(index) => self.messages[index].name.clone(),
         }
     }

@@ -51,6 +51,8 @@ fn random_and_damaged_input_gets_the_verdict_of_the_engine() {
 fn the_style_is_plain_and_no_number_is_rounded() {
     fn check<M: Json>(sample: &str) {
         assert_eq!(M::from_json(sample).unwrap().to_json().unwrap(), sample);
+        let python = r#"{"many":[NaN,"NaN",-Infinity],"opens":[{"x":Infinity}]}"#;
+        assert_eq!(M::from_json(python).unwrap().to_json().unwrap(), python);
         let error = M::from_json(r#"{"rows":[[1.000000000000000001]]}"#).err().unwrap();
         assert!(error.to_string().contains("triwire_exact"), "{error}");
     }

@@ -10,7 +10,9 @@ use crate::support::*;
 
 fn print_within(bytes: &[u8], levels: u32, budget: &mut u64) -> Result<String> {
     let mut outcome = Ok(());
-    let text = write_json(|writer| outcome = to_json(bytes, writer, levels, budget, &LIMITS));
+    let text = write_json(|writer| {
+        outcome = to_json(bytes, writer, triwire::JsonStyle::Flatc, levels, budget, &LIMITS)
+    });
     outcome.map(|()| text)
 }
 

@@ -57,7 +57,7 @@ pub fn root<I: Isa>(isa: I, job: &Job<'_>, record: &mut Record, len: u32) -> Res
     let tables = plan.json_read(rules.style);
     let input = Input::new(isa, &record.bytes, len, rules.style == Style::Flatc)
         .map_err(|error| general::bad_text(job, &record.bytes, error))?
-        .exact(plan.message(ty).is_exact && rules.style == Style::Plain);
+        .plain(rules.style == Style::Plain, plan.message(ty).is_exact);
     let gaps = Gaps::get(len as usize);
     let walk = Walk::new(input, &gaps, &rules.limits, rules.levels, !rules.reject_unknown);
     let reader = &mut Reader { isa, walk, tables, plan, rules, overflows: Vec::new(), unknown_at: 0 };

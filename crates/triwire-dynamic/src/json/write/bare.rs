@@ -24,7 +24,7 @@ impl<I: Isa> Writer<'_, I> {
             (_, None) => self.out.value().null(),
             (Bare::Choice, Some((_, field, word))) => {
                 self.general_element(record, field, word)?;
-                choice::check_written(field.number.unwrap_or(0), &self.out.out.written()[start..])?;
+                choice::finish(&mut self.out, start, field.number.unwrap_or(0));
             }
             (_, Some((_, field, word))) if self.rules.json.is_hex(field) => {
                 self.general_element(record, field, word)?

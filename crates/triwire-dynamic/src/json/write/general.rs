@@ -169,7 +169,14 @@ impl<I: Isa> Writer<'_, I> {
                 self.out.out.put_first(*b" ", self.rules.json.marks_flexbuffers.into());
                 let mut left = self.budget_left()?;
                 let (before, limits) = (left, &self.rules.limits);
-                let written = flexbuffers::to_json(bytes, &mut self.out, self.levels, &mut left, limits);
+                let written = flexbuffers::to_json(
+                    bytes,
+                    &mut self.out,
+                    self.rules.style.into(),
+                    self.levels,
+                    &mut left,
+                    limits,
+                );
                 self.spent += before - left;
                 written.map_err(|error| error.within(Span::of(word).start.into(), (1, 1)))
             }

@@ -2,26 +2,30 @@
 
 use super::reader::{Item, Reader};
 use crate::internal::json::Writer;
+use crate::internal::rules::json::choice::unquote_float;
 use crate::internal::simd::Baseline;
 use crate::{JsonStyle, Limits, Result};
 
 /// Writes the FlexBuffer in `bytes` as one JSON value, in which maps and vectors may nest `levels`
 /// deep. Each byte that is visited or written is taken from `budget`.
 ///
-/// A blob is a string if it is UTF-8, as flatc has it, and otherwise an array of numbers.
+/// A blob is a string if it is UTF-8, as flatc has it, and otherwise an array of numbers. A float that is not
+/// finite is a string too, except in the `plain` style, which reads it back.
 pub fn to_json(
     bytes: &[u8],
     out: &mut Writer<'_>,
+    style: JsonStyle,
     levels: u32,
     budget: &mut u64,
     limits: &Limits,
 ) -> Result<()> {
     let (mut reader, root) = Reader::open(bytes, levels, budget, limits)?;
-    Printer { charged: out.out.len(), out }.item(&mut reader, root).map_err(|error| error.at(0))
+    Printer { charged: out.out.len(), out, style }.item(&mut reader, root).map_err(|error| error.at(0))
 }
 
 struct Printer<'p, 'w> {
     out: &'p mut Writer<'w>,
+    style: JsonStyle,
     /// How much of `out` has been taken from the budget, or was there before.
     charged: usize,
 }
@@ -33,6 +37,11 @@ impl Printer<'_, '_> {
             Item::Bool(value) => self.out.value().bool(value),
             Item::Int(value) => self.out.value().signed(Baseline, value),
             Item::UInt(value) => self.out.value().unsigned(Baseline, value),
+            Item::Float(value) if self.style == JsonStyle::Plain => {
+                let start = self.out.open();
+                self.out.value().float(Baseline, value, JsonStyle::Proto);
+                unquote_float(self.out, start);
+            }
             Item::Float(value) => self.out.value().float(Baseline, value, JsonStyle::Flatc),
             Item::Text(text) => self.out.value().string(Baseline, text.into()),
             Item::Blob(bytes) => self.blob(bytes),

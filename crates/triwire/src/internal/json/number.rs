@@ -128,7 +128,7 @@ impl Reader<'_> {
         if self.relaxed && text.first().is_some_and(u8::is_ascii_alphabetic) && self.is_call() {
             return start.calls();
         }
-        let names_allowed = self.relaxed || start.byte(start.at) == b'"';
+        let names_allowed = self.relaxed || self.bare_names || start.byte(start.at) == b'"';
         match parse_float::<F>(&text, self.relaxed) {
             Some(value) if value.into().is_finite() => Ok((value, self.at)),
             Some(_) if text.iter().any(u8::is_ascii_digit) => {

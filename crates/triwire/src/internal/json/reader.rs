@@ -21,6 +21,8 @@ pub struct Reader<'a> {
     pub(crate) relaxed: bool,
     /// Whether a number that a double would round is an error.
     pub(crate) exact: bool,
+    /// Whether `NaN`, `Infinity` and `-Infinity` are numbers without quotes, as Python writes them.
+    pub(crate) bare_names: bool,
     /// Whether all of the text is known to be UTF-8. If not, each string is checked as it is read.
     pub(super) is_utf8: bool,
 }
@@ -55,18 +57,20 @@ impl<'a> Reader<'a> {
             len: len as usize,
             relaxed,
             exact: false,
+            bare_names: false,
             is_utf8: false,
         }
     }
 
+    /// For text that is in the `plain` style if `is_plain`. Only that style can be exact.
     #[inline(always)]
-    pub fn exact(self, exact: bool) -> Self {
-        Self { exact, ..self }
+    pub fn plain(self, is_plain: bool, is_exact: bool) -> Self {
+        Self { bare_names: is_plain, exact: is_plain && is_exact, ..self }
     }
 
     /// A reader like this one, for text that is made of parts of its own.
     pub fn over(self, text: &[u8]) -> Reader<'_> {
-        Reader::unchecked(text, text.len() as u32, self.relaxed).exact(self.exact)
+        Reader::unchecked(text, text.len() as u32, self.relaxed).plain(self.bare_names, self.exact)
     }
 
     /// The same reader, for another buffer that starts with its text.
@@ -343,6 +347,7 @@ impl<'a> Reader<'a> {
         match self.next_word() {
             b"" => matches!(self.byte(self.at), b'{' | b'[') || self.is_quote(self.byte(self.at)),
             b"true" | b"false" | b"null" => true,
+            b"NaN" | b"Infinity" | b"-Infinity" if self.bare_names => true,
             word => self.relaxed || super::literal::is_json_number(word),
         }
     }

@@ -25,7 +25,7 @@ pub fn write<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message: &M, form: 
     let (start, written) = (w.out.open(), call!(isa => bare_value(&mut *w, message))?);
     w.style = JsonStyle::Plain;
     match (written, form) {
-        (Some(number), Bare::Choice) => choice::check_written(number, &w.out.out.written()[start..])?,
+        (Some(number), Bare::Choice) => choice::finish(&mut w.out, start, number),
         (Some(_), _) => {}
         (None, Bare::Collection) => w.out.close(start, b"[]"),
         (None, _) => w.out.value().null(),

@@ -140,7 +140,7 @@ fn root(object: Object<'_>, text: &[u8], (reuses, schema): (bool, &Schema), opti
     };
     let gaps = Gaps::get(text.len());
     let input = json::Reader::unchecked(buffer, len, style == JsonStyle::Flatc)
-        .exact(ty.is_exact && style == JsonStyle::Plain);
+        .plain(style == JsonStyle::Plain, ty.is_exact);
     let mut r = Reader {
         walk: Walk::new(input, &gaps, limits, limits.levels(), options.ignore_unknown),
         cpu: options.chosen_cpu(),

@@ -18,6 +18,8 @@ use crate::{Error, JsonStyle, Limits, Options, Result, call, dispatch};
 pub struct Writer<'o> {
     pub(super) out: json::Writer<'o>,
     pub(super) style: JsonStyle,
+    /// The style that was asked for. Within a bare FlexBuffer, `style` is another.
+    asked_style: JsonStyle,
     pub(super) limits: &'o Limits,
     /// The levels of messages that may still be entered.
     pub(super) levels: u32,
@@ -92,6 +94,7 @@ pub(crate) fn write_root<M: Message>(message: &M, out: &mut Vec<u8>, options: &O
         let mut w = Writer {
             out,
             style,
+            asked_style: style,
             limits,
             levels,
             budget,
@@ -189,7 +192,14 @@ impl<'o> Writer<'o> {
 
     pub(super) fn flexbuffer(&mut self, bytes: &[u8]) -> Result<()> {
         self.inside(bytes, |w| {
-            crate::internal::flexbuffers::to_json(bytes, &mut w.out, w.levels, &mut w.budget, w.limits)
+            crate::internal::flexbuffers::to_json(
+                bytes,
+                &mut w.out,
+                w.asked_style,
+                w.levels,
+                &mut w.budget,
+                w.limits,
+            )
         })
     }
 }

@@ -2,8 +2,8 @@
 //!
 //! A member's field number says which kind of JSON value it holds.
 
-use crate::internal::json::{Reader, parse_integer};
-use crate::{Error, Result};
+use crate::Result;
+use crate::internal::json::{Reader, Writer, parse_integer};
 
 pub const BOOL: u32 = 1;
 pub const SIGNED: u32 = 2;
@@ -26,6 +26,7 @@ pub fn member<T>(mut input: Reader<'_>, find: impl Fn(u32) -> Option<T>) -> Resu
             Some(value) if u64::try_from(value).is_ok() => &[UNSIGNED, FLOAT, SIGNED],
             _ => &[FLOAT, SIGNED, UNSIGNED],
         },
+        b'N' | b'I' => &[FLOAT],
         _ => return Err(start.unexpected("a value")),
     };
     let found = candidates.iter().find_map(|&number| find(number));
@@ -38,10 +39,18 @@ pub fn integer(word: &[u8]) -> Option<i128> {
     parse_integer(word, false).filter(|_| is_plain)
 }
 
-/// NaN and infinity are printed as strings, which would be read back as another member.
-pub fn check_written(number: u32, text: &[u8]) -> Result<()> {
-    match (number, text) {
-        (FLOAT, [b'"', ..]) => Err(Error::invalid("a choice that is NaN or infinite has no plain JSON form")),
-        _ => Ok(()),
+/// Completes the member with this `number`, which was written from `start`.
+pub fn finish(out: &mut Writer<'_>, start: usize, number: u32) {
+    if number == FLOAT {
+        unquote_float(out, start);
+    }
+}
+
+/// Takes the quotes off a NaN or an infinity that was written from `start`, where it would be read back as a string.
+pub fn unquote_float(out: &mut Writer<'_>, start: usize) {
+    if let text @ [b'"', .., b'"'] = &mut out.out.written()[start..] {
+        let len = text.len() - 2;
+        text.copy_within(1.., 0);
+        out.out.truncate(start + len);
     }
 }

@@ -51,7 +51,7 @@ impl Others {
 /// if a field with its key is set. That happens when a program sets a field that was read as `null`.
 pub fn spread(out: &mut Writer<'_>, start: usize, limits: &Limits) -> Result<()> {
     let text = out.out.written()[start..].to_vec();
-    let mut input = Reader::unchecked(&text, limits.check_size(text.len())?, false);
+    let mut input = Reader::unchecked(&text, limits.check_size(text.len())?, false).plain(true, false);
     let mut own = members(&mut input, limits)?;
     let Some(field) = own.iter().position(|member| member.key == OTHERS.as_bytes()) else { return Ok(()) };
     input.seek(own.remove(field).value);

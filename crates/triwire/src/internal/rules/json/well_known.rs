@@ -6,12 +6,15 @@ use alloc::vec::Vec;
 use core::ops::RangeInclusive;
 
 use crate::internal::json::{Reader, Writer, split_digits};
+use crate::internal::simd::Baseline;
 use crate::{Error, Excerpt, Result};
 
 /// From 0001-01-01T00:00:00Z to 9999-12-31T23:59:59Z.
 const TIMESTAMPS: RangeInclusive<i64> = -62_135_596_800..=253_402_300_799;
 /// Ten thousand years.
 const LONGEST_DURATION: u64 = 315_576_000_000;
+/// The length of `2024-05-01T12:00:00`.
+const WHOLE_SECONDS: usize = 19;
 const BILLION: u32 = 1_000_000_000;
 const DAY: i64 = 86_400;
 /// The calendar repeats every 400 years. Years here start in March, so that a leap day comes last.
@@ -38,8 +41,10 @@ pub fn read_field_mask(input: &mut Reader<'_>, mut push: impl FnMut(String)) -> 
 }
 
 fn read_parsed<T>(input: &mut Reader<'_>, parse: impl FnOnce(&[u8]) -> Option<T>, form: &str) -> Result<T> {
-    let start = *input;
-    parse(&input.owned_string()?).ok_or_else(|| start.wrong_type(form))
+    let (start, mut unescaped) = (*input, Vec::new());
+    let text = input.string(Baseline, &mut unescaped)?;
+    input.check_text_since(start.position())?;
+    parse(text.window(input.buffer(), &unescaped).bytes()).ok_or_else(|| start.wrong_type(form))
 }
 
 /// The position of the field of a Value that holds the JSON value which comes next.
@@ -76,7 +81,9 @@ pub fn empty_value() -> Error {
 }
 
 pub fn write_timestamp(out: &mut Writer<'_>, seconds: i64, nanos: i32) -> Result<()> {
-    out.text(&format_timestamp(seconds, nanos).ok_or_else(|| out_of_range(seconds, nanos, "Timestamp"))?);
+    let (text, len) =
+        quoted_timestamp(seconds, nanos).ok_or_else(|| out_of_range(seconds, nanos, "Timestamp"))?;
+    out.out.put_first(text, len);
     Ok(())
 }
 
@@ -103,30 +110,61 @@ pub fn write_field_mask<'a>(out: &mut Writer<'_>, paths: impl Iterator<Item = &'
 
 /// `None` if it is out of range.
 pub fn format_timestamp(seconds: i64, nanos: i32) -> Option<String> {
+    let (text, len) = quoted_timestamp(seconds, nanos)?;
+    Some(text[1..len - 1].iter().copied().map(char::from).collect())
+}
+
+/// The text in quotes, and its length.
+fn quoted_timestamp(seconds: i64, nanos: i32) -> Option<([u8; 32], usize)> {
     let nanos =
         u32::try_from(nanos).ok().filter(|&nanos| nanos < BILLION && TIMESTAMPS.contains(&seconds))?;
     let ((year, month, day), time) = (date(seconds.div_euclid(DAY)), seconds.rem_euclid(DAY));
-    let (hour, minute, second) = (time / 3600, time / 60 % 60, time % 60);
-    Some(format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}{}Z", fraction(nanos)))
+    let mut text = *b"\"0000-00-00T00:00:00.000000000Z\"";
+    let mut print = |at: usize, len: usize, mut value: u32| {
+        for digit in text[at..at + len].iter_mut().rev() {
+            (*digit, value) = (b'0' + (value % 10) as u8, value / 10);
+        }
+    };
+    print(1, 4, year as u32);
+    for (at, value) in [(6, month), (9, day), (12, time / 3600), (15, time / 60 % 60), (18, time % 60)] {
+        print(at, 2, value as u32);
+    }
+    print(21, 9, nanos);
+    let end = 1 + WHOLE_SECONDS + fraction_len(nanos);
+    text[end..end + 2].copy_from_slice(b"Z\"");
+    Some((text, end + 2))
 }
 
 /// RFC 3339, with upper-case letters.
 pub fn parse_timestamp(text: &[u8]) -> Option<(i64, i32)> {
-    let (head, rest) = text.split_at_checked(19)?;
-    let [year, month, day, hour, minute, second] = fields(head, b"dddd-dd-ddTdd:dd:dd")?;
+    let (&[c0, c1, y0, y1, b'-', m0, m1, b'-', d0, d1, b'T', h0, h1, b':', i0, i1, b':', s0, s1], rest) =
+        text.split_first_chunk::<WHOLE_SECONDS>()?
+    else {
+        return None;
+    };
+    let (year, month, day) =
+        (100 * pair(c0, c1, 99)? + pair(y0, y1, 99)?, pair(m0, m1, 12)?, pair(d0, d1, 31)?);
+    let time = 3600 * pair(h0, h1, 23)? + 60 * pair(i0, i1, 59)? + pair(s0, s1, 59)?;
     let (nanos, zone) = split_nanos(rest)?;
-    let ahead = match zone {
-        b"Z" => 0,
-        [sign @ (b'+' | b'-'), zone @ ..] => {
-            let [hours @ ..24, minutes @ ..60] = fields(zone, b"dd:dd")? else { return None };
-            (hours * 3600 + minutes * 60) * if *sign == b'+' { 1 } else { -1 }
+    let ahead = match *zone {
+        [b'Z'] => 0,
+        [sign @ (b'+' | b'-'), h0, h1, b':', i0, i1] => {
+            (3600 * pair(h0, h1, 23)? + 60 * pair(i0, i1, 59)?) * if sign == b'+' { 1 } else { -1 }
         }
         _ => return None,
     };
     let days = days_since_1970(year, month, day);
-    let seconds = days * DAY + hour * 3600 + minute * 60 + second - ahead;
-    let exists = date(days) == (year, month, day) && hour < 24 && minute < 60 && second < 60;
+    let (exists, seconds) =
+        (month > 0 && ((1..=28).contains(&day) || date(days).2 == day), days * DAY + time - ahead);
     (exists && TIMESTAMPS.contains(&seconds)).then_some((seconds, nanos))
+}
+
+/// Whether a Timestamp that is read from `text` is printed as the very same text.
+#[inline]
+pub fn is_printed_timestamp(text: &[u8]) -> bool {
+    text.ends_with(b"Z")
+        && parse_timestamp(text)
+            .is_some_and(|(_, nanos)| text.len() == WHOLE_SECONDS + fraction_len(nanos as u32) + 1)
 }
 
 /// `None` if it is out of range, or if its parts differ in sign.
@@ -164,11 +202,18 @@ pub fn parse_path(camel: &str) -> Option<String> {
 }
 
 fn fraction(nanos: u32) -> String {
+    let mut text = format!(".{nanos:09}");
+    text.truncate(fraction_len(nanos));
+    text
+}
+
+/// The length of the point and the digits after it.
+fn fraction_len(nanos: u32) -> usize {
     match nanos {
-        0 => String::new(),
-        _ if nanos.is_multiple_of(1_000_000) => format!(".{:03}", nanos / 1_000_000),
-        _ if nanos.is_multiple_of(1000) => format!(".{:06}", nanos / 1000),
-        _ => format!(".{nanos:09}"),
+        0 => 0,
+        _ if nanos.is_multiple_of(1_000_000) => 4,
+        _ if nanos.is_multiple_of(1000) => 7,
+        _ => 10,
     }
 }
 
@@ -180,16 +225,15 @@ fn split_nanos(text: &[u8]) -> Option<(i32, &[u8])> {
 }
 
 fn number(digits: &[u8]) -> Option<i64> {
-    core::str::from_utf8(digits).ok()?.parse().ok()
+    let append = |number: i64, digit: &u8| number.checked_mul(10)?.checked_add((digit - b'0').into());
+    digits.iter().try_fold(0, append).filter(|_| !digits.is_empty())
 }
 
-/// The numbers in `text`, which has a digit for each `d` of `pattern` and is otherwise the same.
-fn fields<const N: usize>(text: &[u8], pattern: &[u8]) -> Option<[i64; N]> {
-    let fits =
-        |(&byte, &wanted): (&u8, &u8)| if wanted == b'd' { byte.is_ascii_digit() } else { byte == wanted };
-    let mut numbers = text.split(|byte| !byte.is_ascii_digit()).filter_map(number);
-    let valid = text.len() == pattern.len() && text.iter().zip(pattern).all(fits);
-    valid.then(|| core::array::from_fn(|_| numbers.next().unwrap_or(0)))
+/// Two digits, whose value is at most `most`.
+#[inline(always)]
+fn pair(high: u8, low: u8, most: i64) -> Option<i64> {
+    let value = 10 * i64::from(high.wrapping_sub(b'0')) + i64::from(low.wrapping_sub(b'0'));
+    (low.is_ascii_digit() && value <= most).then_some(value)
 }
 
 fn days_since_1970(year: i64, month: i64, day: i64) -> i64 {
