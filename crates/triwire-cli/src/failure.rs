@@ -125,6 +125,11 @@ impl From<Error> for Failure {
                 "name that message with --type; if the registered schema has its messages in another order, \
                  pass --from-header confluent-unchecked"
             }
+            ErrorKind::InvalidValue
+                if failure.message.contains("the schema neither declares nor imports") =>
+            {
+                "add the schema that declares it with another --schema"
+            }
             ErrorKind::UnknownField => "pass --ignore-unknown to drop whatever the schema does not have",
             ErrorKind::DepthLimit => "raise the limit with --max-depth, or for FlatBuffers --max-table-depth",
             ErrorKind::SizeLimit => "--max-size sets the limit, up to the 2 GiB that the formats allow",

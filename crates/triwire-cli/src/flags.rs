@@ -5,26 +5,27 @@ use std::path::PathBuf;
 
 use clap::builder::{TypedValueParser, UnknownArgumentValueParser};
 use clap::{Arg, Args, Command, ValueEnum, value_parser};
-use triwire_dynamic::{Framing, JsonStyle, Limits, MessageType, Options, Schema, Scrutiny};
+use triwire_dynamic::{Format, Framing, JsonStyle, Limits, MessageType, Options, Schema, Scrutiny};
 use triwire_schema::Compiler;
 
 use crate::failure::{Failure, Result, note};
-use crate::formats::{FormatName, HeaderName, framing_parser};
+use crate::formats::{FormatName, HeaderName, framing_parser, is_binary};
 use crate::io::{Compression, compression, protect_schema};
+use crate::words;
 
 #[derive(Args)]
 #[command(next_help_heading = "Schema")]
 pub struct SchemaFlags {
-    /// The schema: a .proto, a .fbs, a .bfbs or a descriptor set
+    /// The schema: a .proto, a .fbs, a .bfbs or a descriptor set; repeat it for the types that an Any may hold
     #[arg(short, long, value_name = "FILE", required = true)]
-    schema: Option<PathBuf>,
+    schema: Vec<PathBuf>,
 
     /// A folder to search for imports; the schema's own is searched last
     #[arg(short = 'I', long, value_name = "DIR", requires = "schema")]
     include: Vec<PathBuf>,
 
-    /// The message type, by its full name or an ending [default: the root_type, or the only message
-    /// that no other uses]
+    /// The message type, by its full name or an ending [default: the first schema's root_type, or its only
+    /// message that no other uses]
     #[arg(short = 't', long = "type", value_name = "NAME", requires = "schema")]
     type_name: Option<String>,
 
@@ -42,15 +43,16 @@ impl SchemaFlags {
     }
 
     pub fn load_if_given(&self) -> Result<Option<MessageType>> {
-        self.schema.is_some().then(|| self.load()).transpose()
+        (!self.schema.is_empty()).then(|| self.load()).transpose()
     }
 
     pub fn load(&self) -> Result<MessageType> {
         let compiler = self.include.iter().fold(self.limit.compiler(), Compiler::include);
-        let path = self.schema.as_ref().ok_or_else(|| Failure::wrong_call("name a schema with --schema"))?;
-        let model = compiler.compile(&[path]).map_err(Failure::new)?;
-        protect_schema(&[path], &model);
-        let schema = Schema::new(&model);
+        if self.schema.is_empty() {
+            return Err(Failure::wrong_call("name a schema with --schema"));
+        }
+        let protect = |model: &_| protect_schema(&self.schema, model);
+        let schema = Schema::compile_all(&compiler, &self.schema, protect).map_err(Failure::new)?;
         match &self.type_name {
             Some(name) => schema.message(name).map_err(Failure::wrong_call),
             None => root_of(&schema, "--type"),
@@ -69,6 +71,41 @@ pub fn root_of(schema: &Schema, flag: &str) -> Result<MessageType> {
         ));
     }
     Ok(root)
+}
+
+#[derive(Args)]
+pub struct SelectFlag {
+    /// Keep only these fields, such as id,lines.sku, and pass over all else
+    #[arg(long, value_name = "PATH,...", value_delimiter = ',')]
+    select: Vec<String>,
+}
+
+impl SelectFlag {
+    /// What is left of `ty`.
+    pub fn of(&self, ty: &MessageType) -> Result<MessageType> {
+        if self.select.is_empty() {
+            Ok(ty.clone())
+        } else {
+            ty.select(&self.paths()).map_err(Failure::wrong_call)
+        }
+    }
+
+    /// The same, for output in the format `to`. No reader would take a binary message without its required fields.
+    pub fn for_output(&self, ty: &MessageType, to: Format) -> Result<MessageType> {
+        if self.select.is_empty() || !is_binary(to) {
+            return self.of(ty);
+        }
+        let selected = ty.select_with_required(&self.paths()).map_err(Failure::wrong_call)?;
+        let names = words::list(selected.unasked_fields().into_iter().map(|name| format!("`{name}`")));
+        if !names.is_empty() {
+            note(format_args!("the output also keeps what the schema requires: {names}"));
+        }
+        Ok(selected)
+    }
+
+    fn paths(&self) -> Vec<&str> {
+        self.select.iter().map(|path| path.trim()).collect()
+    }
 }
 
 /// The schemas of a command that takes several.

@@ -49,6 +49,7 @@ impl CompiledPlan {
             for definition in self.mapping.definitions() {
                 if let (Definition::Message(ty), Scope { file, parent: None }) =
                     (definition, self.mapping.scope(definition))
+                    && !self.is_selection(ty)
                 {
                     by_file[file].push(ty);
                 }

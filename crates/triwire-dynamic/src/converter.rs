@@ -30,6 +30,8 @@ use crate::{
 #[derive(Clone)]
 pub struct Converter {
     pub(crate) ty: MessageType,
+    /// The type that the input has, of which `ty` may be a selection.
+    pub(crate) whole: MessageType,
     pub(crate) from: Format,
     pub(crate) to: Format,
     pub(crate) options: Options,
@@ -44,7 +46,16 @@ impl Converter {
     pub fn new(ty: &MessageType, from: Format, to: Format, options: Options) -> Self {
         let (keep_bad_text, keep_unknown) = (to.is_protobuf(), to.is_protobuf() && !options.ignore_unknown);
         let rules = Rules { keep_unknown, keep_bad_text, ..ty.rules(&options) };
-        Self { ty: ty.clone(), from, to, options, rules, record: Record::default(), scratch: Vec::new() }
+        Self {
+            ty: ty.clone(),
+            whole: ty.whole(),
+            from,
+            to,
+            options,
+            rules,
+            record: Record::default(),
+            scratch: Vec::new(),
+        }
     }
 
     /// Converts one message and appends it to `out`, which an error leaves as it was.
@@ -81,7 +92,7 @@ impl Converter {
         input: &[u8],
         out: &mut Vec<u8>,
     ) -> Result<(), Error> {
-        scrutiny.check(&self.ty, from, &self.rules.limits, input)?;
+        scrutiny.check(&self.whole, from, &self.rules.limits, input)?;
         self.record.decode(self.ty.job(&self.rules), from, input)?;
         self.write(input.len(), out)
     }
@@ -96,7 +107,7 @@ impl Converter {
         if self.from.has_envelope() {
             return self.convert_scrutinised(scrutiny, &input, out);
         }
-        scrutiny.check(&self.ty, self.from, &self.rules.limits, &input)?;
+        scrutiny.check(&self.whole, self.from, &self.rules.limits, &input)?;
         let (job, len) = (self.ty.job(&self.rules), input.len());
         self.record.decode_owned(job, self.from, input)?;
         self.write(len, out)

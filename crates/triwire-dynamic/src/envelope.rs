@@ -88,7 +88,7 @@ fn check_header(Job { plan, ty, .. }: Job<'_>, header: Header, bytes: &[u8]) -> 
         return Ok(len);
     }
     // Registries differ on whether a map's entry counts among nested messages, so only the outermost one is compared.
-    let around = std::iter::successors(Some(ty), |&ty| plan.message(ty).scope.parent);
+    let around = std::iter::successors(Some(plan.whole(ty)), |&ty| plan.message(ty).scope.parent);
     let (own_depth, outermost) = around.enumerate().last().expect("it starts with the type");
     match plan.outermost_messages(plan.message(ty).scope.file).get(position as usize) {
         Some(&named) if (named, depth as usize) != (outermost, own_depth) => {

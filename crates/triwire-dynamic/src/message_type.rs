@@ -1,15 +1,16 @@
 //! One type of a loaded schema.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
 use triwire::JsonStyle;
 use triwire::internal::simd::Cpu;
-use triwire_schema::mapping::{self, Bare, Count, Field, Style};
+use triwire_schema::mapping::{self, Bare, Count, Field, Required, Style};
 
 use crate::compiled::CompiledPlan;
 use crate::job::{Job, Rules};
-use crate::{Format, Options};
+use crate::{Format, Options, SchemaError};
 
 /// A message of a `.proto` or a table of a `.fbs`. It keeps its schema alive, and clones share it.
 ///
@@ -30,6 +31,54 @@ impl MessageType {
     /// The full name, such as `weather.Report`.
     pub fn name(&self) -> &str {
         &self.plan.message(self.index).full_name
+    }
+
+    /// The same type with only the fields that `paths` name, under their own numbers and slots. Reading passes over
+    /// all else, unknown fields too, and does not check what it passes over.
+    ///
+    /// A path is names of the schema or keys of JSON, with dots between them. It goes through all elements of a
+    /// list, all values of a map, and a union's members, which it may name or not. It ends at a well-known type.
+    ///
+    /// ```
+    /// use triwire_dynamic::{Converter, Format, Options, Schema};
+    ///
+    /// let schema = Schema::from_fbs("table Dive { depth: int; note: string; } table Probe { site: string; dives: [Dive]; }")?;
+    /// let depths = schema.root()?.select(&["dives.depth"])?;
+    ///
+    /// let (whole, mut json) = (br#"{"site": "north", "dives": [{"depth": 9, "note": "cold"}]}"#, Vec::new());
+    /// Converter::new(&depths, Format::Json, Format::Json, Options::new()).convert(whole, &mut json)?;
+    /// assert_eq!(json, br#"{"dives":[{"depth":9}]}"#);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn select(&self, paths: &[impl AsRef<str>]) -> Result<Self, SchemaError> {
+        self.selected(paths, Required::LeftOut)
+    }
+
+    /// As [`MessageType::select`], but required fields stay too, so that what is written is valid under the whole
+    /// schema.
+    pub fn select_with_required(&self, paths: &[impl AsRef<str>]) -> Result<Self, SchemaError> {
+        self.selected(paths, Required::Kept)
+    }
+
+    fn selected(&self, paths: &[impl AsRef<str>], required: Required) -> Result<Self, SchemaError> {
+        let paths: Vec<_> = paths.iter().map(AsRef::as_ref).collect();
+        let (mapping, index) = self.plan.mapping.select(self.index, &paths, required)?;
+        Ok(Self { plan: Arc::new(CompiledPlan::new(mapping)), index })
+    }
+
+    /// The full names of the fields that a selection has only because they are required.
+    #[doc(hidden)]
+    pub fn unasked_fields(&self) -> BTreeSet<String> {
+        let names = self.plan.mapping.messages.iter().flat_map(|message| {
+            let names = message.selection.iter().flat_map(|selection| &selection.unasked);
+            names.map(|name| format!("{}.{name}", message.full_name))
+        });
+        names.collect()
+    }
+
+    /// The declared type that it was selected from, or else itself.
+    pub(crate) fn whole(&self) -> Self {
+        Self { plan: self.plan.clone(), index: self.plan.whole(self.index) }
     }
 
     #[inline]

@@ -77,7 +77,9 @@ impl Plan {
         };
         Self {
             layouts: messages().map(|(ty, _)| Layout::new(&mapping, ty)).collect(),
+            // Of equal names, the first counts.
             by_name: messages()
+                .rev()
                 .filter(|(_, message)| message.is_table())
                 .map(|(ty, message)| (message.full_name.clone(), ty))
                 .collect(),
@@ -89,7 +91,7 @@ impl Plan {
     }
 
     pub fn roots(&self) -> impl Iterator<Item = usize> {
-        (0..self.layouts.len()).filter(|&ty| self.message(ty).is_table())
+        (0..self.layouts.len()).filter(|&ty| self.find(&self.message(ty).full_name) == Some(ty))
     }
 
     /// The possible root that has this full name.
@@ -104,6 +106,21 @@ impl Plan {
 
     pub fn message(&self, ty: usize) -> &mapping::Message {
         &self.mapping.messages[ty]
+    }
+
+    /// Whether `ty` has only some fields of a declared type. Readers then pass over whatever it lacks.
+    pub fn is_selection(&self, ty: usize) -> bool {
+        self.message(ty).selection.is_some()
+    }
+
+    /// The declared type that `ty` was selected from, or else `ty`.
+    pub fn whole(&self, ty: usize) -> usize {
+        self.message(ty).selection.as_ref().map_or(ty, |selection| selection.whole)
+    }
+
+    /// The fields of the declared type that a selection lacks, in the order of their numbers.
+    pub fn left_out(&self, ty: usize) -> &[Field] {
+        self.message(ty).selection.as_ref().map_or(&[], |selection| &selection.left_out)
     }
 
     pub fn layout(&self, ty: usize) -> &Layout {

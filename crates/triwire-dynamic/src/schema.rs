@@ -84,6 +84,37 @@ impl Schema {
         options.0.compile(&[path]).map(|model| Self::new(&model))
     }
 
+    /// Compiles several schemas, of any kinds, so that an `Any` may hold a type of any of them. [`Schema::root`] is
+    /// that of the first. Files of one kind may import and extend each other. Where two kinds declare the same
+    /// name, the earlier counts.
+    pub fn load_all(paths: &[impl AsRef<Path>], options: &SchemaOptions) -> Result<Self, SchemaError> {
+        Self::compile_all(&options.0, paths, |_| ())
+    }
+
+    /// As [`Schema::load_all`], and shows each model to `seen`.
+    #[doc(hidden)]
+    pub fn compile_all(
+        compiler: &Compiler,
+        paths: &[impl AsRef<Path>],
+        mut seen: impl FnMut(&Model),
+    ) -> Result<Self, SchemaError> {
+        let mut compile =
+            |files: &[&Path]| compiler.compile(files).inspect(&mut seen).map(|it| Mapping::new(&it));
+        // A later schema may use the root of the first, which must not keep that from being the root.
+        let first = Self::with_mapping(compile(&Vec::from_iter(paths.first().map(AsRef::as_ref)))?);
+        let (groups @ [own, ..], 2..) = (&Compiler::by_language(paths)[..], paths.len()) else {
+            return Ok(first);
+        };
+        let mut mapping = if own.len() == 1 { first.plan.mapping.clone() } else { compile(own)? };
+        for group in &groups[1..] {
+            mapping.append(compile(group)?);
+        }
+        let plan = Arc::new(CompiledPlan::new(mapping));
+        let roots =
+            first.roots.iter().filter_map(|&root| plan.find(&first.plan.message(root).full_name)).collect();
+        Ok(Self { plan, roots, ..first })
+    }
+
     /// Compiles the text of a `.proto`. It may import the well-known types.
     pub fn from_proto(text: &str) -> Result<Self, SchemaError> {
         Self::from_proto_with(text, &SchemaOptions::new())

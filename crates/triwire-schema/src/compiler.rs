@@ -6,7 +6,7 @@ use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::input::{Input, Settings, build};
 use crate::model::Model;
 use crate::proto::ProtoPath;
-use crate::{bfbs, descriptor, fbs, proto};
+use crate::{bfbs, descriptor, fbs, proto, saved};
 
 /// Compiles schema files, with all that they import, into a [`Model`].
 #[derive(Clone, Debug, Default)]
@@ -30,6 +30,20 @@ impl Compiler {
             let inputs = files.iter().map(|path| Input::of_file(path.as_ref(), model));
             self.compile_inputs(&inputs.collect::<Result<Vec<_>>>()?, model)
         })
+    }
+
+    /// Parts `files` into the groups that [`Compiler::compile`] takes, by their names and in their order.
+    pub fn by_language<P: AsRef<Path>>(files: &[P]) -> Vec<Vec<&Path>> {
+        let language =
+            |path: &Path| Language::of(&saved::plain_name(path), &[]).unwrap_or(Language::DescriptorSet);
+        let mut groups: Vec<Vec<&Path>> = Vec::new();
+        for file in files.iter().map(AsRef::as_ref) {
+            match groups.iter_mut().find(|group| language(group[0]) == language(file)) {
+                Some(group) => group.push(file),
+                None => groups.push(vec![file]),
+            }
+        }
+        groups
     }
 
     /// Compiles `text` as if it were a file called `name`.

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgGroup};
 use triwire_dynamic::JsonStyle;
-use triwire_schema::evolution::{Change, Finding};
+use triwire_schema::evolution::{Change, Finding, Format};
 use triwire_schema::mapping::Style;
 
 use crate::failure::{Failure, Result};
@@ -26,6 +26,7 @@ const EXAMPLES: &str = "\
 Examples:
   triwire check schema/*.proto -I vendor
   triwire check weather.proto --against old/weather.proto
+  triwire check weather.proto --against old/weather.proto --formats protobuf,grpc
   triwire check weather.proto --against old/weather.proto --data reports.jsonl";
 
 #[derive(clap::Args)]
@@ -51,6 +52,11 @@ pub struct Args {
     /// Stored records to read under both schemas, or - for standard input
     #[arg(long, value_name = "FILE")]
     data: Option<PathBuf>,
+
+    /// Let only these decide the exit code; the others are still reported [default: all]
+    #[arg(long, value_name = "FORMAT,...", value_delimiter = ',', requires = "against")]
+    #[arg(value_parser = report::format_parser())]
+    formats: Vec<Format>,
 
     /// Print the result as JSON
     ///
@@ -108,6 +114,7 @@ pub fn run(args: &Args) -> Result<()> {
         style,
         is_style_implied: asked.is_none() && style != new.version.mapping.own_style,
         trial: trial.transpose()?,
+        deciding: args.formats.clone(),
     };
     let printed = print(&if args.json { report.to_json() } else { report.to_text() });
     // A closed pipe must not turn a failed check into a success.

@@ -1,6 +1,7 @@
 //! The result of a check, for people and for scripts.
 
 use clap::builder::styling::{AnsiColor, Style as Paint};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::Serialize;
 use triwire_dynamic::Format as DataFormat;
 use triwire_schema::evolution::{self, Finding, Format};
@@ -24,6 +25,8 @@ pub struct Report {
     /// The style was not asked for, and is not the one that the new schema reads by default.
     pub is_style_implied: bool,
     pub trial: Option<Trial>,
+    /// The formats that decide the outcome. If there are none, all do.
+    pub deciding: Vec<Format>,
 }
 
 /// Scripts depend on these keys.
@@ -61,8 +64,9 @@ pub fn mistakes_to_json(mistakes: &[String]) -> String {
 
 impl Report {
     pub fn outcome(&self) -> Result<()> {
-        match &self.broken()[..] {
-            [] if self.difference().is_none() => Ok(()),
+        match &Vec::from_iter(self.broken().into_iter().filter(|&format| self.decides(format)))[..] {
+            // Text has no verdict of its own, so a difference in it always counts.
+            [] if self.difference().is_none() || self.broken_by_data().is_some() => Ok(()),
             [] => Err(Failure::new("the change breaks stored data")),
             [Format::Grpc] => Err(Failure::new("the change breaks gRPC calls")),
             [stored @ .., Format::Grpc] => {
@@ -101,14 +105,22 @@ impl Report {
         self.trial.as_ref()?.difference.as_ref()
     }
 
-    fn broken(&self) -> Vec<Format> {
+    fn decides(&self, format: Format) -> bool {
+        self.deciding.is_empty() || self.deciding.contains(&format)
+    }
+
+    fn broken_by_data(&self) -> Option<Format> {
         let by_data = self.trial.as_ref().filter(|trial| trial.difference.is_some());
-        let by_data = by_data.and_then(|trial| match trial.format.bare() {
+        by_data.and_then(|trial| match trial.format.bare() {
             DataFormat::Protobuf => Some(Format::Protobuf),
             DataFormat::FlatBuffers => Some(Format::FlatBuffers),
             DataFormat::Json => Some(Format::Json),
             _ => None,
-        });
+        })
+    }
+
+    fn broken(&self) -> Vec<Format> {
+        let by_data = self.broken_by_data();
         let breaks =
             |&format: &Format| by_data == Some(format) || self.schemas.iter().any(|it| it.breaks(format));
         self.judged().filter(breaks).collect()
@@ -129,7 +141,11 @@ impl Report {
     fn verdicts(&self) -> String {
         let (broken, style) = (self.broken(), self.style_name());
         let verdict = |format| {
-            let (paint, word) = if broken.contains(&format) { (BAD, "breaks") } else { (GOOD, "safe") };
+            let (paint, word) = match (broken.contains(&format), self.decides(format)) {
+                (true, true) => (BAD, "breaks"),
+                (true, false) => (NOTE, "breaks, but is not among --formats"),
+                (false, _) => (GOOD, "safe"),
+            };
             let condition = match format {
                 Format::Json if self.is_style_implied => format!(" (read with --json-style {style})"),
                 Format::Json => format!(" (in the {style} style)"),
@@ -170,6 +186,12 @@ fn declaration(findings: &[Finding]) -> String {
         location.line,
         lines.collect::<String>()
     )
+}
+
+pub fn format_parser() -> impl TypedValueParser<Value = Format> {
+    let all = || Format::STORED.into_iter().chain([Format::Grpc]);
+    PossibleValuesParser::new(all().map(|format| names(format).0))
+        .map(move |name| all().find(|&format| names(format).0 == name).expect("it is listed"))
 }
 
 /// For scripts, and for people.

@@ -12,7 +12,7 @@ use self::json_flags::JsonFlags;
 use self::rejects::Rejects;
 use self::target::Target;
 use crate::failure::{Failure, Result};
-use crate::flags::{ReadingFlags, SchemaFlags};
+use crate::flags::{ReadingFlags, SchemaFlags, SelectFlag};
 use crate::formats::{self, FormatName};
 use crate::input::Input;
 use crate::io::{file_path, protect};
@@ -42,6 +42,9 @@ pub struct Args {
     /// What separates the binary records of the output [default: varint for Protobuf, le32 for FlatBuffers]
     #[arg(long, value_name = "FRAMING", value_parser = formats::framing_parser())]
     to_framing: Option<Framing>,
+
+    #[command(flatten)]
+    select: SelectFlag,
 
     #[command(flatten)]
     pub reading: ReadingFlags,
@@ -101,6 +104,7 @@ fn convert_all(
     let (flags, mut previous, mut good) = (&args.reading, None, 0);
     let options = args.json.add_to(flags.options(), ty)?;
     args.json.warn_of_idle(sources, target.format());
+    let selected = args.select.for_output(ty, target.format())?;
     for &(path, from) in sources {
         let (input, mut records) = Input::open(path, ty, from, flags, !target.is_terminal())?;
         let mut input = input.after(previous);
@@ -120,7 +124,7 @@ fn convert_all(
             input.skip(rejected.error);
             Ok(())
         };
-        let converter = Converter::new(ty, from, target.format(), options);
+        let converter = Converter::new(&selected, from, target.format(), options);
         good += match converter.pipe_records(records, flags.scrutiny(), &mut *target, skip) {
             Ok(count) => count,
             Err(StreamError::Write(error)) => return Err(Failure::writing(target.name(), error)),

@@ -25,6 +25,7 @@ mod plugin;
 mod protected;
 mod protoc;
 mod saved;
+mod shaping;
 mod skip_bad;
 mod surface;
 mod terminal;

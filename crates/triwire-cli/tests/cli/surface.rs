@@ -18,14 +18,21 @@ const FLAGS: &[(&str, &[&str])] = &[
     ("compare", &["--json --html --round", SCHEMA, READING, ALL_READING, DOUBTS]),
     (
         "convert",
-        &["-o --output --to --to-framing --rejects --max-bad", JSON, SCHEMA, READING, ALL_READING, DOUBTS],
+        &[
+            "-o --output --to --to-framing --rejects --max-bad --select",
+            JSON,
+            SCHEMA,
+            READING,
+            ALL_READING,
+            DOUBTS,
+        ],
     ),
     ("infer", &["--lang -o --output --read-as --round --skip-bad", READING]),
     ("inspect", &["--all --json --json-style --max-table-depth", SCHEMA, READING]),
     (
         "check",
         &[
-            "-I --include -t --type --max-schema-depth --against --against-include --data --json",
+            "-I --include -t --type --max-schema-depth --against --against-include --formats --data --json",
             READING,
             ALL_READING,
             DOUBTS,

@@ -109,6 +109,7 @@ impl<I: Isa> Reader<'_, I> {
                 QuickRead::Small { least, values } => {
                     scalar().filter(|word| word.wrapping_sub(least.into()) < values.into())
                 }
+                QuickRead::Skip => continue,
                 QuickRead::No => None,
             };
             let Some(word) = word.filter(|_| present & step.cell.rivals == 0) else {

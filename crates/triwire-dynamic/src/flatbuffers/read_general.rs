@@ -227,7 +227,7 @@ impl<I: Isa> Reader<'_, I> {
         (tag, at): Tagged,
     ) -> Result<Option<usize>> {
         let member = steps::member(self.plan, union, scalar, tag);
-        if member.is_none() && tag != 0 {
+        if member.is_none() && tag != 0 && !self.plan.is_selection(union) {
             let (tag, name) = (scalar.integer(tag), &self.plan.message(union).full_name);
             self.lose(arena, owner, || {
                 Error::unknown(format_args!("unknown union tag {tag}: `{name}` has no such member")).at(at)
@@ -245,6 +245,9 @@ impl<I: Isa> Reader<'_, I> {
         source: &Table<'_>,
         first: usize,
     ) -> Result<()> {
+        if self.plan.is_selection(owner.ty) {
+            return Ok(());
+        }
         let Some((slot, at)) = first_stored(source, first) else { return Ok(()) };
         let name = &self.plan.message(owner.ty).full_name;
         self.lose(arena, owner, || unknown_slot(slot, name).at(at))

@@ -64,6 +64,8 @@ pub enum QuickRead {
         values: u8,
     },
     String,
+    /// The slot is not among those of a selection.
+    Skip,
 }
 
 /// Turns the low bytes of a word into the value of a scalar.
@@ -103,22 +105,18 @@ impl FlatBuffersReadSteps {
         let mut steps = Vec::new();
         for (field, cell) in plan.fields(ty) {
             let step = FlatBuffersReadStep::new(plan, ty, field, cell);
+            let quick = if plan.is_selection(ty) { QuickRead::Skip } else { QuickRead::No };
+            let gap = FlatBuffersReadStep { op: SlotKind::Gap, quick, ..step };
             match field.place {
                 Place::Slot(slot) => {
-                    steps.resize(
-                        slot.into(),
-                        FlatBuffersReadStep { op: SlotKind::Gap, quick: QuickRead::No, ..step },
-                    );
+                    steps.resize(slot.into(), gap);
                     if let Some(tag) = steps.last_mut().filter(|_| step.op == SlotKind::Union) {
-                        tag.op = SlotKind::UnionTag;
+                        (tag.op, tag.quick) = (SlotKind::UnionTag, QuickRead::No);
                     }
                     steps.push(step);
                 }
                 Place::Overflow => {
-                    steps.resize(
-                        OVERFLOW_SLOT.into(),
-                        FlatBuffersReadStep { op: SlotKind::Gap, quick: QuickRead::No, ..step },
-                    );
+                    steps.resize(OVERFLOW_SLOT.into(), gap);
                     steps.push(FlatBuffersReadStep {
                         op: SlotKind::Overflow,
                         offset: Offset::Narrow,

@@ -13,7 +13,7 @@ use triwire::internal::simd::{Isa, Portable};
 use triwire::{Error, call};
 
 use super::coding::Coding;
-use super::read_steps::{ProtobufReadStep, ProtobufReadSteps, ReadOp};
+use super::read_steps::{ProtobufReadStep, ProtobufReadSteps, ReadOp, TWO_BYTES};
 use crate::compiled::CompiledPlan;
 use crate::job::{Job, Rules};
 use crate::record::{Arena, Block, Cells, Record, Span, span};
@@ -114,7 +114,12 @@ impl<'a, I: Isa> Reader<'a, I> {
                     call!(self.strings(&mut *arena, step, first.word(), bytes))
                 }
                 _ => {
-                    at = self.general_field(arena, table, at as u32..bytes.end() as u32, block)? as usize;
+                    at = match table.skipped.as_ref().and_then(|skipped| skip(skipped, bytes, at)) {
+                        Some(end) => end,
+                        None => {
+                            self.general_field(arena, table, at as u32..bytes.end() as u32, block)? as usize
+                        }
+                    };
                     present = arena.get(block);
                     continue;
                 }
@@ -251,6 +256,35 @@ fn leaves<'t, I: Isa>(
         let Some((word, end)) = read else { return Some(step) };
         (cells[usize::from(step.word)], *at) = (word, end);
         *present = *present & step.keep | step.bit;
+    }
+}
+
+/// The position after the fields from `start` on whose numbers are `skipped`, if there are any.
+#[inline(never)]
+fn skip(skipped: &[bool; TWO_BYTES], bytes: Padded<'_>, start: usize) -> Option<usize> {
+    let mut at = start;
+    while let Some(ahead) = bytes.ahead(at) {
+        let (low, wire_type) = (usize::from(ahead[0] & 0x7f) >> 3, u32::from(ahead[0] & 7));
+        let (number, end) = match ahead[0] {
+            ..0x80 => (low, end_of_value(wire_type, after::<1>(ahead), at + 1)),
+            _ => (low | usize::from(ahead[1]) << 4, end_of_value(wire_type, after::<2>(ahead), at + 2)),
+        };
+        let Some(end) = end.filter(|&end| end <= bytes.end() && skipped.get(number) == Some(&true)) else {
+            break;
+        };
+        at = end;
+    }
+    (at > start).then_some(at)
+}
+
+#[inline(always)]
+fn end_of_value(wire_type: u32, value: &[u8; 8], start: usize) -> Option<usize> {
+    match wire_type {
+        wire::VARINT => Some(start + Portable.leading_varint(value)?.1 as usize),
+        wire::LENGTH => Some(delimited(value, start)?.range().end),
+        wire::FIXED64 => Some(start + 8),
+        wire::FIXED32 => Some(start + 4),
+        _ => None,
     }
 }
 

@@ -58,7 +58,12 @@ impl<'a, I: Isa> Reader<'a, I> {
         let content = input;
         input.skip(tag, at, self.levels, &self.rules.limits)?;
         let is_item = tag == message_set::START && self.plan.message(ty).form == Form::MessageSet;
-        if !(is_item && self.item(arena, table, content, block)?) {
+        if is_item && self.item(arena, table, content, block)? {
+            return Ok(input.position());
+        }
+        if found.is_none() && self.plan.is_selection(ty) {
+            self.displace_rivals(arena, owner, tag, content)?;
+        } else {
             let name = &self.plan.message(ty).full_name;
             let error = || match found {
                 Some((field, _)) => Error::unknown(format_args!(
@@ -75,6 +80,27 @@ impl<'a, I: Isa> Reader<'a, I> {
             owner.add_unknown(arena, |_| span(at..input.position()), || error().at(at))?;
         }
         Ok(input.position())
+    }
+
+    /// A member of a oneof replaces the earlier ones, even if a selection leaves it out. `value` is what follows `tag`.
+    fn displace_rivals(
+        &self,
+        arena: &mut Arena,
+        owner: Owner<'_>,
+        tag: u32,
+        mut value: Input<'_>,
+    ) -> Result<()> {
+        let left_out = self.plan.left_out(owner.ty);
+        let found =
+            left_out.binary_search_by_key(&Some(tag >> 3), |field| field.number).map(|at| &left_out[at]);
+        if let Ok(field @ &Field { oneof: Some(oneof), .. }) = found
+            && tag & 7 == field.wire_type()
+            && !(self.plan.closed_enum(field).is_some()
+                && self.plan.is_undeclared(field, Coding::Int32.decode(value.small_varint(Baseline)?)?))
+        {
+            arena.clear_oneof(owner.layout(), owner.block, oneof);
+        }
+        Ok(())
     }
 
     /// Reads the fields that a FlatBuffer keeps as Protobuf, into the block of their table.

@@ -10,6 +10,8 @@ use crate::plan::{BlockShape, Cell, Plan};
 const MOST_STEPS: u32 = 512;
 /// The numbers whose tags take one byte.
 const SHORT: usize = 16;
+/// The numbers whose tags take at most two.
+pub const TWO_BYTES: usize = SHORT << 7;
 
 pub struct ProtobufReadSteps {
     pub(super) shape: BlockShape,
@@ -18,6 +20,8 @@ pub struct ProtobufReadSteps {
     /// These two are indexed by field number.
     short: [ProtobufReadStep; SHORT],
     long: Vec<ProtobufReadStep>,
+    /// For a selection, whether a field of each number may be passed over.
+    pub(super) skipped: Option<Box<[bool; TWO_BYTES]>>,
 }
 
 #[derive(Clone, Copy)]
@@ -70,7 +74,8 @@ impl ProtobufReadSteps {
                 long.push(step);
             }
         }
-        Self { shape: plan.layout(ty).shape, ops, short, long }
+        let skipped = plan.is_selection(ty).then(|| skipped_numbers(plan, ty));
+        Self { shape: plan.layout(ty).shape, ops, short, long, skipped }
     }
 
     #[inline(always)]
@@ -149,4 +154,16 @@ impl ProtobufReadStep {
             _ => return None,
         })
     }
+}
+
+/// All but 0, those of the fields, and those that would replace a field in its oneof.
+fn skipped_numbers(plan: &Plan, ty: usize) -> Box<[bool; TWO_BYTES]> {
+    let has_rivals =
+        |field: &&Field| field.oneof.is_some_and(|oneof| !plan.layout(ty).oneofs[oneof].is_empty());
+    let needed = plan.message(ty).fields.iter().chain(plan.left_out(ty).iter().filter(has_rivals));
+    let mut skipped = Box::new([true; TWO_BYTES]);
+    for number in needed.filter_map(|field| field.number).chain([0]) {
+        skipped.get_mut(number as usize).into_iter().for_each(|is_skipped| *is_skipped = false);
+    }
+    skipped
 }

@@ -264,11 +264,18 @@ impl Arena {
 
     /// Sets a field, in place of whichever member of its oneof was set.
     pub fn replace(&mut self, layout: &Layout, block: Block, cell: Cell, oneof: Option<usize>, word: u64) {
-        for &(at, members) in oneof.map_or(&[][..], |oneof| &layout.oneofs[oneof]) {
-            self.words[(block + at) as usize] &= !members;
+        if let Some(oneof) = oneof {
+            self.clear_oneof(layout, block, oneof);
         }
         self.words[(block + cell.index / 64) as usize] |= 1 << (cell.index % 64);
         self.set(block + cell.word, word);
+    }
+
+    #[inline]
+    pub fn clear_oneof(&mut self, layout: &Layout, block: Block, oneof: usize) {
+        for &(at, members) in &layout.oneofs[oneof] {
+            self.words[(block + at) as usize] &= !members;
+        }
     }
 
     pub fn unset(&mut self, block: Block, cell: Cell) {

@@ -58,7 +58,7 @@ impl Converter {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn pipe(&self, input: impl Read + Send + 'static, output: impl Write) -> Result<u64, StreamError> {
-        let records = Records::new(&self.ty, self.from, self.options, input);
+        let records = Records::new(&self.whole, self.from, self.options, input);
         self.pipe_records(records, Scrutiny::default(), output, |_| Ok(()))
     }
 
@@ -86,7 +86,7 @@ impl Converter {
         output: impl Write,
         mut skipped: impl FnMut(Error),
     ) -> Result<u64, StreamError> {
-        let records = Records::new(&self.ty, self.from, self.options, input).skipping_bad();
+        let records = Records::new(&self.whole, self.from, self.options, input).skipping_bad();
         self.pipe_records(records, Scrutiny::default(), output, |Rejected { error, .. }| {
             skipped(error);
             Ok(())

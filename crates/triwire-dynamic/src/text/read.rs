@@ -106,6 +106,7 @@ impl Reader<'_> {
             None if message.well_known == Some(WellKnown::Any) && self.name.contains('/') => {
                 self.any(arena, ty, block)?
             }
+            None if message.selection.is_some() => self.skip_values()?,
             None => {
                 self.rules.drop_unknown(|| self.unknown_name(ty))?;
                 self.skip_values()?;

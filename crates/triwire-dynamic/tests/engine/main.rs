@@ -20,6 +20,7 @@ mod protobuf;
 mod random;
 mod schema;
 mod scrub;
+mod select;
 mod support;
 mod text;
 mod text_protoc;

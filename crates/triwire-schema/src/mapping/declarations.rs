@@ -3,7 +3,7 @@
 use super::{Mapping, Span};
 
 /// A file of the schema, whether it was asked for or imported.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct File {
     /// The path by which other files import this one.
     pub name: String,

@@ -6,6 +6,7 @@
 
 mod declarations;
 mod graph;
+mod joining;
 mod json_options;
 mod layout;
 pub(crate) mod marks;
@@ -13,6 +14,7 @@ pub mod names;
 mod protobuf;
 mod roots;
 mod rules;
+mod selection;
 mod services;
 
 use std::ops::RangeInclusive;
@@ -28,11 +30,12 @@ pub use self::graph::Graph;
 pub use self::json_options::Absence;
 pub use self::layout::Part;
 pub use self::protobuf::protobuf_type;
+pub use self::selection::{Required, Selection};
 pub use self::services::{Dialect, Method, Peer, Service};
 pub use crate::model::{Constant, Presence};
 use crate::source::Span;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Mapping {
     /// Messages, groups, the entries of maps, tables, structs and unions.
     pub messages: Vec<Message>,
@@ -85,7 +88,7 @@ impl From<Style> for JsonStyle {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Message {
     pub full_name: String,
     pub declared: Declared,
@@ -110,6 +113,8 @@ pub struct Message {
     /// The text format passes over fields of these names.
     pub reserved_names: Vec<String>,
     pub reserved_numbers: Vec<RangeInclusive<i64>>,
+    /// It is set in the types that [`Mapping::select`] adds, and in no type that a schema declares.
+    pub selection: Option<Selection>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -140,7 +145,7 @@ pub enum WellKnown {
     Transparent,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Field {
     /// The name as in the schema. That of an extension is its full name in brackets.
     pub name: String,
@@ -220,7 +225,7 @@ pub enum Content {
     FlexBuffer,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Enum {
     pub full_name: String,
     pub declared: Declared,
@@ -242,7 +247,7 @@ pub struct Enum {
     pub is_null: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct EnumValue {
     pub declared: Declared,
     /// For bit flags the mask, not the bit's position.

@@ -142,6 +142,7 @@ impl<'a> Rules<'a> {
             is_exact: self.exact.contains(&declared.scope.file),
             reserved_names: declared.reserved.names.clone(),
             reserved_numbers: declared.reserved.numbers.clone(),
+            selection: None,
         };
         if message.form == Form::MapEntry {
             // A map cannot tell an absent key or value from a default one, whatever the syntax.
@@ -299,6 +300,7 @@ impl<'a> Rules<'a> {
             is_exact: self.exact.contains(&union.scope.file),
             reserved_names: Vec::new(),
             reserved_numbers: Vec::new(),
+            selection: None,
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Declared, Mapping, Scope};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Service {
     pub full_name: String,
     pub declared: Declared,
@@ -15,7 +15,7 @@ pub struct Service {
     pub(super) from_fbs: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Method {
     pub declared: Declared,
     /// This and `response` are positions in [`Mapping::messages`].

@@ -100,6 +100,11 @@ impl<'a, J: Isa> Fields<Reader<'a, J>> for Object<'_> {
         Err(keys::unknown(key, &message.full_name, message.fields.iter().map(|field| field.json_name(style))))
     }
 
+    #[inline(always)]
+    fn ignores_unknown(&self) -> bool {
+        self.table.is_selection
+    }
+
     fn field_name<'r>(&self, r: &'r Reader<'a, J>, index: u32) -> &'r str {
         &r.plan.field(&self.table.shape, index).name
     }
@@ -117,7 +122,7 @@ impl<'a, J: Isa> Fields<Reader<'a, J>> for Object<'_> {
 impl<I: Isa> Reader<'_, I> {
     /// Reads the value of a field in any form, and says whether that has set it.
     #[inline(always)]
-    fn general_field(
+    pub(super) fn general_field(
         &mut self,
         arena: &mut Arena,
         table: &JsonReadTable,

@@ -114,7 +114,8 @@ impl<I: Isa> Reader<'_, I> {
 
     /// Here a union is not an object, so it takes no level.
     fn union(&mut self, arena: &mut Arena, ty: &DeclaredUnion<'_>, tags: &mut Input<'_>) -> Result<u64> {
-        let (table, tag) = (&self.tables.messages[ty.index], read_tag(tags, ty, self.ignore_unknown)?);
+        let table = &self.tables.messages[ty.index];
+        let tag = read_tag(tags, ty, self.ignore_unknown || table.is_selection)?;
         let block = arena.block(&table.shape).map_err(|error| error.at(self.input.position()))?;
         if let Some(member) = tag.member(self)? {
             self.read_as_field(arena, table, block, member as usize)?;
@@ -147,8 +148,13 @@ impl<I: Isa> Reader<'_, I> {
         }
         let (table, start) = (&self.tables.messages[ty], self.input.position());
         let block = self.enter(arena, table)?;
-        flatc::read_struct_array(self, 0..table.steps.len(), |r, index| {
-            let name = &r.plan.field(&table.shape, index as u32).name;
+        let (fields, all) = (&self.plan.message(ty).fields, &self.plan.message(self.plan.whole(ty)).fields);
+        let mut kept = fields.iter().enumerate().peekable();
+        flatc::read_struct_array(self, all.iter(), |r, member| {
+            let Some((index, Field { name, .. })) = kept.next_if(|(_, field)| field.place == member.place)
+            else {
+                return r.skip_value();
+            };
             r.read_as_field(arena, table, block, index)
                 .or_else(|error| r.ignore_if_unknown(error.in_field(name)))
         })?;

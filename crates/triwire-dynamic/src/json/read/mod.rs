@@ -5,6 +5,7 @@ mod fields;
 mod flatc;
 mod general;
 mod open;
+mod sieve;
 pub mod steps;
 mod well_known;
 
@@ -63,6 +64,7 @@ pub fn root<I: Isa>(isa: I, job: &Job<'_>, record: &mut Record, len: u32) -> Res
     let reader = &mut Reader { isa, walk, tables, plan, rules, overflows: Vec::new(), unknown_at: 0 };
     match super::special_form(plan, ty, rules.style) {
         Some(_) => reader.general_message(&mut record.arena, ty)?,
+        None if tables.messages[ty].is_selection => call!(reader.selection(&mut record.arena, ty as u32))?,
         None => reader.object_inline(&mut record.arena, &tables.messages[ty])?,
     };
     reader.input.end()?;
@@ -137,6 +139,7 @@ impl<I: Isa> Reader<'_, I> {
             JsonReadOp::Enum => leaf(isa, input, self.tables, JsonReadOp::Enum, step)
                 .map_or_else(|| self.general_enum(field(), step), Ok),
             JsonReadOp::Message => call!(self.object(&mut *arena, step.child)),
+            JsonReadOp::Selection => call!(self.selection(&mut *arena, step.child)),
             JsonReadOp::Map => self.map(arena, step.child as usize),
             JsonReadOp::Entries => self.entries(arena, step.child as usize),
             JsonReadOp::List | JsonReadOp::UnionObject | JsonReadOp::TaggedUnion | JsonReadOp::General => {
@@ -222,6 +225,7 @@ fn leaf<I: Isa>(
             None
         }
         JsonReadOp::Message
+        | JsonReadOp::Selection
         | JsonReadOp::List
         | JsonReadOp::Map
         | JsonReadOp::Entries

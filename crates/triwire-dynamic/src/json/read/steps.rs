@@ -8,6 +8,7 @@ use triwire::internal::json::Fragment;
 use triwire::internal::json::walk::Owner;
 use triwire_schema::mapping::{Count, Enum, EnumValue, Field, Form, Kind, Number, Place, Scalar, Style};
 
+use super::sieve::Sieve;
 use crate::json::{holds_null, quoted, special_form};
 use crate::plan::{BlockShape, Cell, Plan};
 
@@ -32,6 +33,9 @@ pub struct JsonReadTable {
     pub steps: Vec<JsonReadStep>,
     /// Every spelling of a key, with its field's position.
     pub keys: HashMap<Box<[u8]>, u32>,
+    pub is_selection: bool,
+    /// For a selection of few keys.
+    pub sieve: Option<Sieve>,
 }
 
 pub struct JsonReadStep {
@@ -60,6 +64,8 @@ pub enum JsonReadOp {
     String,
     Enum,
     Message,
+    /// A message whose type is a selection.
+    Selection,
     List,
     Map,
     /// A map in the `flatc` style, which is an array of its entries.
@@ -112,10 +118,16 @@ impl JsonReadTable {
             .flat_map(|(field, cell)| field.json_aliases(style).map(move |name| (name, cell.index)));
         let own = fields.clone().map(|(field, cell)| (field.json_name(style), cell.index));
         let steps: Vec<_> = fields.map(|(field, cell)| JsonReadStep::new(plan, field, cell, style)).collect();
+        let keys = aliases.chain(own).map(|(name, index)| (name.as_bytes().into(), index)).collect();
+        // These have keys beside those of the fields.
+        let has_special_keys = steps.len() < plan.message(ty).fields.len()
+            || steps.iter().any(|step| step.op == JsonReadOp::TaggedUnion);
         Self {
+            is_selection: plan.is_selection(ty),
+            sieve: (plan.is_selection(ty) && !has_special_keys).then(|| Sieve::new(&keys)).flatten(),
             shape: plan.layout(ty).shape,
             owner: Owner::numbered(TABLES.fetch_add(1, Relaxed)),
-            keys: aliases.chain(own).map(|(name, index)| (name.as_bytes().into(), index)).collect(),
+            keys,
             steps,
         }
     }
@@ -138,6 +150,7 @@ impl JsonReadStep {
                 Form::Struct { .. } if is_flatc => (JsonReadOp::General, index),
                 Form::Union { .. } if !field.is_repeated() => (JsonReadOp::UnionObject, index),
                 _ if special_form(plan, index, style).is_some() => (JsonReadOp::General, index),
+                _ if plan.is_selection(index) => (JsonReadOp::Selection, index),
                 _ => (JsonReadOp::Message, index),
             },
         };

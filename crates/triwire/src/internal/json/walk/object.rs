@@ -61,6 +61,12 @@ pub trait Fields<R> {
     /// Fails unless this unknown key is expected, in the object at `start`. It is not asked if all are ignored.
     fn check_unknown(&self, r: &R, key: Key<'_>, start: u32) -> Result<()>;
 
+    /// Whether it passes over every unknown key, even if the reader does not ignore them.
+    #[inline(always)]
+    fn ignores_unknown(&self) -> bool {
+        false
+    }
+
     /// The name of the field at `index`, for the path of an error.
     fn field_name<'r>(&self, r: &'r R, index: u32) -> &'r str;
 
@@ -158,7 +164,7 @@ fn run<'a, I: Isa, R: DerefMut<Target = Walk<'a>>>(
 ) -> Result<()> {
     let (mut trail, mut seen) = (progress.trail, progress.seen);
     let (skipped, mut at) = (fields.skipped(), r.input.at);
-    let skips = skipped.is_some() || r.ignore_unknown;
+    let skips = skipped.is_some() | r.ignore_unknown | fields.ignores_unknown();
     progress.stop = 'members: loop {
         let (text, mut quick) = (r.input.buffer, fields.quick(isa));
         let (gap, start) = loop {
@@ -278,7 +284,7 @@ fn member<'a, R: DerefMut<Target = Walk<'a>>, F: Fields<R>>(
                     return Ok(Found::Member);
                 }
                 r.place = gaps.learn(&r.input, from, trail, Meaning::rare(UNKNOWN));
-                if !r.ignore_unknown {
+                if !r.ignore_unknown && !fields.ignores_unknown() {
                     fields.check_unknown(r, (key, at), start)?;
                 }
                 return Ok(Found::UnknownKey);
