@@ -43,6 +43,20 @@ impl Failure {
         Self::new(format_args!("cannot read {name}: {error}"))
     }
 
+    /// The inputs of `diff` differ, which its report has said.
+    pub fn different() -> Self {
+        Self::new("")
+    }
+
+    /// As in diff(1), the code 1 means only that the inputs differ. Output that nobody takes was about a difference.
+    pub fn in_diff(self) -> Self {
+        if self.status == Status::ClosedPipe {
+            Self::different()
+        } else {
+            Self { status: Status::WrongCall, ..self }
+        }
+    }
+
     /// Reports all but the last of `failures`, and fails with that.
     pub fn of_all(failures: impl Iterator<Item = Self>) -> Result<()> {
         let report_earlier = |earlier: Self, later| {
@@ -72,7 +86,7 @@ impl Failure {
     }
 
     pub fn report(self) -> ExitCode {
-        if self.status != Status::ClosedPipe {
+        if self.status != Status::ClosedPipe && !self.message.is_empty() {
             say("error", AnsiColor::Red, self.cause(), &self.hints);
         }
         ExitCode::from(self.status as u8)

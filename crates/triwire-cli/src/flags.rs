@@ -151,7 +151,7 @@ impl SchemaLimit {
 const DEEPEST_SCHEMA: i64 = 1000;
 
 /// How data is read.
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct ReadingFlags {
     /// The format of the input [default: by its extension]
     #[arg(long, value_name = "FORMAT")]
@@ -251,6 +251,11 @@ impl From<StyleName> for JsonStyle {
 }
 
 impl ReadingFlags {
+    /// The same for another input, whose format is named anew or not at all.
+    pub fn with_format(&self, from: Option<FormatName>, from_framing: Option<Framing>) -> Self {
+        Self { from, from_framing, from_header: None, ..*self }
+    }
+
     pub fn options(&self) -> Options {
         let options = Options::new().ignore_unknown(self.ignore_unknown).limits(self.limits());
         self.json_style.map_or(options, |style| options.json_style(style.into()))

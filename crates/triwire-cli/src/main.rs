@@ -6,6 +6,7 @@ mod check;
 mod compare;
 mod completions;
 mod convert;
+mod diff;
 mod escape;
 mod failure;
 mod flags;
@@ -43,6 +44,8 @@ enum Command {
     Compare(compare::Args),
     /// Convert a message, or a stream of records, to another format
     Convert(convert::Args),
+    /// Show where two messages, or two streams, differ in value, whatever their formats
+    Diff(diff::Args),
     /// Work out a schema from JSON, or from a JSON Schema
     Infer(infer::Args),
     /// Show what each byte of a file is, with its schema or without
@@ -76,6 +79,7 @@ fn run() -> Result<()> {
     match cli.command {
         Command::Compare(args) => with_stack_for(args.reading.limits(), || compare::run(&args)),
         Command::Convert(args) => with_stack_for(args.reading.limits(), || convert::run(&args)),
+        Command::Diff(args) => with_stack_for(args.reading.limits(), || diff::run(&args)),
         Command::Infer(args) => with_stack_for(args.reading.limits(), || infer::run(&args)),
         Command::Inspect(args) => with_stack_for(args.reading.limits(), || inspect::run(&args)),
         Command::Check(args) => with_stack_for(args.reading.limits(), || check::run(&args)),

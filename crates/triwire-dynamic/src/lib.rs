@@ -69,7 +69,7 @@ pub use converter::Converter;
 #[doc(hidden)]
 pub use format::Encoding;
 pub use format::{Format, Header};
-pub use message::{List, Message, MessageRef, Value};
+pub use message::{Difference, List, Message, MessageRef, Value};
 pub use message_type::MessageType;
 pub use options::Options;
 pub use schema::{Schema, SchemaOptions};

@@ -1,6 +1,6 @@
 //! The value of a field as one schema reads it, in terms that another schema's can be held against.
 
-use std::fmt;
+use std::fmt::{self, Write};
 
 use triwire_dynamic::Value;
 use triwire_schema::evolution::{Amount, Version};
@@ -126,40 +126,10 @@ impl fmt::Display for Reading<'_> {
 pub fn show(value: Option<Value<'_>>) -> String {
     let Some(value) = value else { return "not set".into() };
     let mut shown = Excerpt(String::new());
-    if write_value(&mut shown, value).is_err() {
+    if write!(shown, "{value}").is_err() {
         shown.0.push_str("...");
     }
     shown.0
-}
-
-fn write_value(out: &mut impl fmt::Write, value: Value<'_>) -> fmt::Result {
-    let comma = |position| if position == 0 { "" } else { ", " };
-    match value {
-        Value::Bool(value) => write!(out, "{value}"),
-        Value::Int(value) => write!(out, "{value}"),
-        Value::UInt(value) => write!(out, "{value}"),
-        Value::Float(value) if f64::from(value as f32) == value => write!(out, "{:?}", value as f32),
-        Value::Float(value) => write!(out, "{value:?}"),
-        Value::Enum(_, Some(name)) => out.write_str(name),
-        Value::Enum(number, None) => write!(out, "{number}"),
-        Value::String(text) => write!(out, "{text:?}"),
-        Value::Bytes(bytes) => write!(out, "\"{}\"", bytes.escape_ascii()),
-        Value::List(list) => {
-            out.write_char('[')?;
-            for (position, element) in list.iter().enumerate() {
-                out.write_str(comma(position)).and_then(|()| write_value(out, element))?;
-            }
-            out.write_char(']')
-        }
-        Value::Message(message) => {
-            out.write_char('{')?;
-            for (position, (name, value)) in message.fields().enumerate() {
-                write!(out, "{}{name}: ", comma(position)).and_then(|()| write_value(out, value))?;
-            }
-            out.write_char('}')
-        }
-        other => write!(out, "{other:?}"),
-    }
 }
 
 /// Fails once it is full, which ends the walk of a large value.

@@ -84,6 +84,15 @@ impl Input {
         (self.is_named, self.has_records) = (true, true);
     }
 
+    /// For an input that is compared with another, and so is always named and has no record that can be left out.
+    pub fn make_one_of_two(&mut self) {
+        (self.is_named, self.has_records) = (true, false);
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// How many records have been left out.
     pub fn skipped(&self) -> u64 {
         self.skipped.count

@@ -89,7 +89,8 @@ impl Shell {
         self.status = command.status().unwrap().code().unwrap();
         both.rewind().and_then(|()| both.read_to_string(&mut text)).unwrap();
         // Or a wildcard could hide a panic.
-        assert!(self.status == 0 || text.lines().any(|line| line.starts_with("error: ")), "{text}");
+        let is_result = self.status == 0 || (self.status, arguments[0]) == (1, "diff");
+        assert!(is_result || text.lines().any(|line| line.starts_with("error: ")), "{text}");
         text
     }
 }

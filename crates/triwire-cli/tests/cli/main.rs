@@ -6,6 +6,7 @@ mod check;
 mod compare;
 mod compressed;
 mod convert;
+mod diff;
 mod docs;
 mod faults;
 mod flatc;

@@ -27,6 +27,15 @@ const FLAGS: &[(&str, &[&str])] = &[
             DOUBTS,
         ],
     ),
+    (
+        "diff",
+        &[
+            "--b-format --b-framing --hex --json --select --json-style --ignore-unknown --max-table-depth",
+            SCHEMA,
+            READING,
+            DOUBTS,
+        ],
+    ),
     ("infer", &["--lang -o --output --read-as --round --skip-bad", READING]),
     ("inspect", &["--all --json --json-style --max-table-depth", SCHEMA, READING]),
     (
@@ -72,6 +81,10 @@ const KEYS: &[(&str, &str)] = &[
         "inspect cut.stream -s item.proto --from protobuf-stream",
         "wrappers format guess bytes map map.offset map.bytes map.hex map.record map.path map.part map.value \
          map.guess fields fields.name fields.bytes fields.overhead damage damage.offset damage.message",
+    ),
+    (
+        "diff lines.jsonl other.jsonl -s item.proto",
+        "differences differences.record differences.path differences.a differences.b records records.a records.b",
     ),
     ("check item.proto", "breaks errors"),
     (
@@ -119,6 +132,7 @@ fn a_flag_that_would_mean_nothing_is_refused() {
         "infer - --max-table-depth 9",
         "inspect - --ignore-unknown",
         "inspect - --skip-bad",
+        "diff - --skip-bad",
     ] {
         Folder::new().run(line, "{}").fails(2, &[line.split(' ').nth(2).unwrap(), "tip:"]);
     }
@@ -145,7 +159,7 @@ fn add_keys(value: &Value, prefix: &str, keys: &mut BTreeSet<String>) {
 fn the_keys_of_json_are_these_and_the_help_names_each() {
     let folder = Folder::new();
     folder.write("lines.jsonl", LINES).write("cut.stream", b"\x02\x08\x07\x02\x08");
-    folder.write("new.proto", crate::PROTO.replace("string", "bool"));
+    folder.write("other.jsonl", "{}").write("new.proto", crate::PROTO.replace("string", "bool"));
     for (line, expected) in KEYS {
         let (output, mut keys) = (folder.run(&format!("{line} --json"), "").0.stdout, BTreeSet::new());
         add_keys(&serde_json::from_slice(&output).unwrap(), "", &mut keys);

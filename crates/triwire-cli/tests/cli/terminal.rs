@@ -24,7 +24,7 @@ fn colour_is_off_in_a_pipe_unless_it_is_forced_and_no_color_wins() {
 
 #[test]
 fn help_has_examples() {
-    for name in ["check", "convert", "gen", "protoc", "flatc", "completions"] {
+    for name in ["check", "convert", "diff", "gen", "protoc", "flatc", "completions"] {
         let help = Folder::new().run(&format!("{name} --help"), "").text();
         assert!(help.contains(&format!("Examples:\n  triwire {name} ")), "{help}");
     }

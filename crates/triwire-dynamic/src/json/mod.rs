@@ -16,7 +16,7 @@ use triwire_schema::mapping::{Bare, Field, Kind, Scalar, Style, WellKnown};
 use crate::plan::Plan;
 
 /// `text` as a JSON string, between `before` and `after`.
-fn quoted(before: &str, text: &str, after: &str) -> Vec<u8> {
+pub fn quoted(before: &str, text: &str, after: &str) -> Vec<u8> {
     let mut bytes = before.as_bytes().to_vec();
     let mut writer = json::Writer::new(&mut bytes);
     writer.value().string(Baseline, text.into());

@@ -1,5 +1,6 @@
 //! A message that a program reads and changes by the names of its fields.
 
+mod diff;
 mod edit;
 mod path;
 mod value;
@@ -8,6 +9,7 @@ use std::fmt;
 
 use triwire_schema::mapping::{Count, Presence};
 
+pub use self::diff::Difference;
 pub use self::value::{List, MessageRef, Value};
 use crate::job::{Job, RulesByFormat};
 use crate::pool::{MessageState, Pooled};

@@ -99,7 +99,7 @@ impl<'a> Value<'a> {
         }
     }
 
-    fn of(plan: &'a Plan, record: View<'a>, kind: &Kind, word: u64) -> Self {
+    pub(super) fn of(plan: &'a Plan, record: View<'a>, kind: &Kind, word: u64) -> Self {
         match *kind {
             Kind::Number(number) => match (number.scalar, number.enumeration) {
                 (scalar, Some(enumeration)) => {
@@ -216,7 +216,7 @@ impl<'a> MessageRef<'a> {
 }
 
 /// Whether Protobuf would write the field at `index`, which is set to `word`.
-fn is_written(plan: &Plan, ty: usize, index: usize, word: u64) -> bool {
+pub(super) fn is_written(plan: &Plan, ty: usize, index: usize, word: u64) -> bool {
     let message = plan.message(ty);
     is_filled_in(message, index) || !Omit::unless_set(&message.fields[index]).omits(word)
 }
@@ -241,6 +241,38 @@ impl<'a> List<'a> {
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Value<'a>> + use<'a> {
         let Self { plan, record, kind, words } = *self;
         words.iter().map(move |&word| Value::of(plan, record, kind, word))
+    }
+}
+
+/// One line for people to read, with no control character.
+impl fmt::Display for Value<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let comma = |position| if position == 0 { "" } else { ", " };
+        match *self {
+            Self::Bool(value) => write!(f, "{value}"),
+            Self::Int(value) => write!(f, "{value}"),
+            Self::UInt(value) => write!(f, "{value}"),
+            Self::Float(value) if f64::from(value as f32) == value => write!(f, "{:?}", value as f32),
+            Self::Float(value) => write!(f, "{value:?}"),
+            Self::Enum(_, Some(name)) => f.write_str(name),
+            Self::Enum(number, None) => write!(f, "{number}"),
+            Self::String(text) => write!(f, "{text:?}"),
+            Self::Bytes(bytes) => write!(f, "\"{}\"", bytes.escape_ascii()),
+            Self::List(list) => {
+                f.write_str("[")?;
+                list.iter()
+                    .enumerate()
+                    .try_for_each(|(position, it)| write!(f, "{}{it}", comma(position)))?;
+                f.write_str("]")
+            }
+            Self::Message(message) => {
+                f.write_str("{")?;
+                for (position, (name, value)) in message.fields().enumerate() {
+                    write!(f, "{}{name}: {value}", comma(position))?;
+                }
+                f.write_str("}")
+            }
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Tests the engine through its public interface, against the mapping and the formats' own rules.
 
 mod cases;
+mod diff;
 mod errors;
 mod expansion;
 mod flatc_json;

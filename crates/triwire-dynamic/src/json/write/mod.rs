@@ -8,9 +8,9 @@ mod well_known;
 use triwire::internal::Result;
 use triwire::internal::json::layout::indent;
 use triwire::internal::json::{Fragment, Value, Writer as Output};
-use triwire::internal::simd::Isa;
+use triwire::internal::simd::{Baseline, Isa};
 use triwire::{Error, JsonStyle, call};
-use triwire_schema::mapping::{Absence, Form, Kind, Style};
+use triwire_schema::mapping::{Absence, Field, Form, Kind, Style};
 
 use self::steps::{ExtraMembers, JsonWriteOp, JsonWriteStep, JsonWriteTable, JsonWriteTables};
 use super::special_form;
@@ -34,23 +34,12 @@ struct Writer<'a, I> {
 #[inline(always)]
 pub fn root<I: Isa>(
     isa: I,
-    &Job { plan, ty, rules }: &Job<'_>,
+    job @ &Job { plan, ty, rules }: &Job<'_>,
     record: &View<'_>,
     out: &mut Vec<u8>,
     as_line: bool,
 ) -> Result<()> {
-    let tables = plan.json_write(rules);
-    let budget = rules.limits.budget(record.bytes.len() as u32);
-    let writer = &mut Writer {
-        isa,
-        out: Output::new(out),
-        tables,
-        plan,
-        rules,
-        levels: rules.levels,
-        spent: 0,
-        budget,
-    };
+    let writer = &mut Writer::new(isa, job, record, out);
     match special_form(plan, ty, rules.style) {
         Some(_) => writer.general_message(record, ty, ROOT)?,
         None => writer.object(record, ty as u32, ROOT)?,
@@ -64,7 +53,22 @@ pub fn root<I: Isa>(
     Ok(())
 }
 
+/// The value of a singular field alone, or one element of a repeated one.
+pub fn element(job: &Job<'_>, record: &View<'_>, field: &Field, word: u64) -> Result<Vec<u8>> {
+    let mut out = Vec::new();
+    let mut writer = Writer::new(Baseline, job, record, &mut out);
+    writer.general_element(record, field, word)?;
+    writer.out.finish(&job.rules.limits)?;
+    Ok(out)
+}
+
 impl<'a, I: Isa> Writer<'a, I> {
+    #[inline(always)]
+    fn new(isa: I, &Job { plan, rules, .. }: &Job<'a>, record: &View<'_>, out: &'a mut Vec<u8>) -> Self {
+        let (tables, budget) = (plan.json_write(rules), rules.limits.budget(record.bytes.len() as u32));
+        Self { isa, out: Output::new(out), tables, plan, rules, levels: rules.levels, spent: 0, budget }
+    }
+
     #[inline(always)]
     fn context(&self) -> LeafContext<'a> {
         LeafContext { tables: self.tables, rules: self.rules, written: self.out.out.len() }
