@@ -11,6 +11,8 @@ mod fence;
 mod flatbuffers;
 mod flexbuffers;
 mod flexbuffers_official;
+#[cfg(feature = "std")]
+mod framings;
 mod json_gaps;
 mod json_numbers;
 mod json_quick;

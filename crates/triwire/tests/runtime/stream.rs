@@ -10,7 +10,7 @@ use triwire::{Arena, ErrorKind, JsonStyle, Limits, Options};
 use crate::support::{damage, random_text, rng};
 
 #[derive(Clone, Copy, Debug)]
-enum Format {
+pub enum Format {
     Protobuf,
     FlatBuffers,
     Json,
@@ -19,7 +19,7 @@ enum Format {
 const FORMATS: [Format; 3] = [Format::Protobuf, Format::FlatBuffers, Format::Json];
 
 impl Format {
-    fn reader<R: Read>(self, input: R) -> Reader<StringValue, R> {
+    pub fn reader<R: Read>(self, input: R) -> Reader<StringValue, R> {
         match self {
             Self::Protobuf => Reader::protobuf(input),
             Self::FlatBuffers => Reader::flatbuffers(input),
@@ -27,7 +27,7 @@ impl Format {
         }
     }
 
-    fn writer<W: Write>(self, output: W) -> Writer<StringValue, W> {
+    pub fn writer<W: Write>(self, output: W) -> Writer<StringValue, W> {
         match self {
             Self::Protobuf => Writer::protobuf(output),
             Self::FlatBuffers => Writer::flatbuffers(output),
@@ -41,24 +41,31 @@ impl Format {
         writer.finish().unwrap()
     }
 
-    /// All that a reader gives, which must not depend on how the input arrives.
     fn read(self, bytes: &[u8], options: Options) -> Vec<Result<String, triwire::Error>> {
-        let [whole, trickled] = [usize::MAX, 1].map(|step| {
-            let reader = self.reader(Fitful::new(bytes, step, io::ErrorKind::Interrupted)).options(options);
-            let items: Vec<_> = reader.take(bytes.len() + 2).map(text_or_fault).collect();
-            assert!(items.len() <= bytes.len() + 1, "the reader does not end");
-            items
-        });
-        assert_eq!(shown(&whole), shown(&trickled));
-        whole
+        read_all(bytes, |input| self.reader(input).options(options))
     }
 }
 
-fn note(text: &str) -> StringValue {
+/// All that a reader gives, which must not depend on how the input arrives.
+pub fn read_all<'a>(
+    bytes: &'a [u8],
+    reader: impl Fn(Fitful<&'a [u8]>) -> Reader<StringValue, Fitful<&'a [u8]>>,
+) -> Vec<Result<String, triwire::Error>> {
+    let [whole, trickled] = [usize::MAX, 1].map(|step| {
+        let reader = reader(Fitful::new(bytes, step, io::ErrorKind::Interrupted));
+        let items: Vec<_> = reader.take(bytes.len() + 2).map(text_or_fault).collect();
+        assert!(items.len() <= bytes.len() + 1, "the reader does not end");
+        items
+    });
+    assert_eq!(shown(&whole), shown(&trickled));
+    whole
+}
+
+pub fn note(text: &str) -> StringValue {
     StringValue { value: text.into(), ..Default::default() }
 }
 
-fn text_or_fault(item: Result<StringValue, Error>) -> Result<String, triwire::Error> {
+pub fn text_or_fault(item: Result<StringValue, Error>) -> Result<String, triwire::Error> {
     match item {
         Ok(message) => Ok(message.value.into()),
         Err(Error::Data(error)) => Err(error),
@@ -66,16 +73,16 @@ fn text_or_fault(item: Result<StringValue, Error>) -> Result<String, triwire::Er
     }
 }
 
-fn shown(items: &[Result<String, triwire::Error>]) -> Vec<String> {
+pub fn shown(items: &[Result<String, triwire::Error>]) -> Vec<String> {
     items.iter().map(|item| item.clone().unwrap_or_else(|error| error.to_string())).collect()
 }
 
-fn at_most(bytes: usize) -> Options {
+pub fn at_most(bytes: usize) -> Options {
     Options::new().limits(Limits::new().max_size(bytes))
 }
 
 /// Moves at most `step` bytes at a time, and fails every other call.
-struct Fitful<T> {
+pub struct Fitful<T> {
     inner: T,
     step: usize,
     failure: io::ErrorKind,
@@ -111,7 +118,7 @@ impl<W: Write> Write for Fitful<W> {
     }
 }
 
-struct Broken;
+pub struct Broken;
 
 impl Read for Broken {
     fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {

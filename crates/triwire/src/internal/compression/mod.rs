@@ -2,6 +2,8 @@
 
 #[cfg(feature = "compression")]
 mod gzip;
+#[cfg(feature = "compression")]
+mod zlib;
 
 use std::boxed::Box;
 use std::io::{self, Read};
@@ -93,7 +95,7 @@ impl Compression {
                 Ok(Box::new(decoder))
             }
             #[cfg(feature = "compression")]
-            Self::Zlib => Ok(Box::new(flate2::read::ZlibDecoder::new(input))),
+            Self::Zlib => Ok(Box::new(zlib::Whole::new(input))),
             #[cfg(not(feature = "compression"))]
             _ => Err(io::Error::other(std::format!(
                 "it is compressed with {}: decompress it, or turn on the Cargo feature `compression`",
