@@ -9,6 +9,7 @@ export type ErrorKind =
   | "expansionLimit";
 
 const BRAND = /*#__PURE__*/ Symbol.for("triwire.error");
+const FAULT_BRAND = /*#__PURE__*/ Symbol.for("triwire.fault");
 
 /**
  * A message could not be read or written. Its text has the field path, the cause and the position:
@@ -59,6 +60,12 @@ export class Fault extends Error {
     public offset?: number,
   ) {
     super(cause);
+    Object.defineProperty(this, FAULT_BRAND, { value: true });
+  }
+
+  /** A framing that came by `require` throws its own copy of this class into a codec that came by `import`. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return typeof value === "object" && value !== null && FAULT_BRAND in value;
   }
 }
 
@@ -95,6 +102,12 @@ export function atKey(error: unknown, key: unknown): unknown {
 /** Makes the offset of an error relative to the whole input, given the `origin` of the part that was read. */
 export function shifted(error: unknown, origin: number): unknown {
   if (error instanceof Fault) error.offset = origin + (error.offset ?? 0);
+  return error;
+}
+
+/** Forgets an offset that is not in the user's input, since it counts in bytes that were decoded from it. */
+export function unplaced(error: unknown): unknown {
+  if (error instanceof Fault) error.offset = undefined;
   return error;
 }
 

@@ -12,3 +12,13 @@ declare class TextDecoder {
 
 declare function atob(base64: string): string;
 declare function btoa(bytes: string): string;
+
+declare class DecompressionStream {
+  constructor(format: "gzip" | "deflate");
+}
+
+declare class ReadableStream {
+  constructor(source: { pull(controller: { enqueue(chunk: Uint8Array): void; close(): void }): void });
+  pipeThrough(transform: DecompressionStream): ReadableStream;
+  getReader(): { read(): Promise<{ value?: Uint8Array }>; cancel(): Promise<void> };
+}

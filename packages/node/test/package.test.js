@@ -71,8 +71,8 @@ test("the declarations of the test schemas compile, whatever their names", () =>
   assertWellTyped(PATHS.map((path) => generate(path)));
 });
 
-function bundle(name) {
-  const stdin = { contents: `export { ${name} } from "./chat.mjs";`, resolveDir: project };
+function bundle(name, module = "./chat.mjs") {
+  const stdin = { contents: `export { ${name} } from "${module}";`, resolveDir: project };
   return buildSync({ stdin, bundle: true, format: "cjs", write: false }).outputFiles[0].text;
 }
 
@@ -86,10 +86,27 @@ test("a bundle has only the codec that is imported, and works", () => {
     const code = bundle(name);
     const kept = Object.keys(MARKS).filter((it) => MARKS[it].test(code));
     assert.deepEqual(kept, [name]);
-    assert.doesNotMatch(code, /Room|NoteTable/);
+    assert.doesNotMatch(code, /Room|NoteTable|gRPC/);
     writeFileSync(join(project, `${name}.cjs`), code);
     const { encode, decode, stringify = encode, parse = decode } = require(`./${name}.cjs`)[name];
     assert.equal(parse(stringify({ author: { name: "Ada" } })).author.name, "Ada");
+  }
+});
+
+test("a bundle has only the framing that is imported", () => {
+  const MARKS = {
+    grpc: /gRPC/,
+    tfrecord: /REMAINDERS/,
+    base64: /URL_SAFE/,
+    hex: /HEX_VALUES/,
+    confluent: /Confluent/,
+  };
+  for (const name of Object.keys(MARKS)) {
+    const code = bundle(name, "triwire/framings");
+    assert.deepEqual(
+      Object.keys(MARKS).filter((it) => MARKS[it].test(code)),
+      [name],
+    );
   }
 });
 

@@ -1,7 +1,7 @@
 import { type Codec, codec, copyInto } from "../codec.js";
+import { le32 } from "../framing.js";
 import { readerOfCopy, SHARED_SIZE, sharedReader } from "../input.js";
 import type { Bounds } from "../limits.js";
-import type { Framing } from "../stream.js";
 import { FlatBuffersReader } from "./reader.js";
 import { acquire, content, release } from "./slab.js";
 import { forgetVtables } from "./tables.js";
@@ -24,11 +24,6 @@ function readerOf(input: Uint8Array, limits: Bounds): FlatBuffersReader {
   return new FlatBuffersReader(data, false).load(data, limits);
 }
 
-const framing: Framing = (bytes, at) => {
-  if (bytes.length - at < 4) return undefined;
-  return [4, (bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24)) >>> 0];
-};
-
 /** A file identifier is given as its four bytes, little-endian. */
 export function flatBuffersCodec<Value, Init>(
   read: ReadTable<Value>,
@@ -47,10 +42,10 @@ export function flatBuffersCodec<Value, Init>(
   }
 
   return codec({
-    framing,
+    framing: le32,
     write: writeBuffer,
     writeInto: (value, limits, target, offset) => copyInto(writeBuffer(value, limits), target, offset),
-    writeRecord: (value, limits, stream) => stream.append(writeBuffer(value, limits, true)),
+    writeFramed: (value, limits) => writeBuffer(value, limits, true),
     read(input, limits, budget) {
       const reader = readerOf(input, limits);
       if (budget !== undefined) reader.resume(budget);

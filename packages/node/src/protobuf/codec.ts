@@ -1,37 +1,22 @@
 import { type Codec, codec, copyInto } from "../codec.js";
-import { malformed } from "../error.js";
+import { varint } from "../framing.js";
 import { readerOfCopy, SHARED_SIZE, sharedReader } from "../input.js";
 import type { Bounds } from "../limits.js";
-import type { Framing } from "../stream.js";
 import { type WriteFields, writeMessage, writeMessageInto } from "./output.js";
-import { ProtobufReader, varint } from "./reader.js";
+import { ProtobufReader } from "./reader.js";
 
 /** Reads fields up to `end`. `depth` is the levels that are left below the message. */
 export type ReadFields<Value> = (reader: ProtobufReader, end: number, depth: number, into?: Value) => Value;
 
 const shared = /*#__PURE__*/ sharedReader(ProtobufReader);
 
-const framing: Framing = (bytes, at) => {
-  for (let length = 1, size = 0; at < bytes.length; length++, at++) {
-    size += (bytes[at] & 0x7f) * 2 ** (7 * (length - 1));
-    if (bytes[at] < 0x80) return [length, size];
-    if (length === 5) throw malformed(0, "the size of a record has more than 5 bytes");
-  }
-  return undefined;
-};
-
 export function protobufCodec<Value, Init>(read: ReadFields<Value>, write: WriteFields): Codec<Value, Init> {
   return codec({
-    framing,
+    framing: varint,
     write: (value, limits) => writeMessage(write, value, limits, limits.maxDepth),
     writeInto(value, limits, target, offset) {
       const written = writeMessageInto(write, value, limits, target, offset);
       return typeof written === "number" ? written : copyInto(written, target, offset);
-    },
-    writeRecord(value, limits, stream) {
-      const message = writeMessage(write, value, limits, limits.maxDepth);
-      stream.append(varint(message.length));
-      stream.append(message);
     },
     read(input, limits, budget) {
       const isSmall = input.length <= SHARED_SIZE;

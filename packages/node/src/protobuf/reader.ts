@@ -344,7 +344,7 @@ export class ProtobufReader extends Input {
 }
 
 /** The bytes of an integer from 0 to 2^32 - 1. */
-export function varint(value: number): number[] {
+function varint(value: number): number[] {
   return value < 0x80 ? [value] : [(value & 0x7f) | 0x80, ...varint(value >>> 7)];
 }
 

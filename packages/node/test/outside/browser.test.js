@@ -8,7 +8,8 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { test } from "node:test";
-import { joinRecords } from "../support/bytes.js";
+import { deflateSync, gzipSync } from "node:zlib";
+import { concat, grpcFrame, joinRecords } from "../support/bytes.js";
 import { load } from "../support/subject.js";
 import { generate, newFolder, PACKAGE } from "../support/tools.js";
 
@@ -65,11 +66,20 @@ test("the codecs work in a page that may not evaluate code", async () => {
     ["/page.js", readFileSync(join(PACKAGE, "test/page/page.js"))],
     ["/chat.mjs", readFileSync(generate(SCHEMA, ["--runtime", "/runtime/v1.js"]))],
     ["/rooms", joinRecords("protobuf", records)],
+    [
+      "/call",
+      concat(
+        grpcFrame(1, gzipSync(records[0])),
+        grpcFrame(1, deflateSync(records[1])),
+        grpcFrame(0x80, "grpc-status: 0"),
+      ),
+    ],
     ...scripts.map((file) => [`/runtime/${file}`, readFileSync(join(runtime, file))]),
   ]);
   const { flatbuffers, ...outcome } = await visit(files, AbortSignal.timeout(60_000));
   assert.deepEqual(outcome, {
     json: ROOMS,
+    call: ROOMS,
     protobuf: [...records[0]],
     decoded: ROOMS[0],
     inPlace: TEXT,

@@ -1,6 +1,7 @@
 // Uses every kind of codec, and sends the outcome to the server.
 
 import { RoomFlatBuffers, RoomJson, RoomProtobuf, RoomTable } from "/chat.mjs";
+import { grpc } from "/runtime/framings/index.js";
 import { TriwireError } from "/runtime/index.js";
 
 function thrown(call) {
@@ -27,11 +28,15 @@ async function outcome() {
   const response = await fetch("/rooms");
   const rooms = [];
   for await (const room of RoomProtobuf.readStream(response.body)) rooms.push(room);
+  const [call, frames] = [[], await (await fetch("/call")).arrayBuffer()];
+  for await (const room of RoomProtobuf.readStream([shared(new Uint8Array(frames))], { framing: grpc }))
+    call.push(room);
   const flat = shared(RoomFlatBuffers.encode(rooms[0]));
   const target = shared(new Uint8Array(flat.length));
   const size = RoomProtobuf.encodeInto(rooms[0], target);
   return {
     json: rooms.map((room) => RoomJson.stringify(RoomJson.parse(RoomJson.stringify(room)))),
+    call: call.map((room) => RoomJson.stringify(room)),
     protobuf: [...target.subarray(0, size)],
     flatbuffers: [...flat],
     decoded: RoomJson.stringify(RoomFlatBuffers.decode(flat)),

@@ -1,4 +1,5 @@
 import { type Codec, type Int64, type Limits, TriwireError, type Vector } from "triwire";
+import { be32, confluent } from "triwire/framings";
 import { Kind, type Note, type NoteInit, NoteJson, NoteProtobuf, type NoteTable } from "./chat.mjs";
 import { RoomFlatBuffers, RoomTable } from "./chat.mjs";
 
@@ -43,6 +44,10 @@ export function mistakes(): unknown[] {
     Math.abs(note.id),
     // @ts-expect-error There is no such style.
     NoteJson.parse("{}", { style: "flatc" }),
+    // @ts-expect-error A framing is imported, and not named.
+    NoteProtobuf.decodeStream(new Uint8Array(), { framing: "be32" }),
+    // @ts-expect-error A header is only read.
+    NoteProtobuf.encodeStream([], { framing: be32, header: confluent([0]) }),
     // @ts-expect-error The keys are strings.
     room.members.find(7),
     // @ts-expect-error A table is only read.

@@ -30,6 +30,10 @@ export function delimited(number, content) {
   return concat(varint(8 * number + 2), varint(bytes.length), bytes);
 }
 
+export function grpcFrame(flags, body) {
+  return concat([flags], words(body.length).reverse(), body);
+}
+
 export function joinRecords(format, records) {
   const prefix = format === "protobuf" ? varint : words;
   return concat(...records.map((record) => concat(prefix(record.length), record)));
