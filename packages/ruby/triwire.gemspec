@@ -9,7 +9,7 @@ Gem::Specification.new do |gem|
   gem.authors = ["The triwire project"]
   gem.licenses = ["MIT", "Apache-2.0"]
   gem.required_ruby_version = ">= 3.1"
-  gem.requirements = ["Rust 1.89 or later", "libclang"]
+  gem.requirements = ["Rust 1.89 or later", "A C compiler", "libclang"]
   gem.metadata["rubygems_mfa_required"] = "true"
 
   gem.extensions = ["ext/triwire/extconf.rb"]

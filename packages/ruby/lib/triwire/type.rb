@@ -30,12 +30,13 @@ module Triwire
     end
 
     # Gives each message of a stream, as #encode_record writes it. It reads no further than it has given.
-    def each_record(io)
-      return enum_for(:each_record, io) unless block_given?
+    #
+    # framing:: :varint, :be32, :le32, :grpc, :tfrecord, :base64 or :hex. #encode_record takes it too.
+    # header:: :confluent or :confluent_unchecked. #decode takes it too.
+    def each_record(io, framing: nil, header: nil, &block)
+      return enum_for(:each_record, io, framing:, header:) unless block
 
-      Records.new(io, format, max_size).each do |bytes, number, offset, line|
-        yield decode_record(bytes, number, offset, line)
-      end
+      records({ framing:, header: }).each(self, io, &block)
       self
     end
 
@@ -58,7 +59,7 @@ module Triwire
 
     private
 
-    private :convert_message, :decode_record, :max_size
+    private :convert_message, :records
 
     def remember(schema, options)
       type = self

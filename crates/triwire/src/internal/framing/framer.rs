@@ -27,10 +27,23 @@ impl Framer {
             Self::Prefixed(prefix) => prefix.find(bytes, ended, limits),
             Self::Lines(lines) => lines.find(bytes, ended, limits),
             Self::Spelled(lines) => {
-                // The longest spelling of a byte is `0x0a, `. The message's own size is checked once it is decoded.
-                let longest = limits.max_size(limits.size().saturating_mul(6).saturating_add(64));
-                lines.find(bytes, ended, &longest).map_err(|_| limits.too_large())
+                lines.find(bytes, ended, &for_spelling(limits)).map_err(|_| limits.too_large())
             }
         }
     }
+
+    /// The most bytes that a line may have before its end, if the records are lines.
+    pub fn longest_line(&self, limits: &Limits) -> Option<usize> {
+        match self {
+            Self::Prefixed(_) => None,
+            Self::Lines(_) => Some(limits.size()),
+            Self::Spelled(_) => Some(for_spelling(limits).size()),
+        }
+    }
+}
+
+/// The longest spelling of a byte is `0x0a, `. The message's own size is checked once it is decoded.
+#[inline]
+fn for_spelling(limits: &Limits) -> Limits {
+    limits.max_size(limits.size().saturating_mul(6).saturating_add(64))
 }

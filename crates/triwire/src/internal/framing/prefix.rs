@@ -92,16 +92,33 @@ impl Prefix {
         }
     }
 
-    /// Appends the room for the prefix of a message. A varint is guessed to take one byte.
+    /// How many more bytes the record that starts with `bytes` is sure to have, for a reader that must not
+    /// read past its end. There are none once [`Prefix::find`] can tell what it is.
+    pub fn lacking(self, bytes: &[u8], limits: &Limits) -> usize {
+        match self.read(bytes) {
+            Ok(None) => self.least_len().saturating_sub(bytes.len()).max(1),
+            Ok(Some(Header { len, size, footer, .. })) if size <= limits.size() as u64 => {
+                (len + size as usize + footer).saturating_sub(bytes.len())
+            }
+            _ => 0,
+        }
+    }
+
+    /// The number of bytes in the prefix. Only a varint can have more.
     #[inline]
-    pub(super) fn reserve(self, out: &mut Vec<u8>) {
-        let len = match self {
+    fn least_len(self) -> usize {
+        match self {
             Self::Varint => 1,
             Self::LittleEndian | Self::BigEndian => 4,
             Self::Grpc => 5,
             Self::TfRecord => 12,
-        };
-        let end = out.len() + len;
+        }
+    }
+
+    /// Appends the room for the prefix of a message. A varint is guessed to take one byte.
+    #[inline]
+    pub(super) fn reserve(self, out: &mut Vec<u8>) {
+        let end = out.len() + self.least_len();
         out.extend_from_slice(&[0; 12]);
         out.truncate(end);
     }

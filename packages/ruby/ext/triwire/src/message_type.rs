@@ -1,17 +1,19 @@
 //! `Triwire::Type`
 
 use magnus::{DataTypeFunctions, Error, RHash, Ruby, Symbol, TypedData, Value};
-use triwire_dynamic::{Format, Records, StreamError};
+use triwire_dynamic::Format;
 
+use crate::envelope::{self, FRAMING, HEADER};
 use crate::errors::{raise, raise_schema};
-use crate::options::{FORMATS, Settings, choose, is_text};
+use crate::options::{FORMATS, Settings, choose};
+use crate::records::Records;
 use crate::schema::Schema;
-use crate::vm::{self, Coder, Outcome};
+use crate::vm::{Coder, Outcome};
 
 #[derive(TypedData, DataTypeFunctions)]
 #[magnus(class = "Triwire::Type", free_immediately)]
 pub struct Type {
-    coder: Coder,
+    pub coder: Coder,
     settings: Settings,
 }
 
@@ -35,50 +37,29 @@ impl Type {
         )
     }
 
-    pub fn max_size(&self) -> usize {
-        self.settings.limits.size()
-    }
-
     pub fn encode(ruby: &Ruby, this: &Self, message: Value) -> Result<Value, Error> {
         finish(ruby, this.coder.encode(message, this.settings.format))
     }
 
-    pub fn encode_record(ruby: &Ruby, this: &Self, message: Value) -> Result<Value, Error> {
-        finish(ruby, this.coder.encode(message, this.stream_format(ruby)?))
+    pub fn encode_record(ruby: &Ruby, this: &Self, arguments: &[Value]) -> Result<Value, Error> {
+        let (message, format) = envelope::scan(ruby, arguments, this.stream_format(ruby)?, &[FRAMING])?;
+        finish(ruby, this.coder.encode(message, format))
     }
 
-    pub fn decode(ruby: &Ruby, this: &Self, input: Value) -> Result<Value, Error> {
-        finish(ruby, this.coder.decode(input, this.settings.format))
+    pub fn decode(ruby: &Ruby, this: &Self, arguments: &[Value]) -> Result<Option<Value>, Error> {
+        let (input, format) = envelope::scan(ruby, arguments, this.settings.format, &[HEADER])?;
+        finish(ruby, this.coder.decode(input, format, |bytes| Ok(Some(bytes))))
     }
 
-    /// Decodes a record with its frame. `number`, `offset` and `line` say where it is in its stream.
-    pub fn decode_record(
-        ruby: &Ruby,
-        this: &Self,
-        input: Value,
-        number: u64,
-        offset: u64,
-        line: u64,
-    ) -> Result<Value, Error> {
-        let format = this.stream_format(ruby)?;
-        this.coder.decode(input, format)?.or_else(|error| {
-            let error = this.framing_error(input, format)?.unwrap_or(error);
-            Err(raise(ruby, &error.within(offset, (line, 1)).in_record(number)))
-        })
+    /// For the start of a stream.
+    pub fn records(ruby: &Ruby, this: &Self, keywords: RHash) -> Result<Records, Error> {
+        let format = envelope::apply(ruby, keywords, this.stream_format(ruby)?, &[FRAMING, HEADER])?;
+        Ok(Records::new(format, this.settings.limits))
     }
 
     pub fn convert(ruby: &Ruby, this: &Self, input: Value, from: Value, to: Value) -> Result<Value, Error> {
         let (from, to) = (choose(ruby, ":from", &FORMATS, from)?, choose(ruby, ":to", &FORMATS, to)?);
         finish(ruby, this.coder.convert(input, from, to))
-    }
-
-    /// A record that is over the limit arrives as its prefix alone, which a codec would call truncated.
-    fn framing_error(&self, record: Value, format: Format) -> Result<Option<triwire::Error>, Error> {
-        let Some(record) = vm::bytes(record)?.filter(|_| !is_text(format)) else { return Ok(None) };
-        match Records::new(self.coder.ty(), format, self.settings.options(), &record[..]).next_record() {
-            Err(StreamError::Framing(error)) => Ok(Some(error)),
-            _ => Ok(None),
-        }
     }
 
     fn stream_format(&self, ruby: &Ruby) -> Result<Format, Error> {
@@ -92,6 +73,6 @@ impl Type {
 }
 
 #[inline(always)]
-fn finish(ruby: &Ruby, outcome: Outcome) -> Result<Value, Error> {
+fn finish<T>(ruby: &Ruby, outcome: Outcome<T>) -> Result<T, Error> {
     outcome?.map_err(|error| raise(ruby, &error))
 }

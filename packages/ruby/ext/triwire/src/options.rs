@@ -82,10 +82,6 @@ impl Settings {
     }
 }
 
-pub fn is_text(format: Format) -> bool {
-    matches!(format, Format::Json | Format::JsonLines | Format::Text)
-}
-
 /// The choice that a symbol names.
 pub fn choose<T: Copy>(ruby: &Ruby, name: &str, choices: &[(&str, T)], value: Value) -> Result<T, Error> {
     let found = vm::position(value, choices.iter().map(|choice| choice.0));

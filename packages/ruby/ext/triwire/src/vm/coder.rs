@@ -11,10 +11,10 @@ use triwire_dynamic::{Format, MessageType};
 use super::object::Object;
 use super::stack::Stack;
 use super::{Name, Vm};
-use crate::options::{Settings, is_text};
+use crate::options::Settings;
 
 /// The outer error is one that Ruby has raised, and the inner one is the engine's.
-pub type Outcome = std::result::Result<Result<Value>, magnus::Error>;
+pub type Outcome<T = Value> = std::result::Result<Result<T>, magnus::Error>;
 
 pub struct Coder {
     engine: host::Coder<Name>,
@@ -45,14 +45,24 @@ impl Coder {
         }
     }
 
-    pub fn decode(&self, input: Value, format: Format) -> Outcome {
+    /// Decodes the part of `input` that `find` gives, if it gives one.
+    #[inline(always)]
+    pub fn decode(
+        &self,
+        input: Value,
+        format: Format,
+        mut find: impl FnMut(&[u8]) -> Result<Option<&[u8]>> + Send,
+    ) -> Outcome<Option<Value>> {
         let workspace = &mut self.engine.workspace();
-        // SAFETY: the closure only borrows the workspace, and runs a walk of the engine's.
+        // SAFETY: the closure only borrows the workspace and `find`, and runs a walk of the engine's.
         unsafe {
             Vm::enter(input, self.stack, |vm, input| {
-                let decoded = read(vm, input, format, |bytes| self.engine.decode(workspace, format, bytes))?;
+                let decoded = read(vm, input, format, |bytes| {
+                    find(bytes)?.map(|record| self.engine.decode(workspace, format, record)).transpose()
+                });
+                let Some(decoded) = decoded? else { return Ok(None) };
                 vm.string_keys = self.string_keys;
-                Ok(decoded.to_value(vm, self.defaults)?.into_value())
+                Ok(Some(decoded.to_value(vm, self.defaults)?.into_value()))
             })
         }
     }
@@ -81,7 +91,7 @@ fn read<T: Send>(
         return Err(Error::invalid(format_args!("expected a String, found {}", vm.describe(input))));
     };
     let run = |vm: &Vm, bytes: &[u8]| vm.run_codec(|| codec(bytes));
-    if !(is_text(format) && string.needs_converting()) {
+    if !(format.is_text() && string.needs_converting()) {
         return run(vm, string.bytes(vm));
     }
     let cause = "the text is not valid in its encoding, or has no UTF-8 form";
@@ -91,5 +101,5 @@ fn read<T: Send>(
 
 #[inline(always)]
 fn output(vm: &mut Vm, bytes: &[u8], format: Format) -> Result<Value> {
-    Ok(if is_text(format) { vm.new_string(bytes) } else { vm.new_bytes(bytes) }?.into_value())
+    Ok(if format.is_text() { vm.new_string(bytes) } else { vm.new_bytes(bytes) }?.into_value())
 }

@@ -101,15 +101,15 @@ pub fn position<'a>(value: Value, mut names: impl Iterator<Item = &'a str>) -> O
     names.position(|name| unsafe { text.content() } == name.as_bytes())
 }
 
-/// A copy of the bytes of a String.
-pub fn bytes(value: Value) -> Result<Option<Vec<u8>>, Error> {
+/// What `read` makes of the bytes of a String. It is `Send`, so it can hold nothing of Ruby's.
+pub fn with_bytes<T>(value: Value, read: impl Fn(&[u8]) -> T + Send) -> Result<Option<T>, Error> {
     // SAFETY: nothing in it raises.
-    unsafe { Vm::enter(value, Stack::Rubys, |vm, value| vm.as_bytes(value).map(<[u8]>::to_vec)) }
+    unsafe { Vm::enter(value, Stack::Rubys, |vm, value| vm.as_bytes(value).map(read)) }
 }
 
 /// A copy of a String in UTF-8, or of its bytes if it is not valid.
 pub fn utf8_or_bytes(value: Value) -> Result<Option<Vec<u8>>, Error> {
     // SAFETY: the copy is made after the one call that may raise.
     let utf8 = unsafe { Vm::enter(value, Stack::Rubys, |vm, value| vm.to_utf8(value).map(<[u8]>::to_vec)) }?;
-    utf8.map_or_else(|| bytes(value), |utf8| Ok(Some(utf8)))
+    utf8.map_or_else(|| with_bytes(value, <[u8]>::to_vec), |utf8| Ok(Some(utf8)))
 }

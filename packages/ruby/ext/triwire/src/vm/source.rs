@@ -93,9 +93,8 @@ impl Source for Vm {
 
     fn to_time(&mut self, value: &Object) -> Option<(i64, i64)> {
         // SAFETY: Time is defined when Ruby starts, and `rb_obj_is_kind_of` takes any object.
-        if !value.is(RUBY_T_DATA)
-            || unsafe { rb_sys::rb_obj_is_kind_of(value.raw(), rb_sys::rb_cTime) } == FALSE
-        {
+        let is_time = || unsafe { rb_sys::rb_obj_is_kind_of(value.raw(), rb_sys::rb_cTime) } != FALSE;
+        if !value.is(RUBY_T_DATA) || !is_time() {
             return None;
         }
         let mut time = None;
