@@ -9,10 +9,10 @@ pub fn anatomy(data: &[u8]) -> bool {
     let Some(Case { from, subject, input, .. }) = Case::new(data, &Wire::ALL, &Wire::ALL) else {
         return false;
     };
-    let known = Specimen { bytes: &input, ty: Some(&subject.ty), options: subject.options_for(from) };
+    let known = Specimen::new(&input, Some(&subject.ty), subject.options_for(from));
     for specimen in [known, Specimen { ty: None, ..known }] {
         recognise(specimen, None);
-        WireFormat::ALL.into_iter().for_each(|encoding| check(specimen, encoding));
+        WireFormat::guessed().for_each(|encoding| check(specimen, encoding));
     }
     let is_valid = subject.convert(from, &input, from).is_ok();
     if is_valid {

@@ -169,7 +169,10 @@ pub fn cure_for_doubt(error: &Error) -> Option<&'static str> {
             "each after its length as a varint",
             "to read the records, pass --from protobuf-stream; to read one message, --from protobuf",
         ),
-        ("it is also a valid stream", "to read one message, pass --from protobuf"),
+        (
+            "it is also a valid stream",
+            "to read the records, pass --from-framing le32; to read one message, --from protobuf",
+        ),
     ];
     let message = (error.kind() == ErrorKind::Malformed).then(|| error.to_string())?;
     CURES.iter().find(|(words, _)| message.contains(words)).map(|(_, cure)| *cure)

@@ -8,7 +8,7 @@ use triwire_dynamic::{Encoding, Format, Framing, Header};
 
 use crate::failure::{Failure, Result};
 use crate::flags::ReadingFlags;
-use crate::io::Compression;
+use crate::io::{Compression, compression};
 
 pub const FOR_A_STREAM: &str = "for a stream, pass --to jsonl, protobuf-stream or flatbuffers-stream";
 
@@ -86,7 +86,11 @@ pub fn of_input(flags: &ReadingFlags, path: Option<&Path>, native: Format, recor
         (Some(name), _) => Ok(name.into()),
         (None, Some(Format::Json)) if records => Ok(Format::JsonLines),
         (None, Some(format)) => Ok(format),
-        (None, None) => Err(unknown(path.unwrap_or(Path::new("standard input")).display(), "--from")),
+        (None, None) => {
+            path.map_or(Ok(()), compression::refuse_packed_file)?;
+            let failure = unknown(path.unwrap_or(Path::new("standard input")).display(), "--from");
+            Err(failure.hint("`triwire inspect` tells the format, and the flags for it"))
+        }
     }
 }
 
@@ -124,22 +128,95 @@ pub fn default_output(from: Format) -> Result<Format> {
     }
 }
 
-/// The other readings of binary input, for when its bytes do not tell.
-pub fn other_readings(format: Format) -> Option<&'static str> {
-    match format {
-        Format::Protobuf => {
-            Some("if each record of the input follows its length as a varint, pass --from protobuf-stream")
+/// The name that `--from` has for a format, whatever its framing and its header.
+pub fn name_of(format: Format) -> String {
+    let plain = if format.is_stream() { format.bare().as_stream() } else { format.bare() };
+    let name = FormatName::value_variants().iter().find(|&&name| Format::from(name) == plain);
+    value_of(name.expect("each format has one"))
+}
+
+fn value_of(name: &impl ValueEnum) -> String {
+    name.to_possible_value().expect("none is hidden").get_name().into()
+}
+
+/// A flag and its value.
+pub type Flag = (&'static str, String);
+
+/// The flags that name the format of an input. A framing that is usual for it is named only if `spells_framing`.
+pub fn flags_for(format: Format, spells_framing: bool) -> Vec<Flag> {
+    let usual = format.bare().as_stream().framing();
+    let framing = format.framing().filter(|&framing| spells_framing || Some(framing) != usual);
+    let header = HeaderName::value_variants().iter().find(|&&name| Some(name.into()) == format.header());
+    let from = name_of(if framing.is_some() { format.bare() } else { format });
+    let framing = framing.map(|framing| ("--from-framing", framing.name().into()));
+    let header = header.map(|name| ("--from-header", value_of(name)));
+    [Some(("--from", from)), framing, header].into_iter().flatten().collect()
+}
+
+/// The format that an input is read as, and how the call has said so.
+pub struct Given {
+    pub format: Format,
+    from: Option<Format>,
+    framing: Option<Framing>,
+}
+
+impl Given {
+    pub fn new(format: Format, flags: &ReadingFlags) -> Self {
+        Self { format, from: flags.from.map(Format::from), framing: flags.from_framing }
+    }
+
+    pub fn names_framing(&self) -> bool {
+        self.framing.is_some()
+    }
+
+    /// The format as a guess would have it, which knows of one header only.
+    pub fn as_checked(&self) -> Format {
+        self.format.header().map_or(self.format, |_| self.format.after_header(Header::Confluent))
+    }
+
+    /// The flags to pass and those to leave out, so that the call reads `wanted`.
+    pub fn changes_for(&self, wanted: Format, native: Format) -> (Vec<Flag>, Vec<&'static str>) {
+        let Self { format, from, framing } = *self;
+        let mut flags = flags_for(wanted, framing.is_some());
+        let has = |name: &str| flags.iter().any(|(flag, _)| *flag == name);
+        let (has_framing, has_header) = (has("--from-framing"), has("--from-header"));
+        let left_out = [
+            (framing.is_some() && !has_framing).then_some("--from-framing"),
+            (format.header().is_some() && !has_header).then_some("--from-header"),
+        ];
+        // With a framing or a header, the messages are in the schema's own format unless something says otherwise.
+        let is_default = wanted.bare() == native && format.bare() == native;
+        let needs_no_from = match from {
+            Some(from) if has_framing => from.bare() == wanted.bare(),
+            Some(from) => name_of(from) == name_of(wanted),
+            None => is_default && (has_framing || has_header && !wanted.is_stream() && !format.is_stream()),
+        };
+        flags.retain(|(flag, _)| match *flag {
+            "--from" => !needs_no_from,
+            "--from-framing" => framing != wanted.framing(),
+            _ => format.header().is_none(),
+        });
+        (flags, left_out.into_iter().flatten().collect())
+    }
+
+    /// The other readings of binary input, for when its bytes do not tell.
+    pub fn other_readings(&self) -> Option<&'static str> {
+        match self.format {
+            _ if self.names_framing() => None,
+            Format::Protobuf => Some(
+                "if each record of the input follows its length as a varint, pass --from protobuf-stream",
+            ),
+            Format::FlatBuffers => Some(
+                "if the input is size-prefixed, pass --from flatbuffers-stream; if Protobuf, --from protobuf",
+            ),
+            Format::ProtobufStream => {
+                Some("if the input is one message with no length before it, pass --from protobuf")
+            }
+            Format::FlatBuffersStream => {
+                Some("if the input is one FlatBuffer with no size prefix, pass --from flatbuffers")
+            }
+            _ => None,
         }
-        Format::FlatBuffers => Some(
-            "if the input is size-prefixed, pass --from flatbuffers-stream; if Protobuf, --from protobuf",
-        ),
-        Format::ProtobufStream => {
-            Some("if the input is one message with no length before it, pass --from protobuf")
-        }
-        Format::FlatBuffersStream => {
-            Some("if the input is one FlatBuffer with no size prefix, pass --from flatbuffers")
-        }
-        _ => None,
     }
 }
 

@@ -79,6 +79,14 @@ impl Confluent {
         let (schema_id, depth) = (u32::from_be_bytes([a, b, c, d]), count.saturating_sub(1));
         Ok(Self { len: input.position() as usize, schema_id, position, depth })
     }
+
+    /// The positions that lead to the type, from the `bytes` that the header was read from.
+    pub fn indexes<'a>(&self, bytes: &'a [u8]) -> impl Iterator<Item = u32> + use<'a> {
+        let mut input = Reader::new(bytes, 5..self.len as u32);
+        let numbers = std::iter::from_fn(move || Some((input.varint(Baseline).ok()? / 2) as u32));
+        // The count comes first, and where it is 0 it stands for the one position too.
+        numbers.skip(usize::from(self.len > 6))
+    }
 }
 
 /// Returns the length of the header. One topic may hold several types, and the data of one is often valid as another.

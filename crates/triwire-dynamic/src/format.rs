@@ -137,8 +137,9 @@ impl Format {
     }
 
     /// Whether there is more around a message than its codec handles.
+    #[doc(hidden)]
     #[inline]
-    pub(crate) fn has_envelope(self) -> bool {
+    pub fn has_envelope(self) -> bool {
         self.other_framing.is_some() || self.header.is_some()
     }
 

@@ -5,7 +5,7 @@ pub use crate::compiled::CompiledPlan;
 pub use crate::envelope::Confluent;
 pub use crate::flatbuffers::steps::{FlatBuffersReadStep, SlotKind, Widening, member, union_values};
 pub use crate::protobuf::coding::Coding;
-pub use crate::stream::outline::{is_whole, starts_known};
+pub use crate::stream::outline::{fields, is_whole, starts_known};
 pub use crate::stream::scrutiny::prefixes::{Frame, describe, frames};
 
 /// The plan of the type's schema, and the index of the type in it.

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use triwire::internal::compression::{Compression, USUAL_WINDOW_LOG};
+use triwire::internal::compression::{Compression, Packing, USUAL_WINDOW_LOG};
 
 /// Gives UTF-8 for text that has the byte order mark of UTF-16, and passes all else on. It drops the mark.
 pub fn to_utf8<R: Read>(input: R) -> impl Read + use<R> {
@@ -28,6 +28,7 @@ pub fn plain_name(path: &Path) -> PathBuf {
 
 /// What a schema's `file` holds, up to `most` bytes. No schema, as text or binary, starts like compressed data.
 pub(crate) fn decompressed(file: Vec<u8>, most: u64) -> io::Result<Vec<u8>> {
+    Packing::refuse(&file)?;
     let method = Compression::of(&file);
     if method == Compression::None {
         return Ok(file);

@@ -18,6 +18,7 @@ use super::flatc_layout;
 use crate::failure::{Failure, Result};
 use crate::flags::root_of;
 use crate::formats::is_binary;
+use crate::io::compression::refuse_packed;
 use crate::io::{Output, Reader, create_folder, protect, protect_schema, read_whole};
 
 const EXAMPLES: &str = "\
@@ -182,7 +183,10 @@ impl Args {
                 model.sources.text(span.source)[span.start as usize..span.end as usize].into(),
             )?;
         }
-        let read = |path| read_whole(Some(path), &Limits::new());
+        let read = |path: &Path| {
+            let bytes = read_whole(Some(path), &Limits::new())?;
+            refuse_packed(&path.to_string_lossy(), &bytes).map(|()| bytes)
+        };
         texts.iter().try_for_each(|path| from_json(path, read(path)?))?;
 
         let ty = if self.raw_binary { self.ty(model, root, None)? } else { identified };

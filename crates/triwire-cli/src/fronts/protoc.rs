@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ffi::OsString;
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, BufRead, Write};
 use std::path::PathBuf;
 
 use clap::ArgGroup;
@@ -15,6 +15,7 @@ use triwire_schema::{Compiler, descriptor};
 
 use super::conversion::{failure, print_version};
 use crate::failure::{Failure, Result, warn};
+use crate::io::compression::refuse_packed;
 use crate::io::{Output, protect, protect_schema, read_whole, spare_foreign};
 
 const INPUT: &str = "standard input";
@@ -89,7 +90,9 @@ pub fn run(args: &Args) -> Result<()> {
 
 fn encode(model: &Model, name: &str) -> Result<()> {
     let converter = Converter::new(&ty(model, name, false)?, Format::Text, Format::Protobuf, Options::new());
-    let input = to_utf8(io::stdin());
+    let mut input = io::stdin().lock();
+    refuse_packed(INPUT, input.fill_buf().unwrap_or_default())?;
+    let input = to_utf8(input);
     let bytes = converter.parse_in_pieces(input).map_err(|error| failure(INPUT, error, &[]))?;
     if has_required_fields(model)
         && let Err(flaw) = Message::new(&ty(model, name, true)?).decode(Format::Protobuf, &bytes)
@@ -118,7 +121,7 @@ fn decode(model: &Model, name: &str) -> Result<()> {
         }
         outcome => outcome,
     };
-    printed.map_err(|error| failure(INPUT, error.into(), &[]))?;
+    printed.or_else(|error| refuse_packed(INPUT, &input).and(Err(failure(INPUT, error.into(), &[]))))?;
     written.and_then(|()| output.finish()).map_err(|error| Failure::writing("standard output", error))
 }
 

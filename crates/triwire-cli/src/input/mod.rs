@@ -10,7 +10,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use triwire::internal::framing::{Base64Reader, Prefix, starts_grpc_web_text};
+use triwire::internal::framing::{Base64Reader, starts_grpc_web_text};
 use triwire_dynamic::{Error, ErrorKind, Format, Framing, MessageType, Options, Records, StreamError};
 use triwire_schema::saved::to_utf8;
 
@@ -18,8 +18,10 @@ use self::skipped::Skipped;
 use crate::escape::printable;
 use crate::failure::{Failure, Result, cure_for_doubt, warn};
 use crate::flags::ReadingFlags;
-use crate::formats::{is_binary, other_readings};
-use crate::inspect::diagnosis::FailedInput;
+use crate::formats::{Given, is_binary};
+use crate::inspect::content::newline_len;
+use crate::inspect::diagnosis::{Finding, Suspect};
+use crate::inspect::recipe::without_newline;
 use crate::io::{Compression, Peek, Reader, Start, compression, counted};
 
 /// What is known of the input, apart from its records. Dropping it clears the progress bar.
@@ -31,6 +33,7 @@ pub struct Input {
     has_records: bool,
     ty: MessageType,
     format: Format,
+    given: Given,
     options: Options,
     compression: Compression,
     names_style: bool,
@@ -57,6 +60,7 @@ impl Input {
             has_records: format.is_stream(),
             ty: ty.clone(),
             format,
+            given: Given::new(format, flags),
             options: flags.options(),
             compression: Compression::None,
             names_style: flags.json_style.is_some(),
@@ -68,7 +72,7 @@ impl Input {
         };
         match input.records(path, flags, show_progress) {
             Ok(Ok(records)) => Ok((input, records)),
-            Ok(Err(prefix)) => Err(input.named(prefix::refusal(prefix))),
+            Ok(Err(refusal)) => Err(refusal),
             Err(error) => Err(input.explain(StreamError::Read(error))),
         }
     }
@@ -125,7 +129,7 @@ impl Input {
         skipped.report(Some(good));
         if all_are_bad {
             return Err(self
-                .other_format()
+                .other_format(true)
                 .into_iter()
                 .fold(Failure::new("no record is good"), Failure::hint));
         }
@@ -175,51 +179,86 @@ impl Input {
         }
         // Input in the wrong format fails at the first record, and not at the limit on expansion.
         let is_first = error.record().unwrap_or(1) == 1 && error.kind() != ErrorKind::ExpansionLimit;
-        if is_first && let Some(hint) = self.other_format() {
+        let may_be_misframed = is_binary(self.format) && error.kind() != ErrorKind::ExpansionLimit;
+        let other_format = || (is_first || may_be_misframed).then(|| self.other_format(is_first))?;
+        if let Some(hint) = self.added_newline(&error).or_else(other_format) {
             return Failure::new(error).hint(hint);
         }
         let may_be_misread =
             is_first && matches!(error.kind(), ErrorKind::Malformed | ErrorKind::UnknownField);
-        let guess = other_readings(self.format).filter(|_| may_be_misread);
+        let guess = self.given.other_readings().filter(|_| may_be_misread);
         let skip = (can_skip && (error.record().is_some() || !self.format.is_stream()))
             .then_some("to leave out bad records and go on, pass --skip-bad");
         guess.into_iter().chain(skip).fold(error.into(), Failure::hint)
     }
 
-    fn other_format(&self) -> Option<String> {
-        FailedInput { ty: &self.ty, options: self.options, start: &self.start.bytes() }
-            .other_format(self.format)
+    /// The hint for binary input that fails only at a newline that ends it.
+    fn added_newline(&self, error: &Error) -> Option<String> {
+        let end = *self.start.end();
+        // In a message, the newline's first byte passes for a tag, after which the error lies.
+        let len = error.offset()?.checked_sub((!self.format.is_stream()).into())?;
+        let newline = end.len.checked_sub(len).filter(|&rest| len > 0 && rest > 0)?;
+        let is_binary =
+            !self.format.is_text() && (self.format.is_stream() || self.format.bare() == Format::Protobuf);
+        (is_binary && newline <= newline_len(&end.last) as u64).then(|| {
+            let step = without_newline((self.compression == Compression::None).then_some(len));
+            format!("the input ends with a newline: if a shell has added it, {step}")
+        })
     }
 
-    /// The records, unless the input has another prefix than its format says.
+    fn other_format(&self, is_first: bool) -> Option<String> {
+        self.suspect(&self.start.bytes()).other_format(is_first)
+    }
+
+    fn suspect<'a>(&'a self, start: &'a [u8]) -> Suspect<'a> {
+        Suspect {
+            ty: &self.ty,
+            options: self.options,
+            given: &self.given,
+            compression: self.compression,
+            start,
+        }
+    }
+
+    /// Why no record is to be taken from `bytes`, if their start shows that they are not in the given format.
+    fn refusal(&self, bytes: &mut Peek, flags: &ReadingFlags) -> io::Result<Option<Failure>> {
+        if flags.decompress != Some(Compression::None)
+            && let Some(packing) = compression::packing_of(bytes)?
+        {
+            return Ok(Some(Failure::reading(&self.name, io::Error::other(packing.cause()))));
+        }
+        bytes.byte(0)?;
+        if self.format == Format::ProtobufStream
+            && flags.from_framing.is_none()
+            && let Some(prefix) = prefix::foreign_prefix(&self.ty, bytes, &self.start)?
+        {
+            return Ok(Some(self.named(prefix::refusal(prefix))));
+        }
+        Ok(self.suspect(&self.start.bytes()).disguise().map(|Finding { what, cure }| {
+            self.named(Failure::new(format_args!("the input looks like {what} (byte 0)")).hint(cure))
+        }))
+    }
+
+    /// The records, unless the input is refused by its start.
     fn records(
         &mut self,
         path: Option<&Path>,
         flags: &ReadingFlags,
         show_progress: bool,
-    ) -> io::Result<std::result::Result<Records<Reader>, Prefix>> {
+    ) -> io::Result<std::result::Result<Records<Reader>, Failure>> {
         let taken = Arc::default();
         let raw = self.raw(path, show_progress && self.format.is_stream())?;
         let raw = counted(self.find_compression(raw, path, flags)?, Arc::clone(&taken));
-        let bytes =
-            self.start.keep_from(self.compression.decoder(raw, compression::window_log(&flags.limits()))?);
-        let bytes = match self.format {
-            Format::ProtobufStream if flags.from_framing.is_none() => {
-                let mut bytes = Peek::new(bytes);
-                match prefix::foreign_prefix(&self.ty, &mut bytes, &self.start)? {
-                    Some(prefix) => return Ok(Err(prefix)),
-                    None => bytes.rewind(),
-                }
-            }
-            format if format.framing() == Some(Framing::Grpc) => {
-                let mut bytes = Peek::new(bytes);
-                match bytes.byte(0)? {
-                    Some(first) if starts_grpc_web_text(first) => {
-                        Box::new(Base64Reader::new(to_utf8(bytes.rewind())))
-                    }
-                    _ => bytes.rewind(),
-                }
-            }
+        let decoder = self.compression.decoder(raw, compression::window_log(&flags.limits()))?;
+        let mut bytes = Peek::new(self.start.keep_from(decoder));
+        if let Some(refusal) = self.refusal(&mut bytes, flags)? {
+            return Ok(Err(refusal));
+        }
+        let is_grpc_web =
+            self.format.framing() == Some(Framing::Grpc) && bytes.byte(0)?.is_some_and(starts_grpc_web_text);
+        let bytes = bytes.rewind();
+        let bytes: Reader = match self.format {
+            _ if is_grpc_web => Box::new(Base64Reader::new(to_utf8(bytes))),
             format if !format.is_text() => bytes,
             // The buffer takes all that has arrived, so that input which fails at once can be diagnosed.
             _ => Box::new(to_utf8(io::BufReader::with_capacity(Start::KEPT, bytes))),

@@ -4,9 +4,11 @@ use std::io::{self, Write};
 
 use super::anatomy::{Part, Row, WireFormat};
 use serde::Serialize;
+use triwire_dynamic::{Format, Framing};
 
 use super::report::{Report, hex, part_name};
 use crate::escape::printable;
+use crate::formats;
 
 /// A summary shows at most this many bytes of each row.
 const MOST_BYTES: usize = 32;
@@ -14,12 +16,22 @@ const MOST_BYTES: usize = 32;
 #[derive(Serialize)]
 struct Document<'a> {
     wrappers: Vec<&'static str>,
-    format: Option<&'static str>,
+    format: Option<String>,
+    framing: Option<&'static str>,
+    header: Option<Header<'a>>,
+    convert: Option<Vec<String>>,
     guess: bool,
     bytes: usize,
     map: Vec<Entry<'a>>,
     fields: Vec<Field<'a>>,
     damage: Option<Damage>,
+}
+
+#[derive(Serialize)]
+struct Header<'a> {
+    name: &'static str,
+    schema_id: u32,
+    indexes: &'a [u32],
 }
 
 #[derive(Serialize)]
@@ -58,8 +70,22 @@ pub fn write(report: &Report<'_>, out: &mut impl Write) -> io::Result<()> {
         overhead: share.is_overhead,
     });
     let document = Document {
-        wrappers: content.wrappers.iter().map(|(wrapper, _)| wrapper.name()).collect(),
+        wrappers: content
+            .wrappers
+            .iter()
+            .map(|(wrapper, _)| wrapper.name())
+            .chain(content.packing.map(|packing| packing.name))
+            .collect(),
         format: report.encoding.map(format_name),
+        framing: report.format().and_then(Format::framing).map(Framing::name),
+        header: (report.header.as_ref()).map(|(id, indexes)| Header {
+            name: "confluent",
+            schema_id: *id,
+            indexes,
+        }),
+        convert: (report.recipe.as_ref())
+            .filter(|recipe| recipe.steps.is_empty())
+            .map(|recipe| recipe.arguments(&recipe.flags())),
         guess: report.is_guess,
         bytes: content.bytes.len(),
         map: match report.encoding {
@@ -92,14 +118,6 @@ fn dump(report: &Report<'_>) -> Entry<'static> {
 }
 
 /// The name of a format, as `--from` takes it.
-fn format_name(encoding: WireFormat) -> &'static str {
-    match encoding {
-        WireFormat::Json => "json",
-        WireFormat::JsonLines => "jsonl",
-        WireFormat::FlatBuffersStream => "flatbuffers-stream",
-        WireFormat::FlatBuffers => "flatbuffers",
-        WireFormat::ProtobufStream => "protobuf-stream",
-        WireFormat::Protobuf => "protobuf",
-        WireFormat::FlexBuffers => "flexbuffers",
-    }
+fn format_name(encoding: WireFormat) -> String {
+    encoding.format().map_or("flexbuffers".into(), formats::name_of)
 }

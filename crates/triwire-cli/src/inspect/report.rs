@@ -1,9 +1,12 @@
 //! What is shown, as text or as JSON.
 
 use super::anatomy::{Fit, Map, Part, Row, Share, WireFormat, is_text};
-use triwire_dynamic::Error;
+use triwire_dynamic::inspection::Confluent;
+use triwire_dynamic::{Error, Format};
 
-use super::content::{Content, Search};
+use super::content::Content;
+use super::recipe::Recipe;
+use super::search::Search;
 use super::verdict::verdict;
 use crate::escape::printable;
 use crate::failure::{Failure, Result};
@@ -23,6 +26,10 @@ pub struct Report<'a> {
     pub is_guess: bool,
     /// Empty if the format is not known.
     pub map: Map,
+    /// How `convert` can read the input.
+    pub recipe: Option<Recipe>,
+    /// The schema id and the message indexes in the first Confluent header.
+    pub header: Option<(u32, Vec<u32>)>,
     /// Nothing is to be left out.
     pub all: bool,
 }
@@ -32,8 +39,8 @@ impl<'a> Report<'a> {
         let (bytes, encoding) = (&content.bytes, content.format.map(|(encoding, _)| encoding));
         let map = encoding.map_or_else(Map::default, |encoding| {
             let fault = content.fault.as_ref().map(|fault| Error::malformed(bytes.len() as u32, fault));
-            let verdict = fault.or_else(|| verdict(content, encoding, search));
-            Map::new(search.specimen(bytes), encoding, if all { usize::MAX } else { MOST_ROWS }, verdict)
+            let verdict = fault.or_else(|| verdict(content, encoding, search)).or_else(|| newline(content));
+            Map::new(search.specimen(content), encoding, if all { usize::MAX } else { MOST_ROWS }, verdict)
         });
         let is_guess = match content.format {
             None => false,
@@ -43,9 +50,20 @@ impl<'a> Report<'a> {
             {
                 false
             }
-            _ => search.given.is_none() && (search.ty.is_none() || encoding != search.expected),
+            _ => search.clues.given.is_none() && (search.ty.is_none() || encoding != search.clues.expected),
         };
-        Self { name, content, type_name: search.ty.map(|ty| ty.name()), encoding, is_guess, map, all }
+        let header = encoding.and_then(WireFormat::format).and_then(|format| {
+            let (message, _) =
+                format.header().and(search.specimen(content).first_message(format.framing()))?;
+            let header = Confluent::read(message).ok()?;
+            Some((header.schema_id, header.indexes(message).take(MOST_ROWS).collect()))
+        });
+        let (type_name, recipe) = (search.ty.map(|ty| ty.name()), Recipe::of(content));
+        Self { name, content, type_name, encoding, is_guess, map, recipe, header, all }
+    }
+
+    pub fn format(&self) -> Option<Format> {
+        self.encoding?.format()
     }
 
     /// The bytes that no row has.
@@ -79,6 +97,9 @@ impl<'a> Report<'a> {
     pub fn outcome(self) -> Result<()> {
         const NAME_THE_FORMAT: &str =
             "if you know the format, pass it with --from to see where the bytes break it";
+        if let Some(packing) = self.content.packing {
+            return Err(Failure::new(format_args!("cannot read {}: {}", self.name, packing.cause())));
+        }
         let fault = self.content.fault.as_deref();
         let Some(damage) = self.map.damage else {
             return match (self.encoding, fault) {
@@ -97,6 +118,14 @@ impl<'a> Report<'a> {
         let hints = Failure::from(damage).into_hints().into_iter().chain(fault).chain(guess);
         Err(hints.fold(Failure::new(message), Failure::hint))
     }
+}
+
+/// Every reader refuses a newline after the data, unless that is one FlatBuffer. A message or a stream that is cut
+/// short after a tag or a length of 10 looks the same.
+fn newline(content: &Content) -> Option<Error> {
+    const CAUSE: &str = "a newline follows the data: a shell has added it, or else the input is cut short";
+    let is_refused = content.newline > 0 && content.format?.0 != WireFormat::FlatBuffers;
+    is_refused.then(|| Error::malformed((content.bytes.len() - content.newline) as u32, CAUSE))
 }
 
 /// The text of an error. A path that starts with a number gets the word "field", or it would not look like a path.

@@ -6,7 +6,9 @@ use super::anatomy::{Part, Row, WireFormat};
 use clap::builder::styling::{AnsiColor, Style};
 use indicatif::HumanCount;
 use textwrap::core::display_width;
+use triwire_dynamic::{Encoding, Format};
 
+use super::recipe;
 use super::report::{Report, describe, hex, is_quoted, part_name};
 use crate::escape::{printable, quoted};
 use crate::words;
@@ -29,6 +31,15 @@ pub fn write(report: &Report<'_>, out: &mut impl Write) -> Result<()> {
         return dump(report, out);
     }
     legend(report).map_or(Ok(()), |legend| writeln!(out, "{legend}"))?;
+    if !report.content.decoded.is_empty() {
+        writeln!(out, "Offsets and sizes count in the decoded messages.")?;
+    }
+    // The name of one plain message is all that it takes to convert it.
+    if let Some(recipe) = &report.recipe
+        && (recipe.format != recipe.format.bare() || !recipe.steps.is_empty() || recipe.ignores_trailing)
+    {
+        writeln!(out, "To convert it, {}", recipe.words(&recipe.flags(), &[]))?;
+    }
     if !report.content.bytes.is_empty() {
         ByteMap::new(report).write(out)?;
         shares(report, out)?;
@@ -49,17 +60,16 @@ pub fn write(report: &Report<'_>, out: &mut impl Write) -> Result<()> {
 fn headline(report: &Report<'_>) -> String {
     let wrappers = report.content.wrappers.iter();
     let wrappers: String = wrappers
-        .map(|(wrapper, size)| format!("{} ({}) around ", wrapper.name(), counted(*size, "byte")))
+        .map(|(wrapper, size)| format!("{} ({}) around ", wrapper.description(), counted(*size, "byte")))
         .collect();
     let size = counted(report.content.bytes.len(), "byte");
+    if let Some(packing) = report.content.packing {
+        return format!("{wrappers}{}, {size}", packing.description);
+    }
     let format = match report.encoding {
-        Some(WireFormat::Json) => "JSON",
-        Some(WireFormat::JsonLines) => "a stream of JSON",
-        Some(WireFormat::FlatBuffersStream) => "size-prefixed FlatBuffers",
-        Some(WireFormat::FlatBuffers) => "FlatBuffers",
-        Some(WireFormat::ProtobufStream) => "a stream of Protobuf",
-        Some(WireFormat::Protobuf) => "Protobuf",
-        Some(WireFormat::FlexBuffers) => "FlexBuffers",
+        Some(WireFormat::Json) => "JSON".into(),
+        Some(WireFormat::JsonLines) => "a stream of JSON".into(),
+        Some(encoding) => encoding.format().map_or("FlexBuffers".into(), recipe::describe),
         None if report.content.bytes.is_empty() => return format!("{wrappers}no bytes"),
         None => {
             let what = if report.is_text() { "text" } else { "data" };
@@ -75,17 +85,17 @@ fn headline(report: &Report<'_>) -> String {
 }
 
 fn legend(report: &Report<'_>) -> Option<&'static str> {
-    match (report.type_name, report.encoding?) {
+    match (report.type_name, report.format().map(Format::encoding)?) {
         (Some(_), _) => {
             let has_unknown = report.map.rows.iter().any(|row| row.is_guess);
             has_unknown.then_some(
                 "Fields that the schema lacks go by number, and ? marks a guess at what they hold.",
             )
         }
-        (None, WireFormat::Protobuf | WireFormat::ProtobufStream) => {
+        (None, Encoding::Protobuf) => {
             Some("With no schema (-s), fields go by number, and ? marks a guess at what they hold.")
         }
-        (None, WireFormat::FlatBuffers | WireFormat::FlatBuffersStream) => {
+        (None, Encoding::FlatBuffers) => {
             Some("With no schema (-s), fields go by slot, and ? marks a guess at what they hold.")
         }
         (None, _) => None,

@@ -3,7 +3,8 @@
 use super::anatomy::WireFormat;
 use triwire_dynamic::{Converter, Error, Format, MessageType, Records, StreamError};
 
-use super::content::{Content, Search};
+use super::content::Content;
+use super::search::Search;
 
 /// Why `convert` would refuse the content, such as for a missing field or a value of the wrong type.
 pub fn verdict(content: &Content, encoding: WireFormat, search: &Search<'_>) -> Option<Error> {
@@ -15,12 +16,27 @@ pub fn verdict(content: &Content, encoding: WireFormat, search: &Search<'_>) -> 
 }
 
 fn first_fault(content: &Content, ty: &MessageType, format: Format, search: &Search<'_>) -> Option<Error> {
-    let mut records = Records::new(ty, format, search.options, &content.bytes[..]);
-    let (mut converter, mut output) = (Converter::new(ty, format, format, search.options), Vec::new());
-    if content.is_compressed() {
+    // What was decoded has lost its frame.
+    let each = match format.header() {
+        _ if content.decoded.is_empty() => format,
+        Some(header) => format.bare().after_header(header),
+        None => format.bare(),
+    };
+    let (mut converter, mut output) = (Converter::new(ty, each, format.bare(), search.options), Vec::new());
+    if content.is_compressed() || !content.decoded.is_empty() {
         // The limit on expansion alone would multiply with that on decompression.
         converter.set_budget(search.allowance);
     }
+    let bytes = search.specimen(content).data();
+    if !content.decoded.is_empty() {
+        return (1..).zip(&content.decoded).find_map(|(number, range)| {
+            output.clear();
+            let error =
+                converter.convert(&bytes[range.start as usize..range.end as usize], &mut output).err()?;
+            Some(error.within(range.start.into(), (1, 1)).in_record(number))
+        });
+    }
+    let mut records = Records::new(ty, format, search.options, bytes);
     loop {
         output.clear();
         match records.next_record() {

@@ -1,15 +1,17 @@
 //! What the commands add to gzip and zstd: the flag's values, the names of outputs, and limits.
 
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 pub use triwire::internal::compression::Compression;
-use triwire::internal::compression::USUAL_WINDOW_LOG;
+use triwire::internal::compression::{Packing, USUAL_WINDOW_LOG};
 use triwire_dynamic::{Limits, decompressed_limit};
 use zstd::zstd_safe::zstd_sys::ZSTD_ErrorCode;
 
 use super::peek::Peek;
+use crate::escape::printable;
 use crate::failure::{Failure, Result};
 
 /// The extensions of other methods and of archives.
@@ -36,6 +38,31 @@ pub fn of_input(input: &mut Peek) -> io::Result<Compression> {
     let bytes = (0..).map_while(|index| input.byte(index).map_err(|error| failure = Some(error)).ok()?);
     let method = Compression::by_first_bytes(bytes);
     failure.map_or(Ok(method), Err)
+}
+
+/// The kind of file that the input is, if another program must unpack it.
+pub fn packing_of(input: &mut Peek) -> io::Result<Option<&'static Packing>> {
+    let mut failure = None;
+    let packing = Packing::by_first_bytes(|at| match failure {
+        Some(_) => None,
+        None => input.byte(at).map_err(|error| failure = Some(error)).ok()?,
+    });
+    failure.map_or(Ok(packing), Err)
+}
+
+/// Fails if the input `name` starts with `bytes` that another program must unpack.
+pub fn refuse_packed(name: &str, bytes: &[u8]) -> Result<()> {
+    Packing::refuse(bytes).map_err(|error| Failure::reading(printable(name), error))
+}
+
+/// As [`refuse_packed`], for a file that has not been opened. A pipe is left alone, since opening one may wait.
+pub fn refuse_packed_file(path: &Path) -> Result<()> {
+    let mut start = Vec::new();
+    if path.is_file() {
+        // Whoever reads the file reports that it cannot be read.
+        let _ = File::open(path).and_then(|file| file.take(16).read_to_end(&mut start));
+    }
+    refuse_packed(&path.to_string_lossy(), &start)
 }
 
 /// zstd's window may be a quarter of what any message may take, but no less than the `zstd` command accepts.

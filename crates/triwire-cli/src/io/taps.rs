@@ -15,7 +15,17 @@ pub fn counted(input: Reader, count: Arc<AtomicU64>) -> Reader {
 
 /// The first bytes of an input, which a pipe does not give twice.
 #[derive(Clone, Default)]
-pub struct Start(Arc<Mutex<Vec<u8>>>);
+pub struct Start {
+    kept: Arc<Mutex<Vec<u8>>>,
+    end: Arc<Mutex<End>>,
+}
+
+/// How many bytes of an input have been read, and the last of them.
+#[derive(Clone, Copy, Default)]
+pub struct End {
+    pub len: u64,
+    pub last: [u8; 2],
+}
 
 impl Start {
     pub const KEPT: usize = 256 << 10;
@@ -23,14 +33,20 @@ impl Start {
     pub fn keep_from(&self, input: Reader) -> Reader {
         let start = self.clone();
         Box::new(Tap(input, move |bytes: &[u8]| {
-            let mut kept = start.bytes();
+            let (mut kept, mut end) = (start.bytes(), start.end());
             let room = Self::KEPT - kept.len();
             kept.extend_from_slice(&bytes[..bytes.len().min(room)]);
+            end.len += bytes.len() as u64;
+            end.last = bytes.iter().rev().take(2).rfold(end.last, |[_, before], &byte| [before, byte]);
         }))
     }
 
     pub fn bytes(&self) -> MutexGuard<'_, Vec<u8>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.kept.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn end(&self) -> MutexGuard<'_, End> {
+        self.end.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -11,9 +11,11 @@ mod random;
 mod support;
 
 use triwire::FlexValue;
-use triwire_dynamic::{ErrorKind, Format, Options};
+use triwire_dynamic::{ErrorKind, Format, Framing, Options};
 
-use crate::anatomy::{Fit, Map, Part, Specimen, Tally, WireFormat, recognise};
+use crate::anatomy::{
+    Fit, Map, Part, Specimen, Tally, WireFormat, evident_framing, recognise, recognise_among,
+};
 use crate::random::{Generator, Random, rounds};
 use crate::support::*;
 
@@ -37,7 +39,7 @@ fn assert_shares(found: Vec<(String, u64)>, expected: &[(&str, u64)]) {
 }
 
 fn unknown(bytes: &[u8]) -> Specimen<'_> {
-    Specimen { bytes, ty: None, options: Options::new() }
+    Specimen::new(bytes, None, Options::new())
 }
 
 /// The whole map, once it is seen to cover each byte once, and its summary to be a part of it.
@@ -119,7 +121,7 @@ fn random_messages_are_read_to_the_last_byte_and_recognised() {
             let (protobuf, subject) = (generator.root(), &generator.subject);
             for wire in Wire::ALL {
                 let bytes = &subject.convert(Protobuf, &protobuf, wire).unwrap();
-                let specimen = Specimen { bytes, ty: Some(&subject.ty), options: subject.options_for(wire) };
+                let specimen = Specimen::new(bytes, Some(&subject.ty), subject.options_for(wire));
                 let encoding = WireFormat::of(wire.format()).unwrap();
                 let map = checked_map(specimen, encoding);
                 assert!(map.damage.is_none(), "{:?}", map.damage);
@@ -162,15 +164,46 @@ fn damaged_input_is_covered_in_every_encoding() {
                 let bytes = &random.damage(whole);
                 for specimen in [unknown(bytes), Specimen { ty: Some(&subject.ty), ..unknown(bytes) }] {
                     recognise(specimen, None);
-                    damaged += WireFormat::ALL
-                        .iter()
-                        .filter(|&&each| checked_map(specimen, each).damage.is_some())
+                    damaged += WireFormat::guessed()
+                        .filter(|&each| checked_map(specimen, each).damage.is_some())
                         .count();
                 }
             }
         }
     }
     assert!(damaged > 1000);
+}
+
+#[test]
+fn random_records_are_recognised_in_each_framing_and_covered_when_damaged() {
+    let mut random = Random(5);
+    for mut generator in Generator::both(5) {
+        for _ in rounds(6) {
+            let messages = [(); 3].map(|()| generator.root());
+            let subject = &generator.subject;
+            let framings = Framing::ALL.iter().filter(|framing| framing.prefix().is_some());
+            for encoding in framings.flat_map(|&framing| WireFormat::binary(Some(framing))) {
+                let (format, mut bytes) = (encoding.format().unwrap(), Vec::new());
+                if format.header().is_some() {
+                    continue;
+                }
+                let mut converter =
+                    triwire_dynamic::Converter::new(&subject.ty, Format::Protobuf, format, subject.options);
+                messages.iter().for_each(|message| converter.convert(message, &mut bytes).unwrap());
+                assert!(checked_map(unknown(&bytes), encoding).damage.is_none());
+                let found = match evident_framing(unknown(&bytes)) {
+                    Some(framing) => {
+                        recognise_among(unknown(&bytes), None, WireFormat::binary(Some(framing)))
+                    }
+                    None => recognise(unknown(&bytes), None),
+                };
+                if messages.iter().all(|message| message.len() > 16) {
+                    assert_eq!(found, Some((encoding, Fit::Whole)), "{}", bytes.escape_ascii());
+                }
+                checked_map(unknown(&random.damage(&bytes)), encoding);
+            }
+        }
+    }
 }
 
 #[test]

@@ -5,7 +5,7 @@ use base64::prelude::*;
 use crate::{Folder, LINES, gzip, zstd};
 
 const MESSAGES: [&[u8]; 2] = [b"\x08\x07\x12\x06\xc3\xa9\xf0\x9f\x8c\xa6", b"\x08\x08"];
-const FRAMINGS: [&str; 7] = ["varint", "be32", "le32", "grpc", "tfrecord", "base64", "hex"];
+pub const FRAMINGS: [&str; 7] = ["varint", "be32", "le32", "grpc", "tfrecord", "base64", "hex"];
 
 fn masked_crc(bytes: &[u8]) -> [u8; 4] {
     let step = |crc: u32, _| (crc >> 1) ^ (0x82f6_3b78 * (crc & 1));
@@ -13,7 +13,7 @@ fn masked_crc(bytes: &[u8]) -> [u8; 4] {
     crc.rotate_right(15).wrapping_add(0xa282_ead8).to_le_bytes()
 }
 
-fn grpc(flags: u8, body: &[u8]) -> Vec<u8> {
+pub fn grpc(flags: u8, body: &[u8]) -> Vec<u8> {
     [&[flags][..], &(body.len() as u32).to_be_bytes(), body].concat()
 }
 

@@ -51,6 +51,7 @@ fn a_flatbuffer_shows_its_layout() {
 fn json_has_the_same_for_scripts() {
     let expected = json!({
         "wrappers": ["gzip"], "format": "protobuf", "guess": true, "bytes": 10,
+        "framing": null, "header": null, "convert": ["--from", "protobuf"],
         "map": [
             {"offset": 0, "bytes": 2, "hex": "0807", "path": "1", "part": "value", "value": "7", "guess": false},
             {"offset": 2, "bytes": 8, "hex": "1206e4bda0e5a5bd", "path": "2", "part": "text", "value": "你好", "guess": true},
@@ -211,7 +212,7 @@ fn the_strings_of_a_flatbuffer_that_has_lost_its_vtables_are_shown() {
 #[test]
 fn a_foreign_file_is_not_taken_for_a_damaged_one() {
     let folder = Folder::new();
-    for input in [&b"fgb\x03fgb\0\x10\0\0\0a string of text\0\0\0\0"[..], b"\0\0\0\0\x05\x0a\x03abc"] {
+    for input in [&b"fgb\x03fgb\0\x10\0\0\0a string of text\0\0\0\0"[..], b"\0\0\0\x10ftypisom\0\0\x02\0"] {
         folder.run("inspect -", input).fails(1, &["cannot tell the format"]);
     }
     assert!(folder.run("inspect -", "\n\n1234567890").text().contains("a guess"));

@@ -2,6 +2,7 @@
 
 mod against;
 mod calls;
+mod captured;
 mod check;
 mod compare;
 mod compressed;

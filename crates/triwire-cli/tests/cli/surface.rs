@@ -37,7 +37,10 @@ const FLAGS: &[(&str, &[&str])] = &[
         ],
     ),
     ("infer", &["--lang -o --output --read-as --round --skip-bad", READING]),
-    ("inspect", &["--all --json --json-style --max-table-depth", SCHEMA, READING]),
+    (
+        "inspect",
+        &["--all --json --json-style --max-table-depth --from-framing --from-header", SCHEMA, READING],
+    ),
     (
         "check",
         &[
@@ -79,7 +82,7 @@ const KEYS: &[(&str, &str)] = &[
     ),
     (
         "inspect cut.stream -s item.proto --from protobuf-stream",
-        "wrappers format guess bytes map map.offset map.bytes map.hex map.record map.path map.part map.value \
+        "framing header convert wrappers format guess bytes map map.offset map.bytes map.hex map.record map.path map.part map.value \
          map.guess fields fields.name fields.bytes fields.overhead damage damage.offset damage.message",
     ),
     (

@@ -7,6 +7,12 @@ pub fn is_text(bytes: &[u8]) -> bool {
     utf8(bytes).is_some_and(|text| !text.chars().any(is_odd))
 }
 
+/// Whether it is more likely text than Protobuf. Text seldom starts with a line break, and a message often does: it
+/// is the tag of a string in field 1.
+pub fn is_prose(bytes: &[u8]) -> bool {
+    bytes.first() != Some(&b'\n') && is_text(bytes)
+}
+
 /// As [`is_text`], but it may have a few control characters, as coloured logs do.
 pub fn is_mostly_text(bytes: &[u8]) -> bool {
     utf8(bytes)

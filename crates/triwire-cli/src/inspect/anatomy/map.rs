@@ -140,7 +140,8 @@ impl Lister {
         Row {
             range: piece.range.start as usize..piece.range.end as usize,
             head: piece.head as usize,
-            record: self.record,
+            // gRPC's trailers follow the records.
+            record: self.record.filter(|_| piece.part != Part::Header || !self.levels.is_empty()),
             path,
             part: piece.part,
             value: (piece.value)(),

@@ -12,6 +12,7 @@ mod describe;
 mod flatbuffers;
 mod flatbuffers_guess;
 mod flexbuffers;
+mod frames;
 mod json;
 mod map;
 mod piece;
@@ -22,19 +23,22 @@ mod tally;
 mod ty;
 mod walker;
 
-pub use describe::is_text;
+pub use describe::{is_prose, is_text};
+pub use frames::Payload;
 pub use map::{Map, Row};
 pub use piece::Part;
-pub use recognise::{Fit, fit, recognise};
+pub use recognise::{Fit, evident_framing, fit, recognise, recognise_among};
 pub use tally::{Share, Tally};
+
+use std::ops::Range;
 
 use triwire::internal::Result;
 
-use self::piece::Sink;
+use self::piece::{Piece, Sink};
 use self::ty::Type;
 use self::walker::Walker;
 use triwire_dynamic::inspection::settings_of;
-use triwire_dynamic::{Format, JsonStyle, MessageType, Options};
+use triwire_dynamic::{Encoding, Format, Framing, Header, JsonStyle, MessageType, Options};
 
 /// The formats that can be walked: all but text, and FlexBuffers too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,10 +50,12 @@ pub enum WireFormat {
     ProtobufStream,
     Protobuf,
     FlexBuffers,
+    /// Protobuf or FlatBuffers in another framing than the usual one, or after a header.
+    Enveloped(Format),
 }
 
 impl WireFormat {
-    /// Those that are least likely to fit by chance come first.
+    /// Those that have no envelope. The least likely to fit by chance come first.
     pub const ALL: [Self; 7] = [
         Self::Json,
         Self::JsonLines,
@@ -60,9 +66,30 @@ impl WireFormat {
         Self::FlexBuffers,
     ];
 
-    /// `None` for text.
+    /// All that are tried on bytes of which nothing is known, in the same order.
+    pub fn guessed() -> impl Iterator<Item = Self> {
+        const FRAMINGS: [Option<Framing>; 5] =
+            [Some(Framing::Grpc), Some(Framing::Be32), Some(Framing::Le32), Some(Framing::Varint), None];
+        let enveloped =
+            FRAMINGS.into_iter().flat_map(Self::binary).filter(|it| matches!(it, Self::Enveloped(_)));
+        let (unlikely, likely) = Self::ALL.split_at(4);
+        unlikely.iter().copied().chain(enveloped).chain(likely.iter().copied())
+    }
+
+    /// FlatBuffers and Protobuf in a framing or alone, with a header and without.
+    pub fn binary(framing: Option<Framing>) -> impl Iterator<Item = Self> {
+        [Format::FlatBuffers, Format::Protobuf]
+            .into_iter()
+            .map(move |format| framing.map_or(format, |framing| format.framed(framing)))
+            .flat_map(|format| [format, format.after_header(Header::Confluent)])
+            .filter_map(Self::of)
+    }
+
+    /// `None` for text, and for JSON in an envelope.
     pub fn of(format: Format) -> Option<Self> {
-        Self::ALL.into_iter().find(|encoding| encoding.format() == Some(format))
+        let is_binary = matches!(format.encoding(), Encoding::Protobuf | Encoding::FlatBuffers);
+        let plain = Self::ALL.into_iter().find(|encoding| encoding.format() == Some(format));
+        plain.or(is_binary.then_some(Self::Enveloped(format)))
     }
 
     /// `None` for FlexBuffers, which have no schema.
@@ -75,6 +102,7 @@ impl WireFormat {
             Self::ProtobufStream => Format::ProtobufStream,
             Self::Protobuf => Format::Protobuf,
             Self::FlexBuffers => return None,
+            Self::Enveloped(format) => format,
         })
     }
 }
@@ -88,23 +116,51 @@ pub struct Specimen<'a> {
     pub ty: Option<&'a MessageType>,
     /// The limits, and whether JSON is in flatc's dialect.
     pub options: Options,
+    /// Where the messages lie, if they have been decoded in their places: from lines, or from compressed frames.
+    pub decoded: &'a [Range<u32>],
+    /// How many of the last bytes are a newline that belongs to no message.
+    pub newline: usize,
 }
 
-impl Specimen<'_> {
+impl<'a> Specimen<'a> {
+    pub fn new(bytes: &'a [u8], ty: Option<&'a MessageType>, options: Options) -> Self {
+        Self { bytes, ty, options, decoded: &[], newline: 0 }
+    }
+
+    /// The bytes before the newline.
+    pub fn data(self) -> &'a [u8] {
+        &self.bytes[..self.bytes.len() - self.newline]
+    }
+
+    /// Shows every byte to the sink.
     fn walk(self, encoding: WireFormat, sink: &mut dyn Sink) -> Result<()> {
+        let outcome = self.walk_and(encoding, sink, |walker| walker.sweep(walker.all(), |_| Part::Unread));
+        if self.newline > 0 {
+            let range = self.data().len() as u32..self.bytes.len() as u32;
+            sink.piece(&Piece::new(range, Part::Unread, &|| {
+                "a newline, which a shell may have added".into()
+            }));
+        }
+        outcome
+    }
+
+    /// Goes only as far as the bytes can be read, so a wrong format takes little time.
+    fn try_out(self, encoding: WireFormat, sink: &mut dyn Sink) -> Result<()> {
+        self.walk_and(encoding, sink, |_| {})
+    }
+
+    fn walk_and(self, encoding: WireFormat, sink: &mut dyn Sink, finish: fn(&mut Walker<'_>)) -> Result<()> {
         let (limits, _) = settings_of(&self.options);
         limits.check_size(self.bytes.len())?;
-        let (ty, mut walker) = (self.ty.map(Type::root), Walker::new(self.bytes, 0, limits, sink));
-        let outcome = match encoding {
-            WireFormat::Json => walker.json(ty, self.is_relaxed(), false),
-            WireFormat::JsonLines => walker.json(ty, self.is_relaxed(), true),
-            WireFormat::FlatBuffersStream => walker.flatbuffers_stream(ty),
-            WireFormat::FlatBuffers => walker.flatbuffer(0, ty),
-            WireFormat::ProtobufStream => walker.protobuf_stream(ty),
-            WireFormat::Protobuf => walker.protobuf(walker.all(), ty, limits.levels()),
-            WireFormat::FlexBuffers => walker.flexbuffer(walker.all(), true),
+        let (ty, mut walker) = (self.ty.map(Type::root), Walker::new(self.data(), 0, limits, sink));
+        let outcome = match encoding.format() {
+            Some(Format::Json) => walker.json(ty, self.is_relaxed(), false),
+            Some(Format::JsonLines) => walker.json(ty, self.is_relaxed(), true),
+            Some(Format::FlatBuffers) => walker.flatbuffer(0, ty),
+            Some(format) => walker.frames(self.frames(format.framing()), format, ty),
+            None => walker.flexbuffer(walker.all(), true),
         };
-        walker.sweep(walker.all(), |_| Part::Unread);
+        finish(&mut walker);
         outcome
     }
 

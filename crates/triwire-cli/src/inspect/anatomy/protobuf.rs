@@ -11,7 +11,7 @@ use triwire::internal::protobuf::{Reader, wire};
 use triwire::internal::simd::Baseline;
 use triwire_schema::mapping::{Field, Form, Kind};
 
-use super::describe::{self, counted, is_mostly_text, is_text, listed, lossy};
+use super::describe::{self, counted, is_mostly_text, is_prose, is_text, listed, lossy};
 use super::piece::{Part, PathPart, Piece};
 use super::ty::Type;
 use super::walker::Walker;
@@ -229,8 +229,7 @@ impl<'a> Walker<'a> {
     /// Only the body's own fields decide whether it is a message. No choice is taken back, so none is made twice.
     fn guess_body(&mut self, body: Body, tag: Tag) -> Result<()> {
         let bytes = self.slice(&body.range);
-        // Text seldom starts with a line break, and a message often does: it is the tag of a string in field 1.
-        let is_plainly_text = bytes.first() != Some(&b'\n') && is_text(bytes);
+        let is_plainly_text = is_prose(bytes);
         if !is_plainly_text && tag.levels > 0 && self.looks_like_message(&body, tag.levels - 1) {
             return self.submessage(body, tag, None);
         }

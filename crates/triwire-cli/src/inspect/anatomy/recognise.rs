@@ -1,6 +1,12 @@
 //! Tells the format of unknown bytes, by walking them in each.
 
+use triwire::internal::compression::Compression;
+use triwire::internal::framing::{Framing, Prefix};
+use triwire_dynamic::inspection::Confluent;
+use triwire_dynamic::{Encoding, Format};
+
 use super::describe::is_text;
+use super::frames::Payload;
 use super::piece::{LOST, Part, PathPart, Piece, Sink};
 use super::{Specimen, WireFormat};
 
@@ -20,19 +26,28 @@ pub enum Fit {
 
 /// The format that fits best, if any does. `expected` is tried first, and is assumed if none fits.
 pub fn recognise(specimen: Specimen<'_>, expected: Option<WireFormat>) -> Option<(WireFormat, Fit)> {
-    let is_text = is_text(specimen.bytes);
+    recognise_among(specimen, expected, WireFormat::guessed())
+}
+
+/// As [`recognise`], where only `expected` and the `others` are possible.
+pub fn recognise_among(
+    specimen: Specimen<'_>,
+    expected: Option<WireFormat>,
+    others: impl Iterator<Item = WireFormat>,
+) -> Option<(WireFormat, Fit)> {
+    let is_text = is_text(specimen.data());
     // FlexBuffers have no schema.
-    let others = WireFormat::ALL.into_iter().filter(|&other| {
+    let others = others.filter(|&other| {
         Some(other) != expected && (specimen.ty.is_none() || other != WireFormat::FlexBuffers)
     });
     let (mut best, mut most) = (expected.map(|expected| (expected, Fit::Assumed)), 0);
     for encoding in expected.into_iter().chain(others) {
         let is_expected = Some(encoding) == expected;
-        if !is_expected && !may_start(encoding, specimen.bytes, is_text) {
+        if !is_expected && !may_start(encoding, specimen, is_text) {
             continue;
         }
         let mut evidence = Evidence::default();
-        let is_whole = specimen.walk(encoding, &mut evidence).is_ok();
+        let is_whole = specimen.try_out(encoding, &mut evidence).is_ok();
         if is_whole && (is_expected || evidence.supports_whole(encoding, specimen)) {
             return Some((encoding, Fit::Whole));
         }
@@ -48,15 +63,64 @@ pub fn recognise(specimen: Specimen<'_>, expected: Option<WireFormat>) -> Option
 /// How well the bytes fit a format that is given.
 pub fn fit(specimen: Specimen<'_>, encoding: WireFormat) -> Fit {
     let mut evidence = Evidence::default();
-    match specimen.walk(encoding, &mut evidence) {
+    match specimen.try_out(encoding, &mut evidence) {
         Ok(()) => Fit::Whole,
         Err(_) if evidence.weight >= CONVINCING => Fit::Partial,
         Err(_) => Fit::Assumed,
     }
 }
 
-fn may_start(encoding: WireFormat, bytes: &[u8], is_text: bool) -> bool {
+/// The framing, if the bytes have a mark of it that is not there by chance, whatever its messages are.
+pub fn evident_framing(specimen: Specimen<'_>) -> Option<Framing> {
+    let bytes = specimen.bytes;
+    let is_tfrecord =
+        |at: usize| matches!(bytes.get(at..).map(|rest| Prefix::TfRecord.read(rest)), Some(Ok(Some(_))));
+    // The first checksum may be the damaged one.
+    let second =
+        bytes.first_chunk().and_then(|&size| usize::try_from(u64::from_le_bytes(size)).ok()?.checked_add(16));
+    if is_tfrecord(0) || second.is_some_and(is_tfrecord) {
+        return Some(Framing::TfRecord);
+    }
+    let mut frames = specimen.frames(Some(Framing::Grpc)).map_while(Result::ok);
+    let opaque = frames.find(|frame| frame.payload != Payload::Message)?;
+    let stored = &bytes[opaque.message.start as usize..opaque.message.end as usize];
+    let is_marked = match opaque.payload {
+        Payload::Trailers => stored.windows(5).take(1024).any(|word| word.eq_ignore_ascii_case(b"grpc-")),
+        _ => Compression::of_frame(stored) != Compression::None && opaque.size < LARGEST_LIKELY,
+    };
+    is_marked.then_some(Framing::Grpc)
+}
+
+/// Random bytes are seldom a smaller length, and a record that is cut short seldom has a larger one.
+const LARGEST_LIKELY: u64 = 1 << 24;
+
+/// Whether the first message in an envelope starts as the format demands.
+fn starts_in_envelope(format: Format, specimen: Specimen<'_>) -> Option<bool> {
+    let (mut message, size) = specimen.first_message(format.framing())?;
+    // A stream of varint lengths that starts with an empty record would pass for a little of one large record.
+    let found = message.len() as u64;
+    if size > found.max(LARGEST_LIKELY.min(128 * found)) {
+        return None;
+    }
+    if format.header().is_some() {
+        // A count of up to three indexes is no tag, which tells the header from a length that a message follows.
+        let is_likely = matches!(message, [0, 0, _, _, _, 0 | 2 | 4 | 6, ..]);
+        let header = is_likely.then(|| Confluent::read(message).ok())??;
+        message = (header.schema_id > 0).then(|| &message[header.len..])?;
+    }
+    Some(match (format.encoding(), message) {
+        (Encoding::FlatBuffers, &[low, high, 0, 0, ..]) => {
+            low % 4 == 0 && (4..size).contains(&u16::from_le_bytes([low, high]).into())
+        }
+        (Encoding::FlatBuffers, _) => false,
+        (_, message) => message.first().is_none_or(|&tag| tag >= 8),
+    })
+}
+
+fn may_start(encoding: WireFormat, specimen: Specimen<'_>, is_text: bool) -> bool {
+    let bytes = specimen.bytes;
     match encoding {
+        WireFormat::Enveloped(format) => starts_in_envelope(format, specimen) == Some(true),
         WireFormat::Json | WireFormat::JsonLines => true,
         // Letters are valid tags, so much prose is valid Protobuf. A line break is the tag of a string in field 1.
         WireFormat::Protobuf => !is_text || bytes.starts_with(b"\n"),
@@ -80,6 +144,10 @@ fn head_start(encoding: WireFormat, bytes: &[u8], is_text: bool) -> u64 {
         WireFormat::FlatBuffersStream => {
             is_root_offset(4) && matches!(bytes, [_, _, _, 0, ..]) && !is_root_offset(0)
         }
+        // Of the formats whose first message is not empty, only these start with four zeros.
+        WireFormat::Enveloped(format) if format.framing() == Some(Framing::Grpc) || !format.is_stream() => {
+            return if matches!(bytes, [0, 0, 0, 0, 1..=0xff, ..]) { CONVINCING / 2 } else { 0 };
+        }
         _ => false,
     };
     if is_telling { CONVINCING } else { 0 }
@@ -101,15 +169,15 @@ struct Evidence {
 impl Evidence {
     /// A walk that meets no damage is not always proof.
     fn supports_whole(&self, encoding: WireFormat, specimen: Specimen<'_>) -> bool {
-        let is_mostly_fields = 2 * self.in_fields >= specimen.bytes.len();
+        let is_mostly_fields = 2 * self.in_fields >= specimen.data().len();
         match encoding {
             _ if self.weight == 0 => false,
             WireFormat::ProtobufStream if self.records < 3 => {
-                is_mostly_fields && specimen.walk(WireFormat::Protobuf, &mut ()).is_err()
+                is_mostly_fields && specimen.try_out(WireFormat::Protobuf, &mut ()).is_err()
             }
             WireFormat::ProtobufStream => is_mostly_fields,
             // Very many pairs of last bytes make a FlexBuffer of one number.
-            WireFormat::FlexBuffers => self.has_layout && (self.weight > 2 || specimen.bytes.len() <= 3),
+            WireFormat::FlexBuffers => self.has_layout && (self.weight > 2 || specimen.data().len() <= 3),
             _ => true,
         }
     }

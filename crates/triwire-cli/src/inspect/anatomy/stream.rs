@@ -1,60 +1,120 @@
-//! Walks the records of a binary stream, and of a last one that is cut short as much as is there.
+//! Walks what lies around binary messages: the frames of a stream, and Confluent's header.
 
 use std::ops::Range;
 
+use triwire::Error;
 use triwire::internal::Result;
-use triwire::internal::framing::Prefix;
+use triwire::internal::framing::{Found, Framing, Prefix};
+use triwire_dynamic::inspection::Confluent;
+use triwire_dynamic::{Encoding, Format};
 
-use super::describe::counted;
+use super::describe::{counted, listed, lossy};
+use super::frames::{Frame, Payload};
 use super::piece::{Part, PathPart, Piece};
 use super::ty::Type;
 use super::walker::Walker;
 
-/// A record, as far as it is there.
-struct FramedRecord {
-    message: Range<u32>,
-    /// What its prefix says.
-    size: u64,
-    /// An error if it is cut short, which is reported once that much is shown.
-    whole: Result<()>,
-}
-
 impl Walker<'_> {
-    pub(super) fn protobuf_stream(&mut self, ty: Option<Type<'_>>) -> Result<()> {
-        self.records(|walker, start| {
-            let FramedRecord { message, whole, .. } = walker.frame(Prefix::Varint, start)?;
-            walker.put(Piece::new(start..message.start, Part::Header, &|| {
-                let cut = if whole.is_ok() { "" } else { ", cut short" };
-                format!("length: {}{cut}", counted(message.len(), "byte"))
-            }));
-            walker.protobuf(message.clone(), ty, walker.limits.levels()).and(whole).map(|()| message.end)
+    pub(super) fn frames(
+        &mut self,
+        mut frames: impl Iterator<Item = Result<Frame>>,
+        format: Format,
+        ty: Option<Type<'_>>,
+    ) -> Result<()> {
+        let mut number = 0;
+        frames.try_for_each(|frame| match frame {
+            Ok(frame) if frame.payload == Payload::Trailers => self.trailers(frame),
+            frame if !format.is_stream() => self.record(frame?, format, ty),
+            frame => {
+                number += 1;
+                self.inside(PathPart::Record(number), |walker| walker.record(frame?, format, ty))
+            }
         })
     }
 
-    pub(super) fn flatbuffers_stream(&mut self, ty: Option<Type<'_>>) -> Result<()> {
-        self.records(|walker, start| {
-            let FramedRecord { message, size, whole } = walker.frame(Prefix::LittleEndian, start)?;
-            let range = start..message.end;
-            walker.claim(&range);
-            // Alignment counts from the record's start, and no offset may leave it.
-            let mut record = Walker::new(walker.slice(&range), start, walker.limits, walker.sink);
-            record.put(Piece::new(0..4, Part::Header, &|| {
-                format!("size prefix: {}", counted(size as usize, "byte"))
+    fn record(&mut self, frame: Frame, format: Format, ty: Option<Type<'_>>) -> Result<()> {
+        let Frame { range, message, size, payload, whole } = frame;
+        if format == Format::FlatBuffersStream {
+            // Alignment counts from the size prefix.
+            return whole.and(self.apart(range, |record| {
+                record.put(Piece::new(0..4, Part::Header, &|| {
+                    format!("size prefix: {}", counted(size as usize, "byte"))
+                }));
+                record.flatbuffer(4, ty)
             }));
-            let outcome = record.flatbuffer(4, ty).map_err(|error| error.within(start.into(), (1, 1)));
-            whole.and(outcome).map(|()| range.end)
-        })
+        }
+        let has_checksums = format.framing() == Some(Framing::TfRecord);
+        self.put(Piece::new(range.start..message.start, Part::Header, &|| {
+            let remark = match payload {
+                _ if whole.is_err() => ", cut short".into(),
+                Payload::Decompressed => format!(", which decompress to the {} below", message.len()),
+                Payload::Compressed => ", compressed".into(),
+                _ if has_checksums => ", and its checksum".into(),
+                _ => String::new(),
+            };
+            format!("length: {}{remark}", counted(size as usize, "byte"))
+        }));
+        if payload == Payload::Compressed {
+            let still_compressed = || Err(Error::malformed(range.start, "the gRPC frame is compressed"));
+            return whole
+                .and_then(|()| self.open(Framing::Grpc, &range, range.start))
+                .and(still_compressed());
+        }
+        let walked = self.message(message.clone(), format, ty);
+        if has_checksums && whole.is_ok() {
+            let verified = self.open(Framing::TfRecord, &range, message.end);
+            self.put(Piece::new(message.end..range.end, Part::Header, &|| {
+                format!("checksum: {}", if verified.is_ok() { "right" } else { "wrong" })
+            }));
+            verified?;
+        }
+        // Where a FlatBuffer is cut short, its offsets show that far from the cut.
+        if format.encoding() == Encoding::FlatBuffers { whole.and(walked) } else { walked.and(whole) }
     }
 
-    fn frame(&self, prefix: Prefix, start: u32) -> Result<FramedRecord> {
-        let (rest, locate) =
-            (&self.bytes[start as usize..], |error: triwire::Error| error.within(start.into(), (1, 1)));
-        let header =
-            prefix.read(rest).and_then(|header| header.ok_or_else(Prefix::truncated)).map_err(locate)?;
-        let found = header.size.min((rest.len() - header.len) as u64);
-        let whole = if found == header.size { Ok(()) } else { Err(locate(header.truncated(found))) };
-        let first = start + header.len as u32;
-        Ok(FramedRecord { message: first..first + found as u32, size: header.size, whole })
+    fn message(&mut self, mut range: Range<u32>, format: Format, ty: Option<Type<'_>>) -> Result<()> {
+        if format.header().is_some() {
+            let bytes = self.slice(&range);
+            let header = Confluent::read(bytes).map_err(|error| error.within(range.start.into(), (1, 1)))?;
+            let start = range.start;
+            range.start += header.len as u32;
+            self.put(Piece::new(start..range.start, Part::Header, &|| {
+                let indexes = listed(header.indexes(bytes).map(|index| index.to_string()));
+                format!("Confluent header: schema id {}, message indexes [{indexes}]", header.schema_id)
+            }));
+        }
+        match format.encoding() {
+            Encoding::FlatBuffers => self.apart(range, |buffer| buffer.flatbuffer(0, ty)),
+            _ => self.protobuf(range, ty, self.limits.levels()),
+        }
+    }
+
+    fn trailers(&mut self, Frame { range, message, whole, .. }: Frame) -> Result<()> {
+        const LONGEST: usize = 200;
+        let text = self.slice(&message);
+        let value = || {
+            let text = lossy(&text[..text.len().min(LONGEST)]);
+            format!("trailers: {}", listed(text.lines().map(String::from)))
+        };
+        self.put(Piece::new(range.start..range.end, Part::Header, &value).with_head(range.start));
+        whole?;
+        match Prefix::Grpc.find(self.slice(&range), true, self.limits)? {
+            Found::Gap(_) => Ok(()),
+            _ => self.open(Framing::Grpc, &range, range.start),
+        }
+    }
+
+    /// Has the runtime open a whole record, and places its error `at` a byte.
+    fn open(&self, framing: Framing, record: &Range<u32>, at: u32) -> Result<()> {
+        let opened = framing.open(self.slice(record), &mut Vec::new(), self.limits, u64::MAX).map(drop);
+        opened.map_err(|error| error.unplaced().at(at))
+    }
+
+    /// Walks a FlatBuffer within the input, which no offset may leave.
+    fn apart(&mut self, range: Range<u32>, walk: impl FnOnce(&mut Walker<'_>) -> Result<()>) -> Result<()> {
+        self.claim(&range);
+        walk(&mut Walker::new(self.slice(&range), range.start, self.limits, self.sink))
+            .map_err(|error| error.within(range.start.into(), (1, 1)))
     }
 
     /// `record` takes the start of one, and returns its end.

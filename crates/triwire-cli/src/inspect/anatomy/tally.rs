@@ -67,7 +67,7 @@ impl Tally {
     pub fn add(&mut self, ty: &MessageType, format: Format, options: Options, bytes: &[u8]) -> Result<()> {
         let encoding =
             WireFormat::of(format).ok_or_else(|| Error::invalid("the text format cannot be walked"))?;
-        Specimen { bytes, ty: Some(ty), options }.walk(encoding, self)
+        Specimen::new(bytes, Some(ty), options).walk(encoding, self)
     }
 
     /// The largest come first, and together they are all the bytes that were added.

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use triwire::Limits;
+use triwire::internal::compression::Packing;
 use triwire::internal::flatbuffers::Reader;
 
 use super::is_identifier;
@@ -14,16 +15,8 @@ use crate::flatbuffers::extent::{JUDGED, Vtable, short_of_end, vtable_of};
 
 const ANOTHER: &str = "another FlatBuffer";
 
-const MARKS: [(&[u8], &str); 8] = [
-    (b"PK\x03\x04", "a zip archive"),
-    (b"PK\x05\x06", "a zip archive"),
-    (b"\x1f\x8b\x08", "gzip data"),
-    (b"\x28\xb5\x2f\xfd", "zstd data"),
-    (b"\xfd7zXZ\0", "xz data"),
-    (b"\x04\x22\x4d\x18", "lz4 data"),
-    (b"7z\xbc\xaf\x27\x1c", "a 7z archive"),
-    (b"\x89PNG", "a PNG image"),
-];
+const MARKS: [(&[u8], &str); 3] =
+    [(b"\x1f\x8b\x08", "gzip data"), (b"\x28\xb5\x2f\xfd", "zstd data"), (b"\x89PNG", "a PNG image")];
 
 /// Bytes that are no part of the FlatBuffer before them.
 pub struct Tail {
@@ -124,7 +117,8 @@ impl Rest<'_> {
         let bytes = self.bytes.get(at as usize..)?;
         let is_long_text = || (SHORT + 1..=self.last_text).contains(&bytes.len());
         let mark = MARKS.iter().find(|(mark, _)| bytes.starts_with(mark));
-        mark.map(|(_, name)| *name).or_else(|| is_long_text().then_some("text"))
+        let packed = || Packing::of(bytes).map(|packing| packing.description);
+        mark.map(|(_, name)| *name).or_else(packed).or_else(|| is_long_text().then_some("text"))
     }
 
     /// Goes through bytes that start as a part does. Numbers and structs do not tell their size, and may pass

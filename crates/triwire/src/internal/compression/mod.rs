@@ -2,12 +2,15 @@
 
 #[cfg(feature = "compression")]
 mod gzip;
+mod packing;
 #[cfg(feature = "compression")]
 mod zlib;
 
 use std::boxed::Box;
 use std::io::{self, Read};
 use std::path::Path;
+
+pub use packing::Packing;
 
 /// A method of compression.
 #[derive(Clone, Copy, PartialEq)]

@@ -7,8 +7,9 @@ use crate::internal::Excerpt;
 use crate::internal::compression::{Compression, USUAL_WINDOW_LOG};
 use crate::{Error, ErrorKind, Limits, Result};
 
-/// The flags in the first byte of a frame.
+/// The first byte of a frame whose message is compressed.
 pub const COMPRESSED: u8 = 1;
+/// The first byte of a frame that holds the trailers of gRPC-Web.
 pub const TRAILERS: u8 = 0x80;
 
 /// Fails if the trailers of gRPC-Web say that the call failed, since its messages are then not the whole answer.

@@ -19,6 +19,7 @@ use core::ops::Range;
 
 pub use buffer::Buffer;
 pub use framer::Framer;
+pub use grpc::TRAILERS as GRPC_TRAILERS;
 pub use lines::Lines;
 pub use place::Place;
 pub use prefix::{Header, Prefix};
