@@ -121,6 +121,20 @@ def flatc(files: Files) -> str:
     return table(["Conversion", "flatc", "triwire", "Ratio"], rows)
 
 
+def framings(files: Files) -> str:
+    """Gives each framing's speed as a share of the varint one's, on the workload where that is least."""
+    operations = files["framings"].operations()
+    names = [name for name in next(iter(operations["read"].values())) if name != "varint"]
+    rows = [
+        [
+            title.capitalize(),
+            *(f"{min(cell['varint'] / cell[name] for cell in cells.values()):.0%}" for name in names),
+        ]
+        for title, cells in operations.items()
+    ]
+    return table(["", *(f"`{name}`" for name in names)], rows)
+
+
 def scale(files: Files) -> str:
     rows = files["scale"].rows
 
@@ -183,6 +197,7 @@ BLOCKS: dict[str, Callable[[Files], str]] = {
     "dynamic": lambda files: rust_suite(files["dynamic"], {"triwire (fresh)": "Fresh"}),
     "footprint": footprint,
     "flatc": flatc,
+    "framings": framings,
     "scale": scale,
     "node": node,
     "node-losses": node_losses,
