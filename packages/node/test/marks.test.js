@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import { inline } from "./support/subject.js";
 import { schema } from "./support/schemas.js";
 
 const SAMPLES = [
@@ -49,4 +50,15 @@ test("a damaged FlexBuffer is an error, or some value", async () => {
     }
   }
   assert(refused > 1000);
+});
+
+test("a time loses no offset", async () => {
+  const { json } = await inline(
+    "proto",
+    `syntax = "proto3"; import "google/protobuf/timestamp.proto";
+     message M { reserved "triwire_plain", "triwire_exact"; google.protobuf.Timestamp at = 1; }`,
+  );
+  const parse = (zone) => json.parse(`{"at":"1970-01-01T10:00:00${zone}"}`);
+  assert.deepEqual(parse("+00:00"), parse("Z"));
+  assert.throws(() => parse("+10:00"), /triwire_exact/);
 });

@@ -169,3 +169,12 @@ fn strings_are_timestamps_only_if_all_come_back_unchanged() {
     assert_eq!(schema.matches("protobuf.Timestamp").count(), 2, "{schema}");
     assert_holds(&schema, Proto, &nested);
 }
+
+#[test]
+fn a_later_time_loses_no_offset() {
+    let time = |zone: &str| format!(r#"{{"at":"1970-01-01T10:00:00{zone}"}}"#);
+    let root = compiled(&infer(&[time("Z")], Proto).unwrap(), Proto);
+    assert_eq!(through(&root, Format::Protobuf, &time("+00:00")).unwrap(), time("Z"));
+    let error = through(&root, Format::Protobuf, &time("+10:00")).unwrap_err().to_string();
+    assert!(error.starts_with("at: ") && error.contains("triwire_exact"), "{error}");
+}

@@ -72,8 +72,13 @@ export class JsonReader extends Budget {
     switch (specialForm(shape, this.settings)) {
       case undefined:
         return this.fields(shape, check.object(json), message, depth);
-      case "timestamp":
-        return Object.assign(message, parseTimestamp(text(json, "a time in a string")));
+      case "timestamp": {
+        const time = text(json, "a time in a string");
+        // A Timestamp has no place for an offset.
+        if (this.isExact && !/(Z|00:00)$/.test(time))
+          throw check.wrongType(json, "an RFC 3339 time in UTC, as the schema's mark `triwire_exact` demands");
+        return Object.assign(message, parseTimestamp(time));
+      }
       case "duration":
         return Object.assign(message, parseDuration(text(json, "a duration in a string")));
       case "fieldMask":

@@ -23,6 +23,16 @@ const MARCH_OF_YEAR_0: i64 = -719_468;
 
 /// Reads the seconds and the nanoseconds of a Timestamp.
 pub fn read_timestamp(input: &mut Reader<'_>) -> Result<(i64, i32)> {
+    if input.exact {
+        // A Timestamp has no place for an offset.
+        let parse =
+            |text: &[u8]| parse_timestamp(text).filter(|_| text.ends_with(b"Z") || text.ends_with(b"00:00"));
+        return read_parsed(
+            input,
+            parse,
+            "an RFC 3339 time in UTC, as the schema's mark `triwire_exact` demands",
+        );
+    }
     read_parsed(input, parse_timestamp, "an RFC 3339 time such as \"2024-05-01T12:00:00Z\"")
 }
 
