@@ -1,7 +1,6 @@
 //! A language with plain Rust values, which implements the traits of a binding.
 
 use std::convert::Infallible;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use triwire::internal::Result;
@@ -16,10 +15,10 @@ pub enum Toy {
     Int(i128),
     Float(f64),
     Time(i64, i64),
-    Text(Rc<str>),
-    Bytes(Rc<[u8]>),
-    List(Rc<[Toy]>),
-    Map(Rc<[(Toy, Toy)]>),
+    Text(Arc<str>),
+    Bytes(Arc<[u8]>),
+    List(Arc<[Toy]>),
+    Map(Arc<[(Toy, Toy)]>),
 }
 
 pub fn text(text: &str) -> Toy {
