@@ -2,6 +2,7 @@
 
 use std::io::{self, BufWriter, IsTerminal, Write};
 
+use anstream::AutoStream;
 use clap::builder::styling::{AnsiColor, Style};
 use indicatif::HumanCount;
 use triwire_dynamic::Difference;
@@ -22,7 +23,7 @@ const LONGEST_SHOWN: usize = 120;
 const CONTEXT: usize = 30;
 
 pub struct Report {
-    out: BufWriter<anstream::Stdout>,
+    out: AutoStream<Box<dyn Write>>,
     names: [String; 2],
     has_records: bool,
     is_json: bool,
@@ -34,10 +35,9 @@ pub struct Report {
 impl Report {
     pub fn new(names: [String; 2], has_records: bool, is_json: bool) -> Self {
         // Someone who watches a live stream must not wait for a buffer to fill.
-        let out = BufWriter::with_capacity(
-            if io::stdout().is_terminal() { 0 } else { 64 << 10 },
-            anstream::stdout(),
-        );
+        let buffer =
+            BufWriter::with_capacity(if io::stdout().is_terminal() { 0 } else { 64 << 10 }, io::stdout());
+        let out = AutoStream::new(Box::new(buffer) as _, AutoStream::choice(&io::stdout()));
         Self { out, names, has_records, is_json, different: 0, latest: 0 }
     }
 

@@ -91,3 +91,18 @@ fn the_flatc_front_heeds_no_mark() {
     folder.write("data.json", "{rows:[{items:[1]}]}").run("flatc -b grid.fbs data.json", "").ok();
     assert_eq!(folder.run("convert data.bin -s grid.fbs", "").text(), "{\"rows\":[[1]]}\n");
 }
+
+#[test]
+fn what_python_writes_is_read_by_every_command() {
+    let (folder, sample) =
+        (Folder::new(), "{\"name\": NaN, \"at\": \"2024-05-01T12:00:00Z\"}\n{\"name\": \"x\"}\n");
+    folder.write("data.jsonl", sample).run("infer data.jsonl -o data.proto", "").ok();
+    folder.run("convert data.jsonl -s data.proto --to protobuf-stream -o stored", "").ok();
+    assert_eq!(
+        folder.run("convert stored -s data.proto --from protobuf-stream", "").text(),
+        sample.replace(' ', "")
+    );
+    for line in ["inspect data.jsonl", "inspect data.jsonl -s data.proto"] {
+        assert!(folder.run(line, "").text().contains("2 records"), "{line}");
+    }
+}

@@ -17,7 +17,7 @@ use crate::job::{Job, Rules};
 use crate::json::{SpecialForm, quoted, special_form, write};
 use crate::record::{Block, ROOT, Record, View};
 use crate::unknown::LOST;
-use crate::{Error, Format, Message, Value};
+use crate::{Error, Format, Message, MessageRef, Value};
 
 /// A place at which two messages differ. [`Message::diff`] finds them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -134,7 +134,12 @@ impl<'a> Comparer<'a> {
         let has_names = matches!(self.form(ty), None | Some(SpecialForm::Bare(Bare::Open)))
             || self.is_atom(ty)
             || plan.message(ty).well_known == Some(WellKnown::Any);
+        let message = |side: usize| MessageRef { plan, record: records[side], ty, block: blocks[side] };
+        let (a, b) = (message(0), message(1));
         for (index, (field, cell)) in plan.fields(ty).enumerate() {
+            if field.message().is_none() && a.has_same_bits(index, &b, index) {
+                continue;
+            }
             let words = [0, 1].map(|side| word(side, cell).filter(|&word| is_written(plan, ty, index, word)));
             if words != [None; 2] {
                 self.within(has_names.then_some(Step::Name(&field.name)), |it| {

@@ -164,6 +164,8 @@ impl Sampler {
     /// Reads a scalar. An opening bracket is only looked at, and the next step consumes it.
     #[inline(always)]
     fn token<I: Isa>(&mut self, isa: I, input: &mut Reader<'_>) -> Result<Token> {
+        // Python puts one space after each colon, which is not worth a call.
+        input.seek(input.position() + u32::from(input.quick_peek() == b' '));
         match input.peek() {
             // A level of messages may take an array and an object.
             b'{' | b'[' if self.depth / 2 >= self.limits.levels() as usize => {

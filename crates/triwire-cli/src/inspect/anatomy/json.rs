@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use triwire::Error;
 use triwire::internal::Result;
 use triwire::internal::json::Reader;
 use triwire::internal::simd::Baseline;
+use triwire::{Error, JsonStyle};
 use triwire_schema::mapping::{Content, Count, Field, Form, Kind, UNION_TAG_SUFFIX};
 
 use super::describe::{is_name, lossy};
@@ -64,7 +64,7 @@ struct Input<'t> {
 }
 
 impl Walker<'_> {
-    pub(super) fn json(&mut self, ty: Option<Type<'_>>, is_relaxed: bool, is_stream: bool) -> Result<()> {
+    pub(super) fn json(&mut self, ty: Option<Type<'_>>, style: JsonStyle, is_stream: bool) -> Result<()> {
         // The reader takes only UTF-8, so it is given question marks from the first fault on.
         let bad_byte = str::from_utf8(self.bytes).err().map(|error| error.valid_up_to() as u32);
         let mut text = Cow::Borrowed(self.bytes);
@@ -74,7 +74,8 @@ impl Walker<'_> {
                 .filter(|byte| !byte.is_ascii())
                 .for_each(|byte| *byte = b'?');
         }
-        let reader = Reader::new(Baseline, &text, text.len() as u32, is_relaxed)?;
+        let reader = Reader::new(Baseline, &text, text.len() as u32, style == JsonStyle::Flatc)?
+            .plain(style == JsonStyle::Plain, false);
         let input = &mut Input { reader, shown: 0, bad_byte };
         let (shape, levels) = (ty.map_or(Shape::Unknown, Shape::of_message), self.json_levels());
         let mut one = |walker: &mut Self, _| {

@@ -154,8 +154,8 @@ impl<'a> Specimen<'a> {
         limits.check_size(self.bytes.len())?;
         let (ty, mut walker) = (self.ty.map(Type::root), Walker::new(self.data(), 0, limits, sink));
         let outcome = match encoding.format() {
-            Some(Format::Json) => walker.json(ty, self.is_relaxed(), false),
-            Some(Format::JsonLines) => walker.json(ty, self.is_relaxed(), true),
+            Some(Format::Json) => walker.json(ty, self.json_style(), false),
+            Some(Format::JsonLines) => walker.json(ty, self.json_style(), true),
             Some(Format::FlatBuffers) => walker.flatbuffer(0, ty),
             Some(format) => walker.frames(self.frames(format.framing()), format, ty),
             None => walker.flexbuffer(walker.all(), true),
@@ -164,8 +164,9 @@ impl<'a> Specimen<'a> {
         outcome
     }
 
-    fn is_relaxed(self) -> bool {
+    /// JSON that has no schema is in the plain style, as it is for `infer`.
+    fn json_style(self) -> JsonStyle {
         let (_, style) = settings_of(&self.options);
-        style.or(self.ty.map(MessageType::json_style)) == Some(JsonStyle::Flatc)
+        style.or(self.ty.map(MessageType::json_style)).unwrap_or(JsonStyle::Plain)
     }
 }
