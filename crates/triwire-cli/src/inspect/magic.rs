@@ -4,13 +4,15 @@
 
 use super::anatomy::is_text;
 
-pub const LONGEST: usize = 12;
+const LONGEST: usize = 12;
+/// Fewer bytes are too often a message by chance.
+const FEWEST_AFTER: usize = 6;
 
 /// The lengths that a mark at the start of `bytes` may have, the likeliest first.
 pub fn lengths(bytes: &[u8]) -> Vec<usize> {
     // A first byte that no text has keeps a file from being taken for one, as in PNG.
     let start = usize::from(matches!(bytes, [0 | 0x7f.., ..]));
-    let word = bytes.iter().skip(start).take(LONGEST).take_while(|byte| byte.is_ascii_graphic());
+    let word = bytes.iter().skip(start).take(LONGEST).take_while(|byte| (b' '..=b'~').contains(byte));
     let end = start + word.count();
     let is_word = match bytes.get(start..end).unwrap_or_default() {
         [first, second] => first.is_ascii_uppercase() && second.is_ascii_uppercase(),
@@ -26,7 +28,8 @@ pub fn lengths(bytes: &[u8]) -> Vec<usize> {
         _ if bytes.iter().take(4).all(|byte| !byte.is_ascii()) && !is_text(bytes) => vec![4],
         _ => Vec::new(),
     };
-    lengths.retain(|&len| len < bytes.len());
+    let fewest_after = |len: usize| if is_evident(&bytes[..len]) { 1 } else { FEWEST_AFTER };
+    lengths.retain(|&len| len < bytes.len() && bytes.len() - len >= fewest_after(len));
     lengths.sort_by_key(|&len| (len < end, len != 4, len.abs_diff(end)));
     lengths
 }

@@ -26,7 +26,8 @@ pub fn decode(text: &str, framing: Framing) -> Option<(Vec<u8>, Layout)> {
     }
     // A header may have a name and a value that has one too, as a cookie does.
     let values = iter::successors(Some(parameter(text)), |text| after_name(text)).take(3).map(unquoted);
-    let mut values = values.map(unescaped).filter(|value| value != text);
+    let is_number = |value: &str| value.bytes().all(|byte| byte.is_ascii_digit());
+    let mut values = values.map(unescaped).filter(|value| value != text && !is_number(value));
     values.find_map(|value| digits(&value, framing)).map(|(bytes, _)| (bytes, Layout::Embedded))
 }
 

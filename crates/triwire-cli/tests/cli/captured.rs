@@ -163,7 +163,8 @@ fn base64_is_read_as_it_is_pasted() {
         let run = folder.run("convert -s item.proto --from protobuf", &pasted);
         run.fails(1, &["base64 around", "--from-framing base64"]);
     }
-    for other in ["title: Some words", "a=1&b=2", "\"hello there\"", "{\"data\": \"CAcSAmhp\"}"] {
+    for other in ["title: Some words", "a=1&b=2", "size: 2048", "\"hello there\"", "{\"data\": \"CAcSAmhp\"}"]
+    {
         assert_eq!(report(&folder, "", other)["wrappers"], json!([]), "{other}");
     }
 }
@@ -189,6 +190,9 @@ fn a_magic_prefix_is_passed_over_and_named() {
         let shown = folder.run("inspect -", &input).text();
         assert!(shown.contains("magic prefix") && shown.contains(&cure), "{shown}");
         folder.run("convert -s item.proto --from protobuf", &input).fails(1, &["magic prefix", &cure]);
+    }
+    for damaged in [&b"\xaf9alpha beta\x08\x01\x10\x02\x18\x03"[..], b"\xed\xc8\xaf\xae\x08\x01"] {
+        assert_eq!(report(&folder, "-s item.proto", damaged)["wrappers"], json!([]));
     }
     let cut = report(&folder, "", [b"k8s\0", &ITEM[..18]].concat());
     assert!(cut["wrappers"] == json!(["magic"]) && !cut["damage"].is_null(), "{cut}");

@@ -37,7 +37,7 @@ impl Frame {
         Self { range: message.clone(), message, size, payload: Payload::Message, whole: Ok(()) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(prefix: Prefix, bytes: &[u8], start: u32) -> Result<Self> {
         let (rest, locate) =
             (&bytes[start as usize..], |error: triwire::Error| error.within(start.into(), (1, 1)));

@@ -99,7 +99,7 @@ fn starts_in_envelope(format: Format, specimen: Specimen<'_>) -> Option<bool> {
     let (mut message, size) = specimen.first_message(format.framing())?;
     // A stream of varint lengths that starts with an empty record would pass for a little of one large record.
     let found = message.len() as u64;
-    if size > found.max(LARGEST_LIKELY.min(128 * found)) {
+    if size > found.max(LARGEST_LIKELY.min(32 * found)) {
         return None;
     }
     if format.header().is_some() {

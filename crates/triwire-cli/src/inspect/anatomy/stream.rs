@@ -32,6 +32,7 @@ impl Walker<'_> {
         })
     }
 
+    #[inline(always)]
     fn record(&mut self, frame: Frame, format: Format, ty: Option<Type<'_>>) -> Result<()> {
         let Frame { range, message, size, payload, whole } = frame;
         if format == Format::FlatBuffersStream {
@@ -72,6 +73,7 @@ impl Walker<'_> {
         if format.encoding() == Encoding::FlatBuffers { whole.and(walked) } else { walked.and(whole) }
     }
 
+    #[inline(always)]
     fn message(&mut self, mut range: Range<u32>, format: Format, ty: Option<Type<'_>>) -> Result<()> {
         if format.header().is_some() {
             let bytes = self.slice(&range);
