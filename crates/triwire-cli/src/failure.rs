@@ -76,6 +76,10 @@ impl Failure {
         Self { message: format!("{name}: {}", self.cause()), ..self }
     }
 
+    pub fn with_hints_changed(self, change: impl Fn(&str) -> String) -> Self {
+        Self { hints: self.hints.iter().map(|hint| change(hint)).collect(), ..self }
+    }
+
     pub fn into_hints(self) -> Vec<String> {
         self.hints
     }

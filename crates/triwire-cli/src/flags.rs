@@ -81,19 +81,21 @@ pub struct SelectFlag {
 }
 
 impl SelectFlag {
-    /// What is left of `ty`.
-    pub fn of(&self, ty: &MessageType) -> Result<MessageType> {
+    /// What is left of `ty`, for a comparison.
+    pub fn for_diff(&self, ty: &MessageType) -> Result<MessageType> {
         if self.select.is_empty() {
-            Ok(ty.clone())
-        } else {
-            ty.select(&self.paths()).map_err(Failure::wrong_call)
+            return Ok(ty.clone());
         }
+        ty.select_with_keys(&self.paths()).map_err(Failure::wrong_call)
     }
 
     /// The same, for output in the format `to`. No reader would take a binary message without its required fields.
     pub fn for_output(&self, ty: &MessageType, to: Format) -> Result<MessageType> {
-        if self.select.is_empty() || !is_binary(to) {
-            return self.of(ty);
+        if self.select.is_empty() {
+            return Ok(ty.clone());
+        }
+        if !is_binary(to) {
+            return ty.select(&self.paths()).map_err(Failure::wrong_call);
         }
         let selected = ty.select_with_required(&self.paths()).map_err(Failure::wrong_call)?;
         let names = words::list(selected.unasked_fields().into_iter().map(|name| format!("`{name}`")));
@@ -252,8 +254,13 @@ impl From<StyleName> for JsonStyle {
 
 impl ReadingFlags {
     /// The same for another input, whose format is named anew or not at all.
-    pub fn with_format(&self, from: Option<FormatName>, from_framing: Option<Framing>) -> Self {
-        Self { from, from_framing, from_header: None, ..*self }
+    pub fn with_format(
+        &self,
+        from: Option<FormatName>,
+        from_framing: Option<Framing>,
+        from_header: Option<HeaderName>,
+    ) -> Self {
+        Self { from, from_framing, from_header, ..*self }
     }
 
     pub fn options(&self) -> Options {

@@ -83,7 +83,7 @@ pub fn of_input(flags: &ReadingFlags, path: Option<&Path>, native: Format, recor
         return Ok(flags.from_header.map_or(format, |header| format.after_header(header.into())));
     }
     match (flags.from, named) {
-        (Some(name), _) => Ok(name.into()),
+        (Some(name), _) => Ok(framed_as_named(name, named)),
         (None, Some(Format::Json)) if records => Ok(Format::JsonLines),
         (None, Some(format)) => Ok(format),
         (None, None) => {
@@ -102,17 +102,23 @@ pub fn of_output(
     native: Format,
 ) -> Result<Option<Format>> {
     let named = path.and_then(|path| by_extension(path, native));
-    match (framing, given.map(Format::from).or(named), path) {
+    match (framing, given.map(|name| framed_as_named(name, named)).or(named), path) {
         (Some(framing), ..) => Ok(Some(binary(given, named, native, "--to-framing")?.framed(framing))),
         (None, None, Some(path)) => Err(unknown(path.display(), "--to")),
         (None, format, _) => Ok(format),
     }
 }
 
+/// A flag gives the encoding, and still an extension such as `.tfrecord` gives the framing.
+fn framed_as_named(given: FormatName, named: Option<Format>) -> Format {
+    let framing = named.and_then(Format::framing).filter(|_| is_binary(given.into()));
+    framing.map_or(given.into(), |framing| Format::from(given).framed(framing))
+}
+
 /// The format for a `flag` that only binary messages can have: the `given` one, the one that the file is `named`
 /// for, or the schema's own.
 fn binary(given: Option<FormatName>, named: Option<Format>, native: Format, flag: &str) -> Result<Format> {
-    match given.map(Format::from) {
+    match given.map(|name| framed_as_named(name, named)) {
         Some(format) if is_binary(format) => Ok(format),
         Some(_) => Err(Failure::wrong_call(format_args!("{flag} goes with Protobuf or FlatBuffers"))),
         None => Ok(named.filter(|&format| is_binary(format)).unwrap_or(native)),

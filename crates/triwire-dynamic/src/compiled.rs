@@ -5,6 +5,7 @@
 use std::ops::Deref;
 use std::sync::OnceLock;
 
+use foldhash::HashMap;
 use triwire_schema::mapping::{Definition, Mapping, Scope, Style};
 
 use crate::flatbuffers::steps::FlatBuffersReadSteps;
@@ -14,6 +15,9 @@ use crate::json;
 use crate::plan::Plan;
 use crate::protobuf::read_steps::ProtobufReadSteps;
 use crate::protobuf::write_steps::ProtobufWriteSteps;
+
+/// The key is a file, and the message around.
+type MessagesByScope = HashMap<(usize, Option<usize>), Vec<usize>>;
 
 /// A codec's steps are compiled when the codec is first used. JSON has one set for each style.
 pub struct CompiledPlan {
@@ -25,7 +29,7 @@ pub struct CompiledPlan {
     json_read: [OnceLock<json::read::steps::JsonReadTables>; 3],
     /// Each is also compiled with and without defaults, and with and without the numbers of enums.
     json_write: [[[OnceLock<json::write::steps::JsonWriteTables>; 2]; 2]; 3],
-    outermost_messages: OnceLock<Vec<Vec<usize>>>,
+    messages_by_scope: OnceLock<MessagesByScope>,
 }
 
 impl CompiledPlan {
@@ -38,25 +42,25 @@ impl CompiledPlan {
             flatbuffers_write: OnceLock::new(),
             json_read: Default::default(),
             json_write: Default::default(),
-            outermost_messages: OnceLock::new(),
+            messages_by_scope: OnceLock::new(),
         }
     }
 
-    /// The messages of a file that lie in no other, in the order of its text.
-    pub fn outermost_messages(&self, file: usize) -> &[usize] {
-        let by_file = self.outermost_messages.get_or_init(|| {
-            let mut by_file = vec![Vec::new(); self.mapping.files.len()];
+    /// The messages that are declared in `scope`, in the order of the text.
+    pub fn messages_in(&self, Scope { file, parent }: Scope) -> &[usize] {
+        let by_scope = self.messages_by_scope.get_or_init(|| {
+            let mut by_scope = HashMap::<_, Vec<_>>::default();
             for definition in self.mapping.definitions() {
-                if let (Definition::Message(ty), Scope { file, parent: None }) =
+                if let (Definition::Message(ty), Scope { file, parent }) =
                     (definition, self.mapping.scope(definition))
                     && !self.is_selection(ty)
                 {
-                    by_file[file].push(ty);
+                    by_scope.entry((file, parent)).or_default().push(ty);
                 }
             }
-            by_file
+            by_scope
         });
-        &by_file[file]
+        by_scope.get(&(file, parent)).map_or(&[], Vec::as_slice)
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@ use triwire::internal::Result;
 use triwire::internal::framing::Opened;
 use triwire::internal::protobuf::Reader;
 use triwire::internal::simd::Baseline;
-use triwire_schema::mapping;
+use triwire_schema::mapping::{self, Form, Scope};
 
 use crate::job::{Job, Rules};
 use crate::record::Record;
@@ -49,16 +49,12 @@ impl Record {
     }
 }
 
-/// Confluent's header: its length, and where the message's type is declared.
+/// Confluent's header, which also says where the message's type is declared.
 pub struct Confluent {
     /// The number of bytes that it takes.
     pub len: usize,
     /// The id that the registry has for the schema.
     pub schema_id: u32,
-    /// The position of the outermost message among those of its file.
-    pub position: u32,
-    /// How many messages lie around the type.
-    pub depth: u32,
 }
 
 impl Confluent {
@@ -74,10 +70,8 @@ impl Confluent {
         };
         // No positions at all stand for the first message.
         let count = next()?;
-        let position = if count == 0 { 0 } else { next()? };
-        (1..count).try_for_each(|_| next().map(drop))?;
-        let (schema_id, depth) = (u32::from_be_bytes([a, b, c, d]), count.saturating_sub(1));
-        Ok(Self { len: input.position() as usize, schema_id, position, depth })
+        (0..count).try_for_each(|_| next().map(drop))?;
+        Ok(Self { len: input.position() as usize, schema_id: u32::from_be_bytes([a, b, c, d]) })
     }
 
     /// The positions that lead to the type, from the `bytes` that the header was read from.
@@ -91,22 +85,30 @@ impl Confluent {
 
 /// Returns the length of the header. One topic may hold several types, and the data of one is often valid as another.
 fn check_header(Job { plan, ty, .. }: Job<'_>, header: Header, bytes: &[u8]) -> Result<usize> {
-    let Confluent { len, position, depth, .. } = Confluent::read(bytes)?;
+    let confluent = Confluent::read(bytes)?;
     if header == Header::ConfluentUnchecked || plan.mapping.own_format != mapping::Format::Protobuf {
-        return Ok(len);
+        return Ok(confluent.len);
     }
-    // Registries differ on whether a map's entry counts among nested messages, so only the outermost one is compared.
-    let around = std::iter::successors(Some(plan.whole(ty)), |&ty| plan.message(ty).scope.parent);
-    let (own_depth, outermost) = around.enumerate().last().expect("it starts with the type");
-    match plan.outermost_messages(plan.message(ty).scope.file).get(position as usize) {
-        Some(&named) if (named, depth as usize) != (outermost, own_depth) => {
-            let within = if depth > 0 { "a message within " } else { "" };
-            let (named, own) = (&plan.message(named).full_name, &plan.message(ty).full_name);
-            Err(Error::malformed(
-                5,
-                format_args!("the Confluent header names {within}`{named}`, and not `{own}`"),
-            ))
-        }
-        _ => Ok(len),
+    let (ty, file) = (plan.whole(ty), plan.message(ty).scope.file);
+    let named = |counts_entries: bool| {
+        let inner = |parent, index: u32| {
+            let counts = |&&ty: &&usize| counts_entries || plan.message(ty).form != Form::MapEntry;
+            plan.messages_in(Scope { file, parent })
+                .iter()
+                .filter(counts)
+                .nth(index as usize)
+                .map(|&ty| Some(ty))
+        };
+        confluent.indexes(bytes).try_fold(None, inner).flatten()
+    };
+    // Serializers differ on whether the entry of a map counts among the nested messages.
+    if named(false) == Some(ty) || named(true) == Some(ty) {
+        return Ok(confluent.len);
     }
+    let named = match named(false) {
+        Some(named) => format!("`{}`", plan.message(named).full_name),
+        None => "a message that the schema lacks".into(),
+    };
+    let own = &plan.message(ty).full_name;
+    Err(Error::malformed(5, format_args!("the Confluent header names {named}, and not `{own}`")))
 }

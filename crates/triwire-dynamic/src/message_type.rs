@@ -60,6 +60,11 @@ impl MessageType {
         self.selected(paths, Required::Kept)
     }
 
+    /// As [`MessageType::select`], but the keys of sorted vectors stay too, by which a comparison pairs their elements.
+    pub fn select_with_keys(&self, paths: &[impl AsRef<str>]) -> Result<Self, SchemaError> {
+        self.selected(paths, Required::OnlyKeys)
+    }
+
     fn selected(&self, paths: &[impl AsRef<str>], required: Required) -> Result<Self, SchemaError> {
         let paths: Vec<_> = paths.iter().map(AsRef::as_ref).collect();
         let (mapping, index) = self.plan.mapping.select(self.index, &paths, required)?;

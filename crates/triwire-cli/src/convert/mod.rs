@@ -80,8 +80,8 @@ pub fn run(args: &Args) -> Result<()> {
         args.rejects.as_deref().map(|file| Rejects::create(file, &sources, path)).transpose()?;
 
     let converted = convert_all(args, &ty, &sources, &mut target, &mut rejects);
-    // The rejects tell why a run failed, so they are kept then too.
-    rejects.map_or(Ok(()), Rejects::finish)?;
+    // If a run that failed has rejects, they tell why. Otherwise the earlier file stays.
+    rejects.filter(|rejects| converted.is_ok() || !rejects.is_empty).map_or(Ok(()), Rejects::finish)?;
     target.finish(converted?)
 }
 
@@ -89,7 +89,17 @@ fn sources(args: &Args, native: Format, to: Option<Format>) -> Result<Vec<Source
     let mut paths: Vec<_> = args.inputs.iter().map(|path| file_path(Some(path))).collect();
     paths.resize(paths.len().max(1), None);
     let wants_records = paths.len() > 1 || to.is_some_and(Format::is_stream);
-    let with_format = |path| Ok((path, formats::of_input(&args.reading, path, native, wants_records)?));
+    // A framing or a header that was given for some of the inputs passes over those that are named as text.
+    let is_text = |path: &Option<&Path>| {
+        path.and_then(|path| formats::by_extension(path, native))
+            .is_some_and(|named| !formats::is_binary(named))
+    };
+    let spares_text = args.reading.from.is_none() && !paths.iter().all(is_text);
+    let for_text = args.reading.with_format(None, None, None);
+    let with_format = |path| {
+        let flags = if spares_text && is_text(&path) { &for_text } else { &args.reading };
+        Ok((path, formats::of_input(flags, path, native, wants_records)?))
+    };
     paths.into_iter().map(with_format).collect()
 }
 
@@ -111,6 +121,9 @@ fn convert_all(
         if sources.len() > 1 {
             input.make_one_of_several();
             records = if flags.skip_bad { records.skipping_any_bad() } else { records };
+        }
+        if args.max_bad.is_some() {
+            records = records.stopping_exactly();
         }
         let mut is_over_limit = false;
         let skip = |rejected: Rejected| {
@@ -136,6 +149,9 @@ fn convert_all(
             }
             Err(error) => return Err(input.explain(error)),
         };
+        if sources.len() > 1 && from.is_stream() {
+            input.warn_if_empty();
+        }
         previous = Some(input);
     }
     previous.map_or(Ok(()), |last| last.finish(good)).map(|()| good)

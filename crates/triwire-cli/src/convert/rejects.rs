@@ -14,6 +14,7 @@ pub struct Rejects {
     output: BufWriter<Output>,
     /// The first failure to write. It is told at the end, under this file's name.
     failure: Option<io::Error>,
+    pub is_empty: bool,
 }
 
 impl Rejects {
@@ -30,11 +31,12 @@ impl Rejects {
             return Err(Failure::wrong_call("the rejects and the output cannot go to the same place"));
         }
         sources.iter().for_each(|(path, _)| protect(*path));
-        Ok(Self { output: BufWriter::new(Output::create(file)?), failure: None })
+        Ok(Self { output: BufWriter::new(Output::create(file)?), failure: None, is_empty: true })
     }
 
     /// For a record that was read as `format`. After an error the run must stop, since the record would be lost.
     pub fn add(&mut self, rejected: &Rejected, format: Format) -> io::Result<()> {
+        self.is_empty = false;
         self.output.write_all(&rejected.as_record(format)).map_err(|error| {
             let kind = error.kind();
             self.failure = Some(error);

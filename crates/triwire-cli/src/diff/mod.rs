@@ -10,7 +10,7 @@ use triwire_dynamic::{Format, Framing, Message};
 
 use crate::failure::{Failure, Result};
 use crate::flags::{ReadingFlags, SchemaFlags, SelectFlag, refused};
-use crate::formats::{self, FormatName, framing_parser, is_binary};
+use crate::formats::{self, FormatName, HeaderName, framing_parser, is_binary};
 use crate::io::file_path;
 use report::Report;
 use side::Side;
@@ -42,6 +42,10 @@ pub struct Args {
     /// The framing of B, likewise
     #[arg(long, value_name = "FRAMING", value_parser = framing_parser())]
     b_framing: Option<Framing>,
+
+    /// The header of B's messages, likewise
+    #[arg(long, value_name = "HEADER")]
+    b_header: Option<HeaderName>,
 
     /// JSON has the fields of bytes with these names in hex
     #[arg(long, value_name = "FIELD,...", value_delimiter = ',')]
@@ -78,18 +82,20 @@ fn are_same(args: &Args) -> Result<bool> {
         return Err(Failure::wrong_call("only one of the two can be standard input"));
     }
     let ty = args.schema.load()?;
-    let (selected, flags) = (args.select.of(&ty)?, args.flags_of_each(ty.own_format()));
+    let (selected, flags) = (args.select.for_diff(&ty)?, args.flags_of_each(ty.own_format()));
     let format =
         |side: usize, records| formats::of_input(&flags[side], paths[side], ty.own_format(), records);
     let has_records = format(0, false)?.is_stream() || format(1, false)?.is_stream();
     let options = args.reading.options().hex(&ty, &args.hex).map_err(Failure::wrong_call)?;
     let message = || Message::with_options(&selected, options);
     let open = |side| Side::open(paths[side], &ty, message(), format(side, has_records)?, &flags[side]);
-    let (mut a, mut b) = (open(0)?, open(1)?);
+    let (mut a, mut b) = (open(0)?, open(1).map_err(|failure| args.about_b(failure))?);
 
     let mut report = Report::new([a.name(), b.name()], has_records, args.json);
     // Both are read to their ends, so that the longer one is counted and checked.
-    while let has_next @ ([true, _] | [_, true]) = [a.advance()?, b.advance()?] {
+    while let has_next @ ([true, _] | [_, true]) =
+        [a.advance()?, b.advance().map_err(|failure| args.about_b(failure))?]
+    {
         let mut written = Ok(());
         if has_next == [true; 2] {
             let compared = a.message.diff(&b.message, |difference| {
@@ -104,11 +110,21 @@ fn are_same(args: &Args) -> Result<bool> {
 }
 
 impl Args {
+    fn has_flags_for_b(&self) -> bool {
+        self.b_format.is_some() || self.b_framing.is_some() || self.b_header.is_some()
+    }
+
+    /// The hints about an input name the flags that start with `--from`, and B may have its own.
+    fn about_b(&self, failure: Failure) -> Failure {
+        let rename = |hint: &str| hint.replace("--from-", "--b-").replace("--from", "--b-format");
+        if self.has_flags_for_b() { failure.with_hints_changed(rename) } else { failure }
+    }
+
     /// The flags that name a format pass over an input whose extension disagrees, if they suit the other.
     fn flags_of_each(&self, native: Format) -> [ReadingFlags; 2] {
         let given = &self.reading;
-        if self.b_format.is_some() || self.b_framing.is_some() {
-            return [given.clone(), given.with_format(self.b_format, self.b_framing)];
+        if self.has_flags_for_b() {
+            return [given.clone(), given.with_format(self.b_format, self.b_framing, self.b_header)];
         }
         let suits = [&self.a, &self.b].map(|path| {
             formats::by_extension(path, native).is_none_or(|named| match given.from {
@@ -117,7 +133,7 @@ impl Args {
             })
         });
         [0, 1].map(|side| {
-            if suits[side] || !suits[1 - side] { given.clone() } else { given.with_format(None, None) }
+            if suits[side] || !suits[1 - side] { given.clone() } else { given.with_format(None, None, None) }
         })
     }
 }

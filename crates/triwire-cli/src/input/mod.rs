@@ -97,6 +97,13 @@ impl Input {
         &self.name
     }
 
+    /// A writer that has crashed leaves an empty file, which would go unnoticed among others.
+    pub fn warn_if_empty(&self) {
+        if self.start.bytes().is_empty() {
+            warn(format_args!("{} is empty", self.name), &[]);
+        }
+    }
+
     /// How many records have been left out.
     pub fn skipped(&self) -> u64 {
         self.skipped.count
@@ -297,6 +304,10 @@ impl Input {
         let (given, format) = (flags.decompress, self.format);
         let mut raw = Peek::new(raw);
         let method = given.map_or_else(|| compression::of_input(&mut raw), Ok)?;
+        let is_unmarked = given.is_none() && method == Compression::None;
+        let is_zlib =
+            is_unmarked && format.framing() == Some(Framing::TfRecord) && compression::is_zlib(&mut raw)?;
+        let method = if is_zlib { Compression::Zlib } else { method };
         let is_named = given.is_some() || path.is_some_and(|path| Compression::by_extension(path) == method);
         // Binary messages can start like compressed data. A stream may be live, so it gets a short trial.
         let in_doubt = method != Compression::None && !is_named && !format.is_text();

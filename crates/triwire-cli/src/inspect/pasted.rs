@@ -71,7 +71,12 @@ const LONGEST_NAME: usize = 512;
 /// What follows `name:` or `name=`.
 fn after_name(text: &str) -> Option<&str> {
     let end = text.bytes().take(LONGEST_NAME).position(|byte| b":=\n".contains(&byte))?;
-    let value = text[end..].strip_prefix([':', '='])?.trim_start();
+    let value = text[end..].strip_prefix([':', '='])?;
+    // Padding is followed by more padding, by the end of its line, or by more Base64 after whole groups of digits.
+    let is_last_digit = |digit: char| "AEIMQUYcgkosw048".contains(digit);
+    let is_padding = value.starts_with(['=', '\r', '\n'])
+        || end % 4 == 3 && text[..end].ends_with(is_last_digit) && text[..end].contains(char::is_uppercase);
+    let value = (text[end..].starts_with(':') || !is_padding).then(|| value.trim_start())?;
     Some(value.strip_prefix("Bearer ").unwrap_or(value))
 }
 

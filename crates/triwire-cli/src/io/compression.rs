@@ -7,6 +7,7 @@ use std::path::Path;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 pub use triwire::internal::compression::Compression;
 use triwire::internal::compression::{Packing, USUAL_WINDOW_LOG};
+use triwire::internal::framing::Prefix;
 use triwire_dynamic::{Limits, decompressed_limit};
 use zstd::zstd_safe::zstd_sys::ZSTD_ErrorCode;
 
@@ -38,6 +39,13 @@ pub fn of_input(input: &mut Peek) -> io::Result<Compression> {
     let bytes = (0..).map_while(|index| input.byte(index).map_err(|error| failure = Some(error)).ok()?);
     let method = Compression::by_first_bytes(bytes);
     failure.map_or(Ok(method), Err)
+}
+
+/// Whether TFRecords are compressed with zlib, as TensorFlow can do. A length may start alike, but has its checksum.
+pub fn is_zlib(input: &mut Peek) -> io::Result<bool> {
+    let start: Vec<_> =
+        (0..12).map_while(|index| input.byte(index).transpose()).collect::<io::Result<_>>()?;
+    Ok(Compression::of_frame(&start) == Compression::Zlib && Prefix::TfRecord.read(&start).is_err())
 }
 
 /// The kind of file that the input is, if another program must unpack it.

@@ -112,3 +112,23 @@ fn bytes_are_read_and_shown_in_hex_if_asked() {
             .ends_with("- \"c0de\"\n+ \"c0df\"\n")
     );
 }
+
+#[test]
+fn a_selection_pairs_the_elements_of_a_vector_by_their_keys() {
+    let folder = Folder::new();
+    folder.write("k.fbs", "table B { k: int (key); v: int; } table M { bs: [B]; } root_type M;");
+    folder
+        .write("1.json", "{bs: [{k: 1, v: 1}, {k: 2, v: 2}]}")
+        .write("2.json", "{bs: [{k: 2, v: 1}, {k: 1, v: 2}]}");
+    folder.run("convert -s k.fbs 2.json -o 2.fb", "").ok();
+    folder.run("diff -s k.fbs --select bs.v 2.json 2.fb", "").ok();
+    assert_eq!(folder.run("diff -s k.fbs --select bs.v 1.json 2.json", "").0.status.code(), Some(1));
+}
+
+#[test]
+fn the_second_input_has_flags_and_hints_of_its_own() {
+    let folder = Folder::new();
+    folder.write("a.jsonl", "{\"id\":5}").write("b", "0000000007000805");
+    folder.run("diff -s item.proto a.jsonl b --b-framing hex", "").fails(2, &["--b-header confluent"]);
+    folder.run("diff -s item.proto a.jsonl b --b-framing hex --b-header confluent", "").ok();
+}

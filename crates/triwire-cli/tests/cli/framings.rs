@@ -171,6 +171,7 @@ fn a_confluent_header_is_read_and_must_name_the_type() {
     }
     read("--from-header confluent", first).fails(1, &["names `Key`, and not `Value`", "confluent-unchecked"]);
     assert_eq!(read("--from-header confluent-unchecked", first).text(), "{\"id\":5}\n");
+    read("--from-header confluent", b"\0\0\0\0\x07\x02\x04").fails(1, &["a message that the schema lacks"]);
     read("--from-header confluent", b"\x08\x05").fails(1, &["does not start with a Confluent header"]);
 }
 
@@ -185,4 +186,42 @@ fn a_stream_is_printed_as_text_and_read_back() {
     assert_eq!(read("--from text-stream", "id: 7 note: 'é🌦'\r\n--- \r\nid: 8").ok(), LINES);
     assert_eq!(read("--from jsonl --to text", "{\"id\":8}").text(), "id: 8\n");
     read("--from text-stream", "id: 7\n---\n\nid: x\n").fails(1, &["record 2, line 4, column 5"]);
+}
+
+#[test]
+fn a_confluent_header_tells_nested_messages_apart_whether_or_not_it_counts_maps() {
+    let folder = Folder::new();
+    folder
+        .write("e.proto", "syntax = 'proto3'; message E { message A {} map<int32, A> m = 1; message B {} }");
+    for (ty, indexes) in [("E.A", &[0][..]), ("E.B", &[1, 2])] {
+        for index in 0..4 {
+            let line = format!("convert -s e.proto -t {ty} --from-header confluent");
+            let run = folder.run(&line, [0, 0, 0, 0, 7, 4, 0, 2 * index]);
+            assert_eq!(run.0.status.success(), indexes.contains(&index), "{ty} {index}: {}", run.said());
+        }
+    }
+}
+
+#[test]
+fn a_tfrecord_file_may_be_in_zlib_and_hold_either_format() {
+    let (folder, mut zlib) = (Folder::new(), flate2::write::ZlibEncoder::new(Vec::new(), Default::default()));
+    std::io::Write::write_all(&mut zlib, &stream("tfrecord", &MESSAGES)).unwrap();
+    assert_eq!(read("--from-framing tfrecord", zlib.finish().unwrap()).ok(), LINES);
+    // The length of this record starts as zlib does.
+    let long = [b"\x12\xf4\xb8\x02", &[b'a'; 0x9c74][..]].concat();
+    assert_eq!(read("--from-framing tfrecord --to protobuf", frame("tfrecord", &long)).ok(), long);
+
+    folder.run("convert -s item.proto --from jsonl --to flatbuffers-stream -o a.tfrecord", LINES).ok();
+    assert_eq!(read("--from flatbuffers --from-framing tfrecord", folder.read("a.tfrecord")).ok(), LINES);
+    assert_eq!(folder.run("convert -s item.proto a.tfrecord --from flatbuffers", "").ok(), LINES);
+}
+
+#[test]
+fn inspect_takes_no_padding_for_the_sign_after_a_name() {
+    let lines = [b"\x08\x01", b"\x08\x02"].map(|message| BASE64_STANDARD.encode(gzip(message)));
+    for text in ["CAE=CAI=".into(), lines.join("\n")] {
+        let shown = Folder::new().run("inspect - -s item.proto", &text).0.stdout;
+        let has = |value: &str| String::from_utf8_lossy(&shown).contains(value);
+        assert_eq!(has("= 1"), has("= 2"), "{text}");
+    }
 }

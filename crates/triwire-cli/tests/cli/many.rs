@@ -98,3 +98,32 @@ fn a_run_stops_at_one_bad_record_too_many() {
     run(2).warned();
     assert_eq!(folder.read("all.jsonl"), b"{}\n{}\n");
 }
+
+#[test]
+fn nothing_after_the_record_that_stops_a_run_is_written() {
+    let lines: String = (1..2000)
+        .map(|id| if id % 10 == 0 { "{\"x\":1}\n".into() } else { format!("{{\"id\":{id}}}\n") })
+        .collect();
+    let run = folder().run("convert -s item.proto --from jsonl --to jsonl --skip-bad --max-bad 2", lines);
+    let output = String::from_utf8(run.0.stdout).unwrap();
+    assert_eq!((output.lines().count(), output.lines().last()), (27, Some("{\"id\":29}")));
+}
+
+#[test]
+fn a_run_that_fails_without_rejects_leaves_the_earlier_ones() {
+    let folder = folder();
+    folder
+        .write("r", "old")
+        .run("convert -s item.proto none.pb --skip-bad --rejects r", "")
+        .fails(1, &["none.pb"]);
+    assert_eq!(folder.read("r"), b"old");
+}
+
+#[test]
+fn a_framing_passes_over_files_of_text_and_an_empty_one_is_told() {
+    let folder = folder();
+    folder.write("log", "0809").write("none.json", "");
+    let (good, said) =
+        folder.run("convert -s item.proto 4.jsonl.gz none.json log --from-framing hex", "").warned();
+    assert_eq!((&*good, &*said), ("{\"id\":4}\n{\"id\":9}\n", "warning: none.json is empty\n"));
+}

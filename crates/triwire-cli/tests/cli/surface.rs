@@ -30,7 +30,7 @@ const FLAGS: &[(&str, &[&str])] = &[
     (
         "diff",
         &[
-            "--b-format --b-framing --hex --json --select --json-style --ignore-unknown --max-table-depth",
+            "--b-format --b-framing --b-header --hex --json --select --json-style --ignore-unknown --max-table-depth",
             SCHEMA,
             READING,
             DOUBTS,

@@ -114,7 +114,7 @@ impl Converter {
             }
             Source::Stream { input, splitter, batch } if self.to.is_stream() => {
                 let source = Source::Stream { input: Box::new(input) as _, splitter, batch };
-                let records = Records { source, skip_bad: records.skip_bad };
+                let records = Records { source, skip_bad: records.skip_bad, may_stop: records.may_stop };
                 return conversion::pipe(self, records, scrutiny, &mut output, &mut skipped);
             }
             _ => match self.clone().convert_only(records, scrutiny, &mut message, skipped) {

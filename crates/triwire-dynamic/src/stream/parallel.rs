@@ -54,7 +54,8 @@ impl<R: Read + Send + 'static> Records<R> {
         skipped: impl FnMut(Rejected) -> Result<(), StreamError>,
     ) -> Outcome {
         if let Source::Stream { input, splitter, .. } = self.source {
-            let batches = start_workers(input, *splitter, limits, self.skip_bad, make_producer)?;
+            let most_skipped = self.skip_bad.then_some(if self.may_stop { 1 } else { MOST_SKIPPED });
+            let batches = start_workers(input, *splitter, limits, most_skipped, make_producer)?;
             return consume_in_order(&batches, consume, skipped);
         }
         let Some((message, place)) = self.next_record()? else { return Ok((0, None)) };
@@ -99,7 +100,7 @@ fn start_workers<P: Producer>(
     input: impl Read + Send + 'static,
     splitter: Splitter,
     limits: &Limits,
-    skip_bad: bool,
+    most_skipped: Option<usize>,
     make_producer: impl FnOnce() -> P + Clone + Send + 'static,
 ) -> Result<Batches<P::Output>, StreamError> {
     let (workers, piece_size) = (worker_count(), piece_size());
@@ -108,7 +109,7 @@ fn start_workers<P: Producer>(
     for started in 0..workers {
         let (shared, make_producer) = (shared.clone(), make_producer.clone());
         let work = move || {
-            Worker { producer: make_producer(), piece_size, skip_bad, good: 0, skipped: Vec::new() }
+            Worker { producer: make_producer(), piece_size, most_skipped, good: 0, skipped: Vec::new() }
                 .run(&shared)
         };
         // The threads are never joined, since one may be waiting for input that does not come.
@@ -152,7 +153,8 @@ struct Shared<T> {
 struct Worker<P> {
     producer: P,
     piece_size: usize,
-    skip_bad: bool,
+    /// How many bad records end a piece. It is `None` if one ends the stream.
+    most_skipped: Option<usize>,
     /// The good records and the bad ones since the last piece.
     good: u64,
     skipped: Vec<Rejected>,
@@ -183,7 +185,7 @@ impl<P: Producer> Worker<P> {
     fn work(&mut self, batch: &mut Batch, pieces: &SyncSender<Piece<P::Output>>) -> Option<usize> {
         let mut produced = 0;
         for index in 0..batch.len() {
-            if self.producer.size() >= self.piece_size || self.skipped.len() >= MOST_SKIPPED {
+            if self.producer.size() >= self.piece_size || Some(self.skipped.len()) == self.most_skipped {
                 produced += self.producer.size();
                 pieces.send(self.piece(Then::More)).ok()?;
             }
@@ -191,7 +193,7 @@ impl<P: Producer> Worker<P> {
             self.good += u64::from(added.is_ok());
             let then = match added {
                 Ok(ControlFlow::Continue(())) => continue,
-                Err(error) if self.skip_bad => {
+                Err(error) if self.most_skipped.is_some() => {
                     let error = batch.place(index).locate(error);
                     self.skipped.push(Rejected { error, bytes: batch.record(index).to_vec() });
                     continue;

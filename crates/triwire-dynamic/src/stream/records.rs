@@ -21,6 +21,8 @@ use crate::{Format, MessageType, Options};
 pub struct Records<R> {
     pub(super) source: Source<R>,
     pub(super) skip_bad: bool,
+    /// Whether a bad record must be reported before the output of any later one is handed on.
+    pub(super) may_stop: bool,
 }
 
 pub(super) enum Source<R> {
@@ -41,7 +43,7 @@ impl<R: Read> Records<R> {
             let whole = Whole { input, format, limits: options.limits, expansion: Expansion::default() };
             Source::Single { whole: Some(whole), bytes: Vec::new() }
         };
-        Self { source, skip_bad: false }
+        Self { source, skip_bad: false, may_stop: false }
     }
 
     /// For a reader that goes on after a bad record.
@@ -56,6 +58,11 @@ impl<R: Read> Records<R> {
     /// As [`Records::skipping_bad`], for one of several inputs. A single message is then a record too.
     pub fn skipping_any_bad(self) -> Self {
         Self { skip_bad: true, ..self.skipping_bad() }
+    }
+
+    /// For a reader that may end the stream at a bad record, and then wants nothing of the later ones.
+    pub fn stopping_exactly(self) -> Self {
+        Self { may_stop: true, ..self }
     }
 
     /// Says whether data may follow the FlatBuffer in a record. If not, such data is a sign of a wrong length.

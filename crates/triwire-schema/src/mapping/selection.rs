@@ -28,6 +28,8 @@ pub struct Selection {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Required {
     LeftOut,
+    /// It is left out, but any key of a vector stays, since that tells which element is which.
+    OnlyKeys,
     /// It stays, with only what is required inside it, so that readers of the whole schema accept the result.
     Kept,
 }
@@ -192,7 +194,11 @@ impl<'p> Selector<'_, 'p> {
         let has_tag = paths.contains(&[TAG][..]);
         for (index, field) in message.fields.iter().enumerate() {
             let inner: Paths<'p> = paths.iter().filter_map(|path| self.rest(message, field, path)).collect();
-            let is_required = self.required == Required::Kept && field.presence == Presence::Required;
+            let is_required = match self.required {
+                Required::LeftOut => false,
+                Required::OnlyKeys => message.key == Some(index),
+                Required::Kept => field.presence == Presence::Required,
+            };
             if inner.is_empty() && !(is_wrapper(message) || keeps_members || has_tag) {
                 if !is_required {
                     left_out.push(field.clone());

@@ -36,7 +36,9 @@ pub fn read_base64(line: &[u8], out: &mut Vec<u8>) -> Result<()> {
 pub fn read_hex(line: &[u8], out: &mut Vec<u8>) -> Result<()> {
     const SEPARATORS: &[u8] = b" \t\r\n,:\\";
     let append = |word: &[u8], out: &mut Vec<u8>| {
-        let digits = word.strip_prefix(b"0x").or(word.strip_prefix(b"x")).unwrap_or(word);
+        let digits = match word {
+            [b'0', b'x' | b'X', digits @ ..] | [b'x', digits @ ..] | digits => digits,
+        };
         let start = out.len();
         out.resize(start + digits.len() / 2, 0);
         const_hex::decode_to_slice(digits, &mut out[start..]).is_ok()
