@@ -2,73 +2,81 @@
 
 use std::io::{self, Write};
 
-use triwire::internal::json::layout::tokens;
+use triwire::internal::json::layout::{marks, new_line, put_start};
+use triwire::internal::mem::output::Output;
 
 /// The text is passed on in pieces of this size, since indenting can make it many times longer.
-const PIECE: usize = 64 << 10;
+const PIECE: usize = 128 << 10;
 
-/// Writes the compact `json`, in which a space comes before each FlexBuffer. flatc gives that one line, and
-/// always escapes its text.
+/// Writes the compact `json`, in which a space comes before each FlexBuffer. flatc gives that one line.
 pub fn write(json: &[u8], natural_utf8: bool, output: &mut impl Write) -> io::Result<()> {
-    let (mut text, mut depth, mut previous) = (Vec::new(), 0, 0);
-    // The depth at which the FlexBuffer began, while the tokens are within one.
-    let mut flexbuffer = None;
-    for token in tokens(json) {
-        let (is_first, is_end) = (matches!(previous, b'{' | b'['), matches!(token[0], b'}' | b']'));
-        depth += usize::from(is_first);
-        flexbuffer = flexbuffer.filter(|&start| depth > start || previous == b' ');
-        depth -= usize::from(is_end);
-        match (previous, flexbuffer) {
-            (b':', _) => text.push(b' '),
-            (_, Some(_)) => {
-                let spaces = usize::from(is_first || previous == b',') + usize::from(is_end);
-                text.resize(text.len() + spaces, b' ');
+    let (mut piece, mut escaped, mut depth, mut done) = (Vec::new(), Vec::new(), 0, 0);
+    let mut pass_on = |text: &mut Output<'_>| {
+        escaped.clear();
+        escape(text.written(), natural_utf8, &mut escaped);
+        text.truncate(0);
+        output.write_all(&escaped)
+    };
+    // The depth at which a FlexBuffer began, while the marks are within its brackets.
+    let (text, mut flexbuffer) = (&mut Output::new(&mut piece), None);
+    for at in marks(json) {
+        let is_end = matches!(json[at], b'}' | b']');
+        let end = at + usize::from(!is_end);
+        put_start(text, &json[done..], end - done);
+        done = end;
+        depth = depth + usize::from(matches!(json[at], b'{' | b'[')) - usize::from(is_end);
+        match (json[at], flexbuffer) {
+            (b':', _) if json[at + 1] == b' ' => {}
+            (b' ', _) => flexbuffer = matches!(json[at + 1], b'{' | b'[').then_some(depth),
+            (b':', _) => text.put_byte(b' '),
+            (_, Some(start)) => {
+                text.put_byte(b' ');
+                flexbuffer = (depth > start).then_some(start);
             }
-            (_, None) if is_first || is_end || previous == b',' => {
-                // An empty vector has an empty line.
-                text.extend_from_slice(if previous == b'[' && is_end { b"\n\n" } else { b"\n" });
-                text.resize(text.len() + 2 * depth, b' ');
-            }
-            _ => {}
+            // An empty vector has an empty line, and an empty table none.
+            (b'[', _) if json[at + 1] == b']' => text.put_byte(b'\n'),
+            (b'{', _) if json[at + 1] == b'}' => {}
+            _ => new_line(text, depth),
         }
-        match token {
-            b" " => flexbuffer = Some(depth),
-            [b'"', ..] => push_string(token, natural_utf8 && flexbuffer.is_none(), &mut text),
-            _ => text.extend_from_slice(token),
-        }
-        previous = token[0];
         if text.len() >= PIECE {
-            output.write_all(&text)?;
-            text.clear();
+            pass_on(text)?;
         }
     }
-    text.push(b'\n');
-    output.write_all(&text)
+    text.put_slice(&json[done..]);
+    text.put_byte(b'\n');
+    pass_on(text)
 }
 
 /// flatc's escapes have upper-case digits, and stand for all that is not printable ASCII.
-fn push_string(quoted: &[u8], natural_utf8: bool, text: &mut Vec<u8>) {
-    if quoted.iter().fold(true, |is_plain, &byte| is_plain & (byte < 0x7f && byte != b'\\')) {
-        return text.extend_from_slice(quoted);
-    }
-    let quoted = String::from_utf8_lossy(quoted);
-    let mut letters = quoted.chars();
-    while let Some(letter) = letters.next() {
-        match letter {
-            '\\' => {
-                let kind = letters.next().unwrap_or_default();
-                text.extend([b'\\', kind as u8]);
-                let digits = letters.by_ref().take(if kind == 'u' { 4 } else { 0 });
-                text.extend(digits.map(|digit| digit.to_ascii_uppercase() as u8));
+fn escape(mut text: &[u8], natural_utf8: bool, out: &mut Vec<u8>) {
+    let last_plain = if natural_utf8 { u8::MAX } else { b'~' };
+    let is_plain = |&byte: &u8| (byte <= last_plain) & (byte != b'\\');
+    loop {
+        // With no early exit, the test of a block takes a few vector instructions.
+        let is_plain_block = |block: &&[u8; 32]| block.iter().fold(true, |all, byte| all & is_plain(byte));
+        let blocks = 32 * text.as_chunks().0.iter().take_while(is_plain_block).count();
+        let (plain, rest) =
+            text.split_at(blocks + text[blocks..].iter().take_while(|it| is_plain(it)).count());
+        out.extend_from_slice(plain);
+        let len = match rest {
+            [] => return,
+            [b'\\', b'u', ..] => {
+                out.extend(b"\\u".iter().copied().chain(rest[2..6].iter().map(u8::to_ascii_uppercase)));
+                6
             }
-            ..'\x7f' => text.push(letter as u8),
-            _ if natural_utf8 => text.extend(letter.encode_utf8(&mut [0; 4]).bytes()),
+            [b'\\', letter, ..] => {
+                out.extend([b'\\', *letter]);
+                2
+            }
             _ => {
-                for unit in letter.encode_utf16(&mut [0; 2]) {
-                    let digit = |shift: u16| b"0123456789ABCDEF"[usize::from(*unit >> shift & 15)];
-                    text.extend([b'\\', b'u', digit(12), digit(8), digit(4), digit(0)]);
+                let len = rest.iter().take_while(|&&byte| byte > last_plain).count();
+                for unit in String::from_utf8_lossy(&rest[..len]).encode_utf16() {
+                    let digit = |shift: u16| b"0123456789ABCDEF"[usize::from(unit >> shift & 15)];
+                    out.extend([b'\\', b'u', digit(12), digit(8), digit(4), digit(0)]);
                 }
+                len
             }
-        }
+        };
+        text = &rest[len..];
     }
 }

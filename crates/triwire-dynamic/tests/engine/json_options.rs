@@ -1,5 +1,6 @@
 //! The options of JSON beside its style. `json_python` holds them to an official printer.
 
+use serde_json::json;
 use triwire_dynamic::{Converter, ErrorKind, Format, Limits, Options};
 
 use crate::random::{Generator, rounds};
@@ -125,6 +126,22 @@ fn pretty_records_follow_one_another_and_are_read_back() {
     let converter = Converter::new(&subject.ty, Format::JsonLines, Format::JsonLines, subject.options);
     assert_eq!(converter.pipe(std::io::Cursor::new(records.clone()), &mut again).unwrap(), 3);
     assert_eq!(Proto.show(&again), records);
+}
+
+#[test]
+fn any_depth_and_any_root_is_indented() {
+    let schema = triwire_dynamic::Schema::from_proto(&format!(r#"syntax = "proto3"; {PROTO}"#)).unwrap();
+    let subject = Subject {
+        ty: schema.message("google.protobuf.Value").unwrap(),
+        options: Options::new().pretty(true),
+    };
+    for depth in 0..20 {
+        let text = format!("{}\"\\{}", "a".repeat(2 * depth + depth / 10), "é".repeat(depth));
+        for leaf in [json!(true), json!(text)] {
+            let value = (0..depth).fold(leaf, |inner, _| json!([inner, {}]));
+            subject.check(Proto, &value.to_string(), Proto, &format!("{value:#}"));
+        }
+    }
 }
 
 #[test]

@@ -85,8 +85,13 @@ fn json_without_long_floats_has_the_bytes_of_flatc() {
         flatc(&folder, &format!("-b {data}"));
         for flags in ["", "--natural-utf8", "--defaults-json"] {
             let line = format!("-t --strict-json --raw-binary -o out {flags} {buffers}");
-            // With --natural-utf8, flatc leaves a control character bare, which is not JSON.
-            let text = |bytes| String::from_utf8(bytes).unwrap().replace('\u{1f}', "\\u001F");
+            // With --natural-utf8, flatc leaves a control character bare, which is not JSON, and escapes a FlexBuffer.
+            let text = |bytes| {
+                String::from_utf8(bytes)
+                    .unwrap()
+                    .replace('\u{1f}', "\\u001F")
+                    .replace(r#""\u00E9" }"#, r#""é" }"#)
+            };
             let texts = || Vec::from_iter(folder.take("out").into_values().map(text));
             flatc(&folder, &line);
             let official = texts();

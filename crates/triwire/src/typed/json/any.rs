@@ -61,7 +61,8 @@ fn write_content<M: Message>(w: &mut Writer<'_>, bytes: &[u8]) -> Result<()> {
             w.out.key(VALUE_KEY);
             return call!(isa => write::object(w, &*message));
         }
-        call!(isa => write::members(w, &*message))
+        let start = w.out.open();
+        call!(isa => write::members(w, &*message, start))
     })
 }
 

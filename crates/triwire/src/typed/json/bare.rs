@@ -15,7 +15,7 @@ use crate::{JsonStyle, Result, call};
 pub fn write<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message: &M, form: Bare) -> Result<()> {
     if form == Bare::Open {
         let start = w.out.open();
-        members(isa, w, message)?;
+        members(isa, w, message, start)?;
         w.out.close(start, b"{}");
         return spread(&mut w.out, start, w.limits);
     }

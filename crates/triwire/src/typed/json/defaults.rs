@@ -3,7 +3,8 @@
 
 use super::write::{Before, Writer};
 use super::write_kinds::{general_enum, scalar};
-use crate::internal::json::layout::tokens;
+use super::{Keys, key};
+use crate::internal::json::layout::marks;
 use crate::internal::rules::{Bare, Scalar, UNION_NONE};
 use crate::internal::simd::Baseline;
 use crate::typed::describe::{Field, Form, Type};
@@ -31,10 +32,16 @@ impl Blank {
     }
 }
 
-pub(crate) type FillIn = fn(&mut Writer<'_>, usize, &Type, &[Blank]) -> Result<()>;
+pub(crate) type FillIn = fn(&mut Writer<'_>, usize, &Type, &'static [Keys], &[Blank]) -> Result<()>;
 
 /// Completes the members of a `ty` that were written from `start`, each after its comma.
-pub(crate) fn fill_in(w: &mut Writer<'_>, start: usize, ty: &Type, blanks: &[Blank]) -> Result<()> {
+pub(crate) fn fill_in(
+    w: &mut Writer<'_>,
+    start: usize,
+    ty: &Type,
+    keys: &'static [Keys],
+    blanks: &[Blank],
+) -> Result<()> {
     if (ty.form, w.style) == (Form::Bare(Bare::Open), JsonStyle::Plain) {
         return Ok(());
     }
@@ -42,22 +49,24 @@ pub(crate) fn fill_in(w: &mut Writer<'_>, start: usize, ty: &Type, blanks: &[Bla
     let mut members = &text[..];
     w.out.out.truncate(start);
     for (field, &blank) in ty.fields.iter().zip(blanks) {
-        let key = w.out.open();
+        let (at, prepared) = (w.out.open(), key(keys, field, w.style));
         let has_tags = w.style == JsonStyle::Flatc && field.child.is_some_and(|child| child().is_union());
         if has_tags {
             w.key_of_tags(field)
-        } else {
+        } else if prepared.is_none() {
             w.key_of(field)
+        } else {
+            w.lead(Before::Key(prepared))
         }
-        if members.starts_with(&w.out.out.written()[key..]) {
+        if members.starts_with(&w.out.out.written()[at..]) {
             let first = member_len(members);
             let (own, rest) =
                 members.split_at(first + if has_tags { member_len(&members[first..]) } else { 0 });
-            w.out.out.truncate(key);
+            w.out.out.truncate(at);
             w.out.out.put_slice(own);
             members = rest;
         } else if !write_blank(w, field, blank) {
-            w.out.out.truncate(key);
+            w.out.out.truncate(at);
         }
     }
     w.out.out.put_slice(members);
@@ -66,17 +75,16 @@ pub(crate) fn fill_in(w: &mut Writer<'_>, start: usize, ty: &Type, blanks: &[Bla
 
 /// The length of the first of these members, with the comma before it.
 fn member_len(members: &[u8]) -> usize {
-    let (mut len, mut depth) = (1, 0);
-    for token in tokens(&members[1..]) {
-        match token[0] {
-            b',' if depth == 0 => break,
+    let mut depth = 0;
+    for at in marks(members).skip(1) {
+        match members[at] {
+            b',' if depth == 0 => return at,
             b'{' | b'[' => depth += 1,
             b'}' | b']' => depth -= 1,
             _ => {}
         }
-        len += token.len();
     }
-    len
+    members.len()
 }
 
 /// Says whether the style has a value for the field.

@@ -215,7 +215,7 @@ pub(super) fn object<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message: &M
         return well_known::write(isa, w, message);
     }
     let start = w.out.open();
-    members(isa, w, message)?;
+    members(isa, w, message, start)?;
     if I::INLINES {
         w.out.close(start, b"{}")
     } else {
@@ -224,19 +224,24 @@ pub(super) fn object<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message: &M
     Ok(())
 }
 
-/// The members of an object, one level down.
+/// The members of an object, one level down. `start` is where the output ends before them.
 #[inline(always)]
-pub(super) fn members<I: Isa, M: Message>(isa: I, w: &mut Writer<'_>, message: &M) -> Result<()> {
+pub(super) fn members<I: Isa, M: Message>(
+    isa: I,
+    w: &mut Writer<'_>,
+    message: &M,
+    start: usize,
+) -> Result<()> {
     w.descend()?;
-    let start = w.out.open();
-    let mut v = Members::new(isa, w, if I::INLINES { M::KEYS } else { &[] }, M::TYPE.form == Form::Struct);
+    let keys = if I::INLINES { M::KEYS } else { &[] };
+    let mut v = Members::new(isa, w, keys, M::TYPE.form == Form::Struct);
     message.visit(&mut v);
     v.result()?;
     if const { !M::BLANKS.is_empty() }
         && let Some(fill_in) = w.options.fill_in
     {
         crate::unlikely();
-        fill_in(w, start, M::TYPE.shared(), M::BLANKS)?;
+        fill_in(w, start, M::TYPE.shared(), keys, M::BLANKS)?;
     }
     if const { M::TYPE.has_overflow } && w.style == JsonStyle::Flatc {
         let bytes = overflow_bytes(message, w.limits, w.levels, Unknown::Drop)?;
