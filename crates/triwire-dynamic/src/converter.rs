@@ -98,7 +98,8 @@ impl Converter {
     }
 
     /// As [`Converter::convert_scrutinised`], but spares a large message its copy.
-    pub(crate) fn convert_owned(
+    #[doc(hidden)]
+    pub fn convert_owned(
         &mut self,
         scrutiny: Scrutiny,
         input: Vec<u8>,

@@ -17,9 +17,8 @@ use super::conversion::{failure, print_version};
 use super::flatc_layout;
 use crate::failure::{Failure, Result};
 use crate::flags::root_of;
-use crate::formats::is_binary;
 use crate::io::compression::refuse_packed;
-use crate::io::{Output, Reader, create_folder, protect, protect_schema, read_whole};
+use crate::io::{Output, create_folder, protect, protect_schema, read_whole};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -303,15 +302,18 @@ impl Source {
     }
 
     fn convert(mut self, ty: &MessageType, to: Format, options: Options) -> Result<Vec<u8>> {
-        let (input, mut output) = (Box::new(Cursor::new(std::mem::take(&mut self.bytes))), Vec::new());
-        let input: Reader = match is_binary(self.format) {
-            true => input,
-            false => Box::new(to_utf8(input)),
-        };
+        let (input, mut output) = (std::mem::take(&mut self.bytes), Vec::new());
         // flatc knows one style, whatever marks the schema has.
-        let options = options.json_style(JsonStyle::Flatc);
-        let converted = Converter::new(ty, self.format, to, options).pipe(input, &mut output);
-        converted.map(|_| output).map_err(|error| self.failure(error))
+        let mut converter = Converter::new(ty, self.format, to, options.json_style(JsonStyle::Flatc));
+        let converted = match self.format {
+            // A pipe would copy both the input and the output.
+            Format::FlatBuffers => {
+                converter.convert_owned(Scrutiny::default(), input, &mut output).map_err(StreamError::from)
+            }
+            Format::Json => converter.pipe(to_utf8(Cursor::new(input)), &mut output).map(drop),
+            _ => converter.pipe(Cursor::new(input), &mut output).map(drop),
+        };
+        converted.map(|()| output).map_err(|error| self.failure(error))
     }
 
     fn failure(&self, error: StreamError) -> Failure {
