@@ -1,11 +1,11 @@
 //! The methods that list a type's fields to the runtime's codecs.
 
-use triwire_schema::mapping::{Absence, Count, Form, Kind, Place, Style};
+use triwire_schema::mapping::{Absence, Count, Form, Format, Kind, Place, Style};
 
 use super::catalog::RustType;
-use super::leaves;
 use super::message::{Holder, RustField, RustMessage, UNKNOWN};
 use super::types::{Flavour, Spelling};
+use super::{Generator, leaves};
 use crate::code::{Code, put};
 
 /// The call of the macro `variant` or `member` for the member of a oneof or a union.
@@ -105,8 +105,8 @@ pub fn message(code: &mut Code, spelling: Spelling, message: &RustMessage) {
         put!(code, "const KEYS: &'static [tw::Keys] = &tw::keys::<{}>(TYPE);", message.fields.len());
     }
     blanks(code, spelling, message);
-    if generator.config.json && message.is_table() && !generator.hex_names.is_empty() {
-        hex_names(code, spelling, message);
+    if generator.config.json && message.is_table() {
+        schema_constants(code, spelling, message);
     }
     slots(code, spelling, message);
     if generator.config.json && message.is_table() && generator.graph.has_any(message.index) {
@@ -190,15 +190,33 @@ fn blanks(code: &mut Code, spelling: Spelling, message: &RustMessage) {
     }
 }
 
-/// Writes the names that the option `hex` takes. Only the first type has a copy.
-fn hex_names(code: &mut Code, spelling: Spelling, message: &RustMessage) {
-    let names = match spelling.generator.tables[0] {
-        first if first == message.index => format!("&{:?}", spelling.generator.hex_names),
-        first => {
-            format!("<{} as tw::Message>::HEX_NAMES", spelling.ty(RustType::Message(first), Flavour::Owned))
-        }
+/// Writes what JSON needs to know of the whole schema. Only the first table that is generated here has a copy.
+fn schema_constants(code: &mut Code, spelling: Spelling, message: &RustMessage) {
+    let Generator { mapping, catalog, hex_names, tables, .. } = spelling.generator;
+    let is_first =
+        |&ty: &usize| catalog.messages[ty].external_path.is_none() && mapping.messages[ty].is_table();
+    let first = tables.iter().copied().find(is_first).filter(|&first| first != message.index);
+    let mut constant = |name: &str, element: &str, values: &dyn Fn() -> String| {
+        let value = first.map_or_else(values, |first| {
+            format!("<{} as tw::Message>::{name}", spelling.ty(RustType::Message(first), Flavour::Owned))
+        });
+        code.verbatim(&format!("const {name}: &'static [&'static {element}] = {value};"));
     };
-    code.verbatim(&format!("const HEX_NAMES: &'static [&'static str] = {names};"));
+    if !hex_names.is_empty() {
+        constant("HEX_NAMES", "str", &|| format!("&{hex_names:?}"));
+    }
+    if mapping.own_format == Format::FlatBuffers && !mapping.enums.is_empty() {
+        constant("ENUMS", "tw::Enum", &|| {
+            let own = (0..mapping.enums.len()).filter(|&index| catalog.enums[index].external_path.is_none());
+            let description = |index| {
+                format!(
+                    "<{} as tw::Number>::ENUM.unwrap()",
+                    spelling.ty(RustType::Enum(index), Flavour::Owned)
+                )
+            };
+            format!("&[{}]", own.map(description).collect::<Vec<_>>().join(", "))
+        });
+    }
 }
 
 /// Writes the slots that JSON is read into. They are needed even if this crate has no JSON, since a message

@@ -212,3 +212,10 @@ fn fields_in_the_overflow_slot_have_accessors() {
     let table = proto::MTable::verify(&empty).unwrap();
     assert_eq!((table.chosen_far().unwrap(), table.far_ints().unwrap()), (None, vec![]));
 }
+
+#[test]
+fn an_integer_may_be_given_as_the_value_of_an_enum() {
+    let read = |json: &str| triwire_tests::fbs::M::from_json(json).map(|message| message.an_int);
+    assert_eq!(read(r#"{"an_int": "Level.High"}"#).unwrap(), 300);
+    assert!(read(r#"{"an_int": "Level.Huge"}"#).is_err());
+}
