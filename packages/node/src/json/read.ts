@@ -76,7 +76,10 @@ export class JsonReader extends Budget {
         const time = text(json, "a time in a string");
         // A Timestamp has no place for an offset.
         if (this.isExact && !/(Z|00:00)$/.test(time))
-          throw check.wrongType(json, "an RFC 3339 time in UTC, as the schema's mark `triwire_exact` demands");
+          throw check.wrongType(
+            json,
+            "an RFC 3339 time in UTC, as the schema's mark `triwire_exact` demands",
+          );
         return Object.assign(message, parseTimestamp(time));
       }
       case "duration":
