@@ -91,7 +91,7 @@ function readHex(line: Uint8Array, start: number, end: number, out: Uint8Array):
   const isSeparator = (byte: number) => isSpace(byte) || byte === 0x2c || byte === 0x3a || byte === 0x5c;
   let size: number | undefined = 0;
   for (let at = start; at < end; at++) {
-    const word = at + (line[at] === X ? 1 : line[at] === ZERO && line[at + 1] === X ? 2 : 0);
+    const word = at + (line[at] === X ? 1 : line[at] === ZERO && (line[at + 1] | 0x20) === X ? 2 : 0);
     for (at = word; at < end && HEX_VALUES[line[at]] >= 0;) at++;
     const isWhole = (at - word) % 2 === 0 && (at === end || isSeparator(line[at]));
     size = isWhole ? unspell(line, word, at, HEX_VALUES, 4, out, size) : undefined;
