@@ -113,15 +113,20 @@ fn loosely(value: Value) -> Value {
 
 /// A message as JSON, which has none of the liberties of the binary formats.
 fn value(subject: &Subject, wire: Wire, input: &[u8]) -> Option<Vec<u8>> {
+    // A required union goes missing if its member is unknown, and is dropped.
+    let has_unknown = || {
+        subject
+            .convert(wire, input, Plain)
+            .is_err_and(|error| error.kind() == triwire::ErrorKind::UnknownField)
+    };
+    let is_expected = |error: &triwire::Error| {
+        is_limit(error)
+            || error.to_string().contains("field number")
+            || error.kind() == triwire::ErrorKind::MissingField && has_unknown()
+    };
     let subject = Subject { options: subject.options.keeping_bytes(), ..subject.clone() }.ignoring_unknown();
     let protobuf = subject.convert(wire, input, Protobuf);
-    assert!(
-        protobuf
-            .as_ref()
-            .err()
-            .is_none_or(|error| is_limit(error) || error.to_string().contains("field number")),
-        "{protobuf:?}"
-    );
+    assert!(protobuf.as_ref().err().is_none_or(is_expected), "{protobuf:?}");
     subject.convert(Protobuf, &protobuf.ok()?, Plain).ok()
 }
 
