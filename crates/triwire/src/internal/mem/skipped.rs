@@ -8,7 +8,7 @@ const LONG: u32 = 256;
 /// Some values are skipped first and read later. Where such values nest, each level would skip all of its content once
 /// more, which takes quadratic time. So the outermost skip notes where the values inside it end.
 ///
-/// Each stretch of [`LONG`] bytes has a list of the long values that start in it, with their ends.
+/// Each stretch of `LONG` bytes has a list of the long values that start in it, with their ends.
 #[derive(Default)]
 pub struct SkippedValues(Vec<Vec<(u32, u32)>>);
 
