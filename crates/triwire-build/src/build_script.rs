@@ -27,7 +27,7 @@ impl Config {
         }
         let mut name = files[0].as_ref().file_name().unwrap_or_default().to_owned();
         name.push(".rs");
-        let (path, code) = (Path::new(&folder).join(name), rust::module(&Mapping::new(&model), self)?);
+        let (path, code) = (Path::new(&folder).join(name), self.module(&model)?);
         claim(&path, files[0].as_ref())?;
         fs::write(&path, code)
             .map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))
@@ -35,7 +35,11 @@ impl Config {
 
     /// The code for the files and all that they import, as the text of one module.
     pub fn generate(&self, files: &[impl AsRef<Path>]) -> Result<String, Error> {
-        rust::module(&Mapping::new(&self.load(files)?), self)
+        self.module(&self.load(files)?)
+    }
+
+    fn module(&self, model: &Model) -> Result<String, Error> {
+        rust::module(&Mapping::new(model), &rust::Rust::new(self.clone(), model)?)
     }
 
     fn load(&self, files: &[impl AsRef<Path>]) -> Result<Model, Error> {

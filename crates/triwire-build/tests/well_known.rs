@@ -6,9 +6,15 @@ use std::{env, fs};
 #[test]
 fn the_runtime_holds_what_the_generator_writes() {
     let crates = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
-    let files = ["any", "duration", "empty", "field_mask", "struct", "timestamp", "wrappers"]
-        .map(|name| crates.join(format!("triwire-schema/src/proto/builtin/{name}.proto")));
-    let mut config = triwire_build::Config::new().for_runtime();
+    // Their descriptor must name the files as an import does.
+    let root = tempfile::tempdir().unwrap();
+    fs::create_dir_all(root.path().join("google/protobuf")).unwrap();
+    let files = ["any", "duration", "empty", "field_mask", "struct", "timestamp", "wrappers"].map(|name| {
+        let copy = root.path().join(format!("google/protobuf/{name}.proto"));
+        fs::copy(crates.join(format!("triwire-schema/src/proto/builtin/{name}.proto")), &copy).unwrap();
+        copy
+    });
+    let mut config = triwire_build::Config::new().include(root.path()).for_runtime();
     let without_floats = "Any Duration Empty FieldMask Timestamp Int64Value UInt64Value Int32Value UInt32Value \
         BoolValue StringValue BytesValue";
     for name in without_floats.split(' ') {

@@ -195,7 +195,7 @@ impl Target {
         let code =
             |backend: &dyn Backend| backend.generate(&Mapping::new(model), stem).map(Generated::Folder);
         Ok(match self.lang {
-            Language::Rust => code(&Rust(self.rust.config()))?,
+            Language::Rust => code(&Rust::new(self.rust.config(), model)?)?,
             Language::Js => code(&JavaScript { runtime: self.runtime.clone() })?,
             Language::Proto => Generated::File(export::to_proto(model)?.into()),
             Language::Fbs => Generated::File(export::to_fbs(model)?.into()),

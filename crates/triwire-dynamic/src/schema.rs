@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use triwire::Descriptor;
 use triwire::internal::rules::spelling::closest;
 use triwire_schema::Compiler;
 use triwire_schema::mapping::Mapping;
@@ -133,6 +134,19 @@ impl Schema {
     /// As [`Schema::from_fbs`], with options.
     pub fn from_fbs_with(text: &str, options: &SchemaOptions) -> Result<Self, SchemaError> {
         options.0.compile_text("schema.fbs", text.as_bytes()).map(|model| Self::new(&model))
+    }
+
+    /// Compiles the schema that a generated type carries.
+    ///
+    /// ```
+    /// use triwire::{Reflect, well_known::Duration};
+    ///
+    /// let schema = triwire_dynamic::Schema::from_descriptor(Duration::DESCRIPTOR)?;
+    /// assert_eq!(schema.message(Duration::FULL_NAME)?.name(), "google.protobuf.Duration");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn from_descriptor(descriptor: Descriptor) -> Result<Self, SchemaError> {
+        Compiler::compile_descriptor(descriptor).map(|model| Self::new(&model))
     }
 
     /// For a schema that is compiled already.

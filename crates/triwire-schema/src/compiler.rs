@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use triwire::Descriptor;
+
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::input::{Input, Settings, build};
 use crate::model::Model;
@@ -49,6 +51,20 @@ impl Compiler {
     /// Compiles `text` as if it were a file called `name`.
     pub fn compile_text(&self, name: &str, text: &[u8]) -> std::result::Result<Model, Error> {
         build(|model| self.compile_inputs(&[Input::of_text(name, text, model)?], model))
+    }
+
+    /// Compiles the schema of generated code.
+    pub fn compile_descriptor(descriptor: Descriptor) -> std::result::Result<Model, Error> {
+        let name = match descriptor {
+            Descriptor::FileDescriptorSet(_) => "schema.binpb",
+            Descriptor::Bfbs(_) => "schema.bfbs",
+        };
+        Self::for_own_output().compile_text(name, descriptor.bytes())
+    }
+
+    /// For what triwire has written itself, perhaps with a higher limit than the default.
+    pub(crate) fn for_own_output() -> Self {
+        Self::default().max_depth(1000)
     }
 
     /// Compiles `.proto` files, which are found and named as by protoc with these values of `-I`.

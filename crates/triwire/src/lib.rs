@@ -4,7 +4,7 @@
 //!
 //! | Type | What it is | Its traits |
 //! |---|---|---|
-//! | `Person` | A plain struct that owns its data | [`Protobuf`], [`FlatBuffers`], [`Json`] |
+//! | `Person` | A plain struct that owns its data | [`Protobuf`], [`FlatBuffers`], [`Json`], [`Reflect`] |
 //! | `PersonView` | Protobuf with borrowed strings | [`View`] |
 //! | `PersonTable` | A FlatBuffer, read in place | [`Table`] |
 //!
@@ -41,6 +41,7 @@ mod limits;
 mod options;
 #[allow(unsafe_code)]
 mod owned;
+mod reflect;
 #[cfg(feature = "std")]
 pub mod stream;
 #[allow(unsafe_code)]
@@ -67,13 +68,14 @@ pub use internal::json::JsonStyle;
 pub use limits::Limits;
 pub use options::Options;
 pub use owned::Owned;
+pub use reflect::{Descriptor, Reflect};
 pub use string::Str;
 pub use typed::dismantle::dismantle;
 pub use unknown::UnknownFields;
 
 /// The methods of generated types. It imports no name, so none clashes with a schema's.
 pub mod prelude {
-    pub use crate::{FlatBuffers as _, Json as _, Protobuf as _, Table as _, View as _};
+    pub use crate::{FlatBuffers as _, Json as _, Protobuf as _, Reflect as _, Table as _, View as _};
 }
 
 /// What the accessors of a [`Table`] return.

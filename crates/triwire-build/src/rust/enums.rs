@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use triwire_schema::mapping::Enum;
 
 use super::names::{Case, Identifiers};
+use super::reflect;
 use super::types::{Spelling, literal, primitive, word};
 use crate::code::{Code, put};
 
@@ -60,6 +61,7 @@ pub fn write(code: &mut Code, spelling: Spelling, index: usize) {
         (mapped.is_null, ".null()"),
     ];
     put!(code, "], [{}]);", marks.iter().filter(|mark| mark.0).map(|mark| mark.1).collect::<String>());
+    reflect::implement(code, spelling, name, &mapped.full_name);
     if mapped.bit_flags {
         put!(code, "tw::flags!({name});");
     }

@@ -11,6 +11,7 @@ mod enums;
 mod leaves;
 mod message;
 mod names;
+mod reflect;
 mod tables;
 mod tonic;
 mod tuning;
@@ -22,10 +23,12 @@ use std::path::Path;
 
 use triwire_schema::mapping::names::Variants;
 use triwire_schema::mapping::{Content, Declared, Form, Graph, Kind, Mapping};
+use triwire_schema::model::Model;
 
 use self::catalog::{Catalog, ROOT, RpcPart, RustType};
 use self::message::RustMessage;
 use self::names::Case;
+use self::reflect::Descriptor;
 use self::tuning::Tuning;
 use self::types::{Flavour, Spelling};
 use crate::backend::{Backend, header};
@@ -41,18 +44,31 @@ const ALLOWED: &str = "dead_code, deprecated, missing_docs, unused_imports, rust
     clippy::upper_case_acronyms, clippy::wrong_self_convention, clippy::pedantic, clippy::nursery,";
 
 /// One module, `mod.rs`, for a schema and all that it imports.
-pub struct Rust(pub Config);
+pub struct Rust {
+    config: Config,
+    descriptor: Descriptor,
+}
+
+impl Rust {
+    /// A generator for the mapping of `model`, whose binary form the code carries.
+    pub fn new(config: Config, model: &Model) -> Result<Self, Error> {
+        Ok(Self { config, descriptor: Descriptor::new(model)? })
+    }
+}
 
 impl Backend for Rust {
     fn generate(&self, mapping: &Mapping, _: &str) -> Result<Vec<(String, String)>, Error> {
-        Ok(vec![("mod.rs".into(), module(mapping, &self.0)?)])
+        Ok(vec![("mod.rs".into(), module(mapping, self)?)])
     }
 }
 
 struct Generator<'a> {
     mapping: &'a Mapping,
     config: &'a Config,
+    descriptor: &'a Descriptor,
     catalog: Catalog,
+    /// The module that holds the descriptor. Outside all of them, it could clash with that of another schema.
+    descriptor_module: usize,
     graph: Graph<'a>,
     tuning: Tuning,
     /// The messages that have Rust types, here or elsewhere.
@@ -66,8 +82,8 @@ struct Generator<'a> {
     has_nested_buffers: bool,
 }
 
-pub fn module(mapping: &Mapping, config: &Config) -> Result<String, Error> {
-    let generator = Generator::new(mapping, config)?;
+pub fn module(mapping: &Mapping, Rust { config, descriptor }: &Rust) -> Result<String, Error> {
+    let generator = Generator::new(mapping, config, descriptor)?;
     generator.check_scopes()?;
     tonic::check(&generator)?;
     let mut code = Code::default();
@@ -95,7 +111,7 @@ pub fn module(mapping: &Mapping, config: &Config) -> Result<String, Error> {
 }
 
 impl<'a> Generator<'a> {
-    fn new(mapping: &'a Mapping, config: &'a Config) -> Result<Self, Error> {
+    fn new(mapping: &'a Mapping, config: &'a Config, descriptor: &'a Descriptor) -> Result<Self, Error> {
         let catalog = Catalog::new(mapping, config)?;
         let own = catalog.modules.iter().flat_map(|module| &module.content);
         let own = own
@@ -114,8 +130,14 @@ impl<'a> Generator<'a> {
                 .find(|&ty| graph.has_any(ty) && catalog.messages[ty].external_path.is_none()),
             hex_names: Vec::from_iter(BTreeSet::from_iter(mapping.hex_names())),
             constants: mapping.enums.iter().map(enums::constants_by_word).collect(),
+            descriptor_module: catalog
+                .modules
+                .iter()
+                .position(|module| !module.content.is_empty())
+                .unwrap_or(catalog.shared),
             mapping,
             config,
+            descriptor,
             catalog,
             graph,
             tuning: Tuning::new(mapping),
@@ -197,6 +219,9 @@ impl<'a> Generator<'a> {
         for &child in module.children.iter().filter(|&&child| !self.catalog.is_empty(child)) {
             self.module(code, child, false);
         }
+        if id == self.descriptor_module {
+            self.descriptor.write(code);
+        }
         code.lines("}");
     }
 
@@ -239,6 +264,7 @@ impl<'a> Generator<'a> {
         for (_, format) in formats.iter().filter(|format| format.0 && message.is_table()) {
             put!(code, "impl tw::{format} for {} {{}}", message.names.owned);
         }
+        reflect::implement(code, spelling, &message.names.owned, &message.mapped.full_name);
         if message.is_table() && flavours.contains(&Flavour::View) {
             put!(code, "tw::view!({});", message.names.of(Flavour::View).0);
         }

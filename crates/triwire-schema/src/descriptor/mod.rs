@@ -3,6 +3,7 @@
 //! A set is read by restoring the text of each of its files and compiling that. So one parser
 //! and one linker check every rule, and a diagnostic has a line to show.
 
+mod comments;
 pub mod plugin;
 mod read;
 mod restore;
@@ -10,7 +11,7 @@ mod spelling;
 mod write;
 
 pub(crate) use read::compile;
-pub use write::{write, write_inputs};
+pub use write::{write, write_inputs, write_with_comments};
 
 use crate::Compiler;
 
@@ -18,8 +19,7 @@ use crate::Compiler;
 /// cannot carry a mark that would tell more quickly.
 pub fn is_own(bytes: &[u8]) -> bool {
     let is_written = |model| write(&model).is_ok_and(|written| written == bytes);
-    is_set(bytes)
-        && Compiler::default().max_depth(1000).compile_text("set.binpb", bytes).is_ok_and(is_written)
+    is_set(bytes) && Compiler::for_own_output().compile_text("set.binpb", bytes).is_ok_and(is_written)
 }
 
 /// Whether `bytes` are a descriptor set, and not other data with a list of named things.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use triwire::internal::rules::lower_camel;
 
-use super::spelling;
+use super::{comments, spelling};
 use crate::diagnostic::Error;
 use crate::model::{Constant, Count, Enum, Extension, Field, File, FileId, ImportKind, Item, MessageId};
 use crate::model::{Model, Presence, Reserved, Scalar, Scope, Service, Span, Syntax, Type};
@@ -16,7 +16,12 @@ use crate::proto::{PRIMITIVES, Target, names};
 
 /// What `protoc --include_imports -o` writes.
 pub fn write(model: &Model) -> Result<Vec<u8>, Error> {
-    write_files(model, (0..model.files.len()).map(FileId))
+    write_files(model, (0..model.files.len()).map(FileId), false)
+}
+
+/// As [`write`], with the comments above the declarations.
+pub fn write_with_comments(model: &Model) -> Result<Vec<u8>, Error> {
+    write_files(model, (0..model.files.len()).map(FileId), true)
 }
 
 /// What `protoc -o` writes: the inputs alone, each after those that it imports directly.
@@ -31,10 +36,14 @@ pub fn write_inputs(model: &Model) -> Result<Vec<u8>, Error> {
             open.extend(model[file].imports.iter().rev().map(|import| (import.file, false)));
         }
     }
-    write_files(model, order.into_iter())
+    write_files(model, order.into_iter(), false)
 }
 
-fn write_files(model: &Model, files: impl Iterator<Item = FileId>) -> Result<Vec<u8>, Error> {
+fn write_files(
+    model: &Model,
+    files: impl Iterator<Item = FileId>,
+    has_comments: bool,
+) -> Result<Vec<u8>, Error> {
     let edition = |file: &File| match file.syntax {
         Syntax::Proto(edition) => Ok(edition),
         Syntax::Fbs => Err(Error::new(format!(
@@ -47,7 +56,7 @@ fn write_files(model: &Model, files: impl Iterator<Item = FileId>) -> Result<Vec
     let contents = contents(model);
     let bytes = encode(|out| {
         for id in files {
-            let writer = FileWriter { model, contents: &contents, id, edition: editions[id.0] };
+            let writer = FileWriter { model, contents: &contents, id, edition: editions[id.0], has_comments };
             out.message(set::FILE, |out| writer.file(out));
         }
     });
@@ -56,14 +65,14 @@ fn write_files(model: &Model, files: impl Iterator<Item = FileId>) -> Result<Vec
 
 /// What is declared directly in a file or a message.
 #[derive(Default)]
-struct Content<'a> {
-    messages: Vec<MessageId>,
-    enums: Vec<&'a Enum>,
-    extensions: Vec<&'a Extension>,
-    services: Vec<&'a Service>,
+pub(super) struct Content<'a> {
+    pub messages: Vec<MessageId>,
+    pub enums: Vec<&'a Enum>,
+    pub extensions: Vec<&'a Extension>,
+    pub services: Vec<&'a Service>,
 }
 
-type Contents<'a> = HashMap<(FileId, Option<MessageId>), Content<'a>>;
+pub(super) type Contents<'a> = HashMap<(FileId, Option<MessageId>), Content<'a>>;
 
 fn contents(model: &Model) -> Contents<'_> {
     let mut contents = Contents::new();
@@ -92,6 +101,7 @@ struct FileWriter<'a> {
     contents: &'a Contents<'a>,
     id: FileId,
     edition: u32,
+    has_comments: bool,
 }
 
 impl FileWriter<'_> {
@@ -110,6 +120,9 @@ impl FileWriter<'_> {
         content.services.iter().for_each(|it| out.message(file::SERVICE, |out| self.service(out, it)));
         self.extensions(out, file::EXTENSION, content);
         self.options(out, file::OPTIONS, Target::File, Span::new(it.source, 0..0));
+        if self.has_comments {
+            comments::write(out, self.model, self.contents, self.id);
+        }
         for (number, kind) in
             [(file::PUBLIC_DEPENDENCY, ImportKind::Public), (file::WEAK_DEPENDENCY, ImportKind::Weak)]
         {

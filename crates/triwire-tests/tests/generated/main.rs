@@ -18,6 +18,7 @@ mod page_edges;
 #[path = "../../../triwire-dynamic/tests/engine/random.rs"]
 mod random;
 mod reading;
+mod reflect;
 mod reshape;
 mod respell;
 mod spelling;

@@ -37,6 +37,7 @@ pub use crate::{
     __generated_view as view, FlatBuffers, Json, Limits, Options, Protobuf, Str, UnknownFields, View,
     well_known,
 };
+pub use crate::{__generated_reflect as reflect, Descriptor};
 
 /// What each generated module imports. A type of the schema may shadow any of it but `tw`.
 pub mod scope {

@@ -93,6 +93,18 @@ macro_rules! __generated_view {
     };
 }
 
+/// Gives a type its full name and its schema.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __generated_reflect {
+    ($name:ident, $full_name:literal, $descriptor:path) => {
+        impl $crate::Reflect for $name {
+            const FULL_NAME: &'static ::core::primitive::str = $full_name;
+            const DESCRIPTOR: $crate::Descriptor = $descriptor;
+        }
+    };
+}
+
 /// Lets a struct be a key, which is compared member by member.
 #[doc(hidden)]
 #[macro_export]

@@ -7,10 +7,10 @@ use std::collections::BTreeSet;
 
 use triwire_schema::mapping::{Dialect, Form, Format, Method, Peer, Service};
 
-use super::Generator;
 use super::catalog::{RpcPart, RustType};
 use super::names::{Case, Identifiers, stem};
 use super::types::{Flavour, Spelling};
+use super::{Generator, reflect};
 use crate::code::{Code, put};
 use crate::{Config, Error};
 
@@ -206,12 +206,16 @@ impl<'a> ServiceWriter<'a> {
             /// The name of the service on the wire.
             pub const SERVICE_NAME: &str = {:?};
 
+            /// The schema of the service, as server reflection needs it.
+            pub const DESCRIPTOR: tw::Descriptor = {};
+
             /// Serves a [`{service}`], as a tower service.
             #[derive(Debug)]
             pub struct {server}<T>(tw_rpc::Server<T>);
 
             tw_rpc::server!({server}, {service}, {{",
-            self.service.full_name
+            self.service.full_name,
+            reflect::path(self.spelling)
         );
         for Call { name, kind, paths, .. } in &self.calls {
             let distinct: BTreeSet<_> = paths.iter().map(String::as_str).collect();
