@@ -25,7 +25,8 @@ pub struct CompiledPlan {
     protobuf_read: OnceLock<Vec<ProtobufReadSteps>>,
     protobuf_write: OnceLock<Vec<ProtobufWriteSteps>>,
     flatbuffers_read: OnceLock<Vec<FlatBuffersReadSteps>>,
-    flatbuffers_write: OnceLock<Vec<FlatBuffersWriteSteps>>,
+    /// Without and with stored defaults.
+    flatbuffers_write: [OnceLock<Vec<FlatBuffersWriteSteps>>; 2],
     json_read: [OnceLock<json::read::steps::JsonReadTables>; 3],
     /// Each is also compiled with and without defaults, and with and without the numbers of enums.
     json_write: [[[OnceLock<json::write::steps::JsonWriteTables>; 2]; 2]; 3],
@@ -39,7 +40,7 @@ impl CompiledPlan {
             protobuf_read: OnceLock::new(),
             protobuf_write: OnceLock::new(),
             flatbuffers_read: OnceLock::new(),
-            flatbuffers_write: OnceLock::new(),
+            flatbuffers_write: Default::default(),
             json_read: Default::default(),
             json_write: Default::default(),
             messages_by_scope: OnceLock::new(),
@@ -79,8 +80,9 @@ impl CompiledPlan {
     }
 
     #[inline(always)]
-    pub fn flatbuffers_write(&self) -> &[FlatBuffersWriteSteps] {
-        self.flatbuffers_write.get_or_init(|| self.tables(|ty| FlatBuffersWriteSteps::new(self, ty)))
+    pub fn flatbuffers_write(&self, store_defaults: bool) -> &[FlatBuffersWriteSteps] {
+        self.flatbuffers_write[usize::from(store_defaults)]
+            .get_or_init(|| self.tables(|ty| FlatBuffersWriteSteps::new(self, ty, store_defaults)))
     }
 
     #[inline(always)]

@@ -23,6 +23,8 @@ pub struct Rules {
     /// The target may take a lax string that is not UTF-8. If not, the reader of text refuses it, as only
     /// that knows its line.
     pub keep_bad_text: bool,
+    /// A FlatBuffer stores every number without presence.
+    pub store_defaults: bool,
     pub limits: Limits,
     /// The levels of messages that are left. A message inside bytes goes on from its parent's.
     pub levels: u32,
@@ -53,7 +55,15 @@ pub struct Job<'a> {
 impl Rules {
     /// For a message inside bytes, which has the given levels and budget left.
     pub fn nested(&self, levels: u32, budget: u64) -> Self {
-        Self { levels, budget, keep_unknown: false, scrubs: false, is_nested: true, ..*self }
+        Self {
+            levels,
+            budget,
+            keep_unknown: false,
+            scrubs: false,
+            store_defaults: false,
+            is_nested: true,
+            ..*self
+        }
     }
 }
 

@@ -96,6 +96,7 @@ impl MessageType {
             reject_unknown: !options.ignore_unknown,
             scrubs: options.ignore_unknown && !options.keeps_bytes && self.plan.has_inner_messages,
             keep_bad_text: true,
+            store_defaults: options.store_defaults,
             limits: options.limits,
             levels: options.limits.levels(),
             budget: u64::MAX,

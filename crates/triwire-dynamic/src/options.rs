@@ -20,6 +20,7 @@ pub struct Options {
     pub(crate) json_style: Option<JsonStyle>,
     pub(crate) json: JsonOptions,
     pub(crate) ignore_unknown: bool,
+    pub(crate) store_defaults: bool,
     pub(crate) keeps_bytes: bool,
     pub(crate) limits: Limits,
     pub(crate) cpu: Option<Cpu>,
@@ -32,6 +33,7 @@ impl Options {
             json_style: None,
             json: JsonOptions::NONE,
             ignore_unknown: false,
+            store_defaults: false,
             keeps_bytes: false,
             limits: Limits::new(),
             cpu: None,
@@ -111,6 +113,12 @@ impl Options {
     /// ```
     pub const fn ignore_unknown(self, ignore: bool) -> Self {
         Self { ignore_unknown: ignore, ..self }
+    }
+
+    /// A FlatBuffer also stores the scalars and enums without presence that have their default, so that they can be
+    /// changed in place. A field that is unset stays so, and a nested FlatBuffer stays as it is.
+    pub const fn store_defaults(self, store_defaults: bool) -> Self {
+        Self { store_defaults, ..self }
     }
 
     /// Bounds on nesting, size and work.

@@ -270,6 +270,7 @@ pub struct Attributes {
     /// Also set by `vector64`.
     pub offset64: bool,
     pub vector64: bool,
+    pub shared: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 
 use crate::in_place::{self, InPlace, RawTable, Slot, Stored, TableFields};
 use crate::internal::flatbuffers::Verifier;
+use crate::typed::flatbuffers::{Omitted, Storable};
 use crate::typed::protobuf::{Decode, Encode};
 use crate::typed::visit::{Message, Mode};
 use crate::typed::{flatbuffers, json, protobuf};
@@ -115,13 +116,13 @@ pub trait FlatBuffers: Message {
     /// Appends its bytes to `out`, which an error leaves as it was. Alignment counts from their start.
     #[inline]
     fn write_flatbuffers(&self, out: &mut Vec<u8>) -> Result<(), Error> {
-        self.write_flatbuffers_with(out, DEFAULT)
+        flatbuffers::write_message::<_, Omitted>(self, out, DEFAULT)
     }
 
     /// As [`FlatBuffers::write_flatbuffers`], with options.
-    #[inline]
+    #[inline(always)]
     fn write_flatbuffers_with(&self, out: &mut Vec<u8>, options: &Options) -> Result<(), Error> {
-        flatbuffers::write_root(self, out, Self::TYPE.identifier, (options, &mut options.limits.budget(0)))
+        flatbuffers::write_with(self, out, options)
     }
 
     /// Verifies a buffer and reads it. Slots and union members that the schema lacks are noted in its
@@ -213,7 +214,7 @@ pub trait Json: Message {
 
 /// A Protobuf message that borrows its strings, bytes and lists, and so allocates nothing of its own.
 ///
-/// Its fields are public: one that is made by hand can be written too.
+/// Its fields are public: one that is made by hand can be written too, as Protobuf or as a FlatBuffer.
 ///
 /// ```
 /// use triwire::{Arena, View, well_known::FieldMaskView};
@@ -252,6 +253,33 @@ pub trait View<'a>: Decode<'a> + Encode + Copy {
     #[inline]
     fn write_protobuf_with(&self, out: &mut Vec<u8>, options: &Options) -> Result<(), Error> {
         protobuf::write_root(self, out, options)
+    }
+
+    /// As [`FlatBuffers::to_flatbuffers`], with the same bytes. What it borrows is copied once, into the buffer.
+    #[inline]
+    fn to_flatbuffers(&self) -> Result<Vec<u8>, Error>
+    where
+        Self: Storable,
+    {
+        written(|out| self.write_flatbuffers(out))
+    }
+
+    /// As [`FlatBuffers::write_flatbuffers`].
+    #[inline]
+    fn write_flatbuffers(&self, out: &mut Vec<u8>) -> Result<(), Error>
+    where
+        Self: Storable,
+    {
+        flatbuffers::write_message::<_, Omitted>(self, out, DEFAULT)
+    }
+
+    /// As [`View::write_flatbuffers`], with options.
+    #[inline(always)]
+    fn write_flatbuffers_with(&self, out: &mut Vec<u8>, options: &Options) -> Result<(), Error>
+    where
+        Self: Storable,
+    {
+        flatbuffers::write_with(self, out, options)
     }
 }
 
@@ -321,7 +349,7 @@ pub trait Table<'a>: TableFields<'a> + InPlace<'a> {
     }
 
     /// Finds where a scalar, an enum or a struct is stored, so that it can be changed. Returns `None` if the field is
-    /// not stored, which is usual when it has its default.
+    /// not stored, which is usual when it has its default, unless the writer [stored defaults](Options::store_defaults).
     fn locate<T>(&self, slot: Slot<Self::Message, T>) -> Option<Stored<T>> {
         slot.locate(self.raw())
     }

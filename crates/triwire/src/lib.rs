@@ -81,7 +81,7 @@ pub mod prelude {
 /// What the accessors of a [`Table`] return.
 pub mod table {
     pub use crate::in_place::{
-        BytesTable, Element, Elements, EntryTable, FlexBuffer, Keyed, NestedBuffer, Slot, Stored,
+        BytesTable, Castable, Element, Elements, EntryTable, FlexBuffer, Keyed, NestedBuffer, Slot, Stored,
         UnionElements, UnionVector, Vector,
     };
 }

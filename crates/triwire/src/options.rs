@@ -27,6 +27,7 @@ pub struct Options {
     pub(crate) enum_numbers: bool,
     pub(crate) hex: &'static [&'static str],
     pub(crate) ignore_unknown: bool,
+    pub(crate) store_defaults: bool,
     pub(crate) framed: bool,
     pub(crate) any_types: &'static [AnyType],
     pub(crate) cpu: Option<Cpu>,
@@ -43,6 +44,7 @@ impl Options {
             enum_numbers: false,
             hex: &[],
             ignore_unknown: false,
+            store_defaults: false,
             framed: false,
             any_types: &[],
             cpu: None,
@@ -95,6 +97,12 @@ impl Options {
     /// error, and a message keeps the rest in its [`UnknownFields`](crate::UnknownFields).
     pub const fn ignore_unknown(self, ignore: bool) -> Self {
         Self { ignore_unknown: ignore, ..self }
+    }
+
+    /// A FlatBuffer also stores the scalars and enums without presence that have their default, so that
+    /// [`Table::locate`](crate::Table::locate) finds them all. A field that is unset stays so.
+    pub const fn store_defaults(self, store_defaults: bool) -> Self {
+        Self { store_defaults, ..self }
     }
 
     /// Makes the message one record of a stream: Protobuf after its length as a varint, a FlatBuffer with

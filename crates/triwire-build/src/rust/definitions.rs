@@ -1,9 +1,10 @@
 //! The structs and enums that users work with: owned ones, and views.
 
-use triwire_schema::mapping::{Constant, Count, Kind};
+use triwire_schema::mapping::{Constant, Count, Form, Kind};
 
 use super::catalog::RustType;
 use super::message::{Holder, RustField, RustMessage, UNKNOWN};
+use super::tables::member_flavour;
 use super::types::{Flavour, Spelling};
 use crate::code::{Code, put};
 
@@ -22,6 +23,10 @@ pub fn structure(code: &mut Code, spelling: Spelling, message: &RustMessage, fla
     head(code, spelling, message, flavour, &derives.concat());
     if flavour == Flavour::Owned && message.is_table() {
         generator.serde_attribute(code, &message.mapped.full_name, "default");
+    }
+    if let Form::Struct { align, .. } = message.mapped.form {
+        // It lies in memory as it is stored, so that a table can lend a slice of them.
+        put!(code, "#[repr(C, align({align}))]");
     }
     put!(code, "pub struct {name}{lifetime} {{");
     for member in members(message) {
@@ -86,10 +91,13 @@ fn head(code: &mut Code, spelling: Spelling, message: &RustMessage, flavour: Fla
         spelling.generator.introduce(code, &message.mapped.declared);
         spelling.generator.attributes(code, &message.mapped.full_name, derives, &["Default"]);
     } else {
-        let what =
-            if flavour == Flavour::View { "that borrows from its Protobuf" } else { "in a FlatBuffer" };
-        put!(code, "/// A [`{}`] {what}.\n#[derive({derives})]", message.names.owned);
+        borrowed_head(code, &message.names.owned, flavour, derives);
     }
+}
+
+fn borrowed_head(code: &mut Code, owned: &str, flavour: Flavour, derives: &str) {
+    let what = if flavour == Flavour::View { "that borrows from its Protobuf" } else { "in a FlatBuffer" };
+    put!(code, "/// A [`{owned}`] {what}.\n#[derive({derives})]");
 }
 
 fn introduce(
@@ -218,10 +226,14 @@ pub fn union(code: &mut Code, spelling: Spelling, message: &RustMessage, flavour
 
 pub fn oneof(code: &mut Code, spelling: Spelling, message: &RustMessage, index: usize, flavour: Flavour) {
     let (generator, names) = (spelling.generator, &spelling.generator.catalog.oneofs[message.index][index]);
-    let derives = if flavour == Flavour::View || names.borrowed.is_none() {
-        "Clone, Copy, Debug, PartialEq"
-    } else {
-        "Clone, Debug, PartialEq"
+    let owns_data = |field: &&RustField| {
+        member_flavour(field) == Flavour::Owned && generator.mapping.borrows(&field.mapped.kind)
+    };
+    let derives = match flavour {
+        Flavour::Table if message.variants(index).iter().any(owns_data) => "Clone, Debug",
+        Flavour::Table => "Clone, Copy, Debug",
+        Flavour::Owned if names.borrowed.is_some() => "Clone, Debug, PartialEq",
+        _ => "Clone, Copy, Debug, PartialEq",
     };
     if flavour == Flavour::Owned {
         generator.introduce(code, &message.mapped.oneofs[index]);
@@ -232,7 +244,7 @@ pub fn oneof(code: &mut Code, spelling: Spelling, message: &RustMessage, index: 
             &[],
         );
     } else {
-        put!(code, "/// A [`{}`] that borrows from its Protobuf.\n#[derive({derives})]", names.owned);
+        borrowed_head(code, &names.owned, flavour, derives);
     }
     let (name, lifetime) = names.of(flavour);
     put!(code, "pub enum {name}{lifetime} {{");
@@ -242,7 +254,8 @@ pub fn oneof(code: &mut Code, spelling: Spelling, message: &RustMessage, index: 
 fn variants(code: &mut Code, spelling: Spelling, message: &RustMessage, oneof: usize, flavour: Flavour) {
     for field in message.variants(oneof) {
         introduce(code, spelling, message, field, flavour);
-        put!(code, "{}({}),", field.name, spelling.value(field, flavour));
+        let form = if flavour == Flavour::Table { member_flavour(field) } else { flavour };
+        put!(code, "{}({}),", field.name, spelling.value(field, form));
     }
     code.lines("}\n");
 }

@@ -37,6 +37,7 @@ pub fn write(code: &mut Code, spelling: Spelling, message: &RustMessage) {
         (weight == Weight::WithinHeavy).then(|| ".within_heavy()".into()),
         tuning::is_fixed(mapped).then(|| ".fixed()".into()),
         tuning::is_flat(mapped).then(|| ".flat()".into()),
+        spelling.generator.graph.has_shared(message.index).then(|| ".shares_strings()".into()),
         mapped.is_exact.then(|| ".exact()".into()),
         mapped
             .identifier
@@ -70,6 +71,7 @@ fn describe(spelling: Spelling, message: &RustMessage, field: &RustField) -> Str
     mark(mapped.packed, format_args!("packed()"));
     mark(matches!(mapped.kind, Kind::Message { group: true, .. }), format_args!("group()"));
     mark(message.mapped.key == Some(field.index), format_args!("key()"));
+    mark(mapped.is_shared, format_args!("shared_string()"));
     mark(mapped.vector_align > 4, format_args!("align({})", mapped.vector_align));
     mark(mapped.offset == Offset::Wide, format_args!("offset64()"));
     mark(mapped.offset == Offset::WideWithLength, format_args!("vector64()"));

@@ -21,6 +21,8 @@ pub struct RustMessage<'a> {
     pub fields: Vec<RustField<'a>>,
     /// The name of the struct's field for each oneof.
     pub oneofs: Vec<String>,
+    /// The name of the table's method for each oneof.
+    pub oneof_accessors: Vec<String>,
     /// The positions of the members of each oneof, or of a union.
     members: Vec<Vec<usize>>,
 }
@@ -71,8 +73,9 @@ impl<'a> RustMessage<'a> {
         for (position, field) in mapped.fields.iter().enumerate() {
             field.oneof.into_iter().for_each(|oneof| members[oneof].push(position));
         }
+        let (oneofs, oneof_accessors) = Default::default();
         let mut message =
-            Self { index, mapped, names, fields: fields.collect(), oneofs: Vec::new(), members };
+            Self { index, mapped, names, fields: fields.collect(), oneofs, oneof_accessors, members };
         message.name_members();
         message.name_methods();
         message
@@ -115,6 +118,8 @@ impl<'a> RustMessage<'a> {
             field.slot = taken.claim(&Case::Constant.of(stem(&accessor)));
             field.accessor = accessor;
         }
+        let oneofs: Vec<_> = self.mapped.oneofs.iter().map(|oneof| oneof.name.as_str()).collect();
+        self.oneof_accessors = taken.claim_all(Case::Snake, &oneofs);
     }
 
     pub fn is_table(&self) -> bool {

@@ -210,7 +210,10 @@ impl<'a> Generator<'a> {
                 RustType::Message(ty) => self.message(code, spelling, &RustMessage::new(self, ty)),
                 RustType::Oneof(ty, index) => {
                     let owner = owner.get_or_insert_with(|| RustMessage::new(self, ty));
-                    for flavour in self.flavours(declaration).filter(|&flavour| flavour != Flavour::Table) {
+                    let in_table = tables::oneof_flavour(spelling, owner, index);
+                    for flavour in
+                        self.flavours(declaration).filter(|&it| it != Flavour::Table || it == in_table)
+                    {
                         definitions::oneof(code, spelling, owner, index, flavour);
                     }
                 }
@@ -249,6 +252,9 @@ impl<'a> Generator<'a> {
         visitors::message(code, spelling, message);
         if flavours.contains(&Flavour::View) {
             visitors::view(code, spelling, message);
+            if self.config.flatbuffers {
+                visitors::storable_view(code, spelling, message);
+            }
         }
         match message.mapped.form {
             Form::Struct { .. } => tables::structure(code, spelling, message),

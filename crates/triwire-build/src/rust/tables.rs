@@ -52,7 +52,48 @@ pub fn definition(code: &mut Code, spelling: Spelling, message: &RustMessage) {
             _ => overflow_accessor(code, spelling, message, field),
         }
     }
+    (0..message.oneofs.len()).for_each(|oneof| oneof_accessor(code, spelling, message, oneof));
     code.lines("}\n");
+}
+
+/// The form in which a table gives a member of a oneof. One above number 1023 is decoded, and so is owned.
+pub fn member_flavour(field: &RustField) -> Flavour {
+    if field.mapped.place == Place::Overflow { Flavour::Owned } else { Flavour::Table }
+}
+
+/// The form in which a table gives a oneof. That is the owned one if no member borrows from the buffer.
+pub fn oneof_flavour(spelling: Spelling, message: &RustMessage, oneof: usize) -> Flavour {
+    let mut members = slotted(message.variants(oneof));
+    let borrows = members.any(|(field, _)| spelling.generator.mapping.borrows(&field.mapped.kind));
+    if borrows { Flavour::Table } else { Flavour::Owned }
+}
+
+/// Asks the accessor of each member in turn. Those that decode come last, and make it return a `Result`.
+fn oneof_accessor(code: &mut Code, spelling: Spelling, message: &RustMessage, oneof: usize) {
+    let (ty, flavour) = (RustType::Oneof(message.index, oneof), oneof_flavour(spelling, message, oneof));
+    let mut members = message.variants(oneof);
+    members.sort_by_key(|field| field.index);
+    let decodes = |field: &RustField| field.mapped.place == Place::Overflow;
+    let can_fail = members.iter().any(|field| decodes(field));
+    let wrap = |wrapper: &str, text: String| if can_fail { wrapper.replace('_', &text) } else { text };
+    let returned = wrap("tw::Result<_>", spelling.optional(&spelling.ty(ty, flavour)));
+    code.gap();
+    spelling.generator.introduce(code, &message.mapped.oneofs[oneof]);
+    put!(code, "#[inline]\npub fn {}(&self) -> {returned} {{", message.oneof_accessors[oneof]);
+    for field in members {
+        let is_closed =
+            field.mapped.enumeration().is_some_and(|it| spelling.generator.mapping.enums[it].closed);
+        let rest = match is_closed {
+            _ if decodes(field) => "?",
+            // A number that a closed enum lacks is no member.
+            true => ".filter(|value| value.name().is_some())",
+            false => "",
+        };
+        let found =
+            wrap("tw::Ok(_)", format!("tw::Some({}::{}(value))", spelling.path(ty, flavour), field.name));
+        put!(code, "if let tw::Some(value) = self.{}(){rest} {{\nreturn {found};\n}}", field.accessor);
+    }
+    put!(code, "{}\n}}", wrap("tw::Ok(_)", "tw::None".into()));
 }
 
 /// The method of the runtime that reads the field, and the one that checks it.
@@ -226,18 +267,17 @@ pub fn union(code: &mut Code, spelling: Spelling, message: &RustMessage) {
 
 pub fn structure(code: &mut Code, spelling: Spelling, message: &RustMessage) {
     let (name, Form::Struct { size, align }) = (&message.names.owned, message.mapped.form) else { return };
-    put!(code, "impl tw::Inline for {name} {{\nconst SIZE: usize = {size};\nconst ALIGN: usize = {align};\n");
-    code.lines("#[inline]\nfn load(bytes: &[u8]) -> Self {\nSelf {");
-    message
-        .fields
-        .iter()
-        .for_each(|field| put!(code, "{}: tw::load(bytes, {}),", field.name, field.mapped.struct_offset()));
-    code.lines("}\n}\n\n#[inline]\nfn store(&self, bytes: &mut [u8]) {");
-    message.fields.iter().for_each(|field| {
-        put!(code, "tw::Inline::store(&self.{}, &mut bytes[{}..]);", field.name, field.mapped.struct_offset())
-    });
-    let members: Vec<_> = message.fields.iter().map(|field| field.name.as_str()).collect();
-    put!(code, "}}\n}}\n\ntw::ordered!({name}: {});\n", members.join(", "));
+    put!(code, "tw::structure!({name}, {size}, {align}, {{");
+    for field in &message.fields {
+        put!(
+            code,
+            "{}: {} = {},",
+            field.name,
+            spelling.value(field, Flavour::Owned),
+            field.mapped.struct_offset()
+        );
+    }
+    code.lines("});\n");
     if let Some(key) = message.mapped.key.map(|key| &message.fields[key]) {
         keyed(code, name, &spelling.value(key, Flavour::Owned), &format!("&self.{}", key.name));
     }

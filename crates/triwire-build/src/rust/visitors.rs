@@ -1,6 +1,6 @@
 //! The methods that list a type's fields to the runtime's codecs.
 
-use triwire_schema::mapping::{Absence, Count, Form, Format, Kind, Place, Style};
+use triwire_schema::mapping::{Absence, Count, Form, Format, Kind, Part, Place, Style};
 
 use super::catalog::RustType;
 use super::message::{Holder, RustField, RustMessage, UNKNOWN};
@@ -124,8 +124,7 @@ pub fn message(code: &mut Code, spelling: Spelling, message: &RustMessage) {
             first.align.max(4)
         );
     }
-    let key = message.mapped.key.map(|key| &message.fields[key].name);
-    if key.is_some() {
+    if message.mapped.key.is_some() {
         code.lines("const HAS_KEY: bool = true;");
     }
     leaves::write(code, spelling, message, Flavour::Owned);
@@ -133,32 +132,35 @@ pub fn message(code: &mut Code, spelling: Spelling, message: &RustMessage) {
     method(code, "visit(&self, v: &mut impl tw::Visitor)", visit_calls(spelling, message, Flavour::Owned));
     mutable_methods(code, spelling, message, Flavour::Owned);
     if !parts.is_empty() {
-        let lines = parts.iter().map(|part| {
-            let (field, kind) =
-                (&message.fields[part.field], spelling.kind(&message.fields[part.field], Flavour::Owned));
-            match field.mapped.place {
-                Place::Overflow => "v.overflow();".into(),
-                _ => visit_call(
-                    spelling,
-                    message,
-                    field,
-                    Flavour::Owned,
-                    &if part.is_tag { format!("tw::Tags({kind})") } else { kind },
-                ),
-            }
-        });
-        method(code, "visit_table(&self, v: &mut impl tw::TableVisitor)", lines);
+        let calls = part_calls(spelling, message, Flavour::Owned);
+        method(code, "visit_table(&self, v: &mut impl tw::TableVisitor)", calls);
     }
-    if let Some(key) = key {
-        put!(
-            code,
-            "\n#[inline]\nfn compare_keys(&self, other: &Self) -> tw::Ordering {{\ntw::Key::order(&self.{key}, &other.{key})\n}}"
-        );
-    }
+    compare_keys(code, message, "compare_keys");
     if message.is_table() {
         put!(code, "\ntw::unknown!({UNKNOWN});");
     }
     code.lines("}\n");
+}
+
+/// Lists the parts of a table in the order of their bytes. A view's have the kinds of the owned type.
+fn part_calls(spelling: Spelling, message: &RustMessage, flavour: Flavour) -> Vec<String> {
+    let call = |part: Part| {
+        let field = &message.fields[part.field];
+        let kind = spelling.kind(field, Flavour::Owned);
+        match field.mapped.place {
+            Place::Overflow => "v.overflow();".into(),
+            _ if part.is_tag => visit_call(spelling, message, field, flavour, &format!("tw::Tags({kind})")),
+            _ => visit_call(spelling, message, field, flavour, &kind),
+        }
+    };
+    spelling.generator.mapping.table_parts(message.index).into_iter().map(call).collect()
+}
+
+fn compare_keys(code: &mut Code, message: &RustMessage, method: &str) {
+    if let Some(key) = message.mapped.key.map(|key| &message.fields[key].name) {
+        put!(code, "\n#[inline]\nfn {method}(&self, other: &Self) -> tw::Ordering {{");
+        put!(code, "tw::Key::order(&self.{key}, &other.{key})\n}}");
+    }
 }
 
 /// Writes what the option `defaults` prints. Like the slots, it is needed even if this crate has no JSON.
@@ -282,5 +284,19 @@ pub fn view(code: &mut Code, spelling: Spelling, message: &RustMessage) {
             "\n#[inline]\nfn unknown_place(&mut self) -> tw::Option<tw::UnknownPlace<'_, 'a>> {{\ntw::Some(tw::UnknownPlace::View(&mut self.{UNKNOWN}))\n}}"
         );
     }
+    code.lines("}\n");
+}
+
+/// Lets a view be written as FlatBuffers.
+pub fn storable_view(code: &mut Code, spelling: Spelling, message: &RustMessage) {
+    let (name, _) = message.names.of(Flavour::View);
+    put!(code, "impl tw::Storable for {name}<'_> {{\ntype Layout = {};", message.names.owned);
+    let calls = if message.is_union() { visit_calls } else { part_calls };
+    method(
+        code,
+        "visit_parts(&self, v: &mut impl tw::TableVisitor)",
+        calls(spelling, message, Flavour::View),
+    );
+    compare_keys(code, message, "order");
     code.lines("}\n");
 }

@@ -8,7 +8,7 @@ use clap::ArgGroup;
 use triwire_dynamic::{
     Converter, Format, JsonStyle, Limits, MessageType, Options, Schema, Scrutiny, StreamError,
 };
-use triwire_schema::mapping::Mapping;
+use triwire_schema::mapping::{Count, Kind, Mapping, Presence};
 use triwire_schema::model::{MessageId, Model};
 use triwire_schema::saved::to_utf8;
 use triwire_schema::{Compiler, bfbs};
@@ -77,6 +77,10 @@ pub struct Args {
     /// Also print the scalars and the types of unions that are not stored
     #[arg(long)]
     defaults_json: bool,
+
+    /// Store the scalars that the JSON gives, even where they have their default
+    #[arg(long)]
+    force_defaults: bool,
 
     /// Print text that is not ASCII as it is, and not as \u escapes
     #[arg(long)]
@@ -166,11 +170,13 @@ impl Args {
             return Ok(());
         }
         let root = self.root(model)?;
-        let identified = self.ty(model, root, file.file_identifier)?;
+        let identified = self.ty(model, root, file.file_identifier, false)?;
+        let forced =
+            self.force_defaults.then(|| self.ty(model, root, file.file_identifier, true)).transpose()?;
         let extension = file.file_extension.as_deref().unwrap_or("bin");
         let from_json = |path: &Path, text| {
             let buffer = Source::new(path, Format::Json, text).convert(
-                &identified,
+                forced.as_ref().unwrap_or(&identified),
                 self.binary_format(),
                 Options::new().ignore_unknown(self.ignore_unknown || self.unknown_json),
             )?;
@@ -188,7 +194,7 @@ impl Args {
         };
         texts.iter().try_for_each(|path| from_json(path, read(path)?))?;
 
-        let ty = if self.raw_binary { self.ty(model, root, None)? } else { identified };
+        let ty = if self.raw_binary { self.ty(model, root, None, false)? } else { identified };
         binaries.iter().try_for_each(|path| {
             let buffer = Source::new(path, self.binary_format(), read(path)?);
             if !self.raw_binary {
@@ -276,8 +282,17 @@ impl Args {
     }
 
     /// For flatc, the identifier is the file's whatever the root is.
-    fn ty(&self, model: &Model, root: MessageId, identifier: Option<[u8; 4]>) -> Result<MessageType> {
+    fn ty(
+        &self,
+        model: &Model,
+        root: MessageId,
+        identifier: Option<[u8; 4]>,
+        forces_defaults: bool,
+    ) -> Result<MessageType> {
         let mut mapping = Mapping::new(model);
+        if forces_defaults {
+            give_scalars_presence(&mut mapping);
+        }
         let name = &model[root].scope.full_name;
         mapping
             .messages
@@ -285,6 +300,18 @@ impl Args {
             .filter(|it| it.full_name == *name)
             .for_each(|it| it.identifier = identifier);
         Schema::with_mapping(mapping).message(name).map_err(Failure::new)
+    }
+}
+
+/// With presence, a scalar is stored exactly if it is given. A key is always stored.
+fn give_scalars_presence(mapping: &mut Mapping) {
+    for table in mapping.messages.iter_mut().filter(|message| message.is_table()) {
+        for (index, field) in table.fields.iter_mut().enumerate() {
+            let is_scalar = matches!((&field.kind, field.count), (Kind::Number(_), Count::One));
+            if is_scalar && field.presence == Presence::Implicit && table.key != Some(index) {
+                field.presence = Presence::Explicit;
+            }
+        }
     }
 }
 

@@ -77,6 +77,7 @@ fn json_has_the_layout_and_the_escapes_of_flatc() {
 }
 
 const MAIN: &str = "-I lib schema/main.fbs";
+pub const GIVEN_DEFAULTS: &str = r#"{"count": 5, "parts": [{"x": 3}, {}]}"#;
 
 #[test]
 fn files_are_named_after_their_inputs() {
@@ -104,6 +105,15 @@ fn defaults_are_printed_in_every_table() {
         json(&folder, &line, "out/two.json"),
         r#"{"count":6,"maybe":null,"colour":"Green","old":1,"either_type":"Part","either":{"x":1},"real":1.5}"#
     );
+}
+
+#[test]
+fn force_defaults_stores_the_scalars_that_are_given() {
+    let folder = tree();
+    folder.write("given.json", GIVEN_DEFAULTS);
+    let stored = |flag| json(&folder, &format!("-t {flag} -o out {MAIN} given.json"), "out/given.json");
+    assert_eq!(stored(""), r#"{"parts":[{},{}]}"#);
+    assert_eq!(stored("--force-defaults"), r#"{"count":5,"parts":[{"x":3},{}]}"#);
 }
 
 #[test]

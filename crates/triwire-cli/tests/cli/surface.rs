@@ -66,7 +66,7 @@ const FLAGS: &[(&str, &[&str])] = &[
     (
         "flatc",
         &[
-            "-b --binary -t --json -o -I --schema --root-type --size-prefixed --raw-binary",
+            "-b --binary -t --json -o -I --schema --root-type --size-prefixed --raw-binary --force-defaults",
             "--strict-json --defaults-json --natural-utf8 --unknown-json --ignore-unknown --ignore-trailing --version",
         ],
     ),

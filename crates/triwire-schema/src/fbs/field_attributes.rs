@@ -22,7 +22,7 @@ impl Resolver<'_> {
             matches!(field.ty, Type::Message(_)) && (is_vector || (is_inline && field.count == Count::One));
 
         let hash = self.hash(field)?;
-        only(item, "shared", is_string, "a string")?;
+        let shared = only(item, "shared", is_string, "a string")?;
         only(item, "cpp_type", hash.is_some(), "a field with `hash`")?;
         only(item, "native_inline", can_inline, "a struct, or a vector of structs or tables")?;
         forbid(item, "native_custom_alloc", "a field")?;
@@ -49,6 +49,7 @@ impl Resolver<'_> {
             flexbuffer: flexbuffer.is_some(),
             offset64: offset64.or(vector64).is_some(),
             vector64: vector64.is_some(),
+            shared: shared.is_some(),
         })
     }
 

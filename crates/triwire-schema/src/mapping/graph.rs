@@ -14,6 +14,7 @@ pub struct Graph<'a> {
     sizes: Vec<usize>,
     has_required: Vec<bool>,
     has_any: Vec<bool>,
+    has_shared: Vec<bool>,
 }
 
 impl<'a> Graph<'a> {
@@ -30,6 +31,7 @@ impl<'a> Graph<'a> {
                 message.fields.iter().any(|field| field.presence == Presence::Required)
             }),
             has_any: within(|message| message.well_known == Some(WellKnown::Any)),
+            has_shared: within(|message| message.fields.iter().any(|field| field.is_shared)),
         };
         // This is Kosaraju's algorithm. It finds each cycle after all those that the cycle holds, so their sizes are known.
         let order = visit(&reverse(&inline), 0..inline.len(), &mut vec![false; inline.len()]);
@@ -50,6 +52,11 @@ impl<'a> Graph<'a> {
     /// Whether the type is or holds a `google.protobuf.Any`.
     pub fn has_any(&self, ty: usize) -> bool {
         self.has_any[ty]
+    }
+
+    /// Whether the type, or a message within it, has a `shared` string.
+    pub fn has_shared(&self, ty: usize) -> bool {
+        self.has_shared[ty]
     }
 
     /// Whether the type `owner` must hold this field's message by a pointer, because the message is large or

@@ -167,6 +167,8 @@ pub struct Field {
     pub hex_names: Vec<String>,
     /// The least alignment of a vector's first element.
     pub vector_align: u8,
+    /// A FlatBuffer holds equal strings of such fields once.
+    pub is_shared: bool,
     pub offset: Offset,
     json_names: [String; 3],
     /// The name in the text format, where that is not `name`.

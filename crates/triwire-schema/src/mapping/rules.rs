@@ -190,6 +190,7 @@ impl<'a> Rules<'a> {
             shows_stored_default: self.from_fbs,
             hex_names: Vec::new(),
             vector_align: attributes.force_align.unwrap_or(1).max(least_align),
+            is_shared: attributes.shared,
             offset: match (attributes.vector64, attributes.offset64) {
                 (true, _) => Offset::WideWithLength,
                 (_, true) => Offset::Wide,
@@ -278,6 +279,7 @@ impl<'a> Rules<'a> {
                 shows_stored_default: true,
                 hex_names: Vec::new(),
                 vector_align: 1,
+                is_shared: false,
                 offset: Offset::Narrow,
                 json_names: [lower_camel(name), name.clone(), name.clone()],
                 text_name: None,

@@ -58,7 +58,7 @@ pub fn fields(mapping: &mut Mapping) -> impl Iterator<Item = &mut Field> {
 pub fn without_built_ins(mut mapping: Mapping) -> Mapping {
     mapping.enums.iter_mut().for_each(|it| it.bit_flags = false);
     for field in fields(&mut mapping) {
-        field.vector_align = 1;
+        (field.vector_align, field.is_shared) = (1, false);
         match &mut field.kind {
             Kind::Number(number) => number.hash = None,
             Kind::Bytes(content @ (Content::Nested(_) | Content::FlexBuffer)) => *content = Content::Unsigned,

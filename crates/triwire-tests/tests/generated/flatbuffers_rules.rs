@@ -41,7 +41,7 @@ fn all_readers_say<'a, T: Table<'a>>(engine: &Subject, buffer: &'a [u8], verdict
 }
 
 /// A buffer for `old.M`, from a writer that knows none of its rules.
-fn lawless(fields: &str) -> Vec<u8> {
+pub fn lawless(fields: &str) -> Vec<u8> {
     let writer = proto2(
         "message Pair { optional int32 left = 1; optional string right = 2; }
         message Entry { optional uint32 key = 1; optional Pair value = 2; }

@@ -4,6 +4,7 @@ mod differential;
 #[path = "../../../triwire/tests/runtime/fence.rs"]
 mod fence;
 mod flatbuffers_rules;
+mod flatbuffers_writing;
 mod interface;
 mod interleaved;
 mod json_lists;

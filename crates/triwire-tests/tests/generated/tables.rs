@@ -2,6 +2,7 @@
 
 #![allow(deprecated, reason = "deprecated fields have accessors too")]
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use triwire::prelude::*;
@@ -10,9 +11,11 @@ use triwire::{FlexValue, Limits, Options, Str, Table, well_known};
 use triwire_dynamic::in_place;
 use triwire_tests::fbs_corners::app;
 use triwire_tests::fbs_corners::geo::shapes;
-use triwire_tests::{fbs, proto};
+use triwire_tests::proto_corners::old;
+use triwire_tests::{fbs, fbs_shared, proto};
 
 use crate::differential::every_cpu;
+use crate::flatbuffers_rules::lawless;
 use crate::random::{Random, rounds};
 use crate::support::*;
 use crate::twins::Twins;
@@ -265,6 +268,78 @@ fn a_vector_lies_at_its_forced_alignment() {
         let at = buffer.windows(8).position(|bytes| bytes == 0.1f64.to_le_bytes()).unwrap();
         assert_eq!((at % 128, buffer.len() % 128), (0, 0));
     }
+}
+
+/// A copy of `buffer` in `room`, at `shift` bytes after a multiple of 64.
+fn placed<'r>(buffer: &[u8], shift: usize, room: &'r mut Vec<u8>) -> &'r mut [u8] {
+    room.resize(buffer.len() + 128, 0);
+    let start = room.as_ptr().addr().wrapping_neg() % 64 + shift;
+    let copy = &mut room[start..][..buffer.len()];
+    copy.copy_from_slice(buffer);
+    copy
+}
+
+#[test]
+fn a_vector_lends_a_slice_wherever_it_is_aligned() {
+    let json = "{floats: [1.5, -2], ulongs: [7], levels: [High, Low], bools: [true, false], shorts: [],
+        points: [[1, 2, Low, true], [3, 4, High, false]]}";
+    let (message, room) = (fbs::M::from_json(json).unwrap(), &mut Vec::new());
+    for shift in 0..9_usize {
+        let table = fbs::MTable::verify(placed(&message.to_flatbuffers().unwrap(), shift, room)).unwrap();
+        macro_rules! check {
+            ($($field:ident $align:literal),*) => {$(
+                let (vector, expected) = (table.$field().unwrap(), message.$field.as_deref().unwrap());
+                assert_eq!(vector.as_slice(), (shift.is_multiple_of($align)).then_some(expected), "at {shift}");
+                assert_eq!(vector.to_slice(), expected);
+                assert_eq!(matches!(vector.to_slice(), Cow::Borrowed(_)), shift.is_multiple_of($align));
+            )*};
+        }
+        check!(floats 4, ulongs 8, levels 2, bools 1, shorts 1, points 8);
+        assert_eq!(table.floats().unwrap().as_bytes(), hex("0000c03f 000000c0"));
+        assert_eq!(table.points().unwrap().as_bytes()[..24], hex("01 00*14 40 ffff 01 00*5"));
+    }
+
+    let model = fbs_shared::Model::from_json("{vertices: [[1, 2, 3], [4, 5, 6]]}").unwrap();
+    let table = fbs_shared::ModelTable::verify(placed(&model.to_flatbuffers().unwrap(), 0, room)).unwrap();
+    assert_eq!(table.vertices().unwrap().as_slice(), model.vertices.as_deref());
+}
+
+#[test]
+fn a_bool_that_is_neither_0_nor_1_is_not_lent() {
+    let message =
+        fbs::M::from_json("{bools: [false, true], points: [[1, 2, Low, false], [1, 2, Low, true]]}").unwrap();
+    let room = &mut Vec::new();
+    let buffer = placed(&message.to_flatbuffers().unwrap(), 0, room);
+    let table = fbs::MTable::verify(buffer).unwrap();
+    let starts = [table.bools().unwrap().as_bytes(), table.points().unwrap().as_bytes()];
+    let [bools, points] = starts.map(|bytes| bytes.as_ptr().addr() - buffer.as_ptr().addr());
+    // Padding may hold anything.
+    buffer[points + 1] = 9;
+    assert!(fbs::MTable::verify(buffer).unwrap().points().unwrap().as_slice().is_some());
+    (buffer[bools + 1], buffer[points + 24 + 18]) = (2, 2);
+    let table = fbs::MTable::verify(buffer).unwrap();
+    let (bools, points) = (table.bools().unwrap(), table.points().unwrap());
+    assert_eq!((bools.as_slice(), points.as_slice()), (None, None));
+    assert_eq!((&*bools.to_slice(), &*points.to_slice()), (&[false, true][..], &*message.points.unwrap()));
+}
+
+#[test]
+fn a_table_gives_its_oneof_as_an_enum() {
+    use old::m::{FirstTable, SecondTable};
+    let buffer = lawless("'far_flag':true");
+    let table = old::MTable::verify(&buffer).unwrap();
+    assert!(table.first().is_none() && table.second().unwrap().is_none());
+
+    let buffer = lawless("'far_flag':true,'number':0,'blob':'AQ=='");
+    let table = old::MTable::verify(&buffer).unwrap();
+    assert!(matches!(table.first(), Some(FirstTable::Number(0))));
+    assert!(matches!(table.second(), Ok(Some(SecondTable::Blob([1])))));
+
+    // A number that a closed enum lacks is no member. The pair is in the overflow slot.
+    let buffer = lawless("'far_flag':true,'inner':{},'shade':77,'chosen_pair':{'left':4,'right':''}");
+    let table = old::MTable::verify(&buffer).unwrap();
+    assert!(matches!(table.first(), Some(FirstTable::Inner(inner)) if inner.a_b().is_none()));
+    assert!(matches!(table.second(), Ok(Some(SecondTable::ChosenPair(old::Pair { left: 4, .. })))));
 }
 
 #[test]

@@ -67,6 +67,8 @@ pub struct Twins {
     pub default: fn() -> Box<dyn Owned>,
     /// Parses a view and writes it again.
     pub through_view: fn(&[u8], &Options) -> Outcome,
+    /// Parses a view and writes it as a FlatBuffer.
+    pub view_to_flatbuffers: fn(&[u8]) -> Outcome,
 }
 
 macro_rules! twins {
@@ -80,6 +82,7 @@ macro_rules! twins {
                 let (arena, mut out) = (Arena::new(), Vec::new());
                 MView::parse_with(input, &arena, options)?.write_protobuf_with(&mut out, options).map(|()| out)
             },
+            view_to_flatbuffers: |input| MView::parse(input, &Arena::new())?.to_flatbuffers(),
         }
     }};
 }

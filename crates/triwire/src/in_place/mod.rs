@@ -3,6 +3,7 @@
 //! A *verified* `T` at some position of a buffer is one for which [`InPlace::check`] has succeeded, or
 //! would. Each type here holds such a position, and the buffer stays borrowed meanwhile.
 
+mod castable;
 mod checker;
 mod inline;
 mod schema;
@@ -11,6 +12,7 @@ mod unions;
 mod vector;
 mod wrappers;
 
+pub use castable::Castable;
 pub use checker::{Checker, TableChecker};
 pub use inline::{Byte, Inline, load};
 pub(crate) use inline::{as_stored, extend_from_stored, load_all};

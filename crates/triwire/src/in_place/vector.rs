@@ -1,10 +1,12 @@
 //! Vectors in place.
 
+use alloc::borrow::Cow;
 use core::cmp::Ordering;
 use core::fmt;
 use core::iter::FusedIterator;
 use core::marker::PhantomData;
 
+use super::castable::{Castable, cast};
 use super::{Checker, InPlace, Inline, Stored, number, value};
 use crate::Result;
 
@@ -83,7 +85,30 @@ impl<'a, T: Element<'a>> Vector<'a, T> {
     }
 }
 
-impl<T: Inline> Vector<'_, T> {
+impl<'a, T: Castable> Vector<'a, T> {
+    /// Its elements, borrowed from the buffer. This takes no time, except that bools are looked at.
+    ///
+    /// It is `None` if Rust cannot read them where they lie: if the buffer is not aligned in memory for `T`, if the
+    /// target is big-endian, or if a bool is stored as neither 0 nor 1.
+    #[inline]
+    pub fn as_slice(&self) -> Option<&'a [T]> {
+        cast(self.as_bytes())
+    }
+
+    /// As [`Vector::as_slice`], with a copy where that gives `None`.
+    #[inline]
+    pub fn to_slice(&self) -> Cow<'a, [T]> {
+        self.as_slice().map_or_else(|| self.iter().collect(), Cow::Borrowed)
+    }
+}
+
+impl<'a, T: Inline> Vector<'a, T> {
+    /// Its elements as they are stored: little-endian, and with the padding of structs.
+    #[inline]
+    pub fn as_bytes(&self) -> &'a [u8] {
+        &self.buffer[self.start..][..self.len * T::SIZE]
+    }
+
     /// Where the element at `index` is stored, so that it can be changed.
     pub fn locate(&self, index: usize) -> Option<Stored<T>> {
         (index < self.len).then(|| Stored::new(self.buffer, self.start + index * T::SIZE))

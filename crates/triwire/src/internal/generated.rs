@@ -12,8 +12,8 @@ pub use alloc::vec::Vec;
 
 pub use crate::error::Result;
 pub use crate::in_place::{
-    BytesTable, Checker, ClosedMembers, EntryTable, FlexBuffer, InPlace, Inline, Keyed, NestedBuffer,
-    RawTable, Slot, TableChecker, TableFields, UnionMembers, UnionVector, Vector, follow, load,
+    BytesTable, Castable, Checker, ClosedMembers, EntryTable, FlexBuffer, InPlace, Inline, Keyed,
+    NestedBuffer, RawTable, Slot, TableChecker, TableFields, UnionMembers, UnionVector, Vector, follow, load,
 };
 pub use crate::internal::flatbuffers::TableType;
 pub use crate::internal::json::Fragment;
@@ -21,7 +21,7 @@ pub use crate::internal::rules::{Bare, IntegerEncoding, Scalar};
 pub use crate::internal::simd::Isa;
 pub use crate::owned::Lend;
 pub use crate::typed::describe::{Field, Form, Type, camel_key};
-pub use crate::typed::flatbuffers::{TableVisitor, Tags, read_overflow_slot};
+pub use crate::typed::flatbuffers::{Storable, TableVisitor, Tags, read_overflow_slot};
 pub use crate::typed::json::{AnyType, Blank, Keys, LeafType, Slot as FieldSlot, keys};
 pub use crate::typed::key::Key;
 pub use crate::typed::kinds::{
@@ -32,7 +32,7 @@ pub use crate::typed::protobuf::{Decode, Encode, Leaf, Leaves, UnknownPlace, Vie
 pub use crate::typed::visit::{Member, Message, Visitor, VisitorMut};
 pub use crate::{
     __generated_enumeration as enumeration, __generated_flags as flags, __generated_leaves as leaves,
-    __generated_member as member, __generated_ordered as ordered, __generated_slot as slot,
+    __generated_member as member, __generated_slot as slot, __generated_structure as structure,
     __generated_table as table, __generated_unknown as unknown, __generated_variant as variant,
     __generated_view as view, FlatBuffers, Json, Limits, Options, Protobuf, Str, UnknownFields, View,
     well_known,

@@ -105,11 +105,40 @@ macro_rules! __generated_reflect {
     };
 }
 
-/// Lets a struct be a key, which is compared member by member.
+/// Gives a struct its stored form, from its size, its alignment and the offset of each member. As a key, it is compared
+/// member by member.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __generated_ordered {
-    ($name:ident: $($member:ident),*) => {
+macro_rules! __generated_structure {
+    ($name:ident, $size:literal, $align:literal, { $($member:ident: $ty:ty = $offset:literal,)* }) => {
+        impl $crate::internal::Inline for $name {
+            const SIZE: usize = $size;
+            const ALIGN: usize = $align;
+
+            #[inline]
+            fn load(bytes: &[u8]) -> Self {
+                Self { $($member: $crate::internal::load::<$ty>(bytes, $offset),)* }
+            }
+
+            #[inline]
+            fn store(&self, bytes: &mut [u8]) {
+                $(<$ty as $crate::internal::Inline>::store(&self.$member, &mut bytes[$offset..]);)*
+            }
+        }
+
+        // SAFETY: `load` and `store` compile only if these are all its members and their types, and their places are
+        // compared here. Padding may hold any bytes.
+        unsafe impl $crate::internal::Castable for $name {
+            const LIES_AS_STORED: bool = ::core::mem::size_of::<Self>() == $size
+                $(&& ::core::mem::offset_of!(Self, $member) == $offset
+                    && <$ty as $crate::internal::Castable>::LIES_AS_STORED)*;
+
+            #[inline(always)]
+            fn is_valid(bytes: &[u8]) -> bool {
+                true $(& <$ty as $crate::internal::Castable>::is_valid(&bytes[$offset..]))*
+            }
+        }
+
         impl $crate::internal::Key for $name {
             #[inline]
             fn order(&self, other: &Self) -> $crate::internal::Ordering {
@@ -169,6 +198,17 @@ macro_rules! __generated_enumeration {
                 #[inline(always)]
                 fn from_word(word: u64) -> Self {
                     Self($crate::internal::Number::from_word(word))
+                }
+            }
+
+            // SAFETY: it is a struct of that number alone, and as large.
+            unsafe impl $crate::internal::Castable for $name {
+                const LIES_AS_STORED: bool = ::core::mem::size_of::<Self>() == ::core::mem::size_of::<$number>()
+                    && <$number as $crate::internal::Castable>::LIES_AS_STORED;
+
+                #[inline(always)]
+                fn is_valid(bytes: &[u8]) -> bool {
+                    <$number as $crate::internal::Castable>::is_valid(bytes)
                 }
             }
 

@@ -21,6 +21,7 @@ pub struct Type {
     pub(crate) is_within_heavy: bool,
     pub(crate) is_fixed: bool,
     pub(crate) is_flat: bool,
+    pub(crate) shares_strings: bool,
     pub(crate) identifier: Option<[u8; 4]>,
     /// The bits of the required fields among the first 64.
     pub(crate) required: u64,
@@ -77,6 +78,7 @@ impl Type {
             is_within_heavy: false,
             is_fixed: false,
             is_flat: false,
+            shares_strings: false,
             identifier: None,
             required,
             has_required,
@@ -140,6 +142,11 @@ impl Type {
     /// Marks a type that has only single numbers, with legal field numbers, which take under 128 bytes as Protobuf.
     pub const fn flat(self) -> Self {
         Self { is_flat: true, ..self }
+    }
+
+    /// Marks a type that has a [`Field::shared_string`], or holds a type that does.
+    pub const fn shares_strings(self) -> Self {
+        Self { shares_strings: true, ..self }
     }
 
     pub const fn identifier(self, identifier: [u8; 4]) -> Self {
@@ -225,6 +232,7 @@ pub struct Field {
     pub(crate) packed: bool,
     pub(crate) group: bool,
     pub(crate) is_key: bool,
+    pub(crate) is_shared_string: bool,
     pub(crate) overflows: bool,
     /// Such a field accepts a number that its closed enum lacks, because the map decides what becomes of the whole
     /// entry.
@@ -255,6 +263,7 @@ impl Field {
             packed: false,
             group: false,
             is_key: false,
+            is_shared_string: false,
             overflows: false,
             is_map_value: false,
         }
@@ -337,6 +346,11 @@ impl Field {
 
     pub const fn key(self) -> Self {
         Self { is_key: true, ..self }
+    }
+
+    /// A FlatBuffer holds equal strings of such fields once.
+    pub const fn shared_string(self) -> Self {
+        Self { is_shared_string: true, ..self }
     }
 
     /// It holds messages of type `M`, or for a map has them as values.

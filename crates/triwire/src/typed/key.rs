@@ -35,7 +35,7 @@ macro_rules! text_keys {
     )*};
 }
 
-text_keys!(str, Str, String);
+text_keys!(str, &str, Str, String);
 
 impl<T: Key> Key for Option<T> {
     fn order(&self, other: &Self) -> Ordering {

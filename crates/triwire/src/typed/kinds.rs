@@ -10,7 +10,7 @@ use super::describe::Field;
 use super::dismantle::Detach;
 use super::number::Number;
 use super::stack::aside;
-use super::visit::{Message, Place, Visitor};
+use super::visit::{Message, Place};
 use super::{flatbuffers, json, protobuf};
 use crate::in_place::Byte;
 use crate::internal::mem::input;
@@ -118,6 +118,8 @@ pub const TEXT: Text = Text;
 
 /// `Str`, `String` or `&str`.
 pub trait AnyStr {
+    const IS_BORROWED: bool = false;
+
     fn text(&self) -> &str;
 
     /// A block that starts with the text, and its length, if it has one.
@@ -203,6 +205,8 @@ impl OwnedStr for String {
 }
 
 impl AnyStr for &str {
+    const IS_BORROWED: bool = true;
+
     #[inline(always)]
     fn text(&self) -> &str {
         self
@@ -299,18 +303,18 @@ impl<const FORM: u8, M: Message> Reset<M> for Composite<FORM> {
 
 /// The tag of a union, as a word.
 #[inline(always)]
-pub(crate) fn union_tag<M: Message>(union: &M) -> u64 {
+pub(crate) fn union_tag(union: &impl protobuf::Encode) -> u64 {
     struct Find(u64);
-    impl Visitor for Find {
+    impl protobuf::ViewWriter for Find {
         #[inline(always)]
-        fn visit<K: Kind<T>, T>(&mut self, field: &'static Field, value: Option<&T>, _: bool) {
+        fn write<K: protobuf::Write<T>, T>(&mut self, field: &'static Field, value: Option<&T>, _: bool) {
             if value.is_some() {
                 self.0 = field.word;
             }
         }
     }
     let mut found = Find(0);
-    union.visit(&mut found);
+    union.write_fields(&mut found);
     found.0
 }
 
@@ -393,6 +397,15 @@ impl<KK, VK, K, V> Value<BTreeMap<K, V>> for Map<KK, VK> {
 
     #[inline(always)]
     fn is_default(_: &Field, value: &BTreeMap<K, V>) -> bool {
+        value.is_empty()
+    }
+}
+
+impl<KK, VK, K, V> Value<&[(K, V)]> for Map<KK, VK> {
+    const IS_LIST: bool = true;
+
+    #[inline(always)]
+    fn is_default(_: &Field, value: &&[(K, V)]) -> bool {
         value.is_empty()
     }
 }

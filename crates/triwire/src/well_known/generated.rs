@@ -186,6 +186,16 @@ pub mod google {
                 }
             }
 
+            impl tw::Storable for AnyView<'_> {
+                type Layout = Any;
+
+                #[inline(always)]
+                fn visit_parts(&self, v: &mut impl tw::TableVisitor) {
+                    v.field(tw::TEXT, &FIELDS[0], &self.type_url);
+                    v.field(tw::BYTES, &FIELDS[1], &self.value);
+                }
+            }
+
             // SAFETY: these are the types that the accessors read.
             unsafe impl<'a> tw::TableFields<'a> for AnyTable<'a> {
                 const TYPE: &'static tw::Type = TYPE;
@@ -361,6 +371,16 @@ pub mod google {
                 }
             }
 
+            impl tw::Storable for DurationView<'_> {
+                type Layout = Duration;
+
+                #[inline(always)]
+                fn visit_parts(&self, v: &mut impl tw::TableVisitor) {
+                    v.field(tw::NUMBER, &FIELDS[0], &self.seconds);
+                    v.field(tw::NUMBER, &FIELDS[1], &self.nanos);
+                }
+            }
+
             // SAFETY: these are the types that the accessors read.
             unsafe impl<'a> tw::TableFields<'a> for DurationTable<'a> {
                 const TYPE: &'static tw::Type = TYPE;
@@ -444,6 +464,12 @@ pub mod google {
                 fn unknown_place(&mut self) -> tw::Option<tw::UnknownPlace<'_, 'a>> {
                     tw::Some(tw::UnknownPlace::View(&mut self.unknown_fields))
                 }
+            }
+
+            impl tw::Storable for EmptyView<'_> {
+                type Layout = Empty;
+
+                fn visit_parts(&self, _: &mut impl tw::TableVisitor) {}
             }
 
             // SAFETY: these are the types that the accessors read.
@@ -592,6 +618,15 @@ pub mod google {
                 #[inline]
                 fn unknown_place(&mut self) -> tw::Option<tw::UnknownPlace<'_, 'a>> {
                     tw::Some(tw::UnknownPlace::View(&mut self.unknown_fields))
+                }
+            }
+
+            impl tw::Storable for FieldMaskView<'_> {
+                type Layout = FieldMask;
+
+                #[inline(always)]
+                fn visit_parts(&self, v: &mut impl tw::TableVisitor) {
+                    v.field(tw::List(tw::TEXT), &FIELDS[0], &self.paths);
                 }
             }
 
@@ -747,6 +782,15 @@ pub mod google {
                 }
             }
 
+            impl tw::Storable for StructView<'_> {
+                type Layout = Struct;
+
+                #[inline(always)]
+                fn visit_parts(&self, v: &mut impl tw::TableVisitor) {
+                    v.field(tw::Map(tw::TEXT, tw::MESSAGE), &FIELDS[0], &self.fields);
+                }
+            }
+
             // SAFETY: these are the types that the accessors read.
             unsafe impl<'a> tw::TableFields<'a> for StructTable<'a> {
                 const TYPE: &'static tw::Type = TYPE;
@@ -841,6 +885,29 @@ pub mod google {
             #[inline]
             pub fn list_value(&self) -> Option<ListValueTable<'a>> {
                 unsafe { self.0.get(5) }
+            }
+
+            #[inline]
+            pub fn kind(&self) -> Option<value::KindTable<'a>> {
+                if let tw::Some(value) = self.null_value() {
+                    return tw::Some(value::KindTable::NullValue(value));
+                }
+                if let tw::Some(value) = self.number_value() {
+                    return tw::Some(value::KindTable::NumberValue(value));
+                }
+                if let tw::Some(value) = self.string_value() {
+                    return tw::Some(value::KindTable::StringValue(value));
+                }
+                if let tw::Some(value) = self.bool_value() {
+                    return tw::Some(value::KindTable::BoolValue(value));
+                }
+                if let tw::Some(value) = self.struct_value() {
+                    return tw::Some(value::KindTable::StructValue(value));
+                }
+                if let tw::Some(value) = self.list_value() {
+                    return tw::Some(value::KindTable::ListValue(value));
+                }
+                tw::None
             }
         }
 
@@ -974,6 +1041,20 @@ pub mod google {
                 #[inline]
                 fn unknown_place(&mut self) -> tw::Option<tw::UnknownPlace<'_, 'a>> {
                     tw::Some(tw::UnknownPlace::View(&mut self.unknown_fields))
+                }
+            }
+
+            impl tw::Storable for ValueView<'_> {
+                type Layout = Value;
+
+                #[inline(always)]
+                fn visit_parts(&self, v: &mut impl tw::TableVisitor) {
+                    v.optional(tw::NUMBER, &FIELDS[1], tw::variant!(&self.kind, Some(value::KindView::NumberValue)));
+                    v.optional(tw::TEXT, &FIELDS[2], tw::variant!(&self.kind, Some(value::KindView::StringValue)));
+                    v.optional(tw::MESSAGE, &FIELDS[4], tw::variant!(&self.kind, Some(value::KindView::StructValue)));
+                    v.optional(tw::MESSAGE, &FIELDS[5], tw::variant!(&self.kind, Some(value::KindView::ListValue)));
+                    v.optional(tw::NUMBER, &FIELDS[0], tw::variant!(&self.kind, Some(value::KindView::NullValue)));
+                    v.optional(tw::NUMBER, &FIELDS[3], tw::variant!(&self.kind, Some(value::KindView::BoolValue)));
                 }
             }
 
@@ -1131,6 +1212,15 @@ pub mod google {
                 #[inline]
                 fn unknown_place(&mut self) -> tw::Option<tw::UnknownPlace<'_, 'a>> {
                     tw::Some(tw::UnknownPlace::View(&mut self.unknown_fields))
+                }
+            }
+
+            impl tw::Storable for ListValueView<'_> {
+                type Layout = ListValue;
+
+                #[inline(always)]
+                fn visit_parts(&self, v: &mut impl tw::TableVisitor) {
+                    v.field(tw::List(tw::MESSAGE), &FIELDS[0], &self.values);
                 }
             }
 
@@ -1321,6 +1411,16 @@ pub mod google {
                 }
             }
 
+            impl tw::Storable for TimestampView<'_> {
+                type Layout = Timestamp;
+
+                #[inline(always)]
+                fn visit_parts(&self, v: &mut impl tw::TableVisitor) {
+                    v.field(tw::NUMBER, &FIELDS[0], &self.seconds);
+                    v.field(tw::NUMBER, &FIELDS[1], &self.nanos);
+                }
+            }
+
             // SAFETY: these are the types that the accessors read.
             unsafe impl<'a> tw::TableFields<'a> for TimestampTable<'a> {
                 const TYPE: &'static tw::Type = TYPE;
@@ -1473,6 +1573,15 @@ pub mod google {
                 #[inline]
                 fn unknown_place(&mut self) -> tw::Option<tw::UnknownPlace<'_, 'a>> {
                     tw::Some(tw::UnknownPlace::View(&mut self.unknown_fields))
+                }
+            }
+
+            impl tw::Storable for DoubleValueView<'_> {
+                type Layout = DoubleValue;
+
+                #[inline(always)]
+                fn visit_parts(&self, v: &mut impl tw::TableVisitor) {
+                    v.field(tw::NUMBER, &FIELDS[0], &self.value);
                 }
             }
 
@@ -1630,6 +1739,15 @@ pub mod google {
                 }
             }
 
+            impl tw::Storable for FloatValueView<'_> {
+                type Layout = FloatValue;
+
+                #[inline(always)]
+                fn visit_parts(&self, v: &mut impl tw::TableVisitor) {
+                    v.field(tw::NUMBER, &FIELDS[0], &self.value);
+                }
+            }
+
             // SAFETY: these are the types that the accessors read.
             unsafe impl<'a> tw::TableFields<'a> for FloatValueTable<'a> {
                 const TYPE: &'static tw::Type = TYPE;
@@ -1781,6 +1899,15 @@ pub mod google {
                 #[inline]
                 fn unknown_place(&mut self) -> tw::Option<tw::UnknownPlace<'_, 'a>> {
                     tw::Some(tw::UnknownPlace::View(&mut self.unknown_fields))
+                }
+            }
+
+            impl tw::Storable for Int64ValueView<'_> {
+                type Layout = Int64Value;
+
+                #[inline(always)]
+                fn visit_parts(&self, v: &mut impl tw::TableVisitor) {
+                    v.field(tw::NUMBER, &FIELDS[0], &self.value);
                 }
             }
 
@@ -1938,6 +2065,15 @@ pub mod google {
                 }
             }
 
+            impl tw::Storable for UInt64ValueView<'_> {
+                type Layout = UInt64Value;
+
+                #[inline(always)]
+                fn visit_parts(&self, v: &mut impl tw::TableVisitor) {
+                    v.field(tw::NUMBER, &FIELDS[0], &self.value);
+                }
+            }
+
             // SAFETY: these are the types that the accessors read.
             unsafe impl<'a> tw::TableFields<'a> for UInt64ValueTable<'a> {
                 const TYPE: &'static tw::Type = TYPE;
@@ -2089,6 +2225,15 @@ pub mod google {
                 #[inline]
                 fn unknown_place(&mut self) -> tw::Option<tw::UnknownPlace<'_, 'a>> {
                     tw::Some(tw::UnknownPlace::View(&mut self.unknown_fields))
+                }
+            }
+
+            impl tw::Storable for Int32ValueView<'_> {
+                type Layout = Int32Value;
+
+                #[inline(always)]
+                fn visit_parts(&self, v: &mut impl tw::TableVisitor) {
+                    v.field(tw::NUMBER, &FIELDS[0], &self.value);
                 }
             }
 
@@ -2246,6 +2391,15 @@ pub mod google {
                 }
             }
 
+            impl tw::Storable for UInt32ValueView<'_> {
+                type Layout = UInt32Value;
+
+                #[inline(always)]
+                fn visit_parts(&self, v: &mut impl tw::TableVisitor) {
+                    v.field(tw::NUMBER, &FIELDS[0], &self.value);
+                }
+            }
+
             // SAFETY: these are the types that the accessors read.
             unsafe impl<'a> tw::TableFields<'a> for UInt32ValueTable<'a> {
                 const TYPE: &'static tw::Type = TYPE;
@@ -2397,6 +2551,15 @@ pub mod google {
                 #[inline]
                 fn unknown_place(&mut self) -> tw::Option<tw::UnknownPlace<'_, 'a>> {
                     tw::Some(tw::UnknownPlace::View(&mut self.unknown_fields))
+                }
+            }
+
+            impl tw::Storable for BoolValueView<'_> {
+                type Layout = BoolValue;
+
+                #[inline(always)]
+                fn visit_parts(&self, v: &mut impl tw::TableVisitor) {
+                    v.field(tw::NUMBER, &FIELDS[0], &self.value);
                 }
             }
 
@@ -2552,6 +2715,15 @@ pub mod google {
                 }
             }
 
+            impl tw::Storable for StringValueView<'_> {
+                type Layout = StringValue;
+
+                #[inline(always)]
+                fn visit_parts(&self, v: &mut impl tw::TableVisitor) {
+                    v.field(tw::TEXT, &FIELDS[0], &self.value);
+                }
+            }
+
             // SAFETY: these are the types that the accessors read.
             unsafe impl<'a> tw::TableFields<'a> for StringValueTable<'a> {
                 const TYPE: &'static tw::Type = TYPE;
@@ -2704,6 +2876,15 @@ pub mod google {
                 }
             }
 
+            impl tw::Storable for BytesValueView<'_> {
+                type Layout = BytesValue;
+
+                #[inline(always)]
+                fn visit_parts(&self, v: &mut impl tw::TableVisitor) {
+                    v.field(tw::BYTES, &FIELDS[0], &self.value);
+                }
+            }
+
             // SAFETY: these are the types that the accessors read.
             unsafe impl<'a> tw::TableFields<'a> for BytesValueTable<'a> {
                 const TYPE: &'static tw::Type = TYPE;
@@ -2747,6 +2928,17 @@ pub mod google {
                 BoolValue(bool),
                 StructValue(super::StructView<'a>),
                 ListValue(super::ListValueView<'a>),
+            }
+
+            /// A [`Kind`] in a FlatBuffer.
+            #[derive(Clone, Copy, Debug)]
+            pub enum KindTable<'a> {
+                NullValue(super::NullValue),
+                NumberValue(f64),
+                StringValue(&'a str),
+                BoolValue(bool),
+                StructValue(super::StructTable<'a>),
+                ListValue(super::ListValueTable<'a>),
             }
         }
 

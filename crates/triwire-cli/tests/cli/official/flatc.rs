@@ -2,7 +2,7 @@ use serde_json::Value;
 
 use super::{Case, in_corpus, named_by};
 use crate::Folder;
-use crate::flatc::{identifier_cases, layout, tree};
+use crate::flatc::{GIVEN_DEFAULTS, identifier_cases, layout, tree};
 
 fn flatc(folder: &Folder, line: &str) {
     folder.run_other(named_by("FLATC"), line, "").warned();
@@ -57,8 +57,9 @@ const MAIN: &str = "-I lib schema/main.fbs";
 #[ignore = "needs FLATC"]
 fn each_flag_gives_the_files_of_flatc() {
     let folder = tree();
-    let data = "data/one.v1.json two.json";
-    for flags in ["", "--size-prefixed", "--defaults-json"] {
+    folder.write("given.json", GIVEN_DEFAULTS);
+    let data = "data/one.v1.json two.json given.json";
+    for flags in ["", "--size-prefixed", "--defaults-json", "--force-defaults"] {
         let schema = &format!("{flags} {MAIN}");
         same(&folder, &format!("-b {schema} {data}"), schema);
         flatc(&folder, &format!("--binary -o made {schema} {data}"));
@@ -72,6 +73,26 @@ fn each_flag_gives_the_files_of_flatc() {
         folder.run("flatc --version", "").warned().0,
         folder.run_other(named_by("FLATC"), "--version", "").text()
     );
+}
+
+#[test]
+#[ignore = "needs FLATC"]
+fn shared_strings_are_written_as_often_as_flatc_writes_them() {
+    let folder = Folder::new();
+    let schema =
+        "table U { name: string (shared); motto: string; } table M { units: [U]; title: string (shared); }";
+    let data =
+        r#"{ title: "red", units: [{ name: "red", motto: "red" }, { name: "blue" }, { name: "blue" }] }"#;
+    folder.write("m.fbs", format!("{schema} root_type M;")).write("m.json", data);
+    same(&folder, "-b m.fbs m.json", "--raw-binary m.fbs");
+    let counts = || {
+        let buffer = folder.read("m.bin");
+        [b"red\0", b"blue"].map(|text| buffer.windows(4).filter(|bytes| bytes == text).count())
+    };
+    flatc(&folder, "-b m.fbs m.json");
+    let official = counts();
+    folder.run("flatc -b m.fbs m.json", "").ok();
+    assert_eq!((counts(), official), ([2, 1], [2, 1]));
 }
 
 #[test]

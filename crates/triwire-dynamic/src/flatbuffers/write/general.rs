@@ -75,9 +75,15 @@ impl<'a, I: Isa> Writer<'a, I> {
                 gap = self.builder.out.len();
             }
             if is_stored(self.plan, record, step, ty as usize, block) {
-                stored[position / 64] |= 1 << (position % 64);
                 self.inline(record, step, record.words[block as usize + step.word as usize]);
+            } else if step.op == PartKind::ScalarOrDefault
+                && let Kind::Number(number) = self.plan.field(&table.shape, step.index).kind
+            {
+                self.inline(record, step, number.default);
+            } else {
+                continue;
             }
+            stored[position / 64] |= 1 << (position % 64);
         }
         self.builder.end_wide_table(start, &table.ty, &stored);
         for position in
@@ -91,7 +97,7 @@ impl<'a, I: Isa> Writer<'a, I> {
 
     /// Writes the inline part of a stored field.
     fn inline(&mut self, record: &View<'_>, step: &FlatBuffersWriteStep, word: u64) {
-        if step.is_quick {
+        if step.is_quick || step.op == PartKind::ScalarOrDefault {
             return self.builder.out.put_first(word.to_le_bytes(), step.size.into());
         }
         let (bytes, child) = (self.builder.out.put_zeros(step.size.into()), step.child as usize);
@@ -104,6 +110,12 @@ impl<'a, I: Isa> Writer<'a, I> {
             ),
             _ => {}
         }
+    }
+
+    #[inline(never)]
+    pub(super) fn shared_string(&mut self, gap: usize, text: &[u8]) {
+        self.builder.align(0, 4);
+        self.shared.get_or_insert_default().add(&mut self.builder, gap, text);
     }
 
     #[inline(never)]

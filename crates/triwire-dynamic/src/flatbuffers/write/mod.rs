@@ -5,7 +5,7 @@ pub mod steps;
 
 use triwire::call;
 use triwire::internal::Result;
-use triwire::internal::flatbuffers::Builder;
+use triwire::internal::flatbuffers::{Builder, SharedStrings};
 use triwire::internal::simd::Isa;
 
 use self::steps::{FlatBuffersWriteStep, FlatBuffersWriteSteps, PartKind};
@@ -26,6 +26,7 @@ struct Writer<'a, I> {
     levels: u32,
     /// The work that verifying nested FlatBuffers may still take.
     budget: u64,
+    shared: Option<Box<SharedStrings>>,
 }
 
 #[inline(always)]
@@ -36,7 +37,7 @@ pub fn root<I: Isa>(
     out: &mut Vec<u8>,
     framed: bool,
 ) -> Result<()> {
-    let tables = plan.flatbuffers_write();
+    let tables = plan.flatbuffers_write(rules.store_defaults);
     let writer = &mut Writer {
         isa,
         builder: Builder::new(out, &rules.limits),
@@ -45,9 +46,14 @@ pub fn root<I: Isa>(
         rules,
         levels: rules.limits.table_levels(),
         budget: rules.limits.budget(record.bytes.len() as u32),
+        shared: None,
     };
     let gap = writer.builder.start(framed, plan.message(ty).identifier.filter(|_| !rules.is_nested));
     writer.table(record, ty as u32, ROOT, gap)?;
+    if let Some(shared) = &writer.shared {
+        writer.builder.align(0, 4);
+        shared.write(&mut writer.builder)?;
+    }
     writer.builder.finish()
 }
 
@@ -118,6 +124,7 @@ impl<'a, I: Isa> Writer<'a, I> {
         let field = || &plan.message(ty as usize).fields[step.index as usize];
         match step.op {
             PartKind::String => self.builder.string(isa, gap, record.text(word)),
+            PartKind::SharedString => self.shared_string(gap, record.text(word).bytes()),
             PartKind::Table => self
                 .table(record, step.child, word as Block, gap)
                 .map_err(|error| error.in_field(&field().name))?,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use triwire::internal::flatbuffers::TableType;
-use triwire_schema::mapping::{Count, Field, Form, Kind, Offset, Part, Place};
+use triwire_schema::mapping::{Count, Field, Form, Kind, Offset, Part, Place, Presence};
 
 use crate::plan::{BlockShape, Omit, Plan};
 
@@ -37,10 +37,13 @@ pub struct FlatBuffersWriteStep {
 pub enum PartKind {
     // Inline.
     Scalar,
+    /// It is stored even if it is not set.
+    ScalarOrDefault,
     Struct,
     UnionTag,
     // Behind an offset.
     String,
+    SharedString,
     Table,
     Strings,
     Tables,
@@ -51,9 +54,10 @@ pub enum PartKind {
 }
 
 impl FlatBuffersWriteSteps {
-    pub fn new(plan: &Plan, ty: usize) -> Self {
+    pub fn new(plan: &Plan, ty: usize, store_defaults: bool) -> Self {
         let parts = plan.mapping.table_parts(ty);
-        let steps: Vec<_> = parts.iter().map(|part| FlatBuffersWriteStep::new(plan, ty, part)).collect();
+        let steps: Vec<_> =
+            parts.iter().map(|part| FlatBuffersWriteStep::new(plan, ty, part, store_defaults)).collect();
         let first = parts.iter().position(|part| !part.is_inline).unwrap_or(0);
         Self {
             shape: plan.layout(ty).shape,
@@ -67,12 +71,17 @@ impl FlatBuffersWriteSteps {
 }
 
 impl FlatBuffersWriteStep {
-    fn new(plan: &Plan, ty: usize, part: &Part) -> Self {
+    fn new(plan: &Plan, ty: usize, part: &Part, store_defaults: bool) -> Self {
         let (field, cell) = (&plan.message(ty).fields[part.field], plan.layout(ty).cells[part.field]);
         let op = match (part.is_tag, part.is_inline) {
             (true, true) => PartKind::UnionTag,
             (true, false) => PartKind::UnionTags,
-            _ => PartKind::of(plan, field),
+            _ => match PartKind::of(plan, field) {
+                PartKind::Scalar if store_defaults && field.presence == Presence::Implicit => {
+                    PartKind::ScalarOrDefault
+                }
+                op => op,
+            },
         };
         Self {
             omit: Omit::unless_stored(plan.message(ty), part.field),
@@ -83,7 +92,7 @@ impl FlatBuffersWriteStep {
             vector_align: field.vector_align.max(plan.mapping.inline_size(&field.kind).1 as u8).max(4),
             op,
             is_quick: field.offset == Offset::Narrow
-                && !matches!(op, PartKind::Struct | PartKind::Overflow)
+                && !matches!(op, PartKind::ScalarOrDefault | PartKind::Struct | PartKind::Overflow)
                 && plan.union(field).is_none(),
         }
     }
@@ -93,6 +102,7 @@ impl PartKind {
     fn of(plan: &Plan, field: &Field) -> Self {
         match (&field.kind, field.count) {
             _ if field.place == Place::Overflow => Self::Overflow,
+            _ if field.is_shared => Self::SharedString,
             _ if field.offset != Offset::Narrow => Self::Other,
             (Kind::Number(_), Count::One) => Self::Scalar,
             (Kind::Number(number), _) => Self::Scalars(number.scalar.size() as u8),

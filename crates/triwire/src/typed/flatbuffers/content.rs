@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{read, write_root};
+use super::{Omitted, read, write_root};
 use crate::ErrorKind::{DepthLimit, ExpansionLimit, SizeLimit};
 use crate::typed::kinds::{FlexBuffer, Nested, Raw};
 use crate::typed::stack::{self, with_place};
@@ -64,7 +64,12 @@ impl<M: Message> Content for Nested<M> {
         with_place(|place| {
             let message = stack::fill::<M>(place);
             read::nested(message, bytes, (limits, levels, budget), false)?;
-            write_root(message, &mut known, identifier, (&Options::new().limits(*limits), budget))
+            write_root::<M, Omitted>(
+                message,
+                &mut known,
+                identifier,
+                (&Options::new().limits(*limits), budget),
+            )
         })
         .map_err(Error::unplaced)?;
         *budget = budget.checked_sub(known.len() as u64).ok_or_else(|| limits.too_much_work())?;

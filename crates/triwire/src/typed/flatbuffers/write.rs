@@ -3,25 +3,46 @@
 
 use alloc::vec::Vec;
 use core::cmp::Ordering;
+use core::marker::PhantomData;
 
+use super::parts::{Parts, Storable};
 use super::write_sparse::{Sparse, is_sparse};
-use crate::internal::flatbuffers::{Builder, TableType};
+use crate::internal::flatbuffers::{Builder, SharedStrings, TableType};
 use crate::internal::mem::output::{Filler, Output};
 use crate::internal::rules::Offset;
 use crate::internal::rules::flatbuffers::FORMAT_NAME;
 use crate::typed::describe::{ELEMENT, Field};
 use crate::typed::kinds::{BYTES, Value};
-use crate::typed::protobuf::{Unknown, overflow_bytes};
-use crate::typed::visit::{Bits, Message};
+use crate::typed::visit::Bits;
 use crate::{Error, Options, Result};
 
-pub struct Writer<'o> {
+pub struct Writer<'o, D> {
     pub(super) builder: Builder<'o>,
     /// The tables that may still be entered.
     pub(super) levels: u32,
     /// The work that checking nested FlatBuffers may still take.
     pub(super) budget: u64,
     pub(super) ignore_unknown: bool,
+    /// Only a root that holds `shared` strings has these, so that no other links their code.
+    pub(super) shared: Option<&'o mut SharedStrings>,
+    defaults: PhantomData<D>,
+}
+
+/// What becomes of a number without presence that has its default. It is a type, so that the usual writer pays
+/// nothing for the choice.
+pub trait Defaults {
+    const ARE_STORED: bool;
+}
+
+pub struct Omitted;
+pub struct Stored;
+
+impl Defaults for Omitted {
+    const ARE_STORED: bool = false;
+}
+
+impl Defaults for Stored {
+    const ARE_STORED: bool = true;
 }
 
 pub trait Write<T>: Value<T> {
@@ -58,18 +79,24 @@ pub trait Write<T>: Value<T> {
     }
 
     /// Writes the value for the offset in `gap`.
-    fn write(w: &mut Writer<'_>, field: &'static Field, value: &T, gap: usize) -> Result<()>;
+    fn write(w: &mut Writer<'_, impl Defaults>, field: &'static Field, value: &T, gap: usize) -> Result<()>;
 
     /// As [`Write::write`], for an element of a vector.
     #[inline(always)]
-    fn write_element(w: &mut Writer<'_>, value: &T, gap: usize) -> Result<()> {
+    fn write_element(w: &mut Writer<'_, impl Defaults>, value: &T, gap: usize) -> Result<()> {
         Self::write(w, ELEMENT, value, gap)
     }
 
     /// As [`Write::write`], in less code, for one of the many members of a union.
     #[inline(always)]
-    fn write_rare(w: &mut Writer<'_>, value: &T, gap: usize) -> Result<()> {
+    fn write_rare(w: &mut Writer<'_, impl Defaults>, value: &T, gap: usize) -> Result<()> {
         Self::write(w, ELEMENT, value, gap)
+    }
+
+    /// The bytes of a string.
+    #[inline(always)]
+    fn as_text(_: &T) -> Option<&[u8]> {
+        None
     }
 
     fn compare(_: &T, _: &T) -> Ordering {
@@ -91,7 +118,8 @@ pub trait TableVisitor: Sized {
     fn part<K: Write<T>, T>(&mut self, field: &'static Field, value: Option<&T>, implicit: bool);
 
     /// The slot of the fields that are kept as Protobuf.
-    fn overflow(&mut self);
+    #[inline(always)]
+    fn overflow(&mut self) {}
 
     #[inline(always)]
     fn field<K: Write<T>, T>(&mut self, _: K, field: &'static Field, value: &T) {
@@ -104,93 +132,80 @@ pub trait TableVisitor: Sized {
     }
 }
 
-/// A generated type, or the entry of a map.
-pub trait Parts {
-    const LAYOUT: (&'static TableType, usize);
-    type Stored: Bits;
-
-    fn list(&self, v: &mut impl TableVisitor);
-
-    #[inline(always)]
-    fn has_unknown(&self) -> bool {
-        false
-    }
-
-    #[inline(always)]
-    fn overflow(&self, _: &Writer<'_>) -> Result<Vec<u8>> {
-        Ok(Vec::new())
+/// Writes with the options' choice of [`Defaults`]. Where that is a constant, the other writer is not linked.
+#[inline(always)]
+pub(crate) fn write_with<M: Storable>(message: &M, out: &mut Vec<u8>, options: &Options) -> Result<()> {
+    if options.store_defaults {
+        write_message::<M, Stored>(message, out, options)
+    } else {
+        write_message::<M, Omitted>(message, out, options)
     }
 }
 
-impl<M: Message> Parts for M {
-    const LAYOUT: (&'static TableType, usize) = M::TABLE;
-    type Stored = M::Bits;
-
-    #[inline(always)]
-    fn list(&self, v: &mut impl TableVisitor) {
-        self.visit_table(v);
-    }
-
-    #[inline(always)]
-    fn has_unknown(&self) -> bool {
-        self.unknown().is_some_and(|unknown| !unknown.is_empty())
-    }
-
-    #[inline(always)]
-    fn overflow(&self, w: &Writer<'_>) -> Result<Vec<u8>> {
-        if const { M::TYPE.has_overflow } {
-            let unknown = if w.ignore_unknown { Unknown::Drop } else { Unknown::Refuse };
-            overflow_bytes(self, w.builder.limits(), w.builder.limits().levels_within(w.levels), unknown)
-        } else {
-            Ok(Vec::new())
-        }
-    }
+#[inline]
+pub(crate) fn write_message<M: Storable, D: Defaults>(
+    message: &M,
+    out: &mut Vec<u8>,
+    options: &Options,
+) -> Result<()> {
+    write_root::<M, D>(message, out, M::DESCRIPTION.identifier, (options, &mut options.limits.budget(0)))
 }
 
 /// Checking the FlatBuffers that are nested in `message` is charged to `budget`.
 #[inline(always)]
-pub(crate) fn write_root<M: Message>(
+pub(crate) fn write_root<M: Storable, D: Defaults>(
     message: &M,
     out: &mut Vec<u8>,
     identifier: Option<[u8; 4]>,
     (options, budget): (&Options, &mut u64),
 ) -> Result<()> {
     let &Options { ref limits, ignore_unknown, .. } = options;
-    let mut w = Writer {
+    let mut shared;
+    let mut w = Writer::<D> {
         builder: Builder::new(out, limits),
         levels: limits.table_levels(),
         budget: *budget,
         ignore_unknown,
+        shared: None,
+        defaults: PhantomData,
     };
-    let (gap, mut nests) = (w.builder.start(options.framed, identifier), Nests(M::TABLE.0.is_wide()));
-    message.visit_table(&mut nests);
+    let (gap, mut nests) = (w.builder.start(options.framed, identifier), Nests(M::LAYOUT.0.is_wide()));
+    if const { M::DESCRIPTION.shares_strings } {
+        shared = SharedStrings::default();
+        w.shared = Some(&mut shared);
+        table(&mut w, message, gap)?;
+        *budget = w.budget;
+        w.shared.take().map_or(Ok(()), |shared| shared.write(&mut w.builder))?;
+        return w.builder.finish_aligned();
+    }
+    message.list(&mut nests);
     if nests.0 {
         table(&mut w, message, gap)?;
         *budget = w.budget;
         return w.builder.finish_aligned();
     }
     // With one table there is no vtable to share, and none need be looked up.
-    let (start, stored) = parts_of_table::<M, false>(&mut w, message, gap)?;
+    let (start, stored) = parts_of_table::<M, D, false>(&mut w, message, gap)?;
     *budget = w.budget;
-    w.builder.finish_sole(start, M::TABLE.0, stored.as_ref()[0])
+    w.builder.finish_sole(start, M::LAYOUT.0, stored.as_ref()[0])
 }
 
 #[inline]
-pub(super) fn table<P: Parts>(w: &mut Writer<'_>, parts: &P, gap: usize) -> Result<()> {
-    parts_of_table::<P, true>(w, parts, gap).map(drop)
+pub(super) fn table<P: Parts, D: Defaults>(w: &mut Writer<'_, D>, parts: &P, gap: usize) -> Result<()> {
+    parts_of_table::<P, D, true>(w, parts, gap).map(drop)
 }
 
 /// Writes a table and all below it, and returns where it starts and which parts it stores.
 #[inline(always)]
-fn parts_of_table<P: Parts, const SHARES_VTABLE: bool>(
-    w: &mut Writer<'_>,
+fn parts_of_table<P: Parts, D: Defaults, const SHARES_VTABLE: bool>(
+    w: &mut Writer<'_, D>,
     parts: &P,
     gap: usize,
 ) -> Result<(usize, P::Stored)> {
     let levels = w.levels;
     w.enter(parts.has_unknown())?;
     let (ty, overflow, mut stored) = (P::LAYOUT.0, &parts.overflow(w)?, P::Stored::NONE);
-    if const { is_sparse(P::LAYOUT.0) } {
+    if const { is_sparse(P::LAYOUT.0) && !D::ARE_STORED } {
         let first_gap = P::Stored::write_sparse(&mut w.builder, parts, overflow, gap);
         pointees::<P, false>(w, parts, overflow, first_gap)?;
         w.levels = levels;
@@ -200,7 +215,7 @@ fn parts_of_table<P: Parts, const SHARES_VTABLE: bool>(
         gap,
         P::LAYOUT,
         #[inline(always)]
-        |bytes| inline_parts(parts, overflow, bytes, &mut stored),
+        |bytes| inline_parts::<P, D>(parts, overflow, bytes, &mut stored),
     );
     if SHARES_VTABLE {
         w.builder.end_wide_table(start, ty, &stored.as_ref()[..ty.words()]);
@@ -215,23 +230,27 @@ const RARE: usize = 64;
 
 /// As [`table`]. Only what differs between types is inlined.
 #[inline(always)]
-pub(super) fn rare_table<M: Message>(w: &mut Writer<'_>, message: &M, gap: usize) -> Result<()> {
-    if const { M::TABLE.0.size > RARE || M::TYPE.has_overflow } {
+pub(super) fn rare_table<M: Storable, D: Defaults>(
+    w: &mut Writer<'_, D>,
+    message: &M,
+    gap: usize,
+) -> Result<()> {
+    if const { M::LAYOUT.0.size > RARE || M::DESCRIPTION.has_overflow } {
         return table(w, message, gap);
     }
-    if const { M::TABLE.0.size == 4 } {
+    if const { M::LAYOUT.0.size == 4 } {
         return w.empty_table(gap, message.has_unknown());
     }
-    let (mut stored, overflow) = (M::Bits::NONE, &Vec::new());
-    let bytes = w.start_rare(gap, M::TABLE.1, message.has_unknown())?;
-    let (len, first_gap) = inline_parts(message, overflow, bytes, &mut stored);
-    let start = w.end_rare(M::TABLE.0, len, stored.as_ref()[0]);
+    let (mut stored, overflow) = (<M as Parts>::Stored::NONE, &Vec::new());
+    let bytes = w.start_rare(gap, M::LAYOUT.1, message.has_unknown())?;
+    let (len, first_gap) = inline_parts::<M, D>(message, overflow, bytes, &mut stored);
+    let start = w.end_rare(M::LAYOUT.0, len, stored.as_ref()[0]);
     pointees::<M, true>(w, message, overflow, start + 4 + first_gap)?;
     w.levels += 1;
     Ok(())
 }
 
-impl Writer<'_> {
+impl<D> Writer<'_, D> {
     #[inline(always)]
     fn enter(&mut self, has_unknown: bool) -> Result<()> {
         self.levels = self.levels.checked_sub(1).ok_or_else(|| self.builder.limits().too_many_tables())?;
@@ -268,13 +287,13 @@ impl Writer<'_> {
 
 /// Puts the fields of a table into `bytes`, and returns their size and where the first gap lies among them.
 #[inline(always)]
-fn inline_parts<P: Parts>(
+fn inline_parts<P: Parts, D: Defaults>(
     parts: &P,
     overflow: &Vec<u8>,
     bytes: &mut [u8],
     stored: &mut P::Stored,
 ) -> (usize, usize) {
-    let mut v = InlineParts {
+    let mut v = InlineParts::<D> {
         bytes,
         len: 0,
         is_wide: P::LAYOUT.0.is_wide(),
@@ -283,6 +302,7 @@ fn inline_parts<P: Parts>(
         position: 0,
         first_gap: None,
         overflow,
+        defaults: PhantomData,
     };
     parts.list(&mut v);
     v.stored[0] |= v.bits;
@@ -291,12 +311,12 @@ fn inline_parts<P: Parts>(
 
 #[inline(always)]
 fn pointees<P: Parts, const IS_RARE: bool>(
-    w: &mut Writer<'_>,
+    w: &mut Writer<'_, impl Defaults>,
     parts: &P,
     overflow: &Vec<u8>,
     gap: usize,
 ) -> Result<()> {
-    let mut v = Pointees::<IS_RARE> { w, gap, overflow, result: Ok(()) };
+    let mut v = Pointees::<_, IS_RARE> { w, gap, overflow, result: Ok(()) };
     parts.list(&mut v);
     v.result
 }
@@ -309,9 +329,6 @@ impl TableVisitor for Nests {
     fn part<K: Write<T>, T>(&mut self, _: &'static Field, _: Option<&T>, _: bool) {
         self.0 |= K::HOLDS_TABLES;
     }
-
-    #[inline(always)]
-    fn overflow(&mut self) {}
 }
 
 #[inline(always)]
@@ -329,7 +346,7 @@ pub(super) fn offset_size(field: &Field) -> usize {
 }
 
 /// Writes a table, with gaps for its offsets.
-struct InlineParts<'b> {
+struct InlineParts<'b, D> {
     /// Room for every part.
     bytes: &'b mut [u8],
     len: usize,
@@ -340,9 +357,10 @@ struct InlineParts<'b> {
     position: usize,
     first_gap: Option<usize>,
     overflow: &'b Vec<u8>,
+    defaults: PhantomData<D>,
 }
 
-impl TableVisitor for InlineParts<'_> {
+impl<D: Defaults> TableVisitor for InlineParts<'_, D> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn part<K: Write<T>, T>(&mut self, field: &'static Field, value: Option<&T>, implicit: bool) {
         let size = K::INLINE.map_or(offset_size(field), |inline| inline.0);
@@ -355,7 +373,8 @@ impl TableVisitor for InlineParts<'_> {
                 self.bytes[self.len..][4..size].fill(0);
             }
         }
-        let is_stored = stored::<K, T>(field, value, implicit).is_some();
+        let may_omit = implicit && const { !(D::ARE_STORED && K::IS_NUMBER) };
+        let is_stored = stored::<K, T>(field, value, may_omit).is_some();
         self.len += size * usize::from(is_stored);
         let bit = u64::from(is_stored) << (self.position % 64);
         if self.is_wide {
@@ -375,7 +394,7 @@ impl TableVisitor for InlineParts<'_> {
 /// As [`Write::write`], in code that all fields of a kind share. It adds the field to an error.
 #[inline(never)]
 fn write_apart<K: Write<T>, T>(
-    w: &mut Writer<'_>,
+    w: &mut Writer<'_, impl Defaults>,
     field: &'static Field,
     value: &T,
     gap: usize,
@@ -384,14 +403,14 @@ fn write_apart<K: Write<T>, T>(
 }
 
 /// Writes what a table's offsets point at.
-struct Pointees<'w, 'o, const IS_RARE: bool> {
-    w: &'w mut Writer<'o>,
+struct Pointees<'w, 'o, D, const IS_RARE: bool> {
+    w: &'w mut Writer<'o, D>,
     gap: usize,
     overflow: &'w Vec<u8>,
     result: Result<()>,
 }
 
-impl<const IS_RARE: bool> TableVisitor for Pointees<'_, '_, IS_RARE> {
+impl<D: Defaults, const IS_RARE: bool> TableVisitor for Pointees<'_, '_, D, IS_RARE> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn part<K: Write<T>, T>(&mut self, field: &'static Field, value: Option<&T>, implicit: bool) {
         if const { K::INLINE.is_some() } && !field.required {
@@ -402,6 +421,11 @@ impl<const IS_RARE: bool> TableVisitor for Pointees<'_, '_, IS_RARE> {
             Some(value) if K::INLINE.is_none() => {
                 self.gap += offset_size(field);
                 let gap = self.gap - offset_size(field);
+                if field.is_shared_string
+                    && let (Some(shared), Some(text)) = (&mut self.w.shared, K::as_text(value))
+                {
+                    return shared.add(&mut self.w.builder, gap, text);
+                }
                 if IS_RARE {
                     self.result = write_apart::<K, T>(self.w, field.shared(), value, gap);
                     return;

@@ -5,7 +5,8 @@
 
 use alloc::vec::Vec;
 
-use super::write::{Parts, TableVisitor, Write, offset_size, stored};
+use super::parts::Parts;
+use super::write::{TableVisitor, Write, offset_size, stored};
 use crate::internal::flatbuffers::{Builder, TableType};
 use crate::internal::simd::{BLOCK, Baseline, Isa};
 use crate::typed::describe::{ELEMENT, Field};

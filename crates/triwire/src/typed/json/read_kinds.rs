@@ -128,8 +128,13 @@ impl<M: Message> ParseBytes for Nested<M> {
         with_place(|place| {
             let (at, message) = (r.input.position(), stack::fill::<M>(place));
             r.read_inner_root(message)?;
-            flatbuffers::write_root(message, bytes, None, (&Options::new().limits(*r.limits), &mut r.budget))
-                .map_err(|error| error.at(at))
+            flatbuffers::write_root::<_, flatbuffers::Omitted>(
+                message,
+                bytes,
+                None,
+                (&Options::new().limits(*r.limits), &mut r.budget),
+            )
+            .map_err(|error| error.at(at))
         })?;
         r.charge(bytes.len() as u64)
     }

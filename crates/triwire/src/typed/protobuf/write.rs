@@ -147,7 +147,7 @@ pub(crate) fn write_root<M: Encode>(message: &M, out: &mut Vec<u8>, options: &Op
 }
 
 /// The fields of `message` that a FlatBuffer keeps as Protobuf.
-pub(crate) fn overflow_bytes<M: Message>(
+pub(crate) fn overflow_bytes<M: Encode>(
     message: &M,
     limits: &Limits,
     levels: u32,
