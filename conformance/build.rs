@@ -20,7 +20,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         files.push(entry?.path());
     }
     files[1..].sort();
-    config.compile(&files)?;
+    config.clone().serde(true).compile(&files)?;
     config.json(false).std_string(true).compile(&[include.join("conformance/conformance.proto")])?;
     Ok(())
 }

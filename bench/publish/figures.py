@@ -195,6 +195,7 @@ BLOCKS: dict[str, Callable[[Files], str]] = {
         + f" {flatbuffers_size(files)}"
     ),
     "dynamic": lambda files: rust_suite(files["dynamic"], {"triwire (fresh)": "Fresh"}),
+    "serde": lambda files: rust_suite(files["serde"], {"triwire (without serde)": "Without serde"}),
     "footprint": footprint,
     "flatc": flatc,
     "framings": framings,

@@ -8,8 +8,8 @@ use triwire_build::{Config, Error, compile};
 fn main() -> Result<(), Error> {
     compile(&["schemas/everything.proto"])?;
     compile(&["schemas/everything.fbs"])?;
-    Config::new().std_string(true).compile(&["schemas/corners.proto"])?;
-    compile(&["schemas/corners.fbs"])?;
+    Config::new().std_string(true).serde(true).shared_bytes("").compile(&["schemas/corners.proto"])?;
+    Config::new().serde(true).shared_bytes("").compile(&["schemas/corners.fbs"])?;
     compile(&["schemas/marked.proto"])?;
     compile(&["schemas/marked.fbs"])?;
     compile(&["schemas/large.proto"])?;
@@ -18,6 +18,7 @@ fn main() -> Result<(), Error> {
     compile(&["schemas/older.fbs"])?;
     compile(&["schemas/wide.fbs"])?;
     compile(&["schemas/forms.proto"])?;
+    Config::new().serde(true).shared_bytes("shop").compile(&["schemas/habits.proto"])?;
     Config::new().flatbuffers(false).json(false).compile(&["schemas/heavy.proto"])?;
     compile(&["schemas/names/names.proto"])?;
     compile(&["schemas/names/names.fbs"])?;

@@ -1,7 +1,10 @@
-//! Answers the conformance runner with generated code.
+//! Answers the conformance runner with generated code. With `TESTEE_SERDE` set, its JSON goes through serde_json.
 
+use std::env;
 use std::error::Error;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use triwire::{Json, Options, Protobuf};
 use triwire_conformance::{Answer, Payload, Request, TestCategory, WireFormat, serve};
 
@@ -23,21 +26,29 @@ fn main() -> Result<(), Box<dyn Error>> {
     })
 }
 
-fn answer<M: Protobuf + Json>(request: &Request) -> Answer {
+fn answer<M: Protobuf + Json + Serialize + DeserializeOwned>(request: &Request) -> Answer {
     let skipped = || Answer::Skipped("generated code has no text format".into());
     let ignore_unknown = request.test_category == TestCategory::JSON_IGNORE_UNKNOWN_PARSING_TEST;
+    let (options, has_serde) = (Options::new().ignore_unknown(ignore_unknown), env::var_os("TESTEE_SERDE").is_some());
     let read = match &request.payload {
-        Some(Payload::ProtobufPayload(bytes)) => M::from_protobuf(bytes),
+        Some(Payload::ProtobufPayload(bytes)) => text(M::from_protobuf(bytes)),
+        Some(Payload::JsonPayload(json)) if !has_serde => text(M::from_json_with(json, &options)),
+        Some(Payload::JsonPayload(json)) if !ignore_unknown => text(serde_json::from_str(json)),
         Some(Payload::JsonPayload(json)) => {
-            M::from_json_with(json, &Options::new().ignore_unknown(ignore_unknown))
+            text(triwire::serde::deserialize_with(&mut serde_json::Deserializer::from_str(json), &options))
         }
         _ => return skipped(),
     };
     let written = match (read, request.requested_output_format) {
-        (Err(error), _) => return Answer::ParseError(error.to_string()),
-        (Ok(message), WireFormat::PROTOBUF) => message.to_protobuf().map(Answer::ProtobufPayload),
-        (Ok(message), WireFormat::JSON) => message.to_json().map(Answer::JsonPayload),
+        (Err(error), _) => return Answer::ParseError(error),
+        (Ok(message), WireFormat::PROTOBUF) => text(message.to_protobuf()).map(Answer::ProtobufPayload),
+        (Ok(message), WireFormat::JSON) if has_serde => text(serde_json::to_string(&message)).map(Answer::JsonPayload),
+        (Ok(message), WireFormat::JSON) => text(message.to_json()).map(Answer::JsonPayload),
         _ => return skipped(),
     };
-    written.unwrap_or_else(|error| Answer::SerializeError(error.to_string()))
+    written.unwrap_or_else(Answer::SerializeError)
+}
+
+fn text<T>(result: Result<T, impl Error>) -> Result<T, String> {
+    result.map_err(|error| error.to_string())
 }

@@ -14,7 +14,7 @@ use crate::Error;
 /// ```no_run
 /// triwire_build::Config::new()
 ///     .include("vendor")
-///     .derive("", "serde::Serialize")
+///     .serde(true)
 ///     .compile(&["schema/shop.proto", "schema/stock.proto"])?;
 /// # Ok::<(), triwire_build::Error>(())
 /// ```
@@ -28,6 +28,8 @@ pub struct Config {
     pub(crate) views: bool,
     pub(crate) std_string: bool,
     pub(crate) tonic: bool,
+    pub(crate) serde: bool,
+    pub(crate) shared_bytes: Scoped,
     pub(crate) derives: Scoped,
     pub(crate) type_attributes: Scoped,
     pub(crate) field_attributes: Scoped,
@@ -87,6 +89,8 @@ impl Config {
             views: true,
             std_string: false,
             tonic: false,
+            serde: false,
+            shared_bytes: Scoped::default(),
             derives: Scoped::default(),
             type_attributes: Scoped::default(),
             field_attributes: Scoped::default(),
@@ -140,7 +144,23 @@ impl Config {
         Self { tonic: wanted, ..self }
     }
 
-    /// Adds a derive, such as `serde::Serialize` or `Hash`, to the owned types in `scope`.
+    /// Whether messages and enums implement serde's `Serialize` and `Deserialize`, as ProtoJSON.
+    ///
+    /// It needs the feature `serde` of `triwire`.
+    pub fn serde(self, wanted: bool) -> Self {
+        Self { serde: wanted, ..self }
+    }
+
+    /// Makes the fields of unsigned bytes in `scope` hold a `bytes::Bytes`, which `from_protobuf_shared` points into
+    /// its input. Lists and maps of bytes are covered too.
+    ///
+    /// It needs the feature `bytes` of `triwire`.
+    pub fn shared_bytes(mut self, scope: &str) -> Self {
+        self.shared_bytes.add(scope, "shared_bytes");
+        self
+    }
+
+    /// Adds a derive, such as `PartialOrd`, to the owned types in `scope`.
     pub fn derive(mut self, scope: &str, name: &str) -> Self {
         self.derives.add(scope, name);
         self

@@ -29,6 +29,7 @@ fn every_option_gives_code_without_warnings() {
         ("no_format", safe, new().protobuf(false).flatbuffers(false).json(false)),
         ("std_string", "", new().std_string(true)),
         ("with_serde", "", serde.clone()),
+        ("proto_json", "", new().serde(true).shared_bytes("")),
     ];
     for (name, attributes, config) in &options {
         add(&format!("{name}_proto"), attributes, config, "names/names.proto");
@@ -43,6 +44,8 @@ fn every_option_gives_code_without_warnings() {
     );
     let ordered = new().derive("contacts", "Eq").derive("contacts", "Hash");
     add("ordered", "", &ordered, "../../../examples/book/schema/book.proto");
+    let by_hand = new().type_attribute("contacts", "#[derive(Eq, ::core::hash::Hash)]");
+    add("derived_by_hand", "", &by_hand, "../../../examples/book/schema/book.proto");
     add("corners", "", &serde, "corners.proto");
     let marked = serde
         .derive("geo.shapes.Cell", "Hash")
@@ -62,7 +65,7 @@ fn every_option_gives_code_without_warnings() {
         r#"package = {{ name = "options", edition = "2021" }}
         workspace = {{}}
         [dependencies]
-        triwire = {{ path = {runtime:?}, default-features = false, features = ["serde"] }}
+        triwire = {{ path = {runtime:?}, default-features = false, features = ["bytes", "serde"] }}
         serde = {{ version = "1", default-features = false, features = ["alloc", "derive"] }}"#
     );
     fs::write(folder.join("Cargo.toml"), manifest).unwrap();
@@ -71,4 +74,18 @@ fn every_option_gives_code_without_warnings() {
     let mut clippy = Command::new(env!("CARGO"));
     let output = clippy.args(["clippy", "--message-format", "short"]).current_dir(folder).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[test]
+fn an_option_that_would_do_nothing_or_clash_is_refused() {
+    let schema = Path::new(env!("CARGO_MANIFEST_DIR")).join("../triwire-tests/schemas/habits.proto");
+    let cases = [
+        (Config::new().shared_bytes("shop.Line.sku"), "no field of unsigned bytes"),
+        (Config::new().serde(true).derive("", "serde::Serialize"), "remove `serde::Serialize`"),
+        (Config::new().serde(true).json(false), "needs JSON"),
+    ];
+    for (config, cause) in cases {
+        let error = config.generate(&[&schema]).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
 }

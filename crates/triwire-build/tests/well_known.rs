@@ -18,7 +18,7 @@ fn the_runtime_holds_what_the_generator_writes() {
     let without_floats = "Any Duration Empty FieldMask Timestamp Int64Value UInt64Value Int32Value UInt32Value \
         BoolValue StringValue BytesValue";
     for name in without_floats.split(' ') {
-        for derive in ["Eq", "Hash", "PartialOrd", "Ord"] {
+        for derive in ["PartialOrd", "Ord"] {
             config = config.derive(&format!("google.protobuf.{name}"), derive);
         }
     }

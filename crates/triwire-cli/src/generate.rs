@@ -80,7 +80,15 @@ struct RustFlags {
     #[arg(long)]
     tonic: bool,
 
-    /// Add a derive, such as serde::Serialize, to every owned type, or to those in a package or type
+    /// Implement serde's traits, as ProtoJSON
+    #[arg(long)]
+    serde: bool,
+
+    /// Use bytes::Bytes, which can share the input, for the bytes in a package, type or field
+    #[arg(long, value_name = "SCOPE")]
+    shared_bytes: Vec<String>,
+
+    /// Add a derive, such as PartialOrd, to every owned type, or to those in a package or type
     #[arg(long, value_name = "[SCOPE=]NAME", value_delimiter = ',')]
     derive: Vec<String>,
 
@@ -119,6 +127,10 @@ impl RustFlags {
             .flatbuffers(has(Part::Flatbuffers))
             .json(has(Part::Json));
         let config = config.views(has(Part::Views)).std_string(self.std_string).tonic(self.tonic);
+        let config = self
+            .shared_bytes
+            .iter()
+            .fold(config.serde(self.serde), |config, scope| config.shared_bytes(scope));
         let derives = self.derive.iter().map(|text| text.split_once('=').unwrap_or(("", text)));
         let config = derives.fold(config, |config, (scope, name)| config.derive(scope, name));
         let config = self

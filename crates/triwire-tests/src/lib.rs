@@ -12,7 +12,7 @@ pub mod fbs {
     triwire::include_schema!("everything.fbs");
 }
 
-/// What `everything.proto` lacks, with `String` for strings.
+/// What `everything.proto` lacks, with `String` for strings and `Bytes` for bytes.
 pub mod proto_corners {
     triwire::include_schema!("corners.proto");
 }
@@ -65,6 +65,11 @@ pub mod proto_heavy {
 /// A type for each form of the Protobuf codecs.
 pub mod proto_forms {
     triwire::include_schema!("forms.proto");
+}
+
+/// A type as a service has them, with serde and shared bytes.
+pub mod proto_habits {
+    triwire::include_schema!("habits.proto");
 }
 
 /// Awkward names and comments. That it compiles is the test.

@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use crate::in_place::{self, InPlace, RawTable, Slot, Stored, TableFields};
 use crate::internal::flatbuffers::Verifier;
 use crate::typed::flatbuffers::{Omitted, Storable};
+use crate::typed::own::Own;
 use crate::typed::protobuf::{Decode, Encode};
 use crate::typed::visit::{Message, Mode};
 use crate::typed::{flatbuffers, json, protobuf};
@@ -67,6 +68,25 @@ pub trait Protobuf: Message {
         protobuf::write_root(self, out, options)
     }
 
+    /// Appends its bytes to any buffer of the `bytes` crate, which an error leaves as it was. They are written aside
+    /// and then copied, so for a `Vec`, [`Protobuf::write_protobuf`] is faster.
+    #[cfg(feature = "bytes")]
+    fn put_protobuf(&self, out: &mut impl bytes::BufMut) -> Result<(), Error> {
+        self.put_protobuf_with(out, DEFAULT)
+    }
+
+    /// As [`Protobuf::put_protobuf`], with options.
+    #[cfg(feature = "bytes")]
+    fn put_protobuf_with(&self, out: &mut impl bytes::BufMut, options: &Options) -> Result<(), Error> {
+        crate::buf::put(out, |scratch| self.write_protobuf_with(scratch, options))
+    }
+
+    /// The length of [`Protobuf::to_protobuf`], if that succeeds. Writing does not need it.
+    #[inline]
+    fn encoded_len(&self) -> usize {
+        protobuf::encoded_len(self)
+    }
+
     /// Reads a message. Fields that the schema lacks are kept in its `unknown_fields`.
     #[inline]
     fn from_protobuf(bytes: &[u8]) -> Result<Self, Error> {
@@ -76,7 +96,34 @@ pub trait Protobuf: Message {
     /// As [`Protobuf::from_protobuf`], with options.
     #[inline]
     fn from_protobuf_with(bytes: &[u8], options: &Options) -> Result<Self, Error> {
-        fresh(|message| protobuf::read_root(message, (bytes, None), Mode::Fresh, options))
+        fresh(|message| protobuf::read_root(message, (bytes, None, None), Mode::Fresh, options))
+    }
+
+    /// As [`Protobuf::from_protobuf`], but fields of type `Bytes` point into `bytes`, and so keep all of it alive.
+    #[cfg(feature = "bytes")]
+    #[inline]
+    fn from_protobuf_shared(bytes: &bytes::Bytes) -> Result<Self, Error> {
+        Self::from_protobuf_shared_with(bytes, DEFAULT)
+    }
+
+    /// As [`Protobuf::from_protobuf_shared`], with options.
+    #[cfg(feature = "bytes")]
+    #[inline]
+    fn from_protobuf_shared_with(bytes: &bytes::Bytes, options: &Options) -> Result<Self, Error> {
+        fresh(|message| protobuf::read_root(message, (bytes, None, Some(bytes)), Mode::Fresh, options))
+    }
+
+    /// Adds the message in `bytes` to it: single values are replaced, messages are merged, and lists grow. The
+    /// input is checked in a pass of its own, so that an error leaves the message as it was.
+    #[inline]
+    fn merge_protobuf(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        self.merge_protobuf_with(bytes, DEFAULT)
+    }
+
+    /// As [`Protobuf::merge_protobuf`], with options.
+    #[inline]
+    fn merge_protobuf_with(&mut self, bytes: &[u8], options: &Options) -> Result<(), Error> {
+        protobuf::merge(self, bytes, options)
     }
 
     /// Replaces it with the message in `bytes`, and reuses its allocations. An error leaves the default.
@@ -88,7 +135,7 @@ pub trait Protobuf: Message {
     /// As [`Protobuf::read_protobuf`], with options.
     #[inline]
     fn read_protobuf_with(&mut self, bytes: &[u8], options: &Options) -> Result<(), Error> {
-        reused(self, |message| protobuf::read_root(message, (bytes, None), Mode::Reuse, options))
+        reused(self, |message| protobuf::read_root(message, (bytes, None, None), Mode::Reuse, options))
     }
 }
 
@@ -135,7 +182,22 @@ pub trait FlatBuffers: Message {
     /// As [`FlatBuffers::from_flatbuffers`], with options.
     #[inline]
     fn from_flatbuffers_with(buffer: &[u8], options: &Options) -> Result<Self, Error> {
-        fresh(|message| flatbuffers::read_root(message, buffer, Mode::Fresh, options))
+        fresh(|message| flatbuffers::read_root(message, (buffer, None), Mode::Fresh, options))
+    }
+
+    /// As [`FlatBuffers::from_flatbuffers`], but fields of type `Bytes` point into `buffer`, and so keep all of it
+    /// alive.
+    #[cfg(feature = "bytes")]
+    #[inline]
+    fn from_flatbuffers_shared(buffer: &bytes::Bytes) -> Result<Self, Error> {
+        Self::from_flatbuffers_shared_with(buffer, DEFAULT)
+    }
+
+    /// As [`FlatBuffers::from_flatbuffers_shared`], with options.
+    #[cfg(feature = "bytes")]
+    #[inline]
+    fn from_flatbuffers_shared_with(buffer: &bytes::Bytes, options: &Options) -> Result<Self, Error> {
+        fresh(|message| flatbuffers::read_root(message, (buffer, Some(buffer)), Mode::Fresh, options))
     }
 
     /// Replaces it with the message in `buffer`, and reuses its allocations. An error leaves the default.
@@ -147,7 +209,7 @@ pub trait FlatBuffers: Message {
     /// As [`FlatBuffers::read_flatbuffers`], with options.
     #[inline]
     fn read_flatbuffers_with(&mut self, buffer: &[u8], options: &Options) -> Result<(), Error> {
-        reused(self, |message| flatbuffers::read_root(message, buffer, Mode::Reuse, options))
+        reused(self, |message| flatbuffers::read_root(message, (buffer, None), Mode::Reuse, options))
     }
 }
 
@@ -224,7 +286,10 @@ pub trait Json: Message {
 /// assert_eq!(FieldMaskView::parse(&bytes, &arena)?.paths, ["name", "id"]);
 /// # Ok::<(), triwire::Error>(())
 /// ```
-pub trait View<'a>: Decode<'a> + Encode + Copy {
+pub trait View<'a>: Decode<'a> + Encode + Own<Self::Message> + Copy {
+    /// The owned type that has the same fields.
+    type Message: Protobuf;
+
     /// Reads and checks the whole message. Strings and bytes point into `bytes`, and lists into `arena`.
     #[inline]
     fn parse(bytes: &'a [u8], arena: &'a Arena) -> Result<Self, Error> {
@@ -234,7 +299,35 @@ pub trait View<'a>: Decode<'a> + Encode + Copy {
     /// As [`View::parse`], with options.
     #[inline]
     fn parse_with(bytes: &'a [u8], arena: &'a Arena, options: &Options) -> Result<Self, Error> {
-        fresh(|view| protobuf::read_root(view, (bytes, Some(arena)), Mode::Fresh, options))
+        fresh(|view| protobuf::read_root(view, (bytes, Some(arena), None), Mode::Fresh, options))
+    }
+
+    /// Copies it into an owned message, with its unknown fields.
+    #[inline]
+    fn to_message(&self) -> Self::Message {
+        self.own()
+    }
+
+    /// As [`Json::to_json`], by way of an owned copy.
+    fn to_json(&self) -> Result<String, Error>
+    where
+        Self::Message: Json,
+    {
+        self.to_json_with(DEFAULT)
+    }
+
+    /// As [`View::to_json`], with options.
+    fn to_json_with(&self, options: &Options) -> Result<String, Error>
+    where
+        Self::Message: Json,
+    {
+        self.to_message().to_json_with(options)
+    }
+
+    /// As [`Protobuf::encoded_len`].
+    #[inline]
+    fn encoded_len(&self) -> usize {
+        protobuf::encoded_len(self)
     }
 
     /// As [`Protobuf::to_protobuf`].
@@ -343,8 +436,8 @@ pub trait Table<'a>: TableFields<'a> + InPlace<'a> {
     /// As [`Table::to_message`], with options.
     fn to_message_with(&self, options: &Options) -> Result<Self::Message, Error> {
         let (RawTable { buffer, at }, limits) = (self.raw(), &options.limits);
-        let table =
-            (Verifier::start_of(buffer, limits), i32::try_from(at).map_err(|_| limits.too_large())? as u32);
+        let at = i32::try_from(at).map_err(|_| limits.too_large())? as u32;
+        let table = (Verifier::start_of(buffer, limits), at, None);
         fresh(|message| flatbuffers::read_table(message, table, Mode::Fresh, options))
     }
 

@@ -14,7 +14,14 @@
 //!
 //! - `std`, on by default: streams, and conversions to and from `SystemTime`. Without it the crate and
 //!   generated code need only `alloc`.
-//! - `serde`: `Serialize` and `Deserialize` for [`Str`], [`UnknownFields`] and the [well-known types](well_known).
+//! - `serde`: ProtoJSON through serde, the conversions of `Value` to and from `serde_json`'s, and what derives of
+//!   serde's traits need of [`Str`], [`UnknownFields`] and the [well-known types](well_known).
+//! - `bytes`: fields of type `bytes::Bytes`, which share the input, and writing to a `BufMut`.
+//! - `tokio`: streams over `AsyncRead` and `AsyncWrite`.
+//! - `chrono`, `time`, `jiff`: conversions of `Timestamp` and `Duration` to and from that crate's types.
+//! - `compression`: the compressed frames of gRPC.
+//!
+//! A feature changes no type.
 //!
 //! # Stability
 //!
@@ -33,6 +40,8 @@ extern crate std;
 
 #[allow(unsafe_code)]
 mod arena;
+#[cfg(feature = "bytes")]
+mod buf;
 mod error;
 mod formats;
 #[allow(unsafe_code, missing_docs, reason = "most of it is public only for generated code")]
@@ -42,6 +51,8 @@ mod options;
 #[allow(unsafe_code)]
 mod owned;
 mod reflect;
+#[cfg(feature = "serde")]
+pub mod serde;
 #[cfg(feature = "std")]
 pub mod stream;
 #[allow(unsafe_code)]

@@ -18,7 +18,8 @@ pub fn structure(code: &mut Code, spelling: Spelling, message: &RustMessage, fla
     let derives = [
         "Clone",
         if flavour == Flavour::View || !message.is_table() { ", Copy" } else { "" },
-        if derives_default { ", Debug, Default, PartialEq" } else { ", Debug, PartialEq" },
+        if derives_default { ", Debug, Default" } else { ", Debug" },
+        comparisons(spelling, &message.declared()),
     ];
     head(code, spelling, message, flavour, &derives.concat());
     if flavour == Flavour::Owned && message.is_table() {
@@ -76,8 +77,14 @@ pub fn structure(code: &mut Code, spelling: Spelling, message: &RustMessage, fla
     getters(code, spelling, message, flavour);
 }
 
+/// The derives that compare a type of these `fields`. A float is neither `Eq` nor `Hash`.
+fn comparisons(spelling: Spelling, fields: &[&RustField]) -> &'static str {
+    let has_float = fields.iter().any(|field| spelling.generator.graph.holds_float(field.mapped));
+    if has_float { ", PartialEq" } else { ", PartialEq, Eq, Hash" }
+}
+
 /// The fields of the Rust struct, in order. A oneof is represented by its first member.
-fn members<'r, 'a>(message: &'r RustMessage<'a>) -> Vec<&'r RustField<'a>> {
+pub fn members<'r, 'a>(message: &'r RustMessage<'a>) -> Vec<&'r RustField<'a>> {
     let mut is_new = vec![true; message.oneofs.len()];
     let mut fields = message.declared();
     fields.retain(|field| {
@@ -132,9 +139,9 @@ fn initial(spelling: Spelling, field: &RustField, flavour: Flavour) -> Option<St
         (Kind::String { .. }, _) if flavour == Flavour::Owned => {
             Some(spelling.declared_default(field)? + ".into()")
         }
-        (Kind::Bytes(_), _) if flavour == Flavour::Owned => {
-            Some(spelling.declared_default(field)? + ".to_vec()")
-        }
+        (Kind::Bytes(_), _) if flavour == Flavour::Owned => Some(
+            spelling.declared_default(field)? + if field.shares_bytes { "[..].into()" } else { ".to_vec()" },
+        ),
         _ => spelling.declared_default(field),
     }
 }
@@ -213,7 +220,7 @@ pub fn union(code: &mut Code, spelling: Spelling, message: &RustMessage, flavour
         "Clone",
         if is_copy { ", Copy" } else { "" },
         ", Debug, Default",
-        if flavour == Flavour::Table { "" } else { ", PartialEq" },
+        if flavour == Flavour::Table { "" } else { comparisons(spelling, &message.declared()) },
     ];
     head(code, spelling, message, flavour, &derives.concat());
     let (name, lifetime) = message.names.of(flavour);
@@ -229,11 +236,12 @@ pub fn oneof(code: &mut Code, spelling: Spelling, message: &RustMessage, index: 
     let owns_data = |field: &&RustField| {
         member_flavour(field) == Flavour::Owned && generator.mapping.borrows(&field.mapped.kind)
     };
-    let derives = match flavour {
-        Flavour::Table if message.variants(index).iter().any(owns_data) => "Clone, Debug",
-        Flavour::Table => "Clone, Copy, Debug",
-        Flavour::Owned if names.borrowed.is_some() => "Clone, Debug, PartialEq",
-        _ => "Clone, Copy, Debug, PartialEq",
+    let compared = comparisons(spelling, &message.variants(index));
+    let derives = &match flavour {
+        Flavour::Table if message.variants(index).iter().any(owns_data) => "Clone, Debug".into(),
+        Flavour::Table => "Clone, Copy, Debug".into(),
+        Flavour::Owned if names.borrowed.is_some() => format!("Clone, Debug{compared}"),
+        _ => format!("Clone, Copy, Debug{compared}"),
     };
     if flavour == Flavour::Owned {
         generator.introduce(code, &message.mapped.oneofs[index]);

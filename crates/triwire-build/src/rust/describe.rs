@@ -102,7 +102,9 @@ fn describe(spelling: Spelling, message: &RustMessage, field: &RustField) -> Str
     }
     let keys = [Style::Proto, Style::Flatc, Style::Plain].map(|style| mapped.json_name(style));
     let (name, room) = (mapped.name.as_str(), &mut [0; _]);
-    let is_camel = triwire::internal::camel_key(name, room).is_some_and(|camel| keys == [camel, name, name]);
+    // serde takes each key as a string, which is best made now.
+    let is_camel = !generator.config.serde
+        && triwire::internal::camel_key(name, room).is_some_and(|camel| keys == [camel, name, name]);
     if keys != [name; 3] {
         mark(is_camel, format_args!("camel()"));
         mark(!is_camel, format_args!("json(&{keys:?})"));

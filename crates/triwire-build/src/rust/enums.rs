@@ -43,6 +43,12 @@ pub fn write(code: &mut Code, spelling: Spelling, index: usize) {
         generator.introduce(code, &value.declared);
         put!(code, "pub const {constant}: Self = Self({});", literal(scalar, value.word));
     }
+    let mut words = HashSet::new();
+    let distinct = mapped.values.iter().filter(|value| words.insert(value.word));
+    let list: Vec<_> =
+        distinct.map(|value| format!("Self::{}", generator.constants[index][&value.word])).collect();
+    code.lines("\n/// The values that the schema declares, in order and without aliases.");
+    put!(code, "pub const fn values() -> &'static [Self] {{\n&[{}]\n}}", list.join(", "));
     put!(
         code,
         "}}\n\ntw::enumeration!({name}({}), {}, {:?}, {}, [",
@@ -62,6 +68,9 @@ pub fn write(code: &mut Code, spelling: Spelling, index: usize) {
     ];
     put!(code, "], [{}]);", marks.iter().filter(|mark| mark.0).map(|mark| mark.1).collect::<String>());
     reflect::implement(code, spelling, name, &mapped.full_name);
+    if generator.config.serde {
+        put!(code, "tw::serde_impls!({name}, tw::NUMBER);");
+    }
     if mapped.bit_flags {
         put!(code, "tw::flags!({name});");
     }

@@ -32,6 +32,8 @@ pub struct RustField<'a> {
     pub mapped: &'a mapping::Field,
     pub holder: Holder,
     pub is_boxed: bool,
+    /// Whether its bytes are `bytes::Bytes`.
+    pub shares_bytes: bool,
     /// The name of the struct's field, or of the enum's variant.
     pub name: String,
     /// The names of the table's method, of the method that fills in the default, and of the slot's constant.
@@ -66,7 +68,26 @@ impl<'a> RustMessage<'a> {
                 _ => Holder::Plain,
             };
             let [name, accessor, getter, slot] = Default::default();
-            RustField { index: position, mapped: field, holder, is_boxed, name, accessor, getter, slot }
+            let shares_bytes = generator.can_share(field)
+                && [&field.name, &field.declared.name].into_iter().any(|name| {
+                    generator
+                        .config
+                        .shared_bytes
+                        .covering(&format!("{}.{name}", mapped.full_name))
+                        .next()
+                        .is_some()
+                });
+            RustField {
+                index: position,
+                mapped: field,
+                holder,
+                is_boxed,
+                shares_bytes,
+                name,
+                accessor,
+                getter,
+                slot,
+            }
         });
         let names = &generator.catalog.messages[index];
         let mut members = vec![Vec::new(); mapped.oneofs.len()];

@@ -11,6 +11,7 @@ mod enums;
 mod leaves;
 mod message;
 mod names;
+mod own;
 mod reflect;
 mod tables;
 mod tonic;
@@ -22,7 +23,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use triwire_schema::mapping::names::Variants;
-use triwire_schema::mapping::{Content, Declared, Form, Graph, Kind, Mapping};
+use triwire_schema::mapping::{Content, Declared, Field, Form, Graph, Kind, Mapping};
 use triwire_schema::model::Model;
 
 use self::catalog::{Catalog, ROOT, RpcPart, RustType};
@@ -85,6 +86,7 @@ struct Generator<'a> {
 pub fn module(mapping: &Mapping, Rust { config, descriptor }: &Rust) -> Result<String, Error> {
     let generator = Generator::new(mapping, config, descriptor)?;
     generator.check_scopes()?;
+    generator.check_serde()?;
     tonic::check(&generator)?;
     let mut code = Code::default();
     code.verbatim(&header(mapping));
@@ -148,7 +150,7 @@ impl<'a> Generator<'a> {
 
     /// Fails for a derive or an attribute whose scope covers nothing that is generated here.
     fn check_scopes(&self) -> Result<(), Error> {
-        let (mut types, mut tables, mut fields) = (Vec::new(), Vec::new(), Vec::new());
+        let [mut types, mut tables, mut fields, mut bytes] = [const { Vec::new() }; 4];
         for &declaration in self.catalog.modules.iter().flat_map(|module| &module.content) {
             let message = match declaration {
                 RustType::Message(ty) => &self.mapping.messages[ty],
@@ -165,11 +167,34 @@ impl<'a> Generator<'a> {
             // An extension goes by its full name in brackets, and by its bare name too.
             let names = message.fields.iter().flat_map(|field| [&field.name, &field.declared.name]);
             fields.extend(names.chain(oneofs()).map(within));
+            let shareable = message.fields.iter().filter(|field| self.can_share(field));
+            bytes.extend(shareable.flat_map(|field| [&field.name, &field.declared.name]).map(within));
         }
         self.config.derives.check(&types, "type")?;
         self.config.type_attributes.check(&types, "type")?;
         self.config.unknown_attributes.check(&tables, "message or table")?;
+        self.config.shared_bytes.check(&bytes, "field of unsigned bytes")?;
         self.config.field_attributes.check(&fields, "field")
+    }
+
+    fn check_serde(&self) -> Result<(), Error> {
+        let mut added = self.config.derives.0.iter().chain(&self.config.type_attributes.0);
+        match added.find(|(_, text)| derives_serde(text)) {
+            _ if !self.config.serde => Ok(()),
+            Some((_, text)) => Err(Error::new(format!(
+                "the option `serde` implements serde's traits already: remove `{text}`"
+            ))),
+            None if !self.config.json => {
+                Err(Error::new("the option `serde` needs JSON, which is left out".into()))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Whether the field holds bytes that a `bytes::Bytes` can, alone or in a list or a map.
+    fn can_share(&self, field: &Field) -> bool {
+        let kind = &self.mapping.entry(field).map_or(field, |[_, value]| value).kind;
+        matches!(kind, Kind::Bytes(content) if *content != Content::Signed)
     }
 
     fn allow_lints(&self, code: &mut Code) {
@@ -272,7 +297,13 @@ impl<'a> Generator<'a> {
         }
         reflect::implement(code, spelling, &message.names.owned, &message.mapped.full_name);
         if message.is_table() && flavours.contains(&Flavour::View) {
-            put!(code, "tw::view!({});", message.names.of(Flavour::View).0);
+            put!(code, "tw::view!({}, {});", message.names.of(Flavour::View).0, message.names.owned);
+        }
+        if self.config.protobuf && self.config.views {
+            own::write(code, spelling, message);
+        }
+        if self.config.serde {
+            put!(code, "tw::serde_impls!({}, {});", message.names.owned, types::message_kind(message.mapped));
         }
         code.lines("};");
     }
@@ -288,6 +319,14 @@ impl<'a> Generator<'a> {
     /// Writes the derives of an owned type and the user's attributes. The traits in `implemented` are never derived.
     fn attributes(&self, code: &mut Code, full_name: &str, derives: &str, implemented: &[&str]) {
         let mut derives: Vec<_> = derives.split(", ").collect();
+        // A trait that an attribute derives must not be derived twice.
+        for (_, attribute) in
+            self.config.type_attributes.covering(full_name).filter(|it| it.1.contains("derive("))
+        {
+            derives.retain(|name| {
+                !attribute.split(|letter: char| !letter.is_alphanumeric()).any(|word| word == *name)
+            });
+        }
         for (_, path) in self.config.derives.covering(full_name) {
             let name = path.rsplit("::").next().unwrap_or(path);
             if !derives.contains(&path) && !derives.contains(&name) && !implemented.contains(&name) {
@@ -310,16 +349,16 @@ impl<'a> Generator<'a> {
 
     /// Writes a `serde` attribute, if the type derives serde's traits.
     fn serde_attribute(&self, code: &mut Code, full_name: &str, attribute: &str) {
-        let is_serde = |text: &str| {
-            let paths = ["serde::Serialize", "serde::Deserialize", "serde_derive::"];
-            paths.iter().any(|path| text.contains(path)) && !text.contains("cfg_attr")
-        };
         let mut added =
             self.config.derives.covering(full_name).chain(self.config.type_attributes.covering(full_name));
         if self.config.is_runtime {
             put!(code, "#[cfg_attr(feature = \"serde\", serde({attribute}))]");
-        } else if added.any(|(_, text)| is_serde(text)) {
+        } else if added.any(|(_, text)| derives_serde(text) && !text.contains("cfg_attr")) {
             put!(code, "#[serde({attribute})]");
         }
     }
+}
+
+fn derives_serde(text: &str) -> bool {
+    ["serde::Serialize", "serde::Deserialize", "serde_derive::"].iter().any(|path| text.contains(path))
 }

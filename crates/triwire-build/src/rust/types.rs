@@ -55,6 +55,14 @@ pub fn literal(scalar: Scalar, word: u64) -> String {
     }
 }
 
+pub fn message_kind(message: &mapping::Message) -> &'static str {
+    match message.form {
+        Form::Struct { .. } => "tw::STRUCT",
+        Form::Union { .. } => "tw::UNION",
+        _ => "tw::MESSAGE",
+    }
+}
+
 impl Spelling<'_> {
     /// Spells a standard name such as `Vec`. It gets a path if a type of the schema hides it in this module.
     pub fn standard_name(self, name: &str) -> String {
@@ -101,11 +109,13 @@ impl Spelling<'_> {
 
     /// The type of a field's value where it is set.
     pub fn value(self, field: &RustField, flavour: Flavour) -> String {
+        let held = |kind| match flavour {
+            Flavour::Owned if field.shares_bytes => "tw::SharedBytes".into(),
+            _ => self.element(kind, flavour),
+        };
         let element = match self.generator.mapping.entry(field.mapped) {
-            Some([key, value]) => {
-                format!("{}, {}", self.element(&key.kind, flavour), self.element(&value.kind, flavour))
-            }
-            None => self.element(&field.mapped.kind, flavour),
+            Some([key, value]) => format!("{}, {}", self.element(&key.kind, flavour), held(&value.kind)),
+            None => held(&field.mapped.kind),
         };
         match (field.mapped.count, flavour) {
             (Count::One, Flavour::Owned) if field.is_boxed => {
@@ -152,11 +162,9 @@ impl Spelling<'_> {
             }
             Kind::Bytes(Content::FlexBuffer) => "FLEXBUFFER",
             Kind::Bytes(_) => "BYTES",
-            Kind::Message { index, .. } => match self.generator.mapping.messages[index].form {
-                Form::Struct { .. } => "STRUCT",
-                Form::Union { .. } => "UNION",
-                _ => "MESSAGE",
-            },
+            Kind::Message { index, .. } => {
+                return message_kind(&self.generator.mapping.messages[index]).into();
+            }
         };
         format!("tw::{name}")
     }

@@ -220,7 +220,7 @@ impl Editor<'_> {
     fn field(&mut self, field: &Field, value: Value<'_>) -> Result<u64, Error> {
         let list = match (field.count, value) {
             (Count::One, _) => return self.element(field, value),
-            (Count::Exactly(len), Value::List(list)) if list.len() != len.into() => {
+            (Count::Exactly(len), Value::List(list)) if list.len() != usize::from(len) => {
                 return Err(wrong_length(len.into(), list.len()));
             }
             (_, Value::List(list)) => list,

@@ -94,7 +94,7 @@ impl Record {
             },
             (Some(word), Count::Exactly(len)) => {
                 return Ok(Some(Span::of(word).len)
-                    .filter(|&found| found != len.into())
+                    .filter(|&found| found != u32::from(len))
                     .map(Fault::WrongLength));
             }
             (Some(word), count) => {

@@ -1,6 +1,6 @@
 //! What follows from how a schema's types hold each other: recursion, size, and what lies within what.
 
-use super::{Count, Field, Form, Kind, Mapping, Message, Presence, WellKnown};
+use super::{Count, Field, Form, Kind, Mapping, Message, Number, Presence, Scalar, WellKnown};
 
 /// A message of more bytes than this is held by a pointer, which keeps values and stack frames small.
 const LARGEST_INLINE: usize = 4096;
@@ -15,6 +15,7 @@ pub struct Graph<'a> {
     has_required: Vec<bool>,
     has_any: Vec<bool>,
     has_shared: Vec<bool>,
+    has_float: Vec<bool>,
 }
 
 impl<'a> Graph<'a> {
@@ -30,6 +31,7 @@ impl<'a> Graph<'a> {
             has_required: within(|message| {
                 message.fields.iter().any(|field| field.presence == Presence::Required)
             }),
+            has_float: within(|message| message.fields.iter().any(is_float)),
             has_any: within(|message| message.well_known == Some(WellKnown::Any)),
             has_shared: within(|message| message.fields.iter().any(|field| field.is_shared)),
         };
@@ -57,6 +59,11 @@ impl<'a> Graph<'a> {
     /// Whether the type, or a message within it, has a `shared` string.
     pub fn has_shared(&self, ty: usize) -> bool {
         self.has_shared[ty]
+    }
+
+    /// Whether the field is a float, or a message with one within it.
+    pub fn holds_float(&self, field: &Field) -> bool {
+        is_float(field) || field.message().is_some_and(|ty| self.has_float[ty])
     }
 
     /// Whether the type `owner` must hold this field's message by a pointer, because the message is large or
@@ -100,6 +107,10 @@ impl Mapping {
     ) -> Vec<bool> {
         reach(&edges(self, child), starts)
     }
+}
+
+fn is_float(field: &Field) -> bool {
+    matches!(field.kind, Kind::Number(Number { scalar: Scalar::F32 | Scalar::F64, .. }))
 }
 
 /// The type that a field holds by value, unless it is boxed. A list or a map keeps its elements elsewhere.

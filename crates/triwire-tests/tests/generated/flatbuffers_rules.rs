@@ -173,7 +173,7 @@ fn ignore_unknown_lets_a_nested_buffer_share_its_tables_as_any_buffer_may() {
     }
     let inner: Vec<u8> = words.into_iter().flat_map(u32::to_le_bytes).collect();
     assert_eq!(app::Doll::from_flatbuffers(&inner).unwrap().dolls.unwrap().len(), 300);
-    let doll = app::Doll { inner: Some(inner), ..Default::default() };
+    let doll = app::Doll { inner: Some(inner.into()), ..Default::default() };
     assert_eq!(doll.write(Protobuf, &IGNORING).unwrap(), doll.to_protobuf().unwrap());
 }
 
@@ -181,7 +181,7 @@ fn ignore_unknown_lets_a_nested_buffer_share_its_tables_as_any_buffer_may() {
 fn ignore_unknown_leaves_other_nested_bytes_as_they_are() {
     let padded = [app::Doll::default().to_flatbuffers().unwrap(), vec![7; 4]].concat();
     for bytes in [padded, vec![1, 2, 3], vec![]] {
-        let doll = app::Doll { inner: Some(bytes), ..Default::default() };
+        let doll = app::Doll { inner: Some(bytes.into()), ..Default::default() };
         let protobuf = doll.write(Protobuf, &IGNORING).unwrap();
         assert_eq!(app::Doll::from_protobuf_with(&protobuf, &IGNORING).unwrap(), doll);
     }

@@ -1,5 +1,8 @@
 //! Holds generated code to the run-time engine, which is itself held to protoc and flatc.
 
+mod async_streams;
+mod buffers;
+mod conversions;
 mod differential;
 #[path = "../../../triwire/tests/runtime/fence.rs"]
 mod fence;
@@ -12,6 +15,7 @@ mod json_options;
 mod learning;
 mod limits;
 mod marked;
+mod masks;
 mod owned;
 mod packed;
 mod page_edges;
@@ -28,6 +32,7 @@ mod stack;
 #[path = "../../../triwire-dynamic/tests/engine/support.rs"]
 mod support;
 mod tables;
+mod through_serde;
 mod twins;
 mod unknown;
 mod wide;

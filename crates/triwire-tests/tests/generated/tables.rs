@@ -45,6 +45,7 @@ show!(bool, i8, u8, i16, u16, i32, u32, i64, u64, f32, f64, fbs::Level, fbs::Fla
     => |value| format!("{value:?}"));
 show!(str, Str => |text| format!("{:?}", std::str::from_utf8(text.as_bytes()).unwrap()));
 show!(String => |shown| shown.clone());
+show!(bytes::Bytes => |bytes| bytes[..].show());
 show!(BytesTable<'_> => |bytes| bytes.value().show());
 
 impl<T: Show + ?Sized> Show for &T {

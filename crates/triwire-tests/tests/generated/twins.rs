@@ -15,14 +15,18 @@ use crate::random::Generator;
 use crate::support::*;
 
 pub type Outcome = Result<Vec<u8>, Error>;
+pub type Copied = (usize, Box<dyn Owned>);
 
 /// An owned message of any generated type.
 pub trait Owned: std::fmt::Debug {
     fn renew(&mut self, wire: Wire, input: &[u8], options: &Options) -> Result<(), Error>;
     fn reuse(&mut self, wire: Wire, input: &[u8], options: &Options) -> Result<(), Error>;
     fn append(&self, wire: Wire, out: &mut Vec<u8>, options: &Options) -> Result<(), Error>;
+    fn merge(&mut self, protobuf: &[u8]) -> Result<(), Error>;
+    fn measure(&self) -> usize;
 
-    /// Also checks that output is only ever appended, and not at all on an error.
+    /// Also checks that output is only ever appended, and not at all on an error, and that Protobuf has the length that
+    /// was foretold.
     fn write(&self, wire: Wire, options: &Options) -> Outcome {
         // Its odd length shows that alignment counts from the start of the message.
         const EARLIER: &[u8] = b"earlier";
@@ -30,6 +34,9 @@ pub trait Owned: std::fmt::Debug {
         let written = self.append(wire, &mut out, options);
         let added = out.split_off(EARLIER.len());
         assert!(out == EARLIER && (written.is_ok() || added.is_empty()), "the output was disturbed");
+        if wire == Protobuf && written.is_ok() && format!("{options:?}") == format!("{:?}", Options::new()) {
+            assert_eq!(self.measure(), added.len(), "{self:?}");
+        }
         written.map(|()| added)
     }
 }
@@ -59,6 +66,14 @@ impl<M: triwire::Protobuf + triwire::FlatBuffers + triwire::Json + std::fmt::Deb
             None => self.write_flatbuffers_with(out, options),
         }
     }
+
+    fn merge(&mut self, protobuf: &[u8]) -> Result<(), Error> {
+        self.merge_protobuf(protobuf)
+    }
+
+    fn measure(&self) -> usize {
+        self.encoded_len()
+    }
 }
 
 pub struct Twins {
@@ -69,6 +84,8 @@ pub struct Twins {
     pub through_view: fn(&[u8], &Options) -> Outcome,
     /// Parses a view and writes it as a FlatBuffer.
     pub view_to_flatbuffers: fn(&[u8]) -> Outcome,
+    /// Parses a view, and gives its `encoded_len` and its owned copy.
+    pub own_view: fn(&[u8]) -> Copied,
 }
 
 macro_rules! twins {
@@ -83,6 +100,11 @@ macro_rules! twins {
                 MView::parse_with(input, &arena, options)?.write_protobuf_with(&mut out, options).map(|()| out)
             },
             view_to_flatbuffers: |input| MView::parse(input, &Arena::new())?.to_flatbuffers(),
+            own_view: |input| {
+                let arena = Arena::new();
+                let view = MView::parse(input, &arena).unwrap();
+                (view.encoded_len(), Box::new(view.to_message()))
+            },
         }
     }};
 }

@@ -81,12 +81,12 @@ fn unknown_data_follows_what_the_program_does_to_its_holder() {
     };
     let (point, arrow) = ("{'point':{'x':1,'z':2}}", "{'mark':{'arrow':{}}}");
     assert_eq!(edited(point, |m| m.point = Some(Point { x: 5 })).unwrap(), newer("{'point':{'x':5,'z':2}}"));
-    assert_eq!(edited(point, |m| m.point = None).unwrap(), []);
+    assert_eq!(edited(point, |m| m.point = None).unwrap(), b"");
     assert_eq!(
         edited(arrow, |m| m.mark = Mark::Label(Label::default())).unwrap(),
         newer("{'mark':{'label':{}}}")
     );
-    assert_eq!(edited(arrow, |m| m.unknown_fields.clear()).unwrap(), []);
+    assert_eq!(edited(arrow, |m| m.unknown_fields.clear()).unwrap(), b"");
 
     let (points, marks) = ("{'points':[{'x':1,'z':7},{'x':2}]}", "{'marks':[{'label':{}},{'arrow':{}}]}");
     let longer = edited(points, |m| m.points.as_mut().unwrap().push(Point { x: 3 }));

@@ -10,6 +10,9 @@ pub use alloc::collections::BTreeMap;
 pub use alloc::string::String;
 pub use alloc::vec::Vec;
 
+#[cfg(feature = "bytes")]
+pub use bytes::Bytes as SharedBytes;
+
 pub use crate::error::Result;
 pub use crate::in_place::{
     BytesTable, Castable, Checker, ClosedMembers, EntryTable, FlexBuffer, InPlace, Inline, Keyed,
@@ -28,14 +31,15 @@ pub use crate::typed::kinds::{
     Array, BYTES, Boxed, FIXED, FLEXBUFFER, List, MESSAGE, Map, NUMBER, STRUCT, TEXT, UNION, ZIGZAG, nested,
 };
 pub use crate::typed::number::{Enum, Number};
+pub use crate::typed::own::Own;
 pub use crate::typed::protobuf::{Decode, Encode, Leaf, Leaves, UnknownPlace, ViewReader, ViewWriter};
 pub use crate::typed::visit::{Member, Message, Visitor, VisitorMut};
 pub use crate::{
     __generated_enumeration as enumeration, __generated_flags as flags, __generated_leaves as leaves,
-    __generated_member as member, __generated_slot as slot, __generated_structure as structure,
-    __generated_table as table, __generated_unknown as unknown, __generated_variant as variant,
-    __generated_view as view, FlatBuffers, Json, Limits, Options, Protobuf, Str, UnknownFields, View,
-    well_known,
+    __generated_member as member, __generated_serde as serde_impls, __generated_slot as slot,
+    __generated_structure as structure, __generated_table as table, __generated_unknown as unknown,
+    __generated_variant as variant, __generated_view as view, FlatBuffers, Json, Limits, Options, Protobuf,
+    Str, UnknownFields, View, well_known,
 };
 pub use crate::{__generated_reflect as reflect, Descriptor};
 
@@ -43,6 +47,13 @@ pub use crate::{__generated_reflect as reflect, Descriptor};
 pub mod scope {
     pub use super::{BTreeMap, Box, Str, String, UnknownFields, Vec, Vector};
     pub use crate::internal as tw;
+}
+
+#[cfg(feature = "serde")]
+pub mod serde {
+    pub use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub use crate::typed::serde::{read_root, write_root};
 }
 
 /// For `#[serde(with)]`, since serde's own arrays end at 32 elements.

@@ -79,8 +79,10 @@ macro_rules! __generated_unknown {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __generated_view {
-    ($view:ident) => {
-        impl<'a> $crate::View<'a> for $view<'a> {}
+    ($view:ident, $message:ty) => {
+        impl<'a> $crate::View<'a> for $view<'a> {
+            type Message = $message;
+        }
 
         impl $crate::internal::Lend for $view<'_> {
             type View<'a> = $view<'a>;
@@ -224,6 +226,39 @@ macro_rules! __generated_enumeration {
                     ENUM.debug($crate::internal::Number::to_word(*self), &self.0, f)
                 }
             }
+
+            /// Shows its name, the names of its flags with spaces between them, or else its number.
+            impl ::core::fmt::Display for $name {
+                #[inline]
+                fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                    ENUM.display($crate::internal::Number::to_word(*self), &self.0, f)
+                }
+            }
+
+            /// Takes what `Display` shows. A closed enum takes only the numbers that it declares.
+            impl ::core::str::FromStr for $name {
+                type Err = $crate::Error;
+
+                #[inline]
+                fn from_str(text: &::core::primitive::str) -> $crate::internal::Result<Self> {
+                    ENUM.parse(text, <$number as $crate::internal::Number>::SCALAR)
+                        .map($crate::internal::Number::from_word)
+                }
+            }
+
+            impl ::core::convert::From<$number> for $name {
+                #[inline]
+                fn from(number: $number) -> Self {
+                    Self(number)
+                }
+            }
+
+            impl ::core::convert::From<$name> for $number {
+                #[inline]
+                fn from(value: $name) -> Self {
+                    value.0
+                }
+            }
         };
     };
 }
@@ -312,5 +347,42 @@ macro_rules! __generated_table {
                 }
             }
         }
+    };
+}
+
+/// Implements serde's traits as ProtoJSON, for a type of the given kind.
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __generated_serde {
+    ($name:ident, $kind:expr) => {
+        const _: () = {
+            // No type of a schema can hide behind these parameters' names.
+            impl $crate::internal::serde::Serialize for $name {
+                fn serialize<__S: $crate::internal::serde::Serializer>(
+                    &self,
+                    serializer: __S,
+                ) -> ::core::result::Result<__S::Ok, __S::Error> {
+                    $crate::internal::serde::write_root($kind, self, serializer)
+                }
+            }
+
+            impl<'de> $crate::internal::serde::Deserialize<'de> for $name {
+                fn deserialize<__D: $crate::internal::serde::Deserializer<'de>>(
+                    deserializer: __D,
+                ) -> ::core::result::Result<Self, __D::Error> {
+                    $crate::internal::serde::read_root($kind, deserializer)
+                }
+            }
+        };
+    };
+}
+
+#[cfg(not(feature = "serde"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __generated_serde {
+    ($($_:tt)*) => {
+        ::core::compile_error!("this code was generated for serde: turn on the feature `serde` of triwire");
     };
 }

@@ -1,5 +1,6 @@
 //! Streams of generated messages over [`std::io`]: Protobuf with a varint before each record, size-prefixed
-//! FlatBuffers, JSON Lines, and binary messages in any other [`Framing`].
+//! FlatBuffers, JSON Lines, and binary messages in any other [`Framing`]. With the feature `tokio`, `AsyncReader`
+//! and `AsyncWriter` do the same without blocking.
 //!
 //! ```
 //! use triwire::stream::{Reader, Writer};
@@ -16,8 +17,12 @@
 //! # Ok::<(), triwire::stream::Error>(())
 //! ```
 
+mod decoder;
+mod encoder;
 mod reader;
 mod splitter;
+#[cfg(feature = "tokio")]
+mod tokio;
 mod writer;
 
 use core::fmt;
@@ -27,6 +32,8 @@ pub use reader::Reader;
 pub use splitter::Record;
 pub use writer::Writer;
 
+#[cfg(feature = "tokio")]
+pub use self::tokio::{AsyncReader, AsyncWriter};
 pub use crate::internal::framing::Framing;
 
 const BUFFER_SIZE: usize = 64 << 10;

@@ -2,12 +2,10 @@
 
 use core::{fmt, mem};
 use std::io::{self, Write};
-use std::vec::Vec;
 
+use super::encoder::Encoder;
 use super::{BUFFER_SIZE, Error, Framing};
 use crate::{FlatBuffers, Json, Options, Protobuf};
-
-type Encoder<M> = fn(&M, &mut Vec<u8>, &Options) -> crate::Result<()>;
 
 /// Writes a stream of `M`, and buffers it.
 ///
@@ -16,77 +14,51 @@ type Encoder<M> = fn(&M, &mut Vec<u8>, &Options) -> crate::Result<()>;
 pub struct Writer<M, W: Write> {
     /// Only `finish` takes it.
     output: Option<W>,
-    buffer: Vec<u8>,
-    encode: Encoder<M>,
-    options: Options,
-    /// The codecs write their usual framing themselves.
-    usual_framing: Option<Framing>,
-    other_framing: Option<Framing>,
-    records: u64,
+    encoder: Encoder<M>,
 }
 
 impl<M: Protobuf, W: Write> Writer<M, W> {
     /// For Protobuf messages, each after its length as a varint.
     pub fn protobuf(output: W) -> Self {
-        Self::new(output, Some(Framing::Varint), M::write_protobuf_with)
+        Self { output: Some(output), encoder: Encoder::protobuf() }
     }
 }
 
 impl<M: FlatBuffers, W: Write> Writer<M, W> {
     /// For size-prefixed FlatBuffers.
     pub fn flatbuffers(output: W) -> Self {
-        Self::new(output, Some(Framing::Le32), M::write_flatbuffers_with)
+        Self { output: Some(output), encoder: Encoder::flatbuffers() }
     }
 }
 
 impl<M: Json, W: Write> Writer<M, W> {
     /// For JSON with one message on each line.
     pub fn json_lines(output: W) -> Self {
-        Self::new(output, None, M::write_json_with)
+        Self { output: Some(output), encoder: Encoder::json_lines() }
     }
 }
 
 impl<M, W: Write> Writer<M, W> {
-    fn new(output: W, usual_framing: Option<Framing>, encode: Encoder<M>) -> Self {
-        let options = Options::new().framed(true);
-        Self {
-            output: Some(output),
-            buffer: Vec::new(),
-            encode,
-            options,
-            usual_framing,
-            other_framing: None,
-            records: 0,
-        }
-    }
-
     /// The options for each record. [`Options::framed`] has no effect.
     #[must_use]
     pub fn options(mut self, options: Options) -> Self {
-        self.options = options.framed(true);
+        self.encoder.set_options(options);
         self
     }
 
     /// Writes records in another framing than the usual one.
     #[must_use]
     pub fn framing(mut self, framing: Framing) -> Self {
-        self.other_framing = Some(framing).filter(|_| self.usual_framing != Some(framing));
+        self.encoder.set_framing(framing);
         self
     }
 
     /// Adds a record. An error leaves out all of this one and nothing of those before, so the stream can go on.
     pub fn write(&mut self, message: &M) -> Result<(), Error> {
-        if self.buffer.len() >= BUFFER_SIZE {
+        if self.encoder.buffer.len() >= BUFFER_SIZE {
             self.drain()?;
         }
-        let written = match self.other_framing {
-            None => (self.encode)(message, &mut self.buffer, &self.options),
-            Some(framing) => framing
-                .enclose(&mut self.buffer, |out| (self.encode)(message, out, &self.options.framed(false))),
-        };
-        written.map_err(|error| error.in_record(self.records + 1))?;
-        self.records += 1;
-        Ok(())
+        Ok(self.encoder.encode(message)?)
     }
 
     /// Passes on all records, and flushes the output. After an error it can be called again.
@@ -106,7 +78,7 @@ impl<M, W: Write> Writer<M, W> {
     fn drain(&mut self) -> io::Result<()> {
         let Some(output) = &mut self.output else { return Ok(()) };
         // If the output panics, `drop` must not write the same bytes again.
-        let (mut buffer, mut written) = (mem::take(&mut self.buffer), 0);
+        let (mut buffer, mut written) = (mem::take(&mut self.encoder.buffer), 0);
         let result = loop {
             if written == buffer.len() {
                 break Ok(());
@@ -119,7 +91,7 @@ impl<M, W: Write> Writer<M, W> {
             }
         };
         buffer.drain(..written);
-        self.buffer = buffer;
+        self.encoder.buffer = buffer;
         result
     }
 }
@@ -132,6 +104,6 @@ impl<M, W: Write> Drop for Writer<M, W> {
 
 impl<M, W: Write> fmt::Debug for Writer<M, W> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Writer").field("records", &self.records).finish_non_exhaustive()
+        f.debug_struct("Writer").field("records", &self.encoder.records).finish_non_exhaustive()
     }
 }

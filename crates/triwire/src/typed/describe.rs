@@ -163,6 +163,12 @@ impl Type {
         matches!(self.form, Form::Union(_))
     }
 
+    /// Whether it is one of the well-known types that wrap a single value.
+    #[cfg(feature = "serde")]
+    pub(crate) const fn is_wrapper(&self) -> bool {
+        matches!((self.form, self.fields), (Form::Transparent, [Field { count: Count::One, .. }]))
+    }
+
     /// Whether the type has few fields. In a larger type, most fields are usually absent.
     pub(crate) const fn is_small(&self) -> bool {
         self.fields.len() <= 16

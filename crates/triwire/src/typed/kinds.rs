@@ -8,7 +8,11 @@ use core::marker::PhantomData;
 
 use super::describe::Field;
 use super::dismantle::Detach;
+use super::mask::{Whole, Within};
 use super::number::Number;
+use super::owned_bytes::OwnedBytes;
+#[cfg(feature = "serde")]
+use super::serde::Serde;
 use super::stack::aside;
 use super::visit::{Message, Place};
 use super::{flatbuffers, json, protobuf};
@@ -22,6 +26,9 @@ use crate::{Result, Str};
 pub trait Kind<T>:
     Reset<T>
     + Detach<T>
+    + Whole<T>
+    + Within<T>
+    + Serde<T>
     + protobuf::Write<T>
     + for<'a> protobuf::Read<'a, T>
     + flatbuffers::Write<T>
@@ -34,6 +41,9 @@ pub trait Kind<T>:
 impl<K, T> Kind<T> for K where
     K: Reset<T>
         + Detach<T>
+        + Whole<T>
+        + Within<T>
+        + Serde<T>
         + protobuf::Write<T>
         + for<'a> protobuf::Read<'a, T>
         + flatbuffers::Write<T>
@@ -42,6 +52,13 @@ impl<K, T> Kind<T> for K where
         + json::Read<T>
 {
 }
+
+/// Without the feature, serde asks nothing of a kind.
+#[cfg(not(feature = "serde"))]
+pub trait Serde<T> {}
+
+#[cfg(not(feature = "serde"))]
+impl<K, T> Serde<T> for K {}
 
 /// What every writer asks of a value.
 pub trait Value<T> {
@@ -61,6 +78,12 @@ pub trait Value<T> {
     fn is_declared(_: &T) -> bool {
         true
     }
+}
+
+/// Whether Protobuf and ProtoJSON show a value. With `implicit`, its default stands for its absence.
+#[inline(always)]
+pub(crate) fn is_written<K: Value<T>, T>(field: &Field, value: &T, implicit: bool) -> bool {
+    !((implicit || K::IS_LIST || K::IS_UNION) && K::is_default(field, value))
 }
 
 pub trait Reset<T> {
@@ -249,10 +272,10 @@ pub const fn nested<M>() -> Bytes<Nested<M>> {
     Bytes(PhantomData)
 }
 
-impl<C, B: Byte> Value<Vec<B>> for Bytes<C> {
+impl<C, T: OwnedBytes> Value<T> for Bytes<C> {
     #[inline(always)]
-    fn is_default(_: &Field, value: &Vec<B>) -> bool {
-        value.is_empty()
+    fn is_default(_: &Field, value: &T) -> bool {
+        value.bytes().is_empty()
     }
 }
 
@@ -263,10 +286,10 @@ impl<C, B: Byte> Value<&[B]> for Bytes<C> {
     }
 }
 
-impl<C, B> Reset<Vec<B>> for Bytes<C> {
+impl<C, T: OwnedBytes> Reset<T> for Bytes<C> {
     #[inline(always)]
-    fn reset(_: &Field, value: &mut Vec<B>) {
-        value.clear();
+    fn reset(_: &Field, value: &mut T) {
+        value.empty();
     }
 }
 

@@ -12,7 +12,12 @@ pub mod flatbuffers;
 pub mod json;
 pub mod key;
 pub mod kinds;
+pub mod mask;
 pub mod number;
+pub mod own;
+pub mod owned_bytes;
 pub mod protobuf;
+#[cfg(feature = "serde")]
+pub mod serde;
 mod stack;
 pub mod visit;

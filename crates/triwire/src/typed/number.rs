@@ -3,9 +3,10 @@
 use core::fmt;
 
 use super::json::LeafType;
+use crate::Result;
 use crate::internal::json::Fragment;
 use crate::internal::rules::Scalar;
-use crate::internal::rules::json::enums::flag_names;
+use crate::internal::rules::json::enums::{self, flag_names};
 
 pub trait Number: Copy + Default + 'static {
     const SCALAR: Scalar;
@@ -177,5 +178,19 @@ impl Enum {
             (_, Some(flags)) => f.write_str(&flags.join(" | ")),
             _ => number.fmt(f),
         }
+    }
+
+    /// As [`Enum::debug`], with flags as JSON spells them.
+    pub fn display(&self, word: u64, number: &dyn fmt::Display, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.name_of(word), flag_names(&self, word)) {
+            (Some(name), _) => f.pad(name),
+            (_, Some(flags)) => f.pad(&flags.join(" ")),
+            _ => number.fmt(f),
+        }
+    }
+
+    /// The word for what [`Enum::display`] shows.
+    pub fn parse(&self, text: &str, scalar: Scalar) -> Result<u64> {
+        enums::parse(text, &self, scalar)
     }
 }

@@ -38,7 +38,7 @@ pub mod google {
         }
 
         /// A [`Any`] that borrows from its Protobuf.
-        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub struct AnyView<'a> {
             pub type_url: &'a str,
             pub value: &'a [u8],
@@ -213,7 +213,18 @@ pub mod google {
             impl tw::FlatBuffers for Any {}
             impl tw::Json for Any {}
             tw::reflect!(Any, "google.protobuf.Any", TW_DESCRIPTOR);
-            tw::view!(AnyView);
+            tw::view!(AnyView, Any);
+
+            impl tw::Own<Any> for AnyView<'_> {
+                #[inline]
+                fn own(&self) -> Any {
+                    Any {
+                        type_url: tw::Own::own(&self.type_url),
+                        value: tw::Own::own(&self.value),
+                        unknown_fields: tw::Own::own(&self.unknown_fields),
+                    }
+                }
+            }
         };
 
         #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -239,7 +250,7 @@ pub mod google {
         }
 
         /// A [`Duration`] that borrows from its Protobuf.
-        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub struct DurationView<'a> {
             pub seconds: i64,
             pub nanos: i32,
@@ -398,7 +409,18 @@ pub mod google {
             impl tw::FlatBuffers for Duration {}
             impl tw::Json for Duration {}
             tw::reflect!(Duration, "google.protobuf.Duration", TW_DESCRIPTOR);
-            tw::view!(DurationView);
+            tw::view!(DurationView, Duration);
+
+            impl tw::Own<Duration> for DurationView<'_> {
+                #[inline]
+                fn own(&self) -> Duration {
+                    Duration {
+                        seconds: tw::Own::own(&self.seconds),
+                        nanos: tw::Own::own(&self.nanos),
+                        unknown_fields: tw::Own::own(&self.unknown_fields),
+                    }
+                }
+            }
         };
 
         #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -411,7 +433,7 @@ pub mod google {
         }
 
         /// A [`Empty`] that borrows from its Protobuf.
-        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
         pub struct EmptyView<'a> {
             /// The Protobuf fields that the schema lacks.
             pub unknown_fields: &'a [u8],
@@ -485,7 +507,16 @@ pub mod google {
             impl tw::FlatBuffers for Empty {}
             impl tw::Json for Empty {}
             tw::reflect!(Empty, "google.protobuf.Empty", TW_DESCRIPTOR);
-            tw::view!(EmptyView);
+            tw::view!(EmptyView, Empty);
+
+            impl tw::Own<Empty> for EmptyView<'_> {
+                #[inline]
+                fn own(&self) -> Empty {
+                    Empty {
+                        unknown_fields: tw::Own::own(&self.unknown_fields),
+                    }
+                }
+            }
         };
 
         #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -509,7 +540,7 @@ pub mod google {
         }
 
         /// A [`FieldMask`] that borrows from its Protobuf.
-        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub struct FieldMaskView<'a> {
             pub paths: &'a [&'a str],
             /// The Protobuf fields that the schema lacks.
@@ -646,7 +677,17 @@ pub mod google {
             impl tw::FlatBuffers for FieldMask {}
             impl tw::Json for FieldMask {}
             tw::reflect!(FieldMask, "google.protobuf.FieldMask", TW_DESCRIPTOR);
-            tw::view!(FieldMaskView);
+            tw::view!(FieldMaskView, FieldMask);
+
+            impl tw::Own<FieldMask> for FieldMaskView<'_> {
+                #[inline]
+                fn own(&self) -> FieldMask {
+                    FieldMask {
+                        paths: tw::Own::own(&self.paths),
+                        unknown_fields: tw::Own::own(&self.unknown_fields),
+                    }
+                }
+            }
         };
 
         #[derive(Clone, Debug, PartialEq)]
@@ -807,7 +848,17 @@ pub mod google {
             impl tw::FlatBuffers for Struct {}
             impl tw::Json for Struct {}
             tw::reflect!(Struct, "google.protobuf.Struct", TW_DESCRIPTOR);
-            tw::view!(StructView);
+            tw::view!(StructView, Struct);
+
+            impl tw::Own<Struct> for StructView<'_> {
+                #[inline]
+                fn own(&self) -> Struct {
+                    Struct {
+                        fields: tw::Own::own(&self.fields),
+                        unknown_fields: tw::Own::own(&self.unknown_fields),
+                    }
+                }
+            }
         };
 
         #[derive(Clone, Debug, PartialEq)]
@@ -1079,7 +1130,31 @@ pub mod google {
             impl tw::FlatBuffers for Value {}
             impl tw::Json for Value {}
             tw::reflect!(Value, "google.protobuf.Value", TW_DESCRIPTOR);
-            tw::view!(ValueView);
+            tw::view!(ValueView, Value);
+
+            impl tw::Own<Value> for ValueView<'_> {
+                #[inline]
+                fn own(&self) -> Value {
+                    Value {
+                        kind: tw::Own::own(&self.kind),
+                        unknown_fields: tw::Own::own(&self.unknown_fields),
+                    }
+                }
+            }
+
+            impl tw::Own<value::Kind> for value::KindView<'_> {
+                #[inline]
+                fn own(&self) -> value::Kind {
+                    match self {
+                        Self::NullValue(value) => value::Kind::NullValue(tw::Own::own(value)),
+                        Self::NumberValue(value) => value::Kind::NumberValue(tw::Own::own(value)),
+                        Self::StringValue(value) => value::Kind::StringValue(tw::Own::own(value)),
+                        Self::BoolValue(value) => value::Kind::BoolValue(tw::Own::own(value)),
+                        Self::StructValue(value) => value::Kind::StructValue(tw::Own::own(value)),
+                        Self::ListValue(value) => value::Kind::ListValue(tw::Own::own(value)),
+                    }
+                }
+            }
         };
 
         #[derive(Clone, Debug, PartialEq)]
@@ -1240,7 +1315,17 @@ pub mod google {
             impl tw::FlatBuffers for ListValue {}
             impl tw::Json for ListValue {}
             tw::reflect!(ListValue, "google.protobuf.ListValue", TW_DESCRIPTOR);
-            tw::view!(ListValueView);
+            tw::view!(ListValueView, ListValue);
+
+            impl tw::Own<ListValue> for ListValueView<'_> {
+                #[inline]
+                fn own(&self) -> ListValue {
+                    ListValue {
+                        values: tw::Own::own(&self.values),
+                        unknown_fields: tw::Own::own(&self.unknown_fields),
+                    }
+                }
+            }
         };
 
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -1249,6 +1334,11 @@ pub mod google {
 
         impl NullValue {
             pub const NULL_VALUE: Self = Self(0);
+
+            /// The values that the schema declares, in order and without aliases.
+            pub const fn values() -> &'static [Self] {
+                &[Self::NULL_VALUE]
+            }
         }
 
         tw::enumeration!(NullValue(i32), 0, "google.protobuf.NullValue", 1, [
@@ -1279,7 +1369,7 @@ pub mod google {
         }
 
         /// A [`Timestamp`] that borrows from its Protobuf.
-        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub struct TimestampView<'a> {
             pub seconds: i64,
             pub nanos: i32,
@@ -1438,7 +1528,18 @@ pub mod google {
             impl tw::FlatBuffers for Timestamp {}
             impl tw::Json for Timestamp {}
             tw::reflect!(Timestamp, "google.protobuf.Timestamp", TW_DESCRIPTOR);
-            tw::view!(TimestampView);
+            tw::view!(TimestampView, Timestamp);
+
+            impl tw::Own<Timestamp> for TimestampView<'_> {
+                #[inline]
+                fn own(&self) -> Timestamp {
+                    Timestamp {
+                        seconds: tw::Own::own(&self.seconds),
+                        nanos: tw::Own::own(&self.nanos),
+                        unknown_fields: tw::Own::own(&self.unknown_fields),
+                    }
+                }
+            }
         };
 
         #[derive(Clone, Debug, PartialEq)]
@@ -1601,7 +1702,17 @@ pub mod google {
             impl tw::FlatBuffers for DoubleValue {}
             impl tw::Json for DoubleValue {}
             tw::reflect!(DoubleValue, "google.protobuf.DoubleValue", TW_DESCRIPTOR);
-            tw::view!(DoubleValueView);
+            tw::view!(DoubleValueView, DoubleValue);
+
+            impl tw::Own<DoubleValue> for DoubleValueView<'_> {
+                #[inline]
+                fn own(&self) -> DoubleValue {
+                    DoubleValue {
+                        value: tw::Own::own(&self.value),
+                        unknown_fields: tw::Own::own(&self.unknown_fields),
+                    }
+                }
+            }
         };
 
         #[derive(Clone, Debug, PartialEq)]
@@ -1764,7 +1875,17 @@ pub mod google {
             impl tw::FlatBuffers for FloatValue {}
             impl tw::Json for FloatValue {}
             tw::reflect!(FloatValue, "google.protobuf.FloatValue", TW_DESCRIPTOR);
-            tw::view!(FloatValueView);
+            tw::view!(FloatValueView, FloatValue);
+
+            impl tw::Own<FloatValue> for FloatValueView<'_> {
+                #[inline]
+                fn own(&self) -> FloatValue {
+                    FloatValue {
+                        value: tw::Own::own(&self.value),
+                        unknown_fields: tw::Own::own(&self.unknown_fields),
+                    }
+                }
+            }
         };
 
         #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -1788,7 +1909,7 @@ pub mod google {
         }
 
         /// A [`Int64Value`] that borrows from its Protobuf.
-        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub struct Int64ValueView<'a> {
             pub value: i64,
             /// The Protobuf fields that the schema lacks.
@@ -1927,7 +2048,17 @@ pub mod google {
             impl tw::FlatBuffers for Int64Value {}
             impl tw::Json for Int64Value {}
             tw::reflect!(Int64Value, "google.protobuf.Int64Value", TW_DESCRIPTOR);
-            tw::view!(Int64ValueView);
+            tw::view!(Int64ValueView, Int64Value);
+
+            impl tw::Own<Int64Value> for Int64ValueView<'_> {
+                #[inline]
+                fn own(&self) -> Int64Value {
+                    Int64Value {
+                        value: tw::Own::own(&self.value),
+                        unknown_fields: tw::Own::own(&self.unknown_fields),
+                    }
+                }
+            }
         };
 
         #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -1951,7 +2082,7 @@ pub mod google {
         }
 
         /// A [`UInt64Value`] that borrows from its Protobuf.
-        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub struct UInt64ValueView<'a> {
             pub value: u64,
             /// The Protobuf fields that the schema lacks.
@@ -2090,7 +2221,17 @@ pub mod google {
             impl tw::FlatBuffers for UInt64Value {}
             impl tw::Json for UInt64Value {}
             tw::reflect!(UInt64Value, "google.protobuf.UInt64Value", TW_DESCRIPTOR);
-            tw::view!(UInt64ValueView);
+            tw::view!(UInt64ValueView, UInt64Value);
+
+            impl tw::Own<UInt64Value> for UInt64ValueView<'_> {
+                #[inline]
+                fn own(&self) -> UInt64Value {
+                    UInt64Value {
+                        value: tw::Own::own(&self.value),
+                        unknown_fields: tw::Own::own(&self.unknown_fields),
+                    }
+                }
+            }
         };
 
         #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -2114,7 +2255,7 @@ pub mod google {
         }
 
         /// A [`Int32Value`] that borrows from its Protobuf.
-        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub struct Int32ValueView<'a> {
             pub value: i32,
             /// The Protobuf fields that the schema lacks.
@@ -2253,7 +2394,17 @@ pub mod google {
             impl tw::FlatBuffers for Int32Value {}
             impl tw::Json for Int32Value {}
             tw::reflect!(Int32Value, "google.protobuf.Int32Value", TW_DESCRIPTOR);
-            tw::view!(Int32ValueView);
+            tw::view!(Int32ValueView, Int32Value);
+
+            impl tw::Own<Int32Value> for Int32ValueView<'_> {
+                #[inline]
+                fn own(&self) -> Int32Value {
+                    Int32Value {
+                        value: tw::Own::own(&self.value),
+                        unknown_fields: tw::Own::own(&self.unknown_fields),
+                    }
+                }
+            }
         };
 
         #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -2277,7 +2428,7 @@ pub mod google {
         }
 
         /// A [`UInt32Value`] that borrows from its Protobuf.
-        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub struct UInt32ValueView<'a> {
             pub value: u32,
             /// The Protobuf fields that the schema lacks.
@@ -2416,7 +2567,17 @@ pub mod google {
             impl tw::FlatBuffers for UInt32Value {}
             impl tw::Json for UInt32Value {}
             tw::reflect!(UInt32Value, "google.protobuf.UInt32Value", TW_DESCRIPTOR);
-            tw::view!(UInt32ValueView);
+            tw::view!(UInt32ValueView, UInt32Value);
+
+            impl tw::Own<UInt32Value> for UInt32ValueView<'_> {
+                #[inline]
+                fn own(&self) -> UInt32Value {
+                    UInt32Value {
+                        value: tw::Own::own(&self.value),
+                        unknown_fields: tw::Own::own(&self.unknown_fields),
+                    }
+                }
+            }
         };
 
         #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -2440,7 +2601,7 @@ pub mod google {
         }
 
         /// A [`BoolValue`] that borrows from its Protobuf.
-        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub struct BoolValueView<'a> {
             pub value: bool,
             /// The Protobuf fields that the schema lacks.
@@ -2579,7 +2740,17 @@ pub mod google {
             impl tw::FlatBuffers for BoolValue {}
             impl tw::Json for BoolValue {}
             tw::reflect!(BoolValue, "google.protobuf.BoolValue", TW_DESCRIPTOR);
-            tw::view!(BoolValueView);
+            tw::view!(BoolValueView, BoolValue);
+
+            impl tw::Own<BoolValue> for BoolValueView<'_> {
+                #[inline]
+                fn own(&self) -> BoolValue {
+                    BoolValue {
+                        value: tw::Own::own(&self.value),
+                        unknown_fields: tw::Own::own(&self.unknown_fields),
+                    }
+                }
+            }
         };
 
         #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -2603,7 +2774,7 @@ pub mod google {
         }
 
         /// A [`StringValue`] that borrows from its Protobuf.
-        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub struct StringValueView<'a> {
             pub value: &'a str,
             /// The Protobuf fields that the schema lacks.
@@ -2740,7 +2911,17 @@ pub mod google {
             impl tw::FlatBuffers for StringValue {}
             impl tw::Json for StringValue {}
             tw::reflect!(StringValue, "google.protobuf.StringValue", TW_DESCRIPTOR);
-            tw::view!(StringValueView);
+            tw::view!(StringValueView, StringValue);
+
+            impl tw::Own<StringValue> for StringValueView<'_> {
+                #[inline]
+                fn own(&self) -> StringValue {
+                    StringValue {
+                        value: tw::Own::own(&self.value),
+                        unknown_fields: tw::Own::own(&self.unknown_fields),
+                    }
+                }
+            }
         };
 
         #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -2764,7 +2945,7 @@ pub mod google {
         }
 
         /// A [`BytesValue`] that borrows from its Protobuf.
-        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub struct BytesValueView<'a> {
             pub value: &'a [u8],
             /// The Protobuf fields that the schema lacks.
@@ -2901,7 +3082,17 @@ pub mod google {
             impl tw::FlatBuffers for BytesValue {}
             impl tw::Json for BytesValue {}
             tw::reflect!(BytesValue, "google.protobuf.BytesValue", TW_DESCRIPTOR);
-            tw::view!(BytesValueView);
+            tw::view!(BytesValueView, BytesValue);
+
+            impl tw::Own<BytesValue> for BytesValueView<'_> {
+                #[inline]
+                fn own(&self) -> BytesValue {
+                    BytesValue {
+                        value: tw::Own::own(&self.value),
+                        unknown_fields: tw::Own::own(&self.unknown_fields),
+                    }
+                }
+            }
         };
 
         /// What `google.protobuf.Value` declares.

@@ -2,8 +2,13 @@
 //!
 //! Generated code uses these for the types of `google.protobuf`, so crates share them.
 
+mod any;
+mod field_mask;
 mod generated;
-mod helpers;
+mod json_value;
+mod time;
+#[cfg(any(feature = "chrono", feature = "time", feature = "jiff"))]
+mod time_crates;
 
 pub use generated::google::protobuf::*;
 

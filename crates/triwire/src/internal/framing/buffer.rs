@@ -1,6 +1,7 @@
 //! The input that has arrived and has not been used yet.
 
 use core::ops::Range;
+use core::task::{Poll, ready};
 use std::io::{self, Read};
 use std::vec::Vec;
 
@@ -44,6 +45,18 @@ impl Buffer {
     /// Reads up to `most` bytes in one call, so that a live stream is not held up, and returns how many came.
     /// An interrupted read gives none, and does not end the input.
     pub fn read_from(&mut self, input: &mut dyn Read, most: usize) -> io::Result<usize> {
+        match self.poll_read(&mut |room| Poll::Ready(input.read(room)), most) {
+            Poll::Ready(read) => read,
+            Poll::Pending => unreachable!("this input is always ready"),
+        }
+    }
+
+    /// As [`Buffer::read_from`], for an input that may not be ready.
+    pub fn poll_read(
+        &mut self,
+        input: &mut dyn FnMut(&mut [u8]) -> Poll<io::Result<usize>>,
+        most: usize,
+    ) -> Poll<io::Result<usize>> {
         if self.pending.start > 0 {
             self.bytes.copy_within(self.pending.clone(), 0);
             self.pending = 0..self.pending.len();
@@ -51,16 +64,18 @@ impl Buffer {
         let room = self.pending.end..self.pending.end + most;
         if let Some(lacking) = room.end.checked_sub(self.bytes.len()) {
             if room.end > self.bytes.capacity() {
-                self.bytes.try_reserve_exact(growth::step(self.bytes.len(), 1, lacking))?;
+                self.bytes
+                    .try_reserve_exact(growth::step(self.bytes.len(), 1, lacking))
+                    .map_err(io::Error::from)?;
             }
             self.bytes.resize(room.end, 0);
         }
-        match input.read(&mut self.bytes[room.clone()]) {
+        match ready!(input(&mut self.bytes[room.clone()])) {
             Ok(0) => self.has_ended = true,
             Ok(len) => self.pending.end += len,
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) => return Err(error),
+            Err(error) => return Poll::Ready(Err(error)),
         }
-        Ok(self.pending.end - room.start)
+        Poll::Ready(Ok(self.pending.end - room.start))
     }
 }

@@ -13,7 +13,7 @@ pub mod walk;
 mod writer;
 
 pub(crate) use literal::split_digits;
-pub use literal::{parse_float, parse_integer};
+pub use literal::{is_json_number, parse_float, parse_integer};
 pub use names::QuotedNames;
 pub use number::{Float, float_function};
 pub use reader::Reader;

@@ -379,7 +379,9 @@ fn general_float<F: Float>(out: &mut Output<'_>, value: F, style: JsonStyle) {
         _ => ["\"NaN\"", "\"Infinity\"", "\"-Infinity\""],
     };
     let text = match wide {
-        _ if size_of::<F>() == 4 && wide.abs() == MISREAD.0.into() => &MISREAD.1[usize::from(wide > 0.0)..],
+        _ if size_of::<F>() == 4 && wide.abs() == f64::from(MISREAD.0) => {
+            &MISREAD.1[usize::from(wide > 0.0)..]
+        }
         _ if wide.is_finite() => buffer.format_finite(value),
         f64::INFINITY => names[1],
         f64::NEG_INFINITY => names[2],

@@ -11,6 +11,7 @@ use crate::internal::flatbuffers::{Table, Vector, Verifier, too_short};
 use crate::internal::rules::OVERFLOW_SLOT;
 use crate::typed::describe::{ELEMENT, Field, Type};
 use crate::typed::kinds::Kind;
+use crate::typed::owned_bytes::SharedInput;
 use crate::typed::protobuf::read_overflow;
 use crate::typed::visit::{self, Bits, Message, Mode, Place, Target, VisitorMut};
 use crate::unknown::LOST;
@@ -18,6 +19,7 @@ use crate::{Error, Limits, Options, Result, UnknownFields};
 
 pub struct Reader<'a> {
     pub(super) verifier: Verifier<'a>,
+    pub(super) shared: SharedInput<'a>,
     /// The tables that may still be entered.
     pub(super) levels: u32,
     /// Unknown data for the tables that are being read to keep: numbers that a closed enum lacks, as Protobuf
@@ -74,23 +76,24 @@ pub trait Read<T> {
 #[inline(always)]
 pub(crate) fn read_root<M: Message>(
     message: &mut M,
-    buffer: &[u8],
+    (buffer, shared): (&[u8], SharedInput<'_>),
     mode: Mode,
     options: &Options,
 ) -> Result<()> {
     let verifier = Verifier::whole(buffer, options.framed, &options.limits)?;
     let at = verifier.root_table(options.framed, M::TYPE.identifier)?;
-    read_table(message, (verifier, at), mode, options)
+    read_table(message, (verifier, at, shared), mode, options)
 }
 
 #[inline(always)]
 pub(crate) fn read_table<M: Message>(
     message: &mut M,
-    (verifier, at): (Verifier<'_>, u32),
+    (verifier, at, shared): (Verifier<'_>, u32, SharedInput<'_>),
     mode: Mode,
     options: &Options,
 ) -> Result<()> {
     let r = &mut Reader::new(verifier, options.limits.table_levels(), !options.ignore_unknown);
+    r.shared = shared;
     table(r, message, at, mode).map_err(|error| r.verifier.unless_beyond_reach(error))
 }
 
@@ -131,7 +134,15 @@ pub fn read_overflow_slot<M: Message>(RawTable { buffer, at }: RawTable<'_>) -> 
 impl<'a> Reader<'a> {
     #[inline(always)]
     fn new(verifier: Verifier<'a>, levels: u32, keeps_unknown: bool) -> Self {
-        Self { verifier, levels, strays: Vec::new(), keeps_unknown, has_met_unknown: false, failure: None }
+        Self {
+            verifier,
+            shared: None,
+            levels,
+            strays: Vec::new(),
+            keeps_unknown,
+            has_met_unknown: false,
+            failure: None,
+        }
     }
 
     /// Notes that unknown data was lost. The content of a slot cannot be copied without its type.

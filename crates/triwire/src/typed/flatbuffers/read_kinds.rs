@@ -8,7 +8,7 @@ use core::mem::ManuallyDrop;
 
 use super::Content;
 use super::read::{Read, Reader, Source, table};
-use crate::in_place::{Byte, Inline};
+use crate::in_place::Inline;
 use crate::internal::mem::input;
 use crate::internal::simd::Baseline;
 use crate::typed::describe::{ELEMENT, Field, Type};
@@ -18,6 +18,7 @@ use crate::typed::kinds::{
     Array, Boxed, Bytes, Kind, List, Map, Numeric, OwnedStr, Struct, TableKind, Text, Union, Value,
 };
 use crate::typed::number::Number;
+use crate::typed::owned_bytes::OwnedBytes;
 use crate::typed::protobuf::write_field;
 use crate::typed::stack::{self, aside, with_place};
 use crate::typed::visit::{Message, Mode, OneField, Place, Plain, Target, open_box, visit_one};
@@ -107,31 +108,31 @@ impl<S: OwnedStr> Read<S> for Text {
     }
 }
 
-impl<C: Content, B: Byte> Read<Vec<B>> for Bytes<C> {
+impl<C: Content, T: OwnedBytes> Read<T> for Bytes<C> {
     #[inline]
-    fn read(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<Vec<B>>>) -> Result<bool> {
+    fn read(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<T>>) -> Result<bool> {
         let (start, bytes) = r.bytes(into.field, from.at)?;
         let left = (r.verifier.limits, r.levels, &mut r.verifier.budget);
         let has_unknown = C::check(bytes, left).map_err(|error| error.within(start.into(), (1, 1)))?;
-        B::assign(into.place.open(into.mode).0, bytes);
+        into.place.open(into.mode).0.assign(bytes, r.shared);
         if const { C::IS_MESSAGE } && has_unknown {
             r.has_met_unknown = true;
             let left = (r.verifier.limits, r.levels, &mut r.verifier.budget);
             if !r.keeps_unknown
                 && let Some(known) = C::without_unknown(bytes, left)?
             {
-                B::assign(into.place.open(into.mode).0, &known);
+                into.place.set(T::from_vec(known));
             }
         }
         Ok(true)
     }
 
-    fn read_element(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<Vec<B>>>) -> Result<bool> {
+    fn read_element(r: &mut Reader<'_>, from: Source, into: Target<&mut impl Place<T>>) -> Result<bool> {
         let wrapper = r.verifier.table(r.follow(ELEMENT, from.at)?, r.levels)?;
         r.pass_over(&wrapper, 1..usize::MAX);
         match wrapper.field(0) {
             Some(at) => return Self::read(r, Source { at, ..from }, into),
-            None => into.place.open(into.mode).0.clear(),
+            None => into.place.open(into.mode).0.empty(),
         }
         Ok(true)
     }

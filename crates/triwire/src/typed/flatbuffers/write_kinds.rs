@@ -18,6 +18,7 @@ use crate::typed::kinds::{
     AnyStr, Array, Boxed, Bytes, List, Numeric, Struct, TableKind, Text, Union, Value, union_tag,
 };
 use crate::typed::number::Number;
+use crate::typed::owned_bytes::OwnedBytes;
 use crate::typed::visit::Message;
 use crate::{Error, Result};
 
@@ -158,20 +159,15 @@ impl<C: Content> Bytes<C> {
     }
 }
 
-impl<C: Content, B: Byte> Write<Vec<B>> for Bytes<C> {
+impl<C: Content, T: OwnedBytes> Write<T> for Bytes<C> {
     const ELEMENT_HOLDS_TABLES: bool = true;
 
     #[inline]
-    fn write(
-        w: &mut Writer<'_, impl Defaults>,
-        field: &'static Field,
-        value: &Vec<B>,
-        gap: usize,
-    ) -> Result<()> {
-        Self::write_bytes(w, field, B::to_unsigned(value), gap)
+    fn write(w: &mut Writer<'_, impl Defaults>, field: &'static Field, value: &T, gap: usize) -> Result<()> {
+        Self::write_bytes(w, field, value.bytes(), gap)
     }
 
-    fn write_element(w: &mut Writer<'_, impl Defaults>, value: &Vec<B>, gap: usize) -> Result<()> {
+    fn write_element(w: &mut Writer<'_, impl Defaults>, value: &T, gap: usize) -> Result<()> {
         let gap = w.builder.bytes_wrapper(gap, w.levels)?;
         Self::write(w, ELEMENT, value, gap)
     }

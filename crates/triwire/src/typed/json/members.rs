@@ -17,7 +17,7 @@ use crate::internal::rules::{OVERFLOW_NAME, UNION_TAG_SUFFIX};
 use crate::internal::simd::Baseline;
 use crate::typed::describe::{Field, Form, Type};
 use crate::typed::visit::claim_oneof;
-use crate::{JsonStyle, Result};
+use crate::{Error, JsonStyle, Result};
 
 /// The field that has `key`. The styles other than `flatc` also take its name, and its name in lowerCamel.
 pub fn find(ty: &Type, key: &[u8], style: JsonStyle) -> Option<&'static Field> {
@@ -34,9 +34,14 @@ pub fn check_unknown(r: &Reader<'_>, ty: &Type, key: Key<'_>, start: u32) -> Res
     if (is_root || is_inside) && keys::is_allowed_at_root(key.0, r.style, is_inside) {
         return Ok(());
     }
+    Err(unknown_key(ty, key, r.style))
+}
+
+#[cold]
+pub fn unknown_key(ty: &Type, key: Key<'_>, style: JsonStyle) -> Error {
     let known: Vec<String> =
-        ty.fields.iter().map(|field| field.json_key(r.style, &mut [0; _]).into()).collect();
-    Err(keys::unknown(key, ty.name, known.iter().map(String::as_str)))
+        ty.fields.iter().map(|field| field.json_key(style, &mut [0; _]).into()).collect();
+    keys::unknown(key, ty.name, known.iter().map(String::as_str))
 }
 
 /// Reads the value after the key of `field`, and says whether that has set it.

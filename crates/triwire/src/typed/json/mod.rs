@@ -14,6 +14,8 @@ mod read_lists;
 mod read_numbers;
 #[allow(unsafe_code)]
 mod slots;
+#[cfg(feature = "serde")]
+mod value;
 mod well_known;
 mod write;
 mod write_kinds;
@@ -26,6 +28,12 @@ pub(crate) use read::read_root;
 pub use slots::{LeafType, Slot};
 pub use write::Write;
 pub(crate) use write::write_root;
+#[cfg(feature = "serde")]
+pub(crate) use {
+    members::{find, unknown_key},
+    slots::ValueRef,
+    value::{Schema, read_value, write_value},
+};
 
 use super::describe::{Field, Form, Type};
 use crate::JsonStyle;
@@ -63,7 +71,7 @@ fn key(keys: &'static [Keys], field: &Field, style: JsonStyle) -> &'static Fragm
 }
 
 /// Whether the type has a form of its own in the styles other than `flatc`.
-const fn is_well_known(ty: &Type) -> bool {
+pub(super) const fn is_well_known(ty: &Type) -> bool {
     matches!(
         ty.form,
         Form::Any | Form::Duration | Form::FieldMask | Form::Timestamp | Form::Value | Form::Transparent

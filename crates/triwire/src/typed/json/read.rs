@@ -119,19 +119,38 @@ pub(crate) fn read_root<M: Message>(
     options: &Options,
 ) -> Result<()> {
     hex::check_names(options, M::HEX_NAMES)?;
-    let schema = const { &Schema { any_types: M::ANY_TYPES, enums: M::ENUMS } };
+    let schema = const { &Names { any_types: M::ANY_TYPES, enums: M::ENUMS } };
     root(Object::new(message), text, (mode == Mode::Reuse, schema), options)
 }
 
 /// The types that a text may name, beside those of its fields.
-struct Schema {
-    any_types: &'static [AnyType],
-    enums: &'static [&'static Enum],
+pub(super) struct Names {
+    pub any_types: &'static [AnyType],
+    pub enums: &'static [&'static Enum],
 }
 
-fn root(object: Object<'_>, text: &[u8], (reuses, schema): (bool, &Schema), options: &Options) -> Result<()> {
+fn root(object: Object<'_>, text: &[u8], (reuses, schema): (bool, &Names), options: &Options) -> Result<()> {
     let ty = object.ty();
-    let (limits, style) = (&options.limits, options.json_style.unwrap_or(ty.style));
+    with_reader(
+        text,
+        (options.json_style.unwrap_or(ty.style), ty.is_exact),
+        (reuses, schema),
+        options,
+        #[inline(always)]
+        |r| dispatch!(padded r.cpu, |isa| object.read(isa, r)),
+    )
+}
+
+/// Lets `read` read the one value in `text`.
+#[inline(always)]
+pub(super) fn with_reader<T>(
+    text: &[u8],
+    (style, is_exact): (JsonStyle, bool),
+    (reuses, schema): (bool, &Names),
+    options: &Options,
+    read: impl FnOnce(&mut Reader<'_>) -> Result<T>,
+) -> Result<T> {
+    let limits = &options.limits;
     let (len, mut room): (_, Room) =
         (limits.check_size(text.len())?, ([const { MaybeUninit::uninit() }; _], Vec::new()));
     let (buffer, room) = match text.len() {
@@ -140,7 +159,7 @@ fn root(object: Object<'_>, text: &[u8], (reuses, schema): (bool, &Schema), opti
     };
     let gaps = Gaps::get(text.len());
     let input = json::Reader::unchecked(buffer, len, style == JsonStyle::Flatc)
-        .plain(style == JsonStyle::Plain, ty.is_exact);
+        .plain(style == JsonStyle::Plain, is_exact);
     let mut r = Reader {
         walk: Walk::new(input, &gaps, limits, limits.levels(), options.ignore_unknown),
         cpu: options.chosen_cpu(),
@@ -159,8 +178,7 @@ fn root(object: Object<'_>, text: &[u8], (reuses, schema): (bool, &Schema), opti
     };
     r.room = room;
     r.input.peek();
-    let read = dispatch!(padded r.cpu, |isa| object.read(isa, &mut r));
-    read.and_then(|()| r.input.end()).map_err(|error| error.in_text(text))
+    read(&mut r).and_then(|value| r.input.end().map(|()| value)).map_err(|error| error.in_text(text))
 }
 
 impl<'a> Reader<'a> {

@@ -10,7 +10,6 @@ use core::mem;
 use super::read::{Read, Reader};
 use super::read_lists::{OwnLoop, rows, strings};
 use super::slots::{LeafType, ReadOther, ValueRef};
-use crate::in_place::Byte;
 use crate::internal::flexbuffers;
 use crate::internal::json;
 use crate::internal::mem::input;
@@ -26,6 +25,7 @@ use crate::typed::kinds::{
     Union,
 };
 use crate::typed::number::Number;
+use crate::typed::owned_bytes::OwnedBytes;
 use crate::typed::protobuf::read_overflow;
 use crate::typed::stack::{self, with_place};
 use crate::typed::visit::{Bits, Message, Mode, Place, Plain, VisitorMut, open_box};
@@ -140,36 +140,35 @@ impl<M: Message> ParseBytes for Nested<M> {
     }
 }
 
-impl<C: ParseBytes + flatbuffers::Content, B: Byte> Read<Vec<B>> for Bytes<C> {
+impl<C: ParseBytes + flatbuffers::Content, T: OwnedBytes> Read<T> for Bytes<C> {
     #[inline(always)]
-    fn value_ref(value: &mut Vec<B>) -> ValueRef<'_> {
+    fn value_ref(value: &mut T) -> ValueRef<'_> {
         ValueRef::other::<Self, _>(value)
     }
 
     #[inline(always)]
-    fn fill(place: &mut impl Place<Vec<B>>) {
+    fn fill(place: &mut impl Place<T>) {
         place.open(Mode::Fresh);
     }
 }
 
-impl<C: ParseBytes + flatbuffers::Content, B: Byte> ReadOther<Vec<B>> for Bytes<C> {
-    fn read(r: &mut Reader<'_>, value: &mut Vec<B>, field: &'static Field) -> Result<()> {
+impl<C: ParseBytes + flatbuffers::Content, T: OwnedBytes> ReadOther<T> for Bytes<C> {
+    fn read(r: &mut Reader<'_>, value: &mut T, field: &'static Field) -> Result<()> {
         let mut bytes = Vec::new();
         if super::hex::is_named(r.hex, r.bytes_map.unwrap_or(field)) {
             hex::read(&mut r.input, &mut bytes)?;
         } else if !r.is_flatc() {
             r.input.base64(&mut bytes)?;
         } else if field.is_repeated() {
-            flatc::read_wrapped_bytes(r, &mut |r| C::parse(r, &mut bytes, B::SCALAR.is_signed()))?;
+            flatc::read_wrapped_bytes(r, &mut |r| C::parse(r, &mut bytes, T::IS_SIGNED))?;
         } else {
-            C::parse(r, &mut bytes, B::SCALAR.is_signed())?;
+            C::parse(r, &mut bytes, T::IS_SIGNED)?;
         }
         if const { C::IS_MESSAGE } && r.walk.ignore_unknown {
             bytes =
                 C::without_unknown(&bytes, (r.walk.limits, r.walk.levels, &mut r.budget))?.unwrap_or(bytes);
         }
-        // This keeps the allocation.
-        *value = bytes.into_iter().map(|byte| B::from_word(byte.into())).collect();
+        *value = T::from_vec(bytes);
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::mem::ManuallyDrop;
 
-use super::any::AnyTypes;
+use super::any::{AnyType, AnyTypes};
 use super::{Keys, bare, hex, is_well_known, key, well_known};
 use crate::internal::json::{self, Fragment};
 use crate::internal::rules::OVERFLOW_NAME;
@@ -90,20 +90,7 @@ pub(crate) fn write_root<M: Message>(message: &M, out: &mut Vec<u8>, options: &O
     #[inline(always)]
     fn root<I: Isa, M: Message>(isa: I, message: &M, out: &mut Vec<u8>, options: &Options) -> Result<()> {
         let (limits, style) = (&options.limits, options.json_style.unwrap_or(M::TYPE.style));
-        let (out, levels, budget) = (json::Writer::new(out), limits.levels(), limits.budget(0));
-        let mut w = Writer {
-            out,
-            style,
-            asked_style: style,
-            limits,
-            levels,
-            budget,
-            is_inside: false,
-            any_types: [options.any_types, M::ANY_TYPES],
-            options,
-            enum_mask: u64::from(options.enum_numbers).wrapping_neg(),
-            bytes_field: ELEMENT,
-        };
+        let mut w = Writer::new(out, style, M::ANY_TYPES, options);
         call!(isa => object(&mut w, message))?;
         if let Some(indent) = options.indent
             && !options.framed
@@ -122,6 +109,29 @@ pub(crate) fn write_root<M: Message>(message: &M, out: &mut Vec<u8>, options: &O
 }
 
 impl<'o> Writer<'o> {
+    #[inline(always)]
+    pub(super) fn new(
+        out: &'o mut Vec<u8>,
+        style: JsonStyle,
+        any_types: &'static [AnyType],
+        options: &'o Options,
+    ) -> Self {
+        let limits = &options.limits;
+        Self {
+            out: json::Writer::new(out),
+            style,
+            asked_style: style,
+            limits,
+            levels: limits.levels(),
+            budget: limits.budget(0),
+            is_inside: false,
+            any_types: [options.any_types, any_types],
+            options,
+            enum_mask: u64::from(options.enum_numbers).wrapping_neg(),
+            bytes_field: ELEMENT,
+        }
+    }
+
     #[inline(always)]
     pub(super) fn begin(&mut self, before: Before) -> json::Value<'_, 'o> {
         match before {

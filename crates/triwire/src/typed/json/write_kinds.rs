@@ -6,7 +6,6 @@ use alloc::vec::Vec;
 use core::fmt::Debug;
 
 use super::write::{Before, Members, Write, Writer, bare_value, each, object};
-use crate::in_place::Byte;
 use crate::internal::rules::json::{enums, hex, maps};
 use crate::internal::rules::{Scalar, UNION_NONE, WRAPPED_BYTES_NAME};
 use crate::internal::simd::{Baseline, Isa};
@@ -17,6 +16,7 @@ use crate::typed::kinds::{
     AnyStr, Array, Boxed, Bytes, Composite, FlexBuffer, Kind, List, Map, Nested, Numeric, Raw, Text,
 };
 use crate::typed::number::{Enum, Number};
+use crate::typed::owned_bytes::OwnedBytes;
 use crate::typed::stack::{self, with_place};
 use crate::typed::visit::{self, Message, Visitor};
 use crate::{JsonStyle, Result, call};
@@ -125,12 +125,12 @@ impl<M: Message> ShowBytes for Nested<M> {
     }
 }
 
-impl<C: ShowBytes, B: Byte> Write<Vec<B>> for Bytes<C> {
+impl<C: ShowBytes, T: OwnedBytes> Write<T> for Bytes<C> {
     const HOLDS_BYTES: bool = true;
 
     #[inline]
-    fn write<I: Isa>(_: I, w: &mut Writer<'_>, before: Before, value: &Vec<B>) -> Result<()> {
-        let bytes = B::to_unsigned(value);
+    fn write<I: Isa>(_: I, w: &mut Writer<'_>, before: Before, value: &T) -> Result<()> {
+        let bytes = value.bytes();
         if w.is_hex() {
             w.lead(before);
             hex::write(&mut w.out, bytes);
@@ -142,10 +142,10 @@ impl<C: ShowBytes, B: Byte> Write<Vec<B>> for Bytes<C> {
         }
         w.lead(before);
         // Neither a FlatBuffer nor a FlexBuffer can be empty, and flatc prints such bytes as they are.
-        if bytes.is_empty() { Raw::show(w, bytes, false) } else { C::show(w, bytes, B::SCALAR.is_signed()) }
+        if bytes.is_empty() { Raw::show(w, bytes, false) } else { C::show(w, bytes, T::IS_SIGNED) }
     }
 
-    fn write_element<I: Isa>(isa: I, w: &mut Writer<'_>, value: &Vec<B>) -> Result<()> {
+    fn write_element<I: Isa>(isa: I, w: &mut Writer<'_>, value: &T) -> Result<()> {
         if w.style != JsonStyle::Flatc || w.is_hex() {
             return Self::write(isa, w, Before::Comma, value);
         }

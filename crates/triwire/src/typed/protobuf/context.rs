@@ -15,6 +15,7 @@ use crate::arena::Arena;
 use crate::internal::mem::input::BEYOND;
 use crate::internal::simd::Cpu;
 use crate::typed::describe::{Field, Type};
+use crate::typed::owned_bytes::SharedInput;
 use crate::typed::visit;
 use crate::unknown::Inner;
 use crate::{Error, Limits, Result, UnknownFields};
@@ -23,6 +24,7 @@ pub const STOP: usize = BEYOND;
 
 pub struct Context<'a> {
     pub(super) arena: Option<&'a Arena>,
+    pub(super) shared: SharedInput<'a>,
     pub(super) limits: Limits,
     /// The levels of messages that may still be entered.
     pub(super) levels: u32,
@@ -62,7 +64,16 @@ impl<'a> Context<'a> {
         keeps_unknown: bool,
         cpu: Cpu,
     ) -> Self {
-        Self { arena, limits, levels, budget, keeps_unknown, cpu, cold: ManuallyDrop::new(None) }
+        Self {
+            arena,
+            shared: None,
+            limits,
+            levels,
+            budget,
+            keeps_unknown,
+            cpu,
+            cold: ManuallyDrop::new(None),
+        }
     }
 
     #[inline(always)]

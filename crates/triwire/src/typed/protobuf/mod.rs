@@ -8,6 +8,8 @@ mod interpreter;
 #[allow(unsafe_code)]
 mod leaves;
 mod lists;
+mod measure;
+mod merge;
 mod message;
 mod numbers;
 mod packed;
@@ -22,6 +24,8 @@ mod write;
 mod write_kinds;
 
 pub use leaves::{Leaf, Leaves};
+pub(crate) use measure::encoded_len;
+pub(crate) use merge::merge;
 pub use read::{Decode, Read, UnknownPlace, ViewReader};
 pub(crate) use read::{read_nested, read_overflow, read_root};
 pub(crate) use required_in_maps::{CheckMap, check_map};

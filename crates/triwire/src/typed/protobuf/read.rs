@@ -15,6 +15,7 @@ use crate::internal::protobuf::{Reader, wire};
 use crate::internal::simd::{Baseline, Cpu, Isa};
 use crate::typed::describe::{Field, Type};
 use crate::typed::kinds::Kind;
+use crate::typed::owned_bytes::SharedInput;
 use crate::typed::visit::{self, Bits, Message, Mode, Place, Plain, Target, VisitorMut};
 use crate::{Limits, Options, Result, UnknownFields, call};
 
@@ -170,7 +171,7 @@ pub type Cursor<'a, 'i> = Spot<'a, 'i, { AHEAD - 8 }>;
 #[inline(always)]
 pub(crate) fn read_root<'a, M: Decode<'a>>(
     message: &mut M,
-    (bytes, arena): (&'a [u8], Option<&'a Arena>),
+    (bytes, arena, shared): (&'a [u8], Option<&'a Arena>, SharedInput<'a>),
     mode: Mode,
     options: &Options,
 ) -> Result<()> {
@@ -179,6 +180,7 @@ pub(crate) fn read_root<'a, M: Decode<'a>>(
     let budget = limits.budget(limits.check_size(bytes.len() - start)?);
     let mut cx =
         Context::new(arena, (limits, limits.levels(), budget), !options.ignore_unknown, options.chosen_cpu());
+    cx.shared = shared;
     for_type!(
         !M::DESCRIPTION.is_heavy,
         cx.cpu,
@@ -213,6 +215,11 @@ pub(crate) fn read_nested<M: Message>(
     }
     *budget = cx.budget;
     cx.finish(M::TYPE, bytes, 0..bytes.len())
+}
+
+/// The message in `bytes`, without the length that the options may put before it.
+pub(super) fn unframed<'a>(bytes: &'a [u8], options: &Options) -> Result<&'a [u8]> {
+    Ok(if options.framed { &bytes[unframe(bytes, &options.limits)?..] } else { bytes })
 }
 
 /// Where the message of one record starts.

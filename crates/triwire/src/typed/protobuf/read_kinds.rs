@@ -2,7 +2,6 @@
 
 use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
-use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 use super::context::{Context, STOP};
@@ -20,6 +19,7 @@ use crate::typed::describe::{Field, Type};
 use crate::typed::entry::{ENTRY, KEY, VALUE};
 use crate::typed::flatbuffers::Content;
 use crate::typed::kinds::{Boxed, Bytes, Composite, Map, StrFrom, Text, Value};
+use crate::typed::owned_bytes::OwnedBytes;
 use crate::typed::stack::{self, aside, with_place};
 use crate::typed::visit::{Bits, Mode, Place, Plain, Target, open_box};
 use crate::unknown::LOST;
@@ -129,20 +129,20 @@ impl<'a, C, B: Byte> Read<'a, &'a [B]> for Bytes<C> {
     }
 }
 
-impl<'a, C: Content, B: Byte> Read<'a, Vec<B>> for Bytes<C> {
+impl<'a, C: Content, T: OwnedBytes> Read<'a, T> for Bytes<C> {
     #[inline(always)]
     fn read<I: Isa, const GROUP: bool>(
         _: I,
         cx: &mut Context<'a>,
         from: Cursor<'a, '_>,
-        mut into: Target<impl Place<Vec<B>>>,
+        mut into: Target<impl Place<T>>,
     ) -> usize {
         let Some((start, part)) = from.delimited(cx) else { return STOP };
         let (value, bytes) = (into.place.open(into.mode).0, &part.buffer()[start..part.end()]);
-        B::assign(value, bytes);
+        value.assign(bytes, cx.shared);
         if const { C::IS_MESSAGE } && !cx.keeps_unknown {
             match C::without_unknown(bytes, (&cx.limits, cx.levels, &mut cx.budget)) {
-                Ok(known) => known.into_iter().for_each(|known| B::assign(value, &known)),
+                Ok(known) => known.into_iter().for_each(|known| *value = T::from_vec(known)),
                 Err(error) => return cx.fail(error),
             }
         }

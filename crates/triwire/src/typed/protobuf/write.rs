@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 use core::mem::ManuallyDrop;
 
+use super::measure::Measure;
 use super::unknown_within::{self, Notes};
 use super::{flat, for_type};
 use crate::internal::mem::output::Room;
@@ -11,7 +12,7 @@ use crate::internal::rules::flatbuffers::FORMAT_NAME;
 use crate::internal::rules::protobuf::{self as rules, FieldId};
 use crate::internal::simd::{Baseline, Cpu, Isa, prefetch_pages_after};
 use crate::typed::describe::{Field, Form, Type};
-use crate::typed::kinds::{Kind, Value, union_tag};
+use crate::typed::kinds::{Kind, Value, is_written, union_tag};
 use crate::typed::visit::{Message, Visitor};
 use crate::{Error, Limits, Options, Result, UnknownFields, call};
 
@@ -97,7 +98,7 @@ impl<V: ViewWriter> Visitor for Showing<'_, V> {
     }
 }
 
-pub trait Write<T>: Value<T> {
+pub trait Write<T>: Value<T> + Measure<T> {
     /// Whether this is a struct or a union, or a list of them. The table around those keeps their unknown fields.
     const HAS_NO_ROOM: bool = false;
 
@@ -334,7 +335,7 @@ impl<I: Isa, W: Which> Fields<'_, '_, I, W> {
         implicit: bool,
     ) -> Result<()> {
         let value = match value {
-            Some(value) if (implicit || K::IS_LIST || K::IS_UNION) && K::is_default(field, value) => None,
+            Some(value) if !is_written::<K, T>(field, value, implicit) => None,
             value => value,
         };
         if const { K::HAS_NO_ROOM } && !self.entries.is_empty() && field.number != 0 {

@@ -15,12 +15,13 @@ use crate::typed::entry::{KEY, VALUE};
 use crate::typed::flatbuffers::Content;
 use crate::typed::kinds::{AnyStr, Array, Boxed, Bytes, Composite, List, Map, Numeric, Text, encoding};
 use crate::typed::number::Number;
+use crate::typed::owned_bytes::OwnedBytes;
 use crate::{Result, call};
 
 impl<const E: u8> Numeric<E> {
     /// The number that its varint holds.
     #[inline(always)]
-    fn raw<N: Number>(value: N) -> u64 {
+    pub(super) fn raw<N: Number>(value: N) -> u64 {
         if E == encoding::ZIGZAG { zigzag(value.to_word() as i64) } else { value.to_word() }
     }
 
@@ -130,20 +131,20 @@ impl<C, B: Byte> Write<&[B]> for Bytes<C> {
     }
 }
 
-impl<C: Content, B: Byte> Write<Vec<B>> for Bytes<C> {
+impl<C: Content, T: OwnedBytes> Write<T> for Bytes<C> {
     #[inline(always)]
-    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &Vec<B>) -> Result<()> {
+    fn write<I: Isa>(isa: I, w: &mut Writer<'_>, field: &'static Field, value: &T) -> Result<()> {
         if const { C::IS_MESSAGE } && w.unknown == Unknown::Drop {
             // The size of the message is not known yet, so its values share one budget, to which each adds its part.
             let shared = w.limits.budget(0);
-            let mut left = (shared - w.spent).saturating_add(w.limits.budget_for_more(value.len()));
-            let known = C::without_unknown(B::to_unsigned(value), (w.limits, w.levels, &mut left))?;
+            let mut left = (shared - w.spent).saturating_add(w.limits.budget_for_more(value.bytes().len()));
+            let known = C::without_unknown(value.bytes(), (w.limits, w.levels, &mut left))?;
             w.spent = shared.saturating_sub(left);
             if let Some(known) = known {
-                return Self::write(isa, w, field, &B::from_unsigned(&known));
+                return Self::write(isa, w, field, &known.as_slice());
             }
         }
-        Self::write(isa, w, field, &value.as_slice())
+        Self::write(isa, w, field, &value.bytes())
     }
 }
 

@@ -67,6 +67,20 @@ pub fn read(
     }
 }
 
+/// The value of a name, the names of flags, or a number, with no quotes around them.
+pub fn parse(text: &str, ty: &impl EnumType, scalar: Scalar) -> Result<u64> {
+    let (text, word_of) = (text.as_bytes(), |name: &[u8]| ty.word_of(name));
+    if let Some(word) = if ty.is_bit_flags() { combine(text, word_of) } else { word_of(text) } {
+        return Ok(word);
+    }
+    match (parse_integer(text, false), scalar.range().unwrap_or(0..=1)) {
+        (None, _) => Err(unknown_name(ty, text)),
+        (Some(number), range) if !range.contains(&number) => Err(Error::out_of_range(Excerpt(text), range)),
+        (Some(number), _) if !ty.is_closed() || ty.name_of(number as u64).is_some() => Ok(number as u64),
+        (Some(number), _) => Err(unknown_number(ty.full_name(), number as u64)),
+    }
+}
+
 /// flatc lets a plain integer be given as the value of any of the schema's `enums`, as in `"Color.Red"`, or as
 /// several such flags. This reads that, and returns `None` for anything else and for a value that is out of range.
 #[cold]

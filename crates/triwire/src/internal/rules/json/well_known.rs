@@ -21,6 +21,9 @@ const DAY: i64 = 86_400;
 const DAYS_IN_ERA: i64 = 146_097;
 const MARCH_OF_YEAR_0: i64 = -719_468;
 
+pub const EXPECTED_TIMESTAMP: &str = "an RFC 3339 time such as \"2024-05-01T12:00:00Z\"";
+pub const EXPECTED_DURATION: &str = "a duration such as \"1.5s\"";
+
 /// Reads the seconds and the nanoseconds of a Timestamp.
 pub fn read_timestamp(input: &mut Reader<'_>) -> Result<(i64, i32)> {
     if input.exact {
@@ -33,12 +36,12 @@ pub fn read_timestamp(input: &mut Reader<'_>) -> Result<(i64, i32)> {
             "an RFC 3339 time in UTC, as the schema's mark `triwire_exact` demands",
         );
     }
-    read_parsed(input, parse_timestamp, "an RFC 3339 time such as \"2024-05-01T12:00:00Z\"")
+    read_parsed(input, parse_timestamp, EXPECTED_TIMESTAMP)
 }
 
 /// Reads the seconds and the nanoseconds of a Duration.
 pub fn read_duration(input: &mut Reader<'_>) -> Result<(i64, i32)> {
-    read_parsed(input, parse_duration, "a duration such as \"1.5s\"")
+    read_parsed(input, parse_duration, EXPECTED_DURATION)
 }
 
 /// Reads a FieldMask, and gives each of its paths to `push`.
@@ -125,7 +128,7 @@ pub fn format_timestamp(seconds: i64, nanos: i32) -> Option<String> {
 }
 
 /// The text in quotes, and its length.
-fn quoted_timestamp(seconds: i64, nanos: i32) -> Option<([u8; 32], usize)> {
+pub fn quoted_timestamp(seconds: i64, nanos: i32) -> Option<([u8; 32], usize)> {
     let nanos =
         u32::try_from(nanos).ok().filter(|&nanos| nanos < BILLION && TIMESTAMPS.contains(&seconds))?;
     let ((year, month, day), time) = (date(seconds.div_euclid(DAY)), seconds.rem_euclid(DAY));
