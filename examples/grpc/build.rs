@@ -19,6 +19,9 @@ fn main() -> Result<(), Box<dyn error::Error>> {
         .include("schema")
         .extern_path("words", "::tally::words")
         .compile(&["tests/schemas/borrower.proto"])?;
+    let depot = config.clone().default_stubs(true).grpc_json(true).table_requests("depot.Depot.Table");
+    let depot = depot.view_requests("depot.Depot.View").view_requests("depot.Depot.ViewAll");
+    depot.shared_bytes("depot").compile(&["tests/schemas/depot.proto"])?;
 
     let (shop, types) = (["tests/schemas/shop.fbs"], triwire_build::Config::new().std_string(true));
     types.derive("", "serde::Serialize").derive("", "serde::Deserialize").compile(&shop)?;

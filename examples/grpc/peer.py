@@ -1,14 +1,19 @@
-"""Starts the example server in each format, and calls it with grpcio and the official runtimes' messages.
+"""Tries the example's server and client in each format, with grpcio and the official runtimes' messages.
+
+grpcurl tries the server's reflection and health checks.
 
 `run` puts the output of protoc and flatc on the module path, and the folder of the programs in PROGRAMS.
 """
 
+import json
 import os
 import queue
 import subprocess
 import unittest
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -17,6 +22,23 @@ import grpc
 
 PROGRAMS = Path(os.environ["PROGRAMS"])
 TIMEOUT = 60
+CLIENT_OUTPUT = "count: 2 words\nsplit: one\nsplit: schema\nsum: 5 words\nfollow: 2 words\nfollow: 5 words\n"
+
+
+def start_server(test: unittest.TestCase, wire_format: str) -> str:
+    """Runs the example's server until the test ends, and gives its address."""
+    command = [str(PROGRAMS / "server"), wire_format.lower(), "0"]
+    server = test.enterContext(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+    test.addCleanup(server.terminate)
+    assert server.stdout
+    address = server.stdout.readline().strip()
+    test.assertRegex(address, r"^127\.0\.0\.1:\d+$")
+    return address
+
+
+def run_client(wire_format: str, port: str) -> str:
+    command = [str(PROGRAMS / "client"), wire_format.lower(), port]
+    return subprocess.check_output(command, text=True, timeout=TIMEOUT)
 
 
 class Calls(unittest.TestCase):
@@ -37,14 +59,12 @@ class Calls(unittest.TestCase):
     def read_total(self, data: bytes) -> tuple[int, int]:
         raise NotImplementedError
 
+    def write_total(self, words: int) -> bytes:
+        raise NotImplementedError
+
     def setUp(self) -> None:
-        command = [str(PROGRAMS / "server"), self.format.lower(), "0"]
-        server = self.enterContext(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
-        self.addCleanup(server.terminate)
-        assert server.stdout
-        address = server.stdout.readline().strip()
-        host, self.port = address.split(":")
-        self.assertEqual(host, "127.0.0.1")
+        address = start_server(self, self.format)
+        self.port = address.split(":")[1]
         channel = grpc.insecure_channel(address, options=[("grpc.enable_http_proxy", 0)])
         self.tally = self.stub(self.enterContext(channel))
 
@@ -88,11 +108,30 @@ class Calls(unittest.TestCase):
         self.assertEqual(self.read_total(self.tally.Count(good, TIMEOUT)), (1, 6))
 
     def test_example_client(self) -> None:
-        command = [str(PROGRAMS / "client"), self.format.lower(), self.port]
-        self.assertEqual(
-            subprocess.check_output(command, text=True, timeout=TIMEOUT),
-            "count: 2 words\nsplit: one\nsplit: schema\nsum: 5 words\nfollow: 2 words\nfollow: 5 words\n",
+        self.assertEqual(run_client(self.format, self.port), CLIENT_OUTPUT)
+        # This one names its format, so the server's own does not matter.
+        self.assertEqual(run_client("flatbuffers", self.port), CLIENT_OUTPUT)
+
+    def test_example_client_with_an_official_server(self) -> None:
+        def words(request: bytes) -> list[str]:
+            return self.read_text(request).split()
+
+        def totals(requests: Iterator[bytes], _: object) -> Iterator[bytes]:
+            return map(self.write_total, accumulate(len(words(request)) for request in requests))
+
+        methods: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
+            "Count": grpc.unary_unary_rpc_method_handler(lambda text, _: self.write_total(len(words(text)))),
+            "Split": grpc.unary_stream_rpc_method_handler(lambda text, _: map(self.write_text, words(text))),
+            "Sum": grpc.stream_unary_rpc_method_handler(lambda texts, call: list(totals(texts, call))[-1]),
+            "Follow": grpc.stream_stream_rpc_method_handler(totals),
+        }
+        server = grpc.server(
+            ThreadPoolExecutor(), [grpc.method_handlers_generic_handler("words.Tally", methods)]
         )
+        port = server.add_insecure_port("127.0.0.1:0")
+        server.start()
+        self.addCleanup(server.stop, None)
+        self.assertEqual(run_client(self.format, str(port)), CLIENT_OUTPUT)
 
 
 class ProtobufStub:
@@ -123,6 +162,9 @@ class Protobuf(Calls):
         total = self.words.Total.FromString(data)
         return total.words, total.letters
 
+    def write_total(self, words: int) -> bytes:
+        return bytes(self.words.Total(words=words).SerializeToString())
+
 
 class FlatBuffers(Calls):
     format = "FlatBuffers"
@@ -146,6 +188,70 @@ class FlatBuffers(Calls):
         total = self.total.Total.GetRootAs(data)
         return total.Words(), total.Letters()
 
+    def write_total(self, words: int) -> bytes:
+        builder = flatbuffers.Builder()
+        self.total.Start(builder)
+        self.total.AddWords(builder, words)
+        builder.Finish(self.total.End(builder))
+        return bytes(builder.Output())
+
+
+class Grpcurl(unittest.TestCase):
+    """grpcurl has no schema, so all that it knows comes from the server."""
+
+    def setUp(self) -> None:
+        self.address = start_server(self, "protobuf")
+
+    def grpcurl(self, *arguments: str, request: object = None) -> str:
+        command = [
+            os.environ["GRPCURL"],
+            "-plaintext",
+            *["-d", "@"] * bool(request),
+            self.address,
+            *arguments,
+        ]
+        return subprocess.check_output(command, input=json.dumps(request), text=True, timeout=TIMEOUT)
+
+    def call(self, method: str, request: object) -> Any:
+        return json.loads(self.grpcurl(method, request=request))
+
+    def test_describes_the_service_with_its_comments(self) -> None:
+        self.assertIn("words.Tally", self.grpcurl("list").split())
+        described = self.grpcurl("describe", "words.Tally")
+        self.assertIn("// Counts words, with each kind of call.\nservice Tally {", described)
+        self.assertIn("// The total of many texts.\n  rpc Sum ( stream .words.Text )", described)
+
+    def test_calls(self) -> None:
+        self.assertEqual(
+            self.call("words.Tally/Count", {"content": "één schema"}), {"words": 2, "letters": 9}
+        )
+
+    def test_health(self) -> None:
+        answer = self.call("grpc.health.v1.Health/Check", {"service": "words.Tally"})
+        self.assertEqual(answer, {"status": "SERVING"})
+
+    def test_both_versions_of_reflection_give_what_protoc_does(self) -> None:
+        expected = Protobuf.words.DESCRIPTOR
+        for version in ("v1", "v1alpha"):
+            with grpc.insecure_channel(self.address, options=[("grpc.enable_http_proxy", 0)]) as channel:
+                path = f"/grpc.reflection.{version}.ServerReflection/ServerReflectionInfo"
+                # Field 4 asks for the file of a symbol. The answer's field 4 holds that file in its field 1.
+                call: grpc.StreamStreamMultiCallable[bytes, bytes] = channel.stream_stream(path)
+                answer = next(call(iter([b"\x22\x0bwords.Tally"]), TIMEOUT))
+            file = import_module("google.protobuf.descriptor_pb2").FileDescriptorProto.FromString(
+                delimited_field(delimited_field(answer, 4), 1)
+            )
+            file.ClearField("source_code_info")
+            for field in (field for message in file.message_type for field in message.field):
+                field.ClearField("json_name")
+            self.assertEqual(file.SerializeToString(), expected.serialized_pb, version)
+
+
+def delimited_field(message: bytes, number: int) -> bytes:
+    empty = import_module("google.protobuf.empty_pb2").Empty.FromString(message)
+    fields = import_module("google.protobuf.unknown_fields").UnknownFieldSet(empty)
+    return next(bytes(field.data) for field in fields if field.field_number == number)
+
 
 if __name__ == "__main__":
-    unittest.main(defaultTest=["Protobuf", "FlatBuffers"])
+    unittest.main(defaultTest=["Protobuf", "FlatBuffers", "Grpcurl"])

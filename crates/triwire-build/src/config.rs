@@ -28,6 +28,11 @@ pub struct Config {
     pub(crate) views: bool,
     pub(crate) std_string: bool,
     pub(crate) tonic: bool,
+    pub(crate) transport: bool,
+    pub(crate) default_stubs: bool,
+    pub(crate) grpc_json: bool,
+    pub(crate) view_requests: Scoped,
+    pub(crate) table_requests: Scoped,
     pub(crate) serde: bool,
     pub(crate) shared_bytes: Scoped,
     pub(crate) derives: Scoped,
@@ -89,6 +94,11 @@ impl Config {
             views: true,
             std_string: false,
             tonic: false,
+            transport: true,
+            default_stubs: false,
+            grpc_json: false,
+            view_requests: Scoped::default(),
+            table_requests: Scoped::default(),
             serde: false,
             shared_bytes: Scoped::default(),
             derives: Scoped::default(),
@@ -142,6 +152,39 @@ impl Config {
     /// The crate then depends on `tonic` and `bytes` too.
     pub fn tonic(self, wanted: bool) -> Self {
         Self { tonic: wanted, ..self }
+    }
+
+    /// Whether a gRPC client has `connect`. Without it, tonic needs only its feature `codegen`, and builds for wasm.
+    pub fn transport(self, wanted: bool) -> Self {
+        Self { transport: wanted, ..self }
+    }
+
+    /// Whether each method of a gRPC server has a default body, which answers `UNIMPLEMENTED`.
+    ///
+    /// A stream of responses is then a `tonic::codegen::BoxStream`, and no associated type.
+    pub fn default_stubs(self, wanted: bool) -> Self {
+        Self { default_stubs: wanted, ..self }
+    }
+
+    /// Whether gRPC clients and servers speak JSON too, as `application/grpc+json`.
+    pub fn grpc_json(self, wanted: bool) -> Self {
+        Self { grpc_json: wanted, ..self }
+    }
+
+    /// Gives each request to its handler as a `triwire::Owned` view, which reads Protobuf without a copy.
+    ///
+    /// `scope` is a package, a service or a method, such as `shop.Till.Pay`.
+    pub fn view_requests(mut self, scope: &str) -> Self {
+        self.view_requests.add(scope, "view_requests");
+        self
+    }
+
+    /// Gives each request to its handler as a `triwire::OwnedTable`, which reads a FlatBuffer in place.
+    ///
+    /// `scope` is as for [`Config::view_requests`]. Where both cover a method, the narrower scope counts.
+    pub fn table_requests(mut self, scope: &str) -> Self {
+        self.table_requests.add(scope, "table_requests");
+        self
     }
 
     /// Whether messages and enums implement serde's `Serialize` and `Deserialize`, as ProtoJSON.

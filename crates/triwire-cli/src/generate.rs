@@ -68,7 +68,7 @@ pub enum Language {
 #[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "Rust")]
 struct RustFlags {
-    /// Leave out formats, or the Protobuf views
+    /// Leave out formats, the Protobuf views, or tonic's transport
     #[arg(long, value_name = "PART", value_delimiter = ',')]
     without: Vec<Part>,
 
@@ -79,6 +79,22 @@ struct RustFlags {
     /// Generate a gRPC client and a server for each service, for tonic
     #[arg(long)]
     tonic: bool,
+
+    /// Give each method of a server a default body, which answers UNIMPLEMENTED
+    #[arg(long, requires = "tonic")]
+    default_stubs: bool,
+
+    /// Let clients and servers speak JSON too
+    #[arg(long, requires = "tonic")]
+    grpc_json: bool,
+
+    /// Give the handlers of a package, service or method their requests as Protobuf views
+    #[arg(long, value_name = "SCOPE", requires = "tonic")]
+    view_requests: Vec<String>,
+
+    /// Give the handlers of a package, service or method their requests as FlatBuffers tables
+    #[arg(long, value_name = "SCOPE", requires = "tonic")]
+    table_requests: Vec<String>,
 
     /// Implement serde's traits, as ProtoJSON
     #[arg(long)]
@@ -111,6 +127,7 @@ enum Part {
     Flatbuffers,
     Json,
     Views,
+    Transport,
 }
 
 fn scoped(text: &str) -> std::result::Result<(String, String), &'static str> {
@@ -127,6 +144,12 @@ impl RustFlags {
             .flatbuffers(has(Part::Flatbuffers))
             .json(has(Part::Json));
         let config = config.views(has(Part::Views)).std_string(self.std_string).tonic(self.tonic);
+        let config = config
+            .transport(has(Part::Transport))
+            .default_stubs(self.default_stubs)
+            .grpc_json(self.grpc_json);
+        let config = self.view_requests.iter().fold(config, |config, scope| config.view_requests(scope));
+        let config = self.table_requests.iter().fold(config, |config, scope| config.table_requests(scope));
         let config = self
             .shared_bytes
             .iter()

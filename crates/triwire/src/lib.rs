@@ -50,6 +50,8 @@ mod limits;
 mod options;
 #[allow(unsafe_code)]
 mod owned;
+#[allow(unsafe_code)]
+mod owned_table;
 mod reflect;
 #[cfg(feature = "serde")]
 pub mod serde;
@@ -79,6 +81,7 @@ pub use internal::json::JsonStyle;
 pub use limits::Limits;
 pub use options::Options;
 pub use owned::Owned;
+pub use owned_table::OwnedTable;
 pub use reflect::{Descriptor, Reflect};
 pub use string::Str;
 pub use typed::dismantle::dismantle;

@@ -40,10 +40,35 @@ struct Parts<V: Lend> {
     _memory: Memory,
 }
 
-struct Memory(Arena, Vec<u8>);
+struct Memory(Arena, Option<Kept>);
 
 // SAFETY: once it is a part of `Parts`, it is only ever dropped.
 unsafe impl Sync for Memory {}
+
+/// Bytes together with whatever holds them. They are asked for only once, so they stay the same.
+#[derive(Clone)]
+pub(crate) struct Kept {
+    bytes: *const [u8],
+    _owner: Arc<dyn Send + Sync>,
+}
+
+// SAFETY: the pointer stands for a `&[u8]`.
+unsafe impl Send for Kept {}
+// SAFETY: as above.
+unsafe impl Sync for Kept {}
+
+impl Kept {
+    pub fn new(owner: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
+        let owner = Arc::new(owner);
+        Self { bytes: (*owner).as_ref(), _owner: owner }
+    }
+
+    #[inline]
+    pub fn bytes(&self) -> &[u8] {
+        // SAFETY: the owner is neither moved nor used until the last clone is dropped.
+        unsafe { &*self.bytes }
+    }
+}
 
 /// Guesses the size of a view's lists. They mostly take a few times the size of the input, so a small view needs only
 /// one block. The guess is capped, since a large input may be all strings, which take no room in the arena.
@@ -63,17 +88,23 @@ impl<V: Lend> Owned<V> {
         // An input that is too long is refused before it is copied. The length prefix of a record takes five bytes at
         // most.
         options.limits.check_size(bytes.len().saturating_sub(5 * usize::from(options.framed)))?;
-        let memory = Memory(Arena::with_capacity(bytes.len() + expected_size(bytes.len())), Vec::new());
+        let memory = Memory(Arena::with_capacity(bytes.len() + expected_size(bytes.len())), None);
         Self::new(memory, |memory| memory.0.keep_bytes(bytes), options)
     }
 
     /// As [`Owned::from_protobuf_with`], without the copy.
     pub fn from_vec(bytes: Vec<u8>, options: &Options) -> Result<Self, Error> {
-        Self::new(
-            Memory(Arena::with_capacity(expected_size(bytes.len())), bytes),
-            |memory| &memory.1,
-            options,
-        )
+        Self::from_owner(bytes, options)
+    }
+
+    /// As [`Owned::from_vec`], for anything that holds bytes, such as a `Bytes` or a mapped file.
+    pub fn from_owner(
+        owner: impl AsRef<[u8]> + Send + Sync + 'static,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let kept = Kept::new(owner);
+        let memory = Memory(Arena::with_capacity(expected_size(kept.bytes().len())), Some(kept));
+        Self::new(memory, |memory| memory.1.as_ref().map_or(&[], Kept::bytes), options)
     }
 
     #[inline(always)]

@@ -114,6 +114,31 @@ fn a_service_that_cannot_be_generated_is_refused() {
     gen_with("s.proto --without protobuf").fails(1, &["`S`", "Protobuf", "left out"]);
     gen_with("s.fbs --without flatbuffers").fails(1, &["`S`", "FlatBuffers", "left out"]);
     gen_with("entry.proto").fails(1, &["`S.Get`", "`M.MEntry`"]);
+    gen_with("s.proto --grpc-json --without json").fails(1, &["JSON", "left out"]);
+    gen_with("s.proto --view-requests S --without views").fails(1, &["`S.Get`", "views", "left out"]);
+    gen_with("s.proto --table-requests S --without flatbuffers").fails(1, &["`S.Get`", "tables", "left out"]);
+    gen_with("s.proto --view-requests S --table-requests S").fails(1, &["`S`", "both"]);
+    gen_with("s.proto --view-requests M").fails(1, &["`M`", "no gRPC method"]);
+}
+
+#[test]
+fn each_flag_for_services_changes_their_code() {
+    let folder = Folder::new();
+    folder.write("s.proto", "syntax = 'proto3'; message M {} service S { rpc Get(M) returns (stream M); }");
+    let plain = code(&folder, "s.proto --tonic");
+    for (flags, mark) in [
+        ("--without transport", "tonic::transport"),
+        ("--default-stubs", "type GetStream"),
+        ("--grpc-json", "fn json("),
+        ("--view-requests=", "Owned<super::MView<'static>>"),
+        ("--view-requests S --table-requests S.Get", "OwnedTable<super::MTable<'static>>"),
+    ] {
+        assert_ne!(
+            code(&folder, &format!("s.proto --tonic {flags}")).contains(mark),
+            plain.contains(mark),
+            "{flags}"
+        );
+    }
 }
 
 #[test]

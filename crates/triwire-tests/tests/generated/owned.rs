@@ -1,8 +1,10 @@
-//! `Owned`, the view that keeps its input.
+//! `Owned` and `OwnedTable`, which keep their input.
+
+use std::sync::Arc;
 
 use triwire::prelude::*;
-use triwire::{Arena, ErrorKind, Limits, Options, Owned};
-use triwire_tests::proto::{M, MView};
+use triwire::{Arena, ErrorKind, Limits, Options, Owned, OwnedTable};
+use triwire_tests::proto::{M, MTable, MView};
 
 use crate::support::{delimited, varint};
 
@@ -45,5 +47,28 @@ fn it_refuses_what_a_message_refuses() {
         };
         assert_eq!(within(bytes.len()).unwrap().view().ints.len(), 5000);
         assert_eq!(within(bytes.len() - 1).unwrap_err().kind(), ErrorKind::SizeLimit);
+    }
+}
+
+#[test]
+fn an_owner_is_read_where_it_lies_and_dropped_with_the_last_clone() {
+    let message = M { ints: (0..5000).collect(), ..M::default() };
+    let input = Arc::<[u8]>::from(message.to_protobuf().unwrap());
+    let view = Owned::<MView>::from_owner(Arc::clone(&input), &Options::new()).unwrap();
+    assert_eq!((view.view().ints, view.bytes().as_ptr()), (&message.ints[..], input.as_ptr()));
+    drop(view);
+    assert_eq!(Arc::strong_count(&input), 1);
+
+    for options in [Options::new(), Options::new().framed(true)] {
+        let mut buffer = Vec::new();
+        message.write_flatbuffers_with(&mut buffer, &options).unwrap();
+        assert!(OwnedTable::<MTable>::verify_with(buffer[..buffer.len() / 2].to_vec(), &options).is_err());
+        let buffer = Arc::<[u8]>::from(buffer);
+        let first = OwnedTable::<MTable>::verify_with(Arc::clone(&buffer), &options).unwrap();
+        let kept = first.clone();
+        std::thread::spawn(move || drop(first)).join().unwrap();
+        assert_eq!((&kept.table().to_message().unwrap(), kept.bytes().as_ptr()), (&message, buffer.as_ptr()));
+        drop(kept);
+        assert_eq!(Arc::strong_count(&buffer), 1);
     }
 }

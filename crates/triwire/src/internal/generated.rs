@@ -23,6 +23,7 @@ pub use crate::internal::json::Fragment;
 pub use crate::internal::rules::{Bare, IntegerEncoding, Scalar};
 pub use crate::internal::simd::Isa;
 pub use crate::owned::Lend;
+pub use crate::owned_table::LendTable;
 pub use crate::typed::describe::{Field, Form, Type, camel_key};
 pub use crate::typed::flatbuffers::{Storable, TableVisitor, Tags, read_overflow_slot};
 pub use crate::typed::json::{AnyType, Blank, Keys, LeafType, Slot as FieldSlot, keys};
@@ -74,4 +75,16 @@ pub mod long_array {
         let len = elements.len();
         elements.try_into().map_err(|_| de::Error::custom(wrong_length(N, len)))
     }
+}
+
+/// Reads the Protobuf of a gRPC frame, which fields of type `Bytes` then share.
+#[cfg(feature = "bytes")]
+pub fn read_frame<M: Protobuf>(frame: &bytes::Bytes, options: &Options) -> Result<M> {
+    M::from_protobuf_shared_with(frame, options)
+}
+
+/// Reads the Protobuf of a gRPC frame. Without the feature `bytes`, no field could share it.
+#[cfg(not(feature = "bytes"))]
+pub fn read_frame<M: Protobuf>(frame: &[u8], options: &Options) -> Result<M> {
+    M::from_protobuf_with(frame, options)
 }

@@ -338,6 +338,10 @@ macro_rules! __generated_table {
             }
         }
 
+        impl $crate::internal::LendTable for $table<'_> {
+            type Table<'a> = $table<'a>;
+        }
+
         impl ::core::fmt::Debug for $table<'_> {
             #[inline]
             fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {

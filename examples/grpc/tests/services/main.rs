@@ -1,6 +1,7 @@
 //! Generated clients and servers, on loopback.
 
 mod calls;
+mod depot;
 mod dialects;
 mod memory;
 mod names;

@@ -1,8 +1,10 @@
 //! gRPC clients and servers for tonic.
 //!
-//! The codec and the settings, which all services share, come from `shared.rs.in`. They are written once, as
-//! the module `tw_rpc`. That module also gets `paths.rs.in` if a service has several dialects.
+//! The codec and the settings, which all services share, are written once, as the module `tw_rpc`.
 
+mod shared;
+
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 use triwire_schema::mapping::{Dialect, Form, Format, Method, Peer, Service};
@@ -36,6 +38,14 @@ const CLIENT_METHODS: [&str; 15] = [
 /// Fails for a service that cannot be generated.
 pub fn check(generator: &Generator) -> Result<(), Error> {
     let Generator { mapping, config, catalog, .. } = generator;
+    if config.grpc_json && !config.json {
+        return Err(Error::new("gRPC is to speak JSON, which is left out".into()));
+    }
+    let is_table_scope = |scope: &&String| config.table_requests.0.iter().any(|other| other.0 == **scope);
+    if let Some(scope) = config.view_requests.0.iter().map(|it| &it.0).find(is_table_scope) {
+        return Err(Error::new(format!("the requests of `{scope}` cannot be both views and tables")));
+    }
+    let mut methods = Vec::new();
     for service in catalog.services.iter().map(|&index| &mapping.services[index]) {
         let (name, format) = (&service.full_name, mapping.own_format);
         // Falling back on the other format would silently change the bytes on the wire.
@@ -43,16 +53,43 @@ pub fn check(generator: &Generator) -> Result<(), Error> {
             return Err(Error::new(format!("the service `{name}` speaks {format:?}, which is left out")));
         }
         for method in &service.methods {
+            let name = full_name(service, method);
+            let left_out = match request_flavour(config, service, method) {
+                Flavour::View if !(config.protobuf && config.views) => Some("views"),
+                Flavour::Table if !config.flatbuffers => Some("tables"),
+                _ => None,
+            };
+            if let Some(flavour) = left_out {
+                return Err(Error::new(format!("`{name}` is to take {flavour}, which are left out")));
+            }
             let types = [method.request, method.response].map(|ty| &mapping.messages[ty]);
             if let Some(entry) = types.iter().find(|ty| ty.form == Form::MapEntry) {
                 return Err(Error::new(format!(
-                    "`{name}.{}` uses `{}`, the entry of a map, which has no Rust type",
-                    method.declared.name, entry.full_name
+                    "`{name}` uses `{}`, the entry of a map, which has no Rust type",
+                    entry.full_name
                 )));
             }
+            methods.push(name);
         }
     }
-    Ok(())
+    config.view_requests.check(&methods, "gRPC method")?;
+    config.table_requests.check(&methods, "gRPC method")
+}
+
+fn full_name(service: &Service, method: &Method) -> String {
+    format!("{}.{}", service.full_name, method.declared.name)
+}
+
+/// The form in which the method's handler takes its requests.
+fn request_flavour(config: &Config, service: &Service, method: &Method) -> Flavour {
+    let name = full_name(service, method);
+    let [view, table] = [&config.view_requests, &config.table_requests]
+        .map(|scopes| scopes.covering(&name).map(|(scope, _)| scope.len()).max());
+    match view.cmp(&table) {
+        Ordering::Greater => Flavour::View,
+        Ordering::Less => Flavour::Table,
+        Ordering::Equal => Flavour::Owned,
+    }
 }
 
 fn has(config: &Config, format: Format) -> bool {
@@ -68,26 +105,13 @@ pub fn write(code: &mut Code, spelling: Spelling, rpc_part: RpcPart) {
     match rpc_part {
         RpcPart::Client(index) => ServiceWriter::new(spelling, index).client(code),
         RpcPart::Server(index) => ServiceWriter::new(spelling, index).server(code),
-        RpcPart::Shared => shared(code, spelling.generator),
+        RpcPart::Shared => shared::write(code, spelling.generator),
     }
 }
 
-fn shared(code: &mut Code, generator: &Generator) {
-    let formats = [Format::Protobuf, Format::FlatBuffers].into_iter();
-    let (kept, left_out): (Vec<_>, Vec<_>) = formats.partition(|&format| has(generator.config, format));
-    let bounds: Vec<_> = kept.iter().map(|format| format!("tw::{format:?}")).collect();
-    let Generator { mapping, catalog, .. } = generator;
-    let has_dialects =
-        catalog.services.iter().any(|&index| mapping.dialects(&mapping.services[index]).len() > 1);
-    let text = [include_str!("shared.rs.in"), if has_dialects { include_str!("paths.rs.in") } else { "" }]
-        .concat()
-        .replace("$FORMATS", &bounds.join(" + "))
-        .replace("$OWN_FORMAT", &format!("{:?}", generator.mapping.own_format));
-    // Each line of the template that serves only one format names it, and so can be left out.
-    let is_kept = |line: &&str| !left_out.iter().any(|format| line.contains(&format!("{format:?}")));
-    for line in text.lines().filter(is_kept) {
-        if line.is_empty() { code.gap() } else { code.verbatim(line) }
-    }
+/// One message as it is received, or a stream of them.
+fn received(message: String, streams: bool) -> String {
+    if streams { format!("tonic::Streaming<{message}>") } else { message }
 }
 
 struct ServiceWriter<'a> {
@@ -113,7 +137,9 @@ impl<'a> ServiceWriter<'a> {
     fn new(spelling: Spelling<'a>, index: usize) -> Self {
         let service = &spelling.generator.mapping.services[index];
         let names: Vec<_> = service.methods.iter().map(|method| method.declared.name.as_str()).collect();
-        let names = Identifiers::reserving(&CLIENT_METHODS).claim_all(Case::Snake, &names);
+        let json = spelling.generator.config.grpc_json.then_some("json");
+        let reserved = [&CLIENT_METHODS, json.as_slice()].concat();
+        let names = Identifiers::reserving(&reserved).claim_all(Case::Snake, &names);
         let dialects = spelling.generator.mapping.dialects(service);
         let calls = service.methods.iter().zip(names).enumerate().map(|(position, (method, name))| Call {
             method,
@@ -147,9 +173,17 @@ impl<'a> ServiceWriter<'a> {
         self.spelling.path(RustType::Message(message), Flavour::Owned)
     }
 
-    /// One message as it is received, or a stream of them.
-    fn received(&self, message: usize, streams: bool) -> String {
-        if streams { format!("tonic::Streaming<{}>", self.ty(message)) } else { self.ty(message) }
+    /// The type in which a handler takes a request, and the function that reads it.
+    fn request(&self, method: &Method) -> (String, String) {
+        let flavour = request_flavour(self.spelling.generator.config, self.service, method);
+        let (owned, lent) =
+            (self.ty(method.request), self.spelling.path(RustType::Message(method.request), flavour));
+        let (holder, read) = match flavour {
+            Flavour::Owned => return (owned, "owned".into()),
+            Flavour::View => ("Owned", "view"),
+            Flavour::Table => ("OwnedTable", "table"),
+        };
+        (format!("::triwire::{holder}<{lent}<'static>>"), format!("{read}::<{owned}, _>"))
     }
 
     fn client(&self, code: &mut Code) {
@@ -161,17 +195,19 @@ impl<'a> ServiceWriter<'a> {
             "#[derive(Clone, Debug)]
             pub struct {client}<T>(tw_rpc::Client<T>);
 
-            tw_rpc::client!({client});
-
-            impl<T> {client}<T>"
+            tw_rpc::client!({client});"
         );
+        if generator.config.transport {
+            put!(code, "tw_rpc::connect!({client});");
+        }
+        put!(code, "\nimpl<T> {client}<T>");
         code.verbatim("where");
         code.verbatim("    T: tonic::client::GrpcService<tonic::body::Body>,");
         code.verbatim("    T::ResponseBody: tw_rpc::Body<Error: Into<tw_rpc::StdError>> + Send + 'static,");
         code.lines("{");
         for Call { method, name, kind, paths } in &self.calls {
             let (request, response) =
-                (self.ty(method.request), self.received(method.response, method.server_streams));
+                (self.ty(method.request), received(self.ty(method.response), method.server_streams));
             let (bound, conversion) = if method.client_streams {
                 (format!("IntoStreamingRequest<Message = {request}>"), "into_streaming_request")
             } else {
@@ -217,9 +253,14 @@ impl<'a> ServiceWriter<'a> {
             self.service.full_name,
             reflect::path(self.spelling)
         );
-        for Call { name, kind, paths, .. } in &self.calls {
+        for Call { method, name, kind, paths } in &self.calls {
             let distinct: BTreeSet<_> = paths.iter().map(String::as_str).collect();
-            put!(code, "{} => {kind}({name}),", Vec::from_iter(distinct).join(" | "));
+            put!(
+                code,
+                "{} => {kind}({name}, tw_rpc::{}),",
+                Vec::from_iter(distinct).join(" | "),
+                self.request(method).1
+            );
         }
         code.lines("});");
         self.aliases(code, &server);
@@ -258,15 +299,19 @@ impl<'a> ServiceWriter<'a> {
             .map(|name| if self.name == name { format!("tw_rpc::{name}") } else { name.into() });
         code.docs(&self.service.declared.docs);
         put!(code, "#[tonic::async_trait]\npub trait {}: {send} + {sync} + 'static {{", self.name);
+        let has_stubs = self.spelling.generator.config.default_stubs;
+        let body = if has_stubs { " {\ntw_rpc::unimplemented(request)\n}" } else { ";" };
         let streaming = self.calls.iter().filter(|call| call.method.server_streams);
         let streams: Vec<_> = streaming.map(|call| format!("{}Stream", call.method.declared.name)).collect();
         let streams: Vec<_> = streams.iter().map(String::as_str).collect();
         let mut streams = Identifiers::reserving(&[]).claim_all(Case::Type, &streams).into_iter();
         for Call { method, name, .. } in &self.calls {
             let (request, mut response) =
-                (self.received(method.request, method.client_streams), self.ty(method.response));
+                (received(self.request(method).0, method.client_streams), self.ty(method.response));
             code.gap();
-            if method.server_streams
+            if method.server_streams && has_stubs {
+                response = format!("tonic::codegen::BoxStream<{response}>");
+            } else if method.server_streams
                 && let Some(stream) = streams.next()
             {
                 put!(
@@ -282,7 +327,7 @@ impl<'a> ServiceWriter<'a> {
                 "async fn {name}(
                     &self,
                     request: tonic::Request<{request}>,
-                ) -> tonic::Result<tonic::Response<{response}>>;"
+                ) -> tonic::Result<tonic::Response<{response}>>{body}"
             );
         }
         code.lines("}");
