@@ -40,6 +40,7 @@ pub struct Config {
     pub(crate) field_attributes: Scoped,
     pub(crate) unknown_attributes: Scoped,
     pub(crate) externs: Scoped,
+    pub(crate) prost_externs: Scoped,
     pub(crate) is_runtime: bool,
 }
 
@@ -106,6 +107,7 @@ impl Config {
             field_attributes: Scoped::default(),
             unknown_attributes: Scoped::default(),
             externs: Scoped::default(),
+            prost_externs: Scoped::default(),
             is_runtime: false,
         }
     }
@@ -235,6 +237,16 @@ impl Config {
     /// from it. The well-known types always come from `triwire::well_known`, so a path for them alone is an error.
     pub fn extern_path(mut self, scope: &str, path: &str) -> Self {
         self.externs.add(scope, path);
+        self
+    }
+
+    /// As [`Config::extern_path`], for types that prost has generated. Fields and gRPC methods then have prost's
+    /// messages, and an enum converts to and from prost's. The scope `google.protobuf` takes `::prost_types`.
+    ///
+    /// Those types are still generated here too, since each format reads and writes a prost message through its twin.
+    /// The crate must depend on `prost`, and if a field has such a message, [views](Config::views) must be off.
+    pub fn extern_prost(mut self, scope: &str, path: &str) -> Self {
+        self.prost_externs.add(scope, path);
         self
     }
 

@@ -111,3 +111,40 @@ fn a_derive_or_an_attribute_for_what_is_not_generated_is_an_error() {
     let is_derived = |pair: &[&str]| pair[0].ends_with(", my::Trait)]") && pair[1] == "pub struct Order {";
     assert!(lines.windows(2).any(is_derived), "{code}");
 }
+
+fn with_prost(scope: &str, path: &str) -> Config {
+    Config::new().views(false).extern_prost(scope, path)
+}
+
+#[test]
+fn the_narrowest_path_says_whether_a_type_is_one_of_prost() {
+    for (config, file, field) in [
+        (with_prost("acme", "::p"), "child.proto", "id: Option<::p::base::Id>"),
+        (
+            with_prost("acme.base.Id", "::p::Key").extern_path("acme", "::t"),
+            "child.proto",
+            "id: Option<::p::Key>",
+        ),
+        (with_prost("acme", "::p").extern_path("acme.base", "::t"), "child.proto", "id: Option<::t::Id>"),
+        (with_prost("google.protobuf", "::p"), "timed.proto", "at: Option<::p::Timestamp>"),
+        (with_prost("google", "::p"), "failed.proto", "any: Option<tw::well_known::Any>"),
+        (with_prost("acme.alone", "::p").views(true).tonic(true), "alone.proto", "Response<::p::Line>"),
+    ] {
+        let code = generate(config, &[file]).unwrap();
+        assert!(code.contains(field), "{field}: {code}");
+    }
+}
+
+#[test]
+fn what_cannot_hold_a_type_of_prost_is_an_error() {
+    for (config, file, words) in [
+        (with_prost("acme", "::p").views(true), "child.proto", "Order.id` holds prost's `::p::base::Id`"),
+        (with_prost("acme", "::p"), "child.fbs", "prost generates no types"),
+        (with_prost("acme", "::p").extern_path("acme", "::p"), "child.proto", "another one"),
+        (with_prost("acme", "::p").protobuf(false), "child.proto", "Protobuf, which is left out"),
+        (with_prost("acne", "::p"), "child.proto", "no such package or type"),
+    ] {
+        let error = generate(config, &[file]).map(drop).unwrap_err();
+        assert!(error.contains(words), "{error}");
+    }
+}

@@ -119,6 +119,10 @@ struct RustFlags {
     /// Use the types that were generated elsewhere for a package or type, as in acme.money=::money::acme::money
     #[arg(long, value_name = "SCOPE=PATH", value_parser = scoped)]
     extern_path: Vec<(String, String)>,
+
+    /// As --extern-path, for types that prost has generated
+    #[arg(long, value_name = "SCOPE=PATH", value_parser = scoped)]
+    extern_prost: Vec<(String, String)>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -164,6 +168,8 @@ impl RustFlags {
             .field_attribute
             .iter()
             .fold(config, |config, (scope, text)| config.field_attribute(scope, text));
+        let config =
+            self.extern_prost.iter().fold(config, |config, (scope, path)| config.extern_prost(scope, path));
         self.extern_path.iter().fold(config, |config, (scope, path)| config.extern_path(scope, path))
     }
 }

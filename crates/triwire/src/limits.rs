@@ -114,6 +114,11 @@ impl Limits {
         Self { size: bytes.min(self.size.into()) as u32, ..self }
     }
 
+    /// The same limits, with a third of the memory and work.
+    pub(crate) fn third(self) -> Self {
+        self.max_expansion(self.expansion.div_ceil(3))
+    }
+
     #[inline]
     pub fn check_size(&self, size: usize) -> Result<u32> {
         if size <= self.size as usize { Ok(size as u32) } else { Err(self.too_large()) }

@@ -77,10 +77,13 @@ pub fn structure(code: &mut Code, spelling: Spelling, message: &RustMessage, fla
     getters(code, spelling, message, flavour);
 }
 
-/// The derives that compare a type of these `fields`. A float is neither `Eq` nor `Hash`.
+/// The derives that compare a type of these `fields`. A float is neither `Eq` nor `Hash`, nor need prost's types be.
 fn comparisons(spelling: Spelling, fields: &[&RustField]) -> &'static str {
-    let has_float = fields.iter().any(|field| spelling.generator.graph.holds_float(field.mapped));
-    if has_float { ", PartialEq" } else { ", PartialEq, Eq, Hash" }
+    let is_partial = |field: &&RustField| {
+        spelling.generator.graph.holds_float(field.mapped)
+            || field.mapped.message().is_some_and(|ty| spelling.generator.holds_prost[ty])
+    };
+    if fields.iter().any(is_partial) { ", PartialEq" } else { ", PartialEq, Eq, Hash" }
 }
 
 /// The fields of the Rust struct, in order. A oneof is represented by its first member.

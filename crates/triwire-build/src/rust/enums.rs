@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use triwire_schema::mapping::Enum;
 
 use super::names::{Case, Identifiers};
-use super::reflect;
 use super::types::{Spelling, literal, primitive, word};
+use super::{prost, reflect};
 use crate::code::{Code, put};
 
 /// The name of each value's constant, without the enum's name that Protobuf's style puts before it.
@@ -71,6 +71,7 @@ pub fn write(code: &mut Code, spelling: Spelling, index: usize) {
     if generator.config.serde {
         put!(code, "tw::serde_impls!({name}, tw::NUMBER);");
     }
+    prost::enum_conversions(code, generator, index);
     if mapped.bit_flags {
         put!(code, "tw::flags!({name});");
     }

@@ -2,9 +2,9 @@
 
 use triwire_schema::mapping::{self, Presence};
 
-use super::Generator;
 use super::catalog::RustNames;
 use super::names::{Case, Identifiers, stem};
+use super::{Generator, prost};
 
 /// The field of an owned message or a view that holds what the schema lacks.
 pub const UNKNOWN: &str = "unknown_fields";
@@ -34,6 +34,8 @@ pub struct RustField<'a> {
     pub is_boxed: bool,
     /// Whether its bytes are `bytes::Bytes`.
     pub shares_bytes: bool,
+    /// The path of the prost message that it holds, alone or in a list or a map.
+    pub prost: Option<&'a str>,
     /// The name of the struct's field, or of the enum's variant.
     pub name: String,
     /// The names of the table's method, of the method that fills in the default, and of the slot's constant.
@@ -83,6 +85,7 @@ impl<'a> RustMessage<'a> {
                 holder,
                 is_boxed,
                 shares_bytes,
+                prost: prost::message_in(generator, index, field),
                 name,
                 accessor,
                 getter,

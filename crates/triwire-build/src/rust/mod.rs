@@ -12,6 +12,7 @@ mod leaves;
 mod message;
 mod names;
 mod own;
+mod prost;
 mod reflect;
 mod tables;
 mod tonic;
@@ -81,6 +82,8 @@ struct Generator<'a> {
     /// For each enum, the constant of each word.
     constants: Vec<HashMap<u64, String>>,
     has_nested_buffers: bool,
+    /// For each message, whether it is one of prost's or has one within it.
+    holds_prost: Vec<bool>,
 }
 
 pub fn module(mapping: &Mapping, Rust { config, descriptor }: &Rust) -> Result<String, Error> {
@@ -88,6 +91,7 @@ pub fn module(mapping: &Mapping, Rust { config, descriptor }: &Rust) -> Result<S
     generator.check_scopes()?;
     generator.check_serde()?;
     tonic::check(&generator)?;
+    prost::check(&generator)?;
     let mut code = Code::default();
     code.verbatim(&header(mapping));
     if !config.is_runtime {
@@ -130,6 +134,7 @@ impl<'a> Generator<'a> {
                 .iter()
                 .copied()
                 .find(|&ty| graph.has_any(ty) && catalog.messages[ty].external_path.is_none()),
+            holds_prost: prost::holders(mapping, &catalog),
             hex_names: Vec::from_iter(BTreeSet::from_iter(mapping.hex_names())),
             constants: mapping.enums.iter().map(enums::constants_by_word).collect(),
             descriptor_module: catalog
@@ -273,6 +278,9 @@ impl<'a> Generator<'a> {
             }
         }
         code.lines("const _: () = {");
+        if message.fields.iter().any(|field| field.prost.is_some()) {
+            code.lines("tw::prost!();");
+        }
         describe::write(code, spelling, message);
         visitors::message(code, spelling, message);
         if flavours.contains(&Flavour::View) {

@@ -58,7 +58,7 @@ impl Identifiers {
     }
 }
 
-fn escaped(name: String) -> String {
+pub fn escaped(name: String) -> String {
     if is_among(KEYWORDS, &name) { format!("r#{name}") } else { name }
 }
 

@@ -109,8 +109,9 @@ impl Spelling<'_> {
 
     /// The type of a field's value where it is set.
     pub fn value(self, field: &RustField, flavour: Flavour) -> String {
-        let held = |kind| match flavour {
-            Flavour::Owned if field.shares_bytes => "tw::SharedBytes".into(),
+        let held = |kind| match (flavour, field.prost) {
+            (Flavour::Owned, Some(path)) => path.into(),
+            (Flavour::Owned, _) if field.shares_bytes => "tw::SharedBytes".into(),
             _ => self.element(kind, flavour),
         };
         let element = match self.generator.mapping.entry(field.mapped) {
@@ -171,11 +172,13 @@ impl Spelling<'_> {
 
     /// The marker value, such as `tw::List(tw::TEXT)`, that tells the codecs how the field is encoded.
     pub fn kind(self, field: &RustField, flavour: Flavour) -> String {
+        let held = |held: &mapping::Field| match held.message().filter(|_| field.prost.is_some()) {
+            Some(twin) => format!("tw::foreign::<__Prost, {}>()", self.ty(RustType::Message(twin), flavour)),
+            None => self.element_kind(held, flavour),
+        };
         let element = match self.generator.mapping.entry(field.mapped) {
-            Some([key, value]) => {
-                format!("tw::Map({}, {})", self.element_kind(key, flavour), self.element_kind(value, flavour))
-            }
-            None => self.element_kind(field.mapped, flavour),
+            Some([key, value]) => format!("tw::Map({}, {})", self.element_kind(key, flavour), held(value)),
+            None => held(field.mapped),
         };
         match field.mapped.count {
             Count::One if field.is_boxed => format!("tw::Boxed({element})"),

@@ -107,6 +107,11 @@ impl Mapping {
     ) -> Vec<bool> {
         reach(&edges(self, child), starts)
     }
+
+    /// For each type, whether it is one of `held` or has one within it.
+    pub fn holding(&self, held: impl IntoIterator<Item = usize>) -> Vec<bool> {
+        reach(&reverse(&edges(self, Field::message)), held)
+    }
 }
 
 fn is_float(field: &Field) -> bool {

@@ -26,6 +26,7 @@ pub use crate::owned::Lend;
 pub use crate::owned_table::LendTable;
 pub use crate::typed::describe::{Field, Form, Type, camel_key};
 pub use crate::typed::flatbuffers::{Storable, TableVisitor, Tags, read_overflow_slot};
+pub use crate::typed::foreign::{Foreign, Library, foreign};
 pub use crate::typed::json::{AnyType, Blank, Keys, LeafType, Slot as FieldSlot, keys};
 pub use crate::typed::key::Key;
 pub use crate::typed::kinds::{
@@ -37,10 +38,10 @@ pub use crate::typed::protobuf::{Decode, Encode, Leaf, Leaves, UnknownPlace, Vie
 pub use crate::typed::visit::{Member, Message, Visitor, VisitorMut};
 pub use crate::{
     __generated_enumeration as enumeration, __generated_flags as flags, __generated_leaves as leaves,
-    __generated_member as member, __generated_serde as serde_impls, __generated_slot as slot,
-    __generated_structure as structure, __generated_table as table, __generated_unknown as unknown,
-    __generated_variant as variant, __generated_view as view, FlatBuffers, Json, Limits, Options, Protobuf,
-    Str, UnknownFields, View, well_known,
+    __generated_member as member, __generated_prost as prost, __generated_serde as serde_impls,
+    __generated_slot as slot, __generated_structure as structure, __generated_table as table,
+    __generated_unknown as unknown, __generated_variant as variant, __generated_view as view, FlatBuffers,
+    Json, Limits, Options, Protobuf, Str, UnknownFields, View, well_known,
 };
 pub use crate::{__generated_reflect as reflect, Descriptor};
 

@@ -9,6 +9,7 @@ pub mod dismantle;
 pub mod entry;
 pub mod filling;
 pub mod flatbuffers;
+pub mod foreign;
 pub mod json;
 pub mod key;
 pub mod kinds;

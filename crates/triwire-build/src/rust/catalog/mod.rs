@@ -67,6 +67,8 @@ pub struct RustNames {
     pub module: usize,
     /// For a type that another crate or module provides, the path of that module.
     pub external_path: Option<String>,
+    /// For a type that prost has generated too, its path there. The type here is its *twin*.
+    pub prost_path: Option<String>,
     pub owned: String,
     /// The names of the view and of the table. A type that borrows nothing has none, and stands in for both.
     pub borrowed: Option<(String, String)>,
@@ -313,6 +315,7 @@ impl<'a> CatalogBuilder<'a> {
                 Vec::new()
             };
             let is_given = !self.mapping.is_imported(declaration.definition());
+            self.assign_prost_path(declaration, &externs);
             if self.is_in_runtime(declaration) && !config.is_runtime {
                 self.catalog.names_mut(declaration).external_path = Some("tw::well_known::".into());
             } else if self.assign_extern_path(declaration, &externs) {

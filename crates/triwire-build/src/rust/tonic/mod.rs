@@ -35,6 +35,10 @@ const CLIENT_METHODS: [&str; 15] = [
     "try_into",
 ];
 
+/// The functions of `tw_rpc` for a message of ours, and for one of prost's.
+const WRITERS: [&str; 2] = ["write", "write_prost"];
+const READERS: [&str; 2] = ["owned", "read_prost"];
+
 /// Fails for a service that cannot be generated.
 pub fn check(generator: &Generator) -> Result<(), Error> {
     let Generator { mapping, config, catalog, .. } = generator;
@@ -169,21 +173,36 @@ impl<'a> ServiceWriter<'a> {
         code.gap();
     }
 
+    fn path(&self, message: usize, flavour: Flavour) -> String {
+        self.spelling.path(RustType::Message(message), flavour)
+    }
+
+    fn prost_path(&self, message: usize) -> Option<&String> {
+        self.spelling.generator.catalog.messages[message].prost_path.as_ref()
+    }
+
     fn ty(&self, message: usize) -> String {
-        self.spelling.path(RustType::Message(message), Flavour::Owned)
+        self.prost_path(message).cloned().unwrap_or_else(|| self.path(message, Flavour::Owned))
+    }
+
+    /// The function that writes or reads a message: the `usual` one, or the one for prost's.
+    fn coder(&self, message: usize, [usual, prost]: [&str; 2]) -> String {
+        match self.prost_path(message) {
+            Some(_) => format!("tw_rpc::{prost}::<{}, _>", self.path(message, Flavour::Owned)),
+            None => format!("tw_rpc::{usual}"),
+        }
     }
 
     /// The type in which a handler takes a request, and the function that reads it.
     fn request(&self, method: &Method) -> (String, String) {
         let flavour = request_flavour(self.spelling.generator.config, self.service, method);
-        let (owned, lent) =
-            (self.ty(method.request), self.spelling.path(RustType::Message(method.request), flavour));
+        let [owned, lent] = [Flavour::Owned, flavour].map(|flavour| self.path(method.request, flavour));
         let (holder, read) = match flavour {
-            Flavour::Owned => return (owned, "owned".into()),
+            Flavour::Owned => return (self.ty(method.request), self.coder(method.request, READERS)),
             Flavour::View => ("Owned", "view"),
             Flavour::Table => ("OwnedTable", "table"),
         };
-        (format!("::triwire::{holder}<{lent}<'static>>"), format!("{read}::<{owned}, _>"))
+        (format!("::triwire::{holder}<{lent}<'static>>"), format!("tw_rpc::{read}::<{owned}, _>"))
     }
 
     fn client(&self, code: &mut Code) {
@@ -217,6 +236,7 @@ impl<'a> ServiceWriter<'a> {
                 [path] => ("", path.clone()),
                 _ => ("find_", format!("&[{}]", paths.join(", "))),
             };
+            let (write, read) = (self.coder(method.request, WRITERS), self.coder(method.response, READERS));
             code.gap();
             generator.introduce(code, &method.declared);
             put!(
@@ -225,7 +245,7 @@ impl<'a> ServiceWriter<'a> {
                     &mut self,
                     request: impl tonic::{bound},
                 ) -> tonic::Result<tonic::Response<{response}>> {{
-                    self.0.{find}{kind}(request.{conversion}(), {paths}).await
+                    self.0.{find}{kind}(request.{conversion}(), {paths}, ({write}, {read})).await
                 }}"
             );
         }
@@ -257,8 +277,9 @@ impl<'a> ServiceWriter<'a> {
             let distinct: BTreeSet<_> = paths.iter().map(String::as_str).collect();
             put!(
                 code,
-                "{} => {kind}({name}, tw_rpc::{}),",
+                "{} => {kind}({name}, ({}, {})),",
                 Vec::from_iter(distinct).join(" | "),
+                self.coder(method.response, WRITERS),
                 self.request(method).1
             );
         }

@@ -12,11 +12,14 @@ pub fn write(code: &mut Code, generator: &Generator) {
     let is_taken = |flavour| {
         services().any(|it| it.methods.iter().any(|method| request_flavour(config, it, method) == flavour))
     };
+    let mut types =
+        services().flat_map(|it| &it.methods).flat_map(|method| [method.request, method.response]);
     let templates = [
         (true, include_str!("shared.rs.in")),
         (config.transport, include_str!("transport.rs.in")),
         (is_taken(Flavour::View), include_str!("views.rs.in")),
         (is_taken(Flavour::Table), include_str!("tables.rs.in")),
+        (types.any(|ty| catalog.messages[ty].prost_path.is_some()), include_str!("prost.rs.in")),
         (services().any(|service| mapping.dialects(service).len() > 1), include_str!("paths.rs.in")),
     ];
     let formats = [

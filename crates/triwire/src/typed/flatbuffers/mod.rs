@@ -1,6 +1,7 @@
 //! Reads and writes owned types as FlatBuffers, and writes views. The module `in_place` reads without copying.
 
 mod content;
+mod foreign;
 mod parts;
 mod read;
 mod read_kinds;

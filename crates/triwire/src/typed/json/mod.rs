@@ -4,6 +4,7 @@ mod any;
 mod bare;
 mod defaults;
 mod described;
+mod foreign;
 mod hex;
 mod members;
 mod open;

@@ -3,6 +3,7 @@
 mod arrays;
 mod context;
 mod flat;
+mod foreign;
 mod general;
 mod interpreter;
 #[allow(unsafe_code)]

@@ -5,6 +5,7 @@
 //! rules and explains the errors.
 
 mod capture;
+mod foreign;
 mod read;
 mod read_kinds;
 mod read_object;
