@@ -14,7 +14,7 @@ use super::capture::Key;
 use super::read::{Read, Reader, Token, seed};
 use super::read_object::{read_field, read_object};
 use crate::Error;
-use crate::internal::json::{Float, decode_base64, parse_integer};
+use crate::internal::json::{Float, decode_base64};
 use crate::internal::rules::Scalar;
 use crate::internal::rules::json::{maps, well_known};
 use crate::typed::describe::Form;
@@ -44,7 +44,7 @@ impl<const E: u8, N: Number> Read<N> for Numeric<E> {
             (Token::Unsigned(integer), scalar) => in_range(integer.into(), scalar),
             (Token::Text(text), scalar) => match N::ENUM {
                 Some(values) => values.word_of(text.as_bytes()),
-                None => parse_integer(text.as_bytes(), false).and_then(|integer| in_range(integer, scalar)),
+                None => plain_integer(text.as_bytes()).and_then(|integer| in_range(integer, scalar)),
             },
             (Token::Float(double), scalar) => return check_unrounded(double, scalar).map(|()| false),
             _ => None,
@@ -63,6 +63,18 @@ impl<const E: u8, N: Number> Read<N> for Numeric<E> {
         let is_set = <Self as Read<N>>::read(&mut value, input, r)?;
         Ok(is_set.then(|| place.set(value)).is_some())
     }
+}
+
+/// Digits with no zero in front, and perhaps a minus sign.
+#[inline(always)]
+fn plain_integer(text: &[u8]) -> Option<i128> {
+    let (sign, digits) = text.strip_prefix(b"-").map_or((1, text), |digits| (-1, digits));
+    let append = |size: u64, digit: &u8| {
+        let digit = digit.wrapping_sub(b'0');
+        size.checked_mul(10)?.checked_add(digit.into()).filter(|_| digit < 10)
+    };
+    let (b"0" | [b'1'..=b'9', ..]) = digits else { return None };
+    Some(sign * i128::from(digits.iter().try_fold(0, append)?))
 }
 
 #[inline(always)]

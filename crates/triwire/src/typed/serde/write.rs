@@ -190,7 +190,11 @@ impl<Map: SerializeMap> Visitor for Members<'_, Map> {
             Some(value) => {
                 let room = &mut [0; _];
                 let key = field.json_key(JsonStyle::Proto, room);
-                if let Err(error) = self.map.serialize_entry(key, &item::<K, T>(value, w)) {
+                let written = self
+                    .map
+                    .serialize_key(key)
+                    .and_then(|()| self.map.serialize_value(&item::<K, T>(value, w)));
+                if let Err(error) = written {
                     self.error = Some(error);
                 }
             }
