@@ -7,8 +7,9 @@ use crate::in_place::Byte;
 /// The input of a reader, if fields may keep parts of it.
 #[cfg(feature = "bytes")]
 pub type SharedInput<'a> = Option<&'a bytes::Bytes>;
+/// Without the feature it is always `None`, and takes no room.
 #[cfg(not(feature = "bytes"))]
-pub type SharedInput<'a> = Option<&'a core::convert::Infallible>;
+pub type SharedInput<'a> = Option<(core::convert::Infallible, core::marker::PhantomData<&'a [u8]>)>;
 
 /// `Vec<u8>`, `Vec<i8>` or `bytes::Bytes`.
 pub trait OwnedBytes: Default {
