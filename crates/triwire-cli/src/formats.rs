@@ -73,6 +73,24 @@ pub fn is_binary(format: Format) -> bool {
     matches!(format.encoding(), Encoding::Protobuf | Encoding::FlatBuffers)
 }
 
+/// The flags for each of several inputs. Those that start with `--from` pass over an input whose extension disagrees
+/// with them, as long as they suit another.
+pub fn flags_of_each(given: &ReadingFlags, paths: &[Option<&Path>]) -> Vec<ReadingFlags> {
+    let agrees = |named: Format| match given.from {
+        Some(from) => Format::from(from).encoding() == named.encoding(),
+        None => is_binary(named),
+    };
+    // An extension such as `.bin` serves both binary formats.
+    let suits = |path: &Option<&Path>| {
+        let named = |native| path.and_then(|path| by_extension(path, native));
+        [Format::Protobuf, Format::FlatBuffers].into_iter().any(|native| named(native).is_none_or(agrees))
+    };
+    let suits_none = !paths.iter().any(suits);
+    let flags =
+        |path| if suits_none || suits(path) { given.clone() } else { given.with_format(None, None, None) };
+    paths.iter().map(flags).collect()
+}
+
 /// The format of the input. Where records are wanted, a `.json` file may hold any number of them.
 pub fn of_input(flags: &ReadingFlags, path: Option<&Path>, native: Format, records: bool) -> Result<Format> {
     let named = path.and_then(|path| by_extension(path, native));

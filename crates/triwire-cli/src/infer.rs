@@ -9,7 +9,7 @@ use triwire_schema::infer::{Inference, JsonSchema, Language, Rounding};
 use crate::failure::{Failure, Result, note};
 use crate::flags::{ReadingFlags, StyleName, refused};
 use crate::formats;
-use crate::input::Input;
+use crate::input::{Input, Role};
 use crate::io::{Output, Reader, file_path, protect};
 
 const EXAMPLES: &str = "Examples:
@@ -147,14 +147,14 @@ impl Args {
         }
         let (mut whole, mut objection) = (Whole(self.read_as.is_none().then(Vec::new)), None);
         if self.reading.skip_bad {
-            while let Some((text, place)) = records.next_record()? {
+            while let Some((text, place)) = records.next_or_skip(|cut| input.skip_cut(cut))? {
                 match inference.add(text) {
                     Ok(()) => whole.keep(text, inference.count()),
                     Err(error) => input.skip_or_fail(place.locate(error))?,
                 }
             }
         } else {
-            records.in_pieces(|text, is_last| {
+            let read = records.in_pieces(|text, is_last| {
                 let error = match objection.take().map_or_else(|| inference.add_piece(text, is_last), Err) {
                     Ok(taken) => {
                         whole.keep(&text[..taken], inference.count());
@@ -173,6 +173,12 @@ impl Args {
                 }
                 objection = Some(error);
                 Ok(0)
+            });
+            read.map_err(|error| match error {
+                StreamError::Data(error) if error.record().is_none() => {
+                    error.in_record(inference.count() + 1).into()
+                }
+                error => error,
             })?;
         }
         let is_schema =
@@ -219,7 +225,7 @@ pub fn json_format(path: Option<&Path>, flags: &ReadingFlags) -> Result<Format> 
 
 /// Each value at the top level is a record.
 pub fn open_json(path: Option<&Path>, flags: &ReadingFlags) -> Result<(Input, Records<Reader>)> {
-    Input::open(path, &any_value(), Format::JsonLines, flags, true)
+    Input::open(path, &any_value(), Format::JsonLines, flags, Role::Only, true)
 }
 
 fn any_value() -> MessageType {

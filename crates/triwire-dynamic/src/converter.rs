@@ -3,6 +3,8 @@
 use std::io::Read;
 use std::{fmt, mem};
 
+use triwire::internal::framing::Opened;
+
 use crate::job::{Job, Rules};
 use crate::read_back::Written;
 use crate::record::Record;
@@ -71,30 +73,33 @@ impl Converter {
         input: &[u8],
         out: &mut Vec<u8>,
     ) -> Result<(), Error> {
-        if !self.from.has_envelope() {
-            return self.convert_from(self.from, scrutiny, input, out);
+        if self.from.has_envelope() {
+            return self.convert_enveloped(scrutiny, input, out);
         }
-        let (mut scratch, budget) = (mem::take(&mut self.scratch), self.rules.budget);
-        let converted =
-            envelope::open(self.ty.job(&self.rules), self.from, input, &mut scratch).and_then(|opened| {
-                self.rules.budget = opened.budget;
-                self.convert_from(self.from.bare(), scrutiny.within_envelope(), opened.bytes, out)
-                    .map_err(|error| opened.locate(error))
-            });
-        (self.scratch, self.rules.budget) = (scratch, budget);
-        converted
+        scrutiny.check(&self.whole, self.from, &self.rules.limits, input)?;
+        self.record.decode(self.ty.job(&self.rules), self.from, input)?;
+        self.write(input.len(), out)
     }
 
-    fn convert_from(
+    #[inline(never)]
+    fn convert_enveloped(
         &mut self,
-        from: Format,
         scrutiny: Scrutiny,
         input: &[u8],
         out: &mut Vec<u8>,
     ) -> Result<(), Error> {
-        scrutiny.check(&self.whole, from, &self.rules.limits, input)?;
-        self.record.decode(self.ty.job(&self.rules), from, input)?;
-        self.write(input.len(), out)
+        let opened = envelope::open(self.ty.job(&self.rules), self.from, input, &mut self.scratch)?;
+        let (from, budget) = (self.from.bare(), mem::replace(&mut self.rules.budget, opened.budget));
+        let (message, len, place) = (opened.bytes, opened.bytes.len(), Opened { bytes: &[], ..opened });
+        let mut converted = scrutiny.within_envelope().check(&self.whole, from, &self.rules.limits, message);
+        if converted.is_ok() {
+            converted = self.record.decode(self.ty.job(&self.rules), from, message);
+        }
+        if converted.is_ok() {
+            converted = self.write(len, out);
+        }
+        self.rules.budget = budget;
+        converted.map_err(|error| place.locate(error))
     }
 
     /// As [`Converter::convert_scrutinised`], but spares a large message its copy.
@@ -135,6 +140,16 @@ impl Converter {
         self.record.scrub_if_asked(&job)?;
         self.write(len, &mut out)?;
         Ok(out)
+    }
+
+    /// For one of several threads. A small buffer may share a cache line with what the others read, which can slow
+    /// all by a third, but a large one gets pages of its own.
+    pub(crate) fn with_large_buffers(mut self) -> Self {
+        const LARGE: usize = 256 << 10;
+        self.scratch.reserve(LARGE);
+        self.record.bytes.reserve(LARGE);
+        self.record.arena.reserve(LARGE);
+        self
     }
 
     /// Bounds the memory and the output of the messages that follow, whatever their size.

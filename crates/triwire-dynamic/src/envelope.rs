@@ -12,7 +12,7 @@ use crate::record::Record;
 use crate::{Format, Header};
 
 /// The message in `input`, which is one record in `format`. It lies in `scratch` if it had to be decoded.
-#[inline]
+#[inline(always)]
 pub fn open<'a>(
     job: Job<'_>,
     format: Format,

@@ -6,7 +6,7 @@ pub use crate::envelope::Confluent;
 pub use crate::flatbuffers::steps::{FlatBuffersReadStep, SlotKind, Widening, member, union_values};
 pub use crate::protobuf::coding::Coding;
 pub use crate::stream::outline::{fields, is_whole, starts_known};
-pub use crate::stream::scrutiny::prefixes::{Frame, describe, frames};
+pub use crate::stream::scrutiny::prefixes::{Frame, describe, frames, repeats_singular};
 
 /// The plan of the type's schema, and the index of the type in it.
 pub fn plan_of(ty: &MessageType) -> (&CompiledPlan, usize) {

@@ -61,6 +61,7 @@ impl MessageType {
     }
 
     /// As [`MessageType::select`], but the keys of sorted vectors stay too, by which a comparison pairs their elements.
+    #[doc(hidden)]
     pub fn select_with_keys(&self, paths: &[impl AsRef<str>]) -> Result<Self, SchemaError> {
         self.selected(paths, Required::OnlyKeys)
     }

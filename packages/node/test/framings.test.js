@@ -205,6 +205,10 @@ test("gRPC frames may be compressed, and end in trailers", async () => {
       grpcFrame(0x80, "grpc-status:13\r\ngrpc-message: disk\x1bfull"),
       'the gRPC call failed with status 13: "disk\\u001bfull"',
     ],
+    [
+      grpcFrame(0x80, "grpc-status:5\r\ngrpc-message: no%20caf%C3%a9%0A%FF 100% %2"),
+      'the gRPC call failed with status 5: "no café\\n\ufffd 100% %2"',
+    ],
     [grpcFrame(0x80, "x-grpc-status: 0"), "the trailers of the gRPC call have no grpc-status"],
     [grpcFrame(1, ""), "the gRPC frame is marked as compressed, but is not gzip or deflate"],
     [

@@ -87,11 +87,32 @@ test("a whole float of a bare choice stays a float", async () => {
   for (const [text, value] of [
     ["3.0", { real: 3 }],
     ["3", { whole: 3 }],
+    ["NaN", { real: NaN }],
+    ["-Infinity", { real: -Infinity }],
     ["1e+21", { real: 1e21 }],
   ]) {
     assert.deepEqual(json.parse(text, { style: "plain" }), value);
     assert.equal(json.stringify(value, { style: "plain" }), text);
   }
+});
+
+test("NaN and the infinities without quotes, as the engine reads and writes them", async () => {
+  const subject = await inline(
+    "fbs",
+    `attribute triwire_bare;
+    table Flex (triwire_bare) { value: [ubyte] (flexbuffer); }
+    table M { flex: Flex; real: double; narrow: float; whole: int; text: string; } root_type M;`,
+  );
+  const [plain, lines] = [{ style: "plain" }, ['{"flex":[NaN,Infinity,{"NaN":-Infinity},"NaN","\\"NaN"]}']];
+  for (const text of [...lines, '{"real":NaN,"narrow":-Infinity}']) {
+    const [bytes] = subject.stream("plain", "protobuf", [text], []).outputs;
+    const [printed] = subject.stream("protobuf", "plain", [bytes], []).outputs;
+    assert.equal(subject.json.stringify(subject.json.parse(text, plain), plain), printed);
+    assert.equal(subject.json.stringify(subject.protobuf.decode(bytes), plain), printed);
+  }
+  for (const text of ['{"whole":NaN}', '{"text":NaN}', '{"real":-NaN}', '{"flex":{NaN:1}}', '{"real":1e999}'])
+    assert.throws(() => subject.json.parse(text, plain), { name: "TriwireError" });
+  assert.throws(() => subject.json.parse('{"real":NaN}', { style: "proto" }), { kind: "malformed" });
 });
 
 test("the keys of maps in JSON", async () => {

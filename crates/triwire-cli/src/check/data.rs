@@ -13,7 +13,7 @@ use super::versions::Versions;
 use crate::failure::Result;
 use crate::flags::ReadingFlags;
 use crate::formats;
-use crate::input::Input;
+use crate::input::{Input, Role};
 use crate::io::file_path;
 
 #[derive(Serialize)]
@@ -44,7 +44,7 @@ pub fn try_records(
     let format = formats::of_input(flags, path, old_type.own_format(), true)?;
     let options = flags.options().json_style(style.into());
     let (scrutiny, limits) = (flags.scrutiny(), flags.limits());
-    let (mut input, records) = Input::open(path, &old_type, format, flags, true)?;
+    let (mut input, records) = Input::open(path, &old_type, format, flags, Role::Only, true)?;
     let make_test = move || {
         let [mut old, mut new] = [&old_type, &new_type].map(|ty| Message::with_options(ty, options));
         let mut comparer = Comparer::new(versions, format, options);

@@ -167,7 +167,7 @@ mod tests {
         let ty = Schema::from_proto("message M { optional bool late = 1; }").unwrap().root().unwrap();
         let (format, options) = (Format::ProtobufStream, Options::new());
         let input = [b"\x00".repeat(30_000), b"\x02\x08\x01".repeat(30_000)].concat();
-        let sample = Sample::draw(Records::new(&ty, format, options, &*input)).unwrap();
+        let sample = Sample::draw(Records::new(&ty, format, options, &*input), |_| Ok(())).unwrap();
         let dataset = Dataset::build(sample, Decoder::new(&ty, format, options), Err).unwrap();
 
         let late: Vec<_> = dataset.messages.iter().map(|message| message.fields().count()).collect();

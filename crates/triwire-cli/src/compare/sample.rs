@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::time::{Duration, Instant};
 
-use triwire_dynamic::{Place, Records, StreamError};
+use triwire_dynamic::{Place, Records, Rejected, StreamError};
 
 /// The bytes of input that are measured.
 const BUDGET: usize = 24 << 20;
@@ -41,14 +41,17 @@ pub struct Run {
 }
 
 impl Sample {
-    pub fn draw(mut records: Records<impl Read>) -> Result<Self, StreamError> {
+    pub fn draw(
+        mut records: Records<impl Read>,
+        mut on_cut: impl FnMut(Rejected) -> Result<(), StreamError>,
+    ) -> Result<Self, StreamError> {
         let (mut lottery, started) = (Lottery::new(), Instant::now());
         let mut coverage = Coverage { records_read: 0, reached_end: false };
         while !coverage.reached_end && (lottery.lowest_loser.is_none() || started.elapsed() < READING_TIME) {
             let lot = lottery.draw();
             let mut run = Run { position: coverage.records_read, ..Run::default() };
             while run.weight < RUN_WEIGHT {
-                let Some((bytes, place)) = records.next_record()? else {
+                let Some((bytes, place)) = records.next_or_skip(&mut on_cut)? else {
                     coverage.reached_end = true;
                     break;
                 };

@@ -9,7 +9,7 @@ use super::dataset::{Dataset, Decoder};
 use super::sample::Sample;
 use crate::failure::{Failure, Result};
 use crate::flags::{ReadingFlags, SchemaFlags};
-use crate::input::Input;
+use crate::input::{Input, Role};
 use crate::{formats, infer};
 
 pub struct Subject {
@@ -31,7 +31,7 @@ impl Subject {
         let (format, (mut input, records)) = match &given {
             Some(ty) => {
                 let format = formats::of_input(flags, path, ty.own_format(), true)?;
-                (format, Input::open(path, ty, format, flags, true)?)
+                (format, Input::open(path, ty, format, flags, Role::Only, true)?)
             }
             None => {
                 let (input, records) =
@@ -39,6 +39,7 @@ impl Subject {
                 (Format::JsonLines, (input, records.opening_arrays_of_objects()))
             }
         };
+        let sample = Sample::draw(records, |cut| input.skip_cut(cut));
         let mut on_bad = |error| input.skip_or_fail(error);
         let build = |mut sample| -> std::result::Result<_, StreamError> {
             let (ty, options, inferred) = match given {
@@ -54,7 +55,7 @@ impl Subject {
             let dataset = Dataset::build(sample, decoder, on_bad)?;
             Ok(Self { ty, options, dataset, inferred })
         };
-        let subject = match Sample::draw(records).and_then(build) {
+        let subject = match sample.and_then(build) {
             Ok(subject) => subject,
             Err(error) => return Err(input.explain(error)),
         };

@@ -14,8 +14,8 @@ use self::target::Target;
 use crate::failure::{Failure, Result};
 use crate::flags::{ReadingFlags, SchemaFlags, SelectFlag};
 use crate::formats::{self, FormatName};
-use crate::input::Input;
-use crate::io::{file_path, protect};
+use crate::input::{Input, Role};
+use crate::io::{file_path, protect, spare_inputs};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -71,11 +71,10 @@ pub fn run(args: &Args) -> Result<()> {
     let (ty, path) = (args.schema.load()?, file_path(args.output.as_deref()));
     let to = formats::of_output(args.to, args.to_framing, path, ty.own_format())?;
     let sources = sources(args, ty.own_format(), to)?;
-    // A pattern such as `*.jsonl` also matches the output of an earlier run.
-    if sources.len() > 1 {
-        sources.iter().for_each(|(path, _)| protect(*path));
-    }
     let mut target = Target::create(path, to, &sources)?;
+    sources.iter().for_each(|(path, _)| protect(*path));
+    // The output may replace an only input. A pattern such as `*.jsonl` also matches the output of an earlier run.
+    path.filter(|_| sources.len() > 1).map_or(Ok(()), spare_inputs)?;
     let mut rejects =
         args.rejects.as_deref().map(|file| Rejects::create(file, &sources, path)).transpose()?;
 
@@ -89,18 +88,9 @@ fn sources(args: &Args, native: Format, to: Option<Format>) -> Result<Vec<Source
     let mut paths: Vec<_> = args.inputs.iter().map(|path| file_path(Some(path))).collect();
     paths.resize(paths.len().max(1), None);
     let wants_records = paths.len() > 1 || to.is_some_and(Format::is_stream);
-    // A framing or a header that was given for some of the inputs passes over those that are named as text.
-    let is_text = |path: &Option<&Path>| {
-        path.and_then(|path| formats::by_extension(path, native))
-            .is_some_and(|named| !formats::is_binary(named))
-    };
-    let spares_text = args.reading.from.is_none() && !paths.iter().all(is_text);
-    let for_text = args.reading.with_format(None, None, None);
-    let with_format = |path| {
-        let flags = if spares_text && is_text(&path) { &for_text } else { &args.reading };
-        Ok((path, formats::of_input(flags, path, native, wants_records)?))
-    };
-    paths.into_iter().map(with_format).collect()
+    let flags = formats::flags_of_each(&args.reading, &paths);
+    let with_format = |(path, flags)| Ok((path, formats::of_input(flags, path, native, wants_records)?));
+    paths.into_iter().zip(&flags).map(with_format).collect()
 }
 
 /// Returns the number of records written.
@@ -115,20 +105,17 @@ fn convert_all(
     let options = args.json.add_to(flags.options(), ty)?;
     args.json.warn_of_idle(sources, target.format());
     let selected = args.select.for_output(ty, target.format())?;
+    let role = if sources.len() > 1 { Role::Joined } else { Role::Only };
     for &(path, from) in sources {
-        let (input, mut records) = Input::open(path, ty, from, flags, !target.is_terminal())?;
+        let (input, mut records) = Input::open(path, ty, from, flags, role, !target.is_terminal())?;
         let mut input = input.after(previous);
-        if sources.len() > 1 {
-            input.make_one_of_several();
-            records = if flags.skip_bad { records.skipping_any_bad() } else { records };
-        }
         if args.max_bad.is_some() {
             records = records.stopping_exactly();
         }
         let mut is_over_limit = false;
         let skip = |rejected: Rejected| {
             if let Some(rejects) = rejects {
-                rejects.add(&rejected, from).map_err(StreamError::Write)?;
+                rejects.add(&rejected, from).map_err(StreamError::WriteRejected)?;
             }
             is_over_limit = args.max_bad == Some(input.skipped());
             if is_over_limit {
@@ -141,6 +128,10 @@ fn convert_all(
         good += match converter.pipe_records(records, flags.scrutiny(), &mut *target, skip) {
             Ok(count) => count,
             Err(StreamError::Write(error)) => return Err(Failure::writing(target.name(), error)),
+            Err(StreamError::WriteRejected(error)) => {
+                let incomplete = rejects.take().expect("it was written to");
+                return Err(Failure::writing(incomplete.name(), error));
+            }
             Err(error) if is_over_limit => {
                 let most = input.skipped();
                 return Err(input
@@ -149,7 +140,7 @@ fn convert_all(
             }
             Err(error) => return Err(input.explain(error)),
         };
-        if sources.len() > 1 && from.is_stream() {
+        if role == Role::Joined && from.is_stream() {
             input.warn_if_empty();
         }
         previous = Some(input);

@@ -7,13 +7,11 @@ use triwire_dynamic::{Format, Rejected};
 
 use super::Source;
 use crate::failure::{Failure, Result};
-use crate::io::{Output, file_path, protect};
+use crate::io::{Output, file_path};
 
 /// A stream of the bad records, which can be read with the flags that the input was read with.
 pub struct Rejects {
     output: BufWriter<Output>,
-    /// The first failure to write. It is told at the end, under this file's name.
-    failure: Option<io::Error>,
     pub is_empty: bool,
 }
 
@@ -30,25 +28,21 @@ impl Rejects {
         if place(file) == place(target) {
             return Err(Failure::wrong_call("the rejects and the output cannot go to the same place"));
         }
-        sources.iter().for_each(|(path, _)| protect(*path));
-        Ok(Self { output: BufWriter::new(Output::create(file)?), failure: None, is_empty: true })
+        Ok(Self { output: BufWriter::new(Output::create(file)?), is_empty: true })
     }
 
     /// For a record that was read as `format`. After an error the run must stop, since the record would be lost.
     pub fn add(&mut self, rejected: &Rejected, format: Format) -> io::Result<()> {
         self.is_empty = false;
-        self.output.write_all(&rejected.as_record(format)).map_err(|error| {
-            let kind = error.kind();
-            self.failure = Some(error);
-            kind.into()
-        })
+        self.output.write_all(&rejected.as_record(format))
+    }
+
+    pub fn name(&self) -> &str {
+        self.output.get_ref().name()
     }
 
     pub fn finish(self) -> Result<()> {
         let (output, Ok(rest)) = self.output.into_parts() else { unreachable!("writing does not panic") };
-        match self.failure {
-            Some(error) => Err(Failure::writing(output.name(), error)),
-            None => output.end_with(&rest),
-        }
+        output.end_with(&rest)
     }
 }

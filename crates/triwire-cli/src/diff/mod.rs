@@ -4,13 +4,13 @@ mod report;
 mod side;
 
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use triwire_dynamic::{Format, Framing, Message};
+use triwire_dynamic::{Framing, Message};
 
 use crate::failure::{Failure, Result};
 use crate::flags::{ReadingFlags, SchemaFlags, SelectFlag, refused};
-use crate::formats::{self, FormatName, HeaderName, framing_parser, is_binary};
+use crate::formats::{self, FormatName, HeaderName, framing_parser};
 use crate::io::file_path;
 use report::Report;
 use side::Side;
@@ -82,7 +82,7 @@ fn are_same(args: &Args) -> Result<bool> {
         return Err(Failure::wrong_call("only one of the two can be standard input"));
     }
     let ty = args.schema.load()?;
-    let (selected, flags) = (args.select.for_diff(&ty)?, args.flags_of_each(ty.own_format()));
+    let (selected, flags) = (args.select.for_diff(&ty)?, args.flags_of_each(&paths));
     let format =
         |side: usize, records| formats::of_input(&flags[side], paths[side], ty.own_format(), records);
     let has_records = format(0, false)?.is_stream() || format(1, false)?.is_stream();
@@ -120,20 +120,11 @@ impl Args {
         if self.has_flags_for_b() { failure.with_hints_changed(rename) } else { failure }
     }
 
-    /// The flags that name a format pass over an input whose extension disagrees, if they suit the other.
-    fn flags_of_each(&self, native: Format) -> [ReadingFlags; 2] {
+    fn flags_of_each(&self, paths: &[Option<&Path>]) -> Vec<ReadingFlags> {
         let given = &self.reading;
         if self.has_flags_for_b() {
-            return [given.clone(), given.with_format(self.b_format, self.b_framing, self.b_header)];
+            return vec![given.clone(), given.with_format(self.b_format, self.b_framing, self.b_header)];
         }
-        let suits = [&self.a, &self.b].map(|path| {
-            formats::by_extension(path, native).is_none_or(|named| match given.from {
-                Some(from) => Format::from(from).encoding() == named.encoding(),
-                None => is_binary(named),
-            })
-        });
-        [0, 1].map(|side| {
-            if suits[side] || !suits[1 - side] { given.clone() } else { given.with_format(None, None, None) }
-        })
+        formats::flags_of_each(given, paths)
     }
 }

@@ -6,7 +6,7 @@ use triwire_dynamic::{Format, Limits, Message, MessageType, Records, Scrutiny, S
 
 use crate::failure::Result;
 use crate::flags::ReadingFlags;
-use crate::input::Input;
+use crate::input::{Input, Role};
 use crate::io::Reader;
 
 pub struct Side {
@@ -32,8 +32,7 @@ impl Side {
         format: Format,
         flags: &ReadingFlags,
     ) -> Result<Self> {
-        let (mut input, records) = Input::open(path, whole, format, flags, false)?;
-        input.make_one_of_two();
+        let (input, records) = Input::open(path, whole, format, flags, Role::Compared, false)?;
         Ok(Self {
             message,
             count: 0,

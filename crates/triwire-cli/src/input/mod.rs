@@ -2,6 +2,7 @@
 
 mod prefix;
 mod skipped;
+mod wrapped;
 
 use std::fs::File;
 use std::io::{self, IsTerminal};
@@ -11,7 +12,9 @@ use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use triwire::internal::framing::{Base64Reader, starts_grpc_web_text};
-use triwire_dynamic::{Error, ErrorKind, Format, Framing, MessageType, Options, Records, StreamError};
+use triwire_dynamic::{
+    Error, ErrorKind, Format, Framing, MessageType, Options, Records, Rejected, StreamError,
+};
 use triwire_schema::saved::to_utf8;
 
 use self::skipped::Skipped;
@@ -23,6 +26,18 @@ use crate::inspect::content::newline_len;
 use crate::inspect::diagnosis::{Finding, Suspect};
 use crate::inspect::recipe::without_newline;
 use crate::io::{Compression, Peek, Reader, Start, compression, counted};
+
+const NOT_COMPRESSED: &str = "if the input is not compressed, pass --decompress none";
+
+/// Where an input stands among those of its command.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Only,
+    /// One of several that are joined. It is always named, and a single message is a record.
+    Joined,
+    /// One of two that are compared. It is always named, and has no record that can be left out.
+    Compared,
+}
 
 /// What is known of the input, apart from its records. Dropping it clears the progress bar.
 pub struct Input {
@@ -52,12 +67,13 @@ impl Input {
         ty: &MessageType,
         format: Format,
         flags: &ReadingFlags,
+        role: Role,
         show_progress: bool,
     ) -> Result<(Self, Records<Reader>)> {
         let mut input = Self {
             name: path.map_or("standard input".into(), |path| printable(&path.to_string_lossy())),
-            is_named: path.is_some(),
-            has_records: format.is_stream(),
+            is_named: path.is_some() || role != Role::Only,
+            has_records: role == Role::Joined || role == Role::Only && format.is_stream(),
             ty: ty.clone(),
             format,
             given: Given::new(format, flags),
@@ -83,16 +99,6 @@ impl Input {
         self
     }
 
-    /// Among several inputs, a single message is a record, and standard input is named like the others.
-    pub fn make_one_of_several(&mut self) {
-        (self.is_named, self.has_records) = (true, true);
-    }
-
-    /// For an input that is compared with another, and so is always named and has no record that can be left out.
-    pub fn make_one_of_two(&mut self) {
-        (self.is_named, self.has_records) = (true, false);
-    }
-
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -116,6 +122,11 @@ impl Input {
         }
         self.skip(error);
         Ok(())
+    }
+
+    /// As [`Input::skip_or_fail`], for [`Records::next_or_skip`].
+    pub fn skip_cut(&mut self, cut: Rejected) -> std::result::Result<(), StreamError> {
+        Ok(self.skip_or_fail(cut.error)?)
     }
 
     /// Reports a record that is left out.
@@ -149,7 +160,9 @@ impl Input {
         mem::take(&mut self.skipped).report(None);
         let failure = match error {
             StreamError::Read(error) => self.unreadable(error),
-            StreamError::Data(error) => self.named(self.bad(error, self.has_records && !self.skips_bad)),
+            StreamError::Data(error) | StreamError::Cut(Rejected { error, .. }) => {
+                self.named(self.bad(error, self.has_records && !self.skips_bad))
+            }
             StreamError::Framing(error) => self.named(self.bad(error, false)),
             error => error.into(),
         };
@@ -161,17 +174,14 @@ impl Input {
     }
 
     fn unreadable(&self, error: io::Error) -> Failure {
-        if self.compression == Compression::None {
+        if self.compression == Compression::None || error.raw_os_error().is_some() {
             return Failure::reading(&self.name, error);
         }
         let hint = match compression::is_window_too_large(&error) {
             true => {
                 "its window is over the limit: if you trust the input, raise that with --max-expansion 1024"
             }
-            false if self.start.bytes().is_empty() => {
-                "if the input is not compressed, pass --decompress none"
-            }
-            false => "its start does decompress, so the file may be cut short or damaged",
+            false => NOT_COMPRESSED,
         };
         Failure::reading(format_args!("{} as {}", self.name, self.compression.name()), error).hint(hint)
     }
@@ -179,6 +189,16 @@ impl Input {
     fn bad(&self, error: Error, can_skip: bool) -> Failure {
         if cure_for_doubt(&error).is_some() {
             return error.into();
+        }
+        let skip = (can_skip && (error.record().is_some() || !self.format.is_stream()))
+            .then_some("to leave out bad records and go on, pass --skip-bad");
+        if compression::is_fault(self.compression, &error) {
+            let is_doubtful = self.start.bytes().is_empty();
+            return is_doubtful
+                .then_some(NOT_COMPRESSED)
+                .into_iter()
+                .chain(skip)
+                .fold(Failure::new(error), Failure::hint);
         }
         if !is_binary(self.format) && !self.names_style && self.ty.is_marked_for_plain() {
             return Failure::new(error)
@@ -194,8 +214,6 @@ impl Input {
         let may_be_misread =
             is_first && matches!(error.kind(), ErrorKind::Malformed | ErrorKind::UnknownField);
         let guess = self.given.other_readings().filter(|_| may_be_misread);
-        let skip = (can_skip && (error.record().is_some() || !self.format.is_stream()))
-            .then_some("to leave out bad records and go on, pass --skip-bad");
         guess.into_iter().chain(skip).fold(error.into(), Failure::hint)
     }
 
@@ -228,22 +246,29 @@ impl Input {
     }
 
     /// Why no record is to be taken from `bytes`, if their start shows that they are not in the given format.
-    fn refusal(&self, bytes: &mut Peek, flags: &ReadingFlags) -> io::Result<Option<Failure>> {
+    fn refusal(&self, bytes: &mut Peek, flags: &ReadingFlags) -> Option<Failure> {
         if flags.decompress != Some(Compression::None)
-            && let Some(packing) = compression::packing_of(bytes)?
+            && let Some(packing) = compression::packing_of(bytes)
         {
-            return Ok(Some(Failure::reading(&self.name, io::Error::other(packing.cause()))));
+            return Some(Failure::reading(&self.name, io::Error::other(packing.cause())));
         }
-        bytes.byte(0)?;
+        bytes.byte(0);
         if self.format == Format::ProtobufStream
             && flags.from_framing.is_none()
-            && let Some(prefix) = prefix::foreign_prefix(&self.ty, bytes, &self.start)?
+            && let Some(prefix) = prefix::foreign_prefix(&self.ty, bytes, &self.start)
         {
-            return Ok(Some(self.named(prefix::refusal(prefix))));
+            return Some(self.named(prefix::refusal(prefix)));
         }
-        Ok(self.suspect(&self.start.bytes()).disguise().map(|Finding { what, cure }| {
+        if let Some(framing) = self.format.framing()
+            && self.format == Format::Protobuf.framed(framing)
+            && !flags.from.is_some_and(|from| Format::from(from).is_stream())
+            && let Some(refusal) = wrapped::refusal(&self.ty, framing, bytes, &self.start)
+        {
+            return Some(self.named(refusal));
+        }
+        self.suspect(&self.start.bytes()).disguise().map(|Finding { what, cure }| {
             self.named(Failure::new(format_args!("the input looks like {what} (byte 0)")).hint(cure))
-        }))
+        })
     }
 
     /// The records, unless the input is refused by its start.
@@ -255,14 +280,14 @@ impl Input {
     ) -> io::Result<std::result::Result<Records<Reader>, Failure>> {
         let taken = Arc::default();
         let raw = self.raw(path, show_progress && self.format.is_stream())?;
-        let raw = counted(self.find_compression(raw, path, flags)?, Arc::clone(&taken));
-        let decoder = self.compression.decoder(raw, compression::window_log(&flags.limits()))?;
+        let raw = counted(self.find_compression(raw, path, flags), Arc::clone(&taken));
+        let decoder = compression::decoder(self.compression, raw, &flags.limits())?;
         let mut bytes = Peek::new(self.start.keep_from(decoder));
-        if let Some(refusal) = self.refusal(&mut bytes, flags)? {
+        if let Some(refusal) = self.refusal(&mut bytes, flags) {
             return Ok(Err(refusal));
         }
         let is_grpc_web =
-            self.format.framing() == Some(Framing::Grpc) && bytes.byte(0)?.is_some_and(starts_grpc_web_text);
+            self.format.framing() == Some(Framing::Grpc) && bytes.byte(0).is_some_and(starts_grpc_web_text);
         let bytes = bytes.rewind();
         let bytes: Reader = match self.format {
             _ if is_grpc_web => Box::new(Base64Reader::new(to_utf8(bytes))),
@@ -271,7 +296,7 @@ impl Input {
             _ => Box::new(to_utf8(io::BufReader::with_capacity(Start::KEPT, bytes))),
         };
         let records = Records::new(&self.ty, self.format, self.options, bytes);
-        let records = if flags.skip_bad {
+        let records = if flags.skip_bad && self.has_records {
             records.skipping_bad().allowing_tails(!flags.scrutiny().trailing)
         } else {
             records
@@ -295,18 +320,13 @@ impl Input {
     }
 
     /// Returns `raw` from its start.
-    fn find_compression(
-        &mut self,
-        raw: Reader,
-        path: Option<&Path>,
-        flags: &ReadingFlags,
-    ) -> io::Result<Reader> {
+    fn find_compression(&mut self, raw: Reader, path: Option<&Path>, flags: &ReadingFlags) -> Reader {
         let (given, format) = (flags.decompress, self.format);
         let mut raw = Peek::new(raw);
-        let method = given.map_or_else(|| compression::of_input(&mut raw), Ok)?;
+        let method = given.unwrap_or_else(|| compression::of_input(&mut raw));
         let is_unmarked = given.is_none() && method == Compression::None;
         let is_zlib =
-            is_unmarked && format.framing() == Some(Framing::TfRecord) && compression::is_zlib(&mut raw)?;
+            is_unmarked && format.framing() == Some(Framing::TfRecord) && compression::is_zlib(&mut raw);
         let method = if is_zlib { Compression::Zlib } else { method };
         let is_named = given.is_some() || path.is_some_and(|path| Compression::by_extension(path) == method);
         // Binary messages can start like compressed data. A stream may be live, so it gets a short trial.
@@ -317,10 +337,10 @@ impl Input {
             self.fallback = Some(format!(
                 "the input starts like {method} but does not decompress ({error}), so it was read as it is"
             ));
-            return Ok(raw.rewind());
+            return raw.rewind();
         }
         self.compression = method;
-        Ok(raw.rewind())
+        raw.rewind()
     }
 }
 

@@ -1,7 +1,5 @@
 //! Looks at the start of a Protobuf stream before any record is taken from it.
 
-use std::io;
-
 use triwire::internal::framing::Prefix;
 use triwire_dynamic::MessageType;
 use triwire_dynamic::inspection::describe;
@@ -13,13 +11,13 @@ use crate::io::{Peek, Start};
 /// The prefix that the records of `input` have, if it is not a varint. `start` keeps what is read from it.
 ///
 /// A live stream is held up only while its records are empty or broken, as the misread ones would be.
-pub fn foreign_prefix(ty: &MessageType, input: &mut Peek, start: &Start) -> io::Result<Option<Prefix>> {
+pub fn foreign_prefix(ty: &MessageType, input: &mut Peek, start: &Start) -> Option<Prefix> {
     loop {
         let known = start.bytes().len();
-        let (ended, start) = (input.byte(known)?.is_none(), start.bytes());
+        let (ended, start) = (input.byte(known).is_none(), start.bytes());
         match other_prefix(ty, &start, ended) {
-            OtherPrefix::No => return Ok(None),
-            OtherPrefix::Perhaps(prefix) if ended || start.len() == Start::KEPT => return Ok(prefix),
+            OtherPrefix::No => return None,
+            OtherPrefix::Perhaps(prefix) if ended || start.len() == Start::KEPT => return prefix,
             OtherPrefix::Perhaps(_) => {}
         }
     }

@@ -45,7 +45,7 @@ impl Suspect<'_> {
     /// Before any record is read: what the input surely is, if it might pass for the given format and is not that.
     pub fn disguise(&self) -> Option<Finding> {
         let (given, start) = (self.given.format, self.start);
-        let is_tfrecord = matches!(Prefix::TfRecord.read(start), Ok(Some(_)));
+        let is_tfrecord = Prefix::starts_tfrecord(start);
         let may_pass = match given.framing() {
             _ if !is_binary(given) => false,
             framing if is_tfrecord => framing != Some(Framing::TfRecord),

@@ -2,7 +2,7 @@
 
 pub mod anatomy;
 pub mod content;
-mod decoded;
+pub mod decoded;
 pub mod diagnosis;
 mod json;
 mod magic;

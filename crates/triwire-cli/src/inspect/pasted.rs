@@ -38,8 +38,11 @@ fn digits(text: &str, framing: Framing) -> Option<(Vec<u8>, Layout)> {
         false => (Cow::from(text), Layout::Line),
     };
     let mut bytes = Vec::new();
-    let layout = match spelled(framing, text.as_bytes(), &mut bytes) {
-        Ok(_) => layout,
+    let layout = match spelled(framing, text.as_bytes(), &mut bytes).map(<[u8]>::len) {
+        Ok(len) => {
+            bytes.truncate(len);
+            layout
+        }
         Err(_) if framing == Framing::Base64 => {
             bytes = grpc_web(text.as_bytes())?;
             Layout::Broken

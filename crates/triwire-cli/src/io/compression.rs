@@ -8,9 +8,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 pub use triwire::internal::compression::Compression;
 use triwire::internal::compression::{Packing, USUAL_WINDOW_LOG};
 use triwire::internal::framing::Prefix;
-use triwire_dynamic::{Limits, decompressed_limit};
+use triwire_dynamic::{Error, Limits, decompressed_limit};
 use zstd::zstd_safe::zstd_sys::ZSTD_ErrorCode;
 
+use super::Reader;
 use super::peek::Peek;
 use crate::escape::printable;
 use crate::failure::{Failure, Result};
@@ -34,28 +35,58 @@ pub fn of_output(path: &Path) -> Result<Compression> {
     Err(Failure::new(cause).hint("name the file .gz or .zst, or pipe standard output into a compressor"))
 }
 
-pub fn of_input(input: &mut Peek) -> io::Result<Compression> {
-    let mut failure = None;
-    let bytes = (0..).map_while(|index| input.byte(index).map_err(|error| failure = Some(error)).ok()?);
-    let method = Compression::by_first_bytes(bytes);
-    failure.map_or(Ok(method), Err)
+pub fn of_input(input: &mut Peek) -> Compression {
+    Compression::by_first_bytes((0..).map_while(|index| input.byte(index)))
 }
 
 /// Whether TFRecords are compressed with zlib, as TensorFlow can do. A length may start alike, but has its checksum.
-pub fn is_zlib(input: &mut Peek) -> io::Result<bool> {
-    let start: Vec<_> =
-        (0..12).map_while(|index| input.byte(index).transpose()).collect::<io::Result<_>>()?;
-    Ok(Compression::of_frame(&start) == Compression::Zlib && Prefix::TfRecord.read(&start).is_err())
+pub fn is_zlib(input: &mut Peek) -> bool {
+    let start: Vec<_> = (0..12).map_while(|index| input.byte(index)).collect();
+    Compression::of_frame(&start) == Compression::Zlib && Prefix::TfRecord.read(&start).is_err()
 }
 
 /// The kind of file that the input is, if another program must unpack it.
-pub fn packing_of(input: &mut Peek) -> io::Result<Option<&'static Packing>> {
-    let mut failure = None;
-    let packing = Packing::by_first_bytes(|at| match failure {
-        Some(_) => None,
-        None => input.byte(at).map_err(|error| failure = Some(error)).ok()?,
-    });
-    failure.map_or(Ok(packing), Err)
+pub fn packing_of(input: &mut Peek) -> Option<&'static Packing> {
+    Packing::by_first_bytes(|at| input.byte(at))
+}
+
+/// Decompresses `input`. A fault in the data is an [`Error`] within the [`io::Error`], so that it gets a place.
+pub fn decoder(method: Compression, input: Reader, limits: &Limits) -> io::Result<Reader> {
+    let decoder = method.decoder(input, window_log(limits))?;
+    Ok(if method == Compression::None {
+        decoder
+    } else {
+        Box::new(Decoder { decoder, method, has_begun: false })
+    })
+}
+
+/// Whether `error` comes from a [`decoder`] for `method`.
+pub fn is_fault(method: Compression, error: &Error) -> bool {
+    error.to_string().starts_with(&format!("the {} data is ", method.name()))
+}
+
+struct Decoder {
+    decoder: Reader,
+    method: Compression,
+    /// Until some bytes have come out, the input may not be compressed at all.
+    has_begun: bool,
+}
+
+impl Read for Decoder {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.decoder.read(buffer);
+        self.has_begun |= read.is_ok();
+        read.map_err(|error| {
+            let state = match error.kind() {
+                _ if error.raw_os_error().is_some() || is_window_too_large(&error) => return error,
+                io::ErrorKind::UnexpectedEof => "cut short".into(),
+                _ if self.has_begun => format!("damaged: {error}"),
+                _ => return error,
+            };
+            let cause = Error::malformed(0, format_args!("the {} data is {state}", self.method.name()));
+            io::Error::new(error.kind(), cause)
+        })
+    }
 }
 
 /// Fails if the input `name` starts with `bytes` that another program must unpack.

@@ -16,7 +16,7 @@ use std::path::Path;
 pub use compression::Compression;
 pub use output::{Output, create_folder, print};
 pub use peek::Peek;
-pub use protected::{protect, protect_schema, spare_foreign};
+pub use protected::{protect, protect_schema, spare_foreign, spare_inputs};
 pub use replacement::abandon_files;
 #[cfg(unix)]
 pub use signals::survive_size_limit;

@@ -10,30 +10,41 @@ pub struct Peek {
     seen: Vec<u8>,
     at: usize,
     rest: Reader,
+    /// What ended the look ahead. It is met again in its place, after the bytes before it.
+    failure: Option<io::Error>,
 }
 
 impl Peek {
     pub fn new(input: Reader) -> Self {
-        Self { seen: Vec::new(), at: 0, rest: input }
+        Self { seen: Vec::new(), at: 0, rest: input, failure: None }
     }
 
     /// Takes all that has arrived, so that input which fails at once is still there to be diagnosed.
-    pub fn byte(&mut self, index: usize) -> io::Result<Option<u8>> {
-        while self.seen.len() <= index {
+    pub fn byte(&mut self, index: usize) -> Option<u8> {
+        while self.seen.len() <= index && self.failure.is_none() {
             let mut arrived = vec![0; Start::KEPT];
             match self.rest.read(&mut arrived) {
                 Ok(0) => break,
                 Ok(len) => self.seen.extend_from_slice(&arrived[..len]),
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => return Err(error),
+                Err(error) => self.failure = Some(error),
             }
         }
-        Ok(self.seen.get(index).copied())
+        self.seen.get(index).copied()
     }
 
     /// The whole input, from its start.
     pub fn rewind(self) -> Reader {
-        Box::new(Cursor::new(self.seen).chain(self.rest))
+        Box::new(Cursor::new(self.seen).chain(Failed(self.failure)).chain(self.rest))
+    }
+}
+
+/// Gives its error, if it has one, and then ends.
+struct Failed(Option<io::Error>);
+
+impl Read for Failed {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        self.0.take().map_or(Ok(0), Err)
     }
 }
 

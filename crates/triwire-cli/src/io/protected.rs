@@ -43,7 +43,8 @@ fn identity(file: Option<&Path>) -> Option<u64> {
     Some(BuildHasherDefault::<DefaultHasher>::new().hash_one(handle.ok()?))
 }
 
-pub(super) fn spare_inputs(target: &Path) -> Result<()> {
+/// Refuses a file that is protected.
+pub fn spare_inputs(target: &Path) -> Result<()> {
     let Some(input) = identity(Some(target)).and_then(|identity| inputs().get(&identity).cloned()) else {
         return Ok(());
     };

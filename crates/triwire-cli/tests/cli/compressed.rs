@@ -1,5 +1,7 @@
 //! Compressed input that expands a long way.
 
+use std::io::Write;
+
 use crate::{Folder, gzip, zstd};
 
 /// With this flag a message may decompress to a little over 8 MiB.
@@ -102,4 +104,85 @@ fn gzip_may_be_padded_with_zeros_but_not_cut_short() {
     assert_eq!(folder.run(line, [&packed[..], &[0; 100_000]].concat()).ok(), crate::DELIMITED);
     folder.run(line, &packed[..packed.len() - 3]).fails(1, &["cut short"]);
     folder.run(line, [&packed[..], b"\0\0and some text"].concat()).fails(1, &["damaged"]);
+}
+
+/// Compressed data that gives `plain`, and lacks its end.
+fn cut_short(plain: &[u8]) -> [(&'static str, Vec<u8>); 2] {
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+    let mut zstd = zstd::Encoder::new(Vec::new(), 0).unwrap();
+    for encoder in [&mut gzip as &mut dyn Write, &mut zstd] {
+        encoder.write_all(plain).and_then(|()| encoder.flush()).unwrap();
+    }
+    [("gzip", gzip.get_ref().clone()), ("zstd", zstd.get_ref().clone())]
+}
+
+#[test]
+fn a_file_that_is_cut_short_is_placed_and_keeps_its_records() {
+    let folder = Folder::new();
+    // Each rest would be valid if the input ended there.
+    let cases: [(&str, &[u8], &[u8]); 5] = [
+        ("--from jsonl", b"{\"id\":8}\n", b""),
+        ("--from protobuf-stream", b"\x02\x08\x08", b""),
+        ("--from-framing be32", b"\0\0\0\x02\x08\x08", b""),
+        ("--from-framing hex", b"0808\n", b"0801"),
+        ("--from text-stream", b"id: 8\n---\n", b"id: 1\n"),
+    ];
+    for ((from, record, rest), count) in cases.into_iter().flat_map(|case| [(case, 2), (case, 100_000)]) {
+        for (method, packed) in cut_short(&[&record.repeat(count), rest].concat()) {
+            let convert = format!("convert in -s item.proto {from} --to jsonl -o out");
+            let cause = format!("in: the {method} data is cut short (record {}, ", count + 1);
+            let place = match record.ends_with(b"\n") {
+                true => format!("line {}", count * record.split_inclusive(|&byte| byte == b'\n').count() + 1),
+                false => format!("byte {})", count * record.len()),
+            };
+            folder.write("in", packed).run(&convert, "").fails(1, &[&(cause.clone() + &place), "--skip-bad"]);
+            let (_, said) = folder.run(&format!("{convert} --skip-bad --rejects bad"), "").warned();
+            assert!(said.contains(&cause) && folder.read("out") == b"{\"id\":8}\n".repeat(count), "{said}");
+            assert!(folder.read("bad").starts_with(rest) && folder.read("bad").is_empty() == rest.is_empty());
+        }
+    }
+}
+
+#[test]
+fn records_that_wait_behind_a_broken_one_are_kept_at_a_cut() {
+    let cases: [(&str, &[u8]); 2] = [
+        ("jsonl", b"{\"id\":1}\n{\"id\":\n{\"id\":2}\n{\"id\":3}\n{\"i"),
+        ("protobuf-stream", b"\x02\x08\x01\x01\x0f\x02\x08\x02\x02\x08\x03\x02\x08"),
+    ];
+    for (from, plain) in cases {
+        for (_, packed) in cut_short(plain) {
+            let line = format!("convert -s item.proto --from {from} --to jsonl --skip-bad");
+            let (output, said) = Folder::new().run(&line, packed).warned();
+            assert_eq!(output, "{\"id\":1}\n{\"id\":2}\n{\"id\":3}\n", "{said}");
+            assert!(said.contains("2 bad records of 5"), "{said}");
+        }
+    }
+}
+
+#[test]
+fn every_command_places_a_cut() {
+    let (folder, [(_, packed), _]) = (Folder::new(), cut_short(b"{\"id\":1}\n{\"id\":2}\n{\"i"));
+    folder.write("a.jsonl.gz", &packed).write("b.json.gz", &packed).write("c.json", "{}");
+    folder
+        .run("diff a.jsonl.gz c.json -s item.proto", "")
+        .fails(2, &["a.jsonl.gz: ", "cut short (record 3, line 3"]);
+    for command in
+        ["infer a.jsonl.gz", "compare a.jsonl.gz", "check item.proto --against item.proto --data a.jsonl.gz"]
+    {
+        folder.run(command, "").fails(1, &["a.jsonl.gz: ", "cut short (record 3, line 3"]);
+        let (_, said) = folder.run(&format!("{command} --skip-bad"), "").warned();
+        assert!(said.contains("1 bad record of 3"), "{command}: {said}");
+    }
+    let single = "convert -s item.proto --from json --to jsonl --skip-bad b.json.gz";
+    folder.run(single, "").fails(1, &["b.json.gz: the gzip data is cut short (byte 21)"]);
+    assert_eq!(folder.run(&format!("{single} c.json"), "").warned().0, "{}\n");
+}
+
+#[test]
+fn damaged_data_is_placed_and_is_not_skipped() {
+    let mut packed = gzip(crate::LINES);
+    let checksum = packed.len() - 8;
+    packed[checksum] ^= 1;
+    let run = Folder::new().run("convert -s item.proto --from jsonl --to jsonl --skip-bad", packed);
+    run.fails(1, &["the gzip data is damaged", "(record 3, line 3"]);
 }

@@ -136,7 +136,9 @@ fn protobuf_may_start_like_zstd() {
     let (input, print) = (b"\x28\xb5\x2f\xfd\x01\x09\0\0\0", "convert -s odd.proto --from protobuf");
     assert_eq!(folder.run(print, input).text(), "{\"a\":6069,\"b\":9}\n");
     assert_eq!(folder.run(&format!("{print} --decompress none"), input).text(), "{\"a\":6069,\"b\":9}\n");
-    folder.run(&format!("{print} --decompress zstd"), input).fails(1, &["as zstd"]);
+    folder
+        .run(&format!("{print} --decompress zstd"), input)
+        .fails(1, &["the zstd data", "--decompress none"]);
     folder.run(print, &input[..6]).fails(1, &["starts like zstd"]);
 }
 

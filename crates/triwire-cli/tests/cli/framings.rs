@@ -94,6 +94,11 @@ fn grpc_frames_may_be_compressed_and_end_in_trailers_or_be_text() {
     let failed =
         [grpc(0, MESSAGES[0]), grpc(0x80, b"grpc-status: 13\r\ngrpc-message: disk full\r\n")].concat();
     read("--from-framing grpc", failed).fails(1, &["status 13", "disk full", "(record 2, byte 15)"]);
+    let escaped = grpc(0x80, b"grpc-status: 5\r\ngrpc-message: no%20caf%C3%a9%0A 100% %0x %2");
+    read("--from-framing grpc", escaped).fails(1, &["\"no café\\n 100% %0x %2\""]);
+    let run = read("--from-framing grpc", BASE64_STANDARD.encode(grpc(0, MESSAGES[0])) + "AA!A");
+    assert!(LINES.starts_with(&run.0.stdout) && !run.0.stdout.is_empty());
+    run.fails(1, &["does not go on so (record 2, byte 15)"]);
     read("--from-framing grpc", grpc(1, b"\x08\x01")).fails(1, &["marked as compressed", "record 1"]);
     read("--from-framing grpc --max-size 1K", grpc(1, &gzip(&[0; 5000]))).fails(1, &["limit", "--max-size"]);
 }
@@ -134,12 +139,63 @@ fn a_bad_record_is_placed_and_can_be_skipped_and_kept_in_each_framing() {
 
 #[test]
 fn input_that_is_cut_anywhere_is_never_taken_for_whole() {
-    for framing in &FRAMINGS[..5] {
+    for framing in &FRAMINGS[..4] {
         let (input, first) = (stream(framing, &MESSAGES), frame(framing, MESSAGES[0]).len());
         for len in first + 1..input.len() {
             let run = read(&format!("--from-framing {framing} --skip-bad"), &input[..len]);
             assert!(LINES.starts_with(&run.0.stdout) && !run.0.stdout.is_empty());
             run.fails(1, &[&format!("(record 2, byte {first})")]);
+        }
+    }
+}
+
+#[test]
+fn a_tfrecord_that_is_cut_is_one_bad_record_unless_another_lies_within_it() {
+    let (folder, long) = (Folder::new(), [b"\x12\x28", &[b'x'; 40][..]].concat());
+    let (good, last) = (stream("tfrecord", &MESSAGES), frame("tfrecord", &long));
+    let convert = "convert -s item.proto --from-framing tfrecord";
+    for len in [1, 11, 12, 30, last.len() - 1] {
+        let input = [&good, &last[..len]].concat();
+        folder.run(convert, &input).fails(1, &["(record 3, byte 44)", "--skip-bad"]);
+        let (output, said) = folder.run(&format!("{convert} --skip-bad --rejects bad"), &input).warned();
+        assert_eq!((output.as_bytes(), &*folder.read("bad")), (LINES, &last[..len]));
+        assert!(said.contains("(record 3, byte 44)") && said.contains("1 bad record of 3"), "{said}");
+    }
+    let joined = [&good, &last[..15], &frame("tfrecord", MESSAGES[1])].concat();
+    folder.run(&format!("{convert} --skip-bad"), joined).fails(1, &["truncated", "record 3"]);
+}
+
+#[test]
+fn one_wrapped_message_is_not_taken_for_records() {
+    let folder = Folder::new();
+    folder.write("l.proto", "syntax = 'proto3'; message L { uint32 id = 1; repeated string tags = 2; }");
+    let read = |flags: &str, text: &[u8]| folder.run(&format!("convert -s l.proto {flags}"), text);
+    let tag = |size: usize| [&[0x12, size as u8 - 2][..], &vec![b'x'; size - 2]].concat();
+    let with_id = |size: usize| [&b"\x08\x07"[..], &tag(size - 2)].concat();
+    for (framing, size) in [("base64", 48), ("base64", 57), ("hex", 30)] {
+        let flags = format!("--from-framing {framing}");
+        let records =
+            |flags: &str, parts: &[Vec<u8>]| read(flags, &stream(framing, parts)).text().lines().count();
+        for parts in [vec![with_id(size), tag(size), tag(9)], vec![tag(size); 2], vec![tag(size); 9000]] {
+            read(&flags, &stream(framing, &parts))
+                .fails(1, &["one Protobuf message", "add --from protobuf-stream"]);
+            assert_eq!(records(&format!("{flags} --from protobuf-stream"), &parts), parts.len());
+        }
+        // Only the first line is valid, so skipping the others would leave a part of the message.
+        let message = [with_id(size), tag(size + 20)].concat();
+        read(&format!("{flags} --skip-bad"), &stream(framing, &Vec::from_iter(message.chunks(size))))
+            .fails(1, &["one Protobuf message"]);
+        for honest in [
+            vec![with_id(size); 3],
+            vec![with_id(size); 9000],
+            vec![with_id(size), with_id(9)],
+            vec![tag(size)],
+            vec![tag(size), tag(9), tag(9)],
+            vec![tag(size), tag(size + 1)],
+            vec![tag(size - 1); 2],
+            vec![tag(size), vec![]],
+        ] {
+            assert_eq!(records(&flags, &honest), honest.len(), "{framing} {size}");
         }
     }
 }
@@ -224,4 +280,10 @@ fn inspect_takes_no_padding_for_the_sign_after_a_name() {
         let has = |value: &str| String::from_utf8_lossy(&shown).contains(value);
         assert_eq!(has("= 1"), has("= 2"), "{text}");
     }
+}
+
+#[test]
+fn a_line_far_into_the_input_has_its_number() {
+    let text = [&"0808\n".repeat(200_000), "\n", &"0808\r\n".repeat(200_000), "08zz\n"].concat();
+    read("--from-framing hex", text).fails(1, &["(record 400001, line 400002, column 3)"]);
 }

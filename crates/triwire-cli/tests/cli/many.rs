@@ -127,3 +127,16 @@ fn a_framing_passes_over_files_of_text_and_an_empty_one_is_told() {
         folder.run("convert -s item.proto 4.jsonl.gz none.json log --from-framing hex", "").warned();
     assert_eq!((&*good, &*said), ("{\"id\":4}\n{\"id\":9}\n", "warning: none.json is empty\n"));
 }
+
+#[test]
+fn a_named_format_passes_over_the_inputs_whose_extension_is_of_another_encoding() {
+    let folder = Folder::new();
+    folder.write("a.jsonl", LINES).write("b", DELIMITED);
+    let joined = folder.run("convert -s item.proto a.jsonl b --from protobuf-stream", "").ok();
+    assert_eq!(joined, LINES.repeat(2));
+    for name in ["c.bin", "d"] {
+        folder.run(&format!("convert -s item.proto a.jsonl --to flatbuffers-stream -o {name}"), "").ok();
+    }
+    assert_eq!(folder.run("convert -s item.proto c.bin d --from flatbuffers-stream", "").ok(), joined);
+    folder.run("diff -s item.proto c.bin d --from flatbuffers-stream", "").ok();
+}

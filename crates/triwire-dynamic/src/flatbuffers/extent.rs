@@ -56,12 +56,15 @@ pub struct Vtable {
 }
 
 impl Vtable {
+    #[inline]
     pub fn at(reader: &Reader<'_>, at: u32) -> Option<Self> {
         let size = u32::from(u16::from_le_bytes(reader.bytes(at).ok()?));
         let ([_, table_size, slots @ ..], []) = reader.slice(at, size).ok()?.as_chunks() else { return None };
         let table_size = u16::from_le_bytes(*table_size);
-        let is_within = |slot| slot == 0 || (4..table_size).contains(&slot);
-        (table_size >= 4 && slots.iter().take(JUDGED).all(|slot| is_within(u16::from_le_bytes(*slot))))
+        // With no branch in it, the loop compiles to vector instructions.
+        let is_within = |slot| (slot == 0) | (slot >= 4) & (slot < table_size);
+        let judged = slots[..slots.len().min(JUDGED)].iter();
+        (table_size >= 4 && judged.fold(true, |all, slot| all & is_within(u16::from_le_bytes(*slot))))
             .then_some(Self { end: at + size, table_size: table_size.into() })
     }
 }

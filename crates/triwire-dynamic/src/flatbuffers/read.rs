@@ -59,14 +59,14 @@ impl<I: Isa> Reader<'_, I> {
     fn fields(&mut self, arena: &mut Arena, table: &FlatBuffersReadSteps, start: u32) -> Result<u64> {
         let source = self.verifier.table(start, self.levels)?;
         let block = arena.block(&table.shape).map_err(|error| error.at(start))?;
-        let mut slots = table.steps.iter().zip(source.fields());
+        let mut slots = table.steps[table.wanted.clone()].iter().zip(source.fields_from(table.wanted.start));
         while let Some((step, at)) = self.leaves(&mut slots, arena.cells(block)) {
             self.levels -= 1;
             let read = match step.op {
                 SlotKind::Table => call!(self.subtable(&mut *arena, step.child, at)),
                 SlotKind::Vector => call!(self.vector(&mut *arena, step, at)),
                 _ => {
-                    let slot = table.steps.len().min(source.slots()) - slots.len() - 1;
+                    let slot = table.wanted.end.min(source.slots()) - slots.len() - 1;
                     let owner =
                         Owner { plan: self.plan, rules: self.rules, ty: table.shape.ty as usize, block };
                     self.general_slot(arena, &source, (slot, at), step, owner)?;

@@ -1,5 +1,7 @@
 //! What lies in each slot of a table, for the reader and for the verifier.
 
+use std::ops::Range;
+
 use triwire::internal::Result;
 use triwire::internal::flatbuffers::{Reader, Table, Vector, Verifier};
 use triwire_schema::mapping::{Content, Count, Field, Form, Kind, OVERFLOW_SLOT, Offset, Place, Scalar};
@@ -11,6 +13,8 @@ pub struct FlatBuffersReadSteps {
     pub shape: BlockShape,
     /// Indexed by slot for a table, and by the field's position for a struct or a union.
     pub steps: Vec<FlatBuffersReadStep>,
+    /// The steps before and after these are all skipped, as most are in a selection.
+    pub(super) wanted: Range<usize>,
     /// The size of a struct, and 0 for any other type.
     pub size: u32,
     pub presence: PresenceRules,
@@ -129,7 +133,10 @@ impl FlatBuffersReadSteps {
             }
         }
         let size = if let Form::Struct { size, .. } = plan.message(ty).form { size } else { 0 };
-        Self { shape: plan.layout(ty).shape, steps, size, presence: PresenceRules::new(plan, ty) }
+        let is_wanted = |step: &FlatBuffersReadStep| !matches!(step.quick, QuickRead::Skip);
+        let wanted = steps.iter().position(is_wanted).unwrap_or(0)
+            ..steps.iter().rposition(is_wanted).map_or(0, |last| last + 1);
+        Self { shape: plan.layout(ty).shape, steps, wanted, size, presence: PresenceRules::new(plan, ty) }
     }
 }
 

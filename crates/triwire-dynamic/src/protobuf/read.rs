@@ -13,7 +13,7 @@ use triwire::internal::simd::{Isa, Portable};
 use triwire::{Error, call};
 
 use super::coding::Coding;
-use super::read_steps::{ProtobufReadStep, ProtobufReadSteps, ReadOp, TWO_BYTES};
+use super::read_steps::{ProtobufReadStep, ProtobufReadSteps, ReadOp, Skipped};
 use crate::compiled::CompiledPlan;
 use crate::job::{Job, Rules};
 use crate::record::{Arena, Block, Cells, Record, Span, span};
@@ -259,32 +259,37 @@ fn leaves<'t, I: Isa>(
     }
 }
 
-/// The position after the fields from `start` on whose numbers are `skipped`, if there are any.
+/// The position after the fields from `start` on that are `skipped`, if there are any.
 #[inline(never)]
-fn skip(skipped: &[bool; TWO_BYTES], bytes: Padded<'_>, start: usize) -> Option<usize> {
-    let mut at = start;
+fn skip(skipped: &Skipped, bytes: Padded<'_>, start: usize) -> Option<usize> {
+    let (mut before, mut at) = (start, start);
     while let Some(ahead) = bytes.ahead(at) {
-        let (low, wire_type) = (usize::from(ahead[0] & 0x7f) >> 3, u32::from(ahead[0] & 7));
-        let (number, end) = match ahead[0] {
-            ..0x80 => (low, end_of_value(wire_type, after::<1>(ahead), at + 1)),
-            _ => (low | usize::from(ahead[1]) << 4, end_of_value(wire_type, after::<2>(ahead), at + 2)),
+        let end = match ahead[0] {
+            tag @ ..0x80 => end_of_value(skipped.short(tag), after::<1>(ahead), at + 1),
+            _ => end_of_value(skipped.long([ahead[0], ahead[1]]), after::<2>(ahead), at + 2),
         };
-        let Some(end) = end.filter(|&end| end <= bytes.end() && skipped.get(number) == Some(&true)) else {
-            break;
-        };
-        at = end;
+        let Some(end) = end else { break };
+        (before, at) = (at, end);
     }
-    (at > start).then_some(at)
+    // Only the last field can reach past the message.
+    Some(if at > bytes.end() { before } else { at }).filter(|&at| at > start)
 }
 
+/// Tests of bits make a chain of branches, which is predicted better than one jump.
 #[inline(always)]
-fn end_of_value(wire_type: u32, value: &[u8; 8], start: usize) -> Option<usize> {
-    match wire_type {
-        wire::VARINT => Some(start + Portable.leading_varint(value)?.1 as usize),
-        wire::LENGTH => Some(delimited(value, start)?.range().end),
-        wire::FIXED64 => Some(start + 8),
-        wire::FIXED32 => Some(start + 4),
-        _ => None,
+fn end_of_value(form: u8, value: &[u8; 8], start: usize) -> Option<usize> {
+    if form & Skipped::VARINT != 0 {
+        Some(start + Portable.leading_varint(value)?.1 as usize)
+    } else if form & Skipped::LENGTH != 0 {
+        if value[0] < 0x80 {
+            Some(start + 1 + usize::from(value[0]))
+        } else {
+            Some(delimited(value, start)?.range().end)
+        }
+    } else if form & Skipped::FIXED64 != 0 {
+        Some(start + 8)
+    } else {
+        (form != 0).then_some(start + 4)
     }
 }
 

@@ -1,6 +1,6 @@
 //! What the Protobuf reader's inner loop does for each tag.
 
-use triwire::internal::protobuf::tag;
+use triwire::internal::protobuf::{tag, wire};
 use triwire_schema::mapping::{Count, Field, Kind, Number};
 
 use super::coding::Coding;
@@ -11,7 +11,7 @@ const MOST_STEPS: u32 = 512;
 /// The numbers whose tags take one byte.
 const SHORT: usize = 16;
 /// The numbers whose tags take at most two.
-pub const TWO_BYTES: usize = SHORT << 7;
+const TWO_BYTES: usize = SHORT << 7;
 
 pub struct ProtobufReadSteps {
     pub(super) shape: BlockShape,
@@ -20,8 +20,16 @@ pub struct ProtobufReadSteps {
     /// These two are indexed by field number.
     short: [ProtobufReadStep; SHORT],
     long: Vec<ProtobufReadStep>,
-    /// For a selection, whether a field of each number may be passed over.
-    pub(super) skipped: Option<Box<[bool; TWO_BYTES]>>,
+    pub(super) skipped: Option<Box<Skipped>>,
+}
+
+/// The fields that a selection may pass over. It gives the *form* of a tag's value, which is the bit of its wire type,
+/// or 0 if the field must be read.
+pub struct Skipped {
+    /// By a tag of one byte.
+    short: [u8; SHORT << 3],
+    /// The forms that a field of each number may have.
+    by_number: [u8; TWO_BYTES],
 }
 
 #[derive(Clone, Copy)]
@@ -74,7 +82,7 @@ impl ProtobufReadSteps {
                 long.push(step);
             }
         }
-        let skipped = plan.is_selection(ty).then(|| skipped_numbers(plan, ty));
+        let skipped = plan.is_selection(ty).then(|| Box::new(Skipped::new(plan, ty)));
         Self { shape: plan.layout(ty).shape, ops, short, long, skipped }
     }
 
@@ -156,14 +164,32 @@ impl ProtobufReadStep {
     }
 }
 
-/// All but 0, those of the fields, and those that would replace a field in its oneof.
-fn skipped_numbers(plan: &Plan, ty: usize) -> Box<[bool; TWO_BYTES]> {
-    let has_rivals =
-        |field: &&Field| field.oneof.is_some_and(|oneof| !plan.layout(ty).oneofs[oneof].is_empty());
-    let needed = plan.message(ty).fields.iter().chain(plan.left_out(ty).iter().filter(has_rivals));
-    let mut skipped = Box::new([true; TWO_BYTES]);
-    for number in needed.filter_map(|field| field.number).chain([0]) {
-        skipped.get_mut(number as usize).into_iter().for_each(|is_skipped| *is_skipped = false);
+impl Skipped {
+    pub const VARINT: u8 = 1 << wire::VARINT;
+    pub const LENGTH: u8 = 1 << wire::LENGTH;
+    pub const FIXED64: u8 = 1 << wire::FIXED64;
+    const FIXED32: u8 = 1 << wire::FIXED32;
+
+    /// It has all numbers but 0, those of the fields, and those that would replace a field in its oneof.
+    fn new(plan: &Plan, ty: usize) -> Self {
+        let has_rivals =
+            |field: &&Field| field.oneof.is_some_and(|oneof| !plan.layout(ty).oneofs[oneof].is_empty());
+        let needed = plan.message(ty).fields.iter().chain(plan.left_out(ty).iter().filter(has_rivals));
+        let mut by_number = [Self::VARINT | Self::LENGTH | Self::FIXED64 | Self::FIXED32; TWO_BYTES];
+        for number in needed.filter_map(|field| field.number).chain([0]) {
+            by_number.get_mut(number as usize).into_iter().for_each(|forms| *forms = 0);
+        }
+        Self { short: std::array::from_fn(|tag| by_number[tag >> 3] & 1 << (tag & 7)), by_number }
     }
-    skipped
+
+    #[inline(always)]
+    pub fn short(&self, tag: u8) -> u8 {
+        self.short[usize::from(tag & 0x7f)]
+    }
+
+    #[inline(always)]
+    pub fn long(&self, tag: [u8; 2]) -> u8 {
+        let number = usize::from(tag[0] & 0x7f) >> 3 | usize::from(tag[1]) << 4;
+        self.by_number.get(number).map_or(0, |forms| forms & 1 << (tag[0] & 7))
+    }
 }

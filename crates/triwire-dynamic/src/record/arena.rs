@@ -88,6 +88,14 @@ impl Arena {
         self.room = (self.words.len().saturating_sub(SLACK) as u64).min(budget / 8) as usize;
     }
 
+    /// Gives each of its buffers room for so many `bytes`.
+    pub fn reserve(&mut self, bytes: usize) {
+        self.words.reserve(bytes / 8);
+        self.pending.reserve(bytes / 8);
+        self.made.reserve(bytes);
+        self.unfinished.reserve(bytes / size_of::<Unfinished>());
+    }
+
     /// About how many bytes it has allocated.
     #[inline]
     pub fn capacity(&self) -> usize {

@@ -19,8 +19,10 @@ pub fn pipe(
 ) -> Result<u64, StreamError> {
     // One large record must not leave its room behind in every buffer.
     let (spares, most_room) = (Spares::default(), 4 * piece_size());
-    let conversion =
-        Conversion { converter: converter.clone(), scrutiny, spares: spares.clone(), out: Vec::new() };
+    let conversion = {
+        let (converter, spares) = (converter.clone(), spares.clone());
+        move || Conversion { converter: converter.with_large_buffers(), scrutiny, spares, out: Vec::new() }
+    };
     let write = |mut bytes: Vec<u8>| {
         output.write_all(&bytes).and_then(|()| output.flush()).map_err(StreamError::Write)?;
         bytes.clear();
@@ -28,7 +30,7 @@ pub fn pipe(
         spares.lock().unwrap_or_else(PoisonError::into_inner).push(bytes);
         Ok(())
     };
-    let (count, _) = records.produce(&converter.options.limits, || conversion, write, skipped)?;
+    let (count, _) = records.produce(&converter.options.limits, conversion, write, skipped)?;
     output.flush().map_err(StreamError::Write)?;
     Ok(count)
 }
@@ -36,7 +38,6 @@ pub fn pipe(
 /// Buffers that have been written out. Reusing them spares the page faults of new ones.
 type Spares = Arc<Mutex<Vec<Vec<u8>>>>;
 
-#[derive(Clone)]
 struct Conversion {
     converter: Converter,
     scrutiny: Scrutiny,

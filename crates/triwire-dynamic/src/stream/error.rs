@@ -4,6 +4,8 @@ use std::{fmt, io};
 
 use triwire::Error;
 
+use super::Rejected;
+
 /// A stream could not be read or converted.
 ///
 /// Beside the causes below, the output may be one message while the input has no record or several, and the
@@ -39,6 +41,20 @@ pub enum StreamError {
     /// No thread could be started, perhaps because the depth limits ask for too large a stack.
     #[doc(hidden)]
     Thread(io::Error),
+    /// The input ends within a record, and bad records are being skipped. Nothing can have followed it.
+    #[doc(hidden)]
+    Cut(Rejected),
+    /// A bad record could not be stored.
+    #[doc(hidden)]
+    WriteRejected(io::Error),
+}
+
+impl StreamError {
+    /// Gives a record that is cut short to `skipped`, and any other error back.
+    #[doc(hidden)]
+    pub fn or_skip(self, skipped: impl FnOnce(Rejected) -> Result<(), Self>) -> Result<(), Self> {
+        if let Self::Cut(rejected) = self { skipped(rejected) } else { Err(self) }
+    }
 }
 
 impl fmt::Display for StreamError {
@@ -46,7 +62,8 @@ impl fmt::Display for StreamError {
         match self {
             Self::Read(error) => write!(f, "cannot read the input: {error}"),
             Self::Write(error) => write!(f, "cannot write the output: {error}"),
-            Self::Data(error) | Self::Framing(error) => error.fmt(f),
+            Self::WriteRejected(error) => write!(f, "cannot write a bad record: {error}"),
+            Self::Data(error) | Self::Framing(error) | Self::Cut(Rejected { error, .. }) => error.fmt(f),
             Self::NoRecord => f.write_str("the output is one message, but the input has no record"),
             Self::SeveralRecords => {
                 f.write_str("the output is one message, but the input has several records")

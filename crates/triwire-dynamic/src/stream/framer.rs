@@ -3,6 +3,8 @@
 //! The framings themselves are the runtime's. The engine adds what needs a schema or a scanner: JSON values that
 //! do not keep to one line each, and the checks before a stream goes on after a broken record.
 
+use std::ops::Range;
+
 use triwire::Limits;
 use triwire::internal::Result;
 use triwire::internal::flatbuffers::Reader;
@@ -20,6 +22,16 @@ pub enum Framer {
 }
 
 impl Framer {
+    /// Where the next record lies in `bytes`, if it has the usual form. This is a short cut for [`Framer::find`].
+    #[inline(always)]
+    pub fn usual(&self, bytes: &[u8], limits: &Limits) -> Option<Range<usize>> {
+        match self {
+            Self::Framed(framer, None) => framer.usual_len(bytes, limits).map(|len| 0..len),
+            Self::Json(json) => json.usual(bytes, limits),
+            _ => None,
+        }
+    }
+
     /// After [`Found::Incomplete`], call it again with the same bytes and more.
     #[inline]
     pub fn find(&mut self, bytes: &[u8], ended: bool, limits: &Limits) -> Result<Found> {
@@ -33,6 +45,19 @@ impl Framer {
                 }
                 found => Ok(found),
             },
+        }
+    }
+
+    /// For `bytes` that have given [`Found::Incomplete`], and after which the input breaks off. It finds a record that
+    /// was only waiting for those after it. A line that runs up to the fault may lack its end, so it is none.
+    #[cold]
+    pub fn find_before_fault(&mut self, bytes: &[u8], limits: &Limits) -> Found {
+        let has_length = matches!(self, Self::Framed(framing::Framer::Prefixed(_), _));
+        match self.find(bytes, true, limits) {
+            Ok(found @ (Found::Record { len, .. } | Found::Gap(len))) if has_length || len < bytes.len() => {
+                found
+            }
+            _ => Found::Incomplete,
         }
     }
 }

@@ -6,6 +6,7 @@
 mod conversion;
 mod error;
 mod expansion;
+mod fault;
 mod framer;
 mod json;
 pub(crate) mod outline;
@@ -86,7 +87,8 @@ impl Converter {
         output: impl Write,
         mut skipped: impl FnMut(Error),
     ) -> Result<u64, StreamError> {
-        let records = Records::new(&self.whole, self.from, self.options, input).skipping_bad();
+        let records = Records::new(&self.whole, self.from, self.options, input);
+        let records = if self.from.is_stream() { records.skipping_bad() } else { records };
         self.pipe_records(records, Scrutiny::default(), output, |Rejected { error, .. }| {
             skipped(error);
             Ok(())
@@ -108,7 +110,7 @@ impl Converter {
         let mut message = Vec::new();
         match records.source {
             Source::Single { whole: Some(whole), .. } if !records.skip_bad => {
-                let (mut converter, (input, budget)) = (self.clone(), whole.read()?);
+                let (mut converter, (input, budget)) = (self.clone(), whole.read(false)?);
                 converter.set_budget(budget);
                 converter.convert_owned(scrutiny, input, &mut message)?
             }
@@ -135,7 +137,7 @@ impl Converter {
         mut skipped: impl FnMut(Rejected) -> Result<(), StreamError>,
     ) -> Result<(), StreamError> {
         let (skip_bad, mut found) = (records.skip_bad, false);
-        while let Some((record, place)) = records.next_record()? {
+        while let Some((record, place)) = records.next_or_skip(&mut skipped)? {
             self.set_budget(place.budget);
             match self.convert_scrutinised(scrutiny, record, message) {
                 Err(error) if skip_bad => {

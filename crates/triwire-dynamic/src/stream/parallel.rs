@@ -138,7 +138,7 @@ fn consume_in_order<T>(
             Then::More => {}
             Then::NextBatch => batch = batches.recv().expect(LOST),
             Then::End(place) => return Ok((records, place)),
-            Then::Fail(error) => return Err(error),
+            Then::Fail(error) => return error.or_skip(on_skipped).map(|()| (records, None)),
         }
     }
 }

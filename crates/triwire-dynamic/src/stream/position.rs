@@ -30,6 +30,16 @@ impl Position {
         Self { offset: self.offset + bytes.len() as u64, text: self.text.map(|text| text.after(shown)) }
     }
 
+    /// As [`Position::after`], for `len` bytes that are known to be so many whole `lines`.
+    pub fn after_lines(self, len: usize, lines: usize) -> Self {
+        let after = |text: TextPosition| TextPosition {
+            line: text.line + lines as u64,
+            column: 1,
+            after_return: false,
+        };
+        Self { offset: self.offset + len as u64, text: self.text.map(after) }
+    }
+
     /// For an error in the input that starts here.
     pub fn locate(self, error: Error) -> Error {
         error.within(self.offset, self.text.map_or((1, 1), |text| (text.line, text.column)))

@@ -8,10 +8,11 @@ use triwire::internal::mem::growth;
 use triwire::{Error, Limits};
 
 use super::expansion::Expansion;
+use super::fault::Fault;
 use super::framer::starts_size_prefixed;
 use super::resync::Resync;
 use super::splitter::{Batch, READ_SIZE, Splitter};
-use super::{Place, StreamError};
+use super::{Place, Rejected, StreamError};
 use crate::{Format, MessageType, Options};
 
 /// Reads the records of a stream in constant memory, without decoding them. In a format that is not a
@@ -46,18 +47,12 @@ impl<R: Read> Records<R> {
         Self { source, skip_bad: false, may_stop: false }
     }
 
-    /// For a reader that goes on after a bad record.
+    /// For a reader that goes on after a bad record. A single message counts as a record too.
     pub fn skipping_bad(mut self) -> Self {
         if let Source::Stream { splitter, .. } = &mut self.source {
             splitter.recover();
-            self.skip_bad = true;
         }
-        self
-    }
-
-    /// As [`Records::skipping_bad`], for one of several inputs. A single message is then a record too.
-    pub fn skipping_any_bad(self) -> Self {
-        Self { skip_bad: true, ..self.skipping_bad() }
+        Self { skip_bad: true, ..self }
     }
 
     /// For a reader that may end the stream at a bad record, and then wants nothing of the later ones.
@@ -121,10 +116,18 @@ impl<R: Read> Records<R> {
             Source::Single { whole, bytes } => {
                 let Some(whole) = whole.take() else { return Ok(None) };
                 let budget;
-                (*bytes, budget) = whole.read()?;
+                (*bytes, budget) = whole.read(self.skip_bad)?;
                 Ok(Some((bytes, Place::alone(budget))))
             }
         }
+    }
+
+    /// As [`Records::next_record`], but a last record that is cut short goes to `skipped` if bad ones are skipped.
+    pub fn next_or_skip(
+        &mut self,
+        skipped: impl FnOnce(Rejected) -> Result<(), StreamError>,
+    ) -> Result<Option<(&[u8], Place)>, StreamError> {
+        self.next_record().or_else(|error| error.or_skip(skipped).map(|()| None))
     }
 }
 
@@ -138,12 +141,24 @@ pub(super) struct Whole<R> {
 
 impl<R: Read> Whole<R> {
     /// Reads all of it, but stops soon after a limit. Also returns its [`Expansion::budget`].
-    pub fn read(mut self) -> Result<(Vec<u8>, u64), StreamError> {
+    pub fn read(mut self, skips_bad: bool) -> Result<(Vec<u8>, u64), StreamError> {
         let mut bytes = Vec::new();
         loop {
             growth::reserve(&mut bytes, READ_SIZE + 1);
             let mut part = self.input.by_ref().take(READ_SIZE as u64);
-            let len = part.read_to_end(&mut bytes).map_err(StreamError::Read)?;
+            let len = match part.read_to_end(&mut bytes) {
+                Ok(len) => len,
+                Err(error) => {
+                    let Fault { error, is_cut } = Fault::of(error)?;
+                    let error = error.within(bytes.len() as u64, (1, 1));
+                    let may_skip = is_cut && skips_bad;
+                    return Err(if may_skip {
+                        StreamError::Cut(Rejected { error, bytes })
+                    } else {
+                        error.into()
+                    });
+                }
+            };
             self.limits.check_size(bytes.len())?;
             self.expansion.count(len, &self.limits)?;
             if len < READ_SIZE {

@@ -4,6 +4,7 @@ use crate::text::records::{SEPARATOR, message_len};
 use crate::{Encoding, Error, Format};
 
 /// A bad record that is left out.
+#[derive(Debug)]
 pub struct Rejected {
     /// What is wrong with it, and where it lies.
     pub error: Error,
@@ -15,6 +16,10 @@ impl Rejected {
     /// Its bytes with all that it needs to stand among other records, if it was read as `format`.
     pub fn as_record(&self, format: Format) -> Vec<u8> {
         let mut record = Vec::new();
+        // The input may be cut between two records.
+        if self.bytes.is_empty() && format.is_stream() {
+            return record;
+        }
         match format.as_stream().framing() {
             Some(framing) if !format.is_stream() => {
                 let Ok(()) = framing.enclose(&mut record, |out| {

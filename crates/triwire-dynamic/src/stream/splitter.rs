@@ -6,14 +6,15 @@ use std::ops::Range;
 use triwire::internal::framing::{self, Buffer, Found, Prefix};
 use triwire::{Error, JsonStyle};
 
-use super::StreamError;
 use super::expansion::Expansion;
+use super::fault::Fault;
 use super::framer::Framer;
 use super::json::JsonFramer;
 use super::position::{Place, Position};
 use super::resync::Resync;
+use super::{Rejected, StreamError};
 use crate::text::records::TextFramer;
-use crate::{Encoding, Format, MessageType, Options};
+use crate::{Encoding, Format, Framing, MessageType, Options};
 
 /// How much is asked of the input at a time.
 pub const READ_SIZE: usize = 256 << 10;
@@ -21,7 +22,9 @@ pub const READ_SIZE: usize = 256 << 10;
 /// Consecutive records, with what lies between them.
 #[derive(Default)]
 pub struct Batch {
-    bytes: Vec<u8>,
+    memory: Vec<u8>,
+    /// Where its bytes lie in `memory`. The other offsets count from their start.
+    bytes: Range<usize>,
     records: Vec<Range<usize>>,
     /// An offset in `bytes` and its position, from which that of a later one is worked out.
     known: (usize, Position),
@@ -38,7 +41,12 @@ impl Batch {
 
     #[inline]
     pub fn record(&self, index: usize) -> &[u8] {
-        &self.bytes[self.records[index].clone()]
+        let Range { start, end } = self.records[index];
+        &self.memory[self.bytes.start + start..self.bytes.start + end]
+    }
+
+    fn bytes(&self) -> &[u8] {
+        &self.memory[self.bytes.clone()]
     }
 
     /// The memory that the batch takes, in bytes.
@@ -49,7 +57,7 @@ impl Batch {
     /// Records must be asked for in order.
     pub fn place(&mut self, index: usize) -> Place {
         let ((known, position), start) = (self.known, self.records[index].start);
-        self.known = (start, position.after(&self.bytes[known..start]));
+        self.known = (start, position.after(&self.bytes()[known..start]));
         let mut place = self.known.1.of_record(self.records_before + index as u64 + 1);
         place.budget = self.budget;
         place
@@ -73,6 +81,9 @@ pub struct Splitter {
     position: Position,
     records: u64,
     failed: bool,
+    skips_bad: bool,
+    /// Why no more input will come, although it has not ended.
+    fault: Option<Fault>,
 }
 
 impl Splitter {
@@ -97,11 +108,14 @@ impl Splitter {
             position,
             records: 0,
             failed: false,
+            skips_bad: false,
+            fault: None,
         }
     }
 
     /// From now on, a broken record ends where the next one is sure to start. If no place is sure, the stream ends.
     pub fn recover(&mut self) {
+        self.skips_bad = true;
         match &mut self.framer {
             Framer::Json(json) => json.recover(),
             // A TFRecord's length has a checksum, and a line has no length.
@@ -140,9 +154,14 @@ impl Splitter {
                     self.expansion.restart();
                     break;
                 }
+                Err(error) if self.ends_within_tfrecord() => Err(self.cut_short(error)),
                 Err(error) => Err(self.broken(error)),
-                Ok(()) if self.buffer.has_ended() => break,
-                Ok(()) => self.read(input).map(drop),
+                Ok(()) => match self.fault.take() {
+                    Some(Fault { error, is_cut: true }) => Err(self.cut_short(error)),
+                    Some(Fault { error, .. }) => Err(self.broken(error)),
+                    None if self.buffer.has_ended() => break,
+                    None => self.read(input).map(drop),
+                },
             };
             step.inspect_err(|_| self.failed = true)?;
         }
@@ -158,7 +177,7 @@ impl Splitter {
         while !self.buffer.has_ended() {
             // `take` goes through the rest again, so that must double each time or the work would be quadratic.
             let enough = 2 * self.buffer.pending().len();
-            while !self.buffer.has_ended() && self.buffer.pending().len() <= enough {
+            while !self.buffer.has_ended() && self.fault.is_none() && self.buffer.pending().len() <= enough {
                 let len = self.read(input)?;
                 let earlier = self.buffer.pending().len() - len;
                 self.options.limits.check_size(earlier).map_err(|error| self.broken(error))?;
@@ -171,6 +190,10 @@ impl Splitter {
             }
             self.position = self.position.after(taken);
             self.buffer.consume(taken.len());
+            if let Some(Fault { error, .. }) = self.fault.take() {
+                // Only `take` knows the number of the record.
+                return Err(self.position.after(self.buffer.pending()).locate(error.in_text(b"")).into());
+            }
         }
         Ok(())
     }
@@ -179,37 +202,73 @@ impl Splitter {
         StreamError::Framing(self.position.of_record(self.records + 1).locate(error))
     }
 
+    /// For the pending bytes, which are the start of the last record.
+    fn cut_short(&self, error: Error) -> StreamError {
+        let error = self.position.of_record(self.records + 1).locate(error);
+        match self.skips_bad {
+            true => StreamError::Cut(Rejected { error, bytes: self.buffer.pending().into() }),
+            false => error.into(),
+        }
+    }
+
+    /// In another framing the length may be wrong instead, and the records that follow would be lost.
+    fn ends_within_tfrecord(&self) -> bool {
+        let rest = self.buffer.pending();
+        let is_cut = || Prefix::TfRecord.find(rest, false, &self.options.limits).is_ok();
+        // Another file may have been appended to one that was cut.
+        let hides_record = || (1..rest.len()).any(|at| Prefix::starts_tfrecord(&rest[at..]));
+        self.format.framing() == Some(Framing::TfRecord) && is_cut() && !hides_record()
+    }
+
     /// Moves whole records from the pending bytes to the batch.
     fn cut(&mut self, batch: &mut Batch, target: usize) -> Result<(), Error> {
-        let pending = self.buffer.pending();
-        let mut taken = 0;
+        let (pending, limits) = (self.buffer.pending(), &self.options.limits);
+        let (mut taken, mut has_gaps) = (0, false);
         let outcome = loop {
-            match self.framer.find(&pending[taken..], self.buffer.has_ended(), &self.options.limits) {
-                Ok(Found::Record { len, .. }) => {
-                    batch.records.push(taken..taken + len);
-                    taken += len;
-                    if weight(taken, batch.len()) >= target {
-                        break Ok(());
+            let rest = &pending[taken..];
+            let record = match self.framer.usual(rest, limits) {
+                Some(record) => record,
+                None => match self.framer.find(rest, self.buffer.has_ended(), limits).map(|found| match found
+                {
+                    Found::Incomplete if self.fault.is_some() => self.framer.find_before_fault(rest, limits),
+                    found => found,
+                }) {
+                    Ok(Found::Record { len, .. }) => 0..len,
+                    Ok(Found::Gap(len)) => {
+                        (taken, has_gaps) = (taken + len, true);
+                        continue;
                     }
-                }
-                Ok(Found::Gap(len)) => taken += len,
-                Ok(Found::Incomplete) => break Ok(()),
-                Err(error) => break Err(error),
+                    Ok(Found::Incomplete) => break Ok(()),
+                    Err(error) => break Err(error),
+                },
+            };
+            batch.records.push(taken + record.start..taken + record.end);
+            taken += record.end;
+            // A short rest would make a batch that is not worth its turn.
+            if weight(taken, batch.len()) >= target && pending.len() - taken >= target / 4 {
+                break Ok(());
             }
         };
-        batch.bytes.clear();
-        batch.bytes.shrink_to(2 * taken.max(READ_SIZE));
-        batch.bytes.extend_from_slice(&pending[..taken]);
+        batch.bytes = self.buffer.hand_over(taken, &mut batch.memory);
         (batch.known, batch.records_before) = ((0, self.position), self.records);
-        self.position = self.position.after(&batch.bytes);
+        let is_spelled = matches!(self.framer, Framer::Framed(framing::Framer::Spelled(_), _));
+        self.position = match is_spelled && !has_gaps && batch.bytes().ends_with(b"\n") {
+            true => self.position.after_lines(taken, batch.len()),
+            false => self.position.after(batch.bytes()),
+        };
         self.records += batch.len() as u64;
-        self.buffer.consume(taken);
         outcome
     }
 
     /// Reads once, and returns how many bytes came.
     fn read(&mut self, input: &mut dyn Read) -> Result<usize, StreamError> {
-        let len = self.buffer.read_from(input, READ_SIZE).map_err(StreamError::Read)?;
+        let len = match self.buffer.read_from(input, READ_SIZE) {
+            Ok(len) => len,
+            Err(error) => {
+                self.fault = Some(Fault::of(error)?);
+                0
+            }
+        };
         self.expansion.count(len, &self.options.limits).map_err(|error| self.broken(error))?;
         Ok(len)
     }

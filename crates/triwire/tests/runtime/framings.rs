@@ -269,3 +269,53 @@ fn damaged_streams_end_and_their_errors_are_in_order() {
         }
     }
 }
+
+#[test]
+fn every_length_and_every_character_of_base64_is_as_the_library_has_it() {
+    let (mut rng, mut scratch) = (rng(), Vec::new());
+    let mut open = |line: &[u8]| {
+        Framing::Base64.open(line, &mut scratch, &triwire::Limits::new(), 0).map(|it| it.bytes.to_vec()).ok()
+    };
+    let lenient = base64::engine::GeneralPurposeConfig::new()
+        .with_decode_padding_mode(base64::engine::DecodePaddingMode::Indifferent)
+        .with_decode_allow_trailing_bits(true);
+    let twins = [base64::alphabet::STANDARD, base64::alphabet::URL_SAFE]
+        .map(|alphabet| base64::engine::GeneralPurpose::new(&alphabet, lenient));
+    for len in (1..=100).rev() {
+        let bytes = Vec::from_iter((0..len).map(|_| rng.u8(..)));
+        let mut written = b"before".to_vec();
+        Framing::Base64.enclose(&mut written, |out| io::Write::write_all(out, &bytes)).unwrap();
+        let line = written.strip_prefix(b"before").unwrap();
+        assert_eq!((line, open(line)), (&*frame(Framing::Base64, &bytes), Some(bytes)));
+        for byte in 0..=255 {
+            let mut changed = line.trim_ascii().to_vec();
+            changed[rng.usize(..line.len() - 1)] = byte;
+            let expected = twins.iter().find_map(|twin| twin.decode(changed.trim_ascii()).ok());
+            assert_eq!(open(&changed), expected, "{}", changed.escape_ascii());
+        }
+    }
+}
+
+#[test]
+fn every_length_and_every_character_of_hex_is_as_its_naive_twin_has_it() {
+    let (mut rng, mut scratch) = (rng(), Vec::new());
+    let mut open = |line: &[u8]| {
+        Framing::Hex.open(line, &mut scratch, &triwire::Limits::new(), 0).map(|it| it.bytes.to_vec()).ok()
+    };
+    for len in (3..=70).rev() {
+        let bytes = Vec::from_iter((0..len).map(|_| rng.u8(..)));
+        let mut written = b"before".to_vec();
+        Framing::Hex.enclose(&mut written, |out| io::Write::write_all(out, &bytes)).unwrap();
+        let line = written.strip_prefix(b"before").unwrap();
+        assert_eq!((line, open(line)), (&*frame(Framing::Hex, &bytes), Some(bytes)));
+        for byte in 0..=255 {
+            let mut changed = line.trim_ascii().to_vec();
+            changed[rng.usize(2..2 * len)] = byte;
+            let digits: Option<Vec<_>> =
+                changed.iter().map(|&digit| char::from(digit).to_digit(16)).collect();
+            let expected =
+                digits.map(|all| all.chunks(2).map(|pair| (pair[0] * 16 + pair[1]) as u8).collect());
+            assert_eq!(open(&changed), expected, "{}", changed.escape_ascii());
+        }
+    }
+}

@@ -36,12 +36,22 @@ export const grpc: Framing = {
 
 /** The messages of a call that failed are not the whole answer. */
 function checkStatus(trailers: Uint8Array): void {
-  // A browser decodes no shared memory, so the bytes are copied.
-  const text = new TextDecoder("utf-8", { ignoreBOM: true }).decode(new Uint8Array(trailers));
+  const text = decodeText(trailers);
   const value = (name: string) => new RegExp(`^[ \t]*${name}[ \t]*:(.*)`, "im").exec(text)?.[1].trim();
   const status = value("grpc-status");
   if (status === undefined) throw malformed(0, "the trailers of the gRPC call have no grpc-status");
   if (status === "0") return;
-  const cause = show(value("grpc-message") ?? "");
+  const cause = show(percentDecoded(value("grpc-message") ?? ""));
   throw malformed(0, `the gRPC call failed with status ${show(status).slice(1, -1)}: ${cause}`);
+}
+
+/** Unlike `decodeURIComponent` it takes any text, as gRPC demands. */
+function percentDecoded(text: string): string {
+  const bytes = (run: string) => Uint8Array.from(run.slice(1).split("%"), (digits) => parseInt(digits, 16));
+  return text.replace(/(?:%[\da-f]{2})+/gi, (run) => decodeText(bytes(run)));
+}
+
+function decodeText(bytes: Uint8Array): string {
+  // A browser decodes no shared memory, so the bytes are copied.
+  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(new Uint8Array(bytes));
 }

@@ -2,11 +2,11 @@ import { malformed, toPublicError, show } from "../error.js";
 import { bounds, type Options, tooLarge } from "../limits.js";
 import { suggestion } from "../properties.js";
 import { wrongType } from "../values.js";
-import { withoutFalseMarks, unquoteRaw } from "./numbers.js";
+import { raw, withoutFalseMarks, unquoteRaw } from "./numbers.js";
 import { JsonReader, Rounded } from "./read.js";
 import type { Settings } from "./settings.js";
 import { hexNamesOf, type MessageShape } from "./shapes.js";
-import { withRawTokens } from "./source.js";
+import { replaceBareNames, withRawTokens } from "./source.js";
 import { JsonWriter } from "./write.js";
 
 export interface JsonOptions extends Options {
@@ -86,6 +86,21 @@ function checkHexNames(shape: MessageShape, names: unknown): void {
 }
 
 function read(shape: MessageShape, text: string, settings: Settings): unknown {
+  try {
+    return readStrict(shape, text, settings);
+  } catch (error) {
+    if (!(error instanceof SyntaxError) || settings.style !== "plain") throw error;
+  }
+  // A stand-in of the same length leaves any other fault at its position.
+  JSON.parse(replaceBareNames(text, (name) => "0".padEnd(name.length)));
+  return readStrict(
+    shape,
+    replaceBareNames(text, (name) => `"${raw(name)}"`),
+    settings,
+  );
+}
+
+function readStrict(shape: MessageShape, text: string, settings: Settings): unknown {
   const { limits } = settings;
   const reader = () =>
     new JsonReader(settings, shape.exact === true && settings.style === "plain").grant(limits, text.length);

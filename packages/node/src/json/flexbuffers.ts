@@ -175,10 +175,8 @@ export function fromFlexBuffer(
     if (kind === NULL || kind === BOOL) return kind === NULL ? null : held !== 0n;
     if (kind === INT || kind === UINT)
       return number(kind === INT ? BigInt.asIntN(8 * slotWidth, held) : held);
-    if (kind === FLOAT && slotWidth >= 4) {
-      const float = slotWidth === 4 ? view.getFloat32(slot, true) : view.getFloat64(slot, true);
-      return Number.isFinite(float) ? number(float) : String(float).replace("inity", "").toLowerCase();
-    }
+    if (kind === FLOAT && slotWidth >= 4)
+      return number(slotWidth === 4 ? view.getFloat32(slot, true) : view.getFloat64(slot, true));
     if (kind === KEY) return text(kind, at, bytes.indexOf(0, at) - at);
     if (kind === STRING || kind === BLOB) return text(kind, at, size(at - width, width));
     if (kind >= INDIRECT_INT && kind <= INDIRECT_FLOAT)

@@ -1,5 +1,6 @@
 /**
- * Numbers that the native JSON functions would change: integers beyond 2^53, and -0 in output.
+ * Numbers that the native JSON functions would change: integers beyond 2^53, -0 in output, and NaN
+ * and the infinities without quotes.
  *
  * They pass through those functions as *raw* strings, which start with a lone surrogate. No string of a
  * message can, since it would not be UTF-8.
@@ -21,7 +22,7 @@ export function isRaw(value: unknown): value is string {
 
 /** Puts the numbers in place of the raw strings that `JSON.stringify` has printed. */
 export function unquoteRaw(json: string): string {
-  return json.replace(/"\\udc00([-\d.]+)"/g, "$1");
+  return json.replace(/"\\udc00([-\w.]+)"/g, "$1");
 }
 
 /**
@@ -51,13 +52,18 @@ export function isDouble(text: string): boolean {
 /** Whether it holds a number of over 53 bits. */
 export function hasWideNumber(json: unknown): boolean {
   if (typeof json === "object" && json !== null) return Object.values(json).some(hasWideNumber);
-  return isRaw(json) && Math.abs(Number(json.slice(1))) > Number.MAX_SAFE_INTEGER;
+  return isRaw(json) && /\d/.test(json) && Math.abs(Number(json.slice(1))) > Number.MAX_SAFE_INTEGER;
 }
 
-/** The number in a string, raw or not, if it has JSON's form. */
+/** Whether a string, raw or not, is the name of NaN or of an infinity. */
+export function isNonFinite(text: string): boolean {
+  return /^\udc00?(?:NaN|-?Infinity)$/.test(text);
+}
+
+/** The number in a string, if that is raw or has JSON's form. */
 export function parseFloat(text: string): number | undefined {
   const number = isRaw(text) ? text.slice(1) : text;
-  return NUMBER.test(number) ? Number(number) : undefined;
+  return isRaw(text) || NUMBER.test(number) ? Number(number) : undefined;
 }
 
 /** The exact integer in a string, which may have a fraction or an exponent, unless it is far too large. */

@@ -16,6 +16,7 @@ import {
   hasWideNumber,
   isDouble,
   isFloatTie,
+  isNonFinite,
   isRaw,
   parseFloat,
   parseInteger,
@@ -363,7 +364,7 @@ function integer(json: unknown, type: IntegerType): Int64 {
 }
 
 function float(json: unknown): number {
-  if (json === "NaN" || json === "Infinity" || json === "-Infinity") return Number(json);
+  if (typeof json === "string" && isNonFinite(json)) return parseFloat(json) ?? Number(json);
   const value = check.double(typeof json === "string" ? (parseFloat(json) ?? json) : json);
   if (!Number.isFinite(value)) throw invalid("the number is out of range for a float");
   return value;

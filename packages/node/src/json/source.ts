@@ -93,3 +93,12 @@ export function withRawTokens(json: string): string {
   }
   return result + json.slice(copied);
 }
+
+/** Replaces each `NaN`, `Infinity` and `-Infinity` that stands without quotes, as Python writes them. */
+export function replaceBareNames(json: string, replace: (name: string) => string): string {
+  let isInString = false;
+  return json.replace(/\\.|"|(?:NaN|-?Infinity)(?!\s*:)/g, (token) => {
+    if (token === '"') isInString = !isInString;
+    return isInString || /^["\\]/.test(token) ? token : replace(token);
+  });
+}

@@ -17,7 +17,7 @@ import {
   formatTimestamp,
   type Time,
 } from "./forms.js";
-import { checkedInteger, raw, shortestFloat } from "./numbers.js";
+import { checkedInteger, isNonFinite, raw, shortestFloat } from "./numbers.js";
 import { anyType, inAny, type Settings, specialForm, type Spelling, spellingOf } from "./settings.js";
 import type { EnumShape, FieldShape, IntegerType, MessageShape, Type } from "./shapes.js";
 import { fieldsOf, isMessage, namesOf, OTHERS } from "./shapes.js";
@@ -67,7 +67,7 @@ export class JsonWriter {
         const number = (it: Int64) =>
           typeof it === "bigint"
             ? this.integer(check.narrowed(it), "int64")
-            : this.withDecimalPoint(this.float(it, false));
+            : this.asFloat(this.float(it, false));
         this.flexBudget ??= new Budget().grant(this.settings.limits, 0);
         return fromFlexBuffer(bytes, depth, this.flexBudget, number);
       }
@@ -83,14 +83,13 @@ export class JsonWriter {
           throw invalid("a Value that holds nothing has no JSON form");
         // Its null stays one where enums are numbers.
         if (form === "value" && message[fields[0].name] != null) return null;
-        // NaN and infinity are printed as strings, which would be read back here as the string member.
         const float = fields.find(
           ({ name, type }) => (type === "double" || type === "float") && check.own(message, name) != null,
         );
-        if (float !== undefined && !Number.isFinite(message[float.name])) {
-          throw invalid("NaN and infinity have no JSON form here");
-        }
-        return form === "choice" && float !== undefined ? this.withDecimalPoint(held[0]) : (held[0] ?? null);
+        if (float === undefined) return held[0] ?? null;
+        if (form === "choice") return this.asFloat(held[0]);
+        if (Number.isFinite(message[float.name])) return held[0];
+        throw invalid("a Value that is NaN or infinite has no JSON form");
       }
     }
   }
@@ -189,8 +188,9 @@ export class JsonWriter {
     return typeof value === "bigint" ? this.raw(String(value)) : value;
   }
 
-  /** Adds `.0` to a whole float, which would otherwise be read back as an integer. */
-  private withDecimalPoint(float: unknown): unknown {
+  /** Adds `.0` to a whole float and takes the quotes off a name, so that both are read back as floats. */
+  private asFloat(float: unknown): unknown {
+    if (typeof float === "string" && isNonFinite(float)) return this.raw(float);
     return /^-?\d+$/.test(String(float)) ? this.raw(`${float as number}.0`) : float;
   }
 

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 use triwire::call;
 use triwire::internal::Result;
-use triwire::internal::mem::window::chunk;
+use triwire::internal::mem::window::{chunk, low_bits};
 use triwire::internal::simd::{BLOCK, Isa};
 use triwire_schema::mapping::Style;
 
@@ -26,6 +26,8 @@ pub struct Sieve {
 struct Key {
     /// The key in quotes, and a colon.
     label: Box<[u8]>,
+    /// The first block of the label.
+    head: [u8; BLOCK],
     /// The position of its field.
     index: u32,
     /// Blocks of its first and of its last byte.
@@ -60,14 +62,26 @@ impl<I: Isa> Reader<'_, I> {
     }
 }
 
+impl Key {
+    /// Whether its label stands at `at` in the padded `text`.
+    #[inline(always)]
+    fn starts<I: Isa>(&self, isa: I, text: &[u8], at: u32) -> bool {
+        let (short, rest) =
+            (low_bits(self.label.len().min(BLOCK)), &self.label[self.label.len().min(BLOCK)..]);
+        matches!(chunk(text, at), Some(block) if isa.equal(isa.load(block), isa.load(&self.head)) & short == short)
+            && (rest.is_empty() || text[at as usize..].starts_with(&self.label))
+    }
+}
+
 impl Sieve {
     /// `None` unless the keys are few, short, and have no character that is commonly escaped.
     pub fn new(keys: &HashMap<Box<[u8]>, u32>) -> Option<Self> {
         let key = |name: &[u8], index| {
             let is_plain = |byte: &u8| matches!(byte, b' '..=b'~') && !br#""\/"#.contains(byte);
             let ends = [*name.first()?, *name.last()?].map(|byte| [byte; BLOCK]);
-            let label = [b"\"", name, b"\":"].concat().into();
-            (name.len() < WIDTH && name.iter().all(is_plain)).then_some(Key { label, index, ends })
+            let label: Box<[u8]> = [b"\"", name, b"\":"].concat().into();
+            let head = std::array::from_fn(|at| label.get(at).copied().unwrap_or(0));
+            (name.len() < WIDTH && name.iter().all(is_plain)).then_some(Key { label, head, index, ends })
         };
         Some(Self { keys: keys.iter().map(|(name, &index)| key(name, index)).collect::<Option<_>>()? })
             .filter(|_| keys.len() <= MOST_KEYS)
@@ -116,8 +130,7 @@ impl Sieve {
                     return (text[mark as usize] == b'}').then_some(mark + 1);
                 }
                 if (depth == 1) & (quotes >> bit & 1 == 1)
-                    && let Some(key) =
-                        self.keys.iter().find(|key| text[mark as usize..].starts_with(&key.label))
+                    && let Some(key) = self.keys.iter().find(|key| key.starts(isa, text, mark))
                 {
                     // A key that is given over and over must not take memory.
                     (members.len() < MOST_KEYS)

@@ -7,6 +7,8 @@ mod broken;
 mod recovery;
 mod scan;
 
+use std::ops::Range;
+
 use triwire::internal::Result;
 use triwire::internal::framing::{BYTE_ORDER_MARK, Found};
 use triwire::{Error, Limits};
@@ -55,6 +57,14 @@ impl JsonFramer {
     /// Lets an array of objects stand for the stream, whatever the type. Call it before [`Self::find`].
     pub fn open_arrays_of_objects(&mut self) {
         self.next = Next::RecordOrArrayOfObjects;
+    }
+
+    /// Where the next record lies, if it is an object on the next line.
+    #[inline]
+    pub fn usual(&self, text: &[u8], limits: &Limits) -> Option<Range<usize>> {
+        let is_plain = self.next == Next::Record && self.recovery.is_none() && text.len() <= limits.size();
+        let line = if is_plain && text.starts_with(b"\n{") { &text[1..] } else { return None };
+        end_before_next_line(line).map(|len| 1..1 + len)
     }
 
     pub fn find(&mut self, text: &[u8], ended: bool, limits: &Limits) -> Result<Found> {

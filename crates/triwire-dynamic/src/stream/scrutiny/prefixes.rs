@@ -83,25 +83,32 @@ pub fn check_message(ty: &MessageType, limits: &Limits, bytes: &[u8]) -> Result<
     Ok(())
 }
 
+/// Whether a field that holds one value occurs several times, before any damage.
+pub fn repeats_singular(ty: &MessageType, bytes: &[u8]) -> bool {
+    most_repeated(ty, bytes).is_some()
+}
+
 /// Describes what is odd about `bytes` as one message. The flag is set for a singular field that occurs several
 /// times, which is odd enough that the other reading may have unknown fields.
 fn oddity(ty: &MessageType, bytes: &[u8]) -> Option<(String, bool)> {
-    // The members of a oneof replace each other, so they count as one.
-    let (mut counts, mut unknown) = (BTreeMap::new(), None);
-    for field in fields(bytes) {
-        let (tag, _) = field?;
-        match field_of(ty, tag) {
-            Some(field) if field.is_repeated() => {}
-            Some(field) => {
-                let name =
-                    field.oneof.map_or(&field.name, |oneof| &ty.plan.message(ty.index).oneofs[oneof].name);
-                *counts.entry(name).or_insert(0u32) += 1;
-            }
-            None => unknown = unknown.or(Some(tag >> 3)),
-        }
+    if !is_whole(bytes) {
+        return None;
     }
-    match counts.into_iter().max_by_key(|&(_, count)| count) {
-        Some((name, count @ 2..)) => Some((format!("sets `{name}` {count} times"), true)),
-        _ => unknown.map(|number| (format!("has the unknown field {number}"), false)),
+    if let Some((name, count)) = most_repeated(ty, bytes) {
+        return Some((format!("sets `{name}` {count} times"), true));
     }
+    let (unknown, _) = fields(bytes).flatten().find(|&(tag, _)| field_of(ty, tag).is_none())?;
+    Some((format!("has the unknown field {}", unknown >> 3), false))
+}
+
+/// The singular field that occurs most often, if that is more than once.
+fn most_repeated<'a>(ty: &'a MessageType, bytes: &[u8]) -> Option<(&'a str, u32)> {
+    let mut counts = BTreeMap::new();
+    let known = fields(bytes).flatten().filter_map(|(tag, _)| field_of(ty, tag));
+    for field in known.filter(|field| !field.is_repeated()) {
+        // The members of a oneof replace each other, so they count as one.
+        let name = field.oneof.map_or(&field.name, |oneof| &ty.plan.message(ty.index).oneofs[oneof].name);
+        *counts.entry(&**name).or_insert(0u32) += 1;
+    }
+    counts.into_iter().max_by_key(|&(_, count)| count).filter(|&(_, count)| count > 1)
 }

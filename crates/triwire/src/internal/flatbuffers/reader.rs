@@ -169,8 +169,16 @@ impl Table<'_> {
     /// As [`Table::field`], for each slot in turn.
     #[inline(always)]
     pub fn fields(&self) -> impl ExactSizeIterator<Item = Option<u32>> {
+        self.fields_from(0)
+    }
+
+    /// As [`Table::fields`], from the slot `first` on.
+    #[inline(always)]
+    pub fn fields_from(&self, first: usize) -> impl ExactSizeIterator<Item = Option<u32>> {
         let at = self.at;
-        self.slots.iter().map(move |&slot| (slot != [0; 2]).then(|| at + u32::from(u16::from_le_bytes(slot))))
+        self.slots[first.min(self.slots.len())..]
+            .iter()
+            .map(move |&slot| (slot != [0; 2]).then(|| at + u32::from(u16::from_le_bytes(slot))))
     }
 
     /// Whether any of these slots is stored. With no branch in it, the loop compiles to vector instructions.

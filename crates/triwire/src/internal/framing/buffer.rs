@@ -37,6 +37,27 @@ impl Buffer {
         &self.bytes[start..self.pending.start]
     }
 
+    /// Removes the first `len` pending bytes, and returns where they lie in `other`, whose content is replaced. The
+    /// two swap their memory if that leaves less to copy.
+    pub fn hand_over(&mut self, len: usize, other: &mut Vec<u8>) -> Range<usize> {
+        /// One large record must not leave its room behind in every vector that passes through.
+        const KEPT: usize = 1 << 20;
+        let (given, rest) =
+            (self.pending.start..self.pending.start + len, self.pending.start + len..self.pending.end);
+        let copied = if len > rest.len() { rest.clone() } else { given.clone() };
+        // The length stays where it can, since room to read into must otherwise be zeroed again.
+        other.resize(other.len().min(KEPT).max(copied.len()), 0);
+        other.shrink_to(2 * copied.len().max(KEPT));
+        other[..copied.len()].copy_from_slice(&self.bytes[copied]);
+        if len > rest.len() {
+            core::mem::swap(&mut self.bytes, other);
+            self.pending = 0..rest.len();
+            return given;
+        }
+        self.pending = rest;
+        0..len
+    }
+
     /// Drops the pending bytes, and ends the input.
     pub fn abandon(&mut self) {
         (self.pending, self.has_ended) = (0..0, true);

@@ -19,6 +19,16 @@ impl Framer {
         framing.prefix().map_or_else(|| Self::Spelled(Lines::default()), Self::Prefixed)
     }
 
+    /// The length of the record that starts `bytes`, if it is whole and has the usual form. This is a short cut for
+    /// [`Framer::find`], which takes any.
+    #[inline(always)]
+    pub fn usual_len(&self, bytes: &[u8], limits: &Limits) -> Option<usize> {
+        match self {
+            Self::Prefixed(prefix) => prefix.usual(bytes, limits).map(|(_, len)| len),
+            Self::Lines(lines) | Self::Spelled(lines) => lines.usual_len(bytes, limits),
+        }
+    }
+
     /// Finds the record at the start of `bytes`, which are all of the input if it has `ended`. After
     /// [`Found::Incomplete`], call it again with the same bytes and more.
     #[inline]

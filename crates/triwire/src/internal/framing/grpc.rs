@@ -23,11 +23,24 @@ pub fn check_status(trailers: &[u8]) -> Result<()> {
     match value("grpc-status") {
         Some(b"0") => Ok(()),
         Some(status) => {
-            let (status, text) = (Excerpt(status), Excerpt(value("grpc-message").unwrap_or_default()));
+            let text = percent_decoded(value("grpc-message").unwrap_or_default());
+            let (status, text) = (Excerpt(status), Excerpt(&text));
             Err(Error::malformed(0, format_args!("the gRPC call failed with status {status}: \"{text}\"")))
         }
         None => Err(Error::malformed(0, "the trailers of the gRPC call have no grpc-status")),
     }
+}
+
+/// A `%` that starts no escape stays, as gRPC demands.
+fn percent_decoded(mut text: &[u8]) -> Vec<u8> {
+    let mut decoded = Vec::new();
+    while let [first, rest @ ..] = text {
+        let digits = rest.first_chunk::<2>().filter(|_| *first == b'%');
+        let escaped = digits.and_then(|digits| const_hex::decode_to_array::<_, 1>(digits).ok());
+        decoded.extend(escaped.unwrap_or([*first]));
+        text = if escaped.is_some() { &rest[2..] } else { rest };
+    }
+    decoded
 }
 
 /// Appends the message of a compressed frame to `out`.

@@ -1,9 +1,8 @@
 //! Records that are lines of text.
 
-use std::io::BufRead;
-
 use super::{BYTE_ORDER_MARK, Found};
-use crate::{Limits, Result};
+use crate::internal::simd::{BLOCK, Cpu, Isa};
+use crate::{Limits, Result, dispatch};
 
 /// Finds lines that end with LF, CRLF or the input. Blank lines and a leading byte order mark are gaps.
 #[derive(Default)]
@@ -30,11 +29,12 @@ impl Lines {
         let len = searched + Self::first_len(&bytes[searched..]);
         self.has_started = true;
 
-        let line = bytes[..len].strip_suffix(b"\n");
-        let text = line.unwrap_or(bytes);
-        let text = text.strip_suffix(b"\r").unwrap_or(text);
+        let (text, is_whole) = match &bytes[..len] {
+            [text @ .., b'\r', b'\n'] | [text @ .., b'\n'] => (text, true),
+            [text @ .., b'\r'] | text => (text, false),
+        };
         limits.check_size(text.len())?;
-        Ok(if line.is_none() && !ended {
+        Ok(if !is_whole && !ended {
             self.searched = len;
             Found::Incomplete
         } else if text.iter().all(|byte| matches!(byte, b' ' | b'\t' | b'\r')) {
@@ -44,10 +44,33 @@ impl Lines {
         })
     }
 
-    /// The length of the first line with its line feed, or of all the bytes if they have none.
-    #[inline]
-    pub fn first_len(bytes: &[u8]) -> usize {
-        // This reaches the standard library's `memchr`, and a slice cannot fail to be read.
-        { bytes }.skip_until(b'\n').unwrap_or(bytes.len())
+    /// See [`Framer::usual_len`](super::Framer::usual_len).
+    #[inline(always)]
+    pub(super) fn usual_len(&self, bytes: &[u8], limits: &Limits) -> Option<usize> {
+        let is_fresh = self.has_started && self.searched == 0 && bytes.first()?.is_ascii_graphic();
+        is_fresh.then(|| Self::first_len(bytes)).filter(|&len| len < bytes.len() && len <= limits.size())
     }
+
+    /// The length of the first line with its line feed, or of all the bytes if they have none.
+    #[inline(always)]
+    pub fn first_len(bytes: &[u8]) -> usize {
+        dispatch!(padded Cpu::detect(), |isa| isa.run(#[inline(always)] || first_len(isa, bytes)))
+    }
+}
+
+/// Most lines end within one step, so the branch is predicted.
+#[inline(always)]
+fn first_len<I: Isa>(isa: I, bytes: &[u8]) -> usize {
+    const STEP: usize = 4 * BLOCK;
+    let (line_feeds, (steps, rest)) = (isa.load(&[b'\n'; BLOCK]), bytes.as_chunks::<STEP>());
+    for (index, step) in steps.iter().enumerate() {
+        let mut found = 0;
+        for at in 0..STEP / BLOCK {
+            found |= u128::from(isa.equal(isa.load(&step.as_chunks().0[at]), line_feeds)) << (at * BLOCK);
+        }
+        if found != 0 {
+            return index * STEP + found.trailing_zeros() as usize + 1;
+        }
+    }
+    rest.iter().position(|&byte| byte == b'\n').map_or(bytes.len(), |at| steps.len() * STEP + at + 1)
 }

@@ -5,6 +5,7 @@
 //! [`Framing::open`] then takes the message out of a record. That is the larger part of the work, and any
 //! thread can do it.
 
+mod blocks;
 mod buffer;
 mod framer;
 mod grpc;

@@ -6,7 +6,8 @@ use std::vec::Vec;
 use crc::{CRC_32_ISCSI, Crc, Table};
 
 use super::{Found, Framing, grpc};
-use crate::{Error, Limits, Result};
+use crate::internal::simd::{Cpu, Isa};
+use crate::{Error, Limits, Result, dispatch};
 
 /// How the length of a record is written before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,6 +41,25 @@ impl Prefix {
     /// The framing that has this prefix.
     pub fn framing(self) -> Framing {
         *Framing::ALL.iter().find(|framing| framing.prefix() == Some(self)).expect("each prefix has one")
+    }
+
+    /// The message and the length of the record that starts `bytes`, if it is whole and holds its message as it is.
+    #[inline(always)]
+    pub(super) fn usual(self, bytes: &[u8], limits: &Limits) -> Option<(Range<usize>, usize)> {
+        let (start, size, footer) = match (self, bytes) {
+            (Self::Varint, &[size @ ..0x80, ..]) => (1, size.into(), 0),
+            (Self::Varint, &[low, high @ ..0x80, ..]) => (2, u32::from(low & 0x7f) | u32::from(high) << 7, 0),
+            (Self::LittleEndian, &[a, b, c, d, ..]) => (4, u32::from_le_bytes([a, b, c, d]), 0),
+            (Self::BigEndian, &[a, b, c, d, ..]) => (4, u32::from_be_bytes([a, b, c, d]), 0),
+            (Self::Grpc, &[0, a, b, c, d, ..]) => (5, u32::from_be_bytes([a, b, c, d]), 0),
+            (Self::TfRecord, &[a, b, c, d, 0, 0, 0, 0, ..]) if Self::starts_tfrecord(bytes) => {
+                (12, u32::from_le_bytes([a, b, c, d]), 4)
+            }
+            _ => return None,
+        };
+        let size = size as usize;
+        (size <= limits.size() && size + footer <= bytes.len() - start)
+            .then(|| (start..start + size, start + size + footer))
     }
 
     /// Finds the record at the start of `bytes`, which are all of the input if it has `ended`.
@@ -90,6 +110,12 @@ impl Prefix {
             },
             Self::TfRecord => tfrecord(bytes),
         }
+    }
+
+    /// Whether `bytes` start with a length and its checksum, which hardly happens by chance.
+    #[inline]
+    pub fn starts_tfrecord(bytes: &[u8]) -> bool {
+        bytes.split_first_chunk::<8>().is_some_and(|(size, rest)| rest.first_chunk() == Some(&checksum(size)))
     }
 
     /// How many more bytes the record that starts with `bytes` is sure to have, for a reader that must not
@@ -185,6 +211,7 @@ fn varint(bytes: &[u8]) -> Result<Option<Header>> {
     }
 }
 
+#[inline]
 fn tfrecord(bytes: &[u8]) -> Result<Option<Header>> {
     match bytes.split_first_chunk().and_then(|(size, rest)| Some((size, rest.first_chunk()?))) {
         None => Ok(None),
@@ -196,7 +223,9 @@ fn tfrecord(bytes: &[u8]) -> Result<Option<Header>> {
 }
 
 /// The CRC-32C of `bytes`, masked as TFRecord prescribes.
+#[inline]
 pub(super) fn checksum(bytes: &[u8]) -> [u8; 4] {
     static CRC: Crc<u32, Table<16>> = Crc::<u32, Table<16>>::new(&CRC_32_ISCSI);
-    CRC.checksum(bytes).rotate_right(15).wrapping_add(0xa282_ead8).to_le_bytes()
+    let crc = dispatch!(padded Cpu::detect(), |isa| isa.run(#[inline(always)] || isa.crc32c(bytes)));
+    crc.unwrap_or_else(|| CRC.checksum(bytes)).rotate_right(15).wrapping_add(0xa282_ead8).to_le_bytes()
 }

@@ -37,9 +37,9 @@ impl<'a> Opened<'a> {
 
 #[doc(hidden)]
 impl Framing {
-    /// The message of one whole `record`, which may use `budget` bytes of memory. It lies in `scratch` if the record
+    /// The message of one whole `record`, which may use `budget` bytes of memory. It starts `scratch` if the record
     /// does not hold it as it is.
-    #[inline]
+    #[inline(always)]
     pub fn open<'a>(
         self,
         record: &'a [u8],
@@ -47,16 +47,34 @@ impl Framing {
         limits: &Limits,
         budget: u64,
     ) -> Result<Opened<'a>> {
-        scratch.clear();
         let Some(prefix) = self.prefix() else {
-            if self == Self::Hex {
+            let len = if self == Self::Hex {
                 spelling::read_hex(record, scratch)
             } else {
                 spelling::read_base64(record, scratch)
             }?;
-            limits.check_size(scratch.len())?;
-            return Ok(Opened { bytes: scratch, start: None, budget });
+            limits.check_size(len)?;
+            return Ok(Opened { bytes: &scratch[..len], start: None, budget });
         };
+        if let Some((message, len)) = prefix.usual(record, limits)
+            && len == record.len()
+            && let (bytes, footer) = (&record[message.clone()], &record[message.end..])
+            && footer.first_chunk().is_none_or(|sum| *sum == checksum(bytes))
+        {
+            return Ok(Opened { bytes, start: Some(message.start), budget });
+        }
+        Self::open_any(prefix, record, scratch, limits, budget)
+    }
+
+    #[inline(never)]
+    fn open_any<'a>(
+        prefix: Prefix,
+        record: &'a [u8],
+        scratch: &'a mut Vec<u8>,
+        limits: &Limits,
+        budget: u64,
+    ) -> Result<Opened<'a>> {
+        scratch.clear();
         let message = whole(prefix, record, limits)?;
         let bytes = &record[message.clone()];
         match prefix {

@@ -6,8 +6,10 @@ use std::vec::Vec;
 use base64::Engine;
 use base64::engine::general_purpose::PAD;
 
+use super::blocks;
 use crate::internal::json::decode_base64;
-use crate::{Error, Result};
+use crate::internal::simd::{Cpu, Isa};
+use crate::{Error, Result, dispatch};
 
 /// A blank line is no record, so an empty message needs a spelling.
 const EMPTY_BASE64: &[u8] = b"=";
@@ -19,9 +21,25 @@ static BASE64: LazyLock<base64::engine::Simd> = LazyLock::new(|| base64::engine:
 static BASE64: LazyLock<base64::engine::GeneralPurpose> =
     LazyLock::new(|| base64::engine::GeneralPurpose::new(&base64::alphabet::STANDARD, PAD));
 
-/// Fills the empty `out` from a line in either alphabet, with or without padding.
-pub fn read_base64(line: &[u8], out: &mut Vec<u8>) -> Result<()> {
+/// Calls a function of [`blocks`] with the best instruction set.
+macro_rules! in_blocks {
+    ($function:ident($($argument:expr),*)) => {
+        dispatch!(padded Cpu::detect(), |isa| isa.run(#[inline(always)] || blocks::$function(isa, $($argument),*)))
+    };
+}
+
+/// Puts the message of a line at the start of `out`, and returns its length. The line may be in either alphabet, with
+/// or without padding.
+#[inline]
+pub fn read_base64(line: &[u8], out: &mut Vec<u8>) -> Result<usize> {
+    let ([text @ .., b'\r', b'\n'] | [text @ .., b'\n'] | text) = line;
+    in_blocks!(decode_base64(text, out)).map_or_else(|| read_any_base64(line, out).map(|()| out.len()), Ok)
+}
+
+#[inline(never)]
+fn read_any_base64(line: &[u8], out: &mut Vec<u8>) -> Result<()> {
     let text = line.trim_ascii();
+    out.clear();
     if BASE64.decode_vec(text, out).is_ok() {
         return Ok(());
     }
@@ -32,8 +50,15 @@ pub fn read_base64(line: &[u8], out: &mut Vec<u8>) -> Result<()> {
     Err(misspelt(line, "Base64", |byte| byte.is_ascii_alphanumeric() || b"+/-_=".contains(&byte)))
 }
 
-/// Fills the empty `out` from hex as programs print it: `0a03`, `0a 03`, `0a:03`, `0x0a, 0x03` or `\x0a\x03`.
-pub fn read_hex(line: &[u8], out: &mut Vec<u8>) -> Result<()> {
+/// As [`read_base64`], for hex as programs print it: `0a03`, `0a 03`, `0a:03`, `0x0a, 0x03` or `\x0a\x03`.
+#[inline]
+pub fn read_hex(line: &[u8], out: &mut Vec<u8>) -> Result<usize> {
+    let ([text @ .., b'\r', b'\n'] | [text @ .., b'\n'] | text) = line;
+    in_blocks!(decode_hex(text, out)).map_or_else(|| read_any_hex(line, out).map(|()| out.len()), Ok)
+}
+
+#[inline(never)]
+fn read_any_hex(line: &[u8], out: &mut Vec<u8>) -> Result<()> {
     const SEPARATORS: &[u8] = b" \t\r\n,:\\";
     let append = |word: &[u8], out: &mut Vec<u8>| {
         let digits = match word {
@@ -43,6 +68,7 @@ pub fn read_hex(line: &[u8], out: &mut Vec<u8>) -> Result<()> {
         out.resize(start + digits.len() / 2, 0);
         const_hex::decode_to_slice(digits, &mut out[start..]).is_ok()
     };
+    out.clear();
     if append(line.trim_ascii(), out) {
         return Ok(());
     }
@@ -69,6 +95,9 @@ fn misspelt(line: &[u8], name: &str, is_digit: fn(u8) -> bool) -> Error {
 
 /// Replaces the message that ends `out`, from `start` on, with its line.
 pub fn respell_as_base64(out: &mut Vec<u8>, start: usize) {
+    if in_blocks!(encode_base64(out, start)).is_some() {
+        return;
+    }
     respell(
         out,
         start,
@@ -82,6 +111,9 @@ pub fn respell_as_base64(out: &mut Vec<u8>, start: usize) {
 
 /// As [`respell_as_base64`].
 pub fn respell_as_hex(out: &mut Vec<u8>, start: usize) {
+    if in_blocks!(encode_hex(out, start)).is_some() {
+        return;
+    }
     respell(
         out,
         start,

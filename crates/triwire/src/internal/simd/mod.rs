@@ -15,6 +15,8 @@ mod portable;
 mod utf8;
 
 pub use arch::*;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
 pub use portable::Portable;
 pub(crate) use portable::{pad, varint_value};
 
@@ -47,6 +49,9 @@ pub unsafe trait Isa: Copy {
 
     /// Whether [`Isa::shuffle`] is one instruction.
     const SHUFFLES: bool = false;
+
+    /// Whether the kernels for Base64 and hex are faster than the libraries.
+    const SPELLS: bool = false;
 
     /// Runs `body` as a function of its own that is compiled for this instruction set.
     ///
@@ -162,6 +167,48 @@ pub unsafe trait Isa: Copy {
     #[inline(always)]
     fn shuffle(self, bytes: [u8; 16], order: &[u8; 16]) -> [u8; 16] {
         order.map(|at| bytes.get(usize::from(at)).copied().unwrap_or(0))
+    }
+
+    /// Starts with the 24 bytes that the first `digits` of `text` spell in standard Base64, as if all the others were
+    /// `A`. It is `None` if one of them is no digit.
+    #[inline(always)]
+    fn decode_base64(self, text: Self::Block, digits: usize) -> Option<[u8; BLOCK]> {
+        let (mut text, mut bytes) = (self.to_bytes(text), [0; BLOCK]);
+        text[digits..].fill(b'A');
+        STANDARD_NO_PAD.decode_slice(text, &mut bytes).ok().and(Some(bytes))
+    }
+
+    /// The first 24 bytes in standard Base64.
+    #[inline(always)]
+    fn encode_base64(self, bytes: Self::Block) -> [u8; BLOCK] {
+        let mut text = [0; BLOCK];
+        STANDARD_NO_PAD
+            .encode_slice(&self.to_bytes(bytes)[..24], &mut text)
+            .expect("three bytes take four digits");
+        text
+    }
+
+    /// The bytes that `text` spells in hex of either case, if it does.
+    #[inline(always)]
+    fn decode_hex(self, text: Self::Block) -> Option<[u8; BLOCK / 2]> {
+        let mut bytes = [0; BLOCK / 2];
+        for (at, digit) in self.to_bytes(text).into_iter().enumerate() {
+            bytes[at / 2] = bytes[at / 2] << 4 | char::from(digit).to_digit(16)? as u8;
+        }
+        Some(bytes)
+    }
+
+    /// The first 16 bytes in hex.
+    #[inline(always)]
+    fn encode_hex(self, bytes: Self::Block) -> [u8; BLOCK] {
+        let bytes = self.to_bytes(bytes);
+        core::array::from_fn(|at| b"0123456789abcdef"[usize::from(bytes[at / 2] >> (4 - at % 2 * 4) & 15)])
+    }
+
+    /// The CRC-32C of `bytes`, if there is an instruction for it.
+    #[inline(always)]
+    fn crc32c(self, _bytes: &[u8]) -> Option<u32> {
+        None
     }
 
     /// The values of eight varints of two bytes, whatever their continuation bits say.

@@ -3,7 +3,7 @@
 use core::arch::x86_64::*;
 use core::mem::transmute;
 
-use super::{Sse2, lanes};
+use super::{Sse2, lanes, spelling};
 use crate::internal::mem::window::{Window, low_bits};
 use crate::internal::simd::{BLOCK, Isa, portable};
 
@@ -53,6 +53,7 @@ unsafe impl<const MASKS: bool> Isa for Avx<MASKS> {
     type Block = __m256i;
 
     const SHUFFLES: bool = true;
+    const SPELLS: bool = true;
 
     #[inline(always)]
     fn call<S, A, B, C, D, R>(
@@ -122,6 +123,45 @@ unsafe impl<const MASKS: bool> Isa for Avx<MASKS> {
         }
         // SAFETY: `self` proves AVX-512, and the mask covers only bytes of the slice.
         unsafe { _mm256_maskz_loadu_epi8(low_bits(bytes.len().min(BLOCK)), bytes.as_ptr().cast()) }
+    }
+
+    #[inline(always)]
+    fn decode_base64(self, text: __m256i, digits: usize) -> Option<[u8; BLOCK]> {
+        // SAFETY: `self` proves AVX2.
+        Some(self.to_bytes(unsafe { spelling::decode_base64(text, digits) }?))
+    }
+
+    #[inline(always)]
+    fn encode_base64(self, bytes: __m256i) -> [u8; BLOCK] {
+        // SAFETY: `self` proves AVX2.
+        self.to_bytes(unsafe { spelling::encode_base64(bytes) })
+    }
+
+    #[inline(always)]
+    fn decode_hex(self, text: __m256i) -> Option<[u8; BLOCK / 2]> {
+        // SAFETY: `self` proves AVX2.
+        unsafe { spelling::decode_hex(text) }
+    }
+
+    #[inline(always)]
+    fn encode_hex(self, bytes: __m256i) -> [u8; BLOCK] {
+        // SAFETY: `self` proves AVX2.
+        self.to_bytes(unsafe { spelling::encode_hex(bytes) })
+    }
+
+    #[inline(always)]
+    fn crc32c(self, bytes: &[u8]) -> Option<u32> {
+        let ((words, rest), mut crc) = (bytes.as_chunks(), u32::MAX);
+        // SAFETY: `self` proves AVX2, which includes SSE4.2.
+        unsafe {
+            for word in words {
+                crc = _mm_crc32_u64(crc.into(), u64::from_le_bytes(*word)) as u32;
+            }
+            for &byte in rest {
+                crc = _mm_crc32_u8(crc, byte);
+            }
+        }
+        Some(!crc)
     }
 
     #[inline(always)]

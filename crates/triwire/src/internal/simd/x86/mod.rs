@@ -2,6 +2,7 @@
 
 mod avx;
 mod lanes;
+mod spelling;
 mod sse2;
 
 use core::arch::x86_64::{__cpuid, __cpuid_count, _MM_HINT_T0, _mm_prefetch, _xgetbv};
