@@ -3,7 +3,7 @@
 //! The steps are cached here and not in the [`Plan`], so that the plan and the record depend on no codec.
 
 use std::ops::Deref;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock, Weak};
 
 use foldhash::HashMap;
 use triwire_schema::mapping::{Definition, Mapping, Scope, Style};
@@ -11,10 +11,10 @@ use triwire_schema::mapping::{Definition, Mapping, Scope, Style};
 use crate::flatbuffers::steps::FlatBuffersReadSteps;
 use crate::flatbuffers::write::steps::FlatBuffersWriteSteps;
 use crate::job::Rules;
-use crate::json;
 use crate::plan::Plan;
 use crate::protobuf::read_steps::ProtobufReadSteps;
 use crate::protobuf::write_steps::ProtobufWriteSteps;
+use crate::{MessageType, json};
 
 /// The key is a file, and the message around.
 type MessagesByScope = HashMap<(usize, Option<usize>), Vec<usize>>;
@@ -22,6 +22,8 @@ type MessagesByScope = HashMap<(usize, Option<usize>), Vec<usize>>;
 /// A codec's steps are compiled when the codec is first used. JSON has one set for each style.
 pub struct CompiledPlan {
     plan: Plan,
+    /// Lets a value that only borrows the plan give its type.
+    this: Weak<Self>,
     protobuf_read: OnceLock<Vec<ProtobufReadSteps>>,
     protobuf_write: OnceLock<Vec<ProtobufWriteSteps>>,
     flatbuffers_read: OnceLock<Vec<FlatBuffersReadSteps>>,
@@ -31,12 +33,14 @@ pub struct CompiledPlan {
     /// Each is also compiled with and without defaults, and with and without the numbers of enums.
     json_write: [[[OnceLock<json::write::steps::JsonWriteTables>; 2]; 2]; 3],
     messages_by_scope: OnceLock<MessagesByScope>,
+    options_types: OnceLock<Vec<usize>>,
 }
 
 impl CompiledPlan {
-    pub fn new(mapping: Mapping) -> Self {
-        Self {
+    pub fn new(mapping: Mapping) -> Arc<Self> {
+        Arc::new_cyclic(|this| Self {
             plan: Plan::new(mapping),
+            this: this.clone(),
             protobuf_read: OnceLock::new(),
             protobuf_write: OnceLock::new(),
             flatbuffers_read: OnceLock::new(),
@@ -44,7 +48,26 @@ impl CompiledPlan {
             json_read: Default::default(),
             json_write: Default::default(),
             messages_by_scope: OnceLock::new(),
-        }
+            options_types: OnceLock::new(),
+        })
+    }
+
+    /// The message at `index` in the mapping.
+    pub fn ty(&self, index: usize) -> MessageType {
+        MessageType { plan: self.this.upgrade().expect("it is borrowed from its owner"), index }
+    }
+
+    /// The message of `descriptor.proto` that has this `name`, with the extensions that `file` knows.
+    pub fn options_type(&self, name: &str, file: usize) -> Option<usize> {
+        let all = self.options_types.get_or_init(|| {
+            let is_options = |name: &str| name.starts_with("google.protobuf.") && name.ends_with("Options");
+            let types = 0..self.mapping.messages.len();
+            types.filter(|&ty| !self.is_selection(ty) && is_options(&self.message(ty).full_name)).collect()
+        });
+        // Joined schemas each have their own, and a file comes after those that it imports.
+        all.iter()
+            .copied()
+            .rfind(|&ty| self.message(ty).full_name == name && self.message(ty).scope.file <= file)
     }
 
     /// The messages that are declared in `scope`, in the order of the text.

@@ -64,6 +64,7 @@ impl Converter {
     ///
     /// In a stream's format, that is one record with its frame.
     pub fn convert(&mut self, input: &[u8], out: &mut Vec<u8>) -> Result<(), Error> {
+        self.ty.check_root()?;
         self.convert_scrutinised(Scrutiny::default(), input, out)
     }
 

@@ -40,6 +40,7 @@ mod envelope;
 #[allow(missing_docs, reason = "only the hidden `inspection` shows it")]
 mod flatbuffers;
 mod format;
+mod generated;
 #[doc(hidden)]
 pub mod host;
 #[doc(hidden)]
@@ -59,6 +60,7 @@ mod pool;
 mod protobuf;
 mod read_back;
 mod record;
+pub mod reflect;
 mod schema;
 mod scrub;
 mod stream;
@@ -69,7 +71,7 @@ pub use converter::Converter;
 #[doc(hidden)]
 pub use format::Encoding;
 pub use format::{Format, Header};
-pub use message::{Difference, List, Message, MessageRef, Value};
+pub use message::{Difference, List, Message, MessageMut, MessageRef, Value};
 pub use message_type::MessageType;
 pub use options::Options;
 pub use schema::{Schema, SchemaOptions};

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use triwire::JsonStyle;
@@ -10,9 +11,13 @@ use triwire_schema::mapping::{self, Bare, Count, Field, Required, Style};
 
 use crate::compiled::CompiledPlan;
 use crate::job::{Job, Rules};
-use crate::{Format, Options, SchemaError};
+use crate::{Error, Format, Options, SchemaError};
 
-/// A message of a `.proto` or a table of a `.fbs`. It keeps its schema alive, and clones share it.
+/// A message of a `.proto` or a table of a `.fbs`. It keeps its schema alive, and clones share it. Types are equal if
+/// they are the same one of the same loaded schema.
+///
+/// [Reflection](crate::reflect) also gives the types of structs, unions and the entries of maps. A message of such a
+/// type can be a part of another, but cannot be decoded or encoded by itself.
 ///
 /// ```
 /// use triwire_dynamic::{Message, MessageType, Schema};
@@ -69,7 +74,7 @@ impl MessageType {
     fn selected(&self, paths: &[impl AsRef<str>], required: Required) -> Result<Self, SchemaError> {
         let paths: Vec<_> = paths.iter().map(AsRef::as_ref).collect();
         let (mapping, index) = self.plan.mapping.select(self.index, &paths, required)?;
-        Ok(Self { plan: Arc::new(CompiledPlan::new(mapping)), index })
+        Ok(Self { plan: CompiledPlan::new(mapping), index })
     }
 
     /// The full names of the fields that a selection has only because they are required.
@@ -85,6 +90,20 @@ impl MessageType {
     /// The declared type that it was selected from, or else itself.
     pub(crate) fn whole(&self) -> Self {
         Self { plan: self.plan.clone(), index: self.plan.whole(self.index) }
+    }
+
+    /// Fails unless stored data can have a message of this type at its root.
+    #[inline]
+    pub(crate) fn check_root(&self) -> Result<(), Error> {
+        if self.plan.message(self.index).is_table() { Ok(()) } else { Err(self.no_root()) }
+    }
+
+    #[cold]
+    fn no_root(&self) -> Error {
+        Error::invalid(format_args!(
+            "`{}` is no message or table, so it cannot be stored by itself",
+            self.name()
+        ))
     }
 
     #[inline]
@@ -147,6 +166,20 @@ impl MessageType {
         let mut messages = self.plan.mapping.messages.iter();
         self.json_style() != JsonStyle::Plain
             && messages.any(|message| message.bare.is_some() || message.fields.iter().any(has_own_key))
+    }
+}
+
+impl PartialEq for MessageType {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.plan, &other.plan) && self.index == other.index
+    }
+}
+
+impl Eq for MessageType {}
+
+impl Hash for MessageType {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.index.hash(state);
     }
 }
 

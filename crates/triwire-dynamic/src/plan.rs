@@ -143,6 +143,11 @@ impl Plan {
 
     /// The field that has this key in any style of JSON, or else this name.
     pub fn keyed(&self, ty: usize, key: &str) -> Option<&Field> {
+        self.position_of_key(ty, key).map(|index| &self.message(ty).fields[index])
+    }
+
+    /// The position of the field that [`Plan::keyed`] gives.
+    pub fn position_of_key(&self, ty: usize, key: &str) -> Option<usize> {
         let fields = &self.message(ty).fields;
         let keys = self.layout(ty).keys.get_or_init(|| {
             let all = || fields.iter().enumerate();
@@ -152,7 +157,7 @@ impl Plan {
             // Of equal keys, a map keeps the last.
             keys.chain(all().map(|(index, field)| (field.name.clone(), index))).rev().collect()
         });
-        keys.get(key).map(|&index| &fields[index])
+        keys.get(key).copied()
     }
 
     /// The names of all fields and enum values.

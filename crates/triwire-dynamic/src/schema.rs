@@ -110,7 +110,7 @@ impl Schema {
         for group in &groups[1..] {
             mapping.append(compile(group)?);
         }
-        let plan = Arc::new(CompiledPlan::new(mapping));
+        let plan = CompiledPlan::new(mapping);
         let roots =
             first.roots.iter().filter_map(|&root| plan.find(&first.plan.message(root).full_name)).collect();
         Ok(Self { plan, roots, ..first })
@@ -161,7 +161,7 @@ impl Schema {
         let roots = mapping.natural_roots();
         let roots = if roots.is_empty() { named_root(&mapping) } else { roots };
         let root_choices = mapping.root_choices();
-        Self { plan: Arc::new(CompiledPlan::new(mapping)), roots: roots.into(), root_choices }
+        Self { plan: CompiledPlan::new(mapping), roots: roots.into(), root_choices }
     }
 
     /// The type that has this full name, or the only one whose name ends in it.
@@ -177,13 +177,13 @@ impl Schema {
     pub fn message(&self, name: &str) -> Result<MessageType, SchemaError> {
         let name = name.strip_prefix('.').unwrap_or(name);
         if let Some(index) = self.plan.find(name) {
-            return Ok(self.ty(index));
+            return Ok(self.plan.ty(index));
         }
         let full_name = |index: usize| self.plan.message(index).full_name.as_str();
         let ends_in_name =
             |&index: &usize| full_name(index).strip_suffix(name).is_some_and(|rest| rest.ends_with('.'));
         let cause = match &self.plan.roots().filter(ends_in_name).collect::<Vec<_>>()[..] {
-            &[index] => return Ok(self.ty(index)),
+            &[index] => return Ok(self.plan.ty(index)),
             [] => {
                 let names = || self.plan.roots().map(full_name);
                 let hint = closest(name, names().chain(names().filter_map(|name| name.rsplit('.').next())));
@@ -205,7 +205,7 @@ impl Schema {
     /// ```
     pub fn root(&self) -> Result<MessageType, SchemaError> {
         Err(SchemaError::new(match &*self.roots {
-            &[index] => return Ok(self.ty(index)),
+            &[index] => return Ok(self.plan.ty(index)),
             [] => "the schema has no root: it declares no message or table that no other uses".into(),
             several => format!("the schema has several possible roots: {}", self.list(several)),
         }))
@@ -215,10 +215,6 @@ impl Schema {
     #[doc(hidden)]
     pub fn root_choices(&self) -> usize {
         self.root_choices
-    }
-
-    fn ty(&self, index: usize) -> MessageType {
-        MessageType { plan: self.plan.clone(), index }
     }
 
     fn list(&self, types: &[usize]) -> String {
@@ -237,6 +233,6 @@ fn named_root(mapping: &Mapping) -> Vec<usize> {
 
 impl fmt::Debug for Schema {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_set().entries(self.plan.roots().map(|index| self.ty(index))).finish()
+        f.debug_set().entries(self.plan.roots().map(|index| self.plan.ty(index))).finish()
     }
 }

@@ -4,7 +4,6 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::ops::ControlFlow;
-use std::sync::Arc;
 
 use triwire::ErrorKind::{DepthLimit, ExpansionLimit, SizeLimit};
 use triwire::JsonStyle;
@@ -63,7 +62,7 @@ impl Message {
         other: &Self,
         mut found: impl FnMut(Difference) -> ControlFlow<()>,
     ) -> Result<(), Error> {
-        if !Arc::ptr_eq(&self.ty.plan, &other.ty.plan) || self.ty.index != other.ty.index {
+        if self.ty != other.ty {
             return Err(Error::invalid("only messages of one type from one loaded schema can be compared"));
         }
         let (job, roots) = (self.ty.job(&self.state.rules.binary), [self.root(), other.root()]);

@@ -5,6 +5,7 @@ use triwire::internal::Excerpt;
 use triwire::internal::rules::flatbuffers::wrong_length;
 use triwire_schema::mapping::{Count, Field, Kind, Number, Scalar};
 
+use super::parts::Part;
 use super::path::{self, Element, Hop};
 use super::{Message, Value};
 use crate::numbers::{float_word, integer_word};
@@ -39,19 +40,17 @@ impl Message {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn set<'v>(&mut self, path: &str, value: impl Into<Value<'v>>) -> Result<(), Error> {
+        self.set_in(self.root_part(), path, value.into())
+    }
+
+    pub(super) fn set_in(&mut self, part: Part, path: &str, value: Value<'_>) -> Result<(), Error> {
         let (plan, limits) = (self.ty.plan.clone(), self.state.rules.binary.limits);
-        let steps = path::resolve(&plan, self.ty.index, path)?;
-        if steps.len() > limits.levels() as usize {
-            return Err(limits.too_deep());
-        }
+        let steps = path::resolve(&plan, part.ty, path)?;
+        let levels = (limits.levels() as usize).checked_sub(part.depth + steps.len());
+        let levels = levels.ok_or_else(|| limits.too_deep())? as u32;
         self.ensure_root()?;
-        let mut editor = Editor {
-            plan: &plan,
-            record: &mut self.state.record,
-            limits,
-            levels: limits.levels() - steps.len() as u32,
-        };
-        let set = editor.set(Some(ROOT), &steps, value.into());
+        let mut editor = Editor { plan: &plan, record: &mut self.state.record, limits, levels };
+        let set = editor.set(Some(part.block), &steps, value);
         // The record is settled even after a failure, since the next call expects any text that was made to be in its
         // place.
         self.state.record.settle(&limits).and(set.map(drop)).map_err(|error| error.in_field(path))
@@ -72,8 +71,12 @@ impl Message {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn clear(&mut self, path: &str) -> Result<(), Error> {
+        self.clear_in(self.root_part(), path)
+    }
+
+    pub(super) fn clear_in(&mut self, part: Part, path: &str) -> Result<(), Error> {
         let plan = self.ty.plan.clone();
-        let mut steps = path::resolve(&plan, self.ty.index, path)?;
+        let mut steps = path::resolve(&plan, part.ty, path)?;
         if matches!(
             steps[..],
             [.., Hop { element: Some(Element::NumberKey(_) | Element::TextKey(_)), .. }, _]
@@ -84,7 +87,7 @@ impl Message {
         let (record, last) = (&mut self.state.record, steps.pop().expect("a path has a step"));
         let follow =
             |block, step: &Hop<'_>| step.follow(&plan, record.view(), block).map(|word| word as Block);
-        let Some(block) = steps.iter().try_fold(ROOT, follow) else { return Ok(()) };
+        let Some(block) = steps.iter().try_fold(part.block, follow) else { return Ok(()) };
         let Some(word) = record.arena.field(block, last.cell) else { return Ok(()) };
         match (&last.element, last.field.count) {
             (None, _) if !is_filled_in(plan.message(last.ty), last.cell.index as usize) => {
@@ -247,7 +250,7 @@ impl Editor<'_> {
                 Err(_) => Err(Error::not_utf8(0, bytes).unplaced()),
             },
             (&Kind::Message { index, .. }, Value::Message(source))
-                if std::ptr::eq(source.plan, self.plan) && source.ty == index =>
+                if std::ptr::eq(&**source.plan, self.plan) && source.ty == index =>
             {
                 self.levels = self.levels.checked_sub(1).ok_or_else(|| self.limits.too_deep())?;
                 let (layout, block) = (self.plan.layout(index), self.record.default_block(self.plan, index)?);

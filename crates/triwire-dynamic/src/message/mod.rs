@@ -2,6 +2,7 @@
 
 mod diff;
 mod edit;
+mod parts;
 mod path;
 mod value;
 
@@ -10,6 +11,7 @@ use std::fmt;
 use triwire_schema::mapping::{Count, Presence};
 
 pub use self::diff::Difference;
+pub use self::parts::MessageMut;
 pub use self::value::{List, MessageRef, Value};
 use crate::job::{Job, RulesByFormat};
 use crate::pool::{MessageState, Pooled};
@@ -103,6 +105,7 @@ impl Message {
     /// ```
     #[inline]
     pub fn decode(&mut self, format: Format, input: &[u8]) -> Result<(), Error> {
+        self.ty.check_root()?;
         let MessageState { record, rules, is_edited, .. } = &mut *self.state;
         let decoded = record.decode(self.ty.job(rules.for_reading(format)), format, input);
         *is_edited = decoded.is_err();
@@ -129,6 +132,7 @@ impl Message {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn encode(&self, format: Format, out: &mut Vec<u8>) -> Result<(), Error> {
+        self.ty.check_root()?;
         let (job, start) = (self.ty.job(&self.state.rules.binary), out.len());
         self.state.record.check_unknown(job, format)?;
         if self.state.is_edited || self.state.record.arena.lacks_member {
@@ -175,7 +179,7 @@ impl Message {
         self.root().fields()
     }
 
-    #[doc(hidden)]
+    /// The whole message, in the form in which it lends its parts.
     pub fn root(&self) -> MessageRef<'_> {
         let block = (!self.state.record.is_empty()).then_some(ROOT);
         let record =

@@ -5,9 +5,10 @@ use std::fmt;
 use triwire_schema::mapping::{Field, Kind, Presence, Scalar};
 
 use super::path;
-use crate::Error;
+use crate::compiled::CompiledPlan;
 use crate::plan::{Omit, Plan, is_filled_in};
 use crate::record::{Block, View};
+use crate::{Error, Message, MessageType};
 
 /// The value of a field, or of one element.
 ///
@@ -62,7 +63,7 @@ pub enum Value<'a> {
 /// ```
 #[derive(Clone, Copy)]
 pub struct MessageRef<'a> {
-    pub(super) plan: &'a Plan,
+    pub(super) plan: &'a CompiledPlan,
     pub(super) record: View<'a>,
     pub(super) ty: usize,
     /// This may be `None` for an empty message.
@@ -85,21 +86,21 @@ pub struct MessageRef<'a> {
 /// ```
 #[derive(Clone, Copy)]
 pub struct List<'a> {
-    plan: &'a Plan,
+    plan: &'a CompiledPlan,
     record: View<'a>,
     kind: &'a Kind,
     words: &'a [u64],
 }
 
 impl<'a> Value<'a> {
-    pub(super) fn of_field(plan: &'a Plan, record: View<'a>, field: &'a Field, word: u64) -> Self {
+    pub(super) fn of_field(plan: &'a CompiledPlan, record: View<'a>, field: &'a Field, word: u64) -> Self {
         match field.is_repeated() {
             true => Self::List(List { plan, record, kind: &field.kind, words: record.list(word) }),
             false => Self::of(plan, record, &field.kind, word),
         }
     }
 
-    pub(super) fn of(plan: &'a Plan, record: View<'a>, kind: &Kind, word: u64) -> Self {
+    pub(crate) fn of(plan: &'a CompiledPlan, record: View<'a>, kind: &Kind, word: u64) -> Self {
         match *kind {
             Kind::Number(number) => match (number.scalar, number.enumeration) {
                 (scalar, Some(enumeration)) => {
@@ -124,6 +125,11 @@ impl<'a> Value<'a> {
 }
 
 impl<'a> MessageRef<'a> {
+    /// Its type.
+    pub fn ty(&self) -> MessageType {
+        self.plan.ty(self.ty)
+    }
+
     /// The value at `path`, or `None` if it or a message on the way to it is not set. A field that
     /// cannot tell its default from its absence, such as a proto3 number, always has a value.
     ///
@@ -286,6 +292,12 @@ impl fmt::Debug for MessageRef<'_> {
 impl fmt::Debug for List<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.iter()).finish()
+    }
+}
+
+impl<'a> From<&'a Message> for Value<'a> {
+    fn from(message: &'a Message) -> Self {
+        Self::Message(message.root())
     }
 }
 

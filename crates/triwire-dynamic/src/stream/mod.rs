@@ -104,6 +104,7 @@ impl Converter {
         mut output: impl Write,
         mut skipped: impl FnMut(Rejected) -> Result<(), StreamError>,
     ) -> Result<u64, StreamError> {
+        self.ty.check_root()?;
         if let Some(resync) = records.resync() {
             resync.converter = self.clone();
         }

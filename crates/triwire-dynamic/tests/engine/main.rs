@@ -19,6 +19,7 @@ mod properties;
 mod proto_json;
 mod protobuf;
 mod random;
+mod reflect;
 mod schema;
 mod scrub;
 mod select;

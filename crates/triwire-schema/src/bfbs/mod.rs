@@ -30,6 +30,8 @@ mod slots;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use self::reflect::attributes_of;
+
 use std::collections::HashSet;
 use std::fmt::Display;
 use std::path::Path;

@@ -226,13 +226,18 @@ fn definition(declared: &model::Item, scope: &Scope) -> Item {
 }
 
 fn item(item: &model::Item) -> Item {
-    // In reverse, so that the first of two with one name counts.
-    let attributes = item.options.iter().rev().map(|it| (it.name[0].name.clone(), value(it)));
     Item {
         name: item.name.clone(),
-        attributes: attributes.collect::<BTreeMap<_, _>>().into_iter().collect(),
+        attributes: attributes_of(item),
         doc_lines: item.spelling.doc_lines.clone(),
     }
+}
+
+/// The name and the value of each attribute, sorted by name.
+pub(crate) fn attributes_of(item: &model::Item) -> Vec<(String, String)> {
+    // In reverse, so that the first of two with one name counts.
+    let attributes = item.options.iter().rev().map(|it| (it.name[0].name.clone(), value(it)));
+    attributes.collect::<BTreeMap<_, _>>().into_iter().collect()
 }
 
 fn value(attribute: &Annotation) -> String {

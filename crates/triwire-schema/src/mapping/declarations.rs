@@ -13,6 +13,7 @@ pub struct File {
     pub imports: Vec<usize>,
     /// Whether the file is one of [`Mapping::inputs`].
     pub is_input: bool,
+    pub options: Options,
 }
 
 /// What a schema says of any type, field, oneof, enum value, service or method.
@@ -25,6 +26,18 @@ pub struct Declared {
     pub deprecated: bool,
     /// Where the name stands in the source.
     pub span: Span,
+    pub options: Options,
+}
+
+/// The options or the attributes of a declaration.
+#[derive(Clone, Debug, Default)]
+pub enum Options {
+    #[default]
+    None,
+    /// A message of `descriptor.proto`, by its full name and as Protobuf. Custom options are its extensions.
+    Encoded { ty: &'static str, bytes: Box<[u8]> },
+    /// Each attribute's name and value, as a `.bfbs` has them.
+    Attributes(Box<[(String, String)]>),
 }
 
 /// Where a [`Definition`] is declared.

@@ -25,7 +25,7 @@ pub use triwire::internal::rules::{
     UNION_TAG_SUFFIX, WRAPPED_BYTES_NAME,
 };
 
-pub use self::declarations::{Declared, Definition, File, Scope};
+pub use self::declarations::{Declared, Definition, File, Options, Scope};
 pub use self::graph::Graph;
 pub use self::json_options::Absence;
 pub use self::layout::Part;

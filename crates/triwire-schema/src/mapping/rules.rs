@@ -7,8 +7,9 @@ use triwire::internal::rules::lower_camel;
 use super::names::{Namespace, Variants};
 use super::protobuf::legal_number;
 use super::*;
+use crate::bfbs::attributes_of;
 use crate::fbs::{StructLayout, struct_layouts};
-use crate::model::{self, FileId, MessageId, Model, Syntax, Type};
+use crate::model::{self, FileId, MessageId, Model, Syntax, Target, Type};
 
 impl Mapping {
     pub fn new(model: &Model) -> Self {
@@ -24,6 +25,7 @@ impl Mapping {
             package: file.package.clone(),
             imports: file.imports.iter().map(|import| import.file.0).collect(),
             is_input: inputs.contains(&FileId(index)),
+            options: rules.encoded_options(Target::File, Span::new(file.source, 0..0)),
         };
         Self {
             messages,
@@ -34,17 +36,6 @@ impl Mapping {
             root_type: model.inputs.iter().find_map(|&input| Some(model[input].root_type?.0)),
             own_style: rules.style(&model.inputs),
             own_format: if rules.from_fbs { Format::FlatBuffers } else { Format::Protobuf },
-        }
-    }
-}
-
-impl From<&model::Item> for Declared {
-    fn from(item: &model::Item) -> Self {
-        Self {
-            name: item.name.clone(),
-            docs: item.docs.clone(),
-            deprecated: item.deprecated,
-            span: item.span,
         }
     }
 }
@@ -98,6 +89,27 @@ impl<'a> Rules<'a> {
         }
     }
 
+    fn declared(&self, item: &model::Item, target: Target) -> Declared {
+        Declared {
+            name: item.name.clone(),
+            docs: item.docs.clone(),
+            deprecated: item.deprecated,
+            span: item.span,
+            options: match self.from_fbs {
+                true => Options::Attributes(attributes_of(item).into()),
+                false => self.encoded_options(target, item.span),
+            },
+        }
+    }
+
+    fn encoded_options(&self, target: Target, span: Span) -> Options {
+        let encoded = self.model.details.options.get(&(target, span));
+        encoded.map_or(Options::None, |bytes| Options::Encoded {
+            ty: target.options_message(),
+            bytes: bytes[..].into(),
+        })
+    }
+
     fn style(&self, files: &[FileId]) -> Style {
         match !files.is_empty() && files.iter().all(|file| self.plain.contains(file)) {
             true => Style::Plain,
@@ -121,7 +133,7 @@ impl<'a> Rules<'a> {
         let key = fields.iter().position(|(field, _)| field.attributes.key);
         let mut message = Message {
             full_name: declared.scope.full_name.clone(),
-            declared: (&declared.item).into(),
+            declared: self.declared(&declared.item, Target::Message),
             scope: (&declared.scope).into(),
             form: match (declared.form, layout) {
                 (_, Some(layout)) => Form::Struct { size: layout.size, align: layout.align },
@@ -130,7 +142,7 @@ impl<'a> Rules<'a> {
                 _ => Form::Table,
             },
             fields: fields.into_iter().map(|(_, field)| field).collect(),
-            oneofs: declared.oneofs.iter().map(Declared::from).collect(),
+            oneofs: declared.oneofs.iter().map(|oneof| self.declared(oneof, Target::Oneof)).collect(),
             key: if declared.form == model::Form::MapEntry { Some(0) } else { key },
             identifier: *self
                 .identifiers
@@ -178,7 +190,7 @@ impl<'a> Rules<'a> {
         };
         Field {
             name: name.clone(),
-            declared: (&declared.item).into(),
+            declared: self.declared(&declared.item, Target::Field),
             default: declared.default.clone(),
             number: if self.from_fbs { legal_number(i128::from(declared.id) + 1) } else { Some(declared.id) },
             place,
@@ -264,7 +276,7 @@ impl<'a> Rules<'a> {
             let name = &member.item.name;
             Field {
                 name: name.clone(),
-                declared: (&member.item).into(),
+                declared: self.declared(&member.item, Target::Field),
                 default: None,
                 number: legal_number(member.tag),
                 place: Place::Tag(member.tag as u64),
@@ -289,11 +301,11 @@ impl<'a> Rules<'a> {
         separate_json_names(&mut fields);
         Message {
             full_name: union.scope.full_name.clone(),
-            declared: (&union.item).into(),
+            declared: self.declared(&union.item, Target::Message),
             scope: (&union.scope).into(),
             form: Form::Union { tag: union.underlying },
             fields,
-            oneofs: vec![(&union.item).into()],
+            oneofs: vec![self.declared(&union.item, Target::Oneof)],
             key: None,
             identifier: None,
             well_known: None,
@@ -308,9 +320,12 @@ impl<'a> Rules<'a> {
 
     fn enumeration(&self, declared: &model::Enum) -> Enum {
         let full_name = declared.scope.full_name.clone();
-        let value = |it: &model::EnumValue| EnumValue { declared: (&it.item).into(), word: it.number as u64 };
+        let value = |it: &model::EnumValue| EnumValue {
+            declared: self.declared(&it.item, Target::EnumValue),
+            word: it.number as u64,
+        };
         Enum {
-            declared: (&declared.item).into(),
+            declared: self.declared(&declared.item, Target::Enum),
             scope: (&declared.scope).into(),
             scalar: declared.underlying,
             values: declared.values.iter().map(value).collect(),
@@ -330,7 +345,7 @@ impl<'a> Rules<'a> {
 
     fn service(&self, service: &model::Service) -> Service {
         let method = |method: &model::Method| Method {
-            declared: (&method.item).into(),
+            declared: self.declared(&method.item, Target::Method),
             request: method.request.0,
             response: method.response.0,
             client_streams: method.client_streams,
@@ -338,7 +353,7 @@ impl<'a> Rules<'a> {
         };
         Service {
             full_name: service.scope.full_name.clone(),
-            declared: (&service.item).into(),
+            declared: self.declared(&service.item, Target::Service),
             scope: (&service.scope).into(),
             methods: service.methods.iter().map(method).collect(),
             last_namespace: self.model.last_namespaces.get(&service.scope.file).cloned(),
