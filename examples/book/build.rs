@@ -1,6 +1,6 @@
 //! Generates Rust from the schemas.
 
 fn main() -> Result<(), triwire_build::Error> {
-    triwire_build::Config::new().serde(true).compile(&["schema/book.proto"])?;
+    triwire_build::compile(&["schema/book.proto"])?;
     triwire_build::compile(&["schema/shelf.fbs"])
 }

@@ -56,7 +56,7 @@ const FLAGS: &[(&str, &[&str])] = &[
             "-I --include --max-schema-depth --lang -o --output --runtime",
             "--default-stubs --grpc-json --view-requests --table-requests",
             "--without --std-string --tonic --derive --type-attribute --field-attribute --extern-path",
-            "--extern-prost",
+            "--extern-prost --serde --shared-bytes",
         ],
     ),
     (
