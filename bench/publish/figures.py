@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from statistics import geometric_mean
 
-from results import Operation, Results, fastest_peer, ratios, spell
+from results import Cell, Operation, Results, fastest_peer, is_peer, ratios, spell
 
 # The results, by the name of their file.
 Files = dict[str, Results]
@@ -135,6 +135,25 @@ def framings(files: Files) -> str:
     return table(["", *(f"`{name}`" for name in names)], rows)
 
 
+def grpc(files: Files) -> str:
+    """Gives the calls a second, and for triwire their ratio to the peer's."""
+
+    def rate(cell: Cell, library: str) -> str:
+        return f"{1e9 / cell[library]:,.0f}" + f", {fastest_peer(cell) / cell[library]:.2f}x" * (
+            not is_peer(library)
+        )
+
+    rows = [
+        [
+            f"{title.capitalize()}, {name}",
+            *(rate(cell, it) for it in ("tonic+prost", "triwire", "triwire (views)")),
+        ]
+        for title, operation in files["grpc"].operations().items()
+        for name, cell in operation.items()
+    ]
+    return table(["Calls a second", "tonic with prost", "triwire", "With `view_requests`"], rows)
+
+
 def scale(files: Files) -> str:
     rows = files["scale"].rows
 
@@ -199,6 +218,7 @@ BLOCKS: dict[str, Callable[[Files], str]] = {
     "footprint": footprint,
     "flatc": flatc,
     "framings": framings,
+    "grpc": grpc,
     "scale": scale,
     "node": node,
     "node-losses": node_losses,

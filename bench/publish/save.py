@@ -37,7 +37,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", allow_abbrev=False)
     parser.add_argument(
         "suite",
-        choices=["real", "rust", "serde", "dynamic", "node", "ruby", "flatc", "framings", "scale", "footprint"],
+        choices=[
+            "real",
+            "rust",
+            "serde",
+            "grpc",
+            "dynamic",
+            "node",
+            "ruby",
+            "flatc",
+            "framings",
+            "scale",
+            "footprint",
+        ],
     )
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("--save", action="store_true", help="run the suite, and print what `--json` does")

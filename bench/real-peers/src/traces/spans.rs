@@ -1,14 +1,10 @@
-//! Seeded batches of OpenTelemetry spans, as the services of a web shop would export them.
+//! Seeded OpenTelemetry spans, as the services of a web shop would export them. The `grpc` suite uses this file too.
 
-use bench_harness::Records;
 use fastrand::Rng;
-use prost::Message;
 
-use crate::Source;
-use crate::generated::protobuf::traces::prost::any_value::Value;
-use crate::generated::protobuf::traces::prost::*;
+use super::otlp::any_value::Value;
+use super::otlp::*;
 
-const BATCHES: usize = 128;
 const SERVICES: &[&str] =
     &["cart", "checkout", "catalog", "frontend", "payment", "recommendation", "shipping"];
 const ENTITIES: &[&str] = &["orders", "products", "customers", "invoices", "carts", "delivery_addresses"];
@@ -29,16 +25,7 @@ const INSTRUMENTATIONS: &[Instrumentation] = &[
     ("shop", SpanSpanKind::SpanKindInternal, step),
 ];
 
-pub fn generate(source: &Source) -> Records {
-    let (mut rng, mut records) = (Rng::with_seed(1), Records::default());
-    for _ in 0..source.count(BATCHES) {
-        let resource_spans = (0..rng.u32(1..=3)).map(|_| service(&mut rng)).collect();
-        records.push(&Root { resource_spans }.encode_to_vec());
-    }
-    records
-}
-
-fn service(rng: &mut Rng) -> ResourceSpans {
+pub fn service(rng: &mut Rng) -> ResourceSpans {
     let name = pick(rng, SERVICES);
     let attributes = vec![
         text("service.name", name),
