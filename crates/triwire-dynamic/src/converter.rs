@@ -68,6 +68,7 @@ impl Converter {
         self.convert_scrutinised(Scrutiny::default(), input, out)
     }
 
+    #[inline(always)]
     pub(crate) fn convert_scrutinised(
         &mut self,
         scrutiny: Scrutiny,
@@ -77,6 +78,11 @@ impl Converter {
         if self.from.has_envelope() {
             return self.convert_enveloped(scrutiny, input, out);
         }
+        self.convert_plain(scrutiny, input, out)
+    }
+
+    #[inline(never)]
+    fn convert_plain(&mut self, scrutiny: Scrutiny, input: &[u8], out: &mut Vec<u8>) -> Result<(), Error> {
         scrutiny.check(&self.whole, self.from, &self.rules.limits, input)?;
         self.record.decode(self.ty.job(&self.rules), self.from, input)?;
         self.write(input.len(), out)

@@ -27,7 +27,7 @@ pub struct Scrutiny {
 
 impl Scrutiny {
     /// For one message, or one record with its frame. Damage is left for the reader to report.
-    #[inline]
+    #[inline(always)]
     pub fn check(self, ty: &MessageType, format: Format, limits: &Limits, bytes: &[u8]) -> Result<()> {
         match format {
             Format::FlatBuffers => self.flatbuffer(ty, limits, bytes, 0),

@@ -16,32 +16,45 @@ const IN_HEX: usize = BLOCK / 2;
 pub fn decode_base64<I: Isa>(isa: I, text: &[u8], out: &mut Vec<u8>) -> Option<usize> {
     let &[before, last] = text.last_chunk().filter(|_| I::SPELLS && text.len().is_multiple_of(4))?;
     let padding = usize::from(last == b'=') + usize::from((before == b'=') & (last == b'='));
-    let (len, last_start) = (text.len() / 4 * 3, text.len().saturating_sub(BLOCK));
-    let out = at_least(out, len + BLOCK);
-    for (index, block) in text[..text.len() - 4].as_chunks().0.iter().enumerate() {
-        *out[index * IN_BASE64..].first_chunk_mut()? = isa.decode_base64(isa.load(block), BLOCK)?;
-    }
-    // The last block overlaps those before it.
-    let block = match text.last_chunk() {
-        Some(block) => isa.load(block),
-        None => isa.load_short(text),
-    };
-    *out[last_start / 4 * 3..].first_chunk_mut()? =
-        isa.decode_base64(block, text.len() - last_start - padding)?;
-    Some(len - padding)
+    gather::<I, IN_BASE64>(isa, text, text.len() - padding, out).then_some(text.len() / 4 * 3 - padding)
 }
 
 /// As [`decode_base64`].
 #[inline(always)]
 pub fn decode_hex<I: Isa>(isa: I, text: &[u8], out: &mut Vec<u8>) -> Option<usize> {
-    let last = text.last_chunk().filter(|_| I::SPELLS && text.len().is_multiple_of(2))?;
-    let out = at_least(out, text.len() / 2);
-    let blocks: &mut [[u8; IN_HEX]] = out.as_chunks_mut().0;
-    for (index, block) in text.as_chunks().0.iter().enumerate() {
-        blocks[index] = isa.decode_hex(isa.load(block))?;
+    let is_usual = I::SPELLS && text.len() >= BLOCK && text.len().is_multiple_of(2);
+    (is_usual && gather::<I, IN_HEX>(isa, text, text.len(), out)).then_some(text.len() / 2)
+}
+
+/// Decodes each block to `STEP` bytes at the start of `out`, and returns whether the first `digits` are all valid.
+#[inline(always)]
+fn gather<I: Isa, const STEP: usize>(isa: I, text: &[u8], digits: usize, out: &mut Vec<u8>) -> bool {
+    // The vector keeps its length, so that the next line need not zero it again.
+    let room = text.len().div_ceil(BLOCK) * STEP + BLOCK;
+    if out.len() < room {
+        out.resize(room, 0);
     }
-    *out.last_chunk_mut()? = isa.decode_hex(isa.load(last))?;
-    Some(out.len())
+    let out = &mut out[..];
+    let Some(last) = text.last_chunk() else {
+        return decode::<I, STEP>(isa, isa.load_short(text), digits, out);
+    };
+    let mut is_valid = true;
+    for (index, block) in text[..text.len() - 2].as_chunks().0.iter().enumerate() {
+        is_valid &= decode::<I, STEP>(isa, isa.load(block), BLOCK, &mut out[index * STEP..]);
+    }
+    // The last block overlaps those before it.
+    let (start, block) = (text.len() - BLOCK, isa.load(last));
+    let decoded = if STEP == IN_HEX { start / 2 } else { start / 4 * 3 };
+    is_valid & decode::<I, STEP>(isa, block, digits - start, &mut out[decoded..])
+}
+
+#[inline(always)]
+fn decode<I: Isa, const STEP: usize>(isa: I, text: I::Block, digits: usize, out: &mut [u8]) -> bool {
+    let (bytes, is_valid) =
+        if STEP == IN_HEX { isa.decode_hex(text) } else { isa.decode_base64(text, digits) };
+    let len = STEP.next_power_of_two();
+    out[..len].copy_from_slice(&isa.to_bytes(bytes)[..len]);
+    is_valid
 }
 
 /// Replaces the bytes of `out` from `start` on with their line.
@@ -79,13 +92,4 @@ fn spread<I: Isa, const STEP: usize>(isa: I, out: &mut Vec<u8>, start: usize) ->
         line[index * BLOCK..][..BLOCK].copy_from_slice(&text);
     }
     line
-}
-
-/// The first `len` bytes. The vector keeps its length, so that the next line need not zero it again.
-#[inline(always)]
-fn at_least(out: &mut Vec<u8>, len: usize) -> &mut [u8] {
-    if out.len() < len {
-        out.resize(len, 0);
-    }
-    &mut out[..len]
 }

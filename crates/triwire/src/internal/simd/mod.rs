@@ -170,12 +170,13 @@ pub unsafe trait Isa: Copy {
     }
 
     /// Starts with the 24 bytes that the first `digits` of `text` spell in standard Base64, as if all the others were
-    /// `A`. It is `None` if one of them is no digit.
+    /// `A`. The flag is false if one of them is no digit.
     #[inline(always)]
-    fn decode_base64(self, text: Self::Block, digits: usize) -> Option<[u8; BLOCK]> {
+    fn decode_base64(self, text: Self::Block, digits: usize) -> (Self::Block, bool) {
         let (mut text, mut bytes) = (self.to_bytes(text), [0; BLOCK]);
         text[digits..].fill(b'A');
-        STANDARD_NO_PAD.decode_slice(text, &mut bytes).ok().and(Some(bytes))
+        let is_valid = STANDARD_NO_PAD.decode_slice(text, &mut bytes).is_ok();
+        (self.load(&bytes), is_valid)
     }
 
     /// The first 24 bytes in standard Base64.
@@ -188,14 +189,15 @@ pub unsafe trait Isa: Copy {
         text
     }
 
-    /// The bytes that `text` spells in hex of either case, if it does.
+    /// Starts with the 16 bytes that `text` spells in hex of either case. The flag says whether it does.
     #[inline(always)]
-    fn decode_hex(self, text: Self::Block) -> Option<[u8; BLOCK / 2]> {
-        let mut bytes = [0; BLOCK / 2];
-        for (at, digit) in self.to_bytes(text).into_iter().enumerate() {
-            bytes[at / 2] = bytes[at / 2] << 4 | char::from(digit).to_digit(16)? as u8;
+    fn decode_hex(self, text: Self::Block) -> (Self::Block, bool) {
+        let (digits, mut bytes) =
+            (self.to_bytes(text).map(|digit| char::from(digit).to_digit(16)), [0; BLOCK]);
+        for (at, digit) in digits.iter().enumerate() {
+            bytes[at / 2] = bytes[at / 2] << 4 | digit.unwrap_or(0) as u8;
         }
-        Some(bytes)
+        (self.load(&bytes), !digits.contains(&None))
     }
 
     /// The first 16 bytes in hex.

@@ -126,9 +126,9 @@ unsafe impl<const MASKS: bool> Isa for Avx<MASKS> {
     }
 
     #[inline(always)]
-    fn decode_base64(self, text: __m256i, digits: usize) -> Option<[u8; BLOCK]> {
+    fn decode_base64(self, text: __m256i, digits: usize) -> (__m256i, bool) {
         // SAFETY: `self` proves AVX2.
-        Some(self.to_bytes(unsafe { spelling::decode_base64(text, digits) }?))
+        unsafe { spelling::decode_base64(text, digits) }
     }
 
     #[inline(always)]
@@ -138,7 +138,7 @@ unsafe impl<const MASKS: bool> Isa for Avx<MASKS> {
     }
 
     #[inline(always)]
-    fn decode_hex(self, text: __m256i) -> Option<[u8; BLOCK / 2]> {
+    fn decode_hex(self, text: __m256i) -> (__m256i, bool) {
         // SAFETY: `self` proves AVX2.
         unsafe { spelling::decode_hex(text) }
     }

@@ -22,7 +22,7 @@ const fn in_both_halves(table: [i8; 16]) -> __m256i {
 /// See [`Isa::decode_base64`](crate::internal::simd::Isa::decode_base64).
 #[target_feature(enable = "avx2")]
 #[inline]
-pub fn decode_base64(text: __m256i, digits: usize) -> Option<__m256i> {
+pub fn decode_base64(text: __m256i, digits: usize) -> (__m256i, bool) {
     const POSITIONS: __m256i = vector(
         *b"\x00\x01\x02\x03\x04\x05\x06\x07\x08\x09\x0a\x0b\x0c\x0d\x0e\x0f\
                                          \x10\x11\x12\x13\x14\x15\x16\x17\x18\x19\x1a\x1b\x1c\x1d\x1e\x1f",
@@ -38,14 +38,13 @@ pub fn decode_base64(text: __m256i, digits: usize) -> Option<__m256i> {
     let text = _mm256_blendv_epi8(_mm256_set1_epi8(b'A' as i8), text, counts);
     let lower = _mm256_and_si256(text, _mm256_set1_epi8(15));
     let upper = _mm256_and_si256(_mm256_srli_epi32(text, 4), _mm256_set1_epi8(15));
-    if _mm256_testz_si256(_mm256_shuffle_epi8(CLASSES, upper), _mm256_shuffle_epi8(REFUSED, lower)) == 0 {
-        return None;
-    }
+    let is_valid =
+        _mm256_testz_si256(_mm256_shuffle_epi8(CLASSES, upper), _mm256_shuffle_epi8(REFUSED, lower)) != 0;
     let is_slash = _mm256_cmpeq_epi8(text, _mm256_set1_epi8(b'/' as i8));
     let values = _mm256_add_epi8(text, _mm256_shuffle_epi8(SHIFTS, _mm256_add_epi8(upper, is_slash)));
     let pairs = _mm256_maddubs_epi16(values, _mm256_set1_epi16(0x0140));
     let groups = _mm256_shuffle_epi8(_mm256_madd_epi16(pairs, _mm256_set1_epi32(0x0001_1000)), ORDER);
-    Some(_mm256_permutevar8x32_epi32(groups, _mm256_setr_epi32(0, 1, 2, 4, 5, 6, 3, 7)))
+    (_mm256_permutevar8x32_epi32(groups, _mm256_setr_epi32(0, 1, 2, 4, 5, 6, 3, 7)), is_valid)
 }
 
 /// See [`Isa::encode_base64`](crate::internal::simd::Isa::encode_base64).
@@ -72,20 +71,16 @@ pub fn encode_base64(bytes: __m256i) -> __m256i {
 /// See [`Isa::decode_hex`](crate::internal::simd::Isa::decode_hex).
 #[target_feature(enable = "avx2")]
 #[inline]
-pub fn decode_hex(text: __m256i) -> Option<[u8; BLOCK / 2]> {
+pub fn decode_hex(text: __m256i) -> (__m256i, bool) {
     let figures = _mm256_sub_epi8(text, _mm256_set1_epi8(b'0' as i8));
     let letters =
         _mm256_sub_epi8(_mm256_or_si256(text, _mm256_set1_epi8(0x20)), _mm256_set1_epi8(b'a' as i8));
     let is_figure = _mm256_cmpeq_epi8(_mm256_min_epu8(figures, _mm256_set1_epi8(9)), figures);
     let is_letter = _mm256_cmpeq_epi8(_mm256_min_epu8(letters, _mm256_set1_epi8(5)), letters);
-    if _mm256_movemask_epi8(_mm256_or_si256(is_figure, is_letter)) != -1 {
-        return None;
-    }
+    let is_valid = _mm256_movemask_epi8(_mm256_or_si256(is_figure, is_letter)) == -1;
     let values = _mm256_blendv_epi8(_mm256_add_epi8(letters, _mm256_set1_epi8(10)), figures, is_figure);
     let pairs = _mm256_maddubs_epi16(values, _mm256_set1_epi16(0x0110));
-    let bytes = _mm_packus_epi16(_mm256_castsi256_si128(pairs), _mm256_extracti128_si256(pairs, 1));
-    // SAFETY: both types are 16 bytes, and take any bits.
-    Some(unsafe { transmute::<__m128i, [u8; BLOCK / 2]>(bytes) })
+    (_mm256_permute4x64_epi64(_mm256_packus_epi16(pairs, pairs), 0b1000), is_valid)
 }
 
 /// See [`Isa::encode_hex`](crate::internal::simd::Isa::encode_hex).
