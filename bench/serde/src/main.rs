@@ -47,7 +47,8 @@ fn run<Own: Protobuf + Json + Serde, Peer: prost::Message + Default + Serde>(
     name: &str,
     records: impl FnOnce() -> Result<Records>,
 ) -> Result<()> {
-    let (own, peer) = (|input: &[u8]| Ok(Own::from_protobuf(input)?), |input: &[u8]| Ok(Peer::decode(input)?));
+    let (own, peer) =
+        (|input: &[u8]| Ok(Own::from_protobuf(input)?), |input: &[u8]| Ok(Peer::decode(input)?));
     let encode = [
         Contender::encoding("triwire", own, |value, out| Ok(serde_json::to_writer(out, value)?)),
         Contender::encoding("pbjson", peer, |value, out| Ok(serde_json::to_writer(out, value)?)),
@@ -56,10 +57,15 @@ fn run<Own: Protobuf + Json + Serde, Peer: prost::Message + Default + Serde>(
     let to_protobuf = |value: &Own| Ok(value.to_protobuf()?);
     let decode = [
         Contender::fresh("triwire", |input| Ok(serde_json::from_slice(input)?), to_protobuf),
-        Contender::fresh("pbjson", |input| Ok(serde_json::from_slice::<Peer>(input)?), |it| Ok(it.encode_to_vec())),
+        Contender::fresh(
+            "pbjson",
+            |input| Ok(serde_json::from_slice::<Peer>(input)?),
+            |it| Ok(it.encode_to_vec()),
+        ),
         Contender::fresh("triwire (without serde)", |input| Ok(Own::from_json(input)?), to_protobuf),
     ];
-    let (encode, decode) = (bench.select("json encode", name, encode), bench.select("json decode", name, decode));
+    let (encode, decode) =
+        (bench.select("json encode", name, encode), bench.select("json decode", name, decode));
     if encode.is_empty() && decode.is_empty() {
         return Ok(());
     }
@@ -73,7 +79,10 @@ fn run<Own: Protobuf + Json + Serde, Peer: prost::Message + Default + Serde>(
     }
     let (protobuf, json) = (protobuf.slices(), json.slices());
     bench.run(encode, &protobuf, &json, |a, b| {
-        Ok(serde_json::from_slice::<Peer>(a)?.encode_to_vec() == serde_json::from_slice::<Peer>(b)?.encode_to_vec())
+        Ok(serde_json::from_slice::<Peer>(a)?.encode_to_vec()
+            == serde_json::from_slice::<Peer>(b)?.encode_to_vec())
     })?;
-    bench.run(decode, &json, &protobuf, |a, b| Ok(Peer::decode(a)?.encode_to_vec() == Peer::decode(b)?.encode_to_vec()))
+    bench.run(decode, &json, &protobuf, |a, b| {
+        Ok(Peer::decode(a)?.encode_to_vec() == Peer::decode(b)?.encode_to_vec())
+    })
 }

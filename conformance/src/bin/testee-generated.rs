@@ -29,7 +29,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 fn answer<M: Protobuf + Json + Serialize + DeserializeOwned>(request: &Request) -> Answer {
     let skipped = || Answer::Skipped("generated code has no text format".into());
     let ignore_unknown = request.test_category == TestCategory::JSON_IGNORE_UNKNOWN_PARSING_TEST;
-    let (options, has_serde) = (Options::new().ignore_unknown(ignore_unknown), env::var_os("TESTEE_SERDE").is_some());
+    let (options, has_serde) =
+        (Options::new().ignore_unknown(ignore_unknown), env::var_os("TESTEE_SERDE").is_some());
     let read = match &request.payload {
         Some(Payload::ProtobufPayload(bytes)) => text(M::from_protobuf(bytes)),
         Some(Payload::JsonPayload(json)) if !has_serde => text(M::from_json_with(json, &options)),
@@ -42,7 +43,9 @@ fn answer<M: Protobuf + Json + Serialize + DeserializeOwned>(request: &Request) 
     let written = match (read, request.requested_output_format) {
         (Err(error), _) => return Answer::ParseError(error),
         (Ok(message), WireFormat::PROTOBUF) => text(message.to_protobuf()).map(Answer::ProtobufPayload),
-        (Ok(message), WireFormat::JSON) if has_serde => text(serde_json::to_string(&message)).map(Answer::JsonPayload),
+        (Ok(message), WireFormat::JSON) if has_serde => {
+            text(serde_json::to_string(&message)).map(Answer::JsonPayload)
+        }
         (Ok(message), WireFormat::JSON) => text(message.to_json()).map(Answer::JsonPayload),
         _ => return skipped(),
     };

@@ -44,9 +44,12 @@ fn every_option_gives_code_without_warnings() {
     );
     let ordered = new().derive("contacts", "Eq").derive("contacts", "Hash");
     add("ordered", "", &ordered, "../../../examples/book/schema/book.proto");
-    let by_hand = new().type_attribute("contacts", "#[derive(Eq, ::core::hash::Hash)]");
+    let by_hand = new()
+        .type_attribute("contacts", "#[derive(Eq, ::core::hash::Hash)]")
+        .type_attribute("contacts.Person.contact", "#[cfg_attr(test, derive(Hash))]")
+        .derive("", "Eq, Hash");
     add("derived_by_hand", "", &by_hand, "../../../examples/book/schema/book.proto");
-    add("corners", "", &serde, "corners.proto");
+    add("corners", "", &serde.clone().shared_bytes(""), "corners.proto");
     let marked = serde
         .derive("geo.shapes.Cell", "Hash")
         .type_attribute("app", "#[non_exhaustive]")

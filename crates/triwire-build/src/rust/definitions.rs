@@ -23,7 +23,9 @@ pub fn structure(code: &mut Code, spelling: Spelling, message: &RustMessage, fla
     ];
     head(code, spelling, message, flavour, &derives.concat());
     if flavour == Flavour::Owned && message.is_table() {
-        generator.serde_attribute(code, &message.mapped.full_name, "default");
+        // A well-known type that is given its ProtoJSON would otherwise take none of it, and succeed.
+        let attribute = if generator.config.is_runtime { "default, deny_unknown_fields" } else { "default" };
+        generator.serde_attribute(code, &message.mapped.full_name, attribute);
     }
     if let Form::Struct { align, .. } = message.mapped.form {
         // It lies in memory as it is stored, so that a table can lend a slice of them.

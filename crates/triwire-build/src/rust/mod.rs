@@ -327,16 +327,11 @@ impl<'a> Generator<'a> {
     /// Writes the derives of an owned type and the user's attributes. The traits in `implemented` are never derived.
     fn attributes(&self, code: &mut Code, full_name: &str, derives: &str, implemented: &[&str]) {
         let mut derives: Vec<_> = derives.split(", ").collect();
-        // A trait that an attribute derives must not be derived twice.
-        for (_, attribute) in
-            self.config.type_attributes.covering(full_name).filter(|it| it.1.contains("derive("))
+        let own = derives.clone();
+        for path in
+            self.config.derives.covering(full_name).flat_map(|(_, paths)| paths.split(',')).map(str::trim)
         {
-            derives.retain(|name| {
-                !attribute.split(|letter: char| !letter.is_alphanumeric()).any(|word| word == *name)
-            });
-        }
-        for (_, path) in self.config.derives.covering(full_name) {
-            let name = path.rsplit("::").next().unwrap_or(path);
+            let name = last_name(path);
             if !derives.contains(&path) && !derives.contains(&name) && !implemented.contains(&name) {
                 derives.push(path);
             }
@@ -345,7 +340,9 @@ impl<'a> Generator<'a> {
         if self.config.is_runtime {
             code.lines("#[cfg_attr(feature = \"serde\", derive(serde::Serialize, serde::Deserialize))]");
         }
-        self.config.type_attributes.covering(full_name).for_each(|(_, attribute)| code.verbatim(attribute));
+        for (_, attribute) in self.config.type_attributes.covering(full_name) {
+            code.verbatim(&without_derives(attribute, &own));
+        }
     }
 
     fn field_attributes(&self, code: &mut Code, owner: &str, name: &str) {
@@ -369,4 +366,19 @@ impl<'a> Generator<'a> {
 
 fn derives_serde(text: &str) -> bool {
     ["serde::Serialize", "serde::Deserialize", "serde_derive::"].iter().any(|path| text.contains(path))
+}
+
+fn last_name(path: &str) -> &str {
+    path.rsplit("::").next().unwrap_or(path).trim()
+}
+
+/// Takes the traits that a type has already out of a user's `derive`, which may lie within a `cfg_attr`.
+fn without_derives(attribute: &str, own: &[&str]) -> String {
+    let mut parts = attribute.split("derive(");
+    let start = parts.next().unwrap_or_default().to_owned();
+    parts.fold(start, |text, part| {
+        let (paths, rest) = part.split_at(part.find(')').unwrap_or(0));
+        let kept: Vec<_> = paths.split(',').filter(|path| !own.contains(&last_name(path))).collect();
+        format!("{text}derive({}{rest}", kept.join(","))
+    })
 }

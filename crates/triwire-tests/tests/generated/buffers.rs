@@ -120,3 +120,11 @@ fn a_view_keeps_unknown_fields_in_its_copy_and_prints_json() {
     assert_eq!(view.to_message().to_protobuf().unwrap(), input);
     assert_eq!((view.to_json().unwrap(), view.encoded_len()), (order().to_json().unwrap(), input.len()));
 }
+
+#[test]
+fn measuring_a_value_of_any_depth_returns() {
+    let deep = (0..100_000)
+        .fold(Order::default(), |parent, _| Order { parent: Some(parent.into()), ..Order::default() });
+    assert!(deep.encoded_len() > 0 && deep.to_protobuf().is_err());
+    triwire::dismantle(deep);
+}

@@ -123,7 +123,7 @@ fn an_error_names_the_field_the_cause_and_the_position() {
         (r#"{"note":null,"note":"a"}"#, "note: the field is given twice"),
         (r#"{"files":{"a":"","a":""}}"#, "files[\"a\"]: the key is given twice"),
         (r#"{"pages":[null]}"#, "pages: expected"),
-        (r#"{"firstLine":{"cents":9007199254740993.0}}"#, "may have rounded"),
+        (r#"{"firstLine":{"cents":4503599627370497.5}}"#, "may have rounded"),
         (r#"{"placedAt":5}"#, "placed_at: expected"),
     ];
     for (text, cause) in cases {
@@ -172,4 +172,18 @@ fn the_limits_are_our_own() {
         error.to_string().starts_with("lines: ") && error.to_string().contains("expands past the limit"),
         "{error}"
     );
+}
+
+#[test]
+fn a_bare_well_known_type_refuses_the_protojson_that_it_would_drop() {
+    assert!(serde_json::from_str::<triwire::well_known::Struct>(r#"{"a":1}"#).is_err());
+    assert_eq!(serde_json::from_str::<Timestamp>(r#"{"seconds":1}"#).unwrap().seconds, 1);
+}
+
+#[test]
+fn odd_keys_and_floats_stay_as_they_are() {
+    for text in [r#"{"value":{"$serde_json::private::Number":"1"}}"#, r#"{"aFloat":7.0385307e-26}"#] {
+        let message: proto::M = read(text.as_bytes(), &PROTO).unwrap();
+        assert_eq!(write(&message, &PROTO).unwrap(), text.as_bytes());
+    }
 }

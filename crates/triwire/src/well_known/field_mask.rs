@@ -28,6 +28,7 @@ impl FieldMask {
 
     /// Makes the fields that it names in `target` equal to those of `source`, as an update request does. So a list is
     /// replaced, and a field that `source` lacks is cleared. After an error of [`FieldMask::check`], nothing has changed.
+    /// A mask without paths names nothing, so if yours is to mean every field, give it `*`.
     ///
     /// ```
     /// use triwire::well_known::{Duration, FieldMask};

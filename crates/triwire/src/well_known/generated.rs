@@ -17,7 +17,7 @@ pub mod google {
 
         #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-        #[cfg_attr(feature = "serde", serde(default))]
+        #[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
         pub struct Any {
             pub type_url: Str,
             pub value: Vec<u8>,
@@ -229,7 +229,7 @@ pub mod google {
 
         #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-        #[cfg_attr(feature = "serde", serde(default))]
+        #[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
         pub struct Duration {
             pub seconds: i64,
             pub nanos: i32,
@@ -425,7 +425,7 @@ pub mod google {
 
         #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-        #[cfg_attr(feature = "serde", serde(default))]
+        #[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
         pub struct Empty {
             /// The Protobuf fields that the schema lacks.
             #[cfg_attr(feature = "serde", serde(skip))]
@@ -521,7 +521,7 @@ pub mod google {
 
         #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-        #[cfg_attr(feature = "serde", serde(default))]
+        #[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
         pub struct FieldMask {
             pub paths: Vec<Str>,
             /// The Protobuf fields that the schema lacks.
@@ -692,7 +692,7 @@ pub mod google {
 
         #[derive(Clone, Debug, PartialEq)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-        #[cfg_attr(feature = "serde", serde(default))]
+        #[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
         pub struct Struct {
             pub fields: BTreeMap<Str, Value>,
             /// The Protobuf fields that the schema lacks.
@@ -863,7 +863,7 @@ pub mod google {
 
         #[derive(Clone, Debug, PartialEq)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-        #[cfg_attr(feature = "serde", serde(default))]
+        #[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
         pub struct Value {
             pub kind: Option<value::Kind>,
             /// The Protobuf fields that the schema lacks.
@@ -1159,7 +1159,7 @@ pub mod google {
 
         #[derive(Clone, Debug, PartialEq)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-        #[cfg_attr(feature = "serde", serde(default))]
+        #[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
         pub struct ListValue {
             pub values: Vec<Value>,
             /// The Protobuf fields that the schema lacks.
@@ -1348,7 +1348,7 @@ pub mod google {
 
         #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-        #[cfg_attr(feature = "serde", serde(default))]
+        #[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
         pub struct Timestamp {
             pub seconds: i64,
             pub nanos: i32,
@@ -1544,7 +1544,7 @@ pub mod google {
 
         #[derive(Clone, Debug, PartialEq)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-        #[cfg_attr(feature = "serde", serde(default))]
+        #[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
         pub struct DoubleValue {
             pub value: f64,
             /// The Protobuf fields that the schema lacks.
@@ -1717,7 +1717,7 @@ pub mod google {
 
         #[derive(Clone, Debug, PartialEq)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-        #[cfg_attr(feature = "serde", serde(default))]
+        #[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
         pub struct FloatValue {
             pub value: f32,
             /// The Protobuf fields that the schema lacks.
@@ -1890,7 +1890,7 @@ pub mod google {
 
         #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-        #[cfg_attr(feature = "serde", serde(default))]
+        #[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
         pub struct Int64Value {
             pub value: i64,
             /// The Protobuf fields that the schema lacks.
@@ -2063,7 +2063,7 @@ pub mod google {
 
         #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-        #[cfg_attr(feature = "serde", serde(default))]
+        #[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
         pub struct UInt64Value {
             pub value: u64,
             /// The Protobuf fields that the schema lacks.
@@ -2236,7 +2236,7 @@ pub mod google {
 
         #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-        #[cfg_attr(feature = "serde", serde(default))]
+        #[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
         pub struct Int32Value {
             pub value: i32,
             /// The Protobuf fields that the schema lacks.
@@ -2409,7 +2409,7 @@ pub mod google {
 
         #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-        #[cfg_attr(feature = "serde", serde(default))]
+        #[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
         pub struct UInt32Value {
             pub value: u32,
             /// The Protobuf fields that the schema lacks.
@@ -2582,7 +2582,7 @@ pub mod google {
 
         #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-        #[cfg_attr(feature = "serde", serde(default))]
+        #[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
         pub struct BoolValue {
             pub value: bool,
             /// The Protobuf fields that the schema lacks.
@@ -2755,7 +2755,7 @@ pub mod google {
 
         #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-        #[cfg_attr(feature = "serde", serde(default))]
+        #[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
         pub struct StringValue {
             pub value: Str,
             /// The Protobuf fields that the schema lacks.
@@ -2926,7 +2926,7 @@ pub mod google {
 
         #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-        #[cfg_attr(feature = "serde", serde(default))]
+        #[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
         pub struct BytesValue {
             pub value: Vec<u8>,
             /// The Protobuf fields that the schema lacks.

@@ -18,7 +18,7 @@ pub use names::QuotedNames;
 pub use number::{Float, float_function};
 pub use reader::Reader;
 pub use string::{Text, decode_base64};
-pub use writer::{Value, Writer};
+pub use writer::{Value, Writer, is_misread};
 
 use crate::internal::mem::window::low_bits;
 use crate::internal::simd::BLOCK;

@@ -371,6 +371,11 @@ fn without_zeros<'o, 'a, const N: usize>(room: Room<'o, 'a>, digits: u64) -> Roo
 /// `7.038531e-26`, to a neighbour. So it gets one more digit, here after the sign that its negative needs.
 const MISREAD: (f32, &str) = (f32::from_bits(0x15ae_43fd), "-7.0385307e-26");
 
+#[inline(always)]
+pub fn is_misread(single: f32) -> bool {
+    single.abs() == MISREAD.0
+}
+
 #[inline(never)]
 fn general_float<F: Float>(out: &mut Output<'_>, value: F, style: JsonStyle) {
     let (mut buffer, wide): (_, f64) = (zmij::Buffer::new(), value.into());
@@ -379,9 +384,7 @@ fn general_float<F: Float>(out: &mut Output<'_>, value: F, style: JsonStyle) {
         _ => ["\"NaN\"", "\"Infinity\"", "\"-Infinity\""],
     };
     let text = match wide {
-        _ if size_of::<F>() == 4 && wide.abs() == f64::from(MISREAD.0) => {
-            &MISREAD.1[usize::from(wide > 0.0)..]
-        }
+        _ if size_of::<F>() == 4 && is_misread(wide as f32) => &MISREAD.1[usize::from(wide > 0.0)..],
         _ if wide.is_finite() => buffer.format_finite(value),
         f64::INFINITY => names[1],
         f64::NEG_INFINITY => names[2],

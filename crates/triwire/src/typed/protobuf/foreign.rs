@@ -17,8 +17,8 @@ use crate::{Error, Limits, Result};
 const MERGING: u64 = 16;
 
 impl<L: Library<T>, M: Twin, T> Measure<T> for Foreign<L, M> {
-    fn len(field: &Field, value: &T) -> usize {
-        Self::twin_of(value, &Limits::new()).map_or(0, |twin| TableKind::len(field, &twin))
+    fn len(field: &Field, value: &T, levels: u32) -> usize {
+        Self::twin_of(value, &Limits::new()).map_or(0, |twin| TableKind::len(field, &twin, levels))
     }
 }
 

@@ -18,23 +18,35 @@ use crate::unknown::Entry;
 
 pub trait Measure<T> {
     /// The length of the value with the tag of `field`.
-    fn len(field: &Field, value: &T) -> usize;
+    fn len(field: &Field, value: &T, levels: u32) -> usize;
 
     /// The length of a repeated field that has at least one element.
     #[inline(always)]
-    fn len_of_all(field: &Field, values: &[T]) -> usize {
-        values.iter().map(|value| Self::len(field, value)).sum()
+    fn len_of_all(field: &Field, values: &[T], levels: u32) -> usize {
+        values.iter().map(|value| Self::len(field, value, levels)).sum()
     }
 }
 
+/// No more levels are counted, so that a program's own deep value cannot overflow the stack. Writing it fails long before.
+const DEEPEST: u32 = 1000;
+
+#[inline(always)]
 pub(crate) fn encoded_len<M: Encode>(message: &M) -> usize {
+    message_len(message, DEEPEST)
+}
+
+fn message_len<M: Encode>(message: &M, levels: u32) -> usize {
+    let Some(levels) = levels.checked_sub(1) else { return 0 };
     let unknown = message.unknown_bytes();
     if !unknown.is_empty() && has_notes(unknown) {
         // Only the writer knows where such data goes.
-        return to_bytes(message, &Limits::new(), u32::MAX, Unknown::Keep).map_or(0, |bytes| bytes.len());
+        return to_bytes(message, &Limits::new(), levels, Unknown::Keep).map_or(0, |bytes| bytes.len());
     }
-    let mut sum =
-        Sum { len: unknown.len(), has_items: const { matches!(M::DESCRIPTION.form, Form::MessageSet) } };
+    let mut sum = Sum {
+        len: unknown.len(),
+        levels,
+        has_items: const { matches!(M::DESCRIPTION.form, Form::MessageSet) },
+    };
     message.write_fields(&mut sum);
     sum.len
 }
@@ -52,6 +64,7 @@ fn has_notes(unknown: &[u8]) -> bool {
 
 struct Sum {
     len: usize,
+    levels: u32,
     /// Whether each field is the item of a MessageSet.
     has_items: bool,
 }
@@ -64,9 +77,9 @@ impl ViewWriter for Sum {
             // An item has a tag at its start, before its number and at its end.
             Some(value) if self.has_items => {
                 let message = const { &Field::new(0, "message", message_set::MESSAGE_FIELD) };
-                3 + varint(field.number.into()) + K::len(message, value)
+                3 + varint(field.number.into()) + K::len(message, value, self.levels)
             }
-            Some(value) => K::len(field, value),
+            Some(value) => K::len(field, value, self.levels),
         };
     }
 }
@@ -95,12 +108,12 @@ impl<const E: u8> Numeric<E> {
 
 impl<const E: u8, N: Number> Measure<N> for Numeric<E> {
     #[inline(always)]
-    fn len(field: &Field, value: &N) -> usize {
+    fn len(field: &Field, value: &N, _: u32) -> usize {
         field.tag.len() + Self::bare_len(value)
     }
 
     #[inline(always)]
-    fn len_of_all(field: &Field, values: &[N]) -> usize {
+    fn len_of_all(field: &Field, values: &[N], _: u32) -> usize {
         let len = values.iter().map(Self::bare_len).sum();
         if field.packed { delimited(field, len) } else { values.len() * field.tag.len() + len }
     }
@@ -108,29 +121,29 @@ impl<const E: u8, N: Number> Measure<N> for Numeric<E> {
 
 impl<S: AnyStr> Measure<S> for Text {
     #[inline(always)]
-    fn len(field: &Field, value: &S) -> usize {
+    fn len(field: &Field, value: &S, _: u32) -> usize {
         delimited(field, value.text().len())
     }
 }
 
 impl<C, B: Byte> Measure<&[B]> for Bytes<C> {
     #[inline(always)]
-    fn len(field: &Field, value: &&[B]) -> usize {
+    fn len(field: &Field, value: &&[B], _: u32) -> usize {
         delimited(field, value.len())
     }
 }
 
 impl<C, T: OwnedBytes> Measure<T> for Bytes<C> {
     #[inline(always)]
-    fn len(field: &Field, value: &T) -> usize {
+    fn len(field: &Field, value: &T, _: u32) -> usize {
         delimited(field, value.bytes().len())
     }
 }
 
 impl<const FORM: u8, M: Encode> Measure<M> for Composite<FORM> {
     #[inline(always)]
-    fn len(field: &Field, value: &M) -> usize {
-        let len = encoded_len(value);
+    fn len(field: &Field, value: &M, levels: u32) -> usize {
+        let len = message_len(value, levels);
         if field.group { 2 * field.tag.len() + len } else { delimited(field, len) }
     }
 }
@@ -140,8 +153,8 @@ macro_rules! measure_through {
     ($($kind:ident<K>: $ty:ty $(, const $len:ident)? => $method:ident;)*) => {$(
         impl<K: Measure<T>, T $(, const $len: usize)?> Measure<$ty> for $kind<K> {
             #[inline(always)]
-            fn len(field: &Field, value: &$ty) -> usize {
-                K::$method(field, value)
+            fn len(field: &Field, value: &$ty, levels: u32) -> usize {
+                K::$method(field, value, levels)
             }
         }
     )*};
@@ -157,14 +170,16 @@ measure_through! {
 
 impl<KK: Measure<K>, VK: Measure<V>, K, V> Measure<(K, V)> for Map<KK, VK> {
     #[inline(always)]
-    fn len(field: &Field, (key, value): &(K, V)) -> usize {
-        delimited(field, KK::len(KEY, key) + VK::len(VALUE, value))
+    fn len(field: &Field, (key, value): &(K, V), levels: u32) -> usize {
+        delimited(field, KK::len(KEY, key, levels) + VK::len(VALUE, value, levels))
     }
 }
 
 impl<KK: Measure<K>, VK: Measure<V>, K, V> Measure<BTreeMap<K, V>> for Map<KK, VK> {
     #[inline]
-    fn len(field: &Field, map: &BTreeMap<K, V>) -> usize {
-        map.iter().map(|(key, value)| delimited(field, KK::len(KEY, key) + VK::len(VALUE, value))).sum()
+    fn len(field: &Field, map: &BTreeMap<K, V>, levels: u32) -> usize {
+        map.iter()
+            .map(|(key, value)| delimited(field, KK::len(KEY, key, levels) + VK::len(VALUE, value, levels)))
+            .sum()
     }
 }

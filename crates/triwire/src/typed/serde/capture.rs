@@ -11,6 +11,8 @@ use crate::{JsonStyle, Limits};
 
 /// With its feature `arbitrary_precision`, serde_json gives a number as an object of this key and the digits.
 const NUMBER_KEY: &str = "$serde_json::private::Number";
+/// Only with that feature does its number hold a string.
+const HAS_NUMBER_KEY: bool = core::mem::needs_drop::<serde_json::Number>();
 
 pub struct Capture<'w, 'o> {
     pub(super) out: &'w mut Writer<'o>,
@@ -107,7 +109,7 @@ impl<'de> Visitor<'de> for Capture<'_, '_> {
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<(), A::Error> {
         let start = self.out.open();
         let write_key = |out: &mut Writer<'_>, key: &str| {
-            let is_number = key == NUMBER_KEY && out.open() == start;
+            let is_number = HAS_NUMBER_KEY && key == NUMBER_KEY && out.open() == start;
             (!is_number).then(|| out.key(key)).is_none()
         };
         while let Some(is_number) = map.next_key_seed(Key(|key: &str| write_key(self.out, key)))? {

@@ -89,11 +89,11 @@ fn single(double: f64) -> Option<f32> {
     (f32::rounds_once(double) && single.is_normal() || double == 0.0).then_some(single)
 }
 
-/// The deserializer has made a double of an integer with a point or an exponent, and a large one may have changed.
+/// The deserializer has made a double of an integer with a point or an exponent, and one of over 15 digits may have changed.
 #[cold]
 fn check_unrounded(double: f64, scalar: Scalar) -> crate::Result<()> {
     let (size, most) = (double.abs(), scalar.max() as f64);
-    if size >= (1u64 << f64::MANTISSA_DIGITS) as f64 && size <= most {
+    if size >= 1e15 && size <= most {
         return Err(Error::invalid(format_args!(
             "{double:e} has come as a double, which may have rounded it: give the integer's plain digits"
         )));

@@ -12,7 +12,7 @@ use serde::ser::{self, Serialize, SerializeMap, Serializer};
 
 use super::in_field;
 use super::replay::replay;
-use crate::internal::json::parse_float;
+use crate::internal::json::{is_misread, parse_float};
 use crate::internal::rules::Scalar;
 use crate::internal::rules::json::well_known::quoted_timestamp;
 use crate::typed::describe::{ELEMENT, Field, Form};
@@ -95,7 +95,9 @@ impl<const E: u8, N: Number> Write<N> for Numeric<E> {
         }
         match N::SCALAR {
             Scalar::Bool => serializer.serialize_bool(word != 0),
-            Scalar::F32 if f32::from_word(word).is_finite() => single(f32::from_word(word), serializer),
+            Scalar::F32 if f32::from_word(word).is_finite() && !is_misread(f32::from_word(word)) => {
+                single(f32::from_word(word), serializer)
+            }
             Scalar::F64 if f64::from_word(word).is_finite() => serializer.serialize_f64(f64::from_word(word)),
             Scalar::F32 | Scalar::F64 => w.general::<Self, N, S>(value, serializer),
             Scalar::I64 | Scalar::U64 => Key(*value).serialize(serializer),
@@ -112,7 +114,7 @@ fn single<S: Serializer>(value: f32, serializer: S) -> Written<S> {
         return serializer.serialize_f32(value);
     }
     let double = parse_float(zmij::Buffer::new().format_finite(value).as_bytes(), false);
-    serializer.serialize_f64(double.filter(|&double: &f64| double as f32 == value).unwrap_or(value.into()))
+    serializer.serialize_f64(double.unwrap_or(value.into()))
 }
 
 /// An integer or a bool as a string.
