@@ -61,6 +61,8 @@ mod protobuf;
 mod read_back;
 mod record;
 pub mod reflect;
+#[doc(hidden)]
+pub mod rows;
 mod schema;
 mod scrub;
 mod stream;

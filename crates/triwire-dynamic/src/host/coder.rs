@@ -202,7 +202,13 @@ fn decode_start(job: Job<'_>, record: &mut Record, input: &[u8]) -> Result<usize
 
 /// Completes a record that was built within `budget`, and replaces `out` with its encoding.
 #[inline]
-fn write(job: Job<'_>, record: &mut Record, budget: u64, format: Format, out: &mut Vec<u8>) -> Result<()> {
+pub fn write(
+    job: Job<'_>,
+    record: &mut Record,
+    budget: u64,
+    format: Format,
+    out: &mut Vec<u8>,
+) -> Result<()> {
     record.bytes.extend_from_slice(&PADDING);
     let leniency = Leniency { absent_vectors: false, absent_members: true, equal_keys: false };
     record.complete(&job, leniency).map_err(triwire::Error::unplaced)?;

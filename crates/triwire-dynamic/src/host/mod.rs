@@ -21,5 +21,7 @@ mod traits;
 mod unknown;
 
 pub use self::binding::Binding;
+pub(crate) use self::builder::RecordBuilder;
+pub(crate) use self::coder::write;
 pub use self::coder::{Coder, Decoded, Workspace};
 pub use self::traits::{EntryPart, Footprint, Host, Name, Sink, Source, Vocabulary};

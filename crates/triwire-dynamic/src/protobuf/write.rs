@@ -31,10 +31,22 @@ struct Writer<'a, I> {
 
 #[inline(always)]
 pub fn root<I: Isa>(isa: I, job: &Job<'_>, record: &View<'_>, out: &mut Vec<u8>, framed: bool) -> Result<()> {
+    message(isa, job, (record, ROOT), out, framed)
+}
+
+/// As [`root`], for any message of the record.
+#[inline(always)]
+pub fn message<I: Isa>(
+    isa: I,
+    job: &Job<'_>,
+    (record, block): (&View<'_>, Block),
+    out: &mut Vec<u8>,
+    framed: bool,
+) -> Result<()> {
     let writer = &mut Writer::new(isa, job, out);
     let prefix = framed.then(|| writer.out.value().open());
     writer.descend()?;
-    writer.fields(record, &writer.tables[job.ty], ROOT)?;
+    writer.fields(record, &writer.tables[job.ty], block)?;
     writer.out.finish(prefix, &job.rules.limits)
 }
 

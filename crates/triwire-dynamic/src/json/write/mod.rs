@@ -34,15 +34,27 @@ struct Writer<'a, I> {
 #[inline(always)]
 pub fn root<I: Isa>(
     isa: I,
-    job @ &Job { plan, ty, rules }: &Job<'_>,
+    job: &Job<'_>,
     record: &View<'_>,
+    out: &mut Vec<u8>,
+    as_line: bool,
+) -> Result<()> {
+    message(isa, job, (record, ROOT), out, as_line)
+}
+
+/// As [`root`], for any message of the record.
+#[inline(always)]
+pub fn message<I: Isa>(
+    isa: I,
+    job @ &Job { plan, ty, rules }: &Job<'_>,
+    (record, block): (&View<'_>, Block),
     out: &mut Vec<u8>,
     as_line: bool,
 ) -> Result<()> {
     let writer = &mut Writer::new(isa, job, record, out);
     match special_form(plan, ty, rules.style) {
-        Some(_) => writer.general_message(record, ty, ROOT)?,
-        None => writer.object(record, ty as u32, ROOT)?,
+        Some(_) => writer.general_message(record, ty, block)?,
+        None => writer.object(record, ty as u32, block)?,
     }
     if rules.json.pretty {
         indent(&mut writer.out.out, &rules.limits)?;
