@@ -171,6 +171,7 @@ test("lines are read as people save them", async () => {
       "\ufeff\n0A 01 61\r\n0x\n0x0a, 0x01, 0x62\n\\x0a\\x01\\x63\n10:07",
       "100",
       "1 007",
+      "1001\r1002\r",
       "0x0x1007",
       "0X1007",
       ",",

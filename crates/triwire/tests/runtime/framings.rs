@@ -240,6 +240,10 @@ fn lines_may_be_untidy_and_count_as_lines_when_they_are_blank() {
         read_shown(Framing::Hex, "\u{feff}\n0A 01 61\r\n0x\n0a016\n0x0a, 0x01, 0x62\n\\x0a\\x01\\x63"),
         ["a", "", "the line is not whole hex, and may be cut short (record 3, line 4, column 1)", "b", "c"]
     );
+    assert_eq!(
+        read_shown(Framing::Hex, "0a0161\r0a0162\r"),
+        ["expected hex, found `\\r` (record 1, line 1, column 7)"]
+    );
 }
 
 #[test]

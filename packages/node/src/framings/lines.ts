@@ -88,14 +88,15 @@ function readBase64(line: Uint8Array, start: number, end: number, out: Uint8Arra
 
 /** Takes hex as programs print it: `0a03`, `0a 03`, `0a:03`, `0x0a, 0x03` or `\x0a\x03`. */
 function readHex(line: Uint8Array, start: number, end: number, out: Uint8Array): number {
-  const isSeparator = (byte: number) => isSpace(byte) || byte === 0x2c || byte === 0x3a || byte === 0x5c;
+  // A carriage return is none. It would join the messages of a file whose lines end in one.
+  const isSeparator = (byte: number) => [0x20, 0x09, 0x2c, 0x3a, 0x5c].includes(byte);
   let size: number | undefined = 0;
   for (let at = start; at < end; at++) {
     const word = at + (line[at] === X ? 1 : line[at] === ZERO && (line[at + 1] | 0x20) === X ? 2 : 0);
     for (at = word; at < end && HEX_VALUES[line[at]] >= 0;) at++;
     const isWhole = (at - word) % 2 === 0 && (at === end || isSeparator(line[at]));
     size = isWhole ? unspell(line, word, at, HEX_VALUES, 4, out, size) : undefined;
-    if (size === undefined) throw misspelt(line, start, end, "hex", /[\dA-Fa-fx \t\r,:\\]/);
+    if (size === undefined) throw misspelt(line, start, end, "hex", /[\dA-Fa-fx \t,:\\]/);
   }
   return size;
 }

@@ -59,7 +59,8 @@ pub fn read_hex(line: &[u8], out: &mut Vec<u8>) -> Result<usize> {
 
 #[inline(never)]
 fn read_any_hex(line: &[u8], out: &mut Vec<u8>) -> Result<()> {
-    const SEPARATORS: &[u8] = b" \t\r\n,:\\";
+    // A carriage return is none. It would join the messages of a file whose lines end in one.
+    const SEPARATORS: &[u8] = b" \t,:\\";
     let append = |word: &[u8], out: &mut Vec<u8>| {
         let digits = match word {
             [b'0', b'x' | b'X', digits @ ..] | [b'x', digits @ ..] | digits => digits,
@@ -73,7 +74,7 @@ fn read_any_hex(line: &[u8], out: &mut Vec<u8>) -> Result<()> {
         return Ok(());
     }
     out.clear();
-    let mut words = line.split(|byte| SEPARATORS.contains(byte));
+    let mut words = line.trim_ascii().split(|byte| SEPARATORS.contains(byte));
     if words.all(|word| append(word, out)) {
         return Ok(());
     }
