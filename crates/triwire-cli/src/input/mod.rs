@@ -193,12 +193,15 @@ impl Input {
         let skip = (can_skip && (error.record().is_some() || !self.format.is_stream()))
             .then_some("to leave out bad records and go on, pass --skip-bad");
         if compression::is_fault(self.compression, &error) {
-            let is_doubtful = self.start.bytes().is_empty();
-            return is_doubtful
-                .then_some(NOT_COMPRESSED)
-                .into_iter()
-                .chain(skip)
-                .fold(Failure::new(error), Failure::hint);
+            let hint = match self.start.bytes().is_empty() {
+                true => NOT_COMPRESSED.into(),
+                false => format!(
+                    "to take the records before that place, which no checksum vouches for, pipe the input through \
+                     `{} -dc`",
+                    if self.compression == Compression::Zlib { "pigz" } else { self.compression.name() }
+                ),
+            };
+            return Failure::new(error).hint(hint);
         }
         if !is_binary(self.format) && !self.names_style && self.ty.is_marked_for_plain() {
             return Failure::new(error)
@@ -261,7 +264,7 @@ impl Input {
         }
         if let Some(framing) = self.format.framing()
             && self.format == Format::Protobuf.framed(framing)
-            && !flags.from.is_some_and(|from| Format::from(from).is_stream())
+            && flags.from.is_none()
             && let Some(refusal) = wrapped::refusal(&self.ty, framing, bytes, &self.start)
         {
             return Some(self.named(refusal));

@@ -86,6 +86,6 @@ impl Parts {
         // The start of a longer message may end within a field.
         let end =
             if is_all { joined.len() } else { fields(&joined).flatten().last().map_or(0, |(_, end)| end) };
-        has_record && 2 * end > joined.len() && is_valid(&joined[..end])
+        has_record && is_valid(&joined[..end])
     }
 }

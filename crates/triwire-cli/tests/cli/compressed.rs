@@ -117,7 +117,7 @@ fn cut_short(plain: &[u8]) -> [(&'static str, Vec<u8>); 2] {
 }
 
 #[test]
-fn a_file_that_is_cut_short_is_placed_and_keeps_its_records() {
+fn a_file_that_is_cut_short_is_placed_and_never_skipped() {
     let folder = Folder::new();
     // Each rest would be valid if the input ended there.
     let cases: [(&str, &[u8], &[u8]); 5] = [
@@ -135,26 +135,10 @@ fn a_file_that_is_cut_short_is_placed_and_keeps_its_records() {
                 true => format!("line {}", count * record.split_inclusive(|&byte| byte == b'\n').count() + 1),
                 false => format!("byte {})", count * record.len()),
             };
-            folder.write("in", packed).run(&convert, "").fails(1, &[&(cause.clone() + &place), "--skip-bad"]);
-            let (_, said) = folder.run(&format!("{convert} --skip-bad --rejects bad"), "").warned();
-            assert!(said.contains(&cause) && folder.read("out") == b"{\"id\":8}\n".repeat(count), "{said}");
-            assert!(folder.read("bad").starts_with(rest) && folder.read("bad").is_empty() == rest.is_empty());
-        }
-    }
-}
-
-#[test]
-fn records_that_wait_behind_a_broken_one_are_kept_at_a_cut() {
-    let cases: [(&str, &[u8]); 2] = [
-        ("jsonl", b"{\"id\":1}\n{\"id\":\n{\"id\":2}\n{\"id\":3}\n{\"i"),
-        ("protobuf-stream", b"\x02\x08\x01\x01\x0f\x02\x08\x02\x02\x08\x03\x02\x08"),
-    ];
-    for (from, plain) in cases {
-        for (_, packed) in cut_short(plain) {
-            let line = format!("convert -s item.proto --from {from} --to jsonl --skip-bad");
-            let (output, said) = Folder::new().run(&line, packed).warned();
-            assert_eq!(output, "{\"id\":1}\n{\"id\":2}\n{\"id\":3}\n", "{said}");
-            assert!(said.contains("2 bad records of 5"), "{said}");
+            folder.write("in", packed);
+            for line in [convert.clone(), format!("{convert} --skip-bad")] {
+                folder.run(&line, "").fails(1, &[&(cause.clone() + &place), &format!("`{method} -dc`")]);
+            }
         }
     }
 }
@@ -170,12 +154,11 @@ fn every_command_places_a_cut() {
         ["infer a.jsonl.gz", "compare a.jsonl.gz", "check item.proto --against item.proto --data a.jsonl.gz"]
     {
         folder.run(command, "").fails(1, &["a.jsonl.gz: ", "cut short (record 3, line 3"]);
-        let (_, said) = folder.run(&format!("{command} --skip-bad"), "").warned();
-        assert!(said.contains("1 bad record of 3"), "{command}: {said}");
+        folder.run(&format!("{command} --skip-bad"), "").fails(1, &["cut short (record 3, line 3"]);
     }
     let single = "convert -s item.proto --from json --to jsonl --skip-bad b.json.gz";
     folder.run(single, "").fails(1, &["b.json.gz: the gzip data is cut short (byte 21)"]);
-    assert_eq!(folder.run(&format!("{single} c.json"), "").warned().0, "{}\n");
+    folder.run(&format!("{single} c.json"), "").fails(1, &["b.json.gz: ", "cut short"]);
 }
 
 #[test]

@@ -179,11 +179,17 @@ fn one_wrapped_message_is_not_taken_for_records() {
         for parts in [vec![with_id(size), tag(size), tag(9)], vec![tag(size); 2], vec![tag(size); 9000]] {
             read(&flags, &stream(framing, &parts))
                 .fails(1, &["one Protobuf message", "add --from protobuf-stream"]);
-            assert_eq!(records(&format!("{flags} --from protobuf-stream"), &parts), parts.len());
+            for from in ["protobuf", "protobuf-stream"] {
+                assert_eq!(records(&format!("{flags} --from {from}"), &parts), parts.len());
+            }
         }
         // Only the first line is valid, so skipping the others would leave a part of the message.
         let message = [with_id(size), tag(size + 20)].concat();
         read(&format!("{flags} --skip-bad"), &stream(framing, &Vec::from_iter(message.chunks(size))))
+            .fails(1, &["one Protobuf message"]);
+        // Its last field is longer than all that is looked at.
+        let long = [with_id(size), b"\x12\x80\x80\x20".into(), vec![b'x'; 1 << 19]].concat();
+        read(&flags, &stream(framing, &Vec::from_iter(long.chunks(size))))
             .fails(1, &["one Protobuf message"]);
         for honest in [
             vec![with_id(size); 3],

@@ -1,6 +1,7 @@
 //! Faults in what the input is decoded from, such as gzip.
 //!
-//! A decoder reports one as an [`io::Error`] that holds an [`Error`], which then gets its place in the input.
+//! A decoder reports one as an [`io::Error`] that holds an [`Error`], which then gets its place in the input. None is
+//! ever skipped. Even data that only seems cut short has had no checksum tested, and may have been appended to.
 
 use std::io;
 
@@ -8,16 +9,7 @@ use triwire::Error;
 
 use super::StreamError;
 
-pub struct Fault {
-    pub error: Error,
-    /// Whether the input has only ended too soon, so that all before is sound.
-    pub is_cut: bool,
-}
-
-impl Fault {
-    /// Any other failure to read stays one.
-    pub fn of(error: io::Error) -> Result<Self, StreamError> {
-        let is_cut = error.kind() == io::ErrorKind::UnexpectedEof;
-        error.downcast().map(|error| Self { error, is_cut }).map_err(StreamError::Read)
-    }
+/// The fault within `error`. Any other failure to read stays one.
+pub fn fault_of(error: io::Error) -> Result<Error, StreamError> {
+    error.downcast().map_err(StreamError::Read)
 }

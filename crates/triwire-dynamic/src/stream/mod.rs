@@ -111,7 +111,7 @@ impl Converter {
         let mut message = Vec::new();
         match records.source {
             Source::Single { whole: Some(whole), .. } if !records.skip_bad => {
-                let (mut converter, (input, budget)) = (self.clone(), whole.read(false)?);
+                let (mut converter, (input, budget)) = (self.clone(), whole.read()?);
                 converter.set_budget(budget);
                 converter.convert_owned(scrutiny, input, &mut message)?
             }

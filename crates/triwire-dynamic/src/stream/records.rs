@@ -8,7 +8,7 @@ use triwire::internal::mem::growth;
 use triwire::{Error, Limits};
 
 use super::expansion::Expansion;
-use super::fault::Fault;
+use super::fault::fault_of;
 use super::framer::starts_size_prefixed;
 use super::resync::Resync;
 use super::splitter::{Batch, READ_SIZE, Splitter};
@@ -116,7 +116,7 @@ impl<R: Read> Records<R> {
             Source::Single { whole, bytes } => {
                 let Some(whole) = whole.take() else { return Ok(None) };
                 let budget;
-                (*bytes, budget) = whole.read(self.skip_bad)?;
+                (*bytes, budget) = whole.read()?;
                 Ok(Some((bytes, Place::alone(budget))))
             }
         }
@@ -141,23 +141,14 @@ pub(super) struct Whole<R> {
 
 impl<R: Read> Whole<R> {
     /// Reads all of it, but stops soon after a limit. Also returns its [`Expansion::budget`].
-    pub fn read(mut self, skips_bad: bool) -> Result<(Vec<u8>, u64), StreamError> {
+    pub fn read(mut self) -> Result<(Vec<u8>, u64), StreamError> {
         let mut bytes = Vec::new();
         loop {
             growth::reserve(&mut bytes, READ_SIZE + 1);
             let mut part = self.input.by_ref().take(READ_SIZE as u64);
             let len = match part.read_to_end(&mut bytes) {
                 Ok(len) => len,
-                Err(error) => {
-                    let Fault { error, is_cut } = Fault::of(error)?;
-                    let error = error.within(bytes.len() as u64, (1, 1));
-                    let may_skip = is_cut && skips_bad;
-                    return Err(if may_skip {
-                        StreamError::Cut(Rejected { error, bytes })
-                    } else {
-                        error.into()
-                    });
-                }
+                Err(error) => return Err(fault_of(error)?.within(bytes.len() as u64, (1, 1)).into()),
             };
             self.limits.check_size(bytes.len())?;
             self.expansion.count(len, &self.limits)?;

@@ -16,10 +16,6 @@ impl Rejected {
     /// Its bytes with all that it needs to stand among other records, if it was read as `format`.
     pub fn as_record(&self, format: Format) -> Vec<u8> {
         let mut record = Vec::new();
-        // The input may be cut between two records.
-        if self.bytes.is_empty() && format.is_stream() {
-            return record;
-        }
         match format.as_stream().framing() {
             Some(framing) if !format.is_stream() => {
                 let Ok(()) = framing.enclose(&mut record, |out| {

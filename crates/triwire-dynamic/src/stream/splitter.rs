@@ -7,7 +7,7 @@ use triwire::internal::framing::{self, Buffer, Found, Prefix};
 use triwire::{Error, JsonStyle};
 
 use super::expansion::Expansion;
-use super::fault::Fault;
+use super::fault::fault_of;
 use super::framer::Framer;
 use super::json::JsonFramer;
 use super::position::{Place, Position};
@@ -83,7 +83,7 @@ pub struct Splitter {
     failed: bool,
     skips_bad: bool,
     /// Why no more input will come, although it has not ended.
-    fault: Option<Fault>,
+    fault: Option<Error>,
 }
 
 impl Splitter {
@@ -157,8 +157,7 @@ impl Splitter {
                 Err(error) if self.ends_within_tfrecord() => Err(self.cut_short(error)),
                 Err(error) => Err(self.broken(error)),
                 Ok(()) => match self.fault.take() {
-                    Some(Fault { error, is_cut: true }) => Err(self.cut_short(error)),
-                    Some(Fault { error, .. }) => Err(self.broken(error)),
+                    Some(error) => Err(self.broken(error)),
                     None if self.buffer.has_ended() => break,
                     None => self.read(input).map(drop),
                 },
@@ -190,7 +189,7 @@ impl Splitter {
             }
             self.position = self.position.after(taken);
             self.buffer.consume(taken.len());
-            if let Some(Fault { error, .. }) = self.fault.take() {
+            if let Some(error) = self.fault.take() {
                 // Only `take` knows the number of the record.
                 return Err(self.position.after(self.buffer.pending()).locate(error.in_text(b"")).into());
             }
@@ -265,7 +264,7 @@ impl Splitter {
         let len = match self.buffer.read_from(input, READ_SIZE) {
             Ok(len) => len,
             Err(error) => {
-                self.fault = Some(Fault::of(error)?);
+                self.fault = Some(fault_of(error)?);
                 0
             }
         };
