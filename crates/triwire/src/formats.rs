@@ -114,7 +114,7 @@ pub trait Protobuf: Message {
     }
 
     /// Adds the message in `bytes` to it: single values are replaced, messages are merged, and lists grow. The
-    /// input is checked in a pass of its own, so that an error leaves the message as it was.
+    /// input is first read aside, so that an error leaves the message as it was.
     #[inline]
     fn merge_protobuf(&mut self, bytes: &[u8]) -> Result<(), Error> {
         self.merge_protobuf_with(bytes, DEFAULT)

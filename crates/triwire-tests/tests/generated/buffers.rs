@@ -42,6 +42,17 @@ fn merging_equals_reading_both_inputs_as_one() {
 }
 
 #[test]
+fn a_merge_keeps_a_field_that_is_set_to_its_default() {
+    let more = M { ints: vec![4], ..M::default() };
+    for before in [M::default(), M { an_int32: Some(7), ..M::default() }, M { a_float: -0.0, ..M::default() }]
+    {
+        let mut message = before.clone();
+        message.merge_protobuf(&more.to_protobuf().unwrap()).unwrap();
+        assert_eq!(format!("{message:?}"), format!("{:?}", M { ints: vec![4], ..before }));
+    }
+}
+
+#[test]
 fn a_failed_merge_changes_nothing() {
     let before = M { an_int32: Some(1), ints: vec![2], ..M::default() };
     let more = M { an_int32: Some(3), ints: vec![4], ..M::default() }.to_protobuf().unwrap();

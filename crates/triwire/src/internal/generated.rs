@@ -20,6 +20,7 @@ pub use crate::in_place::{
 };
 pub use crate::internal::flatbuffers::TableType;
 pub use crate::internal::json::Fragment;
+pub use crate::internal::mem::scratch::with_scratch;
 pub use crate::internal::rules::{Bare, IntegerEncoding, Scalar};
 pub use crate::internal::simd::Isa;
 pub use crate::owned::Lend;

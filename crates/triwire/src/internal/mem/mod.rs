@@ -16,6 +16,7 @@ pub(crate) mod input;
 pub mod output;
 #[allow(unsafe_code)]
 pub mod padded;
+pub mod scratch;
 pub mod skipped;
 #[allow(unsafe_code)]
 pub(crate) mod spare;

@@ -35,6 +35,7 @@ pub(crate) fn encoded_len<M: Encode>(message: &M) -> usize {
     message_len(message, DEEPEST)
 }
 
+#[inline]
 fn message_len<M: Encode>(message: &M, levels: u32) -> usize {
     let Some(levels) = levels.checked_sub(1) else { return 0 };
     let unknown = message.unknown_bytes();
