@@ -53,10 +53,9 @@ impl Framer {
     #[cold]
     pub fn find_before_fault(&mut self, bytes: &[u8], limits: &Limits) -> Found {
         let has_length = matches!(self, Self::Framed(framing::Framer::Prefixed(_), _));
-        match self.find(bytes, true, limits) {
-            Ok(found @ (Found::Record { len, .. } | Found::Gap(len))) if has_length || len < bytes.len() => {
-                found
-            }
+        let found = self.find(bytes, true, limits).unwrap_or(Found::Incomplete);
+        match found {
+            Found::Record { len, .. } | Found::Gap(len) if has_length || len < bytes.len() => found,
             _ => Found::Incomplete,
         }
     }
