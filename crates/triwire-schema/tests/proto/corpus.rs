@@ -8,7 +8,7 @@ use serde_json::Value;
 use triwire_schema::model::Model;
 use triwire_schema::{Compiler, Error, descriptor};
 
-use crate::descriptors::{assert_describes, mapping};
+use crate::descriptors::{assert_describes, mapping, mapping_without_options};
 use crate::{compile, load, protoc, protoc_on_text};
 
 struct Schema {
@@ -56,7 +56,9 @@ fn every_schema_has_the_descriptors_of_protoc_which_serve_in_its_place() {
         let (name, compiled) = (schema.path.to_str().unwrap(), schema.compile().unwrap());
         let set = protoc(&schema.include, &["--include_imports", name]).expect(name);
         assert_describes(&compiled, &set, name);
-        assert!(descriptor::write(&load(&set).expect(name)).unwrap() == set, "{name} is written differently");
+        let loaded = load(&set).expect(name);
+        assert!(descriptor::write(&loaded).unwrap() == set, "{name} is written differently");
+        assert!(mapping(&loaded) == mapping(&compiled), "{name} is mapped differently");
 
         let full = protoc(
             &schema.include,
@@ -64,7 +66,8 @@ fn every_schema_has_the_descriptors_of_protoc_which_serve_in_its_place() {
         );
         let loaded = load(&full.unwrap()).expect(name);
         assert_eq!(loaded.inputs, compiled.inputs, "{name}");
-        assert!(mapping(&loaded) == mapping(&compiled), "{name} is mapped differently");
+        let is_same = mapping_without_options(&loaded) == mapping_without_options(&compiled);
+        assert!(is_same, "{name} is mapped differently with its source info");
     }
 }
 

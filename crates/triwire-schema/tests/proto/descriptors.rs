@@ -32,9 +32,17 @@ pub fn assert_describes(model: &Model, official: &[u8], context: &str) {
 
 /// The mapping, with each enum called by its name: a descriptor does not say which came first.
 pub fn mapping(model: &Model) -> Vec<String> {
-    let mut mapping = Mapping::new(model);
     // A descriptor has neither the comments nor the positions of the text.
-    let forget = |it: &mut Declared| (it.docs, it.span) = Default::default();
+    mapping_less(model, |it| (it.docs, it.span) = Default::default())
+}
+
+/// As [`mapping`], for a set that has kept the options which `protoc` drops by default.
+pub fn mapping_without_options(model: &Model) -> Vec<String> {
+    mapping_less(model, |it| (it.docs, it.span, it.options) = Default::default())
+}
+
+fn mapping_less(model: &Model, forget: fn(&mut Declared)) -> Vec<String> {
+    let mut mapping = Mapping::new(model);
     for message in &mut mapping.messages {
         let fields = message.fields.iter_mut().map(|field| &mut field.declared);
         fields.chain(&mut message.oneofs).chain([&mut message.declared]).for_each(forget);
