@@ -32,9 +32,12 @@ pub fn decode(text: &str, framing: Framing) -> Option<(Vec<u8>, Layout)> {
 }
 
 fn digits(text: &str, framing: Framing) -> Option<(Vec<u8>, Layout)> {
-    let (text, layout) = match text.contains('\n') {
-        true if framing == Framing::Base64 => (text.lines().map(str::trim).collect(), Layout::Broken),
-        true => (Cow::from(text), Layout::Broken),
+    const LINE_ENDS: [char; 2] = ['\n', '\r'];
+    let (text, layout) = match text.contains(LINE_ENDS) {
+        true if framing == Framing::Base64 => {
+            (text.split(LINE_ENDS).map(str::trim).collect(), Layout::Broken)
+        }
+        true => (Cow::from(text.replace(LINE_ENDS, " ")), Layout::Broken),
         false => (Cow::from(text), Layout::Line),
     };
     let mut bytes = Vec::new();

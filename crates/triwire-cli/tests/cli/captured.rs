@@ -174,7 +174,10 @@ fn one_message_on_several_lines_is_not_taken_for_records() {
     let (folder, packed) = (Folder::new(), b"\x08\x96\x01".repeat(50));
     let wrapped = Vec::from_iter(packed.chunks(57).map(|line| BASE64_STANDARD.encode(line)));
     for text in [&wrapped.join("\n"), "08 07\n12 02 68 69\n"] {
-        assert_eq!(report(&folder, "", text)["format"], "protobuf", "{text}");
+        for line_end in ["\n", "\r\n", "\r"] {
+            let text = text.replace('\n', line_end);
+            assert_eq!(report(&folder, "", &text)["format"], "protobuf", "{text:?}");
+        }
     }
     assert_eq!(report(&folder, "", "08 07\n08 09\n")["framing"], "hex");
 }
